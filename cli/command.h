@@ -1,0 +1,73 @@
+/* The commands, and their command lines. */
+#ifndef BELLFIT_CLI_COMMAND_H
+#define BELLFIT_CLI_COMMAND_H
+
+#include "common/arena.h"
+
+#include <stdio.h>
+
+typedef struct session session;
+
+typedef struct {
+    const char *name;
+    const char *operands;
+    size_t least_operands;
+    size_t most_operands;
+    /* The groups of options that it takes: its own name, the library calls that it makes, and
+     * what it shares with other commands. */
+    const char *groups;
+    const char *summary;
+    const char *details;
+    bf_status (*run)(session *s);
+} command;
+
+/* NULL past the last. */
+const command *command_at(size_t index);
+
+/* One of the tool's own options, or one of the library's. Names have underscores. */
+typedef struct {
+    const char *name;
+    const char *value; /* "" for a flag */
+    const char *fallback;
+    const char *groups;
+    const char *help;
+    bool is_library;
+} option;
+
+/* False past the last. */
+bool option_at(size_t index, option *found);
+
+/* Whether the two lists of words share one. */
+bool groups_meet(const char *a, const char *b);
+
+bool command_takes(const command *chosen, const option *candidate);
+
+typedef struct {
+    option which;
+    const char *value;
+} given_option;
+
+typedef struct {
+    const command *command;
+    const char **operands;
+    size_t operand_count;
+    given_option *options;
+    size_t option_count;
+} arguments;
+
+/* Reads what follows the command's name. */
+bf_status arguments_parse(const command *chosen, int count, char **words, bf_arena *arena,
+                          arguments *parsed, bf_error *error);
+
+/* The last value given, or NULL. A flag's is "true". */
+const char *arguments_value(const arguments *parsed, const char *name);
+
+/* A whole number from 1 up, or `fallback` if it was not given. */
+bf_status arguments_count(const arguments *parsed, const char *name, size_t fallback, size_t *count,
+                          bf_error *error);
+
+void print_overview(FILE *out);
+void print_help(const command *chosen);
+void print_version(void);
+
+#endif

@@ -1,0 +1,105 @@
+/* Every command, and every option that is the tool's own. */
+#include "cli/session.h"
+
+#include <string.h>
+
+#define POINTS_HELP "POINTS is a CSV file, - for standard input, or else --at, --grid or --ahead."
+
+static const command COMMANDS[] = {
+    {"fit", "DATA [-o MODEL]", 1, 1, "fit summary saves json",
+     "Fit a model, print what was found, and save it if asked.",
+     "DATA is a CSV file with named numeric columns, or - for standard input.", run_fit},
+    {"predict", "MODEL POINTS [-o FILE]", 1, 2, "predict points ahead prefix writes",
+     "Predict, with intervals, as CSV.",
+     POINTS_HELP " Every row is written with its own columns, then mean; sd, lower and upper for a "
+                 "new observation; and latent_sd, latent_lower and latent_upper for the function "
+                 "without noise.",
+     run_predict},
+    {"score", "MODEL [DATA]", 1, 2, "score json", "Measure a model's errors and intervals on rows.",
+     "A GP needs no DATA with --loo.", run_score},
+    {"show", "MODEL", 1, 1, "summary json", "Print a saved model's summary.", "", run_show},
+    {"sample", "MODEL POINTS [-o FILE]", 0, 2, "sample prior points ahead prefix writes",
+     "Draw functions, data sets or coefficients, as CSV.",
+     POINTS_HELP " With --basis or --kernel in place of MODEL, every value fixed, it draws from a "
+                 "prior before there are any data.",
+     run_sample},
+    {"kernel", "EXPR POINTS [POINTS] [-o FILE]", 1, 3, "kernel points writes",
+     "Write the kernel matrix K(X, Z), as CSV without a header.",
+     "Every value in EXPR must be fixed. POINTS is a CSV file or -; --at or --grid may stand for "
+     "the last one.",
+     run_kernel},
+    {"compare", "MODEL...", 1, SIZE_MAX, "compare json",
+     "Give the probabilities of models of the same target values.", "", run_compare},
+    {"update", "MODEL DATA [-o MODEL]", 2, 2, "update summary saves json",
+     "Add rows to a model without starting over.",
+     "The basis stays as it was resolved, and so do a GP's hyperparameters unless --refit is "
+     "given.",
+     run_update},
+    {"merge", "MODEL... -o MODEL", 1, SIZE_MAX, "merge summary saves json",
+     "Combine linear models that were fitted to different rows.",
+     "They need the same resolved basis and settings, which fit --like ensures.", run_merge},
+};
+
+static const option OWN_OPTIONS[] = {
+    {"output", "MODEL", "", "saves", "Save the model to this file.", false},
+    {"output", "FILE", "", "writes", "Write to this file instead of standard output.", false},
+    {"like", "MODEL", "", "fit",
+     "Take the columns, resolved basis and settings from this linear model, to merge with it.",
+     false},
+    {"at", "x=1,z=2", "", "points", "One point. Repeat it for more.", false},
+    {"grid", "x=0:10:200", "", "points",
+     "Evenly spaced values: first, last, how many. Repeat it, or add --at, for other columns.",
+     false},
+    {"ahead", "N", "", "ahead", "The next N steps of the model's only input.", false},
+    {"step", "SIZE", "", "ahead", "The step of --ahead. Default: the data's own.", false},
+    {"prefix", "TEXT", "", "prefix", "Put this before the names of the new columns.", false},
+    {"covariance", "FILE", "", "predict",
+     "Also write the points' covariance matrix, noise excluded.", false},
+    {"draws", "N", "1", "sample", "How many draws.", false},
+    {"weights", "", "", "sample", "Write the coefficients of the draws instead, one to a row.",
+     false},
+    {"json", "", "", "json", "Print JSON instead of text.", false},
+    {"quiet", "", "", "all", "Print no warnings, nor the text summary of a model that is saved.",
+     false},
+    {"help", "", "", "all", "Print this help.", false},
+};
+
+const command *command_at(size_t index) {
+    return index < BF_LENGTH(COMMANDS) ? &COMMANDS[index] : NULL;
+}
+
+bool option_at(size_t index, option *found) {
+    if (index < BF_LENGTH(OWN_OPTIONS)) {
+        *found = OWN_OPTIONS[index];
+        return true;
+    }
+    index -= BF_LENGTH(OWN_OPTIONS);
+    *found = (option){.name = bf_option_describe(index, BF_OPTION_NAME),
+                      .value = bf_option_describe(index, BF_OPTION_VALUE),
+                      .fallback = bf_option_describe(index, BF_OPTION_DEFAULT),
+                      .groups = bf_option_describe(index, BF_OPTION_CALLS),
+                      .help = bf_option_describe(index, BF_OPTION_HELP),
+                      .is_library = true};
+    return found->name != NULL;
+}
+
+static const char *next_word(const char *words) {
+    words += strcspn(words, " ");
+    return words + strspn(words, " ");
+}
+
+bool groups_meet(const char *a, const char *b) {
+    for (; *a != '\0'; a = next_word(a)) {
+        size_t length = strcspn(a, " ");
+        for (const char *word = b; *word != '\0'; word = next_word(word)) {
+            if (strcspn(word, " ") == length && strncmp(a, word, length) == 0) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+bool command_takes(const command *chosen, const option *candidate) {
+    return groups_meet(candidate->groups, chosen->groups) || groups_meet(candidate->groups, "all");
+}

@@ -1,0 +1,94 @@
+/* predict: streams the points, unless their covariance needs them all at once. */
+#include "cli/session.h"
+
+#include "cli/table/writer.h"
+#include "common/memory.h"
+
+static const char *const RESULTS[] = {"mean",      "sd",           "lower",       "upper",
+                                      "latent_sd", "latent_lower", "latent_upper"};
+
+typedef struct {
+    session *s;
+    const bf_model *model;
+    table_reader *reader;
+    FILE *out;
+    bool has_header;
+    double *results;
+    size_t room; /* in rows */
+    size_t missing;
+} prediction;
+
+/* The header waits for the first results, so that an early failure prints nothing. */
+static bf_status write_header_once(prediction *p) {
+    const char *prefix = session_value(p->s, "prefix");
+    if (p->has_header) {
+        return BF_OK;
+    }
+    p->has_header = true;
+    return write_header(p->out, p->reader, prefix != NULL ? prefix : "", RESULTS,
+                        BF_LENGTH(RESULTS), p->s->error);
+}
+
+static bf_status predict_batch(prediction *p, const bf_table *batch) {
+    session *s = p->s;
+    size_t rows = p->reader->stream.count;
+    if (rows >= p->room) {
+        p->room = rows + rows / 2 + 1;
+        BF_TRY(BF_NEW(&s->arena, p->results, p->room * BF_LENGTH(RESULTS), s->error));
+    }
+    double *outputs[BF_LENGTH(RESULTS)];
+    for (size_t k = 0; k < BF_LENGTH(RESULTS); k++) {
+        outputs[k] = p->results + k * rows;
+    }
+    BF_TRY(bf_predict(p->model, batch, s->options, BF_LENGTH(RESULTS), RESULTS, outputs, s->error));
+    BF_TRY(write_header_once(p));
+    write_rows(p->out, p->reader, p->results, BF_LENGTH(RESULTS), 1, rows);
+    p->missing += count_missing(p->results, rows, 1);
+    return BF_OK;
+}
+
+static bf_status predict_stream(prediction *p, const bool *used) {
+    const bf_table *batch = NULL;
+    BF_TRY(reader_next(p->reader, used, &batch, p->s->error));
+    while (batch != NULL && !ferror(p->out)) {
+        BF_TRY(predict_batch(p, batch));
+        BF_TRY(reader_next(p->reader, used, &batch, p->s->error));
+    }
+    return write_header_once(p);
+}
+
+static bf_status predict_jointly(prediction *p, const bool *used, FILE *covariance_out) {
+    session *s = p->s;
+    const bf_table *points = NULL;
+    double *covariance = NULL;
+    BF_TRY(reader_rest(p->reader, used, &points, s->error));
+    size_t rows = p->reader->stream.count;
+    BF_TRY(bf_require_memory((double)rows * (double)rows, s->error, "the covariance of %zu points",
+                             rows));
+    BF_TRY(BF_NEW(&s->arena, covariance, rows * rows, s->error));
+    BF_TRY(bf_predict_covariance(p->model, points, s->options, covariance, s->error));
+    BF_TRY(predict_batch(p, points));
+    write_matrix(covariance_out, covariance, rows, rows);
+    return BF_OK;
+}
+
+bf_status run_predict(session *s) {
+    prediction p = {.s = s};
+    bool *used = NULL;
+    FILE *covariance_out = NULL;
+    BF_TRY(session_load(s, s->arguments.operands[0], &p.model));
+    BF_TRY(open_points(s, s->arguments.operands[1], p.model, &p.reader));
+    BF_TRY(find_used_columns(s, p.model, p.reader, true, &used));
+    BF_TRY(session_write(s, "output", 0, &p.out));
+    if (session_value(s, "covariance") != NULL) {
+        BF_TRY(session_write(s, "covariance", 0, &covariance_out));
+    }
+    if (covariance_out == p.out) {
+        return BF_FAIL(s->error, BF_ERROR_USAGE, "--covariance - needs -o for the predictions");
+    }
+    BF_TRY(session_blame(s, p.reader,
+                         covariance_out != NULL ? predict_jointly(&p, used, covariance_out)
+                                                : predict_stream(&p, used)));
+    warn_of_missing_inputs(s, p.missing);
+    return BF_OK;
+}

@@ -1,0 +1,209 @@
+#include "cli/session.h"
+
+#include <errno.h>
+#include <omp.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    MOST_THREADS = 256
+};
+
+static session *volatile interruptible;
+
+/* Removes unfinished files, and then dies of the signal as if it had not been caught. */
+static void abandon_outputs(int signal_number) {
+    session *s = interruptible;
+    for (size_t i = 0; s != NULL && i < BF_LENGTH(s->outputs); i++) {
+        unlink(s->outputs[i].temporary);
+    }
+    raise(signal_number);
+}
+
+static void watch_signals(session *s) {
+    static const int SIGNALS[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
+    struct sigaction action = {.sa_handler = abandon_outputs, .sa_flags = (int)SA_RESETHAND};
+    interruptible = s;
+    for (size_t i = 0; i < BF_LENGTH(SIGNALS); i++) {
+        struct sigaction inherited;
+        if (sigaction(SIGNALS[i], NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN) {
+            sigaction(SIGNALS[i], &action, NULL);
+        }
+    }
+    signal(SIGXFSZ, SIG_IGN); /* a file size limit then shows as a failed write */
+}
+
+bf_status session_begin(session *s, const command *chosen, int count, char **words) {
+    watch_signals(s);
+    BF_TRY(arguments_parse(chosen, count, words, &s->arena, &s->arguments, s->error));
+    BF_TRY(BF_NEW(&s->arena, s->models, s->arguments.operand_count + 2, s->error));
+    BF_TRY(bf_options_new(&s->options, s->error));
+    for (size_t i = 0; i < s->arguments.option_count; i++) {
+        given_option given = s->arguments.options[i];
+        if (given.which.is_library) {
+            BF_TRY(bf_options_set(s->options, given.which.name, given.value, s->error));
+        }
+    }
+    return BF_OK;
+}
+
+void session_end(session *s) {
+    for (size_t i = 0; i < s->output_count; i++) {
+        bf_atomic_discard(&s->outputs[i]);
+    }
+    interruptible = NULL;
+    for (size_t i = 0; i < s->reader_count; i++) {
+        reader_close(&s->readers[i]);
+    }
+    for (size_t i = 0; i < s->model_count; i++) {
+        bf_model_free(s->models[i]);
+    }
+    free(s->generated);
+    bf_summary_free(s->summary);
+    bf_options_free(s->options);
+    bf_arena_free(&s->arena);
+}
+
+const char *session_value(const session *s, const char *name) {
+    return arguments_value(&s->arguments, name);
+}
+
+bf_model **session_new_model(session *s) {
+    return &s->models[s->model_count++];
+}
+
+bf_status session_load(session *s, const char *path, const bf_model **model) {
+    bf_model **place = session_new_model(s);
+    BF_TRY(bf_model_load(path, place, s->error));
+    *model = *place;
+    return BF_OK;
+}
+
+bf_status session_load_all(session *s) {
+    for (size_t i = 0; i < s->arguments.operand_count; i++) {
+        BF_TRY(bf_model_load(s->arguments.operands[i], session_new_model(s), s->error));
+    }
+    return BF_OK;
+}
+
+bf_status session_read_file(session *s, FILE *file, const char *label, table_reader **reader) {
+    const char *asked = session_value(s, "threads");
+    int threads = asked != NULL ? (int)bf_min(strtoul(asked, NULL, 10), MOST_THREADS) : 0;
+    *reader = &s->readers[s->reader_count++];
+    return session_blame(
+        s, *reader,
+        reader_open(*reader, file, label, threads > 0 ? threads : omp_get_max_threads(), s->error));
+}
+
+bf_status session_read(session *s, const char *path, table_reader **reader) {
+    if (strcmp(path, "-") == 0) {
+        if (s->reader_count > 0 && s->readers[0].stream.file == stdin) {
+            return BF_FAIL(s->error, BF_ERROR_USAGE, "standard input can be read only once");
+        }
+        return session_read_file(s, stdin, "standard input", reader);
+    }
+    FILE *file = fopen(path, "rb");
+    if (file == NULL) {
+        return BF_FAIL(s->error, BF_ERROR_FILE, "cannot open %s: %s", path, strerror(errno));
+    }
+    return session_read_file(s, file, path, reader);
+}
+
+bf_status session_blame(session *s, const table_reader *reader, bf_status status) {
+    if (reader != NULL && (status == BF_ERROR_DATA || status == BF_ERROR_FILE)) {
+        bf_set_message(s->error, "%s: %s", reader->label, s->error->message);
+    }
+    return status;
+}
+
+static bool is_same_file(const char *a, const char *b) {
+    struct stat first;
+    struct stat second;
+    if (b == NULL || stat(a, &first) != 0) {
+        return b != NULL && strcmp(a, b) == 0;
+    }
+    return S_ISREG(first.st_mode) && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+bf_status session_write(session *s, const char *option_name, size_t first_input, FILE **out) {
+    const char *path = session_value(s, option_name);
+    if (path == NULL || strcmp(path, "-") == 0) {
+        *out = stdout;
+        return BF_OK;
+    }
+    bool is_taken =
+        is_same_file(path, s->output_paths[0]) || is_same_file(path, session_value(s, "prior"));
+    for (size_t i = first_input; i < s->arguments.operand_count; i++) {
+        is_taken |= is_same_file(path, s->arguments.operands[i]);
+    }
+    if (is_taken) {
+        return BF_FAIL(s->error, BF_ERROR_USAGE,
+                       "--%s would replace %s, which this command also uses", option_name, path);
+    }
+    bf_atomic_file *file = &s->outputs[s->output_count];
+    int cause = bf_atomic_open(file, path);
+    if (cause != 0) {
+        return BF_FAIL(s->error, BF_ERROR_FILE, "cannot write %s: %s", path, strerror(cause));
+    }
+    s->output_paths[s->output_count++] = path;
+    *out = file->stream;
+    return BF_OK;
+}
+
+static bf_status check_written(session *s, FILE *out, const char *label) {
+    if (fflush(out) != 0 || ferror(out)) {
+        return BF_FAIL(s->error, BF_ERROR_FILE, "cannot write %s: %s", label, strerror(errno));
+    }
+    return BF_OK;
+}
+
+bf_status session_commit(session *s) {
+    /* Nothing is replaced until everything is written. */
+    BF_TRY(check_written(s, stdout, "standard output"));
+    for (size_t i = 0; i < s->output_count; i++) {
+        BF_TRY(check_written(s, s->outputs[i].stream, s->output_paths[i]));
+    }
+    for (size_t i = 0; i < s->output_count; i++) {
+        int cause = bf_atomic_commit(&s->outputs[i]);
+        if (cause != 0) {
+            return BF_FAIL(s->error, BF_ERROR_FILE, "cannot write %s: %s", s->output_paths[i],
+                           strerror(cause));
+        }
+    }
+    s->output_count = 0;
+    return BF_OK;
+}
+
+void session_warn(const session *s, const char *format, ...) {
+    if (session_value(s, "quiet") != NULL) {
+        return;
+    }
+    va_list values;
+    va_start(values, format);
+    fflush(stdout);
+    fputs("bellfit: warning: ", stderr);
+    vfprintf(stderr, format, values);
+    fputc('\n', stderr);
+    va_end(values);
+}
+
+bf_status session_print_summary(session *s, bool is_text_wanted) {
+    if (session_value(s, "json") != NULL) {
+        char *json = NULL;
+        BF_TRY(bf_summary_json(s->summary, &json, s->error));
+        puts(json);
+        bf_free(json);
+    } else if (is_text_wanted) {
+        fputs(bf_summary_text(s->summary), stdout);
+    }
+    for (size_t i = 0; i < bf_summary_length(s->summary, "warnings"); i++) {
+        char path[64];
+        snprintf(path, sizeof path, "warnings.%zu", i);
+        session_warn(s, "%s", bf_summary_string(s->summary, path));
+    }
+    return BF_OK;
+}

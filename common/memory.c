@@ -1,0 +1,68 @@
+#include "common/memory.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+/* Below this, asking the system costs more than the work. */
+static const double ALWAYS_FITS = 64e6;
+
+/* The number that follows `key` at the start of a line, or `fallback`. */
+static double read_figure(const char *path, const char *key, double fallback) {
+    FILE *file = fopen(path, "re");
+    if (file == NULL) {
+        return fallback;
+    }
+    double figure = fallback;
+    char line[256];
+    while (fgets(line, sizeof line, file) != NULL) {
+        if (strncmp(line, key, strlen(key)) == 0) {
+            char *end = NULL;
+            double value = bf_scan_number(line + strlen(key), &end);
+            figure = end == line + strlen(key) ? fallback : value;
+            break;
+        }
+    }
+    fclose(file);
+    return figure;
+}
+
+static double process_limit(int resource, const char *usage_key) {
+    struct rlimit limit;
+    if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) {
+        return INFINITY;
+    }
+    return (double)limit.rlim_cur - 1024 * read_figure("/proc/self/status", usage_key, 0);
+}
+
+static double available_bytes(void) {
+    double installed = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    double machine = 1024 * read_figure("/proc/meminfo", "MemAvailable:", installed / 1024);
+    double container =
+        fmin(read_figure("/sys/fs/cgroup/memory.max", "", INFINITY),
+             read_figure("/sys/fs/cgroup/memory/memory.limit_in_bytes", "", INFINITY)) -
+        1024 * read_figure("/proc/self/status", "VmRSS:", 0);
+    double process =
+        fmin(process_limit(RLIMIT_AS, "VmSize:"), process_limit(RLIMIT_DATA, "VmData:"));
+    return fmax(0, fmin(machine, fmin(container, process)));
+}
+
+bf_status bf_require_memory(double doubles, bf_error *error, const char *what, ...) {
+    double needed = doubles * sizeof(double);
+    if (needed < ALWAYS_FITS) {
+        return BF_OK;
+    }
+    double available = available_bytes();
+    if (needed <= available) {
+        return BF_OK;
+    }
+    char subject[256];
+    va_list arguments;
+    va_start(arguments, what);
+    bf_format_list(subject, sizeof subject, what, arguments);
+    va_end(arguments);
+    return BF_FAIL(error, BF_ERROR_MEMORY, "%s needs %.2f GB of memory, but %.2f GB is available",
+                   subject, needed / 1e9, available / 1e9);
+}

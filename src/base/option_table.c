@@ -1,0 +1,64 @@
+#include "base/option_table.h"
+
+#include "common/status.h"
+
+const bf_option BF_OPTIONS[] = {
+    {"target", BF_TYPE_TEXT, "COL", "", "fit",
+     "The column to predict. Default: one named y or target, else the second of two."},
+    {"inputs", BF_TYPE_TEXT, "A,B", "", "fit prior kernel",
+     "The columns to predict from. Default: those that the expressions name, else all others."},
+    {"ignore", BF_TYPE_TEXT, "A,B", "", "fit prior kernel", "Columns that are not inputs."},
+    {"model", BF_TYPE_CHOICE, "gp|linear", "gp", "fit prior",
+     "A Gaussian process, or linear regression on the basis."},
+    {"basis", BF_TYPE_TEXT, "EXPR", "", "fit prior",
+     "The terms of a linear model (default: every input) or of a GP's trend (default: none), such "
+     "as 'poly(x, degree=3) + log(z)'."},
+    {"no_intercept", BF_TYPE_FLAG, "", "false", "fit prior", "Leave the intercept out."},
+    {"offset", BF_TYPE_TEXT, "COL", "", "fit prior", "A known mean, added to the model."},
+    {"kernel", BF_TYPE_TEXT, "EXPR", "auto", "fit prior",
+     "A GP's covariance, such as 'se(x) + se(x) * periodic(x, period=1)'."},
+    {"noise", BF_TYPE_NOT_NEGATIVE, "SD", "", "fit prior score",
+     "Fix the noise sd instead of estimating it. 0 interpolates."},
+    {"noise_column", BF_TYPE_TEXT, "COL", "", "fit prior",
+     "Each row's known noise sd, besides the common noise."},
+    {"count_column", BF_TYPE_TEXT, "COL", "", "fit",
+     "How many identical rows each row stands for."},
+    {"estimate", BF_TYPE_CHOICE, "bayes|map|mle", "bayes", "fit",
+     "For a linear model: the whole posterior, its mode, or least squares."},
+    {"prior_sd", BF_TYPE_POSITIVE, "B", "", "fit prior",
+     "The prior N(0, B^2) on every coefficient, in the data's units."},
+    {"intercept_sd", BF_TYPE_POSITIVE, "B", "", "fit prior",
+     "The prior N(0, B^2) on the intercept."},
+    {"prior", BF_TYPE_PRIOR, "FILE|flat|ard", "", "fit prior",
+     "A JSON file of \"mean\" and \"covariance\"; no prior; or one that prunes useless terms. "
+     "Default: its scale is learnt from the data."},
+    {"hyper", BF_TYPE_CHOICE, "auto|map|ml", "auto", "fit",
+     "Estimate a GP's hyperparameters with weak priors (map) or by evidence alone (ml)."},
+    {"solver", BF_TYPE_CHOICE, "auto|exact", "auto", "fit", "How a GP is computed."},
+    {"refit", BF_TYPE_FLAG, "", "false", "update", "Estimate a GP's hyperparameters again."},
+    {"level", BF_TYPE_FRACTION, "P", "0.95", "predict score summary",
+     "The probability within intervals."},
+    {"from_prior", BF_TYPE_FLAG, "", "false", "predict sample",
+     "Use the prior instead of the posterior."},
+    {"noisy", BF_TYPE_FLAG, "", "false", "sample", "Add noise, to draw whole data sets."},
+    {"loo", BF_TYPE_FLAG, "", "false", "score",
+     "Leave out each training row in turn. A linear model needs those rows as its data."},
+    {"coefficients", BF_TYPE_NUMBERS, "A,B", "", "score",
+     "Score these coefficients of a linear model, intercept first."},
+    {"prior_probabilities", BF_TYPE_NUMBERS, "A,B", "", "compare",
+     "Each model's probability before the data. Default: equal."},
+    {"seed", BF_TYPE_WHOLE, "S", "0", "fit sample", "The seed of all random numbers."},
+    {"threads", BF_TYPE_WHOLE, "N", "0", "all", "Threads to use; 0 means one per core."},
+};
+
+const size_t BF_OPTION_COUNT = BF_LENGTH(BF_OPTIONS);
+
+const char *bf_option_describe(size_t index, bf_option_field field) {
+    if (index >= BF_OPTION_COUNT) {
+        return NULL;
+    }
+    const bf_option *option = &BF_OPTIONS[index];
+    const char *fields[] = {option->name, option->value, option->fallback, option->help,
+                            option->calls};
+    return (size_t)field < BF_LENGTH(fields) ? fields[field] : NULL;
+}

@@ -1,0 +1,139 @@
+/* The algebra of terms. */
+#include "basis/builder.h"
+
+#include <string.h>
+
+static bool are_same_factor(const bf_factor *a, const bf_factor *b) {
+    size_t bytes = a->dimensions * sizeof(double);
+    return a->kind == b->kind && a->dimensions == b->dimensions && a->period == b->period &&
+           a->harmonic == b->harmonic &&
+           memcmp(a->columns, b->columns, a->dimensions * sizeof(size_t)) == 0 &&
+           (a->kind != BF_FACTOR_BUMP || (memcmp(a->center, b->center, bytes) == 0 &&
+                                          memcmp(a->bandwidth, b->bandwidth, bytes) == 0));
+}
+
+bf_status bf_term_of_factor(bf_basis_builder *builder, bf_factor factor, bf_text *name,
+                            bf_term *term) {
+    bf_basis *basis = builder->basis;
+    size_t index = 0;
+    while (index < basis->factor_count && !are_same_factor(&basis->factors[index], &factor)) {
+        index++;
+    }
+    if (index == basis->factor_count) {
+        BF_TRY(bf_text_finish(name, &factor.name, builder->error));
+        BF_TRY(BF_MAKE_ROOM(builder->arena, basis->factors, index, builder->error));
+        basis->factors[basis->factor_count++] = factor;
+    }
+    *term = (bf_term){.count = 1, .powers = {{.factor = index, .exponent = 1}}};
+    return BF_OK;
+}
+
+bf_status bf_term_of_column(bf_basis_builder *builder, const size_t *column, bf_term *term) {
+    bf_text name = {.arena = builder->arena};
+    bf_text_add(&name, "%s", builder->basis->inputs->items[*column]);
+    bf_factor factor = {.kind = BF_FACTOR_COLUMN, .dimensions = 1, .columns = column};
+    return bf_term_of_factor(builder, factor, &name, term);
+}
+
+/* The term's count if it lacks the factor. */
+static size_t find_power(const bf_term *term, size_t factor) {
+    size_t k = 0;
+    while (k < term->count && term->powers[k].factor != factor) {
+        k++;
+    }
+    return k;
+}
+
+bf_status bf_term_multiply(bf_basis_builder *builder, const bf_expr *node, bf_term *term,
+                           const bf_term *other) {
+    for (size_t i = 0; i < other->count; i++) {
+        size_t k = find_power(term, other->powers[i].factor);
+        if (k == BF_MOST_FACTORS) {
+            return BF_EXPR_FAIL(node, builder->error, "a term may have at most %d factors",
+                                BF_MOST_FACTORS);
+        }
+        if (k == term->count) {
+            term->powers[term->count++] = (bf_power){.factor = other->powers[i].factor};
+        }
+        term->powers[k].exponent += other->powers[i].exponent;
+        if (term->powers[k].exponent > BF_HIGHEST_POWER) {
+            return BF_EXPR_FAIL(node, builder->error, "a power may be at most %d",
+                                BF_HIGHEST_POWER);
+        }
+    }
+    return BF_OK;
+}
+
+static bool are_same_term(const bf_term *a, const bf_term *b) {
+    bool same = a->count == b->count;
+    for (size_t i = 0; same && i < a->count; i++) {
+        size_t k = find_power(b, a->powers[i].factor);
+        same = k < b->count && b->powers[k].exponent == a->powers[i].exponent;
+    }
+    return same;
+}
+
+static size_t find_term(const bf_term *terms, size_t count, const bf_term *term) {
+    for (size_t t = 0; t < count; t++) {
+        if (are_same_term(&terms[t], term)) {
+            return t;
+        }
+    }
+    return SIZE_MAX;
+}
+
+bf_status bf_terms_add(bf_basis_builder *builder, const bf_expr *node, bf_terms *terms,
+                       const bf_term *term) {
+    if (find_term(terms->items, terms->count, term) != SIZE_MAX) {
+        return BF_OK;
+    }
+    if (terms->count > BF_MOST_TERMS || builder->basis->factor_count > BF_MOST_TERMS) {
+        return BF_EXPR_FAIL(node, builder->error, "a basis may have at most %d terms",
+                            BF_MOST_TERMS);
+    }
+    BF_TRY(BF_MAKE_ROOM(builder->scratch, terms->items, terms->count, builder->error));
+    terms->items[terms->count++] = *term;
+    return BF_OK;
+}
+
+static bf_status name_term(const bf_basis *basis, bf_term *term, bf_arena *arena, bf_error *error) {
+    bf_text name = {.arena = arena};
+    bf_text_add(&name, "%s", term->count == 0 ? "intercept" : "");
+    for (size_t k = 0; k < term->count; k++) {
+        bf_text_add(&name, "%s%s", k == 0 ? "" : "*", basis->factors[term->powers[k].factor].name);
+        if (term->powers[k].exponent > 1) {
+            bf_text_add(&name, "^%zu", term->powers[k].exponent);
+        }
+    }
+    return bf_text_finish(&name, &term->name, error);
+}
+
+static size_t find_lowered(const bf_basis *basis, bf_term term, size_t k) {
+    if (--term.powers[k].exponent == 0) {
+        term.powers[k] = term.powers[--term.count];
+    }
+    return find_term(basis->terms, basis->term_count, &term);
+}
+
+bf_status bf_basis_link_terms(bf_basis *basis, bf_arena *arena, bf_error *error) {
+    for (size_t t = 0; t < basis->term_count; t++) {
+        bf_term *term = &basis->terms[t];
+        BF_TRY(name_term(basis, term, arena, error));
+        for (size_t k = 0; k < term->count; k++) {
+            bf_factor *factor = &basis->factors[term->powers[k].factor];
+            term->powers[k].lowered = find_lowered(basis, *term, k);
+            if (term->powers[k].lowered == 0 && factor->family == 0) {
+                factor->own_term = t;
+            }
+        }
+    }
+    /* Centring a factor keeps the span only if every term that has it can be lowered. */
+    for (size_t t = 0; t < basis->term_count; t++) {
+        for (size_t k = 0; k < basis->terms[t].count; k++) {
+            if (basis->terms[t].powers[k].lowered == SIZE_MAX) {
+                basis->factors[basis->terms[t].powers[k].factor].own_term = 0;
+            }
+        }
+    }
+    return BF_OK;
+}

@@ -1,0 +1,169 @@
+/* Reading the nodes of a parsed expression, with messages that point at the place. */
+#include "expr/expr.h"
+
+#include "common/spelling.h"
+
+#include <math.h>
+#include <string.h>
+
+static bool continues_character(char byte) {
+    return ((unsigned char)byte & 0xC0) == 0x80;
+}
+
+void bf_expr_blame(const bf_expr *node, bf_error *error, const char *format, ...) {
+    enum {
+        CONTEXT = 40
+    };
+    char cause[512];
+    va_list arguments;
+    va_start(arguments, format);
+    bf_format_list(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+
+    const char *place = node->source + node->position;
+    const char *start = place - bf_min(node->position, CONTEXT);
+    const char *end = place + strnlen(place, CONTEXT);
+    while (start > node->source && continues_character(*start)) {
+        start--;
+    }
+    while (continues_character(*end)) {
+        end++;
+    }
+    size_t character = 1;
+    for (const char *byte = node->source; byte < place; byte++) {
+        character += !continues_character(*byte);
+    }
+    bf_set_message(error, "%s: %s, at character %zu: %s%.*s>>>%.*s%s", node->label, cause,
+                   character, start > node->source ? "..." : "", (int)(place - start), start,
+                   (int)(end - place), place, *end != '\0' ? "..." : "");
+}
+
+void bf_expr_open_call(bf_text *text, const char *name, const bf_strings *inputs,
+                       const size_t *columns, size_t count) {
+    bf_text_add(text, "%s(", name);
+    for (size_t i = 0; i < count; i++) {
+        bf_text_add(text, "%s", i == 0 ? "" : ", ");
+        bf_expr_add_name(text, inputs->items[columns[i]]);
+    }
+}
+
+size_t bf_expr_child_count(const bf_expr *node) {
+    size_t count = 0;
+    for (const bf_expr *child = node->first; child != NULL; child = child->next) {
+        count++;
+    }
+    return count;
+}
+
+const bf_expr *bf_call_argument(const bf_expr *call, const char *key) {
+    for (const bf_expr *argument = call->first; argument != NULL; argument = argument->next) {
+        if (argument->key != NULL && strcmp(argument->key->name, key) == 0) {
+            return argument;
+        }
+    }
+    return NULL;
+}
+
+static bf_status check_key(const bf_expr *call, const bf_expr *key, const char *const *keys,
+                           bf_error *error) {
+    bf_spelling spelling = bf_spelling_start(key->name);
+    size_t count = 0;
+    for (; keys[count] != NULL; count++) {
+        if (strcmp(keys[count], key->name) == 0) {
+            return BF_OK;
+        }
+        bf_spelling_consider(&spelling, keys[count]);
+    }
+    bf_arena scratch = {0};
+    bf_text known = {.arena = &scratch};
+    bf_text_add_names(&known, keys, count, count);
+    bf_expr_blame(key, error, "%s has no parameter '%.60s'%s; it has %s", call->name, key->name,
+                  bf_spelling_hint(&spelling), count > 0 ? bf_text_peek(&known) : "none");
+    bf_arena_free(&scratch);
+    return BF_ERROR_USAGE;
+}
+
+bf_status bf_call_check_keys(const bf_expr *call, const char *const *keys, bf_error *error) {
+    for (const bf_expr *argument = call->first; argument != NULL; argument = argument->next) {
+        if (argument->key == NULL) {
+            continue;
+        }
+        BF_TRY(check_key(call, argument->key, keys, error));
+        if (bf_call_argument(call, argument->key->name) != argument) {
+            return BF_EXPR_FAIL(argument->key, error, "%s is given twice", argument->key->name);
+        }
+    }
+    return BF_OK;
+}
+
+bf_status bf_expr_column(const bf_expr *name, const bf_strings *inputs, size_t *column,
+                         bf_error *error) {
+    if (name->kind != BF_EXPR_NAME) {
+        return BF_EXPR_FAIL(name, error, "expected a column, or a parameter as name=value");
+    }
+    *column = bf_strings_find(inputs, name->name);
+    return *column != SIZE_MAX ? BF_OK
+                               : BF_EXPR_FAIL(name, error, "'%.60s' is not an input", name->name);
+}
+
+bf_status bf_call_columns(const bf_expr *call, const bf_strings *inputs, bf_arena *arena,
+                          size_t **columns, size_t *count, bf_error *error) {
+    BF_TRY(BF_NEW(arena, *columns, inputs->count + 1, error));
+    *count = 0;
+    for (const bf_expr *argument = call->first; argument != NULL; argument = argument->next) {
+        if (argument->key != NULL) {
+            continue;
+        }
+        BF_TRY(bf_expr_column(argument, inputs, &(*columns)[*count], error));
+        for (size_t i = 0; i < *count; i++) {
+            if ((*columns)[i] == (*columns)[*count]) {
+                return BF_EXPR_FAIL(argument, error, "'%.60s' is listed twice", argument->name);
+            }
+        }
+        ++*count;
+    }
+    if (*count == 0) {
+        for (; *count < inputs->count; ++*count) {
+            (*columns)[*count] = *count;
+        }
+    }
+    return *count > 0 ? BF_OK : BF_EXPR_FAIL(call, error, "%s has no input column", call->name);
+}
+
+bf_status bf_call_mention_columns(const bf_expr *call, bf_arena *arena, bf_mentions *mentions,
+                                  bf_error *error) {
+    bool names_any = false;
+    for (const bf_expr *argument = call->first; argument != NULL; argument = argument->next) {
+        if (argument->key == NULL && argument->kind == BF_EXPR_NAME) {
+            BF_TRY(bf_strings_add(&mentions->named, arena, error, "%s", argument->name));
+            names_any = true;
+        }
+    }
+    mentions->wants_all |= !names_any;
+    return BF_OK;
+}
+
+bf_status bf_expr_number(const bf_expr *node, const char *key, bool is_positive, double *value,
+                         bf_error *error) {
+    if (node->kind != BF_EXPR_NUMBER || (is_positive && node->number <= 0)) {
+        return BF_EXPR_FAIL(node, error, "%s must be a %snumber", key,
+                            is_positive ? "positive " : "");
+    }
+    if (fabs(node->number) > 1e160 || (is_positive && node->number < 1e-160)) {
+        return BF_EXPR_FAIL(node, error, "%s is too %s", key,
+                            fabs(node->number) > 1 ? "large" : "small");
+    }
+    *value = node->number;
+    return BF_OK;
+}
+
+bf_status bf_expr_count(const bf_expr *node, const char *key, size_t most, size_t *count,
+                        bf_error *error) {
+    bool has_number = node->kind == BF_EXPR_NUMBER || node->kind == BF_EXPR_POWER;
+    if (!has_number || node->number < 1 || node->number > (double)most ||
+        node->number != floor(node->number)) {
+        return BF_EXPR_FAIL(node, error, "%s must be a whole number from 1 to %zu", key, most);
+    }
+    *count = (size_t)node->number;
+    return BF_OK;
+}

@@ -1,0 +1,56 @@
+/* Passes over a table's rows, a block at a time. A row with a missing value is skipped. */
+#ifndef BF_FRAME_ROWS_H
+#define BF_FRAME_ROWS_H
+
+#include "frame/block.h"
+
+enum {
+    BF_BLOCK_ROWS = 512
+};
+
+typedef enum {
+    BF_TO_FIT,    /* every role is needed */
+    BF_TO_SCORE,  /* the noise and count columns are used if present */
+    BF_TO_PREDICT /* as that, but without target or counts */
+} bf_purpose;
+
+typedef struct {
+    const bf_table *table;
+    const bf_roles *roles;
+    const bf_options *definition; /* for its mean function */
+    const bf_options *options;    /* for progress */
+    bf_purpose purpose;
+    size_t *sources; /* the table's column for each input, then each role; SIZE_MAX for none */
+    bool *wanted;    /* by column of the table */
+    bool was_read;
+    size_t skipped; /* in the latest pass */
+} bf_rows;
+
+typedef struct {
+    /* `worker` is below `workers`, and no two threads have the same one at once. */
+    bf_status (*visit)(void *context, const bf_block *block, size_t worker, bf_error *error);
+    /* If not NULL, sees the first block before any visit. */
+    void (*prepare)(void *context, const bf_block *block);
+    void *context;
+    size_t workers;    /* with 1, blocks come in order */
+    size_t block_rows; /* a multiple of BF_PAD */
+} bf_pass;
+
+/* Finds the columns of a bf_rows whose first five members are set. */
+bf_status bf_rows_bind(bf_rows *rows, bf_arena *arena, bf_error *error);
+
+/* Only reports which of the table's columns binding would use. */
+bf_status bf_rows_columns_used(bf_rows *rows, bool *used, bf_error *error);
+
+/* How many rows a pass may meet, for sizing it. */
+double bf_rows_expected(const bf_rows *rows);
+
+bool bf_rows_can_repeat(const bf_rows *rows);
+
+/* Except for predicting, it is an error if no row can be used. */
+bf_status bf_rows_scan(bf_rows *rows, const bf_pass *pass, bf_error *error);
+
+/* Appends all the rows of a table in memory to a block that has room for them. */
+bf_status bf_rows_append(bf_rows *rows, bf_block *block, bf_error *error);
+
+#endif

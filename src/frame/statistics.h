@@ -1,0 +1,53 @@
+/* Small summaries of columns. Each can be merged, and is independent of the order of rows. */
+#ifndef BF_FRAME_STATISTICS_H
+#define BF_FRAME_STATISTICS_H
+
+#include "frame/rows.h"
+
+/* Starts as {0}. */
+typedef struct {
+    double count;
+    double mean;
+    double squares; /* of the deviations from the mean */
+} bf_moments;
+
+/* Of `values`, weighted by `counts` unless that is NULL. */
+bf_moments bf_moments_of(size_t size, const double *values, const double *counts);
+bf_moments bf_moments_merge(bf_moments a, bf_moments b);
+
+/* A positive scale: the sd, or if `around_zero` the root mean square. Constant values fall back
+ * on their size, and zeros on 1. */
+double bf_moments_scale(bf_moments moments, bool around_zero);
+
+/* Identifies a multiset of target values; the hash of a union is the sum. */
+uint64_t bf_target_hash(const bf_block *block);
+
+/* The largest distinct values of a column, ascending: enough to tell its step. */
+enum {
+    BF_TAIL_SIZE = 512
+};
+
+typedef struct {
+    size_t count;
+    double values[BF_TAIL_SIZE];
+} bf_tail;
+
+void bf_tail_add(bf_tail *tail, size_t count, const double *values);
+
+/* NaN with fewer than two values. */
+double bf_tail_step(const bf_tail *tail);
+
+/* Each input's least and greatest value, and its moments. */
+typedef struct {
+    double low;
+    double high;
+    bf_moments moments;
+} bf_extent;
+
+/* Extents start as {0}. */
+void bf_extents_add(bf_extent *extents, const bf_block *block);
+bf_status bf_rows_extents(bf_rows *rows, bf_arena *arena, bf_extent **extents, bf_error *error);
+
+void bf_sort_numbers(double *values, size_t count);
+
+#endif

@@ -1,0 +1,53 @@
+/* A GP's rows, reduced without loss. Repeated rows become one row with a count, and rows with the
+ * same inputs and known noise become one site, of which only the mean and scatter matter. */
+#ifndef BF_GP_SITES_H
+#define BF_GP_SITES_H
+
+#include "base/random.h"
+#include "frame/block.h"
+#include "simd/simd.h"
+
+/* A row per site. All members are views of the columns of `all`. */
+typedef struct {
+    bf_matrix all;
+    bf_matrix inputs;
+    bf_matrix trend;  /* the trend's prior at each site: loadings on standard normals */
+    double *residual; /* the mean target, less the offset and the trend's prior mean */
+    double *count;
+    double *known_variance;
+    double *scatter; /* the sum of squares around the site's mean */
+} bf_sites;
+
+/* Sorts the rows, so that results do not depend on their order, and merges repeats. */
+bf_status bf_distinct_rows(const bf_block *rows, bf_arena *arena, bf_block *distinct,
+                           bf_error *error);
+
+/* The distinct row after the last one of the site that starts at row `first`. */
+size_t bf_site_end(const bf_block *distinct, size_t first);
+
+/* Leaves the trend zero, and the residual equal to the mean target less the offset. */
+bf_status bf_sites_of(const bf_block *distinct, size_t trend_rank, bf_arena *arena, bf_sites *sites,
+                      bf_error *error);
+
+/* A copy of `count` sites chosen at random, in their order. For one seed, a larger sample
+ * contains a smaller one. */
+bf_status bf_sites_sample(const bf_sites *sites, size_t count, uint64_t seed, bf_arena *arena,
+                          bf_sites *sample, bf_error *error);
+
+/* How many rows are extra copies at sites where every row is the same. */
+double bf_sites_copies(const bf_sites *sites);
+
+/* Counts each such site once. Identical copies would otherwise prove that there is no noise. */
+void bf_sites_discount_copies(bf_sites *sites);
+
+/* What the rows' scatter around their sites' means adds to the log evidence, with its derivative
+ * and information by the log of the noise sd. */
+typedef struct {
+    double log_density;
+    double gradient;
+    double information;
+} bf_scatter_terms;
+
+bf_scatter_terms bf_sites_scatter_terms(const bf_sites *sites, double noise);
+
+#endif

@@ -1,0 +1,135 @@
+/* The trend stays out of K, whose conditioning a wide prior would ruin. Whitened by L, it is a
+ * small ridge regression: the QR factor of [L^-1 H, L^-1 r; I, 0] is [U q; 0 rho], and then
+ * -2 log evidence = N log 2 pi + log det K + log det U^T U + rho^2. */
+#include "gp/solvers/exact.h"
+
+#include "base/student.h"
+#include "base/threads.h"
+#include "common/memory.h"
+#include "linalg/cholesky.h"
+#include "linalg/orthogonal.h"
+
+#include <math.h>
+
+/* A smaller pivot, relative to the norm of its row, is mostly rounding error. */
+static const double LEAST_PIVOT = 1e-14;
+
+/* Operations per kernel value, roughly. */
+static const double KERNEL_COST = 100;
+
+bf_status bf_exact_require_memory(size_t sites, bf_error *error) {
+    return bf_require_memory(pow((double)sites, 2), error, "an exact GP of %zu distinct rows",
+                             sites);
+}
+
+bf_status bf_exact_new(const bf_gp_problem *problem, bf_arena *arena, bf_exact *exact,
+                       bf_error *error) {
+    size_t size = problem->sites.all.rows;
+    size_t rank = problem->sites.trend.columns;
+    BF_TRY(bf_exact_require_memory(size, error));
+    *exact = (bf_exact){.problem = problem,
+                        .workers = (size_t)bf_threads_for(KERNEL_COST * pow((double)size, 2) / 2)};
+    BF_TRY(BF_NEW(arena, exact->evaluators, exact->workers, error));
+    for (size_t w = 0; w < exact->workers; w++) {
+        BF_TRY(bf_evaluator_new(problem->kernel, problem->values, arena, &exact->evaluators[w],
+                                error));
+    }
+    BF_TRY(bf_matrix_new(size, size, arena, &exact->factor, error));
+    BF_TRY(bf_matrix_new(rank + 1, rank + 1, arena, &exact->update, error));
+    BF_TRY(bf_matrix_new(size, rank + 1, arena, &exact->dual, error));
+    BF_TRY(bf_matrix_new(size + rank + 1, rank + 1, arena, &exact->stacked, error));
+    return BF_NEW(arena, exact->qr_work, BF_QR_WORK * (rank + 1), error);
+}
+
+bool bf_exact_factor(bf_exact *exact) {
+    const bf_gp_problem *problem = exact->problem;
+    bf_matrix inputs = problem->sites.inputs;
+    size_t size = inputs.rows;
+#pragma omp parallel for schedule(dynamic) num_threads((int)exact->workers)
+    for (size_t left = 0; left < size; left += BF_TILE_COLUMNS) {
+        size_t width = bf_min(BF_TILE_COLUMNS, size - left);
+        bf_kernel_fill(&exact->evaluators[bf_thread_index()], bf_rows_of(inputs, left, size - left),
+                       bf_rows_of(inputs, left, width),
+                       bf_part(exact->factor, left, left, size - left, width));
+    }
+    double *variances = exact->stacked.data;
+    for (size_t i = 0; i < size; i++) {
+        double *diagonal = bf_at(exact->factor, i, i);
+        *diagonal += bf_site_noise(problem, i, *diagonal);
+        variances[i] = *diagonal;
+    }
+    bool is_sound = bf_cholesky(exact->factor);
+    for (size_t i = 0; is_sound && i < size; i++) {
+        is_sound = pow(*bf_at(exact->factor, i, i), 2) > LEAST_PIVOT * variances[i];
+    }
+    return is_sound;
+}
+
+/* From the triangle [U q; 0 rho], since [U -q; 0 1]^-1 = [X mode; 0 1]. */
+static void invert_triangle(bf_matrix triangle, bf_matrix update) {
+    size_t rank = update.rows - 1;
+    for (size_t j = 0; j <= rank; j++) {
+        for (size_t i = 0; i <= j; i++) {
+            *bf_at(update, j, i) = j < rank ? *bf_at(triangle, i, j) : -*bf_at(triangle, i, j);
+        }
+    }
+    *bf_at(update, rank, rank) = 1;
+    bf_invert_lower(update);
+    for (size_t j = 0; j <= rank; j++) {
+        for (size_t i = 0; i < j; i++) {
+            *bf_at(update, i, j) = *bf_at(update, j, i);
+            *bf_at(update, j, i) = 0;
+        }
+    }
+}
+
+double bf_exact_condition(bf_exact *exact) {
+    const bf_gp_problem *problem = exact->problem;
+    const bf_sites *sites = &problem->sites;
+    size_t size = sites->all.rows;
+    size_t rank = sites->trend.columns;
+    bf_matrix whitened = exact->dual;
+    bf_matrix_copy(bf_columns(sites->trend, 0, rank + 1), whitened); /* the residual follows */
+    bf_solve_lower(exact->factor, BF_PLAIN, whitened);
+
+    bf_matrix_zero(exact->stacked);
+    bf_matrix_copy(whitened, exact->stacked);
+    for (size_t j = 0; j < rank; j++) {
+        *bf_at(exact->stacked, size + j, j) = problem->is_flat ? 0 : 1;
+    }
+    bf_qr(exact->stacked, exact->qr_work);
+    exact->quadratic = pow(*bf_at(exact->stacked, rank, rank), 2);
+    double log_determinant = bf_cholesky_log_determinant(exact->factor) +
+                             bf_cholesky_log_determinant(bf_rows_of(exact->stacked, 0, rank));
+    invert_triangle(exact->stacked, exact->update);
+
+    bf_matrix product = bf_rows_of(exact->stacked, 0, size);
+    bf_multiply(-1, bf_columns(whitened, 0, rank), BF_PLAIN, bf_rows_of(exact->update, 0, rank),
+                BF_PLAIN, 0, product);
+    bf_simd()->add_scaled(size, 1, bf_at(whitened, 0, rank), bf_at(product, 0, rank));
+    bf_matrix_copy(product, exact->dual);
+    bf_solve_lower(exact->factor, BF_TRANSPOSED, exact->dual);
+    return -0.5 * ((double)size * BF_LOG_TWO_PI + log_determinant + exact->quadratic) +
+           bf_sites_scatter_terms(sites, problem->noise).log_density;
+}
+
+bf_status bf_exact_precisions(bf_matrix factor, bf_matrix dual, double *precisions,
+                              bf_error *error) {
+    size_t size = factor.rows;
+    bf_arena scratch = {0};
+    bf_matrix inverse;
+    BF_TRY(bf_exact_require_memory(size, error));
+    BF_TRY(bf_matrix_new(size, size, &scratch, &inverse, error));
+    for (size_t j = 0; j < size; j++) {
+        bf_matrix_copy(bf_part(factor, j, j, size - j, 1), bf_part(inverse, j, j, size - j, 1));
+    }
+    bf_invert_lower(inverse);
+    for (size_t i = 0; i < size; i++) {
+        precisions[i] = bf_simd()->dot(size - i, bf_at(inverse, i, i), bf_at(inverse, i, i));
+        for (size_t k = 0; k + 1 < dual.columns; k++) {
+            precisions[i] -= pow(*bf_at(dual, i, k), 2);
+        }
+    }
+    bf_arena_free(&scratch);
+    return BF_OK;
+}

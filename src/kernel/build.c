@@ -1,0 +1,168 @@
+/* Turns a parsed expression into a kernel's tree. */
+#include "kernel/parameters.h"
+
+#include "common/spelling.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    bf_kernel *kernel;
+    bf_kernel_hints hints;
+    bf_arena *arena;
+    bf_error *error;
+} builder;
+
+static bool is_leaf(const bf_expr *expr) {
+    return expr->kind == BF_EXPR_NAME || expr->kind == BF_EXPR_CALL;
+}
+
+static const bf_kernel_type *built_in_type(const char *name) {
+    const bf_kernel_type *type = NULL;
+    for (size_t i = 0; (type = bf_kernel_type_at(i)) != NULL; i++) {
+        if (strcmp(type->name, name) == 0) {
+            break;
+        }
+    }
+    return type;
+}
+
+static const bf_expr *next_positional(const bf_expr *argument) {
+    while (argument != NULL && argument->key != NULL) {
+        argument = argument->next;
+    }
+    return argument;
+}
+
+bf_status bf_kernel_mention_columns(const bf_expr *expr, bf_arena *arena, bf_mentions *mentions,
+                                    bf_error *error) {
+    if (!is_leaf(expr)) {
+        for (const bf_expr *child = expr->first; child != NULL; child = child->next) {
+            BF_TRY(bf_kernel_mention_columns(child, arena, mentions, error));
+        }
+        return BF_OK;
+    }
+    const bf_kernel_type *type = built_in_type(expr->name);
+    const bf_expr *operand = next_positional(expr->first);
+    if (type != NULL && type->operands == BF_TAKES_BASIS && operand != NULL) {
+        return bf_basis_mention_columns(operand, arena, mentions, error);
+    }
+    if (type != NULL && type->operands == BF_TAKES_NOTHING && operand == NULL) {
+        return BF_OK;
+    }
+    return bf_call_mention_columns(expr, arena, mentions, error);
+}
+
+static bf_status find_type(const builder *b, bf_kernel_node *leaf) {
+    const char *name = leaf->source->name;
+    leaf->type = built_in_type(name);
+    bf_spelling spelling = bf_spelling_start(name);
+    for (const bf_named_kernel *own = b->hints.callbacks; own != NULL; own = own->next) {
+        if (strcmp(own->name, name) == 0) {
+            leaf->type = &BF_CALLBACK_TYPE;
+            leaf->callback = own;
+            break;
+        }
+        bf_spelling_consider(&spelling, own->name);
+    }
+    if (leaf->type != NULL) {
+        return BF_OK;
+    }
+    bf_text known = {.arena = b->arena};
+    for (size_t i = 0; bf_kernel_type_at(i) != NULL; i++) {
+        bf_spelling_consider(&spelling, bf_kernel_type_at(i)->name);
+        bf_text_add(&known, "%s%s", i == 0 ? "" : ", ", bf_kernel_type_at(i)->name);
+    }
+    return BF_EXPR_FAIL(leaf->source, b->error, "unknown kernel '%.60s'%s; there are %s", name,
+                        bf_spelling_hint(&spelling), bf_text_peek(&known));
+}
+
+static bf_status read_operands(const builder *b, bf_kernel_node *leaf) {
+    const bf_expr *operand = next_positional(leaf->source->first);
+    const bf_strings *inputs = b->kernel->inputs;
+    if (leaf->type->operands == BF_TAKES_COLUMNS) {
+        return bf_call_columns(leaf->source, inputs, b->arena, &leaf->columns, &leaf->column_count,
+                               b->error);
+    }
+    if (leaf->type->operands == BF_TAKES_NOTHING) {
+        /* Columns change nothing here, but they must be columns. */
+        for (; operand != NULL; operand = next_positional(operand->next)) {
+            BF_TRY(bf_expr_column(operand, inputs, &(size_t){0}, b->error));
+        }
+        return BF_OK;
+    }
+    if (operand == NULL || next_positional(operand->next) != NULL) {
+        return BF_EXPR_FAIL(leaf->source, b->error,
+                            "features takes one basis, such as features(a + b)");
+    }
+    BF_TRY(BF_NEW(b->arena, leaf->basis, 1, b->error));
+    return bf_basis_build(operand, inputs, (bf_basis_hints){.extents = b->hints.extents}, b->arena,
+                          leaf->basis, b->error);
+}
+
+static bf_status build_node(const builder *b, const bf_expr *expr, size_t depth,
+                            bf_kernel_node **result) {
+    bf_kernel *kernel = b->kernel;
+    BF_TRY(BF_NEW(b->arena, *result, 1, b->error));
+    bf_kernel_node *node = *result;
+    *node = (bf_kernel_node){.kind = expr->kind, .source = expr, .summand = kernel->summands - 1};
+    kernel->depth = bf_max(kernel->depth, depth);
+    if (is_leaf(expr)) {
+        node->kind = BF_EXPR_CALL;
+        BF_TRY(find_type(b, node));
+        BF_TRY(read_operands(b, node));
+        return bf_leaf_read_parameters(kernel, node, b->hints.extents, b->arena, b->error);
+    }
+    if (expr->kind != BF_EXPR_SUM && expr->kind != BF_EXPR_PRODUCT) {
+        return BF_EXPR_FAIL(expr, b->error,
+                            "expected a kernel, such as se(x) or, for a number, constant(sd=2)");
+    }
+    bf_kernel_node **link = &node->first;
+    for (const bf_expr *child = expr->first; child != NULL; child = child->next) {
+        kernel->summands += depth == 0 && expr->kind == BF_EXPR_SUM && child != expr->first;
+        BF_TRY(build_node(b, child, depth + 1, link));
+        link = &(*link)->next;
+    }
+    return BF_OK;
+}
+
+/* How good a claim a factor has to set its product's size: a sum's terms need sds of their own,
+ * and an sd that is given already sets the size. */
+static int claim_of(const bf_kernel *kernel, const bf_kernel_node *node) {
+    if (node->kind == BF_EXPR_CALL) {
+        return !isnan(kernel->parameters[node->slots[0].first].value);
+    }
+    int claim = node->kind == BF_EXPR_SUM ? 2 : 0;
+    for (const bf_kernel_node *child = node->first; child != NULL; child = child->next) {
+        int inner = claim_of(kernel, child);
+        claim = inner > claim ? inner : claim;
+    }
+    return claim;
+}
+
+/* In a product one factor sets the size, and the sds left out of the others are 1. */
+static void fix_spare_sds(bf_kernel *kernel, const bf_kernel_node *node, bool sets_size) {
+    if (node->kind == BF_EXPR_CALL) {
+        bf_parameter *sd = &kernel->parameters[node->slots[0].first];
+        if (!sets_size && isnan(sd->value)) {
+            sd->value = 1;
+            sd->is_free = false;
+        }
+        return;
+    }
+    const bf_kernel_node *chosen = node->first;
+    for (const bf_kernel_node *child = node->first; child != NULL; child = child->next) {
+        chosen = claim_of(kernel, child) > claim_of(kernel, chosen) ? child : chosen;
+    }
+    for (const bf_kernel_node *child = node->first; child != NULL; child = child->next) {
+        fix_spare_sds(kernel, child, sets_size && (node->kind == BF_EXPR_SUM || child == chosen));
+    }
+}
+
+bf_status bf_kernel_build(const bf_expr *expr, const bf_strings *inputs, bf_kernel_hints hints,
+                          bf_arena *arena, bf_kernel *kernel, bf_error *error) {
+    *kernel = (bf_kernel){.inputs = inputs, .summands = 1};
+    BF_TRY(build_node(&(builder){kernel, hints, arena, error}, expr, 0, &kernel->root));
+    fix_spare_sds(kernel, kernel->root, true);
+    return BF_OK;
+}

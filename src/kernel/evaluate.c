@@ -1,0 +1,135 @@
+/* Walks the kernel's tree over a tile. Scratch tiles are used as a stack. */
+#include "kernel/types.h"
+
+#include <string.h>
+
+bf_status bf_evaluator_new(const bf_kernel *kernel, const double *values, bf_arena *arena,
+                           bf_evaluator *evaluator, bf_error *error) {
+    *evaluator = (bf_evaluator){.kernel = kernel, .values = values, .simd = bf_simd()};
+    size_t tiles = 2 * kernel->depth + 1 + BF_LEAF_TILES;
+    BF_TRY(BF_NEW(arena, evaluator->tiles, tiles * BF_TILE_SIZE, error));
+    return BF_NEW(arena, evaluator->points, 2 * kernel->inputs->count, error);
+}
+
+static void take_pairs(bf_evaluator *e, bf_matrix a, bf_matrix b, bool paired) {
+    e->a = a;
+    e->b = b;
+    e->paired = paired;
+    e->rows = bf_round_up(a.rows, BF_PAD);
+    e->size = e->rows * (paired ? 1 : b.rows);
+}
+
+static void fill(const bf_evaluator *e, const bf_kernel_node *node, double *scratch, double *out) {
+    if (node->kind == BF_EXPR_CALL) {
+        node->type->fill(e, node, scratch, out);
+        return;
+    }
+    fill(e, node->first, scratch, out);
+    for (const bf_kernel_node *child = node->first->next; child != NULL; child = child->next) {
+        fill(e, child, scratch + e->size, scratch);
+        if (node->kind == BF_EXPR_SUM) {
+            e->simd->add_scaled(e->size, 1, scratch, out);
+        } else {
+            bf_tile_weigh(e, scratch, out);
+        }
+    }
+}
+
+static bool has_free_parameter(const bf_kernel *kernel, const bf_kernel_node *node) {
+    bool found = false;
+    for (const bf_kernel_node *child = node->first; child != NULL; child = child->next) {
+        found |= has_free_parameter(kernel, child);
+    }
+    for (size_t s = 0; s < BF_LENGTH(node->slots); s++) {
+        for (size_t k = 0; k < node->slots[s].count; k++) {
+            found |= kernel->parameters[node->slots[s].first + k].is_free;
+        }
+    }
+    return found;
+}
+
+static void differentiate_leaf(const bf_evaluator *e, const bf_kernel_node *leaf,
+                               const double *factor, double *scratch) {
+    double *value = scratch;
+    if (leaf->type->differentiate != NULL) {
+        leaf->type->differentiate(e, leaf, factor, scratch + e->size, value);
+    } else {
+        leaf->type->fill(e, leaf, scratch + e->size, value);
+        bf_tile_weigh(e, factor, value);
+    }
+    if (bf_leaf_is_free(e, leaf, 0, 0)) {
+        e->simd->add_scaled(e->size, 1, value, value); /* by log sd, it is twice the value */
+        bf_leaf_emit(e, leaf, 0, 0, value);
+    }
+}
+
+/* Emits the derivatives of `factor` times the node. Within a product, a child's factor includes
+ * its siblings. */
+static void differentiate(const bf_evaluator *e, const bf_kernel_node *node, const double *factor,
+                          double *scratch) {
+    if (node->kind == BF_EXPR_CALL) {
+        differentiate_leaf(e, node, factor, scratch);
+        return;
+    }
+    for (const bf_kernel_node *child = node->first; child != NULL; child = child->next) {
+        if (!has_free_parameter(e->kernel, child)) {
+            continue;
+        }
+        const double *child_factor = factor;
+        for (const bf_kernel_node *sibling = node->first;
+             node->kind == BF_EXPR_PRODUCT && sibling != NULL; sibling = sibling->next) {
+            if (sibling != child) {
+                double *value = child_factor == scratch ? scratch + e->size : scratch;
+                fill(e, sibling, scratch + 2 * e->size, value);
+                bf_tile_weigh(e, child_factor, value);
+                child_factor = value;
+            }
+        }
+        differentiate(e, child, child_factor, scratch + 2 * e->size);
+    }
+}
+
+bf_matrix bf_kernel_tile(bf_evaluator *evaluator, bf_matrix a, bf_matrix b) {
+    take_pairs(evaluator, a, b, false);
+    fill(evaluator, evaluator->kernel->root, evaluator->tiles + evaluator->size, evaluator->tiles);
+    return (bf_matrix){evaluator->tiles, a.rows, b.rows, evaluator->rows};
+}
+
+void bf_kernel_tile_derivatives(bf_evaluator *evaluator, bf_matrix a, bf_matrix b, bool paired,
+                                bf_derivative_sink sink, void *context) {
+    take_pairs(evaluator, a, b, paired);
+    evaluator->sink = sink;
+    evaluator->context = context;
+    differentiate(evaluator, evaluator->kernel->root, NULL, evaluator->tiles);
+}
+
+void bf_kernel_fill(bf_evaluator *evaluator, bf_matrix a, bf_matrix b, bf_matrix out) {
+    for (size_t left = 0; left < b.rows; left += BF_TILE_COLUMNS) {
+        bf_matrix some_b = bf_rows_of(b, left, bf_min(BF_TILE_COLUMNS, b.rows - left));
+        for (size_t top = 0; top < a.rows; top += BF_TILE_ROWS) {
+            bf_matrix some_a = bf_rows_of(a, top, bf_min(BF_TILE_ROWS, a.rows - top));
+            bf_matrix_copy(bf_kernel_tile(evaluator, some_a, some_b),
+                           bf_part(out, top, left, some_a.rows, some_b.rows));
+        }
+    }
+}
+
+void bf_kernel_diagonal(bf_evaluator *evaluator, bf_matrix a, double *out) {
+    for (size_t top = 0; top < a.rows; top += BF_TILE_ROWS) {
+        bf_matrix some = bf_rows_of(a, top, bf_min(BF_TILE_ROWS, a.rows - top));
+        take_pairs(evaluator, some, some, true);
+        fill(evaluator, evaluator->kernel->root, evaluator->tiles + evaluator->size,
+             evaluator->tiles);
+        memcpy(out + top, evaluator->tiles, some.rows * sizeof(double));
+    }
+}
+
+bf_status bf_kernel_check_domain(const bf_kernel *kernel, const bf_block *block, bf_error *error) {
+    for (size_t p = 0; p < kernel->parameter_count; p++) {
+        const bf_basis *basis = kernel->parameters[p].leaf->basis;
+        if (basis != NULL) {
+            BF_TRY(bf_basis_check_domain(basis, block, error));
+        }
+    }
+    return BF_OK;
+}

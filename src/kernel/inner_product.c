@@ -1,0 +1,77 @@
+/* linear:   sd^2 sum (x - center)(x' - center) / length^2.
+ * features: sd^2 phi(x)^T phi(x').
+ * constant: sd^2. */
+#include "kernel/types.h"
+
+enum {
+    CENTER = 1,
+    LENGTH = 2
+};
+
+static double weight_of(const bf_evaluator *e, const bf_kernel_node *leaf, size_t d) {
+    double length = bf_leaf_value(e, leaf, LENGTH, d);
+    return bf_leaf_variance(e, leaf) / length / length;
+}
+
+void bf_fill_linear(const bf_evaluator *e, const bf_kernel_node *leaf, double *scratch,
+                    double *out) {
+    (void)scratch;
+    for (size_t d = 0; d < leaf->column_count; d++) {
+        bf_span span = bf_leaf_span(e, leaf, d);
+        e->simd->add_products(&span, bf_leaf_value(e, leaf, CENTER, d), weight_of(e, leaf, d),
+                              d > 0, out);
+    }
+}
+
+static void center_derivative(const bf_span *span, double center, double weight, double *out) {
+    for (size_t j = 0; j < span->columns; j++) {
+        for (size_t i = 0; i < span->rows; i++) {
+            double second = span->b[span->paired ? i : j];
+            out[i + j * span->rows] = weight * ((center - span->a[i]) + (center - second));
+        }
+    }
+}
+
+void bf_differentiate_linear(const bf_evaluator *e, const bf_kernel_node *leaf,
+                             const double *factor, double *scratch, double *out) {
+    for (size_t d = 0; d < leaf->column_count; d++) {
+        bf_span span = bf_leaf_span(e, leaf, d);
+        double center = bf_leaf_value(e, leaf, CENTER, d);
+        if (bf_leaf_is_free(e, leaf, LENGTH, d)) {
+            e->simd->add_products(&span, center, -2 * weight_of(e, leaf, d), false, out);
+            bf_tile_weigh(e, factor, out);
+            bf_leaf_emit(e, leaf, LENGTH, d, out);
+        }
+        if (bf_leaf_is_free(e, leaf, CENTER, d)) {
+            center_derivative(&span, center, weight_of(e, leaf, d), out);
+            bf_tile_weigh(e, factor, out);
+            bf_leaf_emit(e, leaf, CENTER, d, out);
+        }
+    }
+    bf_fill_linear(e, leaf, scratch, out);
+    bf_tile_weigh(e, factor, out);
+}
+
+void bf_fill_features(const bf_evaluator *e, const bf_kernel_node *leaf, double *scratch,
+                      double *out) {
+    (void)scratch;
+    double a[BF_TILE_ROWS];
+    double b[BF_TILE_ROWS];
+    double low[BF_TILE_ROWS];
+    bf_matrix padded_a = bf_rows_of(e->a, 0, e->rows);
+    bf_span span = bf_span_of(e, a, e->paired ? a : b);
+    bf_tile_set(e, 0, out);
+    for (size_t t = 1; t < leaf->basis->term_count; t++) {
+        bf_term_values(leaf->basis, t, NULL, padded_a, (bf_dd_row){a, low});
+        if (!e->paired) {
+            bf_term_values(leaf->basis, t, NULL, e->b, (bf_dd_row){b, low});
+        }
+        e->simd->add_products(&span, 0, bf_leaf_variance(e, leaf), true, out);
+    }
+}
+
+void bf_fill_constant(const bf_evaluator *e, const bf_kernel_node *leaf, double *scratch,
+                      double *out) {
+    (void)scratch;
+    bf_tile_set(e, bf_leaf_variance(e, leaf), out);
+}

@@ -1,0 +1,138 @@
+/* A kernel: an immutable tree of sums, products and leaves over a flat vector of parameters. It
+ * is evaluated a tile at a time, so no N x N matrix per parameter ever exists. */
+#ifndef BF_KERNEL_KERNEL_H
+#define BF_KERNEL_KERNEL_H
+
+#include "basis/basis.h"
+
+/* A few tiles of this size fit in the first-level cache. */
+enum {
+    BF_TILE_ROWS = 128,
+    BF_TILE_COLUMNS = 16,
+    BF_TILE_SIZE = BF_TILE_ROWS * BF_TILE_COLUMNS
+};
+
+typedef enum {
+    BF_PARAMETER_SD,
+    BF_PARAMETER_LENGTH,
+    BF_PARAMETER_ALPHA,
+    BF_PARAMETER_PERIOD,
+    BF_PARAMETER_SMOOTHNESS, /* periodic's length, which has no unit */
+    BF_PARAMETER_CENTER,     /* the only one that may be 0 or negative */
+    BF_PARAMETER_UNIT        /* linear's length */
+} bf_parameter_kind;
+
+typedef struct bf_kernel_node bf_kernel_node;
+
+typedef struct {
+    bf_parameter_kind kind;
+    const char *key;
+    const bf_kernel_node *leaf;
+    size_t column; /* SIZE_MAX if it serves all of the leaf's columns */
+    bool is_free;
+    /* As the expression gave them, else NaN. */
+    double value;
+    double low;
+    double high;
+    double log_sd; /* of a log-normal prior whose median is `value` */
+} bf_parameter;
+
+typedef struct {
+    size_t first;
+    size_t count; /* 1, or one per column */
+} bf_slot;
+
+struct bf_kernel_node {
+    bf_expr_kind kind; /* a sum, a product, or a call for a leaf */
+    bf_kernel_node *first;
+    bf_kernel_node *next;
+    /* The rest is for leaves. */
+    const struct bf_kernel_type *type;
+    const bf_expr *source;
+    size_t *columns;
+    size_t column_count;
+    bf_slot slots[3]; /* the sd, then the type's own parameters */
+    size_t summand;   /* which term of the outermost sum it is in */
+    bf_basis *basis;
+    const bf_named_kernel *callback;
+};
+
+typedef struct {
+    const bf_strings *inputs;
+    bf_kernel_node *root;
+    bf_parameter *parameters;
+    size_t parameter_count;
+    size_t summands;
+    size_t depth;
+} bf_kernel;
+
+/* What an expression may draw on besides its text. Each may be NULL. */
+typedef struct {
+    const bf_extent *extents;
+    const bf_named_kernel *callbacks;
+} bf_kernel_hints;
+
+bf_status bf_kernel_mention_columns(const bf_expr *expr, bf_arena *arena, bf_mentions *mentions,
+                                    bf_error *error);
+
+/* The expression and the inputs must outlive the kernel. */
+bf_status bf_kernel_build(const bf_expr *expr, const bf_strings *inputs, bf_kernel_hints hints,
+                          bf_arena *arena, bf_kernel *kernel, bf_error *error);
+
+/* The values that the expression gives. Fails, saying `reason`, unless it fixes every one. */
+bf_status bf_kernel_fixed_values(const bf_kernel *kernel, const char *reason, bf_arena *arena,
+                                 double **values, bf_error *error);
+
+/* The sd of the parameter's column, or the root mean square over those that share it. */
+double bf_parameter_scale(const bf_parameter *parameter, const bf_extent *extents);
+
+/* The expression with every value filled in. `plus` joins the terms of the outermost sum. */
+void bf_kernel_print(const bf_kernel *kernel, const double *values, int digits, const char *plus,
+                     bf_text *text);
+
+/* Fails where a row is outside the domain of a `features` basis. */
+bf_status bf_kernel_check_domain(const bf_kernel *kernel, const bf_block *block, bf_error *error);
+
+/* Fails if a callback's matrix on the points is not a covariance. */
+bf_status bf_kernel_check_callbacks(const bf_kernel *kernel, bf_matrix points, bf_error *error);
+
+bool bf_kernel_has_callback(const bf_kernel *kernel);
+
+/* ---- Evaluation. Points are padded, and parts of them start at multiples of BF_PAD. ---- */
+
+/* Receives the derivative of a tile by the log of a free parameter (or by a center itself). One
+ * parameter's derivative may come in several parts, to be summed. */
+typedef void (*bf_derivative_sink)(void *context, size_t parameter, const double *tile);
+
+/* One thread's means of evaluating a kernel. */
+typedef struct {
+    const bf_kernel *kernel;
+    const double *values;
+    const bf_simd_loops *simd;
+    double *tiles;
+    double *points; /* room for two, for callbacks */
+    /* The pairs in hand. */
+    bf_matrix a;
+    bf_matrix b;
+    bool paired;
+    size_t rows; /* padded */
+    size_t size; /* of a tile */
+    bf_derivative_sink sink;
+    void *context;
+} bf_evaluator;
+
+bf_status bf_evaluator_new(const bf_kernel *kernel, const double *values, bf_arena *arena,
+                           bf_evaluator *evaluator, bf_error *error);
+
+/* K(a, b) for at most BF_TILE_ROWS by BF_TILE_COLUMNS points, valid until the next call. */
+bf_matrix bf_kernel_tile(bf_evaluator *evaluator, bf_matrix a, bf_matrix b);
+
+/* The derivatives of that tile; or if `paired`, of the diagonal of K(a, a). */
+void bf_kernel_tile_derivatives(bf_evaluator *evaluator, bf_matrix a, bf_matrix b, bool paired,
+                                bf_derivative_sink sink, void *context);
+
+/* K(a, b) and the diagonal of K(a, a), for any number of points. */
+void bf_kernel_fill(bf_evaluator *evaluator, bf_matrix a, bf_matrix b, bf_matrix out);
+void bf_kernel_diagonal(bf_evaluator *evaluator, bf_matrix a, double *out);
+
+#endif

@@ -1,0 +1,174 @@
+#include "kernel/parameters.h"
+
+#include <math.h>
+#include <string.h>
+
+static bf_status read_number(const bf_expr *node, const bf_parameter *parameter, double *value,
+                             bf_error *error) {
+    /* An sd of 0 switches a term off, but its log cannot be optimised. */
+    if (parameter->kind == BF_PARAMETER_SD && !parameter->is_free && node->kind == BF_EXPR_NUMBER &&
+        node->number == 0) {
+        *value = 0;
+        return BF_OK;
+    }
+    return bf_expr_number(node, parameter->key, parameter->kind != BF_PARAMETER_CENTER, value,
+                          error);
+}
+
+static bf_status read_bounded(const bf_expr *call, bf_parameter *parameter, bf_error *error) {
+    const bf_expr *low = call->first->next;
+    BF_TRY(read_number(call->first, parameter, &parameter->value, error));
+    BF_TRY(read_number(low, parameter, &parameter->low, error));
+    BF_TRY(read_number(low->next, parameter, &parameter->high, error));
+    if (parameter->low > parameter->value || parameter->value > parameter->high) {
+        return BF_EXPR_FAIL(call, error, "bounded(start, low, high) needs low <= start <= high");
+    }
+    return BF_OK;
+}
+
+static bf_status read_value(const bf_expr *node, bf_parameter *parameter, bf_error *error) {
+    if (node->kind != BF_EXPR_CALL) {
+        return read_number(node, parameter, &parameter->value, error);
+    }
+    static const char *const NO_KEYS[] = {NULL};
+    BF_TRY(bf_call_check_keys(node, NO_KEYS, error));
+    if (!parameter->is_free) {
+        return BF_EXPR_FAIL(node, error, "'=' fixes %s at a number; to estimate it, write %s~",
+                            parameter->key, parameter->key);
+    }
+    size_t count = bf_expr_child_count(node);
+    if (strcmp(node->name, "bounded") == 0 && count == 3) {
+        return read_bounded(node, parameter, error);
+    }
+    if (strcmp(node->name, "lognormal") == 0 && count == 2 &&
+        parameter->kind != BF_PARAMETER_CENTER) {
+        BF_TRY(read_number(node->first, parameter, &parameter->value, error));
+        return bf_expr_number(node->first->next, "log_sd", true, &parameter->log_sd, error);
+    }
+    return BF_EXPR_FAIL(node, error,
+                        "expected a number, bounded(start, low, high) or, for a positive "
+                        "parameter, lognormal(median, log_sd)");
+}
+
+/* linear's center and length are not estimated unless asked: they standardise the column. */
+static bf_status fill_from_data(const bf_extent *extents, bf_parameter *parameter,
+                                bf_error *error) {
+    const bf_kernel_node *leaf = parameter->leaf;
+    if (extents == NULL) {
+        return BF_EXPR_FAIL(leaf->source, error, "linear needs %s= where there are no rows",
+                            parameter->key);
+    }
+    parameter->is_free = false;
+    if (parameter->kind == BF_PARAMETER_CENTER) {
+        parameter->value = extents[parameter->column].moments.mean;
+    } else {
+        parameter->value = bf_parameter_scale(parameter, extents);
+    }
+    return BF_OK;
+}
+
+double bf_parameter_scale(const bf_parameter *parameter, const bf_extent *extents) {
+    if (parameter->column != SIZE_MAX) {
+        return bf_moments_scale(extents[parameter->column].moments, false);
+    }
+    const bf_kernel_node *leaf = parameter->leaf;
+    double norm = 0;
+    for (size_t d = 0; d < leaf->column_count; d++) {
+        norm = hypot(norm, bf_moments_scale(extents[leaf->columns[d]].moments, false));
+    }
+    return norm / sqrt((double)leaf->column_count);
+}
+
+static bf_status read_isotropic(const bf_expr *call, bool *is_isotropic, bf_error *error) {
+    const bf_expr *argument = bf_call_argument(call, "isotropic");
+    *is_isotropic = false;
+    if (argument == NULL) {
+        return BF_OK;
+    }
+    bool is_word = argument->kind == BF_EXPR_NAME && !argument->is_start;
+    *is_isotropic = is_word && strcmp(argument->name, "true") == 0;
+    if (!*is_isotropic && !(is_word && strcmp(argument->name, "false") == 0)) {
+        return BF_EXPR_FAIL(argument, error, "expected isotropic=true or isotropic=false");
+    }
+    return BF_OK;
+}
+
+/* How many values the parameter has: one, or one per column. */
+static bf_status count_values(const bf_parameter *parameter, const bf_expr *argument, size_t *count,
+                              bf_error *error) {
+    const bf_kernel_node *leaf = parameter->leaf;
+    bool is_isotropic = false;
+    BF_TRY(read_isotropic(leaf->source, &is_isotropic, error));
+    bool is_list = argument != NULL && argument->kind == BF_EXPR_LIST;
+    bool is_single = parameter->kind == BF_PARAMETER_SD || parameter->kind == BF_PARAMETER_ALPHA ||
+                     (is_isotropic && parameter->kind != BF_PARAMETER_CENTER) ||
+                     (argument != NULL && !argument->is_start && !is_list);
+    *count = is_single ? 1 : leaf->column_count;
+    if (is_list && bf_expr_child_count(argument) != *count) {
+        return BF_EXPR_FAIL(argument, error, "%s takes %zu %s here, not %zu", parameter->key,
+                            *count, *count == 1 ? "value" : "values, one for each column,",
+                            bf_expr_child_count(argument));
+    }
+    return BF_OK;
+}
+
+static bf_status read_slot(bf_kernel *kernel, bf_parameter blank, const bf_extent *extents,
+                           bf_slot *slot, bf_arena *arena, bf_error *error) {
+    const bf_kernel_node *leaf = blank.leaf;
+    const bf_expr *argument = bf_call_argument(leaf->source, blank.key);
+    slot->first = kernel->parameter_count;
+    BF_TRY(count_values(&blank, argument, &slot->count, error));
+    bool is_list = argument != NULL && argument->kind == BF_EXPR_LIST;
+    const bf_expr *item = is_list ? argument->first : argument;
+    for (size_t d = 0; d < slot->count; d++) {
+        bf_parameter parameter = blank;
+        parameter.column = slot->count == leaf->column_count ? leaf->columns[d] : SIZE_MAX;
+        parameter.is_free = argument == NULL || argument->is_start;
+        if (item != NULL) {
+            BF_TRY(read_value(item, &parameter, error));
+            item = is_list ? item->next : item;
+        } else if (blank.kind == BF_PARAMETER_CENTER || blank.kind == BF_PARAMETER_UNIT) {
+            BF_TRY(fill_from_data(extents, &parameter, error));
+        }
+        BF_TRY(BF_MAKE_ROOM(arena, kernel->parameters, kernel->parameter_count, error));
+        kernel->parameters[kernel->parameter_count++] = parameter;
+    }
+    return BF_OK;
+}
+
+bf_status bf_leaf_read_parameters(bf_kernel *kernel, bf_kernel_node *leaf, const bf_extent *extents,
+                                  bf_arena *arena, bf_error *error) {
+    const bf_kernel_type *type = leaf->type;
+    const char *keys[BF_LENGTH(leaf->slots) + 2] = {"sd"};
+    for (size_t s = 0; s < type->slot_count; s++) {
+        keys[1 + s] = type->slots[s].key;
+        keys[2 + s] = "isotropic";
+    }
+    BF_TRY(bf_call_check_keys(leaf->source, keys, error));
+    for (size_t s = 0; s <= type->slot_count; s++) {
+        bf_parameter blank = {.kind = s == 0 ? BF_PARAMETER_SD : type->slots[s - 1].kind,
+                              .key = keys[s],
+                              .leaf = leaf,
+                              .value = NAN,
+                              .low = NAN,
+                              .high = NAN,
+                              .log_sd = NAN};
+        BF_TRY(read_slot(kernel, blank, extents, &leaf->slots[s], arena, error));
+    }
+    return BF_OK;
+}
+
+bf_status bf_kernel_fixed_values(const bf_kernel *kernel, const char *reason, bf_arena *arena,
+                                 double **values, bf_error *error) {
+    BF_TRY(BF_NEW(arena, *values, kernel->parameter_count, error));
+    for (size_t p = 0; p < kernel->parameter_count; p++) {
+        const bf_parameter *parameter = &kernel->parameters[p];
+        if (parameter->is_free) {
+            return BF_EXPR_FAIL(parameter->leaf->source, error,
+                                "%s, so every value must be fixed: give %s=", reason,
+                                parameter->key);
+        }
+        (*values)[p] = parameter->value;
+    }
+    return BF_OK;
+}

@@ -1,0 +1,95 @@
+/* periodic: sd^2 exp(-2 sum sin^2(pi delta / period) / length^2).
+ * cosine:   sd^2 product cos(2 pi delta / period). */
+#include "kernel/types.h"
+
+enum {
+    PERIOD = 1,
+    LENGTH = 2
+};
+
+typedef struct {
+    double *sine;
+    double *cosine;
+    double *angle;
+} wave;
+
+/* Along column d, in three scratch tiles, with angle = multiple pi delta / period. */
+static wave wave_along(const bf_evaluator *e, const bf_kernel_node *leaf, size_t d, double multiple,
+                       double *scratch) {
+    wave w = {scratch, scratch + e->size, scratch + 2 * e->size};
+    bf_span span = bf_leaf_span(e, leaf, d);
+    e->simd->waves(&span, bf_leaf_value(e, leaf, PERIOD, d) / multiple, w.sine, w.cosine, w.angle);
+    return w;
+}
+
+/* 4 / length^2, so that the kernel is se's profile of sum weight sin^2. */
+static double weight_of(const bf_evaluator *e, const bf_kernel_node *leaf, size_t d) {
+    double length = bf_leaf_value(e, leaf, LENGTH, d);
+    return 4 / (length * length);
+}
+
+void bf_fill_periodic(const bf_evaluator *e, const bf_kernel_node *leaf, double *scratch,
+                      double *out) {
+    for (size_t d = 0; d < leaf->column_count; d++) {
+        double *part = d == 0 ? out : scratch;
+        bf_span span = bf_leaf_span(e, leaf, d);
+        e->simd->waves(&span, bf_leaf_value(e, leaf, PERIOD, d), part, NULL, NULL);
+        e->simd->multiply(e->size, weight_of(e, leaf, d), part, part, part);
+        if (d > 0) {
+            e->simd->add_scaled(e->size, 1, part, out);
+        }
+    }
+    e->simd->profiles[BF_PROFILE_SE](e->size, out, bf_leaf_variance(e, leaf), 0, out, NULL);
+}
+
+/* By log length: k weight sin^2. By log period: k weight sin cos angle. */
+void bf_differentiate_periodic(const bf_evaluator *e, const bf_kernel_node *leaf,
+                               const double *factor, double *scratch, double *out) {
+    bf_fill_periodic(e, leaf, scratch, out);
+    bf_tile_weigh(e, factor, out);
+    double *shared = scratch + 3 * e->size;
+    for (size_t d = 0; d < leaf->column_count; d++) {
+        wave w = wave_along(e, leaf, d, 1, scratch);
+        e->simd->multiply(e->size, weight_of(e, leaf, d), out, w.sine, shared);
+        if (bf_leaf_is_free(e, leaf, LENGTH, d)) {
+            bf_tile_weigh(e, shared, w.sine);
+            bf_leaf_emit(e, leaf, LENGTH, d, w.sine);
+        }
+        if (bf_leaf_is_free(e, leaf, PERIOD, d)) {
+            bf_tile_weigh(e, w.cosine, w.angle);
+            bf_tile_weigh(e, shared, w.angle);
+            bf_leaf_emit(e, leaf, PERIOD, d, w.angle);
+        }
+    }
+}
+
+/* The product, with column `varied` (if any) replaced by its derivative by log period. */
+static void cosine_product(const bf_evaluator *e, const bf_kernel_node *leaf, size_t varied,
+                           double *scratch, double *out) {
+    bf_tile_set(e, bf_leaf_variance(e, leaf), out);
+    for (size_t d = 0; d < leaf->column_count; d++) {
+        wave w = wave_along(e, leaf, d, 2, scratch);
+        if (d == varied) {
+            e->simd->multiply(e->size, 1, w.sine, w.angle, w.cosine);
+        }
+        bf_tile_weigh(e, w.cosine, out);
+    }
+}
+
+void bf_fill_cosine(const bf_evaluator *e, const bf_kernel_node *leaf, double *scratch,
+                    double *out) {
+    cosine_product(e, leaf, SIZE_MAX, scratch, out);
+}
+
+void bf_differentiate_cosine(const bf_evaluator *e, const bf_kernel_node *leaf,
+                             const double *factor, double *scratch, double *out) {
+    for (size_t d = 0; d < leaf->column_count; d++) {
+        if (bf_leaf_is_free(e, leaf, PERIOD, d)) {
+            cosine_product(e, leaf, d, scratch, out);
+            bf_tile_weigh(e, factor, out);
+            bf_leaf_emit(e, leaf, PERIOD, d, out);
+        }
+    }
+    bf_fill_cosine(e, leaf, scratch, out);
+    bf_tile_weigh(e, factor, out);
+}

@@ -1,0 +1,54 @@
+/* se, the Materns and rq: sd^2 times a profile of r^2 = sum (delta / length)^2. The profiles are
+ * in simd/kernel_loops.h. */
+#include "kernel/types.h"
+
+enum {
+    LENGTH = 1,
+    ALPHA = 2
+};
+
+static void squared_distances(const bf_evaluator *e, const bf_kernel_node *leaf, double *squares) {
+    for (size_t d = 0; d < leaf->column_count; d++) {
+        bf_span span = bf_leaf_span(e, leaf, d);
+        e->simd->add_squares(&span, 1 / bf_leaf_value(e, leaf, LENGTH, d), d > 0, squares);
+    }
+}
+
+static bool has_alpha(const bf_kernel_node *leaf) {
+    return leaf->type->slot_count == ALPHA;
+}
+
+static void apply_profile(const bf_evaluator *e, const bf_kernel_node *leaf, const double *squares,
+                          double *value, double *slope) {
+    double alpha = has_alpha(leaf) ? bf_leaf_value(e, leaf, ALPHA, 0) : 0;
+    e->simd->profiles[leaf->type->profile](e->size, squares, bf_leaf_variance(e, leaf), alpha,
+                                           value, slope);
+}
+
+void bf_fill_stationary(const bf_evaluator *e, const bf_kernel_node *leaf, double *scratch,
+                        double *out) {
+    (void)scratch;
+    squared_distances(e, leaf, out);
+    apply_profile(e, leaf, out, out, NULL);
+}
+
+void bf_differentiate_stationary(const bf_evaluator *e, const bf_kernel_node *leaf,
+                                 const double *factor, double *scratch, double *out) {
+    double *work = scratch;
+    double *slope = scratch + e->size;
+    squared_distances(e, leaf, work);
+    apply_profile(e, leaf, work, out, slope);
+    bf_tile_weigh(e, factor, out);
+    bf_tile_weigh(e, factor, slope);
+    if (has_alpha(leaf) && bf_leaf_is_free(e, leaf, ALPHA, 0)) {
+        e->simd->rq_shape_slope(e->size, work, out, bf_leaf_value(e, leaf, ALPHA, 0), work);
+        bf_leaf_emit(e, leaf, ALPHA, 0, work);
+    }
+    for (size_t d = 0; d < leaf->column_count; d++) {
+        if (bf_leaf_is_free(e, leaf, LENGTH, d)) {
+            bf_span span = bf_leaf_span(e, leaf, d);
+            e->simd->weigh_squares(&span, 1 / bf_leaf_value(e, leaf, LENGTH, d), slope, work);
+            bf_leaf_emit(e, leaf, LENGTH, d, work);
+        }
+    }
+}

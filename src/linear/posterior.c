@@ -1,0 +1,181 @@
+#include "linear/posterior.h"
+
+#include "base/student.h"
+#include "linear/scales.h"
+
+#include <math.h>
+
+typedef struct {
+    const bf_linear_request *request;
+    bf_linear_system system;
+    bf_weight_prior prior;
+    bf_linear_solution solution;
+    double rows;
+    double target_scale;
+    double noise; /* in the summary's weighting */
+    bf_posterior *posterior;
+    bf_arena *scratch;
+    bf_error *error;
+} fit;
+
+bf_posterior bf_posterior_blank(void) {
+    return (bf_posterior){.degrees = INFINITY,
+                          .prior_degrees = INFINITY,
+                          .log_evidence = NAN,
+                          .r_squared = NAN,
+                          .converged = true,
+                          .log_likelihood = NAN,
+                          .residual_sd = NAN,
+                          .ridge = NAN,
+                          .map_noise = NAN,
+                          .squares = NAN,
+                          .square_count = NAN,
+                          .score = NAN};
+}
+
+/* NaN if it is to be estimated. A noise of 0 becomes the least that the summary resolves. */
+static double known_noise(const fit *f) {
+    if (f->request->is_weighted) {
+        return 1;
+    }
+    return f->request->noise == 0 ? BF_LEAST_LINEAR_NOISE * f->target_scale : f->request->noise;
+}
+
+static double log_normal_density(const fit *f, double squares) {
+    return -0.5 * (f->rows * BF_LOG_TWO_PI + squares / pow(f->noise, 2)) - f->rows * log(f->noise) -
+           f->system.summary->log_noise;
+}
+
+/* Least squares, and the flat prior's classical t intervals. */
+static bf_status fit_flat(fit *f) {
+    bf_posterior *posterior = f->posterior;
+    BF_TRY(bf_linear_solve(&f->system, &f->prior, 0, f->scratch, &f->solution, f->error));
+    double spare = f->rows - (double)bf_prior_rank(&f->prior);
+    double squares = fmax(f->solution.squares, pow(1e-30 * f->target_scale, 2));
+    double residual_sd = spare > 0 ? sqrt(squares / spare) : NAN;
+    bool is_mle = f->request->estimate == BF_ESTIMATE_MLE;
+    posterior->map_noise = f->noise;
+    posterior->residual_sd = is_mle ? residual_sd : NAN;
+    if (isnan(f->noise)) {
+        f->noise = is_mle ? sqrt(squares / f->rows) : residual_sd;
+        posterior->map_noise = residual_sd;
+        posterior->degrees = spare;
+        posterior->squares = squares;
+        posterior->square_count = is_mle ? f->rows : spare;
+    }
+    posterior->score =
+        log_normal_density(f, squares) - (is_mle ? 0 : 0.5 * f->solution.log_determinant);
+    return BF_OK;
+}
+
+/* Scales the prior, and sets the noise. */
+static bf_status learn_hyperparameters(fit *f, bf_scales *scales) {
+    bf_prior_kind kind = f->request->prior.kind;
+    size_t rank = bf_prior_rank(&f->prior);
+    *scales = (bf_scales){.target_scale = f->target_scale,
+                          .learns_noise = isnan(f->noise),
+                          .learns_signal = kind != BF_PRIOR_FIXED && rank > f->prior.first_scaled,
+                          .ignores_priors = kind == BF_PRIOR_FIXED,
+                          .noise = f->noise};
+    BF_TRY(bf_learn_scales(&f->system, &f->prior, scales, f->error));
+    for (size_t j = f->prior.first_scaled; scales->learns_signal && j < rank; j++) {
+        bf_weight_prior_scale(&f->prior, j, scales->signal);
+    }
+    if (kind == BF_PRIOR_ARD && scales->learns_signal) {
+        BF_TRY(bf_learn_relevance(&f->system, &f->prior, scales, f->error));
+    }
+    f->noise = scales->noise;
+    return BF_OK;
+}
+
+/* The default prior is conjugate, so integrating the noise out makes predictions Student-t. Its
+ * scales were learnt from these same rows, so they add no degrees of freedom, and each term that
+ * the data determine takes one away. With strong signals that gives the classical N - P. */
+static void integrate_noise(fit *f, const bf_scales *scales) {
+    bf_posterior *posterior = f->posterior;
+    posterior->squares = f->solution.squares;
+    posterior->square_count = f->rows - (double)f->prior.first_scaled;
+    if (f->request->estimate == BF_ESTIMATE_BAYES) {
+        posterior->prior_degrees = BF_PRIOR_DEGREES;
+        posterior->degrees =
+            fmax(BF_PRIOR_DEGREES, posterior->square_count - scales->effective_terms);
+    }
+}
+
+static bf_status fit_with_prior(fit *f) {
+    const bf_prior_request *request = &f->request->prior;
+    bf_posterior *posterior = f->posterior;
+    bf_scales scales;
+    BF_TRY(learn_hyperparameters(f, &scales));
+    BF_TRY(bf_linear_solve(&f->system, &f->prior, f->noise, f->scratch, &f->solution, f->error));
+    posterior->map_noise = f->noise;
+    posterior->converged = scales.converged;
+    posterior->log_occam_factor = scales.log_occam_factor;
+    posterior->log_evidence = log_normal_density(f, f->solution.squares) +
+                              (double)bf_prior_rank(&f->prior) * log(f->noise) -
+                              0.5 * f->solution.log_determinant;
+    posterior->score = posterior->log_evidence + posterior->log_occam_factor;
+    if (scales.learns_noise && request->kind != BF_PRIOR_FIXED) {
+        integrate_noise(f, &scales);
+    }
+    if (f->request->estimate == BF_ESTIMATE_MAP && !f->request->is_weighted) {
+        double sd = request->kind == BF_PRIOR_FIXED ? request->sd : NAN;
+        posterior->ridge = pow(f->noise / (scales.learns_signal ? scales.signal : sd), 2);
+    }
+    return BF_OK;
+}
+
+static bf_status publish_weights(fit *f, bf_arena *arena) {
+    const bf_basis *basis = f->system.basis;
+    const bf_row_summary *summary = f->system.summary;
+    bf_weight_prior updated = {0};
+    BF_TRY(
+        bf_precise_multiply(f->prior.map, f->solution.update, f->scratch, &updated.map, f->error));
+    for (size_t j = 0; j < bf_prior_rank(&updated); j++) {
+        bf_weight_prior_scale(&updated, j, f->posterior->map_noise);
+    }
+    BF_TRY(bf_weights_of(updated.map, basis, summary, arena, &f->posterior->weights, f->error));
+    if (f->prior.is_flat) {
+        return BF_OK;
+    }
+    return bf_weights_of(f->prior.map, basis, summary, arena, &f->posterior->prior, f->error);
+}
+
+static bf_status fit_summary(fit *f, const bf_basis *basis, const bf_row_summary *summary,
+                             bf_arena *arena) {
+    const bf_linear_request *request = f->request;
+    BF_TRY(bf_linear_system_new(basis, summary, f->scratch, &f->system, f->error));
+    BF_TRY(bf_weight_prior_new(&request->prior, basis, summary, f->scratch, &f->prior, f->error));
+    f->noise = known_noise(f);
+    BF_TRY(f->prior.is_flat ? fit_flat(f) : fit_with_prior(f));
+
+    double residual_squares = f->solution.residual_squares;
+    double misfit = sqrt(residual_squares / f->rows);
+    if (request->noise == 0 && !request->is_weighted && misfit > 1e-8 * f->target_scale) {
+        return BF_FAIL(f->error, BF_ERROR_DATA,
+                       "--noise 0 asks to interpolate, but the basis cannot pass through the rows: "
+                       "the residuals have an sd of %.3g",
+                       misfit);
+    }
+    f->posterior->noise_sd = isnan(request->noise) ? f->noise : request->noise;
+    f->posterior->log_likelihood = log_normal_density(f, residual_squares);
+    f->posterior->r_squared =
+        1 - residual_squares / bf_row_summary_moments(summary, basis->term_count).squares;
+    return publish_weights(f, arena);
+}
+
+bf_status bf_linear_posterior(const bf_linear_request *request, const bf_basis *basis,
+                              const bf_row_summary *summary, bf_arena *arena,
+                              bf_posterior *posterior, bf_error *error) {
+    bf_arena scratch = {0};
+    *posterior = bf_posterior_blank();
+    fit f = {.request = request,
+             .rows = summary->target.count,
+             .target_scale = bf_target_scale(summary, request->prior.has_intercept),
+             .posterior = posterior,
+             .scratch = &scratch,
+             .error = error};
+    bf_status status = fit_summary(&f, basis, summary, arena);
+    bf_arena_free(&scratch);
+    return status;
+}

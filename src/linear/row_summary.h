@@ -1,0 +1,41 @@
+/* All that linear regression needs of the rows, in O(P^2) memory: the Gram matrix of the centred
+ * terms and the target. A Gram matrix squares the condition number, so it is summed to 30 digits,
+ * which keeps more than a QR factor in doubles would and merges by addition. */
+#ifndef BF_LINEAR_ROW_SUMMARY_H
+#define BF_LINEAR_ROW_SUMMARY_H
+
+#include "basis/basis.h"
+
+typedef struct {
+    /* Symmetric, with the target (less the offset) after the terms. A row's weight is its count,
+     * divided by its noise variance where there is a noise column. */
+    bf_precise gram;
+    double *centers;  /* by factor, then the target's: their means, where they can be centred */
+    double log_noise; /* the sum over rows of log noise sd, where there is a noise column */
+    bf_moments target;
+    uint64_t hash; /* of the target */
+    double skipped;
+    bf_tail tail; /* of the input, if there is only one */
+} bf_row_summary;
+
+bf_status bf_row_summary_empty(const bf_basis *basis, bf_arena *arena, bf_row_summary *summary,
+                               bf_error *error);
+
+/* One pass over the rows. `common_noise` is the sd that adds to the noise column's, or NaN to
+ * ignore that column. */
+bf_status bf_row_summary_of(const bf_basis *basis, bf_rows *rows, double common_noise,
+                            bf_arena *arena, bf_row_summary *summary, bf_error *error);
+
+/* Adds the rows of `part`, which has the same basis. */
+bf_status bf_row_summary_merge(const bf_basis *basis, const bf_row_summary *part,
+                               bf_row_summary *summary, bf_error *error);
+
+/* The Gram matrix as it would be with other centers. */
+bf_status bf_row_summary_gram_at(const bf_basis *basis, const bf_row_summary *summary,
+                                 const double *centers, bf_arena *scratch, bf_precise *gram,
+                                 bf_error *error);
+
+/* Of one centred term, or of the target, with the rows' weights. */
+bf_moments bf_row_summary_moments(const bf_row_summary *summary, size_t column);
+
+#endif

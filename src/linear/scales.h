@@ -1,0 +1,32 @@
+/* Learns a linear model's noise sd and its prior's scales by evidence. */
+#ifndef BF_LINEAR_SCALES_H
+#define BF_LINEAR_SCALES_H
+
+#include "linear/system.h"
+
+/* The least noise sd, relative to the target's scale: just above the summary's own rounding. */
+#define BF_LEAST_LINEAR_NOISE 1e-12
+
+typedef struct {
+    double target_scale;
+    bool learns_noise;
+    bool learns_signal;
+    bool ignores_priors;
+    double noise;  /* given, or learnt */
+    double signal; /* the sd of each scaled column */
+    /* Results only. */
+    double effective_terms; /* how many scaled terms the data, not the prior, determine */
+    double log_occam_factor;
+    bool converged;
+} bf_scales;
+
+/* Leaves the prior as it is. */
+bf_status bf_learn_scales(const bf_linear_system *system, const bf_weight_prior *prior,
+                          bf_scales *scales, bf_error *error);
+
+/* From the result of bf_learn_scales, applied to the prior, gives each scaled column a scale of
+ * its own, which is 0 for a term that the evidence does not support. */
+bf_status bf_learn_relevance(const bf_linear_system *system, bf_weight_prior *prior,
+                             bf_scales *scales, bf_error *error);
+
+#endif

@@ -1,0 +1,120 @@
+#include "model/definition.h"
+
+#include <math.h>
+
+static bool is_gp(const bf_options *definition) {
+    return bf_option_is(definition, "model", "gp");
+}
+
+static bool is_chosen(const bf_options *definition, const char *name) {
+    return !bf_option_is(definition, name, "auto");
+}
+
+bf_status bf_definition_check(const bf_options *definition, bf_error *error) {
+    const bf_options *d = definition;
+    bool is_flat = bf_option_is(d, "prior", "flat");
+    bool has_intercept_sd = bf_option_given(d, "intercept_sd");
+    bool has_proper_prior = bf_option_given(d, "prior_sd") || has_intercept_sd ||
+                            (bf_option_given(d, "prior") && !is_flat);
+    const struct {
+        bool holds;
+        const char *message;
+    } conflicts[] = {
+        {!is_gp(d) && is_chosen(d, "kernel"), "--kernel is for GPs, not for --model linear"},
+        {!is_gp(d) && is_chosen(d, "hyper"), "--hyper is for GPs, not for --model linear"},
+        {!is_gp(d) && is_chosen(d, "solver"), "--solver is for GPs, not for --model linear"},
+        {is_gp(d) && !bf_option_is(d, "estimate", "bayes"),
+         "--estimate is for linear models: add --model linear, or for a GP see --hyper"},
+        {is_gp(d) && bf_option_is(d, "prior", "ard"),
+         "--prior ard is for linear models: add --model linear"},
+        {bf_option_given(d, "prior") && bf_option_given(d, "prior_sd"),
+         "--prior and --prior-sd each set the prior: give one"},
+        {bf_option_is(d, "estimate", "mle") && has_proper_prior,
+         "--estimate mle takes no prior: use --estimate map or bayes"},
+        {bf_option_is(d, "estimate", "map") && is_flat,
+         "--estimate map with --prior flat is --estimate mle"},
+        {has_intercept_sd && bf_option_flag(d, "no_intercept"),
+         "--intercept-sd contradicts --no-intercept"},
+        {has_intercept_sd && (is_flat || bf_option_is(d, "prior", BF_PRIOR_GIVEN)),
+         "--intercept-sd contradicts --prior, which covers the intercept too"},
+    };
+    for (size_t i = 0; i < BF_LENGTH(conflicts); i++) {
+        if (conflicts[i].holds) {
+            return BF_FAIL(error, BF_ERROR_USAGE, "%s", conflicts[i].message);
+        }
+    }
+    return BF_OK;
+}
+
+bf_status bf_definition_kernel(const bf_options *definition, bf_arena *arena,
+                               const bf_expr **kernel, bf_error *error) {
+    const char *text =
+        is_chosen(definition, "kernel") ? bf_option_text(definition, "kernel") : "matern52";
+    return bf_expr_parse(text, "--kernel", arena, kernel, error);
+}
+
+/* Every input for a linear model, and only the intercept for a GP. */
+static bf_status default_basis(const bf_options *definition, const bf_roles *roles, bf_arena *arena,
+                               const bf_expr **basis, bf_error *error) {
+    size_t count = is_gp(definition) ? 0 : roles->inputs.count;
+    bf_text text = {.arena = arena};
+    bf_text_add(&text, "%s", count == 0 ? "1" : "");
+    for (size_t d = 0; d < count; d++) {
+        bf_text_add(&text, "%s", d == 0 ? "" : " + ");
+        bf_expr_add_name(&text, roles->inputs.items[d]);
+    }
+    const char *written = NULL;
+    BF_TRY(bf_text_finish(&text, &written, error));
+    return bf_expr_parse(written, "the default basis", arena, basis, error);
+}
+
+bf_status bf_definition_read(const bf_options *definition, const bf_table *table, bool needs_target,
+                             bf_arena *arena, bf_roles *roles, bf_expressions *expressions,
+                             bf_error *error) {
+    const char *basis = bf_option_text(definition, "basis");
+    bf_mentions mentions = {.wants_all = basis == NULL && !is_gp(definition)};
+    *expressions = (bf_expressions){0};
+    if (basis != NULL) {
+        BF_TRY(bf_expr_parse(basis, "--basis", arena, &expressions->basis, error));
+        BF_TRY(bf_basis_mention_columns(expressions->basis, arena, &mentions, error));
+    }
+    if (is_gp(definition)) {
+        BF_TRY(bf_definition_kernel(definition, arena, &expressions->kernel, error));
+        BF_TRY(bf_kernel_mention_columns(expressions->kernel, arena, &mentions, error));
+    }
+    BF_TRY(bf_roles_assign(table, definition, needs_target, arena, roles, error));
+    BF_TRY(bf_roles_choose_inputs(table, definition, &mentions, arena, roles, error));
+    if (is_gp(definition) && mentions.wants_all && roles->inputs.count == 0) {
+        return BF_FAIL(error, BF_ERROR_DATA, "there is no column left to be an input");
+    }
+    return basis != NULL ? BF_OK
+                         : default_basis(definition, roles, arena, &expressions->basis, error);
+}
+
+static bf_prior_kind prior_kind(const bf_options *definition) {
+    if (bf_option_is(definition, "prior", "flat") || bf_option_is(definition, "estimate", "mle")) {
+        return BF_PRIOR_FLAT;
+    }
+    if (bf_option_is(definition, "prior", "ard")) {
+        return BF_PRIOR_ARD;
+    }
+    return definition->prior.count > 0 || bf_option_given(definition, "prior_sd") ? BF_PRIOR_FIXED
+                                                                                  : BF_PRIOR_SCALED;
+}
+
+bf_linear_request bf_definition_request(const bf_options *definition) {
+    bf_linear_request request = {
+        .prior = {.kind = prior_kind(definition),
+                  .has_intercept = !bf_option_flag(definition, "no_intercept"),
+                  .sd = bf_option_number(definition, "prior_sd"),
+                  .intercept_sd = bf_option_number(definition, "intercept_sd"),
+                  .given = definition->prior.count > 0 ? &definition->prior : NULL},
+        .estimate =
+            bf_option_is(definition, "estimate", "map") ? BF_ESTIMATE_MAP : BF_ESTIMATE_BAYES,
+        .noise = bf_option_number(definition, "noise"),
+        .is_weighted = !is_gp(definition) && bf_option_given(definition, "noise_column")};
+    if (bf_option_is(definition, "estimate", "mle")) {
+        request.estimate = BF_ESTIMATE_MLE;
+    }
+    return request;
+}

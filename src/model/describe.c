@@ -1,0 +1,167 @@
+/* A model's summary in words. */
+#include "model/definition.h"
+#include "model/summary.h"
+
+#include <math.h>
+
+enum {
+    LABEL_WIDTH = 16,
+    DIGITS = 4
+};
+
+static void start_line(bf_summary *summary, const char *label) {
+    bf_summary_add_padded(summary, label, LABEL_WIDTH);
+}
+
+static const char *title_of(const bf_model *model) {
+    if (model->gp != NULL) {
+        return model->resolved.basis.term_count > 1 ? "GP plus trend" : "GP";
+    }
+    if (bf_option_is(model->definition, "estimate", "mle")) {
+        return "Linear regression (maximum likelihood)";
+    }
+    return bf_model_plugs_in(model) ? "Linear regression (posterior mode)"
+                                    : "Bayesian linear regression";
+}
+
+static void describe_data(const bf_model *model, bf_summary *summary) {
+    static const char *const LABELS[BF_ROLE_COUNT] = {"Target", "Offset", "Noise column",
+                                                      "Count column"};
+    bf_text *text = &summary->text;
+    double rows = model->summary.target.count;
+    bf_text_add(text, "%s, %.12g %s", title_of(model), rows, rows == 1 ? "row" : "rows");
+    if (model->summary.skipped > 0) {
+        bf_text_add(text, " (%.0f more skipped)", model->summary.skipped);
+    }
+    bf_text_add(text, "\n\n");
+    for (bf_role role = BF_TARGET; role < BF_ROLE_COUNT; role++) {
+        if (model->roles.columns[role] != NULL) {
+            start_line(summary, LABELS[role]);
+            bf_text_add(text, "%s\n", model->roles.columns[role]);
+        }
+    }
+    start_line(summary, "Inputs");
+    bf_text_add_names(text, model->roles.inputs.items, model->roles.inputs.count, 30);
+    bf_text_add(text, "%s\n", model->roles.inputs.count == 0 ? "none" : "");
+}
+
+static void describe_bumps(const bf_basis *basis, bf_summary *summary) {
+    size_t family = 0;
+    for (size_t f = 0; f < basis->factor_count; f++) {
+        const bf_factor *factor = &basis->factors[f];
+        if (factor->kind == BF_FACTOR_BUMP && factor->family != family) {
+            family = factor->family;
+            start_line(summary, "Bandwidth");
+            bf_text_add_numbers(&summary->text, factor->bandwidth, factor->dimensions, DIGITS);
+            bf_text_add(&summary->text, "\n");
+        }
+    }
+}
+
+static void describe_prior(const bf_model *model, bf_summary *summary) {
+    static const char *const WORDS[] = {[BF_PRIOR_SCALED] = "scale learnt from the data",
+                                        [BF_PRIOR_ARD] = "a scale learnt for each term",
+                                        [BF_PRIOR_FIXED] = "as given",
+                                        [BF_PRIOR_FLAT] = "flat"};
+    bf_linear_request request = bf_definition_request(model->definition);
+    if (model->gp != NULL || request.estimate == BF_ESTIMATE_MLE) {
+        return;
+    }
+    start_line(summary, "Prior");
+    if (isnan(request.prior.sd)) {
+        bf_text_add(&summary->text, "%s\n", WORDS[request.prior.kind]);
+    } else {
+        bf_text_add(&summary->text, "sd %g on each coefficient\n", request.prior.sd);
+    }
+}
+
+static void describe_number(bf_summary *summary, const char *label, double value, int digits) {
+    if (isfinite(value)) {
+        start_line(summary, label);
+        bf_text_add(&summary->text, "%s\n", bf_digits_of(value, digits).text);
+    }
+}
+
+static void describe_fit(const bf_model *model, bf_summary *summary) {
+    const bf_posterior *posterior = &model->posterior;
+    bf_text *text = &summary->text;
+    if (model->gp != NULL) {
+        start_line(summary, "Kernel");
+        bf_kernel_print(&model->gp->kernel, model->gp->problem.values, DIGITS, "\n              + ",
+                        text);
+        bf_text_add(text, "\n");
+        start_line(summary, "Solver");
+        bf_text_add(text, "exact\n");
+    }
+    start_line(summary, "Noise sd");
+    bf_text_add(text, "%s%s\n", bf_summary_digits(posterior->noise_sd, DIGITS).text,
+                bf_option_given(model->definition, "noise") ? " (fixed)" : "");
+    describe_number(summary, "Residual sd", posterior->residual_sd, DIGITS);
+    if (isfinite(posterior->degrees) && !bf_model_plugs_in(model)) {
+        start_line(summary, "Intervals");
+        bf_text_add(text, "Student-t, %s degrees of freedom\n",
+                    bf_digits_of(posterior->degrees, 3).text);
+    }
+    describe_number(summary, "Ridge", posterior->ridge, DIGITS);
+    describe_number(summary, "R squared", posterior->r_squared, 6);
+    describe_number(summary, "Log likelihood", posterior->log_likelihood, 8);
+    if (isfinite(posterior->log_evidence)) {
+        start_line(summary, "Log evidence");
+        bf_text_add(text, "%s", bf_digits_of(posterior->log_evidence, 8).text);
+        double integrated = bf_model_integrated_evidence(model);
+        if (integrated != posterior->log_evidence) {
+            bf_text_add(text, " (%.2f with hyperparameters integrated out)", integrated);
+        }
+        bf_text_add(text, "\n");
+    }
+}
+
+static double field_of(const json_t *entry, const char *key) {
+    const json_t *value = json_object_get(entry, key);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+/* Shows as many digits as the uncertainty makes meaningful. */
+static void describe_coefficient(const json_t *entry, size_t width, bool may_be_pruned,
+                                 bf_summary *summary) {
+    double mean = field_of(entry, "mean");
+    double sd = field_of(entry, "sd");
+    int digits = (int)fmin(10, fmax(DIGITS, 3 + log10(fabs(mean) / sd)));
+    bf_summary_add_padded(summary, json_string_value(json_object_get(entry, "name")), width);
+    if (may_be_pruned && mean == 0 && sd == 0) {
+        bf_text_add(&summary->text, " %13s\n", "pruned");
+        return;
+    }
+    bf_text_add(&summary->text, " %13s %10s %13s %13s\n", bf_summary_digits(mean, digits).text,
+                bf_summary_digits(sd, 3).text,
+                bf_summary_digits(field_of(entry, "lower"), digits).text,
+                bf_summary_digits(field_of(entry, "upper"), digits).text);
+}
+
+static void describe_coefficients(const bf_model *model, bf_summary *summary) {
+    size_t count = bf_model_coefficient_count(model);
+    if (count == 0) {
+        return;
+    }
+    size_t width = LABEL_WIDTH - 4;
+    for (size_t k = 0; k < count; k++) {
+        width = bf_max(width, bf_text_width(bf_model_coefficient_name(model, k)));
+    }
+    bf_text_add(&summary->text, "\n");
+    bf_summary_add_padded(summary, "Coefficient", width);
+    bf_text_add(&summary->text, " %13s %10s %17g%% interval\n", "mean", "sd",
+                100 * bf_summary_number(summary, "level"));
+    const json_t *entries = json_object_get(summary->root, "coefficients");
+    for (size_t k = 0; k < count; k++) {
+        describe_coefficient(json_array_get(entries, k), width,
+                             bf_option_is(model->definition, "prior", "ard"), summary);
+    }
+}
+
+void bf_describe_model(const bf_model *model, bf_summary *summary) {
+    describe_data(model, summary);
+    describe_bumps(&model->resolved.basis, summary);
+    describe_prior(model, summary);
+    describe_fit(model, summary);
+    describe_coefficients(model, summary);
+}

@@ -1,0 +1,224 @@
+/* What a model file holds; docs/model-file.md describes it. Each function here both writes and
+ * reads. While writing, they must not change the model. */
+#include "model/archive.h"
+#include "model/fit.h"
+
+#include "base/option_table.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+static bool is_loading(const bf_archive *archive) {
+    return archive->is_reading && archive->status == BF_OK;
+}
+
+/* A step of loading that builds on what was read. Only lack of memory is not the file's fault. */
+static void rebuild(bf_archive *archive, bf_status status) {
+    if (status != BF_OK && status != BF_ERROR_MEMORY && archive->error != NULL) {
+        bf_set_message(archive->error, "the model is damaged: %s", archive->error->message);
+    }
+    bf_archive_record(archive,
+                      status == BF_OK || status == BF_ERROR_MEMORY ? status : BF_ERROR_FORMAT);
+}
+
+static void transfer_given_prior(bf_archive *archive, bf_options *definition) {
+    const bf_given_prior *given = &definition->prior;
+    bf_matrix mean = bf_matrix_of(given->mean, given->count, 1);
+    bf_matrix covariance = bf_matrix_of(given->covariance, given->count, given->count);
+    bf_archive_matrix(archive, "given_prior.mean", SIZE_MAX, 1, &mean);
+    bf_archive_matrix(archive, "given_prior.covariance", mean.rows, mean.rows, &covariance);
+    if (is_loading(archive)) {
+        rebuild(archive, bf_options_set_prior(definition, mean.rows, mean.data, covariance.data,
+                                              archive->error));
+    }
+}
+
+static void transfer_option(bf_archive *archive, bf_options *definition, size_t index) {
+    const bf_option *option = &BF_OPTIONS[index];
+    char key[64];
+    snprintf(key, sizeof key, "option.%s", option->name);
+    const char *value = definition->values[index];
+    bf_archive_text(archive, key, &value);
+    if (value == NULL || archive->status != BF_OK) {
+        return;
+    }
+    if (option->type == BF_TYPE_PRIOR && strcmp(value, "flat") != 0 && strcmp(value, "ard") != 0) {
+        transfer_given_prior(archive, definition); /* never a path: loading opens no other file */
+    } else if (archive->is_reading) {
+        rebuild(archive, bf_options_set(definition, option->name, value, archive->error));
+    }
+}
+
+static void transfer_definition(bf_archive *archive, bf_model *model) {
+    for (size_t i = 0; i < BF_OPTION_COUNT; i++) {
+        if (bf_option_defines_model(i)) {
+            transfer_option(archive, model->definition, i);
+        }
+    }
+    if (is_loading(archive)) {
+        rebuild(archive, bf_definition_check(model->definition, archive->error));
+    }
+    for (bf_role role = BF_TARGET; role < BF_ROLE_COUNT; role++) {
+        bf_archive_text(archive, bf_role_option(role), &model->roles.columns[role]);
+    }
+    bf_archive_strings(archive, "inputs", &model->roles.inputs);
+    bf_archive_strings(archive, "warnings", &model->warnings);
+}
+
+static void transfer_basis(bf_archive *archive, bf_model *model) {
+    bf_resolved *resolved = &model->resolved;
+    const char *text = resolved->basis.text;
+    bf_archive_text(archive, "basis", &text);
+    bf_archive_check(archive, text != NULL, "basis");
+    if (is_loading(archive)) {
+        rebuild(archive, bf_basis_from_text(text, &model->roles.inputs, &model->arena,
+                                            &resolved->basis, archive->error));
+    }
+    bf_archive_number(archive, "common_noise", &resolved->common_noise);
+    bf_archive_number(archive, "basis_log_occam_factor", &resolved->log_occam_factor);
+}
+
+static void transfer_summary(bf_archive *archive, bf_model *model) {
+    bf_row_summary *summary = &model->summary;
+    const bf_basis *basis = &model->resolved.basis;
+    size_t size = basis->term_count + 1;
+    bf_matrix high = bf_matrix_of(summary->gram.high, size, size);
+    bf_matrix low = bf_matrix_of(summary->gram.low, size, size);
+    bf_matrix centers = bf_matrix_of(summary->centers, basis->factor_count + 1, 1);
+    bf_matrix tail = bf_matrix_of(summary->tail.values, summary->tail.count, 1);
+    bf_archive_matrix(archive, "summary.gram_high", size, size, &high);
+    bf_archive_matrix(archive, "summary.gram_low", size, size, &low);
+    bf_archive_matrix(archive, "summary.centers", centers.rows, 1, &centers);
+    bf_archive_matrix(archive, "summary.largest_inputs", SIZE_MAX, 1, &tail);
+    bf_archive_check(archive, tail.rows <= BF_TAIL_SIZE, "summary.largest_inputs");
+    for (size_t f = 0; is_loading(archive) && f < basis->factor_count; f++) {
+        bf_archive_check(archive, basis->factors[f].own_term != 0 || centers.data[f] == 0,
+                         "summary.centers");
+    }
+    if (is_loading(archive)) {
+        summary->gram = (bf_precise){high.data, low.data, size, size};
+        summary->centers = centers.data;
+        summary->tail.count = tail.rows;
+        memcpy(summary->tail.values, tail.data, tail.rows * sizeof(double));
+    }
+    bf_archive_number(archive, "rows", &summary->target.count);
+    bf_archive_number(archive, "rows_skipped", &summary->skipped);
+    bf_archive_number(archive, "target_mean", &summary->target.mean);
+    bf_archive_number(archive, "target_squares", &summary->target.squares);
+    bf_archive_number(archive, "log_noise_sum", &summary->log_noise);
+    bf_archive_bits(archive, "target_hash", &summary->hash);
+    bf_archive_check(archive,
+                     summary->target.count >= 0 &&
+                         (summary->target.count == 0) == (model->roles.columns[BF_TARGET] == NULL),
+                     "rows");
+}
+
+static void transfer_weights(bf_archive *archive, const char *centered_key, const char *plain_key,
+                             size_t terms, bf_weights *weights) {
+    bf_archive_matrix(archive, centered_key, SIZE_MAX, terms, &weights->centered);
+    bf_archive_matrix(archive, plain_key, weights->centered.rows, terms, &weights->plain);
+    bf_archive_check(archive, weights->centered.rows > 0, centered_key);
+}
+
+static void transfer_posterior(bf_archive *archive, bf_model *model) {
+    bf_posterior *posterior = &model->posterior;
+    size_t terms = model->resolved.basis.term_count;
+    transfer_weights(archive, "posterior.centered", "posterior.plain", terms, &posterior->weights);
+    if (bf_definition_request(model->definition).prior.kind != BF_PRIOR_FLAT) {
+        transfer_weights(archive, "prior.centered", "prior.plain", terms, &posterior->prior);
+    }
+    bf_archive_number(archive, "noise_sd", &posterior->noise_sd);
+    bf_archive_number(archive, "degrees", &posterior->degrees);
+    bf_archive_number(archive, "prior_degrees", &posterior->prior_degrees);
+    bf_archive_number(archive, "log_evidence", &posterior->log_evidence);
+    bf_archive_number(archive, "log_occam_factor", &posterior->log_occam_factor);
+    bf_archive_number(archive, "r_squared", &posterior->r_squared);
+    bf_archive_flag(archive, "converged", &posterior->converged);
+    bf_archive_number(archive, "log_likelihood", &posterior->log_likelihood);
+    bf_archive_number(archive, "residual_sd", &posterior->residual_sd);
+    bf_archive_number(archive, "ridge", &posterior->ridge);
+    bf_archive_number(archive, "weights_noise", &posterior->map_noise);
+    bf_archive_number(archive, "noise_squares", &posterior->squares);
+    bf_archive_number(archive, "noise_square_count", &posterior->square_count);
+}
+
+static bf_status restore_rows(bf_model *model, bf_matrix cells, bf_error *error) {
+    bf_gp *gp = model->gp;
+    BF_TRY(bf_block_new(cells.rows, model->roles.inputs.count, &model->arena, &gp->rows, error));
+    gp->rows.inputs.rows = cells.rows;
+    bf_matrix_copy(cells, bf_block_cells(&gp->rows));
+    gp->problem.noise = model->posterior.noise_sd;
+    return bf_sites_of(&gp->rows, 0, &model->arena, &gp->problem.sites, error);
+}
+
+static void transfer_gp(bf_archive *archive, bf_model *model) {
+    const char *kernel = NULL;
+    const char *solver = "exact";
+    if (!archive->is_reading) {
+        bf_archive_record(archive,
+                          bf_model_kernel_text(model, archive->arena, &kernel, archive->error));
+    }
+    bf_archive_text(archive, "kernel", &kernel);
+    bf_archive_text(archive, "solver", &solver);
+    bf_archive_check(archive, kernel != NULL, "kernel");
+    bf_archive_check(archive, solver != NULL && strcmp(solver, "exact") == 0, "solver");
+    if (is_loading(archive)) {
+        rebuild(archive, bf_model_set_kernel(model, kernel, archive->error));
+    }
+    if (archive->status != BF_OK || model->summary.target.count == 0) {
+        return;
+    }
+    bf_gp *gp = model->gp;
+    bf_matrix cells = archive->is_reading ? (bf_matrix){0} : bf_block_cells(&gp->rows);
+    bf_archive_matrix(archive, "gp.rows", SIZE_MAX, model->roles.inputs.count + BF_ROLE_COUNT,
+                      &cells);
+    bf_archive_check(archive, cells.rows > 0, "gp.rows");
+    if (is_loading(archive)) {
+        rebuild(archive, restore_rows(model, cells, archive->error));
+    }
+    bf_archive_matrix(archive, "gp.dual", gp->problem.sites.all.rows,
+                      model->posterior.weights.centered.rows, &gp->dual);
+    bf_archive_number(archive, "jitter", &gp->problem.jitter);
+    bf_archive_number(archive, "target_scale", &gp->problem.target_scale);
+}
+
+static void transfer_model(bf_archive *archive, bf_model *model) {
+    transfer_definition(archive, model);
+    transfer_basis(archive, model);
+    transfer_summary(archive, model);
+    transfer_posterior(archive, model);
+    if (bf_option_is(model->definition, "model", "gp")) {
+        transfer_gp(archive, model);
+    }
+}
+
+bf_status bf_model_to_bytes(const bf_model *model, void **bytes, size_t *size, bf_error *error) {
+    BF_TRY(BF_REQUIRE(model != NULL && bytes != NULL && size != NULL, error));
+    if (model->definition->mean != NULL ||
+        (model->gp != NULL && bf_kernel_has_callback(&model->gp->kernel))) {
+        return BF_FAIL(error, BF_ERROR_USAGE,
+                       "a model with a callback kernel or mean function cannot be saved");
+    }
+    bf_arena scratch = {0};
+    bf_archive archive;
+    bf_archive_create(&archive, &scratch, error);
+    transfer_model(&archive, (bf_model *)model);
+    bf_archive_to_bytes(&archive, bytes, size);
+    bf_arena_free(&scratch);
+    return bf_archive_close(&archive);
+}
+
+static bf_status load(bf_call *call, const void *bytes, size_t size) {
+    BF_TRY(bf_call_new_model(call, NULL));
+    bf_archive archive;
+    bf_archive_open(&archive, bytes, size, &call->model->arena, call->error);
+    transfer_model(&archive, call->model);
+    return bf_archive_close(&archive);
+}
+
+bf_status bf_model_from_bytes(const void *bytes, size_t size, bf_model **model, bf_error *error) {
+    BF_TRY(BF_REQUIRE(bytes != NULL && model != NULL, error));
+    bf_call call = bf_call_begin(NULL, error);
+    return bf_call_end(&call, load(&call, bytes, size), model);
+}

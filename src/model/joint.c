@@ -1,0 +1,180 @@
+/* The joint distribution at many points: its covariance, and draws from it. */
+#include "model/predictor.h"
+
+#include "base/student.h"
+#include "common/memory.h"
+#include "linalg/semidefinite.h"
+
+#include <math.h>
+
+typedef struct {
+    bf_block points;
+    bf_predictor predictor;
+} joint;
+
+static bf_predictor_request request_of(const bf_call *call, size_t capacity) {
+    return (bf_predictor_request){.capacity = capacity,
+                                  .from_prior = bf_option_flag(call->options, "from_prior"),
+                                  .wants_spread = true};
+}
+
+static bf_status predict_jointly(bf_call *call, const bf_model *model, const bf_table *table,
+                                 joint *j) {
+    bf_rows rows;
+    BF_TRY(bf_call_bind(call, model, table, BF_TO_PREDICT, &rows));
+    BF_TRY(bf_call_read_all(call, &rows, &j->points));
+    if (model->gp != NULL) {
+        BF_TRY(bf_kernel_check_callbacks(&model->gp->kernel, j->points.inputs, call->error));
+    }
+    BF_TRY(bf_predictor_new(model, request_of(call, j->points.inputs.rows), &call->scratch,
+                            &j->predictor, call->error));
+    return bf_predictor_run(&j->predictor, &j->points, true, call->error);
+}
+
+static bf_status find_covariance(bf_call *call, const bf_model *model, const bf_table *table,
+                                 double *output) {
+    joint j;
+    BF_TRY(predict_jointly(call, model, table, &j));
+    bf_predictor *p = &j.predictor;
+    size_t count = j.points.inputs.rows;
+    bf_matrix whole = bf_matrix_of(output, table->rows, table->rows);
+    bf_matrix covariance = bf_part(whole, 0, 0, count, count);
+    bf_matrix_zero(covariance);
+    bf_predictor_process_covariance(p, j.points.inputs, covariance);
+    bf_add_square(1, bf_part(p->loadings, 0, 0, p->rank, count), BF_TRANSPOSED, covariance);
+    double inflation = pow(bf_student_sd(p->degrees), 2);
+    for (size_t column = 0; column < count; column++) {
+        *bf_at(covariance, column, column) = p->variance[column]; /* exactly latent_sd^2 */
+        for (size_t row = column; row < count; row++) {
+            *bf_at(covariance, row, column) *= inflation;
+        }
+    }
+    bf_matrix_mirror(covariance);
+    bf_spread_matrix(&j.points, &j.points, whole);
+    return BF_OK;
+}
+
+bf_status bf_predict_covariance(const bf_model *model, const bf_table *points,
+                                const bf_options *options, double *covariance, bf_error *error) {
+    BF_TRY(BF_REQUIRE(model != NULL && points != NULL && covariance != NULL, error));
+    bf_call call = bf_call_begin(options, error);
+    return bf_call_end(&call, find_covariance(&call, model, points, covariance), NULL);
+}
+
+/* Draws the weights' normals times the draw's random scale, and returns that scale. */
+static double draw_normals(const bf_predictor *p, uint64_t seed, size_t draw, double *normals) {
+    double scale = 1;
+    if (isfinite(p->degrees)) {
+        bf_random random = bf_random_start(seed, BF_STREAM_SCALE, draw);
+        scale = sqrt(p->degrees / bf_random_chi_squared(&random, p->degrees));
+    }
+    bf_random random = bf_random_start(seed, BF_STREAM_WEIGHTS, draw);
+    for (size_t k = 0; k < p->rank; k++) {
+        normals[k] = scale * bf_random_normal(&random);
+    }
+    return scale;
+}
+
+static bf_status check_drawable(const bf_predictor *p, bool is_noisy, bf_error *error) {
+    if (!(p->degrees > 0)) {
+        return BF_FAIL(
+            error, BF_ERROR_DATA,
+            "a flat prior with as many coefficients as rows has no posterior to draw from");
+    }
+    if (is_noisy && isnan(p->noise)) {
+        return BF_FAIL(error, BF_ERROR_USAGE, "--noisy needs --noise where there are no rows");
+    }
+    return BF_OK;
+}
+
+/* The root of the covariance of the GP's own part, which has no columns in a linear model. */
+static bf_status process_root(bf_call *call, joint *j, bf_root *root) {
+    size_t count = j->predictor.model->gp != NULL ? j->points.inputs.rows : 0;
+    bf_matrix covariance;
+    double *prior_variances = NULL;
+    BF_TRY(bf_require_memory(2 * pow((double)count, 2), call->error,
+                             "drawing jointly at %zu points", count));
+    BF_TRY(bf_matrix_new(count, count, &call->scratch, &covariance, call->error));
+    BF_TRY(BF_NEW(&call->scratch, prior_variances, count, call->error));
+    if (count > 0) {
+        bf_predictor_process_covariance(&j->predictor, j->points.inputs, covariance);
+        bf_kernel_diagonal(&j->predictor.evaluator, j->points.inputs, prior_variances);
+    }
+    return bf_semidefinite_root(covariance, prior_variances, &call->scratch, root, call->error);
+}
+
+static void add_noise(const joint *j, bf_random random, double scale, double *values) {
+    for (size_t i = 0; i < j->points.inputs.rows; i++) {
+        double sd = hypot(j->predictor.noise, j->points.values[BF_NOISE][i]);
+        values[i] += scale * sd * bf_random_normal(&random);
+    }
+}
+
+static bf_status draw_functions(bf_call *call, const bf_model *model, const bf_table *table,
+                                size_t draws, double *output) {
+    uint64_t seed = bf_option_whole(call->options, "seed");
+    bool is_noisy = bf_option_flag(call->options, "noisy");
+    joint j;
+    bf_root root;
+    bf_matrix work;
+    BF_TRY(predict_jointly(call, model, table, &j));
+    const bf_predictor *p = &j.predictor;
+    size_t count = j.points.inputs.rows;
+    BF_TRY(check_drawable(p, is_noisy, call->error));
+    BF_TRY(process_root(call, &j, &root));
+    BF_TRY(bf_matrix_new(bf_max(count, p->rank), 3, &call->scratch, &work, call->error));
+    double *normals = bf_at(work, 0, 0);
+    double *values = bf_at(work, 0, 1);
+    bf_matrix_fill(bf_matrix_of(output, draws, table->rows), NAN);
+    for (size_t draw = 0; draw < draws; draw++) {
+        double scale = draw_normals(p, seed, draw, normals);
+        for (size_t i = 0; i < count; i++) {
+            values[i] = p->mean[i] + bf_simd()->dot(p->rank, bf_at(p->loadings, 0, i), normals);
+        }
+        bf_random random = bf_random_start(seed, BF_STREAM_FUNCTION, draw);
+        bf_random_normals(&random, root.factor.columns, normals);
+        bf_root_add(&root, normals, bf_at(work, 0, 2), values, 1);
+        if (is_noisy) {
+            add_noise(&j, bf_random_start(seed, BF_STREAM_NOISE, draw), scale, values);
+        }
+        for (size_t i = 0; i < count; i++) {
+            output[j.points.rows[i] * draws + draw] = values[i];
+        }
+    }
+    return BF_OK;
+}
+
+bf_status bf_sample(const bf_model *model, const bf_table *points, const bf_options *options,
+                    size_t draws, double *values, bf_error *error) {
+    BF_TRY(BF_REQUIRE(model != NULL && points != NULL && values != NULL, error));
+    bf_call call = bf_call_begin(options, error);
+    return bf_call_end(&call, draw_functions(&call, model, points, draws, values), NULL);
+}
+
+static bf_status draw_weights(bf_call *call, const bf_model *model, size_t draws, double *output) {
+    bf_predictor_request request = request_of(call, 0);
+    request.wants_spread = false;
+    bf_predictor p;
+    double *normals = NULL;
+    BF_TRY(bf_predictor_new(model, request, &call->scratch, &p, call->error));
+    BF_TRY(check_drawable(&p, false, call->error));
+    BF_TRY(BF_NEW(&call->scratch, normals, p.rank, call->error));
+    const bf_posterior *posterior = &model->posterior;
+    bf_matrix map = request.from_prior ? posterior->prior.plain : posterior->weights.plain;
+    for (size_t draw = 0; draw < draws; draw++) {
+        draw_normals(&p, bf_option_whole(call->options, "seed"), draw, normals);
+        for (size_t k = 0; k < bf_model_coefficient_count(model); k++) {
+            const double *column = bf_at(map, 0, bf_model_first_term(model) + k);
+            output[k * draws + draw] =
+                column[map.rows - 1] + bf_simd()->dot(p.rank, column, normals);
+        }
+    }
+    return BF_OK;
+}
+
+bf_status bf_sample_weights(const bf_model *model, const bf_options *options, size_t draws,
+                            double *weights, bf_error *error) {
+    BF_TRY(BF_REQUIRE(model != NULL && weights != NULL, error));
+    bf_call call = bf_call_begin(options, error);
+    return bf_call_end(&call, draw_weights(&call, model, draws, weights), NULL);
+}

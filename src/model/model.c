@@ -1,0 +1,128 @@
+#include "model/model.h"
+
+#include <math.h>
+#include <string.h>
+
+bf_call bf_call_begin(const bf_options *options, bf_error *error) {
+    return (bf_call){.options = options, .error = error, .runtime = bf_runtime_enter(options)};
+}
+
+bf_status bf_call_end(bf_call *call, bf_status status, bf_model **model) {
+    if (status == BF_OK && model != NULL) {
+        *model = call->model;
+    } else {
+        bf_model_free(call->model);
+    }
+    bf_table_free(call->table);
+    bf_arena_free(&call->scratch);
+    bf_runtime_leave(call->runtime);
+    return status;
+}
+
+bf_status bf_call_new_model(bf_call *call, const bf_options *definition) {
+    bf_arena arena = {0};
+    BF_TRY(bf_simd_check(call->error));
+    BF_TRY(BF_NEW(&arena, call->model, 1, call->error));
+    call->model->arena = arena;
+    call->model->posterior = bf_posterior_blank();
+    return bf_options_copy_definition(definition, &call->model->definition, call->error);
+}
+
+bf_status bf_call_bind(bf_call *call, const bf_model *model, const bf_table *table,
+                       bf_purpose purpose, bf_rows *rows) {
+    if (purpose == BF_TO_PREDICT && table->next != NULL) {
+        return BF_FAIL(call->error, BF_ERROR_USAGE,
+                       "points must be a table in memory, not a stream");
+    }
+    *rows = (bf_rows){.table = table,
+                      .roles = &model->roles,
+                      .definition = model->definition,
+                      .options = call->options,
+                      .purpose = purpose};
+    return bf_rows_bind(rows, &call->scratch, call->error);
+}
+
+bf_status bf_call_read_all(bf_call *call, bf_rows *rows, bf_block *block) {
+    BF_TRY(bf_block_new(rows->table->rows, rows->roles->inputs.count, &call->scratch, block,
+                        call->error));
+    return bf_rows_append(rows, block, call->error);
+}
+
+bf_status bf_model_check_domain(const bf_model *model, const bf_block *block, bf_error *error) {
+    BF_TRY(bf_basis_check_domain(&model->resolved.basis, block, error));
+    return model->gp != NULL ? bf_kernel_check_domain(&model->gp->kernel, block, error) : BF_OK;
+}
+
+void bf_model_free(bf_model *model) {
+    if (model != NULL) {
+        bf_gp_release(model->gp);
+        bf_options_free(model->definition);
+        bf_arena_free(&model->arena);
+    }
+}
+
+size_t bf_model_input_count(const bf_model *model) {
+    return model->roles.inputs.count;
+}
+
+const char *bf_model_input_name(const bf_model *model, size_t index) {
+    return index < model->roles.inputs.count ? model->roles.inputs.items[index] : NULL;
+}
+
+const char *bf_model_column(const bf_model *model, const char *role) {
+    for (bf_role known = BF_TARGET; role != NULL && known < BF_ROLE_COUNT; known++) {
+        if (strcmp(bf_role_option(known), role) == 0) {
+            return model->roles.columns[known];
+        }
+    }
+    return NULL;
+}
+
+size_t bf_model_coefficient_count(const bf_model *model) {
+    return model->resolved.basis.term_count - bf_model_first_term(model);
+}
+
+const char *bf_model_coefficient_name(const bf_model *model, size_t index) {
+    if (index >= bf_model_coefficient_count(model)) {
+        return NULL;
+    }
+    return model->resolved.basis.terms[bf_model_first_term(model) + index].name;
+}
+
+void bf_model_coefficients(const bf_model *model, double *mean, double *covariance) {
+    size_t count = bf_model_coefficient_count(model);
+    bf_matrix map = bf_columns(model->posterior.weights.plain, bf_model_first_term(model), count);
+    size_t rank = map.rows - 1;
+    for (size_t j = 0; mean != NULL && j < count; j++) {
+        mean[j] = *bf_at(map, rank, j);
+    }
+    if (covariance != NULL) {
+        bf_runtime before = bf_runtime_enter(NULL);
+        bf_matrix result = bf_matrix_of(covariance, count, count);
+        bf_matrix_zero(result);
+        bf_add_square(pow(bf_model_sd_per_scale(model), 2), bf_rows_of(map, 0, rank), BF_TRANSPOSED,
+                      result);
+        bf_matrix_mirror(result);
+        bf_runtime_leave(before);
+    }
+}
+
+bf_status bf_model_columns_used(const bf_model *model, const bf_table *points, bool *used,
+                                bf_error *error) {
+    BF_TRY(BF_REQUIRE(model != NULL && points != NULL && used != NULL, error));
+    bf_rows rows = {.table = points, .roles = &model->roles, .purpose = BF_TO_PREDICT};
+    return bf_rows_columns_used(&rows, used, error);
+}
+
+bf_status bf_model_spacing(const bf_model *model, double *last, double *step, bf_error *error) {
+    BF_TRY(BF_REQUIRE(model != NULL && last != NULL && step != NULL, error));
+    const bf_tail *tail = &model->summary.tail;
+    if (tail->count == 0) {
+        return BF_FAIL(error, BF_ERROR_USAGE,
+                       "stepping ahead needs a model fitted to one input, and this has %zu",
+                       model->roles.inputs.count);
+    }
+    *last = tail->values[tail->count - 1];
+    *step = bf_tail_step(tail);
+    return BF_OK;
+}

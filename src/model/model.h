@@ -1,0 +1,72 @@
+/* The model, y = offset + basis w + f + noise, and what its public entry points share. */
+#ifndef BF_MODEL_MODEL_H
+#define BF_MODEL_MODEL_H
+
+#include "base/student.h"
+#include "gp/gp.h"
+#include "linalg/runtime.h"
+#include "linear/resolve.h"
+
+struct bf_model {
+    bf_arena arena;
+    bf_options *definition; /* the options that it was fitted with */
+    bf_roles roles;
+    bf_resolved resolved;
+    bf_row_summary summary; /* of no rows in a prior */
+    bf_posterior posterior;
+    bf_gp *gp; /* NULL in a linear model */
+    bf_strings warnings;
+};
+
+static inline bool bf_model_has_intercept(const bf_model *model) {
+    return !bf_option_flag(model->definition, "no_intercept");
+}
+
+/* The index of the first term that has a coefficient. */
+static inline size_t bf_model_first_term(const bf_model *model) {
+    return bf_model_has_intercept(model) ? 0 : 1;
+}
+
+/* Whether it predicts from a point estimate of the weights. */
+static inline bool bf_model_plugs_in(const bf_model *model) {
+    return !bf_option_is(model->definition, "estimate", "bayes");
+}
+
+/* A coefficient's sd over the scale of its interval. Under mle both are the standard error. */
+static inline double bf_model_sd_per_scale(const bf_model *model) {
+    return bf_model_plugs_in(model) ? 1 : bf_student_sd(model->posterior.degrees);
+}
+
+/* One public call: what it was given, and what it must release. */
+typedef struct {
+    const bf_options *options;
+    bf_error *error;
+    bf_runtime runtime;
+    bf_arena scratch;
+    bf_table *table; /* one that the call made */
+    bf_model *model; /* the one being made */
+} bf_call;
+
+bf_call bf_call_begin(const bf_options *options, bf_error *error);
+
+/* Releases the call's resources, and returns `status`. On success the model, if any, goes to
+ * *model. */
+bf_status bf_call_end(bf_call *call, bf_status status, bf_model **model);
+
+/* Starts the call's model, with a copy of the options that define it. */
+bf_status bf_call_new_model(bf_call *call, const bf_options *definition);
+
+/* Prepares passes over a table by a model's columns. */
+bf_status bf_call_bind(bf_call *call, const bf_model *model, const bf_table *table,
+                       bf_purpose purpose, bf_rows *rows);
+
+/* Reads all the rows of a table in memory into one block. */
+bf_status bf_call_read_all(bf_call *call, bf_rows *rows, bf_block *block);
+
+/* Fails where a row is outside the domain of one of the model's bases. */
+bf_status bf_model_check_domain(const bf_model *model, const bf_block *block, bf_error *error);
+
+/* Adds to the model's warnings what the data could not teach it. */
+bf_status bf_model_add_warnings(bf_model *model, bf_error *error);
+
+#endif

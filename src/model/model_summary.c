@@ -1,0 +1,96 @@
+/* A model's summary as JSON. describe.c words it. */
+#include "model/fit.h"
+#include "model/summary.h"
+
+#include "base/student.h"
+
+#include <math.h>
+
+static void put_number(bf_summary *summary, const char *key, double value) {
+    bf_summary_put(summary, summary->root, key, bf_json_number(value));
+}
+
+static void put_text(bf_summary *summary, const char *key, const char *text) {
+    bf_summary_put(summary, summary->root, key, bf_json_text(text));
+}
+
+static bf_status put_coefficients(const bf_model *model, double level, bf_summary *summary,
+                                  bf_error *error) {
+    size_t count = bf_model_coefficient_count(model);
+    double *means = NULL;
+    summary->covariance = bf_matrix_of(NULL, count, count);
+    BF_TRY(BF_NEW(&summary->arena, means, count, error));
+    BF_TRY(BF_NEW(&summary->arena, summary->covariance.data, count * count, error));
+    bf_model_coefficients(model, means, summary->covariance.data);
+    double multiple = bf_student_half_width(level, model->posterior.degrees);
+    bf_matrix map = model->posterior.weights.plain;
+    json_t *list = bf_summary_put(summary, summary->root, "coefficients", json_array());
+    for (size_t k = 0; k < count; k++) {
+        const double *loadings = bf_at(map, 0, bf_model_first_term(model) + k);
+        double scale = sqrt(bf_simd()->dot(map.rows - 1, loadings, loadings));
+        json_t *entry = bf_summary_put(summary, list, NULL, json_object());
+        bf_summary_put(summary, entry, "name", json_string(bf_model_coefficient_name(model, k)));
+        bf_summary_put(summary, entry, "mean", bf_json_number(means[k]));
+        bf_summary_put(summary, entry, "sd", bf_json_number(scale * bf_model_sd_per_scale(model)));
+        bf_summary_put(summary, entry, "lower", bf_json_number(means[k] - multiple * scale));
+        bf_summary_put(summary, entry, "upper", bf_json_number(means[k] + multiple * scale));
+    }
+    bf_summary_put(summary, summary->root, "covariance", json_null()); /* holds its place */
+    return BF_OK;
+}
+
+static void put_columns(const bf_model *model, bf_summary *summary) {
+    put_text(summary, "model", bf_option_text(model->definition, "model"));
+    for (bf_role role = BF_TARGET; role < BF_ROLE_COUNT; role++) {
+        put_text(summary, bf_role_option(role), model->roles.columns[role]);
+    }
+    bf_summary_put_strings(summary, "inputs", &model->roles.inputs);
+    bf_summary_put(summary, summary->root, "rows", bf_json_count(model->summary.target.count));
+    bf_summary_put(summary, summary->root, "rows_skipped", bf_json_count(model->summary.skipped));
+}
+
+static void put_fit(const bf_model *model, bf_summary *summary) {
+    const bf_posterior *posterior = &model->posterior;
+    put_text(summary, "estimate", bf_option_text(model->definition, "estimate"));
+    put_number(summary, "noise_sd", posterior->noise_sd);
+    put_number(summary, "residual_sd", posterior->residual_sd);
+    put_number(summary, "degrees_of_freedom", posterior->degrees);
+    put_number(summary, "ridge", posterior->ridge);
+    put_number(summary, "r_squared", posterior->r_squared);
+    put_number(summary, "log_likelihood", posterior->log_likelihood);
+    put_number(summary, "log_evidence", posterior->log_evidence);
+    put_number(summary, "log_evidence_integrated", bf_model_integrated_evidence(model));
+}
+
+static bf_status summarise(bf_call *call, const bf_model *model, bf_summary **result) {
+    BF_TRY(bf_summary_new(result, call->error));
+    bf_summary *summary = *result;
+    double level = bf_option_number(call->options, "level");
+    const char *kernel = NULL;
+    if (model->gp != NULL) {
+        BF_TRY(bf_model_kernel_text(model, &call->scratch, &kernel, call->error));
+    }
+    put_columns(model, summary);
+    put_fit(model, summary);
+    put_text(summary, "basis", model->resolved.basis.text);
+    put_number(summary, "level", level);
+    BF_TRY(put_coefficients(model, level, summary, call->error));
+    put_text(summary, "kernel", kernel);
+    put_text(summary, "solver", model->gp != NULL ? "exact" : NULL);
+    put_number(summary, "jitter", model->gp != NULL ? model->gp->problem.jitter : NAN);
+    bf_summary_put(summary, summary->root, "converged", json_boolean(model->posterior.converged));
+    bf_summary_put_strings(summary, "warnings", &model->warnings);
+    if (!summary->failed) {
+        bf_describe_model(model, summary);
+    }
+    return BF_OK;
+}
+
+bf_status bf_model_summary(const bf_model *model, const bf_options *options, bf_summary **summary,
+                           bf_error *error) {
+    BF_TRY(BF_REQUIRE(model != NULL && summary != NULL, error));
+    bf_call call = bf_call_begin(options, error);
+    bf_summary *made = NULL;
+    bf_status status = bf_call_end(&call, summarise(&call, model, &made), NULL);
+    return bf_summary_finish(made, status, summary, error);
+}

@@ -1,0 +1,189 @@
+/* Predictions point by point. joint.c has those of many points together. */
+#include "model/predictor.h"
+
+#include "base/student.h"
+#include "common/spelling.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef enum {
+    MEAN,
+    SD,
+    LOWER,
+    UPPER
+} statistic;
+
+static const struct {
+    const char *name;
+    statistic what;
+    bool is_latent;
+} RESULTS[] = {
+    {"mean", MEAN, true},          {"sd", SD, false},       {"lower", LOWER, false},
+    {"upper", UPPER, false},       {"latent_sd", SD, true}, {"latent_lower", LOWER, true},
+    {"latent_upper", UPPER, true},
+};
+
+typedef struct {
+    bf_predictor *predictors;
+    size_t count;
+    size_t *results; /* indices into RESULTS */
+    double *const *outputs;
+    double multiples[UPPER + 1];
+} prediction;
+
+static bf_status find_result(const char *name, size_t *index, bf_error *error) {
+    bf_spelling spelling = bf_spelling_start(name);
+    for (*index = 0; *index < BF_LENGTH(RESULTS); ++*index) {
+        if (strcmp(RESULTS[*index].name, name) == 0) {
+            return BF_OK;
+        }
+        bf_spelling_consider(&spelling, RESULTS[*index].name);
+    }
+    return BF_FAIL(error, BF_ERROR_USAGE, "there is no prediction called '%.60s'%s", name,
+                   bf_spelling_hint(&spelling));
+}
+
+static bf_status predict_block(void *context, const bf_block *block, size_t worker,
+                               bf_error *error) {
+    const prediction *job = context;
+    bf_predictor *p = &job->predictors[worker];
+    BF_TRY(bf_predictor_run(p, block, true, error));
+    for (size_t k = 0; k < job->count; k++) {
+        statistic what = RESULTS[job->results[k]].what;
+        bool is_latent = RESULTS[job->results[k]].is_latent;
+        for (size_t i = 0; i < block->inputs.rows; i++) {
+            double value = what == SD ? 0 : p->mean[i];
+            if (what != MEAN) {
+                value += job->multiples[what] *
+                         (is_latent ? sqrt(p->variance[i]) : bf_predictor_noisy_scale(p, block, i));
+            }
+            job->outputs[k][block->rows[i]] = value;
+        }
+    }
+    return BF_OK;
+}
+
+static bf_status predict(bf_call *call, const bf_model *model, const bf_table *points,
+                         const char *const *names, prediction *job) {
+    bf_predictor_request request = {.from_prior = bf_option_flag(call->options, "from_prior")};
+    bool wants_interval = false;
+    BF_TRY(BF_NEW(&call->scratch, job->results, job->count, call->error));
+    for (size_t k = 0; k < job->count; k++) {
+        BF_TRY(BF_REQUIRE(names[k] != NULL && job->outputs[k] != NULL, call->error));
+        BF_TRY(find_result(names[k], &job->results[k], call->error));
+        request.wants_spread |= RESULTS[job->results[k]].what != MEAN;
+        wants_interval |= RESULTS[job->results[k]].what > SD;
+    }
+    bf_rows rows;
+    bf_pass pass = {.visit = predict_block, .context = job};
+    BF_TRY(bf_call_bind(call, model, points, BF_TO_PREDICT, &rows));
+    BF_TRY(bf_predictors_for_pass(call, model, &rows, request, &pass, &job->predictors));
+    double degrees = job->predictors[0].degrees;
+    job->multiples[SD] = bf_student_sd(degrees);
+    if (wants_interval) {
+        job->multiples[UPPER] =
+            bf_student_half_width(bf_option_number(call->options, "level"), degrees);
+        job->multiples[LOWER] = -job->multiples[UPPER];
+    }
+    for (size_t k = 0; k < job->count; k++) {
+        bf_matrix_fill(bf_matrix_of(job->outputs[k], points->rows, 1), NAN);
+    }
+    return bf_rows_scan(&rows, &pass, call->error);
+}
+
+bf_status bf_predict(const bf_model *model, const bf_table *points, const bf_options *options,
+                     size_t count, const char *const *names, double *const *outputs,
+                     bf_error *error) {
+    BF_TRY(BF_REQUIRE(model != NULL && points != NULL && names != NULL && outputs != NULL, error));
+    bf_call call = bf_call_begin(options, error);
+    prediction job = {.count = count, .outputs = outputs};
+    return bf_call_end(&call, predict(&call, model, points, names, &job), NULL);
+}
+
+bf_status bf_predict_arrays(const bf_model *model, size_t rows, const double *x,
+                            ptrdiff_t row_stride, ptrdiff_t column_stride, double *mean, double *sd,
+                            bf_error *error) {
+    BF_TRY(BF_REQUIRE(model != NULL && x != NULL, error));
+    bf_table *table = NULL;
+    BF_TRY(bf_table_new(rows, &table, error));
+    bf_status status = BF_OK;
+    for (size_t d = 0; status == BF_OK && d < model->roles.inputs.count; d++) {
+        status = bf_table_add_numbers(table, model->roles.inputs.items[d],
+                                      x + (ptrdiff_t)d * column_stride, row_stride, error);
+    }
+    if (status == BF_OK) {
+        status = bf_predict(model, table, NULL, sd != NULL ? 2 : 1, (const char *[]){"mean", "sd"},
+                            (double *[]){mean, sd}, error);
+    }
+    bf_table_free(table);
+    return status;
+}
+
+struct bf_workspace {
+    bf_arena arena;
+    bf_block point;
+    bf_predictor predictor;
+};
+
+void bf_workspace_free(bf_workspace *workspace) {
+    if (workspace != NULL) {
+        bf_arena_free(&workspace->arena);
+    }
+}
+
+static bf_status make_workspace(bf_call *call, const bf_model *model, bf_workspace **result) {
+    bf_arena *arena = &call->scratch;
+    bf_workspace *workspace = NULL;
+    bf_predictor_request request = {.capacity = 1, .wants_spread = true};
+    BF_TRY(BF_NEW(arena, workspace, 1, call->error));
+    BF_TRY(bf_block_new(1, model->roles.inputs.count, arena, &workspace->point, call->error));
+    BF_TRY(bf_predictor_new(model, request, arena, &workspace->predictor, call->error));
+    workspace->point.inputs.rows = 1;
+    workspace->point.places[0] = 1;
+    workspace->arena = *arena;
+    *arena = (bf_arena){0};
+    *result = workspace;
+    return BF_OK;
+}
+
+bf_status bf_workspace_new(const bf_model *model, bf_workspace **workspace, bf_error *error) {
+    BF_TRY(BF_REQUIRE(model != NULL && workspace != NULL, error));
+    bf_call call = bf_call_begin(NULL, error);
+    return bf_call_end(&call, make_workspace(&call, model, workspace), NULL);
+}
+
+static void set_if_wanted(double *output, double value) {
+    if (output != NULL) {
+        *output = value;
+    }
+}
+
+bf_status bf_predict_point(bf_workspace *workspace, const double *x, double *mean, double *sd,
+                           double *latent_sd, bf_error *error) {
+    BF_TRY(BF_REQUIRE(workspace != NULL && x != NULL, error));
+    bf_predictor *p = &workspace->predictor;
+    bf_block *point = &workspace->point;
+    const bf_options *definition = p->model->definition;
+    for (size_t d = 0; d < point->inputs.columns; d++) {
+        if (!(fabs(x[d]) <= BF_LARGEST_VALUE)) {
+            return BF_FAIL(error, BF_ERROR_DATA, "input '%s' is %g",
+                           p->model->roles.inputs.items[d], x[d]);
+        }
+        *bf_at(point->inputs, 0, d) = x[d];
+    }
+    bf_pad_points(point->inputs);
+    if (definition->mean != NULL) {
+        point->values[BF_OFFSET][0] =
+            definition->mean(x, point->inputs.columns, definition->mean_context);
+    }
+    p->wants_spread = sd != NULL || latent_sd != NULL;
+    bf_runtime before = bf_runtime_enter(NULL);
+    bf_status status = bf_predictor_run(p, point, false, error);
+    bf_runtime_leave(before);
+    BF_TRY(status);
+    set_if_wanted(mean, p->mean[0]);
+    set_if_wanted(sd, bf_student_sd(p->degrees) * bf_predictor_noisy_scale(p, point, 0));
+    set_if_wanted(latent_sd, bf_student_sd(p->degrees) * sqrt(p->variance[0]));
+    return BF_OK;
+}

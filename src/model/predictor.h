@@ -1,0 +1,56 @@
+/* The distribution of a model's function at a block of points.
+ *
+ * At each point, function = mean + loadings^T u + g. The standard normals u are those of the
+ * weights, and g is the part of the GP that the weights do not account for. Under Student-t
+ * predictions, u, g and the noise all share one random scale. */
+#ifndef BF_MODEL_PREDICTOR_H
+#define BF_MODEL_PREDICTOR_H
+
+#include "model/model.h"
+
+typedef struct {
+    const bf_model *model;
+    bf_matrix map; /* of the weights, for the centred terms */
+    size_t rank;   /* how many loadings count: 0 where weights are plugged in */
+    double degrees;
+    double noise;
+    bool wants_spread;
+    bool uses_rows; /* a GP's posterior */
+    bf_matrix factor;
+    bf_evaluator evaluator;
+    bf_matrix terms;
+
+    /* Results, a column or a value per point. */
+    double *mean;
+    double *variance; /* of the function; under Student-t, its squared scale */
+    bf_matrix loadings;
+    bf_matrix whitened; /* L^-1 K(sites, points) */
+} bf_predictor;
+
+typedef struct {
+    size_t capacity; /* points at a time */
+    bool from_prior;
+    bool wants_spread; /* false for the mean alone */
+} bf_predictor_request;
+
+bf_status bf_predictor_new(const bf_model *model, bf_predictor_request request, bf_arena *arena,
+                           bf_predictor *predictor, bf_error *error);
+
+/* Allocates nothing. BLAS rounds a ragged edge differently, so if `is_repeatable` it works on the
+ * padded block, and a point's result does not depend on the others. */
+bf_status bf_predictor_run(bf_predictor *predictor, const bf_block *points, bool is_repeatable,
+                           bf_error *error);
+
+/* After a run: adds the covariance of g to the lower triangle of a zero matrix. */
+void bf_predictor_process_covariance(bf_predictor *predictor, bf_matrix points,
+                                     bf_matrix covariance);
+
+/* The scale of a new observation at point i of the latest run. */
+double bf_predictor_noisy_scale(const bf_predictor *predictor, const bf_block *points, size_t i);
+
+/* Sizes a parallel pass over the rows, and makes a predictor for each worker. */
+bf_status bf_predictors_for_pass(bf_call *call, const bf_model *model, const bf_rows *rows,
+                                 bf_predictor_request request, bf_pass *pass,
+                                 bf_predictor **predictors);
+
+#endif

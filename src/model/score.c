@@ -1,0 +1,274 @@
+/* How well a model predicts rows: new ones, or its own left out in turn. */
+#include "model/predictor.h"
+#include "model/summary.h"
+
+#include "base/student.h"
+
+#include <math.h>
+
+/* Sums over rows, weighted by their counts. */
+typedef struct {
+    bf_moments target;
+    uint64_t hash;
+    double squares;
+    double distance;
+    double log_density;
+    double crps;
+    double covered;
+    char padding[64]; /* keeps threads' tallies off one cache line */
+} tally;
+
+typedef struct {
+    const bf_model *model;
+    bool leaves_out;
+    double degrees;
+    double half_width;
+    bf_predictor *predictors;
+    tally *tallies;
+} scoring;
+
+static void set_degrees(scoring *s, double degrees, const bf_options *options) {
+    s->degrees = degrees;
+    s->half_width = bf_student_half_width(bf_option_number(options, "level"), degrees);
+}
+
+static void add_row(const scoring *s, double count, double miss, double scale, tally *sums) {
+    double t = miss / scale;
+    sums->squares += count * miss * miss;
+    sums->distance += count * fabs(miss);
+    sums->log_density += count * (bf_student_log_density(t, s->degrees) - log(scale));
+    sums->crps += count * (scale == 0 ? fabs(miss) : scale * bf_student_crps(t, s->degrees));
+    double reach = s->half_width * scale;
+    sums->covered += isnan(reach) ? NAN : count * (fabs(miss) <= reach);
+}
+
+static void add_targets(const bf_block *block, tally *sums) {
+    sums->hash += bf_target_hash(block);
+    sums->target =
+        bf_moments_merge(sums->target, bf_moments_of(block->inputs.rows, block->values[BF_TARGET],
+                                                     block->values[BF_COUNT]));
+}
+
+/* With leverage h, leaving a row out divides its miss by 1 - h, and takes miss^2 / (1 - h) from
+ * the sum of squares behind an estimated noise. */
+static bf_status leave_out(const bf_predictor *p, const bf_block *block, size_t i, double *miss,
+                           double *scale, bf_error *error) {
+    const bf_posterior *posterior = &p->model->posterior;
+    const double *loadings = bf_at(p->loadings, 0, i);
+    double noise = hypot(p->noise, block->values[BF_NOISE][i]);
+    double weighting = isnan(p->model->resolved.common_noise) ? 1 : noise;
+    double relative_variance = bf_simd()->dot(p->loadings.rows, loadings, loadings) /
+                               pow(posterior->map_noise * weighting, 2);
+    double removed = fmin(1, block->values[BF_COUNT][i]);
+    double kept = 1 - removed * relative_variance;
+    if (!(kept > 1e-13)) {
+        return BF_FAIL(error, BF_ERROR_DATA,
+                       "%s %zu alone determines part of the model, so it cannot be left out",
+                       block->place_word, block->places[i]);
+    }
+    if (posterior->square_count > removed) {
+        double rest = fmax(0, posterior->squares - removed * *miss * *miss / kept);
+        noise *= sqrt(rest / posterior->squares * posterior->square_count /
+                      (posterior->square_count - removed));
+    }
+    *miss /= kept;
+    *scale = noise * sqrt(1 + (p->rank > 0 ? relative_variance / kept : 0));
+    return BF_OK;
+}
+
+static bf_status score_block(void *context, const bf_block *block, size_t worker, bf_error *error) {
+    const scoring *s = context;
+    bf_predictor *p = &s->predictors[worker];
+    BF_TRY(bf_predictor_run(p, block, true, error));
+    add_targets(block, &s->tallies[worker]);
+    for (size_t i = 0; i < block->inputs.rows; i++) {
+        double miss = block->values[BF_TARGET][i] - p->mean[i];
+        double scale = bf_predictor_noisy_scale(p, block, i);
+        if (s->leaves_out) {
+            BF_TRY(leave_out(p, block, i, &miss, &scale, error));
+        }
+        add_row(s, block->values[BF_COUNT][i], miss, scale, &s->tallies[worker]);
+    }
+    return BF_OK;
+}
+
+static bf_status check_block(void *context, const bf_block *block, size_t worker, bf_error *error) {
+    (void)error;
+    add_targets(block, &((scoring *)context)->tallies[worker]);
+    return BF_OK;
+}
+
+/* A copy of a linear model that plugs in the weights and noise of the options. */
+static bf_status plug_in(bf_call *call, const bf_model *model, bf_model *copy) {
+    const bf_basis *basis = &model->resolved.basis;
+    double *values = NULL;
+    size_t count = 0;
+    BF_TRY(bf_option_numbers(call->options, "coefficients", &call->scratch, &values, &count,
+                             call->error));
+    if (count != bf_model_coefficient_count(model)) {
+        return BF_FAIL(call->error, BF_ERROR_USAGE,
+                       "--coefficients has %zu values, but the model has %zu coefficients%s", count,
+                       bf_model_coefficient_count(model),
+                       bf_model_has_intercept(model) ? " (the intercept comes first)" : "");
+    }
+    bf_precise map;
+    BF_TRY(bf_precise_new(basis->term_count, 1, &call->scratch, &map, call->error));
+    for (size_t k = 0; k < count; k++) {
+        bf_precise_set(map, bf_model_first_term(model) + k, 0, bf_dd_of(values[k]));
+    }
+    BF_TRY(
+        bf_convert_weights(basis, NULL, model->summary.centers, &call->scratch, &map, call->error));
+    *copy = *model;
+    copy->posterior.weights.centered = bf_matrix_of(map.high, 1, map.rows);
+    copy->posterior.degrees = INFINITY;
+    if (bf_option_given(call->options, "noise")) {
+        copy->posterior.noise_sd = bf_option_number(call->options, "noise");
+    }
+    return BF_OK;
+}
+
+static bf_status check_request(const bf_call *call, const scoring *s, const bf_table *data) {
+    bool has_weights = bf_option_given(call->options, "coefficients");
+    const char *fault = NULL;
+    if (s->model->summary.target.count == 0) {
+        fault = "this model is a prior, which has no target to score";
+    } else if (has_weights && (s->model->gp != NULL || s->leaves_out)) {
+        fault = "--coefficients is for linear models, without --loo";
+    } else if (!has_weights && bf_option_given(call->options, "noise")) {
+        fault = "--noise goes with --coefficients; a fitted model has its own";
+    } else if (data == NULL && !s->leaves_out) {
+        fault = "there are no rows to score: give them, or use --loo";
+    } else if (data == NULL && s->model->gp == NULL) {
+        fault = "a linear model keeps no rows, so --loo needs its training rows as the data";
+    }
+    return fault == NULL ? BF_OK : BF_FAIL(call->error, BF_ERROR_USAGE, "%s", fault);
+}
+
+/* Leaves the total in the first tally. */
+static bf_status scan(bf_call *call, scoring *s, bf_rows *rows, const bf_pass *pass) {
+    BF_TRY(BF_NEW(&call->scratch, s->tallies, pass->workers, call->error));
+    BF_TRY(bf_rows_scan(rows, pass, call->error));
+    tally *total = &s->tallies[0];
+    for (const tally *part = total + 1; part < total + pass->workers; part++) {
+        total->target = bf_moments_merge(total->target, part->target);
+        total->hash += part->hash;
+        total->squares += part->squares;
+        total->distance += part->distance;
+        total->log_density += part->log_density;
+        total->crps += part->crps;
+        total->covered += part->covered;
+    }
+    if (s->leaves_out && total->hash != s->model->summary.hash) {
+        return BF_FAIL(call->error, BF_ERROR_DATA,
+                       "--loo needs the rows that the model was fitted to, and these are others");
+    }
+    return BF_OK;
+}
+
+static bf_status score_rows(bf_call *call, scoring *s, bf_rows *rows) {
+    bf_pass pass = {.visit = score_block, .context = s};
+    BF_TRY(bf_predictors_for_pass(
+        call, s->model, rows, (bf_predictor_request){.wants_spread = true}, &pass, &s->predictors));
+    double degrees = s->predictors[0].degrees;
+    if (s->leaves_out) {
+        double least = s->model->posterior.prior_degrees;
+        degrees = fmax(degrees - 1, isfinite(least) ? least : 0);
+    }
+    set_degrees(s, degrees, call->options);
+    return scan(call, s, rows, &pass);
+}
+
+/* A GP has its own rows; any that are given are only checked to be the same. */
+static bf_status score_own_rows(bf_call *call, scoring *s, bf_rows *given) {
+    const bf_block *rows = &s->model->gp->rows;
+    bf_matrix results;
+    if (given != NULL) {
+        bf_pass pass = {
+            .visit = check_block, .context = s, .workers = 1, .block_rows = BF_BLOCK_ROWS};
+        BF_TRY(scan(call, s, given, &pass));
+    }
+    BF_TRY(BF_NEW(&call->scratch, s->tallies, 1, call->error));
+    BF_TRY(bf_matrix_new(rows->inputs.rows, 2, &call->scratch, &results, call->error));
+    BF_TRY(
+        bf_gp_leave_one_out(s->model->gp, bf_at(results, 0, 0), bf_at(results, 0, 1), call->error));
+    set_degrees(s, INFINITY, call->options);
+    add_targets(rows, s->tallies);
+    for (size_t i = 0; i < results.rows; i++) {
+        add_row(s, rows->values[BF_COUNT][i], *bf_at(results, i, 0), sqrt(*bf_at(results, i, 1)),
+                s->tallies);
+    }
+    return BF_OK;
+}
+
+static void publish(const bf_call *call, const scoring *s, size_t skipped, bf_summary *summary) {
+    const tally *total = s->tallies;
+    double rows = total->target.count;
+    const struct {
+        const char *key;
+        const char *label;
+        double value;
+    } scores[] = {
+        {"rmse", "RMSE", sqrt(total->squares / rows)},
+        {"mae", "MAE", total->distance / rows},
+        {"r_squared", "R squared", 1 - total->squares / total->target.squares},
+        {"log_density", "Log density per row", total->log_density / rows},
+        {"log_likelihood", "Log density in all", total->log_density},
+        {"crps", "CRPS", total->crps / rows},
+        {"coverage", "Coverage", total->covered / rows},
+    };
+    double level = bf_option_number(call->options, "level");
+    bf_summary_put(summary, summary->root, "rows", bf_json_count(rows));
+    bf_summary_put(summary, summary->root, "rows_skipped", bf_json_count((double)skipped));
+    bf_text_add(&summary->text, "%-21s%.12g%s", "Rows", rows,
+                s->leaves_out ? ", each left out in turn" : "");
+    for (size_t i = 0; i < BF_LENGTH(scores); i++) {
+        bf_summary_put(summary, summary->root, scores[i].key, bf_json_number(scores[i].value));
+        bf_text_add(&summary->text, "\n%-21s%s", scores[i].label,
+                    bf_summary_digits(scores[i].value, 6).text);
+    }
+    bf_text_add(&summary->text, " of the %g%% interval\n", 100 * level);
+    bf_summary_put(summary, summary->root, "level", json_real(level));
+}
+
+static bf_status score(bf_call *call, const bf_model *model, const bf_table *data,
+                       bf_summary **summary) {
+    scoring s = {.model = model, .leaves_out = bf_option_flag(call->options, "loo")};
+    bf_model plugged;
+    bf_rows rows = {0};
+    BF_TRY(check_request(call, &s, data));
+    if (bf_option_given(call->options, "coefficients")) {
+        BF_TRY(plug_in(call, model, &plugged));
+        s.model = &plugged;
+    }
+    if (data != NULL) {
+        BF_TRY(bf_call_bind(call, model, data, s.leaves_out ? BF_TO_FIT : BF_TO_SCORE, &rows));
+    }
+    BF_TRY(s.leaves_out && model->gp != NULL ? score_own_rows(call, &s, data != NULL ? &rows : NULL)
+                                             : score_rows(call, &s, &rows));
+    BF_TRY(bf_summary_new(summary, call->error));
+    publish(call, &s, rows.skipped, *summary);
+
+    bf_strings warnings = {0};
+    if (rows.skipped > 0) {
+        BF_TRY(bf_strings_add(&warnings, &call->scratch, call->error,
+                              "%zu %s skipped for a missing value", rows.skipped,
+                              rows.skipped == 1 ? "row was" : "rows were"));
+    }
+    const char *noise = model->roles.columns[BF_NOISE];
+    if (data != NULL && noise != NULL && bf_strings_find(&data->names, noise) == SIZE_MAX) {
+        BF_TRY(bf_strings_add(
+            &warnings, &call->scratch, call->error,
+            "there is no column '%s', so the intervals hold only the common noise", noise));
+    }
+    bf_summary_put_strings(*summary, "warnings", &warnings);
+    return BF_OK;
+}
+
+bf_status bf_score(const bf_model *model, const bf_table *data, const bf_options *options,
+                   bf_summary **summary, bf_error *error) {
+    BF_TRY(BF_REQUIRE(model != NULL && summary != NULL, error));
+    bf_call call = bf_call_begin(options, error);
+    bf_summary *made = NULL;
+    bf_status status = bf_call_end(&call, score(&call, model, data, &made), NULL);
+    return bf_summary_finish(made, status, summary, error);
+}

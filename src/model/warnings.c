@@ -1,0 +1,116 @@
+/* What a user should know about a fit before trusting it. */
+#include "model/definition.h"
+
+#include <math.h>
+
+#define WARN(model, error, ...)                                                                    \
+    bf_strings_add(&(model)->warnings, &(model)->arena, error, __VA_ARGS__)
+
+static bool is_constant(const double *values, size_t count) {
+    bool constant = true;
+    for (size_t i = 1; i < count; i++) {
+        constant &= values[i] == values[0];
+    }
+    return constant;
+}
+
+static bf_status warn_of_constants(bf_model *model, bf_error *error) {
+    const bf_basis *basis = &model->resolved.basis;
+    bf_strings names = {0};
+    for (size_t d = 0; model->gp != NULL && d < model->roles.inputs.count; d++) {
+        bf_matrix inputs = model->gp->rows.inputs;
+        if (is_constant(bf_at(inputs, 0, d), inputs.rows)) {
+            BF_TRY(
+                bf_strings_add(&names, &model->arena, error, "%s", model->roles.inputs.items[d]));
+        }
+    }
+    for (size_t t = 1; model->gp == NULL && t < basis->term_count; t++) {
+        bf_moments moments = bf_row_summary_moments(&model->summary, t);
+        if (moments.squares == 0 && bf_model_has_intercept(model)) {
+            BF_TRY(bf_strings_add(&names, &model->arena, error, "%s", basis->terms[t].name));
+        }
+    }
+    if (names.count == 0) {
+        return BF_OK;
+    }
+    bf_text list = {.arena = &model->arena};
+    const char *listed = NULL;
+    bf_text_add_names(&list, names.items, names.count, 8);
+    BF_TRY(bf_text_finish(&list, &listed, error));
+    return WARN(model, error, "%s %s constant, so nothing was learnt about %s effect", listed,
+                names.count == 1 ? "is" : "are", names.count == 1 ? "its" : "their");
+}
+
+static bf_status warn_of_rows(bf_model *model, bf_error *error) {
+    const bf_row_summary *summary = &model->summary;
+    if (summary->skipped > 0) {
+        BF_TRY(WARN(model, error, "%.0f %s skipped for a missing value", summary->skipped,
+                    summary->skipped == 1 ? "row was" : "rows were"));
+    }
+    if (summary->target.count <= 1) {
+        return WARN(model, error,
+                    "one row cannot teach the noise or the effect of any input; the intervals "
+                    "come from the priors");
+    }
+    if (summary->target.squares == 0) {
+        BF_TRY(WARN(model, error,
+                    "the target is constant, so neither its noise nor its scale could be learnt"));
+    }
+    return warn_of_constants(model, error);
+}
+
+static bf_status warn_of_linear(bf_model *model, bool learns_noise, bf_error *error) {
+    double rows = model->summary.target.count;
+    size_t count = bf_model_coefficient_count(model);
+    bool is_flat = bf_definition_request(model->definition).prior.kind == BF_PRIOR_FLAT;
+    if (bf_model_plugs_in(model)) {
+        BF_TRY(WARN(model, error,
+                    "--estimate %s plugs in one set of weights, so predicted intervals omit the "
+                    "weights' uncertainty",
+                    bf_option_text(model->definition, "estimate")));
+    }
+    if (learns_noise && rows > 1 && rows <= (double)count) {
+        return WARN(model, error, "%g rows for %zu coefficients cannot tell noise from signal%s",
+                    rows, count, is_flat ? ", so there are no intervals" : "; the priors decide");
+    }
+    if (is_flat && !bf_model_plugs_in(model) && model->posterior.degrees <= 2) {
+        return WARN(model, error,
+                    "a flat prior leaves too few degrees of freedom (%g) for sds to exist; the "
+                    "intervals hold",
+                    model->posterior.degrees);
+    }
+    return BF_OK;
+}
+
+static bf_status warn_of_gp(bf_model *model, bool learns_noise, bf_error *error) {
+    const bf_gp_problem *problem = &model->gp->problem;
+    double copies = bf_sites_copies(&problem->sites);
+    if (learns_noise && model->summary.target.count == 2) {
+        BF_TRY(WARN(model, error, "two rows cannot tell noise from signal; the priors decide"));
+    }
+    if (learns_noise && copies > 0) {
+        BF_TRY(WARN(model, error,
+                    "%.10g %s of others; hyperparameters were estimated without the repeats, "
+                    "which would make the noise look like 0",
+                    copies, copies == 1 ? "row is an exact repeat" : "rows are exact repeats"));
+    }
+    if (problem->jitter > 0) {
+        BF_TRY(WARN(model, error,
+                    "there is next to no noise, so a jitter of %.2g of the variance was added for "
+                    "numerical stability",
+                    problem->jitter));
+    }
+    return BF_OK;
+}
+
+bf_status bf_model_add_warnings(bf_model *model, bf_error *error) {
+    bool learns_noise = !bf_option_given(model->definition, "noise");
+    BF_TRY(warn_of_rows(model, error));
+    BF_TRY(model->gp != NULL ? warn_of_gp(model, learns_noise, error)
+                             : warn_of_linear(model, learns_noise, error));
+    if (!model->posterior.converged) {
+        return WARN(model, error,
+                    "the search for hyperparameters did not converge; these are the best found");
+    }
+    return BF_OK;
+}

@@ -1,0 +1,48 @@
+/* Maximises an evidence over hyperparameters by Newton steps, and integrates them out. */
+#ifndef BF_OPTIMIZE_NEWTON_H
+#define BF_OPTIMIZE_NEWTON_H
+
+#include "linalg/matrix.h"
+
+/* A normal prior and hard bounds, on the scale that is optimised (mostly logarithmic). */
+typedef struct {
+    double mean;
+    double sd;
+    double low;
+    double high;
+} bf_hyperprior;
+
+typedef struct {
+    size_t count;
+    const bf_hyperprior *priors;
+    bool ignores_priors; /* maximise the evidence alone, within the bounds */
+    double tolerance;    /* stop when a step promises less than this gain */
+
+    /* The log evidence; -infinity where it cannot be computed. */
+    bf_status (*value)(void *context, const double *theta, double *log_evidence, bf_error *error);
+    /* At the point of the latest value: the gradient, and a positive semi-definite stand-in for
+     * minus the Hessian. */
+    bf_status (*derivatives)(void *context, double *gradient, bf_matrix information,
+                             bf_error *error);
+    void *context;
+} bf_objective;
+
+typedef struct {
+    double *theta;
+    double score; /* the log evidence, plus the log prior unless that is ignored */
+    /* Added to the log evidence at theta, this gives Laplace's approximation to its integral over
+     * the priors. */
+    double log_occam_factor;
+    bool converged;
+} bf_optimum;
+
+double bf_hyperprior_log_density(bf_hyperprior prior, double theta);
+
+/* Moves theta within the bounds and evaluates what bf_maximise maximises. */
+bf_status bf_objective_score(const bf_objective *objective, double *theta, double *score,
+                             bf_error *error);
+
+/* Improves optimum->theta in place. A start that cannot be evaluated scores -infinity. */
+bf_status bf_maximise(const bf_objective *objective, bf_optimum *optimum, bf_error *error);
+
+#endif

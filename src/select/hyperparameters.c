@@ -1,0 +1,181 @@
+#include "select/hyperparameters.h"
+
+#include "optimize/default_priors.h"
+
+#include <math.h>
+#include <string.h>
+
+static const double LEAST_NOISE = 1e-8;
+
+static double to_theta(const bf_free_parameter *free, double value) {
+    return free->unit != 0 ? value / free->unit : log(value);
+}
+
+double bf_hyperparameter_given(const bf_hyperparameters *h, size_t k) {
+    return to_theta(&h->free[k], bf_free_parameter_at(h, k)->value);
+}
+
+void bf_hyperparameters_apply(const bf_hyperparameters *h, const double *theta, double *values) {
+    const bf_kernel *kernel = h->problem->kernel;
+    for (size_t p = 0; p < kernel->parameter_count; p++) {
+        values[p] = kernel->parameters[p].value;
+    }
+    for (size_t k = 0; k < h->kernel_count; k++) {
+        const bf_parameter *parameter = bf_free_parameter_at(h, k);
+        double value = h->free[k].unit != 0 ? theta[k] * h->free[k].unit : exp(theta[k]);
+        /* Rounding must not carry a value past its bound; fmin and fmax ignore absent ones. */
+        values[h->free[k].index] = fmin(fmax(value, parameter->low), parameter->high);
+    }
+}
+
+static void add_variance(void *context, size_t parameter, const double *tile) {
+    bf_hyperparameters *h = context;
+    for (size_t i = 0; i < h->evaluator.a.rows; i++) {
+        h->variances[parameter] += tile[i] / 2; /* the derivative by log sd is twice the term */
+    }
+}
+
+void bf_hyperparameters_size_terms(bf_hyperparameters *h, double *theta) {
+    bf_matrix inputs = h->problem->sites.inputs;
+    bf_hyperparameters_apply(h, theta, h->values);
+    for (size_t k = 0; k < h->kernel_count; k++) {
+        h->variances[h->free[k].index] = 0;
+        if (bf_free_parameter_at(h, k)->kind == BF_PARAMETER_SD) {
+            h->values[h->free[k].index] = 1;
+        }
+    }
+    for (size_t top = 0; top < inputs.rows; top += BF_TILE_ROWS) {
+        bf_matrix some = bf_rows_of(inputs, top, bf_min(BF_TILE_ROWS, inputs.rows - top));
+        bf_kernel_tile_derivatives(&h->evaluator, some, some, true, add_variance, h);
+    }
+    for (size_t k = 0; k < h->kernel_count; k++) {
+        double variance = h->variances[h->free[k].index] / (double)inputs.rows;
+        if (bf_free_parameter_at(h, k)->kind == BF_PARAMETER_SD) {
+            theta[k] +=
+                log(h->problem->target_scale) - (isnormal(variance) ? log(variance) / 2 : 0);
+        }
+    }
+}
+
+/* The median gap between distinct values, or `fallback` if there is none. */
+static bf_status median_gap(bf_matrix column, double fallback, bf_arena *arena, double *gap,
+                            bf_error *error) {
+    double *sorted = NULL;
+    BF_TRY(BF_COPY(arena, sorted, column.data, column.rows, error));
+    bf_sort_numbers(sorted, column.rows);
+    size_t count = 0;
+    for (size_t i = 1; i < column.rows; i++) {
+        if (sorted[i] > sorted[i - 1]) {
+            sorted[count++] = sorted[i] - sorted[i - 1];
+        }
+    }
+    bf_sort_numbers(sorted, count);
+    *gap = count > 0 ? sorted[count / 2] : fallback;
+    return BF_OK;
+}
+
+static bf_status study_period(const bf_sites *sites, const bf_parameter *parameter, double scale,
+                              bf_arena *arena, bf_free_parameter *free, bf_error *error) {
+    size_t column = parameter->column != SIZE_MAX ? parameter->column : parameter->leaf->columns[0];
+    bf_matrix x = bf_columns(sites->inputs, column, 1);
+    BF_TRY(median_gap(x, scale, arena, &free->spacing, error));
+    return bf_find_periods(x.rows, x.data, sites->residual, free->spacing, free->periods, arena,
+                           error);
+}
+
+static bf_hyperprior around(double mean, double sd, double reach) {
+    return (bf_hyperprior){mean, sd, mean - reach, mean + reach};
+}
+
+/* Lengths grow with the root of the dimension, as distances between points do. */
+static bf_status default_prior(bf_hyperparameters *h, size_t k, const bf_extent *extents,
+                               bf_arena *arena, bf_error *error) {
+    const bf_parameter *parameter = bf_free_parameter_at(h, k);
+    const bf_sites *sites = &h->problem->sites;
+    bf_free_parameter *free = &h->free[k];
+    double dimensions = (double)parameter->leaf->column_count;
+    double scale = dimensions > 0 ? bf_parameter_scale(parameter, extents) : 1;
+    switch (parameter->kind) {
+    case BF_PARAMETER_LENGTH:
+        free->spacing = 3.5 * scale / pow((double)sites->all.rows, 1 / dimensions);
+        h->priors[k] = around(log(scale) + 0.5 * log(dimensions) + 0.5, 1.75, 16);
+        break;
+    case BF_PARAMETER_PERIOD:
+        BF_TRY(study_period(sites, parameter, scale, arena, free, error));
+        h->priors[k] = around(log(scale) - 1, 2, 16);
+        h->priors[k].low = log(fmin(scale, 1.5 * free->spacing));
+        break;
+    case BF_PARAMETER_CENTER:
+        free->unit = scale;
+        h->priors[k] = around(extents[parameter->column].moments.mean / scale, 3, 1e6);
+        break;
+    case BF_PARAMETER_UNIT:
+        h->priors[k] = around(log(scale), 1.75, 16);
+        break;
+    case BF_PARAMETER_SD:
+        h->priors[k] = bf_signal_prior(1); /* centred below, once the others have their means */
+        break;
+    default:
+        h->priors[k] = around(0, 1.5, 12);
+    }
+    return BF_OK;
+}
+
+static void apply_given(const bf_hyperparameters *h, size_t k) {
+    const bf_parameter *parameter = bf_free_parameter_at(h, k);
+    bf_hyperprior *prior = &h->priors[k];
+    double given = bf_hyperparameter_given(h, k);
+    if (!isnan(given)) {
+        prior->low = fmin(prior->low, given - 3);
+        prior->high = fmax(prior->high, given + 3);
+    }
+    if (!isnan(parameter->log_sd)) {
+        prior->mean = given;
+        prior->sd = parameter->log_sd;
+    }
+    if (!isnan(parameter->low)) {
+        prior->low = to_theta(&h->free[k], parameter->low);
+        prior->high = to_theta(&h->free[k], parameter->high);
+    }
+}
+
+static bf_status set_priors(bf_hyperparameters *h, const bf_extent *extents, bf_arena *arena,
+                            bf_error *error) {
+    double *means = NULL;
+    BF_TRY(BF_NEW(arena, means, h->kernel_count, error));
+    for (size_t k = 0; k < h->kernel_count; k++) {
+        BF_TRY(default_prior(h, k, extents, arena, error));
+        means[k] = h->priors[k].mean;
+    }
+    bf_hyperparameters_size_terms(h, means);
+    /* A term that shares the target with others may be much smaller than the whole. */
+    bool is_alone = h->problem->kernel->summands == 1 && h->problem->sites.trend.columns <= 1;
+    for (size_t k = 0; k < h->kernel_count; k++) {
+        if (bf_free_parameter_at(h, k)->kind == BF_PARAMETER_SD) {
+            h->priors[k] = bf_signal_prior(exp(means[k]));
+            h->priors[k].sd *= is_alone ? 1 : 2;
+        }
+        apply_given(h, k);
+    }
+    h->priors[h->kernel_count] = bf_noise_prior(h->problem->target_scale, LEAST_NOISE);
+    return BF_OK;
+}
+
+bf_status bf_hyperparameters_new(const bf_gp_problem *problem, bool learns_noise,
+                                 const bf_extent *extents, bf_arena *arena, bf_hyperparameters *h,
+                                 bf_error *error) {
+    const bf_kernel *kernel = problem->kernel;
+    *h = (bf_hyperparameters){.problem = problem};
+    BF_TRY(BF_NEW(arena, h->free, kernel->parameter_count, error));
+    BF_TRY(BF_NEW(arena, h->priors, kernel->parameter_count + 1, error));
+    BF_TRY(BF_NEW(arena, h->variances, kernel->parameter_count, error));
+    BF_TRY(BF_NEW(arena, h->values, kernel->parameter_count, error));
+    BF_TRY(bf_evaluator_new(kernel, h->values, arena, &h->evaluator, error));
+    for (size_t p = 0; p < kernel->parameter_count; p++) {
+        if (kernel->parameters[p].is_free) {
+            h->free[h->kernel_count++].index = p;
+        }
+    }
+    h->count = h->kernel_count + learns_noise;
+    return set_priors(h, extents, arena, error);
+}

@@ -1,0 +1,155 @@
+/* Loops over tiles of kernel values. simd.h says what each computes. */
+#ifndef BF_SIMD_KERNEL_LOOPS_H
+#define BF_SIMD_KERNEL_LOOPS_H
+
+#include "simd/vector.h"
+
+typedef struct {
+    vec value;
+    vec slope;
+} profile_point;
+
+INLINE profile_point se_at(vec square, vec shape) {
+    (void)shape;
+    vec value = vec_exp(vec_of(-0.5) * square);
+    return (profile_point){value, value};
+}
+
+INLINE profile_point matern12_at(vec square, vec shape) {
+    (void)shape;
+    vec r = vec_sqrt(square);
+    vec value = vec_exp(-r);
+    return (profile_point){value, where_positive(r, value / r)};
+}
+
+INLINE profile_point matern32_at(vec square, vec shape) {
+    (void)shape;
+    vec s = vec_sqrt(vec_of(3) * square);
+    vec decay = vec_exp(-s);
+    return (profile_point){where_positive(decay, multiply_add(s, decay, decay)), vec_of(3) * decay};
+}
+
+INLINE profile_point matern52_at(vec square, vec shape) {
+    (void)shape;
+    vec s = vec_sqrt(vec_of(5) * square);
+    vec decay = vec_exp(-s);
+    vec linear = where_positive(decay, multiply_add(s, decay, decay));
+    vec curved = where_positive(decay, vec_of(5.0 / 3) * square * decay);
+    return (profile_point){linear + curved, vec_of(5.0 / 3) * linear};
+}
+
+INLINE profile_point rq_at(vec square, vec alpha) {
+    vec ratio = square * (vec_of(0.5) / alpha);
+    vec value = vec_exp(-alpha * vec_log1p(ratio));
+    return (profile_point){value, value / (vec_of(1) + ratio)};
+}
+
+#define DEFINE_PROFILE_LOOP(name)                                                                  \
+    static void name##_loop(size_t count, const double *squares, double variance, double shape,    \
+                            double *value, double *slope) {                                        \
+        for (size_t i = 0; i < count; i += LANES) {                                                \
+            profile_point point = name##_at(load(squares + i), vec_of(shape));                     \
+            store(value + i, vec_of(variance) * point.value);                                      \
+            if (slope != NULL) {                                                                   \
+                store(slope + i, vec_of(variance) * point.slope);                                  \
+            }                                                                                      \
+        }                                                                                          \
+    }
+
+DEFINE_PROFILE_LOOP(se)
+DEFINE_PROFILE_LOOP(matern12)
+DEFINE_PROFILE_LOOP(matern32)
+DEFINE_PROFILE_LOOP(matern52)
+DEFINE_PROFILE_LOOP(rq)
+
+static void rq_shape_slope(size_t count, const double *squares, const double *value, double alpha,
+                           double *out) {
+    for (size_t i = 0; i < count; i += LANES) {
+        vec ratio = load(squares + i) * vec_of(0.5 / alpha);
+        vec factor = ratio / (vec_of(1) + ratio) - vec_log1p(ratio);
+        store(out + i, vec_of(alpha) * load(value + i) * factor);
+    }
+}
+
+/* The loops below copy the span, which stores could otherwise alias. */
+INLINE vec second_of_pair(const bf_span *span, size_t i, size_t j) {
+    return span->paired ? load(span->b + i) : vec_of(span->b[j]);
+}
+
+/* The difference comes before any scaling, so that large offsets cancel exactly. */
+INLINE vec scaled_difference(const bf_span *span, size_t i, size_t j, double scale) {
+    return (load(span->a + i) - second_of_pair(span, i, j)) * vec_of(scale);
+}
+
+static void add_squares(const bf_span *shared, double scale, bool add, double *restrict out) {
+    bf_span span = *shared;
+    for (size_t j = 0; j < span.columns; j++, out += span.rows) {
+        for (size_t i = 0; i < span.rows; i += LANES) {
+            vec delta = scaled_difference(&span, i, j, scale);
+            store(out + i, multiply_add(delta, delta, add ? load(out + i) : vec_of(0)));
+        }
+    }
+}
+
+static void weigh_squares(const bf_span *shared, double scale, const double *weight,
+                          double *restrict out) {
+    bf_span span = *shared;
+    for (size_t j = 0; j < span.columns; j++, out += span.rows, weight += span.rows) {
+        for (size_t i = 0; i < span.rows; i += LANES) {
+            vec delta = scaled_difference(&span, i, j, scale);
+            store(out + i, load(weight + i) * delta * delta);
+        }
+    }
+}
+
+static void add_products(const bf_span *shared, double center, double scale, bool add,
+                         double *restrict out) {
+    bf_span span = *shared;
+    for (size_t j = 0; j < span.columns; j++, out += span.rows) {
+        for (size_t i = 0; i < span.rows; i += LANES) {
+            vec first = load(span.a + i) - vec_of(center);
+            vec second = second_of_pair(&span, i, j) - vec_of(center);
+            store(out + i,
+                  multiply_add(first * second, vec_of(scale), add ? load(out + i) : vec_of(0)));
+        }
+    }
+}
+
+static void waves(const bf_span *shared, double period, double *sine, double *cosine,
+                  double *angle) {
+    bf_span span = *shared;
+    for (size_t j = 0; j < span.columns; j++) {
+        for (size_t i = 0; i < span.rows; i += LANES) {
+            size_t at = i + j * span.rows;
+            vec turns = scaled_difference(&span, i, j, 0.5 / period);
+            /* Dropping whole turns is exact, and keeps the sine on its fast path. */
+            vec reduced = vec_of(2 * M_PI) * (turns - vec_round(turns));
+            store(sine + at, vec_sin(reduced));
+            if (cosine != NULL) {
+                store(cosine + at, vec_cos(reduced));
+                store(angle + at, vec_of(2 * M_PI) * turns);
+            }
+        }
+    }
+}
+
+static double contract(size_t rows, size_t columns, const double *tile, const double *weight,
+                       const double *u, const double *v, double *restrict row_sums,
+                       double *restrict column_sums) {
+    vec total = vec_of(0);
+    for (size_t j = 0; j < columns; j++, tile += rows, weight += rows) {
+        vec weighted = vec_of(0);
+        vec column = vec_of(0);
+        for (size_t i = 0; i < rows; i += LANES) {
+            vec entry = load(tile + i);
+            weighted = multiply_add(entry, load(weight + i), weighted);
+            column = multiply_add(entry, load(u + i), column);
+            store(row_sums + i, multiply_add(entry, vec_of(v[j]), load(row_sums + i)));
+        }
+        total += weighted;
+        column_sums[j] += lane_sum(column);
+    }
+    return lane_sum(total);
+}
+
+#endif

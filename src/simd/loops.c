@@ -1,0 +1,35 @@
+/* The table of one vector path. The build compiles this file once per instruction set. */
+#include "simd/array_loops.h"
+#include "simd/double_double_loops.h"
+#include "simd/kernel_loops.h"
+
+#define JOIN(a, b) a##b
+#define TABLE_OF(path) JOIN(bf_loops_, path)
+#define QUOTE(word) #word
+#define NAME_OF(path) QUOTE(path)
+
+const bf_simd_loops TABLE_OF(PATH) = {
+    .name = NAME_OF(PATH),
+    .profiles =
+        {
+            [BF_PROFILE_SE] = se_loop,
+            [BF_PROFILE_MATERN12] = matern12_loop,
+            [BF_PROFILE_MATERN32] = matern32_loop,
+            [BF_PROFILE_MATERN52] = matern52_loop,
+            [BF_PROFILE_RQ] = rq_loop,
+        },
+    .add_squares = add_squares,
+    .weigh_squares = weigh_squares,
+    .add_products = add_products,
+    .waves = waves,
+    .rq_shape_slope = rq_shape_slope,
+    .contract = contract,
+    .multiply = multiply,
+    .add_scaled = add_scaled,
+    .dot = dot,
+    .dd_shift = dd_shift,
+    .dd_multiply = dd_multiply,
+    .dd_add_scaled = dd_add_scaled,
+    .dd_rotate = dd_rotate,
+    .dd_add_gram = dd_add_gram,
+};
