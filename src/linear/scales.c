@@ -169,7 +169,8 @@ bf_status bf_learn_scales(const bf_linear_system *system, const bf_weight_prior 
     }
     scales->effective_terms = 0;
     for (size_t i = 0; status == BF_OK && i < s.size; i++) {
-        scales->effective_terms += signal_variance(&s, i) / variance_at(&s, i);
+        double noise_share = pow(scales->noise, 2) / variance_at(&s, i);
+        scales->effective_terms += 1 - noise_share * noise_share;
     }
     bf_arena_free(&scratch);
     return status;

@@ -15,7 +15,7 @@ typedef struct {
     double noise;  /* given, or learnt */
     double signal; /* the sd of each scaled column */
     /* Results only. */
-    double effective_terms; /* how many scaled terms the data, not the prior, determine */
+    double effective_terms; /* the rows' worth of information on the noise that they use up */
     double log_occam_factor;
     bool converged;
 } bf_scales;

@@ -112,8 +112,9 @@ static bf_status verify(const unsigned char *bytes, size_t size, bf_error *error
     if (size > VERSION_AT) {
         memcpy(digits, bytes + VERSION_AT, bf_min(sizeof digits - 1, size - VERSION_AT));
     }
-    long version = strtol(digits, NULL, 10);
-    if (version > BF_FORMAT_VERSION) {
+    char *end = NULL;
+    long version = strtol(digits, &end, 10);
+    if (version > BF_FORMAT_VERSION && *end == '"') {
         return BF_FAIL(error, BF_ERROR_VERSION,
                        "the model has format version %ld, from a newer Bellfit; this one (%s) "
                        "reads up to version %d",

@@ -80,9 +80,10 @@ static const json_t *follow(const bf_summary *summary, const char *path) {
     const json_t *node = summary != NULL && path != NULL ? summary->root : NULL;
     while (node != NULL && *path != '\0') {
         size_t length = strcspn(path, ".");
-        bool is_index = length > 0 && strspn(path, "0123456789") == length;
-        node = is_index ? json_array_get(node, strtoul(path, NULL, 10))
-                        : json_object_getn(node, path, length);
+        char key[64] = {0};
+        memcpy(key, path, bf_min(length, sizeof key - 1));
+        bool is_index = length > 0 && strspn(key, "0123456789") == length;
+        node = is_index ? json_array_get(node, strtoul(key, NULL, 10)) : json_object_get(node, key);
         path += length + (path[length] == '.');
     }
     return node;

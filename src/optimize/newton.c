@@ -93,7 +93,8 @@ static double curvature_along(search *s, double *step) {
 static void correct_curvature(search *s, double *step, const double *change) {
     double modelled = curvature_along(s, step);
     double observed = bf_simd()->dot(s->count, step, change);
-    if (!(observed > 0.05 * modelled && modelled > 0)) {
+    /* A curvature that has nearly vanished belongs to a ridge, and would send the step far off. */
+    if (!(observed > 0.2 * modelled && modelled > 0)) {
         return;
     }
     for (size_t j = 0; j < s->count; j++) {

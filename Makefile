@@ -1,0 +1,60 @@
+# Shortcuts that also install what is missing. Plain CMake builds without installing anything.
+
+BUILD := build
+VENV := $(BUILD)/venv
+JOBS := $(shell getconf _NPROCESSORS_ONLN)
+SOURCES = $(shell find include src common cli tests bench examples -name '*.[ch]' -o -name '*.cpp')
+
+.PHONY: build demo test bench lint format sanitize clean build-tests
+.NOTPARALLEL:
+
+build:
+	@scripts/setup.sh build
+	@cmake -S . -B $(BUILD) --log-level=WARNING
+	@cmake --build $(BUILD) --parallel $(JOBS) -- --no-print-directory
+
+demo: build
+	@examples/co2.sh $(BUILD)/bellfit $(BUILD)/co2.bf
+
+build-tests:
+	@scripts/setup.sh build test
+	@cmake -S . -B $(BUILD) --log-level=WARNING -DBELLFIT_TESTS=ON
+	@cmake --build $(BUILD) --parallel $(JOBS) -- --no-print-directory
+
+test: build-tests $(VENV)/tests.installed
+	cd $(BUILD) && ctest --output-on-failure
+	$(VENV)/bin/python -m pytest
+
+bench: build-tests $(VENV)/bench.installed
+	$(VENV)/bin/python -m bench $(ONLY)
+
+sanitize:
+	@scripts/setup.sh build test
+	@cmake -S . -B $(BUILD)/sanitize --log-level=WARNING -DBELLFIT_TESTS=ON -DBELLFIT_SANITIZE=ON \
+		-DCMAKE_BUILD_TYPE=RelWithDebInfo
+	@cmake --build $(BUILD)/sanitize --parallel $(JOBS) -- --no-print-directory
+	cd $(BUILD)/sanitize && ctest --output-on-failure
+
+lint: build-tests $(VENV)/tests.installed $(VENV)/.ci.installed
+	@scripts/setup.sh lint
+	@echo clang-format; clang-format --dry-run --Werror $(SOURCES)
+	@echo clang-tidy; printf '%s\n' $(filter-out %.h,$(SOURCES)) | \
+		xargs -P $(JOBS) -n 1 clang-tidy -p $(BUILD) --quiet --extra-arg=-fno-caret-diagnostics
+	scripts/check_layers.sh
+	$(VENV)/bin/ruff check .
+	$(VENV)/bin/ruff format --check .
+	$(VENV)/bin/mypy --strict bench
+
+format: $(VENV)/.ci.installed
+	@scripts/setup.sh lint
+	@clang-format -i $(SOURCES)
+	$(VENV)/bin/ruff format .
+
+$(VENV)/%.installed: %/requirements.txt
+	@scripts/setup.sh test
+	test -x $(VENV)/bin/pip || python3 -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet -r $<
+	@touch $@
+
+clean:
+	rm -rf $(BUILD)

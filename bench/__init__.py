@@ -1,0 +1,1 @@
+"""Benchmarks of Bellfit against its peers. `make bench` runs them."""

@@ -1,0 +1,89 @@
+"""Usage: python -m bench [evidence] [fits] [linear] [pipe]. docs/performance.md has the method."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from statistics import mean, median
+
+from bench.measure import BUILD, DATA, run, run_worker
+
+BELLFIT = BUILD / "bellfit"
+
+
+def row(*cells: str) -> None:
+    print(f"  {cells[0]:<30}" + "".join(f"{cell:>14}" for cell in cells[1:]), flush=True)
+
+
+def evidence() -> None:
+    """One evidence with gradient, 4,000 rows by 8 inputs"""
+    program = BUILD / "bench" / "bench_evidence"
+    times = run(program, 4000, 8, 7, "floor").numbers()
+    ours, floor = median(times[0::2]), median(times[1::2])
+    memory = run(program, 4000, 8, 1).megabytes
+    peer = run_worker("sklearn_evidence", 4000, 8)
+    row("", "seconds", "over floor", "peak MB")
+    row("dpotrf + dpotri", f"{floor:.3f}", "1.00")
+    row("Bellfit", f"{ours:.3f}", f"{ours / floor:.2f}", f"{memory:.0f}")
+    seconds = peer.numbers()[0]
+    row("scikit-learn", f"{seconds:.3f}", f"{seconds / floor:.2f}", f"{peer.megabytes:.0f}")
+
+
+def fit_split(train: Path, test: Path) -> list[float]:
+    """Seconds and test RMSE of Bellfit, then of scikit-learn."""
+    with tempfile.TemporaryDirectory() as folder:
+        model = Path(folder) / "model.bf"
+        options = ("--kernel", "matern52", "--hyper", "map", "--quiet", "-o", model)
+        seconds = median(run(BELLFIT, "fit", train, *options).seconds for _ in range(3))
+        rmse = json.loads(run(BELLFIT, "score", model, test, "--json").output)["rmse"]
+    return [seconds, rmse, *run_worker("sklearn_expert", train, test).numbers()]
+
+
+def fits() -> None:
+    """Whole fits against scikit-learn's expert set-up, mean of 5 splits"""
+    if not DATA.is_dir():
+        print(f"  skipped: {DATA} is absent")
+        return
+    row("", "seconds", "RMSE", "peer seconds", "peer RMSE", "times faster")
+    for name in ("yacht", "concrete"):
+        folder = DATA / "tables" / name
+        splits = [fit_split(folder / f"train{i}.csv", folder / f"test{i}.csv") for i in range(5)]
+        means = [mean(column) for column in zip(*splits, strict=True)]
+        row(name, *(f"{value:.3f}" for value in means), f"{means[2] / means[0]:.1f}")
+
+
+def linear() -> None:
+    """Bayesian linear regression, a million rows by 50 columns in memory"""
+    ours, our_error = run_worker("bellfit_linear", 10**6, 50, is_peer=False).numbers()
+    theirs, their_error = run_worker("sklearn_linear", 10**6, 50).numbers()
+    row("", "seconds", "weight error", "times faster")
+    row("Bellfit", f"{ours:.3f}", f"{our_error:.4f}", f"{theirs / ours:.1f}")
+    row("BayesianRidge", f"{theirs:.3f}", f"{their_error:.4f}")
+
+
+def pipe() -> None:
+    """A linear fit of three columns through a pipe"""
+    row("", "seconds", "peak MB", "slope (is 2)")
+    for rows in (10**6, 10**8):
+        command = [str(BUILD / "bench" / "bench_rows"), str(rows)]
+        with subprocess.Popen(command, stdout=subprocess.PIPE) as source:
+            result = run(BELLFIT, "fit", "-", "--model", "linear", "--json", stdin=source.stdout)
+        summary = json.loads(result.output)
+        slope = summary["coefficients"][1]["mean"]
+        figures = (f"{result.seconds:.2f}", f"{result.megabytes:.0f}", f"{slope:.6f}")
+        row(f"{summary['rows']:,} rows", *figures)
+
+
+def main() -> None:
+    benchmarks = {benchmark.__name__: benchmark for benchmark in (evidence, fits, linear, pipe)}
+    chosen = sys.argv[1:] or list(benchmarks)
+    if not set(chosen) <= set(benchmarks):
+        sys.exit(__doc__)
+    print(run(BELLFIT, "--version").output, end="")
+    for name in chosen:
+        print(f"\n{benchmarks[name].__doc__}", flush=True)
+        benchmarks[name]()
+
+
+main()

@@ -1,0 +1,93 @@
+"""The measurements that need NumPy, each in a process of its own. Each prints plain numbers."""
+
+import ctypes
+import sys
+import time
+import warnings
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import RBF, ConstantKernel, Matern, WhiteKernel
+from sklearn.linear_model import BayesianRidge
+
+from bench.measure import BUILD
+
+Array = NDArray[np.float64]
+
+
+def best_seconds(work: Callable[[], object], repeats: int) -> float:
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def sklearn_evidence(rows: str, inputs: str) -> list[float]:
+    random = np.random.default_rng(1)
+    kernel = ConstantKernel(4.0) * RBF(np.full(int(inputs), 2.0)) + WhiteKernel(0.09)
+    model = GaussianProcessRegressor(kernel, optimizer=None)
+    model.fit(random.normal(size=(int(rows), int(inputs))), random.normal(size=int(rows)))
+    return [best_seconds(lambda: model.log_marginal_likelihood(kernel.theta, True, False), 2)]
+
+
+def sklearn_expert(train_path: str, test_path: str) -> list[float]:
+    """Seconds of the fit alone, and the test RMSE."""
+    train, test = (np.loadtxt(path, delimiter=",", skiprows=1) for path in (train_path, test_path))
+    center, scale = train[:, :-1].mean(axis=0), train[:, :-1].std(axis=0)
+    kernel = ConstantKernel() * Matern(np.ones(len(center)), nu=2.5) + WhiteKernel()
+    model = GaussianProcessRegressor(kernel, normalize_y=True)
+    seconds = best_seconds(lambda: model.fit((train[:, :-1] - center) / scale, train[:, -1]), 1)
+    errors = model.predict((test[:, :-1] - center) / scale) - test[:, -1]
+    return [seconds, float(np.sqrt(np.mean(errors**2)))]
+
+
+def linear_problem(rows: str, columns: str) -> tuple[Array, Array, Array]:
+    random = np.random.default_rng(1)
+    x = random.normal(size=(int(rows), int(columns)))
+    weights = random.normal(size=int(columns))
+    return x, x @ weights + random.normal(size=int(rows)), weights
+
+
+def sklearn_linear(rows: str, columns: str) -> list[float]:
+    """Seconds, and the largest error in a weight."""
+    x, y, weights = linear_problem(rows, columns)
+    model = BayesianRidge()
+    return [best_seconds(lambda: model.fit(x, y), 2), float(np.abs(model.coef_ - weights).max())]
+
+
+def bellfit_linear(rows: str, columns: str) -> list[float]:
+    x, y, weights = linear_problem(rows, columns)
+    library = ctypes.CDLL(str(BUILD / "libbellfit.so"))
+    size, pointer = ctypes.c_size_t, ctypes.c_void_p
+    options, model = pointer(), pointer()
+    library.bf_options_new(ctypes.byref(options), None)
+    library.bf_options_set(options, b"model", b"linear", None)
+    inputs = (size(len(x)), size(x.shape[1]), pointer(x.ctypes.data), size(x.shape[1]), size(1))
+
+    def fit() -> None:
+        library.bf_model_free(model)
+        target = pointer(y.ctypes.data)
+        if library.bf_fit_arrays(*inputs, target, options, ctypes.byref(model), None) != 0:
+            raise RuntimeError("the fit failed")
+
+    seconds = best_seconds(fit, 5)
+    found = np.empty(len(weights) + 1)
+    library.bf_model_coefficients(model, pointer(found.ctypes.data), None)
+    return [seconds, float(np.abs(found[1:] - weights).max())]
+
+
+WORKERS: list[Callable[[str, str], list[float]]] = [
+    sklearn_evidence,
+    sklearn_expert,
+    sklearn_linear,
+    bellfit_linear,
+]
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    worker = next(worker for worker in WORKERS if worker.__name__ == sys.argv[1])
+    print(*worker(*sys.argv[2:]))

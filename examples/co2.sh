@@ -1,0 +1,18 @@
+#!/bin/sh
+# Usage: co2.sh BELLFIT MODEL
+# Fits 44 years of Mauna Loa CO2 and forecasts the next year. The kernel names only the parts: a
+# trend, a yearly cycle that may drift, and irregularities. Every size is found from the data.
+set -eu
+bellfit=$1
+model=$2
+data=$(dirname "$0")/co2.csv
+kernel='se(year) + se(year) * periodic(year, period=1) + rq(year)'
+
+printf "\n\$ bellfit fit %s --kernel '%s' -o %s\n\n" "$data" "$kernel" "$model"
+"$bellfit" fit "$data" --kernel "$kernel" -o "$model"
+
+printf '\n$ bellfit predict %s --ahead 12    (rounded here)\n\n' "$model"
+forecast=$("$bellfit" predict "$model" --ahead 12)
+echo "$forecast" | LC_ALL=C awk -F, '
+    NR == 1 { printf "%9s %9s %9s %9s %9s\n", $1, $2, $3, $4, $5; next }
+            { printf "%9.2f %9.2f %9.2f %9.2f %9.2f\n", $1, $2, $3, $4, $5 }'
