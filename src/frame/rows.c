@@ -68,23 +68,47 @@ bool bf_rows_can_repeat(const bf_rows *rows) {
     return rows->table->next == NULL || rows->table->rewind != NULL;
 }
 
+/* A row-major table is read in strips of rows, so that each cache line is fetched once. */
+enum {
+    STRIP = 32,
+    CACHE_LINE = 8 /* doubles */
+};
+
+/* The hardware does not foresee that pattern. The columns that share a cache line each ask for a
+ * part of the next strip. */
+static void prefetch_share(const double *next_strip, ptrdiff_t stride, size_t column) {
+    size_t first = column % CACHE_LINE * (STRIP / CACHE_LINE);
+    for (size_t i = first; i < first + STRIP / CACHE_LINE; i++) {
+        __builtin_prefetch(next_strip + (ptrdiff_t)i * stride, 0, 2);
+    }
+}
+
+static void copy_strip(bf_column column, size_t count, double *restrict to) {
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++) {
+        to[i] = column.values[(ptrdiff_t)i * column.stride];
+    }
+}
+
 static void copy_cells(const scan *s, size_t first, bf_matrix cells) {
-    /* In strips, so that a row-major table is read while it is still in the cache. */
-    enum {
-        STRIP = 32
-    };
+    for (size_t k = 0; k < cells.columns; k++) {
+        if (s->rows->sources[k] == SIZE_MAX) {
+            bool is_count = k == cells.columns - BF_ROLE_COUNT + BF_COUNT;
+            bf_matrix_fill(bf_columns(cells, k, 1), is_count ? 1 : 0);
+        }
+    }
     for (size_t top = 0; top < cells.rows; top += STRIP) {
-        size_t count = bf_min(STRIP, cells.rows - top);
+        bool has_next = first + top + 2 * (size_t)STRIP <= s->batch->rows;
         for (size_t k = 0; k < cells.columns; k++) {
-            double neutral = k == cells.columns - BF_ROLE_COUNT + BF_COUNT ? 1 : 0;
-            size_t source = s->rows->sources[k];
-            bf_column column =
-                source == SIZE_MAX ? (bf_column){&neutral, 0} : s->batch->columns[source];
-            const double *from = column.values + (ptrdiff_t)(first + top) * column.stride;
-            double *to = bf_at(cells, top, k);
-            for (size_t i = 0; i < count; i++) {
-                to[i] = from[(ptrdiff_t)i * column.stride];
+            if (s->rows->sources[k] == SIZE_MAX) {
+                continue;
             }
+            bf_column column = s->batch->columns[s->rows->sources[k]];
+            column.values += (ptrdiff_t)(first + top) * column.stride;
+            if (has_next) {
+                prefetch_share(column.values + STRIP * column.stride, column.stride, k);
+            }
+            copy_strip(column, bf_min(STRIP, cells.rows - top), bf_at(cells, top, k));
         }
     }
 }

@@ -68,7 +68,7 @@ bf_status bf_precise_multiply(bf_precise a, bf_precise b, bf_arena *arena, bf_pr
         entries += (double)extents[k].length;
     }
     const bf_simd_loops *simd = bf_simd();
-#pragma omp parallel for schedule(dynamic, 8) num_threads(bf_threads_for(entries *a.rows))
+#pragma omp parallel for schedule(dynamic, 8) num_threads(bf_threads_for(entries *(double)a.rows))
     for (size_t i = 0; i < a.rows; i++) {
         for (size_t k = 0; k < a.columns; k++) {
             bf_dd scale = bf_precise_get(a, i, k);

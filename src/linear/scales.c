@@ -80,12 +80,9 @@ static bf_status derivatives(void *context, double *gradient, bf_matrix informat
     }
     fisher[0][0] = fmax(fisher[0][0], 0);
     size_t first = s->scales->learns_noise ? 0 : 1;
-    for (size_t p = 0; p < information.rows; p++) {
-        gradient[p] = slope[first + p];
-        for (size_t q = 0; q < information.rows; q++) {
-            *bf_at(information, p, q) = fisher[first + p][first + q];
-        }
-    }
+    size_t count = information.rows;
+    memcpy(gradient, slope + first, count * sizeof(double));
+    bf_matrix_copy(bf_part(bf_matrix_of(fisher[0], 2, 2), first, first, count, count), information);
     return BF_OK;
 }
 

@@ -87,7 +87,7 @@ static bf_status find_spread(bf_predictor *p, bf_matrix points, size_t count, bf
         bf_kernel_diagonal(&p->evaluator, points, p->variance);
     }
     bf_matrix cross = bf_columns(p->whitened, 0, points.rows);
-    if (p->uses_rows) {
+    if (gp != NULL && p->uses_rows) {
         bf_multiply(1, bf_columns(gp->dual, 0, loadings.rows), BF_TRANSPOSED, cross, BF_PLAIN, 1,
                     loadings);
         bf_solve_lower(p->factor, BF_PLAIN, cross);

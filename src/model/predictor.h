@@ -38,7 +38,7 @@ bf_status bf_predictor_new(const bf_model *model, bf_predictor_request request, 
 
 /* Allocates nothing. BLAS rounds a ragged edge differently, so if `is_repeatable` it works on the
  * padded block, and a point's result does not depend on the others. */
-bf_status bf_predictor_run(bf_predictor *predictor, const bf_block *points, bool is_repeatable,
+bf_status bf_predictor_run(bf_predictor *p, const bf_block *block, bool is_repeatable,
                            bf_error *error);
 
 /* After a run: adds the covariance of g to the lower triangle of a zero matrix. */

@@ -86,46 +86,56 @@ enum {
     PATCH_COLUMNS = REGISTERS / 8
 };
 
-/* Inner products to 30 digits in four operations a term. Each sum starts at a bias of 4 |a| |b|,
- * which no partial sum can move by more than a quarter. So what an addition really added, new
- * sum minus old, is exact, and the product minus that is the part that rounding lost. */
-INLINE void add_gram_patch(size_t rows, size_t width, const double *x, size_t stride,
-                           const double *norms, bf_dd_row gram, size_t top, size_t left) {
+typedef struct {
     const double *a[PATCH_ROWS];
     const double *b[PATCH_COLUMNS];
-    double bias[PATCH_ROWS][PATCH_COLUMNS];
     pair sums[PATCH_ROWS][PATCH_COLUMNS];
-    for (size_t p = 0; p < PATCH_ROWS; p++) {
-        for (size_t q = 0; q < PATCH_COLUMNS; q++) {
-            size_t row = top + p < width ? top + p : top;
-            size_t column = left + q < width ? left + q : left;
-            a[p] = x + row * stride;
-            b[q] = x + column * stride;
-            bias[p][q] = 4 * norms[row] * norms[column];
-            sums[p][q] = (pair){vec_of(bias[p][q]), vec_of(0)};
-        }
-    }
+} patch;
+
+/* Inner products to 30 digits in four operations a term. Each sum starts at a bias of 4 |a| |b|,
+ * which no partial sum can move by more than a quarter. So what an addition really added, new
+ * sum minus old, is exact, and the product minus that is the part that rounding lost.
+ * Inlined, this loop spills registers. */
+__attribute__((noinline)) static void sum_patch(size_t rows, patch *shared) {
+    pair sums[PATCH_ROWS][PATCH_COLUMNS];
+    memcpy(sums, shared->sums, sizeof sums);
     for (size_t i = 0; i < rows; i += LANES) {
-#pragma GCC unroll 2
-        for (size_t p = 0; p < PATCH_ROWS; p++) {
 #pragma GCC unroll 4
-            for (size_t q = 0; q < PATCH_COLUMNS; q++) {
-                vec first = load(a[p] + i);
-                vec second = load(b[q] + i);
+        for (size_t q = 0; q < PATCH_COLUMNS; q++) {
+#pragma GCC unroll 2
+            for (size_t p = 0; p < PATCH_ROWS; p++) {
+                vec first = load(shared->a[p] + i);
+                vec second = load(shared->b[q] + i);
                 vec sum = multiply_add(first, second, sums[p][q].high);
                 sums[p][q].low += product_minus(first, second, sum - sums[p][q].high);
                 sums[p][q].high = sum;
             }
         }
     }
-#pragma GCC unroll 2
+    memcpy(shared->sums, sums, sizeof sums);
+}
+
+INLINE void add_gram_patch(size_t rows, size_t width, const double *x, size_t stride,
+                           const double *norms, bf_dd_row gram, size_t top, size_t left) {
+    patch work;
+    double bias[PATCH_ROWS][PATCH_COLUMNS];
     for (size_t p = 0; p < PATCH_ROWS; p++) {
-#pragma GCC unroll 4
+        for (size_t q = 0; q < PATCH_COLUMNS; q++) {
+            size_t row = top + p < width ? top + p : top;
+            size_t column = left + q < width ? left + q : left;
+            work.a[p] = x + row * stride;
+            work.b[q] = x + column * stride;
+            bias[p][q] = 4 * norms[row] * norms[column];
+            work.sums[p][q] = (pair){vec_of(bias[p][q]), vec_of(0)};
+        }
+    }
+    sum_patch(rows, &work);
+    for (size_t p = 0; p < PATCH_ROWS; p++) {
         for (size_t q = 0; q < PATCH_COLUMNS; q++) {
             if (top + p <= left + q && left + q < width) {
                 size_t at = (top + p) * width + left + q;
-                bf_dd part = {lane_sum(sums[p][q].high - vec_of(bias[p][q])),
-                              lane_sum(sums[p][q].low)};
+                bf_dd part = {lane_sum(work.sums[p][q].high - vec_of(bias[p][q])),
+                              lane_sum(work.sums[p][q].low)};
                 bf_dd total = bf_dd_add((bf_dd){gram.high[at], gram.low[at]}, part);
                 gram.high[at] = total.high;
                 gram.low[at] = total.low;

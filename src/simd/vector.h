@@ -90,11 +90,13 @@ INLINE void store(double *destination, vec value) {
 }
 
 INLINE double lane_sum(vec value) {
-    double sum = 0;
-    for (int lane = 0; lane < LANES; lane += 2) {
-        sum += value[lane] + value[lane + 1];
-    }
-    return sum;
+#if LANES == 8
+    return _mm512_reduce_add_pd(value);
+#elif LANES == 4
+    return (value[0] + value[2]) + (value[1] + value[3]);
+#else
+    return value[0] + value[1];
+#endif
 }
 
 /* `value` where `test` is positive, else 0. */

@@ -1,0 +1,86 @@
+"""What is installed, and what is promised to later releases."""
+
+import json
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import BUILD, ROOT, assert_close, coefficients, fit, output, report, table
+from safetensors import safe_open
+
+SAMPLES = ROOT / "tests" / "models"
+
+
+def shell(command, **env):
+    environment = {**os.environ, **env}
+    result = subprocess.run(command, shell=True, capture_output=True, text=True, env=environment)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+def test_installed_library_by_pkg_config_and_by_cmake():
+    prefix, example = Path("prefix").resolve(), ROOT / "examples" / "fit_arrays.c"
+    shell(f"cmake --install '{BUILD}' --prefix '{prefix}'")
+    folder = next(prefix.rglob("bellfit.pc")).parent
+    shell(f"cc '{example}' $(pkg-config --cflags --libs bellfit)", PKG_CONFIG_PATH=str(folder))
+    printed = shell("./a.out", LD_LIBRARY_PATH=str(folder.parent))
+    assert float(printed.split()[2]) == pytest.approx(np.sin(2.5), abs=0.05)
+    Path("CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.18)\nproject(user C)\nfind_package(bellfit REQUIRED)\n"
+        + "".join(
+            f'add_executable({name} "{example}")\ntarget_link_libraries({name} bellfit::{name})\n'
+            for name in ("bellfit", "bellfit_static")
+        )
+    )
+    shell(f"cmake -S . -B out -DCMAKE_PREFIX_PATH='{prefix}' && cmake --build out")
+    assert shell("out/bellfit") == shell("out/bellfit_static") == printed
+    assert shell("prefix/bin/bellfit --version") == output("--version")
+
+
+def test_the_library_exports_exactly_its_header():
+    header = (ROOT / "include" / "bellfit.h").read_text()
+    declared = set(re.findall(r"^BF_API .*?(bf_\w+)\(", header, re.MULTILINE))
+    symbols = shell(f"nm -D --defined-only '{BUILD}/libbellfit.so'").splitlines()
+    assert {line.split()[-1] for line in symbols} == declared
+
+
+@pytest.mark.usefixtures("curve")
+def test_a_model_opens_as_safetensors():
+    summary = fit("--basis", "b")
+    with safe_open("m.bf", "numpy") as file:
+        metadata, weights = file.metadata(), file.get_tensor("posterior.plain")
+        assert file.get_tensor("gp.rows").shape == (6, 40)
+    assert (metadata["format"], metadata["version"]) == ("bellfit", "1")
+    assert json.loads(metadata["model"])["kernel"] == summary["kernel"]
+    assert_close(weights[:, -1], coefficients(summary), 0)
+    assert_close(weights[:, :-1] @ weights[:, :-1].T, summary["covariance"], 1e-14)
+    assert report("show", "m.bf") == summary
+
+
+@pytest.mark.parametrize("model", sorted(SAMPLES.glob("v*/*.bf")), ids=lambda path: path.stem)
+def test_sample_files_of_every_format_version(model):
+    rows = SAMPLES / "rows.csv"
+    expected = np.genfromtxt(model.with_suffix(".csv"), delimiter=",", names=True)
+    result = table("predict", model, rows)
+    for name in expected.dtype.names:
+        assert_close(result[name], expected[name], 1e-10)
+    assert report("update", model, rows)["rows"] == 2 * report("show", model)["rows"]
+
+
+def test_the_demo_forecasts_the_seasons():
+    lines = shell(f"'{ROOT}/examples/co2.sh' '{BUILD}/bellfit' co2.bf").splitlines()
+    year, mean = np.array([line.split()[:2] for line in lines[-12:]], dtype=float).T
+    assert_close(year, 2002 + (np.arange(12) + 0.5) / 12, 1e-5)
+    assert mean.argmax() == 4  # May, as in nearly every year of the record
+    assert 371 < mean.mean() < 374
+
+
+def test_every_option_is_in_the_manual():
+    manual = (ROOT / "docs" / "commands.md").read_text()
+    for command in re.findall(r"^  (\w+)  +[A-Z]", output("--help"), re.MULTILINE):
+        assert f"`{command} " in manual
+        for flag in re.findall(r"^  (?:-o, )?(--[\w-]+)", output(command, "--help"), re.MULTILINE):
+            assert re.search(rf"`{flag}[` ]", manual), flag

@@ -1,0 +1,23 @@
+#!/bin/sh
+# Usage: make_samples.sh BELLFIT FOLDER
+set -eu
+bellfit=$1
+folder=$2
+rows=$(dirname "$0")/rows.csv
+
+sample() {
+    name=$1
+    shift
+    "$bellfit" fit "$rows" --quiet --inputs a,b -o "$folder/$name.bf" "$@"
+    "$bellfit" predict "$folder/$name.bf" "$rows" -o "$folder/$name.csv"
+}
+
+mkdir -p "$folder"
+sample linear --model linear --basis 'poly(a, degree=2) + a*b + b + log(b) + rbf(a, centers=2)'
+sample linear_mle --model linear --estimate mle --basis 'sqrt(a) + fourier(b, period=3)'
+sample linear_weighted --model linear --noise-column s --count-column n --offset o --prior ard
+echo '{"mean": [0, 1], "covariance": [[2, 1], [1, 3]]}' |
+    sample linear_prior --model linear --estimate map --no-intercept --prior /dev/stdin
+sample gp_exact
+sample gp_exact_trend --kernel 'rq(a) + se(b) * periodic(a, period=6) + linear(b)' --basis b \
+    --noise-column s --count-column n --offset o
