@@ -11,6 +11,7 @@ typedef struct {
     double *point;
     size_t kept;
     size_t skipped;
+    size_t *missing; /* cells, by column of the block */
     bf_status status;
     bf_error error;
 } worker_state;
@@ -127,8 +128,8 @@ static bool is_clean(const bf_block *block) {
     return clean;
 }
 
-static bf_status check_row(const scan *s, const bf_block *block, size_t i, bool *is_complete,
-                           bf_error *error) {
+static bf_status check_row(const scan *s, worker_state *worker, size_t i, bool *is_complete) {
+    const bf_block *block = &worker->block;
     bf_matrix cells = bf_block_cells(block);
     size_t noise = block->inputs.columns + BF_NOISE;
     size_t count = block->inputs.columns + BF_COUNT;
@@ -142,10 +143,11 @@ static bf_status check_row(const scan *s, const bf_block *block, size_t i, bool 
             fault = k == noise ? "is a negative sd" : "is a negative count";
         }
         if (fault != NULL) {
-            return BF_FAIL(error, BF_ERROR_DATA, "%s %zu, column '%s': %g %s", block->place_word,
-                           block->places[i], s->batch->names.items[s->rows->sources[k]], value,
-                           fault);
+            return BF_FAIL(&worker->error, BF_ERROR_DATA, "%s %zu, column '%s': %g %s",
+                           block->place_word, block->places[i],
+                           s->batch->names.items[s->rows->sources[k]], value, fault);
         }
+        worker->missing[k] += isnan(value) != 0;
         *is_complete &= !isnan(value) || (k == noise && s->rows->purpose == BF_TO_PREDICT);
     }
     return BF_OK;
@@ -156,7 +158,7 @@ static bf_status drop_incomplete(const scan *s, worker_state *worker) {
     size_t kept = 0;
     for (size_t i = 0; i < block->inputs.rows; i++) {
         bool is_complete = false;
-        BF_TRY(check_row(s, block, i, &is_complete, &worker->error));
+        BF_TRY(check_row(s, worker, i, &is_complete));
         if (is_complete && block->values[BF_COUNT][i] > 0) {
             bf_block_copy_row(block, i, block, kept++);
         }
@@ -260,6 +262,7 @@ static bf_status scan_table(scan *s, bf_arena *scratch, bf_error *error) {
     BF_TRY(BF_NEW(scratch, s->workers, s->pass->workers, error));
     for (size_t w = 0; w < s->pass->workers; w++) {
         BF_TRY(bf_block_new(s->pass->block_rows, inputs, scratch, &s->workers[w].block, error));
+        BF_TRY(BF_NEW(scratch, s->workers[w].missing, inputs + BF_ROLE_COUNT, error));
         BF_TRY(BF_NEW(scratch, s->workers[w].point, inputs, error));
     }
     if (rows->table->next == NULL) {
@@ -279,6 +282,16 @@ static bf_status scan_table(scan *s, bf_arena *scratch, bf_error *error) {
     return BF_OK;
 }
 
+static const char *emptiest_column(const scan *s) {
+    const bf_rows *rows = s->rows;
+    const size_t *missing = s->workers[0].missing;
+    size_t emptiest = 0;
+    for (size_t k = 0; k < rows->roles->inputs.count + BF_ROLE_COUNT; k++) {
+        emptiest = missing[k] > missing[emptiest] ? k : emptiest;
+    }
+    return missing[emptiest] > 0 ? rows->table->names.items[rows->sources[emptiest]] : NULL;
+}
+
 static bf_status count_rows(const scan *s, bf_error *error) {
     size_t kept = 0;
     s->rows->skipped = 0;
@@ -292,8 +305,12 @@ static bf_status count_rows(const scan *s, bf_error *error) {
     if (s->rows_before == 0) {
         return BF_FAIL(error, BF_ERROR_DATA, "there are no rows");
     }
-    return BF_FAIL(error, BF_ERROR_DATA, "no row can be used: all %zu have %s", s->rows_before,
-                   s->rows->skipped > 0 ? "a missing value" : "a count of 0");
+    if (emptiest_column(s) == NULL) {
+        return BF_FAIL(error, BF_ERROR_DATA, "no row can be used: the counts are 0");
+    }
+    return BF_FAIL(error, BF_ERROR_DATA,
+                   "no row can be used: each has a missing value, most often in column '%s'",
+                   emptiest_column(s));
 }
 
 bf_status bf_rows_scan(bf_rows *rows, const bf_pass *pass, bf_error *error) {

@@ -148,8 +148,11 @@ static bool run_tiled(bf_matrix matrix, void (*queue)(tiling)) {
 #pragma omp parallel num_threads(bf_threads_for(pow((double)matrix.rows, 3) / 6))
     {
         unsigned mode = flush_subnormals();
-#pragma omp single
-        queue(tiles);
+        /* Not `single`: libgomp leaks the dependencies that any other thread queues. */
+        if (bf_thread_index() == 0) {
+            queue(tiles);
+        }
+#pragma omp barrier
         restore_subnormals(mode);
     }
     return !failed;

@@ -119,7 +119,7 @@ def test_ahead_does_not_drift_with_rounded_values(random, model, months):
         ("", "empty"),
         ("\n\n", "empty"),
         ("x,y\n", "no rows"),
-        ("x,y\n1,\n2,NA\n", "missing value"),
+        ("x,y\n1,\n2,NA\n", ["missing value", "column 'y'"]),
         ("x,y\n1,2\n2,abc\n", ["line 3", "column 'y'", "'abc' is not a number"]),
         ("x,y\n1,2\n\n1.5e,3\n", ["line 4", "column 'x'"]),
         ("x,y\n1,2\n0x10,3\n", ["line 3", "not a number"]),
