@@ -3,8 +3,8 @@
  * the winner, which leaves a handful of Newton steps for all the rows. */
 #include "select/estimate.h"
 
-#include "gp/solvers/exact.h"
-#include "select/hyperparameters.h"
+#include "select/level.h"
+#include "select/starts.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -26,78 +26,8 @@ static const double FINEST = 1e-6;
 /* Rivals within this much of the best are tried on the next sample too. */
 static const double CLOSE = 5;
 
-/* Keeps every trial factorable, at the cost of a floor on the noise of about 1e-6 of the sd. */
-static double search_jitter(size_t sites) {
-    return 1e-14 * fmax(100, (double)sites);
-}
-
-/* The evidence on one sample. */
-typedef struct {
-    const bf_estimation *estimation;
-    const bf_hyperparameters *hyperparameters;
-    bf_gp_problem problem;
-    bf_exact exact;
-    double *gradient; /* with the noise's, even if that is fixed */
-    bf_matrix information;
-    bf_objective objective;
-} level;
-
-static bf_status level_value(void *context, const double *theta, double *log_evidence,
-                             bf_error *error) {
-    level *l = context;
-    const bf_hyperparameters *h = l->hyperparameters;
-    BF_TRY(bf_options_report(l->estimation->options, "fitting hyperparameters", error));
-    bf_hyperparameters_apply(h, theta, l->problem.values);
-    if (h->count > h->kernel_count) {
-        l->problem.noise = exp(theta[h->kernel_count]);
-    }
-    *log_evidence = bf_exact_factor(&l->exact) ? bf_exact_condition(&l->exact) : -INFINITY;
-    return BF_OK;
-}
-
-static bf_status level_derivatives(void *context, double *gradient, bf_matrix information,
-                                   bf_error *error) {
-    level *l = context;
-    const bf_hyperparameters *h = l->hyperparameters;
-    BF_TRY(bf_exact_derivatives(&l->exact, l->gradient, l->information, error));
-    memcpy(gradient, l->gradient, h->count * sizeof(double));
-    bf_matrix_copy(bf_part(l->information, 0, 0, h->count, h->count), information);
-    for (size_t k = 0; k < h->kernel_count; k++) {
-        double unit = h->free[k].unit != 0 ? h->free[k].unit : 1;
-        gradient[k] *= unit;
-        for (size_t j = 0; j < h->count; j++) {
-            *bf_at(information, j, k) *= unit;
-            *bf_at(information, k, j) *= unit;
-        }
-    }
-    return BF_OK;
-}
-
-static bf_status open_level(level *l, size_t size, bf_arena *arena, bf_error *error) {
-    const bf_hyperparameters *h = l->hyperparameters;
-    const bf_options *definition = l->estimation->definition;
-    l->problem = *h->problem;
-    l->problem.jitter = search_jitter(size);
-    BF_TRY(bf_sites_sample(&h->problem->sites, size, bf_option_whole(definition, "seed"), arena,
-                           &l->problem.sites, error));
-    if (l->estimation->learns_noise) {
-        bf_sites_discount_copies(&l->problem.sites);
-    }
-    BF_TRY(bf_exact_new(&l->problem, arena, &l->exact, error));
-    BF_TRY(BF_NEW(arena, l->gradient, h->kernel_count + 1, error));
-    BF_TRY(bf_matrix_new(h->kernel_count + 1, h->kernel_count + 1, arena, &l->information, error));
-    /* Without priors, a sample would switch off inputs that all the rows can still use. */
-    bool is_last = size == h->problem->sites.all.rows;
-    l->objective =
-        (bf_objective){.count = h->count,
-                       .priors = h->priors,
-                       .ignores_priors = is_last && bf_option_is(definition, "hyper", "ml"),
-                       .tolerance = ROUGH,
-                       .value = level_value,
-                       .derivatives = level_derivatives,
-                       .context = l};
-    return BF_OK;
-}
+/* A noise sd above this share of the target's scale may be hiding structure. */
+static const double MUCH_NOISE = 0.3;
 
 static int best_first(const void *first, const void *second) {
     const bf_optimum *a = first;
@@ -106,37 +36,6 @@ static int best_first(const void *first, const void *second) {
         return a->score > b->score ? -1 : 1;
     }
     return (a->theta > b->theta) - (a->theta < b->theta);
-}
-
-static bool is_sd(const bf_hyperparameters *h, size_t k) {
-    return k == h->kernel_count || bf_free_parameter_at(h, k)->kind == BF_PARAMETER_SD;
-}
-
-/* Whether multiplying the free sds by one factor multiplies the whole covariance by its square. */
-static bool has_free_size(const bf_hyperparameters *h) {
-    size_t open_sds = 0;
-    for (size_t k = 0; k < h->kernel_count; k++) {
-        open_sds += is_sd(h, k) && isnan(bf_hyperparameter_given(h, k));
-    }
-    return h->count > h->kernel_count && open_sds == h->problem->kernel->summands;
-}
-
-/* Scores a start. Where its overall size is free, the best size follows from the same factor. */
-static bf_status screen(level *l, bf_optimum *candidate, bf_error *error) {
-    const bf_hyperparameters *h = l->hyperparameters;
-    BF_TRY(bf_objective_score(&l->objective, candidate->theta, &candidate->score, error));
-    bf_scatter_terms scatter = bf_sites_scatter_terms(&l->problem.sites, l->problem.noise);
-    double count = (double)l->exact.factor.rows + scatter.information / 2;
-    double squares = l->exact.quadratic + scatter.gradient + scatter.information / 2;
-    if (!isfinite(candidate->score) || !has_free_size(h) || count < 10 || !(squares > 0)) {
-        return BF_OK;
-    }
-    double shift = fmax(-5, fmin(5, 0.5 * log(squares / count)));
-    candidate->score += 0.5 * squares * (1 - exp(-2 * shift)) - count * shift;
-    for (size_t k = 0; k < h->count; k++) {
-        candidate->theta[k] += is_sd(h, k) ? shift : 0;
-    }
-    return BF_OK;
 }
 
 typedef struct {
@@ -153,7 +52,7 @@ static bool is_series(const bf_hyperparameters *h) {
 }
 
 /* Sums, cycles and few inputs give the evidence several modes; small samples cost nothing. */
-static size_t climbs_for(const level *l) {
+static size_t climbs_for(const bf_level *l) {
     const bf_hyperparameters *h = l->hyperparameters;
     if (h->problem->kernel->summands > 1) {
         return 4;
@@ -176,24 +75,75 @@ static void keep_rivals(candidates *c, size_t count) {
     c->count = kept;
 }
 
-static bf_status climb_level(level *l, bool is_first, candidates *c, bf_error *error) {
-    size_t size = l->exact.factor.rows;
-    bool is_last = size == l->hyperparameters->problem->sites.all.rows;
-    for (size_t i = 0; c->count > 1 && i < c->count; i++) {
-        BF_TRY(screen(l, &c->items[i], error));
+/* Makes starts and ranks them, keeping the best of those that differ only in their noise. */
+static bf_status screen_starts(bf_level *l, bf_starts_kind kind, bf_arena *arena, candidates *c,
+                               bf_error *error) {
+    bf_starts starts;
+    BF_TRY(bf_make_starts(l->hyperparameters, kind, l->exact.factor.rows, arena, &starts, error));
+    c->count = starts.thetas.columns / starts.variants;
+    BF_TRY(BF_NEW(arena, c->items, c->count, error));
+    for (size_t i = 0; i < starts.thetas.columns; i++) {
+        bf_optimum start = {.theta = bf_at(starts.thetas, 0, i)};
+        bf_optimum *kept = &c->items[i / starts.variants];
+        BF_TRY(bf_level_screen(l, &start, error));
+        *kept = kept->theta == NULL || start.score > kept->score ? start : *kept;
     }
     qsort(c->items, c->count, sizeof *c->items, best_first);
-    c->count = bf_min(c->count, is_first ? climbs_for(l) : 1);
+    return BF_OK;
+}
+
+/* Of the rivals from a smaller sample, only the best on this one goes on. */
+static bf_status screen_rivals(bf_level *l, candidates *c, bf_error *error) {
+    for (size_t i = 0; c->count > 1 && i < c->count; i++) {
+        BF_TRY(bf_level_screen(l, &c->items[i], error));
+    }
+    qsort(c->items, c->count, sizeof *c->items, best_first);
+    c->count = 1;
+    return BF_OK;
+}
+
+/* Fine structure looks like noise from a long length, and from a thin sample. */
+static bf_status challenge(bf_level *l, bf_starts_kind kind, bf_arena *arena, bf_optimum *best,
+                           bf_error *error) {
+    const bf_hyperparameters *h = l->hyperparameters;
+    if (h->count == h->kernel_count ||
+        exp(best->theta[h->kernel_count]) < MUCH_NOISE * h->problem->target_scale) {
+        return BF_OK;
+    }
+    candidates others;
+    BF_TRY(screen_starts(l, kind, arena, &others, error));
+    if (others.count > 0 && others.items[0].score > best->score - 2 * CLOSE) {
+        BF_TRY(bf_maximise(&l->objective, &others.items[0], error));
+        *best = others.items[0].score > best->score + ROUGH ? others.items[0] : *best;
+    }
+    return BF_OK;
+}
+
+static double final_tolerance(const bf_level *l) {
+    if (l->exact.factor.rows < 200) {
+        return FINEST;
+    }
+    return l->objective.ignores_priors ? FINE / 50 : FINE;
+}
+
+static bf_status climb_level(bf_level *l, bf_arena *arena, candidates *c, bf_error *error) {
+    bool is_first = c->count == 0;
+    bool is_last = l->exact.factor.rows == l->hyperparameters->problem->sites.all.rows;
+    BF_TRY(is_first ? screen_starts(l, BF_STARTS_USUAL, arena, c, error)
+                    : screen_rivals(l, c, error));
+    c->count = bf_min(c->count, climbs_for(l));
+    l->objective.tolerance = ROUGH;
     for (size_t i = 0; (c->count > 1 || !is_last) && i < c->count; i++) {
         BF_TRY(bf_maximise(&l->objective, &c->items[i], error));
     }
     qsort(c->items, c->count, sizeof *c->items, best_first);
     keep_rivals(c, l->objective.count);
-    if (!is_last) {
-        return BF_OK;
+    if (is_last) {
+        l->objective.tolerance = final_tolerance(l);
+        BF_TRY(bf_maximise(&l->objective, &c->items[0], error));
     }
-    l->objective.tolerance = size < 200 ? FINEST : l->objective.ignores_priors ? FINE / 50 : FINE;
-    return bf_maximise(&l->objective, &c->items[0], error);
+    return challenge(l, is_first ? BF_STARTS_ONE_SHORT : BF_STARTS_ALL_SHORT, arena, &c->items[0],
+                     error);
 }
 
 static size_t first_size(const bf_hyperparameters *h) {
@@ -211,27 +161,22 @@ static size_t next_size(size_t size, size_t total) {
 
 static bf_status search(bf_hyperparameters *h, const bf_estimation *estimation, bf_arena *scratch,
                         bf_optimum *best, bf_error *error) {
-    bf_matrix starts;
-    BF_TRY(bf_hyperparameter_starts(h, scratch, &starts, error));
-    candidates c = {.count = starts.columns};
-    BF_TRY(BF_NEW(scratch, c.items, c.count, error));
-    for (size_t i = 0; i < c.count; i++) {
-        c.items[i].theta = bf_at(starts, 0, i);
-    }
+    candidates c = {0};
     size_t total = h->problem->sites.all.rows;
-    for (size_t size = first_size(h), done = 0; done < total; size = next_size(size, total)) {
+    for (size_t size = first_size(h);; size = next_size(size, total)) {
         bf_arena arena = {0};
-        level l = {.estimation = estimation, .hyperparameters = h};
-        bf_status status = open_level(&l, size, &arena, error);
+        bf_level l = {.estimation = estimation, .hyperparameters = h};
+        bf_status status = bf_level_open(&l, size, &arena, error);
         if (status == BF_OK) {
-            status = climb_level(&l, done == 0, &c, error);
+            status = climb_level(&l, scratch, &c, error);
         }
         bf_arena_free(&arena);
         BF_TRY(status);
-        done = size;
+        if (size == total) {
+            *best = c.items[0];
+            return BF_OK;
+        }
     }
-    *best = c.items[0];
-    return BF_OK;
 }
 
 /* The search's jitter stays only where the noise is small enough for it to have mattered. */
@@ -243,7 +188,7 @@ static bf_status settle_jitter(bf_hyperparameters *h, bf_gp_problem *problem, bf
     h->evaluator.values = problem->values;
     bf_kernel_diagonal(&h->evaluator, problem->sites.inputs, variances);
     bf_gp_problem jittered = *problem;
-    jittered.jitter = search_jitter(size);
+    jittered.jitter = bf_search_jitter(size);
     for (size_t i = 0; i < size; i++) {
         if (bf_site_noise(&jittered, i, variances[i]) >
             1.01 * bf_site_noise(problem, i, variances[i])) {

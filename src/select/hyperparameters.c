@@ -57,30 +57,34 @@ void bf_hyperparameters_size_terms(bf_hyperparameters *h, double *theta) {
     }
 }
 
-/* The median gap between distinct values, or `fallback` if there is none. */
-static bf_status median_gap(bf_matrix column, double fallback, bf_arena *arena, double *gap,
-                            bf_error *error) {
+/* The typical gap between a column's distinct values, and how many gaps there are. */
+typedef struct {
+    double median;
+    double mean;
+    double count;
+} gaps;
+
+static bf_status measure_gaps(const bf_sites *sites, size_t column, double fallback,
+                              bf_arena *arena, gaps *found, bf_error *error) {
+    size_t rows = sites->inputs.rows;
     double *sorted = NULL;
-    BF_TRY(BF_COPY(arena, sorted, column.data, column.rows, error));
-    bf_sort_numbers(sorted, column.rows);
+    BF_TRY(BF_COPY(arena, sorted, bf_at(sites->inputs, 0, column), rows, error));
+    bf_sort_numbers(sorted, rows);
+    double span = sorted[rows - 1] - sorted[0];
     size_t count = 0;
-    for (size_t i = 1; i < column.rows; i++) {
+    for (size_t i = 1; i < rows; i++) {
         if (sorted[i] > sorted[i - 1]) {
             sorted[count++] = sorted[i] - sorted[i - 1];
         }
     }
     bf_sort_numbers(sorted, count);
-    *gap = count > 0 ? sorted[count / 2] : fallback;
+    *found = count > 0 ? (gaps){sorted[count / 2], span / (double)count, (double)count}
+                       : (gaps){fallback, fallback, 1};
     return BF_OK;
 }
 
-static bf_status study_period(const bf_sites *sites, const bf_parameter *parameter, double scale,
-                              bf_arena *arena, bf_free_parameter *free, bf_error *error) {
-    size_t column = parameter->column != SIZE_MAX ? parameter->column : parameter->leaf->columns[0];
-    bf_matrix x = bf_columns(sites->inputs, column, 1);
-    BF_TRY(median_gap(x, scale, arena, &free->spacing, error));
-    return bf_find_periods(x.rows, x.data, sites->residual, free->spacing, free->periods, arena,
-                           error);
+static size_t column_of(const bf_parameter *parameter) {
+    return parameter->column != SIZE_MAX ? parameter->column : parameter->leaf->columns[0];
 }
 
 static bf_hyperprior around(double mean, double sd, double reach) {
@@ -88,25 +92,49 @@ static bf_hyperprior around(double mean, double sd, double reach) {
 }
 
 /* Lengths grow with the root of the dimension, as distances between points do. */
+static bf_status study_length(bf_hyperparameters *h, size_t k, double scale, bf_arena *arena,
+                              bf_error *error) {
+    const bf_parameter *parameter = bf_free_parameter_at(h, k);
+    gaps g;
+    BF_TRY(measure_gaps(&h->problem->sites, column_of(parameter), scale, arena, &g, error));
+    h->free[k].dense_range = fmin(3.5 * scale, 1.5 * g.median * g.count);
+    h->priors[k] =
+        around(log(scale) + 0.5 * log((double)parameter->leaf->column_count) + 0.5, 1.75, 16);
+    h->priors[k].low = fmin(h->priors[k].low, log(g.median) - 3);
+    return BF_OK;
+}
+
+static bf_status study_period(bf_hyperparameters *h, size_t k, double scale, bf_arena *arena,
+                              bf_error *error) {
+    const bf_parameter *parameter = bf_free_parameter_at(h, k);
+    const bf_sites *sites = &h->problem->sites;
+    gaps g;
+    BF_TRY(measure_gaps(sites, column_of(parameter), scale, arena, &g, error));
+    /* Rows in tight bursts resolve no shorter cycles than the bursts do. */
+    bf_period_search search = {.inputs = sites->inputs,
+                               .column = column_of(parameter),
+                               .target = sites->residual,
+                               .spacing = fmax(g.median, g.mean / 4),
+                               .low = parameter->low,
+                               .high = parameter->high,
+                               .has_harmonics =
+                                   strcmp(parameter->leaf->source->name, "periodic") == 0};
+    h->priors[k] = around(log(scale) - 1, 2, 16);
+    h->priors[k].low = log(fmin(scale, 1.9 * g.median));
+    return bf_find_periods(&search, h->free[k].periods, arena, error);
+}
+
 static bf_status default_prior(bf_hyperparameters *h, size_t k, const bf_extent *extents,
                                bf_arena *arena, bf_error *error) {
     const bf_parameter *parameter = bf_free_parameter_at(h, k);
-    const bf_sites *sites = &h->problem->sites;
-    bf_free_parameter *free = &h->free[k];
-    double dimensions = (double)parameter->leaf->column_count;
-    double scale = dimensions > 0 ? bf_parameter_scale(parameter, extents) : 1;
+    double scale = parameter->leaf->column_count > 0 ? bf_parameter_scale(parameter, extents) : 1;
     switch (parameter->kind) {
     case BF_PARAMETER_LENGTH:
-        free->spacing = 3.5 * scale / pow((double)sites->all.rows, 1 / dimensions);
-        h->priors[k] = around(log(scale) + 0.5 * log(dimensions) + 0.5, 1.75, 16);
-        break;
+        return study_length(h, k, scale, arena, error);
     case BF_PARAMETER_PERIOD:
-        BF_TRY(study_period(sites, parameter, scale, arena, free, error));
-        h->priors[k] = around(log(scale) - 1, 2, 16);
-        h->priors[k].low = log(fmin(scale, 1.5 * free->spacing));
-        break;
+        return study_period(h, k, scale, arena, error);
     case BF_PARAMETER_CENTER:
-        free->unit = scale;
+        h->free[k].unit = scale;
         h->priors[k] = around(extents[parameter->column].moments.mean / scale, 3, 1e6);
         break;
     case BF_PARAMETER_UNIT:

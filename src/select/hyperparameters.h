@@ -9,9 +9,11 @@
 #include "select/periodogram.h"
 
 typedef struct {
-    size_t index;   /* among the kernel's parameters */
-    double unit;    /* of a center; else 0 */
-    double spacing; /* for a length or a period: the typical distance between rows */
+    size_t index; /* among the kernel's parameters */
+    double unit;  /* of a center; else 0 */
+    /* For a length: the range that its column would have without outliers or gaps between
+     * clusters. */
+    double dense_range;
     double periods[BF_PEAK_COUNT];
 } bf_free_parameter;
 
@@ -39,10 +41,6 @@ double bf_hyperparameter_given(const bf_hyperparameters *h, size_t k);
 /* Sets each log sd in theta from the share of the target's scale that it holds on entry to the
  * value that gives its term that share, whatever units the rest of the term has. */
 void bf_hyperparameters_size_terms(bf_hyperparameters *h, double *theta);
-
-/* Candidate starts, a column each. */
-bf_status bf_hyperparameter_starts(bf_hyperparameters *h, bf_arena *arena, bf_matrix *starts,
-                                   bf_error *error);
 
 static inline const bf_parameter *bf_free_parameter_at(const bf_hyperparameters *h, size_t k) {
     return &h->problem->kernel->parameters[h->free[k].index];

@@ -1,15 +1,31 @@
 #include "select/periodogram.h"
 
+#include "frame/statistics.h"
 #include "simd/simd.h"
 
 #include <math.h>
 
-/* Frequencies per cycle over the whole span. A period must be well within one such cycle for
- * Newton's steps to reach it. */
 enum {
+    /* Frequencies per cycle over the whole span. A period must be well within one such cycle for
+     * Newton's steps to reach it. */
     OVERSAMPLING = 6,
-    MOST_FREQUENCIES = 1 << 16
+    MOST_FREQUENCIES = 1 << 16,
+    MAIN_LOBE = OVERSAMPLING,
+    NEIGHBOURHOOD = 8 * OVERSAMPLING,
+    HIGHEST_HARMONIC = 24,
+    /* Degrees of the polynomials removed along the input itself, and along each other one. */
+    OWN_DEGREE = 2,
+    OTHER_DEGREE = 8
 };
+
+/* Noise passes this multiple of its median power once in 4,000 times. */
+static const double SIGNIFICANT = 12;
+
+typedef struct {
+    size_t count;
+    double *power;
+    bool *is_taken;
+} spectrum;
 
 /* Removes the projection on `direction` from `values`. */
 static void project_out(size_t count, const double *direction, double *values) {
@@ -20,15 +36,31 @@ static void project_out(size_t count, const double *direction, double *values) {
     }
 }
 
-/* `powers` has room for three columns. */
-static void detrend(size_t count, const double *position, double *powers, double *values) {
-    for (size_t degree = 0; degree < 3; degree++) {
-        double *power = powers + degree * count;
-        for (size_t i = 0; i < count; i++) {
-            power[i] = pow(position[i], (double)degree);
-        }
-        for (size_t lower = 0; lower < degree; lower++) {
-            project_out(count, powers + lower * count, power);
+/* Maps a column to [-1/2, 1/2], and returns its span. */
+static double find_positions(bf_matrix column, double *position) {
+    double low = column.data[0];
+    double high = column.data[0];
+    for (size_t i = 0; i < column.rows; i++) {
+        low = fmin(low, column.data[i]);
+        high = fmax(high, column.data[i]);
+    }
+    for (size_t i = 0; i < column.rows; i++) {
+        position[i] = high > low ? (column.data[i] - low) / (high - low) - 0.5 : 0;
+    }
+    return high - low;
+}
+
+/* `powers` has room for degree + 1 columns. */
+static void remove_polynomial(const double *position, size_t degree, bf_matrix powers,
+                              double *values) {
+    size_t count = powers.rows;
+    bf_matrix_fill(bf_columns(powers, 0, 1), 1);
+    project_out(count, powers.data, values);
+    for (size_t d = 1; d <= degree; d++) {
+        double *power = bf_at(powers, 0, d);
+        bf_simd()->multiply(count, 4, position, bf_at(powers, 0, d - 1), power);
+        for (size_t lower = 0; lower < d; lower++) {
+            project_out(count, bf_at(powers, 0, lower), power);
         }
         project_out(count, power, values);
     }
@@ -61,56 +93,125 @@ static void measure_power(size_t count, const double *position, double *restrict
     }
 }
 
-/* Takes the highest peak, and clears its side lobes. Returns its place, or 0 if there is none.
- * Power is weighed by frequency, so that the slow wiggles of a trend do not hide every cycle. */
-static double take_peak(double *power, size_t frequencies) {
+/* The median power around frequency k. */
+static double background(const spectrum *s, size_t k) {
+    double nearby[2 * NEIGHBOURHOOD + 1];
+    size_t count = 0;
+    for (size_t j = k - bf_min(k, NEIGHBOURHOOD); j <= k + NEIGHBOURHOOD && j < s->count; j++) {
+        nearby[count++] = s->power[j];
+    }
+    bf_sort_numbers(nearby, count);
+    return count > 0 ? nearby[count / 2] : 0;
+}
+
+/* The best peak between two frequencies, or 0 if there is none. Allowing for the background keeps
+ * the slow wiggles of a trend from hiding every cycle, and of equal aliases the slowest wins. */
+static double find_peak(const spectrum *s, double lowest, double highest) {
+    const double *power = s->power;
     size_t best = 0;
-    for (size_t k = OVERSAMPLING; k + 1 < frequencies; k++) {
-        bool is_peak = power[k] > power[k - 1] && power[k] >= power[k + 1] && power[k - 1] >= 0 &&
-                       power[k + 1] >= 0;
-        if (is_peak && power[k] * sqrt((double)k) > power[best] * sqrt((double)best)) {
-            best = k;
+    double best_score = 0;
+    for (size_t k = OVERSAMPLING; k + 1 < s->count; k++) {
+        if (s->is_taken[k] || power[k] <= power[k - 1] || power[k] < power[k + 1] ||
+            (double)k + 1 < lowest || (double)k - 1 > highest) {
+            continue;
         }
+        double score = power[k] / sqrt(background(s, k) + 1e-3 * power[k]) / pow((double)k, 0.1);
+        best = score > best_score ? k : best;
+        best_score = fmax(score, best_score);
     }
     if (best == 0) {
         return 0;
     }
     double bend = 2 * power[best] - power[best - 1] - power[best + 1];
-    double place = (double)best + 0.5 * (power[best + 1] - power[best - 1]) / bend;
-    size_t reach = 2 * (size_t)OVERSAMPLING;
-    for (size_t k = best - bf_min(best - 1, reach); k < bf_min(frequencies, best + reach); k++) {
-        power[k] = -1;
-    }
-    return place;
+    return (double)best + 0.5 * (power[best + 1] - power[best - 1]) / bend;
 }
 
-bf_status bf_find_periods(size_t count, const double *x, const double *y, double spacing,
-                          double periods[BF_PEAK_COUNT], bf_arena *scratch, bf_error *error) {
-    double low = x[0];
-    double high = x[0];
-    for (size_t i = 0; i < count; i++) {
-        low = fmin(low, x[i]);
-        high = fmax(high, x[i]);
+static bool stands_out(const spectrum *s, double frequency, double peak) {
+    size_t k = (size_t)lround(frequency);
+    return k < s->count && !s->is_taken[k] && s->power[k] > 1e-3 * s->power[lround(peak)] &&
+           s->power[k] > SIGNIFICANT * background(s, k);
+}
+
+static bool are_coprime(size_t a, size_t b) {
+    return b == 0 ? a == 1 : are_coprime(b, a % b);
+}
+
+/* The peak is the m-th harmonic of a cycle that has power itself, or in most of the harmonics that
+ * no shorter cycle has. */
+static double find_fundamental(const spectrum *s, double peak, double lowest) {
+    for (size_t m = HIGHEST_HARMONIC; m > 1; m--) {
+        double frequency = peak / (double)m;
+        if (frequency < fmax(lowest, 2 * OVERSAMPLING)) {
+            continue;
+        }
+        int balance = 0;
+        for (size_t h = 1; h < bf_max(m, 6) && (double)h * frequency < (double)s->count; h++) {
+            if (are_coprime(h, m)) {
+                balance += stands_out(s, (double)h * frequency, peak) ? 1 : -1;
+            }
+        }
+        if (balance > 0 || stands_out(s, frequency, peak)) {
+            return frequency;
+        }
     }
-    double span = fmax(high - low, spacing);
-    size_t frequencies = (size_t)fmin(MOST_FREQUENCIES, OVERSAMPLING * span / (2 * spacing) + 2.5);
+    return peak;
+}
+
+/* Marks a frequency, its nearest side lobes and its first `harmonics` multiples. */
+static void take(spectrum *s, double frequency, size_t harmonics) {
+    for (size_t h = 1; h <= harmonics; h++) {
+        size_t center = (size_t)lround((double)h * frequency);
+        size_t reach = h == 1 ? 2 * (size_t)MAIN_LOBE : MAIN_LOBE / 2;
+        for (size_t k = center - bf_min(center, reach); k < bf_min(s->count, center + reach); k++) {
+            s->is_taken[k] = true;
+        }
+    }
+}
+
+static bf_status measure_spectrum(const bf_period_search *search, bf_arena *scratch, spectrum *s,
+                                  double *span, bf_error *error) {
+    size_t count = search->inputs.rows;
     double *position = NULL;
     double *values = NULL;
-    double *work = NULL;
-    double *power = NULL;
+    bf_matrix work;
     BF_TRY(BF_NEW(scratch, position, count, error));
-    BF_TRY(BF_COPY(scratch, values, y, count, error));
-    BF_TRY(BF_NEW(scratch, work, 3 * count, error));
-    BF_TRY(BF_NEW(scratch, power, frequencies, error));
-    for (size_t i = 0; i < count; i++) {
-        position[i] = (x[i] - low) / span - 0.5;
+    BF_TRY(BF_COPY(scratch, values, search->target, count, error));
+    BF_TRY(bf_matrix_new(count, OTHER_DEGREE + 1, scratch, &work, error));
+    for (size_t d = 0; d < search->inputs.columns; d++) {
+        if (d != search->column) {
+            find_positions(bf_columns(search->inputs, d, 1), position);
+            remove_polynomial(position, bf_min(OTHER_DEGREE, count / 8 / search->inputs.columns),
+                              work, values);
+        }
     }
-    detrend(count, position, work, values);
-    measure_power(count, position, values, work, frequencies, power);
+    *span = fmax(search->spacing,
+                 find_positions(bf_columns(search->inputs, search->column, 1), position));
+    remove_polynomial(position, OWN_DEGREE, work, values);
+    s->count = (size_t)fmin(MOST_FREQUENCIES, OVERSAMPLING * *span / (2 * search->spacing) + 2.5);
+    BF_TRY(BF_NEW(scratch, s->power, s->count, error));
+    BF_TRY(BF_NEW(scratch, s->is_taken, s->count, error));
+    measure_power(count, position, values, work.data, s->count, s->power);
+    return BF_OK;
+}
+
+bf_status bf_find_periods(const bf_period_search *search, double periods[BF_PEAK_COUNT],
+                          bf_arena *scratch, bf_error *error) {
+    spectrum s;
+    double span = 0;
+    BF_TRY(measure_spectrum(search, scratch, &s, &span, error));
+    double unit = span * OVERSAMPLING; /* a period is this over its frequency */
+    double lowest = fmax(0, unit / search->high);
     for (size_t rank = 0; rank < BF_PEAK_COUNT; rank++) {
-        double place = take_peak(power, frequencies);
-        double fallback = rank > 0 ? periods[rank - 1] : span;
-        periods[rank] = place > 0 ? span * OVERSAMPLING / place : fallback;
+        double frequency = find_peak(&s, lowest, fmin(INFINITY, unit / search->low));
+        if (frequency == 0) {
+            periods[rank] = rank > 0 ? periods[rank - 1] : span;
+            continue;
+        }
+        frequency = search->has_harmonics ? find_fundamental(&s, frequency, lowest) : frequency;
+        /* A cycle seen only a few times may be a trend, and its multiples cycles of their own. */
+        bool owns_multiples = search->has_harmonics && frequency >= 3 * OVERSAMPLING;
+        take(&s, frequency, owns_multiples ? HIGHEST_HARMONIC : 1);
+        periods[rank] = unit / frequency;
     }
     return BF_OK;
 }

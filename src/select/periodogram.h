@@ -1,16 +1,26 @@
-/* Likely periods of a series, evenly spaced or not. */
+/* Likely periods along one input, evenly spaced or not. */
 #ifndef BF_SELECT_PERIODOGRAM_H
 #define BF_SELECT_PERIODOGRAM_H
 
-#include "common/arena.h"
+#include "linalg/matrix.h"
 
 enum {
     BF_PEAK_COUNT = 4
 };
 
-/* The periods of the strongest peaks, from twice `spacing` up, once a quadratic trend is removed.
- * Where there are fewer peaks, the rest repeat the last. */
-bf_status bf_find_periods(size_t count, const double *x, const double *y, double spacing,
-                          double periods[BF_PEAK_COUNT], bf_arena *scratch, bf_error *error);
+typedef struct {
+    bf_matrix inputs;
+    size_t column;
+    const double *target;
+    double spacing; /* nothing shorter than twice this is sought */
+    double low;     /* further bounds on the period; NaN for none */
+    double high;
+    bool has_harmonics; /* then a peak stands for the longest cycle that it is a harmonic of */
+} bf_period_search;
+
+/* The periods of the strongest peaks, once smooth trends are removed. Where there are fewer
+ * peaks, the rest repeat the last. */
+bf_status bf_find_periods(const bf_period_search *search, double periods[BF_PEAK_COUNT],
+                          bf_arena *scratch, bf_error *error);
 
 #endif

@@ -1,17 +1,25 @@
-/* Candidate starting values. They differ in what the evidence has separate modes for: the scale
- * of the lengths, the periods, and how much is noise. */
-#include "select/hyperparameters.h"
+#include "select/starts.h"
 
 #include <math.h>
 
 typedef struct {
+    size_t rows;
     double shortness; /* 0 puts lengths at their prior's median, and 1 near the rows' spacing */
-    size_t peak;      /* BF_PEAK_COUNT means twice the strongest period */
+    size_t only;      /* the one free parameter that is short, or SIZE_MAX */
+    size_t peak;      /* BF_PEAK_COUNT stands for the period that the expression gives */
     double noise;     /* as a share of the smallest term's sd */
 } recipe;
 
-static const double SHORTNESSES[] = {0, 0.35, 0.7, 1};
-static const double NOISES[] = {0.4, 0.04};
+/* Neighbouring starts differ by about this much in log length. */
+static const double LENGTH_STEP = 1;
+
+static const double NOISES[] = {0.4, 0.05, 0.006};
+
+enum {
+    MOST_SHORTNESSES = 12,
+    /* Beyond this many columns, no sample is dense enough to show a short length in all of them. */
+    MOST_SHORT_COLUMNS = 4
+};
 
 static bool is_open(const bf_hyperparameters *h, size_t k, bf_parameter_kind kind) {
     const bf_parameter *parameter = bf_free_parameter_at(h, k);
@@ -57,22 +65,36 @@ static double shortness_of(const bf_hyperparameters *h, size_t k, recipe r) {
     return position * (0.4 + 0.6 * r.shortness) + (1 - position) * 0.3 * r.shortness;
 }
 
-static double start_length(const bf_hyperparameters *h, size_t k, recipe r) {
-    double longest = h->priors[k].mean;
-    double shortest = fmin(log(1.5 * h->free[k].spacing), longest - 1.5);
-    return longest + shortness_of(h, k, r) * (shortest - longest);
+/* How far, in logs, the shortest start lies below the longest. */
+static double length_reach(const bf_hyperparameters *h, size_t k, size_t rows, size_t dimensions) {
+    double spacing = h->free[k].dense_range / pow((double)rows, 1 / (double)dimensions);
+    return fmax(1.5, h->priors[k].mean - log(1.5 * spacing));
 }
 
-/* Each further leaf with an open period takes the next peak. */
-static double start_period(const bf_hyperparameters *h, size_t k, recipe r) {
+static double start_length(const bf_hyperparameters *h, size_t k, recipe r) {
+    if (r.only != SIZE_MAX) {
+        return h->priors[k].mean +
+               (k == r.only ? -r.shortness * length_reach(h, k, r.rows, 1) : 1.5);
+    }
+    size_t dimensions = bf_free_parameter_at(h, k)->leaf->column_count;
+    return h->priors[k].mean - shortness_of(h, k, r) * length_reach(h, k, r.rows, dimensions);
+}
+
+/* A period with bounds or a prior is still sought; only a bare start is taken as it is. */
+static bool is_sought_period(const bf_hyperparameters *h, size_t k) {
     const bf_parameter *parameter = bf_free_parameter_at(h, k);
+    return parameter->kind == BF_PARAMETER_PERIOD &&
+           (isnan(parameter->value) || !isnan(parameter->low) || !isnan(parameter->log_sd));
+}
+
+/* Each further period on a column takes the next peak. */
+static double start_period(const bf_hyperparameters *h, size_t k, recipe r) {
     size_t earlier = 0;
     for (size_t j = 0; j < k; j++) {
         earlier += is_open(h, j, BF_PARAMETER_PERIOD) &&
-                   bf_free_parameter_at(h, j)->column == parameter->column;
+                   bf_free_parameter_at(h, j)->column == bf_free_parameter_at(h, k)->column;
     }
-    bool is_doubled = r.peak == BF_PEAK_COUNT && earlier == 0;
-    return log(h->free[k].periods[(r.peak + earlier) % BF_PEAK_COUNT] * (is_doubled ? 2 : 1));
+    return log(h->free[k].periods[(r.peak + earlier) % BF_PEAK_COUNT]);
 }
 
 /* In a sum, the shorter a term's scale, the smaller it starts. */
@@ -95,7 +117,7 @@ static void make_start(bf_hyperparameters *h, recipe r, double *theta) {
         theta[k] = h->priors[k].mean;
         if (is_open(h, k, BF_PARAMETER_LENGTH)) {
             theta[k] = start_length(h, k, r);
-        } else if (is_open(h, k, BF_PARAMETER_PERIOD)) {
+        } else if (is_sought_period(h, k)) {
             theta[k] = start_period(h, k, r);
         } else if (bf_free_parameter_at(h, k)->kind == BF_PARAMETER_SD) {
             theta[k] = start_share(h, k, r);
@@ -105,25 +127,81 @@ static void make_start(bf_hyperparameters *h, recipe r, double *theta) {
     bf_hyperparameters_size_terms(h, theta);
     for (size_t k = 0; k < h->kernel_count; k++) {
         double given = bf_hyperparameter_given(h, k);
-        theta[k] = isnan(given) ? theta[k] : given;
+        bool keeps_peak = is_sought_period(h, k) && r.peak < BF_PEAK_COUNT;
+        theta[k] = isnan(given) || keeps_peak ? theta[k] : given;
     }
     if (h->count > h->kernel_count) {
         theta[h->kernel_count] = log(r.noise * h->problem->target_scale) + smallest_share;
     }
 }
 
-bf_status bf_hyperparameter_starts(bf_hyperparameters *h, bf_arena *arena, bf_matrix *starts,
-                                   bf_error *error) {
+typedef struct {
+    recipe *items;
+    size_t count;
+    size_t rows;
+    bf_arena *arena;
+    bf_error *error;
+} recipes;
+
+static bf_status add(recipes *list, double shortness, size_t only, size_t peak) {
+    BF_TRY(BF_MAKE_ROOM(list->arena, list->items, list->count, list->error));
+    list->items[list->count++] = (recipe){list->rows, shortness, only, peak, 0};
+    return BF_OK;
+}
+
+static bf_status add_usual(const bf_hyperparameters *h, recipes *list) {
     size_t peaks = 1;
+    double reach = 0;
     for (size_t k = 0; k < h->kernel_count; k++) {
-        peaks = is_open(h, k, BF_PARAMETER_PERIOD) ? BF_PEAK_COUNT + 1 : peaks;
+        const bf_parameter *parameter = bf_free_parameter_at(h, k);
+        if (is_sought_period(h, k)) {
+            peaks = bf_max(peaks, BF_PEAK_COUNT + !isnan(parameter->value));
+        }
+        if (starts_scale(h, k)) {
+            reach = fmax(reach, length_reach(h, k, list->rows, parameter->leaf->column_count));
+        }
     }
-    size_t scales = count_scales(h, h->kernel_count) > 0 ? BF_LENGTH(SHORTNESSES) : 1;
-    size_t noises = h->count > h->kernel_count ? BF_LENGTH(NOISES) : 1;
-    BF_TRY(bf_matrix_new(h->count, peaks * scales * noises, arena, starts, error));
-    for (size_t c = 0; c < starts->columns; c++) {
-        recipe r = {SHORTNESSES[c / noises % scales], c / noises / scales, NOISES[c % noises]};
-        make_start(h, r, bf_at(*starts, 0, c));
+    size_t steps = bf_min(MOST_SHORTNESSES, (size_t)ceil(reach / LENGTH_STEP));
+    for (size_t peak = 0; peak < peaks; peak++) {
+        for (size_t step = 0; step <= steps; step++) {
+            BF_TRY(add(list, (double)step / fmax(1, (double)steps), SIZE_MAX, peak));
+        }
+    }
+    return BF_OK;
+}
+
+static bf_status add_second_opinions(const bf_hyperparameters *h, bf_starts_kind kind,
+                                     recipes *list) {
+    for (size_t k = 0; k < h->kernel_count; k++) {
+        const bf_kernel_node *leaf = bf_free_parameter_at(h, k)->leaf;
+        bool is_length = is_open(h, k, BF_PARAMETER_LENGTH);
+        for (int step = 0; step < 3; step++) {
+            if (kind == BF_STARTS_ONE_SHORT && is_length && leaf->slots[1].count > 1) {
+                BF_TRY(add(list, 0.45 + 0.2 * step, k, 0));
+            }
+            if (kind == BF_STARTS_ALL_SHORT && starts_scale(h, k) && count_scales(h, k) == 0 &&
+                leaf->column_count <= MOST_SHORT_COLUMNS) {
+                BF_TRY(add(list, 1.1 - 0.15 * step, SIZE_MAX, 0));
+            }
+        }
+    }
+    return BF_OK;
+}
+
+bf_status bf_make_starts(bf_hyperparameters *h, bf_starts_kind kind, size_t rows, bf_arena *arena,
+                         bf_starts *starts, bf_error *error) {
+    recipes list = {.rows = rows, .arena = arena, .error = error};
+    BF_TRY(kind == BF_STARTS_USUAL ? add_usual(h, &list) : add_second_opinions(h, kind, &list));
+    starts->variants = 1;
+    if (kind == BF_STARTS_USUAL && h->count > h->kernel_count) {
+        starts->variants = BF_LENGTH(NOISES) - (h->problem->sites.inputs.columns > 1);
+    }
+    BF_TRY(bf_matrix_new(h->count, list.count * starts->variants, arena, &starts->thetas, error));
+    for (size_t i = 0; i < list.count; i++) {
+        for (size_t variant = 0; variant < starts->variants; variant++) {
+            list.items[i].noise = NOISES[variant];
+            make_start(h, list.items[i], bf_at(starts->thetas, 0, i * starts->variants + variant));
+        }
     }
     return BF_OK;
 }
