@@ -224,9 +224,9 @@ bf_status open_points(session *s, const char *path, const bf_model *model, table
         return BF_FAIL(s->error, BF_ERROR_USAGE, "--step goes with --ahead");
     }
     if ((path != NULL) == has_generated_points(s)) {
-        return BF_FAIL(s->error, BF_ERROR_USAGE,
-                       "give the points %s as a file or with --at, --grid or --ahead",
-                       path != NULL ? "in one way only:" : "either");
+        return BF_FAIL(s->error, BF_ERROR_USAGE, "give the points %s as a file or with --at%s",
+                       path != NULL ? "in one way only:" : "either",
+                       model != NULL ? ", --grid or --ahead" : " or --grid");
     }
     return path != NULL ? session_read(s, path, reader) : generate(s, model, reader);
 }
@@ -256,7 +256,7 @@ size_t count_missing(const double *results, size_t rows, size_t stride) {
 
 void warn_of_missing_inputs(const session *s, size_t count) {
     if (count > 0) {
-        session_warn(s, "%zu %s a missing input, so %s results are empty", count,
+        session_warn(s, "%zu %s a missing value, so %s results are empty", count,
                      count == 1 ? "row has" : "rows have", count == 1 ? "its" : "their");
     }
 }

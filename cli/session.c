@@ -113,36 +113,36 @@ bf_status session_read(session *s, const char *path, table_reader **reader) {
 }
 
 bf_status session_blame(session *s, const table_reader *reader, bf_status status) {
-    if (reader != NULL && (status == BF_ERROR_DATA || status == BF_ERROR_FILE)) {
+    bool is_about_data = status == BF_ERROR_DATA || status == BF_ERROR_FILE;
+    if (reader != NULL && is_about_data && strncmp(s->error->message, "--", 2) != 0) {
         bf_set_message(s->error, "%s: %s", reader->label, s->error->message);
     }
     return status;
 }
 
-static bool is_same_file(const char *a, const char *b) {
+/* Whether `path` is a regular file that `other` names too, or that is open as `descriptor`. */
+static bool is_same_file(const char *path, const char *other, int descriptor) {
     struct stat first;
     struct stat second;
-    if (b == NULL || stat(a, &first) != 0) {
-        return b != NULL && strcmp(a, b) == 0;
+    return stat(path, &first) == 0 && S_ISREG(first.st_mode) &&
+           (other != NULL ? stat(other, &second) : fstat(descriptor, &second)) == 0 &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+static bool is_input(const session *s, const char *path, size_t first_input) {
+    bool found = is_same_file(path, session_value(s, "prior"), -1);
+    for (size_t i = first_input; i < s->arguments.operand_count; i++) {
+        const char *operand = s->arguments.operands[i];
+        found |= is_same_file(path, strcmp(operand, "-") == 0 ? NULL : operand, STDIN_FILENO);
     }
-    return S_ISREG(first.st_mode) && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
+    return found;
 }
 
 bf_status session_write(session *s, const char *option_name, size_t first_input, FILE **out) {
     const char *path = session_value(s, option_name);
-    if (path == NULL || strcmp(path, "-") == 0) {
+    if (path == NULL || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0) {
         *out = stdout;
         return BF_OK;
-    }
-    bool is_taken =
-        is_same_file(path, s->output_paths[0]) || is_same_file(path, session_value(s, "prior"));
-    for (size_t i = first_input; i < s->arguments.operand_count; i++) {
-        is_taken |= is_same_file(path, s->arguments.operands[i]);
-    }
-    if (is_taken) {
-        return BF_FAIL(s->error, BF_ERROR_USAGE,
-                       "--%s would replace %s, which this command also uses", option_name, path);
     }
     bf_atomic_file *file = &s->outputs[s->output_count];
     int cause = bf_atomic_open(file, path);
@@ -151,6 +151,13 @@ bf_status session_write(session *s, const char *option_name, size_t first_input,
     }
     s->output_paths[s->output_count++] = path;
     *out = file->stream;
+    bool is_taken = is_input(s, path, first_input) ||
+                    (file != s->outputs && file->temporary[0] != '\0' &&
+                     strcmp(file->destination, s->outputs[0].destination) == 0);
+    if (is_taken) {
+        return BF_FAIL(s->error, BF_ERROR_USAGE,
+                       "--%s would replace %s, which this command also uses", option_name, path);
+    }
     return BF_OK;
 }
 

@@ -40,7 +40,8 @@ bf_status session_load_all(session *s);
 bf_status session_read(session *s, const char *path, table_reader **reader);
 bf_status session_read_file(session *s, FILE *file, const char *label, table_reader **reader);
 
-/* Returns `status`, after putting the file's name before a message about its contents. */
+/* Returns `status`, after putting the file's name before a message about its contents. One that
+ * begins with a flag has named its place already. */
 bf_status session_blame(session *s, const table_reader *reader, bf_status status);
 
 /* The file that an option names, or standard output. Operands from `first_input` on are refused,

@@ -34,6 +34,23 @@ static int create_temporary(bf_atomic_file *file) {
     return -1;
 }
 
+/* The one name of a file that may not exist yet. Through a symbolic link that is the file, so
+ * that the link is kept. False, with errno set, if its folder cannot be found. */
+static bool resolve(const char *path, char destination[PATH_MAX]) {
+    if (realpath(path, destination) != NULL) {
+        return true;
+    }
+    const char *slash = strrchr(path, '/');
+    const char *name = slash != NULL ? slash + 1 : path;
+    char folder[PATH_MAX];
+    if (snprintf(destination, PATH_MAX, "%.*s.", (int)(name - path), path) >= PATH_MAX ||
+        realpath(destination, folder) == NULL) {
+        return false;
+    }
+    errno = ENAMETOOLONG;
+    return snprintf(destination, PATH_MAX, "%s/%s", folder, name) < PATH_MAX;
+}
+
 int bf_atomic_open(bf_atomic_file *file, const char *path) {
     file->stream = NULL;
     file->temporary[0] = '\0';
@@ -43,12 +60,7 @@ int bf_atomic_open(bf_atomic_file *file, const char *path) {
         file->stream = fopen(path, "wb");
         return file->stream == NULL ? errno : 0;
     }
-    /* Through a symbolic link, replace the file and keep the link. */
-    if (realpath(path, file->destination) == NULL &&
-        snprintf(file->destination, PATH_MAX, "%s", path) >= PATH_MAX) {
-        return ENAMETOOLONG;
-    }
-    if (exists && access(file->destination, W_OK) != 0) {
+    if (!resolve(path, file->destination) || (exists && access(file->destination, W_OK) != 0)) {
         return errno;
     }
     int descriptor = create_temporary(file);

@@ -9,6 +9,9 @@
 /* Below this, asking the system costs more than the work. */
 static const double ALWAYS_FITS = 64e6;
 
+/* OpenBLAS maps 128 MB for each calling thread, and retries for ever if a limit refuses that. */
+static const double BLAS_BUFFERS = 300e6;
+
 /* The number that follows `key` at the start of a line, or `fallback`. */
 static double read_figure(const char *path, const char *key, double fallback) {
     FILE *file = fopen(path, "re");
@@ -34,7 +37,8 @@ static double process_limit(int resource, const char *usage_key) {
     if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) {
         return INFINITY;
     }
-    return (double)limit.rlim_cur - 1024 * read_figure("/proc/self/status", usage_key, 0);
+    return (double)limit.rlim_cur - BLAS_BUFFERS -
+           1024 * read_figure("/proc/self/status", usage_key, 0);
 }
 
 static double available_bytes(void) {

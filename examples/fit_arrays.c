@@ -12,7 +12,7 @@ int main(void) {
     bf_error error;
 
     if (bf_fit_arrays(8, 1, x, 1, 1, y, NULL, &model, &error) != BF_OK ||
-        bf_predict_arrays(model, 1, &at, 1, 1, &mean, &sd, &error) != BF_OK) {
+        bf_predict_arrays(model, 1, 1, &at, 1, 1, &mean, &sd, &error) != BF_OK) {
         fprintf(stderr, "%s\n", error.message);
         bf_model_free(model);
         return 1;

@@ -137,7 +137,7 @@ BF_API void bf_table_set_lines(bf_table *table, const size_t *lines);
 typedef bf_status (*bf_next_function)(const bool *wanted, const bf_table **batch, void *context,
                                       bf_error *error);
 
-/* Goes back to the first row. */
+/* Goes to the first row. It is called before every pass, the first one too. */
 typedef bf_status (*bf_rewind_function)(void *context, bf_error *error);
 
 /* Turns a table of no rows into a stream, for bf_fit, bf_update and bf_score. `rewind` is NULL
@@ -221,25 +221,28 @@ BF_API bf_status bf_predict(const bf_model *model, const bf_table *points,
                             const bf_options *options, size_t count, const char *const *names,
                             double *const *outputs, bf_error *error);
 
-/* The mean, and the sd of a new observation (`sd` may be NULL), at a matrix of inputs in the
- * model's order. */
-BF_API bf_status bf_predict_arrays(const bf_model *model, size_t rows, const double *x,
-                                   ptrdiff_t row_stride, ptrdiff_t column_stride, double *mean,
-                                   double *sd, bf_error *error);
+/* The mean, and the sd of a new observation (`sd` may be NULL), at a matrix laid out as for
+ * bf_fit_arrays. If the model's inputs are not among x1, x2, ..., the columns must be exactly its
+ * inputs, in its order. */
+BF_API bf_status bf_predict_arrays(const bf_model *model, size_t rows, size_t inputs,
+                                   const double *x, ptrdiff_t row_stride, ptrdiff_t column_stride,
+                                   double *mean, double *sd, bf_error *error);
 
 /* The M x M covariance of the function, noise excluded. */
 BF_API bf_status bf_predict_covariance(const bf_model *model, const bf_table *points,
                                        const bf_options *options, double *covariance,
                                        bf_error *error);
 
-/* Scratch memory for one thread's bf_predict_point calls. The model must outlive it. */
+/* Scratch memory for one thread's bf_predict_point calls, whose points have `inputs` values as a
+ * row of bf_predict_arrays does. The model must outlive it. */
 typedef struct bf_workspace bf_workspace;
 
-BF_API bf_status bf_workspace_new(const bf_model *model, bf_workspace **workspace, bf_error *error);
+BF_API bf_status bf_workspace_new(const bf_model *model, size_t inputs, bf_workspace **workspace,
+                                  bf_error *error);
 BF_API void bf_workspace_free(bf_workspace *workspace);
 
-/* Predicts at x, the inputs in the model's order, and allocates nothing. A model's offset and
- * noise column count as 0. Any output may be NULL. */
+/* Predicts at x, and allocates nothing. A model's offset and noise column count as 0. Any output
+ * may be NULL. */
 BF_API bf_status bf_predict_point(bf_workspace *workspace, const double *x, double *mean,
                                   double *sd, double *latent_sd, bf_error *error);
 

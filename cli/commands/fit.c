@@ -8,7 +8,7 @@
 static bf_status open_model_output(session *s, size_t first_input, FILE **out) {
     const char *path = session_value(s, "output");
     *out = NULL;
-    if (path != NULL && strcmp(path, "-") == 0) {
+    if (path != NULL && (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0)) {
         return BF_FAIL(s->error, BF_ERROR_USAGE,
                        "a model is saved to a file, not to standard output");
     }

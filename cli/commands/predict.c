@@ -4,8 +4,16 @@
 #include "cli/table/writer.h"
 #include "common/memory.h"
 
+#include <math.h>
+
 static const char *const RESULTS[] = {"mean",      "sd",           "lower",       "upper",
                                       "latent_sd", "latent_lower", "latent_upper"};
+
+enum {
+    MEAN = 0,
+    LOWER = 2,
+    LATENT_LOWER = 5
+};
 
 typedef struct {
     session *s;
@@ -43,7 +51,10 @@ static bf_status predict_batch(prediction *p, const bf_table *batch) {
     BF_TRY(bf_predict(p->model, batch, s->options, BF_LENGTH(RESULTS), RESULTS, outputs, s->error));
     BF_TRY(write_header_once(p));
     write_rows(p->out, p->reader, p->results, BF_LENGTH(RESULTS), 1, rows);
-    p->missing += count_missing(p->results, rows, 1);
+    for (size_t i = 0; i < rows; i++) {
+        p->missing += isnan(outputs[MEAN][i]) ||
+                      (isnan(outputs[LOWER][i]) && !isnan(outputs[LATENT_LOWER][i]));
+    }
     return BF_OK;
 }
 

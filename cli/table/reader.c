@@ -215,6 +215,14 @@ static bf_status check_delimiter(const table_reader *reader, text_span record, b
     return BF_OK;
 }
 
+/* After the first record is read. In a file of one column, a blank line is a missing value. */
+static void start_rows(table_reader *reader) {
+    if (!reader->has_header && reader->stream.count > 0) {
+        records_put_back(&reader->stream);
+    }
+    reader->stream.keeps_blank_lines = reader->column_count == 1;
+}
+
 bf_status reader_open(table_reader *reader, FILE *file, const char *label, int threads,
                       bf_error *error) {
     struct stat kind;
@@ -235,9 +243,7 @@ bf_status reader_open(table_reader *reader, FILE *file, const char *label, int t
     }
     BF_TRY(check_delimiter(reader, first, error));
     BF_TRY(read_names(reader, first, error));
-    if (!reader->has_header) {
-        records_put_back(&reader->stream);
-    }
+    start_rows(reader);
     return make_table(&(batch_layout){.reader = reader}, 0, &reader->header, error);
 }
 
@@ -263,7 +269,9 @@ static bf_status rewind_file(void *context, bf_error *error) {
         return BF_FAIL(error, BF_ERROR_FILE, "cannot be read again: %s", strerror(errno));
     }
     records_restart(&reader->stream);
-    return reader->has_header ? records_next(&reader->stream, 1, error) : BF_OK;
+    BF_TRY(records_next(&reader->stream, 1, error));
+    start_rows(reader);
+    return BF_OK;
 }
 
 const bf_table *reader_as_stream(table_reader *reader) {

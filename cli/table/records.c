@@ -59,7 +59,7 @@ static bf_status add_record(record_stream *stream, text_span record, bf_error *e
     while (letter < record.end && (*letter == ' ' || *letter == '\t')) {
         letter++;
     }
-    if (letter == record.end) {
+    if (letter == record.end && !stream->keeps_blank_lines) {
         return BF_OK;
     }
     if (stream->count == stream->room) {
@@ -140,6 +140,7 @@ void records_restart(record_stream *stream) {
     stream->end = 0;
     stream->is_at_end = false;
     stream->newline = 0;
+    stream->keeps_blank_lines = false;
     stream->lines_passed = 0;
 }
 

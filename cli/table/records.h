@@ -15,10 +15,11 @@ typedef struct {
     size_t start; /* of the bytes that no batch has had yet */
     size_t end;
     bool is_at_end;
+    bool keeps_blank_lines;
     char newline; /* 0 until the first bytes are seen */
     size_t lines_passed;
 
-    /* The latest batch, without blank lines. */
+    /* The latest batch. */
     text_span *records;
     size_t *lines;
     size_t count;

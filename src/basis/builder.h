@@ -38,6 +38,9 @@ const bf_basis_function *bf_basis_function_at(size_t index);
 
 bf_status bf_expand_bumps(bf_basis_builder *builder, const bf_basis_call *call, bf_terms *terms);
 
+/* Whether they have the same kind and columns, and if they are bumps, the same center. */
+bool bf_factors_share_place(const bf_factor *a, const bf_factor *b);
+
 /* The term that is one factor. An equal factor is reused, and keeps its name. */
 bf_status bf_term_of_factor(bf_basis_builder *builder, bf_factor factor, bf_text *name,
                             bf_term *term);

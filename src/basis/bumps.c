@@ -122,6 +122,15 @@ static bf_status read_bandwidth(bf_basis_builder *builder, bumps *b) {
     return BF_OK;
 }
 
+/* Whether an earlier bump has the same center, and so the same short name. */
+static bool has_bump_here(const bf_basis *basis, const bf_factor *bump) {
+    bool found = false;
+    for (size_t f = 0; f < basis->factor_count; f++) {
+        found |= bf_factors_share_place(&basis->factors[f], bump);
+    }
+    return found;
+}
+
 static bf_status add_bump(bf_basis_builder *builder, const bumps *b, size_t i, bf_terms *terms) {
     const bf_basis_call *call = b->call;
     bf_factor factor = {.kind = BF_FACTOR_BUMP,
@@ -137,6 +146,10 @@ static bf_status add_bump(bf_basis_builder *builder, const bumps *b, size_t i, b
         bf_text_add(&name, "%s%s=%s", d == 0 ? "rbf(" : ", ",
                     builder->basis->inputs->items[call->columns[d]],
                     bf_digits_of(factor.center[d], (int)fmin(fmax(needed, 6), 17)).text);
+    }
+    if (has_bump_here(builder->basis, &factor)) {
+        bf_text_add(&name, ", bandwidth=");
+        bf_text_add_numbers(&name, factor.bandwidth, call->count, 6);
     }
     bf_text_add(&name, ")");
     bf_term term;

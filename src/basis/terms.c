@@ -3,13 +3,17 @@
 
 #include <string.h>
 
-static bool are_same_factor(const bf_factor *a, const bf_factor *b) {
-    size_t bytes = a->dimensions * sizeof(double);
-    return a->kind == b->kind && a->dimensions == b->dimensions && a->period == b->period &&
-           a->harmonic == b->harmonic &&
+bool bf_factors_share_place(const bf_factor *a, const bf_factor *b) {
+    return a->kind == b->kind && a->dimensions == b->dimensions &&
            memcmp(a->columns, b->columns, a->dimensions * sizeof(size_t)) == 0 &&
-           (a->kind != BF_FACTOR_BUMP || (memcmp(a->center, b->center, bytes) == 0 &&
-                                          memcmp(a->bandwidth, b->bandwidth, bytes) == 0));
+           (a->kind != BF_FACTOR_BUMP ||
+            memcmp(a->center, b->center, a->dimensions * sizeof(double)) == 0);
+}
+
+static bool are_same_factor(const bf_factor *a, const bf_factor *b) {
+    return bf_factors_share_place(a, b) && a->period == b->period && a->harmonic == b->harmonic &&
+           (a->kind != BF_FACTOR_BUMP ||
+            memcmp(a->bandwidth, b->bandwidth, a->dimensions * sizeof(double)) == 0);
 }
 
 bf_status bf_term_of_factor(bf_basis_builder *builder, bf_factor factor, bf_text *name,

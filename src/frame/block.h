@@ -5,8 +5,8 @@
 #include "frame/roles.h"
 #include "linalg/matrix.h"
 
-/* Squares of larger numbers overflow when summed. */
-#define BF_LARGEST_VALUE 1e150
+/* Sums of squares of such numbers, and of their inverses, stay well within range. */
+#define BF_LARGEST_VALUE 1e120
 
 typedef struct {
     /* A row per point and a column per input. Vector loops read on to a multiple of BF_PAD rows,

@@ -22,7 +22,6 @@ typedef struct {
     worker_state *workers;
     const bf_table *batch;
     size_t rows_before; /* in earlier batches */
-    bool is_prepared;
 } scan;
 
 static bool is_role_read(const bf_rows *rows, bf_role role) {
@@ -138,7 +137,7 @@ static bf_status check_row(const scan *s, worker_state *worker, size_t i, bool *
         double value = *bf_at(cells, i, k);
         const char *fault = NULL;
         if (fabs(value) > BF_LARGEST_VALUE) {
-            fault = isinf(value) ? "is not a finite number" : "is too large (beyond 1e150)";
+            fault = isinf(value) ? "is not a finite number" : "is too large (beyond 1e120)";
         } else if (value < 0 && (k == noise || k == count)) {
             fault = k == noise ? "is a negative sd" : "is a negative count";
         }
@@ -215,23 +214,8 @@ static bf_status visit_blocks(const scan *s, size_t start, size_t end, size_t in
     return BF_OK;
 }
 
-static void prepare(scan *s) {
-    worker_state trial = s->workers[0];
-    for (size_t first = 0; !s->is_prepared && first < s->batch->rows;
-         first += s->pass->block_rows) {
-        if (gather(s, first, &trial) != BF_OK) {
-            return; /* the visit will meet the same fault */
-        }
-        if (trial.block.inputs.rows > 0) {
-            s->pass->prepare(s->pass->context, &trial.block);
-            s->is_prepared = true;
-        }
-    }
-}
-
 /* Each worker takes a fixed stretch, so results repeat and the first fault is the one reported. */
 static bf_status scan_batch(scan *s, bf_error *error) {
-    prepare(s);
     size_t blocks = (s->batch->rows + s->pass->block_rows - 1) / s->pass->block_rows;
     size_t team = bf_max(1, bf_min(s->pass->workers, blocks));
 #pragma omp parallel for schedule(static) num_threads((int)team)
@@ -247,15 +231,6 @@ static bf_status scan_batch(scan *s, bf_error *error) {
     return BF_OK;
 }
 
-static bf_status rewind_stream(const bf_table *table, bf_error *error) {
-    if (table->rewind == NULL) {
-        return BF_FAIL(error, BF_ERROR_USAGE, "the rows can be read only once");
-    }
-    bf_error cause = {"the stream of rows cannot be read again"};
-    bf_status status = table->rewind(table->context, &cause);
-    return status == BF_OK ? BF_OK : BF_FAIL(error, status, "%s", cause.message);
-}
-
 static bf_status scan_table(scan *s, bf_arena *scratch, bf_error *error) {
     bf_rows *rows = s->rows;
     size_t inputs = rows->roles->inputs.count;
@@ -269,10 +244,7 @@ static bf_status scan_table(scan *s, bf_arena *scratch, bf_error *error) {
         s->batch = rows->table;
         return scan_batch(s, error);
     }
-    if (rows->was_read) {
-        BF_TRY(rewind_stream(rows->table, error));
-    }
-    rows->was_read = true;
+    BF_TRY(bf_table_rewind(rows->table, error));
     BF_TRY(bf_table_next(rows->table, rows->wanted, &s->batch, error));
     while (s->batch != NULL) {
         BF_TRY(scan_batch(s, error));
@@ -314,7 +286,7 @@ static bf_status count_rows(const scan *s, bf_error *error) {
 }
 
 bf_status bf_rows_scan(bf_rows *rows, const bf_pass *pass, bf_error *error) {
-    scan s = {.rows = rows, .pass = pass, .is_prepared = pass->prepare == NULL};
+    scan s = {.rows = rows, .pass = pass};
     bf_arena scratch = {0};
     bf_status status = scan_table(&s, &scratch, error);
     if (status == BF_OK) {

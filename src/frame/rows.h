@@ -22,15 +22,12 @@ typedef struct {
     bf_purpose purpose;
     size_t *sources; /* the table's column for each input, then each role; SIZE_MAX for none */
     bool *wanted;    /* by column of the table */
-    bool was_read;
-    size_t skipped; /* in the latest pass */
+    size_t skipped;  /* in the latest pass */
 } bf_rows;
 
 typedef struct {
     /* `worker` is below `workers`, and no two threads have the same one at once. */
     bf_status (*visit)(void *context, const bf_block *block, size_t worker, bf_error *error);
-    /* If not NULL, sees the first block before any visit. */
-    void (*prepare)(void *context, const bf_block *block);
     void *context;
     size_t workers;    /* with 1, blocks come in order */
     size_t block_rows; /* a multiple of BF_PAD */

@@ -97,6 +97,12 @@ bf_status bf_table_find(const bf_table *table, const char *name, size_t *index, 
     return BF_OK;
 }
 
+bf_status bf_table_rewind(const bf_table *stream, bf_error *error) {
+    bf_error cause = {"the stream of rows cannot be read again"};
+    bf_status status = stream->rewind != NULL ? stream->rewind(stream->context, &cause) : BF_OK;
+    return status == BF_OK ? BF_OK : BF_FAIL(error, status, "%s", cause.message);
+}
+
 bf_status bf_table_next(const bf_table *stream, const bool *wanted, const bf_table **batch,
                         bf_error *error) {
     bf_error cause = {"the stream of rows failed"};
@@ -160,6 +166,7 @@ bf_status bf_table_collect(const bf_table *stream, const bool *wanted, bf_table 
     size_t capacity = 0;
     bool has_lines = true;
     const bf_table *batch = NULL;
+    BF_TRY(bf_table_rewind(stream, error));
     BF_TRY(bf_table_next(stream, wanted, &batch, error));
     while (batch != NULL) {
         if ((*table)->rows + batch->rows > capacity) {

@@ -28,6 +28,9 @@ bf_status bf_table_find(const bf_table *table, const char *name, size_t *index, 
 bf_status bf_table_collect(const bf_table *stream, const bool *wanted, bf_table **table,
                            bf_error *error);
 
+/* Goes to a stream's first row, if it can. */
+bf_status bf_table_rewind(const bf_table *stream, bf_error *error);
+
 /* Fetches a stream's next batch, and checks that it has the stream's columns. */
 bf_status bf_table_next(const bf_table *stream, const bool *wanted, const bf_table **batch,
                         bf_error *error);

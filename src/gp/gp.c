@@ -100,11 +100,11 @@ static bf_status factor_with_jitter(bf_gp *gp, bf_exact *exact, bf_error *error)
 }
 
 /* The fit misses a site's mean by its noise variance times alpha. */
-static double residual_squares(const bf_gp *gp) {
+static double residual_squares(const bf_gp *gp, const double *noises) {
     const bf_sites *sites = &gp->problem.sites;
     double sum = 0;
     for (size_t i = 0; i < sites->all.rows; i++) {
-        double miss = bf_site_noise(&gp->problem, i, 0) * *bf_at(gp->dual, i, gp->dual.columns - 1);
+        double miss = noises[i] * *bf_at(gp->dual, i, gp->dual.columns - 1);
         sum += sites->scatter[i] + sites->count[i] * miss * miss;
     }
     return sum;
@@ -143,7 +143,7 @@ bf_status bf_gp_condition(bf_gp *gp, const bf_trend *trend, bf_arena *arena,
     gp->dual = exact.dual;
     posterior->noise_sd = gp->problem.noise;
     posterior->log_evidence = gp->problem.is_flat ? NAN : log_evidence;
-    posterior->r_squared = 1 - residual_squares(gp) / trend->summary->target.squares;
+    posterior->r_squared = 1 - residual_squares(gp, exact.noises) / trend->summary->target.squares;
     bf_arena scratch = {0};
     bf_status status = update_weights(trend, exact.update, arena, &scratch, posterior, error);
     bf_arena_free(&scratch);

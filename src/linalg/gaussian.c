@@ -176,6 +176,23 @@ static bool whiten(const bf_gaussian *gaussian, const double *x, double *whitene
     return is_supported;
 }
 
+/* A difference of covariances can round to an indefinite matrix, but its root's square cannot. */
+static bf_status remove_rounding(bf_gaussian *gaussian, bf_arena *scratch, bf_error *error) {
+    bf_root root;
+    bf_matrix ordered;
+    BF_TRY(bf_semidefinite_root(gaussian->covariance, gaussian->magnitudes, scratch, &root, error));
+    BF_TRY(bf_matrix_new(gaussian->dimension, root.factor.columns, scratch, &ordered, error));
+    for (size_t j = 0; j < ordered.columns; j++) {
+        for (size_t i = j; i < ordered.rows; i++) {
+            *bf_at(ordered, root.order[i], j) = *bf_at(root.factor, i, j);
+        }
+    }
+    bf_matrix_zero(gaussian->covariance);
+    bf_add_square(1, ordered, BF_PLAIN, gaussian->covariance);
+    bf_matrix_mirror(gaussian->covariance);
+    return BF_OK;
+}
+
 /* With B = F F^T for the given variables and W = F^-1 C^T: N(a + W^T z, A - W^T W). */
 static bf_status condition(const bf_gaussian *joint, const bf_gaussian *given,
                            const size_t *indices, const double *values, construction *work,
@@ -203,12 +220,10 @@ static bf_status condition(const bf_gaussian *joint, const bf_gaussian *given,
     bf_solve_lower(given->root.factor, BF_PLAIN, cross);
     bf_matrix covariance = work->result->covariance;
     bf_add_square(-1, cross, BF_TRANSPOSED, covariance);
-    bf_matrix_mirror(covariance);
     for (size_t j = 0; j < remaining; j++) {
         work->result->mean[j] += bf_simd()->dot(rank, bf_at(cross, 0, j), whitened);
-        *bf_at(covariance, j, j) = fmax(0, *bf_at(covariance, j, j));
     }
-    return BF_OK;
+    return remove_rounding(work->result, &work->scratch, error);
 }
 
 bf_status bf_gaussian_conditional(const bf_gaussian *gaussian, size_t count, const size_t *indices,

@@ -15,6 +15,11 @@ bf_status bf_precise_new(size_t rows, size_t columns, bf_arena *arena, bf_precis
     return BF_OK;
 }
 
+void bf_precise_zero(bf_precise matrix) {
+    memset(matrix.high, 0, matrix.rows * matrix.columns * sizeof(double));
+    memset(matrix.low, 0, matrix.rows * matrix.columns * sizeof(double));
+}
+
 static void copy_row(size_t count, bf_dd_row source, bf_dd_row destination) {
     memcpy(destination.high, source.high, count * sizeof(double));
     memcpy(destination.low, source.low, count * sizeof(double));

@@ -34,6 +34,8 @@ static inline bf_dd_row bf_precise_row(bf_precise matrix, size_t row, size_t col
     return (bf_dd_row){matrix.high + at, matrix.low + at};
 }
 
+void bf_precise_zero(bf_precise matrix);
+
 /* Each of these allocates its result in the arena. */
 bf_status bf_precise_new(size_t rows, size_t columns, bf_arena *arena, bf_precise *zero,
                          bf_error *error);

@@ -7,8 +7,9 @@
 #include <float.h>
 #include <math.h>
 
-/* What a caller's own rounding may do to a correlation. */
-static const double SLACK = 1e-9;
+/* What a caller's own rounding may do to a correlation. A posterior covariance is a small
+ * difference of large numbers, so this is far above the precision of a double. */
+static const double SLACK = 1e-6;
 
 /* The lower triangle of the covariance over sds that are 1 where they would be 0. */
 static bf_status correlation_of(bf_matrix covariance, const double *variances, bf_arena *arena,
@@ -28,6 +29,22 @@ static bf_status correlation_of(bf_matrix covariance, const double *variances, b
     return BF_OK;
 }
 
+/* Past the true rank of a slightly indefinite matrix, tiny pivots would divide larger errors. So
+ * stop at the first column that explains more than all of some variance. `explained` has room for
+ * a value per row. */
+static size_t sound_rank(bf_matrix factor, double *explained) {
+    bf_matrix_zero(bf_matrix_of(explained, factor.rows, 1));
+    for (size_t j = 0; j < factor.columns; j++) {
+        for (size_t i = j; i < factor.rows; i++) {
+            explained[i] += pow(*bf_at(factor, i, j), 2);
+            if (explained[i] > 1 + 10 * SLACK) {
+                return j;
+            }
+        }
+    }
+    return factor.columns;
+}
+
 bf_status bf_semidefinite_root(bf_matrix covariance, const double *magnitudes, bf_arena *arena,
                                bf_root *root, bf_error *error) {
     size_t size = covariance.rows;
@@ -45,6 +62,7 @@ bf_status bf_semidefinite_root(bf_matrix covariance, const double *magnitudes, b
     /* dpstrf takes its first pivot however small it is. */
     bool is_zero = rank > 0 && pow(root->factor.data[0], 2) <= tolerance;
     root->factor.columns = is_zero ? 0 : (size_t)rank;
+    root->factor.columns = sound_rank(root->factor, work);
     for (size_t i = 0; i < size; i++) {
         root->order[i] = (size_t)pivots[i] - 1;
     }

@@ -6,13 +6,21 @@
 #include <math.h>
 #include <string.h>
 
-/* One thread's part. A column of the design is high + low, and the Gram matrix is high^T high in
+typedef struct {
+    double low;
+    double high;
+} range;
+
+/* One thread's part. A column of the design is high + low, and its Gram matrix is high^T high in
  * double-double plus the small cross terms, for which doubles are enough. */
 typedef struct {
-    bf_row_summary summary; /* only the upper triangle of its Gram matrix */
+    bf_row_summary total;
+    /* The rows since the centers last moved, with only the upper triangles. */
+    bf_row_summary recent;
+    bf_matrix crosses[2]; /* high^T low, for `gram` and for `counted` */
+    range *seen;          /* by factor */
     bf_matrix high;
     bf_matrix low;
-    bf_matrix cross; /* high^T low */
     bool *has_low;
     double *norms;
 } part;
@@ -20,37 +28,34 @@ typedef struct {
 typedef struct {
     const bf_basis *basis;
     double common_noise;
-    double *centers;
+    bool *is_multiplied; /* by factor: it can be centred, and is in a power or a product */
     part *parts;
 } accumulator;
 
-/* A round number near the values, or 0 if they are within some `reach` ranges of it. Values that
- * are further out subtract it exactly, so plain columns never need low parts. */
-static double round_center(size_t count, const double *values, double reach) {
-    double low = values[0];
-    double high = values[0];
+static range range_of(size_t count, const double *values) {
+    range r = {values[0], values[0]};
     for (size_t i = 1; i < count; i++) {
-        low = fmin(low, values[i]);
-        high = fmax(high, values[i]);
+        r.low = values[i] < r.low ? values[i] : r.low;
+        r.high = values[i] > r.high ? values[i] : r.high;
     }
-    if (!(high > low) || isinf(high - low)) {
-        return isfinite(low) ? low : 0;
-    }
-    double middle = low / 2 + high / 2;
-    double grid = ldexp(1, ilogb(high - low) - 3);
-    return fabs(middle) <= reach * (high - low) ? 0 : grid * round(middle / grid);
+    return r;
 }
 
-static bool is_only_linear(const bf_basis *basis, size_t factor) {
-    for (size_t t = 1; t < basis->term_count; t++) {
-        for (size_t k = 0; k < basis->terms[t].count; k++) {
-            if (basis->terms[t].powers[k].factor == factor &&
-                t != basis->factors[factor].own_term) {
-                return false;
-            }
-        }
+static range factor_range(const bf_factor *factor, const bf_block *block) {
+    double values[BF_BLOCK_ROWS] = {0};
+    bf_factor_values(factor, block->inputs, values);
+    return range_of(block->inputs.rows, values);
+}
+
+/* A round number near the values, or 0 if they are within `reach` widths of it. Values that are
+ * four widths out subtract it exactly, so plain columns never need low parts. */
+static double round_center(range r, double reach) {
+    if (r.high == r.low) {
+        return r.low;
     }
-    return true;
+    double middle = r.low / 2 + r.high / 2;
+    double grid = ldexp(1, ilogb(r.high - r.low) - 4);
+    return fabs(middle) <= reach * (r.high - r.low) || grid == 0 ? 0 : grid * round(middle / grid);
 }
 
 static void target_values(const bf_block *block, double *values) {
@@ -59,44 +64,59 @@ static void target_values(const bf_block *block, double *values) {
     }
 }
 
-static void choose_centers(void *context, const bf_block *block) {
-    accumulator *a = context;
+static void choose_centers(const accumulator *a, const bf_block *block, double *centers) {
     const bf_basis *basis = a->basis;
-    double values[BF_BLOCK_ROWS] = {0};
     for (size_t f = 0; f < basis->factor_count; f++) {
         if (basis->factors[f].own_term != 0) {
-            bf_factor_values(&basis->factors[f], block->inputs, values);
-            a->centers[f] =
-                round_center(block->inputs.rows, values, is_only_linear(basis, f) ? 4 : 0);
+            centers[f] =
+                round_center(factor_range(&basis->factors[f], block), a->is_multiplied[f] ? 0 : 4);
         }
     }
+    double values[BF_BLOCK_ROWS] = {0};
     target_values(block, values);
-    a->centers[basis->factor_count] = round_center(block->inputs.rows, values, 4);
+    centers[basis->factor_count] = round_center(range_of(block->inputs.rows, values), 4);
 }
 
-/* The square roots of the rows' weights. `is_needed` is false if they are all 1. */
-static bf_status row_weights(const accumulator *a, const bf_block *block, part *p, double *roots,
-                             bool *is_needed, bf_error *error) {
-    const double *counts = block->values[BF_COUNT];
-    *is_needed = !isnan(a->common_noise);
-    for (size_t i = 0; i < block->inputs.rows; i++) {
-        *is_needed |= counts[i] != 1;
-    }
-    for (size_t i = 0; *is_needed && i < block->inputs.rows; i++) {
-        roots[i] = sqrt(counts[i]);
-        if (isnan(a->common_noise)) {
-            continue;
+/* Powers around a center at the edge of the range lose digits when they move to the middle. In
+ * sorted rows this comes about each time that the range has doubled. */
+static bool has_outgrown_centers(const accumulator *a, const bf_block *block, part *p) {
+    bool is_first = p->total.target.count + p->recent.target.count == 0;
+    bool outgrown = is_first;
+    for (size_t f = 0; f < a->basis->factor_count; f++) {
+        if (a->is_multiplied[f]) {
+            range r = factor_range(&a->basis->factors[f], block);
+            range *seen = &p->seen[f];
+            *seen = is_first ? r : (range){fmin(seen->low, r.low), fmax(seen->high, r.high)};
+            double center = p->recent.centers[f];
+            outgrown |= fmax(r.high - center, center - r.low) > 0.6 * (seen->high - seen->low);
         }
-        double noise = hypot(a->common_noise, block->values[BF_NOISE][i]);
-        if (noise == 0) {
-            return BF_FAIL(error, BF_ERROR_DATA,
-                           "%s %zu has a noise sd of 0, which a linear model cannot weigh; give "
-                           "--noise a small value",
-                           block->place_word, block->places[i]);
-        }
-        roots[i] /= noise;
-        p->summary.log_noise += counts[i] * log(noise);
     }
+    return outgrown;
+}
+
+static void complete(bf_precise gram, bf_matrix cross) {
+    for (size_t i = 0; i < gram.rows; i++) {
+        for (size_t j = i; j < gram.rows; j++) {
+            bf_precise_add(gram, i, j, bf_dd_of(*bf_at(cross, i, j) + *bf_at(cross, j, i)));
+            bf_precise_set(gram, j, i, bf_precise_get(gram, i, j));
+        }
+    }
+    bf_matrix_zero(cross);
+}
+
+/* Moves the recent rows to a total. */
+static bf_status flush(const bf_basis *basis, part *p, bf_row_summary *total, bf_error *error) {
+    bf_row_summary *recent = &p->recent;
+    if (recent->target.count == 0) {
+        return BF_OK;
+    }
+    complete(recent->gram, p->crosses[0]);
+    complete(recent->counted, p->crosses[1]);
+    BF_TRY(bf_row_summary_merge(basis, recent, total, error));
+    bf_precise_zero(recent->gram);
+    bf_precise_zero(bf_row_summary_counted(recent));
+    *recent = (bf_row_summary){
+        .gram = recent->gram, .counted = recent->counted, .centers = recent->centers};
     return BF_OK;
 }
 
@@ -108,14 +128,15 @@ static void fill_design(const accumulator *a, const bf_block *block, part *p) {
     size_t rows = block->inputs.rows;
     size_t terms = a->basis->term_count;
     for (size_t t = 0; t < terms; t++) {
-        p->has_low[t] = bf_term_values(a->basis, t, a->centers, block->inputs, design_column(p, t));
+        p->has_low[t] =
+            bf_term_values(a->basis, t, p->recent.centers, block->inputs, design_column(p, t));
     }
     bf_dd_row target = design_column(p, terms);
     target_values(block, target.high);
     bf_moments moments = bf_moments_of(rows, target.high, block->values[BF_COUNT]);
-    p->summary.target = bf_moments_merge(p->summary.target, moments);
+    p->recent.target = bf_moments_merge(p->recent.target, moments);
     p->has_low[terms] =
-        bf_simd()->dd_shift(rows, target.high, a->centers[a->basis->factor_count], target);
+        bf_simd()->dd_shift(rows, target.high, p->recent.centers[a->basis->factor_count], target);
 }
 
 static void weigh_design(size_t rows, double *roots, part *p) {
@@ -129,7 +150,7 @@ static void weigh_design(size_t rows, double *roots, part *p) {
     }
 }
 
-static void add_cross_terms(size_t rows, part *p) {
+static void add_cross_terms(size_t rows, const part *p, bf_matrix cross) {
     size_t width = p->high.columns;
     for (size_t start = 0, end = 0; start < width; start = end + 1) {
         end = start;
@@ -139,13 +160,13 @@ static void add_cross_terms(size_t rows, part *p) {
         if (end > start) {
             bf_multiply(1, bf_rows_of(p->high, 0, rows), BF_TRANSPOSED,
                         bf_part(p->low, 0, start, rows, end - start), BF_PLAIN, 1,
-                        bf_columns(p->cross, start, end - start));
+                        bf_columns(cross, start, end - start));
         }
     }
 }
 
-static bf_status add_design(const bf_basis *basis, const bf_block *block, part *p,
-                            bf_error *error) {
+static bf_status add_design(const bf_basis *basis, const bf_block *block, part *p, bf_precise gram,
+                            bf_matrix cross, bf_error *error) {
     const bf_simd_loops *simd = bf_simd();
     size_t rows = block->inputs.rows;
     size_t padded = bf_round_up(rows, BF_PAD);
@@ -160,50 +181,84 @@ static bf_status add_design(const bf_basis *basis, const bf_block *block, part *
         }
     }
     simd->dd_add_gram(padded, p->high.columns, p->high.data, p->high.stride, p->norms,
-                      bf_precise_row(p->summary.gram, 0, 0));
-    add_cross_terms(rows, p);
+                      bf_precise_row(gram, 0, 0));
+    add_cross_terms(rows, p, cross);
+    return BF_OK;
+}
+
+static void weigh_by_counts(const bf_block *block, part *p) {
+    const double *counts = block->values[BF_COUNT];
+    range r = range_of(block->inputs.rows, counts);
+    if (r.low != 1 || r.high != 1) {
+        double roots[BF_BLOCK_ROWS];
+        for (size_t i = 0; i < block->inputs.rows; i++) {
+            roots[i] = sqrt(counts[i]);
+        }
+        weigh_design(block->inputs.rows, roots, p);
+    }
+}
+
+static bf_status weigh_by_noise(double common_noise, const bf_block *block, part *p,
+                                bf_error *error) {
+    double roots[BF_BLOCK_ROWS];
+    for (size_t i = 0; i < block->inputs.rows; i++) {
+        double noise = hypot(common_noise, block->values[BF_NOISE][i]);
+        if (noise == 0) {
+            return BF_FAIL(error, BF_ERROR_DATA,
+                           "%s %zu has a noise sd of 0, which a linear model cannot weigh; give "
+                           "--noise a small value",
+                           block->place_word, block->places[i]);
+        }
+        roots[i] = 1 / noise;
+        p->recent.log_noise += block->values[BF_COUNT][i] * log(noise);
+    }
+    weigh_design(block->inputs.rows, roots, p);
     return BF_OK;
 }
 
 static bf_status add_block(void *context, const bf_block *block, size_t worker, bf_error *error) {
     const accumulator *a = context;
     part *p = &a->parts[worker];
-    double roots[BF_BLOCK_ROWS];
-    bool is_weighted = false;
     BF_TRY(bf_basis_check_domain(a->basis, block, error));
-    BF_TRY(row_weights(a, block, p, roots, &is_weighted, error));
-    fill_design(a, block, p);
-    if (is_weighted) {
-        weigh_design(block->inputs.rows, roots, p);
+    if (has_outgrown_centers(a, block, p)) {
+        BF_TRY(flush(a->basis, p, &p->total, error));
+        choose_centers(a, block, p->recent.centers);
     }
-    p->summary.hash += bf_target_hash(block);
+    p->recent.hash += bf_target_hash(block);
     if (block->inputs.columns == 1) {
-        bf_tail_add(&p->summary.tail, block->inputs.rows, block->inputs.data);
+        bf_tail_add(&p->recent.tail, block->inputs.rows, block->inputs.data);
     }
-    return add_design(a->basis, block, p, error);
+    fill_design(a, block, p);
+    weigh_by_counts(block, p);
+    if (!isnan(a->common_noise)) {
+        BF_TRY(add_design(a->basis, block, p, p->recent.counted, p->crosses[1], error));
+        BF_TRY(weigh_by_noise(a->common_noise, block, p, error));
+    }
+    return add_design(a->basis, block, p, p->recent.gram, p->crosses[0], error);
 }
 
-static bf_status new_part(const bf_basis *basis, size_t rows, bf_arena *scratch, part *p,
+static bf_status new_part(const accumulator *a, size_t rows, bf_arena *scratch, part *p,
                           bf_error *error) {
-    size_t width = basis->term_count + 1;
-    BF_TRY(bf_row_summary_empty(basis, scratch, &p->summary, error));
+    size_t width = a->basis->term_count + 1;
+    bool is_weighted = !isnan(a->common_noise);
+    BF_TRY(bf_row_summary_empty(a->basis, is_weighted, scratch, &p->total, error));
+    BF_TRY(bf_row_summary_empty(a->basis, is_weighted, scratch, &p->recent, error));
+    BF_TRY(bf_matrix_new(width, width, scratch, &p->crosses[0], error));
+    BF_TRY(bf_matrix_new(width, is_weighted ? width : 0, scratch, &p->crosses[1], error));
+    BF_TRY(BF_NEW(scratch, p->seen, a->basis->factor_count, error));
     BF_TRY(bf_matrix_new(rows, width, scratch, &p->high, error));
     BF_TRY(bf_matrix_new(rows, width, scratch, &p->low, error));
-    BF_TRY(bf_matrix_new(width, width, scratch, &p->cross, error));
     BF_TRY(BF_NEW(scratch, p->has_low, width, error));
     return BF_NEW(scratch, p->norms, width, error);
 }
 
-/* Makes the part's summary whole and symmetric. */
-static void complete(part *p, double *centers) {
-    bf_precise gram = p->summary.gram;
-    for (size_t i = 0; i < gram.rows; i++) {
-        for (size_t j = i; j < gram.rows; j++) {
-            bf_precise_add(gram, i, j, bf_dd_of(*bf_at(p->cross, i, j) + *bf_at(p->cross, j, i)));
-            bf_precise_set(gram, j, i, bf_precise_get(gram, i, j));
+static void find_multiplied_factors(const bf_basis *basis, bool *is_multiplied) {
+    for (size_t t = 1; t < basis->term_count; t++) {
+        for (size_t k = 0; k < basis->terms[t].count; k++) {
+            size_t f = basis->terms[t].powers[k].factor;
+            is_multiplied[f] |= basis->factors[f].own_term != 0 && basis->factors[f].own_term != t;
         }
     }
-    p->summary.centers = centers;
 }
 
 static bf_status accumulate(accumulator *a, bf_rows *rows, bf_row_summary *summary,
@@ -212,29 +267,35 @@ static bf_status accumulate(accumulator *a, bf_rows *rows, bf_row_summary *summa
     double expected = bf_rows_expected(rows);
     double work = expected * (pow((double)basis->term_count, 2) + 100);
     bf_pass pass = {.visit = add_block,
-                    .prepare = choose_centers,
                     .context = a,
                     .workers = (size_t)bf_threads_for(work),
                     .block_rows = bf_round_up((size_t)fmin(expected + 1, BF_BLOCK_ROWS), BF_PAD)};
-    BF_TRY(BF_NEW(scratch, a->centers, basis->factor_count + 1, error));
+    BF_TRY(BF_NEW(scratch, a->is_multiplied, basis->factor_count, error));
+    find_multiplied_factors(basis, a->is_multiplied);
     BF_TRY(BF_NEW(scratch, a->parts, pass.workers, error));
     for (size_t w = 0; w < pass.workers; w++) {
-        BF_TRY(new_part(basis, pass.block_rows, scratch, &a->parts[w], error));
+        BF_TRY(new_part(a, pass.block_rows, scratch, &a->parts[w], error));
     }
     BF_TRY(bf_rows_scan(rows, &pass, error));
-    for (size_t w = 0; w < pass.workers; w++) {
-        if (a->parts[w].summary.target.count > 0) {
-            complete(&a->parts[w], a->centers);
-            BF_TRY(bf_row_summary_merge(basis, &a->parts[w].summary, summary, error));
+    for (part *p = a->parts; p < a->parts + pass.workers; p++) {
+        if (p->total.target.count > 0) {
+            BF_TRY(bf_row_summary_merge(basis, &p->total, summary, error));
         }
+        BF_TRY(flush(basis, p, summary, error));
     }
     summary->skipped = (double)rows->skipped;
+    double size =
+        hypot(summary->target.mean, sqrt(summary->target.squares / summary->target.count));
+    if (size > 0 && size < 1 / BF_LARGEST_VALUE) {
+        return BF_FAIL(error, BF_ERROR_DATA,
+                       "the target is too small (around %.0e); change its units", size);
+    }
     return BF_OK;
 }
 
 bf_status bf_row_summary_of(const bf_basis *basis, bf_rows *rows, double common_noise,
                             bf_arena *arena, bf_row_summary *summary, bf_error *error) {
-    BF_TRY(bf_row_summary_empty(basis, arena, summary, error));
+    BF_TRY(bf_row_summary_empty(basis, !isnan(common_noise), arena, summary, error));
     accumulator a = {.basis = basis, .common_noise = common_noise};
     bf_arena scratch = {0};
     bf_status status = accumulate(&a, rows, summary, &scratch, error);

@@ -5,6 +5,11 @@
 
 #include <math.h>
 
+static const double FEW_DEGREES = 30;
+
+/* How many sds above its mean the log noise is matched: where 95% intervals are decided. */
+static const double UPPER_SIDE = 1.3;
+
 typedef struct {
     const bf_linear_request *request;
     bf_linear_system system;
@@ -12,7 +17,8 @@ typedef struct {
     bf_linear_solution solution;
     double rows;
     double target_scale;
-    double noise; /* in the summary's weighting */
+    double noise;    /* in the summary's weighting */
+    double widening; /* of a Student-t's scale over that */
     bf_posterior *posterior;
     bf_arena *scratch;
     bf_error *error;
@@ -20,7 +26,6 @@ typedef struct {
 
 bf_posterior bf_posterior_blank(void) {
     return (bf_posterior){.degrees = INFINITY,
-                          .prior_degrees = INFINITY,
                           .log_evidence = NAN,
                           .r_squared = NAN,
                           .converged = true,
@@ -46,6 +51,13 @@ static double log_normal_density(const fit *f, double squares) {
            f->system.summary->log_noise;
 }
 
+/* A common noise that was learnt beside known ones makes only its share of the variance uncertain,
+ * which is worth more degrees of freedom (Satterthwaite, 1946). */
+static double degrees_beside_known_noise(const fit *f, double spare) {
+    double share = pow(f->request->noise / exp(f->system.summary->log_noise / f->rows), 2);
+    return f->request->was_learnt && share > 1e-4 ? spare / (share * share) : INFINITY;
+}
+
 /* Least squares, and the flat prior's classical t intervals. */
 static bf_status fit_flat(fit *f) {
     bf_posterior *posterior = f->posterior;
@@ -56,7 +68,9 @@ static bf_status fit_flat(fit *f) {
     bool is_mle = f->request->estimate == BF_ESTIMATE_MLE;
     posterior->map_noise = f->noise;
     posterior->residual_sd = is_mle ? residual_sd : NAN;
-    if (isnan(f->noise)) {
+    if (f->request->is_weighted) {
+        posterior->degrees = degrees_beside_known_noise(f, spare);
+    } else if (isnan(f->noise)) {
         f->noise = is_mle ? sqrt(squares / f->rows) : residual_sd;
         posterior->map_noise = residual_sd;
         posterior->degrees = spare;
@@ -82,24 +96,51 @@ static bf_status learn_hyperparameters(fit *f, bf_scales *scales) {
         bf_weight_prior_scale(&f->prior, j, scales->signal);
     }
     if (kind == BF_PRIOR_ARD && scales->learns_signal) {
-        BF_TRY(bf_learn_relevance(&f->system, &f->prior, scales, f->error));
+        BF_TRY(bf_learn_relevance(&f->system, &f->prior, scales, f->scratch, f->error));
     }
     f->noise = scales->noise;
     return BF_OK;
 }
 
+/* The mean and sd of log(sigma / scale) where sigma^2 is scaled inverse chi-squared, from the
+ * series of the digamma and trigamma functions. */
+static double log_noise_mean(double degrees) {
+    return 1 / (2 * degrees) + 1 / (6 * degrees * degrees);
+}
+
+static double log_noise_sd(double degrees) {
+    return sqrt((1 + (1 + 2 / (3 * degrees)) / degrees) / (2 * degrees));
+}
+
 /* The default prior is conjugate, so integrating the noise out makes predictions Student-t. Its
  * scales were learnt from these same rows, so they add no degrees of freedom, and each term that
- * the data determine takes one away. With strong signals that gives the classical N - P. */
-static void integrate_noise(fit *f, const bf_scales *scales) {
+ * the data determine takes one away. With strong signals that gives the classical N - P.
+ *
+ * With few to spare, the noise's posterior is far from its mode and may have a second one. It is
+ * then integrated numerically, and the t is matched to its spread and to its upper side. */
+static bf_status integrate_noise(fit *f, const bf_scales *scales) {
     bf_posterior *posterior = f->posterior;
-    posterior->squares = f->solution.squares;
-    posterior->square_count = f->rows - (double)f->prior.first_scaled;
-    if (f->request->estimate == BF_ESTIMATE_BAYES) {
-        posterior->prior_degrees = BF_PRIOR_DEGREES;
-        posterior->degrees =
-            fmax(BF_PRIOR_DEGREES, posterior->square_count - scales->effective_terms);
+    double spare = f->rows - (double)f->prior.first_scaled - scales->effective_terms;
+    if (f->request->is_weighted) {
+        posterior->degrees = fmax(BF_LEAST_DEGREES, degrees_beside_known_noise(f, spare));
+        return BF_OK;
     }
+    posterior->degrees = spare;
+    if (spare >= FEW_DEGREES) {
+        return BF_OK;
+    }
+    bf_moments log_noise;
+    BF_TRY(bf_noise_moments(&f->system, &f->prior, scales, &log_noise, f->error));
+    double sd = sqrt(log_noise.squares / log_noise.count);
+    double degrees = FEW_DEGREES;
+    for (int i = 0; i < 30; i++) {
+        degrees = fmin(fmax(degrees * pow(log_noise_sd(degrees) / sd, 2), BF_LEAST_DEGREES),
+                       2 * FEW_DEGREES);
+    }
+    posterior->degrees = degrees;
+    f->widening =
+        exp(log_noise.mean - log_noise_mean(degrees) + UPPER_SIDE * (sd - log_noise_sd(degrees)));
+    return BF_OK;
 }
 
 static bf_status fit_with_prior(fit *f) {
@@ -108,21 +149,53 @@ static bf_status fit_with_prior(fit *f) {
     bf_scales scales;
     BF_TRY(learn_hyperparameters(f, &scales));
     BF_TRY(bf_linear_solve(&f->system, &f->prior, f->noise, f->scratch, &f->solution, f->error));
-    posterior->map_noise = f->noise;
     posterior->converged = scales.converged;
     posterior->log_occam_factor = scales.log_occam_factor;
     posterior->log_evidence = log_normal_density(f, f->solution.squares) +
                               (double)bf_prior_rank(&f->prior) * log(f->noise) -
                               0.5 * f->solution.log_determinant;
     posterior->score = posterior->log_evidence + posterior->log_occam_factor;
-    if (scales.learns_noise && request->kind != BF_PRIOR_FIXED) {
-        integrate_noise(f, &scales);
+    bool is_conjugate = request->kind != BF_PRIOR_FIXED && isnan(request->intercept_sd);
+    if (is_conjugate && scales.learns_noise) {
+        posterior->squares = f->solution.squares;
+        posterior->square_count = f->rows - (double)f->prior.first_scaled;
     }
+    if (is_conjugate && f->request->estimate == BF_ESTIMATE_BAYES &&
+        (scales.learns_noise || f->request->was_learnt)) {
+        BF_TRY(integrate_noise(f, &scales));
+    }
+    f->noise *= f->widening;
+    posterior->map_noise = f->noise;
     if (f->request->estimate == BF_ESTIMATE_MAP && !f->request->is_weighted) {
         double sd = request->kind == BF_PRIOR_FIXED ? request->sd : NAN;
         posterior->ridge = pow(f->noise / (scales.learns_signal ? scales.signal : sd), 2);
     }
     return BF_OK;
+}
+
+/* A term's weight in the residual, with the target as the last term. */
+static bf_dd residual_weight(const fit *f, bf_precise map, size_t term) {
+    if (term == map.rows) {
+        return bf_dd_of(-1);
+    }
+    double center = f->system.summary->centers[f->system.basis->factor_count];
+    return bf_dd_subtract(bf_precise_get(map, term, map.columns - 1),
+                          bf_dd_of(term == 0 ? center : 0));
+}
+
+/* Of the map's mean, with rows weighted by their counts alone. */
+static double counted_residual_squares(const fit *f, bf_precise map) {
+    bf_precise gram = bf_row_summary_counted(f->system.summary);
+    bf_dd sum = {0};
+    for (size_t i = 0; i < gram.rows; i++) {
+        bf_dd row = {0};
+        for (size_t j = 0; j < gram.rows; j++) {
+            row = bf_dd_add(row,
+                            bf_dd_multiply(bf_precise_get(gram, i, j), residual_weight(f, map, j)));
+        }
+        sum = bf_dd_add(sum, bf_dd_multiply(row, residual_weight(f, map, i)));
+    }
+    return fmax(0, sum.high);
 }
 
 static bf_status publish_weights(fit *f, bf_arena *arena) {
@@ -131,12 +204,20 @@ static bf_status publish_weights(fit *f, bf_arena *arena) {
     bf_weight_prior updated = {0};
     BF_TRY(
         bf_precise_multiply(f->prior.map, f->solution.update, f->scratch, &updated.map, f->error));
+    f->posterior->r_squared = 1 - counted_residual_squares(f, updated.map) /
+                                      bf_row_summary_moments(summary, basis->term_count).squares;
     for (size_t j = 0; j < bf_prior_rank(&updated); j++) {
         bf_weight_prior_scale(&updated, j, f->posterior->map_noise);
     }
     BF_TRY(bf_weights_of(updated.map, basis, summary, arena, &f->posterior->weights, f->error));
     if (f->prior.is_flat) {
         return BF_OK;
+    }
+    /* The scaled terms' prior follows the noise, and shares its t. The intercept's sd does not. */
+    for (size_t j = 0; j < bf_prior_rank(&f->prior); j++) {
+        bool is_intercept = j < f->prior.first_scaled;
+        bf_weight_prior_scale(
+            &f->prior, j, is_intercept ? 1 / bf_student_sd(f->posterior->degrees) : f->widening);
     }
     return bf_weights_of(f->prior.map, basis, summary, arena, &f->posterior->prior, f->error);
 }
@@ -159,8 +240,6 @@ static bf_status fit_summary(fit *f, const bf_basis *basis, const bf_row_summary
     }
     f->posterior->noise_sd = isnan(request->noise) ? f->noise : request->noise;
     f->posterior->log_likelihood = log_normal_density(f, residual_squares);
-    f->posterior->r_squared =
-        1 - residual_squares / bf_row_summary_moments(summary, basis->term_count).squares;
     return publish_weights(f, arena);
 }
 
@@ -172,6 +251,7 @@ bf_status bf_linear_posterior(const bf_linear_request *request, const bf_basis *
     fit f = {.request = request,
              .rows = summary->target.count,
              .target_scale = bf_target_scale(summary, request->prior.has_intercept),
+             .widening = 1,
              .posterior = posterior,
              .scratch = &scratch,
              .error = error};

@@ -4,8 +4,8 @@
 
 #include "linear/prior.h"
 
-/* The default prior's degrees of freedom for the noise variance: above 2, so that sds exist. */
-#define BF_PRIOR_DEGREES 2.5
+/* The least degrees of freedom under the default prior: above 2, so that sds exist. */
+#define BF_LEAST_DEGREES 2.5
 
 typedef enum {
     BF_ESTIMATE_BAYES,
@@ -18,6 +18,7 @@ typedef struct {
     bf_estimate estimate;
     double noise;     /* NaN to estimate it */
     bool is_weighted; /* the summary's rows are divided by their noise sds */
+    bool was_learnt;  /* then, whether `noise` came from these rows */
 } bf_linear_request;
 
 /* What every model has, a GP too. A value that does not apply is NaN. */
@@ -27,7 +28,6 @@ typedef struct {
     double noise_sd;
     /* Student-t where finite, and then the weights' maps and noise_sd are scales, not sds. */
     double degrees;
-    double prior_degrees;
     double log_evidence;
     double log_occam_factor;
     double r_squared;

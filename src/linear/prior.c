@@ -46,19 +46,19 @@ static bf_status given_map(const builder *b, bf_precise *map) {
     size_t count = b->basis->term_count - b->first_term;
     if (given->count != count) {
         return BF_FAIL(b->error, BF_ERROR_DATA,
-                       "the prior has the wrong size: %zu, for a model of %zu coefficients%s",
+                       "--prior has the wrong size: %zu, for a model of %zu coefficients%s",
                        given->count, count,
                        b->first_term == 0 ? " (the intercept comes first)" : "");
     }
     bf_matrix covariance = bf_matrix_of(given->covariance, count, count);
     bf_root root;
-    BF_TRY(bf_check_covariance(covariance, "the prior's covariance", b->arena, b->error));
+    BF_TRY(bf_check_covariance(covariance, "--prior's covariance", b->arena, b->error));
     BF_TRY(bf_semidefinite_root(covariance, NULL, b->arena, &root, b->error));
     size_t rank = root.factor.columns;
     BF_TRY(bf_precise_new(b->basis->term_count, rank + 1, b->arena, map, b->error));
     for (size_t i = 0; i < count; i++) {
         if (!(fabs(given->mean[i]) <= BF_LARGEST_VALUE)) {
-            return BF_FAIL(b->error, BF_ERROR_DATA, "the prior's mean %zu is %g", i + 1,
+            return BF_FAIL(b->error, BF_ERROR_DATA, "--prior's mean %zu is %g", i + 1,
                            given->mean[i]);
         }
         bf_precise_set(*map, b->first_term + i, rank, bf_dd_of(given->mean[i]));
@@ -139,10 +139,13 @@ static double shared_scale(const builder *b, const bf_row_summary *summary, size
 
 /* Without an intercept, a term's distance from 0 is part of its size. */
 static bf_status scaled_map_through_origin(const builder *b, bf_precise *map) {
-    bf_row_summary plain;
-    BF_TRY(bf_row_summary_empty(b->basis, b->arena, &plain, b->error));
-    BF_TRY(bf_row_summary_gram_at(b->basis, b->summary, plain.centers, b->arena, &plain.gram,
-                                  b->error));
+    size_t center_count = b->basis->factor_count + 1;
+    bf_row_summary plain = {0};
+    double *zeros = NULL;
+    BF_TRY(BF_NEW(b->arena, zeros, center_count, b->error));
+    BF_TRY(BF_COPY(b->arena, plain.centers, b->summary->centers, center_count, b->error));
+    BF_TRY(bf_precise_copy(bf_row_summary_counted(b->summary), b->arena, &plain.gram, b->error));
+    BF_TRY(bf_row_summary_shift(b->basis, zeros, &plain, b->error));
     BF_TRY(diagonal_map(b, 1, map));
     for (size_t t = 1; t < b->basis->term_count; t++) {
         bf_precise_set(*map, t, t - 1, bf_dd_of(1 / shared_scale(b, &plain, t)));

@@ -10,6 +10,8 @@ typedef struct {
     /* Symmetric, with the target (less the offset) after the terms. A row's weight is its count,
      * divided by its noise variance where there is a noise column. */
     bf_precise gram;
+    /* Only then, the same with counts alone: priors must not depend on which rows are precise. */
+    bf_precise counted;
     double *centers;  /* by factor, then the target's: their means, where they can be centred */
     double log_noise; /* the sum over rows of log noise sd, where there is a noise column */
     bf_moments target;
@@ -18,24 +20,27 @@ typedef struct {
     bf_tail tail; /* of the input, if there is only one */
 } bf_row_summary;
 
-bf_status bf_row_summary_empty(const bf_basis *basis, bf_arena *arena, bf_row_summary *summary,
-                               bf_error *error);
+static inline bf_precise bf_row_summary_counted(const bf_row_summary *summary) {
+    return summary->counted.rows > 0 ? summary->counted : summary->gram;
+}
+
+bf_status bf_row_summary_empty(const bf_basis *basis, bool is_weighted, bf_arena *arena,
+                               bf_row_summary *summary, bf_error *error);
 
 /* One pass over the rows. `common_noise` is the sd that adds to the noise column's, or NaN to
  * ignore that column. */
 bf_status bf_row_summary_of(const bf_basis *basis, bf_rows *rows, double common_noise,
                             bf_arena *arena, bf_row_summary *summary, bf_error *error);
 
-/* Adds the rows of `part`, which has the same basis. */
+/* Adds the rows of `part`, which has the same basis and weighting, and centres on the means. */
 bf_status bf_row_summary_merge(const bf_basis *basis, const bf_row_summary *part,
                                bf_row_summary *summary, bf_error *error);
 
-/* The Gram matrix as it would be with other centers. */
-bf_status bf_row_summary_gram_at(const bf_basis *basis, const bf_row_summary *summary,
-                                 const double *centers, bf_arena *scratch, bf_precise *gram,
-                                 bf_error *error);
+/* Moves the summary to other centers. */
+bf_status bf_row_summary_shift(const bf_basis *basis, const double *centers,
+                               bf_row_summary *summary, bf_error *error);
 
-/* Of one centred term, or of the target, with the rows' weights. */
+/* Of one centred term, or of the target, with the rows weighted by their counts. */
 bf_moments bf_row_summary_moments(const bf_row_summary *summary, size_t column);
 
 #endif

@@ -118,13 +118,16 @@ static bf_status decompose(const bf_linear_system *system, const bf_weight_prior
     return BF_OK;
 }
 
+static bf_hyperprior signal_prior(const bf_scales *scales, size_t scaled_count) {
+    return bf_signal_prior(scales->target_scale / sqrt(fmax(1, (double)scaled_count)));
+}
+
 /* The evidence can have a mode that explains the data and one that calls them noise. */
 static bf_status climb_from_starts(spectrum *s, size_t scaled_count, bf_error *error) {
     bf_scales *scales = s->scales;
     double residual_sd = sqrt(s->other_squares / fmax(1, s->other_count));
-    double signal = scales->target_scale / sqrt(fmax(1, (double)scaled_count));
     bf_hyperprior priors[2] = {bf_noise_prior(scales->target_scale, BF_LEAST_LINEAR_NOISE),
-                               bf_signal_prior(signal)};
+                               signal_prior(scales, scaled_count)};
     double starts[][2] = {{priors[0].mean, priors[1].mean},
                           {log(residual_sd), priors[1].mean + 3},
                           {log(scales->target_scale), priors[1].mean - 2}};
@@ -168,6 +171,58 @@ bf_status bf_learn_scales(const bf_linear_system *system, const bf_weight_prior 
     for (size_t i = 0; status == BF_OK && i < s.size; i++) {
         double noise_share = pow(scales->noise, 2) / variance_at(&s, i);
         scales->effective_terms += 1 - noise_share * noise_share;
+    }
+    bf_arena_free(&scratch);
+    return status;
+}
+
+/* The posterior density of the log noise, up to a factor, by the rectangle rule in the signal. */
+static double noise_density(spectrum *s, const bf_hyperprior *priors, double log_noise,
+                            double signal_step, double log_peak) {
+    enum {
+        SIGNAL_STEPS = 24
+    };
+    int reach = s->scales->learns_signal ? SIGNAL_STEPS : 0;
+    double density = 0;
+    for (int k = -reach; k <= reach; k++) {
+        double theta[2] = {log_noise, k * signal_step};
+        double value = 0;
+        log_evidence(s, theta, &value, NULL);
+        density += exp(value - log_peak + bf_hyperprior_log_density(priors[0], theta[0]) +
+                       bf_hyperprior_log_density(priors[1], theta[1]));
+    }
+    return density;
+}
+
+static bf_moments integrate_log_noise(spectrum *s, size_t scaled_count) {
+    const bf_scales learnt = *s->scales;
+    bf_hyperprior priors[2] = {bf_noise_prior(learnt.target_scale, BF_LEAST_LINEAR_NOISE),
+                               signal_prior(&learnt, scaled_count)};
+    priors[1].mean = learnt.learns_signal ? priors[1].mean - log(learnt.signal) : 0;
+    s->scales->signal = 1; /* the prior has been scaled already */
+    double mode = log(learnt.noise);
+    double log_peak = 0;
+    log_evidence(s, (double[]){mode, 0}, &log_peak, NULL);
+    double signal_step = fmin(0.3, 0.3 / sqrt(learnt.effective_terms));
+    double low = fmax(priors[0].low, mode - 7);
+    double high = fmax(mode, log(learnt.target_scale)) + 5;
+    bf_moments moments = {0};
+    for (int i = 0; low + 0.08 * i < high; i++) {
+        double log_noise = low + 0.08 * i;
+        double density = noise_density(s, priors, log_noise, signal_step, log_peak);
+        moments = bf_moments_merge(moments, (bf_moments){density, log_noise - mode, 0});
+    }
+    return moments;
+}
+
+bf_status bf_noise_moments(const bf_linear_system *system, const bf_weight_prior *prior,
+                           const bf_scales *scales, bf_moments *log_noise, bf_error *error) {
+    bf_arena scratch = {0};
+    bf_scales varied = *scales;
+    spectrum s = {.scales = &varied};
+    bf_status status = decompose(system, prior, &scratch, &s, error);
+    if (status == BF_OK) {
+        *log_noise = integrate_log_noise(&s, bf_prior_rank(prior) - prior->first_scaled);
     }
     bf_arena_free(&scratch);
     return status;

@@ -79,16 +79,28 @@ static void transfer_basis(bf_archive *archive, bf_model *model) {
     bf_archive_number(archive, "basis_log_occam_factor", &resolved->log_occam_factor);
 }
 
+static void transfer_gram(bf_archive *archive, const char *high_key, const char *low_key,
+                          size_t size, bf_precise *gram) {
+    bf_matrix high = bf_matrix_of(gram->high, size, size);
+    bf_matrix low = bf_matrix_of(gram->low, size, size);
+    bf_archive_matrix(archive, high_key, size, size, &high);
+    bf_archive_matrix(archive, low_key, size, size, &low);
+    if (is_loading(archive)) {
+        *gram = (bf_precise){high.data, low.data, size, size};
+    }
+}
+
 static void transfer_summary(bf_archive *archive, bf_model *model) {
     bf_row_summary *summary = &model->summary;
     const bf_basis *basis = &model->resolved.basis;
     size_t size = basis->term_count + 1;
-    bf_matrix high = bf_matrix_of(summary->gram.high, size, size);
-    bf_matrix low = bf_matrix_of(summary->gram.low, size, size);
     bf_matrix centers = bf_matrix_of(summary->centers, basis->factor_count + 1, 1);
     bf_matrix tail = bf_matrix_of(summary->tail.values, summary->tail.count, 1);
-    bf_archive_matrix(archive, "summary.gram_high", size, size, &high);
-    bf_archive_matrix(archive, "summary.gram_low", size, size, &low);
+    transfer_gram(archive, "summary.gram_high", "summary.gram_low", size, &summary->gram);
+    if (!isnan(model->resolved.common_noise)) {
+        transfer_gram(archive, "summary.counted_high", "summary.counted_low", size,
+                      &summary->counted);
+    }
     bf_archive_matrix(archive, "summary.centers", centers.rows, 1, &centers);
     bf_archive_matrix(archive, "summary.largest_inputs", SIZE_MAX, 1, &tail);
     bf_archive_check(archive, tail.rows <= BF_TAIL_SIZE, "summary.largest_inputs");
@@ -97,7 +109,6 @@ static void transfer_summary(bf_archive *archive, bf_model *model) {
                          "summary.centers");
     }
     if (is_loading(archive)) {
-        summary->gram = (bf_precise){high.data, low.data, size, size};
         summary->centers = centers.data;
         summary->tail.count = tail.rows;
         memcpy(summary->tail.values, tail.data, tail.rows * sizeof(double));
@@ -130,7 +141,6 @@ static void transfer_posterior(bf_archive *archive, bf_model *model) {
     }
     bf_archive_number(archive, "noise_sd", &posterior->noise_sd);
     bf_archive_number(archive, "degrees", &posterior->degrees);
-    bf_archive_number(archive, "prior_degrees", &posterior->prior_degrees);
     bf_archive_number(archive, "log_evidence", &posterior->log_evidence);
     bf_archive_number(archive, "log_occam_factor", &posterior->log_occam_factor);
     bf_archive_number(archive, "r_squared", &posterior->r_squared);

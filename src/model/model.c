@@ -118,9 +118,10 @@ bf_status bf_model_spacing(const bf_model *model, double *last, double *step, bf
     BF_TRY(BF_REQUIRE(model != NULL && last != NULL && step != NULL, error));
     const bf_tail *tail = &model->summary.tail;
     if (tail->count == 0) {
-        return BF_FAIL(error, BF_ERROR_USAGE,
-                       "stepping ahead needs a model fitted to one input, and this has %zu",
-                       model->roles.inputs.count);
+        return BF_FAIL(
+            error, BF_ERROR_USAGE,
+            "stepping ahead needs a model fitted to rows of one input, not %.0f rows of %zu",
+            model->summary.target.count, model->roles.inputs.count);
     }
     *last = tail->values[tail->count - 1];
     *step = bf_tail_step(tail);

@@ -77,6 +77,8 @@ static bf_status summarise(bf_call *call, const bf_model *model, bf_summary **re
     BF_TRY(put_coefficients(model, level, summary, call->error));
     put_text(summary, "kernel", kernel);
     put_text(summary, "solver", model->gp != NULL ? "exact" : NULL);
+    bool is_ml = bf_option_is(model->definition, "hyper", "ml");
+    put_text(summary, "hyper", model->gp == NULL ? NULL : is_ml ? "ml" : "map");
     put_number(summary, "jitter", model->gp != NULL ? model->gp->problem.jitter : NAN);
     bf_summary_put(summary, summary->root, "converged", json_boolean(model->posterior.converged));
     bf_summary_put_strings(summary, "warnings", &model->warnings);

@@ -1,4 +1,4 @@
-/* Predictions point by point. joint.c has those of many points together. */
+/* Predictions for each row of a table. joint.c has those of many points together. */
 #include "model/predictor.h"
 
 #include "base/student.h"
@@ -99,91 +99,4 @@ bf_status bf_predict(const bf_model *model, const bf_table *points, const bf_opt
     bf_call call = bf_call_begin(options, error);
     prediction job = {.count = count, .outputs = outputs};
     return bf_call_end(&call, predict(&call, model, points, names, &job), NULL);
-}
-
-bf_status bf_predict_arrays(const bf_model *model, size_t rows, const double *x,
-                            ptrdiff_t row_stride, ptrdiff_t column_stride, double *mean, double *sd,
-                            bf_error *error) {
-    BF_TRY(BF_REQUIRE(model != NULL && x != NULL, error));
-    bf_table *table = NULL;
-    BF_TRY(bf_table_new(rows, &table, error));
-    bf_status status = BF_OK;
-    for (size_t d = 0; status == BF_OK && d < model->roles.inputs.count; d++) {
-        status = bf_table_add_numbers(table, model->roles.inputs.items[d],
-                                      x + (ptrdiff_t)d * column_stride, row_stride, error);
-    }
-    if (status == BF_OK) {
-        status = bf_predict(model, table, NULL, sd != NULL ? 2 : 1, (const char *[]){"mean", "sd"},
-                            (double *[]){mean, sd}, error);
-    }
-    bf_table_free(table);
-    return status;
-}
-
-struct bf_workspace {
-    bf_arena arena;
-    bf_block point;
-    bf_predictor predictor;
-};
-
-void bf_workspace_free(bf_workspace *workspace) {
-    if (workspace != NULL) {
-        bf_arena_free(&workspace->arena);
-    }
-}
-
-static bf_status make_workspace(bf_call *call, const bf_model *model, bf_workspace **result) {
-    bf_arena *arena = &call->scratch;
-    bf_workspace *workspace = NULL;
-    bf_predictor_request request = {.capacity = 1, .wants_spread = true};
-    BF_TRY(BF_NEW(arena, workspace, 1, call->error));
-    BF_TRY(bf_block_new(1, model->roles.inputs.count, arena, &workspace->point, call->error));
-    BF_TRY(bf_predictor_new(model, request, arena, &workspace->predictor, call->error));
-    workspace->point.inputs.rows = 1;
-    workspace->point.places[0] = 1;
-    workspace->arena = *arena;
-    *arena = (bf_arena){0};
-    *result = workspace;
-    return BF_OK;
-}
-
-bf_status bf_workspace_new(const bf_model *model, bf_workspace **workspace, bf_error *error) {
-    BF_TRY(BF_REQUIRE(model != NULL && workspace != NULL, error));
-    bf_call call = bf_call_begin(NULL, error);
-    return bf_call_end(&call, make_workspace(&call, model, workspace), NULL);
-}
-
-static void set_if_wanted(double *output, double value) {
-    if (output != NULL) {
-        *output = value;
-    }
-}
-
-bf_status bf_predict_point(bf_workspace *workspace, const double *x, double *mean, double *sd,
-                           double *latent_sd, bf_error *error) {
-    BF_TRY(BF_REQUIRE(workspace != NULL && x != NULL, error));
-    bf_predictor *p = &workspace->predictor;
-    bf_block *point = &workspace->point;
-    const bf_options *definition = p->model->definition;
-    for (size_t d = 0; d < point->inputs.columns; d++) {
-        if (!(fabs(x[d]) <= BF_LARGEST_VALUE)) {
-            return BF_FAIL(error, BF_ERROR_DATA, "input '%s' is %g",
-                           p->model->roles.inputs.items[d], x[d]);
-        }
-        *bf_at(point->inputs, 0, d) = x[d];
-    }
-    bf_pad_points(point->inputs);
-    if (definition->mean != NULL) {
-        point->values[BF_OFFSET][0] =
-            definition->mean(x, point->inputs.columns, definition->mean_context);
-    }
-    p->wants_spread = sd != NULL || latent_sd != NULL;
-    bf_runtime before = bf_runtime_enter(NULL);
-    bf_status status = bf_predictor_run(p, point, false, error);
-    bf_runtime_leave(before);
-    BF_TRY(status);
-    set_if_wanted(mean, p->mean[0]);
-    set_if_wanted(sd, bf_student_sd(p->degrees) * bf_predictor_noisy_scale(p, point, 0));
-    set_if_wanted(latent_sd, bf_student_sd(p->degrees) * sqrt(p->variance[0]));
-    return BF_OK;
 }

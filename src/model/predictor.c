@@ -35,11 +35,10 @@ bf_status bf_predictor_new(const bf_model *model, bf_predictor_request request, 
     }
     bool plugs_in = !request.from_prior && bf_model_plugs_in(model);
     bf_matrix map = request.from_prior ? posterior->prior.centered : posterior->weights.centered;
-    double degrees = request.from_prior ? posterior->prior_degrees : posterior->degrees;
     *predictor = (bf_predictor){.model = model,
                                 .map = map,
                                 .rank = plugs_in ? 0 : map.rows - 1,
-                                .degrees = plugs_in ? INFINITY : degrees,
+                                .degrees = plugs_in ? INFINITY : posterior->degrees,
                                 .noise = posterior->noise_sd,
                                 .wants_spread = request.wants_spread,
                                 .uses_rows = !request.from_prior && site_count(model) > 0};
@@ -129,7 +128,7 @@ bf_status bf_predictor_run(bf_predictor *p, const bf_block *block, bool is_repea
     bf_simd()->add_scaled(count, 1, block->values[BF_OFFSET], p->mean);
     for (size_t i = 0; i < count; i++) {
         if (!isfinite(p->mean[i])) {
-            return BF_FAIL(error, BF_ERROR_DATA, "%s %zu: the prediction overflows",
+            return BF_FAIL(error, BF_ERROR_DATA, "%s %zu: the prediction is not a finite number",
                            block->place_word, block->places[i]);
         }
     }

@@ -65,7 +65,7 @@ static bf_status make_prior(bf_call *call, const bf_table *points) {
     BF_TRY(bf_basis_build(expressions.basis, &model->roles.inputs,
                           (bf_basis_hints){.extents = extents}, &model->arena, basis, call->error));
     model->resolved.common_noise = NAN;
-    BF_TRY(bf_row_summary_empty(basis, &model->arena, &model->summary, call->error));
+    BF_TRY(bf_row_summary_empty(basis, false, &model->arena, &model->summary, call->error));
     if (expressions.kernel != NULL) {
         BF_TRY(build_kernel(call, expressions.kernel, extents));
     }
@@ -128,6 +128,15 @@ static bf_status kernel_matrix(bf_call *call, const char *expression, const bf_t
     /* Row-major K(X, Z) is column-major K(Z, X). */
     bf_matrix result = bf_matrix_of(matrix, z->rows, x->rows);
     bf_kernel_fill(&evaluator, second.inputs, first.inputs, result);
+    for (size_t j = 0; j < first.inputs.rows; j++) {
+        for (size_t i = 0; i < second.inputs.rows; i++) {
+            if (!isfinite(*bf_at(result, i, j))) {
+                return BF_FAIL(call->error, BF_ERROR_DATA,
+                               "the kernel is not finite between points %zu and %zu",
+                               first.rows[j] + 1, second.rows[i] + 1);
+            }
+        }
+    }
     bf_spread_matrix(&second, &first, result);
     return BF_OK;
 }

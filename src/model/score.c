@@ -171,8 +171,8 @@ static bf_status score_rows(bf_call *call, scoring *s, bf_rows *rows) {
         call, s->model, rows, (bf_predictor_request){.wants_spread = true}, &pass, &s->predictors));
     double degrees = s->predictors[0].degrees;
     if (s->leaves_out) {
-        double least = s->model->posterior.prior_degrees;
-        degrees = fmax(degrees - 1, isfinite(least) ? least : 0);
+        bool is_flat = s->model->posterior.prior.centered.columns == 0;
+        degrees = fmax(degrees - 1, is_flat ? 0 : BF_LEAST_DEGREES);
     }
     set_degrees(s, degrees, call->options);
     return scan(call, s, rows, &pass);

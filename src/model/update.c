@@ -19,8 +19,8 @@ static bf_status start_like(bf_call *call, const bf_model *source) {
     model->resolved = source->resolved;
     BF_TRY(bf_basis_from_text(source->resolved.basis.text, &model->roles.inputs, &model->arena,
                               &model->resolved.basis, call->error));
-    return bf_row_summary_empty(&model->resolved.basis, &model->arena, &model->summary,
-                                call->error);
+    return bf_row_summary_empty(&model->resolved.basis, !isnan(model->resolved.common_noise),
+                                &model->arena, &model->summary, call->error);
 }
 
 static bf_status add_summary(bf_call *call, const bf_row_summary *part) {
@@ -79,6 +79,19 @@ static bool are_same_text(const char *a, const char *b) {
     return a == NULL || b == NULL ? a == b : strcmp(a, b) == 0;
 }
 
+static bool are_same_but_for_spaces(const char *a, const char *b) {
+    while (a != NULL && b != NULL) {
+        a += strspn(a, " ");
+        b += strspn(b, " ");
+        if (*a != *b || *a == '\0') {
+            return *a == *b;
+        }
+        a++;
+        b++;
+    }
+    return false;
+}
+
 static bool are_same_prior(const bf_given_prior *a, const bf_given_prior *b) {
     size_t bytes = a->count * sizeof(double);
     return a->count == b->count &&
@@ -109,6 +122,8 @@ static bf_status check_like(const bf_call *call, const bf_model *like) {
         const char *value = bf_option_text(call->options, name);
         if (!bf_option_defines_model(i) || !bf_option_given(call->options, name) ||
             strcmp(name, "seed") == 0 || are_same_option(call->options, like->definition, name) ||
+            (strcmp(name, "basis") == 0 &&
+             are_same_but_for_spaces(value, bf_option_text(like->definition, name))) ||
             (strcmp(name, "target") == 0 && are_same_text(value, like->roles.columns[BF_TARGET]))) {
             continue;
         }
@@ -158,6 +173,19 @@ static const char *difference(const bf_model *a, const bf_model *b, bf_flag *fla
     return is_same_mean ? NULL : "mean function";
 }
 
+static bf_status warn_of_twin(bf_call *call, const bf_model *const *models, size_t index) {
+    bf_model *merged = call->model;
+    for (size_t i = 0; i < index; i++) {
+        if (models[i]->summary.hash == models[index]->summary.hash) {
+            return bf_strings_add(
+                &merged->warnings, &merged->arena, call->error,
+                "models %zu and %zu have the same target values, which now count twice", i + 1,
+                index + 1);
+        }
+    }
+    return BF_OK;
+}
+
 static bf_status merge(bf_call *call, const bf_model *const *models, size_t count) {
     for (size_t i = 0; i < count; i++) {
         BF_TRY(BF_REQUIRE(models[i] != NULL, call->error));
@@ -179,6 +207,7 @@ static bf_status merge(bf_call *call, const bf_model *const *models, size_t coun
     BF_TRY(start_like(call, models[0]));
     for (size_t i = 0; i < count; i++) {
         BF_TRY(add_summary(call, &models[i]->summary));
+        BF_TRY(warn_of_twin(call, models, i));
     }
     return refit_linear(call);
 }

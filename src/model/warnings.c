@@ -49,8 +49,10 @@ static bf_status warn_of_rows(bf_model *model, bf_error *error) {
     }
     if (summary->target.count <= 1) {
         return WARN(model, error,
-                    "one row cannot teach the noise or the effect of any input; the intervals "
-                    "come from the priors");
+                    "%s cannot teach the noise or the effect of any input; the intervals come from "
+                    "the priors",
+                    summary->target.count == 1 ? "one row"
+                                               : "counts that sum to less than one row");
     }
     if (summary->target.squares == 0) {
         BF_TRY(WARN(model, error,
@@ -69,15 +71,40 @@ static bf_status warn_of_linear(bf_model *model, bool learns_noise, bf_error *er
                     "weights' uncertainty",
                     bf_option_text(model->definition, "estimate")));
     }
+    if (bf_option_is(model->definition, "prior", "ard") && rows < 3 * (double)count) {
+        BF_TRY(WARN(model, error,
+                    "with so few rows for each term, pruning may drop real effects and make the "
+                    "intervals too narrow"));
+    }
     if (learns_noise && rows > 1 && rows <= (double)count) {
         return WARN(model, error, "%g rows for %zu coefficients cannot tell noise from signal%s",
                     rows, count, is_flat ? ", so there are no intervals" : "; the priors decide");
+    }
+    if (learns_noise && !is_flat && rows > 1 && rows < (double)count + 3) {
+        return WARN(model, error,
+                    "%g rows for %zu coefficients say little about the noise, so the intervals may "
+                    "be too narrow; --noise or --prior flat is safer",
+                    rows, count);
     }
     if (is_flat && !bf_model_plugs_in(model) && model->posterior.degrees <= 2) {
         return WARN(model, error,
                     "a flat prior leaves too few degrees of freedom (%g) for sds to exist; the "
                     "intervals hold",
                     model->posterior.degrees);
+    }
+    return BF_OK;
+}
+
+static bf_status warn_of_bounds(bf_model *model, bf_error *error) {
+    const bf_kernel *kernel = &model->gp->kernel;
+    for (size_t p = 0; p < kernel->parameter_count; p++) {
+        const bf_parameter *parameter = &kernel->parameters[p];
+        double value = model->gp->problem.values[p];
+        double gap = fmin(value - parameter->low, parameter->high - value);
+        if (parameter->low < parameter->high && gap <= 1e-12 * fabs(value)) {
+            BF_TRY(WARN(model, error, "%s's %s stopped at its bound, %g",
+                        parameter->leaf->source->name, parameter->key, value));
+        }
     }
     return BF_OK;
 }
@@ -96,11 +123,17 @@ static bf_status warn_of_gp(bf_model *model, bool learns_noise, bf_error *error)
     }
     if (problem->jitter > 0) {
         BF_TRY(WARN(model, error,
-                    "there is next to no noise, so a jitter of %.2g of the variance was added for "
-                    "numerical stability",
+                    "the noise is tiny beside the kernel's sd, so a jitter of %.2g of the variance "
+                    "was added for numerical stability",
                     problem->jitter));
     }
-    return BF_OK;
+    if (problem->noise == 0 && model->roles.columns[BF_NOISE] == NULL &&
+        model->posterior.r_squared < 1 - 1e-6) {
+        BF_TRY(WARN(model, error,
+                    "this kernel is too smooth to pass through the rows, so the intervals are too "
+                    "narrow; leave out --noise 0, or use a shorter length"));
+    }
+    return warn_of_bounds(model, error);
 }
 
 bf_status bf_model_add_warnings(bf_model *model, bf_error *error) {

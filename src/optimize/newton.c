@@ -223,11 +223,17 @@ static double log_occam_factor(search *s) {
 static bf_status climb(search *s, bf_optimum *optimum, bf_error *error) {
     BF_TRY(differentiate(s, error));
     double gain = propose(s);
+    bool has_improved = false;
     for (int steps = 0; steps < MOST_STEPS && s->radius > SMALLEST_RADIUS; steps++) {
-        if (!(gain > s->objective->tolerance)) {
+        /* A small radius promises little only because it is small, so let it grow back. */
+        bool is_regrowing =
+            has_improved && s->radius < 0.1 && largest_of(s->step, s->count) > 0.5 * s->radius;
+        if (isnan(gain) || (gain <= s->objective->tolerance && !is_regrowing)) {
             break;
         }
+        double before = s->score;
         BF_TRY(try_step(s, error));
+        has_improved = s->score > before;
         gain = propose(s);
     }
     /* A radius that rounding in the evidence has shrunk promises little wherever it is. */

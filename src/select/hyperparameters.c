@@ -62,6 +62,7 @@ typedef struct {
     double median;
     double mean;
     double count;
+    bool is_even;
 } gaps;
 
 static bf_status measure_gaps(const bf_sites *sites, size_t column, double fallback,
@@ -78,8 +79,9 @@ static bf_status measure_gaps(const bf_sites *sites, size_t column, double fallb
         }
     }
     bf_sort_numbers(sorted, count);
-    *found = count > 0 ? (gaps){sorted[count / 2], span / (double)count, (double)count}
-                       : (gaps){fallback, fallback, 1};
+    *found = count > 0 ? (gaps){sorted[count / 2], span / (double)count, (double)count,
+                                sorted[count / 4] > 0.8 * sorted[3 * count / 4]}
+                       : (gaps){fallback, fallback, 1, false};
     return BF_OK;
 }
 
@@ -115,6 +117,7 @@ static bf_status study_period(bf_hyperparameters *h, size_t k, double scale, bf_
                                .column = column_of(parameter),
                                .target = sites->residual,
                                .spacing = fmax(g.median, g.mean / 4),
+                               .is_even = g.is_even,
                                .low = parameter->low,
                                .high = parameter->high,
                                .has_harmonics =

@@ -18,8 +18,9 @@ enum {
     OTHER_DEGREE = 8
 };
 
-/* Noise passes this multiple of its median power once in 4,000 times. */
-static const double SIGNIFICANT = 12;
+/* Noise passes these multiples of its median power once in 4,000 times, and once in 30. */
+static const double CONVINCING = 12;
+static const double SUGGESTIVE = 5;
 
 typedef struct {
     size_t count;
@@ -126,10 +127,10 @@ static double find_peak(const spectrum *s, double lowest, double highest) {
     return (double)best + 0.5 * (power[best + 1] - power[best - 1]) / bend;
 }
 
-static bool stands_out(const spectrum *s, double frequency, double peak) {
+static bool stands_out(const spectrum *s, double frequency, double peak, double multiple) {
     size_t k = (size_t)lround(frequency);
     return k < s->count && !s->is_taken[k] && s->power[k] > 1e-3 * s->power[lround(peak)] &&
-           s->power[k] > SIGNIFICANT * background(s, k);
+           s->power[k] > multiple * background(s, k);
 }
 
 static bool are_coprime(size_t a, size_t b) {
@@ -147,14 +148,23 @@ static double find_fundamental(const spectrum *s, double peak, double lowest) {
         int balance = 0;
         for (size_t h = 1; h < bf_max(m, 6) && (double)h * frequency < (double)s->count; h++) {
             if (are_coprime(h, m)) {
-                balance += stands_out(s, (double)h * frequency, peak) ? 1 : -1;
+                balance += stands_out(s, (double)h * frequency, peak, SUGGESTIVE) ? 1 : -1;
             }
         }
-        if (balance > 0 || stands_out(s, frequency, peak)) {
+        if (balance > 0 || stands_out(s, frequency, peak, CONVINCING)) {
             return frequency;
         }
     }
     return peak;
+}
+
+/* On daily rows a period of 7/3 repeats every 7 days too, so it fits a week as well as 7 does. The
+ * evidence cannot tell them apart, but between the rows it is wrong. */
+static bool is_alias(const bf_period_search *search, double harmonic, double cycle) {
+    double harmonic_steps = harmonic / search->spacing;
+    return search->is_even && harmonic_steps < 10 && fabs(remainder(harmonic_steps, 1)) > 0.05 &&
+           cycle > 1.5 * harmonic && fabs(remainder(cycle / harmonic, 1)) < 0.1 &&
+           fabs(remainder(cycle / search->spacing, 1)) < 0.1;
 }
 
 /* Marks a frequency, its nearest side lobes and its first `harmonics` multiples. */
@@ -201,17 +211,31 @@ bf_status bf_find_periods(const bf_period_search *search, double periods[BF_PEAK
     BF_TRY(measure_spectrum(search, scratch, &s, &span, error));
     double unit = span * OVERSAMPLING; /* a period is this over its frequency */
     double lowest = fmax(0, unit / search->high);
-    for (size_t rank = 0; rank < BF_PEAK_COUNT; rank++) {
-        double frequency = find_peak(&s, lowest, fmin(INFINITY, unit / search->low));
-        if (frequency == 0) {
-            periods[rank] = rank > 0 ? periods[rank - 1] : span;
-            continue;
+    size_t found = 0;
+    while (found < BF_PEAK_COUNT) {
+        double peak = find_peak(&s, lowest, fmin(INFINITY, unit / search->low));
+        if (peak == 0) {
+            break;
         }
-        frequency = search->has_harmonics ? find_fundamental(&s, frequency, lowest) : frequency;
+        /* A cycle and its strongest harmonic are both offered, for the evidence to choose. */
+        double cycle = search->has_harmonics ? find_fundamental(&s, peak, lowest) : peak;
+        bool is_imitation = is_alias(search, unit / peak, unit / cycle);
+        for (size_t k = 0; k < found; k++) {
+            is_imitation |= is_alias(search, unit / peak, periods[k]);
+        }
+        if (!is_imitation) {
+            periods[found++] = unit / peak;
+        }
+        if (cycle < peak && found < BF_PEAK_COUNT) {
+            periods[found++] = unit / cycle;
+        }
         /* A cycle seen only a few times may be a trend, and its multiples cycles of their own. */
-        bool owns_multiples = search->has_harmonics && frequency >= 3 * OVERSAMPLING;
-        take(&s, frequency, owns_multiples ? HIGHEST_HARMONIC : 1);
-        periods[rank] = unit / frequency;
+        bool owns_multiples = search->has_harmonics && cycle >= 3 * OVERSAMPLING;
+        take(&s, cycle, owns_multiples ? HIGHEST_HARMONIC : 1);
+        take(&s, peak, 1);
+    }
+    for (; found < BF_PEAK_COUNT; found++) {
+        periods[found] = found > 0 ? periods[found - 1] : span;
     }
     return BF_OK;
 }

@@ -5,7 +5,7 @@
 #include "linalg/matrix.h"
 
 enum {
-    BF_PEAK_COUNT = 4
+    BF_PEAK_COUNT = 5
 };
 
 typedef struct {
@@ -13,9 +13,10 @@ typedef struct {
     size_t column;
     const double *target;
     double spacing; /* nothing shorter than twice this is sought */
+    bool is_even;   /* most gaps are exactly that spacing */
     double low;     /* further bounds on the period; NaN for none */
     double high;
-    bool has_harmonics; /* then a peak stands for the longest cycle that it is a harmonic of */
+    bool has_harmonics; /* then a peak may be a harmonic of a longer cycle */
 } bf_period_search;
 
 /* The periods of the strongest peaks, once smooth trends are removed. Where there are fewer

@@ -96,7 +96,7 @@ TEST(predicting_a_point_allocates_nothing) {
     bf_workspace *workspace = NULL;
     double mean = 0;
     double sd = 0;
-    OK(bf_workspace_new(model, &workspace, &last_error));
+    OK(bf_workspace_new(model, 2, &workspace, &last_error));
     allocations = 0;
     OK(bf_predict_point(workspace, data.x[0], &mean, &sd, NULL, &last_error));
     assert_int_equal(allocations, 0);

@@ -15,7 +15,8 @@ typedef struct {
 
 static void *predict_sample(void *context) {
     predictions *p = context;
-    p->status = bf_predict_arrays(p->model, SAMPLE_ROWS, p->data->x[0], 2, 1, p->mean, p->sd, NULL);
+    p->status =
+        bf_predict_arrays(p->model, SAMPLE_ROWS, 2, p->data->x[0], 2, 1, p->mean, p->sd, NULL);
     return NULL;
 }
 
@@ -63,7 +64,7 @@ TEST(one_point_equals_the_batch) {
         predictions batch = {.model = models[m], .data = &data};
         bf_workspace *workspace = NULL;
         predict_sample(&batch);
-        OK(bf_workspace_new(models[m], &workspace, &last_error));
+        OK(bf_workspace_new(models[m], 2, &workspace, &last_error));
         for (size_t i = 0; i < SAMPLE_ROWS; i++) {
             double mean = 0;
             double sd = 0;
@@ -71,11 +72,32 @@ TEST(one_point_equals_the_batch) {
             NEAR(mean, batch.mean[i], 1e-12);
             NEAR(sd, batch.sd[i], 1e-12);
         }
-        FAILS(bf_predict_point(workspace, (double[]){1, NAN}, NULL, NULL, NULL, &last_error),
+        FAILS(bf_predict_point(workspace, (double[]){1, INFINITY}, NULL, NULL, NULL, &last_error),
               BF_ERROR_DATA, "x2");
+        OK(bf_predict_point(workspace, (double[]){1, NAN}, batch.mean, batch.sd, NULL,
+                            &last_error));
+        assert_true(isnan(batch.mean[0]) && isnan(batch.sd[0]));
         bf_workspace_free(workspace);
         bf_model_free(models[m]);
     }
+}
+
+TEST(arrays_keep_their_layout_when_a_model_uses_part_of_them) {
+    sample_data data = make_sample(1);
+    bf_model *second_only = fit_sample(&data, OPTIONS("model", "linear", "basis", "x2"));
+    double weights[2];
+    double mean = 0;
+    bf_model_coefficients(second_only, weights, NULL);
+    OK(bf_predict_arrays(second_only, 1, 2, (double[]){100, 3}, 2, 1, &mean, NULL, &last_error));
+    NEAR(mean, weights[0] + 3 * weights[1], 1e-13);
+    bf_model_free(second_only);
+
+    bf_model *both = fit_sample(&data, OPTIONS("model", "linear"));
+    expect_same_predictions(both, fit_sample(&data, OPTIONS("model", "linear", "inputs", "x2,x1")),
+                            1e-10);
+    FAILS(bf_predict_arrays(both, 1, 1, weights, 1, 1, &mean, NULL, &last_error), BF_ERROR_USAGE,
+          "2 inputs");
+    bf_model_free(both);
 }
 
 TEST(threads_share_a_loaded_model) {
@@ -261,6 +283,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(either_layout_and_negative_strides),
         cmocka_unit_test(one_point_equals_the_batch),
+        cmocka_unit_test(arrays_keep_their_layout_when_a_model_uses_part_of_them),
         cmocka_unit_test(threads_share_a_loaded_model),
         cmocka_unit_test(callback_kernel_equals_its_built_in_twin),
         cmocka_unit_test(indefinite_callback_is_refused),

@@ -103,6 +103,29 @@ TEST(draws_have_the_moments_and_repeat_by_seed) {
     bf_gaussian_free(joint);
 }
 
+TEST(a_nearly_singular_conditional_is_a_covariance) {
+    enum {
+        SIZE = 60
+    };
+    static double covariance[SIZE][SIZE];
+    static double zeros[SIZE];
+    size_t every_other[SIZE / 2];
+    for (size_t i = 0; i < SIZE; i++) {
+        every_other[i / 2] = i;
+        for (size_t j = 0; j < SIZE; j++) {
+            covariance[i][j] = exp(-pow(((double)i - (double)j) / 8, 2));
+        }
+    }
+    bf_gaussian *made[3] = {0};
+    OK(bf_gaussian_new(SIZE, zeros, covariance[0], &made[0], &last_error));
+    OK(bf_gaussian_conditional(made[0], SIZE / 2, every_other, zeros, &made[1], &last_error));
+    OK(bf_gaussian_new(SIZE / 2, zeros, bf_gaussian_covariance(made[1]), &made[2], &last_error));
+    NEAR(bf_gaussian_covariance(made[2])[0], 0, 1e-5);
+    for (size_t k = 0; k < BF_LENGTH(made); k++) {
+        bf_gaussian_free(made[k]);
+    }
+}
+
 TEST(bad_input) {
     bf_gaussian *g = NULL;
     FAILS(bf_gaussian_new(2, MEAN, (double[]){1, 0.5, 0.4, 1}, &g, &last_error), BF_ERROR_DATA,
@@ -128,6 +151,7 @@ int main(void) {
         cmocka_unit_test(density_is_marginal_times_conditional),
         cmocka_unit_test(singular_covariance),
         cmocka_unit_test(draws_have_the_moments_and_repeat_by_seed),
+        cmocka_unit_test(a_nearly_singular_conditional_is_a_covariance),
         cmocka_unit_test(bad_input),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

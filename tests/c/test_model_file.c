@@ -33,7 +33,7 @@ static bf_status load(file f) {
     bf_status status =
         bf_model_from_bytes(memcpy(copy, f.bytes, f.size), f.size, &model, &last_error);
     if (status == BF_OK) {
-        bf_predict_arrays(model, 1, (double[]){1}, 0, 0, results, results + 1, NULL);
+        bf_predict_arrays(model, 1, 2, (double[]){1}, 0, 0, results, results + 1, NULL);
         bf_model_summary(model, NULL, &summary, NULL);
     }
     bf_summary_free(summary);

@@ -145,6 +145,10 @@ def test_outputs_survive_failures():
     )
     refused("predict", "m.bf", "new.csv", "-o", "out", "--covariance", "no/c.csv", says="no/c.csv")
     refused("fit", "data.csv", "-o", "data.csv", says="would replace", status=2)
+    refused("predict", "m.bf", "new.csv", "-o", "q", "--covariance", "./q", says="would replace")
+    with open("data.csv") as data:
+        command = [BUILD / "bellfit", "fit", "-", "-o", "data.csv"]
+        assert subprocess.run(command, stdin=data, capture_output=True).returncode == 2
     assert Path("out").read_text() == "precious"
     assert sorted(os.listdir()) == ["data.csv", "late.csv", "m.bf", "new.csv", "out"]
 

@@ -69,6 +69,17 @@ def test_names_and_coefficients_in_the_users_units(curve, basis, has_intercept):
     assert fit_linear("--basis", summary["basis"], *options) == summary
 
 
+@pytest.mark.usefixtures("curve")
+def test_bumps_at_one_place_have_different_names():
+    summary = fit_linear(
+        "--basis", "rbf(a, centers=[1], bandwidth=1) + rbf(a, centers=[1], bandwidth=2)"
+    )
+    assert [entry["name"] for entry in summary["coefficients"][1:]] == [
+        "rbf(a=1)",
+        "rbf(a=1, bandwidth=2)",
+    ]
+
+
 def test_centres_by_number_span_the_data(curve):
     summary = fit_linear("--basis", "rbf(a, centers=5, bandwidth=1)")
     centers = [float(value) for value in re.search(r"\[(.*)\]", summary["basis"])[1].split(",")]

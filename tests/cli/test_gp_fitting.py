@@ -41,7 +41,9 @@ def test_maximum_evidence_matches_scikit_learn(curve):
 
 
 def test_starts_bounds_and_priors(curve):
-    assert value_of(fit("--kernel", "se(a, length~bounded(3, 2, 5))"), "length") == 2
+    bounded = fit("--kernel", "se(a, length~bounded(3, 2, 5))")
+    assert value_of(bounded, "length") == 2
+    assert bounded["warnings"] == ["se's length stopped at its bound, 2"]
     assert value_of(
         fit("--kernel", "se(a, length~lognormal(2, 0.001))"), "length"
     ) == pytest.approx(2, rel=1e-3)
@@ -137,6 +139,46 @@ def test_period_is_found(seed):
     write(x=x, y=np.sin(x) + 0.2 * random.normal(size=150))
     for kernel in "periodic", "cosine":
         assert value_of(fit("--kernel", kernel), "period") == pytest.approx(2 * np.pi, rel=0.01)
+
+
+@pytest.mark.parametrize("period", [7, 12, 24])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_seasonal_profile_gives_its_period_and_not_a_harmonic(period, seed):
+    random = np.random.default_rng(seed)
+    x = np.arange(300)
+    write(x=x, y=random.normal(size=period)[x % period] + 0.2 * random.normal(size=300))
+    assert value_of(fit("--kernel", "periodic"), "period") == pytest.approx(period, rel=0.002)
+
+
+@pytest.mark.parametrize(
+    "kernel",
+    ["periodic(a)", "periodic(a, period~bounded(4, 2, 10))", "periodic(a, period~lognormal(4, 1))"],
+)
+def test_a_cycle_under_a_larger_effect(random, kernel):
+    a, b = random.uniform(0, 20, size=(2, 250))
+    write(a=a, b=b, y=np.sin(2 * np.pi * a / 2.5) + (b - 8) ** 2 + 0.1 * random.normal(size=250))
+    assert value_of(fit("--kernel", kernel + " + se(b)"), "period") == pytest.approx(2.5, rel=0.01)
+
+
+@pytest.mark.parametrize("kind", ["clusters", "outlier", "idle inputs", "fine surface"])
+def test_fine_structure_is_not_called_noise(random, kind):
+    a, b, c = random.uniform(size=(3, 1000 if kind == "fine surface" else 300))
+    inputs, truth = {
+        "clusters": ({"a": a + 1000 * (b > 0.5)}, np.sin(25 * a)),
+        "outlier": ({"a": np.append(a[:-1], 1e6)}, np.sin(25 * a)),
+        "idle inputs": ({"a": a, "b": b, "c": c}, np.sin(60 * a)),
+        "fine surface": ({"a": a, "b": b}, np.sin(50 * a) * np.sin(50 * b)),
+    }[kind]
+    write(**inputs, y=truth + 0.1 * random.normal(size=len(a)))
+    assert fit()["noise_sd"] < 0.15
+
+
+def test_a_kernel_too_smooth_to_interpolate_says_so(curve):
+    summary = fit("--kernel", "se(a, sd=1, length=3)", "--noise", 0)
+    assert any("too smooth" in line for line in summary["warnings"])
+    assert summary["r_squared"] == pytest.approx(
+        report("score", "m.bf", "data.csv")["r_squared"], abs=0.01
+    )
 
 
 def test_pure_noise_and_an_idle_input(random):

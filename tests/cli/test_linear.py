@@ -11,6 +11,7 @@ from helpers import (
     assert_normal_prediction,
     coefficients,
     condition,
+    fit,
     fit_linear,
     predict,
     refused,
@@ -224,10 +225,59 @@ def test_untouched_directions_keep_their_prior_variance(random):
     untouched = np.linalg.svd(x)[2][10:]
     assert_close(untouched @ covariance @ untouched.T, 9 * np.eye(10), 1e-12)
     fit_linear()
-    point = {f"x{j}": [x[:, j].mean() + x[:, j].var() * untouched[0, j] * 1e6] for j in range(20)}
-    write("new.csv", **point)
-    prior, posterior = predict("--from-prior", "--level", 0.5), predict("--level", 0.5)
-    assert 0.8 < (posterior["latent_upper"] / prior["latent_upper"])[0] <= 1.001
+    write(
+        "new.csv",
+        **{f"x{j}": [x[:, j].mean() + x[:, j].var() * untouched[0, j] * 1e6] for j in range(20)},
+    )
+    assert predict()["latent_sd"] == pytest.approx(predict("--from-prior")["latent_sd"], rel=1e-6)
+
+
+def test_linear_models_and_gps_share_the_intercepts_prior(curve):
+    write("new.csv", a=[curve.x[:, 0].mean()], b=[curve.x[:, 1].mean()])
+    for options in ("--model", "linear"), ("--kernel", "constant(sd=0)", "--basis", "a + b"):
+        fit(*options)
+        assert predict("--from-prior")["latent_sd"] == pytest.approx(10 * curve.y.std(), rel=1e-12)
+    fit_linear("--intercept-sd", 2)
+    assert table("predict", "m.bf", "--at", "a=0,b=0", "--from-prior")[
+        "latent_upper"
+    ] == pytest.approx(stats.norm(0, 2).ppf(0.975))
+
+
+def test_one_precise_row_changes_neither_the_prior_nor_r_squared(curve):
+    evidences = []
+    for pinned in 1e-4, 1e-8:
+        write(a=curve.x[:, 0], y=curve.y, s=[pinned] + [0.8] * 39)
+        summary = fit_linear("--noise-column", "s", "--noise", 0)
+        evidences.append(summary["log_evidence_integrated"])
+        assert summary["r_squared"] == pytest.approx(
+            report("score", "m.bf", "data.csv")["r_squared"], rel=1e-9
+        )
+    assert evidences[0] == pytest.approx(evidences[1], abs=1e-4)
+
+
+def test_a_negligible_noise_column_keeps_the_t_intervals():
+    write(x=[1, 2, 3, 4], y=[1, 3, 2, 5], s=[1e-6] * 4)
+    plain = fit_linear("--prior", "flat", "--inputs", "x")
+    weighted = fit_linear("--prior", "flat", "--noise-column", "s")
+    assert_close(coefficients(weighted, "upper"), coefficients(plain, "upper"), 1e-3)
+
+
+def test_high_powers_of_sorted_rows(random):
+    x = np.linspace(0, 1, 20000)
+    y = np.sin(9 * x) + 0.01 * random.normal(size=20000)
+    write(x=x, y=y)
+    fit_linear("--basis", "poly(x, degree=22)", "--estimate", "mle")
+    expected = np.polynomial.Chebyshev.fit(x, y, 22)(x[::500])
+    assert_close(predict(points=write("new.csv", x=x[::500]))["mean"], expected, 1e-9)
+
+
+def test_ard_with_more_terms_than_rows(random):
+    x = random.normal(size=(2030, 60))
+    y = x[:, [5, 20, 41]] @ [3, -2, 2.5] + random.normal(size=2030)
+    for path, rows in ("data.csv", slice(30)), ("test.csv", slice(30, None)):
+        write(path, **{f"x{j}": x[rows, j] for j in range(60)}, y=y[rows])
+    assert np.flatnonzero(coefficients(fit_linear("--prior", "ard"))[1:]).tolist() == [5, 20, 41]
+    assert report("score", "m.bf", "test.csv")["coverage"] > 0.85
 
 
 def test_dependent_columns(curve):

@@ -81,6 +81,15 @@ def test_any_cut_of_any_units_merges_to_the_whole(curve, cut, log_shift, log_sca
     assert len(report("compare", "m.bf", "merged.bf")["models"]) == 2
 
 
+def test_merging_rows_with_a_noise_column(curve):
+    split(curve, [20])
+    options = ("--basis", "poly(a, degree=3)", "--noise-column", "b", "--noise", 0.1)
+    for k in 0, 1:
+        fit_linear(*options, data=f"part{k}.csv", model=f"{k}.bf")
+    assert_same_model(report("merge", "0.bf", "1.bf", "-o", "merged.bf"), fit_linear(*options))
+    assert "count twice" in report("merge", "0.bf", "0.bf", "-o", "merged.bf")["warnings"][0]
+
+
 def test_update_keeps_the_resolved_basis(curve):
     split(curve, [20])
     first = fit_linear("--basis", "rbf(a, centers=5)", data="part0.csv", model="0.bf")

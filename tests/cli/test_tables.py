@@ -63,8 +63,17 @@ def test_missing_cells_skip_a_row_or_empty_its_results():
     assert np.isnan(covariance).sum() == 5
     assert_close(np.diag(covariance)[::2], result["latent_sd"][::2] ** 2, 1e-14)
     assert np.isnan(table("sample", "m.bf", "new.csv")["draw_1"]).tolist() == [False, True, False]
-    assert "1 row has a missing input" in run("predict", "m.bf", "new.csv").stderr
+    assert "1 row has a missing value" in run("predict", "m.bf", "new.csv").stderr
     assert run("predict", "m.bf", "new.csv", "--quiet").stderr == ""
+
+
+def test_a_blank_line_among_one_column_of_points_keeps_its_place():
+    fit_linear(data="-", stdin=CLEAN)
+    assert np.isnan(predict(points="-", stdin="x\n1\n\n3\n")["mean"]).tolist() == [
+        False,
+        True,
+        False,
+    ]
 
 
 def test_text_passes_through_but_never_as_a_formula():
@@ -126,6 +135,7 @@ def test_ahead_does_not_drift_with_rounded_values(random, model, months):
         ("x,y\n1,-inf\n", ["line 2", "column 'y'", "not a finite number"]),
         ("x,y\n1,1e999\n", ["line 2", "not a finite number"]),
         ("x,y\n1,2\n3,1e200\n", ["line 3", "too large"]),
+        ("x,y\n1,1e-170\n2,3e-170\n", "too small"),
         ("x,y\n1,2\n3\n", "line 3 has 1 cell, but the header has 2"),
         ("x,y\n1,5,2,5\n", "line 2 has 4 cells"),
         ('x,y\n1,2\n"3,4\n5,6\n', "line 3: a quote is never closed"),

@@ -34,6 +34,7 @@ bf_status bf_exact_new(const bf_gp_problem *problem, bf_arena *arena, bf_exact *
         BF_TRY(bf_evaluator_new(problem->kernel, problem->values, arena, &exact->evaluators[w],
                                 error));
     }
+    BF_TRY(BF_NEW(arena, exact->noises, size, error));
     BF_TRY(bf_matrix_new(size, size, arena, &exact->factor, error));
     BF_TRY(bf_matrix_new(rank + 1, rank + 1, arena, &exact->update, error));
     BF_TRY(bf_matrix_new(size, rank + 1, arena, &exact->dual, error));
@@ -55,7 +56,8 @@ bool bf_exact_factor(bf_exact *exact) {
     double *variances = exact->stacked.data;
     for (size_t i = 0; i < size; i++) {
         double *diagonal = bf_at(exact->factor, i, i);
-        *diagonal += bf_site_noise(problem, i, *diagonal);
+        exact->noises[i] = bf_site_noise(problem, i, *diagonal);
+        *diagonal += exact->noises[i];
         variances[i] = *diagonal;
     }
     bool is_sound = bf_cholesky(exact->factor);

@@ -9,6 +9,7 @@ typedef struct {
     const bf_gp_problem *problem;
     size_t workers;
     bf_evaluator *evaluators;
+    double *noises;   /* each site's variance besides the kernel's */
     bf_matrix factor; /* L, with L L^T = K, the kernel plus noise */
 
     /* Results of bf_exact_condition, with H the trend and r the residual. The posterior of u is
