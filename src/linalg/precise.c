@@ -124,8 +124,8 @@ static bool try_cholesky(bf_precise gram, double ridge, bf_precise upper) {
 bf_status bf_precise_cholesky(bf_precise gram, bf_arena *arena, bf_precise *upper,
                               bf_error *error) {
     BF_TRY(bf_precise_new(gram.rows, gram.rows, arena, upper, error));
-    for (int attempt = 0; attempt < 8; attempt++) {
-        if (try_cholesky(gram, 1e-28 * pow(100, attempt), *upper)) {
+    for (int attempt = 0; attempt < 10; attempt++) {
+        if (try_cholesky(gram, 1e-31 * pow(100, attempt), *upper)) {
             return BF_OK;
         }
     }

@@ -46,7 +46,7 @@ bf_status bf_precise_multiply(bf_precise a, bf_precise b, bf_arena *arena, bf_pr
                               bf_error *error);
 
 /* The upper triangle R with R^T R = gram, which may be singular: its diagonal is first raised by
- * about 1e-28 of itself, just above the rounding error that a Gram matrix carries. */
+ * 1e-31 of itself, or as much more as the rounding error that it carries needs. */
 bf_status bf_precise_cholesky(bf_precise gram, bf_arena *arena, bf_precise *upper, bf_error *error);
 
 /* The R of the QR decomposition of `matrix` stacked on diag(extra), by Givens rotations. */

@@ -2,6 +2,7 @@
 #include "linear/row_summary.h"
 
 #include "base/threads.h"
+#include "linear/shortcut.h"
 
 #include <math.h>
 #include <string.h>
@@ -18,6 +19,7 @@ typedef struct {
     /* The rows since the centers last moved, with only the upper triangles. */
     bf_row_summary recent;
     bf_matrix crosses[2]; /* high^T low, for `gram` and for `counted` */
+    bf_shortcut shortcut; /* for `gram` */
     range *seen;          /* by factor */
     bf_matrix high;
     bf_matrix low;
@@ -113,6 +115,7 @@ static bf_status flush(const bf_basis *basis, part *p, bf_row_summary *total, bf
     complete(recent->gram, p->crosses[0]);
     complete(recent->counted, p->crosses[1]);
     BF_TRY(bf_row_summary_merge(basis, recent, total, error));
+    bf_shortcut_reset(&p->shortcut);
     bf_precise_zero(recent->gram);
     bf_precise_zero(bf_row_summary_counted(recent));
     *recent = (bf_row_summary){
@@ -180,6 +183,12 @@ static bf_status add_design(const bf_basis *basis, const bf_block *block, part *
                            block->place_word, block->places[0]);
         }
     }
+    if (gram.high == p->recent.gram.high &&
+        bf_shortcut_allows(&p->shortcut, gram, rows, p->norms)) {
+        simd->add_plain_gram(padded, p->high.columns, p->high.data, p->high.stride,
+                             bf_precise_row(gram, 0, 0));
+        return BF_OK;
+    }
     simd->dd_add_gram(padded, p->high.columns, p->high.data, p->high.stride, p->norms,
                       bf_precise_row(gram, 0, 0));
     add_cross_terms(rows, p, cross);
@@ -245,6 +254,7 @@ static bf_status new_part(const accumulator *a, size_t rows, bf_arena *scratch, 
     BF_TRY(bf_row_summary_empty(a->basis, is_weighted, scratch, &p->recent, error));
     BF_TRY(bf_matrix_new(width, width, scratch, &p->crosses[0], error));
     BF_TRY(bf_matrix_new(width, is_weighted ? width : 0, scratch, &p->crosses[1], error));
+    BF_TRY(bf_shortcut_new(width, scratch, &p->shortcut, error));
     BF_TRY(BF_NEW(scratch, p->seen, a->basis->factor_count, error));
     BF_TRY(bf_matrix_new(rows, width, scratch, &p->high, error));
     BF_TRY(bf_matrix_new(rows, width, scratch, &p->low, error));

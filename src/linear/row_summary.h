@@ -1,6 +1,7 @@
 /* All that linear regression needs of the rows, in O(P^2) memory: the Gram matrix of the centred
  * terms and the target. A Gram matrix squares the condition number, so it is summed to 30 digits,
- * which keeps more than a QR factor in doubles would and merges by addition. */
+ * which keeps more than a QR factor in doubles would and merges by addition. Large, well
+ * conditioned inputs take a shortcut. */
 #ifndef BF_LINEAR_ROW_SUMMARY_H
 #define BF_LINEAR_ROW_SUMMARY_H
 

@@ -1,6 +1,7 @@
 /* The table of one vector path. The build compiles this file once per instruction set. */
 #include "simd/array_loops.h"
 #include "simd/double_double_loops.h"
+#include "simd/gram_loops.h"
 #include "simd/kernel_loops.h"
 
 #define JOIN(a, b) a##b
@@ -32,4 +33,5 @@ const bf_simd_loops TABLE_OF(PATH) = {
     .dd_add_scaled = dd_add_scaled,
     .dd_rotate = dd_rotate,
     .dd_add_gram = dd_add_gram,
+    .add_plain_gram = add_plain_gram,
 };

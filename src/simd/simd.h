@@ -81,6 +81,9 @@ typedef struct {
      * starts at x + j * stride, has `rows` (padded) values, and has the norm norms[j]. */
     void (*dd_add_gram)(size_t rows, size_t width, const double *x, size_t stride,
                         const double *norms, bf_dd_row gram);
+    /* The same, with the block's own sums rounded to doubles. */
+    void (*add_plain_gram)(size_t rows, size_t width, const double *x, size_t stride,
+                           bf_dd_row gram);
 } bf_simd_loops;
 
 /* The best loops that this CPU runs, or those that BELLFIT_SIMD names. */

@@ -132,6 +132,8 @@ TEST(gram_has_thirty_digits) {
         double high[WIDTH][WIDTH] = {0};
         double low[WIDTH][WIDTH] = {0};
         simd->dd_add_gram(ROWS, WIDTH, x[0], ROWS, norms, (bf_dd_row){high[0], low[0]});
+        double plain[2][WIDTH * WIDTH] = {0};
+        simd->add_plain_gram(ROWS, WIDTH, x[0], ROWS, (bf_dd_row){plain[0], plain[1]});
         for (size_t at = 0; at < (size_t)WIDTH * WIDTH; at++) {
             size_t p = at / WIDTH;
             size_t q = at % WIDTH;
@@ -139,6 +141,7 @@ TEST(gram_has_thirty_digits) {
             for (size_t i = 0; p <= q && i < ROWS; i++) {
                 exact += (__int128)x[p][i] * (__int128)x[q][i];
             }
+            NEAR(plain[0][at], (double)exact, 2e-15 * norms[p] * norms[q]);
             NEAR((double)(exact - (__int128)high[p][q]), low[p][q], 1e-29 * norms[p] * norms[q]);
         }
     }

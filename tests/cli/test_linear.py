@@ -216,6 +216,22 @@ def test_tiny_noise_is_resolved(random, options):
     assert fit_linear(*options)["noise_sd"] == pytest.approx(noise.std(), rel=1e-3)
 
 
+@pytest.mark.parametrize("late_scale", [1, 1e9])
+def test_large_inputs_keep_their_digits_when_late_rows_spoil_the_conditioning(random, late_scale):
+    x = random.integers(-1000, 1000, size=(60000, 2)).astype(float)
+    x[45000:] += late_scale * x[45000:, :1]
+    y = x @ [2, -3] + random.integers(-500, 500, size=60000)
+    write(a=x[:, 0], b=x[:, 1], y=y)
+    exact = np.column_stack([np.ones(60000), x, y]).astype(np.int64).astype(object)
+    with mpmath.workdps(60):
+        gram = mpmath.matrix((exact.T @ exact).tolist())
+        weights = mpmath.lu_solve(gram[:3, :3], gram[:3, 3])
+        noise = mpmath.sqrt((gram[3, 3] - mpmath.fdot(weights, gram[:3, 3])) / 60000)
+    summary = fit_linear("--estimate", "mle", "--threads", 1)
+    np.testing.assert_allclose(coefficients(summary), [float(w) for w in weights], rtol=1e-12)
+    assert summary["noise_sd"] == pytest.approx(float(noise), rel=1e-9)
+
+
 def test_untouched_directions_keep_their_prior_variance(random):
     x = random.normal(size=(10, 20))
     write(**{f"x{j}": x[:, j] for j in range(20)}, y=random.normal(size=10))
