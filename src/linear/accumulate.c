@@ -271,14 +271,19 @@ static void find_multiplied_factors(const bf_basis *basis, bool *is_multiplied) 
     }
 }
 
+/* Each worker holds several matrices of the Gram's size, so a wide basis gets fewer. */
+static size_t workers_for(const bf_basis *basis, double rows) {
+    double entries = pow((double)basis->term_count, 2);
+    return bf_min((size_t)bf_threads_for(rows * (entries + 100)), 2 + (size_t)(2e7 / entries));
+}
+
 static bf_status accumulate(accumulator *a, bf_rows *rows, bf_row_summary *summary,
                             bf_arena *scratch, bf_error *error) {
     const bf_basis *basis = a->basis;
     double expected = bf_rows_expected(rows);
-    double work = expected * (pow((double)basis->term_count, 2) + 100);
     bf_pass pass = {.visit = add_block,
                     .context = a,
-                    .workers = (size_t)bf_threads_for(work),
+                    .workers = workers_for(basis, expected),
                     .block_rows = bf_round_up((size_t)fmin(expected + 1, BF_BLOCK_ROWS), BF_PAD)};
     BF_TRY(BF_NEW(scratch, a->is_multiplied, basis->factor_count, error));
     find_multiplied_factors(basis, a->is_multiplied);

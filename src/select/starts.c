@@ -18,7 +18,9 @@ static const double NOISES[] = {0.4, 0.05, 0.006};
 enum {
     MOST_SHORTNESSES = 12,
     /* Beyond this many columns, no sample is dense enough to show a short length in all of them. */
-    MOST_SHORT_COLUMNS = 4
+    MOST_SHORT_COLUMNS = 4,
+    /* Beyond this many, trying each column in turn would cost more than the fit. */
+    MOST_COLUMNS_IN_TURN = 40
 };
 
 static bool is_open(const bf_hyperparameters *h, size_t k, bf_parameter_kind kind) {
@@ -176,7 +178,8 @@ static bf_status add_second_opinions(const bf_hyperparameters *h, bf_starts_kind
         const bf_kernel_node *leaf = bf_free_parameter_at(h, k)->leaf;
         bool is_length = is_open(h, k, BF_PARAMETER_LENGTH);
         for (int step = 0; step < 3; step++) {
-            if (kind == BF_STARTS_ONE_SHORT && is_length && leaf->slots[1].count > 1) {
+            if (kind == BF_STARTS_ONE_SHORT && is_length && leaf->slots[1].count > 1 &&
+                leaf->column_count <= MOST_COLUMNS_IN_TURN) {
                 BF_TRY(add(list, 0.45 + 0.2 * step, k, 0));
             }
             if (kind == BF_STARTS_ALL_SHORT && starts_scale(h, k) && count_scales(h, k) == 0 &&
