@@ -195,15 +195,16 @@ bf_status bf_make_starts(bf_hyperparameters *h, bf_starts_kind kind, size_t rows
                          bf_starts *starts, bf_error *error) {
     recipes list = {.rows = rows, .arena = arena, .error = error};
     BF_TRY(kind == BF_STARTS_USUAL ? add_usual(h, &list) : add_second_opinions(h, kind, &list));
-    starts->variants = 1;
+    size_t variants = 1;
     if (kind == BF_STARTS_USUAL && h->count > h->kernel_count) {
-        starts->variants = BF_LENGTH(NOISES) - (h->problem->sites.inputs.columns > 1);
+        variants = BF_LENGTH(NOISES) - (h->problem->sites.inputs.columns > 1 ? 1 : 0);
     }
-    BF_TRY(bf_matrix_new(h->count, list.count * starts->variants, arena, &starts->thetas, error));
+    starts->variants = variants;
+    BF_TRY(bf_matrix_new(h->count, list.count * variants, arena, &starts->thetas, error));
     for (size_t i = 0; i < list.count; i++) {
-        for (size_t variant = 0; variant < starts->variants; variant++) {
+        for (size_t variant = 0; variant < variants; variant++) {
             list.items[i].noise = NOISES[variant];
-            make_start(h, list.items[i], bf_at(starts->thetas, 0, i * starts->variants + variant));
+            make_start(h, list.items[i], bf_at(starts->thetas, 0, i * variants + variant));
         }
     }
     return BF_OK;
