@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 enum {
-    MOST_THREADS = 256
+    MOST_THREADS = 64
 };
 
 static session *volatile interruptible;

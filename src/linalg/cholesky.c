@@ -145,7 +145,9 @@ static bool run_tiled(bf_matrix matrix, void (*queue)(tiling)) {
     bool failed = false;
     size_t width = tile_width(matrix.rows);
     tiling tiles = {matrix, width, (matrix.rows + width - 1) / width, &failed};
-#pragma omp parallel num_threads(bf_threads_for(pow((double)matrix.rows, 3) / 6))
+    size_t busy = bf_max(1, tiles.count * tiles.count / 4); /* more would find no ready tile */
+    size_t team = bf_min(busy, (size_t)bf_threads_for(pow((double)matrix.rows, 3) / 6));
+#pragma omp parallel num_threads((int)team)
     {
         unsigned mode = flush_subnormals();
         /* Not `single`: libgomp leaks the dependencies that any other thread queues. */

@@ -17,7 +17,8 @@ char *openblas_get_corename(void) __attribute__((weak));
 enum {
     OPENBLAS_SERIAL = 0,
     OPENBLAS_PTHREADS = 1,
-    MOST_THREADS = 256
+    /* OpenBLAS has buffers for only so many callers at once, and usual builds for this many. */
+    MOST_THREADS = 64
 };
 
 /* The pthread build's count is global, so the first caller in lowers it and the last one out
@@ -34,8 +35,8 @@ static bool is_openblas_build(int build) {
 
 bf_runtime bf_runtime_enter(const bf_options *options) {
     int openmp_threads = omp_get_max_threads();
-    size_t asked = bf_min(bf_option_whole(options, "threads"), MOST_THREADS);
-    int limit = asked == 0 ? openmp_threads : (int)asked;
+    size_t asked = bf_option_whole(options, "threads");
+    int limit = (int)bf_min(asked > 0 ? asked : (size_t)openmp_threads, MOST_THREADS);
     /* The serial build has no locks, so two threads must not call it at once. */
     bf_runtime before = {bf_threads_set(is_openblas_build(OPENBLAS_SERIAL) ? 1 : limit),
                          openmp_threads};

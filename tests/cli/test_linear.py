@@ -20,7 +20,7 @@ from helpers import (
     write,
 )
 from scipy import optimize, stats
-from scipy.special import logsumexp
+from scipy.special import digamma, logsumexp, polygamma
 
 CUBIC = ("--basis", "poly(a, degree=3) + b")
 
@@ -193,6 +193,34 @@ def test_default_prior_against_its_definition(curve):
     assert summary["log_evidence_integrated"] == pytest.approx(
         logsumexp(grid) + np.log(0.05 * 0.25), abs=0.15
     )
+
+
+@pytest.mark.parametrize("rows", [4, 9])
+def test_few_rows_match_the_t_to_the_posterior_of_the_noise(curve, rows):
+    x, y = curve.x[:rows, 1], curve.y[:rows]
+    write(x=x, y=y)
+    scaled, center = (x - x.mean()) / x.std(), np.log(y.std())
+    noises, signals = center + np.arange(-6, 6, 0.05), center + np.arange(-6, 6, 0.1)
+    fixed, varied = 100 * y.var() * np.ones((rows, rows)), np.outer(scaled, scaled)
+    density = np.zeros(len(noises))
+    for signal in signals:
+        joint = (
+            fixed + np.exp(2 * signal) * varied + np.exp(2 * noises)[:, None, None] * np.eye(rows)
+        )
+        squares = np.linalg.inv(joint) @ (y - y.mean()) @ (y - y.mean())
+        density += np.exp(-(squares + np.linalg.slogdet(joint)[1]) / 2) * stats.norm(
+            center, 1.25
+        ).pdf(signal)
+    density *= stats.norm(center - 1.5, 2).pdf(noises)
+    mean = np.average(noises, weights=density)
+    sd = np.sqrt(np.average((noises - mean) ** 2, weights=density))
+
+    summary = fit_linear()
+    half = summary["degrees_of_freedom"] / 2
+    t_mean = np.log(summary["noise_sd"]) + (np.log(half) - digamma(half)) / 2
+    t_sd = np.sqrt(polygamma(1, half)) / 2
+    assert t_sd == pytest.approx(min(sd, np.sqrt(polygamma(1, 1.25)) / 2), rel=0.02)
+    assert t_mean + 1.3 * t_sd == pytest.approx(mean + 1.3 * sd, abs=0.02)
 
 
 def test_default_prior_does_not_crush_a_large_slope():
