@@ -178,7 +178,10 @@ def test_saving_keeps_links_and_permissions():
     assert "40 rows" in output("show", "real.bf")
 
 
-PIECES = "se rq periodic linear features constant poly rbf log a b ( ( ) ) [ ] , , + * ^ = ~ ` 1 2 -1 1e300 sd length degree centers bounded"
+PIECES = (
+    "se rq periodic linear features constant poly rbf log a b ( ( ) ) [ ] , , + * ^ = ~ ` "
+    "1 2 -1 1e300 sd length degree centers bounded"
+)
 
 
 @settings(

@@ -62,8 +62,8 @@ KERNELS = {
     ),
     "features(poly(a, degree=2) + log(b), sd=0.5)": lambda x, z: features(x) @ features(z).T / 4,
     "constant(sd=3) + se(a, sd=2, length=0.7) * se(b, length=2)": lambda x, z: 9 + 4 * se(x, z),
-    "(se(sd=1, length=[0.7, 2]) + constant(sd=0.5)) * periodic(period=2, length=[1, 3])": lambda x, z: (
-        (se(x, z) + 0.25) * periodic(x, z, 2, [1, 3])
+    "(se(sd=1, length=2) + constant(sd=0.5)) * periodic(period=2, length=[1, 3])": lambda x, z: (
+        (se(x, z, 2) + 0.25) * periodic(x, z, 2, [1, 3])
     ),
 }
 SE = "se(sd=1, length=[0.7, 2])"
