@@ -138,9 +138,13 @@ static bool is_input(const session *s, const char *path, size_t first_input) {
     return found;
 }
 
+bool is_standard_output(const char *path) {
+    return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+}
+
 bf_status session_write(session *s, const char *option_name, size_t first_input, FILE **out) {
     const char *path = session_value(s, option_name);
-    if (path == NULL || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0) {
+    if (path == NULL || is_standard_output(path)) {
         *out = stdout;
         return BF_OK;
     }

@@ -44,6 +44,8 @@ bf_status session_read_file(session *s, FILE *file, const char *label, table_rea
  * begins with a flag has named its place already. */
 bf_status session_blame(session *s, const table_reader *reader, bf_status status);
 
+bool is_standard_output(const char *path);
+
 /* The file that an option names, or standard output. Operands from `first_input` on are refused,
  * so that a slip cannot replace the data. */
 bf_status session_write(session *s, const char *option_name, size_t first_input, FILE **out);

@@ -1,14 +1,12 @@
 /* The commands that make a model: fit, update and merge. */
 #include "cli/session.h"
 
-#include <string.h>
-
 /* Opened before the work, so that a bad path does not waste a long fit. *out stays NULL if the
  * model is not to be saved. */
 static bf_status open_model_output(session *s, size_t first_input, FILE **out) {
     const char *path = session_value(s, "output");
     *out = NULL;
-    if (path != NULL && (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0)) {
+    if (path != NULL && is_standard_output(path)) {
         return BF_FAIL(s->error, BF_ERROR_USAGE,
                        "a model is saved to a file, not to standard output");
     }

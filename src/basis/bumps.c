@@ -66,7 +66,9 @@ static void spread_centers(const bf_extent *extents, bumps *b) {
                            0.5 / (double)b->count;
             }
             b->centers[i * dimensions + d] =
-                fraction == 1 ? extent.high : extent.low + fraction * (extent.high - extent.low);
+                fraction == 1
+                    ? extent.range.high
+                    : extent.range.low + fraction * (extent.range.high - extent.range.low);
         }
     }
 }
@@ -115,8 +117,8 @@ static bf_status read_bandwidth(bf_basis_builder *builder, bumps *b) {
     double gaps = fmax(1, pow((double)b->count, 1 / (double)dimensions) - 1);
     for (size_t d = 0; d < dimensions; d++) {
         bf_extent extent = builder->hints.extents[b->call->columns[d]];
-        double span = extent.high > extent.low ? extent.high - extent.low
-                                               : bf_moments_scale(extent.moments, true);
+        double span = extent.range.high > extent.range.low ? extent.range.high - extent.range.low
+                                                           : bf_moments_scale(extent.moments, true);
         b->bandwidth[d] = multiple * span / gaps;
     }
     return BF_OK;

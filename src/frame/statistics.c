@@ -140,18 +140,25 @@ double bf_tail_step(const bf_tail *tail) {
     return (tail->values[count] - tail->values[0]) / steps;
 }
 
+bf_range bf_range_of(size_t count, const double *values) {
+    bf_range range = {values[0], values[0]};
+    for (size_t i = 1; i < count; i++) {
+        range.low = values[i] < range.low ? values[i] : range.low;
+        range.high = values[i] > range.high ? values[i] : range.high;
+    }
+    return range;
+}
+
+bf_range bf_range_merge(bf_range a, bf_range b) {
+    return (bf_range){fmin(a.low, b.low), fmax(a.high, b.high)};
+}
+
 void bf_extents_add(bf_extent *extents, const bf_block *block) {
     for (size_t d = 0; d < block->inputs.columns; d++) {
         const double *column = bf_at(block->inputs, 0, d);
         bf_extent *extent = &extents[d];
-        if (extent->moments.count == 0) {
-            extent->low = column[0];
-            extent->high = column[0];
-        }
-        for (size_t i = 0; i < block->inputs.rows; i++) {
-            extent->low = column[i] < extent->low ? column[i] : extent->low;
-            extent->high = column[i] > extent->high ? column[i] : extent->high;
-        }
+        bf_range range = bf_range_of(block->inputs.rows, column);
+        extent->range = extent->moments.count == 0 ? range : bf_range_merge(extent->range, range);
         extent->moments = bf_moments_merge(
             extent->moments, bf_moments_of(block->inputs.rows, column, block->values[BF_COUNT]));
     }

@@ -37,10 +37,18 @@ void bf_tail_add(bf_tail *tail, size_t count, const double *values);
 /* NaN with fewer than two values. */
 double bf_tail_step(const bf_tail *tail);
 
-/* Each input's least and greatest value, and its moments. */
 typedef struct {
     double low;
     double high;
+} bf_range;
+
+/* Of at least one value. */
+bf_range bf_range_of(size_t count, const double *values);
+bf_range bf_range_merge(bf_range a, bf_range b);
+
+/* Each input's least and greatest value, and its moments. */
+typedef struct {
+    bf_range range;
     bf_moments moments;
 } bf_extent;
 

@@ -7,11 +7,6 @@
 #include <math.h>
 #include <string.h>
 
-typedef struct {
-    double low;
-    double high;
-} range;
-
 /* One thread's part. A column of the design is high + low, and its Gram matrix is high^T high in
  * double-double plus the small cross terms, for which doubles are enough. */
 typedef struct {
@@ -20,7 +15,7 @@ typedef struct {
     bf_row_summary recent;
     bf_matrix crosses[2]; /* high^T low, for `gram` and for `counted` */
     bf_shortcut shortcut; /* for `gram` */
-    range *seen;          /* by factor */
+    bf_range *seen;       /* by factor */
     bf_matrix high;
     bf_matrix low;
     bool *has_low;
@@ -34,24 +29,15 @@ typedef struct {
     part *parts;
 } accumulator;
 
-static range range_of(size_t count, const double *values) {
-    range r = {values[0], values[0]};
-    for (size_t i = 1; i < count; i++) {
-        r.low = values[i] < r.low ? values[i] : r.low;
-        r.high = values[i] > r.high ? values[i] : r.high;
-    }
-    return r;
-}
-
-static range factor_range(const bf_factor *factor, const bf_block *block) {
+static bf_range factor_range(const bf_factor *factor, const bf_block *block) {
     double values[BF_BLOCK_ROWS] = {0};
     bf_factor_values(factor, block->inputs, values);
-    return range_of(block->inputs.rows, values);
+    return bf_range_of(block->inputs.rows, values);
 }
 
 /* A round number near the values, or 0 if they are within `reach` widths of it. Values that are
  * four widths out subtract it exactly, so plain columns never need low parts. */
-static double round_center(range r, double reach) {
+static double round_center(bf_range r, double reach) {
     if (r.high == r.low) {
         return r.low;
     }
@@ -76,7 +62,7 @@ static void choose_centers(const accumulator *a, const bf_block *block, double *
     }
     double values[BF_BLOCK_ROWS] = {0};
     target_values(block, values);
-    centers[basis->factor_count] = round_center(range_of(block->inputs.rows, values), 4);
+    centers[basis->factor_count] = round_center(bf_range_of(block->inputs.rows, values), 4);
 }
 
 /* Powers around a center at the edge of the range lose digits when they move to the middle. In
@@ -86,9 +72,9 @@ static bool has_outgrown_centers(const accumulator *a, const bf_block *block, pa
     bool outgrown = is_first;
     for (size_t f = 0; f < a->basis->factor_count; f++) {
         if (a->is_multiplied[f]) {
-            range r = factor_range(&a->basis->factors[f], block);
-            range *seen = &p->seen[f];
-            *seen = is_first ? r : (range){fmin(seen->low, r.low), fmax(seen->high, r.high)};
+            bf_range r = factor_range(&a->basis->factors[f], block);
+            bf_range *seen = &p->seen[f];
+            *seen = is_first ? r : bf_range_merge(*seen, r);
             double center = p->recent.centers[f];
             outgrown |= fmax(r.high - center, center - r.low) > 0.6 * (seen->high - seen->low);
         }
@@ -168,8 +154,9 @@ static void add_cross_terms(size_t rows, const part *p, bf_matrix cross) {
     }
 }
 
+/* Without a shortcut, every block gets all its digits. */
 static bf_status add_design(const bf_basis *basis, const bf_block *block, part *p, bf_precise gram,
-                            bf_matrix cross, bf_error *error) {
+                            bf_matrix cross, bf_shortcut *shortcut, bf_error *error) {
     const bf_simd_loops *simd = bf_simd();
     size_t rows = block->inputs.rows;
     size_t padded = bf_round_up(rows, BF_PAD);
@@ -183,8 +170,7 @@ static bf_status add_design(const bf_basis *basis, const bf_block *block, part *
                            block->place_word, block->places[0]);
         }
     }
-    if (gram.high == p->recent.gram.high &&
-        bf_shortcut_allows(&p->shortcut, gram, rows, p->norms)) {
+    if (shortcut != NULL && bf_shortcut_allows(shortcut, gram, rows, p->norms)) {
         simd->add_plain_gram(padded, p->high.columns, p->high.data, p->high.stride,
                              bf_precise_row(gram, 0, 0));
         return BF_OK;
@@ -197,7 +183,7 @@ static bf_status add_design(const bf_basis *basis, const bf_block *block, part *
 
 static void weigh_by_counts(const bf_block *block, part *p) {
     const double *counts = block->values[BF_COUNT];
-    range r = range_of(block->inputs.rows, counts);
+    bf_range r = bf_range_of(block->inputs.rows, counts);
     if (r.low != 1 || r.high != 1) {
         double roots[BF_BLOCK_ROWS];
         for (size_t i = 0; i < block->inputs.rows; i++) {
@@ -240,10 +226,10 @@ static bf_status add_block(void *context, const bf_block *block, size_t worker, 
     fill_design(a, block, p);
     weigh_by_counts(block, p);
     if (!isnan(a->common_noise)) {
-        BF_TRY(add_design(a->basis, block, p, p->recent.counted, p->crosses[1], error));
+        BF_TRY(add_design(a->basis, block, p, p->recent.counted, p->crosses[1], NULL, error));
         BF_TRY(weigh_by_noise(a->common_noise, block, p, error));
     }
-    return add_design(a->basis, block, p, p->recent.gram, p->crosses[0], error);
+    return add_design(a->basis, block, p, p->recent.gram, p->crosses[0], &p->shortcut, error);
 }
 
 static bf_status new_part(const accumulator *a, size_t rows, bf_arena *scratch, part *p,

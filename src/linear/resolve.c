@@ -49,6 +49,7 @@ static bf_status score_in(const search *s, bf_arena *arena, double *score, bf_er
     bf_posterior posterior;
     BF_TRY(summarise(s, arena, &trial, &summary, error));
     bf_linear_request request = *s->request;
+    /* The mode has the same score, and spares integrating the noise. */
     request.estimate = request.estimate == BF_ESTIMATE_MLE ? BF_ESTIMATE_MLE : BF_ESTIMATE_MAP;
     request.noise = request.is_weighted ? trial.common_noise : NAN;
     if (!request.is_weighted && s->request->noise > 0) {

@@ -39,16 +39,12 @@ static void project_out(size_t count, const double *direction, double *values) {
 
 /* Maps a column to [-1/2, 1/2], and returns its span. */
 static double find_positions(bf_matrix column, double *position) {
-    double low = column.data[0];
-    double high = column.data[0];
+    bf_range range = bf_range_of(column.rows, column.data);
+    double span = range.high - range.low;
     for (size_t i = 0; i < column.rows; i++) {
-        low = fmin(low, column.data[i]);
-        high = fmax(high, column.data[i]);
+        position[i] = span > 0 ? (column.data[i] - range.low) / span - 0.5 : 0;
     }
-    for (size_t i = 0; i < column.rows; i++) {
-        position[i] = high > low ? (column.data[i] - low) / (high - low) - 0.5 : 0;
-    }
-    return high - low;
+    return span;
 }
 
 /* `powers` has room for degree + 1 columns. */
