@@ -13,7 +13,7 @@ void dpotri_(const char *uplo, const int *n, double *a, const int *lda, int *inf
 
 typedef struct {
     bf_arena arena;
-    bf_strings inputs;
+    bf_inputs inputs;
     bf_kernel kernel;
     bf_gp_problem problem;
     bf_exact exact;
@@ -26,7 +26,9 @@ static bf_status make_sites(benchmark *b, size_t rows, size_t inputs, bf_error *
     BF_TRY(bf_block_new(rows, inputs, &b->arena, &block, error));
     block.inputs.rows = rows;
     for (size_t d = 0; d < inputs; d++) {
-        BF_TRY(bf_strings_add(&b->inputs, &b->arena, error, "x%zu", d + 1));
+        char name[32];
+        snprintf(name, sizeof name, "x%zu", d + 1);
+        BF_TRY(bf_inputs_add(&b->inputs, name, BF_COLUMN_NUMBER, &b->arena, error));
         bf_random_normals(&random, rows, bf_at(block.inputs, 0, d));
     }
     bf_random_normals(&random, rows, block.values[BF_TARGET]);
@@ -37,7 +39,7 @@ static bf_status make_sites(benchmark *b, size_t rows, size_t inputs, bf_error *
 }
 
 static bf_status prepare(benchmark *b, size_t rows, size_t inputs, bf_error *error) {
-    const bf_expr *expr = NULL;
+    bf_expr *expr = NULL;
     b->problem = (bf_gp_problem){.kernel = &b->kernel, .noise = 0.3};
     BF_TRY(make_sites(b, rows, inputs, error));
     BF_TRY(bf_expr_parse("se", "kernel", &b->arena, &expr, error));

@@ -3,34 +3,35 @@
 
 #include <string.h>
 
-#define POINTS_HELP "POINTS is a CSV file, - for standard input, or else --at, --grid or --ahead."
+#define POINTS_HELP "POINTS is a table, - for standard input, or else --at, --grid or --ahead."
 
 static const command COMMANDS[] = {
-    {"fit", "DATA [-o MODEL]", 1, 1, "fit summary saves json",
+    {"fit", "DATA [-o MODEL]", 1, 1, "fit summary saves json reads",
      "Fit a model, print what was found, and save it if asked.",
-     "DATA is a CSV file with named numeric columns, or - for standard input.", run_fit},
-    {"predict", "MODEL POINTS [-o FILE]", 1, 2, "predict points ahead prefix writes",
+     "DATA is a table as delimited text, gzip or xlsx, or - for standard input.", run_fit},
+    {"predict", "MODEL POINTS [-o FILE]", 1, 2, "predict points ahead prefix writes reads",
      "Predict, with intervals, as CSV.",
      POINTS_HELP " Every row is written with its own columns, then mean; sd, lower and upper for a "
                  "new observation; and latent_sd, latent_lower and latent_upper for the function "
                  "without noise.",
      run_predict},
-    {"score", "MODEL [DATA]", 1, 2, "score json", "Measure a model's errors and intervals on rows.",
-     "A GP needs no DATA with --loo.", run_score},
+    {"score", "MODEL [DATA]", 1, 2, "score json reads",
+     "Measure a model's errors and intervals on rows.", "A GP needs no DATA with --loo.",
+     run_score},
     {"show", "MODEL", 1, 1, "summary json", "Print a saved model's summary.", "", run_show},
-    {"sample", "MODEL POINTS [-o FILE]", 0, 2, "sample prior points ahead prefix writes",
+    {"sample", "MODEL POINTS [-o FILE]", 0, 2, "sample prior points ahead prefix writes reads",
      "Draw functions, data sets or coefficients, as CSV.",
      POINTS_HELP " With --basis or --kernel in place of MODEL, every value fixed, it draws from a "
                  "prior before there are any data.",
      run_sample},
-    {"kernel", "EXPR POINTS [POINTS] [-o FILE]", 1, 3, "kernel points writes",
+    {"kernel", "EXPR POINTS [POINTS] [-o FILE]", 1, 3, "kernel points writes reads",
      "Write the kernel matrix K(X, Z), as CSV without a header.",
-     "Every value in EXPR must be fixed. POINTS is a CSV file or -; --at or --grid may stand for "
+     "Every value in EXPR must be fixed. POINTS is a table or -; --at or --grid may stand for "
      "the last one.",
      run_kernel},
     {"compare", "MODEL...", 1, SIZE_MAX, "compare json",
      "Give the probabilities of models of the same target values.", "", run_compare},
-    {"update", "MODEL DATA [-o MODEL]", 2, 2, "update summary saves json",
+    {"update", "MODEL DATA [-o MODEL]", 2, 2, "update summary saves json reads",
      "Add rows to a model without starting over.",
      "The basis stays as it was resolved, and so do a GP's hyperparameters unless --refit is "
      "given.",
@@ -38,6 +39,9 @@ static const command COMMANDS[] = {
     {"merge", "MODEL... -o MODEL", 1, SIZE_MAX, "merge summary saves json",
      "Combine linear models that were fitted to different rows.",
      "They need the same resolved basis and settings, which fit --like ensures.", run_merge},
+    {"inspect", "DATA", 1, 1, "inspect json reads",
+     "Show how a file is read: its dialect, its columns' types, and their missing cells.", "",
+     run_inspect},
 };
 
 static const option OWN_OPTIONS[] = {
@@ -48,15 +52,36 @@ static const option OWN_OPTIONS[] = {
      false},
     {"at", "x=1,z=2", "", "points", "One point. Repeat it for more.", false},
     {"grid", "x=0:10:200", "", "points",
-     "Evenly spaced values: first, last, how many. Repeat it, or add --at, for other columns.",
+     "Evenly spaced numbers or dates: first, last, how many. Repeat it, or add --at, for other "
+     "columns.",
      false},
     {"ahead", "N", "", "ahead", "The next N steps of the model's only input.", false},
-    {"step", "SIZE", "", "ahead", "The step of --ahead. Default: the data's own.", false},
+    {"step", "SIZE", "", "ahead",
+     "The step of --ahead; for dates, a duration such as 7d. Default: the data's own.", false},
     {"prefix", "TEXT", "", "prefix", "Put this before the names of the new columns.", false},
     {"covariance", "FILE", "", "predict",
      "Also write the points' covariance matrix, noise excluded.", false},
     {"draws", "N", "1", "sample", "How many draws.", false},
     {"weights", "", "", "sample", "Write the coefficients of the draws instead, one to a row.",
+     false},
+    {"rows", "N", "", "inspect", "Also show the cells of the first N rows.", false},
+    {"delimiter", "MARK", "", "reads", "comma, semicolon, tab, pipe, space, or a punctuation mark.",
+     false},
+    {"decimal", "point|comma", "", "reads", "The decimal mark.", false},
+    {"encoding", "NAME", "", "reads", "utf-8, utf-16, windows-1252, or another that iconv knows.",
+     false},
+    {"quote", "MARK|none", "\"", "reads", "What encloses a cell.", false},
+    {"comment", "MARK|none", "#", "reads", "What starts a line to pass over.", false},
+    {"skip", "N", "", "reads", "The table starts after N lines.", false},
+    {"header", "yes|no", "", "reads", "Whether the first row has the columns' names.", false},
+    {"units", "yes|no", "", "reads", "Whether a row of units follows the header.", false},
+    {"names", "A,B", "", "reads", "Names for all the columns, in place of the header's.", false},
+    {"missing", "VALUE", "", "reads",
+     "Another code for a missing value. Repeat it for more. The model remembers it.", false},
+    {"date_order", "dmy|mdy|ymd", "", "reads", "How to read a date such as 01/02/03.", false},
+    {"type", "COL=TYPE", "", "reads",
+     "Read a column as number, date or category. Repeat it for more.", false},
+    {"sheet", "NAME|N", "", "reads", "The sheet of a workbook. Default: the first that has cells.",
      false},
     {"json", "", "", "json", "Print JSON instead of text.", false},
     {"quiet", "", "", "all", "Print no warnings, nor the text summary of a model that is saved.",

@@ -43,13 +43,18 @@ static void print_option(const option *described) {
 /* A command that takes the options of a prior lists them apart. */
 static int section_of(const command *chosen, const option *described) {
     if (groups_meet(described->groups, "all")) {
+        return 3;
+    }
+    if (groups_meet(described->groups, "reads")) {
         return 2;
     }
     return groups_meet(chosen->groups, "prior") && groups_meet(described->groups, "prior");
 }
 
 void print_help(const command *chosen) {
-    static const char *const HEADINGS[] = {"Options", "A prior in place of MODEL", "General"};
+    static const char *const HEADINGS[] = {"Options", "A prior in place of MODEL",
+                                           "Reading a table (all of it is detected unless given)",
+                                           "General"};
     printf("Usage: bellfit %s %s [options]\n\n", chosen->name, chosen->operands);
     print_wrapped(chosen->details, print_wrapped(chosen->summary, 0, 0), 0);
     putchar('\n');

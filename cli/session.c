@@ -89,27 +89,74 @@ bf_status session_load_all(session *s) {
     return BF_OK;
 }
 
-bf_status session_read_file(session *s, FILE *file, const char *label, table_reader **reader) {
+static bf_status settings_for(session *s, const bf_model *model, read_settings *settings) {
     const char *asked = session_value(s, "threads");
     int threads = asked != NULL ? (int)bf_min(strtoul(asked, NULL, 10), MOST_THREADS) : 0;
-    *reader = &s->readers[s->reader_count++];
-    return session_blame(
-        s, *reader,
-        reader_open(*reader, file, label, threads > 0 ? threads : omp_get_max_threads(), s->error));
+    *settings = (read_settings)NO_READ_SETTINGS;
+    settings->threads = threads > 0 ? threads : omp_get_max_threads();
+    BF_TRY(model != NULL ? settings_follow_model(settings, model, &s->arena, s->error) : BF_OK);
+    for (size_t i = 0; i < s->arguments.option_count; i++) {
+        given_option given = s->arguments.options[i];
+        BF_TRY(settings_apply(settings, given.which.name, given.value, &s->arena, s->error));
+    }
+    return BF_OK;
 }
 
-bf_status session_read(session *s, const char *path, table_reader **reader) {
+static bf_status read_file(session *s, FILE *file, const char *label, const read_settings *settings,
+                           table_reader **reader) {
+    *reader = &s->readers[s->reader_count++];
+    return session_blame(s, *reader, reader_open(*reader, file, label, settings, s->error));
+}
+
+static bf_status read_path(session *s, const char *path, const read_settings *settings,
+                           table_reader **reader) {
     if (strcmp(path, "-") == 0) {
-        if (s->reader_count > 0 && s->readers[0].stream.file == stdin) {
+        if (s->reader_count > 0 && s->readers[0].stream.source.bytes.file == stdin) {
             return BF_FAIL(s->error, BF_ERROR_USAGE, "standard input can be read only once");
         }
-        return session_read_file(s, stdin, "standard input", reader);
+        return read_file(s, stdin, "standard input", settings, reader);
     }
     FILE *file = fopen(path, "rb");
     if (file == NULL) {
         return BF_FAIL(s->error, BF_ERROR_FILE, "cannot open %s: %s", path, strerror(errno));
     }
-    return session_read_file(s, file, path, reader);
+    return read_file(s, file, path, settings, reader);
+}
+
+bf_status session_read(session *s, const char *path, const bf_model *model, table_reader **reader) {
+    read_settings settings;
+    BF_TRY(settings_for(s, model, &settings));
+    return read_path(s, path, &settings, reader);
+}
+
+bf_status session_read_points(session *s, const char *path, const bf_model *model,
+                              table_reader **reader) {
+    read_settings settings;
+    BF_TRY(settings_for(s, model, &settings));
+    settings.keeps_empty_rows = true;
+    return read_path(s, path, &settings, reader);
+}
+
+bf_status session_read_generated(session *s, size_t size, const bf_model *model,
+                                 table_reader **reader) {
+    read_settings given;
+    FILE *file = NULL;
+    BF_TRY(settings_for(s, model, &given));
+    read_settings settings = {.delimiter = ',',
+                              .decimal = '.',
+                              .comment = "",
+                              .has_skip = true,
+                              .header = YES,
+                              .units = NO,
+                              .order = given.order,
+                              .demands = given.demands,
+                              .demand_count = given.demand_count,
+                              .usual_order = given.usual_order,
+                              .keeps_empty_rows = true,
+                              .is_generated = true,
+                              .threads = given.threads};
+    BF_TRY(BF_ASSIGN(file, fmemopen(s->generated, size, "rb"), s->error));
+    return read_file(s, file, "the points", &settings, reader);
 }
 
 bf_status session_blame(session *s, const table_reader *reader, bf_status status) {
@@ -200,6 +247,12 @@ void session_warn(const session *s, const char *format, ...) {
     vfprintf(stderr, format, values);
     fputc('\n', stderr);
     va_end(values);
+}
+
+void session_warn_of_reading(const session *s, const table_reader *reader) {
+    for (size_t i = 0; reader != NULL && i < reader->warnings.count; i++) {
+        session_warn(s, "%s: %s", reader->label, reader->warnings.items[i]);
+    }
 }
 
 bf_status session_print_summary(session *s, bool is_text_wanted) {

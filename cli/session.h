@@ -36,9 +36,16 @@ bf_status session_load(session *s, const char *path, const bf_model **model);
 /* Loads every operand into s->models. */
 bf_status session_load_all(session *s);
 
-/* Opens a CSV file, or - for standard input. */
-bf_status session_read(session *s, const char *path, table_reader **reader);
-bf_status session_read_file(session *s, FILE *file, const char *label, table_reader **reader);
+/* Opens a table, or - for standard input. `model` is the one that it is for, or NULL. */
+bf_status session_read(session *s, const char *path, const bf_model *model, table_reader **reader);
+
+/* The same for a table whose rows each get a result. */
+bf_status session_read_points(session *s, const char *path, const bf_model *model,
+                              table_reader **reader);
+
+/* The same for the text in s->generated. */
+bf_status session_read_generated(session *s, size_t size, const bf_model *model,
+                                 table_reader **reader);
 
 /* Returns `status`, after putting the file's name before a message about its contents. One that
  * begins with a flag has named its place already. */
@@ -55,21 +62,11 @@ bf_status session_commit(session *s);
 
 void session_warn(const session *s, const char *format, ...) BF_PRINTF(2);
 
+/* For a reader whose rows did not go to the library as a stream. */
+void session_warn_of_reading(const session *s, const table_reader *reader);
+
 /* Prints s->summary, and its warnings. */
 bf_status session_print_summary(session *s, bool is_text_wanted);
-
-/* Opens the points of `path`, or if that is NULL, those of --at, --grid or --ahead. `model` may be
- * NULL. */
-bf_status open_points(session *s, const char *path, const bf_model *model, table_reader **reader);
-bool has_generated_points(const session *s);
-
-/* Marks the columns that the model reads, and warns if its noise column is not among them. */
-bf_status find_used_columns(session *s, const bf_model *model, const table_reader *reader,
-                            bool wants_noise, bool **used);
-
-/* Warns of rows whose first result is NaN, given their number. */
-void warn_of_missing_inputs(const session *s, size_t count);
-size_t count_missing(const double *results, size_t rows, size_t stride);
 
 bf_status run_fit(session *s);
 bf_status run_update(session *s);
@@ -80,5 +77,9 @@ bf_status run_compare(session *s);
 bf_status run_predict(session *s);
 bf_status run_sample(session *s);
 bf_status run_kernel(session *s);
+bf_status run_inspect(session *s);
+
+/* Runs a command line, without the program's name, and returns the exit status. */
+int run_command_line(int count, char **words);
 
 #endif

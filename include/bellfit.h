@@ -116,12 +116,29 @@ BF_API const char *bf_option_describe(size_t index, bf_option_field field);
 
 typedef struct bf_table bf_table;
 
+typedef enum bf_column_type {
+    BF_COLUMN_NUMBER = 0,
+    BF_COLUMN_DATE = 1,
+    BF_COLUMN_CATEGORY = 2
+} bf_column_type;
+
 BF_API bf_status bf_table_new(size_t rows, bf_table **table, bf_error *error);
 BF_API void bf_table_free(bf_table *table);
 
 /* Row i is values[i * stride]. The name is copied; the values must outlive the table's use. */
 BF_API bf_status bf_table_add_numbers(bf_table *table, const char *name, const double *values,
                                       ptrdiff_t stride, bf_error *error);
+
+/* Days since 1970-01-01 00:00 UTC, with the time of day as the fraction. Expressions then take
+ * durations and dates for this column, and a slope is per day. */
+BF_API bf_status bf_table_add_dates(bf_table *table, const char *name, const double *days,
+                                    ptrdiff_t stride, bf_error *error);
+
+/* Each value is an index into `levels`, which are borrowed too. Models match levels by their
+ * text, so each table may number them in its own way. */
+BF_API bf_status bf_table_add_categories(bf_table *table, const char *name, const double *indices,
+                                         ptrdiff_t stride, const char *const *levels,
+                                         size_t level_count, bf_error *error);
 
 /* Adds columns x1, x2, ...: row i of column j is values[i * row_stride + j * column_stride]. */
 BF_API bf_status bf_table_add_matrix(bf_table *table, size_t columns, const double *values,
@@ -130,6 +147,12 @@ BF_API bf_status bf_table_add_matrix(bf_table *table, size_t columns, const doub
 
 /* Each row's line in a file, borrowed, so that messages can name lines instead of rows. */
 BF_API void bf_table_set_lines(bf_table *table, const size_t *lines);
+
+/* For the code that read the rows; a stream may call these until its end. A model or a score of
+ * the rows repeats each warning once. A model keeps the latest reading, which may be any text, for
+ * bf_model_reading, so that later files can be read the same way. */
+BF_API bf_status bf_table_add_warning(bf_table *table, const char *text, bf_error *error);
+BF_API bf_status bf_table_set_reading(bf_table *table, const char *text, bf_error *error);
 
 /* Sets *batch to the next rows, or to NULL at the end. A batch has the streaming table's columns
  * in the same order, though those not `wanted` are never read. It stays the callback's own, and
@@ -140,8 +163,9 @@ typedef bf_status (*bf_next_function)(const bool *wanted, const bf_table **batch
 /* Goes to the first row. It is called before every pass, the first one too. */
 typedef bf_status (*bf_rewind_function)(void *context, bf_error *error);
 
-/* Turns a table of no rows into a stream, for bf_fit, bf_update and bf_score. `rewind` is NULL
- * if the rows can be read only once. */
+/* Turns a table into a stream, for bf_fit, bf_update and bf_score. Its own rows, if any, are then
+ * only a preview, by which bf_fit knows the columns to leave out. `rewind` is NULL if the rows can
+ * be read only once. */
 BF_API void bf_table_set_stream(bf_table *table, bf_next_function next, bf_rewind_function rewind,
                                 void *context);
 
@@ -196,6 +220,13 @@ BF_API const char *bf_model_input_name(const bf_model *model, size_t index);
 BF_API size_t bf_model_coefficient_count(const bf_model *model);
 BF_API const char *bf_model_coefficient_name(const bf_model *model, size_t index);
 
+/* An input's type, and a category's levels in sorted order. */
+BF_API bf_column_type bf_model_input_type(const bf_model *model, size_t index);
+BF_API const char *bf_model_input_level(const bf_model *model, size_t index, size_t level);
+
+/* What bf_table_set_reading gave the first rows that it was fitted to, or "". */
+BF_API const char *bf_model_reading(const bf_model *model);
+
 /* The column of a role: "target", "offset", "noise_column" or "count_column". NULL if none. */
 BF_API const char *bf_model_column(const bf_model *model, const char *role);
 
@@ -206,24 +237,26 @@ BF_API void bf_model_coefficients(const bf_model *model, double *mean, double *c
 BF_API bf_status bf_model_columns_used(const bf_model *model, const bf_table *points, bool *used,
                                        bf_error *error);
 
-/* For a model of one input: the largest value seen, and the step between values (NaN if there
- * was only one). */
-BF_API bf_status bf_model_spacing(const bf_model *model, double *last, double *step,
-                                  bf_error *error);
+/* For a model of one input: the `count` values that follow its largest. `step` is a number or a
+ * duration such as "6h" or "1mo", or NULL for the data's own. Dates step by calendar month, or by
+ * working day, where the data do. */
+BF_API bf_status bf_model_ahead(const bf_model *model, const char *step, size_t count,
+                                double *values, bf_error *error);
 
 /* ---- Predicting ---------------------------------------------------------------------------- */
 
 /* Fills outputs[k], one value per point, with the result called names[k]: "mean"; "sd", "lower"
  * and "upper" for a new observation; "latent_sd", "latent_lower" and "latent_upper" for the
- * function without noise. For a GP the mean costs O(M N), and the rest O(M N^2) after one O(N^3)
- * factorisation per loaded model. */
+ * function without noise; "unseen", which is 0, or 1 plus the index of the first input whose
+ * category is new to the model. For a GP the mean costs O(M N), and the rest O(M N^2) after one
+ * O(N^3) factorisation per loaded model. */
 BF_API bf_status bf_predict(const bf_model *model, const bf_table *points,
                             const bf_options *options, size_t count, const char *const *names,
                             double *const *outputs, bf_error *error);
 
 /* The mean, and the sd of a new observation (`sd` may be NULL), at a matrix laid out as for
  * bf_fit_arrays. If the model's inputs are not among x1, x2, ..., the columns must be exactly its
- * inputs, in its order. */
+ * inputs, in its order. A category is given as the index of one of the model's levels. */
 BF_API bf_status bf_predict_arrays(const bf_model *model, size_t rows, size_t inputs,
                                    const double *x, ptrdiff_t row_stride, ptrdiff_t column_stride,
                                    double *mean, double *sd, bf_error *error);

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: setup.sh GROUP...   (build, test, lint)
+# Usage: setup.sh GROUP...   (build, test, lint, fuzz)
 # On Debian and Ubuntu, installs the groups' missing packages. Elsewhere it names missing
 # programs, and CMake then names missing libraries.
 set -eu
@@ -12,6 +12,7 @@ for group in "$@"; do
     build)
         packages="$packages gcc g++ libc6-dev cmake libopenblas-openmp-dev|libopenblas-pthread-dev"
         packages="$packages libsleef-dev libjansson-dev libfast-float-dev zlib1g-dev"
+        packages="$packages libzip-dev libexpat1-dev"
         programs="$programs cc c++ cmake"
         ;;
     test)
@@ -21,6 +22,10 @@ for group in "$@"; do
     lint)
         packages="$packages clang-format clang-tidy libomp-dev"
         programs="$programs clang-format clang-tidy"
+        ;;
+    fuzz)
+        packages="$packages clang libclang-rt-dev libomp-dev"
+        programs="$programs clang"
         ;;
     *)
         echo "setup.sh: unknown group '$group'" >&2

@@ -12,7 +12,7 @@ bf_status run_score(session *s) {
     table_reader *reader = NULL;
     BF_TRY(session_load(s, s->arguments.operands[0], &model));
     if (s->arguments.operand_count > 1) {
-        BF_TRY(session_read(s, s->arguments.operands[1], &reader));
+        BF_TRY(session_read(s, s->arguments.operands[1], model, &reader));
     }
     const bf_table *data = reader != NULL ? reader_as_stream(reader) : NULL;
     BF_TRY(session_blame(s, reader, bf_score(model, data, s->options, &s->summary, s->error)));

@@ -1,6 +1,8 @@
 /* The commands that make a model: fit, update and merge. */
 #include "cli/session.h"
 
+#include "cli/table/description.h"
+
 /* Opened before the work, so that a bad path does not waste a long fit. *out stays NULL if the
  * model is not to be saved. */
 static bf_status open_model_output(session *s, size_t first_input, FILE **out) {
@@ -24,7 +26,11 @@ static bf_status save_and_print(session *s, const bf_model *model, FILE *out) {
     BF_TRY(bf_model_summary(model, s->options, &s->summary, s->error));
     /* Saved first, so that a closed pipe cannot lose the model. */
     BF_TRY(session_commit(s));
-    return session_print_summary(s, out == NULL || session_value(s, "quiet") == NULL);
+    bool is_text_wanted = out == NULL || session_value(s, "quiet") == NULL;
+    if (is_text_wanted && s->reader_count > 0 && session_value(s, "json") == NULL) {
+        print_unusual_reading(stdout, &s->readers[0]);
+    }
+    return session_print_summary(s, is_text_wanted);
 }
 
 bf_status run_fit(session *s) {
@@ -34,7 +40,7 @@ bf_status run_fit(session *s) {
     if (session_value(s, "like") != NULL) {
         BF_TRY(session_load(s, session_value(s, "like"), &like));
     }
-    BF_TRY(session_read(s, s->arguments.operands[0], &reader));
+    BF_TRY(session_read(s, s->arguments.operands[0], like, &reader));
     BF_TRY(open_model_output(s, 0, &out));
     const bf_table *data = reader_as_stream(reader);
     bf_model **model = session_new_model(s);
@@ -49,7 +55,7 @@ bf_status run_update(session *s) {
     table_reader *reader = NULL;
     FILE *out = NULL;
     BF_TRY(session_load(s, s->arguments.operands[0], &earlier));
-    BF_TRY(session_read(s, s->arguments.operands[1], &reader));
+    BF_TRY(session_read(s, s->arguments.operands[1], earlier, &reader));
     BF_TRY(open_model_output(s, 1, &out));
     bf_model **model = session_new_model(s);
     BF_TRY(session_blame(

@@ -1,17 +1,18 @@
 /* kernel: the matrix K(X, Z). */
-#include "cli/session.h"
+#include "cli/points.h"
 
 #include "cli/table/writer.h"
 #include "common/memory.h"
-
-#include <string.h>
+#include "common/names.h"
 
 /* Z's inputs are X's, whatever other columns it has. */
 static void mark_same_columns(const table_reader *x, const bool *x_used, const table_reader *z,
                               bool *z_used) {
-    for (size_t i = 0; i < x->column_count; i++) {
-        for (size_t j = 0; x_used[i] && j < z->column_count; j++) {
-            z_used[j] |= strcmp(x->names[i], z->names[j]) == 0;
+    for (size_t i = 0; i < x->layout.column_count; i++) {
+        bf_match match =
+            bf_match_column(z->layout.names, z->layout.column_count, x->layout.names[i]);
+        if (x_used[i] && match.index != SIZE_MAX) {
+            z_used[match.index] = true;
         }
     }
 }
@@ -23,7 +24,7 @@ static bf_status open_both(session *s, table_reader **x, table_reader **z) {
         *z = *x;
         return BF_OK;
     }
-    BF_TRY(session_read(s, paths[0], x));
+    BF_TRY(session_read_points(s, paths[0], NULL, x));
     return open_points(s, paths[1], NULL, z);
 }
 
@@ -35,13 +36,14 @@ bf_status run_kernel(session *s) {
     const bf_table *second = NULL;
     bool *used = NULL;
     BF_TRY(open_both(s, &x, &z));
-    BF_TRY(BF_NEW(&s->arena, used, x->column_count + z->column_count, s->error));
+    BF_TRY(BF_NEW(&s->arena, used, x->layout.column_count + z->layout.column_count, s->error));
     BF_TRY(session_blame(
         s, x, bf_expression_columns_used(expression, x->header, s->options, used, s->error)));
     BF_TRY(session_blame(s, x, reader_rest(x, used, &first, s->error)));
     if (z != x) {
-        mark_same_columns(x, used, z, used + x->column_count);
-        BF_TRY(session_blame(s, z, reader_rest(z, used + x->column_count, &second, s->error)));
+        mark_same_columns(x, used, z, used + x->layout.column_count);
+        BF_TRY(
+            session_blame(s, z, reader_rest(z, used + x->layout.column_count, &second, s->error)));
     }
     size_t rows = x->stream.count;
     size_t columns = z->stream.count;
@@ -53,6 +55,8 @@ bf_status run_kernel(session *s) {
     BF_TRY(session_write(s, "output", 1, &out));
     BF_TRY(bf_kernel_matrix(expression, first, second, s->options, matrix, s->error));
     write_matrix(out, matrix, rows, columns);
+    session_warn_of_reading(s, x);
+    session_warn_of_reading(s, z != x ? z : NULL);
     if (count_missing(matrix, rows * columns, 1) > 0) {
         session_warn(s, "some points have a missing input, so their cells are empty");
     }

@@ -1,5 +1,5 @@
 /* predict: streams the points, unless their covariance needs them all at once. */
-#include "cli/session.h"
+#include "cli/points.h"
 
 #include "cli/table/writer.h"
 #include "common/memory.h"
@@ -24,6 +24,7 @@ typedef struct {
     double *results;
     size_t room; /* in rows */
     size_t missing;
+    unseen_levels unseen;
 } prediction;
 
 /* The header waits for the first results, so that an early failure prints nothing. */
@@ -33,7 +34,7 @@ static bf_status write_header_once(prediction *p) {
         return BF_OK;
     }
     p->has_header = true;
-    return write_header(p->out, p->reader, prefix != NULL ? prefix : "", RESULTS,
+    return write_header(p->out, &p->reader->layout, prefix != NULL ? prefix : "", RESULTS,
                         BF_LENGTH(RESULTS), p->s->error);
 }
 
@@ -50,7 +51,9 @@ static bf_status predict_batch(prediction *p, const bf_table *batch) {
     }
     BF_TRY(bf_predict(p->model, batch, s->options, BF_LENGTH(RESULTS), RESULTS, outputs, s->error));
     BF_TRY(write_header_once(p));
-    write_rows(p->out, p->reader, p->results, BF_LENGTH(RESULTS), 1, rows);
+    BF_TRY(write_rows(p->out, p->reader, (row_results){p->results, BF_LENGTH(RESULTS), 1, rows},
+                      s->error));
+    BF_TRY(note_unseen(s, p->model, p->reader, batch, &p->unseen));
     for (size_t i = 0; i < rows; i++) {
         p->missing += isnan(outputs[MEAN][i]) ||
                       (isnan(outputs[LOWER][i]) && !isnan(outputs[LATENT_LOWER][i]));
@@ -100,6 +103,8 @@ bf_status run_predict(session *s) {
     BF_TRY(session_blame(s, p.reader,
                          covariance_out != NULL ? predict_jointly(&p, used, covariance_out)
                                                 : predict_stream(&p, used)));
+    session_warn_of_reading(s, p.reader);
+    warn_of_unseen(s, &p.unseen);
     warn_of_missing_inputs(s, p.missing);
     return BF_OK;
 }

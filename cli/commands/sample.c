@@ -1,5 +1,5 @@
 /* sample: draws from a saved model, or from a prior that the options describe. */
-#include "cli/session.h"
+#include "cli/points.h"
 
 #include "cli/numbers.h"
 #include "cli/table/writer.h"
@@ -23,7 +23,7 @@ static bf_status make_prior(sampling *job) {
                        "--basis and --kernel stand in place of MODEL; give one or the other");
     }
     BF_TRY(open_points(s, s->arguments.operands[0], NULL, &job->reader));
-    BF_TRY(BF_NEW(&s->arena, used, job->reader->column_count, s->error));
+    BF_TRY(BF_NEW(&s->arena, used, job->reader->layout.column_count, s->error));
     bf_model **model = session_new_model(s);
     bf_status status =
         bf_expression_columns_used(NULL, job->reader->header, s->options, used, s->error);
@@ -89,10 +89,10 @@ static bf_status write_weights(const sampling *job, const char *prefix) {
     }
     BF_TRY(allocate(job, count, &values, &names));
     BF_TRY(bf_sample_weights(job->model, s->options, job->draws, values, s->error));
-    table_reader labels = {.names = (const char *[]){"name"}, .column_count = 1};
+    table_layout labels = {.names = (const char *[]){"name"}, .column_count = 1};
     BF_TRY(write_header(job->out, &labels, prefix, names, job->draws, s->error));
     for (size_t k = 0; k < count; k++) {
-        write_text(job->out, bf_model_coefficient_name(job->model, k));
+        BF_TRY(write_text(job->out, bf_model_coefficient_name(job->model, k), s->error));
         write_numbers(job->out, false, values + k * job->draws, job->draws, 1);
     }
     return BF_OK;
@@ -105,8 +105,13 @@ static bf_status write_functions(const sampling *job, const char *prefix) {
     const char **names = NULL;
     BF_TRY(allocate(job, rows, &values, &names));
     BF_TRY(bf_sample(job->model, job->points, s->options, job->draws, values, s->error));
-    BF_TRY(write_header(job->out, job->reader, prefix, names, job->draws, s->error));
-    write_rows(job->out, job->reader, values, job->draws, job->draws, 1);
+    BF_TRY(write_header(job->out, &job->reader->layout, prefix, names, job->draws, s->error));
+    BF_TRY(write_rows(job->out, job->reader, (row_results){values, job->draws, job->draws, 1},
+                      s->error));
+    unseen_levels unseen = {0};
+    BF_TRY(note_unseen(s, job->model, job->reader, job->points, &unseen));
+    session_warn_of_reading(s, job->reader);
+    warn_of_unseen(s, &unseen);
     warn_of_missing_inputs(s, count_missing(values, rows, job->draws));
     return BF_OK;
 }

@@ -1,67 +1,166 @@
 #include "cli/table/records.h"
 
-#include "common/arena.h"
-#include "common/memory.h"
+#include "cli/table/column.h"
+#include "common/calendar.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum {
-    FIRST_CAPACITY = 2 << 20,
-    LONGEST_RECORD = 32 << 20
+    USUAL_TEXT = 1 << 21,
+    LONGEST_RECORD = 32 << 20,
+    STUDIED_FOR_NEWLINE = 1 << 16,
+    /* So many records wait for the next batch, in case they turn out to be the last. */
+    HELD_BACK = 24
 };
 
-static bf_status study_start(record_stream *stream, bf_error *error) {
-    static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
-    if (memchr(stream->buffer, '\0', bf_min(stream->end, 4096)) != NULL) {
-        return BF_FAIL(
-            error, BF_ERROR_DATA,
-            "this is not a UTF-8 text file (it has zero bytes); save it as CSV in UTF-8");
+static size_t count_letter(text_span text, char wanted) {
+    size_t count = 0;
+    for (const char *letter = text.start; letter < text.end; letter++) {
+        count += *letter == wanted;
     }
-    if (stream->end >= 3 && memcmp(stream->buffer, BYTE_ORDER_MARK, 3) == 0) {
-        stream->start = 3;
+    return count;
+}
+
+record_cursor records_cursor(const record_stream *stream) {
+    const byte_buffer *text = &stream->text;
+    return (record_cursor){.rest = {text->bytes + stream->start, text->bytes + text->size},
+                           .is_final = text_is_at_end(&stream->source),
+                           .lines_passed = stream->lines_passed};
+}
+
+/* Moves the unread text to the front, and reads until there are `size` bytes. */
+static bf_status read_up_to(record_stream *stream, size_t size, bf_error *error) {
+    byte_buffer *text = &stream->text;
+    if (stream->start > 0) {
+        text->size -= stream->start;
+        memmove(text->bytes, text->bytes + stream->start, text->size);
+        stream->start = 0;
     }
-    bool has_line_feed = memchr(stream->buffer, '\n', stream->end) != NULL;
-    bool has_return = memchr(stream->buffer, '\r', stream->end) != NULL;
-    stream->newline = has_return && !has_line_feed ? '\r' : '\n';
+    bf_status status = buffer_reserve(text, 1, error);
+    while (status == BF_OK && text->size < size && !text_is_at_end(&stream->source)) {
+        status = text_read(&stream->source, text, error);
+    }
+    if (status == BF_ERROR_DATA) {
+        size_t ends = count_letter(records_cursor(stream).rest, stream->syntax.newline);
+        bf_set_message(error, "line %zu: %s", stream->lines_passed + ends + 1, error->message);
+    }
+    return status;
+}
+
+bf_status records_look_further(record_stream *stream, bf_error *error) {
+    return read_up_to(stream, bf_max(USUAL_TEXT, 2 * (stream->text.size - stream->start)), error);
+}
+
+/* For when the text holds no whole record. */
+static bf_status complete_record(record_stream *stream, const record_cursor *cursor,
+                                 bf_error *error) {
+    bool is_too_long = span_length(cursor->rest) >= LONGEST_RECORD;
+    if (cursor->is_in_quotes && (cursor->is_final || is_too_long)) {
+        return BF_FAIL(error, BF_ERROR_DATA,
+                       "line %zu: a quote is never closed; --quote none reads quotes as text",
+                       cursor->lines_passed + 1);
+    }
+    if (is_too_long) {
+        return BF_FAIL(error, BF_ERROR_DATA, "line %zu is longer than %d MB",
+                       cursor->lines_passed + 1, LONGEST_RECORD >> 20);
+    }
+    return cursor->is_final ? BF_OK : records_look_further(stream, error);
+}
+
+static char usual_newline(text_span text) {
+    size_t lone_returns = 0;
+    size_t feeds = 0;
+    for (const char *letter = text.start;
+         letter < text.end &&
+         (letter < text.start + STUDIED_FOR_NEWLINE || feeds + lone_returns == 0);
+         letter++) {
+        feeds += *letter == '\n';
+        lone_returns +=
+            *letter == '\r' && (letter + 1 == text.end || !is_one_of(letter[1], "\r\n"));
+    }
+    return lone_returns > feeds ? '\r' : '\n';
+}
+
+bf_status records_open(record_stream *stream, bf_error *error) {
+    stream->syntax.newline = '\n';
+    BF_TRY(text_open(&stream->source, stream->settings->encoding, stream->settings->sheet, error));
+    BF_TRY(records_look_further(stream, error));
+    stream->syntax.newline = usual_newline(records_cursor(stream).rest);
+    BF_TRY(records_skip_to(stream, stream->settings->skip, error));
+    BF_TRY(read_up_to(stream, USUAL_TEXT, error));
+    /* Very wide rows need more text before there are a few to study. */
+    for (;;) {
+        record_cursor cursor = records_cursor(stream);
+        text_span line;
+        size_t count = 0;
+        while (count < 4 && cursor_next(&cursor, &stream->syntax, &line)) {
+            count++;
+        }
+        if (count == 4 || cursor.is_final) {
+            return BF_OK;
+        }
+        BF_TRY(complete_record(stream, &cursor, error));
+    }
+}
+
+static void advance(record_stream *stream, const record_cursor *cursor) {
+    stream->start = (size_t)(cursor->rest.start - stream->text.bytes);
+    stream->lines_passed = cursor->lines_passed;
+}
+
+bf_status records_skip_to(record_stream *stream, size_t count, bf_error *error) {
+    const dialect lines = {.newline = stream->syntax.newline};
+    while (stream->lines_passed < count) {
+        record_cursor cursor = records_cursor(stream);
+        text_span line;
+        if (cursor_next(&cursor, &lines, &line)) {
+            advance(stream, &cursor);
+        } else if (cursor.is_final) {
+            break;
+        } else {
+            BF_TRY(complete_record(stream, &cursor, error));
+        }
+    }
     return BF_OK;
 }
 
-/* Moves the unread bytes to the front and reads more, growing the buffer if they fill it. */
-static bf_status read_more(record_stream *stream, bf_error *error) {
-    size_t unread = stream->end - stream->start;
-    if (unread == stream->capacity) {
-        size_t capacity = bf_max(FIRST_CAPACITY, 2 * stream->capacity);
-        BF_TRY(
-            bf_require_memory((double)capacity / sizeof(double), error, "holding the whole file"));
-        char *larger = realloc(stream->buffer, capacity);
-        if (larger == NULL) {
-            return BF_FAIL_MEMORY(error);
-        }
-        stream->buffer = larger;
-        stream->capacity = capacity;
+/* A line may be passed more than once, but counts once. */
+static void note_line(skipped_lines *skipped, size_t line) {
+    if (line < skipped->first_line || line > skipped->last_line) {
+        skipped->first_line = skipped->count++ == 0 ? line : bf_min(line, skipped->first_line);
+        skipped->last_line = bf_max(line, skipped->last_line);
     }
-    memmove(stream->buffer, stream->buffer + stream->start, unread);
-    stream->start = 0;
-    stream->end =
-        unread + fread(stream->buffer + unread, 1, stream->capacity - unread, stream->file);
-    stream->is_at_end = stream->end < stream->capacity;
-    if (ferror(stream->file)) {
-        return BF_FAIL(error, BF_ERROR_FILE, "cannot be read: %s", strerror(errno));
-    }
-    return stream->newline == 0 ? study_start(stream, error) : BF_OK;
 }
 
-static bf_status add_record(record_stream *stream, text_span record, bf_error *error) {
-    record.end -= record.end > record.start && record.end[-1] == '\r';
-    const char *letter = record.start;
-    while (letter < record.end && (*letter == ' ' || *letter == '\t')) {
-        letter++;
+/* Whether the record is a row of the table. */
+static bool is_row(record_stream *stream, text_span record, size_t line) {
+    const dialect *syntax = &stream->syntax;
+    if (stream->header != NULL && record.start < record.end && *record.start == *stream->header &&
+        stream->width > 1 && span_equals(record, span_of(stream->header))) {
+        note_line(&stream->repeated_headers, line);
+        return false;
     }
-    if (letter == record.end && !stream->keeps_blank_lines) {
-        return BF_OK;
+    if (record.start < record.end && bf_is_digit(record.end[-1]) && bf_is_digit(*record.start)) {
+        return true;
     }
+    if (is_comment(syntax, record)) {
+        if (stream->width > 1 && syntax->delimiter != ' ' &&
+            shape_of(syntax, record).width == stream->width) {
+            note_line(&stream->commented_rows, line);
+        }
+        return false;
+    }
+    csv_cell first = cell_at(syntax, record.start, record.end);
+    if (first.text.start == first.text.end) {
+        record_shape shape = shape_of(syntax, record);
+        if (shape.filled == 0) {
+            return stream->settings->keeps_empty_rows && shape.width == stream->width;
+        }
+    }
+    return !is_decoration(record) || stream->width == 1;
+}
+
+static bf_status add_record(record_stream *stream, text_span record, size_t line, bf_error *error) {
     if (stream->count == stream->room) {
         size_t room = bf_max(1024, 2 * stream->room);
         text_span *records = realloc(stream->records, room * sizeof *records);
@@ -74,78 +173,122 @@ static bf_status add_record(record_stream *stream, text_span record, bf_error *e
         stream->room = room;
     }
     stream->records[stream->count] = record;
-    stream->lines[stream->count++] = stream->lines_passed + 1;
+    stream->lines[stream->count++] = line;
     return BF_OK;
 }
 
-static size_t count_newlines(text_span text, char newline) {
-    size_t count = 0;
-    for (const char *letter = text.start; letter < text.end; letter++) {
-        count += *letter == newline;
+/* Adds the rows up to the cursor's end, or until there are `most`. */
+static bf_status split(record_stream *stream, record_cursor *cursor, size_t most, bf_error *error) {
+    text_span record;
+    size_t line = cursor->lines_passed + 1;
+    for (; stream->count < most && cursor_next(cursor, &stream->syntax, &record);
+         line = cursor->lines_passed + 1) {
+        BF_TRY(is_row(stream, record, line) ? add_record(stream, record, line, error) : BF_OK);
     }
-    return count;
+    return BF_OK;
 }
 
-/* Takes the whole records that the buffer holds. */
-static bf_status split(record_stream *stream, size_t most, bf_error *error) {
-    const char *end = stream->buffer + stream->end;
-    const char *start = stream->buffer + stream->start;
-    const char *quote = memchr(start, '"', (size_t)(end - start));
-    while (start < end && stream->count < most) {
-        const char *stop = memchr(start, stream->newline, (size_t)(end - start));
-        bool has_quote = quote != NULL && (stop == NULL || quote < stop);
-        bool is_in_quotes = false;
-        stop = has_quote ? record_end(start, end, stream->newline, &is_in_quotes) : stop;
-        if (is_in_quotes && (stream->is_at_end || end - start >= LONGEST_RECORD)) {
-            return BF_FAIL(error, BF_ERROR_DATA, "line %zu: a quote is never closed",
-                           stream->lines_passed + 1);
-        }
-        if (stop == NULL && !stream->is_at_end) {
+static bool is_level_above(const record_stream *stream, size_t row, size_t column,
+                           text_span label) {
+    bool found = false;
+    for (size_t above = row - bf_min(row, 1000); above < row && !found; above++) {
+        found = span_equals(label, nth_cell(&stream->syntax, stream->records[above], column).text);
+    }
+    return found;
+}
+
+/* What a row at the end is, if it is a total or a note; else NULL. The batch's first row shows
+ * whether its first words could be a category's level. */
+static skipped_lines *kind_of_footer(record_stream *stream, size_t row) {
+    const dialect *syntax = &stream->syntax;
+    record_shape shape = shape_of(syntax, stream->records[row]);
+    text_span label = nth_cell(syntax, stream->records[row], shape.first).text;
+    if (stream->width == 1 || stream->settings->is_generated ||
+        kind_of_cell(label, stream->settings) != CELL_WORD) {
+        return NULL;
+    }
+    cell_kind above =
+        kind_of_cell(nth_cell(syntax, stream->records[0], shape.first).text, stream->settings);
+    bool is_out_of_place = above == CELL_NUMBER || above == CELL_DATE;
+    text_span word = {label.start, label.end - (label.end[-1] == ':')};
+    if (span_is_among(word, "total|totals|grand total|sum|summe|gesamt", true)
+            ? !is_level_above(stream, row, shape.first, label)
+            : is_out_of_place &&
+                  span_is_among(word, "all|mean|average|avg|median|min|max|sd|std|stdev|count",
+                                true)) {
+        return &stream->totals;
+    }
+    bool is_sentence = memchr(label.start, ' ', span_length(label)) != NULL || word.end < label.end;
+    bool is_alone =
+        shape.filled == 1 && (is_out_of_place || (is_sentence && shape.width != stream->width));
+    bool is_prose = shape.width != stream->width && is_out_of_place &&
+                    (is_sentence || syntax->delimiter == ' ');
+    return is_alone || is_prose ? &stream->notes : NULL;
+}
+
+static void drop_footer(record_stream *stream) {
+    size_t lowest = stream->count > HELD_BACK ? stream->count - HELD_BACK : 1;
+    for (size_t row = stream->count; row-- > lowest;) {
+        skipped_lines *kind = kind_of_footer(stream, row);
+        if (kind != NULL) {
+            note_line(kind, stream->lines[row]);
+            stream->count = row;
+        } else if (shape_of(&stream->syntax, stream->records[row]).filled > 0) {
             break;
         }
-        text_span record = {start, stop != NULL ? stop : end};
-        BF_TRY(add_record(stream, record, error));
-        stream->lines_passed += 1 + (has_quote ? count_newlines(record, stream->newline) : 0);
-        start = stop != NULL ? stop + 1 : end;
-        quote = has_quote ? memchr(start, '"', (size_t)(end - start)) : quote;
     }
-    stream->start = (size_t)(start - stream->buffer);
+}
+
+bf_status records_peek(record_stream *stream, bf_error *error) {
+    record_cursor cursor = records_cursor(stream);
+    stream->count = 0;
+    BF_TRY(split(stream, &cursor, SIZE_MAX, error));
+    if (cursor.is_final) {
+        drop_footer(stream);
+    }
     return BF_OK;
+}
+
+static void hold_back(record_stream *stream) {
+    size_t kept = stream->count - bf_min(HELD_BACK, stream->count - 1);
+    if (kept < stream->count) {
+        stream->start = (size_t)(stream->records[kept].start - stream->text.bytes);
+        stream->lines_passed = stream->lines[kept] - 1;
+        stream->count = kept;
+    }
 }
 
 bf_status records_next(record_stream *stream, size_t most, bf_error *error) {
     stream->count = 0;
-    while (!stream->is_at_end && (most == SIZE_MAX || stream->newline == 0)) {
-        BF_TRY(read_more(stream, error));
+    if (most == SIZE_MAX || stream->text.size - stream->start < USUAL_TEXT / 4) {
+        BF_TRY(read_up_to(stream, most == SIZE_MAX ? most : USUAL_TEXT, error));
     }
-    BF_TRY(split(stream, most, error));
-    while (stream->count == 0 && !stream->is_at_end) {
-        if (stream->end - stream->start >= LONGEST_RECORD) {
-            return BF_FAIL(error, BF_ERROR_DATA, "line %zu is longer than %d MB",
-                           stream->lines_passed + 1, LONGEST_RECORD >> 20);
+    for (;;) {
+        record_cursor cursor = records_cursor(stream);
+        BF_TRY(split(stream, &cursor, most == SIZE_MAX ? most : most + HELD_BACK, error));
+        advance(stream, &cursor);
+        if (cursor.is_final && cursor.rest.start == cursor.rest.end) {
+            drop_footer(stream);
+            return BF_OK;
         }
-        BF_TRY(read_more(stream, error));
-        BF_TRY(split(stream, most, error));
+        if (stream->count > 0 && !(cursor.is_final && cursor.is_in_quotes)) {
+            hold_back(stream);
+            return BF_OK;
+        }
+        BF_TRY(complete_record(stream, &cursor, error));
     }
-    return BF_OK;
 }
 
-void records_put_back(record_stream *stream) {
-    stream->start = (size_t)(stream->records[0].start - stream->buffer);
-    stream->lines_passed = stream->lines[0] - 1;
-}
-
-void records_restart(record_stream *stream) {
+bf_status records_rewind(record_stream *stream, bf_error *error) {
+    stream->text.size = 0;
     stream->start = 0;
-    stream->end = 0;
-    stream->is_at_end = false;
-    stream->newline = 0;
-    stream->keeps_blank_lines = false;
     stream->lines_passed = 0;
+    return text_rewind(&stream->source, error);
 }
 
-void records_free(record_stream *stream) {
-    free(stream->buffer);
+void records_close(record_stream *stream) {
+    text_close(&stream->source);
+    free(stream->text.bytes);
     free(stream->records);
     free(stream->lines);
 }

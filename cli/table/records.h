@@ -1,23 +1,35 @@
-/* Cuts a stream of bytes into batches of whole records, in bounded memory. */
+/* Cuts a text into batches of whole records, in bounded memory. It passes over comments, blank
+ * rows and repeats of the header, and holds back notes and totals at the end. */
 #ifndef BELLFIT_CLI_TABLE_RECORDS_H
 #define BELLFIT_CLI_TABLE_RECORDS_H
 
-#include "cli/table/cells.h"
-#include "common/status.h"
+#include "cli/source/text.h"
+#include "cli/table/settings.h"
 
-#include <stdio.h>
-
-/* Starts as {.file = ...}, and does not own the file. */
+/* Lines of one kind that were passed over. */
 typedef struct {
-    FILE *file;
-    char *buffer;
-    size_t capacity;
-    size_t start; /* of the bytes that no batch has had yet */
-    size_t end;
-    bool is_at_end;
-    bool keeps_blank_lines;
-    char newline; /* 0 until the first bytes are seen */
+    size_t count;
+    size_t first_line;
+    size_t last_line;
+} skipped_lines;
+
+/* Starts as {.source.bytes.file = ..., .settings = ...}. */
+typedef struct {
+    text_source source;
+    const read_settings *settings;
+    byte_buffer text;
+    size_t start; /* of the text that no batch has had yet */
     size_t lines_passed;
+
+    /* Set once the layout is known. */
+    dialect syntax;
+    size_t width;
+    const char *header; /* its text, or NULL */
+
+    skipped_lines commented_rows; /* comments with as many cells as a row */
+    skipped_lines repeated_headers;
+    skipped_lines notes;
+    skipped_lines totals;
 
     /* The latest batch. */
     text_span *records;
@@ -26,15 +38,27 @@ typedef struct {
     size_t room;
 } record_stream;
 
+/* Opens the source, and reads enough to study. */
+bf_status records_open(record_stream *stream, bf_error *error);
+
+/* The text that has been read but not yet given out. */
+record_cursor records_cursor(const record_stream *stream);
+
+/* Reads as much text again. */
+bf_status records_look_further(record_stream *stream, bf_error *error);
+
+/* Passes lines until `count` have been passed since the start, whatever they hold. */
+bf_status records_skip_to(record_stream *stream, size_t count, bf_error *error);
+
 /* The next batch of at most `most` records; none at the end. SIZE_MAX reads all the rest. */
 bf_status records_next(record_stream *stream, size_t most, bf_error *error);
 
-/* Makes the next batch begin with the latest batch's first record again. */
-void records_put_back(record_stream *stream);
+/* A batch of all the records in the text read so far, which will come again. */
+bf_status records_peek(record_stream *stream, bf_error *error);
 
-/* To be called when the file has been moved back to its start. */
-void records_restart(record_stream *stream);
+/* Goes back to the first line. */
+bf_status records_rewind(record_stream *stream, bf_error *error);
 
-void records_free(record_stream *stream);
+void records_close(record_stream *stream);
 
 #endif

@@ -1,13 +1,16 @@
 #include "cli/table/writer.h"
 
 #include "cli/numbers.h"
+#include "cli/table/batch.h"
+#include "cli/table/number_text.h"
 
 #include <math.h>
-#include <string.h>
+#include <stdlib.h>
 
-static bool is_one_of(char letter, const char *letters) {
-    return letter != '\0' && strchr(letters, letter) != NULL;
-}
+enum {
+    ROWS_PER_TASK = 256,
+    CELL_EXTRA = 4 /* two quotes, an apostrophe and a comma */
+};
 
 /* A spreadsheet would run these, unless an apostrophe comes first. */
 static bool looks_like_formula(text_span text) {
@@ -20,7 +23,8 @@ static bool looks_like_formula(text_span text) {
            !(span_is_number(text, &value) && isfinite(value));
 }
 
-static void write_cell(FILE *out, csv_cell cell) {
+/* Needs room for twice the text, and CELL_EXTRA. */
+static char *put_cell(char *out, csv_cell cell) {
     text_span text = cell.text;
     bool needs_quotes = text.start < text.end && (*text.start == ' ' || text.end[-1] == ' ');
     for (const char *letter = text.start; letter < text.end; letter++) {
@@ -28,30 +32,31 @@ static void write_cell(FILE *out, csv_cell cell) {
         needs_quotes |=
             *letter < '<' && (*letter < '-' || *letter > '9') && is_one_of(*letter, ",\"\r\n;\t");
     }
-    if (needs_quotes) {
-        putc_unlocked('"', out);
-    }
-    if (looks_like_formula(text)) {
-        putc_unlocked('\'', out);
-    }
+    *out = '"';
+    out += needs_quotes;
+    *out = '\'';
+    out += looks_like_formula(text);
     for (const char *letter = text.start; letter < text.end; letter++) {
-        if (*letter == '"' && !cell.is_quoted) {
-            putc_unlocked('"', out);
-        }
-        putc_unlocked(*letter, out);
+        *out = '"';
+        out += *letter == '"';
+        *out++ = *letter;
+        letter += *letter == cell.quote;
     }
-    if (needs_quotes) {
-        putc_unlocked('"', out);
-    }
+    *out = '"';
+    return out + needs_quotes;
 }
 
-void write_text(FILE *out, const char *text) {
-    write_cell(out, (csv_cell){.text = {text, text + strlen(text)}});
+bf_status write_text(FILE *out, const char *text, bf_error *error) {
+    char *cell = NULL;
+    BF_TRY(BF_ASSIGN(cell, malloc(2 * strlen(text) + CELL_EXTRA), error));
+    fwrite(cell, 1, (size_t)(put_cell(cell, (csv_cell){.text = span_of(text)}) - cell), out);
+    free(cell);
+    return BF_OK;
 }
 
 void write_numbers(FILE *out, bool starts_line, const double *values, size_t count, size_t stride) {
     for (size_t i = 0; i < count; i++) {
-        char buffer[1 + NUMBER_SIZE] = {DELIMITER};
+        char buffer[1 + NUMBER_SIZE] = {','};
         char *start = buffer + (starts_line && i == 0);
         fwrite(start, 1, (size_t)(number_write(buffer + 1, values[i * stride]) - start), out);
     }
@@ -64,10 +69,10 @@ void write_matrix(FILE *out, const double *values, size_t rows, size_t columns) 
     }
 }
 
-static bf_status check_name(const table_reader *reader, const char *prefix, const char *name,
+static bf_status check_name(const table_layout *old, const char *prefix, const char *name,
                             bf_error *error) {
-    for (size_t column = 0; column < reader->column_count; column++) {
-        const char *own = reader->names[column];
+    for (size_t column = 0; column < old->column_count; column++) {
+        const char *own = old->names[column];
         if (strncmp(own, prefix, strlen(prefix)) == 0 && strcmp(own + strlen(prefix), name) == 0) {
             return BF_FAIL(error, BF_ERROR_DATA,
                            "there is a column '%s' already; --prefix gives the results other names",
@@ -77,39 +82,107 @@ static bf_status check_name(const table_reader *reader, const char *prefix, cons
     return BF_OK;
 }
 
-bf_status write_header(FILE *out, const table_reader *reader, const char *prefix,
+bf_status write_header(FILE *out, const table_layout *old, const char *prefix,
                        const char *const *names, size_t count, bf_error *error) {
     char name[256];
     if (strlen(prefix) > sizeof name / 2) {
         return BF_FAIL(error, BF_ERROR_USAGE, "--prefix is longer than %zu bytes", sizeof name / 2);
     }
     for (size_t k = 0; k < count; k++) {
-        BF_TRY(check_name(reader, prefix, names[k], error));
+        BF_TRY(check_name(old, prefix, names[k], error));
     }
-    for (size_t column = 0; column < reader->column_count; column++) {
-        write_text(out, reader->names[column]);
-        putc_unlocked(DELIMITER, out);
+    for (size_t column = 0; column < old->column_count; column++) {
+        BF_TRY(write_text(out, old->names[column], error));
+        putc_unlocked(',', out);
     }
     for (size_t k = 0; k < count; k++) {
         snprintf(name, sizeof name, "%s%s", prefix, names[k]);
-        write_text(out, name);
-        putc_unlocked(k + 1 < count ? DELIMITER : '\n', out);
+        BF_TRY(write_text(out, name, error));
+        putc_unlocked(k + 1 < count ? ',' : '\n', out);
     }
     return BF_OK;
 }
 
-void write_rows(FILE *out, const table_reader *reader, const double *results, size_t count,
-                size_t row_stride, size_t column_stride) {
-    for (size_t row = 0; row < reader->stream.count; row++) {
-        text_span record = reader->stream.records[row];
-        for (const char *start = record.start; start != NULL;) {
-            csv_cell cell = cell_at(start, record.end);
-            write_cell(out, cell);
-            start = cell.next;
-            if (start != NULL) {
-                putc_unlocked(DELIMITER, out);
+csv_cell cell_to_pass(const table_reader *reader, size_t column, csv_cell cell) {
+    bool is_aligned = is_one_of(reader->stream.syntax.delimiter, " |");
+    if (reader->formats[column].type == BF_COLUMN_CATEGORY && !is_aligned) {
+        cell.text = cell.padded;
+    }
+    return cell;
+}
+
+/* A number that was used, or has a decimal comma, is written as programs write numbers. */
+static char *put_passed_cell(char *out, const table_reader *reader, size_t column, csv_cell cell) {
+    const column_format *format = &reader->formats[column];
+    written_number number;
+    if (format->type == BF_COLUMN_NUMBER && format->problem == NULL) {
+        bool is_plain =
+            number_read(cell.text.start, cell.text.end, &number.value) == cell.text.end &&
+            isfinite(number.value);
+        if (is_plain && format->decimal == '.') {
+            memcpy(out, cell.text.start, span_length(cell.text));
+            return out + span_length(cell.text);
+        }
+        if (read_written_number(span_trimmed(cell.text), format->decimal, &number) &&
+            isfinite(number.value) &&
+            (reader->is_used[column] ||
+             (format->decimal == ',' && span_length(number.unit) == 0))) {
+            return number_write(out, number.value);
+        }
+    }
+    return put_cell(out, cell_to_pass(reader, column, cell));
+}
+
+static bf_status put_row(byte_buffer *text, const table_reader *reader, size_t row,
+                         row_results results) {
+    const table_layout *layout = &reader->layout;
+    text_span record = reader->stream.records[row];
+    size_t most = 2 * span_length(record) +
+                  (NUMBER_SIZE + CELL_EXTRA) * (layout->column_count + results.count);
+    BF_TRY(buffer_reserve(text, most, NULL));
+    char *out = text->bytes + text->size;
+    const char *start = record.start;
+    for (size_t j = 0; j < layout->margin + layout->column_count; j++) {
+        csv_cell cell = cell_at(&reader->stream.syntax, start, record.end);
+        start = cell.next;
+        if (j >= layout->margin) {
+            out = put_passed_cell(out, reader, j - layout->margin, cell);
+            *out++ = ',';
+        }
+    }
+    for (size_t k = 0; k < results.count; k++) {
+        out =
+            number_write(out, results.values[row * results.row_stride + k * results.column_stride]);
+        *out++ = k + 1 < results.count ? ',' : '\n';
+    }
+    text->size = (size_t)(out - text->bytes);
+    return BF_OK;
+}
+
+/* Threads make the text of runs of rows, and write them in turn. */
+bf_status write_rows(FILE *out, const table_reader *reader, row_results results, bf_error *error) {
+    size_t count = reader->stream.count;
+    bool has_failed = false;
+#pragma omp parallel num_threads(threads_for_batch(reader))
+    {
+        byte_buffer text = {0};
+#pragma omp for ordered schedule(static, 1)
+        for (size_t first = 0; first < count; first += ROWS_PER_TASK) {
+            bf_status status = BF_OK;
+            text.size = 0;
+            for (size_t row = first; row < bf_min(count, first + ROWS_PER_TASK) && status == BF_OK;
+                 row++) {
+                status = put_row(&text, reader, row, results);
+            }
+#pragma omp ordered
+            {
+                has_failed |= status != BF_OK;
+                if (!has_failed) {
+                    fwrite(text.bytes, 1, text.size, out);
+                }
             }
         }
-        write_numbers(out, false, results + row * row_stride, count, column_stride);
+        free(text.bytes);
     }
+    return has_failed ? BF_FAIL_MEMORY(error) : BF_OK;
 }

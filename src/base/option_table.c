@@ -6,7 +6,8 @@ const bf_option BF_OPTIONS[] = {
     {"target", BF_TYPE_TEXT, "COL", "", "fit",
      "The column to predict. Default: one named y or target, else the second of two."},
     {"inputs", BF_TYPE_TEXT, "A,B", "", "fit prior kernel",
-     "The columns to predict from. Default: those that the expressions name, else all others."},
+     "The columns to predict from. Default: those that the expressions name, else all others "
+     "but identifiers, free text and mostly empty ones."},
     {"ignore", BF_TYPE_TEXT, "A,B", "", "fit prior kernel", "Columns that are not inputs."},
     {"model", BF_TYPE_CHOICE, "gp|linear", "gp", "fit prior",
      "A Gaussian process, or linear regression on the basis."},

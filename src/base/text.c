@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include "common/names.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -57,14 +59,6 @@ void bf_text_add(bf_text *text, const char *format, ...) {
     va_end(arguments);
 }
 
-void bf_text_add_numbers(bf_text *text, const double *values, size_t count, int digits) {
-    bf_text_add(text, "%s", count == 1 ? "" : "[");
-    for (size_t i = 0; i < count; i++) {
-        bf_text_add(text, "%s%s", i == 0 ? "" : ", ", bf_digits_of(values[i], digits).text);
-    }
-    bf_text_add(text, "%s", count == 1 ? "" : "]");
-}
-
 void bf_text_add_names(bf_text *text, const char *const *names, size_t count, size_t most) {
     for (size_t i = 0; i < bf_min(count, most); i++) {
         bf_text_add(text, "%s%s", i == 0 ? "" : ", ", names[i]);
@@ -94,28 +88,7 @@ bool bf_parse_number(const char *text, double *value) {
 }
 
 bool bf_is_utf8(const char *text) {
-    static const uint32_t LEAST_CODE[] = {0, 0x80, 0x800, 0x10000};
-    for (const unsigned char *byte = (const unsigned char *)text; *byte != 0;) {
-        uint32_t code = *byte++;
-        if (code < 0x80) {
-            continue;
-        }
-        if (code < 0xC0 || code > 0xF4) {
-            return false;
-        }
-        int following = 1 + (code >= 0xE0) + (code >= 0xF0);
-        code &= 0x3FU >> following;
-        for (int i = 0; i < following; i++) {
-            if ((*byte & 0xC0) != 0x80) {
-                return false;
-            }
-            code = code << 6 | (*byte++ & 0x3FU);
-        }
-        if (code < LEAST_CODE[following] || code > 0x10FFFF || (code >= 0xD800 && code < 0xE000)) {
-            return false;
-        }
-    }
-    return true;
+    return text[bf_utf8_length(text, strlen(text))] == '\0';
 }
 
 bf_status bf_strings_add(bf_strings *list, bf_arena *arena, bf_error *error, const char *format,
@@ -130,6 +103,14 @@ bf_status bf_strings_add(bf_strings *list, bf_arena *arena, bf_error *error, con
     va_end(arguments);
     BF_TRY(bf_text_finish(&text, &list->items[list->count], error));
     list->count++;
+    return BF_OK;
+}
+
+bf_status bf_strings_add_all(bf_strings *list, const bf_strings *more, bf_arena *arena,
+                             bf_error *error) {
+    for (size_t i = 0; i < more->count; i++) {
+        BF_TRY(bf_strings_add(list, arena, error, "%s", more->items[i]));
+    }
     return BF_OK;
 }
 

@@ -26,9 +26,6 @@ bf_digits bf_digits_of(double value, int digits);
 
 void bf_text_add(bf_text *text, const char *format, ...) BF_PRINTF(2);
 
-/* "1.5" for one value, "[1.5, 2]" for more. */
-void bf_text_add_numbers(bf_text *text, const double *values, size_t count, int digits);
-
 /* "a, b, c", cut short after `most` names. */
 void bf_text_add_names(bf_text *text, const char *const *names, size_t count, size_t most);
 
@@ -50,6 +47,10 @@ typedef struct {
 
 bf_status bf_strings_add(bf_strings *list, bf_arena *arena, bf_error *error, const char *format,
                          ...) BF_PRINTF(4);
+
+/* Adds copies. */
+bf_status bf_strings_add_all(bf_strings *list, const bf_strings *more, bf_arena *arena,
+                             bf_error *error);
 
 /* SIZE_MAX if absent. */
 size_t bf_strings_find(const bf_strings *list, const char *text);

@@ -7,7 +7,7 @@
 #define BF_BASIS_BASIS_H
 
 #include "expr/expr.h"
-#include "frame/statistics.h"
+#include "frame/rows.h"
 #include "linalg/precise.h"
 
 enum {
@@ -22,7 +22,8 @@ typedef enum {
     BF_FACTOR_SQRT,
     BF_FACTOR_SINE,
     BF_FACTOR_COSINE,
-    BF_FACTOR_BUMP
+    BF_FACTOR_BUMP,
+    BF_FACTOR_LEVEL /* 1 at one level of a category, which its power names */
 } bf_factor_kind;
 
 typedef struct {
@@ -41,6 +42,7 @@ typedef struct {
 typedef struct {
     size_t factor;
     size_t exponent;
+    size_t level;
     size_t lowered; /* the term with this exponent one less; SIZE_MAX if there is none */
 } bf_power;
 
@@ -48,21 +50,42 @@ typedef struct {
     const char *name;
     size_t count;
     bf_power powers[BF_MOST_FACTORS];
+    size_t shape;
 } bf_term;
+
+/* A product as the expression gives it. It has a term for each combination of its levels. */
+typedef struct {
+    bf_term product;
+    size_t *terms;
+    size_t term_count;
+    size_t base; /* the shape whose terms sum to this one without its categories */
+} bf_shape;
 
 typedef struct {
     const char *text; /* with nothing left out, so that it builds the same basis anywhere */
-    const bf_strings *inputs;
+    const bf_inputs *inputs;
     bf_factor *factors;
     size_t factor_count;
     bf_term *terms; /* the first is the constant 1, even in a model without an intercept */
     size_t term_count;
+    size_t reference_count; /* more terms after those, each a sum of others; see levels.c */
+    bf_shape *shapes;
+    size_t shape_count;
+    bool has_intercept;
 } bf_basis;
+
+static inline const bf_input *bf_factor_input(const bf_basis *basis, size_t factor) {
+    return &basis->inputs->items[*basis->factors[factor].columns];
+}
+
+/* The term's count if it lacks the factor. */
+size_t bf_term_find_power(const bf_term *term, size_t factor);
 
 /* What fills in the values that an expression leaves out. */
 typedef struct {
     const bf_extent *extents; /* by input; NULL if unknown */
     const double *bandwidths; /* log multiples of the centres' spacing; NULL if not allowed */
+    bool has_intercept;
 } bf_basis_hints;
 
 /* What an expression leaves to the data. */
@@ -76,25 +99,34 @@ bf_status bf_basis_mention_columns(const bf_expr *expr, bf_arena *arena, bf_ment
 bf_basis_needs bf_basis_needs_of(const bf_expr *expr);
 
 /* `inputs` must outlive the basis. */
-bf_status bf_basis_build(const bf_expr *expr, const bf_strings *inputs, bf_basis_hints hints,
+bf_status bf_basis_build(const bf_expr *expr, const bf_inputs *inputs, bf_basis_hints hints,
                          bf_arena *arena, bf_basis *basis, bf_error *error);
-bf_status bf_basis_from_text(const char *text, const bf_strings *inputs, bf_arena *arena,
-                             bf_basis *basis, bf_error *error);
+bf_status bf_basis_from_text(const char *text, const bf_inputs *inputs, bool has_intercept,
+                             bf_arena *arena, bf_basis *basis, bf_error *error);
 
 /* Fails, naming the row, where a log or a root is outside its domain. */
 bf_status bf_basis_check_domain(const bf_basis *basis, const bf_block *block, bf_error *error);
 
-/* One factor at each point. */
+/* One factor at each point; not for a level. */
 void bf_factor_values(const bf_factor *factor, bf_matrix points, double *values);
 
 /* One term at up to BF_BLOCK_ROWS points, with `centers` by factor, or NULL for zeros. Returns
- * false if the high parts are exact, and the low parts are then not written. */
+ * false if the high parts are exact, and the low parts are then not written. An unseen level
+ * counts as an equal share of each of the others. */
 bool bf_term_values(const bf_basis *basis, size_t term, const double *centers, bf_matrix points,
                     bf_dd_row values);
 
 /* Every term, rounded to doubles: a row per point. */
 void bf_basis_values(const bf_basis *basis, const double *centers, bf_matrix points,
                      bf_matrix values);
+
+/* Adds a multiple of a term, which may be a reference, to a sum of those that are not. */
+void bf_basis_express(const bf_basis *basis, size_t term, bf_dd coefficient, bf_dd_row sum);
+
+/* For one expression built with fewer and with more levels: the matrix that turns the narrow
+ * terms, and one more value after them, into the wide ones. */
+bf_status bf_basis_embed(const bf_basis *narrow, const bf_basis *wide, bf_arena *arena,
+                         bf_precise *map, bf_error *error);
 
 /* The matrix T with (terms centred at `to`) = T (terms centred at `from`). Either may be NULL for
  * zeros. It has `size` rows, and is the identity beyond the terms. */

@@ -13,7 +13,7 @@ bf_status bf_basis_mention_columns(const bf_expr *expr, bf_arena *arena, bf_ment
         return bf_strings_add(&mentions->named, arena, error, "%s", expr->name);
     }
     if (expr->kind == BF_EXPR_CALL) {
-        return bf_call_mention_columns(expr, arena, mentions, error);
+        return bf_call_mention_columns(expr, false, arena, mentions, error);
     }
     for (const bf_expr *child = expr->first; child != NULL; child = child->next) {
         BF_TRY(bf_basis_mention_columns(child, arena, mentions, error));
@@ -42,7 +42,7 @@ static bf_status expand_column(bf_basis_builder *builder, const bf_expr *node, b
     bf_term term;
     BF_TRY(BF_NEW(builder->arena, column, 1, builder->error));
     BF_TRY(bf_expr_column(node, builder->basis->inputs, column, builder->error));
-    bf_expr_add_name(&builder->text, node->name);
+    bf_expr_add_name(&builder->text, builder->basis->inputs->items[*column].name);
     BF_TRY(bf_term_of_column(builder, column, &term));
     return bf_terms_add(builder, node, terms, &term);
 }
@@ -70,10 +70,10 @@ static bf_status expand_call(bf_basis_builder *builder, const bf_expr *node, bf_
                                 "a basis takes its values with '=', not '~'");
         }
     }
-    const bf_strings *inputs = builder->basis->inputs;
+    const bf_inputs *inputs = builder->basis->inputs;
     size_t *columns = NULL;
     size_t count = 0;
-    BF_TRY(bf_call_columns(node, inputs, builder->arena, &columns, &count, builder->error));
+    BF_TRY(bf_call_columns(node, inputs, false, builder->arena, &columns, &count, builder->error));
     bf_expr_open_call(&builder->text, function->name, inputs, columns, count);
     BF_TRY(function->expand(builder, &(bf_basis_call){node, columns, count}, terms));
     bf_text_add(&builder->text, ")");
@@ -148,7 +148,8 @@ static bf_status expand(bf_basis_builder *builder, const bf_expr *node, bf_terms
         }
         return BF_OK;
     default:
-        if (node->kind == BF_EXPR_NUMBER && node->number == 1) {
+        if (node->kind == BF_EXPR_NUMBER && node->measure == BF_MEASURE_NUMBER &&
+            node->number == 1) {
             bf_text_add(&builder->text, "1");
             return bf_terms_add(builder, node, terms, &(bf_term){0});
         }
@@ -162,14 +163,14 @@ static bf_status build(bf_basis_builder *builder, const bf_expr *expr) {
     BF_TRY(bf_terms_add(builder, expr, &terms, &(bf_term){0}));
     BF_TRY(expand(builder, expr, &terms));
     BF_TRY(bf_text_finish(&builder->text, &basis->text, builder->error));
-    BF_TRY(BF_COPY(builder->arena, basis->terms, terms.items, terms.count, builder->error));
-    basis->term_count = terms.count;
-    return bf_basis_link_terms(basis, builder->arena, builder->error);
+    BF_TRY(bf_basis_link_shapes(basis, &terms, builder->arena, builder->error));
+    BF_TRY(bf_basis_spread_levels(basis, builder->arena, builder->error));
+    return bf_basis_name_terms(basis, builder->arena, builder->error);
 }
 
-bf_status bf_basis_build(const bf_expr *expr, const bf_strings *inputs, bf_basis_hints hints,
+bf_status bf_basis_build(const bf_expr *expr, const bf_inputs *inputs, bf_basis_hints hints,
                          bf_arena *arena, bf_basis *basis, bf_error *error) {
-    *basis = (bf_basis){.inputs = inputs};
+    *basis = (bf_basis){.inputs = inputs, .has_intercept = hints.has_intercept};
     bf_arena scratch = {0};
     bf_basis_builder builder = {.basis = basis,
                                 .hints = hints,
@@ -182,13 +183,14 @@ bf_status bf_basis_build(const bf_expr *expr, const bf_strings *inputs, bf_basis
     return status;
 }
 
-bf_status bf_basis_from_text(const char *text, const bf_strings *inputs, bf_arena *arena,
-                             bf_basis *basis, bf_error *error) {
+bf_status bf_basis_from_text(const char *text, const bf_inputs *inputs, bool has_intercept,
+                             bf_arena *arena, bf_basis *basis, bf_error *error) {
     bf_arena scratch = {0};
-    const bf_expr *expr = NULL;
+    bf_expr *expr = NULL;
     bf_status status = bf_expr_parse(text, "the basis", &scratch, &expr, error);
     if (status == BF_OK) {
-        status = bf_basis_build(expr, inputs, (bf_basis_hints){0}, arena, basis, error);
+        status = bf_basis_build(expr, inputs, (bf_basis_hints){.has_intercept = has_intercept},
+                                arena, basis, error);
     }
     bf_arena_free(&scratch);
     return status;

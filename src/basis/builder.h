@@ -54,7 +54,15 @@ bf_status bf_term_multiply(bf_basis_builder *builder, const bf_expr *node, bf_te
 bf_status bf_terms_add(bf_basis_builder *builder, const bf_expr *node, bf_terms *terms,
                        const bf_term *term);
 
-/* Names the terms, and finds which factors can be centred. */
-bf_status bf_basis_link_terms(bf_basis *basis, bf_arena *arena, bf_error *error);
+/* Levels aside. */
+bool bf_are_same_term(const bf_term *a, const bf_term *b);
+
+/* Gives the basis its shapes, with links between them, and finds which factors can be centred. */
+bf_status bf_basis_link_shapes(bf_basis *basis, const bf_terms *products, bf_arena *arena,
+                               bf_error *error);
+
+/* Then gives it its terms, and then their names. */
+bf_status bf_basis_spread_levels(bf_basis *basis, bf_arena *arena, bf_error *error);
+bf_status bf_basis_name_terms(bf_basis *basis, bf_arena *arena, bf_error *error);
 
 #endif

@@ -12,7 +12,8 @@ typedef struct {
 
 /* One number per column. A single bandwidth serves for all. */
 static bf_status read_point(bf_basis_builder *builder, const bf_expr *node, const char *key,
-                            size_t dimensions, bool is_bandwidth, double *point) {
+                            const bf_basis_call *call, bool is_bandwidth, double *point) {
+    size_t dimensions = call->count;
     bool is_list = node->kind == BF_EXPR_LIST;
     if (is_list ? bf_expr_child_count(node) != dimensions : dimensions > 1 && !is_bandwidth) {
         return BF_EXPR_FAIL(node, builder->error, "%s needs a list of %zu, one for each column",
@@ -20,7 +21,10 @@ static bf_status read_point(bf_basis_builder *builder, const bf_expr *node, cons
     }
     const bf_expr *item = is_list ? node->first : node;
     for (size_t d = 0; d < dimensions; d++) {
-        BF_TRY(bf_expr_number(item, key, is_bandwidth, &point[d], builder->error));
+        bf_measure measure =
+            bf_measure_along(builder->basis->inputs, call->columns + (is_list ? d : 0),
+                             is_list ? 1 : dimensions, !is_bandwidth);
+        BF_TRY(bf_expr_value(item, key, is_bandwidth, measure, &point[d], builder->error));
         item = is_list ? item->next : item;
     }
     return BF_OK;
@@ -96,7 +100,7 @@ static bf_status read_centers(bf_basis_builder *builder, bumps *b) {
     }
     double *center = b->centers;
     for (const bf_expr *item = argument->first; item != NULL; item = item->next) {
-        BF_TRY(read_point(builder, item, "a center", dimensions, false, center));
+        BF_TRY(read_point(builder, item, "a center", b->call, false, center));
         center += dimensions;
     }
     return BF_OK;
@@ -107,7 +111,7 @@ static bf_status read_bandwidth(bf_basis_builder *builder, bumps *b) {
     size_t dimensions = b->call->count;
     BF_TRY(BF_NEW(builder->arena, b->bandwidth, dimensions, builder->error));
     if (argument != NULL) {
-        return read_point(builder, argument, "bandwidth", dimensions, true, b->bandwidth);
+        return read_point(builder, argument, "bandwidth", b->call, true, b->bandwidth);
     }
     if (builder->hints.bandwidths == NULL || builder->hints.extents == NULL) {
         return BF_EXPR_FAIL(b->call->node, builder->error,
@@ -135,6 +139,7 @@ static bool has_bump_here(const bf_basis *basis, const bf_factor *bump) {
 
 static bf_status add_bump(bf_basis_builder *builder, const bumps *b, size_t i, bf_terms *terms) {
     const bf_basis_call *call = b->call;
+    const bf_inputs *inputs = builder->basis->inputs;
     bf_factor factor = {.kind = BF_FACTOR_BUMP,
                         .dimensions = call->count,
                         .columns = call->columns,
@@ -145,13 +150,13 @@ static bf_status add_bump(bf_basis_builder *builder, const bumps *b, size_t i, b
     for (size_t d = 0; d < call->count; d++) {
         /* Enough digits to tell neighbours apart. */
         double needed = 3 + log10(1 + fabs(factor.center[d]) / factor.bandwidth[d]);
-        bf_text_add(&name, "%s%s=%s", d == 0 ? "rbf(" : ", ",
-                    builder->basis->inputs->items[call->columns[d]],
-                    bf_digits_of(factor.center[d], (int)fmin(fmax(needed, 6), 17)).text);
+        bf_text_add(&name, "%s%s=", d == 0 ? "rbf(" : ", ", inputs->items[call->columns[d]].name);
+        bf_expr_add_point(&name, inputs, &call->columns[d], 1, &factor.center[d], true,
+                          (int)fmin(fmax(needed, 6), 17));
     }
     if (has_bump_here(builder->basis, &factor)) {
         bf_text_add(&name, ", bandwidth=");
-        bf_text_add_numbers(&name, factor.bandwidth, call->count, 6);
+        bf_expr_add_point(&name, inputs, call->columns, call->count, factor.bandwidth, false, 6);
     }
     bf_text_add(&name, ")");
     bf_term term;
@@ -168,10 +173,11 @@ bf_status bf_expand_bumps(bf_basis_builder *builder, const bf_basis_call *call, 
     for (size_t i = 0; i < b.count; i++) {
         BF_TRY(add_bump(builder, &b, i, terms));
         bf_text_add(&builder->text, "%s", i == 0 ? "" : ", ");
-        bf_text_add_numbers(&builder->text, b.centers + i * call->count, call->count,
-                            BF_EXACT_DIGITS);
+        bf_expr_add_point(&builder->text, builder->basis->inputs, call->columns, call->count,
+                          b.centers + i * call->count, true, BF_EXACT_DIGITS);
     }
     bf_text_add(&builder->text, "], bandwidth=");
-    bf_text_add_numbers(&builder->text, b.bandwidth, call->count, BF_EXACT_DIGITS);
+    bf_expr_add_point(&builder->text, builder->basis->inputs, call->columns, call->count,
+                      b.bandwidth, false, BF_EXACT_DIGITS);
     return BF_OK;
 }

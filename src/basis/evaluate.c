@@ -14,7 +14,7 @@ bf_status bf_basis_check_domain(const bf_basis *basis, const bf_block *block, bf
             if (x[i] < 0 || (is_log && x[i] == 0)) {
                 return BF_FAIL(error, BF_ERROR_DATA, "%s %zu, column '%s': %s needs %s, not %g",
                                block->place_word, block->places[i],
-                               basis->inputs->items[*factor->columns], factor->name,
+                               basis->inputs->items[*factor->columns].name, factor->name,
                                is_log ? "a positive number" : "0 or more", x[i]);
             }
         }
@@ -65,6 +65,22 @@ void bf_factor_values(const bf_factor *factor, bf_matrix points, double *values)
     }
 }
 
+static void power_base_values(const bf_basis *basis, const bf_power *power, bf_matrix points,
+                              double *values) {
+    const bf_factor *factor = &basis->factors[power->factor];
+    if (factor->kind != BF_FACTOR_LEVEL) {
+        bf_factor_values(factor, points, values);
+        return;
+    }
+    const double *x = bf_at(points, 0, *factor->columns);
+    double levels = (double)bf_factor_input(basis, power->factor)->levels.count;
+    double level = (double)power->level;
+    double share = 1 / levels;
+    for (size_t i = 0; i < points.rows; i++) {
+        values[i] = (x[i] == level ? 1 : 0) + (x[i] >= levels ? share : 0);
+    }
+}
+
 bool bf_term_values(const bf_basis *basis, size_t term, const double *centers, bf_matrix points,
                     bf_dd_row values) {
     const bf_simd_loops *simd = bf_simd();
@@ -72,7 +88,7 @@ bool bf_term_values(const bf_basis *basis, size_t term, const double *centers, b
     size_t count = points.rows;
     if (t->count == 1 && t->powers[0].exponent == 1) {
         double center = centers != NULL ? centers[t->powers[0].factor] : 0;
-        bf_factor_values(&basis->factors[t->powers[0].factor], points, values.high);
+        power_base_values(basis, &t->powers[0], points, values.high);
         return center != 0 && simd->dd_shift(count, values.high, center, values);
     }
     for (size_t i = 0; i < count; i++) {
@@ -83,7 +99,7 @@ bool bf_term_values(const bf_basis *basis, size_t term, const double *centers, b
         double high[BF_BLOCK_ROWS];
         double low[BF_BLOCK_ROWS];
         bf_dd_row factor = {high, low};
-        bf_factor_values(&basis->factors[t->powers[k].factor], points, high);
+        power_base_values(basis, &t->powers[k], points, high);
         simd->dd_shift(count, high, centers != NULL ? centers[t->powers[k].factor] : 0, factor);
         for (size_t e = 0; e < t->powers[k].exponent; e++) {
             simd->dd_multiply(count, factor, values);
@@ -111,20 +127,12 @@ typedef struct {
     size_t row;
 } expansion;
 
-static size_t lowered_by(const bf_term *term, size_t factor) {
-    size_t k = 0;
-    while (term->powers[k].factor != factor) {
-        k++;
-    }
-    return term->powers[k].lowered;
-}
-
 /* Applies the binomial theorem to the row's k-th factor and those after it:
  * (f - to)^e = sum over j of C(e, j) (from - to)^j (f - from)^(e - j). */
 static void expand_powers(const expansion *x, size_t k, size_t term, bf_dd coefficient) {
     const bf_term *original = &x->basis->terms[x->row];
     if (k == original->count) {
-        bf_precise_set(x->shift, x->row, term, coefficient);
+        bf_basis_express(x->basis, term, coefficient, bf_precise_row(x->shift, x->row, 0));
         return;
     }
     bf_power power = original->powers[k];
@@ -134,7 +142,8 @@ static void expand_powers(const expansion *x, size_t k, size_t term, bf_dd coeff
     for (size_t j = 1; gap.high != 0 && j <= power.exponent; j++) {
         bf_dd ratio = bf_dd_divide(bf_dd_of((double)(power.exponent - j + 1)), bf_dd_of((double)j));
         coefficient = bf_dd_multiply(bf_dd_multiply(coefficient, gap), ratio);
-        term = lowered_by(&x->basis->terms[term], power.factor);
+        const bf_term *higher = &x->basis->terms[term];
+        term = higher->powers[bf_term_find_power(higher, power.factor)].lowered;
         expand_powers(x, k + 1, term, coefficient);
     }
 }

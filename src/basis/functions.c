@@ -46,9 +46,11 @@ static bf_status expand_poly(bf_basis_builder *builder, const bf_basis_call *cal
 static bf_status add_wave(bf_basis_builder *builder, const bf_expr *node, bf_factor wave,
                           bf_terms *terms) {
     bf_text name = {.arena = builder->arena};
-    bf_text_add(&name, "%s(%.0fpi*%s/%s)", wave.kind == BF_FACTOR_SINE ? "sin" : "cos",
-                2 * wave.harmonic, builder->basis->inputs->items[*wave.columns],
-                bf_digits_of(wave.period, 10).text);
+    const bf_inputs *inputs = builder->basis->inputs;
+    bf_text_add(&name, "%s(%.0fpi*%s/", wave.kind == BF_FACTOR_SINE ? "sin" : "cos",
+                2 * wave.harmonic, inputs->items[*wave.columns].name);
+    bf_expr_add_point(&name, inputs, wave.columns, 1, &wave.period, false, 10);
+    bf_text_add(&name, ")");
     bf_term term;
     BF_TRY(bf_term_of_factor(builder, wave, &name, &term));
     return bf_terms_add(builder, node, terms, &term);
@@ -60,13 +62,16 @@ static bf_status expand_fourier(bf_basis_builder *builder, const bf_basis_call *
     bf_factor wave = {.dimensions = 1, .family = ++builder->families};
     size_t order = 1;
     BF_TRY(required(builder, call->node, "period", &argument));
-    BF_TRY(bf_expr_number(argument, "period", true, &wave.period, builder->error));
+    bf_measure measure =
+        bf_measure_along(builder->basis->inputs, call->columns, call->count, false);
+    BF_TRY(bf_expr_value(argument, "period", true, measure, &wave.period, builder->error));
     argument = bf_call_argument(call->node, "order");
     if (argument != NULL) {
         BF_TRY(bf_expr_count(argument, "order", BF_MOST_TERMS / 2, &order, builder->error));
     }
-    bf_text_add(&builder->text, ", period=%s, order=%zu",
-                bf_digits_of(wave.period, BF_EXACT_DIGITS).text, order);
+    bf_text_add(&builder->text, ", period=");
+    bf_expr_add_value(&builder->text, wave.period, measure, BF_EXACT_DIGITS);
+    bf_text_add(&builder->text, ", order=%zu", order);
     for (size_t d = 0; d < call->count; d++) {
         wave.columns = &call->columns[d];
         for (size_t k = 1; k <= order; k++) {
@@ -84,9 +89,14 @@ static bf_status expand_transform(bf_basis_builder *builder, const bf_basis_call
                                   bf_terms *terms) {
     bf_factor_kind kind = strcmp(call->node->name, "log") == 0 ? BF_FACTOR_LOG : BF_FACTOR_SQRT;
     for (size_t d = 0; d < call->count; d++) {
+        const bf_input *input = &builder->basis->inputs->items[call->columns[d]];
+        if (input->type == BF_COLUMN_DATE) {
+            return BF_EXPR_FAIL(call->node, builder->error,
+                                "%s needs numbers, but '%.60s' holds dates", call->node->name,
+                                input->name);
+        }
         bf_text name = {.arena = builder->arena};
-        bf_text_add(&name, "%s(%s)", call->node->name,
-                    builder->basis->inputs->items[call->columns[d]]);
+        bf_text_add(&name, "%s(%s)", call->node->name, input->name);
         bf_factor factor = {.kind = kind, .dimensions = 1, .columns = &call->columns[d]};
         bf_term term;
         BF_TRY(bf_term_of_factor(builder, factor, &name, &term));

@@ -3,7 +3,6 @@
 
 #include "common/spelling.h"
 
-#include <math.h>
 #include <string.h>
 
 static bool continues_character(char byte) {
@@ -38,12 +37,12 @@ void bf_expr_blame(const bf_expr *node, bf_error *error, const char *format, ...
                    (int)(end - place), place, *end != '\0' ? "..." : "");
 }
 
-void bf_expr_open_call(bf_text *text, const char *name, const bf_strings *inputs,
+void bf_expr_open_call(bf_text *text, const char *name, const bf_inputs *inputs,
                        const size_t *columns, size_t count) {
     bf_text_add(text, "%s(", name);
     for (size_t i = 0; i < count; i++) {
         bf_text_add(text, "%s", i == 0 ? "" : ", ");
-        bf_expr_add_name(text, inputs->items[columns[i]]);
+        bf_expr_add_name(text, inputs->items[columns[i]].name);
     }
 }
 
@@ -96,18 +95,18 @@ bf_status bf_call_check_keys(const bf_expr *call, const char *const *keys, bf_er
     return BF_OK;
 }
 
-bf_status bf_expr_column(const bf_expr *name, const bf_strings *inputs, size_t *column,
+bf_status bf_expr_column(const bf_expr *name, const bf_inputs *inputs, size_t *column,
                          bf_error *error) {
     if (name->kind != BF_EXPR_NAME) {
         return BF_EXPR_FAIL(name, error, "expected a column, or a parameter as name=value");
     }
-    *column = bf_strings_find(inputs, name->name);
+    *column = bf_inputs_find(inputs, name->name);
     return *column != SIZE_MAX ? BF_OK
                                : BF_EXPR_FAIL(name, error, "'%.60s' is not an input", name->name);
 }
 
-bf_status bf_call_columns(const bf_expr *call, const bf_strings *inputs, bf_arena *arena,
-                          size_t **columns, size_t *count, bf_error *error) {
+bf_status bf_call_columns(const bf_expr *call, const bf_inputs *inputs, bool takes_categories,
+                          bf_arena *arena, size_t **columns, size_t *count, bf_error *error) {
     BF_TRY(BF_NEW(arena, *columns, inputs->count + 1, error));
     *count = 0;
     for (const bf_expr *argument = call->first; argument != NULL; argument = argument->next) {
@@ -115,6 +114,12 @@ bf_status bf_call_columns(const bf_expr *call, const bf_strings *inputs, bf_aren
             continue;
         }
         BF_TRY(bf_expr_column(argument, inputs, &(*columns)[*count], error));
+        if (!takes_categories && inputs->items[(*columns)[*count]].type == BF_COLUMN_CATEGORY) {
+            return BF_EXPR_FAIL(argument, error,
+                                "%s needs numbers, but '%.60s' is a category: name it alone in a "
+                                "basis, or in the kernel category()",
+                                call->name, argument->name);
+        }
         for (size_t i = 0; i < *count; i++) {
             if ((*columns)[i] == (*columns)[*count]) {
                 return BF_EXPR_FAIL(argument, error, "'%.60s' is listed twice", argument->name);
@@ -122,16 +127,21 @@ bf_status bf_call_columns(const bf_expr *call, const bf_strings *inputs, bf_aren
         }
         ++*count;
     }
-    if (*count == 0) {
-        for (; *count < inputs->count; ++*count) {
-            (*columns)[*count] = *count;
+    bool takes_all = *count == 0;
+    for (size_t d = 0; takes_all && d < inputs->count; d++) {
+        if ((inputs->items[d].type == BF_COLUMN_CATEGORY) == takes_categories) {
+            (*columns)[(*count)++] = d;
         }
     }
-    return *count > 0 ? BF_OK : BF_EXPR_FAIL(call, error, "%s has no input column", call->name);
+    if (*count == 0) {
+        return BF_EXPR_FAIL(call, error, "%s has no input column of %s", call->name,
+                            takes_categories ? "text" : "numbers or dates");
+    }
+    return BF_OK;
 }
 
-bf_status bf_call_mention_columns(const bf_expr *call, bf_arena *arena, bf_mentions *mentions,
-                                  bf_error *error) {
+bf_status bf_call_mention_columns(const bf_expr *call, bool takes_categories, bf_arena *arena,
+                                  bf_mentions *mentions, bf_error *error) {
     bool names_any = false;
     for (const bf_expr *argument = call->first; argument != NULL; argument = argument->next) {
         if (argument->key == NULL && argument->kind == BF_EXPR_NAME) {
@@ -139,31 +149,6 @@ bf_status bf_call_mention_columns(const bf_expr *call, bf_arena *arena, bf_menti
             names_any = true;
         }
     }
-    mentions->wants_all |= !names_any;
-    return BF_OK;
-}
-
-bf_status bf_expr_number(const bf_expr *node, const char *key, bool is_positive, double *value,
-                         bf_error *error) {
-    if (node->kind != BF_EXPR_NUMBER || (is_positive && node->number <= 0)) {
-        return BF_EXPR_FAIL(node, error, "%s must be a %snumber", key,
-                            is_positive ? "positive " : "");
-    }
-    if (fabs(node->number) > 1e160 || (is_positive && node->number < 1e-160)) {
-        return BF_EXPR_FAIL(node, error, "%s is too %s", key,
-                            fabs(node->number) > 1 ? "large" : "small");
-    }
-    *value = node->number;
-    return BF_OK;
-}
-
-bf_status bf_expr_count(const bf_expr *node, const char *key, size_t most, size_t *count,
-                        bf_error *error) {
-    bool has_number = node->kind == BF_EXPR_NUMBER || node->kind == BF_EXPR_POWER;
-    if (!has_number || node->number < 1 || node->number > (double)most ||
-        node->number != floor(node->number)) {
-        return BF_EXPR_FAIL(node, error, "%s must be a whole number from 1 to %zu", key, most);
-    }
-    *count = (size_t)node->number;
+    *(takes_categories ? &mentions->wants_categories : &mentions->wants_numbers) |= !names_any;
     return BF_OK;
 }

@@ -6,6 +6,7 @@
  *   primary  = number | name | name "(" [argument {"," argument}] ")" | "(" sum ")"
  *            | "[" sum {"," sum} "]"
  *   argument = [name ("=" | "~")] sum
+ *   number   = 1.5e3, or a duration such as 7d, or a date such as 2001-02-03T04:05
  */
 #ifndef BF_EXPR_EXPR_H
 #define BF_EXPR_EXPR_H
@@ -22,10 +23,19 @@ typedef enum {
     BF_EXPR_SUM
 } bf_expr_kind;
 
+/* Durations are in days, and dates in days since 1970. */
+typedef enum {
+    BF_MEASURE_NUMBER,
+    BF_MEASURE_DURATION,
+    BF_MEASURE_DATE,
+    BF_MEASURE_MIXED /* one value for dates and numbers alike */
+} bf_measure;
+
 typedef struct bf_expr {
     bf_expr_kind kind;
     const char *name;
     double number;
+    bf_measure measure;
     struct bf_expr *first; /* child */
     struct bf_expr *next;  /* sibling */
     /* For a named argument: its name, and whether it was given with "~" instead of "=". */
@@ -38,7 +48,7 @@ typedef struct bf_expr {
 } bf_expr;
 
 /* `label`, such as "--kernel", begins every message. It must outlive the tree. */
-bf_status bf_expr_parse(const char *text, const char *label, bf_arena *arena, const bf_expr **root,
+bf_status bf_expr_parse(const char *text, const char *label, bf_arena *arena, bf_expr **root,
                         bf_error *error);
 
 /* Writes a message that points at the node's place in the text. */
@@ -49,7 +59,7 @@ void bf_expr_blame(const bf_expr *node, bf_error *error, const char *format, ...
 void bf_expr_add_name(bf_text *text, const char *name);
 
 /* Writes "name(a, b", without the closing parenthesis. */
-void bf_expr_open_call(bf_text *text, const char *name, const bf_strings *inputs,
+void bf_expr_open_call(bf_text *text, const char *name, const bf_inputs *inputs,
                        const size_t *columns, size_t count);
 
 size_t bf_expr_child_count(const bf_expr *node);
@@ -62,19 +72,30 @@ bf_status bf_call_check_keys(const bf_expr *call, const char *const *keys, bf_er
 /* NULL if it was left out. */
 const bf_expr *bf_call_argument(const bf_expr *call, const char *key);
 
-/* The inputs that the positional arguments name; all of them if there are none. */
-bf_status bf_call_columns(const bf_expr *call, const bf_strings *inputs, bf_arena *arena,
-                          size_t **columns, size_t *count, bf_error *error);
-bf_status bf_call_mention_columns(const bf_expr *call, bf_arena *arena, bf_mentions *mentions,
-                                  bf_error *error);
+/* The inputs that the positional arguments name. If there are none, it is all the categories where
+ * it `takes_categories`, and else all the others. */
+bf_status bf_call_columns(const bf_expr *call, const bf_inputs *inputs, bool takes_categories,
+                          bf_arena *arena, size_t **columns, size_t *count, bf_error *error);
+bf_status bf_call_mention_columns(const bf_expr *call, bool takes_categories, bf_arena *arena,
+                                  bf_mentions *mentions, bf_error *error);
 
 /* The input that a name refers to. */
-bf_status bf_expr_column(const bf_expr *name, const bf_strings *inputs, size_t *column,
+bf_status bf_expr_column(const bf_expr *name, const bf_inputs *inputs, size_t *column,
                          bf_error *error);
 
-/* A number, which must be positive if `is_positive`. `key` names it in messages. */
-bf_status bf_expr_number(const bf_expr *node, const char *key, bool is_positive, double *value,
-                         bf_error *error);
+/* ---- Values. `key` names one in messages. ---- */
+
+/* What a value for these columns together is: of a place along them, or else of a distance. */
+bf_measure bf_measure_along(const bf_inputs *inputs, const size_t *columns, size_t count,
+                            bool is_place);
+
+bf_status bf_expr_value(const bf_expr *node, const char *key, bool is_positive, bf_measure measure,
+                        double *value, bf_error *error);
+void bf_expr_add_value(bf_text *text, double value, bf_measure measure, int digits);
+
+/* A value for each column: "1.5" for one, "[1.5, 2d]" for more. */
+void bf_expr_add_point(bf_text *text, const bf_inputs *inputs, const size_t *columns, size_t count,
+                       const double *values, bool is_place, int digits);
 
 /* A whole number from 1 to `most`. */
 bf_status bf_expr_count(const bf_expr *node, const char *key, size_t most, size_t *count,

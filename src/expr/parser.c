@@ -1,6 +1,8 @@
 /* Recursive descent over the grammar in expr.h. */
 #include "expr/expr.h"
 
+#include "common/calendar.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -19,10 +21,6 @@ typedef struct {
 
 static bf_status parse_sum(parser *p, bf_expr **node);
 
-static bool is_digit(char letter) {
-    return letter >= '0' && letter <= '9';
-}
-
 static bool starts_word(char letter) {
     return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') || letter == '_' ||
            (unsigned char)letter >= 0x80;
@@ -31,7 +29,7 @@ static bool starts_word(char letter) {
 static size_t word_length(const char *text) {
     size_t length = 0;
     while (starts_word(text[length]) ||
-           (length > 0 && (is_digit(text[length]) || text[length] == '.'))) {
+           (length > 0 && (bf_is_digit(text[length]) || text[length] == '.'))) {
         length++;
     }
     return length;
@@ -81,24 +79,44 @@ static bool is_at_number(parser *p) {
     peek(p);
     const char *text = p->text + p->position;
     text += *text == '-';
-    return is_digit(text[0]) || (text[0] == '.' && is_digit(text[1]));
+    return bf_is_digit(text[0]) || (text[0] == '.' && bf_is_digit(text[1]));
 }
 
-static bf_status read_number(parser *p, double *number) {
+/* Nothing else begins as a date does, since there is no subtraction. */
+static bf_status read_date(parser *p, bf_expr *node) {
+    const char *start = p->text + p->position;
+    const char *end = bf_scan_iso_date(start, start + strnlen(start, 64), &node->number);
+    if (end == NULL) {
+        return fail_expecting(p, "a date that exists, as 2001-02-03 or 2001-02-03T04:05");
+    }
+    node->measure = BF_MEASURE_DATE;
+    p->position += (size_t)(end - start);
+    return BF_OK;
+}
+
+static bf_status read_number(parser *p, bf_expr *node) {
     if (!is_at_number(p)) {
         return fail_expecting(p, "a number");
     }
     const char *start = p->text + p->position;
+    if (strspn(start, "0123456789") == 4 && start[4] == '-') {
+        return read_date(p, node);
+    }
     char *end = NULL;
-    *number = bf_scan_number(start, &end);
-    if (!isfinite(*number)) {
+    node->number = bf_scan_number(start, &end);
+    size_t letters = word_length(end);
+    const bf_time_unit *unit = bf_find_time_unit(end, letters);
+    node->number = unit != NULL ? bf_duration_days(node->number, unit) : node->number;
+    node->measure = unit != NULL ? BF_MEASURE_DURATION : BF_MEASURE_NUMBER;
+    if (!isfinite(node->number)) {
         return fail_expecting(p, "a finite number");
     }
-    if (starts_word(*end) || *end == '.' ||
+    if ((letters > 0 && unit == NULL) || *end == '.' ||
         strspn(start, "0123456789.eE+-") < (size_t)(end - start)) {
-        return fail_expecting(p, "a plain number, or a column's name in backquotes");
+        return fail_expecting(p, "a plain number, a duration in " BF_TIME_UNIT_NAMES
+                                 ", or a column's name in backquotes");
     }
-    p->position += (size_t)(end - start);
+    p->position += (size_t)(end - start) + letters;
     return BF_OK;
 }
 
@@ -175,7 +193,7 @@ static bf_status parse_primary(parser *p, bf_expr **node) {
     }
     if (is_at_number(p)) {
         BF_TRY(new_node(p, BF_EXPR_NUMBER, node));
-        return read_number(p, &(*node)->number);
+        return read_number(p, *node);
     }
     return parse_name_or_call(p, node);
 }
@@ -195,7 +213,7 @@ static bf_status parse_power(parser *p, bf_expr **node) {
         return BF_OK;
     }
     BF_TRY(wrap(p, BF_EXPR_POWER, node));
-    return read_number(p, &(*node)->number);
+    return read_number(p, *node);
 }
 
 static bf_status parse_chain(parser *p, char symbol, bf_expr_kind kind,
@@ -225,7 +243,7 @@ static bf_status parse_sum(parser *p, bf_expr **node) {
     return BF_OK;
 }
 
-bf_status bf_expr_parse(const char *text, const char *label, bf_arena *arena, const bf_expr **root,
+bf_status bf_expr_parse(const char *text, const char *label, bf_arena *arena, bf_expr **root,
                         bf_error *error) {
     parser p = {.label = label, .arena = arena, .error = error};
     BF_TRY(BF_COPY_TEXT(arena, p.text, text, error));

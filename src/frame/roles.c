@@ -1,6 +1,11 @@
 #include "frame/roles.h"
 
-#include <string.h>
+#include "common/names.h"
+#include "frame/suitability.h"
+
+enum {
+    MOST_INPUTS = 10000
+};
 
 static const struct {
     const char *option;
@@ -12,140 +17,247 @@ static const struct {
     [BF_COUNT] = {"count_column", "the count column"},
 };
 
+/* What has been said of one of the table's columns. */
+typedef struct {
+    bf_role role; /* BF_ROLE_COUNT for none */
+    bool is_ignored;
+    bool is_listed;
+    bool is_named;
+    bool is_named_by_position;
+    bool is_input;
+    const char *objection;
+} claims;
+
+typedef struct {
+    const bf_table *table;
+    const bf_options *options;
+    claims *columns;
+    bf_roles *roles;
+    bf_arena *arena;
+    bf_arena *scratch;
+    bf_error *error;
+} casting;
+
 const char *bf_role_option(bf_role role) {
     return ROLES[role].option;
 }
 
-/* BF_ROLE_COUNT if the column has none. */
-static bf_role role_of(const bf_roles *roles, const char *name) {
-    bf_role role = BF_TARGET;
-    while (role < BF_ROLE_COUNT &&
-           (roles->columns[role] == NULL || strcmp(roles->columns[role], name) != 0)) {
-        role++;
-    }
-    return role;
+const char *bf_roles_column(const bf_roles *roles, size_t k) {
+    size_t inputs = roles->inputs.count;
+    return k < inputs ? roles->inputs.items[k].name : roles->columns[k - inputs];
 }
 
-/* The columns that the option lists, all of which must exist. */
-static bf_status listed_columns(const bf_table *table, const bf_options *options,
-                                const char *option, bf_arena *arena, bf_strings *names,
-                                bf_error *error) {
-    BF_TRY(bf_option_list(options, option, arena, names, error));
-    for (size_t i = 0; i < names->count; i++) {
-        if (bf_strings_find(&table->names, names->items[i]) == SIZE_MAX) {
-            return bf_table_find(table, names->items[i], &(size_t){0}, error);
+static const char *name_of(const casting *c, size_t j) {
+    return c->table->names.items[j];
+}
+
+static bool is_spare(const casting *c, size_t j) {
+    return c->columns[j].role == BF_ROLE_COUNT && !c->columns[j].is_ignored;
+}
+
+static bf_status give_role(const casting *c, bf_role role, size_t j) {
+    const bf_column *column = &c->table->columns[j];
+    if (c->columns[j].role != BF_ROLE_COUNT) {
+        return BF_FAIL(c->error, BF_ERROR_USAGE, "column '%s' cannot be both %s and %s",
+                       name_of(c, j), ROLES[c->columns[j].role].description,
+                       ROLES[role].description);
+    }
+    if (column->type == BF_COLUMN_DATE) {
+        return BF_FAIL(c->error, BF_ERROR_DATA,
+                       "%s must be numbers, but column '%.100s' holds dates; choose another "
+                       "column, or see --type",
+                       ROLES[role].description, name_of(c, j));
+    }
+    if (column->type == BF_COLUMN_CATEGORY) {
+        return BF_FAIL(c->error, BF_ERROR_DATA,
+                       "%s must be numbers, but column '%.100s' holds text such as '%.40s'",
+                       ROLES[role].description, name_of(c, j),
+                       column->level_count > 0 ? column->levels[0] : "");
+    }
+    c->columns[j].role = role;
+    return BF_COPY_TEXT(c->arena, c->roles->columns[role], name_of(c, j), c->error);
+}
+
+static bf_status read_ignored(const casting *c) {
+    bf_strings names;
+    BF_TRY(bf_option_list(c->options, "ignore", c->scratch, &names, c->error));
+    for (size_t i = 0; i < names.count; i++) {
+        bf_match match =
+            bf_match_column(c->table->names.items, c->table->names.count, names.items[i]);
+        if (match.index == SIZE_MAX) {
+            return bf_table_find(c->table, names.items[i], &match.index, c->error);
+        }
+        c->columns[match.index].is_ignored = true;
+        for (size_t j = match.rival; j < c->table->names.count; j++) {
+            c->columns[j].is_ignored |= bf_are_same_name(name_of(c, j), names.items[i]);
         }
     }
     return BF_OK;
 }
 
-/* The columns that have no role and are not ignored. */
-static bf_status spare_columns(const bf_table *table, const bf_options *options,
-                               const bf_roles *roles, bf_arena *arena, bf_strings *spare,
-                               bf_error *error) {
-    bf_strings ignored;
-    BF_TRY(listed_columns(table, options, "ignore", arena, &ignored, error));
-    *spare = (bf_strings){0};
-    for (size_t j = 0; j < table->names.count; j++) {
-        const char *name = table->names.items[j];
-        if (role_of(roles, name) == BF_ROLE_COUNT && bf_strings_find(&ignored, name) == SIZE_MAX) {
-            BF_TRY(bf_strings_add(spare, arena, error, "%s", name));
+static bf_status default_target(const casting *c) {
+    bf_strings spare = {0};
+    size_t *places = NULL;
+    BF_TRY(BF_NEW(c->scratch, spare.items, c->table->names.count, c->error));
+    BF_TRY(BF_NEW(c->scratch, places, c->table->names.count, c->error));
+    for (size_t j = 0; j < c->table->names.count; j++) {
+        if (is_spare(c, j)) {
+            places[spare.count] = j;
+            spare.items[spare.count++] = name_of(c, j);
         }
     }
-    return BF_OK;
-}
-
-static bf_status default_target(const bf_table *table, const bf_options *options, bf_arena *arena,
-                                bf_roles *roles, bf_error *error) {
-    bf_strings spare;
-    BF_TRY(spare_columns(table, options, roles, arena, &spare, error));
-    size_t index = bf_strings_find(&spare, "target");
-    index = index != SIZE_MAX ? index : bf_strings_find(&spare, "y");
+    size_t index = bf_match_name(spare.items, spare.count, "target").index;
+    index = index != SIZE_MAX ? index : bf_match_name(spare.items, spare.count, "y").index;
     index = index == SIZE_MAX && spare.count == 2 ? 1 : index;
     if (index == SIZE_MAX) {
-        bf_text list = {.arena = arena};
+        bf_text list = {.arena = c->scratch};
         bf_text_add_names(&list, spare.items, spare.count, 30);
-        return BF_FAIL(error, BF_ERROR_USAGE, "say which column to predict with --target: %s",
+        return BF_FAIL(c->error, BF_ERROR_USAGE, "say which column to predict with --target: %s",
                        bf_text_peek(&list));
     }
-    roles->columns[BF_TARGET] = spare.items[index];
-    return BF_OK;
+    return give_role(c, BF_TARGET, places[index]);
 }
 
-bf_status bf_roles_assign(const bf_table *table, const bf_options *options, bool needs_target,
-                          bf_arena *arena, bf_roles *roles, bf_error *error) {
-    *roles = (bf_roles){0};
-    for (bf_role role = BF_TARGET; role < BF_ROLE_COUNT; role++) {
-        const char *name = bf_option_text(options, ROLES[role].option);
-        if (name == NULL) {
-            continue;
-        }
-        BF_TRY(bf_table_find(table, name, &(size_t){0}, error));
-        if (role_of(roles, name) != BF_ROLE_COUNT) {
-            return BF_FAIL(error, BF_ERROR_USAGE, "column '%s' cannot be both %s and %s", name,
-                           ROLES[role_of(roles, name)].description, ROLES[role].description);
-        }
-        BF_TRY(BF_COPY_TEXT(arena, roles->columns[role], name, error));
-    }
-    if (needs_target && roles->columns[BF_TARGET] == NULL) {
-        return default_target(table, options, arena, roles, error);
-    }
-    return BF_OK;
-}
-
-static bf_status add_input(const char *name, bf_arena *arena, bf_roles *roles, bf_error *error) {
-    if (role_of(roles, name) == BF_TARGET) {
-        return BF_FAIL(error, BF_ERROR_USAGE,
+static bf_status add_input(const casting *c, size_t j) {
+    bf_inputs *inputs = &c->roles->inputs;
+    if (c->columns[j].role == BF_TARGET) {
+        return BF_FAIL(c->error, BF_ERROR_USAGE,
                        "column '%s' is the target, so it cannot be an input too; see --target",
-                       name);
+                       name_of(c, j));
     }
-    if (bf_strings_find(&roles->inputs, name) != SIZE_MAX) {
+    if (c->columns[j].is_input) {
         return BF_OK;
     }
-    return bf_strings_add(&roles->inputs, arena, error, "%s", name);
+    if (inputs->count == MOST_INPUTS) {
+        return BF_FAIL(c->error, BF_ERROR_DATA,
+                       "a model may have at most %d inputs; choose some with --inputs",
+                       MOST_INPUTS);
+    }
+    c->columns[j].is_input = true;
+    BF_TRY(bf_inputs_add(inputs, name_of(c, j), c->table->columns[j].type, c->arena, c->error));
+    inputs->items[inputs->count - 1].position = c->columns[j].is_named_by_position ? j + 1 : 0;
+    return BF_OK;
 }
 
-static bool is_withheld(const char *name, const bf_options *options, const bf_strings *listed,
-                        const bf_strings *spare, const bf_roles *roles) {
-    if (role_of(roles, name) != BF_ROLE_COUNT) {
-        return false;
+static bf_status add_listed_inputs(const casting *c) {
+    bf_strings names;
+    BF_TRY(bf_option_list(c->options, "inputs", c->scratch, &names, c->error));
+    for (size_t i = 0, j = 0; i < names.count; i++) {
+        BF_TRY(bf_table_choose(c->table, names.items[i], &j, c->error));
+        if (c->columns[j].role == BF_ROLE_COUNT && c->columns[j].is_ignored) {
+            return BF_FAIL(c->error, BF_ERROR_USAGE, "column '%s' is in both --inputs and --ignore",
+                           name_of(c, j));
+        }
+        c->columns[j].is_listed = true;
+        BF_TRY(add_input(c, j));
     }
-    return bf_strings_find(bf_option_given(options, "inputs") ? listed : spare, name) == SIZE_MAX;
+    return BF_OK;
 }
 
-bf_status bf_roles_choose_inputs(const bf_table *table, const bf_options *options,
-                                 const bf_mentions *mentions, bf_arena *arena, bf_roles *roles,
-                                 bf_error *error) {
-    bf_strings listed;
-    bf_strings spare;
-    BF_TRY(listed_columns(table, options, "inputs", arena, &listed, error));
-    BF_TRY(spare_columns(table, options, roles, arena, &spare, error));
-    for (size_t i = 0; i < listed.count; i++) {
-        const char *name = listed.items[i];
-        if (role_of(roles, name) == BF_ROLE_COUNT && bf_strings_find(&spare, name) == SIZE_MAX) {
-            return BF_FAIL(error, BF_ERROR_USAGE, "column '%s' is in both --inputs and --ignore",
-                           name);
-        }
-        BF_TRY(add_input(name, arena, roles, error));
+static bf_status read_mentions(const casting *c, const bf_strings *named) {
+    for (size_t i = 0, j = 0; i < named->count; i++) {
+        BF_TRY(bf_table_choose(c->table, named->items[i], &j, c->error));
+        c->columns[j].is_named = true;
+        c->columns[j].is_named_by_position |= !bf_are_same_name(name_of(c, j), named->items[i]);
     }
-    for (size_t i = 0; i < mentions->named.count; i++) {
-        const char *name = mentions->named.items[i];
-        BF_TRY(bf_table_find(table, name, &(size_t){0}, error));
-        if (is_withheld(name, options, &listed, &spare, roles)) {
-            return BF_FAIL(error, BF_ERROR_USAGE,
-                           "an expression uses column '%s', which --%s leaves out", name,
-                           listed.count > 0 ? "inputs" : "ignore");
-        }
+    return BF_OK;
+}
+
+static bf_status add_named_input(const casting *c, size_t j) {
+    bool has_list = bf_option_given(c->options, "inputs");
+    const claims *column = &c->columns[j];
+    if (column->role == BF_ROLE_COUNT && (has_list ? !column->is_listed : column->is_ignored)) {
+        return BF_FAIL(c->error, BF_ERROR_USAGE,
+                       "an expression uses column '%s', which --%s leaves out", name_of(c, j),
+                       has_list ? "inputs" : "ignore");
     }
-    for (size_t j = 0; j < table->names.count; j++) {
-        const char *name = table->names.items[j];
-        if (bf_strings_find(&mentions->named, name) != SIZE_MAX ||
-            (listed.count == 0 && mentions->wants_all &&
-             bf_strings_find(&spare, name) != SIZE_MAX)) {
-            BF_TRY(add_input(name, arena, roles, error));
+    return add_input(c, j);
+}
+
+/* Whether the column becomes an input, unless there is an objection, without being named. */
+static bool is_candidate(const casting *c, const bf_mentions *mentions, size_t j) {
+    return is_spare(c, j) && !c->columns[j].is_named && !bf_option_given(c->options, "inputs") &&
+           (mentions->wants_numbers || mentions->wants_categories);
+}
+
+static bf_status find_objections(const casting *c, const bf_mentions *mentions, bool judges) {
+    size_t spare = 0;
+    for (size_t j = 0; j < c->table->names.count; j++) {
+        spare += is_spare(c, j);
+    }
+    for (size_t j = 0; j < c->table->names.count; j++) {
+        bool is_category = c->table->columns[j].type == BF_COLUMN_CATEGORY;
+        if (!is_candidate(c, mentions, j)) {
+            continue;
+        }
+        if (judges && spare > 1) {
+            BF_TRY(
+                bf_column_objection(c->table, j, c->scratch, &c->columns[j].objection, c->error));
+        }
+        if (c->columns[j].objection == NULL &&
+            !(is_category ? mentions->wants_categories : mentions->wants_numbers)) {
+            c->columns[j].objection =
+                is_category ? "text, which no term takes" : "numbers, which no term takes";
         }
     }
     return BF_OK;
+}
+
+static bf_status choose_inputs(const casting *c, const bf_mentions *mentions, bool judges) {
+    bf_roles *roles = c->roles;
+    BF_TRY(read_mentions(c, &mentions->named));
+    BF_TRY(add_listed_inputs(c));
+    BF_TRY(find_objections(c, mentions, judges));
+    for (size_t j = 0; j < c->table->names.count; j++) {
+        const char *objection = c->columns[j].objection;
+        if (c->columns[j].is_named) {
+            BF_TRY(add_named_input(c, j));
+        } else if (objection != NULL) {
+            BF_TRY(bf_strings_add(&roles->left_out, c->arena, c->error, "%s", name_of(c, j)));
+            BF_TRY(bf_strings_add(&roles->reasons, c->arena, c->error, "%s", objection));
+        } else if (is_candidate(c, mentions, j)) {
+            BF_TRY(add_input(c, j));
+        }
+    }
+    if (roles->inputs.count == 0 && roles->left_out.count > 0) {
+        return BF_FAIL(c->error, BF_ERROR_DATA,
+                       "there is no column left to be an input: '%.100s'%s was left out (%s); "
+                       "--inputs names those to use",
+                       roles->left_out.items[0], roles->left_out.count > 1 ? ", for one," : "",
+                       roles->reasons.items[0]);
+    }
+    return BF_OK;
+}
+
+static bf_status assign(casting *c, const bf_mentions *mentions, bool needs_target) {
+    BF_TRY(BF_NEW(c->scratch, c->columns, c->table->names.count, c->error));
+    for (size_t j = 0; j < c->table->names.count; j++) {
+        c->columns[j].role = BF_ROLE_COUNT;
+    }
+    for (bf_role role = BF_TARGET; role < BF_ROLE_COUNT; role++) {
+        const char *name = bf_option_text(c->options, ROLES[role].option);
+        size_t j = 0;
+        if (name != NULL) {
+            BF_TRY(bf_table_choose(c->table, name, &j, c->error));
+            BF_TRY(give_role(c, role, j));
+        }
+    }
+    BF_TRY(read_ignored(c));
+    if (needs_target && c->roles->columns[BF_TARGET] == NULL) {
+        BF_TRY(default_target(c));
+    }
+    return choose_inputs(c, mentions, needs_target);
+}
+
+bf_status bf_roles_assign(const bf_table *table, const bf_options *options,
+                          const bf_mentions *mentions, bool needs_target, bf_arena *arena,
+                          bf_roles *roles, bf_error *error) {
+    bf_arena scratch = {0};
+    *roles = (bf_roles){0};
+    casting c = {table, options, NULL, roles, arena, &scratch, error};
+    bf_status status = assign(&c, mentions, needs_target);
+    bf_arena_free(&scratch);
+    return status;
 }
 
 bf_status bf_roles_copy(const bf_roles *roles, bf_arena *arena, bf_roles *copy, bf_error *error) {
@@ -155,8 +267,7 @@ bf_status bf_roles_copy(const bf_roles *roles, bf_arena *arena, bf_roles *copy, 
             BF_TRY(BF_COPY_TEXT(arena, copy->columns[role], roles->columns[role], error));
         }
     }
-    for (size_t i = 0; i < roles->inputs.count; i++) {
-        BF_TRY(bf_strings_add(&copy->inputs, arena, error, "%s", roles->inputs.items[i]));
-    }
-    return BF_OK;
+    BF_TRY(bf_strings_add_all(&copy->left_out, &roles->left_out, arena, error));
+    BF_TRY(bf_strings_add_all(&copy->reasons, &roles->reasons, arena, error));
+    return bf_inputs_copy(&roles->inputs, NULL, arena, &copy->inputs, error);
 }

@@ -1,6 +1,6 @@
 #include "frame/rows.h"
 
-#include "simd/simd.h"
+#include "frame/stream.h"
 
 #include <math.h>
 #include <string.h>
@@ -9,9 +9,8 @@
 typedef struct {
     bf_block block;
     double *point;
-    size_t kept;
-    size_t skipped;
-    size_t *missing; /* cells, by column of the block */
+    bf_range *ranges; /* by column of the block */
+    bf_census census;
     bf_status status;
     bf_error error;
 } worker_state;
@@ -21,44 +20,8 @@ typedef struct {
     const bf_pass *pass;
     worker_state *workers;
     const bf_table *batch;
-    size_t rows_before; /* in earlier batches */
+    double **translations; /* of the batch's levels */
 } scan;
-
-static bool is_role_read(const bf_rows *rows, bf_role role) {
-    const char *name = rows->roles->columns[role];
-    if (name == NULL ||
-        (rows->purpose == BF_TO_PREDICT && (role == BF_TARGET || role == BF_COUNT))) {
-        return false;
-    }
-    bool is_optional = rows->purpose != BF_TO_FIT && (role == BF_NOISE || role == BF_COUNT);
-    return !is_optional || bf_strings_find(&rows->table->names, name) != SIZE_MAX;
-}
-
-bf_status bf_rows_bind(bf_rows *rows, bf_arena *arena, bf_error *error) {
-    size_t inputs = rows->roles->inputs.count;
-    BF_TRY(BF_NEW(arena, rows->sources, inputs + BF_ROLE_COUNT, error));
-    BF_TRY(BF_NEW(arena, rows->wanted, rows->table->names.count, error));
-    for (size_t k = 0; k < inputs + BF_ROLE_COUNT; k++) {
-        rows->sources[k] = SIZE_MAX;
-        if (k < inputs || is_role_read(rows, (bf_role)(k - inputs))) {
-            const char *name =
-                k < inputs ? rows->roles->inputs.items[k] : rows->roles->columns[k - inputs];
-            BF_TRY(bf_table_find(rows->table, name, &rows->sources[k], error));
-            rows->wanted[rows->sources[k]] = true;
-        }
-    }
-    return BF_OK;
-}
-
-bf_status bf_rows_columns_used(bf_rows *rows, bool *used, bf_error *error) {
-    bf_arena scratch = {0};
-    bf_status status = bf_rows_bind(rows, &scratch, error);
-    if (status == BF_OK) {
-        memcpy(used, rows->wanted, rows->table->names.count * sizeof *used);
-    }
-    bf_arena_free(&scratch);
-    return status;
-}
 
 double bf_rows_expected(const bf_rows *rows) {
     return rows->table->next != NULL ? 1e9 : (double)rows->table->rows;
@@ -113,18 +76,42 @@ static void copy_cells(const scan *s, size_t first, bf_matrix cells) {
     }
 }
 
-/* The quick test that nearly every block passes. */
-static bool is_clean(const bf_block *block) {
+static void translate_levels(const scan *s, bf_matrix inputs) {
+    for (size_t d = 0; d < inputs.columns; d++) {
+        double *values = bf_at(inputs, 0, d);
+        for (size_t i = 0; s->translations[d] != NULL && i < inputs.rows; i++) {
+            values[i] = isnan(values[i]) ? NAN : s->translations[d][(size_t)values[i]];
+        }
+    }
+}
+
+/* Finds each column's range, and makes the quick test that nearly every block passes. */
+static bool measure_block(worker_state *worker) {
+    bf_matrix cells = bf_block_cells(&worker->block);
+    const bf_range *roles = worker->ranges + worker->block.inputs.columns;
+    bool is_clean = true;
+    for (size_t k = 0; cells.rows > 0 && k < cells.columns; k++) {
+        bf_range range = bf_range_of(cells.rows, bf_at(cells, 0, k));
+        is_clean &= range.low >= -BF_LARGEST_VALUE && range.high <= BF_LARGEST_VALUE;
+        worker->ranges[k] = range;
+    }
+    return is_clean && roles[BF_NOISE].low >= 0 && roles[BF_COUNT].low > 0;
+}
+
+static void count_block(const scan *s, worker_state *worker) {
+    const bf_block *block = &worker->block;
     bf_matrix cells = bf_block_cells(block);
-    bool clean = true;
-    for (size_t k = 0; k < cells.columns; k++) {
-        const double *column = bf_at(cells, 0, k);
-        clean &= bf_simd()->dot(cells.rows, column, column) < BF_LARGEST_VALUE * BF_LARGEST_VALUE;
+    bf_census *census = &worker->census;
+    census->kept += cells.rows;
+    census->last_place = block->places[cells.rows - 1];
+    census->last_target = block->values[BF_TARGET][cells.rows - 1];
+    census->place_word = block->place_word;
+    for (size_t k = 0; s->rows->purpose != BF_TO_PREDICT && k < cells.columns; k++) {
+        size_t source = s->rows->sources[k];
+        if (source != SIZE_MAX && s->batch->columns[source].type == BF_COLUMN_NUMBER) {
+            bf_screen_add(&census->screens[k], cells.rows, bf_at(cells, 0, k), worker->ranges[k]);
+        }
     }
-    for (size_t i = 0; i < cells.rows; i++) {
-        clean &= block->values[BF_NOISE][i] >= 0 && block->values[BF_COUNT][i] > 0;
-    }
-    return clean;
 }
 
 static bf_status check_row(const scan *s, worker_state *worker, size_t i, bool *is_complete) {
@@ -146,7 +133,7 @@ static bf_status check_row(const scan *s, worker_state *worker, size_t i, bool *
                            block->place_word, block->places[i],
                            s->batch->names.items[s->rows->sources[k]], value, fault);
         }
-        worker->missing[k] += isnan(value) != 0;
+        worker->census.missing[k] += isnan(value) != 0;
         *is_complete &= !isnan(value) || (k == noise && s->rows->purpose == BF_TO_PREDICT);
     }
     return BF_OK;
@@ -161,7 +148,7 @@ static bf_status drop_incomplete(const scan *s, worker_state *worker) {
         if (is_complete && block->values[BF_COUNT][i] > 0) {
             bf_block_copy_row(block, i, block, kept++);
         }
-        worker->skipped += !is_complete;
+        worker->census.skipped += !is_complete;
     }
     block->inputs.rows = kept;
     return BF_OK;
@@ -187,14 +174,16 @@ static bf_status gather(const scan *s, size_t first, worker_state *worker) {
     bf_block *block = &worker->block;
     block->inputs.rows = bf_min(s->pass->block_rows, s->batch->rows - first);
     copy_cells(s, first, bf_block_cells(block));
+    translate_levels(s, block->inputs);
     const size_t *lines = s->batch->lines;
     block->place_word = lines != NULL ? "line" : "row";
     for (size_t i = 0; i < block->inputs.rows; i++) {
-        block->rows[i] = s->rows_before + first + i;
+        block->rows[i] = s->rows->rows_passed + first + i;
         block->places[i] = lines != NULL ? lines[first + i] : block->rows[i] + 1;
     }
-    if (!is_clean(block)) {
+    if (!measure_block(worker)) {
         BF_TRY(drop_incomplete(s, worker));
+        measure_block(worker);
     }
     bf_pad_points(block->inputs);
     const bf_options *definition = s->rows->definition;
@@ -206,8 +195,11 @@ static bf_status visit_blocks(const scan *s, size_t start, size_t end, size_t in
     worker_state *worker = &s->workers[index];
     for (size_t b = start; b < end; b++) {
         BF_TRY(gather(s, b * s->pass->block_rows, worker));
-        worker->kept += worker->block.inputs.rows;
-        if (worker->block.inputs.rows > 0) {
+        if (worker->block.inputs.rows == 0) {
+            continue;
+        }
+        count_block(s, worker);
+        if (s->pass->visit != NULL) {
             BF_TRY(s->pass->visit(s->pass->context, &worker->block, index, &worker->error));
         }
     }
@@ -215,7 +207,7 @@ static bf_status visit_blocks(const scan *s, size_t start, size_t end, size_t in
 }
 
 /* Each worker takes a fixed stretch, so results repeat and the first fault is the one reported. */
-static bf_status scan_batch(scan *s, bf_error *error) {
+static bf_status visit_batch(scan *s, bf_error *error) {
     size_t blocks = (s->batch->rows + s->pass->block_rows - 1) / s->pass->block_rows;
     size_t team = bf_max(1, bf_min(s->pass->workers, blocks));
 #pragma omp parallel for schedule(static) num_threads((int)team)
@@ -227,73 +219,115 @@ static bf_status scan_batch(scan *s, bf_error *error) {
             return BF_FAIL(error, s->workers[w].status, "%s", s->workers[w].error.message);
         }
     }
-    s->rows_before += s->batch->rows;
+    s->rows->rows_passed += s->batch->rows;
     return BF_OK;
+}
+
+static bf_status scan_batch(scan *s, bf_error *error) {
+    bf_rows *rows = s->rows;
+    bf_arena scratch = {0};
+    bf_strings *new_levels = NULL;
+    bf_status status = BF_OK;
+    if (rows->pauses_at_new_levels) {
+        status = bf_rows_new_levels(rows, s->batch, &scratch, &new_levels, error);
+    }
+    rows->paused_at = new_levels != NULL ? s->batch : NULL;
+    if (status == BF_OK && new_levels == NULL) {
+        status = bf_rows_translations(rows, s->batch, &scratch, &s->translations, error);
+        status = status == BF_OK ? visit_batch(s, error) : status;
+    }
+    bf_arena_free(&scratch);
+    return status;
+}
+
+static size_t block_width(const bf_rows *rows) {
+    return rows->roles->inputs.count + BF_ROLE_COUNT;
+}
+
+/* Leaves s->batch NULL if there are no rows. */
+static bf_status find_first_batch(scan *s, bf_error *error) {
+    bf_rows *rows = s->rows;
+    s->batch = rows->paused_at != NULL ? rows->paused_at : rows->table;
+    if (rows->paused_at != NULL) {
+        return BF_OK;
+    }
+    bf_census *census = &rows->census;
+    *census = (bf_census){.missing = census->missing, .screens = census->screens};
+    memset(census->missing, 0, block_width(rows) * sizeof *census->missing);
+    memset(census->screens, 0, block_width(rows) * sizeof *census->screens);
+    rows->rows_passed = 0;
+    if (rows->table->next == NULL) {
+        return BF_OK;
+    }
+    BF_TRY(bf_table_rewind(rows->table, error));
+    return bf_table_next(rows->table, rows->wanted, &s->batch, error);
 }
 
 static bf_status scan_table(scan *s, bf_arena *scratch, bf_error *error) {
     bf_rows *rows = s->rows;
     size_t inputs = rows->roles->inputs.count;
     BF_TRY(BF_NEW(scratch, s->workers, s->pass->workers, error));
-    for (size_t w = 0; w < s->pass->workers; w++) {
-        BF_TRY(bf_block_new(s->pass->block_rows, inputs, scratch, &s->workers[w].block, error));
-        BF_TRY(BF_NEW(scratch, s->workers[w].missing, inputs + BF_ROLE_COUNT, error));
-        BF_TRY(BF_NEW(scratch, s->workers[w].point, inputs, error));
+    for (worker_state *w = s->workers; w < s->workers + s->pass->workers; w++) {
+        BF_TRY(bf_block_new(s->pass->block_rows, inputs, scratch, &w->block, error));
+        BF_TRY(bf_census_new(rows->roles, scratch, &w->census, error));
+        BF_TRY(BF_NEW(scratch, w->ranges, block_width(rows), error));
+        BF_TRY(BF_NEW(scratch, w->point, inputs, error));
     }
-    if (rows->table->next == NULL) {
-        s->batch = rows->table;
-        return scan_batch(s, error);
-    }
-    BF_TRY(bf_table_rewind(rows->table, error));
-    BF_TRY(bf_table_next(rows->table, rows->wanted, &s->batch, error));
+    BF_TRY(find_first_batch(s, error));
     while (s->batch != NULL) {
         BF_TRY(scan_batch(s, error));
+        if (rows->paused_at != NULL || rows->table->next == NULL) {
+            break;
+        }
         BF_TRY(bf_options_report(rows->options, "reading rows", error));
         BF_TRY(bf_table_next(rows->table, rows->wanted, &s->batch, error));
     }
     return BF_OK;
 }
 
-static const char *emptiest_column(const scan *s) {
-    const bf_rows *rows = s->rows;
-    const size_t *missing = s->workers[0].missing;
-    size_t emptiest = 0;
-    for (size_t k = 0; k < rows->roles->inputs.count + BF_ROLE_COUNT; k++) {
-        emptiest = missing[k] > missing[emptiest] ? k : emptiest;
+static void add_census(bf_rows *rows, const bf_census *part) {
+    bf_census *total = &rows->census;
+    total->kept += part->kept;
+    total->skipped += part->skipped;
+    for (size_t k = 0; k < block_width(rows); k++) {
+        total->missing[k] += part->missing[k];
+        bf_screen_merge(&total->screens[k], &part->screens[k]);
     }
-    return missing[emptiest] > 0 ? rows->table->names.items[rows->sources[emptiest]] : NULL;
+    if (part->last_place > total->last_place) {
+        total->last_place = part->last_place;
+        total->last_target = part->last_target;
+        total->place_word = part->place_word;
+    }
 }
 
-static bf_status count_rows(const scan *s, bf_error *error) {
-    size_t kept = 0;
-    s->rows->skipped = 0;
-    for (size_t w = 0; w < s->pass->workers; w++) {
-        kept += s->workers[w].kept;
-        s->rows->skipped += s->workers[w].skipped;
+static bf_status fail_without_rows(const bf_rows *rows, bf_error *error) {
+    const double *missing = rows->census.missing;
+    size_t emptiest = 0;
+    for (size_t k = 0; k < block_width(rows); k++) {
+        emptiest = missing[k] > missing[emptiest] ? k : emptiest;
     }
-    if (kept > 0 || s->rows->purpose == BF_TO_PREDICT) {
-        return BF_OK;
-    }
-    if (s->rows_before == 0) {
+    if (rows->rows_passed == 0) {
         return BF_FAIL(error, BF_ERROR_DATA, "there are no rows");
     }
-    if (emptiest_column(s) == NULL) {
+    if (missing[emptiest] == 0) {
         return BF_FAIL(error, BF_ERROR_DATA, "no row can be used: the counts are 0");
     }
     return BF_FAIL(error, BF_ERROR_DATA,
                    "no row can be used: each has a missing value, most often in column '%s'",
-                   emptiest_column(s));
+                   bf_roles_column(rows->roles, emptiest));
 }
 
 bf_status bf_rows_scan(bf_rows *rows, const bf_pass *pass, bf_error *error) {
     scan s = {.rows = rows, .pass = pass};
     bf_arena scratch = {0};
     bf_status status = scan_table(&s, &scratch, error);
-    if (status == BF_OK) {
-        status = count_rows(&s, error);
+    for (size_t w = 0; status == BF_OK && w < pass->workers; w++) {
+        add_census(rows, &s.workers[w].census);
     }
     bf_arena_free(&scratch);
-    return status;
+    BF_TRY(status);
+    bool needs_rows = rows->purpose != BF_TO_PREDICT && rows->paused_at == NULL;
+    return needs_rows && rows->census.kept == 0 ? fail_without_rows(rows, error) : BF_OK;
 }
 
 static bf_status append_block(void *context, const bf_block *block, size_t worker,
@@ -313,4 +347,18 @@ bf_status bf_rows_append(bf_rows *rows, bf_block *block, bf_error *error) {
     BF_TRY(bf_rows_scan(rows, &pass, error));
     bf_pad_points(block->inputs);
     return BF_OK;
+}
+
+static bf_status extend(void *context, const bf_block *block, size_t worker, bf_error *error) {
+    (void)worker;
+    (void)error;
+    bf_extents_add(context, block);
+    return BF_OK;
+}
+
+bf_status bf_rows_extents(bf_rows *rows, bf_arena *arena, bf_extent **extents, bf_error *error) {
+    BF_TRY(BF_NEW(arena, *extents, rows->roles->inputs.count, error));
+    bf_pass pass = {
+        .visit = extend, .context = *extents, .workers = 1, .block_rows = BF_BLOCK_ROWS};
+    return bf_rows_scan(rows, &pass, error);
 }

@@ -2,7 +2,7 @@
 #ifndef BF_FRAME_ROWS_H
 #define BF_FRAME_ROWS_H
 
-#include "frame/block.h"
+#include "frame/screen.h"
 
 enum {
     BF_BLOCK_ROWS = 512
@@ -14,6 +14,17 @@ typedef enum {
     BF_TO_PREDICT /* as that, but without target or counts */
 } bf_purpose;
 
+/* What a pass met. The arrays go by column of a block. */
+typedef struct {
+    size_t kept;
+    size_t skipped;
+    double *missing;
+    bf_screen *screens;
+    size_t last_place; /* of the last row that was kept */
+    double last_target;
+    const char *place_word;
+} bf_census;
+
 typedef struct {
     const bf_table *table;
     const bf_roles *roles;
@@ -22,22 +33,43 @@ typedef struct {
     bf_purpose purpose;
     size_t *sources; /* the table's column for each input, then each role; SIZE_MAX for none */
     bool *wanted;    /* by column of the table */
-    size_t skipped;  /* in the latest pass */
+
+    /* If set, a pass pauses before a batch in which a complete row has a level that the roles
+     * lack. Once they have it, the next pass goes on from there. */
+    bool pauses_at_new_levels;
+    const bf_table *paused_at;
+    size_t rows_passed;
+    bf_census census;
 } bf_rows;
 
 typedef struct {
-    /* `worker` is below `workers`, and no two threads have the same one at once. */
+    /* `worker` is below `workers`, and no two threads have the same one at once. It may be NULL. */
     bf_status (*visit)(void *context, const bf_block *block, size_t worker, bf_error *error);
     void *context;
     size_t workers;    /* with 1, blocks come in order */
     size_t block_rows; /* a multiple of BF_PAD */
 } bf_pass;
 
+/* ---- binding.c ---- */
+
 /* Finds the columns of a bf_rows whose first five members are set. */
 bf_status bf_rows_bind(bf_rows *rows, bf_arena *arena, bf_error *error);
 
 /* Only reports which of the table's columns binding would use. */
 bf_status bf_rows_columns_used(bf_rows *rows, bool *used, bf_error *error);
+
+/* For each input that is a category, its value for each of the batch's levels; else NULL. */
+bf_status bf_rows_translations(const bf_rows *rows, const bf_table *batch, bf_arena *arena,
+                               double ***translations, bf_error *error);
+
+/* For each input, the levels in the batch's complete rows that it lacks. *levels is NULL if there
+ * are none at all. The texts are the batch's. */
+bf_status bf_rows_new_levels(const bf_rows *rows, const bf_table *batch, bf_arena *arena,
+                             bf_strings **levels, bf_error *error);
+
+bf_status bf_census_new(const bf_roles *roles, bf_arena *arena, bf_census *census, bf_error *error);
+
+/* ---- rows.c ---- */
 
 /* How many rows a pass may meet, for sizing it. */
 double bf_rows_expected(const bf_rows *rows);
@@ -49,5 +81,7 @@ bf_status bf_rows_scan(bf_rows *rows, const bf_pass *pass, bf_error *error);
 
 /* Appends all the rows of a table in memory to a block that has room for them. */
 bf_status bf_rows_append(bf_rows *rows, bf_block *block, bf_error *error);
+
+bf_status bf_rows_extents(bf_rows *rows, bf_arena *arena, bf_extent **extents, bf_error *error);
 
 #endif

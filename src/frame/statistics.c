@@ -56,7 +56,7 @@ uint64_t bf_target_hash(const bf_block *block) {
     return hash;
 }
 
-static int compare_numbers(const void *a, const void *b) {
+int bf_compare_numbers(const void *a, const void *b) {
     double first = *(const double *)a;
     double second = *(const double *)b;
     return (first > second) - (first < second);
@@ -65,88 +65,14 @@ static int compare_numbers(const void *a, const void *b) {
 void bf_sort_numbers(double *values, size_t count) {
     for (size_t i = 1; i < count; i++) {
         if (values[i] < values[i - 1]) {
-            qsort(values, count, sizeof *values, compare_numbers);
+            qsort(values, count, sizeof *values, bf_compare_numbers);
             return;
         }
     }
 }
 
-/* Merges ascending values into the tail, from the top down. */
-static void merge_into_tail(bf_tail *tail, size_t count, const double *ascending) {
-    double merged[BF_TAIL_SIZE];
-    size_t start = BF_TAIL_SIZE;
-    size_t kept = tail->count;
-    while (start > 0 && (kept > 0 || count > 0)) {
-        bool takes_new = kept == 0 || (count > 0 && ascending[count - 1] > tail->values[kept - 1]);
-        double value = takes_new ? ascending[--count] : tail->values[--kept];
-        if (start == BF_TAIL_SIZE || value < merged[start]) {
-            merged[--start] = value;
-        }
-    }
-    tail->count = BF_TAIL_SIZE - start;
-    memcpy(tail->values, merged + start, tail->count * sizeof(double));
-}
-
-static bool belongs_in_tail(const bf_tail *tail, double value) {
-    if (tail->count == BF_TAIL_SIZE) {
-        if (value <= tail->values[0] || value > tail->values[BF_TAIL_SIZE - 1]) {
-            return value > tail->values[0];
-        }
-    }
-    return bsearch(&value, tail->values, tail->count, sizeof value, compare_numbers) == NULL;
-}
-
-void bf_tail_add(bf_tail *tail, size_t count, const double *values) {
-    for (size_t i = 0; i < count;) {
-        double entering[BF_TAIL_SIZE];
-        size_t found = 0;
-        for (; i < count && found < BF_TAIL_SIZE; i++) {
-            if (belongs_in_tail(tail, values[i])) {
-                entering[found++] = values[i];
-            }
-        }
-        if (found > 0) {
-            bf_sort_numbers(entering, found);
-            merge_into_tail(tail, found, entering);
-        }
-    }
-}
-
-/* Rounded values make single gaps uneven, and missing rows make some double. So the typical gap
- * only counts the steps, and the step is the whole span over that count. */
-double bf_tail_step(const bf_tail *tail) {
-    if (tail->count < 2) {
-        return NAN;
-    }
-    size_t count = tail->count - 1;
-    double gaps[BF_TAIL_SIZE];
-    for (size_t i = 0; i < count; i++) {
-        gaps[i] = tail->values[i + 1] - tail->values[i];
-    }
-    bf_sort_numbers(gaps, count);
-    double median = gaps[(count - 1) / 2];
-    double typical_sum = 0;
-    double typical_count = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (fabs(gaps[i] - median) < 0.4 * median) {
-            typical_sum += gaps[i];
-            typical_count++;
-        }
-    }
-    double steps = 0;
-    for (size_t i = 0; i < count; i++) {
-        steps += round(gaps[i] * typical_count / typical_sum);
-    }
-    return (tail->values[count] - tail->values[0]) / steps;
-}
-
 bf_range bf_range_of(size_t count, const double *values) {
-    bf_range range = {values[0], values[0]};
-    for (size_t i = 1; i < count; i++) {
-        range.low = values[i] < range.low ? values[i] : range.low;
-        range.high = values[i] > range.high ? values[i] : range.high;
-    }
-    return range;
+    return bf_simd()->range(count, values);
 }
 
 bf_range bf_range_merge(bf_range a, bf_range b) {
@@ -162,18 +88,4 @@ void bf_extents_add(bf_extent *extents, const bf_block *block) {
         extent->moments = bf_moments_merge(
             extent->moments, bf_moments_of(block->inputs.rows, column, block->values[BF_COUNT]));
     }
-}
-
-static bf_status extend(void *context, const bf_block *block, size_t worker, bf_error *error) {
-    (void)worker;
-    (void)error;
-    bf_extents_add(context, block);
-    return BF_OK;
-}
-
-bf_status bf_rows_extents(bf_rows *rows, bf_arena *arena, bf_extent **extents, bf_error *error) {
-    BF_TRY(BF_NEW(arena, *extents, rows->roles->inputs.count, error));
-    bf_pass pass = {
-        .visit = extend, .context = *extents, .workers = 1, .block_rows = BF_BLOCK_ROWS};
-    return bf_rows_scan(rows, &pass, error);
 }

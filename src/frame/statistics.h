@@ -2,7 +2,8 @@
 #ifndef BF_FRAME_STATISTICS_H
 #define BF_FRAME_STATISTICS_H
 
-#include "frame/rows.h"
+#include "frame/block.h"
+#include "simd/simd.h"
 
 /* Starts as {0}. */
 typedef struct {
@@ -22,27 +23,7 @@ double bf_moments_scale(bf_moments moments, bool around_zero);
 /* Identifies a multiset of target values; the hash of a union is the sum. */
 uint64_t bf_target_hash(const bf_block *block);
 
-/* The largest distinct values of a column, ascending: enough to tell its step. */
-enum {
-    BF_TAIL_SIZE = 512
-};
-
-typedef struct {
-    size_t count;
-    double values[BF_TAIL_SIZE];
-} bf_tail;
-
-void bf_tail_add(bf_tail *tail, size_t count, const double *values);
-
-/* NaN with fewer than two values. */
-double bf_tail_step(const bf_tail *tail);
-
-typedef struct {
-    double low;
-    double high;
-} bf_range;
-
-/* Of at least one value. */
+/* Of at least one value. Both ends are NaN unless all are finite. */
 bf_range bf_range_of(size_t count, const double *values);
 bf_range bf_range_merge(bf_range a, bf_range b);
 
@@ -54,8 +35,8 @@ typedef struct {
 
 /* Extents start as {0}. */
 void bf_extents_add(bf_extent *extents, const bf_block *block);
-bf_status bf_rows_extents(bf_rows *rows, bf_arena *arena, bf_extent **extents, bf_error *error);
 
+int bf_compare_numbers(const void *a, const void *b);
 void bf_sort_numbers(double *values, size_t count);
 
 #endif

@@ -1,8 +1,9 @@
 #include "frame/table.h"
 
-#include "common/memory.h"
+#include "common/names.h"
 #include "common/spelling.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -22,10 +23,10 @@ void bf_table_free(bf_table *table) {
     }
 }
 
-bf_status bf_table_add_numbers(bf_table *table, const char *name, const double *values,
-                               ptrdiff_t stride, bf_error *error) {
-    BF_TRY(
-        BF_REQUIRE(table != NULL && name != NULL && (values != NULL || table->rows == 0), error));
+bf_status bf_table_add(bf_table *table, const char *name, bf_column column, bf_error *error) {
+    if (table == NULL || name == NULL || (column.values == NULL && table->rows > 0)) {
+        return BF_FAIL(error, BF_ERROR_USAGE, "a column's table, name or values are NULL");
+    }
     size_t count = table->names.count;
     if (!bf_is_utf8(name)) {
         return BF_FAIL(error, BF_ERROR_DATA, "the name of column %zu is not UTF-8 text", count + 1);
@@ -33,8 +34,47 @@ bf_status bf_table_add_numbers(bf_table *table, const char *name, const double *
     bf_column *columns = table->columns;
     BF_TRY(BF_MAKE_ROOM(&table->arena, columns, count, error));
     table->columns = columns;
-    table->columns[count] = (bf_column){values, stride};
+    table->columns[count] = column;
     return bf_strings_add(&table->names, &table->arena, error, "%s", name);
+}
+
+bf_status bf_table_add_numbers(bf_table *table, const char *name, const double *values,
+                               ptrdiff_t stride, bf_error *error) {
+    return bf_table_add(table, name, (bf_column){.values = values, .stride = stride}, error);
+}
+
+bf_status bf_table_add_dates(bf_table *table, const char *name, const double *days,
+                             ptrdiff_t stride, bf_error *error) {
+    bf_column column = {.values = days, .stride = stride, .type = BF_COLUMN_DATE};
+    return bf_table_add(table, name, column, error);
+}
+
+bf_status bf_table_add_categories(bf_table *table, const char *name, const double *indices,
+                                  ptrdiff_t stride, const char *const *levels, size_t level_count,
+                                  bf_error *error) {
+    BF_TRY(BF_REQUIRE(name != NULL && (levels != NULL || level_count == 0), error));
+    for (size_t i = 0; i < level_count; i++) {
+        BF_TRY(BF_REQUIRE(levels[i] != NULL, error));
+        if (!bf_is_utf8(levels[i])) {
+            return BF_FAIL(error, BF_ERROR_DATA, "level %zu of column '%.100s' is not UTF-8 text",
+                           i + 1, name);
+        }
+    }
+    bf_column column = {indices, stride, BF_COLUMN_CATEGORY, levels, level_count};
+    return bf_table_add(table, name, column, error);
+}
+
+bf_status bf_table_check_levels(const bf_table *table, size_t column, bf_error *error) {
+    const bf_column *cells = &table->columns[column];
+    for (size_t i = 0; cells->type == BF_COLUMN_CATEGORY && i < table->rows; i++) {
+        if (!isnan(bf_cell(cells, i)) && !bf_is_level(cells->level_count, bf_cell(cells, i))) {
+            return BF_FAIL(error, BF_ERROR_DATA,
+                           "row %zu, column '%.100s': %g is not the index of one of its %zu levels",
+                           i + 1, table->names.items[column], bf_cell(cells, i),
+                           cells->level_count);
+        }
+    }
+    return BF_OK;
 }
 
 bf_status bf_table_add_matrix(bf_table *table, size_t columns, const double *values,
@@ -58,6 +98,28 @@ void bf_table_set_lines(bf_table *table, const size_t *lines) {
     if (table != NULL) {
         table->lines = lines;
     }
+}
+
+bf_status bf_table_add_warning(bf_table *table, const char *text, bf_error *error) {
+    BF_TRY(BF_REQUIRE(table != NULL && text != NULL, error));
+    if (!bf_is_utf8(text)) {
+        return BF_FAIL(error, BF_ERROR_DATA, "a table's warning is not UTF-8 text");
+    }
+    if (bf_strings_find(&table->warnings, text) != SIZE_MAX) {
+        return BF_OK;
+    }
+    return bf_strings_add(&table->warnings, &table->arena, error, "%s", text);
+}
+
+bf_status bf_table_set_reading(bf_table *table, const char *text, bf_error *error) {
+    BF_TRY(BF_REQUIRE(table != NULL && text != NULL, error));
+    if (!bf_is_utf8(text)) {
+        return BF_FAIL(error, BF_ERROR_DATA, "the note on reading a table is not UTF-8 text");
+    }
+    const char *copy = NULL;
+    BF_TRY(BF_COPY_TEXT(&table->arena, copy, text, error));
+    table->reading = copy;
+    return BF_OK;
 }
 
 void bf_table_set_stream(bf_table *table, bf_next_function next, bf_rewind_function rewind,
@@ -84,99 +146,30 @@ static bf_status fail_unknown(const bf_table *table, const char *name, bf_error 
 }
 
 bf_status bf_table_find(const bf_table *table, const char *name, size_t *index, bf_error *error) {
-    *index = bf_strings_find(&table->names, name);
-    if (*index == SIZE_MAX) {
+    bf_match match = bf_match_name(table->names.items, table->names.count, name);
+    *index = match.index;
+    if (match.index == SIZE_MAX) {
         return fail_unknown(table, name, error);
     }
-    for (size_t j = *index + 1; j < table->names.count; j++) {
-        if (strcmp(table->names.items[j], name) == 0) {
-            return BF_FAIL(error, BF_ERROR_DATA, "columns %zu and %zu are both called '%.100s'",
-                           *index + 1, j + 1, name);
-        }
+    if (match.rival != SIZE_MAX) {
+        const char *const *names = table->names.items;
+        return BF_FAIL(error, BF_ERROR_DATA, "columns %zu and %zu are both called '%.100s'%s",
+                       match.index + 1, match.rival + 1, name,
+                       strcmp(names[match.index], names[match.rival]) == 0
+                           ? "; --names gives them other names"
+                           : " but for case or spaces; spell it exactly");
     }
     return BF_OK;
 }
 
-bf_status bf_table_rewind(const bf_table *stream, bf_error *error) {
-    bf_error cause = {"the stream of rows cannot be read again"};
-    bf_status status = stream->rewind != NULL ? stream->rewind(stream->context, &cause) : BF_OK;
-    return status == BF_OK ? BF_OK : BF_FAIL(error, status, "%s", cause.message);
+bf_status bf_table_choose(const bf_table *table, const char *name, size_t *index, bf_error *error) {
+    if (!bf_table_has(table, name) && bf_position_in(name) < table->names.count) {
+        *index = bf_position_in(name);
+        return BF_OK;
+    }
+    return bf_table_find(table, name, index, error);
 }
 
-bf_status bf_table_next(const bf_table *stream, const bool *wanted, const bf_table **batch,
-                        bf_error *error) {
-    bf_error cause = {"the stream of rows failed"};
-    *batch = NULL;
-    bf_status status = stream->next(wanted, batch, stream->context, &cause);
-    if (status != BF_OK) {
-        return BF_FAIL(error, status, "%s", cause.message);
-    }
-    if (*batch != NULL && (*batch)->names.count != stream->names.count) {
-        return BF_FAIL(error, BF_ERROR_USAGE, "a batch has %zu columns, but its stream has %zu",
-                       (*batch)->names.count, stream->names.count);
-    }
-    return BF_OK;
-}
-
-/* Moves the wanted columns to arrays of a new capacity. The old ones stay in the arena, which at
- * most doubles the memory. */
-static bf_status grow(bf_table *table, const bool *wanted, size_t capacity, bf_error *error) {
-    double cells = (double)capacity;
-    for (size_t j = 0; j < table->names.count; j++) {
-        cells += wanted[j] ? (double)capacity : 0;
-    }
-    BF_TRY(bf_require_memory(cells, error, "holding more than %zu rows", table->rows));
-    for (size_t j = 0; j < table->names.count; j++) {
-        double *values = NULL;
-        BF_TRY(BF_NEW(&table->arena, values, wanted[j] ? capacity : 0, error));
-        if (wanted[j] && table->rows > 0) {
-            memcpy(values, table->columns[j].values, table->rows * sizeof *values);
-        }
-        table->columns[j] = (bf_column){values, 1};
-    }
-    size_t *lines = NULL;
-    BF_TRY(BF_NEW(&table->arena, lines, capacity, error));
-    if (table->lines != NULL) {
-        memcpy(lines, table->lines, table->rows * sizeof *lines);
-    }
-    table->lines = lines;
-    return BF_OK;
-}
-
-static void append(bf_table *table, const bool *wanted, const bf_table *batch) {
-    for (size_t j = 0; j < table->names.count; j++) {
-        bf_column source = batch->columns[j];
-        for (size_t i = 0; wanted[j] && i < batch->rows; i++) {
-            ((double *)table->columns[j].values)[table->rows + i] =
-                source.values[(ptrdiff_t)i * source.stride];
-        }
-    }
-    for (size_t i = 0; batch->lines != NULL && i < batch->rows; i++) {
-        ((size_t *)table->lines)[table->rows + i] = batch->lines[i];
-    }
-    table->rows += batch->rows;
-}
-
-bf_status bf_table_collect(const bf_table *stream, const bool *wanted, bf_table **table,
-                           bf_error *error) {
-    BF_TRY(bf_table_new(0, table, error));
-    for (size_t j = 0; j < stream->names.count; j++) {
-        BF_TRY(bf_table_add_numbers(*table, stream->names.items[j], NULL, 1, error));
-    }
-    size_t capacity = 0;
-    bool has_lines = true;
-    const bf_table *batch = NULL;
-    BF_TRY(bf_table_rewind(stream, error));
-    BF_TRY(bf_table_next(stream, wanted, &batch, error));
-    while (batch != NULL) {
-        if ((*table)->rows + batch->rows > capacity) {
-            capacity = bf_max(2 * capacity, (*table)->rows + batch->rows);
-            BF_TRY(grow(*table, wanted, capacity, error));
-        }
-        append(*table, wanted, batch);
-        has_lines &= batch->lines != NULL;
-        BF_TRY(bf_table_next(stream, wanted, &batch, error));
-    }
-    (*table)->lines = has_lines ? (*table)->lines : NULL;
-    return BF_OK;
+bool bf_table_has(const bf_table *table, const char *name) {
+    return bf_match_name(table->names.items, table->names.count, name).index != SIZE_MAX;
 }

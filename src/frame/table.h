@@ -7,32 +7,44 @@
 typedef struct {
     const double *values;
     ptrdiff_t stride;
+    bf_column_type type;
+    const char *const *levels;
+    size_t level_count;
 } bf_column;
 
 struct bf_table {
     bf_arena arena;
-    size_t rows;
+    size_t rows; /* in a stream, those of its preview */
     bf_strings names;
     bf_column *columns;
     const size_t *lines;
+    bf_strings warnings;
+    const char *reading;
     bf_next_function next; /* NULL unless it is a stream */
     bf_rewind_function rewind;
     void *context;
 };
 
+static inline double bf_cell(const bf_column *column, size_t row) {
+    return column->values[(ptrdiff_t)row * column->stride];
+}
+
+/* Whether a category's cell is the index of one of its levels. */
+static inline bool bf_is_level(size_t level_count, double value) {
+    return value >= 0 && value < (double)level_count && value == (double)(size_t)value;
+}
+
+/* Fails on a cell that is neither that nor missing. */
+bf_status bf_table_check_levels(const bf_table *table, size_t column, bf_error *error);
+
+bf_status bf_table_add(bf_table *table, const char *name, bf_column column, bf_error *error);
+
 /* Fails, suggesting the nearest name, unless exactly one column is called `name`. */
 bf_status bf_table_find(const bf_table *table, const char *name, size_t *index, bf_error *error);
 
-/* Reads the wanted columns of a stream into a table in memory, which the caller frees even after
- * a failure. */
-bf_status bf_table_collect(const bf_table *stream, const bool *wanted, bf_table **table,
-                           bf_error *error);
+/* The same for a name from the user, who may give a position instead. */
+bf_status bf_table_choose(const bf_table *table, const char *name, size_t *index, bf_error *error);
 
-/* Goes to a stream's first row, if it can. */
-bf_status bf_table_rewind(const bf_table *stream, bf_error *error);
-
-/* Fetches a stream's next batch, and checks that it has the stream's columns. */
-bf_status bf_table_next(const bf_table *stream, const bool *wanted, const bf_table **batch,
-                        bf_error *error);
+bool bf_table_has(const bf_table *table, const char *name);
 
 #endif

@@ -50,7 +50,54 @@ bf_status bf_kernel_mention_columns(const bf_expr *expr, bf_arena *arena, bf_men
     if (type != NULL && type->operands == BF_TAKES_NOTHING && operand == NULL) {
         return BF_OK;
     }
-    return bf_call_mention_columns(expr, arena, mentions, error);
+    bool takes_categories = type != NULL && type->operands == BF_TAKES_CATEGORIES;
+    return bf_call_mention_columns(expr, takes_categories, arena, mentions, error);
+}
+
+bool bf_kernel_has_category(const bf_expr *expr) {
+    bool found = is_leaf(expr) && strcmp(expr->name, "category") == 0;
+    for (const bf_expr *child = expr->first; !is_leaf(expr) && child != NULL; child = child->next) {
+        found |= bf_kernel_has_category(child);
+    }
+    return found;
+}
+
+/* A product gains a factor, and anything else becomes one. */
+static bf_status add_category(bf_expr *term, bf_arena *arena, bf_error *error) {
+    bf_mentions mentions = {0};
+    bf_expr *added = NULL;
+    BF_TRY(bf_kernel_mention_columns(term, arena, &mentions, error));
+    if (!mentions.wants_numbers) {
+        return BF_OK;
+    }
+    BF_TRY(BF_NEW(arena, added, 2, error));
+    added[0] = (bf_expr){.kind = BF_EXPR_NAME,
+                         .name = "category",
+                         .label = term->label,
+                         .source = term->source,
+                         .position = term->position};
+    if (term->kind != BF_EXPR_PRODUCT) {
+        added[1] = *term;
+        added[1].next = NULL;
+        term->kind = BF_EXPR_PRODUCT;
+        term->first = &added[1];
+    }
+    bf_expr *last = term->first;
+    while (last->next != NULL) {
+        last = last->next;
+    }
+    last->next = &added[0];
+    return BF_OK;
+}
+
+bf_status bf_kernel_add_categories(bf_expr *expr, bf_arena *arena, bf_error *error) {
+    if (expr->kind != BF_EXPR_SUM) {
+        return add_category(expr, arena, error);
+    }
+    for (bf_expr *term = expr->first; term != NULL; term = term->next) {
+        BF_TRY(add_category(term, arena, error));
+    }
+    return BF_OK;
 }
 
 static bf_status find_type(const builder *b, bf_kernel_node *leaf) {
@@ -79,10 +126,11 @@ static bf_status find_type(const builder *b, bf_kernel_node *leaf) {
 
 static bf_status read_operands(const builder *b, bf_kernel_node *leaf) {
     const bf_expr *operand = next_positional(leaf->source->first);
-    const bf_strings *inputs = b->kernel->inputs;
-    if (leaf->type->operands == BF_TAKES_COLUMNS) {
-        return bf_call_columns(leaf->source, inputs, b->arena, &leaf->columns, &leaf->column_count,
-                               b->error);
+    const bf_inputs *inputs = b->kernel->inputs;
+    bool takes_categories = leaf->type->operands == BF_TAKES_CATEGORIES;
+    if (leaf->type->operands == BF_TAKES_COLUMNS || takes_categories) {
+        return bf_call_columns(leaf->source, inputs, takes_categories, b->arena, &leaf->columns,
+                               &leaf->column_count, b->error);
     }
     if (leaf->type->operands == BF_TAKES_NOTHING) {
         /* Columns change nothing here, but they must be columns. */
@@ -96,8 +144,17 @@ static bf_status read_operands(const builder *b, bf_kernel_node *leaf) {
                             "features takes one basis, such as features(a + b)");
     }
     BF_TRY(BF_NEW(b->arena, leaf->basis, 1, b->error));
-    return bf_basis_build(operand, inputs, (bf_basis_hints){.extents = b->hints.extents}, b->arena,
-                          leaf->basis, b->error);
+    BF_TRY(bf_basis_build(operand, inputs, (bf_basis_hints){.extents = b->hints.extents}, b->arena,
+                          leaf->basis, b->error));
+    for (size_t f = 0; f < leaf->basis->factor_count; f++) {
+        if (leaf->basis->factors[f].kind == BF_FACTOR_LEVEL) {
+            return BF_EXPR_FAIL(operand, b->error,
+                                "features takes no category, since an unseen level would have no "
+                                "variance; multiply by category(%.60s, correlation=0)",
+                                leaf->basis->factors[f].name);
+        }
+    }
+    return BF_OK;
 }
 
 static bf_status build_node(const builder *b, const bf_expr *expr, size_t depth,
@@ -159,7 +216,7 @@ static void fix_spare_sds(bf_kernel *kernel, const bf_kernel_node *node, bool se
     }
 }
 
-bf_status bf_kernel_build(const bf_expr *expr, const bf_strings *inputs, bf_kernel_hints hints,
+bf_status bf_kernel_build(const bf_expr *expr, const bf_inputs *inputs, bf_kernel_hints hints,
                           bf_arena *arena, bf_kernel *kernel, bf_error *error) {
     *kernel = (bf_kernel){.inputs = inputs, .summands = 1};
     BF_TRY(build_node(&(builder){kernel, hints, arena, error}, expr, 0, &kernel->root));

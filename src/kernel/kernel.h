@@ -18,8 +18,9 @@ typedef enum {
     BF_PARAMETER_ALPHA,
     BF_PARAMETER_PERIOD,
     BF_PARAMETER_SMOOTHNESS, /* periodic's length, which has no unit */
-    BF_PARAMETER_CENTER,     /* the only one that may be 0 or negative */
-    BF_PARAMETER_UNIT        /* linear's length */
+    BF_PARAMETER_CENTER,     /* the only one that may be negative */
+    BF_PARAMETER_UNIT,       /* linear's length */
+    BF_PARAMETER_CORRELATION /* in [0, 1) */
 } bf_parameter_kind;
 
 typedef struct bf_kernel_node bf_kernel_node;
@@ -58,7 +59,7 @@ struct bf_kernel_node {
 };
 
 typedef struct {
-    const bf_strings *inputs;
+    const bf_inputs *inputs;
     bf_kernel_node *root;
     bf_parameter *parameters;
     size_t parameter_count;
@@ -75,13 +76,22 @@ typedef struct {
 bf_status bf_kernel_mention_columns(const bf_expr *expr, bf_arena *arena, bf_mentions *mentions,
                                     bf_error *error);
 
+/* Whether a term of the expression is the kernel `category`. */
+bool bf_kernel_has_category(const bf_expr *expr);
+
+/* Multiplies each term of the outermost sum that takes all the inputs by the kernel `category`,
+ * since it can take no categories itself. */
+bf_status bf_kernel_add_categories(bf_expr *expr, bf_arena *arena, bf_error *error);
+
 /* The expression and the inputs must outlive the kernel. */
-bf_status bf_kernel_build(const bf_expr *expr, const bf_strings *inputs, bf_kernel_hints hints,
+bf_status bf_kernel_build(const bf_expr *expr, const bf_inputs *inputs, bf_kernel_hints hints,
                           bf_arena *arena, bf_kernel *kernel, bf_error *error);
 
 /* The values that the expression gives. Fails, saying `reason`, unless it fixes every one. */
 bf_status bf_kernel_fixed_values(const bf_kernel *kernel, const char *reason, bf_arena *arena,
                                  double **values, bf_error *error);
+
+bf_measure bf_parameter_measure(const bf_kernel *kernel, const bf_parameter *parameter);
 
 /* The sd of the parameter's column, or the root mean square over those that share it. */
 double bf_parameter_scale(const bf_parameter *parameter, const bf_extent *extents);
@@ -100,8 +110,8 @@ bool bf_kernel_has_callback(const bf_kernel *kernel);
 
 /* ---- Evaluation. Points are padded, and parts of them start at multiples of BF_PAD. ---- */
 
-/* Receives the derivative of a tile by the log of a free parameter (or by a center itself). One
- * parameter's derivative may come in several parts, to be summed. */
+/* Receives the derivative of a tile by the log of a free parameter (by a center itself, and by the
+ * logit of a correlation). One parameter's derivative may come in several parts, to be summed. */
 typedef void (*bf_derivative_sink)(void *context, size_t parameter, const double *tile);
 
 /* One thread's means of evaluating a kernel. */

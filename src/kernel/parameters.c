@@ -3,32 +3,53 @@
 #include <math.h>
 #include <string.h>
 
-static bf_status read_number(const bf_expr *node, const bf_parameter *parameter, double *value,
-                             bf_error *error) {
-    /* An sd of 0 switches a term off, but its log cannot be optimised. */
-    if (parameter->kind == BF_PARAMETER_SD && !parameter->is_free && node->kind == BF_EXPR_NUMBER &&
-        node->number == 0) {
-        *value = 0;
-        return BF_OK;
+bf_measure bf_parameter_measure(const bf_kernel *kernel, const bf_parameter *parameter) {
+    bf_parameter_kind kind = parameter->kind;
+    if (kind != BF_PARAMETER_LENGTH && kind != BF_PARAMETER_PERIOD && kind != BF_PARAMETER_CENTER &&
+        kind != BF_PARAMETER_UNIT) {
+        return BF_MEASURE_NUMBER;
     }
-    return bf_expr_number(node, parameter->key, parameter->kind != BF_PARAMETER_CENTER, value,
-                          error);
+    bool is_shared = parameter->column == SIZE_MAX;
+    return bf_measure_along(
+        kernel->inputs, is_shared ? parameter->leaf->columns : &parameter->column,
+        is_shared ? parameter->leaf->column_count : 1, kind == BF_PARAMETER_CENTER);
 }
 
-static bf_status read_bounded(const bf_expr *call, bf_parameter *parameter, bf_error *error) {
+/* An sd or a correlation may be fixed at 0, but its log cannot be optimised from there. A bound of
+ * a correlation may be 0 or 1. */
+static bf_status read_number(const bf_kernel *kernel, const bf_expr *node, bf_parameter *parameter,
+                             double *value, bf_error *error) {
+    bool is_correlation = parameter->kind == BF_PARAMETER_CORRELATION;
+    bool is_bound = value != &parameter->value;
+    bool may_be_zero =
+        (is_correlation && is_bound) ||
+        (!parameter->is_free && (is_correlation || parameter->kind == BF_PARAMETER_SD));
+    bool is_positive = parameter->kind != BF_PARAMETER_CENTER &&
+                       !(may_be_zero && node->kind == BF_EXPR_NUMBER && node->number == 0);
+    BF_TRY(bf_expr_value(node, parameter->key, is_positive, bf_parameter_measure(kernel, parameter),
+                         value, error));
+    if (is_correlation && (is_bound ? *value > 1 : *value >= 1)) {
+        return BF_EXPR_FAIL(node, error, "a correlation must be less than 1");
+    }
+    return BF_OK;
+}
+
+static bf_status read_bounded(const bf_kernel *kernel, const bf_expr *call, bf_parameter *parameter,
+                              bf_error *error) {
     const bf_expr *low = call->first->next;
-    BF_TRY(read_number(call->first, parameter, &parameter->value, error));
-    BF_TRY(read_number(low, parameter, &parameter->low, error));
-    BF_TRY(read_number(low->next, parameter, &parameter->high, error));
+    BF_TRY(read_number(kernel, call->first, parameter, &parameter->value, error));
+    BF_TRY(read_number(kernel, low, parameter, &parameter->low, error));
+    BF_TRY(read_number(kernel, low->next, parameter, &parameter->high, error));
     if (parameter->low > parameter->value || parameter->value > parameter->high) {
         return BF_EXPR_FAIL(call, error, "bounded(start, low, high) needs low <= start <= high");
     }
     return BF_OK;
 }
 
-static bf_status read_value(const bf_expr *node, bf_parameter *parameter, bf_error *error) {
+static bf_status read_value(const bf_kernel *kernel, const bf_expr *node, bf_parameter *parameter,
+                            bf_error *error) {
     if (node->kind != BF_EXPR_CALL) {
-        return read_number(node, parameter, &parameter->value, error);
+        return read_number(kernel, node, parameter, &parameter->value, error);
     }
     static const char *const NO_KEYS[] = {NULL};
     BF_TRY(bf_call_check_keys(node, NO_KEYS, error));
@@ -38,12 +59,13 @@ static bf_status read_value(const bf_expr *node, bf_parameter *parameter, bf_err
     }
     size_t count = bf_expr_child_count(node);
     if (strcmp(node->name, "bounded") == 0 && count == 3) {
-        return read_bounded(node, parameter, error);
+        return read_bounded(kernel, node, parameter, error);
     }
     if (strcmp(node->name, "lognormal") == 0 && count == 2 &&
-        parameter->kind != BF_PARAMETER_CENTER) {
-        BF_TRY(read_number(node->first, parameter, &parameter->value, error));
-        return bf_expr_number(node->first->next, "log_sd", true, &parameter->log_sd, error);
+        parameter->kind != BF_PARAMETER_CENTER && parameter->kind != BF_PARAMETER_CORRELATION) {
+        BF_TRY(read_number(kernel, node->first, parameter, &parameter->value, error));
+        return bf_expr_value(node->first->next, "log_sd", true, BF_MEASURE_NUMBER,
+                             &parameter->log_sd, error);
     }
     return BF_EXPR_FAIL(node, error,
                         "expected a number, bounded(start, low, high) or, for a positive "
@@ -125,7 +147,7 @@ static bf_status read_slot(bf_kernel *kernel, bf_parameter blank, const bf_exten
         parameter.column = slot->count == leaf->column_count ? leaf->columns[d] : SIZE_MAX;
         parameter.is_free = argument == NULL || argument->is_start;
         if (item != NULL) {
-            BF_TRY(read_value(item, &parameter, error));
+            BF_TRY(read_value(kernel, item, &parameter, error));
             item = is_list ? item->next : item;
         } else if (blank.kind == BF_PARAMETER_CENTER || blank.kind == BF_PARAMETER_UNIT) {
             BF_TRY(fill_from_data(extents, &parameter, error));

@@ -8,6 +8,14 @@ typedef struct {
     bf_text *text;
 } printer;
 
+/* A correlation is not rounded up to 1, which is not allowed. */
+static void print_value(const printer *p, size_t index) {
+    const bf_parameter *parameter = &p->kernel->parameters[index];
+    bool is_near_one = parameter->kind == BF_PARAMETER_CORRELATION && p->values[index] > 0.999;
+    bf_expr_add_value(p->text, p->values[index], bf_parameter_measure(p->kernel, parameter),
+                      is_near_one && p->digits != BF_EXACT_DIGITS ? 10 : p->digits);
+}
+
 static void print_leaf(const printer *p, const bf_kernel_node *leaf) {
     const char *name = leaf->callback != NULL ? leaf->callback->name : leaf->type->name;
     bf_expr_open_call(p->text, name, p->kernel->inputs, leaf->columns, leaf->column_count);
@@ -18,7 +26,11 @@ static void print_leaf(const printer *p, const bf_kernel_node *leaf) {
         bf_slot slot = leaf->slots[s];
         bool is_first = s == 0 && leaf->type->operands == BF_TAKES_NOTHING;
         bf_text_add(p->text, "%s%s=", is_first ? "" : ", ", p->kernel->parameters[slot.first].key);
-        bf_text_add_numbers(p->text, p->values + slot.first, slot.count, p->digits);
+        for (size_t k = slot.first; k < slot.first + slot.count; k++) {
+            bf_text_add(p->text, "%s", k > slot.first ? ", " : slot.count > 1 ? "[" : "");
+            print_value(p, k);
+        }
+        bf_text_add(p->text, "%s", slot.count > 1 ? "]" : "");
     }
     bf_text_add(p->text, ")");
 }

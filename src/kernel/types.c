@@ -30,6 +30,12 @@ static const bf_kernel_type TYPES[] = {
      .differentiate = bf_differentiate_linear},
     {.name = "features", .operands = BF_TAKES_BASIS, .fill = bf_fill_features},
     {.name = "constant", .operands = BF_TAKES_NOTHING, .fill = bf_fill_constant},
+    {.name = "category",
+     .operands = BF_TAKES_CATEGORIES,
+     .slot_count = 1,
+     .slots = {{"correlation", BF_PARAMETER_CORRELATION}},
+     .fill = bf_fill_category,
+     .differentiate = bf_differentiate_category},
 };
 
 const bf_kernel_type BF_CALLBACK_TYPE = {.name = "callback", .fill = bf_fill_callback};

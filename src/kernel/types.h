@@ -11,6 +11,7 @@ enum {
 
 typedef enum {
     BF_TAKES_COLUMNS,
+    BF_TAKES_CATEGORIES, /* or numbers, as labels */
     BF_TAKES_BASIS,
     BF_TAKES_NOTHING
 } bf_kernel_operands;
@@ -95,10 +96,12 @@ BF_DECLARE_FILL(cosine);
 BF_DECLARE_FILL(linear);
 BF_DECLARE_FILL(features);
 BF_DECLARE_FILL(constant);
+BF_DECLARE_FILL(category);
 BF_DECLARE_FILL(callback);
 BF_DECLARE_DIFFERENTIATE(stationary);
 BF_DECLARE_DIFFERENTIATE(periodic);
 BF_DECLARE_DIFFERENTIATE(cosine);
 BF_DECLARE_DIFFERENTIATE(linear);
+BF_DECLARE_DIFFERENTIATE(category);
 
 #endif

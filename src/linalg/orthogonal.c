@@ -15,7 +15,7 @@ void bf_qr(bf_matrix tall, double *work) {
     }
 }
 
-bf_status bf_svd(bf_matrix tall, double *values, bf_matrix left, bf_arena *scratch,
+static bf_status tall_svd(bf_matrix tall, double *values, bf_matrix left, bf_arena *scratch,
                  bf_error *error) {
     size_t rows = tall.rows;
     size_t columns = tall.columns;
@@ -47,4 +47,29 @@ bf_status bf_svd(bf_matrix tall, double *values, bf_matrix left, bf_arena *scrat
     }
     return info == 0 ? BF_OK
                      : BF_FAIL(error, BF_ERROR_NUMERIC, "a singular value decomposition failed");
+}
+
+/* A wide matrix has the values and left vectors of R^T, where its transpose is Q R. */
+bf_status bf_svd(bf_matrix matrix, double *values, bf_matrix left, bf_arena *scratch,
+                 bf_error *error) {
+    size_t rows = matrix.rows;
+    if (rows < matrix.columns) {
+        bf_matrix transposed;
+        double *work = NULL;
+        BF_TRY(bf_matrix_new(matrix.columns, rows, scratch, &transposed, error));
+        BF_TRY(BF_NEW(scratch, work, BF_QR_WORK * rows, error));
+        for (size_t j = 0; j < matrix.columns; j++) {
+            for (size_t i = 0; i < rows; i++) {
+                *bf_at(transposed, j, i) = *bf_at(matrix, i, j);
+            }
+        }
+        bf_qr(transposed, work);
+        matrix = bf_columns(matrix, 0, rows);
+        for (size_t j = 0; j < rows; j++) {
+            for (size_t i = 0; i < rows; i++) {
+                *bf_at(matrix, i, j) = i >= j ? *bf_at(transposed, j, i) : 0;
+            }
+        }
+    }
+    return tall_svd(matrix, values, left, scratch, error);
 }

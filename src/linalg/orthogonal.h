@@ -12,8 +12,8 @@ enum {
 /* Leaves R in the upper triangle of a tall matrix, and rubbish below it. */
 void bf_qr(bf_matrix tall, double *work);
 
-/* tall = U diag(values) V^T, with U square. Overwrites `tall`. */
-bf_status bf_svd(bf_matrix tall, double *values, bf_matrix left, bf_arena *scratch,
+/* matrix = U diag(values) V^T, with U square. Overwrites the matrix. */
+bf_status bf_svd(bf_matrix matrix, double *values, bf_matrix left, bf_arena *scratch,
                  bf_error *error);
 
 #endif

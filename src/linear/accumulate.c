@@ -220,7 +220,7 @@ static bf_status add_block(void *context, const bf_block *block, size_t worker, 
         choose_centers(a, block, p->recent.centers);
     }
     p->recent.hash += bf_target_hash(block);
-    if (block->inputs.columns == 1) {
+    if (block->inputs.columns == 1 && a->basis->inputs->items->type != BF_COLUMN_CATEGORY) {
         bf_tail_add(&p->recent.tail, block->inputs.rows, block->inputs.data);
     }
     fill_design(a, block, p);
@@ -284,7 +284,6 @@ static bf_status accumulate(accumulator *a, bf_rows *rows, bf_row_summary *summa
         }
         BF_TRY(flush(basis, p, summary, error));
     }
-    summary->skipped = (double)rows->skipped;
     double size =
         hypot(summary->target.mean, sqrt(summary->target.squares / summary->target.count));
     if (size > 0 && size < 1 / BF_LARGEST_VALUE) {
@@ -294,9 +293,8 @@ static bf_status accumulate(accumulator *a, bf_rows *rows, bf_row_summary *summa
     return BF_OK;
 }
 
-bf_status bf_row_summary_of(const bf_basis *basis, bf_rows *rows, double common_noise,
-                            bf_arena *arena, bf_row_summary *summary, bf_error *error) {
-    BF_TRY(bf_row_summary_empty(basis, !isnan(common_noise), arena, summary, error));
+bf_status bf_row_summary_add_rows(const bf_basis *basis, bf_rows *rows, double common_noise,
+                                  bf_row_summary *summary, bf_error *error) {
     accumulator a = {.basis = basis, .common_noise = common_noise};
     bf_arena scratch = {0};
     bf_status status = accumulate(&a, rows, summary, &scratch, error);

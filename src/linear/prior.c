@@ -31,10 +31,10 @@ static bf_status center_map(const builder *b, bf_precise *map) {
     return bf_convert_weights(b->basis, NULL, b->summary->centers, b->arena, map, b->error);
 }
 
-/* A column per coefficient, with `value` on the diagonal. */
-static bf_status diagonal_map(const builder *b, double value, bf_precise *map) {
+/* A column per coefficient, with `value` on the diagonal, and `extra` empty ones. */
+static bf_status diagonal_map(const builder *b, double value, size_t extra, bf_precise *map) {
     size_t terms = b->basis->term_count;
-    BF_TRY(bf_precise_new(terms, terms - b->first_term + 1, b->arena, map, b->error));
+    BF_TRY(bf_precise_new(terms, terms - b->first_term + extra + 1, b->arena, map, b->error));
     for (size_t t = b->first_term; t < terms; t++) {
         bf_precise_set(*map, t, t - b->first_term, bf_dd_of(value));
     }
@@ -81,7 +81,7 @@ static bf_status fixed_map(const builder *b, bf_precise *map) {
     if (b->request->given != NULL) {
         BF_TRY(given_map(b, map));
     } else {
-        BF_TRY(diagonal_map(b, b->request->sd, map));
+        BF_TRY(diagonal_map(b, b->request->sd, 0, map));
     }
     if (!isnan(b->request->intercept_sd)) {
         set_intercept(b, *map);
@@ -103,6 +103,14 @@ static double term_scale(const builder *b, const bf_row_summary *summary, size_t
     return bf_moments_scale(moments, b->first_term == 1);
 }
 
+static bool has_level(const bf_basis *basis, const bf_term *term) {
+    bool found = false;
+    for (size_t k = 0; k < term->count; k++) {
+        found |= basis->factors[term->powers[k].factor].kind == BF_FACTOR_LEVEL;
+    }
+    return found;
+}
+
 static bool has_family(const bf_basis *basis, const bf_term *term) {
     bool found = false;
     for (size_t k = 0; k < term->count; k++) {
@@ -122,19 +130,57 @@ static bool are_relatives(const bf_basis *basis, const bf_term *a, const bf_term
     return related;
 }
 
-/* The bumps or waves of one call share a scale. A bump that few rows touch has a tiny sd of its
- * own, and would otherwise get a huge prior. */
+/* The bumps or waves of one call share a scale, as do levels. A bump that few rows touch has a tiny
+ * sd of its own, and would otherwise get a huge prior. */
 static double shared_scale(const builder *b, const bf_row_summary *summary, size_t t) {
     const bf_basis *basis = b->basis;
     bf_moments pooled = {0};
-    for (size_t s = 1; has_family(basis, &basis->terms[t]) && s < basis->term_count; s++) {
+    bool is_level = has_level(basis, &basis->terms[t]);
+    bool is_shared = is_level || has_family(basis, &basis->terms[t]);
+    for (size_t s = 1; is_shared && s < basis->term_count; s++) {
         if (are_relatives(basis, &basis->terms[t], &basis->terms[s])) {
             bf_moments own = bf_row_summary_moments(summary, s);
             pooled.count += own.count;
-            pooled.squares += own.squares + (b->first_term == 1 ? own.count * pow(own.mean, 2) : 0);
+            pooled.squares +=
+                own.squares + (b->first_term == 1 || is_level ? own.count * pow(own.mean, 2) : 0);
         }
     }
     return pooled.squares > 0 ? bf_moments_scale(pooled, false) : term_scale(b, summary, t);
+}
+
+/* The levels of a category share the scale of what they multiply, which is 1 if that is nothing. */
+static double standard_scale(const builder *b, const bf_row_summary *summary, size_t t) {
+    const bf_basis *basis = b->basis;
+    const bf_shape *base = &basis->shapes[basis->shapes[basis->terms[t].shape].base];
+    if (base->product.count == 0) {
+        return 1;
+    }
+    return shared_scale(b, summary, base->terms[0]) * sqrt((double)base->term_count);
+}
+
+/* Gives each term a column that stands for it, standardised. The references have one too, so that
+ * the prior treats all levels alike. */
+static bf_status standardise_terms(const builder *b, const bf_row_summary *summary,
+                                   bf_precise map) {
+    const bf_basis *basis = b->basis;
+    bf_precise sum;
+    BF_TRY(bf_precise_new(1, basis->term_count, b->arena, &sum, b->error));
+    for (size_t t = 1; t < basis->term_count + basis->reference_count; t++) {
+        bf_precise_zero(sum);
+        bf_basis_express(basis, t, bf_dd_of(1 / standard_scale(b, summary, t)),
+                         bf_precise_row(sum, 0, 0));
+        double mean = 0;
+        for (size_t s = 1; s < basis->term_count; s++) {
+            if (sum.high[s] != 0) {
+                bf_precise_set(map, s, t - b->first_term, bf_dd_of(sum.high[s]));
+                mean += sum.high[s] * bf_row_summary_moments(summary, s).mean;
+            }
+        }
+        if (b->first_term == 0) {
+            bf_precise_set(map, 0, t, bf_dd_of(-mean));
+        }
+    }
+    return BF_OK;
 }
 
 /* Without an intercept, a term's distance from 0 is part of its size. */
@@ -146,10 +192,8 @@ static bf_status scaled_map_through_origin(const builder *b, bf_precise *map) {
     BF_TRY(BF_COPY(b->arena, plain.centers, b->summary->centers, center_count, b->error));
     BF_TRY(bf_precise_copy(bf_row_summary_counted(b->summary), b->arena, &plain.gram, b->error));
     BF_TRY(bf_row_summary_shift(b->basis, zeros, &plain, b->error));
-    BF_TRY(diagonal_map(b, 1, map));
-    for (size_t t = 1; t < b->basis->term_count; t++) {
-        bf_precise_set(*map, t, t - 1, bf_dd_of(1 / shared_scale(b, &plain, t)));
-    }
+    BF_TRY(diagonal_map(b, 1, b->basis->reference_count, map));
+    BF_TRY(standardise_terms(b, &plain, *map));
     return center_map(b, map);
 }
 
@@ -159,14 +203,10 @@ static bf_status scaled_map(const builder *b, bf_precise *map) {
     if (b->first_term == 1) {
         return scaled_map_through_origin(b, map);
     }
-    size_t terms = b->basis->term_count;
-    BF_TRY(diagonal_map(b, BF_INTERCEPT_WIDTH * bf_target_scale(b->summary, true), map));
-    bf_precise_set(*map, 0, terms, bf_dd_of(b->summary->target.mean));
-    for (size_t t = 1; t < terms; t++) {
-        double inverse = 1 / shared_scale(b, b->summary, t);
-        bf_precise_set(*map, t, t, bf_dd_of(inverse));
-        bf_precise_set(*map, 0, t, bf_dd_of(-inverse * bf_row_summary_moments(b->summary, t).mean));
-    }
+    double width = BF_INTERCEPT_WIDTH * bf_target_scale(b->summary, true);
+    BF_TRY(diagonal_map(b, width, b->basis->reference_count, map));
+    bf_precise_set(*map, 0, map->columns - 1, bf_dd_of(b->summary->target.mean));
+    BF_TRY(standardise_terms(b, b->summary, *map));
     if (isnan(b->request->intercept_sd)) {
         return BF_OK;
     }
@@ -184,7 +224,7 @@ bf_status bf_weight_prior_new(const bf_prior_request *request, const bf_basis *b
         return fixed_map(&b, &prior->map);
     }
     if (request->kind == BF_PRIOR_FLAT) {
-        BF_TRY(diagonal_map(&b, 1, &prior->map));
+        BF_TRY(diagonal_map(&b, 1, 0, &prior->map));
         return request->has_intercept ? BF_OK : center_map(&b, &prior->map);
     }
     prior->first_scaled = 1 - b.first_term;

@@ -31,7 +31,8 @@ static bf_status build(const search *s, bf_arena *arena, bf_resolved *resolved, 
     if (s->count > s->bandwidths) {
         resolved->common_noise = exp(s->theta[s->bandwidths]);
     }
-    return bf_basis_build(s->expr, &s->rows->roles->inputs, (bf_basis_hints){s->extents, s->theta},
+    return bf_basis_build(s->expr, &s->rows->roles->inputs,
+                          (bf_basis_hints){s->extents, s->theta, s->request->prior.has_intercept},
                           arena, &resolved->basis, error);
 }
 
@@ -39,8 +40,10 @@ static bf_status summarise(const search *s, bf_arena *arena, bf_resolved *resolv
                            bf_row_summary *summary, bf_error *error) {
     BF_TRY(bf_options_report(s->rows->options, "trying bases", error));
     BF_TRY(build(s, arena, resolved, error));
-    return bf_row_summary_of(&resolved->basis, s->rows, resolved->common_noise, arena, summary,
-                             error);
+    BF_TRY(bf_row_summary_empty(&resolved->basis, !isnan(resolved->common_noise), arena, summary,
+                                error));
+    return bf_row_summary_add_rows(&resolved->basis, s->rows, resolved->common_noise, summary,
+                                   error);
 }
 
 static bf_status score_in(const search *s, bf_arena *arena, double *score, bf_error *error) {
@@ -127,12 +130,20 @@ static bf_status fail_on_pipe(bf_basis_needs needs, bf_error *error) {
                    need, remedy);
 }
 
+static bool learns_common_noise(const bf_linear_request *request) {
+    return request->is_weighted && isnan(request->noise);
+}
+
+bool bf_linear_resolve_reads_rows(const bf_linear_request *request, const bf_expr *basis) {
+    return bf_basis_needs_of(basis).extents || learns_common_noise(request);
+}
+
 static bf_status learn(search *s, bf_arena *scratch, double *log_occam_factor, bf_error *error) {
     bf_basis_needs needs = bf_basis_needs_of(s->expr);
-    bool learns_noise = s->request->is_weighted && isnan(s->request->noise);
+    bool learns_noise = learns_common_noise(s->request);
     s->bandwidths = needs.bandwidths;
     s->count = needs.bandwidths + learns_noise;
-    if ((needs.extents || learns_noise) && !bf_rows_can_repeat(s->rows)) {
+    if (bf_linear_resolve_reads_rows(s->request, s->expr) && !bf_rows_can_repeat(s->rows)) {
         return fail_on_pipe(needs, error);
     }
     BF_TRY(BF_NEW(scratch, s->theta, s->count, error));

@@ -11,6 +11,8 @@ typedef struct {
     double log_occam_factor; /* of the values that were learnt */
 } bf_resolved;
 
+bool bf_linear_resolve_reads_rows(const bf_linear_request *request, const bf_expr *basis);
+
 /* Fails, saying what to specify, if that needs rows which cannot be read twice. */
 bf_status bf_linear_resolve(const bf_linear_request *request, const bf_expr *basis, bf_rows *rows,
                             bf_arena *arena, bf_resolved *resolved, bf_error *error);

@@ -22,35 +22,61 @@ bf_status bf_row_summary_empty(const bf_basis *basis, bool is_weighted, bf_arena
     return bf_precise_new(size, size, arena, &summary->gram, error);
 }
 
-/* Sets total = T G T^T, or adds that to it, where T moves the centers. */
-static bf_status shift_gram(const bf_basis *basis, const double *from, const double *to,
-                            bf_precise gram, bool adds, bf_precise total, bf_arena *scratch,
-                            bf_error *error) {
-    size_t target = basis->factor_count;
-    size_t size = total.rows * total.columns;
-    bf_precise shift;
-    BF_TRY(bf_basis_shift(basis, from, to, gram.rows, scratch, &shift, error));
-    bf_precise_set(shift, basis->term_count, 0, bf_dd_sum(from[target], -to[target]));
-    BF_TRY(bf_precise_multiply(shift, gram, scratch, &gram, error));
+/* Sets total = T G T^T, or adds that to it. */
+static bf_status transform_gram(bf_precise map, bf_precise gram, bool adds, bf_precise total,
+                                bf_arena *scratch, bf_error *error) {
+    BF_TRY(bf_precise_multiply(map, gram, scratch, &gram, error));
     BF_TRY(bf_precise_transpose(gram, scratch, &gram, error));
-    BF_TRY(bf_precise_multiply(shift, gram, scratch, &gram, error));
+    BF_TRY(bf_precise_multiply(map, gram, scratch, &gram, error));
     if (!adds) {
         bf_precise_zero(total);
     }
-    bf_simd()->dd_add_scaled(size, bf_dd_of(1), bf_precise_row(gram, 0, 0),
+    bf_simd()->dd_add_scaled(total.rows * total.columns, bf_dd_of(1), bf_precise_row(gram, 0, 0),
                              bf_precise_row(total, 0, 0));
     return BF_OK;
 }
 
-/* Both of the source's matrices, at other centers: in place, or added to another summary's. */
+/* Both of the source's matrices: in place, or added to another summary's. */
+static bf_status transform_grams(bf_precise map, const bf_row_summary *source,
+                                 bf_row_summary *total, bf_arena *scratch, bf_error *error) {
+    BF_TRY(transform_gram(map, source->gram, source != total, total->gram, scratch, error));
+    if (total->counted.rows == 0) {
+        return BF_OK;
+    }
+    return transform_gram(map, source->counted, source != total, total->counted, scratch, error);
+}
+
 static bf_status shift_grams(const bf_basis *basis, const bf_row_summary *source,
                              const double *centers, bf_row_summary *total, bf_error *error) {
+    size_t target = basis->factor_count;
     bf_arena scratch = {0};
-    bf_status status = shift_gram(basis, source->centers, centers, source->gram, source != total,
-                                  total->gram, &scratch, error);
-    if (status == BF_OK && total->counted.rows > 0) {
-        status = shift_gram(basis, source->centers, centers, source->counted, source != total,
-                            total->counted, &scratch, error);
+    bf_precise shift;
+    bf_status status =
+        bf_basis_shift(basis, source->centers, centers, source->gram.rows, &scratch, &shift, error);
+    if (status == BF_OK) {
+        bf_precise_set(shift, basis->term_count, 0,
+                       bf_dd_sum(source->centers[target], -centers[target]));
+        status = transform_grams(shift, source, total, &scratch, error);
+    }
+    bf_arena_free(&scratch);
+    return status;
+}
+
+bf_status bf_row_summary_widen(const bf_basis *basis, const bf_row_summary *summary,
+                               const bf_basis *wide, bf_arena *arena, bf_row_summary *widened,
+                               bf_error *error) {
+    bf_row_summary empty;
+    BF_TRY(bf_row_summary_empty(wide, summary->counted.rows > 0, arena, &empty, error));
+    memcpy(empty.centers, summary->centers, (basis->factor_count + 1) * sizeof(double));
+    *widened = *summary;
+    widened->gram = empty.gram;
+    widened->counted = empty.counted;
+    widened->centers = empty.centers;
+    bf_arena scratch = {0};
+    bf_precise map;
+    bf_status status = bf_basis_embed(basis, wide, &scratch, &map, error);
+    if (status == BF_OK) {
+        status = transform_grams(map, summary, widened, &scratch, error);
     }
     bf_arena_free(&scratch);
     return status;
@@ -105,7 +131,6 @@ bf_status bf_row_summary_merge(const bf_basis *basis, const bf_row_summary *part
     summary->log_noise += part->log_noise;
     summary->target = bf_moments_merge(summary->target, part->target);
     summary->hash += part->hash;
-    summary->skipped += part->skipped;
     bf_tail_add(&summary->tail, part->tail.count, part->tail.values);
     return status;
 }

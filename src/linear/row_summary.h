@@ -6,6 +6,7 @@
 #define BF_LINEAR_ROW_SUMMARY_H
 
 #include "basis/basis.h"
+#include "frame/tail.h"
 
 typedef struct {
     /* Symmetric, with the target (less the offset) after the terms. A row's weight is its count,
@@ -17,8 +18,7 @@ typedef struct {
     double log_noise; /* the sum over rows of log noise sd, where there is a noise column */
     bf_moments target;
     uint64_t hash; /* of the target */
-    double skipped;
-    bf_tail tail; /* of the input, if there is only one */
+    bf_tail tail;  /* of the input, if there is only one */
 } bf_row_summary;
 
 static inline bf_precise bf_row_summary_counted(const bf_row_summary *summary) {
@@ -30,12 +30,17 @@ bf_status bf_row_summary_empty(const bf_basis *basis, bool is_weighted, bf_arena
 
 /* One pass over the rows. `common_noise` is the sd that adds to the noise column's, or NaN to
  * ignore that column. */
-bf_status bf_row_summary_of(const bf_basis *basis, bf_rows *rows, double common_noise,
-                            bf_arena *arena, bf_row_summary *summary, bf_error *error);
+bf_status bf_row_summary_add_rows(const bf_basis *basis, bf_rows *rows, double common_noise,
+                                  bf_row_summary *summary, bf_error *error);
 
 /* Adds the rows of `part`, which has the same basis and weighting, and centres on the means. */
 bf_status bf_row_summary_merge(const bf_basis *basis, const bf_row_summary *part,
                                bf_row_summary *summary, bf_error *error);
+
+/* The same rows in `wide`, which is the summary's basis built with more levels. */
+bf_status bf_row_summary_widen(const bf_basis *basis, const bf_row_summary *summary,
+                               const bf_basis *wide, bf_arena *arena, bf_row_summary *widened,
+                               bf_error *error);
 
 /* Moves the summary to other centers. */
 bf_status bf_row_summary_shift(const bf_basis *basis, const double *centers,

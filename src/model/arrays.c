@@ -31,11 +31,11 @@ static size_t number_in(const char *name) {
 /* The array's column for each of the model's inputs. */
 static bf_status find_columns(bf_call *call, const bf_model *model, size_t width,
                               size_t **columns) {
-    const bf_strings *inputs = &model->roles.inputs;
+    const bf_inputs *inputs = &model->roles.inputs;
     bool is_numbered = true;
     BF_TRY(BF_NEW(&call->scratch, *columns, inputs->count, call->error));
     for (size_t d = 0; d < inputs->count; d++) {
-        size_t number = number_in(inputs->items[d]);
+        size_t number = number_in(inputs->items[d].name);
         is_numbered &= number >= 1 && number <= width;
     }
     if (!is_numbered && width != inputs->count) {
@@ -44,7 +44,7 @@ static bf_status find_columns(bf_call *call, const bf_model *model, size_t width
                        width, inputs->count);
     }
     for (size_t d = 0; d < inputs->count; d++) {
-        (*columns)[d] = is_numbered ? number_in(inputs->items[d]) - 1 : d;
+        (*columns)[d] = is_numbered ? number_in(inputs->items[d].name) - 1 : d;
     }
     return BF_OK;
 }
@@ -55,9 +55,10 @@ static bf_status make_table(bf_call *call, const bf_model *model, size_t rows, s
     BF_TRY(find_columns(call, model, width, &columns));
     BF_TRY(bf_table_new(rows, &call->table, call->error));
     for (size_t d = 0; d < model->roles.inputs.count; d++) {
-        BF_TRY(bf_table_add_numbers(call->table, model->roles.inputs.items[d],
-                                    first.values + (ptrdiff_t)columns[d] * column_stride,
-                                    first.stride, call->error));
+        const bf_input *input = &model->roles.inputs.items[d];
+        bf_column column = {first.values + (ptrdiff_t)columns[d] * column_stride, first.stride,
+                            input->type, input->levels.items, input->levels.count};
+        BF_TRY(bf_table_add(call->table, input->name, column, call->error));
     }
     return BF_OK;
 }
@@ -67,8 +68,8 @@ bf_status bf_predict_arrays(const bf_model *model, size_t rows, size_t inputs, c
                             bf_error *error) {
     BF_TRY(BF_REQUIRE(model != NULL && x != NULL, error));
     bf_call call = {.error = error};
-    bf_status status =
-        make_table(&call, model, rows, inputs, (bf_column){x, row_stride}, column_stride);
+    bf_status status = make_table(&call, model, rows, inputs,
+                                  (bf_column){.values = x, .stride = row_stride}, column_stride);
     if (status == BF_OK) {
         status = bf_predict(model, call.table, NULL, sd != NULL ? 2 : 1,
                             (const char *[]){"mean", "sd"}, (double *[]){mean, sd}, error);
@@ -130,9 +131,12 @@ static bf_status take_point(bf_workspace *workspace, const double *x, bool *is_c
     *is_complete = true;
     for (size_t d = 0; d < point->inputs.columns; d++) {
         double value = x[workspace->columns[d]];
-        if (fabs(value) > BF_LARGEST_VALUE) {
-            return BF_FAIL(error, BF_ERROR_DATA, "input '%s' is %g", model->roles.inputs.items[d],
-                           value);
+        const bf_input *input = &model->roles.inputs.items[d];
+        bool lacks_level = input->type == BF_COLUMN_CATEGORY && !isnan(value) &&
+                           !bf_is_level(input->levels.count, value);
+        if (fabs(value) > BF_LARGEST_VALUE || lacks_level) {
+            return BF_FAIL(error, BF_ERROR_DATA, "input '%s' is %g%s", input->name, value,
+                           lacks_level ? ", which is not the index of one of its levels" : "");
         }
         *is_complete &= !isnan(value);
         workspace->inputs[d] = value;

@@ -46,22 +46,36 @@ bf_status bf_definition_check(const bf_options *definition, bf_error *error) {
     return BF_OK;
 }
 
-bf_status bf_definition_kernel(const bf_options *definition, bf_arena *arena,
-                               const bf_expr **kernel, bf_error *error) {
+static bf_status parse_kernel(const bf_options *definition, const char *fallback, bf_arena *arena,
+                              bf_expr **kernel, bf_error *error) {
     const char *text =
-        is_chosen(definition, "kernel") ? bf_option_text(definition, "kernel") : "matern52";
+        is_chosen(definition, "kernel") ? bf_option_text(definition, "kernel") : fallback;
     return bf_expr_parse(text, "--kernel", arena, kernel, error);
+}
+
+bf_status bf_definition_kernel(const bf_options *definition, const bf_inputs *inputs,
+                               bf_arena *arena, bf_expr **kernel, bf_error *error) {
+    size_t categories = 0;
+    for (size_t d = 0; d < inputs->count; d++) {
+        categories += inputs->items[d].type == BF_COLUMN_CATEGORY;
+    }
+    BF_TRY(parse_kernel(definition, categories < inputs->count ? "matern52" : "category", arena,
+                        kernel, error));
+    if (categories == 0 || bf_kernel_has_category(*kernel)) {
+        return BF_OK;
+    }
+    return bf_kernel_add_categories(*kernel, arena, error);
 }
 
 /* Every input for a linear model, and only the intercept for a GP. */
 static bf_status default_basis(const bf_options *definition, const bf_roles *roles, bf_arena *arena,
-                               const bf_expr **basis, bf_error *error) {
+                               bf_expr **basis, bf_error *error) {
     size_t count = is_gp(definition) ? 0 : roles->inputs.count;
     bf_text text = {.arena = arena};
     bf_text_add(&text, "%s", count == 0 ? "1" : "");
     for (size_t d = 0; d < count; d++) {
         bf_text_add(&text, "%s", d == 0 ? "" : " + ");
-        bf_expr_add_name(&text, roles->inputs.items[d]);
+        bf_expr_add_name(&text, roles->inputs.items[d].name);
     }
     const char *written = NULL;
     BF_TRY(bf_text_finish(&text, &written, error));
@@ -72,19 +86,25 @@ bf_status bf_definition_read(const bf_options *definition, const bf_table *table
                              bf_arena *arena, bf_roles *roles, bf_expressions *expressions,
                              bf_error *error) {
     const char *basis = bf_option_text(definition, "basis");
-    bf_mentions mentions = {.wants_all = basis == NULL && !is_gp(definition)};
+    bool wants_all = basis == NULL && !is_gp(definition);
+    bf_mentions mentions = {.wants_numbers = wants_all, .wants_categories = wants_all};
     *expressions = (bf_expressions){0};
     if (basis != NULL) {
         BF_TRY(bf_expr_parse(basis, "--basis", arena, &expressions->basis, error));
         BF_TRY(bf_basis_mention_columns(expressions->basis, arena, &mentions, error));
     }
     if (is_gp(definition)) {
-        BF_TRY(bf_definition_kernel(definition, arena, &expressions->kernel, error));
-        BF_TRY(bf_kernel_mention_columns(expressions->kernel, arena, &mentions, error));
+        BF_TRY(parse_kernel(definition, "matern52", arena, &expressions->kernel, error));
+        bf_mentions own = {.named = mentions.named};
+        BF_TRY(bf_kernel_mention_columns(expressions->kernel, arena, &own, error));
+        mentions.named = own.named;
+        mentions.wants_numbers |= own.wants_numbers;
+        mentions.wants_categories =
+            own.wants_categories ||
+            (needs_target && own.wants_numbers && !bf_kernel_has_category(expressions->kernel));
     }
-    BF_TRY(bf_roles_assign(table, definition, needs_target, arena, roles, error));
-    BF_TRY(bf_roles_choose_inputs(table, definition, &mentions, arena, roles, error));
-    if (is_gp(definition) && mentions.wants_all && roles->inputs.count == 0) {
+    BF_TRY(bf_roles_assign(table, definition, &mentions, needs_target, arena, roles, error));
+    if (is_gp(definition) && mentions.wants_numbers && roles->inputs.count == 0) {
         return BF_FAIL(error, BF_ERROR_DATA, "there is no column left to be an input");
     }
     return basis != NULL ? BF_OK

@@ -6,8 +6,8 @@
 
 /* A model's expressions, with the defaults filled in. The kernel is NULL in a linear model. */
 typedef struct {
-    const bf_expr *basis;
-    const bf_expr *kernel;
+    bf_expr *basis;
+    bf_expr *kernel;
 } bf_expressions;
 
 /* Fails on options that contradict each other. */
@@ -18,8 +18,9 @@ bf_status bf_definition_read(const bf_options *definition, const bf_table *table
                              bf_arena *arena, bf_roles *roles, bf_expressions *expressions,
                              bf_error *error);
 
-bf_status bf_definition_kernel(const bf_options *definition, bf_arena *arena,
-                               const bf_expr **kernel, bf_error *error);
+/* The kernel to fit, which has a term for the categories among the inputs. */
+bf_status bf_definition_kernel(const bf_options *definition, const bf_inputs *inputs,
+                               bf_arena *arena, bf_expr **kernel, bf_error *error);
 
 bf_linear_request bf_definition_request(const bf_options *definition);
 

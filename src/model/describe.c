@@ -6,7 +6,8 @@
 
 enum {
     LABEL_WIDTH = 16,
-    DIGITS = 4
+    DIGITS = 4,
+    MOST_LISTED = 30
 };
 
 static void start_line(bf_summary *summary, const char *label) {
@@ -24,14 +25,72 @@ static const char *title_of(const bf_model *model) {
                                     : "Bayesian linear regression";
 }
 
+/* Starts the i-th item of a list. False, after saying how many remain, where it is cut short. */
+static bool start_item(bf_text *text, size_t i, size_t count) {
+    if (i == MOST_LISTED && i < count) {
+        bf_text_add(text, " and %zu more", count - i);
+    } else if (i > 0 && i < count) {
+        bf_text_add(text, ", ");
+    }
+    return i < bf_min(count, MOST_LISTED);
+}
+
+static void describe_inputs(const bf_inputs *inputs, bf_summary *summary) {
+    bf_text *text = &summary->text;
+    start_line(summary, "Inputs");
+    for (size_t d = 0; start_item(text, d, inputs->count); d++) {
+        const bf_input *input = &inputs->items[d];
+        bf_text_add(text, "%s%s", input->name, input->type == BF_COLUMN_DATE ? " (date)" : "");
+        if (input->type == BF_COLUMN_CATEGORY) {
+            bf_text_add(text, " (%zu %s)", input->levels.count,
+                        input->levels.count == 1 ? "level" : "levels");
+        }
+    }
+    bf_text_add(text, "%s\n", inputs->count == 0 ? "none" : "");
+}
+
+static void describe_omissions(const bf_model *model, bf_summary *summary) {
+    const bf_roles *roles = &model->roles;
+    bf_text *text = &summary->text;
+    if (roles->left_out.count > 0) {
+        start_line(summary, "Left out");
+        for (size_t i = 0; start_item(text, i, roles->left_out.count); i++) {
+            bf_text_add(text, "%s (%s)", roles->left_out.items[i], roles->reasons.items[i]);
+        }
+        bf_text_add(text, "\n");
+    }
+    if (model->skipped > 0) {
+        start_line(summary, "Missing cells");
+        bf_text_add_missing(text, roles, model->missing);
+        bf_text_add(text, "\n");
+    }
+}
+
+/* What a reader of the coefficients must know of dates and categories. */
+static void describe_units(const bf_basis *basis, bf_summary *summary) {
+    for (size_t f = 0; f < basis->factor_count; f++) {
+        const bf_input *input = bf_factor_input(basis, f);
+        bool has_reference = false;
+        for (size_t t = basis->term_count; t < basis->term_count + basis->reference_count; t++) {
+            has_reference |= bf_term_find_power(&basis->terms[t], f) < basis->terms[t].count;
+        }
+        if (basis->factors[f].kind == BF_FACTOR_COLUMN && input->type == BF_COLUMN_DATE) {
+            bf_text_add(&summary->text, "%s is in days since 1970-01-01.\n", input->name);
+        } else if (input->levels.count > 1 && has_reference) {
+            bf_text_add(&summary->text, "The reference is %s=%s.\n", input->name,
+                        input->levels.items[0]);
+        }
+    }
+}
+
 static void describe_data(const bf_model *model, bf_summary *summary) {
     static const char *const LABELS[BF_ROLE_COUNT] = {"Target", "Offset", "Noise column",
                                                       "Count column"};
     bf_text *text = &summary->text;
     double rows = model->summary.target.count;
     bf_text_add(text, "%s, %.12g %s", title_of(model), rows, rows == 1 ? "row" : "rows");
-    if (model->summary.skipped > 0) {
-        bf_text_add(text, " (%.0f more skipped)", model->summary.skipped);
+    if (model->skipped > 0) {
+        bf_text_add(text, " (%.0f more skipped)", model->skipped);
     }
     bf_text_add(text, "\n\n");
     for (bf_role role = BF_TARGET; role < BF_ROLE_COUNT; role++) {
@@ -40,9 +99,8 @@ static void describe_data(const bf_model *model, bf_summary *summary) {
             bf_text_add(text, "%s\n", model->roles.columns[role]);
         }
     }
-    start_line(summary, "Inputs");
-    bf_text_add_names(text, model->roles.inputs.items, model->roles.inputs.count, 30);
-    bf_text_add(text, "%s\n", model->roles.inputs.count == 0 ? "none" : "");
+    describe_inputs(&model->roles.inputs, summary);
+    describe_omissions(model, summary);
 }
 
 static void describe_bumps(const bf_basis *basis, bf_summary *summary) {
@@ -52,7 +110,8 @@ static void describe_bumps(const bf_basis *basis, bf_summary *summary) {
         if (factor->kind == BF_FACTOR_BUMP && factor->family != family) {
             family = factor->family;
             start_line(summary, "Bandwidth");
-            bf_text_add_numbers(&summary->text, factor->bandwidth, factor->dimensions, DIGITS);
+            bf_expr_add_point(&summary->text, basis->inputs, factor->columns, factor->dimensions,
+                              factor->bandwidth, false, DIGITS);
             bf_text_add(&summary->text, "\n");
         }
     }
@@ -164,4 +223,5 @@ void bf_describe_model(const bf_model *model, bf_summary *summary) {
     describe_prior(model, summary);
     describe_fit(model, summary);
     describe_coefficients(model, summary);
+    describe_units(&model->resolved.basis, summary);
 }

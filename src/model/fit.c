@@ -8,15 +8,6 @@
 /* The prior sd of each standardised term of a GP's trend, in sds of the target. */
 static const double TREND_WIDTH = 2;
 
-bf_status bf_fit_bind(bf_call *call, const bf_table *data, bf_rows *rows) {
-    BF_TRY(bf_call_bind(call, call->model, data, BF_TO_FIT, rows));
-    if (data->next != NULL && bf_option_is(call->model->definition, "model", "gp")) {
-        BF_TRY(bf_table_collect(data, rows->wanted, &call->table, call->error));
-        rows->table = call->table;
-    }
-    return BF_OK;
-}
-
 bf_status bf_fit_linear(bf_call *call) {
     bf_model *model = call->model;
     if (bf_model_coefficient_count(model) == 0) {
@@ -33,7 +24,7 @@ bf_status bf_fit_linear(bf_call *call) {
 }
 
 bf_status bf_model_set_kernel(bf_model *model, const char *text, bf_error *error) {
-    const bf_expr *expr = NULL;
+    bf_expr *expr = NULL;
     BF_TRY(bf_gp_new(&model->arena, &model->gp, error));
     BF_TRY(bf_expr_parse(text, "the kernel", &model->arena, &expr, error));
     BF_TRY(bf_kernel_build(expr, &model->roles.inputs,
@@ -90,13 +81,14 @@ static bf_status keep_hyperparameters(bf_call *call, const bf_block *rows, const
 
 static bf_status learn_hyperparameters(bf_call *call, const bf_block *rows, bf_trend *trend) {
     bf_model *model = call->model;
-    const bf_expr *expr = NULL;
+    bf_expr *expr = NULL;
     bf_extent *extents = NULL;
     BF_TRY(BF_NEW(&call->scratch, extents, rows->inputs.columns, call->error));
     bf_extents_add(extents, rows);
     BF_TRY(bf_gp_new(&model->arena, &model->gp, call->error));
     bf_gp *gp = model->gp;
-    BF_TRY(bf_definition_kernel(model->definition, &model->arena, &expr, call->error));
+    BF_TRY(bf_definition_kernel(model->definition, &model->roles.inputs, &model->arena, &expr,
+                                call->error));
     BF_TRY(bf_kernel_build(expr, &model->roles.inputs,
                            (bf_kernel_hints){extents, model->definition->kernels}, &model->arena,
                            &gp->kernel, call->error));
@@ -132,14 +124,18 @@ static bf_status fit(bf_call *call, const bf_table *data) {
     BF_TRY(bf_definition_read(model->definition, data, true, &model->arena, &model->roles,
                               &expressions, call->error));
     BF_TRY(bf_fit_bind(call, data, &rows));
+    BF_TRY(bf_model_warn_of_columns(model, data, &rows, call->error));
     bf_linear_request request = bf_definition_request(model->definition);
     if (expressions.kernel != NULL) {
         request.noise = NAN; /* a trend's bandwidth is chosen as if the GP were noise */
     }
+    if (bf_linear_resolve_reads_rows(&request, expressions.basis) && bf_rows_can_repeat(&rows)) {
+        BF_TRY(bf_fit_learn_levels(call, &rows));
+    }
     BF_TRY(bf_linear_resolve(&request, expressions.basis, &rows, &model->arena, &model->resolved,
                              call->error));
-    BF_TRY(bf_row_summary_of(&model->resolved.basis, &rows, model->resolved.common_noise,
-                             &model->arena, &model->summary, call->error));
+    BF_TRY(bf_fit_start_summary(call));
+    BF_TRY(bf_fit_add_rows(call, data, &rows));
     if (expressions.kernel == NULL) {
         return bf_fit_linear(call);
     }

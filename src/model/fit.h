@@ -4,8 +4,23 @@
 
 #include "model/definition.h"
 
+/* ---- absorb.c ---- */
+
 /* Binds the rows to fit. A GP's stream is first read into memory. */
 bf_status bf_fit_bind(bf_call *call, const bf_table *data, bf_rows *rows);
+
+/* Gives the inputs all the rows' levels, in a pass of its own. Only before there is a basis. */
+bf_status bf_fit_learn_levels(bf_call *call, bf_rows *rows);
+
+/* Starts the summary of a model whose basis is resolved. */
+bf_status bf_fit_start_summary(bf_call *call);
+
+/* Adds to the summary the rows, which `data` holds, or those of a model with the same expression
+ * for a basis. New levels widen the inputs, the basis and the summary. */
+bf_status bf_fit_add_rows(bf_call *call, const bf_table *data, bf_rows *rows);
+bf_status bf_fit_add_model(bf_call *call, const bf_model *part);
+
+/* ---- fit.c ---- */
 
 /* Fits a linear model to its summary. */
 bf_status bf_fit_linear(bf_call *call);

@@ -4,6 +4,7 @@
 #include "model/fit.h"
 
 #include "base/option_table.h"
+#include "common/names.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -50,6 +51,51 @@ static void transfer_option(bf_archive *archive, bf_options *definition, size_t 
     }
 }
 
+/* A column of numbers that is named by its name needs no fields of its own. */
+static void transfer_input(bf_archive *archive, size_t index, bf_input *input) {
+    char key[64];
+    snprintf(key, sizeof key, "input.%zu.type", index + 1);
+    const char *type = input->type != BF_COLUMN_NUMBER ? bf_type_name(input->type) : NULL;
+    bf_archive_text(archive, key, &type);
+    if (is_loading(archive) && type != NULL) {
+        input->type =
+            strcmp(type, bf_type_name(BF_COLUMN_DATE)) == 0 ? BF_COLUMN_DATE : BF_COLUMN_CATEGORY;
+        bf_archive_check(archive, strcmp(type, bf_type_name(input->type)) == 0, key);
+    }
+    snprintf(key, sizeof key, "input.%zu.position", index + 1);
+    bf_digits digits = bf_digits_of((double)input->position, 9);
+    const char *position = input->position != 0 ? digits.text : NULL;
+    bf_archive_text(archive, key, &position);
+    if (is_loading(archive) && position != NULL) {
+        input->position = bf_position_in(position) + 1;
+    }
+    if (input->type == BF_COLUMN_CATEGORY) {
+        snprintf(key, sizeof key, "input.%zu.levels", index + 1);
+        bf_archive_strings(archive, key, &input->levels);
+        for (size_t i = 1; i < input->levels.count; i++) {
+            bf_archive_check(archive,
+                             strcmp(input->levels.items[i - 1], input->levels.items[i]) < 0, key);
+        }
+    }
+}
+
+static void transfer_inputs(bf_archive *archive, bf_inputs *inputs) {
+    bf_strings names = {0};
+    if (!archive->is_reading) {
+        bf_archive_record(archive, bf_inputs_names(inputs, archive->arena, &names, archive->error));
+    }
+    bf_archive_strings(archive, "inputs", &names);
+    for (size_t d = 0; archive->status == BF_OK && d < names.count; d++) {
+        if (archive->is_reading) {
+            rebuild(archive, bf_inputs_add(inputs, names.items[d], BF_COLUMN_NUMBER, archive->arena,
+                                           archive->error));
+        }
+        if (archive->status == BF_OK) {
+            transfer_input(archive, d, &inputs->items[d]);
+        }
+    }
+}
+
 static void transfer_definition(bf_archive *archive, bf_model *model) {
     for (size_t i = 0; i < BF_OPTION_COUNT; i++) {
         if (bf_option_defines_model(i)) {
@@ -62,8 +108,19 @@ static void transfer_definition(bf_archive *archive, bf_model *model) {
     for (bf_role role = BF_TARGET; role < BF_ROLE_COUNT; role++) {
         bf_archive_text(archive, bf_role_option(role), &model->roles.columns[role]);
     }
-    bf_archive_strings(archive, "inputs", &model->roles.inputs);
+    transfer_inputs(archive, &model->roles.inputs);
+    bf_archive_strings(archive, "left_out", &model->roles.left_out);
+    bf_archive_strings(archive, "left_out_reasons", &model->roles.reasons);
+    bf_archive_check(archive, model->roles.left_out.count == model->roles.reasons.count,
+                     "left_out");
     bf_archive_strings(archive, "warnings", &model->warnings);
+    bf_archive_text(archive, "reading", &model->reading);
+    bf_matrix missing = bf_matrix_of(model->missing, model->roles.inputs.count + BF_ROLE_COUNT, 1);
+    bf_archive_matrix(archive, "missing_cells", missing.rows, 1, &missing);
+    if (is_loading(archive)) {
+        model->missing = missing.data;
+    }
+    bf_archive_number(archive, "rows_skipped", &model->skipped);
 }
 
 static void transfer_basis(bf_archive *archive, bf_model *model) {
@@ -72,8 +129,9 @@ static void transfer_basis(bf_archive *archive, bf_model *model) {
     bf_archive_text(archive, "basis", &text);
     bf_archive_check(archive, text != NULL, "basis");
     if (is_loading(archive)) {
-        rebuild(archive, bf_basis_from_text(text, &model->roles.inputs, &model->arena,
-                                            &resolved->basis, archive->error));
+        rebuild(archive,
+                bf_basis_from_text(text, &model->roles.inputs, bf_model_has_intercept(model),
+                                   &model->arena, &resolved->basis, archive->error));
     }
     bf_archive_number(archive, "common_noise", &resolved->common_noise);
     bf_archive_number(archive, "basis_log_occam_factor", &resolved->log_occam_factor);
@@ -114,7 +172,6 @@ static void transfer_summary(bf_archive *archive, bf_model *model) {
         memcpy(summary->tail.values, tail.data, tail.rows * sizeof(double));
     }
     bf_archive_number(archive, "rows", &summary->target.count);
-    bf_archive_number(archive, "rows_skipped", &summary->skipped);
     bf_archive_number(archive, "target_mean", &summary->target.mean);
     bf_archive_number(archive, "target_squares", &summary->target.squares);
     bf_archive_number(archive, "log_noise_sum", &summary->log_noise);
@@ -184,6 +241,15 @@ static void transfer_gp(bf_archive *archive, bf_model *model) {
     bf_archive_matrix(archive, "gp.rows", SIZE_MAX, model->roles.inputs.count + BF_ROLE_COUNT,
                       &cells);
     bf_archive_check(archive, cells.rows > 0, "gp.rows");
+    for (size_t d = 0; is_loading(archive) && d < model->roles.inputs.count; d++) {
+        const bf_input *input = &model->roles.inputs.items[d];
+        bf_range range = bf_range_of(cells.rows, bf_at(cells, 0, d));
+        bf_archive_check(archive,
+                         !isnan(range.low) &&
+                             (input->type != BF_COLUMN_CATEGORY ||
+                              (range.low >= 0 && !bf_is_unseen(input, range.high))),
+                         "gp.rows");
+    }
     if (is_loading(archive)) {
         rebuild(archive, restore_rows(model, cells, archive->error));
     }

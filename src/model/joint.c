@@ -87,9 +87,13 @@ static bf_status check_drawable(const bf_predictor *p, bool is_noisy, bf_error *
     return BF_OK;
 }
 
-/* The root of the covariance of the GP's own part, which has no columns in a linear model. */
+/* The root of the covariance of the GP's own part and of unseen levels. Without either it has no
+ * columns. */
 static bf_status process_root(bf_call *call, joint *j, bf_root *root) {
-    size_t count = j->predictor.model->gp != NULL ? j->points.inputs.rows : 0;
+    const double *novelty = j->predictor.novelty;
+    bool is_gp = j->predictor.model->gp != NULL;
+    size_t count = j->points.inputs.rows;
+    count = is_gp || bf_simd()->dot(count, novelty, novelty) > 0 ? count : 0;
     bf_matrix covariance;
     double *prior_variances = NULL;
     BF_TRY(bf_require_memory(2 * pow((double)count, 2), call->error,
@@ -98,7 +102,12 @@ static bf_status process_root(bf_call *call, joint *j, bf_root *root) {
     BF_TRY(BF_NEW(&call->scratch, prior_variances, count, call->error));
     if (count > 0) {
         bf_predictor_process_covariance(&j->predictor, j->points.inputs, covariance);
+    }
+    if (count > 0 && is_gp) {
         bf_kernel_diagonal(&j->predictor.evaluator, j->points.inputs, prior_variances);
+    }
+    for (size_t i = 0; i < count; i++) {
+        prior_variances[i] += novelty[i] * novelty[i];
     }
     return bf_semidefinite_root(covariance, prior_variances, &call->scratch, root, call->error);
 }

@@ -57,6 +57,7 @@ void bf_model_free(bf_model *model) {
     if (model != NULL) {
         bf_gp_release(model->gp);
         bf_options_free(model->definition);
+        bf_arena_free(&model->level_arena);
         bf_arena_free(&model->arena);
     }
 }
@@ -66,7 +67,22 @@ size_t bf_model_input_count(const bf_model *model) {
 }
 
 const char *bf_model_input_name(const bf_model *model, size_t index) {
-    return index < model->roles.inputs.count ? model->roles.inputs.items[index] : NULL;
+    return index < model->roles.inputs.count ? model->roles.inputs.items[index].name : NULL;
+}
+
+bf_column_type bf_model_input_type(const bf_model *model, size_t index) {
+    return index < model->roles.inputs.count ? model->roles.inputs.items[index].type
+                                             : BF_COLUMN_NUMBER;
+}
+
+const char *bf_model_input_level(const bf_model *model, size_t index, size_t level) {
+    const bf_inputs *inputs = &model->roles.inputs;
+    bool exists = index < inputs->count && level < inputs->items[index].levels.count;
+    return exists ? inputs->items[index].levels.items[level] : NULL;
+}
+
+const char *bf_model_reading(const bf_model *model) {
+    return model->reading != NULL ? model->reading : "";
 }
 
 const char *bf_model_column(const bf_model *model, const char *role) {
@@ -114,16 +130,20 @@ bf_status bf_model_columns_used(const bf_model *model, const bf_table *points, b
     return bf_rows_columns_used(&rows, used, error);
 }
 
-bf_status bf_model_spacing(const bf_model *model, double *last, double *step, bf_error *error) {
-    BF_TRY(BF_REQUIRE(model != NULL && last != NULL && step != NULL, error));
-    const bf_tail *tail = &model->summary.tail;
-    if (tail->count == 0) {
+bf_status bf_model_ahead(const bf_model *model, const char *step, size_t count, double *values,
+                         bf_error *error) {
+    BF_TRY(BF_REQUIRE(model != NULL && values != NULL, error));
+    const bf_inputs *inputs = &model->roles.inputs;
+    if (inputs->count == 1 && inputs->items->type == BF_COLUMN_CATEGORY) {
+        return BF_FAIL(error, BF_ERROR_USAGE, "a category, as '%.100s' is, has no next value",
+                       inputs->items->name);
+    }
+    if (model->summary.tail.count == 0 || inputs->count != 1) {
         return BF_FAIL(
             error, BF_ERROR_USAGE,
             "stepping ahead needs a model fitted to rows of one input, not %.0f rows of %zu",
-            model->summary.target.count, model->roles.inputs.count);
+            model->summary.target.count, inputs->count);
     }
-    *last = tail->values[tail->count - 1];
-    *step = bf_tail_step(tail);
-    return BF_OK;
+    return bf_tail_continue(&model->summary.tail, inputs->items->type == BF_COLUMN_DATE, step,
+                            count, values, error);
 }

@@ -9,6 +9,7 @@
 
 struct bf_model {
     bf_arena arena;
+    bf_arena level_arena;   /* for what is made anew when a category gains levels */
     bf_options *definition; /* the options that it was fitted with */
     bf_roles roles;
     bf_resolved resolved;
@@ -16,6 +17,9 @@ struct bf_model {
     bf_posterior posterior;
     bf_gp *gp; /* NULL in a linear model */
     bf_strings warnings;
+    const char *reading; /* may be NULL */
+    double skipped;      /* rows */
+    double *missing;     /* cells, by column of a block */
 };
 
 static inline bool bf_model_has_intercept(const bf_model *model) {
@@ -65,6 +69,22 @@ bf_status bf_call_read_all(bf_call *call, bf_rows *rows, bf_block *block);
 
 /* Fails where a row is outside the domain of one of the model's bases. */
 bf_status bf_model_check_domain(const bf_model *model, const bf_block *block, bf_error *error);
+
+/* Adds what the rows' reader, and a pass over them, found doubtful. `target` is that of the rows.
+ */
+bf_status bf_warn_of_table(const bf_table *table, const bf_rows *rows, bf_moments target,
+                           bf_strings *warnings, bf_arena *arena, bf_error *error);
+
+/* Adds "3 rows were skipped for a missing value (a: 2, b: 1)", if any were. */
+bf_status bf_warn_of_skipped(const bf_roles *roles, double skipped, const double *missing,
+                             bf_strings *warnings, bf_arena *arena, bf_error *error);
+
+/* Writes "a: 2, b: 1". */
+void bf_text_add_missing(bf_text *text, const bf_roles *roles, const double *missing);
+
+/* Adds to the model's warnings the columns that it left out, and those that copy its target. */
+bf_status bf_model_warn_of_columns(bf_model *model, const bf_table *table, const bf_rows *rows,
+                                   bf_error *error);
 
 /* Adds to the model's warnings what the data could not teach it. */
 bf_status bf_model_add_warnings(bf_model *model, bf_error *error);

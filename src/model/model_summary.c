@@ -39,14 +39,44 @@ static bf_status put_coefficients(const bf_model *model, double level, bf_summar
     return BF_OK;
 }
 
+static void put_inputs(const bf_inputs *inputs, bf_summary *summary) {
+    json_t *names = bf_summary_put(summary, summary->root, "inputs", json_array());
+    json_t *types = bf_summary_put(summary, summary->root, "input_types", json_array());
+    json_t *levels = bf_summary_put(summary, summary->root, "levels", json_object());
+    for (size_t d = 0; d < inputs->count; d++) {
+        const bf_input *input = &inputs->items[d];
+        bf_summary_put(summary, names, NULL, json_string(input->name));
+        bf_summary_put(summary, types, NULL, json_string(bf_type_name(input->type)));
+        json_t *list = input->type == BF_COLUMN_CATEGORY
+                           ? bf_summary_put(summary, levels, input->name, json_array())
+                           : NULL;
+        for (size_t i = 0; i < input->levels.count; i++) {
+            bf_summary_put(summary, list, NULL, json_string(input->levels.items[i]));
+        }
+    }
+}
+
 static void put_columns(const bf_model *model, bf_summary *summary) {
+    const bf_roles *roles = &model->roles;
     put_text(summary, "model", bf_option_text(model->definition, "model"));
     for (bf_role role = BF_TARGET; role < BF_ROLE_COUNT; role++) {
-        put_text(summary, bf_role_option(role), model->roles.columns[role]);
+        put_text(summary, bf_role_option(role), roles->columns[role]);
     }
-    bf_summary_put_strings(summary, "inputs", &model->roles.inputs);
+    put_inputs(&roles->inputs, summary);
+    json_t *left_out = bf_summary_put(summary, summary->root, "left_out", json_object());
+    for (size_t i = 0; i < roles->left_out.count; i++) {
+        bf_summary_put(summary, left_out, roles->left_out.items[i],
+                       json_string(roles->reasons.items[i]));
+    }
     bf_summary_put(summary, summary->root, "rows", bf_json_count(model->summary.target.count));
-    bf_summary_put(summary, summary->root, "rows_skipped", bf_json_count(model->summary.skipped));
+    bf_summary_put(summary, summary->root, "rows_skipped", bf_json_count(model->skipped));
+    json_t *missing = bf_summary_put(summary, summary->root, "missing", json_object());
+    for (size_t k = 0; k < roles->inputs.count + BF_ROLE_COUNT; k++) {
+        if (model->missing[k] > 0 && bf_roles_column(roles, k) != NULL) {
+            bf_summary_put(summary, missing, bf_roles_column(roles, k),
+                           bf_json_count(model->missing[k]));
+        }
+    }
 }
 
 static void put_fit(const bf_model *model, bf_summary *summary) {

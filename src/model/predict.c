@@ -11,7 +11,8 @@ typedef enum {
     MEAN,
     SD,
     LOWER,
-    UPPER
+    UPPER,
+    UNSEEN
 } statistic;
 
 static const struct {
@@ -19,9 +20,9 @@ static const struct {
     statistic what;
     bool is_latent;
 } RESULTS[] = {
-    {"mean", MEAN, true},          {"sd", SD, false},       {"lower", LOWER, false},
-    {"upper", UPPER, false},       {"latent_sd", SD, true}, {"latent_lower", LOWER, true},
-    {"latent_upper", UPPER, true},
+    {"mean", MEAN, true},          {"sd", SD, false},        {"lower", LOWER, false},
+    {"upper", UPPER, false},       {"latent_sd", SD, true},  {"latent_lower", LOWER, true},
+    {"latent_upper", UPPER, true}, {"unseen", UNSEEN, true},
 };
 
 typedef struct {
@@ -54,7 +55,9 @@ static bf_status predict_block(void *context, const bf_block *block, size_t work
         bool is_latent = RESULTS[job->results[k]].is_latent;
         for (size_t i = 0; i < block->inputs.rows; i++) {
             double value = what == SD ? 0 : p->mean[i];
-            if (what != MEAN) {
+            if (what == UNSEEN) {
+                value = (double)(bf_first_unseen(&p->model->roles.inputs, block->inputs, i) + 1);
+            } else if (what != MEAN) {
                 value += job->multiples[what] *
                          (is_latent ? sqrt(p->variance[i]) : bf_predictor_noisy_scale(p, block, i));
             }
@@ -72,8 +75,9 @@ static bf_status predict(bf_call *call, const bf_model *model, const bf_table *p
     for (size_t k = 0; k < job->count; k++) {
         BF_TRY(BF_REQUIRE(names[k] != NULL && job->outputs[k] != NULL, call->error));
         BF_TRY(find_result(names[k], &job->results[k], call->error));
-        request.wants_spread |= RESULTS[job->results[k]].what != MEAN;
-        wants_interval |= RESULTS[job->results[k]].what > SD;
+        statistic what = RESULTS[job->results[k]].what;
+        wants_interval |= what == LOWER || what == UPPER;
+        request.wants_spread |= what == SD || wants_interval;
     }
     bf_rows rows;
     bf_pass pass = {.visit = predict_block, .context = job};

@@ -22,6 +22,8 @@ static bf_status allocate_spread(bf_predictor *p, size_t capacity, bf_arena *are
         BF_TRY(bf_gp_factor(p->model->gp, &p->factor, error));
     }
     BF_TRY(BF_NEW(arena, p->variance, capacity, error));
+    BF_TRY(BF_NEW(arena, p->novelty, capacity, error));
+    BF_TRY(bf_matrix_new(p->map.rows, 2, arena, &p->effects, error));
     BF_TRY(bf_matrix_new(p->map.rows - 1, capacity, arena, &p->loadings, error));
     return bf_matrix_new(sites, p->uses_rows ? capacity : 0, arena, &p->whitened, error);
 }
@@ -105,6 +107,7 @@ static bf_status find_spread(bf_predictor *p, bf_matrix points, size_t count, bf
         p->variance[i] = (left < 0 ? 0 : left) +
                          simd->dot(p->rank, bf_at(loadings, 0, i), bf_at(loadings, 0, i));
     }
+    bf_predictor_add_novelty(p, points, count);
     return BF_OK;
 }
 
@@ -144,6 +147,7 @@ void bf_predictor_process_covariance(bf_predictor *predictor, bf_matrix points,
         bf_add_square(-1, bf_columns(predictor->whitened, 0, points.rows), BF_TRANSPOSED,
                       covariance);
     }
+    bf_predictor_novelty_covariance(predictor, points, covariance);
 }
 
 double bf_predictor_noisy_scale(const bf_predictor *predictor, const bf_block *points, size_t i) {

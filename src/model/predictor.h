@@ -19,10 +19,12 @@ typedef struct {
     bf_matrix factor;
     bf_evaluator evaluator;
     bf_matrix terms;
+    bf_matrix effects; /* scratch for unseen levels */
 
     /* Results, a column or a value per point. */
     double *mean;
     double *variance; /* of the function; under Student-t, its squared scale */
+    double *novelty;  /* the sd that unseen levels in the basis add to g */
     bf_matrix loadings;
     bf_matrix whitened; /* L^-1 K(sites, points) */
 } bf_predictor;
@@ -40,6 +42,15 @@ bf_status bf_predictor_new(const bf_model *model, bf_predictor_request request, 
  * padded block, and a point's result does not depend on the others. */
 bf_status bf_predictor_run(bf_predictor *p, const bf_block *block, bool is_repeatable,
                            bf_error *error);
+
+/* The first input whose level at point i is new to the model; SIZE_MAX if none. */
+size_t bf_first_unseen(const bf_inputs *inputs, bf_matrix points, size_t i);
+
+/* Within a run, once it has the terms: sets the novelty, and adds its square to the variance. */
+void bf_predictor_add_novelty(bf_predictor *p, bf_matrix points, size_t count);
+
+/* Adds what the novelty shares between points to the lower triangle. */
+void bf_predictor_novelty_covariance(const bf_predictor *p, bf_matrix points, bf_matrix covariance);
 
 /* After a run: adds the covariance of g to the lower triangle of a zero matrix. */
 void bf_predictor_process_covariance(bf_predictor *predictor, bf_matrix points,

@@ -37,6 +37,7 @@ static bf_status read_definition(bf_call *call, const bf_table *points, bf_expre
     BF_TRY(bf_definition_read(model->definition, points, false, &model->arena, &model->roles,
                               expressions, call->error));
     BF_TRY(bf_call_bind(call, model, points, BF_TO_PREDICT, &rows));
+    BF_TRY(bf_fit_learn_levels(call, &rows));
     BF_TRY(bf_rows_extents(&rows, &call->scratch, extents, call->error));
     if (model->roles.inputs.count == 0 || (*extents)->moments.count == 0) {
         *extents = NULL;
@@ -62,10 +63,12 @@ static bf_status make_prior(bf_call *call, const bf_table *points) {
     bf_extent *extents = NULL;
     BF_TRY(adapt_definition(model->definition, call->error));
     BF_TRY(read_definition(call, points, &expressions, &extents));
-    BF_TRY(bf_basis_build(expressions.basis, &model->roles.inputs,
-                          (bf_basis_hints){.extents = extents}, &model->arena, basis, call->error));
+    BF_TRY(bf_basis_build(
+        expressions.basis, &model->roles.inputs,
+        (bf_basis_hints){.extents = extents, .has_intercept = bf_model_has_intercept(model)},
+        &model->arena, basis, call->error));
     model->resolved.common_noise = NAN;
-    BF_TRY(bf_row_summary_empty(basis, false, &model->arena, &model->summary, call->error));
+    BF_TRY(bf_fit_start_summary(call));
     if (expressions.kernel != NULL) {
         BF_TRY(build_kernel(call, expressions.kernel, extents));
     }

@@ -15,6 +15,7 @@ typedef struct {
     double log_density;
     double crps;
     double covered;
+    size_t unseen;
     char padding[64]; /* keeps threads' tallies off one cache line */
 } tally;
 
@@ -87,6 +88,8 @@ static bf_status score_block(void *context, const bf_block *block, size_t worker
         if (s->leaves_out) {
             BF_TRY(leave_out(p, block, i, &miss, &scale, error));
         }
+        s->tallies[worker].unseen +=
+            bf_first_unseen(&s->model->roles.inputs, block->inputs, i) != SIZE_MAX;
         add_row(s, block->values[BF_COUNT][i], miss, scale, &s->tallies[worker]);
     }
     return BF_OK;
@@ -157,6 +160,7 @@ static bf_status scan(bf_call *call, scoring *s, bf_rows *rows, const bf_pass *p
         total->log_density += part->log_density;
         total->crps += part->crps;
         total->covered += part->covered;
+        total->unseen += part->unseen;
     }
     if (s->leaves_out && total->hash != s->model->summary.hash) {
         return BF_FAIL(call->error, BF_ERROR_DATA,
@@ -230,6 +234,27 @@ static void publish(const bf_call *call, const scoring *s, size_t skipped, bf_su
     bf_summary_put(summary, summary->root, "level", json_real(level));
 }
 
+static bf_status find_warnings(bf_call *call, const scoring *s, const bf_rows *rows,
+                               bf_strings *warnings) {
+    bf_arena *arena = &call->scratch;
+    const char *noise = rows->roles->columns[BF_NOISE];
+    size_t unseen = s->tallies->unseen;
+    BF_TRY(bf_warn_of_table(rows->table, rows, s->tallies->target, warnings, arena, call->error));
+    BF_TRY(bf_warn_of_skipped(rows->roles, (double)rows->census.skipped, rows->census.missing,
+                              warnings, arena, call->error));
+    if (unseen > 0) {
+        BF_TRY(bf_strings_add(warnings, arena, call->error,
+                              "%zu %s a category that the model has not seen", unseen,
+                              unseen == 1 ? "row has" : "rows have"));
+    }
+    if (noise == NULL || bf_table_has(rows->table, noise)) {
+        return BF_OK;
+    }
+    return bf_strings_add(warnings, arena, call->error,
+                          "there is no column '%s', so the intervals hold only the common noise",
+                          noise);
+}
+
 static bf_status score(bf_call *call, const bf_model *model, const bf_table *data,
                        bf_summary **summary) {
     scoring s = {.model = model, .leaves_out = bf_option_flag(call->options, "loo")};
@@ -246,19 +271,10 @@ static bf_status score(bf_call *call, const bf_model *model, const bf_table *dat
     BF_TRY(s.leaves_out && model->gp != NULL ? score_own_rows(call, &s, data != NULL ? &rows : NULL)
                                              : score_rows(call, &s, &rows));
     BF_TRY(bf_summary_new(summary, call->error));
-    publish(call, &s, rows.skipped, *summary);
-
+    publish(call, &s, rows.census.skipped, *summary);
     bf_strings warnings = {0};
-    if (rows.skipped > 0) {
-        BF_TRY(bf_strings_add(&warnings, &call->scratch, call->error,
-                              "%zu %s skipped for a missing value", rows.skipped,
-                              rows.skipped == 1 ? "row was" : "rows were"));
-    }
-    const char *noise = model->roles.columns[BF_NOISE];
-    if (data != NULL && noise != NULL && bf_strings_find(&data->names, noise) == SIZE_MAX) {
-        BF_TRY(bf_strings_add(
-            &warnings, &call->scratch, call->error,
-            "there is no column '%s', so the intervals hold only the common noise", noise));
+    if (data != NULL) {
+        BF_TRY(find_warnings(call, &s, &rows, &warnings));
     }
     bf_summary_put_strings(*summary, "warnings", &warnings);
     return BF_OK;

@@ -17,24 +17,36 @@ static bf_status start_like(bf_call *call, const bf_model *source) {
     bf_model *model = call->model;
     BF_TRY(bf_roles_copy(&source->roles, &model->arena, &model->roles, call->error));
     model->resolved = source->resolved;
-    BF_TRY(bf_basis_from_text(source->resolved.basis.text, &model->roles.inputs, &model->arena,
-                              &model->resolved.basis, call->error));
-    return bf_row_summary_empty(&model->resolved.basis, !isnan(model->resolved.common_noise),
-                                &model->arena, &model->summary, call->error);
-}
-
-static bf_status add_summary(bf_call *call, const bf_row_summary *part) {
-    bf_model *model = call->model;
-    return bf_row_summary_merge(&model->resolved.basis, part, &model->summary, call->error);
+    BF_TRY(bf_basis_from_text(source->resolved.basis.text, &model->roles.inputs,
+                              bf_model_has_intercept(model), &model->arena, &model->resolved.basis,
+                              call->error));
+    if (source->reading != NULL) {
+        BF_TRY(BF_COPY_TEXT(&model->arena, model->reading, source->reading, call->error));
+    }
+    return bf_fit_start_summary(call);
 }
 
 static bf_status add_rows(bf_call *call, const bf_table *data, bf_rows *rows) {
-    const bf_resolved *resolved = &call->model->resolved;
-    bf_row_summary part;
     BF_TRY(bf_fit_bind(call, data, rows));
-    BF_TRY(bf_row_summary_of(&resolved->basis, rows, resolved->common_noise, &call->scratch, &part,
-                             call->error));
-    return add_summary(call, &part);
+    return bf_fit_add_rows(call, data, rows);
+}
+
+/* The rows of `earlier`, with their levels numbered as the call's model has them. */
+static void copy_earlier_rows(const bf_call *call, const bf_model *earlier, bf_block *all) {
+    const bf_block *old = &earlier->gp->rows;
+    for (size_t i = 0; i < old->inputs.rows; i++) {
+        bf_block_copy_row(old, i, all, i);
+        all->places[i] = 0;
+        for (size_t d = 0; d < old->inputs.columns; d++) {
+            const bf_input *input = &earlier->roles.inputs.items[d];
+            double *value = bf_at(all->inputs, i, d);
+            if (input->type == BF_COLUMN_CATEGORY) {
+                *value = (double)bf_find_level(&call->model->roles.inputs.items[d],
+                                               input->levels.items[(size_t)*value]);
+            }
+        }
+    }
+    all->inputs.rows = old->inputs.rows;
 }
 
 static bf_status refit_linear(bf_call *call) {
@@ -51,7 +63,7 @@ static bf_status refit_linear(bf_call *call) {
 static bf_status update(bf_call *call, const bf_model *earlier, const bf_table *data) {
     bf_rows rows;
     BF_TRY(start_like(call, earlier));
-    BF_TRY(add_summary(call, &earlier->summary));
+    BF_TRY(bf_fit_add_model(call, earlier));
     BF_TRY(add_rows(call, data, &rows));
     if (earlier->gp == NULL) {
         return refit_linear(call);
@@ -60,10 +72,7 @@ static bf_status update(bf_call *call, const bf_model *earlier, const bf_table *
     bf_block all;
     BF_TRY(bf_block_new(old->inputs.rows + rows.table->rows, old->inputs.columns, &call->scratch,
                         &all, call->error));
-    for (; all.inputs.rows < old->inputs.rows; all.inputs.rows++) {
-        bf_block_copy_row(old, all.inputs.rows, &all, all.inputs.rows);
-        all.places[all.inputs.rows] = 0;
-    }
+    copy_earlier_rows(call, earlier, &all);
     BF_TRY(bf_rows_append(&rows, &all, call->error));
     return bf_fit_gp(call, &all, bf_option_flag(call->options, "refit") ? NULL : earlier);
 }
@@ -159,6 +168,13 @@ static const char *difference(const bf_model *a, const bf_model *b, bf_flag *fla
     if (!are_same_text(a->resolved.basis.text, b->resolved.basis.text)) {
         return "basis";
     }
+    for (size_t f = 0; f < a->resolved.basis.factor_count; f++) {
+        if (f >= b->resolved.basis.factor_count ||
+            bf_factor_input(&a->resolved.basis, f)->type !=
+                bf_factor_input(&b->resolved.basis, f)->type) {
+            return "columns' types";
+        }
+    }
     for (size_t i = 0; i < BF_LENGTH(SETTINGS); i++) {
         if (!are_same_option(a->definition, b->definition, SETTINGS[i])) {
             *flag = bf_flag_of(SETTINGS[i]);
@@ -206,7 +222,7 @@ static bf_status merge(bf_call *call, const bf_model *const *models, size_t coun
     }
     BF_TRY(start_like(call, models[0]));
     for (size_t i = 0; i < count; i++) {
-        BF_TRY(add_summary(call, &models[i]->summary));
+        BF_TRY(bf_fit_add_model(call, models[i]));
         BF_TRY(warn_of_twin(call, models, i));
     }
     return refit_linear(call);

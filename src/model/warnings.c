@@ -1,6 +1,8 @@
 /* What a user should know about a fit before trusting it. */
 #include "model/definition.h"
 
+#include "common/names.h"
+
 #include <math.h>
 
 #define WARN(model, error, ...)                                                                    \
@@ -17,11 +19,12 @@ static bool is_constant(const double *values, size_t count) {
 static bf_status warn_of_constants(bf_model *model, bf_error *error) {
     const bf_basis *basis = &model->resolved.basis;
     bf_strings names = {0};
-    for (size_t d = 0; model->gp != NULL && d < model->roles.inputs.count; d++) {
-        bf_matrix inputs = model->gp->rows.inputs;
-        if (is_constant(bf_at(inputs, 0, d), inputs.rows)) {
-            BF_TRY(
-                bf_strings_add(&names, &model->arena, error, "%s", model->roles.inputs.items[d]));
+    for (size_t d = 0; d < model->roles.inputs.count; d++) {
+        const bf_block *rows = model->gp != NULL ? &model->gp->rows : NULL;
+        if (rows != NULL ? is_constant(bf_at(rows->inputs, 0, d), rows->inputs.rows)
+                         : model->roles.inputs.items[d].levels.count == 1) {
+            BF_TRY(bf_strings_add(&names, &model->arena, error, "%s",
+                                  model->roles.inputs.items[d].name));
         }
     }
     for (size_t t = 1; model->gp == NULL && t < basis->term_count; t++) {
@@ -41,12 +44,33 @@ static bf_status warn_of_constants(bf_model *model, bf_error *error) {
                 names.count == 1 ? "is" : "are", names.count == 1 ? "its" : "their");
 }
 
+static bf_status warn_of_levels(bf_model *model, const bf_input *input, bf_error *error) {
+    enum {
+        MOST_COMPARED = 1000
+    };
+    const char *const *levels = input->levels.items;
+    size_t count = input->levels.count;
+    if (count >= 3 && (double)count == model->summary.target.count) {
+        return WARN(model, error,
+                    "column '%s' is read as text, such as '%.40s', and no two rows share one, so "
+                    "it can teach nothing; see --type",
+                    input->name, levels[0]);
+    }
+    for (size_t i = 1; count <= MOST_COMPARED && i < count; i++) {
+        size_t twin = bf_match_name(levels, i, levels[i]).index;
+        if (twin != SIZE_MAX) {
+            return WARN(model, error,
+                        "column '%s' has both '%.40s' and '%.40s', which count as different levels",
+                        input->name, levels[twin], levels[i]);
+        }
+    }
+    return BF_OK;
+}
+
 static bf_status warn_of_rows(bf_model *model, bf_error *error) {
     const bf_row_summary *summary = &model->summary;
-    if (summary->skipped > 0) {
-        BF_TRY(WARN(model, error, "%.0f %s skipped for a missing value", summary->skipped,
-                    summary->skipped == 1 ? "row was" : "rows were"));
-    }
+    BF_TRY(bf_warn_of_skipped(&model->roles, model->skipped, model->missing, &model->warnings,
+                              &model->arena, error));
     if (summary->target.count <= 1) {
         return WARN(model, error,
                     "%s cannot teach the noise or the effect of any input; the intervals come from "
@@ -57,6 +81,9 @@ static bf_status warn_of_rows(bf_model *model, bf_error *error) {
     if (summary->target.squares == 0) {
         BF_TRY(WARN(model, error,
                     "the target is constant, so neither its noise nor its scale could be learnt"));
+    }
+    for (size_t d = 0; d < model->roles.inputs.count; d++) {
+        BF_TRY(warn_of_levels(model, &model->roles.inputs.items[d], error));
     }
     return warn_of_constants(model, error);
 }

@@ -6,13 +6,25 @@
 #include <string.h>
 
 static const double LEAST_NOISE = 1e-8;
+static const double LARGEST_LOGIT = 20;
 
-static double to_theta(const bf_free_parameter *free, double value) {
-    return free->unit != 0 ? value / free->unit : log(value);
+static double to_theta(const bf_hyperparameters *h, size_t k, double value) {
+    if (bf_free_parameter_at(h, k)->kind == BF_PARAMETER_CORRELATION) {
+        double logit = log(value / (1 - value));
+        return isinf(logit) ? copysign(LARGEST_LOGIT, logit) : logit;
+    }
+    return h->free[k].unit != 0 ? value / h->free[k].unit : log(value);
+}
+
+static double from_theta(const bf_hyperparameters *h, size_t k, double theta) {
+    if (bf_free_parameter_at(h, k)->kind == BF_PARAMETER_CORRELATION) {
+        return 1 / (1 + exp(-fmin(theta, 36))); /* which stays below 1 */
+    }
+    return h->free[k].unit != 0 ? theta * h->free[k].unit : exp(theta);
 }
 
 double bf_hyperparameter_given(const bf_hyperparameters *h, size_t k) {
-    return to_theta(&h->free[k], bf_free_parameter_at(h, k)->value);
+    return to_theta(h, k, bf_free_parameter_at(h, k)->value);
 }
 
 void bf_hyperparameters_apply(const bf_hyperparameters *h, const double *theta, double *values) {
@@ -22,7 +34,7 @@ void bf_hyperparameters_apply(const bf_hyperparameters *h, const double *theta, 
     }
     for (size_t k = 0; k < h->kernel_count; k++) {
         const bf_parameter *parameter = bf_free_parameter_at(h, k);
-        double value = h->free[k].unit != 0 ? theta[k] * h->free[k].unit : exp(theta[k]);
+        double value = from_theta(h, k, theta[k]);
         /* Rounding must not carry a value past its bound; fmin and fmax ignore absent ones. */
         values[h->free[k].index] = fmin(fmax(value, parameter->low), parameter->high);
     }
@@ -143,6 +155,10 @@ static bf_status default_prior(bf_hyperparameters *h, size_t k, const bf_extent 
     case BF_PARAMETER_UNIT:
         h->priors[k] = around(log(scale), 1.75, 16);
         break;
+    case BF_PARAMETER_CORRELATION:
+        /* 1 - correlation acts as an inverse squared length does, so it has about twice the sd. */
+        h->priors[k] = (bf_hyperprior){1.5, 3, -LARGEST_LOGIT, LARGEST_LOGIT};
+        break;
     case BF_PARAMETER_SD:
         h->priors[k] = bf_signal_prior(1); /* centred below, once the others have their means */
         break;
@@ -165,8 +181,8 @@ static void apply_given(const bf_hyperparameters *h, size_t k) {
         prior->sd = parameter->log_sd;
     }
     if (!isnan(parameter->low)) {
-        prior->low = to_theta(&h->free[k], parameter->low);
-        prior->high = to_theta(&h->free[k], parameter->high);
+        prior->low = to_theta(h, k, parameter->low);
+        prior->high = to_theta(h, k, parameter->high);
     }
 }
 

@@ -1,6 +1,6 @@
 /* A GP's free hyperparameters as the optimiser sees them: their priors, and starts from the data.
  * Theta holds the kernel's free parameters in order, and then the noise sd if that is free. Each
- * is a log, except a center, which is in sds of its column. */
+ * is a log, except a center, which is in sds of its column, and a correlation, which is a logit. */
 #ifndef BF_SELECT_HYPERPARAMETERS_H
 #define BF_SELECT_HYPERPARAMETERS_H
 

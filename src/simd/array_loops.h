@@ -45,4 +45,33 @@ static double dot(size_t count, const double *a, const double *b) {
     return lane_sum((sums[0] + sums[1]) + (sums[2] + sums[3])) + rest;
 }
 
+static bf_range range(size_t count, const double *x) {
+    vec lows[2] = {vec_of(x[0]), vec_of(x[0])};
+    vec highs[2] = {vec_of(x[0]), vec_of(x[0])};
+    vec zeros[2] = {0}; /* NaN after any value that is not finite */
+    size_t i = 0;
+    for (; i + 2 * (size_t)LANES <= count; i += 2 * (size_t)LANES) {
+        for (size_t k = 0; k < 2; k++) {
+            vec value = load(x + i + k * LANES);
+            lows[k] = vec_min(lows[k], value);
+            highs[k] = vec_max(highs[k], value);
+            zeros[k] = multiply_add(value, vec_of(0), zeros[k]);
+        }
+    }
+    double zero = lane_sum(zeros[0] + zeros[1]);
+    vec low = vec_min(lows[0], lows[1]);
+    vec high = vec_max(highs[0], highs[1]);
+    bf_range found = {x[0], x[0]};
+    for (size_t k = 0; k < LANES; k++) {
+        found.low = low[k] < found.low ? low[k] : found.low;
+        found.high = high[k] > found.high ? high[k] : found.high;
+    }
+    for (; i < count; i++) {
+        found.low = x[i] < found.low ? x[i] : found.low;
+        found.high = x[i] > found.high ? x[i] : found.high;
+        zero += x[i] * 0;
+    }
+    return (bf_range){found.low + zero, found.high + zero};
+}
+
 #endif

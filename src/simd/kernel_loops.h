@@ -115,6 +115,18 @@ static void add_products(const bf_span *shared, double center, double scale, boo
     }
 }
 
+static void weigh_matches(const bf_span *given, double same, double different, double *tile) {
+    bf_span span = *given;
+    for (size_t j = 0; j < span.columns; j++, tile += span.rows) {
+        for (size_t i = 0; i < span.rows; i += LANES) {
+            vec_bits is_same = (vec_bits)(load(span.a + i) == second_of_pair(&span, i, j));
+            vec_bits weight =
+                ((vec_bits)vec_of(same) & is_same) | ((vec_bits)vec_of(different) & ~is_same);
+            store(tile + i, load(tile + i) * (vec)weight);
+        }
+    }
+}
+
 static void waves(const bf_span *shared, double period, double *sine, double *cosine,
                   double *angle) {
     bf_span span = *shared;

@@ -34,6 +34,11 @@ typedef enum {
     BF_PROFILE_COUNT
 } bf_profile;
 
+typedef struct {
+    double low;
+    double high;
+} bf_range;
+
 /* A row of double-double numbers. */
 typedef struct {
     double *high;
@@ -51,6 +56,8 @@ typedef struct {
     void (*weigh_squares)(const bf_span *span, double scale, const double *weight, double *out);
     /* out = (add ? out : 0) + scale (a - center)(b - center) */
     void (*add_products)(const bf_span *span, double center, double scale, bool add, double *out);
+    /* tile *= delta == 0 ? same : different */
+    void (*weigh_matches)(const bf_span *span, double same, double different, double *tile);
     /* With angle = pi delta / period: sin(angle), cos(angle) and the angle; the last two may be
      * NULL together. */
     void (*waves)(const bf_span *span, double period, double *sine, double *cosine, double *angle);
@@ -67,6 +74,8 @@ typedef struct {
     /* y += scale x */
     void (*add_scaled)(size_t count, double scale, const double *x, double *y);
     double (*dot)(size_t count, const double *a, const double *b);
+    /* Of at least one value. Both ends are NaN unless all are finite. */
+    bf_range (*range)(size_t count, const double *x);
 
     /* In double-double, for any count. */
     /* out = x - center, exactly; returns whether any low part is not 0 */

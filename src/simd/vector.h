@@ -17,6 +17,8 @@ typedef __m512d vec;
 #define SLEEF(function, accuracy) Sleef_##function##d8_##accuracy##avx512f
 #define vec_of _mm512_set1_pd
 #define vec_sqrt _mm512_sqrt_pd
+#define vec_min _mm512_min_pd
+#define vec_max _mm512_max_pd
 #define vec_fused _mm512_fmadd_pd
 #elif defined(BF_PATH_AVX2)
 #include <immintrin.h>
@@ -27,6 +29,8 @@ typedef __m256d vec;
 #define SLEEF(function, accuracy) Sleef_##function##d4_##accuracy##avx2
 #define vec_of _mm256_set1_pd
 #define vec_sqrt _mm256_sqrt_pd
+#define vec_min _mm256_min_pd
+#define vec_max _mm256_max_pd
 #define vec_fused _mm256_fmadd_pd
 #elif defined(__x86_64__)
 #include <emmintrin.h>
@@ -37,6 +41,8 @@ typedef __m128d vec;
 #define SLEEF(function, accuracy) Sleef_##function##d2_##accuracy##sse2
 #define vec_of _mm_set1_pd
 #define vec_sqrt _mm_sqrt_pd
+#define vec_min _mm_min_pd
+#define vec_max _mm_max_pd
 #else
 #include <arm_neon.h>
 typedef float64x2_t vec;
@@ -46,6 +52,8 @@ typedef float64x2_t vec;
 #define SLEEF(function, accuracy) Sleef_##function##d2_##accuracy##advsimd
 #define vec_of vdupq_n_f64
 #define vec_sqrt vsqrtq_f64
+#define vec_min vminq_f64
+#define vec_max vmaxq_f64
 #define vec_fused(a, b, c) vfmaq_f64(c, a, b)
 #endif
 

@@ -12,19 +12,19 @@ enum {
 
 typedef struct {
     bf_arena arena;
-    bf_strings inputs;
+    bf_inputs inputs;
     bf_kernel kernel;
     bf_gp_problem problem;
     bf_exact exact;
     double *free[MOST_PARAMETERS]; /* the kernel's, then the noise */
-    bool is_center[MOST_PARAMETERS];
+    bf_parameter_kind kinds[MOST_PARAMETERS];
     size_t count;
 } fixture;
 
 static void make_sites(fixture *f, bool has_repeats) {
     bf_block block;
     bf_random random = {3};
-    OK(bf_block_new(ROWS, 2, &f->arena, &block, &last_error));
+    OK(bf_block_new(ROWS, 3, &f->arena, &block, &last_error));
     block.inputs.rows = ROWS;
     for (size_t i = 0; i < ROWS; i++) {
         bool repeats = has_repeats && i % 10 == 9;
@@ -32,6 +32,7 @@ static void make_sites(fixture *f, bool has_repeats) {
             *bf_at(block.inputs, i, d) =
                 repeats ? *bf_at(block.inputs, i - 1, d) : 0.5 + 3 * bf_random_uniform(&random);
         }
+        *bf_at(block.inputs, i, 2) = floor(*bf_at(block.inputs, i, 1));
         block.values[BF_TARGET][i] = bf_random_normal(&random);
         block.values[BF_NOISE][i] = i < 50 ? 0.2 : 0;
         block.values[BF_COUNT][i] = has_repeats && i % 7 == 0 ? 3 : 1;
@@ -43,11 +44,12 @@ static void make_sites(fixture *f, bool has_repeats) {
 }
 
 static void set_up(fixture *f, const char *kernel, bool has_repeats) {
-    const bf_expr *expr = NULL;
+    bf_expr *expr = NULL;
     *f = (fixture){.problem = {.kernel = &f->kernel, .noise = 0.7, .target_scale = 1}};
     make_sites(f, has_repeats);
-    OK(bf_strings_add(&f->inputs, &f->arena, &last_error, "a"));
-    OK(bf_strings_add(&f->inputs, &f->arena, &last_error, "b"));
+    OK(bf_inputs_add(&f->inputs, "a", BF_COLUMN_NUMBER, &f->arena, &last_error));
+    OK(bf_inputs_add(&f->inputs, "b", BF_COLUMN_NUMBER, &f->arena, &last_error));
+    OK(bf_inputs_add(&f->inputs, "c", BF_COLUMN_CATEGORY, &f->arena, &last_error));
     OK(bf_expr_parse(kernel, "kernel", &f->arena, &expr, &last_error));
     OK(bf_kernel_build(expr, &f->inputs, (bf_kernel_hints){0}, &f->arena, &f->kernel, &last_error));
     OK(BF_NEW(&f->arena, f->problem.values, f->kernel.parameter_count, &last_error));
@@ -56,7 +58,7 @@ static void set_up(fixture *f, const char *kernel, bool has_repeats) {
         f->problem.values[p] =
             isnan(parameter.value) ? 0.8 + 0.17 * (double)(p % 7) : parameter.value;
         if (parameter.is_free) {
-            f->is_center[f->count] = parameter.kind == BF_PARAMETER_CENTER;
+            f->kinds[f->count] = parameter.kind;
             f->free[f->count++] = &f->problem.values[p];
         }
     }
@@ -66,7 +68,10 @@ static void set_up(fixture *f, const char *kernel, bool has_repeats) {
 
 static double evidence_at(fixture *f, size_t k, double step) {
     double before = *f->free[k];
-    *f->free[k] = f->is_center[k] ? before + step : before * exp(step);
+    *f->free[k] = f->kinds[k] == BF_PARAMETER_CENTER ? before + step : before * exp(step);
+    if (f->kinds[k] == BF_PARAMETER_CORRELATION) {
+        *f->free[k] /= *f->free[k] + 1 - before;
+    }
     assert_true(bf_exact_factor(&f->exact));
     double value = bf_exact_condition(&f->exact);
     *f->free[k] = before;
@@ -105,6 +110,8 @@ TEST(every_kernel) {
         "constant",
         "linear(center~1.5, length~2)",
         "features(poly(a, degree=2) + log(b))",
+        "category(correlation~0.6)",
+        "se(a) * category(c, b, correlation~[0.3, 0.9]) + category(correlation=0)",
         "se(isotropic=true)",
         "periodic(isotropic=true)",
         "cosine(b)",

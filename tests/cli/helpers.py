@@ -45,11 +45,16 @@ def fit_linear(*words, **options):
 
 
 def table(*words, **options):
-    """The CSV output's columns as arrays, with NaN for an empty cell."""
+    """The CSV output's columns: numbers as arrays, with NaN for an empty cell, and text as lists."""
     names, *rows = csv.reader(io.StringIO(output(*words, **options)))
-    return {
-        name: np.array([float(row[j] or "nan") for row in rows]) for j, name in enumerate(names)
-    }
+    return {name: column([row[j] for row in rows]) for j, name in enumerate(names)}
+
+
+def column(cells):
+    try:
+        return np.array([float(cell or "nan") for cell in cells])
+    except ValueError:
+        return cells
 
 
 def predict(*words, model="m.bf", points="new.csv", **options):

@@ -29,7 +29,7 @@ LINEAR = ("--model", "linear")
         (("--model", "tree"), "gp|linear", 2),
         (("--level", "95"), "between 0 and 1", 2),
         (("--threads", "two"), "whole number", 2),
-        (("--target", "Y"), "did you mean 'y'", 1),
+        (("--target", "yy"), "did you mean 'y'", 1),
         (("--inputs", "a,bb"), "did you mean 'b'", 1),
         (("--kernel", "se(aa)"), "did you mean 'a'", 1),
         (("--kernel", "se(a, length=2"), ["expected ',' or ')'", "character 15", "length=2>>>"], 2),

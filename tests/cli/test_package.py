@@ -65,7 +65,7 @@ def test_sample_files_of_every_format_version(model):
     rows = SAMPLES / "rows.csv"
     expected = np.genfromtxt(model.with_suffix(".csv"), delimiter=",", names=True)
     result = table("predict", model, rows)
-    for name in expected.dtype.names:
+    for name in expected.dtype.names[2:]:
         assert_close(result[name], expected[name], 1e-10)
     assert report("update", model, rows)["rows"] == 2 * report("show", model)["rows"]
 

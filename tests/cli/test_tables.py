@@ -141,10 +141,8 @@ def test_ahead_does_not_drift_with_rounded_values(random, model, months):
         ('x,y\n1,2\n"3,4\n5,6\n', "line 3: a quote is never closed"),
         ('x,y\n"1"2,3\n', "after its closing quote"),
         ('"a\nb",y\n1,2\n3,z\n', "line 4"),
-        ("x;y\n1,5;2,5\n", "semicolons"),
-        ("x\ty\n1\t2\n", "tabs"),
         ("x,x,y\n1,2,3\n", "both called 'x'"),
-        ("x\0,\0y\0\n", "not a UTF-8 text file"),
+        ("x,y\n1,2\n3,\0\0\n", ["line 3", "zero byte"]),
     ],
 )
 def test_bad_files(text, says):

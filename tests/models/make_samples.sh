@@ -21,3 +21,6 @@ echo '{"mean": [0, 1], "covariance": [[2, 1], [1, 3]]}' |
 sample gp_exact
 sample gp_exact_trend --kernel 'rq(a) + se(b) * periodic(a, period=6) + linear(b)' --basis b \
     --noise-column s --count-column n --offset o
+sample linear_typed --model linear --inputs a,g,t --basis 'a*g + g + a + fourier(t, period=1y)' \
+    --missing -99
+sample gp_exact_typed --inputs g,t

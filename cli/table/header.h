@@ -1,0 +1,18 @@
+/* Tells titles, the header and a row of units from the data under them. */
+#ifndef BELLFIT_CLI_TABLE_HEADER_H
+#define BELLFIT_CLI_TABLE_HEADER_H
+
+#include "cli/table/sample.h"
+
+typedef struct {
+    size_t titles;
+    text_span header; /* starts at NULL if there is none */
+    size_t header_line;
+    size_t units_line;
+    size_t first_row; /* in the sample */
+} table_top;
+
+/* Where there is doubt a row counts as data, so that it causes an error and is not lost. */
+table_top find_top(const text_sample *sample, const read_settings *settings);
+
+#endif

@@ -1,0 +1,136 @@
+/* Matches a table's columns and levels with a model's. */
+#include "frame/rows.h"
+
+#include <math.h>
+#include <string.h>
+
+static bool is_role_read(const bf_rows *rows, bf_role role) {
+    const char *name = rows->roles->columns[role];
+    if (name == NULL ||
+        (rows->purpose == BF_TO_PREDICT && (role == BF_TARGET || role == BF_COUNT))) {
+        return false;
+    }
+    bool is_optional = rows->purpose != BF_TO_FIT && (role == BF_NOISE || role == BF_COUNT);
+    return !is_optional || bf_table_has(rows->table, name);
+}
+
+static bf_status bind_column(bf_rows *rows, size_t k, bf_error *error) {
+    const bf_inputs *inputs = &rows->roles->inputs;
+    const char *name = bf_roles_column(rows->roles, k);
+    BF_TRY(bf_table_find(rows->table, name, &rows->sources[k], error));
+    size_t source = rows->sources[k];
+    bf_column_type needed = k < inputs->count ? inputs->items[k].type : BF_COLUMN_NUMBER;
+    if (rows->table->columns[source].type != needed) {
+        return BF_FAIL(error, BF_ERROR_DATA,
+                       "column '%.100s' has the type %s, but the model's has %s", name,
+                       bf_type_name(rows->table->columns[source].type), bf_type_name(needed));
+    }
+    /* The model's 't' and 'T' must not both find the table's 't'. */
+    for (size_t other = 0; rows->wanted[source] && other < k; other++) {
+        const char *rival = bf_roles_column(rows->roles, other);
+        if (rows->sources[other] == source && strcmp(rival, name) != 0) {
+            return BF_FAIL(error, BF_ERROR_DATA,
+                           "the model needs both '%.100s' and '%.100s', but only one column has "
+                           "that name",
+                           rival, name);
+        }
+    }
+    rows->wanted[source] = true;
+    return BF_OK;
+}
+
+bf_status bf_census_new(const bf_roles *roles, bf_arena *arena, bf_census *census,
+                        bf_error *error) {
+    *census = (bf_census){0};
+    BF_TRY(BF_NEW(arena, census->missing, roles->inputs.count + BF_ROLE_COUNT, error));
+    return BF_NEW(arena, census->screens, roles->inputs.count + BF_ROLE_COUNT, error);
+}
+
+bf_status bf_rows_bind(bf_rows *rows, bf_arena *arena, bf_error *error) {
+    size_t inputs = rows->roles->inputs.count;
+    BF_TRY(BF_NEW(arena, rows->sources, inputs + BF_ROLE_COUNT, error));
+    BF_TRY(BF_NEW(arena, rows->wanted, rows->table->names.count, error));
+    for (size_t k = 0; k < inputs + BF_ROLE_COUNT; k++) {
+        rows->sources[k] = SIZE_MAX;
+        if (k < inputs || is_role_read(rows, (bf_role)(k - inputs))) {
+            BF_TRY(bind_column(rows, k, error));
+        }
+    }
+    return bf_census_new(rows->roles, arena, &rows->census, error);
+}
+
+bf_status bf_rows_columns_used(bf_rows *rows, bool *used, bf_error *error) {
+    bf_arena scratch = {0};
+    bf_status status = bf_rows_bind(rows, &scratch, error);
+    if (status == BF_OK) {
+        memcpy(used, rows->wanted, rows->table->names.count * sizeof *used);
+    }
+    bf_arena_free(&scratch);
+    return status;
+}
+
+bf_status bf_rows_translations(const bf_rows *rows, const bf_table *batch, bf_arena *arena,
+                               double ***translations, bf_error *error) {
+    const bf_inputs *inputs = &rows->roles->inputs;
+    BF_TRY(BF_NEW(arena, *translations, inputs->count, error));
+    for (size_t d = 0; d < inputs->count; d++) {
+        const bf_column *column = &batch->columns[rows->sources[d]];
+        if (column->type != BF_COLUMN_CATEGORY) {
+            continue;
+        }
+        BF_TRY(bf_table_check_levels(batch, rows->sources[d], error));
+        BF_TRY(BF_NEW(arena, (*translations)[d], column->level_count, error));
+        for (size_t i = 0; i < column->level_count; i++) {
+            size_t index = bf_find_level(&inputs->items[d], column->levels[i]);
+            (*translations)[d][i] =
+                (double)(index != SIZE_MAX ? index : inputs->items[d].levels.count + i);
+        }
+    }
+    return BF_OK;
+}
+
+static bool is_complete(const bf_rows *rows, const bf_table *batch, size_t row) {
+    size_t inputs = rows->roles->inputs.count;
+    bool complete = true;
+    for (size_t k = 0; complete && k < inputs + BF_ROLE_COUNT; k++) {
+        double value =
+            rows->sources[k] != SIZE_MAX ? bf_cell(&batch->columns[rows->sources[k]], row) : 1;
+        complete = k == inputs + BF_COUNT ? value > 0 : !isnan(value);
+    }
+    return complete;
+}
+
+/* Each level that is found is then made to look known, so that it is found only once. */
+static bf_status find_new_levels(const bf_rows *rows, const bf_table *batch, size_t d,
+                                 double *translation, bf_arena *arena, bf_strings *levels,
+                                 bf_error *error) {
+    const bf_column *column = &batch->columns[rows->sources[d]];
+    for (size_t i = 0; i < batch->rows; i++) {
+        double value = bf_cell(column, i);
+        if (!isnan(value) &&
+            bf_is_unseen(&rows->roles->inputs.items[d], translation[(size_t)value]) &&
+            is_complete(rows, batch, i)) {
+            BF_TRY(BF_MAKE_ROOM(arena, levels->items, levels->count, error));
+            levels->items[levels->count++] = column->levels[(size_t)value];
+            translation[(size_t)value] = -1;
+        }
+    }
+    return BF_OK;
+}
+
+bf_status bf_rows_new_levels(const bf_rows *rows, const bf_table *batch, bf_arena *arena,
+                             bf_strings **levels, bf_error *error) {
+    size_t inputs = rows->roles->inputs.count;
+    double **translations = NULL;
+    bf_strings *found = NULL;
+    BF_TRY(bf_rows_translations(rows, batch, arena, &translations, error));
+    BF_TRY(BF_NEW(arena, found, inputs, error));
+    *levels = NULL;
+    for (size_t d = 0; d < inputs; d++) {
+        if (translations[d] != NULL) {
+            BF_TRY(find_new_levels(rows, batch, d, translations[d], arena, &found[d], error));
+        }
+        *levels = found[d].count > 0 ? found : *levels;
+    }
+    return BF_OK;
+}

@@ -1,0 +1,105 @@
+#include "frame/inputs.h"
+
+#include "common/dictionary.h"
+#include "common/names.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *bf_type_name(bf_column_type type) {
+    static const char *const NAMES[] = {[BF_COLUMN_NUMBER] = "number",
+                                        [BF_COLUMN_DATE] = "date",
+                                        [BF_COLUMN_CATEGORY] = "category"};
+    return (size_t)type < BF_LENGTH(NAMES) ? NAMES[type] : NULL;
+}
+
+bf_status bf_inputs_add(bf_inputs *inputs, const char *name, bf_column_type type, bf_arena *arena,
+                        bf_error *error) {
+    bf_input input = {.type = type};
+    BF_TRY(BF_COPY_TEXT(arena, input.name, name, error));
+    BF_TRY(BF_MAKE_ROOM(arena, inputs->items, inputs->count, error));
+    inputs->items[inputs->count++] = input;
+    return BF_OK;
+}
+
+size_t bf_inputs_find(const bf_inputs *inputs, const char *name) {
+    for (size_t d = 0; d < inputs->count; d++) {
+        if (strcmp(inputs->items[d].name, name) == 0) {
+            return d;
+        }
+    }
+    size_t found = SIZE_MAX;
+    size_t position = bf_position_in(name) + 1;
+    for (size_t d = 0; d < inputs->count; d++) {
+        if (bf_are_same_name(inputs->items[d].name, name)) {
+            return d;
+        }
+        found = position != 0 && inputs->items[d].position == position ? d : found;
+    }
+    return found;
+}
+
+bf_status bf_inputs_names(const bf_inputs *inputs, bf_arena *arena, bf_strings *names,
+                          bf_error *error) {
+    BF_TRY(BF_NEW(arena, names->items, inputs->count, error));
+    names->count = inputs->count;
+    for (size_t d = 0; d < inputs->count; d++) {
+        names->items[d] = inputs->items[d].name;
+    }
+    return BF_OK;
+}
+
+static int compare_texts(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+bf_status bf_fail_levels(const char *column, bf_error *error) {
+    return BF_FAIL(error, BF_ERROR_DATA,
+                   "column '%.100s' has more than %d different texts, too many for a category; "
+                   "leave it out with --ignore",
+                   column, BF_MOST_LEVELS);
+}
+
+static bf_status copy_levels(const bf_strings *more, bf_arena *arena, bf_input *input,
+                             bf_error *error) {
+    size_t own = input->levels.count;
+    size_t total = own + (more != NULL ? more->count : 0);
+    const char **all = NULL;
+    if (total == 0) {
+        return BF_OK;
+    }
+    BF_TRY(BF_NEW(arena, all, total, error));
+    for (size_t i = 0; i < total; i++) {
+        all[i] = i < own ? input->levels.items[i] : more->items[i - own];
+    }
+    qsort(all, total, sizeof *all, compare_texts);
+    size_t kept = 0;
+    for (size_t i = 0; i < total; i++) {
+        if (kept == 0 || strcmp(all[i], all[kept - 1]) != 0) {
+            BF_TRY(BF_COPY_TEXT(arena, all[kept], all[i], error));
+            kept++;
+        }
+    }
+    input->levels = (bf_strings){all, kept};
+    return kept <= BF_MOST_LEVELS ? BF_OK : bf_fail_levels(input->name, error);
+}
+
+bf_status bf_inputs_copy(const bf_inputs *inputs, const bf_strings *more, bf_arena *arena,
+                         bf_inputs *copy, bf_error *error) {
+    bf_inputs fresh = {.count = inputs->count};
+    BF_TRY(BF_COPY(arena, fresh.items, inputs->items, inputs->count, error));
+    for (size_t d = 0; d < fresh.count; d++) {
+        BF_TRY(BF_COPY_TEXT(arena, fresh.items[d].name, inputs->items[d].name, error));
+        BF_TRY(copy_levels(more != NULL ? &more[d] : NULL, arena, &fresh.items[d], error));
+    }
+    *copy = fresh;
+    return BF_OK;
+}
+
+size_t bf_find_level(const bf_input *input, const char *level) {
+    const bf_strings *levels = &input->levels;
+    const char **found = levels->count == 0 ? NULL
+                                            : bsearch(&level, levels->items, levels->count,
+                                                      sizeof level, compare_texts);
+    return found != NULL ? (size_t)(found - levels->items) : SIZE_MAX;
+}

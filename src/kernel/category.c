@@ -1,0 +1,37 @@
+/* category: sd^2 times, for each column, 1 within a level and the correlation between levels. */
+#include "kernel/types.h"
+
+enum {
+    CORRELATION = 1
+};
+
+/* The product, with column `varied` (if any) replaced by its derivative by logit correlation. */
+static void product(const bf_evaluator *e, const bf_kernel_node *leaf, size_t varied, double *out) {
+    bf_tile_set(e, bf_leaf_variance(e, leaf), out);
+    for (size_t d = 0; d < leaf->column_count; d++) {
+        double correlation = bf_leaf_value(e, leaf, CORRELATION, d);
+        bf_span span = bf_leaf_span(e, leaf, d);
+        e->simd->weigh_matches(&span, d == varied ? 0 : 1,
+                               d == varied ? correlation * (1 - correlation) : correlation, out);
+    }
+}
+
+void bf_fill_category(const bf_evaluator *e, const bf_kernel_node *leaf, double *scratch,
+                      double *out) {
+    (void)scratch;
+    product(e, leaf, SIZE_MAX, out);
+}
+
+void bf_differentiate_category(const bf_evaluator *e, const bf_kernel_node *leaf,
+                               const double *factor, double *scratch, double *out) {
+    (void)scratch;
+    for (size_t d = 0; d < leaf->column_count; d++) {
+        if (bf_leaf_is_free(e, leaf, CORRELATION, d)) {
+            product(e, leaf, d, out);
+            bf_tile_weigh(e, factor, out);
+            bf_leaf_emit(e, leaf, CORRELATION, d, out);
+        }
+    }
+    product(e, leaf, SIZE_MAX, out);
+    bf_tile_weigh(e, factor, out);
+}
