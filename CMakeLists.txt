@@ -6,6 +6,7 @@ project(bellfit VERSION ${version} LANGUAGES C CXX)
 
 option(BELLFIT_TOOL "Build the bellfit command" ON)
 option(BELLFIT_TESTS "Build the C tests and the benchmark programs" OFF)
+option(BELLFIT_FUZZ "Build the fuzzers among the tests; needs clang" OFF)
 option(BELLFIT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -26,6 +27,10 @@ if(BELLFIT_SANITIZE)
   add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
+endif()
+
+if(BELLFIT_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
 include(cmake/Dependencies.cmake)
@@ -82,6 +87,7 @@ endif()
 if(BELLFIT_TESTS)
   enable_testing()
   add_subdirectory(tests/c)
+  add_subdirectory(tests/fuzz)
   add_subdirectory(bench)
 endif()
 

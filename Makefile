@@ -3,9 +3,11 @@
 BUILD := build
 VENV := $(BUILD)/venv
 JOBS := $(shell getconf _NPROCESSORS_ONLN)
+FUZZERS := table expression model
+SECONDS := 600
 SOURCES = $(shell find include src common cli tests bench examples -name '*.[ch]' -o -name '*.cpp')
 
-.PHONY: build demo test bench lint format sanitize clean build-tests
+.PHONY: build demo test bench lint format sanitize fuzz clean build-tests
 .NOTPARALLEL:
 
 build:
@@ -34,6 +36,15 @@ sanitize:
 		-DCMAKE_BUILD_TYPE=RelWithDebInfo
 	@cmake --build $(BUILD)/sanitize --parallel $(JOBS) -- --no-print-directory
 	cd $(BUILD)/sanitize && ctest --output-on-failure
+
+fuzz: $(VENV)/tests.installed
+	@scripts/setup.sh build test fuzz
+	@CC=clang CXX=clang++ cmake -S . -B $(BUILD)/fuzz --log-level=WARNING -DBELLFIT_TESTS=ON \
+		-DBELLFIT_SANITIZE=ON -DBELLFIT_FUZZ=ON -DCMAKE_BUILD_TYPE=RelWithDebInfo
+	@cmake --build $(BUILD)/fuzz --parallel $(JOBS) --target $(FUZZERS:%=fuzz_%) -- --no-print-directory
+	$(VENV)/bin/python tests/fuzz/seed.py $(BUILD)/fuzz/corpus
+	cd $(BUILD)/fuzz && for name in $(FUZZERS); do OMP_NUM_THREADS=1 tests/fuzz/fuzz_$$name \
+		-max_total_time=$(SECONDS) -timeout=30 corpus/$$name || exit 1; done
 
 lint: build-tests $(VENV)/tests.installed $(VENV)/.ci.installed
 	@scripts/setup.sh lint

@@ -1,4 +1,4 @@
-"""Usage: python -m bench [evidence] [fits] [linear] [pipe]. docs/performance.md has the method."""
+"""Usage: python -m bench [evidence] [fits] [linear] [pipe] [csv]. See docs/performance.md."""
 
 import json
 import subprocess
@@ -75,8 +75,37 @@ def pipe() -> None:
         row(f"{summary['rows']:,} rows", *figures)
 
 
+def csv() -> None:
+    """A CSV file of 21 columns: the whole linear fit, against Polars only reading it"""
+    row("", "seconds", "over Polars", "peak MB")
+    with tempfile.TemporaryDirectory() as folder:
+        path, model = Path(folder) / "table.csv", Path(folder) / "model.bf"
+        fit = (BELLFIT, "fit", path, "--model", "linear", "--quiet", "-o", model)
+        predict = (BELLFIT, "predict", model, path, "-o", "/dev/null")
+        run_worker("write_table", path, 10**6)
+        peer = run_worker("polars_read", path, 7)
+        floor = peer.numbers()[0]
+        row(
+            f"Polars, {path.stat().st_size / 1e6:.0f} MB",
+            f"{floor:.3f}",
+            "1.00",
+            f"{peer.megabytes:.0f}",
+        )
+        for rows, repeats in (10**6, 7), (10**7, 2):
+            if rows > 10**6:
+                run_worker("write_table", path, rows)
+            for command in fit, predict:
+                best = min((run(*command) for _ in range(repeats)), key=lambda one: one.seconds)
+                figures = (
+                    f"{best.seconds:.3f}",
+                    f"{best.seconds / floor:.2f}",
+                    f"{best.megabytes:.0f}",
+                )
+                row(f"{command[1]}, {rows:,} rows", *figures)
+
+
 def main() -> None:
-    benchmarks = {benchmark.__name__: benchmark for benchmark in (evidence, fits, linear, pipe)}
+    benchmarks = {one.__name__: one for one in (evidence, fits, linear, pipe, csv)}
     chosen = sys.argv[1:] or list(benchmarks)
     if not set(chosen) <= set(benchmarks):
         sys.exit(__doc__)

@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Callable
 
 import numpy as np
+import polars
 from numpy.typing import NDArray
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel, Matern, WhiteKernel
@@ -80,11 +81,27 @@ def bellfit_linear(rows: str, columns: str) -> list[float]:
     return [seconds, float(np.abs(found[1:] - weights).max())]
 
 
+def write_table(path: str, rows: str) -> list[float]:
+    """21 columns with 6 decimals. A million rows are made, and repeated to reach the number."""
+    x, y, _ = linear_problem(str(10**6), "20")
+    table = polars.DataFrame({**{f"x{j + 1}": x[:, j] for j in range(20)}, "y": y})
+    with open(path, "wb") as file:
+        for i in range(int(rows) // 10**6):
+            table.write_csv(file, float_precision=6, include_header=i == 0)
+    return []
+
+
+def polars_read(path: str, repeats: str) -> list[float]:
+    return [best_seconds(lambda: polars.read_csv(path), int(repeats))]
+
+
 WORKERS: list[Callable[[str, str], list[float]]] = [
     sklearn_evidence,
     sklearn_expert,
     sklearn_linear,
     bellfit_linear,
+    write_table,
+    polars_read,
 ]
 
 if __name__ == "__main__":

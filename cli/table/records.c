@@ -51,6 +51,11 @@ bf_status records_look_further(record_stream *stream, bf_error *error) {
     return read_up_to(stream, bf_max(USUAL_TEXT, 2 * (stream->text.size - stream->start)), error);
 }
 
+static bf_status fail_too_long(size_t line, bf_error *error) {
+    return BF_FAIL(error, BF_ERROR_DATA, "line %zu is longer than %d MB", line,
+                   LONGEST_RECORD >> 20);
+}
+
 /* For when the text holds no whole record. */
 static bf_status complete_record(record_stream *stream, const record_cursor *cursor,
                                  bf_error *error) {
@@ -61,8 +66,7 @@ static bf_status complete_record(record_stream *stream, const record_cursor *cur
                        cursor->lines_passed + 1);
     }
     if (is_too_long) {
-        return BF_FAIL(error, BF_ERROR_DATA, "line %zu is longer than %d MB",
-                       cursor->lines_passed + 1, LONGEST_RECORD >> 20);
+        return fail_too_long(cursor->lines_passed + 1, error);
     }
     return cursor->is_final ? BF_OK : records_look_further(stream, error);
 }
@@ -161,6 +165,9 @@ static bool is_row(record_stream *stream, text_span record, size_t line) {
 }
 
 static bf_status add_record(record_stream *stream, text_span record, size_t line, bf_error *error) {
+    if (span_length(record) > LONGEST_RECORD) {
+        return fail_too_long(line, error);
+    }
     if (stream->count == stream->room) {
         size_t room = bf_max(1024, 2 * stream->room);
         text_span *records = realloc(stream->records, room * sizeof *records);

@@ -119,7 +119,8 @@ static char *put_passed_cell(char *out, const table_reader *reader, size_t colum
         bool is_plain =
             number_read(cell.text.start, cell.text.end, &number.value) == cell.text.end &&
             isfinite(number.value);
-        if (is_plain && format->decimal == '.') {
+        if (is_plain && (format->decimal == '.' ||
+                         memchr(cell.text.start, '.', span_length(cell.text)) == NULL)) {
             memcpy(out, cell.text.start, span_length(cell.text));
             return out + span_length(cell.text);
         }

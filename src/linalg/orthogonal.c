@@ -16,7 +16,7 @@ void bf_qr(bf_matrix tall, double *work) {
 }
 
 static bf_status tall_svd(bf_matrix tall, double *values, bf_matrix left, bf_arena *scratch,
-                 bf_error *error) {
+                          bf_error *error) {
     size_t rows = tall.rows;
     size_t columns = tall.columns;
     bf_matrix_zero(left);

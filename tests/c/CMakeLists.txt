@@ -8,7 +8,10 @@ foreach(source ${test_sources})
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
-target_link_options(test_allocation PRIVATE -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc)
+target_link_libraries(test_tool_allocation PRIVATE tool_parts)
+foreach(name test_allocation test_tool_allocation)
+  target_link_options(${name} PRIVATE -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc)
+endforeach()
 
 # The gradients again on each vector path. Where the CPU lacks one, the test skips itself.
 foreach(path baseline avx2 avx512 neon)

@@ -59,7 +59,9 @@ def test_the_names_of_levels_do_not_matter(trees, flags):
     save("other.csv", trees.x, np.array(["z", "a", "m"])[trees.g], trees.y)
     first, second = fit(*flags.split()), fit(*flags.split(), data="other.csv", model="o.bf")
     assert first["log_evidence"] == pytest.approx(second["log_evidence"], abs=1e-4)
-    assert_same_predictions(predict(points="data.csv"), predict(model="o.bf", points="other.csv"), 1e-4)
+    assert_same_predictions(
+        predict(points="data.csv"), predict(model="o.bf", points="other.csv"), 1e-4
+    )
 
 
 def test_the_category_kernel(trees):
@@ -68,7 +70,9 @@ def test_the_category_kernel(trees):
     save("new.csv", np.ones(4), ["oak", "elm", "ash", "yew"], np.zeros(4))
     x, g = np.r_[trees.x, np.ones(4)], np.r_[trees.g, 2, 3, 0, 4]
     k = 2.25 * np.exp(-((x[:, None] - x) ** 2) / 8) * np.where(g[:, None] == g, 1, 0.4)
-    mean, covariance, evidence = condition(k[:45, :45] + 0.04 * np.eye(45), k[:45, 45:], k[45:, 45:], trees.y)
+    mean, covariance, evidence = condition(
+        k[:45, :45] + 0.04 * np.eye(45), k[:45, 45:], k[45:, 45:], trees.y
+    )
     assert summary["log_evidence"] == pytest.approx(evidence, rel=1e-10)
     assert_normal_prediction(predict(), mean, np.diag(covariance), 0.04)
 
@@ -104,11 +108,15 @@ def test_a_gp_takes_new_levels_in_an_update(trees):
         save(f"{name}.csv", trees.x[part], LEVELS[trees.g[part]], trees.y[part])
     fit(*flags, "--no-intercept", data="a.csv")
     output("update", "m.bf", "b.csv", "-o", "m.bf")
-    assert_same_predictions(predict(points="data.csv"), predict(model="whole.bf", points="data.csv"))
+    assert_same_predictions(
+        predict(points="data.csv"), predict(model="whole.bf", points="data.csv")
+    )
 
 
 def test_the_model_remembers_types():
-    text = "g,y\n" + "".join(f"{g},{y}\n" for y, g in enumerate(["1", "2", "Na", "1", "2", "Na", "NA"]))
+    text = "g,y\n" + "".join(
+        f"{g},{y}\n" for y, g in enumerate(["1", "2", "Na", "1", "2", "Na", "NA"])
+    )
     summary = fit_linear("--type", "g=category", data="-", stdin=text)
     assert (summary["levels"]["g"], summary["rows_skipped"]) == (["1", "2", "Na"], 1)
     result = run("predict", "m.bf", "-", stdin="g\n2\n1\n")

@@ -93,7 +93,7 @@ def test_faults():
     assert fit_linear(data="-", stdin=compact)["input_types"] == ["date"]
     refused("predict", "m.bf", "--at", "t=5", says="a date", status=2)
     refused("predict", "m.bf", "--ahead", 1, "--step", 5, says="duration", status=2)
-    refused("fit", "-", "--kernel", "se(t, length=3)", stdin=compact, says="3d")
+    refused("fit", "-", "--kernel", "se(t, length=3)", stdin=compact, says="duration")
 
 
 def test_a_model_of_dates_is_the_model_of_their_days(random):
@@ -106,7 +106,9 @@ def test_a_model_of_dates_is_the_model_of_their_days(random):
     fit("--kernel", kernel.format(700, 365.2425))
     assert "period=1y" in dated["kernel"]
     assert_same_predictions(predict(model="d.bf", points="dates.csv"), predict(points="data.csv"))
-    apart = matrix(output("kernel", "se(t, sd=1, length=12h)", "--grid", "t=2020-01-01:2020-01-02:2"))
+    apart = matrix(
+        output("kernel", "se(t, sd=1, length=12h)", "--grid", "t=2020-01-01:2020-01-02:2")
+    )
     assert_close(apart[0], [1, np.exp(-2)])
 
 
@@ -117,7 +119,11 @@ def test_a_model_of_dates_is_the_model_of_their_days(random):
         (["2019-10-31", "2019-11-30", "2019-12-31"], [], ["2020-01-31", "2020-02-29"]),
         (["2019-Q1", "2019-Q2", "2019-Q4"], [], ["2020-01-01", "2020-04-01"]),
         (["20011215", "20011222", "20011229"], [], ["2002-01-05", "2002-01-12"]),
-        (["2020-01-01 22:00", "2020-01-01 23:00"], [], ["2020-01-02T00:00:00", "2020-01-02T01:00:00"]),
+        (
+            ["2020-01-01 22:00", "2020-01-01 23:00"],
+            [],
+            ["2020-01-02T00:00:00", "2020-01-02T01:00:00"],
+        ),
         ([f"2024-01-{d:02}" for d in (3, 4, 5, 8, 9, 10, 11)], [], ["2024-01-12", "2024-01-15"]),
         (["2020-01-30", "2020-01-31"], ["--step", "1mo"], ["2020-02-29", "2020-03-31"]),
     ],

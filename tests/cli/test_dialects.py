@@ -50,7 +50,8 @@ TWINS = {
     "many titles": "".join(f"note {i} on the run\n" for i in range(30)) + CLEAN,
     "padded titles": "Run 7,\n,\n" + CLEAN,
     "settings above": "Date,2020-01-01\nRun,5\n" + CLEAN,
-    "comments": '# a "remark, with, commas\n#\n' + joined([HEADER, *BODY[:2], "# pause", *BODY[2:]]),
+    "comments": '# a "remark, with, commas\n#\n'
+    + joined([HEADER, *BODY[:2], "# pause", *BODY[2:]]),
     "commented header": "# made today\n# " + joined(lines(" ")),
     "units": joined([HEADER, "m/s,kg", *BODY]),
     "bracketed units": joined(["Title", HEADER, "[furlong],(-)", *BODY]),
@@ -120,11 +121,15 @@ def test_a_long_file_with_late_accents_quotes_and_totals(random, encoding):
     count = 150_000
     x, y = random.normal(size=(2, count)).round(6)
     levels = np.where(np.arange(count) < count // 2, "plain", random.choice(["é€", 'a\n"b'], count))
-    rows = [f'{a};"{g.replace(chr(34), 2 * chr(34))}";{b}' for a, g, b in zip(x, levels, y, strict=True)]
+    rows = [
+        f'{a};"{g.replace(chr(34), 2 * chr(34))}";{b}' for a, g, b in zip(x, levels, y, strict=True)
+    ]
     text = joined(["Title", "x;g;y", *rows, "Total;;1"])
     whole = text.encode(encoding)
     save(gzip.compress(whole[:999], 1) + gzip.compress(whole[999:], 1))
-    result = run("fit", "data.csv", "--model", "linear", "--basis", "rbf(x, centers=3) + g", "-o", "m.bf")
+    result = run(
+        "fit", "data.csv", "--model", "linear", "--basis", "rbf(x, centers=3) + g", "-o", "m.bf"
+    )
     last = text.count("\n")
     assert f"line {last} was skipped as a row of totals" in result.stderr
     assert report("show", "m.bf")["rows"] == count
@@ -142,7 +147,9 @@ def test_random_dialects_give_back_their_cells():
         kinds = [*chance.choices("nnt", k=chance.randint(1, 5)), "n"]
         rows = [
             [
-                f"{chance.gauss(0, 50):.2f}".replace(".", decimal) if kind == "n" else chance.choice(words)
+                f"{chance.gauss(0, 50):.2f}".replace(".", decimal)
+                if kind == "n"
+                else chance.choice(words)
                 for kind in kinds
             ]
             for _ in range(chance.randint(2, 12))
@@ -191,7 +198,7 @@ def test_layouts(text, names, rows):
         ("x\ty\n1\t1,234\n2\t2,345\n", ["column 'y'", "--decimal"], ["--decimal", "comma"]),
         ("x;y\n1;1.234\n2;2.345\n", ["column 'y'", "--decimal"], ["--decimal", "point"]),
         ("x;y\n1;1,5\n2;2,5\n3;0.5\n", ["line 4", "--decimal"], ["--missing", "0.5"]),
-        ("x,y\n1,2,3\n4,5,6\n", ["line 1 has 2", "--names"], ["--names", "a,b,c"]),
+        ("x,y\n1,2,3\n4,5,6\n", ["line 1 has 2", "--names"], ["--names", "a,b,y"]),
         ("x,y\n1,2\nn.d.,3\n4,5\n", ["line 3", "--missing"], ["--missing", "n.d."]),
         ("x,y\n1,2\n-,3\n-,4\n-,5\n2,6\n", ["line 3", "--missing"], ["--missing", "-"]),
         ("x,y\n1,2\n2,3\n3+,4\n", ["line 4", "--type"], ["--type", "x=category"]),
@@ -242,7 +249,7 @@ def test_flags_override_what_is_detected():
 def test_columns_by_position_and_in_any_case():
     text = "T,t,Mass\n1,5,2\n2,3,4.5\n4,4,8\n"
     assert model("--target", "1", "--inputs", "mass", data="-", stdin=text)["target"] == "T"
-    assert model("--inputs", "t", data="-", stdin=text)["inputs"] == ["t"]
+    assert model("--inputs", "t", "--target", "MASS", data="-", stdin=text)["inputs"] == ["t"]
     assert len(table("predict", "m.bf", "-", stdin=" T \n1\n")["mean"]) == 1
 
 
@@ -263,7 +270,10 @@ def test_the_summary_says_how_the_file_was_read():
 def test_results_are_plain_csv_whatever_came_in():
     fit_linear(data="-", stdin=CLEAN)
     text = output("predict", "m.bf", "-", stdin="x;other;id\n1.200,5 €;0,25;007\n;;\n")
-    assert [row.split(",")[:3] for row in text.splitlines()[1:]] == [["1200.5", "0.25", "007"], ["", "", ""]]
+    assert [row.split(",")[:3] for row in text.splitlines()[1:]] == [
+        ["1200.5", "0.25", "007"],
+        ["", "", ""],
+    ]
 
 
 def test_inspect_reports_faults_without_stopping():

@@ -16,8 +16,18 @@ MAUNA_LOA = "date,year,co2,adjusted,days,sd,uncertainty"
     ("path", "flags", "rows", "types"),
     [
         ("messy/california_housing.csv", ["--target", "median_house_value"], 20433, "nnnnnnnnc"),
-        ("messy/co2-mm-mlo.csv", ["--names", MAUNA_LOA, "--target", "co2", "--inputs", "date"], None, "d"),
-        ("messy/co2_mm_mlo.txt", ["--target", "4", "--inputs", "3", "--missing", "-99.99"], 712, "n"),
+        (
+            "messy/co2-mm-mlo.csv",
+            ["--names", MAUNA_LOA, "--target", "co2", "--inputs", "date"],
+            None,
+            "d",
+        ),
+        (
+            "messy/co2_mm_mlo.txt",
+            ["--target", "4", "--inputs", "3", "--missing", "-99.99"],
+            712,
+            "n",
+        ),
         ("messy/co2_weekly_scripps.csv", [], 2225, "d"),
         ("messy/mpg.csv", ["--target", "mpg"], 392, "nnnnnnc"),
         ("messy/penguins.csv", ["--target", "body_mass_g"], 333, "ccnnncn"),

@@ -15,13 +15,13 @@ ROWS = [
     [date(1999, 3, 1), 'a "b", c', None, 3.456],
     [date(2021, 3, 1), 'a "b", c', -12, 5.678],
 ]
-TWIN = '''t,g,x,y
+TWIN = """t,g,x,y
 2020-01-31T06:30,"a ""b"", c",0.1,1.234
 2020-02-29,"é
 f",1e-7,2.345
 1999-03-01,"a ""b"", c",,3.456
 2021-03-01,"a ""b"", c",-12,5.678
-'''
+"""
 
 
 def save(rows, prepare=lambda book: None):
@@ -76,7 +76,10 @@ def test_sheets_by_name_and_number():
 
 def test_kinds_of_cell():
     save([list("abcde"), [True, time(6, 30), "#N/A", "12", 1], [False, time(7), 2, "13"]])
-    assert cells() == [["TRUE", "06:30:00", "#N/A", "12", "1"], ["FALSE", "07:00:00", "2", "13", ""]]
+    assert cells() == [
+        ["TRUE", "06:30:00", "#N/A", "12", "1"],
+        ["FALSE", "07:00:00", "2", "13", ""],
+    ]
     save([["x", "y"], [1, 2], [2, "=B2*2"], [3, 4]])
     refused("fit", "data.xlsx", says=["row 3, column 'y'", "formula without a saved value"])
 

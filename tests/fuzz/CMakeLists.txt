@@ -1,0 +1,10 @@
+# Without libFuzzer they are only compiled, so that they stay in step with the code.
+foreach(name table expression model)
+  if(BELLFIT_FUZZ)
+    add_executable(fuzz_${name} ${name}.c)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz_${name} OBJECT ${name}.c)
+  endif()
+  target_link_libraries(fuzz_${name} PRIVATE tool_parts)
+endforeach()

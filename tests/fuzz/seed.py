@@ -1,0 +1,55 @@
+"""Usage: seed.py FOLDER. Writes first inputs for each fuzzer, mostly from the tool's tests."""
+
+import gzip
+import shutil
+import sys
+import zipfile
+from datetime import datetime
+from pathlib import Path
+
+import openpyxl
+
+TESTS = Path(__file__).resolve().parents[1]
+sys.path.insert(0, str(TESTS / "cli"))
+
+from test_dialects import CLEAN, TWINS  # noqa: E402
+
+DATES = """t,u,v,w,g
+2020-01-02T03:04:05.6+01:00,13/02/20 4:05 PM,"Mon, 3 Feb 2020",2020-W05-3,a
+19580329,01/02/03,Jan-49,2020Q1,"b ""c"""
+EXPRESSIONS = [
+    "a + a*b + poly(a, b, degree=2) + log(`b`) + sqrt(a)^2 + (1 + g) * t",
+    "fourier(t, period=1y, order=2) + rbf(a, b, centers=[[0, 0], [1, 2]], bandwidth=2)",
+    "rbf(t, centers=[2019-05-01, 2020-01-01T06:00]) + rbf(a, centers=3)",
+    "se(a, b, sd=1.5, length=[0.7, 2]) * category(g, correlation=0.5) + linear(t) + constant",
+    "matern32(a, length~bounded(2, 1, 5)) * periodic(t, period~lognormal(30d, 0.5))",
+    "rq(isotropic=true) + cosine(b, period~2) + features(a*b, sd=1) + matern12 + matern52",
+]
+
+
+def write_workbook(path):
+    book = openpyxl.Workbook()
+    for row in ["t", "g", "y"], [datetime(2020, 1, 2), "a", 1.5], [None, True, "=1"]:
+        book.active.append(row)
+    book.save(path)
+    with zipfile.ZipFile(path) as packed:
+        parts = {name: packed.read(name) for name in packed.namelist() if "theme" not in name}
+    with zipfile.ZipFile(path, "w") as stored:
+        for name, content in parts.items():
+            stored.writestr(name, content)
+
+
+def main(folder):
+    tables = [text.encode() for text in [*TWINS.values(), DATES + '"""\n']]
+    tables += [gzip.compress(CLEAN.encode()), CLEAN.encode("utf-16"), b"\xe9,y\n1,2\n"]
+    for name, seeds in ("table", tables), ("expression", [e.encode() for e in EXPRESSIONS]):
+        (folder / name).mkdir(parents=True, exist_ok=True)
+        for i, seed in enumerate(seeds):
+            (folder / name / f"seed{i}").write_bytes(seed)
+    write_workbook(folder / "table" / "seed.xlsx")
+    (folder / "model").mkdir(exist_ok=True)
+    for model in TESTS.glob("models/v*/*.bf"):
+        shutil.copy(model, folder / "model")
+
+
+main(Path(sys.argv[1]))
