@@ -134,14 +134,28 @@ static char *put_passed_cell(char *out, const table_reader *reader, size_t colum
     return put_cell(out, cell_to_pass(reader, column, cell));
 }
 
-static bf_status put_row(byte_buffer *text, const table_reader *reader, size_t row,
-                         row_results results) {
+/* Whether the record is only numbers and commas, as it would be written anyway. */
+static bool is_ready(text_span record, size_t columns) {
+    unsigned commas = 0;
+    unsigned others = 0;
+    for (const char *letter = record.start; letter < record.end; letter++) {
+        commas += *letter == ',';
+        others |= (unsigned)(*letter < ',' || *letter > '9' || *letter == '/');
+    }
+    for (const char *letter = record.start + 1; letter < record.end; letter++) {
+        others |= (unsigned)(*letter == '-') & (unsigned)(letter[-1] != ',');
+    }
+    return others == 0 && commas + 1 == columns;
+}
+
+static char *put_passed_cells(char *out, const table_reader *reader, text_span record) {
     const table_layout *layout = &reader->layout;
-    text_span record = reader->stream.records[row];
-    size_t most = 2 * span_length(record) +
-                  (NUMBER_SIZE + CELL_EXTRA) * (layout->column_count + results.count);
-    BF_TRY(buffer_reserve(text, most, NULL));
-    char *out = text->bytes + text->size;
+    if (reader->stream.syntax.delimiter == ',' && reader->settings.decimal != ',' &&
+        is_ready(record, layout->column_count)) {
+        memcpy(out, record.start, span_length(record));
+        out[span_length(record)] = ',';
+        return out + span_length(record) + 1;
+    }
     const char *start = record.start;
     for (size_t j = 0; j < layout->margin + layout->column_count; j++) {
         csv_cell cell = cell_at(&reader->stream.syntax, start, record.end);
@@ -151,6 +165,17 @@ static bf_status put_row(byte_buffer *text, const table_reader *reader, size_t r
             *out++ = ',';
         }
     }
+    return out;
+}
+
+static bf_status put_row(byte_buffer *text, const table_reader *reader, size_t row,
+                         row_results results) {
+    const table_layout *layout = &reader->layout;
+    text_span record = reader->stream.records[row];
+    size_t most = 2 * span_length(record) +
+                  (NUMBER_SIZE + CELL_EXTRA) * (layout->column_count + results.count);
+    BF_TRY(buffer_reserve(text, most, NULL));
+    char *out = put_passed_cells(text->bytes + text->size, reader, record);
     for (size_t k = 0; k < results.count; k++) {
         out =
             number_write(out, results.values[row * results.row_stride + k * results.column_stride]);

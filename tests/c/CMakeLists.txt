@@ -9,6 +9,7 @@ foreach(source ${test_sources})
 endforeach()
 
 target_link_libraries(test_tool_allocation PRIVATE tool_parts)
+target_link_libraries(test_tool_numbers PRIVATE tool_parts)
 foreach(name test_allocation test_tool_allocation)
   target_link_options(${name} PRIVATE -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc)
 endforeach()

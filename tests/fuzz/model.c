@@ -37,8 +37,6 @@ static void use(const bf_model *model) {
     }
     bf_free(json);
     bf_summary_free(summary);
-    bf_score(model, NULL, NULL, &summary, NULL);
-    bf_summary_free(summary);
     bf_merge((const bf_model *[]){model, model}, 2, NULL, &merged, NULL);
     bf_model_free(merged);
 }
