@@ -51,6 +51,7 @@ bf_status session_begin(session *s, const command *chosen, int count, char **wor
 }
 
 void session_end(session *s) {
+    progress_clear(&s->progress);
     for (size_t i = 0; i < s->output_count; i++) {
         bf_atomic_discard(&s->outputs[i]);
     }

@@ -3,6 +3,7 @@
 #define BELLFIT_CLI_SESSION_H
 
 #include "cli/command.h"
+#include "cli/progress.h"
 #include "cli/table/reader.h"
 #include "common/atomic_file.h"
 
@@ -11,6 +12,7 @@ struct session {
     bf_error *error;
     arguments arguments;
     bf_options *options;
+    progress_line progress;
     bf_model **models;
     size_t model_count;
     bf_summary *summary;

@@ -192,7 +192,8 @@ BF_API bf_status bf_fit_like(const bf_model *like, const bf_table *data, const b
 BF_API bf_status bf_prior(const bf_table *points, const bf_options *options, bf_model **model,
                           bf_error *error);
 
-/* A new model of the old rows and `data`. Costs as bf_fit; a linear model reads only `data`. */
+/* A new model of the old rows and `data`. A linear model reads only `data`. A GP that has its
+ * factor, as one has that was fitted or has given an sd, extends it in O(N^2) per row. */
 BF_API bf_status bf_update(const bf_model *model, const bf_table *data, const bf_options *options,
                            bf_model **updated, bf_error *error);
 
@@ -227,6 +228,12 @@ BF_API const char *bf_model_input_level(const bf_model *model, size_t index, siz
 /* What bf_table_set_reading gave the first rows that it was fitted to, or "". */
 BF_API const char *bf_model_reading(const bf_model *model);
 
+/* The value that an option of the fit had, as bf_options_set takes it; NULL if it had none. */
+BF_API const char *bf_model_option(const bf_model *model, const char *name);
+
+/* How many additive parts it has. Its summary's "components" describe them. */
+BF_API size_t bf_model_component_count(const bf_model *model);
+
 /* The column of a role: "target", "offset", "noise_column" or "count_column". NULL if none. */
 BF_API const char *bf_model_column(const bf_model *model, const char *role);
 
@@ -245,11 +252,14 @@ BF_API bf_status bf_model_ahead(const bf_model *model, const char *step, size_t 
 
 /* ---- Predicting ---------------------------------------------------------------------------- */
 
-/* Fills outputs[k], one value per point, with the result called names[k]: "mean"; "sd", "lower"
- * and "upper" for a new observation; "latent_sd", "latent_lower" and "latent_upper" for the
- * function without noise; "unseen", which is 0, or 1 plus the index of the first input whose
- * category is new to the model. For a GP the mean costs O(M N), and the rest O(M N^2) after one
- * O(N^3) factorisation per loaded model. */
+/* Fills outputs[k], one value per point, with the result called names[k]:
+ * - "mean", "median", and "sd", "lower" and "upper" for a new observation;
+ * - "latent_sd", "latent_lower" and "latent_upper" for the function without noise;
+ * - "component_1", "component_1_sd", ... for its additive parts;
+ * - "slope_COL" and "slope_COL_sd" for its derivative by an input;
+ * - "unseen", which is 0, or 1 plus the index of the first input whose level is new to the model.
+ * For a GP the means alone cost O(M N), unless the target is a log. The rest cost O(M N^2), after
+ * one O(N^3) factorisation per loaded model. Averaging multiplies both by its number of nodes. */
 BF_API bf_status bf_predict(const bf_model *model, const bf_table *points,
                             const bf_options *options, size_t count, const char *const *names,
                             double *const *outputs, bf_error *error);

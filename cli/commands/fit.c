@@ -15,7 +15,14 @@ static bf_status open_model_output(session *s, size_t first_input, FILE **out) {
     return path != NULL ? session_write(s, "output", first_input, out) : BF_OK;
 }
 
+static void show_progress(session *s) {
+    if (session_value(s, "quiet") == NULL) {
+        progress_attach(&s->progress, s->options);
+    }
+}
+
 static bf_status save_and_print(session *s, const bf_model *model, FILE *out) {
+    progress_clear(&s->progress);
     if (out != NULL) {
         void *bytes = NULL;
         size_t size = 0;
@@ -42,6 +49,7 @@ bf_status run_fit(session *s) {
     }
     BF_TRY(session_read(s, s->arguments.operands[0], like, &reader));
     BF_TRY(open_model_output(s, 0, &out));
+    show_progress(s);
     const bf_table *data = reader_as_stream(reader);
     bf_model **model = session_new_model(s);
     BF_TRY(session_blame(s, reader,
@@ -57,6 +65,7 @@ bf_status run_update(session *s) {
     BF_TRY(session_load(s, s->arguments.operands[0], &earlier));
     BF_TRY(session_read(s, s->arguments.operands[1], earlier, &reader));
     BF_TRY(open_model_output(s, 1, &out));
+    show_progress(s);
     bf_model **model = session_new_model(s);
     BF_TRY(session_blame(
         s, reader, bf_update(earlier, reader_as_stream(reader), s->options, model, s->error)));

@@ -5,6 +5,7 @@
 #include "common/memory.h"
 
 #include <math.h>
+#include <stdio.h>
 
 static const char *const RESULTS[] = {"mean",      "sd",           "lower",       "upper",
                                       "latent_sd", "latent_lower", "latent_upper"};
@@ -20,12 +21,62 @@ typedef struct {
     const bf_model *model;
     table_reader *reader;
     FILE *out;
+    text_list names; /* of the results */
+    double **outputs;
     bool has_header;
     double *results;
     size_t room; /* in rows */
     size_t missing;
     unseen_levels unseen;
 } prediction;
+
+/* Adds a name, and the same with "_sd". */
+static bf_status add_pair(prediction *p, const char *prefix, const char *rest) {
+    session *s = p->s;
+    size_t size = strlen(prefix) + strlen(rest) + sizeof "_sd";
+    char *name = NULL;
+    BF_TRY(BF_NEW(&s->arena, name, size, s->error));
+    snprintf(name, size, "%s%s_sd", prefix, rest);
+    for (text_span text = {name, name + size - sizeof "_sd"}; text.end < name + size;
+         text.end += strlen("_sd")) {
+        for (size_t k = 0; k < p->names.count; k++) {
+            if (span_equals(text, span_of(p->names.items[k]))) {
+                return BF_FAIL(s->error, BF_ERROR_DATA,
+                               "two results would be called '%.100s'; rename an input",
+                               p->names.items[k]);
+            }
+        }
+        BF_TRY(list_add(&p->names, text, &s->arena, s->error));
+    }
+    return BF_OK;
+}
+
+static bf_status list_results(prediction *p) {
+    session *s = p->s;
+    for (size_t k = 0; k < BF_LENGTH(RESULTS); k++) {
+        BF_TRY(list_add(&p->names, span_of(RESULTS[k]), &s->arena, s->error));
+    }
+    if (strcmp(bf_model_option(p->model, "log_target"), "true") == 0) {
+        BF_TRY(list_add(&p->names, span_of("median"), &s->arena, s->error));
+    }
+    for (size_t k = 0;
+         session_value(s, "components") != NULL && k < bf_model_component_count(p->model); k++) {
+        char number[32];
+        snprintf(number, sizeof number, "%zu", k + 1);
+        BF_TRY(add_pair(p, "component_", number));
+    }
+    size_t before = p->names.count;
+    for (size_t d = 0; session_value(s, "gradient") != NULL && d < bf_model_input_count(p->model);
+         d++) {
+        bool has_slope = bf_model_input_type(p->model, d) != BF_COLUMN_CATEGORY;
+        BF_TRY(has_slope ? add_pair(p, "slope_", bf_model_input_name(p->model, d)) : BF_OK);
+    }
+    if (session_value(s, "gradient") != NULL && p->names.count == before) {
+        return BF_FAIL(s->error, BF_ERROR_DATA,
+                       "the model has no gradient, since no input is a number or a date");
+    }
+    return BF_NEW(&s->arena, p->outputs, p->names.count, s->error);
+}
 
 /* The header waits for the first results, so that an early failure prints nothing. */
 static bf_status write_header_once(prediction *p) {
@@ -34,8 +85,8 @@ static bf_status write_header_once(prediction *p) {
         return BF_OK;
     }
     p->has_header = true;
-    return write_header(p->out, &p->reader->layout, prefix != NULL ? prefix : "", RESULTS,
-                        BF_LENGTH(RESULTS), p->s->error);
+    return write_header(p->out, &p->reader->layout, prefix != NULL ? prefix : "", p->names.items,
+                        p->names.count, p->s->error);
 }
 
 static bf_status predict_batch(prediction *p, const bf_table *batch) {
@@ -43,15 +94,16 @@ static bf_status predict_batch(prediction *p, const bf_table *batch) {
     size_t rows = p->reader->stream.count;
     if (rows >= p->room) {
         p->room = rows + rows / 2 + 1;
-        BF_TRY(BF_NEW(&s->arena, p->results, p->room * BF_LENGTH(RESULTS), s->error));
+        BF_TRY(BF_NEW(&s->arena, p->results, p->room * p->names.count, s->error));
     }
-    double *outputs[BF_LENGTH(RESULTS)];
-    for (size_t k = 0; k < BF_LENGTH(RESULTS); k++) {
+    double **outputs = p->outputs;
+    for (size_t k = 0; k < p->names.count; k++) {
         outputs[k] = p->results + k * rows;
     }
-    BF_TRY(bf_predict(p->model, batch, s->options, BF_LENGTH(RESULTS), RESULTS, outputs, s->error));
+    BF_TRY(
+        bf_predict(p->model, batch, s->options, p->names.count, p->names.items, outputs, s->error));
     BF_TRY(write_header_once(p));
-    BF_TRY(write_rows(p->out, p->reader, (row_results){p->results, BF_LENGTH(RESULTS), 1, rows},
+    BF_TRY(write_rows(p->out, p->reader, (row_results){p->results, p->names.count, 1, rows},
                       s->error));
     BF_TRY(note_unseen(s, p->model, p->reader, batch, &p->unseen));
     for (size_t i = 0; i < rows; i++) {
@@ -91,6 +143,7 @@ bf_status run_predict(session *s) {
     bool *used = NULL;
     FILE *covariance_out = NULL;
     BF_TRY(session_load(s, s->arguments.operands[0], &p.model));
+    BF_TRY(list_results(&p));
     BF_TRY(open_points(s, s->arguments.operands[1], p.model, &p.reader));
     BF_TRY(find_used_columns(s, p.model, p.reader, true, &used));
     BF_TRY(session_write(s, "output", 0, &p.out));

@@ -84,10 +84,6 @@ static bf_status check_name(const table_layout *old, const char *prefix, const c
 
 bf_status write_header(FILE *out, const table_layout *old, const char *prefix,
                        const char *const *names, size_t count, bf_error *error) {
-    char name[256];
-    if (strlen(prefix) > sizeof name / 2) {
-        return BF_FAIL(error, BF_ERROR_USAGE, "--prefix is longer than %zu bytes", sizeof name / 2);
-    }
     for (size_t k = 0; k < count; k++) {
         BF_TRY(check_name(old, prefix, names[k], error));
     }
@@ -96,8 +92,13 @@ bf_status write_header(FILE *out, const table_layout *old, const char *prefix,
         putc_unlocked(',', out);
     }
     for (size_t k = 0; k < count; k++) {
-        snprintf(name, sizeof name, "%s%s", prefix, names[k]);
-        BF_TRY(write_text(out, name, error));
+        size_t size = strlen(prefix) + strlen(names[k]) + 1;
+        char *name = NULL;
+        BF_TRY(BF_ASSIGN(name, malloc(size), error));
+        snprintf(name, size, "%s%s", prefix, names[k]);
+        bf_status status = write_text(out, name, error);
+        free(name);
+        BF_TRY(status);
         putc_unlocked(k + 1 < count ? ',' : '\n', out);
     }
     return BF_OK;

@@ -16,10 +16,19 @@ const bf_option BF_OPTIONS[] = {
      "as 'poly(x, degree=3) + log(z)'."},
     {"no_intercept", BF_TYPE_FLAG, "", "false", "fit prior", "Leave the intercept out."},
     {"offset", BF_TYPE_TEXT, "COL", "", "fit prior", "A known mean, added to the model."},
-    {"kernel", BF_TYPE_TEXT, "EXPR", "auto", "fit prior",
-     "A GP's covariance, such as 'se(x) + se(x) * periodic(x, period=1)'."},
-    {"noise", BF_TYPE_NOT_NEGATIVE, "SD", "", "fit prior score",
-     "Fix the noise sd instead of estimating it. 0 interpolates."},
+    {"kernel", BF_TYPE_TEXT, "EXPR|auto|search", "auto", "fit prior",
+     "A GP's covariance, such as 'se(x) + se(x) * periodic(x, period=1)'. auto tries a short list, "
+     "and search builds sums, products and change points."},
+    {"time_limit", BF_TYPE_POSITIVE, "SECONDS", "", "fit",
+     "When --kernel search stops trying more. Default: 60, or none with --candidates."},
+    {"candidates", BF_TYPE_WHOLE, "N", "", "fit",
+     "How many kernels --kernel search may try. Unlike a time limit, it gives results that "
+     "repeat."},
+    {"noise", BF_TYPE_NOISE, "SD|varying", "", "fit prior score",
+     "Fix the noise sd instead of estimating it; 0 interpolates. Or let a GP's noise vary with the "
+     "inputs."},
+    {"log_target", BF_TYPE_FLAG, "", "false", "fit",
+     "Model the log of the target. Predictions, scores and evidence are still in its own units."},
     {"noise_column", BF_TYPE_TEXT, "COL", "", "fit prior",
      "Each row's known noise sd, besides the common noise."},
     {"count_column", BF_TYPE_TEXT, "COL", "", "fit",
@@ -33,8 +42,9 @@ const bf_option BF_OPTIONS[] = {
     {"prior", BF_TYPE_PRIOR, "FILE|flat|ard", "", "fit prior",
      "A JSON file of \"mean\" and \"covariance\"; no prior; or one that prunes useless terms. "
      "Default: its scale is learnt from the data."},
-    {"hyper", BF_TYPE_CHOICE, "auto|map|ml", "auto", "fit",
-     "Estimate a GP's hyperparameters with weak priors (map) or by evidence alone (ml)."},
+    {"hyper", BF_TYPE_CHOICE, "auto|map|ml|average", "auto", "fit",
+     "Estimate a GP's hyperparameters with weak priors (map) or by evidence alone (ml), or average "
+     "over them, as auto does where rows are few."},
     {"solver", BF_TYPE_CHOICE, "auto|exact", "auto", "fit", "How a GP is computed."},
     {"refit", BF_TYPE_FLAG, "", "false", "update", "Estimate a GP's hyperparameters again."},
     {"level", BF_TYPE_FRACTION, "P", "0.95", "predict score summary",

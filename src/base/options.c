@@ -65,10 +65,10 @@ static const char *unmet_demand(const bf_option *option, const char *value) {
         return is_number && number >= 1e-150 && number <= 1e150
                    ? NULL
                    : "a positive number (from 1e-150 to 1e150)";
-    case BF_TYPE_NOT_NEGATIVE:
-        return is_number && number >= 0 && number <= 1e150
+    case BF_TYPE_NOISE:
+        return (is_number && number >= 0 && number <= 1e150) || strcmp(value, "varying") == 0
                    ? NULL
-                   : "a number that is not negative (at most 1e150)";
+                   : "a number that is not negative (at most 1e150), or varying";
     case BF_TYPE_FRACTION:
         return is_number && number > 0 && number < 1 ? NULL : "between 0 and 1, such as 0.95";
     case BF_TYPE_NUMBERS:
@@ -207,7 +207,7 @@ const char *bf_option_text(const bf_options *options, const char *name) {
 
 double bf_option_number(const bf_options *options, const char *name) {
     const char *text = bf_option_text(options, name);
-    return text == NULL ? NAN : bf_scan_number(text, NULL);
+    return text == NULL || strcmp(text, "varying") == 0 ? NAN : bf_scan_number(text, NULL);
 }
 
 bool bf_option_is(const bf_options *options, const char *name, const char *value) {

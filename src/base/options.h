@@ -34,7 +34,7 @@ struct bf_options {
 
 bool bf_option_given(const bf_options *options, const char *name);
 
-/* NULL and NaN where there is neither a value nor a default. */
+/* NULL and NaN where there is neither a value nor a default; NaN also for noise that varies. */
 const char *bf_option_text(const bf_options *options, const char *name);
 double bf_option_number(const bf_options *options, const char *name);
 

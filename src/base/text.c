@@ -52,6 +52,14 @@ static void add_list(bf_text *text, const char *format, va_list arguments) {
     }
 }
 
+bf_text *bf_text_with(bf_text *text, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    add_list(text, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
 void bf_text_add(bf_text *text, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

@@ -26,6 +26,9 @@ bf_digits bf_digits_of(double value, int digits);
 
 void bf_text_add(bf_text *text, const char *format, ...) BF_PRINTF(2);
 
+/* The same, and returns the text. */
+bf_text *bf_text_with(bf_text *text, const char *format, ...) BF_PRINTF(2);
+
 /* "a, b, c", cut short after `most` names. */
 void bf_text_add_names(bf_text *text, const char *const *names, size_t count, size_t most);
 

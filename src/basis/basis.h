@@ -116,6 +116,12 @@ void bf_factor_values(const bf_factor *factor, bf_matrix points, double *values)
 bool bf_term_values(const bf_basis *basis, size_t term, const double *centers, bf_matrix points,
                     bf_dd_row values);
 
+bool bf_factor_has_column(const bf_factor *factor, size_t column);
+
+/* The derivative of such a term by an input that is no category. */
+void bf_term_slopes(const bf_basis *basis, size_t term, const double *centers, bf_matrix points,
+                    size_t column, double *slopes);
+
 /* Every term, rounded to doubles: a row per point. */
 void bf_basis_values(const bf_basis *basis, const double *centers, bf_matrix points,
                      bf_matrix values);

@@ -15,6 +15,8 @@ typedef struct {
     /* By role, and filled with the neutral value where the table has no such column. The offset
      * includes the caller's mean function. */
     double *values[BF_ROLE_COUNT];
+    /* In a pass under --log-target, the target before its log was taken; else NULL. */
+    double *plain_target;
     size_t *rows;   /* each row's index in its table */
     size_t *places; /* for messages: its line in a file, or else its number from 1 */
     const char *place_word;
@@ -23,6 +25,10 @@ typedef struct {
 /* Room for `capacity` rows, of which it has none yet. */
 bf_status bf_block_new(size_t capacity, size_t inputs, bf_arena *arena, bf_block *block,
                        bf_error *error);
+
+static inline const double *bf_plain_target(const bf_block *block) {
+    return block->plain_target != NULL ? block->plain_target : block->values[BF_TARGET];
+}
 
 /* The inputs and then the roles, as one matrix. */
 static inline bf_matrix bf_block_cells(const bf_block *block) {

@@ -103,3 +103,18 @@ size_t bf_find_level(const bf_input *input, const char *level) {
                                                       sizeof level, compare_texts);
     return found != NULL ? (size_t)(found - levels->items) : SIZE_MAX;
 }
+
+bool bf_is_axis(const bf_inputs *inputs, size_t index) {
+    static const char *const NAMES[] = {"t",     "time", "timestamp", "date", "year",
+                                        "month", "week", "day",       "hour"};
+    const bf_input *input = &inputs->items[index];
+    size_t numbers = 0;
+    bool is_time = input->type == BF_COLUMN_DATE;
+    for (size_t d = 0; d < inputs->count && numbers < 2; d++) {
+        numbers += inputs->items[d].type != BF_COLUMN_CATEGORY;
+    }
+    for (size_t i = 0; i < BF_LENGTH(NAMES); i++) {
+        is_time |= bf_are_same_name(input->name, NAMES[i]);
+    }
+    return input->type != BF_COLUMN_CATEGORY && (numbers == 1 || is_time);
+}

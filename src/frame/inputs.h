@@ -41,6 +41,10 @@ static inline bool bf_is_unseen(const bf_input *input, double value) {
     return input->type == BF_COLUMN_CATEGORY && value >= (double)input->levels.count;
 }
 
+/* Whether the rows are a series along this input: it is the only number or date, or is a time by
+ * its type or its name. */
+bool bf_is_axis(const bf_inputs *inputs, size_t index);
+
 bf_status bf_fail_levels(const char *column, bf_error *error);
 
 #endif

@@ -191,6 +191,22 @@ static bf_status gather(const scan *s, size_t first, worker_state *worker) {
                                                           : BF_OK;
 }
 
+static bf_status take_logs(const scan *s, worker_state *worker) {
+    bf_block *block = &worker->block;
+    double *target = block->values[BF_TARGET];
+    for (size_t i = 0; i < block->inputs.rows; i++) {
+        if (target[i] <= 0) {
+            return BF_FAIL(&worker->error, BF_ERROR_DATA,
+                           "%s %zu, column '%s': --log-target needs a positive target, not %g",
+                           block->place_word, block->places[i], s->rows->roles->columns[BF_TARGET],
+                           target[i]);
+        }
+        block->plain_target[i] = target[i];
+        target[i] = log(target[i]);
+    }
+    return BF_OK;
+}
+
 static bf_status visit_blocks(const scan *s, size_t start, size_t end, size_t index) {
     worker_state *worker = &s->workers[index];
     for (size_t b = start; b < end; b++) {
@@ -199,6 +215,7 @@ static bf_status visit_blocks(const scan *s, size_t start, size_t end, size_t in
             continue;
         }
         count_block(s, worker);
+        BF_TRY(worker->block.plain_target != NULL ? take_logs(s, worker) : BF_OK);
         if (s->pass->visit != NULL) {
             BF_TRY(s->pass->visit(s->pass->context, &worker->block, index, &worker->error));
         }
@@ -272,6 +289,9 @@ static bf_status scan_table(scan *s, bf_arena *scratch, bf_error *error) {
         BF_TRY(bf_census_new(rows->roles, scratch, &w->census, error));
         BF_TRY(BF_NEW(scratch, w->ranges, block_width(rows), error));
         BF_TRY(BF_NEW(scratch, w->point, inputs, error));
+        if (rows->purpose != BF_TO_PREDICT && bf_option_flag(rows->definition, "log_target")) {
+            BF_TRY(BF_NEW(scratch, w->block.plain_target, s->pass->block_rows, error));
+        }
     }
     BF_TRY(find_first_batch(s, error));
     while (s->batch != NULL) {

@@ -46,7 +46,7 @@ double bf_moments_scale(bf_moments moments, bool around_zero) {
 uint64_t bf_target_hash(const bf_block *block) {
     uint64_t hash = 0;
     for (size_t i = 0; i < block->inputs.rows; i++) {
-        double value = block->values[BF_TARGET][i] + 0.0; /* turns -0 into 0 */
+        double value = bf_plain_target(block)[i] + 0.0; /* turns -0 into 0 */
         uint64_t bits = 0;
         memcpy(&bits, &value, sizeof bits);
         /* A count of 3 hashes as three rows; fractions count in 1024ths. */

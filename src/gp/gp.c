@@ -69,14 +69,34 @@ static bf_status check_interpolable(const bf_gp *gp, bf_error *error) {
     return BF_OK;
 }
 
-bf_status bf_gp_set_rows(bf_gp *gp, const bf_block *rows, const bf_trend *trend, bf_arena *arena,
-                         bf_error *error) {
+/* Puts the distinct new rows after the first `kept`, which are distinct already. */
+static bf_status append_distinct(const bf_block *rows, size_t kept, bf_arena *arena,
+                                 bf_block *result, bf_error *error) {
+    bf_block added;
+    bf_block sorted;
+    BF_TRY(bf_block_new(rows->inputs.rows - kept, rows->inputs.columns, arena, &added, error));
+    for (size_t i = kept; i < rows->inputs.rows; i++) {
+        bf_block_copy_row(rows, i, &added, added.inputs.rows++);
+    }
+    BF_TRY(bf_distinct_rows(&added, arena, &sorted, error));
+    BF_TRY(bf_block_new(kept + sorted.inputs.rows, rows->inputs.columns, arena, result, error));
+    for (size_t i = 0; i < kept + sorted.inputs.rows; i++) {
+        bf_block_copy_row(i < kept ? rows : &sorted, i < kept ? i : i - kept, result,
+                          result->inputs.rows++);
+    }
+    bf_pad_points(result->inputs);
+    return BF_OK;
+}
+
+bf_status bf_gp_set_rows(bf_gp *gp, const bf_block *rows, size_t kept, const bf_trend *trend,
+                         bf_arena *arena, bf_error *error) {
     bf_sites *sites = &gp->problem.sites;
     BF_TRY(bf_kernel_check_domain(&gp->kernel, rows, error));
-    BF_TRY(bf_distinct_rows(rows, arena, &gp->rows, error));
+    BF_TRY(kept > 0 ? append_distinct(rows, kept, arena, &gp->rows, error)
+                    : bf_distinct_rows(rows, arena, &gp->rows, error));
     BF_TRY(check_interpolable(gp, error));
     BF_TRY(bf_sites_of(&gp->rows, bf_prior_rank(&trend->prior), arena, sites, error));
-    BF_TRY(bf_exact_require_memory(sites->all.rows, error));
+    BF_TRY(bf_exact_require_memory(sites->all.rows, 1, error));
     BF_TRY(bf_kernel_check_callbacks(&gp->kernel, sites->inputs, error));
     gp->problem.is_flat = trend->prior.is_flat;
     bf_arena scratch = {0};
@@ -128,11 +148,13 @@ static bf_status update_weights(const bf_trend *trend, bf_matrix update, bf_aren
                          error);
 }
 
-bf_status bf_gp_condition(bf_gp *gp, const bf_trend *trend, bf_arena *arena,
+bf_status bf_gp_condition(bf_gp *gp, const bf_trend *trend, bf_matrix earlier, bf_arena *arena,
                           bf_posterior *posterior, bf_error *error) {
     bf_exact exact;
     BF_TRY(bf_exact_new(&gp->problem, &gp->cache->arena, &exact, error));
-    BF_TRY(factor_with_jitter(gp, &exact, error));
+    if (earlier.rows == 0 || !bf_exact_extend(&exact, earlier)) {
+        BF_TRY(factor_with_jitter(gp, &exact, error));
+    }
     double log_evidence = bf_exact_condition(&exact);
     if (!isfinite(log_evidence)) {
         return BF_FAIL(error, BF_ERROR_NUMERIC,
@@ -161,6 +183,15 @@ static bf_status rebuild_factor(const bf_gp *gp, bf_error *error) {
     return BF_OK;
 }
 
+bf_matrix bf_gp_factor_to_extend(const bf_gp *gp) {
+    pthread_mutex_lock(&gp->cache->lock);
+    bf_matrix factor = gp->cache->factor;
+    pthread_mutex_unlock(&gp->cache->lock);
+    /* The last site may gain rows. */
+    size_t size = factor.data != NULL ? factor.rows - 1 : 0;
+    return (bf_matrix){factor.data, size, size, factor.stride};
+}
+
 bf_status bf_gp_factor(const bf_gp *gp, bf_matrix *factor, bf_error *error) {
     bf_factor_cache *cache = gp->cache;
     pthread_mutex_lock(&cache->lock);
@@ -181,7 +212,8 @@ static void leave_out_site(const bf_gp *gp, size_t site, size_t first, double pr
     const double *counts = rows->values[BF_COUNT];
     size_t end = bf_site_end(rows, first);
     double total = gp->problem.sites.count[site];
-    double noise = pow(gp->problem.noise, 2) + gp->problem.sites.known_variance[site];
+    double noise = pow(bf_noise_at(&gp->problem, rows->inputs, first), 2) +
+                   gp->problem.sites.known_variance[site];
     double latent = fmax(0, 1 / precision - noise / total);
     double site_error = *bf_at(gp->dual, site, gp->dual.columns - 1) / precision;
     double mean_shift = 0;

@@ -154,19 +154,16 @@ void bf_sites_discount_copies(bf_sites *sites) {
     }
 }
 
-bf_scatter_terms bf_sites_scatter_terms(const bf_sites *sites, double noise) {
-    bf_scatter_terms terms = {0};
-    for (size_t i = 0; i < sites->all.rows; i++) {
-        double variance = noise * noise + sites->known_variance[i];
-        double extra = sites->count[i] - 1;
-        if (variance == 0 || (extra == 0 && sites->scatter[i] == 0)) {
-            continue; /* without noise, a copy is certain */
-        }
-        double share = noise * noise / variance;
-        terms.log_density -= 0.5 * (extra * (BF_LOG_TWO_PI + log(variance)) + log(sites->count[i]) +
-                                    sites->scatter[i] / variance);
-        terms.gradient += share * (sites->scatter[i] / variance - extra);
-        terms.information += 2 * share * share * fmax(0, extra);
+bf_scatter_terms bf_site_scatter_terms(const bf_sites *sites, size_t site, double noise) {
+    double variance = noise * noise + sites->known_variance[site];
+    double extra = sites->count[site] - 1;
+    if (variance == 0 || (extra == 0 && sites->scatter[site] == 0)) {
+        return (bf_scatter_terms){0}; /* without noise, a copy is certain */
     }
-    return terms;
+    double share = noise * noise / variance;
+    double squares = sites->scatter[site] / variance;
+    return (bf_scatter_terms){.log_density = -0.5 * (extra * (BF_LOG_TWO_PI + log(variance)) +
+                                                     log(sites->count[site]) + squares),
+                              .gradient = share * (squares - extra),
+                              .information = 2 * share * share * fmax(0, extra)};
 }

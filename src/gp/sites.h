@@ -40,7 +40,7 @@ double bf_sites_copies(const bf_sites *sites);
 /* Counts each such site once. Identical copies would otherwise prove that there is no noise. */
 void bf_sites_discount_copies(bf_sites *sites);
 
-/* What the rows' scatter around their sites' means adds to the log evidence, with its derivative
+/* What the scatter of a site's rows around their mean adds to the log evidence, with its derivative
  * and information by the log of the noise sd. */
 typedef struct {
     double log_density;
@@ -48,6 +48,6 @@ typedef struct {
     double information;
 } bf_scatter_terms;
 
-bf_scatter_terms bf_sites_scatter_terms(const bf_sites *sites, double noise);
+bf_scatter_terms bf_site_scatter_terms(const bf_sites *sites, size_t site, double noise);
 
 #endif

@@ -34,6 +34,21 @@ static const bf_expr *next_positional(const bf_expr *argument) {
     return argument;
 }
 
+static bf_status check_change(const bf_expr *call, bf_error *error) {
+    const bf_expr *column = next_positional(call->first);
+    size_t count = 0;
+    for (const bf_expr *operand = column; operand != NULL;
+         operand = next_positional(operand->next)) {
+        count++;
+    }
+    if (count != 3 || column->kind != BF_EXPR_NAME) {
+        return BF_EXPR_FAIL(
+            call, error,
+            "change takes a column and two kernels, such as change(x, se(x), matern12(x))");
+    }
+    return BF_OK;
+}
+
 bf_status bf_kernel_mention_columns(const bf_expr *expr, bf_arena *arena, bf_mentions *mentions,
                                     bf_error *error) {
     if (!is_leaf(expr)) {
@@ -47,6 +62,14 @@ bf_status bf_kernel_mention_columns(const bf_expr *expr, bf_arena *arena, bf_men
     if (type != NULL && type->operands == BF_TAKES_BASIS && operand != NULL) {
         return bf_basis_mention_columns(operand, arena, mentions, error);
     }
+    if (type != NULL && type->operands == BF_TAKES_KERNELS) {
+        BF_TRY(check_change(expr, error));
+        BF_TRY(bf_strings_add(&mentions->named, arena, error, "%s", operand->name));
+        while ((operand = next_positional(operand->next)) != NULL) {
+            BF_TRY(bf_kernel_mention_columns(operand, arena, mentions, error));
+        }
+        return BF_OK;
+    }
     if (type != NULL && type->operands == BF_TAKES_NOTHING && operand == NULL) {
         return BF_OK;
     }
@@ -56,7 +79,11 @@ bf_status bf_kernel_mention_columns(const bf_expr *expr, bf_arena *arena, bf_men
 
 bool bf_kernel_has_category(const bf_expr *expr) {
     bool found = is_leaf(expr) && strcmp(expr->name, "category") == 0;
-    for (const bf_expr *child = expr->first; !is_leaf(expr) && child != NULL; child = child->next) {
+    const bf_expr *first = is_leaf(expr) ? NULL : expr->first;
+    if (is_leaf(expr) && strcmp(expr->name, "change") == 0 && expr->first != NULL) {
+        first = expr->first->next;
+    }
+    for (const bf_expr *child = first; child != NULL; child = child->next) {
         found |= bf_kernel_has_category(child);
     }
     return found;
@@ -158,6 +185,23 @@ static bf_status read_operands(const builder *b, bf_kernel_node *leaf) {
 }
 
 static bf_status build_node(const builder *b, const bf_expr *expr, size_t depth,
+                            bf_kernel_node **result);
+
+static bf_status read_sides(const builder *b, bf_kernel_node *leaf, size_t depth) {
+    BF_TRY(check_change(leaf->source, b->error));
+    const bf_expr *column = next_positional(leaf->source->first);
+    const bf_expr *before = next_positional(column->next);
+    bf_expr alone = *column;
+    bf_expr call = *leaf->source;
+    alone.next = NULL;
+    call.first = &alone;
+    BF_TRY(bf_call_columns(&call, b->kernel->inputs, false, b->arena, &leaf->columns,
+                           &leaf->column_count, b->error));
+    BF_TRY(build_node(b, before, depth + 1, &leaf->first));
+    return build_node(b, next_positional(before->next), depth + 1, &leaf->first->next);
+}
+
+static bf_status build_node(const builder *b, const bf_expr *expr, size_t depth,
                             bf_kernel_node **result) {
     bf_kernel *kernel = b->kernel;
     BF_TRY(BF_NEW(b->arena, *result, 1, b->error));
@@ -167,7 +211,8 @@ static bf_status build_node(const builder *b, const bf_expr *expr, size_t depth,
     if (is_leaf(expr)) {
         node->kind = BF_EXPR_CALL;
         BF_TRY(find_type(b, node));
-        BF_TRY(read_operands(b, node));
+        BF_TRY(node->type->operands == BF_TAKES_KERNELS ? read_sides(b, node, depth)
+                                                        : read_operands(b, node));
         return bf_leaf_read_parameters(kernel, node, b->hints.extents, b->arena, b->error);
     }
     if (expr->kind != BF_EXPR_SUM && expr->kind != BF_EXPR_PRODUCT) {
@@ -183,13 +228,13 @@ static bf_status build_node(const builder *b, const bf_expr *expr, size_t depth,
     return BF_OK;
 }
 
-/* How good a claim a factor has to set its product's size: a sum's terms need sds of their own,
- * and an sd that is given already sets the size. */
+/* How good a claim a factor has to set its product's size: the terms of a sum or a change need sds
+ * of their own, and an sd that is given already sets the size. */
 static int claim_of(const bf_kernel *kernel, const bf_kernel_node *node) {
-    if (node->kind == BF_EXPR_CALL) {
+    if (node->first == NULL) {
         return !isnan(kernel->parameters[node->slots[0].first].value);
     }
-    int claim = node->kind == BF_EXPR_SUM ? 2 : 0;
+    int claim = node->kind != BF_EXPR_PRODUCT ? 2 : 0;
     for (const bf_kernel_node *child = node->first; child != NULL; child = child->next) {
         int inner = claim_of(kernel, child);
         claim = inner > claim ? inner : claim;
@@ -201,18 +246,18 @@ static int claim_of(const bf_kernel *kernel, const bf_kernel_node *node) {
 static void fix_spare_sds(bf_kernel *kernel, const bf_kernel_node *node, bool sets_size) {
     if (node->kind == BF_EXPR_CALL) {
         bf_parameter *sd = &kernel->parameters[node->slots[0].first];
-        if (!sets_size && isnan(sd->value)) {
+        if ((!sets_size || node->first != NULL) && isnan(sd->value)) {
             sd->value = 1;
             sd->is_free = false;
         }
-        return;
     }
     const bf_kernel_node *chosen = node->first;
     for (const bf_kernel_node *child = node->first; child != NULL; child = child->next) {
         chosen = claim_of(kernel, child) > claim_of(kernel, chosen) ? child : chosen;
     }
     for (const bf_kernel_node *child = node->first; child != NULL; child = child->next) {
-        fix_spare_sds(kernel, child, sets_size && (node->kind == BF_EXPR_SUM || child == chosen));
+        fix_spare_sds(kernel, child,
+                      sets_size && (node->kind != BF_EXPR_PRODUCT || child == chosen));
     }
 }
 

@@ -5,8 +5,12 @@
 
 bf_status bf_evaluator_new(const bf_kernel *kernel, const double *values, bf_arena *arena,
                            bf_evaluator *evaluator, bf_error *error) {
-    *evaluator = (bf_evaluator){.kernel = kernel, .values = values, .simd = bf_simd()};
-    size_t tiles = 2 * kernel->depth + 1 + BF_LEAF_TILES;
+    *evaluator = (bf_evaluator){.kernel = kernel,
+                                .values = values,
+                                .root = kernel->root,
+                                .slope_column = SIZE_MAX,
+                                .simd = bf_simd()};
+    size_t tiles = BF_JET_TILES * (kernel->depth + 1) + BF_LEAF_TILES;
     BF_TRY(BF_NEW(arena, evaluator->tiles, tiles * BF_TILE_SIZE, error));
     return BF_NEW(arena, evaluator->points, 2 * kernel->inputs->count, error);
 }
@@ -19,14 +23,14 @@ static void take_pairs(bf_evaluator *e, bf_matrix a, bf_matrix b, bool paired) {
     e->size = e->rows * (paired ? 1 : b.rows);
 }
 
-static void fill(const bf_evaluator *e, const bf_kernel_node *node, double *scratch, double *out) {
+void bf_node_fill(const bf_evaluator *e, const bf_kernel_node *node, double *scratch, double *out) {
     if (node->kind == BF_EXPR_CALL) {
         node->type->fill(e, node, scratch, out);
         return;
     }
-    fill(e, node->first, scratch, out);
+    bf_node_fill(e, node->first, scratch, out);
     for (const bf_kernel_node *child = node->first->next; child != NULL; child = child->next) {
-        fill(e, child, scratch + e->size, scratch);
+        bf_node_fill(e, child, scratch + e->size, scratch);
         if (node->kind == BF_EXPR_SUM) {
             e->simd->add_scaled(e->size, 1, scratch, out);
         } else {
@@ -65,8 +69,8 @@ static void differentiate_leaf(const bf_evaluator *e, const bf_kernel_node *leaf
 
 /* Emits the derivatives of `factor` times the node. Within a product, a child's factor includes
  * its siblings. */
-static void differentiate(const bf_evaluator *e, const bf_kernel_node *node, const double *factor,
-                          double *scratch) {
+void bf_node_differentiate(const bf_evaluator *e, const bf_kernel_node *node, const double *factor,
+                           double *scratch) {
     if (node->kind == BF_EXPR_CALL) {
         differentiate_leaf(e, node, factor, scratch);
         return;
@@ -80,19 +84,30 @@ static void differentiate(const bf_evaluator *e, const bf_kernel_node *node, con
              node->kind == BF_EXPR_PRODUCT && sibling != NULL; sibling = sibling->next) {
             if (sibling != child) {
                 double *value = child_factor == scratch ? scratch + e->size : scratch;
-                fill(e, sibling, scratch + 2 * e->size, value);
+                bf_node_fill(e, sibling, scratch + 2 * e->size, value);
                 bf_tile_weigh(e, child_factor, value);
                 child_factor = value;
             }
         }
-        differentiate(e, child, child_factor, scratch + 2 * e->size);
+        bf_node_differentiate(e, child, child_factor, scratch + 2 * e->size);
     }
 }
 
+/* Without a slope column, all three are the values. */
+static bf_jet evaluate(bf_evaluator *e, bf_matrix a, bf_matrix b, bool paired) {
+    take_pairs(e, a, b, paired);
+    if (e->slope_column == SIZE_MAX) {
+        bf_node_fill(e, e->root, e->tiles + e->size, e->tiles);
+        return (bf_jet){e->tiles, e->tiles, e->tiles};
+    }
+    bf_jet jet = bf_jet_at(e, e->tiles);
+    bf_node_slope(e, e->root, e->slope_column, e->tiles + BF_JET_TILES * e->size, jet);
+    return jet;
+}
+
 bf_matrix bf_kernel_tile(bf_evaluator *evaluator, bf_matrix a, bf_matrix b) {
-    take_pairs(evaluator, a, b, false);
-    fill(evaluator, evaluator->kernel->root, evaluator->tiles + evaluator->size, evaluator->tiles);
-    return (bf_matrix){evaluator->tiles, a.rows, b.rows, evaluator->rows};
+    double *tile = evaluate(evaluator, a, b, false).slope;
+    return (bf_matrix){tile, a.rows, b.rows, evaluator->rows};
 }
 
 void bf_kernel_tile_derivatives(bf_evaluator *evaluator, bf_matrix a, bf_matrix b, bool paired,
@@ -100,7 +115,7 @@ void bf_kernel_tile_derivatives(bf_evaluator *evaluator, bf_matrix a, bf_matrix 
     take_pairs(evaluator, a, b, paired);
     evaluator->sink = sink;
     evaluator->context = context;
-    differentiate(evaluator, evaluator->kernel->root, NULL, evaluator->tiles);
+    bf_node_differentiate(evaluator, evaluator->kernel->root, NULL, evaluator->tiles);
 }
 
 void bf_kernel_fill(bf_evaluator *evaluator, bf_matrix a, bf_matrix b, bf_matrix out) {
@@ -114,14 +129,28 @@ void bf_kernel_fill(bf_evaluator *evaluator, bf_matrix a, bf_matrix b, bf_matrix
     }
 }
 
-void bf_kernel_diagonal(bf_evaluator *evaluator, bf_matrix a, double *out) {
+static void fill_diagonal(bf_evaluator *evaluator, bf_matrix a, bool is_mixed, double *out) {
     for (size_t top = 0; top < a.rows; top += BF_TILE_ROWS) {
         bf_matrix some = bf_rows_of(a, top, bf_min(BF_TILE_ROWS, a.rows - top));
-        take_pairs(evaluator, some, some, true);
-        fill(evaluator, evaluator->kernel->root, evaluator->tiles + evaluator->size,
-             evaluator->tiles);
-        memcpy(out + top, evaluator->tiles, some.rows * sizeof(double));
+        bf_jet jet = evaluate(evaluator, some, some, true);
+        memcpy(out + top, is_mixed ? jet.mixed : jet.slope, some.rows * sizeof(double));
     }
+}
+
+void bf_kernel_diagonal(bf_evaluator *evaluator, bf_matrix a, double *out) {
+    fill_diagonal(evaluator, a, true, out);
+}
+
+void bf_kernel_diagonal_slope(bf_evaluator *evaluator, bf_matrix a, double *out) {
+    fill_diagonal(evaluator, a, false, out);
+}
+
+const bf_kernel_node *bf_kernel_summand(const bf_kernel *kernel, size_t index) {
+    const bf_kernel_node *node = kernel->summands > 1 ? kernel->root->first : kernel->root;
+    for (; index > 0; index--) {
+        node = node->next;
+    }
+    return node;
 }
 
 bf_status bf_kernel_check_domain(const bf_kernel *kernel, const bf_block *block, bf_error *error) {

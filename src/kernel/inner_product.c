@@ -75,3 +75,32 @@ void bf_fill_constant(const bf_evaluator *e, const bf_kernel_node *leaf, double 
     (void)scratch;
     bf_tile_set(e, bf_leaf_variance(e, leaf), out);
 }
+
+void bf_slope_linear(const bf_evaluator *e, const bf_kernel_node *leaf, size_t column,
+                     double *scratch, bf_jet out) {
+    size_t d = bf_leaf_find_column(leaf, column);
+    const double *a = bf_at(e->a, 0, column);
+    bf_fill_linear(e, leaf, scratch, out.value);
+    bf_tile_set(e, weight_of(e, leaf, d), out.mixed);
+    for (size_t k = 0; k < e->size; k++) {
+        out.slope[k] = out.mixed[k] * (a[k % e->rows] - bf_leaf_value(e, leaf, CENTER, d));
+    }
+}
+
+void bf_slope_features(const bf_evaluator *e, const bf_kernel_node *leaf, size_t column,
+                       double *scratch, bf_jet out) {
+    double values[BF_TILE_ROWS];
+    double slopes[BF_TILE_ROWS];
+    bf_matrix padded_a = bf_rows_of(e->a, 0, e->rows);
+    bf_span span = bf_span_of(e, values, slopes);
+    bf_span both = bf_span_of(e, slopes, slopes);
+    bf_fill_features(e, leaf, scratch, out.value);
+    for (size_t t = 1; t < leaf->basis->term_count; t++) {
+        bf_term_values(leaf->basis, t, NULL, padded_a, (bf_dd_row){values, slopes});
+        bf_term_slopes(leaf->basis, t, NULL, e->paired ? padded_a : e->b, column, slopes);
+        e->simd->add_products(&span, 0, bf_leaf_variance(e, leaf), true, out.slope);
+        if (e->paired) {
+            e->simd->add_products(&both, 0, bf_leaf_variance(e, leaf), true, out.mixed);
+        }
+    }
+}

@@ -18,10 +18,17 @@ typedef enum {
     BF_PARAMETER_ALPHA,
     BF_PARAMETER_PERIOD,
     BF_PARAMETER_SMOOTHNESS, /* periodic's length, which has no unit */
-    BF_PARAMETER_CENTER,     /* the only one that may be negative */
+    BF_PARAMETER_CENTER,
+    BF_PARAMETER_PLACE, /* of a change */
+    BF_PARAMETER_WIDTH,
     BF_PARAMETER_UNIT,       /* linear's length */
     BF_PARAMETER_CORRELATION /* in [0, 1) */
 } bf_parameter_kind;
+
+/* Whether it is a position along a column, and so may be negative. */
+static inline bool bf_is_position(bf_parameter_kind kind) {
+    return kind == BF_PARAMETER_CENTER || kind == BF_PARAMETER_PLACE;
+}
 
 typedef struct bf_kernel_node bf_kernel_node;
 
@@ -44,8 +51,8 @@ typedef struct {
 } bf_slot;
 
 struct bf_kernel_node {
-    bf_expr_kind kind; /* a sum, a product, or a call for a leaf */
-    bf_kernel_node *first;
+    bf_expr_kind kind;     /* a sum, a product, or a call for a leaf */
+    bf_kernel_node *first; /* child; of the leaves, only a change has children */
     bf_kernel_node *next;
     /* The rest is for leaves. */
     const struct bf_kernel_type *type;
@@ -100,6 +107,45 @@ double bf_parameter_scale(const bf_parameter *parameter, const bf_extent *extent
 void bf_kernel_print(const bf_kernel *kernel, const double *values, int digits, const char *plus,
                      bf_text *text);
 
+typedef enum {
+    BF_PRINT_FIXED,
+    BF_PRINT_STARTS, /* free values as starts, and no sds that are fixed at 1 */
+    BF_PRINT_SHAPE   /* no values */
+} bf_print_style;
+
+typedef struct {
+    const bf_kernel *kernel;
+    const double *values;
+    int digits;
+    bf_print_style style;
+    bf_text *text;
+    const bf_kernel_node *replaced; /* may be NULL */
+    const char *replacement;
+} bf_kernel_printer;
+
+void bf_kernel_print_node(const bf_kernel_printer *p, const bf_kernel_node *node, const char *plus);
+
+/* A term of the outermost sum. */
+const bf_kernel_node *bf_kernel_summand(const bf_kernel *kernel, size_t index);
+
+/* The name of a leaf's type; "" for a sum or a product. */
+const char *bf_node_name(const bf_kernel_node *node);
+
+/* Kinds of leaf. A cycle has a period; a stationary one has lengths and a profile. */
+bool bf_node_is_cycle(const bf_kernel_node *node);
+bool bf_node_is_stationary(const bf_kernel_node *node);
+bool bf_node_is_linear(const bf_kernel_node *node);
+bool bf_node_is_change(const bf_kernel_node *node);
+
+/* The node, or the first one within it, that passes the test; NULL if none does. */
+const bf_kernel_node *bf_node_find(const bf_kernel_node *node,
+                                   bool (*test)(const bf_kernel_node *));
+
+bool bf_node_has_column(const bf_kernel_node *node, size_t column);
+
+/* A leaf that has no derivative by the column; NULL if there is none. */
+const bf_kernel_node *bf_kernel_rough_leaf(const bf_kernel *kernel, size_t column);
+
 /* Fails where a row is outside the domain of a `features` basis. */
 bf_status bf_kernel_check_domain(const bf_kernel *kernel, const bf_block *block, bf_error *error);
 
@@ -110,14 +156,19 @@ bool bf_kernel_has_callback(const bf_kernel *kernel);
 
 /* ---- Evaluation. Points are padded, and parts of them start at multiples of BF_PAD. ---- */
 
-/* Receives the derivative of a tile by the log of a free parameter (by a center itself, and by the
- * logit of a correlation). One parameter's derivative may come in several parts, to be summed. */
+/* Receives the derivative of a tile by the log of a free parameter (by a position itself, and by
+ * the logit of a correlation). One parameter's derivative may come in several parts, to be summed.
+ */
 typedef void (*bf_derivative_sink)(void *context, size_t parameter, const double *tile);
 
 /* One thread's means of evaluating a kernel. */
 typedef struct {
     const bf_kernel *kernel;
     const double *values;
+    const bf_kernel_node *root; /* the whole kernel, unless it is set to a part */
+    /* SIZE_MAX, unless it is set to an input. A tile is then the derivative by that input of the
+     * second point, and a diagonal by that of both. */
+    size_t slope_column;
     const bf_simd_loops *simd;
     double *tiles;
     double *points; /* room for two, for callbacks */
@@ -144,5 +195,8 @@ void bf_kernel_tile_derivatives(bf_evaluator *evaluator, bf_matrix a, bf_matrix 
 /* K(a, b) and the diagonal of K(a, a), for any number of points. */
 void bf_kernel_fill(bf_evaluator *evaluator, bf_matrix a, bf_matrix b, bf_matrix out);
 void bf_kernel_diagonal(bf_evaluator *evaluator, bf_matrix a, double *out);
+
+/* With a slope column: the diagonal's derivative by one of the two points. */
+void bf_kernel_diagonal_slope(bf_evaluator *evaluator, bf_matrix a, double *out);
 
 #endif

@@ -5,14 +5,14 @@
 
 bf_measure bf_parameter_measure(const bf_kernel *kernel, const bf_parameter *parameter) {
     bf_parameter_kind kind = parameter->kind;
-    if (kind != BF_PARAMETER_LENGTH && kind != BF_PARAMETER_PERIOD && kind != BF_PARAMETER_CENTER &&
-        kind != BF_PARAMETER_UNIT) {
+    if (kind != BF_PARAMETER_LENGTH && kind != BF_PARAMETER_PERIOD && !bf_is_position(kind) &&
+        kind != BF_PARAMETER_WIDTH && kind != BF_PARAMETER_UNIT) {
         return BF_MEASURE_NUMBER;
     }
     bool is_shared = parameter->column == SIZE_MAX;
-    return bf_measure_along(
-        kernel->inputs, is_shared ? parameter->leaf->columns : &parameter->column,
-        is_shared ? parameter->leaf->column_count : 1, kind == BF_PARAMETER_CENTER);
+    return bf_measure_along(kernel->inputs,
+                            is_shared ? parameter->leaf->columns : &parameter->column,
+                            is_shared ? parameter->leaf->column_count : 1, bf_is_position(kind));
 }
 
 /* An sd or a correlation may be fixed at 0, but its log cannot be optimised from there. A bound of
@@ -24,7 +24,7 @@ static bf_status read_number(const bf_kernel *kernel, const bf_expr *node, bf_pa
     bool may_be_zero =
         (is_correlation && is_bound) ||
         (!parameter->is_free && (is_correlation || parameter->kind == BF_PARAMETER_SD));
-    bool is_positive = parameter->kind != BF_PARAMETER_CENTER &&
+    bool is_positive = !bf_is_position(parameter->kind) &&
                        !(may_be_zero && node->kind == BF_EXPR_NUMBER && node->number == 0);
     BF_TRY(bf_expr_value(node, parameter->key, is_positive, bf_parameter_measure(kernel, parameter),
                          value, error));
@@ -61,8 +61,8 @@ static bf_status read_value(const bf_kernel *kernel, const bf_expr *node, bf_par
     if (strcmp(node->name, "bounded") == 0 && count == 3) {
         return read_bounded(kernel, node, parameter, error);
     }
-    if (strcmp(node->name, "lognormal") == 0 && count == 2 &&
-        parameter->kind != BF_PARAMETER_CENTER && parameter->kind != BF_PARAMETER_CORRELATION) {
+    if (strcmp(node->name, "lognormal") == 0 && count == 2 && !bf_is_position(parameter->kind) &&
+        parameter->kind != BF_PARAMETER_CORRELATION) {
         BF_TRY(read_number(kernel, node->first, parameter, &parameter->value, error));
         return bf_expr_value(node->first->next, "log_sd", true, BF_MEASURE_NUMBER,
                              &parameter->log_sd, error);
@@ -164,7 +164,7 @@ bf_status bf_leaf_read_parameters(bf_kernel *kernel, bf_kernel_node *leaf, const
     const char *keys[BF_LENGTH(leaf->slots) + 2] = {"sd"};
     for (size_t s = 0; s < type->slot_count; s++) {
         keys[1 + s] = type->slots[s].key;
-        keys[2 + s] = "isotropic";
+        keys[2 + s] = type->operands != BF_TAKES_KERNELS ? "isotropic" : NULL;
     }
     BF_TRY(bf_call_check_keys(leaf->source, keys, error));
     for (size_t s = 0; s <= type->slot_count; s++) {

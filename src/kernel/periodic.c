@@ -2,6 +2,8 @@
  * cosine:   sd^2 product cos(2 pi delta / period). */
 #include "kernel/types.h"
 
+#include <math.h>
+
 enum {
     PERIOD = 1,
     LENGTH = 2
@@ -92,4 +94,28 @@ void bf_differentiate_cosine(const bf_evaluator *e, const bf_kernel_node *leaf,
     }
     bf_fill_cosine(e, leaf, scratch, out);
     bf_tile_weigh(e, factor, out);
+}
+
+void bf_slope_periodic(const bf_evaluator *e, const bf_kernel_node *leaf, size_t column,
+                       double *scratch, bf_jet out) {
+    size_t d = bf_leaf_find_column(leaf, column);
+    double rate = M_PI / bf_leaf_value(e, leaf, PERIOD, d);
+    bf_fill_periodic(e, leaf, scratch, out.value);
+    wave w = wave_along(e, leaf, d, 1, scratch);
+    e->simd->multiply(e->size, weight_of(e, leaf, d) * rate, w.sine, w.cosine, out.slope);
+    bf_tile_weigh(e, out.value, out.slope);
+    e->simd->add_scaled(e->size, weight_of(e, leaf, d) * rate * rate, out.value, out.mixed);
+}
+
+void bf_slope_cosine(const bf_evaluator *e, const bf_kernel_node *leaf, size_t column,
+                     double *scratch, bf_jet out) {
+    double rate = 2 * M_PI / bf_leaf_value(e, leaf, PERIOD, bf_leaf_find_column(leaf, column));
+    bf_tile_set(e, bf_leaf_variance(e, leaf), out.value);
+    bf_tile_set(e, bf_leaf_variance(e, leaf) * rate, out.slope);
+    for (size_t d = 0; d < leaf->column_count; d++) {
+        wave w = wave_along(e, leaf, d, 2, scratch);
+        bf_tile_weigh(e, w.cosine, out.value);
+        bf_tile_weigh(e, leaf->columns[d] == column ? w.sine : w.cosine, out.slope);
+    }
+    e->simd->add_scaled(e->size, rate * rate, out.value, out.mixed);
 }

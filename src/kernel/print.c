@@ -1,31 +1,49 @@
 /* Writes a kernel as an expression that builds it again. */
 #include "kernel/types.h"
 
-typedef struct {
-    const bf_kernel *kernel;
-    const double *values;
-    int digits;
-    bf_text *text;
-} printer;
-
 /* A correlation is not rounded up to 1, which is not allowed. */
-static void print_value(const printer *p, size_t index) {
+static void print_value(const bf_kernel_printer *p, size_t index) {
     const bf_parameter *parameter = &p->kernel->parameters[index];
     bool is_near_one = parameter->kind == BF_PARAMETER_CORRELATION && p->values[index] > 0.999;
+    bool is_place = parameter->kind == BF_PARAMETER_PLACE;
+    int digits = is_near_one ? 10 : p->digits + (is_place ? 2 : 0);
     bf_expr_add_value(p->text, p->values[index], bf_parameter_measure(p->kernel, parameter),
-                      is_near_one && p->digits != BF_EXACT_DIGITS ? 10 : p->digits);
+                      p->digits != BF_EXACT_DIGITS ? digits : p->digits);
 }
 
-static void print_leaf(const printer *p, const bf_kernel_node *leaf) {
+static bool is_printed(const bf_kernel_printer *p, const bf_kernel_node *leaf, size_t slot) {
+    size_t first = leaf->slots[slot].first;
+    bool is_free = p->kernel->parameters[first].is_free;
+    if (p->style == BF_PRINT_SHAPE) {
+        return false;
+    }
+    bool may_go_unsaid = slot == 0 && (p->style == BF_PRINT_STARTS || leaf->first != NULL);
+    return !may_go_unsaid || is_free || p->values[first] != 1;
+}
+
+static void print_leaf(const bf_kernel_printer *p, const bf_kernel_node *leaf) {
     const char *name = leaf->callback != NULL ? leaf->callback->name : leaf->type->name;
+    if (p->style == BF_PRINT_SHAPE && leaf->type->operands == BF_TAKES_NOTHING) {
+        bf_text_add(p->text, "%s", name);
+        return;
+    }
     bf_expr_open_call(p->text, name, p->kernel->inputs, leaf->columns, leaf->column_count);
     if (leaf->basis != NULL) {
         bf_text_add(p->text, "%s", leaf->basis->text);
     }
+    for (const bf_kernel_node *side = leaf->first; side != NULL; side = side->next) {
+        bf_text_add(p->text, ", ");
+        bf_kernel_print_node(p, side, " + ");
+    }
     for (size_t s = 0; s <= leaf->type->slot_count; s++) {
         bf_slot slot = leaf->slots[s];
+        const bf_parameter *first = &p->kernel->parameters[slot.first];
         bool is_first = s == 0 && leaf->type->operands == BF_TAKES_NOTHING;
-        bf_text_add(p->text, "%s%s=", is_first ? "" : ", ", p->kernel->parameters[slot.first].key);
+        if (!is_printed(p, leaf, s)) {
+            continue;
+        }
+        bf_text_add(p->text, "%s%s%s", is_first ? "" : ", ", first->key,
+                    p->style == BF_PRINT_STARTS && first->is_free ? "~" : "=");
         for (size_t k = slot.first; k < slot.first + slot.count; k++) {
             bf_text_add(p->text, "%s", k > slot.first ? ", " : slot.count > 1 ? "[" : "");
             print_value(p, k);
@@ -35,9 +53,15 @@ static void print_leaf(const printer *p, const bf_kernel_node *leaf) {
     bf_text_add(p->text, ")");
 }
 
-static void print_node(const printer *p, const bf_kernel_node *node, const char *plus) {
+void bf_kernel_print_node(const bf_kernel_printer *p, const bf_kernel_node *node,
+                          const char *plus) {
+    if (node == p->replaced) {
+        bf_text_add(p->text, "%s", p->replacement);
+        return;
+    }
     if (node->kind == BF_EXPR_CALL) {
         print_leaf(p, node);
+        return;
     }
     for (const bf_kernel_node *child = node->first; child != NULL; child = child->next) {
         bool is_grouped = child->kind >= node->kind;
@@ -45,12 +69,14 @@ static void print_node(const printer *p, const bf_kernel_node *node, const char 
             bf_text_add(p->text, "%s", node->kind == BF_EXPR_SUM ? plus : " * ");
         }
         bf_text_add(p->text, "%s", is_grouped ? "(" : "");
-        print_node(p, child, " + ");
+        bf_kernel_print_node(p, child, " + ");
         bf_text_add(p->text, "%s", is_grouped ? ")" : "");
     }
 }
 
 void bf_kernel_print(const bf_kernel *kernel, const double *values, int digits, const char *plus,
                      bf_text *text) {
-    print_node(&(printer){kernel, values, digits, text}, kernel->root, plus);
+    bf_kernel_print_node(
+        &(bf_kernel_printer){kernel, values, digits, BF_PRINT_FIXED, text, NULL, NULL},
+        kernel->root, plus);
 }

@@ -52,3 +52,20 @@ void bf_differentiate_stationary(const bf_evaluator *e, const bf_kernel_node *le
         }
     }
 }
+
+void bf_slope_stationary(const bf_evaluator *e, const bf_kernel_node *leaf, size_t column,
+                         double *scratch, bf_jet out) {
+    size_t d = bf_leaf_find_column(leaf, column);
+    double length = bf_leaf_value(e, leaf, LENGTH, d);
+    bf_span span = bf_leaf_span(e, leaf, d);
+    squared_distances(e, leaf, scratch);
+    apply_profile(e, leaf, scratch, out.value, out.mixed);
+    for (size_t k = 0; k < e->size; k++) {
+        out.mixed[k] /= length * length;
+    }
+    for (size_t j = 0; !e->paired && j < span.columns; j++) {
+        for (size_t i = 0; i < span.rows; i++) {
+            out.slope[i + j * span.rows] = out.mixed[i + j * span.rows] * (span.a[i] - span.b[j]);
+        }
+    }
+}

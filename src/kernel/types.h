@@ -1,4 +1,4 @@
-/* The kinds of leaf. A new one needs a row in the table in types.c and its two functions. */
+/* The kinds of leaf. A new one needs a row in the table in types.c and its functions. */
 #ifndef BF_KERNEL_TYPES_H
 #define BF_KERNEL_TYPES_H
 
@@ -6,13 +6,23 @@
 
 /* The scratch tiles that a leaf may use. */
 enum {
-    BF_LEAF_TILES = 6
+    BF_LEAF_TILES = 6,
+    BF_JET_TILES = 3
 };
+
+/* Tiles in a row: the kernel, its derivative by an input of the second point, and on a diagonal
+ * its derivative by that input of both. */
+typedef struct {
+    double *value;
+    double *slope;
+    double *mixed;
+} bf_jet;
 
 typedef enum {
     BF_TAKES_COLUMNS,
     BF_TAKES_CATEGORIES, /* or numbers, as labels */
     BF_TAKES_BASIS,
+    BF_TAKES_KERNELS, /* a column, and then two kernels */
     BF_TAKES_NOTHING
 } bf_kernel_operands;
 
@@ -31,6 +41,9 @@ typedef struct bf_kernel_type {
      * by its own parameters. NULL if it has none. */
     void (*differentiate)(const bf_evaluator *e, const bf_kernel_node *leaf, const double *factor,
                           double *scratch, double *out);
+    /* Fills a zeroed jet, for a column that the leaf has. NULL if there is no derivative. */
+    void (*slope)(const bf_evaluator *e, const bf_kernel_node *leaf, size_t column, double *scratch,
+                  bf_jet out);
 } bf_kernel_type;
 
 /* NULL past the last. */
@@ -83,6 +96,26 @@ static inline void bf_tile_set(const bf_evaluator *e, double value, double *tile
     }
 }
 
+static inline bf_jet bf_jet_at(const bf_evaluator *e, double *tiles) {
+    return (bf_jet){tiles, tiles + e->size, tiles + 2 * e->size};
+}
+
+void bf_jet_zero(const bf_evaluator *e, bf_jet jet);
+void bf_jet_multiply(const bf_evaluator *e, bf_jet factor, bf_jet jet);
+
+/* The leaf's column count if it lacks the column. */
+size_t bf_leaf_find_column(const bf_kernel_node *leaf, size_t column);
+
+/* The same operations on any node, for a leaf that has children. */
+void bf_node_fill(const bf_evaluator *e, const bf_kernel_node *node, double *scratch, double *out);
+void bf_node_differentiate(const bf_evaluator *e, const bf_kernel_node *node, const double *factor,
+                           double *scratch);
+void bf_node_slope(const bf_evaluator *e, const bf_kernel_node *node, size_t column,
+                   double *scratch, bf_jet out);
+
+#define BF_DECLARE_SLOPE(name)                                                                     \
+    void bf_slope_##name(const bf_evaluator *e, const bf_kernel_node *leaf, size_t column,         \
+                         double *scratch, bf_jet out)
 #define BF_DECLARE_FILL(name)                                                                      \
     void bf_fill_##name(const bf_evaluator *e, const bf_kernel_node *leaf, double *scratch,        \
                         double *out)
@@ -97,11 +130,19 @@ BF_DECLARE_FILL(linear);
 BF_DECLARE_FILL(features);
 BF_DECLARE_FILL(constant);
 BF_DECLARE_FILL(category);
+BF_DECLARE_FILL(change);
 BF_DECLARE_FILL(callback);
 BF_DECLARE_DIFFERENTIATE(stationary);
 BF_DECLARE_DIFFERENTIATE(periodic);
 BF_DECLARE_DIFFERENTIATE(cosine);
 BF_DECLARE_DIFFERENTIATE(linear);
 BF_DECLARE_DIFFERENTIATE(category);
+BF_DECLARE_DIFFERENTIATE(change);
+BF_DECLARE_SLOPE(stationary);
+BF_DECLARE_SLOPE(periodic);
+BF_DECLARE_SLOPE(cosine);
+BF_DECLARE_SLOPE(linear);
+BF_DECLARE_SLOPE(features);
+BF_DECLARE_SLOPE(change);
 
 #endif

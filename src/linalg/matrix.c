@@ -96,3 +96,10 @@ void bf_quadratic_form(double scale, bf_matrix symmetric, bf_matrix b, bf_matrix
     bf_multiply(scale, b, BF_TRANSPOSED, work, BF_PLAIN, 0, result);
     bf_multiply(scale, work, BF_TRANSPOSED, b, BF_PLAIN, 1, result);
 }
+
+void bf_solve_lower_from_right(bf_matrix lower, bf_matrix b) {
+    if (b.rows > 0 && b.columns > 0) {
+        dtrsm_("R", "L", "T", "N", INT(b.rows), INT(b.columns), &(double){1}, lower.data,
+               STRIDE(lower), b.data, STRIDE(b), 1, 1, 1, 1);
+    }
+}

@@ -220,6 +220,10 @@ static bf_status add_block(void *context, const bf_block *block, size_t worker, 
         choose_centers(a, block, p->recent.centers);
     }
     p->recent.hash += bf_target_hash(block);
+    if (block->plain_target != NULL) {
+        p->recent.log_target +=
+            bf_simd()->dot(block->inputs.rows, block->values[BF_COUNT], block->values[BF_TARGET]);
+    }
     if (block->inputs.columns == 1 && a->basis->inputs->items->type != BF_COLUMN_CATEGORY) {
         bf_tail_add(&p->recent.tail, block->inputs.rows, block->inputs.data);
     }

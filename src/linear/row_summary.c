@@ -131,6 +131,7 @@ bf_status bf_row_summary_merge(const bf_basis *basis, const bf_row_summary *part
     summary->log_noise += part->log_noise;
     summary->target = bf_moments_merge(summary->target, part->target);
     summary->hash += part->hash;
+    summary->log_target += part->log_target;
     bf_tail_add(&summary->tail, part->tail.count, part->tail.values);
     return status;
 }

@@ -14,8 +14,9 @@ typedef struct {
     bf_precise gram;
     /* Only then, the same with counts alone: priors must not depend on which rows are precise. */
     bf_precise counted;
-    double *centers;  /* by factor, then the target's: their means, where they can be centred */
-    double log_noise; /* the sum over rows of log noise sd, where there is a noise column */
+    double *centers;   /* by factor, then the target's: their means, where they can be centred */
+    double log_noise;  /* the sum over rows of log noise sd, where there is a noise column */
+    double log_target; /* under --log-target, the sum of those logs */
     bf_moments target;
     uint64_t hash; /* of the target */
     bf_tail tail;  /* of the input, if there is only one */

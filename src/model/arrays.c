@@ -1,5 +1,5 @@
 /* Fitting and predicting with plain arrays instead of tables. */
-#include "model/predictor.h"
+#include "model/forecast.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -84,7 +84,7 @@ struct bf_workspace {
     size_t *columns; /* of x, by input */
     double *inputs;
     bf_block point;
-    bf_predictor predictor;
+    bf_forecast forecast;
 };
 
 void bf_workspace_free(bf_workspace *workspace) {
@@ -102,7 +102,7 @@ static bf_status make_workspace(bf_call *call, const bf_model *model, size_t wid
     BF_TRY(find_columns(call, model, width, &workspace->columns));
     BF_TRY(BF_NEW(arena, workspace->inputs, model->roles.inputs.count, call->error));
     BF_TRY(bf_block_new(1, model->roles.inputs.count, arena, &workspace->point, call->error));
-    BF_TRY(bf_predictor_new(model, request, arena, &workspace->predictor, call->error));
+    BF_TRY(bf_forecast_new(model, request, arena, &workspace->forecast, call->error));
     workspace->point.inputs.rows = 1;
     workspace->point.places[0] = 1;
     workspace->arena = *arena;
@@ -126,7 +126,7 @@ static void set_if_wanted(double *output, double value) {
 
 static bf_status take_point(bf_workspace *workspace, const double *x, bool *is_complete,
                             bf_error *error) {
-    const bf_model *model = workspace->predictor.model;
+    const bf_model *model = workspace->forecast.model;
     bf_block *point = &workspace->point;
     *is_complete = true;
     for (size_t d = 0; d < point->inputs.columns; d++) {
@@ -153,19 +153,20 @@ static bf_status take_point(bf_workspace *workspace, const double *x, bool *is_c
 bf_status bf_predict_point(bf_workspace *workspace, const double *x, double *mean, double *sd,
                            double *latent_sd, bf_error *error) {
     BF_TRY(BF_REQUIRE(workspace != NULL && x != NULL, error));
-    bf_predictor *p = &workspace->predictor;
+    bf_forecast *f = &workspace->forecast;
     bool is_complete = false;
     BF_TRY(take_point(workspace, x, &is_complete, error));
     if (is_complete) {
-        p->wants_spread = sd != NULL || latent_sd != NULL;
+        f->predictor.wants_spread = sd != NULL || latent_sd != NULL || f->is_log;
         bf_runtime before = bf_runtime_enter(NULL);
-        bf_status status = bf_predictor_run(p, &workspace->point, false, error);
+        bf_status status = bf_forecast_run(f, &workspace->point, BF_WHOLE_VIEW, false, error);
         bf_runtime_leave(before);
         BF_TRY(status);
     }
-    double sd_per_scale = is_complete ? bf_student_sd(p->degrees) : NAN;
-    set_if_wanted(mean, is_complete ? p->mean[0] : NAN);
-    set_if_wanted(sd, sd_per_scale * bf_predictor_noisy_scale(p, &workspace->point, 0));
-    set_if_wanted(latent_sd, sd_per_scale * sqrt(p->variance[0]));
+    bf_mixture noisy = bf_forecast_at(f, 0, false);
+    bf_mixture latent = bf_forecast_at(f, 0, true);
+    set_if_wanted(mean, is_complete ? bf_mixture_mean(&noisy) : NAN);
+    set_if_wanted(sd, is_complete ? bf_mixture_sd(&noisy) : NAN);
+    set_if_wanted(latent_sd, is_complete ? bf_mixture_sd(&latent) : NAN);
     return BF_OK;
 }

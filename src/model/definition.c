@@ -10,6 +10,10 @@ static bool is_chosen(const bf_options *definition, const char *name) {
     return !bf_option_is(definition, name, "auto");
 }
 
+bool bf_definition_chooses_kernel(const bf_options *definition) {
+    return !is_chosen(definition, "kernel") || bf_option_is(definition, "kernel", "search");
+}
+
 bf_status bf_definition_check(const bf_options *definition, bf_error *error) {
     const bf_options *d = definition;
     bool is_flat = bf_option_is(d, "prior", "flat");
@@ -23,6 +27,13 @@ bf_status bf_definition_check(const bf_options *definition, bf_error *error) {
         {!is_gp(d) && is_chosen(d, "kernel"), "--kernel is for GPs, not for --model linear"},
         {!is_gp(d) && is_chosen(d, "hyper"), "--hyper is for GPs, not for --model linear"},
         {!is_gp(d) && is_chosen(d, "solver"), "--solver is for GPs, not for --model linear"},
+        {!is_gp(d) && bf_option_is(d, "noise", "varying"),
+         "--noise varying is for GPs, not for --model linear"},
+        {bf_option_given(d, "time_limit") && !bf_option_is(d, "kernel", "search"),
+         "--time-limit goes with --kernel search"},
+        {bf_option_given(d, "candidates") && !bf_option_is(d, "kernel", "search"),
+         "--candidates goes with --kernel search"},
+        {bf_option_number(d, "candidates") == 0, "--candidates must be at least 1"},
         {is_gp(d) && !bf_option_is(d, "estimate", "bayes"),
          "--estimate is for linear models: add --model linear, or for a GP see --hyper"},
         {is_gp(d) && bf_option_is(d, "prior", "ard"),
@@ -49,7 +60,7 @@ bf_status bf_definition_check(const bf_options *definition, bf_error *error) {
 static bf_status parse_kernel(const bf_options *definition, const char *fallback, bf_arena *arena,
                               bf_expr **kernel, bf_error *error) {
     const char *text =
-        is_chosen(definition, "kernel") ? bf_option_text(definition, "kernel") : fallback;
+        bf_definition_chooses_kernel(definition) ? fallback : bf_option_text(definition, "kernel");
     return bf_expr_parse(text, "--kernel", arena, kernel, error);
 }
 

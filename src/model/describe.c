@@ -10,7 +10,7 @@ enum {
     MOST_LISTED = 30
 };
 
-static void start_line(bf_summary *summary, const char *label) {
+void bf_summary_start_line(bf_summary *summary, const char *label) {
     bf_summary_add_padded(summary, label, LABEL_WIDTH);
 }
 
@@ -37,7 +37,7 @@ static bool start_item(bf_text *text, size_t i, size_t count) {
 
 static void describe_inputs(const bf_inputs *inputs, bf_summary *summary) {
     bf_text *text = &summary->text;
-    start_line(summary, "Inputs");
+    bf_summary_start_line(summary, "Inputs");
     for (size_t d = 0; start_item(text, d, inputs->count); d++) {
         const bf_input *input = &inputs->items[d];
         bf_text_add(text, "%s%s", input->name, input->type == BF_COLUMN_DATE ? " (date)" : "");
@@ -53,14 +53,14 @@ static void describe_omissions(const bf_model *model, bf_summary *summary) {
     const bf_roles *roles = &model->roles;
     bf_text *text = &summary->text;
     if (roles->left_out.count > 0) {
-        start_line(summary, "Left out");
+        bf_summary_start_line(summary, "Left out");
         for (size_t i = 0; start_item(text, i, roles->left_out.count); i++) {
             bf_text_add(text, "%s (%s)", roles->left_out.items[i], roles->reasons.items[i]);
         }
         bf_text_add(text, "\n");
     }
     if (model->skipped > 0) {
-        start_line(summary, "Missing cells");
+        bf_summary_start_line(summary, "Missing cells");
         bf_text_add_missing(text, roles, model->missing);
         bf_text_add(text, "\n");
     }
@@ -95,8 +95,10 @@ static void describe_data(const bf_model *model, bf_summary *summary) {
     bf_text_add(text, "\n\n");
     for (bf_role role = BF_TARGET; role < BF_ROLE_COUNT; role++) {
         if (model->roles.columns[role] != NULL) {
-            start_line(summary, LABELS[role]);
-            bf_text_add(text, "%s\n", model->roles.columns[role]);
+            bf_summary_start_line(summary, LABELS[role]);
+            bool is_log = role == BF_TARGET && bf_option_flag(model->definition, "log_target");
+            bf_text_add(text, "%s%s\n", model->roles.columns[role],
+                        is_log ? ", modelled by its log" : "");
         }
     }
     describe_inputs(&model->roles.inputs, summary);
@@ -109,7 +111,7 @@ static void describe_bumps(const bf_basis *basis, bf_summary *summary) {
         const bf_factor *factor = &basis->factors[f];
         if (factor->kind == BF_FACTOR_BUMP && factor->family != family) {
             family = factor->family;
-            start_line(summary, "Bandwidth");
+            bf_summary_start_line(summary, "Bandwidth");
             bf_expr_add_point(&summary->text, basis->inputs, factor->columns, factor->dimensions,
                               factor->bandwidth, false, DIGITS);
             bf_text_add(&summary->text, "\n");
@@ -126,7 +128,7 @@ static void describe_prior(const bf_model *model, bf_summary *summary) {
     if (model->gp != NULL || request.estimate == BF_ESTIMATE_MLE) {
         return;
     }
-    start_line(summary, "Prior");
+    bf_summary_start_line(summary, "Prior");
     if (isnan(request.prior.sd)) {
         bf_text_add(&summary->text, "%s\n", WORDS[request.prior.kind]);
     } else {
@@ -136,7 +138,7 @@ static void describe_prior(const bf_model *model, bf_summary *summary) {
 
 static void describe_number(bf_summary *summary, const char *label, double value, int digits) {
     if (isfinite(value)) {
-        start_line(summary, label);
+        bf_summary_start_line(summary, label);
         bf_text_add(&summary->text, "%s\n", bf_digits_of(value, digits).text);
     }
 }
@@ -144,31 +146,32 @@ static void describe_number(bf_summary *summary, const char *label, double value
 static void describe_fit(const bf_model *model, bf_summary *summary) {
     const bf_posterior *posterior = &model->posterior;
     bf_text *text = &summary->text;
+    double evidence = bf_in_target_units(model, posterior->log_evidence);
     if (model->gp != NULL) {
-        start_line(summary, "Kernel");
-        bf_kernel_print(&model->gp->kernel, model->gp->problem.values, DIGITS, "\n              + ",
-                        text);
-        bf_text_add(text, "\n");
-        start_line(summary, "Solver");
-        bf_text_add(text, "exact\n");
+        bf_describe_gp(model, summary);
     }
-    start_line(summary, "Noise sd");
-    bf_text_add(text, "%s%s\n", bf_summary_digits(posterior->noise_sd, DIGITS).text,
-                bf_option_given(model->definition, "noise") ? " (fixed)" : "");
+    bf_summary_start_line(summary, "Noise sd");
+    if (model->gp != NULL && bf_option_is(model->definition, "noise", "varying")) {
+        bf_describe_varying_noise(model, summary);
+    } else {
+        bf_text_add(text, "%s%s\n", bf_summary_digits(posterior->noise_sd, DIGITS).text,
+                    bf_option_given(model->definition, "noise") ? " (fixed)" : "");
+    }
     describe_number(summary, "Residual sd", posterior->residual_sd, DIGITS);
     if (isfinite(posterior->degrees) && !bf_model_plugs_in(model)) {
-        start_line(summary, "Intervals");
+        bf_summary_start_line(summary, "Intervals");
         bf_text_add(text, "Student-t, %s degrees of freedom\n",
                     bf_digits_of(posterior->degrees, 3).text);
     }
     describe_number(summary, "Ridge", posterior->ridge, DIGITS);
     describe_number(summary, "R squared", posterior->r_squared, 6);
-    describe_number(summary, "Log likelihood", posterior->log_likelihood, 8);
-    if (isfinite(posterior->log_evidence)) {
-        start_line(summary, "Log evidence");
-        bf_text_add(text, "%s", bf_digits_of(posterior->log_evidence, 8).text);
+    describe_number(summary, "Log likelihood", bf_in_target_units(model, posterior->log_likelihood),
+                    8);
+    if (isfinite(evidence)) {
+        bf_summary_start_line(summary, "Log evidence");
+        bf_text_add(text, "%s", bf_digits_of(evidence, 8).text);
         double integrated = bf_model_integrated_evidence(model);
-        if (integrated != posterior->log_evidence) {
+        if (integrated != evidence) {
             bf_text_add(text, " (%.2f with hyperparameters integrated out)", integrated);
         }
         bf_text_add(text, "\n");
@@ -224,4 +227,7 @@ void bf_describe_model(const bf_model *model, bf_summary *summary) {
     describe_fit(model, summary);
     describe_coefficients(model, summary);
     describe_units(&model->resolved.basis, summary);
+    if (model->gp != NULL) {
+        bf_describe_gp_tables(model, summary);
+    }
 }

@@ -25,6 +25,8 @@ bf_status bf_fit_add_model(bf_call *call, const bf_model *part);
 /* Fits a linear model to its summary. */
 bf_status bf_fit_linear(bf_call *call);
 
+/* ---- fit_gp.c ---- */
+
 /* Fits a GP, whose summary is made, to its rows. With `earlier` it keeps that model's
  * hyperparameters, and otherwise estimates those that its definition leaves free. */
 bf_status bf_fit_gp(bf_call *call, const bf_block *rows, const bf_model *earlier);
@@ -35,5 +37,15 @@ bf_status bf_model_set_kernel(bf_model *model, const char *text, bf_error *error
 /* The GP's kernel, with every value exact. */
 bf_status bf_model_kernel_text(const bf_model *model, bf_arena *arena, const char **text,
                                bf_error *error);
+
+/* ---- members.c ---- */
+
+/* A member for each of the GP's nodes, without a posterior of its own yet. */
+bf_status bf_model_make_members(bf_model *model, bf_error *error);
+
+/* Makes and conditions them. With `earlier`, whose nodes they are, it updates their weights, and if
+ * it `extends` that model's rows, it extends its members' factors. */
+bf_status bf_fit_members(bf_call *call, const bf_trend *trend, const bf_model *earlier,
+                         bool extends);
 
 #endif

@@ -1,7 +1,6 @@
 /* What a model file holds; docs/model-file.md describes it. Each function here both writes and
  * reads. While writing, they must not change the model. */
-#include "model/archive.h"
-#include "model/fit.h"
+#include "model/format.h"
 
 #include "base/option_table.h"
 #include "common/names.h"
@@ -10,28 +9,15 @@
 #include <stdio.h>
 #include <string.h>
 
-static bool is_loading(const bf_archive *archive) {
-    return archive->is_reading && archive->status == BF_OK;
-}
-
-/* A step of loading that builds on what was read. Only lack of memory is not the file's fault. */
-static void rebuild(bf_archive *archive, bf_status status) {
-    if (status != BF_OK && status != BF_ERROR_MEMORY && archive->error != NULL) {
-        bf_set_message(archive->error, "the model is damaged: %s", archive->error->message);
-    }
-    bf_archive_record(archive,
-                      status == BF_OK || status == BF_ERROR_MEMORY ? status : BF_ERROR_FORMAT);
-}
-
 static void transfer_given_prior(bf_archive *archive, bf_options *definition) {
     const bf_given_prior *given = &definition->prior;
     bf_matrix mean = bf_matrix_of(given->mean, given->count, 1);
     bf_matrix covariance = bf_matrix_of(given->covariance, given->count, given->count);
     bf_archive_matrix(archive, "given_prior.mean", SIZE_MAX, 1, &mean);
     bf_archive_matrix(archive, "given_prior.covariance", mean.rows, mean.rows, &covariance);
-    if (is_loading(archive)) {
-        rebuild(archive, bf_options_set_prior(definition, mean.rows, mean.data, covariance.data,
-                                              archive->error));
+    if (bf_is_loading(archive)) {
+        bf_archive_rebuild(archive, bf_options_set_prior(definition, mean.rows, mean.data,
+                                                         covariance.data, archive->error));
     }
 }
 
@@ -47,7 +33,8 @@ static void transfer_option(bf_archive *archive, bf_options *definition, size_t 
     if (option->type == BF_TYPE_PRIOR && strcmp(value, "flat") != 0 && strcmp(value, "ard") != 0) {
         transfer_given_prior(archive, definition); /* never a path: loading opens no other file */
     } else if (archive->is_reading) {
-        rebuild(archive, bf_options_set(definition, option->name, value, archive->error));
+        bf_archive_rebuild(archive,
+                           bf_options_set(definition, option->name, value, archive->error));
     }
 }
 
@@ -57,7 +44,7 @@ static void transfer_input(bf_archive *archive, size_t index, bf_input *input) {
     snprintf(key, sizeof key, "input.%zu.type", index + 1);
     const char *type = input->type != BF_COLUMN_NUMBER ? bf_type_name(input->type) : NULL;
     bf_archive_text(archive, key, &type);
-    if (is_loading(archive) && type != NULL) {
+    if (bf_is_loading(archive) && type != NULL) {
         input->type =
             strcmp(type, bf_type_name(BF_COLUMN_DATE)) == 0 ? BF_COLUMN_DATE : BF_COLUMN_CATEGORY;
         bf_archive_check(archive, strcmp(type, bf_type_name(input->type)) == 0, key);
@@ -66,7 +53,7 @@ static void transfer_input(bf_archive *archive, size_t index, bf_input *input) {
     bf_digits digits = bf_digits_of((double)input->position, 9);
     const char *position = input->position != 0 ? digits.text : NULL;
     bf_archive_text(archive, key, &position);
-    if (is_loading(archive) && position != NULL) {
+    if (bf_is_loading(archive) && position != NULL) {
         input->position = bf_position_in(position) + 1;
     }
     if (input->type == BF_COLUMN_CATEGORY) {
@@ -87,8 +74,8 @@ static void transfer_inputs(bf_archive *archive, bf_inputs *inputs) {
     bf_archive_strings(archive, "inputs", &names);
     for (size_t d = 0; archive->status == BF_OK && d < names.count; d++) {
         if (archive->is_reading) {
-            rebuild(archive, bf_inputs_add(inputs, names.items[d], BF_COLUMN_NUMBER, archive->arena,
-                                           archive->error));
+            bf_archive_rebuild(archive, bf_inputs_add(inputs, names.items[d], BF_COLUMN_NUMBER,
+                                                      archive->arena, archive->error));
         }
         if (archive->status == BF_OK) {
             transfer_input(archive, d, &inputs->items[d]);
@@ -102,8 +89,8 @@ static void transfer_definition(bf_archive *archive, bf_model *model) {
             transfer_option(archive, model->definition, i);
         }
     }
-    if (is_loading(archive)) {
-        rebuild(archive, bf_definition_check(model->definition, archive->error));
+    if (bf_is_loading(archive)) {
+        bf_archive_rebuild(archive, bf_definition_check(model->definition, archive->error));
     }
     for (bf_role role = BF_TARGET; role < BF_ROLE_COUNT; role++) {
         bf_archive_text(archive, bf_role_option(role), &model->roles.columns[role]);
@@ -117,7 +104,7 @@ static void transfer_definition(bf_archive *archive, bf_model *model) {
     bf_archive_text(archive, "reading", &model->reading);
     bf_matrix missing = bf_matrix_of(model->missing, model->roles.inputs.count + BF_ROLE_COUNT, 1);
     bf_archive_matrix(archive, "missing_cells", missing.rows, 1, &missing);
-    if (is_loading(archive)) {
+    if (bf_is_loading(archive)) {
         model->missing = missing.data;
     }
     bf_archive_number(archive, "rows_skipped", &model->skipped);
@@ -128,10 +115,10 @@ static void transfer_basis(bf_archive *archive, bf_model *model) {
     const char *text = resolved->basis.text;
     bf_archive_text(archive, "basis", &text);
     bf_archive_check(archive, text != NULL, "basis");
-    if (is_loading(archive)) {
-        rebuild(archive,
-                bf_basis_from_text(text, &model->roles.inputs, bf_model_has_intercept(model),
-                                   &model->arena, &resolved->basis, archive->error));
+    if (bf_is_loading(archive)) {
+        bf_archive_rebuild(archive, bf_basis_from_text(text, &model->roles.inputs,
+                                                       bf_model_has_intercept(model), &model->arena,
+                                                       &resolved->basis, archive->error));
     }
     bf_archive_number(archive, "common_noise", &resolved->common_noise);
     bf_archive_number(archive, "basis_log_occam_factor", &resolved->log_occam_factor);
@@ -143,7 +130,7 @@ static void transfer_gram(bf_archive *archive, const char *high_key, const char 
     bf_matrix low = bf_matrix_of(gram->low, size, size);
     bf_archive_matrix(archive, high_key, size, size, &high);
     bf_archive_matrix(archive, low_key, size, size, &low);
-    if (is_loading(archive)) {
+    if (bf_is_loading(archive)) {
         *gram = (bf_precise){high.data, low.data, size, size};
     }
 }
@@ -162,11 +149,11 @@ static void transfer_summary(bf_archive *archive, bf_model *model) {
     bf_archive_matrix(archive, "summary.centers", centers.rows, 1, &centers);
     bf_archive_matrix(archive, "summary.largest_inputs", SIZE_MAX, 1, &tail);
     bf_archive_check(archive, tail.rows <= BF_TAIL_SIZE, "summary.largest_inputs");
-    for (size_t f = 0; is_loading(archive) && f < basis->factor_count; f++) {
+    for (size_t f = 0; bf_is_loading(archive) && f < basis->factor_count; f++) {
         bf_archive_check(archive, basis->factors[f].own_term != 0 || centers.data[f] == 0,
                          "summary.centers");
     }
-    if (is_loading(archive)) {
+    if (bf_is_loading(archive)) {
         summary->centers = centers.data;
         summary->tail.count = tail.rows;
         memcpy(summary->tail.values, tail.data, tail.rows * sizeof(double));
@@ -175,6 +162,7 @@ static void transfer_summary(bf_archive *archive, bf_model *model) {
     bf_archive_number(archive, "target_mean", &summary->target.mean);
     bf_archive_number(archive, "target_squares", &summary->target.squares);
     bf_archive_number(archive, "log_noise_sum", &summary->log_noise);
+    bf_archive_number(archive, "log_target_sum", &summary->log_target);
     bf_archive_bits(archive, "target_hash", &summary->hash);
     bf_archive_check(archive,
                      summary->target.count >= 0 &&
@@ -182,8 +170,8 @@ static void transfer_summary(bf_archive *archive, bf_model *model) {
                      "rows");
 }
 
-static void transfer_weights(bf_archive *archive, const char *centered_key, const char *plain_key,
-                             size_t terms, bf_weights *weights) {
+void bf_transfer_weights(bf_archive *archive, const char *centered_key, const char *plain_key,
+                         size_t terms, bf_weights *weights) {
     bf_archive_matrix(archive, centered_key, SIZE_MAX, terms, &weights->centered);
     bf_archive_matrix(archive, plain_key, weights->centered.rows, terms, &weights->plain);
     bf_archive_check(archive, weights->centered.rows > 0, centered_key);
@@ -192,9 +180,10 @@ static void transfer_weights(bf_archive *archive, const char *centered_key, cons
 static void transfer_posterior(bf_archive *archive, bf_model *model) {
     bf_posterior *posterior = &model->posterior;
     size_t terms = model->resolved.basis.term_count;
-    transfer_weights(archive, "posterior.centered", "posterior.plain", terms, &posterior->weights);
+    bf_transfer_weights(archive, "posterior.centered", "posterior.plain", terms,
+                        &posterior->weights);
     if (bf_definition_request(model->definition).prior.kind != BF_PRIOR_FLAT) {
-        transfer_weights(archive, "prior.centered", "prior.plain", terms, &posterior->prior);
+        bf_transfer_weights(archive, "prior.centered", "prior.plain", terms, &posterior->prior);
     }
     bf_archive_number(archive, "noise_sd", &posterior->noise_sd);
     bf_archive_number(archive, "degrees", &posterior->degrees);
@@ -210,62 +199,13 @@ static void transfer_posterior(bf_archive *archive, bf_model *model) {
     bf_archive_number(archive, "noise_square_count", &posterior->square_count);
 }
 
-static bf_status restore_rows(bf_model *model, bf_matrix cells, bf_error *error) {
-    bf_gp *gp = model->gp;
-    BF_TRY(bf_block_new(cells.rows, model->roles.inputs.count, &model->arena, &gp->rows, error));
-    gp->rows.inputs.rows = cells.rows;
-    bf_matrix_copy(cells, bf_block_cells(&gp->rows));
-    gp->problem.noise = model->posterior.noise_sd;
-    return bf_sites_of(&gp->rows, 0, &model->arena, &gp->problem.sites, error);
-}
-
-static void transfer_gp(bf_archive *archive, bf_model *model) {
-    const char *kernel = NULL;
-    const char *solver = "exact";
-    if (!archive->is_reading) {
-        bf_archive_record(archive,
-                          bf_model_kernel_text(model, archive->arena, &kernel, archive->error));
-    }
-    bf_archive_text(archive, "kernel", &kernel);
-    bf_archive_text(archive, "solver", &solver);
-    bf_archive_check(archive, kernel != NULL, "kernel");
-    bf_archive_check(archive, solver != NULL && strcmp(solver, "exact") == 0, "solver");
-    if (is_loading(archive)) {
-        rebuild(archive, bf_model_set_kernel(model, kernel, archive->error));
-    }
-    if (archive->status != BF_OK || model->summary.target.count == 0) {
-        return;
-    }
-    bf_gp *gp = model->gp;
-    bf_matrix cells = archive->is_reading ? (bf_matrix){0} : bf_block_cells(&gp->rows);
-    bf_archive_matrix(archive, "gp.rows", SIZE_MAX, model->roles.inputs.count + BF_ROLE_COUNT,
-                      &cells);
-    bf_archive_check(archive, cells.rows > 0, "gp.rows");
-    for (size_t d = 0; is_loading(archive) && d < model->roles.inputs.count; d++) {
-        const bf_input *input = &model->roles.inputs.items[d];
-        bf_range range = bf_range_of(cells.rows, bf_at(cells, 0, d));
-        bf_archive_check(archive,
-                         !isnan(range.low) &&
-                             (input->type != BF_COLUMN_CATEGORY ||
-                              (range.low >= 0 && !bf_is_unseen(input, range.high))),
-                         "gp.rows");
-    }
-    if (is_loading(archive)) {
-        rebuild(archive, restore_rows(model, cells, archive->error));
-    }
-    bf_archive_matrix(archive, "gp.dual", gp->problem.sites.all.rows,
-                      model->posterior.weights.centered.rows, &gp->dual);
-    bf_archive_number(archive, "jitter", &gp->problem.jitter);
-    bf_archive_number(archive, "target_scale", &gp->problem.target_scale);
-}
-
 static void transfer_model(bf_archive *archive, bf_model *model) {
     transfer_definition(archive, model);
     transfer_basis(archive, model);
     transfer_summary(archive, model);
     transfer_posterior(archive, model);
     if (bf_option_is(model->definition, "model", "gp")) {
-        transfer_gp(archive, model);
+        bf_transfer_gp(archive, model);
     }
 }
 

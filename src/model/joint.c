@@ -10,6 +10,7 @@
 typedef struct {
     bf_block points;
     bf_predictor predictor;
+    bool is_log;
 } joint;
 
 static bf_predictor_request request_of(const bf_call *call, size_t capacity) {
@@ -18,36 +19,85 @@ static bf_predictor_request request_of(const bf_call *call, size_t capacity) {
                                   .wants_spread = true};
 }
 
-static bf_status predict_jointly(bf_call *call, const bf_model *model, const bf_table *table,
-                                 joint *j) {
+static bf_status prepare(bf_call *call, const bf_model *model, const bf_table *table, joint *j) {
     bf_rows rows;
     BF_TRY(bf_call_bind(call, model, table, BF_TO_PREDICT, &rows));
     BF_TRY(bf_call_read_all(call, &rows, &j->points));
     if (model->gp != NULL) {
         BF_TRY(bf_kernel_check_callbacks(&model->gp->kernel, j->points.inputs, call->error));
     }
-    BF_TRY(bf_predictor_new(model, request_of(call, j->points.inputs.rows), &call->scratch,
-                            &j->predictor, call->error));
-    return bf_predictor_run(&j->predictor, &j->points, true, call->error);
+    j->is_log = bf_option_flag(model->definition, "log_target");
+    return bf_predictor_new(model, request_of(call, j->points.inputs.rows), &call->scratch,
+                            &j->predictor, call->error);
+}
+
+static bf_status run_member(bf_call *call, const bf_model *member, joint *j) {
+    BF_TRY(bf_predictor_use(&j->predictor, member, call->error));
+    return bf_predictor_run(&j->predictor, &j->points, BF_WHOLE_VIEW, true, call->error);
+}
+
+/* Writes the lower triangle, and turns the predictor's means into the target's units. */
+static void member_covariance(joint *j, bf_matrix covariance) {
+    bf_predictor *p = &j->predictor;
+    size_t count = covariance.rows;
+    double inflation = pow(bf_student_sd(p->degrees), 2);
+    bf_matrix_zero(covariance);
+    bf_predictor_process_covariance(p, j->points.inputs, covariance);
+    bf_add_square(1, bf_part(p->loadings, 0, 0, p->rank, count), BF_TRANSPOSED, covariance);
+    for (size_t i = 0; j->is_log && i < count; i++) {
+        p->mean[i] = exp(p->mean[i] + inflation * p->variance[i] / 2);
+    }
+    for (size_t column = 0; column < count; column++) {
+        *bf_at(covariance, column, column) = p->variance[column]; /* exactly latent_sd^2 */
+        for (size_t row = column; row < count; row++) {
+            double *entry = bf_at(covariance, row, column);
+            *entry = j->is_log ? p->mean[row] * p->mean[column] * expm1(*entry * inflation)
+                               : *entry * inflation;
+        }
+    }
+}
+
+/* The members' mean covariance, plus the covariance of their means. */
+static bf_status mix_covariances(bf_call *call, const bf_model *model, joint *j,
+                                 bf_matrix covariance) {
+    size_t count = covariance.rows;
+    bf_matrix own;
+    bf_matrix means;
+    BF_TRY(bf_require_memory(pow((double)count, 2), call->error, "the covariance of %zu points",
+                             count));
+    BF_TRY(bf_matrix_new(count, count, &call->scratch, &own, call->error));
+    BF_TRY(bf_matrix_new(count, model->member_count + 1, &call->scratch, &means, call->error));
+    double *overall = bf_at(means, 0, model->member_count);
+    bf_matrix_zero(covariance);
+    for (size_t k = 0; k < model->member_count; k++) {
+        BF_TRY(run_member(call, &model->members[k], j));
+        member_covariance(j, own);
+        for (size_t i = 0; i < count; i++) {
+            bf_simd()->add_scaled(count - i, bf_member_weight(model, k), bf_at(own, i, i),
+                                  bf_at(covariance, i, i));
+            *bf_at(means, i, k) = j->predictor.mean[i];
+            overall[i] += bf_member_weight(model, k) * j->predictor.mean[i];
+        }
+    }
+    for (size_t k = 0; k < model->member_count; k++) {
+        bf_simd()->add_scaled(count, -1, overall, bf_at(means, 0, k));
+        bf_add_square(bf_member_weight(model, k), bf_columns(means, k, 1), BF_PLAIN, covariance);
+    }
+    return BF_OK;
 }
 
 static bf_status find_covariance(bf_call *call, const bf_model *model, const bf_table *table,
                                  double *output) {
     joint j;
-    BF_TRY(predict_jointly(call, model, table, &j));
-    bf_predictor *p = &j.predictor;
+    BF_TRY(prepare(call, model, table, &j));
     size_t count = j.points.inputs.rows;
     bf_matrix whole = bf_matrix_of(output, table->rows, table->rows);
     bf_matrix covariance = bf_part(whole, 0, 0, count, count);
-    bf_matrix_zero(covariance);
-    bf_predictor_process_covariance(p, j.points.inputs, covariance);
-    bf_add_square(1, bf_part(p->loadings, 0, 0, p->rank, count), BF_TRANSPOSED, covariance);
-    double inflation = pow(bf_student_sd(p->degrees), 2);
-    for (size_t column = 0; column < count; column++) {
-        *bf_at(covariance, column, column) = p->variance[column]; /* exactly latent_sd^2 */
-        for (size_t row = column; row < count; row++) {
-            *bf_at(covariance, row, column) *= inflation;
-        }
+    if (model->member_count > 0) {
+        BF_TRY(mix_covariances(call, model, &j, covariance));
+    } else {
+        BF_TRY(run_member(call, model, &j));
+        member_covariance(&j, covariance);
     }
     bf_matrix_mirror(covariance);
     bf_spread_matrix(&j.points, &j.points, whole);
@@ -59,6 +109,16 @@ bf_status bf_predict_covariance(const bf_model *model, const bf_table *points,
     BF_TRY(BF_REQUIRE(model != NULL && points != NULL && covariance != NULL, error));
     bf_call call = bf_call_begin(options, error);
     return bf_call_end(&call, find_covariance(&call, model, points, covariance), NULL);
+}
+
+static size_t member_of_draw(const bf_model *model, uint64_t seed, size_t draw) {
+    bf_random random = bf_random_start(seed, BF_STREAM_MEMBER, draw);
+    double rest = bf_random_uniform(&random);
+    size_t k = 0;
+    while (k + 1 < model->member_count && (rest -= bf_member_weight(model, k)) > 0) {
+        k++;
+    }
+    return k;
 }
 
 /* Draws the weights' normals times the draw's random scale, and returns that scale. */
@@ -89,7 +149,7 @@ static bf_status check_drawable(const bf_predictor *p, bool is_noisy, bf_error *
 
 /* The root of the covariance of the GP's own part and of unseen levels. Without either it has no
  * columns. */
-static bf_status process_root(bf_call *call, joint *j, bf_root *root) {
+static bf_status process_root(bf_call *call, joint *j, bf_arena *arena, bf_root *root) {
     const double *novelty = j->predictor.novelty;
     bool is_gp = j->predictor.model->gp != NULL;
     size_t count = j->points.inputs.rows;
@@ -98,8 +158,8 @@ static bf_status process_root(bf_call *call, joint *j, bf_root *root) {
     double *prior_variances = NULL;
     BF_TRY(bf_require_memory(2 * pow((double)count, 2), call->error,
                              "drawing jointly at %zu points", count));
-    BF_TRY(bf_matrix_new(count, count, &call->scratch, &covariance, call->error));
-    BF_TRY(BF_NEW(&call->scratch, prior_variances, count, call->error));
+    BF_TRY(bf_matrix_new(count, count, arena, &covariance, call->error));
+    BF_TRY(BF_NEW(arena, prior_variances, count, call->error));
     if (count > 0) {
         bf_predictor_process_covariance(&j->predictor, j->points.inputs, covariance);
     }
@@ -109,33 +169,35 @@ static bf_status process_root(bf_call *call, joint *j, bf_root *root) {
     for (size_t i = 0; i < count; i++) {
         prior_variances[i] += novelty[i] * novelty[i];
     }
-    return bf_semidefinite_root(covariance, prior_variances, &call->scratch, root, call->error);
+    return bf_semidefinite_root(covariance, prior_variances, arena, root, call->error);
 }
 
 static void add_noise(const joint *j, bf_random random, double scale, double *values) {
     for (size_t i = 0; i < j->points.inputs.rows; i++) {
-        double sd = hypot(j->predictor.noise, j->points.values[BF_NOISE][i]);
-        values[i] += scale * sd * bf_random_normal(&random);
+        values[i] +=
+            scale * bf_predictor_noise(&j->predictor, &j->points, i) * bf_random_normal(&random);
     }
 }
 
-static bf_status draw_functions(bf_call *call, const bf_model *model, const bf_table *table,
-                                size_t draws, double *output) {
+/* The draws that fall to one member. `output` has a row per draw. */
+static bf_status draw_from_member(bf_call *call, const bf_model *model, size_t member, joint *j,
+                                  bf_arena *arena, bf_matrix output) {
     uint64_t seed = bf_option_whole(call->options, "seed");
-    bool is_noisy = bf_option_flag(call->options, "noisy");
-    joint j;
+    const bf_predictor *p = &j->predictor;
+    size_t count = j->points.inputs.rows;
     bf_root root;
-    bf_matrix work;
-    BF_TRY(predict_jointly(call, model, table, &j));
-    const bf_predictor *p = &j.predictor;
-    size_t count = j.points.inputs.rows;
-    BF_TRY(check_drawable(p, is_noisy, call->error));
-    BF_TRY(process_root(call, &j, &root));
-    BF_TRY(bf_matrix_new(bf_max(count, p->rank), 3, &call->scratch, &work, call->error));
-    double *normals = bf_at(work, 0, 0);
-    double *values = bf_at(work, 0, 1);
-    bf_matrix_fill(bf_matrix_of(output, draws, table->rows), NAN);
-    for (size_t draw = 0; draw < draws; draw++) {
+    bf_matrix work = {0};
+    for (size_t draw = 0; draw < output.rows; draw++) {
+        if (member_of_draw(model, seed, draw) != member) {
+            continue;
+        }
+        if (work.data == NULL) {
+            BF_TRY(run_member(call, bf_member(model, member), j));
+            BF_TRY(process_root(call, j, arena, &root));
+            BF_TRY(bf_matrix_new(bf_max(count, p->rank), 3, arena, &work, call->error));
+        }
+        double *normals = bf_at(work, 0, 0);
+        double *values = bf_at(work, 0, 1);
         double scale = draw_normals(p, seed, draw, normals);
         for (size_t i = 0; i < count; i++) {
             values[i] = p->mean[i] + bf_simd()->dot(p->rank, bf_at(p->loadings, 0, i), normals);
@@ -143,12 +205,28 @@ static bf_status draw_functions(bf_call *call, const bf_model *model, const bf_t
         bf_random random = bf_random_start(seed, BF_STREAM_FUNCTION, draw);
         bf_random_normals(&random, root.factor.columns, normals);
         bf_root_add(&root, normals, bf_at(work, 0, 2), values, 1);
-        if (is_noisy) {
-            add_noise(&j, bf_random_start(seed, BF_STREAM_NOISE, draw), scale, values);
+        if (bf_option_flag(call->options, "noisy")) {
+            add_noise(j, bf_random_start(seed, BF_STREAM_NOISE, draw), scale, values);
         }
         for (size_t i = 0; i < count; i++) {
-            output[j.points.rows[i] * draws + draw] = values[i];
+            *bf_at(output, draw, j->points.rows[i]) = j->is_log ? exp(values[i]) : values[i];
         }
+    }
+    return BF_OK;
+}
+
+static bf_status draw_functions(bf_call *call, const bf_model *model, const bf_table *table,
+                                size_t draws, double *output) {
+    joint j;
+    BF_TRY(prepare(call, model, table, &j));
+    BF_TRY(check_drawable(&j.predictor, bf_option_flag(call->options, "noisy"), call->error));
+    bf_matrix_fill(bf_matrix_of(output, draws, table->rows), NAN);
+    for (size_t k = 0; k < bf_member_count(model); k++) {
+        bf_arena arena = {0};
+        bf_status status =
+            draw_from_member(call, model, k, &j, &arena, bf_matrix_of(output, draws, table->rows));
+        bf_arena_free(&arena);
+        BF_TRY(status);
     }
     return BF_OK;
 }
@@ -168,10 +246,12 @@ static bf_status draw_weights(bf_call *call, const bf_model *model, size_t draws
     BF_TRY(bf_predictor_new(model, request, &call->scratch, &p, call->error));
     BF_TRY(check_drawable(&p, false, call->error));
     BF_TRY(BF_NEW(&call->scratch, normals, p.rank, call->error));
-    const bf_posterior *posterior = &model->posterior;
-    bf_matrix map = request.from_prior ? posterior->prior.plain : posterior->weights.plain;
+    uint64_t seed = bf_option_whole(call->options, "seed");
     for (size_t draw = 0; draw < draws; draw++) {
-        draw_normals(&p, bf_option_whole(call->options, "seed"), draw, normals);
+        const bf_posterior *posterior =
+            &bf_member(model, member_of_draw(model, seed, draw))->posterior;
+        bf_matrix map = request.from_prior ? posterior->prior.plain : posterior->weights.plain;
+        draw_normals(&p, seed, draw, normals);
         for (size_t k = 0; k < bf_model_coefficient_count(model); k++) {
             const double *column = bf_at(map, 0, bf_model_first_term(model) + k);
             output[k * draws + draw] =

@@ -9,6 +9,9 @@ bf_call bf_call_begin(const bf_options *options, bf_error *error) {
 
 bf_status bf_call_end(bf_call *call, bf_status status, bf_model **model) {
     if (status == BF_OK && model != NULL) {
+        status = bf_model_group_terms(call->model, call->error);
+    }
+    if (status == BF_OK && model != NULL) {
         *model = call->model;
     } else {
         bf_model_free(call->model);
@@ -55,6 +58,9 @@ bf_status bf_model_check_domain(const bf_model *model, const bf_block *block, bf
 
 void bf_model_free(bf_model *model) {
     if (model != NULL) {
+        for (size_t k = 0; k < model->member_count; k++) {
+            bf_gp_release(model->members[k].gp);
+        }
         bf_gp_release(model->gp);
         bf_options_free(model->definition);
         bf_arena_free(&model->level_arena);
@@ -85,6 +91,10 @@ const char *bf_model_reading(const bf_model *model) {
     return model->reading != NULL ? model->reading : "";
 }
 
+const char *bf_model_option(const bf_model *model, const char *name) {
+    return name != NULL ? bf_option_text(model->definition, name) : NULL;
+}
+
 const char *bf_model_column(const bf_model *model, const char *role) {
     for (bf_role known = BF_TARGET; role != NULL && known < BF_ROLE_COUNT; known++) {
         if (strcmp(bf_role_option(known), role) == 0) {
@@ -105,22 +115,54 @@ const char *bf_model_coefficient_name(const bf_model *model, size_t index) {
     return model->resolved.basis.terms[bf_model_first_term(model) + index].name;
 }
 
+static bf_matrix coefficient_map(const bf_model *model) {
+    return bf_columns(model->posterior.weights.plain, bf_model_first_term(model),
+                      bf_model_coefficient_count(model));
+}
+
+static double coefficient_mean(const bf_model *model, size_t j) {
+    double mean = 0;
+    for (size_t k = 0; k < bf_member_count(model); k++) {
+        bf_matrix map = coefficient_map(bf_member(model, k));
+        mean += bf_member_weight(model, k) * *bf_at(map, map.rows - 1, j);
+    }
+    return mean;
+}
+
+/* What the differences between members' means add to the lower triangle. */
+static void add_disagreement(const bf_model *model, bf_matrix covariance) {
+    for (size_t j = 0; model->member_count > 0 && j < covariance.rows; j++) {
+        for (size_t i = j; i < covariance.rows; i++) {
+            double means[2] = {coefficient_mean(model, i), coefficient_mean(model, j)};
+            for (size_t k = 0; k < model->member_count; k++) {
+                bf_matrix map = coefficient_map(&model->members[k]);
+                *bf_at(covariance, i, j) += bf_member_weight(model, k) *
+                                            (*bf_at(map, map.rows - 1, i) - means[0]) *
+                                            (*bf_at(map, map.rows - 1, j) - means[1]);
+            }
+        }
+    }
+}
+
 void bf_model_coefficients(const bf_model *model, double *mean, double *covariance) {
     size_t count = bf_model_coefficient_count(model);
-    bf_matrix map = bf_columns(model->posterior.weights.plain, bf_model_first_term(model), count);
-    size_t rank = map.rows - 1;
     for (size_t j = 0; mean != NULL && j < count; j++) {
-        mean[j] = *bf_at(map, rank, j);
+        mean[j] = coefficient_mean(model, j);
     }
-    if (covariance != NULL) {
-        bf_runtime before = bf_runtime_enter(NULL);
-        bf_matrix result = bf_matrix_of(covariance, count, count);
-        bf_matrix_zero(result);
-        bf_add_square(pow(bf_model_sd_per_scale(model), 2), bf_rows_of(map, 0, rank), BF_TRANSPOSED,
-                      result);
-        bf_matrix_mirror(result);
-        bf_runtime_leave(before);
+    if (covariance == NULL) {
+        return;
     }
+    bf_runtime before = bf_runtime_enter(NULL);
+    bf_matrix result = bf_matrix_of(covariance, count, count);
+    bf_matrix_zero(result);
+    for (size_t k = 0; k < bf_member_count(model); k++) {
+        bf_matrix map = coefficient_map(bf_member(model, k));
+        bf_add_square(bf_member_weight(model, k) * pow(bf_model_sd_per_scale(model), 2),
+                      bf_rows_of(map, 0, map.rows - 1), BF_TRANSPOSED, result);
+    }
+    add_disagreement(model, result);
+    bf_matrix_mirror(result);
+    bf_runtime_leave(before);
 }
 
 bf_status bf_model_columns_used(const bf_model *model, const bf_table *points, bool *used,

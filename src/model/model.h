@@ -6,6 +6,7 @@
 #include "gp/gp.h"
 #include "linalg/runtime.h"
 #include "linear/resolve.h"
+#include "select/choose.h"
 
 struct bf_model {
     bf_arena arena;
@@ -15,7 +16,12 @@ struct bf_model {
     bf_resolved resolved;
     bf_row_summary summary; /* of no rows in a prior */
     bf_posterior posterior;
-    bf_gp *gp; /* NULL in a linear model */
+    bf_gp *gp;         /* NULL in a linear model */
+    bf_model *members; /* none unless it averages over hyperparameters */
+    size_t member_count;
+    bf_runners_up runners_up;
+    size_t *shape_components; /* see components.h */
+    size_t component_count;
     bf_strings warnings;
     const char *reading; /* may be NULL */
     double skipped;      /* rows */
@@ -40,6 +46,24 @@ static inline bool bf_model_plugs_in(const bf_model *model) {
 static inline double bf_model_sd_per_scale(const bf_model *model) {
     return bf_model_plugs_in(model) ? 1 : bf_student_sd(model->posterior.degrees);
 }
+
+static inline size_t bf_model_site_count(const bf_model *model) {
+    return model->gp != NULL ? model->gp->problem.sites.all.rows : 0;
+}
+
+/* A model that does not average is its own only member. */
+static inline size_t bf_member_count(const bf_model *model) {
+    return bf_max(1, model->member_count);
+}
+
+static inline const bf_model *bf_member(const bf_model *model, size_t index) {
+    return model->member_count > 0 ? &model->members[index] : model;
+}
+
+double bf_member_weight(const bf_model *model, size_t index);
+
+/* Numbers the components, once the basis and the kernel are final. */
+bf_status bf_model_group_terms(bf_model *model, bf_error *error);
 
 /* One public call: what it was given, and what it must release. */
 typedef struct {
@@ -88,5 +112,8 @@ bf_status bf_model_warn_of_columns(bf_model *model, const bf_table *table, const
 
 /* Adds to the model's warnings what the data could not teach it. */
 bf_status bf_model_add_warnings(bf_model *model, bf_error *error);
+
+/* And what speaks against a GP. */
+bf_status bf_model_add_doubts(bf_model *model, bf_arena *scratch, bf_error *error);
 
 #endif

@@ -2,7 +2,7 @@
 #include "model/fit.h"
 #include "model/summary.h"
 
-#include "base/student.h"
+#include "base/mixture.h"
 
 #include <math.h>
 
@@ -14,6 +14,19 @@ static void put_text(bf_summary *summary, const char *key, const char *text) {
     bf_summary_put(summary, summary->root, key, bf_json_text(text));
 }
 
+/* Of one term's coefficient, with its scales taken for sds. `work` has three columns. */
+static bf_mixture mixture_of(const bf_model *model, size_t term, bf_matrix work) {
+    for (size_t k = 0; k < work.rows; k++) {
+        bf_matrix map = bf_member(model, k)->posterior.weights.plain;
+        const double *loadings = bf_at(map, 0, term);
+        *bf_at(work, k, 0) = bf_member_weight(model, k);
+        *bf_at(work, k, 1) = loadings[map.rows - 1];
+        *bf_at(work, k, 2) = sqrt(bf_simd()->dot(map.rows - 1, loadings, loadings));
+    }
+    return (bf_mixture){work.rows,         bf_at(work, 0, 0), bf_at(work, 0, 1),
+                        bf_at(work, 0, 2), INFINITY,          false};
+}
+
 static bf_status put_coefficients(const bf_model *model, double level, bf_summary *summary,
                                   bf_error *error) {
     size_t count = bf_model_coefficient_count(model);
@@ -23,17 +36,20 @@ static bf_status put_coefficients(const bf_model *model, double level, bf_summar
     BF_TRY(BF_NEW(&summary->arena, summary->covariance.data, count * count, error));
     bf_model_coefficients(model, means, summary->covariance.data);
     double multiple = bf_student_half_width(level, model->posterior.degrees);
-    bf_matrix map = model->posterior.weights.plain;
+    bf_matrix work;
+    BF_TRY(bf_matrix_new(bf_member_count(model), 3, &summary->arena, &work, error));
     json_t *list = bf_summary_put(summary, summary->root, "coefficients", json_array());
     for (size_t k = 0; k < count; k++) {
-        const double *loadings = bf_at(map, 0, bf_model_first_term(model) + k);
-        double scale = sqrt(bf_simd()->dot(map.rows - 1, loadings, loadings));
+        bf_mixture mixture = mixture_of(model, bf_model_first_term(model) + k, work);
         json_t *entry = bf_summary_put(summary, list, NULL, json_object());
         bf_summary_put(summary, entry, "name", json_string(bf_model_coefficient_name(model, k)));
         bf_summary_put(summary, entry, "mean", bf_json_number(means[k]));
-        bf_summary_put(summary, entry, "sd", bf_json_number(scale * bf_model_sd_per_scale(model)));
-        bf_summary_put(summary, entry, "lower", bf_json_number(means[k] - multiple * scale));
-        bf_summary_put(summary, entry, "upper", bf_json_number(means[k] + multiple * scale));
+        bf_summary_put(summary, entry, "sd",
+                       bf_json_number(bf_mixture_sd(&mixture) * bf_model_sd_per_scale(model)));
+        bf_summary_put(summary, entry, "lower",
+                       bf_json_number(bf_mixture_quantile(&mixture, -multiple)));
+        bf_summary_put(summary, entry, "upper",
+                       bf_json_number(bf_mixture_quantile(&mixture, multiple)));
     }
     bf_summary_put(summary, summary->root, "covariance", json_null()); /* holds its place */
     return BF_OK;
@@ -82,13 +98,17 @@ static void put_columns(const bf_model *model, bf_summary *summary) {
 static void put_fit(const bf_model *model, bf_summary *summary) {
     const bf_posterior *posterior = &model->posterior;
     put_text(summary, "estimate", bf_option_text(model->definition, "estimate"));
+    bf_summary_put(summary, summary->root, "log_target",
+                   json_boolean(bf_option_flag(model->definition, "log_target")));
+    bf_summary_put(summary, summary->root, "noise_varies",
+                   json_boolean(bf_option_is(model->definition, "noise", "varying")));
     put_number(summary, "noise_sd", posterior->noise_sd);
     put_number(summary, "residual_sd", posterior->residual_sd);
     put_number(summary, "degrees_of_freedom", posterior->degrees);
     put_number(summary, "ridge", posterior->ridge);
     put_number(summary, "r_squared", posterior->r_squared);
-    put_number(summary, "log_likelihood", posterior->log_likelihood);
-    put_number(summary, "log_evidence", posterior->log_evidence);
+    put_number(summary, "log_likelihood", bf_in_target_units(model, posterior->log_likelihood));
+    put_number(summary, "log_evidence", bf_in_target_units(model, posterior->log_evidence));
     put_number(summary, "log_evidence_integrated", bf_model_integrated_evidence(model));
 }
 
@@ -108,7 +128,11 @@ static bf_status summarise(bf_call *call, const bf_model *model, bf_summary **re
     put_text(summary, "kernel", kernel);
     put_text(summary, "solver", model->gp != NULL ? "exact" : NULL);
     bool is_ml = bf_option_is(model->definition, "hyper", "ml");
-    put_text(summary, "hyper", model->gp == NULL ? NULL : is_ml ? "ml" : "map");
+    const char *hyper = model->member_count > 0 ? "average" : is_ml ? "ml" : "map";
+    put_text(summary, "hyper", model->gp != NULL ? hyper : NULL);
+    bf_summary_put_hyperparameters(model, level, summary);
+    BF_TRY(bf_summary_put_findings(model, &call->scratch, summary, call->error));
+    bf_summary_put_runners_up(&model->runners_up, summary);
     put_number(summary, "jitter", model->gp != NULL ? model->gp->problem.jitter : NAN);
     bf_summary_put(summary, summary->root, "converged", json_boolean(model->posterior.converged));
     bf_summary_put_strings(summary, "warnings", &model->warnings);

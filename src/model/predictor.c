@@ -1,31 +1,27 @@
 #include "model/predictor.h"
 
-#include "base/threads.h"
 #include "common/memory.h"
+#include "model/components.h"
 
 #include <math.h>
 #include <string.h>
 
-/* Enough points at a time for dtrsm to run at full speed. */
-enum {
-    GP_BLOCK_ROWS = 384
-};
-
-static size_t site_count(const bf_model *model) {
-    return model->gp != NULL ? model->gp->problem.sites.all.rows : 0;
-}
-
 static bf_status allocate_spread(bf_predictor *p, size_t capacity, bf_arena *arena,
                                  bf_error *error) {
-    size_t sites = p->uses_rows ? site_count(p->model) : 0;
-    if (p->uses_rows) {
-        BF_TRY(bf_gp_factor(p->model->gp, &p->factor, error));
-    }
+    size_t sites = p->uses_rows ? bf_model_site_count(p->model) : 0;
     BF_TRY(BF_NEW(arena, p->variance, capacity, error));
     BF_TRY(BF_NEW(arena, p->novelty, capacity, error));
     BF_TRY(bf_matrix_new(p->map.rows, 2, arena, &p->effects, error));
     BF_TRY(bf_matrix_new(p->map.rows - 1, capacity, arena, &p->loadings, error));
     return bf_matrix_new(sites, p->uses_rows ? capacity : 0, arena, &p->whitened, error);
+}
+
+bf_status bf_predictor_use(bf_predictor *p, const bf_model *member, bf_error *error) {
+    p->model = member;
+    p->map = p->from_prior ? member->posterior.prior.centered : member->posterior.weights.centered;
+    p->noise = member->posterior.noise_sd;
+    p->evaluator.values = member->gp != NULL ? member->gp->problem.values : NULL;
+    return p->uses_rows && p->wants_spread ? bf_gp_factor(member->gp, &p->factor, error) : BF_OK;
 }
 
 bf_status bf_predictor_new(const bf_model *model, bf_predictor_request request, bf_arena *arena,
@@ -41,11 +37,11 @@ bf_status bf_predictor_new(const bf_model *model, bf_predictor_request request, 
                                 .map = map,
                                 .rank = plugs_in ? 0 : map.rows - 1,
                                 .degrees = plugs_in ? INFINITY : posterior->degrees,
-                                .noise = posterior->noise_sd,
+                                .from_prior = request.from_prior,
                                 .wants_spread = request.wants_spread,
-                                .uses_rows = !request.from_prior && site_count(model) > 0};
+                                .uses_rows = !request.from_prior && bf_model_site_count(model) > 0};
     size_t capacity = bf_round_up(request.capacity, BF_PAD);
-    size_t per_point = 2 * map.columns + (predictor->uses_rows ? site_count(model) : 0);
+    size_t per_point = 2 * map.columns + (predictor->uses_rows ? bf_model_site_count(model) : 0);
     BF_TRY(bf_require_memory((double)capacity * (double)per_point, error,
                              "predicting %zu points together", request.capacity));
     BF_TRY(BF_NEW(arena, predictor->mean, capacity, error));
@@ -54,6 +50,7 @@ bf_status bf_predictor_new(const bf_model *model, bf_predictor_request request, 
         BF_TRY(bf_evaluator_new(&model->gp->kernel, model->gp->problem.values, arena,
                                 &predictor->evaluator, error));
     }
+    BF_TRY(bf_predictor_use(predictor, model, error));
     return request.wants_spread ? allocate_spread(predictor, capacity, arena, error) : BF_OK;
 }
 
@@ -79,7 +76,8 @@ static void add_process_mean(bf_predictor *p, bf_matrix points) {
 
 static bf_status find_spread(bf_predictor *p, bf_matrix points, size_t count, bf_error *error) {
     const bf_simd_loops *simd = bf_simd();
-    const bf_gp *gp = p->model->gp;
+    const bf_gp *gp = p->evaluator.root != NULL ? p->model->gp : NULL;
+    bool uses_rows = gp != NULL && p->uses_rows;
     bf_matrix loadings = bf_columns(p->loadings, 0, points.rows);
     bf_multiply(1, bf_rows_of(p->map, 0, loadings.rows), BF_PLAIN,
                 bf_rows_of(p->terms, 0, points.rows), BF_TRANSPOSED, 0, loadings);
@@ -88,7 +86,7 @@ static bf_status find_spread(bf_predictor *p, bf_matrix points, size_t count, bf
         bf_kernel_diagonal(&p->evaluator, points, p->variance);
     }
     bf_matrix cross = bf_columns(p->whitened, 0, points.rows);
-    if (gp != NULL && p->uses_rows) {
+    if (uses_rows) {
         bf_multiply(1, bf_columns(gp->dual, 0, loadings.rows), BF_TRANSPOSED, cross, BF_PLAIN, 1,
                     loadings);
         bf_solve_lower(p->factor, BF_PLAIN, cross);
@@ -96,8 +94,7 @@ static bf_status find_spread(bf_predictor *p, bf_matrix points, size_t count, bf
     for (size_t i = 0; i < count; i++) {
         double prior = p->variance[i];
         double left =
-            prior -
-            (p->uses_rows ? simd->dot(cross.rows, bf_at(cross, 0, i), bf_at(cross, 0, i)) : 0);
+            prior - (uses_rows ? simd->dot(cross.rows, bf_at(cross, 0, i), bf_at(cross, 0, i)) : 0);
         if (gp != NULL && !(left >= -1e-4 * fabs(prior)) && bf_kernel_has_callback(&gp->kernel)) {
             return BF_FAIL(error, BF_ERROR_DATA,
                            "the callback kernel is not positive semi-definite: it gives the "
@@ -111,16 +108,38 @@ static bf_status find_spread(bf_predictor *p, bf_matrix points, size_t count, bf
     return BF_OK;
 }
 
-bf_status bf_predictor_run(bf_predictor *p, const bf_block *block, bool is_repeatable,
+/* Sets the terms, and the part of the kernel that counts. */
+static void take_view(bf_predictor *p, bf_matrix points, bf_view view) {
+    const bf_model *model = p->model;
+    const bf_basis *basis = &model->resolved.basis;
+    if (view.slope_column == SIZE_MAX) {
+        bf_basis_values(basis, model->summary.centers, points, p->terms);
+    }
+    for (size_t t = 0; !bf_is_whole_view(view) && t < basis->term_count; t++) {
+        if (view.slope_column != SIZE_MAX) {
+            bf_term_slopes(basis, t, model->summary.centers, points, view.slope_column,
+                           bf_at(p->terms, 0, t));
+        } else if (bf_component_of_term(model, t) != view.component) {
+            bf_matrix_zero(bf_columns(p->terms, t, 1));
+        }
+    }
+    if (model->gp != NULL) {
+        p->evaluator.root = view.component == SIZE_MAX ? model->gp->kernel.root
+                                                       : bf_component_kernel(model, view.component);
+        p->evaluator.slope_column = view.slope_column;
+    }
+}
+
+bf_status bf_predictor_run(bf_predictor *p, const bf_block *block, bf_view view, bool is_repeatable,
                            bf_error *error) {
     const bf_model *model = p->model;
     size_t count = block->inputs.rows;
     bf_matrix points =
         bf_rows_of(block->inputs, 0, is_repeatable ? bf_round_up(count, BF_PAD) : count);
     BF_TRY(bf_model_check_domain(model, block, error));
-    bf_basis_values(&model->resolved.basis, model->summary.centers, points, p->terms);
+    take_view(p, points, view);
     memset(p->mean, 0, points.rows * sizeof(double));
-    if (p->uses_rows) {
+    if (p->uses_rows && p->evaluator.root != NULL) {
         add_process_mean(p, points);
     }
     /* The intercept and the offset come last, since they may dwarf the rest. */
@@ -128,11 +147,12 @@ bf_status bf_predictor_run(bf_predictor *p, const bf_block *block, bool is_repea
         bf_simd()->add_scaled(count, *bf_at(p->map, p->map.rows - 1, t), bf_at(p->terms, 0, t),
                               p->mean);
     }
-    bf_simd()->add_scaled(count, 1, block->values[BF_OFFSET], p->mean);
+    bf_simd()->add_scaled(count, bf_is_whole_view(view), block->values[BF_OFFSET], p->mean);
     for (size_t i = 0; i < count; i++) {
         if (!isfinite(p->mean[i])) {
-            return BF_FAIL(error, BF_ERROR_DATA, "%s %zu: the prediction is not a finite number",
-                           block->place_word, block->places[i]);
+            return BF_FAIL(error, BF_ERROR_DATA, "%s %zu: the %s is not a finite number",
+                           block->place_word, block->places[i],
+                           view.slope_column != SIZE_MAX ? "slope" : "prediction");
         }
     }
     return p->wants_spread ? find_spread(p, points, count, error) : BF_OK;
@@ -150,25 +170,35 @@ void bf_predictor_process_covariance(bf_predictor *predictor, bf_matrix points,
     bf_predictor_novelty_covariance(predictor, points, covariance);
 }
 
-double bf_predictor_noisy_scale(const bf_predictor *predictor, const bf_block *points, size_t i) {
-    double known = points->values[BF_NOISE][i];
-    return sqrt(predictor->variance[i] + predictor->noise * predictor->noise + known * known);
+void bf_predictor_cross_variance(bf_predictor *slope, const bf_predictor *level, bf_matrix points,
+                                 double *covariances) {
+    const bf_simd_loops *simd = bf_simd();
+    memset(covariances, 0, points.rows * sizeof(double));
+    if (slope->model->gp != NULL) {
+        bf_kernel_diagonal_slope(&slope->evaluator, points, covariances);
+    }
+    for (size_t i = 0; i < points.rows; i++) {
+        covariances[i] +=
+            simd->dot(slope->rank, bf_at(slope->loadings, 0, i), bf_at(level->loadings, 0, i));
+        if (slope->uses_rows) {
+            covariances[i] -= simd->dot(slope->whitened.rows, bf_at(slope->whitened, 0, i),
+                                        bf_at(level->whitened, 0, i));
+        }
+    }
 }
 
-bf_status bf_predictors_for_pass(bf_call *call, const bf_model *model, const bf_rows *rows,
-                                 bf_predictor_request request, bf_pass *pass,
-                                 bf_predictor **predictors) {
-    double points = bf_rows_expected(rows);
-    double width = (double)(site_count(model) + model->resolved.basis.term_count);
-    pass->workers =
-        (size_t)bf_threads_for(points * width * (100 + (request.wants_spread ? width : 0)));
-    double share = ceil(points / (double)pass->workers);
-    double most = model->gp != NULL ? GP_BLOCK_ROWS : BF_BLOCK_ROWS;
-    pass->block_rows = bf_round_up((size_t)fmax(1, fmin(share, most)), BF_PAD);
-    request.capacity = pass->block_rows;
-    BF_TRY(BF_NEW(&call->scratch, *predictors, pass->workers, call->error));
-    for (size_t w = 0; w < pass->workers; w++) {
-        BF_TRY(bf_predictor_new(model, request, &call->scratch, &(*predictors)[w], call->error));
-    }
-    return BF_OK;
+static double noise_variance(const bf_predictor *predictor, const bf_block *points, size_t i) {
+    const bf_gp *gp = predictor->model->gp;
+    double common = predictor->noise *
+                    (gp != NULL ? bf_noise_factor(&gp->problem.noise_shape, points->inputs, i) : 1);
+    double known = points->values[BF_NOISE][i];
+    return common * common + known * known;
+}
+
+double bf_predictor_noise(const bf_predictor *predictor, const bf_block *points, size_t i) {
+    return sqrt(noise_variance(predictor, points, i));
+}
+
+double bf_predictor_noisy_scale(const bf_predictor *predictor, const bf_block *points, size_t i) {
+    return sqrt(predictor->variance[i] + noise_variance(predictor, points, i));
 }

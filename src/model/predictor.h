@@ -8,12 +8,25 @@
 
 #include "model/model.h"
 
+/* The whole function, or one of its components, or its slope by one input. */
 typedef struct {
-    const bf_model *model;
-    bf_matrix map; /* of the weights, for the centred terms */
-    size_t rank;   /* how many loadings count: 0 where weights are plugged in */
+    size_t component;
+    size_t slope_column;
+} bf_view;
+
+#define BF_WHOLE_VIEW ((bf_view){SIZE_MAX, SIZE_MAX})
+
+static inline bool bf_is_whole_view(bf_view view) {
+    return view.component == SIZE_MAX && view.slope_column == SIZE_MAX;
+}
+
+typedef struct {
+    const bf_model *model; /* one that has no members, or is taken at its most probable values */
+    bf_matrix map;         /* of the weights, for the centred terms */
+    size_t rank;           /* how many loadings count: 0 where weights are plugged in */
     double degrees;
     double noise;
+    bool from_prior;
     bool wants_spread;
     bool uses_rows; /* a GP's posterior */
     bf_matrix factor;
@@ -33,14 +46,18 @@ typedef struct {
     size_t capacity; /* points at a time */
     bool from_prior;
     bool wants_spread; /* false for the mean alone */
+    bool wants_slopes;
 } bf_predictor_request;
 
 bf_status bf_predictor_new(const bf_model *model, bf_predictor_request request, bf_arena *arena,
                            bf_predictor *predictor, bf_error *error);
 
+/* Turns to another member of the same model. */
+bf_status bf_predictor_use(bf_predictor *p, const bf_model *member, bf_error *error);
+
 /* Allocates nothing. BLAS rounds a ragged edge differently, so if `is_repeatable` it works on the
  * padded block, and a point's result does not depend on the others. */
-bf_status bf_predictor_run(bf_predictor *p, const bf_block *block, bool is_repeatable,
+bf_status bf_predictor_run(bf_predictor *p, const bf_block *block, bf_view view, bool is_repeatable,
                            bf_error *error);
 
 /* The first input whose level at point i is new to the model; SIZE_MAX if none. */
@@ -56,12 +73,12 @@ void bf_predictor_novelty_covariance(const bf_predictor *p, bf_matrix points, bf
 void bf_predictor_process_covariance(bf_predictor *predictor, bf_matrix points,
                                      bf_matrix covariance);
 
-/* The scale of a new observation at point i of the latest run. */
-double bf_predictor_noisy_scale(const bf_predictor *predictor, const bf_block *points, size_t i);
+/* After runs of both at the same points: the covariance of the slope and the function at each. */
+void bf_predictor_cross_variance(bf_predictor *slope, const bf_predictor *level, bf_matrix points,
+                                 double *covariances);
 
-/* Sizes a parallel pass over the rows, and makes a predictor for each worker. */
-bf_status bf_predictors_for_pass(bf_call *call, const bf_model *model, const bf_rows *rows,
-                                 bf_predictor_request request, bf_pass *pass,
-                                 bf_predictor **predictors);
+/* The scales of the noise and of a new observation, at point i of the latest run. */
+double bf_predictor_noise(const bf_predictor *predictor, const bf_block *points, size_t i);
+double bf_predictor_noisy_scale(const bf_predictor *predictor, const bf_block *points, size_t i);
 
 #endif

@@ -2,10 +2,17 @@
 #include "model/fit.h"
 
 #include <math.h>
+#include <string.h>
 
 /* A basis alone is a linear model. The default intercept follows the data, so without rows there
  * is one only if the options give it a prior. */
 static bf_status adapt_definition(bf_options *definition, bf_error *error) {
+    if (bf_option_is(definition, "kernel", "search") ||
+        bf_option_is(definition, "noise", "varying")) {
+        return BF_FAIL(error, BF_ERROR_USAGE,
+                       "--kernel search and --noise varying need rows to learn from");
+    }
+    BF_TRY(bf_options_set(definition, "log_target", NULL, error));
     if (bf_option_is(definition, "kernel", "auto")) {
         if (bf_option_given(definition, "model") && bf_option_is(definition, "model", "gp")) {
             return BF_FAIL(error, BF_ERROR_USAGE, "a GP's prior needs --kernel");
@@ -93,6 +100,11 @@ bf_status bf_prior(const bf_table *points, const bf_options *options, bf_model *
 
 /* Starts a model of the kernel alone, with the options' inputs and callbacks. */
 static bf_status start_kernel(bf_call *call, const char *expression) {
+    if (strcmp(expression, "auto") == 0 || strcmp(expression, "search") == 0) {
+        return BF_FAIL(call->error, BF_ERROR_USAGE,
+                       "a kernel matrix needs an expression with every value fixed, not %s",
+                       expression);
+    }
     BF_TRY(bf_call_new_model(call, NULL));
     bf_options *definition = call->model->definition;
     definition->kernels = call->options != NULL ? call->options->kernels : NULL;

@@ -1,5 +1,5 @@
 /* How well a model predicts rows: new ones, or its own left out in turn. */
-#include "model/predictor.h"
+#include "model/forecast.h"
 #include "model/summary.h"
 
 #include "base/student.h"
@@ -24,7 +24,7 @@ typedef struct {
     bool leaves_out;
     double degrees;
     double half_width;
-    bf_predictor *predictors;
+    bf_forecast *forecasts;
     tally *tallies;
 } scoring;
 
@@ -33,20 +33,22 @@ static void set_degrees(scoring *s, double degrees, const bf_options *options) {
     s->half_width = bf_student_half_width(bf_option_number(options, "level"), degrees);
 }
 
-static void add_row(const scoring *s, double count, double miss, double scale, tally *sums) {
-    double t = miss / scale;
+static void add_row(const scoring *s, double count, double outcome, const bf_mixture *mixture,
+                    tally *sums) {
+    double miss = outcome - bf_mixture_mean(mixture);
+    double lower = bf_mixture_quantile(mixture, -s->half_width);
+    double upper = bf_mixture_quantile(mixture, s->half_width);
     sums->squares += count * miss * miss;
     sums->distance += count * fabs(miss);
-    sums->log_density += count * (bf_student_log_density(t, s->degrees) - log(scale));
-    sums->crps += count * (scale == 0 ? fabs(miss) : scale * bf_student_crps(t, s->degrees));
-    double reach = s->half_width * scale;
-    sums->covered += isnan(reach) ? NAN : count * (fabs(miss) <= reach);
+    sums->log_density += count * bf_mixture_log_density(mixture, outcome);
+    sums->crps += count * bf_mixture_crps(mixture, outcome);
+    sums->covered += isnan(upper) ? NAN : count * (outcome >= lower && outcome <= upper);
 }
 
 static void add_targets(const bf_block *block, tally *sums) {
     sums->hash += bf_target_hash(block);
     sums->target =
-        bf_moments_merge(sums->target, bf_moments_of(block->inputs.rows, block->values[BF_TARGET],
+        bf_moments_merge(sums->target, bf_moments_of(block->inputs.rows, bf_plain_target(block),
                                                      block->values[BF_COUNT]));
 }
 
@@ -79,18 +81,21 @@ static bf_status leave_out(const bf_predictor *p, const bf_block *block, size_t 
 
 static bf_status score_block(void *context, const bf_block *block, size_t worker, bf_error *error) {
     const scoring *s = context;
-    bf_predictor *p = &s->predictors[worker];
-    BF_TRY(bf_predictor_run(p, block, true, error));
+    bf_forecast *f = &s->forecasts[worker];
+    BF_TRY(bf_forecast_run(f, block, BF_WHOLE_VIEW, true, error));
     add_targets(block, &s->tallies[worker]);
     for (size_t i = 0; i < block->inputs.rows; i++) {
-        double miss = block->values[BF_TARGET][i] - p->mean[i];
-        double scale = bf_predictor_noisy_scale(p, block, i);
+        bf_mixture mixture = bf_forecast_at(f, i, false);
         if (s->leaves_out) {
-            BF_TRY(leave_out(p, block, i, &miss, &scale, error));
+            double miss = block->values[BF_TARGET][i] - *mixture.centers;
+            BF_TRY(leave_out(&f->predictor, block, i, &miss, bf_at(f->noisy_scales, 0, i), error));
+            *bf_at(f->centers, 0, i) = block->values[BF_TARGET][i] - miss;
+            mixture.degrees = s->degrees;
         }
         s->tallies[worker].unseen +=
             bf_first_unseen(&s->model->roles.inputs, block->inputs, i) != SIZE_MAX;
-        add_row(s, block->values[BF_COUNT][i], miss, scale, &s->tallies[worker]);
+        add_row(s, block->values[BF_COUNT][i], bf_plain_target(block)[i], &mixture,
+                &s->tallies[worker]);
     }
     return BF_OK;
 }
@@ -137,6 +142,8 @@ static bf_status check_request(const bf_call *call, const scoring *s, const bf_t
         fault = "this model is a prior, which has no target to score";
     } else if (has_weights && (s->model->gp != NULL || s->leaves_out)) {
         fault = "--coefficients is for linear models, without --loo";
+    } else if (bf_option_is(call->options, "noise", "varying")) {
+        fault = "--noise varying is for fit";
     } else if (!has_weights && bf_option_given(call->options, "noise")) {
         fault = "--noise goes with --coefficients; a fitted model has its own";
     } else if (data == NULL && !s->leaves_out) {
@@ -171,9 +178,9 @@ static bf_status scan(bf_call *call, scoring *s, bf_rows *rows, const bf_pass *p
 
 static bf_status score_rows(bf_call *call, scoring *s, bf_rows *rows) {
     bf_pass pass = {.visit = score_block, .context = s};
-    BF_TRY(bf_predictors_for_pass(
-        call, s->model, rows, (bf_predictor_request){.wants_spread = true}, &pass, &s->predictors));
-    double degrees = s->predictors[0].degrees;
+    BF_TRY(bf_forecasts_for_pass(call, s->model, rows, (bf_predictor_request){.wants_spread = true},
+                                 &pass, &s->forecasts));
+    double degrees = s->forecasts->predictor.degrees;
     if (s->leaves_out) {
         bool is_flat = s->model->posterior.prior.centered.columns == 0;
         degrees = fmax(degrees - 1, is_flat ? 0 : BF_LEAST_DEGREES);
@@ -182,24 +189,63 @@ static bf_status score_rows(bf_call *call, scoring *s, bf_rows *rows) {
     return scan(call, s, rows, &pass);
 }
 
+/* Without the row, each member's weight is divided by the density that it gave the row. `results`
+ * has a column of errors and one of variances for each member, and `work` three columns. */
+static bf_mixture mixture_without(const bf_model *model, bf_matrix results, size_t row,
+                                  bf_matrix work) {
+    const bf_block *rows = &model->gp->rows;
+    double *weights = bf_at(work, 0, 0);
+    double largest = -INFINITY;
+    double total = 0;
+    for (size_t k = 0; k < work.rows; k++) {
+        double error = *bf_at(results, row, 2 * k);
+        double sd = sqrt(*bf_at(results, row, 2 * k + 1));
+        weights[k] = log(bf_member_weight(model, k)) + (work.rows > 1 && sd > 0
+                                                            ? fmin(1, rows->values[BF_COUNT][row]) *
+                                                                  (pow(error / sd, 2) / 2 + log(sd))
+                                                            : 0);
+        largest = fmax(largest, weights[k]);
+        *bf_at(work, k, 1) = rows->values[BF_TARGET][row] - error;
+        *bf_at(work, k, 2) = sd;
+    }
+    for (size_t k = 0; k < work.rows; k++) {
+        weights[k] = exp(weights[k] - largest);
+        total += weights[k];
+    }
+    for (size_t k = 0; k < work.rows; k++) {
+        weights[k] /= total;
+    }
+    return (bf_mixture){work.rows,         weights,
+                        bf_at(work, 0, 1), bf_at(work, 0, 2),
+                        INFINITY,          bf_option_flag(model->definition, "log_target")};
+}
+
 /* A GP has its own rows; any that are given are only checked to be the same. */
 static bf_status score_own_rows(bf_call *call, scoring *s, bf_rows *given) {
     const bf_block *rows = &s->model->gp->rows;
+    size_t members = bf_member_count(s->model);
     bf_matrix results;
+    bf_matrix work;
     if (given != NULL) {
         bf_pass pass = {
             .visit = check_block, .context = s, .workers = 1, .block_rows = BF_BLOCK_ROWS};
         BF_TRY(scan(call, s, given, &pass));
     }
     BF_TRY(BF_NEW(&call->scratch, s->tallies, 1, call->error));
-    BF_TRY(bf_matrix_new(rows->inputs.rows, 2, &call->scratch, &results, call->error));
-    BF_TRY(
-        bf_gp_leave_one_out(s->model->gp, bf_at(results, 0, 0), bf_at(results, 0, 1), call->error));
+    BF_TRY(bf_matrix_new(rows->inputs.rows, 2 * members, &call->scratch, &results, call->error));
+    BF_TRY(bf_matrix_new(members, 3, &call->scratch, &work, call->error));
+    for (size_t k = 0; k < members; k++) {
+        BF_TRY(bf_gp_leave_one_out(bf_member(s->model, k)->gp, bf_at(results, 0, 2 * k),
+                                   bf_at(results, 0, 2 * k + 1), call->error));
+    }
     set_degrees(s, INFINITY, call->options);
-    add_targets(rows, s->tallies);
     for (size_t i = 0; i < results.rows; i++) {
-        add_row(s, rows->values[BF_COUNT][i], *bf_at(results, i, 0), sqrt(*bf_at(results, i, 1)),
-                s->tallies);
+        bf_mixture mixture = mixture_without(s->model, results, i, work);
+        double outcome =
+            mixture.is_log ? exp(rows->values[BF_TARGET][i]) : rows->values[BF_TARGET][i];
+        s->tallies->target = bf_moments_merge(s->tallies->target,
+                                              (bf_moments){rows->values[BF_COUNT][i], outcome, 0});
+        add_row(s, rows->values[BF_COUNT][i], outcome, &mixture, s->tallies);
     }
     return BF_OK;
 }

@@ -160,8 +160,9 @@ bf_status bf_fit_like(const bf_model *like, const bf_table *data, const bf_optio
 
 /* What keeps two linear models apart, or NULL. */
 static const char *difference(const bf_model *a, const bf_model *b, bf_flag *flag) {
-    static const char *const SETTINGS[] = {"no_intercept", "estimate", "prior",  "prior_sd",
-                                           "intercept_sd", "noise",    "offset", "noise_column"};
+    static const char *const SETTINGS[] = {"no_intercept", "estimate",     "prior",
+                                           "prior_sd",     "intercept_sd", "noise",
+                                           "offset",       "noise_column", "log_target"};
     if (!are_same_text(a->roles.columns[BF_TARGET], b->roles.columns[BF_TARGET])) {
         return "target";
     }

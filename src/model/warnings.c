@@ -164,7 +164,7 @@ static bf_status warn_of_gp(bf_model *model, bool learns_noise, bf_error *error)
 }
 
 bf_status bf_model_add_warnings(bf_model *model, bf_error *error) {
-    bool learns_noise = !bf_option_given(model->definition, "noise");
+    bool learns_noise = isnan(bf_option_number(model->definition, "noise"));
     BF_TRY(warn_of_rows(model, error));
     BF_TRY(model->gp != NULL ? warn_of_gp(model, learns_noise, error)
                              : warn_of_linear(model, learns_noise, error));

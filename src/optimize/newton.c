@@ -203,7 +203,7 @@ static bf_status try_step(search *s, bf_error *error) {
 /* The integral of the prior times the evidence's quadratic model around theta, relative to the
  * evidence there. The gradient term vanishes at a posterior mode, but not at a maximum of the
  * evidence alone. */
-static double log_occam_factor(search *s) {
+static double log_occam_factor(search *s, bf_matrix root) {
     const bf_objective *objective = s->objective;
     bf_matrix_copy(s->information, s->factor);
     for (size_t i = 0; i < s->count; i++) {
@@ -212,7 +212,14 @@ static double log_occam_factor(search *s) {
         s->work[i] = objective->ignores_priors ? log_prior_slope(prior, s->theta[i]) : 0;
     }
     double sum = log_prior(objective, s->theta);
-    if (bf_cholesky(s->factor)) {
+    bool is_sound = bf_cholesky(s->factor);
+    for (size_t j = 0; j < root.rows; j++) {
+        for (size_t i = j; i < root.rows; i++) {
+            *bf_at(root, i, j) =
+                is_sound ? *bf_at(s->factor, i, j) : (i == j) / objective->priors[i].sd;
+        }
+    }
+    if (is_sound) {
         bf_solve_lower(s->factor, BF_PLAIN, bf_matrix_of(s->work, s->count, 1));
         sum += 0.5 * ((double)s->count * BF_LOG_TWO_PI - bf_cholesky_log_determinant(s->factor) +
                       bf_simd()->dot(s->count, s->work, s->work));
@@ -220,15 +227,23 @@ static double log_occam_factor(search *s) {
     return fmin(sum, 0); /* no average exceeds the maximum */
 }
 
+static bool is_hopeless(const search *s, int steps, double gain) {
+    const double *goal = s->objective->goal;
+    return goal != NULL && steps >= 2 &&
+           s->score - log_prior(s->objective, s->theta) + 4 * gain + 2 < *goal;
+}
+
 static bf_status climb(search *s, bf_optimum *optimum, bf_error *error) {
     BF_TRY(differentiate(s, error));
     double gain = propose(s);
     bool has_improved = false;
-    for (int steps = 0; steps < MOST_STEPS && s->radius > SMALLEST_RADIUS; steps++) {
+    int most_steps = s->objective->most_steps > 0 ? s->objective->most_steps : MOST_STEPS;
+    for (int steps = 0; steps < most_steps && s->radius > SMALLEST_RADIUS; steps++) {
         /* A small radius promises little only because it is small, so let it grow back. */
         bool is_regrowing =
             has_improved && s->radius < 0.1 && largest_of(s->step, s->count) > 0.5 * s->radius;
-        if (isnan(gain) || (gain <= s->objective->tolerance && !is_regrowing)) {
+        if (isnan(gain) || is_hopeless(s, steps, gain) ||
+            (gain <= s->objective->tolerance && !is_regrowing)) {
             break;
         }
         double before = s->score;
@@ -245,8 +260,10 @@ static bf_status climb(search *s, bf_optimum *optimum, bf_error *error) {
     }
     s->radius = fmax(s->radius, 0.01);
     optimum->converged = is_settled && (is_unconstrained || propose(s) < 1);
-    optimum->log_occam_factor = log_occam_factor(s);
+    optimum->log_occam_factor = log_occam_factor(s, optimum->root);
     optimum->score = s->score;
+    optimum->log_evidence =
+        s->score - (s->objective->ignores_priors ? 0 : log_prior(s->objective, s->theta));
     return BF_OK;
 }
 
@@ -264,9 +281,12 @@ static bf_status allocate(search *s, bf_arena *scratch, bf_error *error) {
 }
 
 bf_status bf_maximise(const bf_objective *objective, bf_optimum *optimum, bf_error *error) {
-    *optimum = (bf_optimum){.theta = optimum->theta, .converged = objective->count == 0};
+    *optimum = (bf_optimum){
+        .theta = optimum->theta, .root = optimum->root, .converged = objective->count == 0};
     BF_TRY(bf_objective_score(objective, optimum->theta, &optimum->score, error));
     if (objective->count == 0 || !isfinite(optimum->score)) {
+        optimum->log_evidence = optimum->score;
+        optimum->root.rows = 0;
         return BF_OK;
     }
     search s = {.objective = objective,

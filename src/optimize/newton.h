@@ -25,10 +25,16 @@ typedef struct {
     bf_status (*derivatives)(void *context, double *gradient, bf_matrix information,
                              bf_error *error);
     void *context;
+    int most_steps; /* 0 for the usual limit */
+    /* If not NULL, it gives up once its steps promise far too little to reach this log evidence. */
+    const double *goal;
 } bf_objective;
 
 typedef struct {
     double *theta;
+    /* If it has rows, it receives the lower Cholesky factor of the posterior's precision. */
+    bf_matrix root;
+    double log_evidence;
     double score; /* the log evidence, plus the log prior unless that is ignored */
     /* Added to the log evidence at theta, this gives Laplace's approximation to its integral over
      * the priors. */

@@ -3,8 +3,9 @@
  * the winner, which leaves a handful of Newton steps for all the rows. */
 #include "select/estimate.h"
 
-#include "select/level.h"
+#include "select/average.h"
 #include "select/starts.h"
+#include "select/varying_noise.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -14,7 +15,11 @@
 enum {
     FIRST_SAMPLE = 250,
     FIRST_SERIES_SAMPLE = 700,
-    GROWTH = 3
+    GROWTH = 3,
+    /* --hyper auto averages up to so many sites, or up to twice that where there are few for each
+     * hyperparameter. */
+    FEW_SITES = 50,
+    SITES_PER_HYPERPARAMETER = 10
 };
 
 /* Gains in log evidence too small to pursue: while searching, at the end, and at the end where
@@ -59,7 +64,10 @@ static bool is_series(const bf_hyperparameters *h) {
 /* Sums, cycles and few inputs give the evidence several modes; small samples cost nothing. */
 static size_t climbs_for(const bf_level *l) {
     const bf_hyperparameters *h = l->hyperparameters;
-    if (h->problem->kernel->summands > 1) {
+    if (l->estimation->start_size > 0) {
+        return l->estimation->start_noise > 0 ? 1 : 2;
+    }
+    if (h->problem->kernel->summands > 1 || bf_node_is_change(h->problem->kernel->root)) {
         return 4;
     }
     return is_series(h) || l->exact.factor.rows < 100 ? 3 : 1;
@@ -84,13 +92,15 @@ static void keep_rivals(candidates *c, size_t count) {
 static bf_status screen_starts(bf_level *l, bf_starts_kind kind, bf_arena *arena, candidates *c,
                                bf_error *error) {
     bf_starts starts;
-    BF_TRY(bf_make_starts(l->hyperparameters, kind, l->exact.factor.rows, arena, &starts, error));
+    double noise = kind == BF_STARTS_USUAL ? l->estimation->start_noise : 0;
+    BF_TRY(bf_make_starts(l->hyperparameters, kind, l->exact.factor.rows, noise, arena, &starts,
+                          error));
     c->count = starts.thetas.columns / starts.variants;
     BF_TRY(BF_NEW(arena, c->items, c->count, error));
     for (size_t i = 0; i < starts.thetas.columns; i++) {
         bf_optimum start = {.theta = bf_at(starts.thetas, 0, i)};
         bf_optimum *kept = &c->items[i / starts.variants];
-        BF_TRY(bf_level_screen(l, &start, error));
+        BF_TRY(starts.thetas.columns > 1 ? bf_level_screen(l, &start, error) : BF_OK);
         *kept = kept->theta == NULL || start.score > kept->score ? start : *kept;
     }
     qsort(c->items, c->count, sizeof *c->items, best_first);
@@ -118,13 +128,16 @@ static bf_status challenge(bf_level *l, bf_starts_kind kind, bf_arena *arena, bf
     candidates others;
     BF_TRY(screen_starts(l, kind, arena, &others, error));
     if (others.count > 0 && others.items[0].score > best->score - 2 * CLOSE) {
-        BF_TRY(bf_maximise(&l->objective, &others.items[0], error));
+        BF_TRY(bf_level_climb(l, arena, &others.items[0], error));
         *best = others.items[0].score > best->score + ROUGH ? others.items[0] : *best;
     }
     return BF_OK;
 }
 
 static double final_tolerance(const bf_level *l) {
+    if (l->estimation->is_trial) {
+        return ROUGH;
+    }
     if (l->exact.factor.rows < 200) {
         return FINEST;
     }
@@ -145,10 +158,16 @@ static bf_status climb_level(bf_level *l, bf_arena *arena, candidates *c, bf_err
     keep_rivals(c, l->objective.count);
     if (is_last) {
         l->objective.tolerance = final_tolerance(l);
-        BF_TRY(bf_maximise(&l->objective, &c->items[0], error));
+        BF_TRY(bf_level_climb(l, arena, &c->items[0], error));
     }
-    return challenge(l, is_first ? BF_STARTS_ONE_SHORT : BF_STARTS_ALL_SHORT, arena, &c->items[0],
-                     error);
+    if (l->estimation->start_size == 0) {
+        return challenge(l, is_first ? BF_STARTS_ONE_SHORT : BF_STARTS_ALL_SHORT, arena,
+                         &c->items[0], error);
+    }
+    /* A kernel that was chosen on a sample has yet to see the finer structure. */
+    bool has_more_rows = l->exact.factor.rows > l->estimation->start_size;
+    l->hyperparameters->forgets_starts = true;
+    return has_more_rows ? challenge(l, BF_STARTS_ALL_SHORT, arena, &c->items[0], error) : BF_OK;
 }
 
 static size_t first_size(const bf_hyperparameters *h) {
@@ -168,7 +187,9 @@ static bf_status search(bf_hyperparameters *h, const bf_estimation *estimation, 
                         bf_optimum *best, bf_error *error) {
     candidates c = {0};
     size_t total = h->problem->sites.all.rows;
-    for (size_t size = first_size(h);; size = next_size(size, total)) {
+    size_t first =
+        estimation->start_size > 0 ? next_size(estimation->start_size, total) : first_size(h);
+    for (size_t size = first;; size = next_size(size, total)) {
         bf_arena arena = {0};
         bf_level l = {.estimation = estimation, .hyperparameters = h};
         bf_status status = bf_level_open(&l, size, &arena, error);
@@ -185,11 +206,8 @@ static bf_status search(bf_hyperparameters *h, const bf_estimation *estimation, 
 }
 
 /* The search's jitter stays only where the noise is small enough for it to have mattered. */
-static bf_status settle_jitter(bf_hyperparameters *h, bf_gp_problem *problem, bf_arena *scratch,
-                               bf_error *error) {
+static void settle_jitter(bf_hyperparameters *h, bf_gp_problem *problem, double *variances) {
     size_t size = problem->sites.all.rows;
-    double *variances = NULL;
-    BF_TRY(BF_NEW(scratch, variances, size, error));
     h->evaluator.values = problem->values;
     bf_kernel_diagonal(&h->evaluator, problem->sites.inputs, variances);
     bf_gp_problem jittered = *problem;
@@ -201,31 +219,66 @@ static bf_status settle_jitter(bf_hyperparameters *h, bf_gp_problem *problem, bf
             break;
         }
     }
+}
+
+static bf_status settle_jitters(bf_hyperparameters *h, bf_gp_problem *problem, bf_matrix nodes,
+                                bf_arena *scratch, bf_error *error) {
+    double *variances = NULL;
+    BF_TRY(BF_NEW(scratch, variances, problem->sites.all.rows, error));
+    settle_jitter(h, problem, variances);
+    for (size_t k = 0; k < nodes.columns; k++) {
+        bf_gp_problem own = *problem;
+        bf_problem_use_node(&own, bf_at(nodes, 0, k));
+        settle_jitter(h, &own, variances);
+        *bf_at(nodes, BF_NODE_JITTER, k) = own.jitter;
+    }
     return BF_OK;
 }
 
-static bf_status estimate(bf_gp_problem *problem, bf_estimation *estimation, bf_arena *scratch,
-                          bf_error *error) {
+static bool is_averaged(const bf_hyperparameters *h, const bf_options *definition) {
+    size_t most =
+        bf_min(2 * (size_t)FEW_SITES, bf_max(FEW_SITES, SITES_PER_HYPERPARAMETER * h->count));
+    return bf_option_is(definition, "hyper", "average") ||
+           (bf_option_is(definition, "hyper", "auto") && h->problem->sites.all.rows <= most);
+}
+
+static bf_status find_uncertainty(bf_hyperparameters *h, bf_estimation *estimation,
+                                  const bf_optimum *best, bf_arena *arena, bf_arena *scratch,
+                                  bf_error *error) {
+    BF_TRY(bf_spread_hyperparameters(h, best, arena, &estimation->uncertainty, error));
+    if (best->root.rows == 0 || !is_averaged(h, estimation->definition)) {
+        return BF_OK;
+    }
+    bf_level l = {.estimation = estimation, .hyperparameters = h};
+    estimation->watch->stage = "averaging over hyperparameters";
+    BF_TRY(bf_level_open(&l, h->problem->sites.all.rows, scratch, error));
+    return bf_average_hyperparameters(&l, best, arena, scratch, &estimation->uncertainty, error);
+}
+
+static bf_status estimate(bf_gp_problem *problem, bf_estimation *estimation, bf_arena *arena,
+                          bf_arena *scratch, bf_error *error) {
     bf_hyperparameters h;
     bf_optimum best = {.converged = true};
     BF_TRY(bf_hyperparameters_new(problem, estimation->learns_noise, estimation->extents, scratch,
                                   &h, error));
-    if (h.count > 0) {
-        BF_TRY(search(&h, estimation, scratch, &best, error));
+    BF_TRY(h.count > 0 ? search(&h, estimation, scratch, &best, error) : BF_OK);
+    if (!estimation->is_trial && bf_option_is(estimation->definition, "noise", "varying")) {
+        BF_TRY(bf_estimate_varying_noise(problem, estimation, &h, arena, scratch, &best, error));
     }
-    bf_hyperparameters_apply(&h, best.theta, problem->values);
-    if (h.count > h.kernel_count) {
-        problem->noise = exp(best.theta[h.kernel_count]);
-    }
+    BF_TRY(estimation->is_trial ? BF_OK
+                                : find_uncertainty(&h, estimation, &best, arena, scratch, error));
+    bf_hyperparameters_set(&h, best.theta, problem);
+    estimation->log_evidence = best.log_evidence;
     estimation->log_occam_factor = best.log_occam_factor;
     estimation->converged = best.converged;
-    return h.count > 0 ? settle_jitter(&h, problem, scratch, error) : BF_OK;
+    return h.count > 0 ? settle_jitters(&h, problem, estimation->uncertainty.nodes, scratch, error)
+                       : BF_OK;
 }
 
 bf_status bf_estimate_hyperparameters(bf_gp_problem *problem, bf_estimation *estimation,
-                                      bf_error *error) {
+                                      bf_arena *arena, bf_error *error) {
     bf_arena scratch = {0};
-    bf_status status = estimate(problem, estimation, &scratch, error);
+    bf_status status = estimate(problem, estimation, arena, &scratch, error);
     bf_arena_free(&scratch);
     return status;
 }

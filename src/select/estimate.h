@@ -2,20 +2,32 @@
 #ifndef BF_SELECT_ESTIMATE_H
 #define BF_SELECT_ESTIMATE_H
 
-#include "gp/problem.h"
+#include "gp/uncertainty.h"
+#include "select/watch.h"
 
 typedef struct {
     bool learns_noise;
     const bf_extent *extents;
-    const bf_options *definition; /* for `hyper` and `seed` */
-    const bf_options *options;    /* for progress */
+    const bf_options *definition;
+    bf_watch *watch;
+
+    /* One of many kernels: it gets its priors, constant noise and a rough optimum. */
+    bool is_trial;
+    const double *goal; /* the log evidence that a trial must approach to matter, or NULL */
+    /* If the kernel's starts come from an earlier fit: its noise and its sites. Else zeros. */
+    double start_noise;
+    size_t start_size;
+
     /* Results. */
+    double log_evidence; /* with exact repeats counted once */
     double log_occam_factor;
     bool converged;
+    bf_uncertainty uncertainty; /* not of a trial */
 } bf_estimation;
 
-/* Sets the problem's values, its noise if that is learnt, and the jitter that they need. */
+/* Sets the problem's values, its noise if that is learnt, and the jitter that they need. Results
+ * live in the arena. */
 bf_status bf_estimate_hyperparameters(bf_gp_problem *problem, bf_estimation *estimation,
-                                      bf_error *error);
+                                      bf_arena *arena, bf_error *error);
 
 #endif

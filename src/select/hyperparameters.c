@@ -24,7 +24,10 @@ static double from_theta(const bf_hyperparameters *h, size_t k, double theta) {
 }
 
 double bf_hyperparameter_given(const bf_hyperparameters *h, size_t k) {
-    return to_theta(h, k, bf_free_parameter_at(h, k)->value);
+    const bf_parameter *parameter = bf_free_parameter_at(h, k);
+    bool is_forgotten = h->forgets_starts && (parameter->kind == BF_PARAMETER_LENGTH ||
+                                              parameter->kind == BF_PARAMETER_SD);
+    return is_forgotten ? NAN : to_theta(h, k, parameter->value);
 }
 
 void bf_hyperparameters_apply(const bf_hyperparameters *h, const double *theta, double *values) {
@@ -38,6 +41,22 @@ void bf_hyperparameters_apply(const bf_hyperparameters *h, const double *theta, 
         /* Rounding must not carry a value past its bound; fmin and fmax ignore absent ones. */
         values[h->free[k].index] = fmin(fmax(value, parameter->low), parameter->high);
     }
+}
+
+void bf_hyperparameters_set(const bf_hyperparameters *h, const double *theta,
+                            bf_gp_problem *problem) {
+    bf_hyperparameters_apply(h, theta, problem->values);
+    if (h->count > h->kernel_count) {
+        problem->noise = exp(theta[h->kernel_count]);
+    }
+    for (size_t k = h->kernel_count + 1; k < h->count; k++) {
+        problem->noise_shape.weights[k - h->kernel_count - 1] = theta[k];
+    }
+}
+
+bool bf_parameter_is_sought(const bf_parameter *parameter) {
+    return (parameter->kind == BF_PARAMETER_PERIOD || parameter->kind == BF_PARAMETER_PLACE) &&
+           (isnan(parameter->value) || !isnan(parameter->low) || !isnan(parameter->log_sd));
 }
 
 static void add_variance(void *context, size_t parameter, const double *tile) {
@@ -69,34 +88,6 @@ void bf_hyperparameters_size_terms(bf_hyperparameters *h, double *theta) {
     }
 }
 
-/* The typical gap between a column's distinct values, and how many gaps there are. */
-typedef struct {
-    double median;
-    double mean;
-    double count;
-    bool is_even;
-} gaps;
-
-static bf_status measure_gaps(const bf_sites *sites, size_t column, double fallback,
-                              bf_arena *arena, gaps *found, bf_error *error) {
-    size_t rows = sites->inputs.rows;
-    double *sorted = NULL;
-    BF_TRY(BF_COPY(arena, sorted, bf_at(sites->inputs, 0, column), rows, error));
-    bf_sort_numbers(sorted, rows);
-    double span = sorted[rows - 1] - sorted[0];
-    size_t count = 0;
-    for (size_t i = 1; i < rows; i++) {
-        if (sorted[i] > sorted[i - 1]) {
-            sorted[count++] = sorted[i] - sorted[i - 1];
-        }
-    }
-    bf_sort_numbers(sorted, count);
-    *found = count > 0 ? (gaps){sorted[count / 2], span / (double)count, (double)count,
-                                sorted[count / 4] > 0.8 * sorted[3 * count / 4]}
-                       : (gaps){fallback, fallback, 1, false};
-    return BF_OK;
-}
-
 static size_t column_of(const bf_parameter *parameter) {
     return parameter->column != SIZE_MAX ? parameter->column : parameter->leaf->columns[0];
 }
@@ -109,8 +100,8 @@ static bf_hyperprior around(double mean, double sd, double reach) {
 static bf_status study_length(bf_hyperparameters *h, size_t k, double scale, bf_arena *arena,
                               bf_error *error) {
     const bf_parameter *parameter = bf_free_parameter_at(h, k);
-    gaps g;
-    BF_TRY(measure_gaps(&h->problem->sites, column_of(parameter), scale, arena, &g, error));
+    bf_gaps g;
+    BF_TRY(bf_measure_gaps(&h->problem->sites, column_of(parameter), scale, arena, &g, error));
     h->free[k].dense_range = fmin(3.5 * scale, 1.5 * g.median * g.count);
     h->priors[k] =
         around(log(scale) + 0.5 * log((double)parameter->leaf->column_count) + 0.5, 1.75, 16);
@@ -121,22 +112,33 @@ static bf_status study_length(bf_hyperparameters *h, size_t k, double scale, bf_
 static bf_status study_period(bf_hyperparameters *h, size_t k, double scale, bf_arena *arena,
                               bf_error *error) {
     const bf_parameter *parameter = bf_free_parameter_at(h, k);
-    const bf_sites *sites = &h->problem->sites;
-    gaps g;
-    BF_TRY(measure_gaps(sites, column_of(parameter), scale, arena, &g, error));
-    /* Rows in tight bursts resolve no shorter cycles than the bursts do. */
-    bf_period_search search = {.inputs = sites->inputs,
-                               .column = column_of(parameter),
-                               .target = sites->residual,
-                               .spacing = fmax(g.median, g.mean / 4),
-                               .is_even = g.is_even,
-                               .low = parameter->low,
-                               .high = parameter->high,
-                               .has_harmonics =
-                                   strcmp(parameter->leaf->source->name, "periodic") == 0};
+    bf_period_search search;
+    bf_peaks peaks;
+    BF_TRY(bf_period_search_new(&h->problem->sites, column_of(parameter), scale, arena, &search,
+                                error));
     h->priors[k] = around(log(scale) - 1, 2, 16);
-    h->priors[k].low = log(fmin(scale, 1.9 * g.median));
-    return bf_find_periods(&search, h->free[k].periods, arena, error);
+    h->priors[k].low = log(fmin(scale, 1.9 * search.spacing));
+    if (!bf_parameter_is_sought(parameter)) {
+        return BF_OK;
+    }
+    search.low = parameter->low;
+    search.high = parameter->high;
+    search.has_harmonics = strcmp(bf_node_name(parameter->leaf), "periodic") == 0;
+    BF_TRY(bf_find_periods(&search, &peaks, arena, error));
+    memcpy(h->free[k].guesses, peaks.periods, sizeof peaks.periods);
+    return BF_OK;
+}
+
+/* A change lies among the rows. */
+static bf_status study_place(bf_hyperparameters *h, size_t k, bf_extent extent, double scale,
+                             bf_arena *arena, bf_error *error) {
+    _Static_assert((int)BF_PLACE_COUNT == (int)BF_PEAK_COUNT,
+                   "places and periods share the guesses");
+    h->free[k].unit = scale;
+    h->priors[k] = (bf_hyperprior){extent.moments.mean / scale, 1.2, extent.range.low / scale,
+                                   extent.range.high / scale};
+    return bf_find_places(&h->problem->sites, bf_free_parameter_at(h, k)->column, arena,
+                          h->free[k].guesses, error);
 }
 
 static bf_status default_prior(bf_hyperparameters *h, size_t k, const bf_extent *extents,
@@ -151,6 +153,11 @@ static bf_status default_prior(bf_hyperparameters *h, size_t k, const bf_extent 
     case BF_PARAMETER_CENTER:
         h->free[k].unit = scale;
         h->priors[k] = around(extents[parameter->column].moments.mean / scale, 3, 1e6);
+        break;
+    case BF_PARAMETER_PLACE:
+        return study_place(h, k, extents[parameter->column], scale, arena, error);
+    case BF_PARAMETER_WIDTH:
+        h->priors[k] = around(log(scale) - 3, 1.5, 10);
         break;
     case BF_PARAMETER_UNIT:
         h->priors[k] = around(log(scale), 1.75, 16);
@@ -173,8 +180,8 @@ static void apply_given(const bf_hyperparameters *h, size_t k) {
     bf_hyperprior *prior = &h->priors[k];
     double given = bf_hyperparameter_given(h, k);
     if (!isnan(given)) {
-        prior->low = fmin(prior->low, given - 3);
-        prior->high = fmax(prior->high, given + 3);
+        prior->low = given < prior->low ? given - 3 : prior->low;
+        prior->high = given > prior->high ? given + 3 : prior->high;
     }
     if (!isnan(parameter->log_sd)) {
         prior->mean = given;

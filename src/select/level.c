@@ -3,6 +3,10 @@
 #include <math.h>
 #include <string.h>
 
+enum {
+    TRIAL_STEPS = 25
+};
+
 double bf_search_jitter(size_t sites) {
     return 1e-14 * fmax(100, (double)sites);
 }
@@ -11,11 +15,8 @@ static bf_status level_value(void *context, const double *theta, double *log_evi
                              bf_error *error) {
     bf_level *l = context;
     const bf_hyperparameters *h = l->hyperparameters;
-    BF_TRY(bf_options_report(l->estimation->options, "fitting hyperparameters", error));
-    bf_hyperparameters_apply(h, theta, l->problem.values);
-    if (h->count > h->kernel_count) {
-        l->problem.noise = exp(theta[h->kernel_count]);
-    }
+    BF_TRY(bf_watch_check(l->estimation->watch, error));
+    bf_hyperparameters_set(h, theta, &l->problem);
     *log_evidence = bf_exact_factor(&l->exact) ? bf_exact_condition(&l->exact) : -INFINITY;
     return BF_OK;
 }
@@ -49,18 +50,39 @@ bf_status bf_level_open(bf_level *l, size_t size, bf_arena *arena, bf_error *err
         bf_sites_discount_copies(&l->problem.sites);
     }
     BF_TRY(bf_exact_new(&l->problem, arena, &l->exact, error));
-    BF_TRY(BF_NEW(arena, l->gradient, h->kernel_count + 1, error));
-    BF_TRY(bf_matrix_new(h->kernel_count + 1, h->kernel_count + 1, arena, &l->information, error));
+    size_t count = bf_max(h->count, h->kernel_count + 1);
+    BF_TRY(BF_NEW(arena, l->gradient, count, error));
+    BF_TRY(bf_matrix_new(count, count, arena, &l->information, error));
     /* Without priors, a sample would switch off inputs that all the rows can still use. */
-    bool is_last = size == h->problem->sites.all.rows;
+    bool is_last = size == h->problem->sites.all.rows && !l->estimation->is_trial;
     l->objective =
         (bf_objective){.count = h->count,
                        .priors = h->priors,
+                       .goal = l->estimation->goal,
+                       .most_steps = l->estimation->is_trial ? TRIAL_STEPS : 0,
                        .ignores_priors = is_last && bf_option_is(definition, "hyper", "ml"),
                        .value = level_value,
                        .derivatives = level_derivatives,
                        .context = l};
     return BF_OK;
+}
+
+bf_status bf_with_level(const bf_estimation *estimation, bf_hyperparameters *h, size_t size,
+                        bf_level_work work, bf_arena *scratch, bf_optimum *optimum,
+                        bf_error *error) {
+    bf_arena arena = {0};
+    bf_level l = {.estimation = estimation, .hyperparameters = h};
+    bf_status status = bf_level_open(&l, size, &arena, error);
+    if (status == BF_OK) {
+        status = work(&l, scratch, optimum, error);
+    }
+    bf_arena_free(&arena);
+    return status;
+}
+
+bf_status bf_level_climb(bf_level *l, bf_arena *arena, bf_optimum *optimum, bf_error *error) {
+    BF_TRY(bf_matrix_new(l->objective.count, l->objective.count, arena, &optimum->root, error));
+    return bf_maximise(&l->objective, optimum, error);
 }
 
 static bool is_sd(const bf_hyperparameters *h, size_t k) {
@@ -73,13 +95,14 @@ static bool has_free_size(const bf_hyperparameters *h) {
     for (size_t k = 0; k < h->kernel_count; k++) {
         open_sds += is_sd(h, k) && isnan(bf_hyperparameter_given(h, k));
     }
-    return h->count > h->kernel_count && open_sds == h->problem->kernel->summands;
+    bool has_change = bf_node_find(h->problem->kernel->root, bf_node_is_change) != NULL;
+    return h->count > h->kernel_count && open_sds == h->problem->kernel->summands && !has_change;
 }
 
 bf_status bf_level_screen(bf_level *l, bf_optimum *candidate, bf_error *error) {
     const bf_hyperparameters *h = l->hyperparameters;
     BF_TRY(bf_objective_score(&l->objective, candidate->theta, &candidate->score, error));
-    bf_scatter_terms scatter = bf_sites_scatter_terms(&l->problem.sites, l->problem.noise);
+    bf_scatter_terms scatter = bf_problem_scatter_terms(&l->problem);
     double count = (double)l->exact.factor.rows + scatter.information / 2;
     double squares = l->exact.quadratic + scatter.gradient + scatter.information / 2;
     if (!isfinite(candidate->score) || !has_free_size(h) || count < 10 || !(squares > 0)) {

@@ -26,6 +26,7 @@ typedef struct {
     size_t count;
     double *power;
     bool *is_taken;
+    bool is_whitened;
 } spectrum;
 
 /* Removes the projection on `direction` from `values`. */
@@ -112,7 +113,8 @@ static double find_peak(const spectrum *s, double lowest, double highest) {
             (double)k + 1 < lowest || (double)k - 1 > highest) {
             continue;
         }
-        double score = power[k] / sqrt(background(s, k) + 1e-3 * power[k]) / pow((double)k, 0.1);
+        double usual = background(s, k) + 1e-3 * power[k];
+        double score = power[k] / (s->is_whitened ? usual : sqrt(usual)) / pow((double)k, 0.1);
         best = score > best_score ? k : best;
         best_score = fmax(score, best_score);
     }
@@ -200,9 +202,32 @@ static bf_status measure_spectrum(const bf_period_search *search, bf_arena *scra
     return BF_OK;
 }
 
-bf_status bf_find_periods(const bf_period_search *search, double periods[BF_PEAK_COUNT],
-                          bf_arena *scratch, bf_error *error) {
-    spectrum s;
+bf_status bf_period_search_new(const bf_sites *sites, size_t column, double fallback_gap,
+                               bf_arena *scratch, bf_period_search *search, bf_error *error) {
+    bf_gaps gaps;
+    BF_TRY(bf_measure_gaps(sites, column, fallback_gap, scratch, &gaps, error));
+    /* Rows in tight bursts resolve no shorter cycles than the bursts do. */
+    *search = (bf_period_search){.inputs = sites->inputs,
+                                 .column = column,
+                                 .target = sites->residual,
+                                 .spacing = fmax(gaps.median, gaps.mean / 4),
+                                 .is_even = gaps.is_even,
+                                 .low = NAN,
+                                 .high = NAN};
+    return BF_OK;
+}
+
+/* The largest of n powers of noise is about log2(n) times their median. */
+static bool is_clear(const spectrum *s, double peak) {
+    size_t k = (size_t)lround(peak);
+    return s->power[k] > (log2((double)s->count / OVERSAMPLING) + 5) * background(s, k);
+}
+
+bf_status bf_find_periods(const bf_period_search *search, bf_peaks *peaks, bf_arena *scratch,
+                          bf_error *error) {
+    double *periods = peaks->periods;
+    spectrum s = {.is_whitened = search->is_whitened};
+    *peaks = (bf_peaks){0};
     double span = 0;
     BF_TRY(measure_spectrum(search, scratch, &s, &span, error));
     double unit = span * OVERSAMPLING; /* a period is this over its frequency */
@@ -220,9 +245,11 @@ bf_status bf_find_periods(const bf_period_search *search, double periods[BF_PEAK
             is_imitation |= is_alias(search, unit / peak, periods[k]);
         }
         if (!is_imitation) {
+            peaks->is_clear[found] = is_clear(&s, peak);
             periods[found++] = unit / peak;
         }
         if (cycle < peak && found < BF_PEAK_COUNT) {
+            peaks->is_clear[found] = is_clear(&s, peak);
             periods[found++] = unit / cycle;
         }
         /* A cycle seen only a few times may be a trend, and its multiples cycles of their own. */

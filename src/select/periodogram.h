@@ -2,7 +2,7 @@
 #ifndef BF_SELECT_PERIODOGRAM_H
 #define BF_SELECT_PERIODOGRAM_H
 
-#include "linalg/matrix.h"
+#include "select/spacing.h"
 
 enum {
     BF_PEAK_COUNT = 5
@@ -17,11 +17,21 @@ typedef struct {
     double low;     /* further bounds on the period; NaN for none */
     double high;
     bool has_harmonics; /* then a peak may be a harmonic of a longer cycle */
+    bool is_whitened;   /* then no frequency is expected to have more power than another */
 } bf_period_search;
 
-/* The periods of the strongest peaks, once smooth trends are removed. Where there are fewer
- * peaks, the rest repeat the last. */
-bf_status bf_find_periods(const bf_period_search *search, double periods[BF_PEAK_COUNT],
-                          bf_arena *scratch, bf_error *error);
+/* A search of the sites' residuals, without bounds. */
+bf_status bf_period_search_new(const bf_sites *sites, size_t column, double fallback_gap,
+                               bf_arena *scratch, bf_period_search *search, bf_error *error);
+
+typedef struct {
+    double periods[BF_PEAK_COUNT];
+    bool is_clear[BF_PEAK_COUNT]; /* noise would seldom make such a peak */
+} bf_peaks;
+
+/* The strongest peaks, once smooth trends are removed. Where there are fewer, the rest repeat the
+ * last period. */
+bf_status bf_find_periods(const bf_period_search *search, bf_peaks *peaks, bf_arena *scratch,
+                          bf_error *error);
 
 #endif

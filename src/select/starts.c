@@ -24,8 +24,7 @@ enum {
 };
 
 static bool is_open(const bf_hyperparameters *h, size_t k, bf_parameter_kind kind) {
-    const bf_parameter *parameter = bf_free_parameter_at(h, k);
-    return parameter->kind == kind && isnan(parameter->value);
+    return bf_free_parameter_at(h, k)->kind == kind && isnan(bf_hyperparameter_given(h, k));
 }
 
 static bool has_period(const bf_kernel *kernel, size_t summand) {
@@ -82,21 +81,19 @@ static double start_length(const bf_hyperparameters *h, size_t k, recipe r) {
     return h->priors[k].mean - shortness_of(h, k, r) * length_reach(h, k, r.rows, dimensions);
 }
 
-/* A period with bounds or a prior is still sought; only a bare start is taken as it is. */
-static bool is_sought_period(const bf_hyperparameters *h, size_t k) {
-    const bf_parameter *parameter = bf_free_parameter_at(h, k);
-    return parameter->kind == BF_PARAMETER_PERIOD &&
-           (isnan(parameter->value) || !isnan(parameter->low) || !isnan(parameter->log_sd));
+static bool is_sought(const bf_hyperparameters *h, size_t k) {
+    return bf_parameter_is_sought(bf_free_parameter_at(h, k));
 }
 
-/* Each further period on a column takes the next peak. */
-static double start_period(const bf_hyperparameters *h, size_t k, recipe r) {
+/* Each further period or place on a column takes the next guess. */
+static double start_guess(const bf_hyperparameters *h, size_t k, recipe r) {
     size_t earlier = 0;
     for (size_t j = 0; j < k; j++) {
-        earlier += is_open(h, j, BF_PARAMETER_PERIOD) &&
+        earlier += is_open(h, j, bf_free_parameter_at(h, k)->kind) &&
                    bf_free_parameter_at(h, j)->column == bf_free_parameter_at(h, k)->column;
     }
-    return log(h->free[k].periods[(r.peak + earlier) % BF_PEAK_COUNT]);
+    double guess = h->free[k].guesses[(r.peak + earlier) % BF_PEAK_COUNT];
+    return h->free[k].unit != 0 ? guess / h->free[k].unit : log(guess);
 }
 
 /* In a sum, the shorter a term's scale, the smaller it starts. */
@@ -119,8 +116,8 @@ static void make_start(bf_hyperparameters *h, recipe r, double *theta) {
         theta[k] = h->priors[k].mean;
         if (is_open(h, k, BF_PARAMETER_LENGTH)) {
             theta[k] = start_length(h, k, r);
-        } else if (is_sought_period(h, k)) {
-            theta[k] = start_period(h, k, r);
+        } else if (is_sought(h, k)) {
+            theta[k] = start_guess(h, k, r);
         } else if (bf_free_parameter_at(h, k)->kind == BF_PARAMETER_SD) {
             theta[k] = start_share(h, k, r);
             smallest_share = fmin(smallest_share, theta[k]);
@@ -129,7 +126,7 @@ static void make_start(bf_hyperparameters *h, recipe r, double *theta) {
     bf_hyperparameters_size_terms(h, theta);
     for (size_t k = 0; k < h->kernel_count; k++) {
         double given = bf_hyperparameter_given(h, k);
-        bool keeps_peak = is_sought_period(h, k) && r.peak < BF_PEAK_COUNT;
+        bool keeps_peak = is_sought(h, k) && r.peak < BF_PEAK_COUNT;
         theta[k] = isnan(given) || keeps_peak ? theta[k] : given;
     }
     if (h->count > h->kernel_count) {
@@ -156,7 +153,7 @@ static bf_status add_usual(const bf_hyperparameters *h, recipes *list) {
     double reach = 0;
     for (size_t k = 0; k < h->kernel_count; k++) {
         const bf_parameter *parameter = bf_free_parameter_at(h, k);
-        if (is_sought_period(h, k)) {
+        if (is_sought(h, k)) {
             peaks = bf_max(peaks, BF_PEAK_COUNT + !isnan(parameter->value));
         }
         if (starts_scale(h, k)) {
@@ -191,20 +188,44 @@ static bf_status add_second_opinions(const bf_hyperparameters *h, bf_starts_kind
     return BF_OK;
 }
 
-bf_status bf_make_starts(bf_hyperparameters *h, bf_starts_kind kind, size_t rows, bf_arena *arena,
-                         bf_starts *starts, bf_error *error) {
+/* A term that is added to a fitted kernel starts at its usual size, or else near the noise's. */
+static void start_beside_fit(const bf_hyperparameters *h, double noise, bool is_small,
+                             double *theta) {
+    for (size_t k = 0; is_small && k < h->kernel_count; k++) {
+        if (is_open(h, k, BF_PARAMETER_SD)) {
+            theta[k] =
+                fmin(theta[k] - 1, h->priors[k].mean + log(noise / h->problem->target_scale));
+        }
+    }
+    if (h->count > h->kernel_count) {
+        theta[h->kernel_count] = log(noise);
+    }
+}
+
+bf_status bf_make_starts(bf_hyperparameters *h, bf_starts_kind kind, size_t rows, double noise,
+                         bf_arena *arena, bf_starts *starts, bf_error *error) {
     recipes list = {.rows = rows, .arena = arena, .error = error};
     BF_TRY(kind == BF_STARTS_USUAL ? add_usual(h, &list) : add_second_opinions(h, kind, &list));
     size_t variants = 1;
     if (kind == BF_STARTS_USUAL && h->count > h->kernel_count) {
         variants = BF_LENGTH(NOISES) - (h->problem->sites.inputs.columns > 1 ? 1 : 0);
     }
+    if (noise > 0) {
+        variants = 1;
+        for (size_t k = 0; k < h->kernel_count; k++) {
+            variants = is_open(h, k, BF_PARAMETER_SD) ? 2 : variants;
+        }
+    }
     starts->variants = variants;
     BF_TRY(bf_matrix_new(h->count, list.count * variants, arena, &starts->thetas, error));
     for (size_t i = 0; i < list.count; i++) {
         for (size_t variant = 0; variant < variants; variant++) {
             list.items[i].noise = NOISES[variant];
-            make_start(h, list.items[i], bf_at(starts->thetas, 0, i * variants + variant));
+            double *theta = bf_at(starts->thetas, 0, i * variants + variant);
+            make_start(h, list.items[i], theta);
+            if (noise > 0) {
+                start_beside_fit(h, noise, variant == 1, theta);
+            }
         }
     }
     return BF_OK;

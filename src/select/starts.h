@@ -17,8 +17,8 @@ typedef struct {
     size_t variants;  /* runs of this many differ only in their noise */
 } bf_starts;
 
-/* For a sample of `rows` rows. */
-bf_status bf_make_starts(bf_hyperparameters *h, bf_starts_kind kind, size_t rows, bf_arena *arena,
-                         bf_starts *starts, bf_error *error);
+/* For a sample of `rows` rows. `noise` is that of the fit that the given values come from, or 0. */
+bf_status bf_make_starts(bf_hyperparameters *h, bf_starts_kind kind, size_t rows, double noise,
+                         bf_arena *arena, bf_starts *starts, bf_error *error);
 
 #endif

@@ -49,7 +49,7 @@ def test_the_library_exports_exactly_its_header():
 
 @pytest.mark.usefixtures("curve")
 def test_a_model_opens_as_safetensors():
-    summary = fit("--basis", "b")
+    summary = fit("--basis", "b", "--hyper", "map")
     with safe_open("m.bf", "numpy") as file:
         metadata, weights = file.metadata(), file.get_tensor("posterior.plain")
         assert file.get_tensor("gp.rows").shape == (6, 40)

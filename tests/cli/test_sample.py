@@ -24,7 +24,9 @@ def assert_moments(values, mean, covariance):
 
 
 @pytest.mark.parametrize("source", [(), ("--from-prior",)])
-@pytest.mark.parametrize("model", [("--model", "linear"), ("--kernel", "matern32")])
+@pytest.mark.parametrize(
+    "model", [("--model", "linear"), ("--kernel", "matern32", "--hyper", "map")]
+)
 def test_functions_and_noisy_data(curve, model, source):
     noise = fit(*model, "--basis", "poly(a, degree=2)", "--prior-sd", 0.5)["noise_sd"]
     mean = predict(*source, "--covariance", "c.csv")["mean"]

@@ -6,7 +6,7 @@ from helpers import fit, fit_linear, predict, refused, report, write
 from scipy import integrate, stats
 
 
-@pytest.mark.parametrize("options", [("--model", "linear"), ()])
+@pytest.mark.parametrize("options", [("--model", "linear"), ("--hyper", "map")])
 def test_scores(curve, options):
     x, y = curve.x, curve.y
     write(a=x[:8, 0], b=x[:8, 1], y=y[:8])

@@ -101,7 +101,7 @@ def test_update_keeps_the_resolved_basis(curve):
 
 def test_gp_update_keeps_or_refits_the_hyperparameters(curve):
     split(curve, [25])
-    first = fit("--inputs", "a,b", data="part0.csv", model="0.bf")
+    first = fit("--inputs", "a,b", "--hyper", "map", data="part0.csv", model="0.bf")
     updated = report("update", "0.bf", "part1.csv", "-o", "updated.bf")
     whole = fit("--kernel", first["kernel"], "--noise", first["noise_sd"])
     assert updated["kernel"] == first["kernel"]
@@ -116,7 +116,7 @@ def test_gp_update_keeps_or_refits_the_hyperparameters(curve):
         "refitted.bf",
     )
     write(a=[*curve.x[:, 0], 1], b=[*curve.x[:, 1], 2], y=[*curve.y, 3])
-    fit()
+    fit("--hyper", "map")
     assert_same_predictions(predict(model="refitted.bf"), predict(), 1e-7)
 
 

@@ -17,16 +17,17 @@ static const double LEAST_PIVOT = 1e-14;
 /* Operations per kernel value, roughly. */
 static const double KERNEL_COST = 100;
 
-bf_status bf_exact_require_memory(size_t sites, bf_error *error) {
-    return bf_require_memory(pow((double)sites, 2), error, "an exact GP of %zu distinct rows",
-                             sites);
+bf_status bf_exact_require_memory(size_t sites, size_t factors, bf_error *error) {
+    return bf_require_memory(pow((double)sites, 2) * (double)factors, error,
+                             "%s exact GP of %zu distinct rows",
+                             factors > 1 ? "averaging an" : "an", sites);
 }
 
 bf_status bf_exact_new(const bf_gp_problem *problem, bf_arena *arena, bf_exact *exact,
                        bf_error *error) {
     size_t size = problem->sites.all.rows;
     size_t rank = problem->sites.trend.columns;
-    BF_TRY(bf_exact_require_memory(size, error));
+    BF_TRY(bf_exact_require_memory(size, 1, error));
     *exact = (bf_exact){.problem = problem,
                         .workers = (size_t)bf_threads_for(KERNEL_COST * pow((double)size, 2) / 2)};
     BF_TRY(BF_NEW(arena, exact->evaluators, exact->workers, error));
@@ -42,29 +43,56 @@ bf_status bf_exact_new(const bf_gp_problem *problem, bf_arena *arena, bf_exact *
     return BF_NEW(arena, exact->qr_work, BF_QR_WORK * (rank + 1), error);
 }
 
-bool bf_exact_factor(bf_exact *exact) {
+/* Fills the lower triangle's rows from `first` on, and leaves their diagonal in `variances`. */
+static void fill_rows(bf_exact *exact, size_t first, double *variances) {
     const bf_gp_problem *problem = exact->problem;
     bf_matrix inputs = problem->sites.inputs;
     size_t size = inputs.rows;
-#pragma omp parallel for schedule(dynamic) num_threads((int)exact->workers)
+#pragma omp parallel for schedule(dynamic) num_threads((int)exact->workers) if (exact->workers > 1)
     for (size_t left = 0; left < size; left += BF_TILE_COLUMNS) {
         size_t width = bf_min(BF_TILE_COLUMNS, size - left);
-        bf_kernel_fill(&exact->evaluators[bf_thread_index()], bf_rows_of(inputs, left, size - left),
-                       bf_rows_of(inputs, left, width),
-                       bf_part(exact->factor, left, left, size - left, width));
+        size_t top = bf_max(left, first);
+        bf_kernel_fill(&exact->evaluators[exact->workers > 1 ? bf_thread_index() : 0],
+                       bf_rows_of(inputs, top, size - top), bf_rows_of(inputs, left, width),
+                       bf_part(exact->factor, top, left, size - top, width));
     }
-    double *variances = exact->stacked.data;
-    for (size_t i = 0; i < size; i++) {
+    for (size_t i = first; i < size; i++) {
         double *diagonal = bf_at(exact->factor, i, i);
         exact->noises[i] = bf_site_noise(problem, i, *diagonal);
         *diagonal += exact->noises[i];
         variances[i] = *diagonal;
     }
-    bool is_sound = bf_cholesky(exact->factor);
-    for (size_t i = 0; is_sound && i < size; i++) {
+}
+
+static bool factor_corner(bf_exact *exact, size_t first, const double *variances) {
+    size_t size = exact->factor.rows;
+    bool is_sound = bf_cholesky(bf_part(exact->factor, first, first, size - first, size - first));
+    for (size_t i = first; is_sound && i < size; i++) {
         is_sound = pow(*bf_at(exact->factor, i, i), 2) > LEAST_PIVOT * variances[i];
     }
     return is_sound;
+}
+
+bool bf_exact_factor(bf_exact *exact) {
+    fill_rows(exact, 0, exact->stacked.data);
+    return factor_corner(exact, 0, exact->stacked.data);
+}
+
+bool bf_exact_extend(bf_exact *exact, bf_matrix earlier) {
+    /* Rows of points start at a multiple of the padding. */
+    size_t kept = earlier.rows / BF_PAD * BF_PAD;
+    size_t added = exact->factor.rows - kept;
+    bf_matrix below = bf_part(exact->factor, kept, 0, added, kept);
+    bf_kernel_diagonal(exact->evaluators, exact->problem->sites.inputs, exact->noises);
+    for (size_t j = 0; j < kept; j++) {
+        exact->noises[j] = bf_site_noise(exact->problem, j, exact->noises[j]);
+        bf_matrix_copy(bf_part(earlier, j, j, kept - j, 1),
+                       bf_part(exact->factor, j, j, kept - j, 1));
+    }
+    fill_rows(exact, kept, exact->stacked.data);
+    bf_solve_lower_from_right(bf_part(exact->factor, 0, 0, kept, kept), below);
+    bf_add_square(-1, below, BF_PLAIN, bf_part(exact->factor, kept, kept, added, added));
+    return factor_corner(exact, kept, exact->stacked.data);
 }
 
 /* From the triangle [U q; 0 rho], since [U -q; 0 1]^-1 = [X mode; 0 1]. */
@@ -112,7 +140,7 @@ double bf_exact_condition(bf_exact *exact) {
     bf_matrix_copy(product, exact->dual);
     bf_solve_lower(exact->factor, BF_TRANSPOSED, exact->dual);
     return -0.5 * ((double)size * BF_LOG_TWO_PI + log_determinant + exact->quadratic) +
-           bf_sites_scatter_terms(sites, problem->noise).log_density;
+           bf_problem_scatter_terms(problem).log_density;
 }
 
 bf_status bf_exact_precisions(bf_matrix factor, bf_matrix dual, double *precisions,
@@ -120,7 +148,7 @@ bf_status bf_exact_precisions(bf_matrix factor, bf_matrix dual, double *precisio
     size_t size = factor.rows;
     bf_arena scratch = {0};
     bf_matrix inverse;
-    BF_TRY(bf_exact_require_memory(size, error));
+    BF_TRY(bf_exact_require_memory(size, 1, error));
     BF_TRY(bf_matrix_new(size, size, &scratch, &inverse, error));
     for (size_t j = 0; j < size; j++) {
         bf_matrix_copy(bf_part(factor, j, j, size - j, 1), bf_part(inverse, j, j, size - j, 1));

@@ -22,8 +22,8 @@ typedef struct {
     double *qr_work;
 } bf_exact;
 
-/* Fails, before allocating, if the matrix does not fit in memory. */
-bf_status bf_exact_require_memory(size_t sites, bf_error *error);
+/* Fails, before allocating, if so many factors do not fit in memory. */
+bf_status bf_exact_require_memory(size_t sites, size_t factors, bf_error *error);
 
 bf_status bf_exact_new(const bf_gp_problem *problem, bf_arena *arena, bf_exact *exact,
                        bf_error *error);
@@ -31,12 +31,15 @@ bf_status bf_exact_new(const bf_gp_problem *problem, bf_arena *arena, bf_exact *
 /* False if K is not positive definite to working precision. */
 bool bf_exact_factor(bf_exact *exact);
 
+/* The same, in O(N^2) per further site, given the factor of the first sites. */
+bool bf_exact_extend(bf_exact *exact, bf_matrix earlier);
+
 /* After bf_exact_factor: returns the log evidence, with the trend's weights integrated out. */
 double bf_exact_condition(bf_exact *exact);
 
 /* After bf_exact_condition: the gradient of the log evidence and the average information matrix,
- * by the kernel's free parameters in order and then by the log of the noise sd. Uses up the
- * factor. */
+ * by the kernel's free parameters in order then by the log of the noise sd, and then by its shape's
+ * weights. Uses up the factor. */
 bf_status bf_exact_derivatives(bf_exact *exact, double *gradient, bf_matrix information,
                                bf_error *error);
 

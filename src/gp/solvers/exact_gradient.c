@@ -6,6 +6,7 @@
 
 #include "linalg/cholesky.h"
 
+#include <math.h>
 #include <string.h>
 
 typedef struct {
@@ -93,14 +94,31 @@ static bf_status new_sweeps(const bf_exact *exact, size_t count, bf_arena *scrat
     return BF_OK;
 }
 
-/* The noise's D is diagonal. */
-static void add_noise_derivative(const sweep *s, size_t position) {
+/* The noise's D is diagonal. `terms` gets the derivatives of log noise sd at each site, times the
+ * root of the information that its scatter holds. */
+static void add_noise_derivatives(const sweep *s, size_t position, bf_matrix terms) {
     const bf_gp_problem *problem = s->exact->problem;
+    const bf_sites *sites = &problem->sites;
     for (size_t i = 0; i < s->products.rows; i++) {
-        double slope = 2 * problem->noise * problem->noise / problem->sites.count[i];
-        *bf_at(s->products, i, position) = slope * s->alpha[i];
-        s->gradient[position] +=
+        double noise = bf_noise_at(problem, sites->inputs, i);
+        double slope = 2 * noise * noise / sites->count[i];
+        bf_scatter_terms scatter = bf_site_scatter_terms(sites, i, noise);
+        double gradient =
+            scatter.gradient +
             0.5 * slope * (s->alpha[i] * s->alpha[i] - *bf_at(s->exact->factor, i, i));
+        *bf_at(terms, i, 0) = 1;
+        for (size_t d = 0, j = 1; j < terms.columns; d++) {
+            double own[BF_MOST_NOISE_TERMS];
+            bf_noise_terms(&problem->noise_shape, d, *bf_at(sites->inputs, i, d), own);
+            for (size_t k = 0; k < bf_noise_term_count(&problem->noise_shape, d); k++) {
+                *bf_at(terms, i, j++) = own[k];
+            }
+        }
+        for (size_t j = 0; j < terms.columns; j++) {
+            *bf_at(s->products, i, position + j) = slope * s->alpha[i] * *bf_at(terms, i, j);
+            s->gradient[position + j] += gradient * *bf_at(terms, i, j);
+            *bf_at(terms, i, j) *= sqrt(scatter.information);
+        }
     }
 }
 
@@ -110,8 +128,11 @@ static bf_status differentiate(bf_exact *exact, double *gradient, bf_matrix info
     size_t size = exact->factor.rows;
     sweep *sweeps = NULL;
     bf_matrix work;
+    bf_matrix noise_terms;
     BF_TRY(new_sweeps(exact, count, scratch, &sweeps, error));
     BF_TRY(bf_matrix_new(size, count, scratch, &work, error));
+    BF_TRY(
+        bf_matrix_new(size, 1 + exact->problem->noise_shape.count, scratch, &noise_terms, error));
     bf_cholesky_invert(exact->factor);
 
     /* Strips are dealt out in a fixed order, so that the sums repeat exactly. */
@@ -129,14 +150,13 @@ static bf_status differentiate(bf_exact *exact, double *gradient, bf_matrix info
         simd->add_scaled(count, 1, sweeps[w].gradient, sweeps[0].gradient);
         simd->add_scaled(products.stride * count, 1, sweeps[w].products.data, products.data);
     }
-    add_noise_derivative(&sweeps[0], count - 1);
+    size_t first_noise = count - noise_terms.columns;
+    add_noise_derivatives(&sweeps[0], first_noise, noise_terms);
     memcpy(gradient, sweeps[0].gradient, count * sizeof(double));
     bf_quadratic_form(0.5, exact->factor, products, work, information);
-
-    bf_scatter_terms scatter =
-        bf_sites_scatter_terms(&exact->problem->sites, exact->problem->noise);
-    gradient[count - 1] += scatter.gradient;
-    *bf_at(information, count - 1, count - 1) += scatter.information;
+    bf_multiply(
+        1, noise_terms, BF_TRANSPOSED, noise_terms, BF_PLAIN, 1,
+        bf_part(information, first_noise, first_noise, noise_terms.columns, noise_terms.columns));
     return BF_OK;
 }
 

@@ -1,0 +1,30 @@
+/* The distribution of one prediction: a Student-t or a mixture of normals, or the exponential of
+ * either. */
+#ifndef BF_BASE_MIXTURE_H
+#define BF_BASE_MIXTURE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct {
+    size_t count;
+    const double *weights; /* which sum to 1 */
+    const double *centers;
+    const double *scales;
+    double degrees; /* infinite unless the count is 1 */
+    /* The exponential of a t has no moments, so they are those of a normal with its sd. */
+    bool is_log;
+} bf_mixture;
+
+double bf_mixture_mean(const bf_mixture *mixture);
+double bf_mixture_sd(const bf_mixture *mixture);
+
+/* The quantile at the probability that a standard t with the same degrees has below `t`. */
+double bf_mixture_quantile(const bf_mixture *mixture, double t);
+
+double bf_mixture_log_density(const bf_mixture *mixture, double outcome);
+
+/* The continuous ranked probability score. */
+double bf_mixture_crps(const bf_mixture *mixture, double outcome);
+
+#endif

@@ -1,0 +1,148 @@
+/* Warns of what a GP's residuals and periods say against it, and of what to do. */
+#include "model/model.h"
+
+#include <math.h>
+
+enum {
+    BINS = 4,
+    FEWEST_IN_A_BIN = 12
+};
+
+static const double OUTLYING = 5;
+static const double ENOUGH_CYCLES = 3;
+
+/* By site. A residual is over its noise sd, and is somewhat too small where the fit follows it. */
+typedef struct {
+    bf_model *model;
+    size_t count;
+    double *residuals;
+    double *fitted;
+    double *work;
+    bf_error *error;
+} diagnosis;
+
+static bf_status warn_of_outliers(const diagnosis *d) {
+    const bf_block *rows = &d->model->gp->rows;
+    size_t count = 0;
+    size_t place = 0;
+    double worst = 0;
+    for (size_t i = 0, row = 0; i < d->count; i++, row = bf_site_end(rows, row)) {
+        count += fabs(d->residuals[i]) > OUTLYING;
+        place = fabs(d->residuals[i]) > worst ? rows->places[row] : place;
+        worst = fmax(worst, fabs(d->residuals[i]));
+    }
+    if (count == 0 || place == 0) {
+        return BF_OK;
+    }
+    return bf_strings_add(&d->model->warnings, &d->model->arena, d->error,
+                          "%s %zu is %.0f noise sds from the fit%s; check for a mistake, since one "
+                          "such row widens every interval",
+                          rows->place_word, place, worst,
+                          count > 1 ? ", and is not the only outlier" : "");
+}
+
+/* The ratio of the largest spread of residuals to the least, among the quarters of `key`; 1 if
+ * chance could give it. It is below 1 if the least comes later. */
+static double spread_ratio(const diagnosis *d, const double *key) {
+    double counts[BINS] = {0};
+    double squares[BINS] = {0};
+    for (size_t i = 0; i < d->count; i++) {
+        d->work[i] = key[i];
+    }
+    bf_sort_numbers(d->work, d->count);
+    for (size_t i = 0; i < d->count; i++) {
+        size_t bin = 0;
+        while (bin + 1 < BINS && key[i] >= d->work[(bin + 1) * d->count / BINS]) {
+            bin++;
+        }
+        counts[bin]++;
+        squares[bin] += pow(fmin(fabs(d->residuals[i]), 3), 2);
+    }
+    double strongest = 0;
+    for (size_t a = 0; a < BINS; a++) {
+        for (size_t b = 0; b < a && counts[a] >= FEWEST_IN_A_BIN; b++) {
+            double contrast = 0.5 * log(squares[a] / counts[a] / (squares[b] / counts[b]));
+            double chance = 4.5 * sqrt(0.5 / counts[a] + 0.5 / counts[b]);
+            bool is_clear = counts[b] >= FEWEST_IN_A_BIN && isfinite(contrast) &&
+                            fabs(contrast) > fmax(chance, M_LN2);
+            strongest = is_clear && fabs(contrast) > fabs(strongest) ? contrast : strongest;
+        }
+    }
+    return exp(strongest);
+}
+
+static bool may_take_log(const bf_model *model) {
+    const bf_block *rows = &model->gp->rows;
+    return !bf_option_flag(model->definition, "log_target") &&
+           bf_range_of(rows->inputs.rows, rows->values[BF_TARGET]).low > 0;
+}
+
+static bf_status warn_of_varying_noise(const diagnosis *d) {
+    bf_model *model = d->model;
+    double by_level = spread_ratio(d, d->fitted);
+    if (by_level > 1 && may_take_log(model)) {
+        return bf_strings_add(
+            &model->warnings, &model->arena, d->error,
+            "the scatter grows about %.0f-fold with the target, so intervals are too wide in "
+            "places and too narrow in others; try --log-target or --noise varying",
+            by_level);
+    }
+    double strongest = 1;
+    const char *name = NULL;
+    for (size_t j = 0; j < model->roles.inputs.count; j++) {
+        double ratio = spread_ratio(d, bf_at(model->gp->problem.sites.inputs, 0, j));
+        name = fmax(ratio, 1 / ratio) > strongest ? model->roles.inputs.items[j].name : name;
+        strongest = fmax(strongest, fmax(ratio, 1 / ratio));
+    }
+    if (name == NULL) {
+        return warn_of_outliers(d);
+    }
+    return bf_strings_add(&model->warnings, &model->arena, d->error,
+                          "the scatter changes about %.0f-fold with '%s', so intervals are too "
+                          "wide in places and too narrow in others; try --noise varying",
+                          strongest, name);
+}
+
+static bf_status warn_of_long_cycles(bf_model *model, bf_error *error) {
+    const bf_gp_problem *problem = &model->gp->problem;
+    for (size_t p = 0; p < problem->kernel->parameter_count; p++) {
+        const bf_parameter *parameter = &problem->kernel->parameters[p];
+        if (parameter->kind != BF_PARAMETER_PERIOD || !parameter->is_free ||
+            parameter->column == SIZE_MAX) {
+            continue;
+        }
+        bf_range range = bf_range_of(problem->sites.all.rows,
+                                     bf_at(problem->sites.inputs, 0, parameter->column));
+        double cycles = (range.high - range.low) / problem->values[p];
+        if (cycles < ENOUGH_CYCLES) {
+            return bf_strings_add(
+                &model->warnings, &model->arena, error,
+                "the rows hold only %.1f repeats of a cycle, so it may be chance; if none is "
+                "expected, give a kernel such as --kernel matern52",
+                cycles);
+        }
+    }
+    return BF_OK;
+}
+
+bf_status bf_model_add_doubts(bf_model *model, bf_arena *scratch, bf_error *error) {
+    const bf_gp_problem *problem = &model->gp->problem;
+    const bf_sites *sites = &problem->sites;
+    diagnosis d = {.model = model, .count = sites->all.rows, .error = error};
+    BF_TRY(warn_of_long_cycles(model, error));
+    if (problem->noise < 1e-3 * problem->target_scale ||
+        !isnan(bf_option_number(model->definition, "noise"))) {
+        return BF_OK;
+    }
+    BF_TRY(BF_NEW(scratch, d.residuals, 3 * d.count, error));
+    d.fitted = d.residuals + d.count;
+    d.work = d.fitted + d.count;
+    for (size_t i = 0; i < d.count; i++) {
+        double variance = bf_site_noise(problem, i, 0);
+        double alpha = *bf_at(model->gp->dual, i, model->gp->dual.columns - 1);
+        d.residuals[i] = alpha * sqrt(variance);
+        d.fitted[i] = sites->residual[i] - alpha * variance;
+    }
+    return bf_option_is(model->definition, "noise", "varying") ? warn_of_outliers(&d)
+                                                               : warn_of_varying_noise(&d);
+}

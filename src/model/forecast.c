@@ -1,0 +1,105 @@
+#include "model/forecast.h"
+
+#include "base/threads.h"
+
+#include <math.h>
+
+/* Enough points at a time for dtrsm to run at full speed. */
+enum {
+    GP_BLOCK_ROWS = 384
+};
+
+bf_status bf_forecast_new(const bf_model *model, bf_predictor_request request, bf_arena *arena,
+                          bf_forecast *f, bf_error *error) {
+    size_t count = bf_member_count(model);
+    *f = (bf_forecast){.model = model, .is_log = bf_option_flag(model->definition, "log_target")};
+    BF_TRY(BF_NEW(arena, f->weights, count, error));
+    for (size_t k = 0; k < count; k++) {
+        f->weights[k] = bf_member_weight(model, k);
+    }
+    BF_TRY(bf_predictor_new(bf_member(model, 0), request, arena, &f->predictor, error));
+    for (size_t k = 1; k < count; k++) {
+        BF_TRY(bf_predictor_use(&f->predictor, bf_member(model, k), error)); /* builds its factor */
+    }
+    if (f->is_log && request.wants_slopes) {
+        BF_TRY(bf_predictor_new(bf_member(model, 0), request, arena, &f->level, error));
+    }
+    f->centers = f->latent_scales = f->noisy_scales = bf_matrix_of(NULL, count, request.capacity);
+    BF_TRY(BF_NEW(arena, f->centers.data, count * request.capacity, error));
+    BF_TRY(BF_NEW(arena, f->latent_scales.data, count * request.capacity, error));
+    return BF_NEW(arena, f->noisy_scales.data, count * request.capacity, error);
+}
+
+/* With f and its slope g jointly normal, the slope of the mean of y is that of exp(f), g exp(f),
+ * times the factor that the noise adds to the mean. */
+static bf_status convert_slopes(bf_forecast *f, const bf_block *block, size_t k, bool is_repeatable,
+                                bf_error *error) {
+    const bf_predictor *slope = &f->predictor;
+    bf_predictor *level = &f->level;
+    double inflation = pow(bf_student_sd(slope->degrees), 2);
+    BF_TRY(bf_predictor_use(level, slope->model, error));
+    BF_TRY(bf_predictor_run(level, block, BF_WHOLE_VIEW, is_repeatable, error));
+    bf_predictor_cross_variance(&f->predictor, level, block->inputs, level->novelty);
+    for (size_t i = 0; i < block->inputs.rows; i++) {
+        double variance = inflation * level->variance[i];
+        double covariance = inflation * level->novelty[i];
+        double size =
+            exp(level->mean[i] + inflation * pow(bf_predictor_noisy_scale(level, block, i), 2) / 2);
+        double first = slope->mean[i] + covariance;
+        double second = inflation * slope->variance[i] + covariance * (2 * first + covariance);
+        *bf_at(f->centers, k, i) = size * first;
+        *bf_at(f->latent_scales, k, i) =
+            size * sqrt(fmax(0, exp(variance) * second + expm1(variance) * first * first));
+    }
+    return BF_OK;
+}
+
+static bool is_converted(const bf_forecast *f) {
+    return f->is_log && f->view.slope_column != SIZE_MAX;
+}
+
+bf_status bf_forecast_run(bf_forecast *f, const bf_block *block, bf_view view, bool is_repeatable,
+                          bf_error *error) {
+    bf_predictor *p = &f->predictor;
+    f->view = view;
+    for (size_t k = 0; k < f->centers.rows; k++) {
+        BF_TRY(f->centers.rows > 1 ? bf_predictor_use(p, bf_member(f->model, k), error) : BF_OK);
+        BF_TRY(bf_predictor_run(p, block, view, is_repeatable, error));
+        for (size_t i = 0; i < block->inputs.rows; i++) {
+            *bf_at(f->centers, k, i) = p->mean[i];
+            if (p->wants_spread) {
+                *bf_at(f->latent_scales, k, i) = sqrt(p->variance[i]);
+                *bf_at(f->noisy_scales, k, i) = bf_predictor_noisy_scale(p, block, i);
+            }
+        }
+        BF_TRY(is_converted(f) ? convert_slopes(f, block, k, is_repeatable, error) : BF_OK);
+    }
+    return BF_OK;
+}
+
+bf_mixture bf_forecast_at(const bf_forecast *f, size_t i, bool is_latent) {
+    return (bf_mixture){.count = f->centers.rows,
+                        .weights = f->weights,
+                        .centers = bf_at(f->centers, 0, i),
+                        .scales = bf_at(is_latent ? f->latent_scales : f->noisy_scales, 0, i),
+                        .degrees = is_converted(f) ? INFINITY : f->predictor.degrees,
+                        .is_log = f->is_log && bf_is_whole_view(f->view)};
+}
+
+bf_status bf_forecasts_for_pass(bf_call *call, const bf_model *model, const bf_rows *rows,
+                                bf_predictor_request request, bf_pass *pass,
+                                bf_forecast **forecasts) {
+    double points = bf_rows_expected(rows);
+    double width = (double)(bf_model_site_count(model) + model->resolved.basis.term_count);
+    double work = points * width * (100 + (request.wants_spread ? width : 0));
+    pass->workers = (size_t)bf_threads_for(work * (double)bf_member_count(model));
+    double share = ceil(points / (double)pass->workers);
+    double most = model->gp != NULL ? GP_BLOCK_ROWS : BF_BLOCK_ROWS;
+    pass->block_rows = bf_round_up((size_t)fmax(1, fmin(share, most)), BF_PAD);
+    request.capacity = pass->block_rows;
+    BF_TRY(BF_NEW(&call->scratch, *forecasts, pass->workers, call->error));
+    for (size_t w = 0; w < pass->workers; w++) {
+        BF_TRY(bf_forecast_new(model, request, &call->scratch, &(*forecasts)[w], call->error));
+    }
+    return BF_OK;
+}

@@ -1,0 +1,210 @@
+#include "select/contest.h"
+
+#include "base/threads.h"
+#include "select/level.h"
+
+#include <limits.h>
+#include <math.h>
+#include <string.h>
+
+/* A series needs a dense sample. Any other table gives a third of its sites, up to as many, so that
+ * choosing costs about as much as the final fit. */
+enum {
+    SERIES_SAMPLE = 700,
+    LEAST_TABLE_SAMPLE = 180
+};
+
+/* In log evidence. The evidence pays for a part's parameters, but not for its being one of many
+ * that were tried. Nor can few rows rule out the roughness that `se` denies. */
+static const struct {
+    const char *name;
+    double charge;
+} CHARGES[] = {{"matern52", 1.5}, {"matern32", 1.5}, {"se", 2.5},     {"matern12", 2.5},
+               {"linear", 0},     {"constant", 0.5}, {"periodic", 3}, {"cosine", 3},
+               {"change", 3},     {"category", 0.5}};
+
+static double charge_for(const bf_kernel_node *node) {
+    double total = 0;
+    for (size_t i = 0; i < BF_LENGTH(CHARGES); i++) {
+        total += strcmp(CHARGES[i].name, bf_node_name(node)) == 0 ? CHARGES[i].charge : 0;
+    }
+    for (const bf_kernel_node *child = node->first; child != NULL; child = child->next) {
+        total += charge_for(child);
+    }
+    return total;
+}
+
+uint64_t bf_form_of(const bf_contest *c, const bf_kernel_node *node, const double *values) {
+    const char *name = bf_node_name(node);
+    uint64_t form = node->kind;
+    for (const char *letter = name; *letter != '\0'; letter++) {
+        form = bf_mix_bits(form + (uint64_t)*letter);
+    }
+    for (size_t d = 0; d < node->column_count; d++) {
+        form = bf_mix_bits(form + node->columns[d]);
+    }
+    if (bf_node_is_cycle(node)) {
+        double scale = bf_moments_scale(c->estimation.extents[*node->columns].moments, false);
+        form += (uint64_t)(int64_t)round(20 * log(values[node->slots[1].first] / scale));
+    }
+    for (const bf_kernel_node *child = node->first; child != NULL; child = child->next) {
+        form =
+            (node->kind == BF_EXPR_CALL ? bf_mix_bits(form) : form) + bf_form_of(c, child, values);
+    }
+    return bf_mix_bits(form);
+}
+
+bf_status bf_contest_open(bf_contest *c, const bf_gp_problem *problem,
+                          const bf_estimation *estimation, bf_error *error) {
+    *c = (bf_contest){.whole = problem,
+                      .sample = *problem,
+                      .estimation = *estimation,
+                      .most = SIZE_MAX,
+                      .error = error};
+    const bf_inputs *inputs = problem->kernel->inputs;
+    size_t total = problem->sites.all.rows;
+    size_t size = bf_max(LEAST_TABLE_SAMPLE, bf_min(total / 3, SERIES_SAMPLE));
+    for (size_t d = 0; d < inputs->count; d++) {
+        size = bf_is_axis(inputs, d) ? SERIES_SAMPLE : size;
+    }
+    c->estimation.is_trial = true;
+    return bf_sites_sample(&problem->sites, 2 * total < 3 * size ? total : size,
+                           bf_option_whole(estimation->definition, "seed"), &c->arena,
+                           &c->sample.sites, error);
+}
+
+void bf_contest_close(bf_contest *c) {
+    for (size_t i = 0; i < c->count; i++) {
+        bf_arena_free(&c->trials[i]->arena);
+    }
+    bf_arena_free(&c->arena);
+}
+
+static bf_status build(const bf_contest *c, const char *text, bf_trial *trial) {
+    bf_expr *expr = NULL;
+    BF_TRY(bf_expr_parse(text, "a candidate kernel", &trial->arena, &expr, c->error));
+    BF_TRY(bf_kernel_build(expr, c->whole->kernel->inputs,
+                           (bf_kernel_hints){.extents = c->estimation.extents}, &trial->arena,
+                           &trial->kernel, c->error));
+    BF_TRY(BF_NEW(&trial->arena, trial->values, trial->kernel.parameter_count, c->error));
+    for (size_t p = 0; p < trial->kernel.parameter_count; p++) {
+        trial->values[p] = trial->kernel.parameters[p].value;
+    }
+    trial->key = bf_form_of(c, trial->kernel.root, trial->values);
+    return BF_OK;
+}
+
+bf_status bf_contest_propose(bf_contest *c, const char *text, double noise) {
+    if (c->count >= c->most) {
+        return BF_OK;
+    }
+    bf_trial *trial = NULL;
+    BF_TRY(BF_NEW(&c->arena, trial, 1, c->error));
+    BF_TRY(BF_MAKE_ROOM(&c->arena, c->trials, c->count, c->error));
+    *trial = (bf_trial){.noise = noise, .score = -INFINITY};
+    bf_status status = build(c, text, trial);
+    bool is_new = status == BF_OK;
+    for (size_t i = 0; is_new && i < c->count; i++) {
+        is_new = c->trials[i]->key != trial->key;
+    }
+    if (is_new) {
+        c->trials[c->count++] = trial;
+    } else {
+        bf_arena_free(&trial->arena);
+    }
+    /* Starts that no expression can hold, such as a date past the calendar, lose only this one. */
+    return status == BF_ERROR_USAGE && c->count > 0 ? BF_OK : status;
+}
+
+static bf_gp_problem problem_of(const bf_contest *c, const bf_trial *trial) {
+    bf_gp_problem problem = c->sample;
+    problem.kernel = &trial->kernel;
+    problem.values = trial->values;
+    return problem;
+}
+
+/* A cycle that drifts within one period, or is seen under twice, only imitates plain variation. */
+static bool has_false_cycle(const bf_contest *c, const bf_kernel_node *node, const double *values) {
+    bool found = false;
+    if (bf_node_is_cycle(node)) {
+        bf_range range = c->estimation.extents[*node->columns].range;
+        found = values[node->slots[1].first] > (range.high - range.low) / 1.8;
+    }
+    for (const bf_kernel_node *child = node->first; child != NULL; child = child->next) {
+        found |= has_false_cycle(c, child, values);
+        for (const bf_kernel_node *drift = node->first;
+             node->kind == BF_EXPR_PRODUCT && drift != NULL; drift = drift->next) {
+            found |= bf_node_is_cycle(child) && bf_node_is_stationary(drift) &&
+                     drift->column_count == 1 && *drift->columns == *child->columns &&
+                     values[drift->slots[1].first] < 0.75 * values[child->slots[1].first];
+        }
+    }
+    return found;
+}
+
+static bf_status fit(const bf_contest *c, bf_trial *trial, const double *goal, bf_error *error) {
+    bf_gp_problem problem = problem_of(c, trial);
+    bf_estimation estimation = c->estimation;
+    estimation.goal = goal;
+    estimation.start_noise = trial->noise;
+    estimation.start_size = c->count > 1 ? problem.sites.all.rows : 0;
+    BF_TRY(bf_estimate_hyperparameters(&problem, &estimation, &trial->arena, error));
+    trial->noise = problem.noise;
+    trial->log_evidence = estimation.log_evidence;
+    if (isfinite(trial->log_evidence) && !has_false_cycle(c, trial->kernel.root, trial->values)) {
+        trial->score =
+            trial->log_evidence + estimation.log_occam_factor - charge_for(trial->kernel.root);
+    }
+    return BF_OK;
+}
+
+bf_status bf_contest_run(bf_contest *c) {
+    double work = 100 * pow((double)c->sample.sites.all.rows, 2) * 30;
+    int threads = (int)bf_min((size_t)bf_threads_for(work), bf_max(1, c->count - c->fitted));
+    bf_status status = BF_OK;
+    pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    const bf_trial *leader = bf_contest_best(c, INT_MAX);
+#pragma omp parallel for schedule(dynamic) num_threads(threads) if (threads > 1)
+    for (size_t i = c->fitted; i < c->count; i++) {
+        bf_error error;
+        /* One with fewer parameters can win with less evidence. */
+        double spared = leader != NULL ? (double)leader->kernel.parameter_count -
+                                             (double)c->trials[i]->kernel.parameter_count
+                                       : 0;
+        double goal = leader != NULL ? leader->log_evidence - 3 * fmax(0, spared) : -INFINITY;
+        bf_status own = fit(c, c->trials[i], &goal, &error);
+        if (own != BF_OK && (own != BF_CANCELLED || c->estimation.watch->is_cancelled)) {
+            pthread_mutex_lock(&lock);
+            status = BF_FAIL(c->error, own, "%s", error.message);
+            pthread_mutex_unlock(&lock);
+        }
+    }
+    c->fitted = c->count;
+    return status;
+}
+
+bf_trial *bf_contest_best(const bf_contest *c, int expansions) {
+    bf_trial *best = NULL;
+    for (size_t i = 0; i < c->fitted; i++) {
+        bf_trial *trial = c->trials[i];
+        if (trial->expansions < expansions &&
+            trial->score > (best != NULL ? best->score + 1e-3 : -INFINITY)) {
+            best = trial;
+        }
+    }
+    return best;
+}
+
+bf_status bf_contest_whiten(bf_contest *c, const bf_trial *trial, bf_arena *scratch,
+                            double **whitened) {
+    bf_gp_problem problem = problem_of(c, trial);
+    bf_exact exact;
+    problem.noise = trial->noise;
+    problem.jitter = bf_search_jitter(problem.sites.all.rows);
+    BF_TRY(bf_exact_new(&problem, scratch, &exact, c->error));
+    if (bf_exact_factor(&exact)) {
+        bf_exact_condition(&exact);
+    }
+    *whitened = bf_at(exact.dual, 0, exact.dual.columns - 1);
+    return BF_OK;
+}

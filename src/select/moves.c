@@ -1,0 +1,309 @@
+#include "select/moves.h"
+
+#include "select/hyperparameters.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    USUAL_CYCLES = 3,
+    MOST_TERMS = 8,
+    MOST_FACTORS = 4,
+    MOST_COLUMNS_IN_TURN = 12,
+    /* With fewer sites, some cycle fits by chance, and two scales cannot be told apart. */
+    FEWEST_FOR_STRUCTURE = 20,
+    DIGITS = 12
+};
+
+static const char *const SMOOTHNESSES[] = {"se", "matern52", "matern32", "matern12"};
+
+typedef struct {
+    bf_contest *contest;
+    const bf_trial *parent;
+    const bf_kernel *kernel;
+    bool is_wide;
+    bf_arena scratch;
+    bf_status status; /* after a failure the remaining calls do nothing */
+} mover;
+
+static const char *finish(mover *m, bf_text *text) {
+    const char *result = "";
+    m->status = m->status == BF_OK ? bf_text_finish(text, &result, m->contest->error) : m->status;
+    return m->status == BF_OK ? result : "";
+}
+
+#define WRITE(m, ...) finish(m, bf_text_with(&(bf_text){.arena = &(m)->scratch}, __VA_ARGS__))
+
+static const char *print_with(mover *m, const bf_kernel_node *node, bf_print_style style,
+                              const bf_kernel_node *replaced, const char *replacement) {
+    bf_text text = {.arena = &m->scratch};
+    bf_kernel_printer printer = {m->kernel, m->parent->values, DIGITS,     style,
+                                 &text,     replaced,          replacement};
+    bf_kernel_print_node(&printer, node, " + ");
+    return finish(m, &text);
+}
+
+static const char *print(mover *m, const bf_kernel_node *node) {
+    return print_with(m, node, BF_PRINT_STARTS, NULL, NULL);
+}
+
+static const char *column_name(mover *m, size_t column) {
+    bf_text text = {.arena = &m->scratch};
+    bf_expr_add_name(&text, m->kernel->inputs->items[column].name);
+    return finish(m, &text);
+}
+
+static const char *value_along(mover *m, size_t column, double value, bool is_place) {
+    bf_text text = {.arena = &m->scratch};
+    bf_expr_add_point(&text, m->kernel->inputs, &column, 1, &value, is_place, DIGITS);
+    return finish(m, &text);
+}
+
+static void propose(mover *m, const char *text, double noise) {
+    m->status = m->status == BF_OK ? bf_contest_propose(m->contest, text, noise) : m->status;
+}
+
+static void propose_replacing(mover *m, const bf_kernel_node *node, const char *replacement) {
+    propose(m, print_with(m, m->kernel->root, BF_PRINT_STARTS, node, replacement),
+            m->parent->noise);
+}
+
+static void propose_adding(mover *m, const char *term) {
+    if (m->kernel->summands < MOST_TERMS) {
+        propose(m, WRITE(m, "%s + %s", print(m, m->kernel->root), term), m->parent->noise);
+    }
+}
+
+static size_t smoothness_of(const bf_kernel_node *node) {
+    size_t index = 0;
+    while (index < BF_LENGTH(SMOOTHNESSES) &&
+           strcmp(SMOOTHNESSES[index], bf_node_name(node)) != 0) {
+        index++;
+    }
+    return index;
+}
+
+static size_t count_terms(const mover *m, bool (*has)(const bf_kernel_node *),
+                          bool (*lacks)(const bf_kernel_node *)) {
+    size_t count = 0;
+    for (size_t k = 0; k < m->kernel->summands; k++) {
+        const bf_kernel_node *term = bf_kernel_summand(m->kernel, k);
+        count +=
+            bf_node_find(term, has) != NULL && (lacks == NULL || bf_node_find(term, lacks) == NULL);
+    }
+    return count;
+}
+
+/* The smooth terms may have taken up the cycle, so in the short list they start afresh. */
+static void propose_cycle(mover *m, size_t column, double period) {
+    const char *name = column_name(m, column);
+    const char *start = value_along(m, column, period, false);
+    const char *text = WRITE(m, "periodic(%s, period~%s) * matern32(%s)", name, start, name);
+    if (m->is_wide) {
+        propose_adding(m, text);
+        propose_adding(m, WRITE(m, "cosine(%s, period~%s) * matern32(%s)", name, start, name));
+        return;
+    }
+    for (size_t k = m->kernel->summands; k-- > 0;) {
+        const bf_kernel_node *term = bf_kernel_summand(m->kernel, k);
+        bool is_kept = bf_node_find(term, bf_node_is_cycle) != NULL;
+        text = WRITE(m, "%s + %s",
+                     print_with(m, term, is_kept ? BF_PRINT_STARTS : BF_PRINT_SHAPE, NULL, NULL),
+                     text);
+    }
+    propose(m, text, 0);
+}
+
+static bool has_period_near(const mover *m, size_t column, double period, double span) {
+    bool found = false;
+    for (size_t p = 0; p < m->kernel->parameter_count; p++) {
+        const bf_parameter *parameter = &m->kernel->parameters[p];
+        double harmonic = m->parent->values[p] / period;
+        found |= parameter->kind == BF_PARAMETER_PERIOD && parameter->column == column &&
+                 harmonic > 0.6 && harmonic < 6.5 &&
+                 fabs(remainder(harmonic, 1)) < fmax(0.03, m->parent->values[p] / span);
+    }
+    return found;
+}
+
+static bf_status find_peaks(mover *m, size_t column, bool is_whitened, bf_peaks *peaks) {
+    bf_contest *c = m->contest;
+    bf_period_search search;
+    BF_TRY(bf_period_search_new(&c->whole->sites, column, 1, &m->scratch, &search, c->error));
+    search.has_harmonics = true;
+    search.is_whitened = is_whitened;
+    search.high =
+        (c->estimation.extents[column].range.high - c->estimation.extents[column].range.low) /
+        (is_whitened ? 3 : 2);
+    if (is_whitened) {
+        double *whitened = NULL;
+        BF_TRY(bf_contest_whiten(c, m->parent, &m->scratch, &whitened));
+        search.inputs = c->sample.sites.inputs;
+        search.target = whitened;
+    }
+    return bf_find_periods(&search, peaks, &m->scratch, c->error);
+}
+
+static void propose_cycles(mover *m, size_t column) {
+    bf_range range = m->contest->estimation.extents[column].range;
+    size_t before = m->contest->count;
+    bool has_cycle = count_terms(m, bf_node_is_cycle, NULL) > 0;
+    for (int source = has_cycle || m->is_wide; source < 2 && range.low < range.high; source++) {
+        bf_peaks peaks = {0};
+        m->status = m->status == BF_OK ? find_peaks(m, column, source == 1, &peaks) : m->status;
+        for (size_t k = 0; m->status == BF_OK && k < BF_PEAK_COUNT &&
+                           m->contest->count < before + (m->is_wide ? 4 : 2);
+             k++) {
+            if ((peaks.is_clear[k] || m->is_wide) &&
+                !has_period_near(m, column, peaks.periods[k], range.high - range.low)) {
+                propose_cycle(m, column, peaks.periods[k]);
+            }
+        }
+    }
+}
+
+/* The children but one. */
+static const char *print_without(mover *m, const bf_kernel_node *node,
+                                 const bf_kernel_node *dropped) {
+    const char *text = "";
+    for (const bf_kernel_node *child = node->first; child != NULL; child = child->next) {
+        if (child != dropped) {
+            const char *joint = *text == '\0' ? "" : node->kind == BF_EXPR_SUM ? " + " : " * ";
+            text = WRITE(m, "%s%s%s", text, joint, print(m, child));
+        }
+    }
+    return text;
+}
+
+/* The short list keeps a smooth term, even beside a line: few rows cannot show that there is
+ * nothing else. It drops a cycle's drift, and what a later term has made needless. */
+static bool may_drop(const mover *m, const bf_kernel_node *node, const bf_kernel_node *child) {
+    if (node->kind == BF_EXPR_PRODUCT) {
+        return m->is_wide ||
+               (bf_node_is_stationary(child) && bf_node_find(node, bf_node_is_cycle) != NULL);
+    }
+    size_t cycles = count_terms(m, bf_node_is_cycle, NULL);
+    bool is_cycle = bf_node_find(child, bf_node_is_cycle) != NULL;
+    return m->is_wide ||
+           (cycles > 0 && (is_cycle ? cycles > 1 : m->kernel->summands == cycles + 1));
+}
+
+static void vary_parts(mover *m, const bf_kernel_node *node, bool is_in_cycle) {
+    size_t own = smoothness_of(node);
+    /* Refitting two scales of many lengths each costs much, and gains little. */
+    bool is_settled = is_in_cycle || (node->column_count > 1 &&
+                                      count_terms(m, bf_node_is_stationary, bf_node_is_cycle) > 1);
+    for (size_t k = 0; bf_node_is_stationary(node) && k < BF_LENGTH(SMOOTHNESSES); k++) {
+        const char *arguments = strchr(print(m, node), '(');
+        if (arguments != NULL && (m->is_wide || (!is_settled && (k + 1 == own || k == own + 1)))) {
+            propose_replacing(m, node, WRITE(m, "%s%s", SMOOTHNESSES[k], arguments));
+        }
+    }
+    is_in_cycle |= node->kind == BF_EXPR_PRODUCT && bf_node_find(node, bf_node_is_cycle) != NULL;
+    for (const bf_kernel_node *child = node->first; child != NULL; child = child->next) {
+        if (bf_node_is_change(node) || may_drop(m, node, child)) {
+            propose_replacing(m, node, print_without(m, node, child));
+        }
+        vary_parts(m, child, is_in_cycle);
+    }
+}
+
+static void propose_usual(mover *m) {
+    const bf_inputs *inputs = m->kernel->inputs;
+    bool has_trend = count_terms(m, bf_node_is_linear, NULL) > 0 ||
+                     bf_option_given(m->contest->estimation.definition, "basis");
+    if (!has_trend) {
+        propose_adding(m, "linear");
+    }
+    if (m->contest->sample.sites.all.rows < FEWEST_FOR_STRUCTURE) {
+        return;
+    }
+    if (count_terms(m, bf_node_is_stationary, bf_node_is_cycle) < 2) {
+        propose_adding(m, "matern32");
+    }
+    for (size_t d = 0; d < inputs->count; d++) {
+        if (inputs->items[d].type == BF_COLUMN_CATEGORY && m->is_wide) {
+            propose_adding(m, WRITE(m, "category(%s, correlation=0)", column_name(m, d)));
+        }
+    }
+}
+
+static size_t count_children(const bf_kernel_node *node) {
+    size_t count = 0;
+    for (const bf_kernel_node *child = node->first; child != NULL; child = child->next) {
+        count++;
+    }
+    return count;
+}
+
+static void propose_products(mover *m, const bf_kernel_node *term, size_t column) {
+    const char *name = column_name(m, column);
+    const char *own = print(m, term);
+    const bf_kernel_node *cycle = bf_node_find(m->kernel->root, bf_node_is_cycle);
+    bf_range range = m->contest->estimation.extents[column].range;
+    if (count_children(term) >= MOST_FACTORS) {
+        return;
+    }
+    /* A size that grows, from 0 somewhere before the rows. Higher powers than a square run wild. */
+    if (bf_node_find(term, bf_node_is_linear) == NULL || bf_node_is_linear(term)) {
+        const char *start = value_along(m, column, range.low - (range.high - range.low) / 3, true);
+        propose_replacing(m, term, WRITE(m, "%s * linear(%s, center~%s)", own, name, start));
+    }
+    if (bf_node_find(term, bf_node_is_stationary) == NULL || !bf_node_has_column(term, column)) {
+        propose_replacing(m, term, WRITE(m, "%s * se(%s)", own, name));
+    }
+    if (cycle != NULL && cycle->columns[0] == column &&
+        bf_node_find(term, bf_node_is_cycle) == NULL) {
+        const char *period =
+            value_along(m, column, m->parent->values[cycle->slots[1].first], false);
+        propose_replacing(m, term,
+                          WRITE(m, "%s * periodic(%s, period~%s, length~4)", own, name, period));
+    }
+}
+
+static void propose_wide(mover *m, size_t column) {
+    static const char *const ADDED[] = {"se", "matern32", "matern12", "linear"};
+    const char *name = column_name(m, column);
+    bool is_axis = bf_is_axis(m->kernel->inputs, column);
+    for (size_t k = 0; k < BF_LENGTH(ADDED); k += is_axis ? 1 : 3) {
+        propose_adding(m, WRITE(m, "%s(%s)", ADDED[k], name));
+    }
+    for (size_t k = 0; k < m->kernel->summands; k++) {
+        const bf_kernel_node *term = bf_kernel_summand(m->kernel, k);
+        propose_products(m, term, column);
+        if (is_axis && bf_node_find(term, bf_node_is_change) == NULL) {
+            propose_replacing(m, term,
+                              WRITE(m, "change(%s, %s, %s)", name, print(m, term), print(m, term)));
+        }
+    }
+    propose_adding(m, WRITE(m, "change(%s, constant(sd=0), constant)", name));
+}
+
+bf_status bf_propose_moves(bf_contest *c, const bf_trial *parent, bf_moves moves) {
+    mover m = {.contest = c,
+               .parent = parent,
+               .kernel = &parent->kernel,
+               .is_wide = moves == BF_MOVES_WIDE};
+    const bf_inputs *inputs = m.kernel->inputs;
+    bool has_room = c->sample.sites.all.rows >= FEWEST_FOR_STRUCTURE &&
+                    (m.is_wide || count_terms(&m, bf_node_is_cycle, NULL) < USUAL_CYCLES);
+    if (moves != BF_MOVES_CYCLES) {
+        propose_usual(&m);
+        vary_parts(&m, m.kernel->root, false);
+    }
+    for (size_t d = 0; d < inputs->count; d++) {
+        bool is_axis = bf_is_axis(inputs, d);
+        bool is_tried = m.is_wide && inputs->items[d].type != BF_COLUMN_CATEGORY &&
+                        (is_axis || inputs->count <= MOST_COLUMNS_IN_TURN);
+        if (has_room && (is_tried || (is_axis && moves == BF_MOVES_CYCLES))) {
+            m.is_wide = is_tried && is_axis;
+            propose_cycles(&m, d);
+            m.is_wide = moves == BF_MOVES_WIDE;
+        }
+        if (is_tried) {
+            propose_wide(&m, d);
+        }
+    }
+    bf_arena_free(&m.scratch);
+    return m.status;
+}

@@ -1,0 +1,25 @@
+/* Lets a long fit report its progress and be stopped, from any of its threads. */
+#ifndef BF_SELECT_WATCH_H
+#define BF_SELECT_WATCH_H
+
+#include "base/options.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+typedef struct {
+    const bf_options *options;
+    pthread_t caller; /* the only thread that reports */
+    const char *stage;
+    double started;
+    double time_limit; /* in seconds from the start */
+    atomic_bool is_cancelled;
+} bf_watch;
+
+void bf_watch_start(bf_watch *watch, const bf_options *options);
+double bf_watch_seconds(const bf_watch *watch);
+
+/* Fails with BF_CANCELLED once the caller has cancelled, or the time limit has passed. */
+bf_status bf_watch_check(bf_watch *watch, bf_error *error);
+
+#endif
