@@ -1,15 +1,26 @@
-"""Usage: python -m bench [evidence] [fits] [linear] [pipe] [csv]. See docs/performance.md."""
+"""Usage: python -m bench [evidence fits coverage forecast linear pipe csv]
+
+docs/performance.md has the method.
+"""
 
 import json
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from statistics import mean, median
+from statistics import geometric_mean, mean, median
 
-from bench.measure import BUILD, DATA, run, run_worker
+from bench.measure import BELLFIT, BUILD, DATA, fit_and_score, run, run_worker
 
-BELLFIT = BUILD / "bellfit"
+# The test RMSE of the Automatic Statistician (Lloyd et al., 2014), from its stored predictions.
+PUBLISHED = {
+    "airline": 16.67,
+    "solar": 0.383,
+    "mauna": 1.925,
+    "temperature": 2.763,
+    "gas": 3036,
+    "wages": 14.90,
+}
 
 
 def row(*cells: str) -> None:
@@ -30,27 +41,55 @@ def evidence() -> None:
     row("scikit-learn", f"{seconds:.3f}", f"{seconds / floor:.2f}", f"{peer.megabytes:.0f}")
 
 
-def fit_split(train: Path, test: Path) -> list[float]:
-    """Seconds and test RMSE of Bellfit, then of scikit-learn."""
-    with tempfile.TemporaryDirectory() as folder:
-        model = Path(folder) / "model.bf"
-        options = ("--kernel", "matern52", "--hyper", "map", "--quiet", "-o", model)
-        seconds = median(run(BELLFIT, "fit", train, *options).seconds for _ in range(3))
-        rmse = json.loads(run(BELLFIT, "score", model, test, "--json").output)["rmse"]
-    return [seconds, rmse, *run_worker("sklearn_expert", train, test).numbers()]
+def has_data() -> bool:
+    if not DATA.is_dir():
+        print(f"  skipped: {DATA} is absent")
+    return DATA.is_dir()
 
 
 def fits() -> None:
     """Whole fits against scikit-learn's expert set-up, mean of 5 splits"""
-    if not DATA.is_dir():
-        print(f"  skipped: {DATA} is absent")
-        return
-    row("", "seconds", "RMSE", "peer seconds", "peer RMSE", "times faster")
-    for name in ("yacht", "concrete"):
+    row("", "seconds", "RMSE", "log density", "noise sd", "times faster")
+    for name in ("yacht", "concrete", "wine") if has_data() else ():
         folder = DATA / "tables" / name
-        splits = [fit_split(folder / f"train{i}.csv", folder / f"test{i}.csv") for i in range(5)]
-        means = [mean(column) for column in zip(*splits, strict=True)]
-        row(name, *(f"{value:.3f}" for value in means), f"{means[2] / means[0]:.1f}")
+        splits = [(folder / f"train{i}.csv", folder / f"test{i}.csv") for i in range(5)]
+        peers = [run_worker("sklearn_expert", *split).numbers() for split in splits]
+        peer = [mean(column) for column in zip(*peers, strict=True)]
+        row(f"{name}, scikit-learn", *(f"{value:.3f}" for value in peer))
+        for label, options in ("default", ()), ("matern52", ("--kernel", "matern52")):
+            results = [fit_and_score(*split, *options, repeats=3) for split in splits]
+            keys = "seconds", "rmse", "log_density", "noise_sd"
+            means = [mean(result[key] for result in results) for key in keys]
+            row(
+                f"{name}, {label}",
+                *(f"{value:.3f}" for value in means),
+                f"{peer[0] / means[0]:.1f}",
+            )
+
+
+def coverage() -> None:
+    """Coverage of 95% intervals, over 300 simulated problems of 8 to 30 rows"""
+    shares = run_worker("coverages", 300, 1, is_peer=False).numbers()
+    for label, share in zip(("default", "--hyper map", "scikit-learn"), shares, strict=True):
+        row(label, f"{share:.1%}")
+
+
+def forecast() -> None:
+    """Test RMSE over the Automatic Statistician's, on six series"""
+    if not has_data():
+        return
+    row("", "auto", "seconds", "search", "seconds")
+    ratios: list[list[float]] = []
+    for name, published in PUBLISHED.items():
+        split = DATA / "forecast" / name / "train.csv", DATA / "forecast" / name / "test.csv"
+        results = [fit_and_score(*split, "--kernel", kernel) for kernel in ("auto", "search")]
+        ratios.append([result["rmse"] / published for result in results])
+        figures = (
+            f"{value:.2f}" for r in results for value in (r["rmse"] / published, r["seconds"])
+        )
+        row(name, *figures)
+    auto, search = (f"{geometric_mean(column):.2f}" for column in zip(*ratios, strict=True))
+    row("geometric mean", auto, "", search)
 
 
 def linear() -> None:
@@ -105,7 +144,9 @@ def csv() -> None:
 
 
 def main() -> None:
-    benchmarks = {one.__name__: one for one in (evidence, fits, linear, pipe, csv)}
+    benchmarks = {
+        one.__name__: one for one in (evidence, fits, coverage, forecast, linear, pipe, csv)
+    }
     chosen = sys.argv[1:] or list(benchmarks)
     if not set(chosen) <= set(benchmarks):
         sys.exit(__doc__)

@@ -1,5 +1,6 @@
 """Runs programs, and measures their time and peak memory."""
 
+import json
 import os
 import subprocess
 import sys
@@ -7,10 +8,12 @@ import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 from typing import IO
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
+BELLFIT = BUILD / "bellfit"
 DATA = ROOT.parent / "shared" / "data"
 
 
@@ -44,3 +47,14 @@ def run_worker(*arguments: object, is_peer: bool = True) -> Run:
     overrides = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE") if is_peer else ()
     env = {name: value for name, value in os.environ.items() if name not in overrides}
     return run(sys.executable, "-m", "bench.workers", *arguments, env=env)
+
+
+def fit_and_score(train: Path, test: Path, *options: str, repeats: int = 1) -> dict[str, float]:
+    """The scores, with the fit's "noise_sd" and its median "seconds"."""
+    with tempfile.TemporaryDirectory() as folder:
+        model = Path(folder) / "model.bf"
+        command = (BELLFIT, "fit", train, *options, "--quiet", "--json", "-o", model)
+        fits = [run(*command) for _ in range(repeats)]
+        scores = json.loads(run(BELLFIT, "score", model, test, "--quiet", "--json").output)
+    noise = json.loads(fits[0].output)["noise_sd"]
+    return {**scores, "noise_sd": noise, "seconds": median(fit.seconds for fit in fits)}

@@ -1,10 +1,14 @@
 """Small regression problems of many kinds, for measuring how often intervals cover."""
 
+import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+
+from bench.measure import fit_and_score
 
 Array = NDArray[np.float64]
 NEW_ROWS = 50
@@ -49,3 +53,12 @@ def problems(count: int, seed: int) -> Iterator[Problem]:
         table = np.column_stack([x, signal + noise * random.normal(size=len(x))])
         table = (table + random.normal(size=inputs + 1)) * 10 ** random.uniform(-2, 3, inputs + 1)
         yield Problem(kind, table[:rows], table[rows:])
+
+
+def bellfit_coverage(problem: Problem, *options: str) -> float:
+    header = ",".join([*(f"x{j}" for j in range(problem.train.shape[1] - 1)), "y"])
+    with tempfile.TemporaryDirectory() as folder:
+        train, test = Path(folder) / "train.csv", Path(folder) / "test.csv"
+        for path, rows in (train, problem.train), (test, problem.test):
+            np.savetxt(path, rows, delimiter=",", header=header, comments="")
+        return fit_and_score(train, test, *options)["coverage"]

@@ -14,6 +14,7 @@ from sklearn.gaussian_process.kernels import RBF, ConstantKernel, Matern, WhiteK
 from sklearn.linear_model import BayesianRidge
 
 from bench.measure import BUILD
+from bench.problems import bellfit_coverage, problems
 
 Array = NDArray[np.float64]
 
@@ -35,15 +36,32 @@ def sklearn_evidence(rows: str, inputs: str) -> list[float]:
     return [best_seconds(lambda: model.log_marginal_likelihood(kernel.theta, True, False), 2)]
 
 
-def sklearn_expert(train_path: str, test_path: str) -> list[float]:
-    """Seconds of the fit alone, and the test RMSE."""
-    train, test = (np.loadtxt(path, delimiter=",", skiprows=1) for path in (train_path, test_path))
+def expert_errors(train: Array, test: Array) -> tuple[float, Array, Array]:
+    """Seconds of the fit, and each test row's error and sd."""
     center, scale = train[:, :-1].mean(axis=0), train[:, :-1].std(axis=0)
     kernel = ConstantKernel() * Matern(np.ones(len(center)), nu=2.5) + WhiteKernel()
     model = GaussianProcessRegressor(kernel, normalize_y=True)
     seconds = best_seconds(lambda: model.fit((train[:, :-1] - center) / scale, train[:, -1]), 1)
-    errors = model.predict((test[:, :-1] - center) / scale) - test[:, -1]
-    return [seconds, float(np.sqrt(np.mean(errors**2)))]
+    mean, sd = model.predict((test[:, :-1] - center) / scale, return_std=True)
+    return seconds, mean - test[:, -1], sd
+
+
+def sklearn_expert(train_path: str, test_path: str) -> list[float]:
+    """Seconds of the fit alone, and the test RMSE and log density."""
+    train, test = (np.loadtxt(path, delimiter=",", skiprows=1) for path in (train_path, test_path))
+    seconds, errors, sd = expert_errors(train, test)
+    log_density = np.mean(-0.5 * (errors / sd) ** 2 - np.log(sd * np.sqrt(2 * np.pi)))
+    return [seconds, float(np.sqrt(np.mean(errors**2))), float(log_density)]
+
+
+def coverages(count: str, seed: str) -> list[float]:
+    """Of 95% intervals: Bellfit's, Bellfit's with --hyper map, and the expert set-up's."""
+    results = []
+    for problem in problems(int(count), int(seed)):
+        _, errors, sd = expert_errors(problem.train, problem.test)
+        ours = [bellfit_coverage(problem, *options) for options in ([], ["--hyper", "map"])]
+        results.append([*ours, np.mean(np.abs(errors) <= 1.959964 * sd)])
+    return [float(value) for value in np.mean(results, axis=0)]
 
 
 def linear_problem(rows: str, columns: str) -> tuple[Array, Array, Array]:
@@ -98,6 +116,7 @@ def polars_read(path: str, repeats: str) -> list[float]:
 WORKERS: list[Callable[[str, str], list[float]]] = [
     sklearn_evidence,
     sklearn_expert,
+    coverages,
     sklearn_linear,
     bellfit_linear,
     write_table,

@@ -78,6 +78,8 @@ static const option OWN_OPTIONS[] = {
     {"skip", "N", "", "reads", "The table starts after N lines.", false},
     {"header", "yes|no", "", "reads", "Whether the first row has the columns' names.", false},
     {"units", "yes|no", "", "reads", "Whether a row of units follows the header.", false},
+    {"short_rows", "", "", "reads",
+     "Rows may leave out cells at their end, which are then missing.", false},
     {"names", "A,B", "", "reads", "Names for all the columns, in place of the header's.", false},
     {"missing", "VALUE", "", "reads",
      "Another code for a missing value. Repeat it for more. The model remembers it.", false},

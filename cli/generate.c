@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     session *s;
     const bf_model *model;
+    date_order order;
     text_list names;  /* of the listed points' columns, and then the axes' */
     text_list listed; /* a row per point */
     size_t listed_width;
@@ -69,7 +70,9 @@ static bool is_finite_number(text_span text, double *value) {
 
 static bool suits_column(const point_set *set, const char *name, text_span value) {
     if (is_input(set, name, BF_COLUMN_NUMBER)) {
-        return is_finite_number(value, &(double){0});
+        written_number number;
+        return memchr(value.start, ',', span_length(value)) == NULL &&
+               read_written_number(value, '.', &number) && isfinite(number.value);
     }
     return is_input(set, name, BF_COLUMN_DATE) ? read_written_date(value, &(written_date){0})
                                                : span_length(value) > 0;
@@ -128,10 +131,10 @@ static bf_status add_axis(point_set *set, size_t count, bool is_date, axis **add
     return BF_NEW(&s->arena, (*added)->values, count, s->error);
 }
 
-/* A date that needs no order of day and month, or a year. */
-static bool read_grid_date(text_span text, double *days) {
+/* A date, or a year. */
+static bool read_grid_date(text_span text, date_order order, double *days) {
     static const read_settings PLAIN = NO_READ_SETTINGS;
-    column_format format = {.type = BF_COLUMN_DATE, .order = ORDER_UNKNOWN};
+    column_format format = {.type = BF_COLUMN_DATE, .order = order};
     written_date date;
     int year = 0;
     text = span_trimmed(text);
@@ -143,16 +146,19 @@ static bool read_grid_date(text_span text, double *days) {
     return read_value(text, &format, &PLAIN, days) == NULL && bf_is_in_calendar(*days);
 }
 
+static bool read_end(const point_set *set, text_span text, bool is_date, double *value) {
+    return is_date ? read_grid_date(text, set->order, value) : is_finite_number(text, value);
+}
+
 /* Times have colons too, so each colon is tried as the one between the ends. */
-static bool read_ends(text_span text, bool is_date, double ends[2]) {
-    bool (*read)(text_span, double *) = is_date ? read_grid_date : is_finite_number;
+static bool read_ends(const point_set *set, text_span text, bool is_date, double ends[2]) {
     const char *best = NULL;
     const char *middle = text.start + span_length(text) / 2;
     for (const char *colon = text.start; colon < text.end; colon++) {
         double found[2];
         if (*colon == ':' && (best == NULL || colon - middle < middle - best) &&
-            read((text_span){text.start, colon}, &found[0]) &&
-            read((text_span){colon + 1, text.end}, &found[1])) {
+            read_end(set, (text_span){text.start, colon}, is_date, &found[0]) &&
+            read_end(set, (text_span){colon + 1, text.end}, is_date, &found[1])) {
             best = colon;
             memcpy(ends, found, sizeof found);
         }
@@ -206,10 +212,10 @@ static bf_status read_grid(point_set *set, const char *whole) {
         BF_TRY(add_name(set, name));
         const char *column = set->names.items[set->names.count - 1];
         is_date = is_input(set, column, BF_COLUMN_DATE) ||
-                  (!read_ends((text_span){text, colon}, false, ends) &&
+                  (!read_ends(set, (text_span){text, colon}, false, ends) &&
                    !is_input(set, column, BF_COLUMN_NUMBER) &&
-                   read_ends((text_span){text, colon}, true, ends));
-        is_valid = read_ends((text_span){text, colon}, is_date, ends);
+                   read_ends(set, (text_span){text, colon}, true, ends));
+        is_valid = read_ends(set, (text_span){text, colon}, is_date, ends);
     }
     if (!is_valid) {
         return BF_FAIL(set->s->error, BF_ERROR_USAGE,
@@ -296,7 +302,12 @@ static void choose_detail(axis *values) {
 }
 
 bf_status generate_points(session *s, const bf_model *model, table_reader **reader) {
-    point_set set = {.s = s, .model = model};
+    read_settings settings;
+    BF_TRY(session_settings(s, model, &settings));
+    point_set set = {.s = s,
+                     .model = model,
+                     .order =
+                         settings.order != ORDER_UNKNOWN ? settings.order : settings.usual_order};
     BF_TRY(read_each(&set, "at", read_point));
     BF_TRY(read_each(&set, "grid", read_grid));
     BF_TRY(session_value(s, "ahead") != NULL ? read_ahead(&set) : BF_OK);

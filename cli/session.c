@@ -90,7 +90,7 @@ bf_status session_load_all(session *s) {
     return BF_OK;
 }
 
-static bf_status settings_for(session *s, const bf_model *model, read_settings *settings) {
+bf_status session_settings(session *s, const bf_model *model, read_settings *settings) {
     const char *asked = session_value(s, "threads");
     int threads = asked != NULL ? (int)bf_min(strtoul(asked, NULL, 10), MOST_THREADS) : 0;
     *settings = (read_settings)NO_READ_SETTINGS;
@@ -126,14 +126,14 @@ static bf_status read_path(session *s, const char *path, const read_settings *se
 
 bf_status session_read(session *s, const char *path, const bf_model *model, table_reader **reader) {
     read_settings settings;
-    BF_TRY(settings_for(s, model, &settings));
+    BF_TRY(session_settings(s, model, &settings));
     return read_path(s, path, &settings, reader);
 }
 
 bf_status session_read_points(session *s, const char *path, const bf_model *model,
                               table_reader **reader) {
     read_settings settings;
-    BF_TRY(settings_for(s, model, &settings));
+    BF_TRY(session_settings(s, model, &settings));
     settings.keeps_empty_rows = true;
     return read_path(s, path, &settings, reader);
 }
@@ -142,7 +142,7 @@ bf_status session_read_generated(session *s, size_t size, const bf_model *model,
                                  table_reader **reader) {
     read_settings given;
     FILE *file = NULL;
-    BF_TRY(settings_for(s, model, &given));
+    BF_TRY(session_settings(s, model, &given));
     read_settings settings = {.delimiter = ',',
                               .decimal = '.',
                               .comment = "",

@@ -38,6 +38,9 @@ bf_status session_load(session *s, const char *path, const bf_model **model);
 /* Loads every operand into s->models. */
 bf_status session_load_all(session *s);
 
+/* How to read a table, by the options and by the model that it is for, if any. */
+bf_status session_settings(session *s, const bf_model *model, read_settings *settings);
+
 /* Opens a table, or - for standard input. `model` is the one that it is for, or NULL. */
 bf_status session_read(session *s, const char *path, const bf_model *model, table_reader **reader);
 

@@ -1,15 +1,14 @@
 #!/bin/sh
 # Usage: co2.sh BELLFIT MODEL
-# Fits 44 years of Mauna Loa CO2 and forecasts the next year. The kernel names only the parts: a
-# trend, a yearly cycle that may drift, and irregularities. Every size is found from the data.
+# Fits 44 years of Mauna Loa CO2 and forecasts the next year. The trend and the yearly cycle are
+# found from the data.
 set -eu
 bellfit=$1
 model=$2
 data=$(dirname "$0")/co2.csv
-kernel='se(year) + se(year) * periodic(year, period=1) + rq(year)'
 
-printf "\n\$ bellfit fit %s --kernel '%s' -o %s\n\n" "$data" "$kernel" "$model"
-"$bellfit" fit "$data" --kernel "$kernel" -o "$model"
+printf "\n\$ bellfit fit %s -o %s\n\n" "$data" "$model"
+"$bellfit" fit "$data" -o "$model"
 
 printf '\n$ bellfit predict %s --ahead 12    (rounded here)\n\n' "$model"
 forecast=$("$bellfit" predict "$model" --ahead 12)

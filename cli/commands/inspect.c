@@ -83,7 +83,8 @@ static bf_status note_batch(inspection *job) {
         text_span record = reader->stream.records[row];
         const char *start = record.start;
         for (size_t j = 0; j < layout->margin + layout->column_count; j++) {
-            csv_cell cell = cell_at(&reader->stream.syntax, start, record.end);
+            csv_cell cell =
+                cell_at(&reader->stream.syntax, start != NULL ? start : record.end, record.end);
             start = cell.next;
             BF_TRY(j >= layout->margin ? note_cell(job, row, j - layout->margin, cell) : BF_OK);
         }

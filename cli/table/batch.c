@@ -42,15 +42,18 @@ static place_name place_of(const table_reader *reader, size_t row) {
 bf_status fail_cell(const table_reader *reader, size_t row, size_t column, csv_cell cell,
                     const char *fault, bf_error *error) {
     size_t length = span_length(cell.text);
-    bool may_be_units = reader->stream.lines[row] == reader->layout.header_line + 1 &&
+    bool may_be_units = reader->stream.lines[row] ==
+                            bf_max(reader->layout.header_line, reader->layout.units_line) + 1 &&
                         reader->layout.header_line > 0 && !reader->settings.is_generated &&
                         !cell.is_malformed && reader->stream.count > 1 &&
                         kind_of_cell(cell.text, &reader->settings) == CELL_WORD;
-    return BF_FAIL(
-        error, BF_ERROR_DATA, "%scolumn '%.80s': '%.*s%s' %s%s", place_of(reader, row).text,
-        reader->layout.names[column], (int)bf_min(length, SHOWN_LENGTH), cell.text.start,
-        length > SHOWN_LENGTH ? "..." : "", fault,
-        may_be_units ? "; --units yes passes over this line, and --skip over titles" : "");
+    return BF_FAIL(error, BF_ERROR_DATA, "%scolumn '%.80s': '%.*s%s' %s%s",
+                   place_of(reader, row).text, reader->layout.names[column],
+                   (int)bf_min(length, SHOWN_LENGTH), cell.text.start,
+                   length > SHOWN_LENGTH ? "..." : "", fault,
+                   may_be_units ? "; --units yes passes over one line under the header, and --skip "
+                                  "with --names over more"
+                                : "");
 }
 
 static bf_status check_width(const table_reader *reader, size_t row, bf_error *error) {
@@ -61,7 +64,8 @@ static bf_status check_width(const table_reader *reader, size_t row, bf_error *e
         return BF_FAIL(error, BF_ERROR_DATA, "line %zu has a cell to the left of the table",
                        reader->stream.lines[row]);
     }
-    if (shape.width >= end && shape.extent <= end && shape.width <= layout->most_cells) {
+    if ((shape.width >= end || reader->settings.has_short_rows) && shape.extent <= end &&
+        shape.width <= layout->most_cells) {
         return BF_OK;
     }
     size_t cells = shape.width - bf_min(shape.width, layout->margin);
@@ -69,8 +73,10 @@ static bf_status check_width(const table_reader *reader, size_t row, bf_error *e
     return BF_FAIL(error, BF_ERROR_DATA, "line %zu has %zu %s, but the %s %zu%s",
                    reader->stream.lines[row], cells, cells == 1 ? "cell" : "cells",
                    layout->header_line > 0 ? "header has" : "other rows have", layout->column_count,
-                   cells > layout->column_count ? "; a cell that holds the delimiter needs quotes"
-                                                : "");
+                   cells > layout->column_count
+                       ? "; a cell that holds the delimiter needs quotes, or if the table starts "
+                         "here, see --skip"
+                       : "; if its last cells are missing, give --short-rows");
 }
 
 /* The index of a known level. Threads may not add one, so for a new level it is -1 minus the
@@ -134,6 +140,11 @@ static bf_status read_record(const batch_plan *plan, size_t row, bf_error *error
     if (status != BF_OK || column < reader->layout.column_count || start != NULL ||
         reader->layout.margin > 0) {
         BF_TRY(check_width(reader, row, error));
+    }
+    for (; column < reader->layout.column_count; column++) {
+        if (plan->plans[column].values != NULL) {
+            plan->plans[column].values[row] = NAN;
+        }
     }
     return status;
 }

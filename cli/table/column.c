@@ -46,6 +46,10 @@ static const char *read_number(text_span text, const column_format *format, doub
                      "the column is a category, say so with --type";
     }
     *value = number.value;
+    if (format->is_mark_assumed && memchr(text.start, format->decimal, span_length(text)) == NULL &&
+        memchr(text.start, format->decimal == '.' ? ',' : '.', span_length(text)) != NULL) {
+        return "could have a decimal mark or a thousands separator; see --decimal";
+    }
     /* Among percentages, a bare 0.5 could be either a half or a two-hundredth. */
     bool may_be_bare = strcmp(format->unit, "%") != 0 || number.value == 0;
     if (span_length(number.unit) > 0 ? !span_equals(number.unit, span_of(format->unit))

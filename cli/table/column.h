@@ -9,7 +9,9 @@ typedef struct {
     bf_column_type type;
     bool is_demanded; /* by a flag or a model */
     char decimal;
-    const char *unit; /* "" if its numbers have none */
+    bool is_mark_assumed;     /* since the rows studied had only whole numbers */
+    const char *earlier_unit; /* what a model remembers, or NULL */
+    const char *unit;         /* "" if its numbers have none */
     date_order order;
     unsigned open_orders; /* a bit for each order that its dates so far allow */
     bool needs_order;     /* they differ between those orders */
@@ -21,6 +23,11 @@ typedef struct {
     const char *warning;
     const char *problem;
 } column_format;
+
+/* A number's unit, or whether dates are times alone; "" if there is nothing to say. */
+static inline const char *unit_to_remember(const column_format *format) {
+    return format->type == BF_COLUMN_DATE ? (format->is_clock ? "clock" : "date") : format->unit;
+}
 
 /* What a cell looks like, before its column is known. */
 typedef enum {

@@ -29,8 +29,10 @@ const char *date_order_name(date_order order) {
     return NAMES[order];
 }
 
+/* Of ASCII, or a byte of an accented letter in a month's name. */
 static bool is_letter(char letter) {
-    return (letter | ' ') >= 'a' && (letter | ' ') <= 'z';
+    return is_one_of(letter, "\xC3\xA4\xA9\xBB") ||
+           ((letter | ' ') >= 'a' && (letter | ' ') <= 'z');
 }
 
 static text_span word_at(text_span text) {
@@ -54,20 +56,20 @@ static bool take_word(text_span *text, const char *words) {
     return found;
 }
 
-/* 0 if it is none. English, with the German and French names that have no accents. */
+/* 0 if it is none. English, German and French. */
 static int take_month(text_span *text) {
     static const char *const MONTHS[] = {"jan|january|januar|janvier",
-                                         "feb|february|februar",
-                                         "mar|march|mrz|mars",
+                                         "feb|february|februar|février",
+                                         "mar|march|mrz|mär|märz|mars",
                                          "apr|april|avril",
                                          "may|mai",
                                          "jun|june|juni|juin",
                                          "jul|july|juli|juillet",
-                                         "aug|august",
+                                         "aug|august|août",
                                          "sep|sept|september|septembre",
                                          "oct|october|okt|oktober|octobre",
                                          "nov|november|novembre",
-                                         "dec|december|dez|dezember"};
+                                         "dec|december|dez|dezember|décembre"};
     for (size_t i = 0; text->start < text->end && is_letter(*text->start) && i < BF_LENGTH(MONTHS);
          i++) {
         if (take_word(text, MONTHS[i])) {
@@ -164,7 +166,10 @@ static void read_fields(const date_fields *found, written_date *date) {
         set_days(date, days_of_fields((date_field){f[0].value / 10000, 4},
                                       (date_field){f[0].value / 100 % 100, 2},
                                       (date_field){f[0].value % 100, 2}, date));
-    } else if (found->count == 2 && is_one_of(found->separator, "-/") &&
+    } else if (found->count == 1 && f[0].digits == 6) {
+        set_days(date, days_of_fields((date_field){f[0].value / 100, 4},
+                                      (date_field){f[0].value % 100, 2}, FIRST, date));
+    } else if (found->count == 2 && is_one_of(found->separator, f[1].digits == 4 ? "-/." : "-/") &&
                (f[0].digits == 4 || f[1].digits == 4)) {
         size_t year = f[1].digits == 4;
         set_days(date, days_of_fields(f[year], f[1 - year], FIRST, date));
@@ -195,7 +200,8 @@ static double days_of_period(text_span text) {
     const char *after_year = bf_scan_digits(text.start, text.end, 4, 4, &year);
     text.start = after_year != NULL ? after_year : text.start;
     skip(&text, after_year != NULL ? " -/" : "");
-    char kind = text.start < text.end ? *text.start++ : '\0';
+    char kind =
+        (char)(text.start < text.end && is_letter(*text.start) ? *text.start++ & ~' ' : '\0');
     text.start =
         is_one_of(kind, "QMW") ? bf_scan_digits(text.start, text.end, 1, 2, &number) : NULL;
     if (text.start != NULL && text.start < text.end &&

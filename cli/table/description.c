@@ -42,14 +42,16 @@ static void add_column_clauses(bf_error *line, const table_reader *reader) {
         const char *name = reader->layout.names[j];
         bool is_number = reader->is_used[j] && format->type == BF_COLUMN_NUMBER;
         bool is_date = reader->is_used[j] && format->type == BF_COLUMN_DATE;
-        add_clause(line, is_number && !has_comma && format->decimal == ',', "decimal commas");
+        add_clause(line,
+                   is_number && !has_comma && format->decimal == ',' && !format->is_mark_assumed,
+                   "decimal commas");
         add_clause(line, is_number && *format->unit != '\0', "%.60s in %s", name, format->unit);
         add_clause(line, is_date && format->has_order && format->order != ORDER_UNKNOWN,
                    "%.60s with the %s first", name,
                    format->order == ORDER_DMY   ? "day"
                    : format->order == ORDER_MDY ? "month"
                                                 : "year");
-        has_comma |= is_number && format->decimal == ',';
+        has_comma |= is_number && format->decimal == ',' && !format->is_mark_assumed;
     }
 }
 

@@ -69,21 +69,22 @@ static bool looks_like_unit(text_span text) {
     for (const char *letter = text.start; letter < text.end; letter++) {
         has_sign |= is_one_of(*letter, "/%^\xB0\xB2\xB3\xB5");
     }
-    return is_one_of(*text.start, "([") || (has_sign && span_length(text) <= 16) ||
-           is_known_unit(text) ||
-           span_is_among(
-               text,
-               "-|1|unit|units|none|count|date|utc|yyyy-mm-dd|seconds|minutes|hours|metres|"
-               "meters|degrees|celsius|kelvin|volts|percent|grams",
-               true);
+    return is_one_of(*text.start, "([") ||
+           (has_sign && span_length(text) <= 16 && *text.start != '#') || is_known_unit(text) ||
+           span_is_among(text,
+                         "1|unit|units|none|count|date|utc|yyyy-mm-dd|seconds|minutes|hours|metres|"
+                         "meters|degrees|celsius|kelvin|volts|percent|grams",
+                         true);
 }
 
 static bool is_units(const header_search *search, const sample_row *row) {
     size_t units = 0;
     size_t others = 0;
-    for (const char *start = row->text.start; start != NULL;) {
+    const char *start = row->text.start;
+    for (size_t j = 0; j < SAMPLE_COLUMNS && start != NULL; j++) {
         csv_cell cell = cell_at(&search->sample->syntax, start, row->text.end);
-        if (!is_missing(cell.text, false, search->settings)) {
+        if ((search->valued >> j & 1) != 0 && !is_missing(cell.text, false, search->settings) &&
+            !span_equals(cell.text, span_of("-"))) {
             ++*(looks_like_unit(span_trimmed(cell.text)) ? &units : &others);
         }
         start = cell.next;
@@ -97,7 +98,8 @@ static bool could_head(const header_search *search, const sample_row *row,
                        const sample_row *below) {
     text_span first = nth_cell(&search->sample->syntax, row->text, row->shape.first).text;
     return is_all_words(search, row) && row->last_line + 1 == below->line &&
-           row->shape.filled >= below->shape.filled && first.end[-1] != ':';
+           row->shape.filled + (row->shape.first > 0) >= below->shape.filled &&
+           first.end[-1] != ':';
 }
 
 /* Whether it names columns as "2019,2020,2021" does, after any names in words. */
@@ -122,6 +124,43 @@ static bool is_run_of_years(const header_search *search, const sample_row *row) 
     return count >= 2;
 }
 
+/* Whether the cell is unlike all those below it: whole among fractions, or far out of their range.
+ */
+static bool stands_apart(const text_sample *sample, size_t row, size_t column, double value,
+                         bool is_counted) {
+    double least = INFINITY;
+    double most = -INFINITY;
+    bool are_fractions = is_counted;
+    for (size_t i = row + 1; i < sample->count; i++) {
+        double below = NAN;
+        if (span_is_number(nth_cell(&sample->syntax, sample->rows[i].text, column).text, &below)) {
+            are_fractions &= below != floor(below);
+            least = fmin(least, below);
+            most = fmax(most, below);
+        }
+    }
+    return least < most && (are_fractions || value < 2 * least - most || value > 2 * most - least);
+}
+
+/* As pandas names columns 0,1,2, or a spectrum has 400,410,420. */
+static bool is_numbered_header(const header_search *search, size_t row) {
+    const text_sample *sample = search->sample;
+    size_t count = 0;
+    double earlier = -1;
+    for (size_t j = 0; j < bf_min(sample->width, SAMPLE_COLUMNS); j++) {
+        double value = 0;
+        if (span_is_number(nth_cell(&sample->syntax, sample->rows[row].text, j).text, &value)) {
+            if (value <= earlier || value != floor(value) ||
+                !stands_apart(sample, row, j, value, value == (double)count)) {
+                return false;
+            }
+            earlier = value;
+            count++;
+        }
+    }
+    return count >= 2 && row + 4 < sample->count;
+}
+
 /* With no row of words above the data: the first of the rows there that have some words. */
 static size_t find_odd_header(const header_search *search, size_t data) {
     const sample_row *rows = search->sample->rows;
@@ -132,11 +171,12 @@ static size_t find_odd_header(const header_search *search, size_t data) {
                               rows[i].last_line + 1 == rows[found].line);
         found = rows[i].words != 0 && is_next_to_it ? i : found;
     }
-    if (found == NONE && data + 1 < search->sample->count && is_run_of_years(search, &rows[data]) &&
-        !is_run_of_years(search, &rows[data + 1])) {
-        return data;
+    if (found != NONE || data + 1 == search->sample->count) {
+        return found;
     }
-    return found;
+    bool has_years =
+        is_run_of_years(search, &rows[data]) && !is_run_of_years(search, &rows[data + 1]);
+    return has_years || is_numbered_header(search, data) ? data : NONE;
 }
 
 static size_t find_header(const header_search *search, size_t data) {
@@ -177,24 +217,36 @@ static size_t first_fitting_row(const header_search *search) {
 }
 
 /* As "# x y" above rows of two numbers. A lone "#" may instead name the first column. */
-static void use_commented_header(const header_search *search, table_top *top) {
+static bool read_commented_names(const header_search *search, text_span comment, sample_row *row) {
     const text_sample *sample = search->sample;
-    text_span text = span_trimmed(sample->rows[top->first_row].comment);
+    text_span text = span_trimmed(comment);
     for (int attempt = 0; attempt < 2 && text.start < text.end; attempt++) {
         text_span names = attempt == 0 ? span_trimmed((text_span){text.start + 1, text.end}) : text;
-        sample_row row = study_row(&sample->syntax, names, search->settings);
-        bool is_lone_mark = attempt == 0 && row.shape.first > 0;
+        *row = study_row(&sample->syntax, names, search->settings);
+        bool is_lone_mark = attempt == 0 && row->shape.first > 0;
         bool is_name =
             sample->width > 1 || has_expected_name(&sample->syntax, names, search->settings);
-        if (row.shape.width == sample->width && row.values == 0 && row.words != 0 && is_name &&
+        if (row->shape.width == sample->width && row->values == 0 && row->words != 0 && is_name &&
             !is_lone_mark &&
             (attempt == 0 || sample->syntax.delimiter != ' ' ||
              !is_one_of(text.start[span_length(text) > 1], " \t"))) {
-            top->header = names;
-            top->header_line = sample->rows[top->first_row].comment_line;
-            return;
+            return true;
         }
     }
+    return false;
+}
+
+static void use_commented_header(const header_search *search, table_top *top) {
+    const sample_row *first = &search->sample->rows[top->first_row];
+    sample_row names;
+    sample_row above;
+    if (!read_commented_names(search, first->comment, &names)) {
+        return;
+    }
+    bool has_units =
+        is_units(search, &names) && read_commented_names(search, first->earlier_comment, &above);
+    top->header = has_units ? above.text : names.text;
+    top->header_line = first->comment_line - has_units;
 }
 
 static size_t choose_header(const header_search *search, size_t *data) {
@@ -231,6 +283,7 @@ table_top find_top(const text_sample *sample, const read_settings *settings) {
         top.header = sample->rows[header].text;
         top.header_line = sample->rows[header].line;
         top.first_row = header + 1;
+        top.is_odd = (sample->rows[header].values & search.valued) != 0;
     } else if (settings->header == DETECT) {
         use_commented_header(&search, &top);
     }

@@ -8,6 +8,7 @@ typedef struct {
     size_t titles;
     text_span header; /* starts at NULL if there is none */
     size_t header_line;
+    bool is_odd; /* it has numbers where the rows do */
     size_t units_line;
     size_t first_row; /* in the sample */
 } table_top;

@@ -68,11 +68,15 @@ static bf_status fail_header(const layout_search *search, size_t names) {
     while (row + 1 < sample->count && sample->rows[row].shape.width != sample->width) {
         row++;
     }
-    return BF_FAIL(search->error, BF_ERROR_DATA,
-                   "line %zu has %zu cells, but the header on line %zu has %zu; name every column "
-                   "with --names A,B,..., or if that is a title, pass it with --skip %zu",
-                   sample->rows[row].line, sample->width, search->top.header_line, names,
-                   search->top.header_line);
+    return BF_FAIL(
+        search->error, BF_ERROR_DATA,
+        "line %zu has %zu cells, but the header on line %zu has %zu; %sname every column "
+        "with --names A,B,..., or if that is a title, pass it with --skip %zu",
+        sample->rows[row].line, sample->width, search->top.header_line, names,
+        names > sample->width ? "if rows leave out their last cells, give --short-rows; else "
+        : sample->syntax.delimiter == ',' ? "decimal commas would need quotes; if there are none, "
+                                          : "",
+        search->top.header_line);
 }
 
 static bf_status find_columns(layout_search *search) {
@@ -161,6 +165,7 @@ static bf_status settle(layout_search *search, record_stream *stream, size_t lin
     layout->titles = top->titles;
     layout->header_line = top->header_line;
     layout->units_line = top->units_line;
+    layout->has_odd_header = top->is_odd;
     layout->lines_before_rows =
         top->first_row > 0 ? sample->rows[top->first_row - 1].last_line : lines_passed;
     if (top->header_line > 0) {

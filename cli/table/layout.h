@@ -7,6 +7,7 @@
 typedef struct {
     size_t titles;      /* rows above the table, comments and blank lines aside */
     size_t header_line; /* 0 if there is none */
+    bool has_odd_header;
     size_t units_line;
     size_t lines_before_rows;
     size_t margin; /* empty cells before the first column */

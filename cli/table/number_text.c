@@ -126,7 +126,8 @@ static bool read_unit(text_span text, written_number *number) {
     if (unit.start == unit.end) {
         return true;
     }
-    bool is_label = span_length(text) == 1 && *text.start >= 'A';
+    bool is_label = *text.start >= 'A' && (span_length(text) == 1 ||
+                                           (span_length(text) == 2 && bf_is_digit(text.start[1])));
     bool is_first = span_length(number->unit) == 0;
     number->unit = unit;
     return is_first && !is_label && is_known_unit(unit);

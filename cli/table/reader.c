@@ -1,7 +1,9 @@
 #include "cli/table/reader.h"
 
 #include "cli/table/batch.h"
+#include "cli/table/number_text.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 enum {
@@ -10,7 +12,8 @@ enum {
     PREVIEW_ROWS = 1 << 12,
     PREVIEW_CELLS = 1 << 15,
     FEWEST_PREVIEW_ROWS = 32,
-    WARNING_SIZE = 400
+    WARNING_SIZE = 400,
+    MANY_NUMERIC_LEVELS = 8
 };
 
 static bf_status warn(table_reader *reader, bf_error *error, const char *format, ...) BF_PRINTF(3);
@@ -80,8 +83,61 @@ bf_status reader_use_column(table_reader *reader, size_t column, bf_error *error
                : BF_OK;
 }
 
+static bf_status add_line(byte_buffer *text, const char *name, const char *first,
+                          const char *second, bf_error *error) {
+    const char *const parts[] = {name, "=", first, *second != '\0' ? " " : "", second, "\n"};
+    for (size_t i = 0;
+         i < BF_LENGTH(parts) && strchr(first, '\n') == NULL && strchr(second, '\n') == NULL; i++) {
+        BF_TRY(buffer_append(text, parts[i], strlen(parts[i]), error));
+    }
+    return BF_OK;
+}
+
+/* What a model needs to read later files alike, as lines NAME=VALUE. */
+static bf_status remember_reading(table_reader *reader, byte_buffer *text, bf_error *error) {
+    for (size_t i = 0; i < reader->settings.missing.count; i++) {
+        BF_TRY(add_line(text, "missing", reader->settings.missing.items[i], "", error));
+    }
+    bool has_comma = false;
+    for (size_t j = 0; j < reader->layout.column_count; j++) {
+        const column_format *format = &reader->formats[j];
+        if (!reader->is_used[j]) {
+            continue;
+        }
+        has_comma |=
+            format->type == BF_COLUMN_NUMBER && format->decimal == ',' && !format->is_mark_assumed;
+        if (format->type == BF_COLUMN_DATE && format->has_order && format->order != ORDER_UNKNOWN) {
+            BF_TRY(add_line(text, "date_order", date_order_name(format->order), "", error));
+        }
+        if (*unit_to_remember(format) != '\0') {
+            BF_TRY(
+                add_line(text, "unit", unit_to_remember(format), reader->layout.names[j], error));
+        }
+    }
+    BF_TRY(has_comma ? add_line(text, "decimal", "comma", "", error) : BF_OK);
+    BF_TRY(buffer_append(text, "", 1, error));
+    return text->size > 1 ? bf_table_set_reading(reader->header, text->bytes, error) : BF_OK;
+}
+
+static bf_status warn_of_layout(table_reader *reader, bf_error *error) {
+    const table_layout *layout = &reader->layout;
+    if (layout->has_odd_header && reader->settings.header == DETECT &&
+        !reader->settings.follows_model) {
+        BF_TRY(
+            warn(reader, error,
+                 "line %zu has numbers, but was taken as the header; --header no reads it as data",
+                 layout->header_line));
+    }
+    if (layout->units_line > 0 && reader->settings.units == DETECT &&
+        (reader->settings.follows_model || reader->settings.keeps_empty_rows)) {
+        BF_TRY(warn(reader, error,
+                    "line %zu was skipped as a row of units; --units no reads it as data",
+                    layout->units_line));
+    }
+    return BF_OK;
+}
+
 static bf_status use_columns(table_reader *reader, const bool *wanted, bf_error *error) {
-    date_order order = ORDER_UNKNOWN;
     for (size_t j = 0; j < reader->layout.column_count; j++) {
         const column_format *format = &reader->formats[j];
         BF_TRY(wanted[j] && !reader->is_used[j] ? reader_use_column(reader, j, error) : BF_OK);
@@ -89,36 +145,63 @@ static bf_status use_columns(table_reader *reader, const bool *wanted, bf_error 
             return BF_FAIL(error, BF_ERROR_DATA, "column '%.80s': %s", reader->layout.names[j],
                            format->problem);
         }
-        order = wanted[j] && format->type == BF_COLUMN_DATE && format->has_order ? format->order
-                                                                                 : order;
     }
-    const char *reading = NULL;
-    BF_TRY(settings_to_remember(&reader->settings, order, &reader->arena, &reading, error));
-    return *reading != '\0' ? bf_table_set_reading(reader->header, reading, error) : BF_OK;
+    BF_TRY(warn_of_layout(reader, error));
+    byte_buffer text = {0};
+    bf_status status = remember_reading(reader, &text, error);
+    free(text.bytes);
+    return status;
 }
 
-static bf_status warn_of_skipped(table_reader *reader, bf_error *error) {
+/* Words may fill most of a column of measurements, or all of its first rows. */
+static bf_status warn_of_numeric_levels(table_reader *reader, bf_error *error) {
+    for (size_t j = 0; j < reader->layout.column_count; j++) {
+        const bf_dictionary *levels = &reader->formats[j].levels;
+        size_t numbers = 0;
+        for (size_t i = 0;
+             reader->is_used[j] && !reader->formats[j].is_demanded && i < levels->count; i++) {
+            written_number number;
+            if (read_written_number(span_of(levels->texts[i]), '.', &number) ||
+                read_written_number(span_of(levels->texts[i]), ',', &number)) {
+                numbers += number.value != floor(number.value) ? MANY_NUMERIC_LEVELS : 1;
+            }
+            if (numbers >= MANY_NUMERIC_LEVELS) {
+                BF_TRY(warn(reader, error,
+                            "column '%.80s' is read as a category, but has numbers such as %.40s; "
+                            "for a number, give --type and name its words with --missing",
+                            reader->layout.names[j], levels->texts[i]));
+                break;
+            }
+        }
+    }
+    return BF_OK;
+}
+
+static bf_status warn_at_end(table_reader *reader, bf_error *error) {
     const record_stream *stream = &reader->stream;
     const struct {
         const skipped_lines *lines;
         const char *reason;
     } KINDS[] = {
-        {&stream->commented_rows, "as a comment; --comment none reads such rows"},
-        {&stream->repeated_headers, "as a repeat of the header"},
-        {&stream->totals, "as a row of totals"},
-        {&stream->notes, "as a note under the table"},
+        {&stream->commented_rows, "skipped as a comment; --comment none reads such rows"},
+        {&stream->repeated_headers, "skipped as a repeat of the header"},
+        {&stream->totals, "skipped as a row of totals"},
+        {&stream->notes, "skipped as a note under the table"},
+        {&stream->possible_totals,
+         "kept, though labelled like a total or an average; remove it if it is one"},
+        {&stream->joined_rows,
+         "joined with later lines by a quote, though these look like rows; see --quote none"},
     };
     for (size_t i = 0; i < BF_LENGTH(KINDS); i++) {
         skipped_lines lines = *KINDS[i].lines;
         if (lines.count == 1) {
-            BF_TRY(
-                warn(reader, error, "line %zu was skipped %s", lines.first_line, KINDS[i].reason));
+            BF_TRY(warn(reader, error, "line %zu was %s", lines.first_line, KINDS[i].reason));
         } else if (lines.count > 1) {
-            BF_TRY(warn(reader, error, "line %zu and %zu more were each skipped %s",
-                        lines.first_line, lines.count - 1, KINDS[i].reason));
+            BF_TRY(warn(reader, error, "line %zu and %zu more were each %s", lines.first_line,
+                        lines.count - 1, KINDS[i].reason));
         }
     }
-    return BF_OK;
+    return warn_of_numeric_levels(reader, error);
 }
 
 static bf_status read_rows(table_reader *reader, const bool *wanted, size_t most, bf_error *error) {
@@ -126,7 +209,7 @@ static bf_status read_rows(table_reader *reader, const bool *wanted, size_t most
     reader->is_at_start = false;
     BF_TRY(records_next(&reader->stream, most, error));
     BF_TRY(read_batch(reader, wanted, &reader->values, &reader->batch, error));
-    return reader->stream.count == 0 || most == SIZE_MAX ? warn_of_skipped(reader, error) : BF_OK;
+    return reader->stream.count == 0 || most == SIZE_MAX ? warn_at_end(reader, error) : BF_OK;
 }
 
 bf_status reader_next(table_reader *reader, const bool *wanted, const bf_table **batch,

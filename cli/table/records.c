@@ -139,8 +139,11 @@ static void note_line(skipped_lines *skipped, size_t line) {
 /* Whether the record is a row of the table. */
 static bool is_row(record_stream *stream, text_span record, size_t line) {
     const dialect *syntax = &stream->syntax;
-    if (stream->header != NULL && record.start < record.end && *record.start == *stream->header &&
-        stream->width > 1 && span_equals(record, span_of(stream->header))) {
+    text_span unmarked = record;
+    unmarked.start +=
+        span_length(record) > 3 && memcmp(record.start, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    if (stream->header != NULL && record.start < record.end && *unmarked.start == *stream->header &&
+        stream->width > 1 && span_equals(unmarked, span_of(stream->header))) {
         note_line(&stream->repeated_headers, line);
         return false;
     }
@@ -184,24 +187,38 @@ static bf_status add_record(record_stream *stream, text_span record, size_t line
     return BF_OK;
 }
 
+/* Whether each line of a record would be a whole row if quotes were text, as ditto marks are. */
+static bool joins_rows(const record_stream *stream, text_span record) {
+    dialect plain = stream->syntax;
+    record_cursor lines = {.rest = record, .is_final = true};
+    bool are_rows = stream->width > 1;
+    plain.quote = 0;
+    for (text_span line; are_rows && cursor_next(&lines, &plain, &line);) {
+        are_rows = shape_of(&plain, line).width == stream->width;
+    }
+    return are_rows;
+}
+
 /* Adds the rows up to the cursor's end, or until there are `most`. */
 static bf_status split(record_stream *stream, record_cursor *cursor, size_t most, bf_error *error) {
     text_span record;
     size_t line = cursor->lines_passed + 1;
     for (; stream->count < most && cursor_next(cursor, &stream->syntax, &record);
          line = cursor->lines_passed + 1) {
+        if (cursor->lines_passed > line && joins_rows(stream, record)) {
+            note_line(&stream->joined_rows, line);
+        }
         BF_TRY(is_row(stream, record, line) ? add_record(stream, record, line, error) : BF_OK);
     }
     return BF_OK;
 }
 
-static bool is_level_above(const record_stream *stream, size_t row, size_t column,
-                           text_span label) {
-    bool found = false;
-    for (size_t above = row - bf_min(row, 1000); above < row && !found; above++) {
-        found = span_equals(label, nth_cell(&stream->syntax, stream->records[above], column).text);
+static size_t count_above(const record_stream *stream, size_t row, size_t column, text_span label) {
+    size_t count = 0;
+    for (size_t above = row - bf_min(row, 1000); above < row; above++) {
+        count += span_equals(label, nth_cell(&stream->syntax, stream->records[above], column).text);
     }
-    return found;
+    return count;
 }
 
 /* What a row at the end is, if it is a total or a note; else NULL. The batch's first row shows
@@ -218,12 +235,17 @@ static skipped_lines *kind_of_footer(record_stream *stream, size_t row) {
         kind_of_cell(nth_cell(syntax, stream->records[0], shape.first).text, stream->settings);
     bool is_out_of_place = above == CELL_NUMBER || above == CELL_DATE;
     text_span word = {label.start, label.end - (label.end[-1] == ':')};
-    if (span_is_among(word, "total|totals|grand total|sum|summe|gesamt", true)
-            ? !is_level_above(stream, row, shape.first, label)
-            : is_out_of_place &&
-                  span_is_among(word, "all|mean|average|avg|median|min|max|sd|std|stdev|count",
-                                true)) {
-        return &stream->totals;
+    bool is_total =
+        span_is_among(word, "total|totals|grand total|subtotal|sum|summe|gesamt|insgesamt", true);
+    if (is_total ||
+        span_is_among(word, "all|mean|average|avg|median|min|max|sd|std|stdev|count", true)) {
+        size_t repeats = count_above(stream, row, shape.first, label);
+        if (is_out_of_place || (is_total && repeats == 0 && !stream->settings->keeps_empty_rows)) {
+            return &stream->totals;
+        }
+        if (!stream->settings->keeps_empty_rows && (is_total || repeats == 0)) {
+            note_line(&stream->possible_totals, stream->lines[row]);
+        }
     }
     bool is_sentence = memchr(label.start, ' ', span_length(label)) != NULL || word.end < label.end;
     bool is_alone =

@@ -6,7 +6,7 @@
 #include "cli/source/text.h"
 #include "cli/table/settings.h"
 
-/* Lines of one kind that were passed over. */
+/* Lines of one kind, to warn of. */
 typedef struct {
     size_t count;
     size_t first_line;
@@ -30,6 +30,9 @@ typedef struct {
     skipped_lines repeated_headers;
     skipped_lines notes;
     skipped_lines totals;
+    /* These are kept. */
+    skipped_lines possible_totals;
+    skipped_lines joined_rows;
 
     /* The latest batch. */
     text_span *records;

@@ -47,6 +47,7 @@ void take_sample(record_cursor cursor, dialect syntax, const read_settings *sett
                  text_sample *sample) {
     text_span record;
     text_span comment = {0};
+    text_span earlier_comment = {0};
     size_t comment_line = 0;
     size_t bytes = 0;
     sample->syntax = syntax;
@@ -56,6 +57,7 @@ void take_sample(record_cursor cursor, dialect syntax, const read_settings *sett
          cursor_next(&cursor, &syntax, &record);
          line = cursor.lines_passed + 1) {
         if (is_comment(&syntax, record)) {
+            earlier_comment = comment_line + 1 == line ? comment : (text_span){0};
             comment = record;
             comment_line = line;
         } else if (!is_decoration(record)) {
@@ -64,6 +66,7 @@ void take_sample(record_cursor cursor, dialect syntax, const read_settings *sett
             row->line = line;
             row->last_line = cursor.lines_passed;
             row->comment = comment;
+            row->earlier_comment = earlier_comment;
             row->comment_line = comment_line;
             sample->count += row->shape.filled > 0;
             comment = (text_span){0};
@@ -71,6 +74,13 @@ void take_sample(record_cursor cursor, dialect syntax, const read_settings *sett
         }
     }
     sample->width = commonest_width(sample);
+    for (size_t i = 0; settings->has_short_rows && i < sample->count; i++) {
+        sample->width = bf_max(sample->width, sample->rows[i].shape.width);
+    }
+    for (size_t i = 0; settings->has_short_rows && i < sample->count; i++) {
+        record_shape *shape = &sample->rows[i].shape;
+        shape->width = shape->width > 1 ? sample->width : shape->width;
+    }
 }
 
 bool has_expected_name(const dialect *syntax, text_span record, const read_settings *settings) {

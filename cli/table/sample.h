@@ -15,6 +15,7 @@ typedef struct {
     size_t last_line;
     text_span comment; /* the nearest one between it and the row before; may be empty */
     size_t comment_line;
+    text_span earlier_comment; /* the one before that */
     record_shape shape;
     bool is_malformed;
     uint64_t values; /* a bit for each cell that is a number or a date */

@@ -191,6 +191,11 @@ static bf_status set_types(const given_flag *flag) {
                : refuse(flag, "COLUMN=number, COLUMN=date or COLUMN=category");
 }
 
+static bf_status allow_short_rows(const given_flag *flag) {
+    flag->settings->has_short_rows = true;
+    return BF_OK;
+}
+
 static bf_status expect_name(const given_flag *flag) {
     return list_add(&flag->settings->expected_names, span_of(flag->value), flag->arena,
                     flag->error);
@@ -201,11 +206,12 @@ bf_status settings_apply(read_settings *settings, const char *name, const char *
     static const struct {
         const char *names;
         bf_status (*apply)(const given_flag *flag);
-    } FLAGS[] = {
-        {"delimiter", set_delimiter}, {"decimal", set_decimal},     {"quote|comment", set_mark},
-        {"header|units", set_answer}, {"sheet|encoding", set_text}, {"skip", set_skip},
-        {"date_order", set_order},    {"names", set_names},         {"missing", set_missing},
-        {"type", set_types},          {"target", expect_name}};
+    } FLAGS[] = {{"delimiter", set_delimiter},     {"decimal", set_decimal},
+                 {"quote|comment", set_mark},      {"header|units", set_answer},
+                 {"sheet|encoding", set_text},     {"skip", set_skip},
+                 {"date_order", set_order},        {"names", set_names},
+                 {"missing", set_missing},         {"type", set_types},
+                 {"short_rows", allow_short_rows}, {"target", expect_name}};
     for (size_t i = 0; i < BF_LENGTH(FLAGS); i++) {
         if (span_is_among(span_of(name), FLAGS[i].names, false)) {
             return FLAGS[i].apply(&(given_flag){settings, name, value, arena, error});
@@ -214,6 +220,21 @@ bf_status settings_apply(read_settings *settings, const char *name, const char *
     return BF_OK;
 }
 
+/* The unit, a space, and the column's name. */
+static bf_status recall_unit(read_settings *settings, text_span value, bf_arena *arena,
+                             bf_error *error) {
+    const char *space = memchr(value.start, ' ', span_length(value));
+    for (size_t i = 0; space != NULL && i < settings->demand_count; i++) {
+        if (span_equals((text_span){space + 1, value.end}, span_of(settings->demands[i].column))) {
+            BF_TRY(BF_ASSIGN(settings->demands[i].unit,
+                             bf_arena_text(arena, value.start, (size_t)(space - value.start)),
+                             error));
+        }
+    }
+    return BF_OK;
+}
+
+/* The lines that remember_reading wrote. */
 static bf_status recall(read_settings *settings, const char *text, bf_arena *arena,
                         bf_error *error) {
     while (*text != '\0') {
@@ -223,6 +244,10 @@ static bf_status recall(read_settings *settings, const char *text, bf_arena *are
             BF_TRY(add_missing(settings, value, arena, error));
         } else if (span_equals(name, span_of("date_order"))) {
             settings->usual_order = order_named(value);
+        } else if (span_equals(name, span_of("decimal"))) {
+            settings->usual_decimal = ',';
+        } else if (span_equals(name, span_of("unit"))) {
+            BF_TRY(recall_unit(settings, value, arena, error));
         }
         text = value.end + (*value.end == '\n');
     }
@@ -237,29 +262,10 @@ bf_status settings_follow_model(read_settings *settings, const bf_model *model, 
         BF_TRY(demand.column != NULL ? add_demand(settings, demand, arena, error) : BF_OK);
     }
     for (size_t d = 0; d < bf_model_input_count(model); d++) {
-        column_demand demand = {bf_model_input_name(model, d), bf_model_input_type(model, d),
+        column_demand demand = {bf_model_input_name(model, d), bf_model_input_type(model, d), NULL,
                                 false};
         BF_TRY(add_demand(settings, demand, arena, error));
     }
+    settings->follows_model = true;
     return recall(settings, bf_model_reading(model), arena, error);
-}
-
-bf_status settings_to_remember(const read_settings *settings, date_order order, bf_arena *arena,
-                               const char **text, bf_error *error) {
-    size_t size = sizeof "date_order=dmy\n";
-    size_t used = 0;
-    char *lines = NULL;
-    for (size_t i = 0; i < settings->missing.count; i++) {
-        size += sizeof "missing=\n" + strlen(settings->missing.items[i]);
-    }
-    BF_TRY(BF_NEW(arena, lines, size, error));
-    for (size_t i = 0; i < settings->missing.count; i++) {
-        used +=
-            (size_t)snprintf(lines + used, size - used, "missing=%s\n", settings->missing.items[i]);
-    }
-    if (order != ORDER_UNKNOWN) {
-        snprintf(lines + used, size - used, "date_order=%s\n", date_order_name(order));
-    }
-    *text = lines;
-    return BF_OK;
 }

@@ -22,7 +22,8 @@ bf_status list_add(text_list *list, text_span text, bf_arena *arena, bf_error *e
 typedef struct {
     const char *column;
     bf_column_type type;
-    bool is_given; /* by --type, and not by a model */
+    const char *unit; /* see unit_to_remember; may be NULL */
+    bool is_given;    /* by --type, and not by a model */
 } column_demand;
 
 /* A zero or NULL leaves the matter to detection. */
@@ -37,6 +38,7 @@ typedef struct {
     bool has_skip; /* then no more lines are taken for titles */
     answer header;
     answer units;
+    bool has_short_rows;
     text_list names;
     text_list missing;
     double *missing_numbers;
@@ -48,6 +50,8 @@ typedef struct {
     /* For where the file itself leaves doubt. */
     text_list expected_names;
     date_order usual_order;
+    char usual_decimal;
+    bool follows_model;
 
     bool keeps_empty_rows; /* so that results line up with the rows */
     bool is_generated;     /* made by this program, so its lines mean nothing to the user */
@@ -64,10 +68,6 @@ bf_status settings_apply(read_settings *settings, const char *name, const char *
 /* Reads the model's columns as it read them before. Call it before applying flags. */
 bf_status settings_follow_model(read_settings *settings, const bf_model *model, bf_arena *arena,
                                 bf_error *error);
-
-/* What a model should remember: a line NAME=VALUE for each missing code, and for the order. */
-bf_status settings_to_remember(const read_settings *settings, date_order order, bf_arena *arena,
-                               const char **text, bf_error *error);
 
 const char *column_type_name(bf_column_type type);
 

@@ -1,138 +1,15 @@
 #include "cli/table/typing.h"
 
 #include "cli/table/number_text.h"
-#include "common/calendar.h"
+#include "cli/table/tally.h"
 #include "common/names.h"
 
 #include <math.h>
 #include <stdio.h>
 
 enum {
-    FEW_TEXTS = 32,
     NOTE_SIZE = 200
 };
-
-/* The first few distinct ones, by their hashes. */
-typedef struct {
-    uint32_t hashes[FEW_TEXTS];
-    size_t count;
-} few_texts;
-
-typedef struct {
-    size_t numbers;
-    size_t dates;
-    size_t words;
-    size_t compact_dates; /* numbers such as 19580329 */
-    few_texts distinct_values;
-    few_texts distinct_words;
-
-    size_t with_point; /* numbers that only a decimal point explains */
-    size_t with_comma;
-    text_span doubtful; /* one such as 1,234 */
-    size_t with_unit;
-    text_span unit;
-
-    size_t clocks;
-    size_t with_zone;
-    size_t with_short_year;
-    unsigned turn_of_century; /* bits for short years read as the 2060s, and as 1969 to 1975 */
-} column_tally;
-
-static void add_distinct(few_texts *texts, text_span text) {
-    uint32_t hash = 0;
-    for (const char *letter = text.start; texts->count < FEW_TEXTS && letter < text.end; letter++) {
-        hash = 31 * hash + (unsigned char)*letter;
-    }
-    bool is_new = texts->count < FEW_TEXTS;
-    for (size_t i = 0; is_new && i < texts->count; i++) {
-        is_new = texts->hashes[i] != hash;
-    }
-    if (is_new) {
-        texts->hashes[texts->count++] = hash;
-    }
-}
-
-static bool tally_number(column_tally *tally, text_span text, const read_settings *settings) {
-    written_number point;
-    written_number comma;
-    bool is_point = read_written_number(text, '.', &point);
-    /* Once the mark is known, the usual case need not be read twice. */
-    bool is_comma = !(is_point && tally->with_point > tally->with_comma) &&
-                    read_written_number(text, ',', &comma);
-    const written_number *number = is_point ? &point : &comma;
-    if (!is_point && !is_comma) {
-        return false;
-    }
-    if (is_missing_code(number->value, settings)) {
-        return true;
-    }
-    tally->numbers++;
-    tally->with_point += !is_comma;
-    tally->with_comma += !is_point;
-    tally->doubtful = is_point && is_comma && point.value != comma.value ? text : tally->doubtful;
-    if (span_length(number->unit) > 0 && tally->with_unit++ == 0) {
-        tally->unit = number->unit;
-    }
-    tally->compact_dates += span_length(text) == 8 && number->value > 16e6 &&
-                            number->value < 23e6 && read_written_date(text, &(written_date){0});
-    add_distinct(&tally->distinct_values, text);
-    return true;
-}
-
-/* A date that no open order allows is left to fail when its row is read. */
-static void narrow_orders(column_format *format, const written_date *date) {
-    unsigned orders = format->open_orders & date->orders;
-    format->open_orders = orders != 0 ? orders : format->open_orders;
-    for (size_t order = 1; order < ORDER_COUNT; order++) {
-        format->has_order |= date->days[order] != date->days[0];
-        for (size_t other = 0; other < order; other++) {
-            format->needs_order |= (orders >> order & orders >> other & 1) != 0 &&
-                                   date->days[order] != date->days[other];
-        }
-    }
-    if (__builtin_popcount(format->open_orders) == 1) {
-        format->needs_order = false;
-        format->order = (date_order)__builtin_ctz(format->open_orders);
-    }
-}
-
-static bool tally_date(column_tally *tally, column_format *format, text_span text) {
-    written_date date;
-    if (!read_written_date(text, &date)) {
-        return false;
-    }
-    tally->dates++;
-    tally->clocks += date.is_clock;
-    tally->with_zone += date.has_zone;
-    tally->with_short_year += date.has_short_year;
-    narrow_orders(format, &date);
-    if (date.has_short_year) {
-        int year = bf_date_of(date.days[__builtin_ctz(date.orders)], NULL).year;
-        tally->turn_of_century |= (year >= 2060 ? 1U : 0) | (year <= 1975 ? 2U : 0);
-    }
-    add_distinct(&tally->distinct_values, text);
-    return true;
-}
-
-static void tally_rows(const record_stream *stream, const table_layout *layout,
-                       column_tally *tallies, column_format *formats) {
-    for (size_t row = 0; row < stream->count; row++) {
-        text_span record = stream->records[row];
-        const char *start = record.start;
-        for (size_t j = 0; j < layout->margin + layout->column_count && start != NULL; j++) {
-            csv_cell cell = cell_at(&stream->syntax, start, record.end);
-            text_span text = span_trimmed(cell.text);
-            size_t column = j - layout->margin;
-            start = cell.next;
-            if (j >= layout->margin && !is_missing(text, false, stream->settings) &&
-                !tally_number(&tallies[column], text, stream->settings) &&
-                !tally_date(&tallies[column], &formats[column], text)) {
-                tallies[column].words++;
-                add_distinct(&tallies[column].distinct_words, text);
-            }
-        }
-    }
-}
 
 /* Stray words do not make a category: they must be most of the cells, and as varied. */
 static bf_column_type type_of(const column_tally *tally) {
@@ -140,7 +17,13 @@ static bf_column_type type_of(const column_tally *tally) {
     if (tally->words > values && tally->distinct_words.count >= tally->distinct_values.count) {
         return BF_COLUMN_CATEGORY;
     }
-    bool are_compact = tally->compact_dates > 0 && 20 * tally->compact_dates > 19 * tally->numbers;
+    if (tally->dates > 1 && tally->fiscal_years == tally->dates &&
+        tally->distinct_values.count > 1) {
+        return BF_COLUMN_CATEGORY;
+    }
+    bool are_compact =
+        (tally->compact_dates > 0 && 20 * tally->compact_dates > 19 * tally->numbers) ||
+        (tally->padded_months > 0 && tally->compact_months == tally->numbers);
     return tally->dates > tally->numbers || are_compact ? BF_COLUMN_DATE : BF_COLUMN_NUMBER;
 }
 
@@ -157,6 +40,7 @@ static bf_status apply_demands(const read_settings *settings, const table_layout
         if (match.index != SIZE_MAX) {
             formats[match.index].type = demand.type;
             formats[match.index].is_demanded = true;
+            formats[match.index].earlier_unit = demand.unit;
         }
     }
     return BF_OK;
@@ -191,6 +75,14 @@ static char decimal_of_file(const record_stream *stream, const column_tally *tal
     return has_point ? '.' : ',';
 }
 
+static bf_status refuse_doubt(text_span example, bf_arena *arena, column_format *format,
+                              bf_error *error) {
+    return write_note(arena, &format->problem, error,
+                      "%.*s could have a decimal mark or a thousands separator; say which mark is "
+                      "decimal with --decimal point or comma",
+                      (int)bf_min(span_length(example), 40), example.start);
+}
+
 /* For a column whose numbers all look like 1,234 or like 1.234. */
 static bf_status settle_doubt(text_span example, char delimiter, bf_arena *arena,
                               column_format *format, bf_error *error) {
@@ -207,40 +99,98 @@ static bf_status settle_doubt(text_span example, char delimiter, bf_arena *arena
                           delimiter == ';' ? "a decimal mark" : "a thousands separator",
                           delimiter == ';' ? "point" : "comma");
     }
-    return write_note(arena, &format->problem, error,
-                      "%.*s could have a decimal mark or a thousands separator; say which mark is "
-                      "decimal with --decimal point or comma",
-                      length, example.start);
+    return refuse_doubt(example, arena, format, error);
 }
 
-static bf_status settle_numbers(const record_stream *stream, const column_tally *tally,
-                                char usual_decimal, bf_arena *arena, column_format *format,
-                                bf_error *error) {
-    /* A currency may be written on some rows only, as on the first row of accounts. */
-    bool has_unit = 2 * tally->with_unit >= tally->numbers ||
-                    (tally->with_unit > 0 && span_is_among(tally->unit, "$|€|£|¥", false));
-    if (tally->with_unit > 0 && has_unit) {
-        BF_TRY(BF_ASSIGN(format->unit,
-                         bf_arena_text(arena, tally->unit.start, span_length(tally->unit)), error));
-    }
-    bool is_doubtful = span_length(tally->doubtful) > 0;
-    bool is_bare_point = is_doubtful && stream->syntax.delimiter == ',' &&
-                         span_is_number(tally->doubtful, &(double){0});
+/* One cell's mark must not make thousands of a whole column. */
+static bool is_outvoted(const column_tally *tally, char decimal) {
+    bool are_thousands =
+        span_length(tally->doubtful) > 0 &&
+        memchr(tally->doubtful.start, decimal, span_length(tally->doubtful)) == NULL;
+    return are_thousands && tally->with_both == 0 &&
+           tally->doubtful_count > bf_max(tally->with_point, tally->with_comma);
+}
+
+static bf_status settle_decimal(const record_stream *stream, const column_tally *tally, char usual,
+                                bf_arena *arena, column_format *format, bf_error *error) {
+    char delimiter = stream->syntax.delimiter;
+    char own = tally->with_point > tally->with_comma ? '.' : ',';
+    bool is_doubtful = tally->doubtful_count > 0;
+    bool is_bare_point =
+        is_doubtful && delimiter == ',' && span_is_number(tally->doubtful, &(double){0});
+    usual = (char)(usual != '\0' ? usual : stream->settings->usual_decimal);
     if (stream->settings->decimal != '\0') {
         format->decimal = stream->settings->decimal;
+    } else if (is_bare_point &&
+               (stream->source.bytes.packing == PACKED_WORKBOOK || is_outvoted(tally, own)) &&
+               tally->with_comma > 0) {
+        format->decimal = '.';
     } else if (tally->with_point != tally->with_comma) {
-        format->decimal = tally->with_point > tally->with_comma ? '.' : ',';
-    } else if (usual_decimal != '\0' && !is_bare_point) {
-        format->decimal = usual_decimal;
+        format->decimal = own;
+        return is_outvoted(tally, own) && delimiter != ','
+                   ? refuse_doubt(tally->doubtful, arena, format, error)
+                   : BF_OK;
+    } else if (usual != '\0' && (!is_bare_point || stream->width == 1)) {
+        format->decimal = usual;
     } else if (is_doubtful) {
-        return settle_doubt(tally->doubtful, stream->syntax.delimiter, arena, format, error);
+        return settle_doubt(tally->doubtful, delimiter, arena, format, error);
+    } else {
+        format->decimal = delimiter == ';' ? ',' : '.';
+        format->is_mark_assumed = true;
     }
     return BF_OK;
+}
+
+static bf_status settle_unit(const column_tally *tally, bf_arena *arena, column_format *format,
+                             bf_error *error) {
+    /* A currency may be written on some rows only, as on the first row of accounts. */
+    bool has_unit = tally->with_unit > 0 && (2 * tally->with_unit >= tally->numbers ||
+                                             span_is_among(tally->unit, "$|€|£|¥", false));
+    const char *earlier = format->earlier_unit;
+    BF_TRY(has_unit
+               ? BF_ASSIGN(format->unit,
+                           bf_arena_text(arena, tally->unit.start, span_length(tally->unit)), error)
+               : BF_OK);
+    if (earlier != NULL && has_unit && strcmp(earlier, format->unit) != 0) {
+        return write_note(arena, &format->problem, error,
+                          "its unit is %s, but the model was fitted in %.40s", format->unit,
+                          earlier);
+    }
+    if (earlier != NULL && !has_unit && strcmp(earlier, "%") == 0) {
+        format->warning = "the model was fitted to percentages, so 5 is read as 5%";
+    }
+    if (!format->is_demanded && tally->numbers > 2 && tally->compact_months == tally->numbers &&
+        tally->distinct_values.count > 2) {
+        format->warning = "it is read as numbers, but could be years and months; see --type";
+    }
+    return BF_OK;
+}
+
+static const char *doubt_about_dates(const column_tally *tally, const read_settings *settings,
+                                     const column_format *format) {
+    if (format->has_order && settings->order == ORDER_UNKNOWN && format->order != ORDER_UNKNOWN &&
+        settings->usual_order != ORDER_UNKNOWN && format->order != settings->usual_order) {
+        return "its dates have day and month in another order than those that the model was fitted "
+               "to";
+    }
+    if (format->is_clock && tally->midnights > 0 && tally->midnights == tally->falls) {
+        return "its times pass midnight, but all count as one day; give them their dates";
+    }
+    if (tally->last_days > 0) {
+        return "it has a date in 9999; if that stands for none, name it with --missing";
+    }
+    if (tally->with_short_year > 0) {
+        return "two-digit years are read as 1969 to 2068";
+    }
+    return tally->with_zone > 0 && tally->with_zone < tally->dates
+               ? "only some times have a zone, and the others are read as UTC"
+               : NULL;
 }
 
 static void settle_dates(const column_tally *tally, const read_settings *settings,
                          column_format *format) {
     format->is_clock = 2 * tally->clocks > tally->dates;
+    format->warning = doubt_about_dates(tally, settings, format);
     if (settings->order != ORDER_UNKNOWN) {
         format->order = settings->order;
         format->needs_order = false;
@@ -248,10 +198,12 @@ static void settle_dates(const column_tally *tally, const read_settings *setting
     if (tally->turn_of_century == 3 && !format->needs_order) {
         format->problem = "its two-digit years run across 1968 to 1969, so their century is "
                           "unclear; save them with four digits";
-    } else if (tally->with_short_year > 0) {
-        format->warning = "two-digit years are read as 1969 to 2068";
-    } else if (tally->with_zone > 0 && tally->with_zone < tally->dates) {
-        format->warning = "only some times have a zone, and the others are read as UTC";
+    }
+    if (format->earlier_unit != NULL && tally->dates > 0 &&
+        strcmp(format->earlier_unit, unit_to_remember(format)) != 0) {
+        format->problem = format->is_clock
+                              ? "it has times alone, but the model was fitted to dates"
+                              : "it has dates, but the model was fitted to times alone";
     }
 }
 
@@ -275,7 +227,8 @@ static bf_status decide(const record_stream *stream, const table_layout *layout,
         if (formats[j].type == BF_COLUMN_DATE) {
             settle_dates(&tallies[j], stream->settings, &formats[j]);
         } else if (formats[j].type == BF_COLUMN_NUMBER) {
-            BF_TRY(settle_numbers(stream, &tallies[j], decimal, arena, &formats[j], error));
+            BF_TRY(settle_decimal(stream, &tallies[j], decimal, arena, &formats[j], error));
+            BF_TRY(settle_unit(&tallies[j], arena, &formats[j], error));
         }
     }
     return BF_OK;

@@ -151,15 +151,19 @@ static bool is_ready(text_span record, size_t columns) {
 
 static char *put_passed_cells(char *out, const table_reader *reader, text_span record) {
     const table_layout *layout = &reader->layout;
-    if (reader->stream.syntax.delimiter == ',' && reader->settings.decimal != ',' &&
-        is_ready(record, layout->column_count)) {
+    bool has_only_points = reader->stream.syntax.delimiter == ',';
+    for (size_t j = 0; has_only_points && j < layout->column_count; j++) {
+        has_only_points = reader->formats[j].decimal == '.';
+    }
+    if (has_only_points && is_ready(record, layout->column_count)) {
         memcpy(out, record.start, span_length(record));
         out[span_length(record)] = ',';
         return out + span_length(record) + 1;
     }
     const char *start = record.start;
     for (size_t j = 0; j < layout->margin + layout->column_count; j++) {
-        csv_cell cell = cell_at(&reader->stream.syntax, start, record.end);
+        csv_cell cell =
+            cell_at(&reader->stream.syntax, start != NULL ? start : record.end, record.end);
         start = cell.next;
         if (j >= layout->margin) {
             out = put_passed_cell(out, reader, j - layout->margin, cell);

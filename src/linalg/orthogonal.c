@@ -1,6 +1,9 @@
 #include "linalg/orthogonal.h"
 
 #include "linalg/lapack.h"
+#include "simd/simd.h"
+
+#include <math.h>
 
 /* Jacobi's method finds even the smallest values of a badly scaled matrix, such as one of raw
  * powers, but it is several times slower. */
@@ -53,6 +56,11 @@ static bf_status tall_svd(bf_matrix tall, double *values, bf_matrix left, bf_are
 bf_status bf_svd(bf_matrix matrix, double *values, bf_matrix left, bf_arena *scratch,
                  bf_error *error) {
     size_t rows = matrix.rows;
+    for (size_t j = 0; rows > 0 && j < matrix.columns; j++) {
+        if (isnan(bf_simd()->range(rows, bf_at(matrix, 0, j)).low)) { /* LAPACK would print */
+            return BF_FAIL(error, BF_ERROR_NUMERIC, "the sums of the rows overflow");
+        }
+    }
     if (rows < matrix.columns) {
         bf_matrix transposed;
         double *work = NULL;

@@ -8,9 +8,9 @@
 #include <math.h>
 
 enum {
-    MOST_USUAL_ROUNDS = 5,
+    MOST_USUAL_ROUNDS = 6,
     /* The search ends after so many kernels in a row have led to nothing better. */
-    PATIENCE = 4,
+    PATIENCE = 6,
     RUNNERS_UP = 5,
     SHOWN_DIGITS = 6
 };

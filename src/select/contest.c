@@ -20,7 +20,7 @@ static const struct {
     const char *name;
     double charge;
 } CHARGES[] = {{"matern52", 1.5}, {"matern32", 1.5}, {"se", 2.5},     {"matern12", 2.5},
-               {"linear", 0},     {"constant", 0.5}, {"periodic", 3}, {"cosine", 3},
+               {"linear", 0.25},  {"constant", 0.5}, {"periodic", 3}, {"cosine", 3},
                {"change", 3},     {"category", 0.5}};
 
 static double charge_for(const bf_kernel_node *node) {
@@ -94,6 +94,19 @@ static bf_status build(const bf_contest *c, const char *text, bf_trial *trial) {
     return BF_OK;
 }
 
+/* Two lines along the same inputs are one. */
+static bool has_twin_lines(const bf_kernel *kernel) {
+    bool found = false;
+    for (size_t k = 0; k < kernel->summands; k++) {
+        const bf_kernel_node *term = bf_kernel_summand(kernel, k);
+        for (const bf_kernel_node *other = term->next; other != NULL; other = other->next) {
+            found |= bf_node_is_linear(term) && bf_node_is_linear(other) &&
+                     term->column_count == other->column_count && *term->columns == *other->columns;
+        }
+    }
+    return found;
+}
+
 bf_status bf_contest_propose(bf_contest *c, const char *text, double noise) {
     if (c->count >= c->most) {
         return BF_OK;
@@ -103,7 +116,7 @@ bf_status bf_contest_propose(bf_contest *c, const char *text, double noise) {
     BF_TRY(BF_MAKE_ROOM(&c->arena, c->trials, c->count, c->error));
     *trial = (bf_trial){.noise = noise, .score = -INFINITY};
     bf_status status = build(c, text, trial);
-    bool is_new = status == BF_OK;
+    bool is_new = status == BF_OK && !has_twin_lines(&trial->kernel);
     for (size_t i = 0; is_new && i < c->count; i++) {
         is_new = c->trials[i]->key != trial->key;
     }

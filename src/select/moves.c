@@ -176,11 +176,10 @@ static const char *print_without(mover *m, const bf_kernel_node *node,
 }
 
 /* The short list keeps a smooth term, even beside a line: few rows cannot show that there is
- * nothing else. It drops a cycle's drift, and what a later term has made needless. */
+ * nothing else. It drops a cycle or its drift, and what a later term has made needless. */
 static bool may_drop(const mover *m, const bf_kernel_node *node, const bf_kernel_node *child) {
     if (node->kind == BF_EXPR_PRODUCT) {
-        return m->is_wide ||
-               (bf_node_is_stationary(child) && bf_node_find(node, bf_node_is_cycle) != NULL);
+        return m->is_wide || bf_node_find(node, bf_node_is_cycle) != NULL;
     }
     size_t cycles = count_terms(m, bf_node_is_cycle, NULL);
     bool is_cycle = bf_node_find(child, bf_node_is_cycle) != NULL;

@@ -188,17 +188,17 @@ static bf_status add_second_opinions(const bf_hyperparameters *h, bf_starts_kind
     return BF_OK;
 }
 
-/* A term that is added to a fitted kernel starts at its usual size, or else near the noise's. */
-static void start_beside_fit(const bf_hyperparameters *h, double noise, bool is_small,
+/* A term that is added to a fitted kernel starts at its usual size, or at the noise's, or takes
+ * over most of the noise. */
+static void start_beside_fit(const bf_hyperparameters *h, double noise, size_t variant,
                              double *theta) {
-    for (size_t k = 0; is_small && k < h->kernel_count; k++) {
+    for (size_t k = 0; variant > 0 && k < h->kernel_count; k++) {
         if (is_open(h, k, BF_PARAMETER_SD)) {
-            theta[k] =
-                fmin(theta[k] - 1, h->priors[k].mean + log(noise / h->problem->target_scale));
+            theta[k] = h->priors[k].mean + log(0.9 * noise / h->problem->target_scale);
         }
     }
     if (h->count > h->kernel_count) {
-        theta[h->kernel_count] = log(noise);
+        theta[h->kernel_count] = log(noise * (variant == 2 ? 0.45 : 1));
     }
 }
 
@@ -213,7 +213,7 @@ bf_status bf_make_starts(bf_hyperparameters *h, bf_starts_kind kind, size_t rows
     if (noise > 0) {
         variants = 1;
         for (size_t k = 0; k < h->kernel_count; k++) {
-            variants = is_open(h, k, BF_PARAMETER_SD) ? 2 : variants;
+            variants = is_open(h, k, BF_PARAMETER_SD) ? 3 : variants;
         }
     }
     starts->variants = variants;
@@ -224,7 +224,7 @@ bf_status bf_make_starts(bf_hyperparameters *h, bf_starts_kind kind, size_t rows
             double *theta = bf_at(starts->thetas, 0, i * variants + variant);
             make_start(h, list.items[i], theta);
             if (noise > 0) {
-                start_beside_fit(h, noise, variant == 1, theta);
+                start_beside_fit(h, noise, variant, theta);
             }
         }
     }

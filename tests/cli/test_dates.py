@@ -42,7 +42,7 @@ def days_of(moments):
 @pytest.mark.parametrize(
     "form",
     [
-        *"%Y-%m-%d %Y/%m/%d %Y.%m.%d %Y%m%d %Y-%m %Y/%m %m/%Y %YM%m %d/%m/%Y %m/%d/%Y".split(),
+        *"%Y-%m-%d %Y/%m/%d %Y.%m.%d %Y%m%d %Y-%m %Y/%m %m/%Y %m.%Y %YM%m %d/%m/%Y %m/%d/%Y".split(),
         *"%d.%m.%Y %-m/%-d/%y %d-%b-%Y %d-%b-%y %d%b%Y %b-%y %Y-%b-%d %G-W%V-%u".split(),
         *["%Y-%m-%dT%H:%M:%S", "%Y-%m-%d %H:%M", "%Y-%m-%dT%H:%M:%S.%fZ", "%Y%m%dT%H%M%SZ"],
         *["%d %B %Y", "%B %d, %Y", "%b %Y", "%a, %d %b %Y %H:%M:%S GMT", "%m/%d/%Y %I:%M %p"],
@@ -62,7 +62,9 @@ def test_zones_quarters_and_clocks():
     elsewhere = {"TZ": "Asia/Tokyo", "LC_ALL": "de_DE.UTF-8"}
     assert_close(days_read(cells, env=elsewhere), days_of([moment.replace(tzinfo=None)] * 3), 1e-14)
     assert_close(days_read(["2020-Q2", "2020Q2", "Q2 2020"]), days_of([datetime(2020, 4, 1)] * 3))
-    assert_close(days_read(["06:00", "12:00:00", "6:00 PM", "36:00"]), [0.25, 0.5, 0.75, 1.5])
+    clocks = text_of(["06:00", "12:00:00", "6:00 PM", "36:00"], [0.25, 0.5, 0.75, 1.5])
+    line = fit_linear("--estimate", "mle", data="-", stdin=clocks)["coefficients"]
+    assert_close([entry["mean"] for entry in line], [0, 1])
 
 
 def test_the_whole_column_decides_the_order():
@@ -82,6 +84,9 @@ def test_the_model_remembers_the_order():
     iso = table("predict", "m.bf", "--at", "t=2020-04-03")["mean"]
     assert table("predict", "m.bf", "-", stdin="t\n03/04/2020\n")["mean"] == iso
     assert table("predict", "m.bf", "--at", "t=03/04/2020")["mean"] == iso
+    assert table("predict", "m.bf", "--grid", "t=03/04/2020:04/04/2020:2")["mean"][0] == iso
+    assert "another order" in run("predict", "m.bf", "--at", "t=04/13/2020").stderr
+    refused("predict", "m.bf", "--at", "t=10:00", says="times alone")
 
 
 def test_faults():

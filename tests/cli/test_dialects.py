@@ -315,3 +315,52 @@ def test_limits():
     save("g,y\n" + "".join(f"g{i},{i}\n" for i in range(100_002)))
     refused("fit", "data.csv", "--inputs", "g", says=["column 'g'", "100000"])
     refused("fit", "data.csv", "--inputs", "g", "--model", "linear", says=["column 'g'", "4096"])
+
+
+MANY = "".join(f"{i};{i % 9}\n" for i in range(20_000))
+
+
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [
+        ('x,y\n1,1.234\n2,2.345\n3,"3,5"\n4,4.567\n', "line 4"),
+        ("x\ty\n1\t7.125\n2\t7.375\n3\t7,25\n", "--decimal"),
+        ("x;y\n" + MANY + "1;1.234\n" + MANY, ["line 20002", "--decimal"]),
+        ("g,y\nA,#DIV/0!\nB,2\nC,3\n", "line 2"),
+        (",x,y\nA,n.d.,n.d.\nB,1,2\nC,3,5\n", "line 2"),
+        ("x,y,note\n1,2\n2,4,ok\n3,6\n4,8\n", "--short-rows"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_one_odd_cell_does_not_change_how_the_rest_is_read(text, says):
+    refused("fit", "-", "--model", "linear", stdin=text, says=says, status=1)
+
+
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [
+        ('x,y,n\n1,2,"\n2,4,"\n3,6,\n4,7,\n5,9,\n', "--quote none"),
+        ("1,n.d.\n2,4.1\n3,6.2\n4,7.9\n", "--header no"),
+        ("0,1\n" + "".join(f"{100 + i},{101 + i % 3}\n" for i in range(9)), "--header no"),
+        ("x,y\nND,1\nND,2\nBDL,3\n1.1,4\nND,2\n1.1,5\n", "read as a category"),
+        ("g,y\na,1\nTotal,1\nb,3\na,2\nb,2\nTotal,7\n", "line 7 was kept"),
+        ("t,y\n22:00,1\n23:00,2\n00:00,4\n", "midnight"),
+        ("t,y\n202011,1\n202012,2\n202101,4\n", "years and months"),
+    ],
+)
+def test_look_alikes_come_with_a_warning(text, says):
+    assert any(says in warning for warning in fit_linear(data="-", stdin=text)["warnings"])
+
+
+def test_short_rows_and_commented_units():
+    text = "x,y,note\n1,2\n2,4,ok\n3,6\n4,9\n"
+    assert fit_linear("--short-rows", data="-", stdin=text)["rows"] == 4
+    assert table("predict", "m.bf", "-", "--short-rows", stdin=text)["note"] == ["", "ok", "", ""]
+    assert model(data="-", stdin="# x,y\n# s,m\n" + joined(BODY)) == model(data="-", stdin=CLEAN)
+
+
+def test_the_model_remembers_marks_and_units():
+    fit_linear(data="-", stdin="x;y\n1.200 kg;2,5\n2.400 kg;4,1\n950 kg;1,9\n")
+    assert table("predict", "m.bf", "-", stdin="x\n1.500\n")["x"].tolist() == [1500]
+    refused("predict", "m.bf", "-", stdin="x\n500 g\n", says="fitted in kg")
+    assert "row of units" in run("predict", "m.bf", "-", stdin="x\n(kg)\n5\n").stderr

@@ -24,3 +24,6 @@ sample gp_exact_trend --kernel 'rq(a) + se(b) * periodic(a, period=6) + linear(b
 sample linear_typed --model linear --inputs a,g,t --basis 'a*g + g + a + fourier(t, period=1y)' \
     --missing -99
 sample gp_exact_typed --inputs g,t
+sample gp_exact_search --kernel search --candidates 9 --hyper map
+sample gp_exact_varying --kernel 'change(a, se(b), linear(b))' --noise varying --hyper ml
+sample gp_exact_log --target b --inputs a --log-target
