@@ -142,9 +142,9 @@ static bf_status check_request(const bf_call *call, const scoring *s, const bf_t
         fault = "this model is a prior, which has no target to score";
     } else if (has_weights && (s->model->gp != NULL || s->leaves_out)) {
         fault = "--coefficients is for linear models, without --loo";
-    } else if (bf_option_is(call->options, "noise", "varying")) {
-        fault = "--noise varying is for fit";
-    } else if (!has_weights && bf_option_given(call->options, "noise")) {
+    } else if (has_weights && bf_option_is(call->options, "noise", "varying")) {
+        fault = "--coefficients needs a number for --noise";
+    } else if (!has_weights && !isnan(bf_option_number(call->options, "noise"))) {
         fault = "--noise goes with --coefficients; a fitted model has its own";
     } else if (data == NULL && !s->leaves_out) {
         fault = "there are no rows to score: give them, or use --loo";

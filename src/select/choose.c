@@ -16,7 +16,9 @@ enum {
 };
 
 static const double USUAL_TIME_LIMIT = 60;
+/* In log evidence. */
 static const double WORTHWHILE = 0.5;
+static const double NEAR_PER_SITE = 0.3;
 
 static bf_status expand(bf_contest *c, bf_trial *trial) {
     BF_TRY(bf_propose_moves(c, trial, (bf_moves)trial->expansions++));
@@ -31,6 +33,12 @@ static bool has_budget(bf_contest *c) {
 static bf_status try_short_list(bf_contest *c) {
     for (int rounds = 0; rounds < MOST_USUAL_ROUNDS && has_budget(c);) {
         bf_trial *best = bf_contest_best(c, BF_MOVES_COUNT);
+        /* A cycle may have won only because the first kernel had the wrong smoothness. */
+        bf_trial *first = c->trials[0];
+        if (best != NULL && best->expansions == BF_MOVES_WIDE &&
+            first->score > best->score - NEAR_PER_SITE * (double)c->sample.sites.all.rows) {
+            best = first;
+        }
         if (best == NULL || best->expansions == BF_MOVES_WIDE) {
             break;
         }
@@ -113,7 +121,7 @@ static bf_status compete(bf_contest *c, bf_runners_up *runners_up) {
     const char *first = NULL;
     BF_TRY(print_trial(&(bf_trial){.kernel = *c->whole->kernel}, BF_PRINT_SHAPE, 0, &c->arena,
                        &first, c->error));
-    BF_TRY(bf_contest_propose(c, first, 0));
+    BF_TRY(bf_contest_propose(c, first, 0, -INFINITY));
     BF_TRY(bf_contest_run(c));
     if (is_search) {
         set_budget(c);

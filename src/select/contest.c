@@ -23,6 +23,20 @@ static const struct {
                {"linear", 0.25},  {"constant", 0.5}, {"periodic", 3}, {"cosine", 3},
                {"change", 3},     {"category", 0.5}};
 
+/* Among the rows a long smooth term can imitate a strong line, but beyond them it falls back. Where
+ * the evidence is undecided, the line is the safer guess. */
+static const double STRONG_LINE_CREDIT = 2;
+
+static double credit_for_line(const bf_contest *c, const bf_trial *trial) {
+    bool found = false;
+    for (size_t k = 0; k < trial->kernel.summands; k++) {
+        const bf_kernel_node *term = bf_kernel_summand(&trial->kernel, k);
+        found |= bf_node_is_linear(term) && term->column_count == 1 &&
+                 trial->values[term->slots[0].first] > 0.35 * c->whole->target_scale;
+    }
+    return found ? STRONG_LINE_CREDIT : 0;
+}
+
 static double charge_for(const bf_kernel_node *node) {
     double total = 0;
     for (size_t i = 0; i < BF_LENGTH(CHARGES); i++) {
@@ -107,7 +121,7 @@ static bool has_twin_lines(const bf_kernel *kernel) {
     return found;
 }
 
-bf_status bf_contest_propose(bf_contest *c, const char *text, double noise) {
+bf_status bf_contest_propose(bf_contest *c, const char *text, double noise, double least) {
     if (c->count >= c->most) {
         return BF_OK;
     }
@@ -118,7 +132,8 @@ bf_status bf_contest_propose(bf_contest *c, const char *text, double noise) {
     bf_status status = build(c, text, trial);
     bool is_new = status == BF_OK && !has_twin_lines(&trial->kernel);
     for (size_t i = 0; is_new && i < c->count; i++) {
-        is_new = c->trials[i]->key != trial->key;
+        is_new = c->trials[i]->key != trial->key ||
+                 (i < c->fitted && c->trials[i]->log_evidence < least);
     }
     if (is_new) {
         c->trials[c->count++] = trial;
@@ -165,8 +180,8 @@ static bf_status fit(const bf_contest *c, bf_trial *trial, const double *goal, b
     trial->noise = problem.noise;
     trial->log_evidence = estimation.log_evidence;
     if (isfinite(trial->log_evidence) && !has_false_cycle(c, trial->kernel.root, trial->values)) {
-        trial->score =
-            trial->log_evidence + estimation.log_occam_factor - charge_for(trial->kernel.root);
+        trial->score = trial->log_evidence + estimation.log_occam_factor -
+                       charge_for(trial->kernel.root) + credit_for_line(c, trial);
     }
     return BF_OK;
 }

@@ -33,8 +33,9 @@ bf_status bf_contest_open(bf_contest *c, const bf_gp_problem *problem,
                           const bf_estimation *estimation, bf_error *error);
 void bf_contest_close(bf_contest *c);
 
-/* Adds a kernel unless its form was tried before. `noise` is a start, or 0. */
-bf_status bf_contest_propose(bf_contest *c, const char *text, double noise);
+/* Adds a kernel unless its form was tried before, and reached the log evidence `least`. `noise` is
+ * a start, or 0. */
+bf_status bf_contest_propose(bf_contest *c, const char *text, double noise, double least);
 
 /* Fits those that are new, in parallel. Any that the time limit cuts short keep no score. */
 bf_status bf_contest_run(bf_contest *c);

@@ -59,18 +59,20 @@ static const char *value_along(mover *m, size_t column, double value, bool is_pl
     return finish(m, &text);
 }
 
-static void propose(mover *m, const char *text, double noise) {
-    m->status = m->status == BF_OK ? bf_contest_propose(m->contest, text, noise) : m->status;
+static void propose(mover *m, const char *text, double noise, double least) {
+    m->status = m->status == BF_OK ? bf_contest_propose(m->contest, text, noise, least) : m->status;
 }
 
 static void propose_replacing(mover *m, const bf_kernel_node *node, const char *replacement) {
-    propose(m, print_with(m, m->kernel->root, BF_PRINT_STARTS, node, replacement),
-            m->parent->noise);
+    propose(m, print_with(m, m->kernel->root, BF_PRINT_STARTS, node, replacement), m->parent->noise,
+            -INFINITY);
 }
 
+/* The sum may have been tried from other starts, and have stopped at a worse mode. */
 static void propose_adding(mover *m, const char *term) {
     if (m->kernel->summands < MOST_TERMS) {
-        propose(m, WRITE(m, "%s + %s", print(m, m->kernel->root), term), m->parent->noise);
+        propose(m, WRITE(m, "%s + %s", print(m, m->kernel->root), term), m->parent->noise,
+                m->parent->log_evidence + 1);
     }
 }
 
@@ -111,7 +113,7 @@ static void propose_cycle(mover *m, size_t column, double period) {
                      print_with(m, term, is_kept ? BF_PRINT_STARTS : BF_PRINT_SHAPE, NULL, NULL),
                      text);
     }
-    propose(m, text, 0);
+    propose(m, text, 0, -INFINITY);
 }
 
 static bool has_period_near(const mover *m, size_t column, double period, double span) {

@@ -46,18 +46,22 @@ static bf_status attempt(const bf_table *table, const bf_options *options, size_
     return status;
 }
 
-static void fail_each_in_turn(bf_options *options) {
+static void fail_some(bf_options *options, size_t step) {
     sample_data data = make_sample(1);
     bf_table *table = table_of(&data, 0, ROWS);
     OK(attempt(table, options, SIZE_MAX));
     size_t total = allocations;
     assert_true(total > 100);
-    for (size_t k = 0; k < total; k++) {
+    for (size_t k = 0; k < total; k += step) {
         CHECK(attempt(table, options, k) == BF_ERROR_MEMORY, "allocation %zu: %s", k,
               last_error.message);
     }
     bf_table_free(table);
     bf_options_free(options);
+}
+
+static void fail_each_in_turn(bf_options *options) {
+    fail_some(options, 1);
 }
 
 TEST(linear_model_survives_each_failure) {
@@ -66,7 +70,13 @@ TEST(linear_model_survives_each_failure) {
 }
 
 TEST(gp_survives_each_failure) {
-    fail_each_in_turn(OPTIONS("kernel", "se(x1, length=2) * cosine(x2, period=9)", "loo", "true"));
+    fail_each_in_turn(OPTIONS("kernel", "se(x1, length=2) * cosine(x2, period=9)", "loo", "true",
+                              "hyper", "map"));
+}
+
+TEST(choosing_and_averaging_survive_failures) {
+    fail_some(OPTIONS("kernel", "search", "candidates", "12", "noise", "varying", "threads", "1"),
+              53);
 }
 
 TEST(predicting_a_point_allocates_nothing) {
@@ -88,6 +98,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(linear_model_survives_each_failure),
         cmocka_unit_test(gp_survives_each_failure),
+        cmocka_unit_test(choosing_and_averaging_survive_failures),
         cmocka_unit_test(predicting_a_point_allocates_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -68,7 +68,7 @@ static void set_up(fixture *f, const char *kernel, bool has_repeats) {
 
 static double evidence_at(fixture *f, size_t k, double step) {
     double before = *f->free[k];
-    *f->free[k] = f->kinds[k] == BF_PARAMETER_CENTER ? before + step : before * exp(step);
+    *f->free[k] = bf_is_position(f->kinds[k]) ? before + step : before * exp(step);
     if (f->kinds[k] == BF_PARAMETER_CORRELATION) {
         *f->free[k] /= *f->free[k] + 1 - before;
     }
@@ -112,6 +112,8 @@ TEST(every_kernel) {
         "features(poly(a, degree=2) + log(b))",
         "category(correlation~0.6)",
         "se(a) * category(c, b, correlation~[0.3, 0.9]) + category(correlation=0)",
+        "change(a, se(b), periodic(a) + constant, at~2, width~0.3) * matern32(b)",
+        "change(b, change(a, constant, rq, sd~2), linear(a, center~1, length=2)) + cosine",
         "se(isotropic=true)",
         "periodic(isotropic=true)",
         "cosine(b)",
@@ -125,6 +127,21 @@ TEST(every_kernel) {
         set_up(&f, KERNELS[i], true);
         check_gradient(&f);
     }
+}
+
+TEST(noise_that_varies) {
+    fixture f;
+    bf_extent extents[3] = {{.range = {1, 3}}, {.range = {0.5, 3.5}}, {.range = {0, 3}}};
+    set_up(&f, "matern32", true);
+    f.inputs.items[2].levels.count = 4;
+    OK(bf_noise_shape_new(&f.inputs, extents, 3, &f.arena, &f.problem.noise_shape, &last_error));
+    assert_int_equal(f.problem.noise_shape.count, 12);
+    for (size_t j = 0; j < f.problem.noise_shape.count; j++) {
+        f.problem.noise_shape.weights[j] = 0.3 * sin((double)j);
+        f.kinds[f.count] = BF_PARAMETER_PLACE;
+        f.free[f.count++] = &f.problem.noise_shape.weights[j];
+    }
+    check_gradient(&f);
 }
 
 TEST(flat_trend_and_jitter) {
@@ -172,6 +189,7 @@ int main(void) {
     }
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kernel),
+        cmocka_unit_test(noise_that_varies),
         cmocka_unit_test(flat_trend_and_jitter),
         cmocka_unit_test(information_is_the_average_information),
     };

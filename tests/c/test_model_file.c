@@ -56,7 +56,7 @@ static void set_checksum(file f, unsigned char *digits) {
 }
 
 TEST(every_flipped_byte_and_every_cut_is_noticed) {
-    file f = save(OPTIONS("model", "gp"));
+    file f = save(OPTIONS("kernel", "matern52", "hyper", "map"));
     OK(load(f));
     for (size_t i = 0; i < f.size; i++) {
         f.bytes[i] ^= 0x10;
@@ -75,8 +75,9 @@ TEST(a_newer_version_is_named) {
 }
 
 TEST(a_wrong_header_with_a_right_checksum_does_no_harm) {
-    file files[] = {save(OPTIONS("basis", "x2")),
-                    save(OPTIONS("model", "linear", "basis", "poly(x1, degree=2) + x1*x2"))};
+    file files[] = {
+        save(OPTIONS("basis", "x2", "kernel", "se", "hyper", "map", "noise", "varying")),
+        save(OPTIONS("model", "linear", "basis", "poly(x1, degree=2) + x1*x2"))};
     for (size_t k = 0; k < BF_LENGTH(files); k++) {
         file f = files[k];
         unsigned char *checksum = after(f, "\"checksum\":\"");

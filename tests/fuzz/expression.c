@@ -30,6 +30,8 @@ static void fit_and_reload(const bf_table *table, const char *option, const char
     size_t size = 0;
     bf_options_new(&options, NULL);
     bf_options_set(options, "threads", "1", NULL);
+    bf_options_set(options, "kernel", "matern52", NULL);
+    bf_options_set(options, "hyper", "map", NULL);
     if (bf_options_set(options, option, text, NULL) == BF_OK &&
         bf_fit(table, options, &models[0], NULL) == BF_OK &&
         (bf_model_to_bytes(models[0], &saved, &size, NULL) != BF_OK ||

@@ -23,6 +23,7 @@ EXPRESSIONS = [
     "rbf(t, centers=[2019-05-01, 2020-01-01T06:00]) + rbf(a, centers=3)",
     "se(a, b, sd=1.5, length=[0.7, 2]) * category(g, correlation=0.5) + linear(t) + constant",
     "matern32(a, length~bounded(2, 1, 5)) * periodic(t, period~lognormal(30d, 0.5))",
+    "change(a, se(b), linear(a), at~2, width=0.1) + change(t, constant, rq, at=2019-06-01)",
     "rq(isotropic=true) + cosine(b, period~2) + features(a*b, sd=1) + matern12 + matern52",
 ]
 
