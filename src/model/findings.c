@@ -161,6 +161,12 @@ static const char *word_term(const study *s, const bf_kernel_node *term, bf_text
     }
     double share = 0;
     double slope = slope_along(s, *leaf->columns, &share);
+    const bf_kernel_node *line = bf_node_find(s->model->gp->kernel.root, bf_node_is_linear);
+    if (leaf->column_count == 1 && share > 0.8 && line != NULL && line != leaf &&
+        bf_node_is_linear(bf_kernel_summand(&s->model->gp->kernel, line->summand))) {
+        bf_text_add(text, "a slow bend in the trend along %s", first_column(s, leaf));
+        return "trend";
+    }
     if (leaf->column_count == 1 && share > 0.8) {
         word_trend(s, *leaf->columns, share > 0.999, slope, text);
         return "trend";

@@ -28,13 +28,15 @@ static const struct {
 static const double STRONG_LINE_CREDIT = 2;
 
 static double credit_for_line(const bf_contest *c, const bf_trial *trial) {
-    bool found = false;
+    double line = 0;
+    double other = c->whole->target_scale;
     for (size_t k = 0; k < trial->kernel.summands; k++) {
         const bf_kernel_node *term = bf_kernel_summand(&trial->kernel, k);
-        found |= bf_node_is_linear(term) && term->column_count == 1 &&
-                 trial->values[term->slots[0].first] > 0.35 * c->whole->target_scale;
+        double sd = trial->values[term->slots[0].first];
+        line = bf_node_is_linear(term) && term->column_count == 1 ? sd : line;
+        other = bf_node_is_stationary(term) ? fmax(other, 2 * sd) : other;
     }
-    return found ? STRONG_LINE_CREDIT : 0;
+    return line > other / 3 ? STRONG_LINE_CREDIT : 0;
 }
 
 static double charge_for(const bf_kernel_node *node) {

@@ -195,7 +195,10 @@ static void vary_parts(mover *m, const bf_kernel_node *node, bool is_in_cycle) {
     bool is_settled = is_in_cycle || (node->column_count > 1 &&
                                       count_terms(m, bf_node_is_stationary, bf_node_is_cycle) > 1);
     for (size_t k = 0; bf_node_is_stationary(node) && k < BF_LENGTH(SMOOTHNESSES); k++) {
-        const char *arguments = strchr(print(m, node), '(');
+        /* On dense rows, a Matern's length is far too long for se. */
+        bool starts_afresh = k == 0 && node->column_count == 1 && !is_in_cycle;
+        const char *arguments = strchr(
+            print_with(m, node, starts_afresh ? BF_PRINT_SHAPE : BF_PRINT_STARTS, NULL, NULL), '(');
         if (arguments != NULL && (m->is_wide || (!is_settled && (k + 1 == own || k == own + 1)))) {
             propose_replacing(m, node, WRITE(m, "%s%s", SMOOTHNESSES[k], arguments));
         }
