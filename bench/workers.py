@@ -56,11 +56,11 @@ def sklearn_expert(train_path: str, test_path: str) -> list[float]:
 
 def coverages(count: str, seed: str) -> list[float]:
     """Of 95% intervals: Bellfit's, Bellfit's with --hyper map, and the expert set-up's."""
-    results = []
+    results: list[list[float]] = []
     for problem in problems(int(count), int(seed)):
         _, errors, sd = expert_errors(problem.train, problem.test)
         ours = [bellfit_coverage(problem, *options) for options in ([], ["--hyper", "map"])]
-        results.append([*ours, np.mean(np.abs(errors) <= 1.959964 * sd)])
+        results.append([*ours, float(np.mean(np.abs(errors) <= 1.959964 * sd))])
     return [float(value) for value in np.mean(results, axis=0)]
 
 

@@ -86,7 +86,7 @@ static void take_fields(text_span *text, date_fields *found) {
         text_span rest = *text;
         date_field field = {0};
         skip(&rest, found->count > 0 ? " -/.," : "");
-        char separator = rest.start > text->start ? *text->start : '\0';
+        char separator = *(rest.start > text->start ? text->start : "");
         const char *after = bf_scan_digits(rest.start, rest.end, 1, 8, &field.value);
         if (after != NULL && (after == rest.end || (*after != ':' && !bf_is_digit(*after)))) {
             field.digits = (int)(after - rest.start);
@@ -98,7 +98,9 @@ static void take_fields(text_span *text, date_fields *found) {
             return;
         }
         found->has_mixed_separators |= found->count == 2 && separator != found->separator;
-        found->separator = found->count == 1 ? separator : found->separator;
+        if (found->count == 1) {
+            found->separator = separator;
+        }
         found->fields[found->count++] = field;
         *text = rest;
     }

@@ -41,7 +41,7 @@ static bf_status set_delimiter(const given_flag *flag) {
     static const char *const WORDS[] = {"comma", "semicolon", "tab|\\t|\t", "pipe",
                                         "space|spaces| "};
     static const char LETTERS[] = ",;\t| ";
-    flag->settings->delimiter = is_symbol(flag->value) ? flag->value[0] : '\0';
+    flag->settings->delimiter = *(is_symbol(flag->value) ? flag->value : "");
     for (size_t i = 0; i < BF_LENGTH(WORDS); i++) {
         if (span_is_among(span_of(flag->value), WORDS[i], true)) {
             flag->settings->delimiter = LETTERS[i];

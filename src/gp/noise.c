@@ -78,7 +78,7 @@ double bf_noise_factor(const bf_noise_shape *shape, bf_matrix points, size_t i) 
     double sum = 0;
     const double *weight = shape->weights;
     for (size_t d = 0; d < points.columns; d++) {
-        double terms[BF_MOST_NOISE_TERMS];
+        double terms[BF_MOST_NOISE_TERMS] = {0};
         bf_noise_terms(shape, d, *bf_at(points, i, d), terms);
         for (size_t j = 0; j < bf_noise_term_count(shape, d); j++) {
             sum += terms[j] * *weight++;

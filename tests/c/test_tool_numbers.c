@@ -14,7 +14,9 @@ TEST(any_short_text_is_read_as_strtod_reads_it_or_not_at_all) {
         for (size_t i = 0; i < length; i++) {
             text[i] = LETTERS[bf_mix_bits(32 * trial + i) % (sizeof LETTERS - 1)];
         }
-        text[0] = trial % 3 == 0 ? '-' : text[0];
+        if (trial % 3 == 0) {
+            text[0] = '-';
+        }
         memset(text + length, ',', 24);
         char *end = NULL;
         double expected = strtod(text, &end);

@@ -235,7 +235,20 @@ def test_guesses_come_with_a_warning(text, says):
 def test_flags_override_what_is_detected():
     expected = model(data="-", stdin=CLEAN)
     odd = "1,2\n3,4\n% remark\n" + joined(lines("~", "'{}'".format, names=("1", "2")))
-    flags = "--skip 2 --delimiter ~ --quote ' --comment % --header yes --names x,y".split()
+    flags = [
+        "--skip",
+        "2",
+        "--delimiter",
+        "~",
+        "--quote",
+        "'",
+        "--comment",
+        "%",
+        "--header",
+        "yes",
+        "--names",
+        "x,y",
+    ]
     assert model(*flags, data="-", stdin=odd) == expected
     assert model("--names", "x,y", data="-", stdin=joined(BODY)) == expected
     assert report("inspect", "-", "--header", "no", stdin=CLEAN)["rows"] == 6

@@ -57,7 +57,7 @@ def test_penguins_against_least_squares():
         rows = [row for row in csv.DictReader(file) if "NA" not in row.values()]
     design = [[1, float(r["flipper_length_mm"]), r["sex"] == "male"] for r in rows]
     expected = np.linalg.lstsq(np.array(design), [float(r["body_mass_g"]) for r in rows])[0]
-    flags = "--target body_mass_g --inputs flipper_length_mm,sex --estimate mle".split()
+    flags = ["--target", "body_mass_g", "--inputs", "flipper_length_mm,sex", "--estimate", "mle"]
     assert_close(coefficients(fit_linear(*flags, data=path)), expected)
 
 
