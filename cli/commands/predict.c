@@ -13,6 +13,7 @@ static const char *const RESULTS[] = {"mean",      "sd",           "lower",     
 enum {
     MEAN = 0,
     LOWER = 2,
+    UPPER = 3,
     LATENT_LOWER = 5
 };
 
@@ -27,8 +28,13 @@ typedef struct {
     double *results;
     size_t room; /* in rows */
     size_t missing;
+    size_t skewed; /* rows whose mean is above their interval */
     unseen_levels unseen;
 } prediction;
+
+static bool has_log_target(const bf_model *model) {
+    return strcmp(bf_model_option(model, "log_target"), "true") == 0;
+}
 
 /* Adds a name, and the same with "_sd". */
 static bf_status add_pair(prediction *p, const char *prefix, const char *rest) {
@@ -56,7 +62,7 @@ static bf_status list_results(prediction *p) {
     for (size_t k = 0; k < BF_LENGTH(RESULTS); k++) {
         BF_TRY(list_add(&p->names, span_of(RESULTS[k]), &s->arena, s->error));
     }
-    if (strcmp(bf_model_option(p->model, "log_target"), "true") == 0) {
+    if (has_log_target(p->model)) {
         BF_TRY(list_add(&p->names, span_of("median"), &s->arena, s->error));
     }
     for (size_t k = 0;
@@ -107,6 +113,7 @@ static bf_status predict_batch(prediction *p, const bf_table *batch) {
                       s->error));
     BF_TRY(note_unseen(s, p->model, p->reader, batch, &p->unseen));
     for (size_t i = 0; i < rows; i++) {
+        p->skewed += outputs[MEAN][i] > outputs[UPPER][i];
         p->missing += isnan(outputs[MEAN][i]) ||
                       (isnan(outputs[LOWER][i]) && !isnan(outputs[LATENT_LOWER][i]));
     }
@@ -159,5 +166,11 @@ bf_status run_predict(session *s) {
     session_warn_of_reading(s, p.reader);
     warn_of_unseen(s, &p.unseen);
     warn_of_missing_inputs(s, p.missing);
+    if (p.skewed > 0 && has_log_target(p.model)) {
+        session_warn(s,
+                     "in %zu %s the log is so uncertain that the mean lies above the interval; use "
+                     "the median",
+                     p.skewed, p.skewed == 1 ? "row" : "rows");
+    }
     return BF_OK;
 }

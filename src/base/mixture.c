@@ -16,31 +16,30 @@ static double part_sd(const bf_mixture *m, size_t k) {
     return m->scales[k] * bf_student_sd(m->degrees);
 }
 
-static double part_mean(const bf_mixture *m, size_t k) {
-    return m->is_log ? exp(m->centers[k] + pow(part_sd(m, k), 2) / 2) : m->centers[k];
+/* The mean and the variance before any exponential. */
+static double inner_mean(const bf_mixture *m) {
+    double shift = 0;
+    for (size_t k = 1; k < m->count; k++) {
+        shift += m->weights[k] * (m->centers[k] - m->centers[0]);
+    }
+    return m->centers[0] + shift;
+}
+
+static double inner_sd(const bf_mixture *m) {
+    double mean = inner_mean(m);
+    double variance = 0;
+    for (size_t k = 0; m->count > 1 && k < m->count; k++) {
+        variance += m->weights[k] * (pow(m->scales[k], 2) + pow(m->centers[k] - mean, 2));
+    }
+    return m->count > 1 ? sqrt(variance) : part_sd(m, 0);
 }
 
 double bf_mixture_mean(const bf_mixture *m) {
-    double first = part_mean(m, 0);
-    double shift = 0;
-    for (size_t k = 1; k < m->count && isfinite(first); k++) {
-        shift += m->weights[k] * (part_mean(m, k) - first);
-    }
-    return first + shift;
+    return m->is_log ? exp(inner_mean(m) + pow(inner_sd(m), 2) / 2) : inner_mean(m);
 }
 
 double bf_mixture_sd(const bf_mixture *m) {
-    if (m->count == 1 && !m->is_log) {
-        return part_sd(m, 0);
-    }
-    double mean = bf_mixture_mean(m);
-    double variance = 0;
-    for (size_t k = 0; k < m->count; k++) {
-        double own = pow(part_sd(m, k), 2);
-        own = m->is_log ? pow(part_mean(m, k), 2) * expm1(own) : own;
-        variance += m->weights[k] * (own + pow(part_mean(m, k) - mean, 2));
-    }
-    return isinf(mean) ? INFINITY : sqrt(variance);
+    return m->is_log ? bf_mixture_mean(m) * sqrt(expm1(pow(inner_sd(m), 2))) : inner_sd(m);
 }
 
 /* Newton's method on the nearer tail, kept between the parts' own quantiles. */
@@ -119,14 +118,18 @@ double bf_mixture_crps(const bf_mixture *m, double outcome) {
         return m->scales[0] == 0 ? fabs(miss)
                                  : m->scales[0] * bf_student_crps(miss / m->scales[0], m->degrees);
     }
-    double value = m->is_log ? log(outcome) : outcome;
+    if (m->is_log) {
+        double center = inner_mean(m);
+        double sd = inner_sd(m);
+        return mean_distance(true, center, sd, log(outcome), 0) -
+               mean_distance(true, center, sd, center, sd) / 2;
+    }
     double score = 0;
     for (size_t k = 0; k < m->count; k++) {
-        score += m->weights[k] * mean_distance(m->is_log, m->centers[k], part_sd(m, k), value, 0);
+        score += m->weights[k] * mean_distance(false, m->centers[k], m->scales[k], outcome, 0);
         for (size_t j = 0; j <= k; j++) {
             score -= (j < k ? 1 : 0.5) * m->weights[k] * m->weights[j] *
-                     mean_distance(m->is_log, m->centers[k], part_sd(m, k), m->centers[j],
-                                   part_sd(m, j));
+                     mean_distance(false, m->centers[k], m->scales[k], m->centers[j], m->scales[j]);
         }
     }
     return score;

@@ -12,7 +12,8 @@ typedef struct {
     const double *centers;
     const double *scales;
     double degrees; /* infinite unless the count is 1 */
-    /* The exponential of a t has no moments, so they are those of a normal with its sd. */
+    /* The exponential of a t has no moments, and those of a mixture's follow its widest part. So
+     * both take theirs from the normal with the same mean and sd. */
     bool is_log;
 } bf_mixture;
 

@@ -41,6 +41,8 @@ static inline bool bf_is_unseen(const bf_input *input, double value) {
     return input->type == BF_COLUMN_CATEGORY && value >= (double)input->levels.count;
 }
 
+bool bf_inputs_have_category(const bf_inputs *inputs);
+
 /* Whether the rows are a series along this input: it is the only number or date, or is a time by
  * its type or its name. */
 bool bf_is_axis(const bf_inputs *inputs, size_t index);

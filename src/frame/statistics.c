@@ -43,6 +43,17 @@ double bf_moments_scale(bf_moments moments, bool around_zero) {
     return scale > 1 / BF_LARGEST_VALUE ? scale : 1;
 }
 
+bf_line bf_line_through(size_t count, const double *x, const double *y) {
+    bf_moments along = bf_moments_of(count, x, NULL);
+    bf_moments values = bf_moments_of(count, y, NULL);
+    double products = 0;
+    for (size_t i = 0; i < count; i++) {
+        products += (x[i] - along.mean) * (y[i] - values.mean);
+    }
+    double slope = products / along.squares;
+    return (bf_line){slope, slope * products / values.squares};
+}
+
 uint64_t bf_target_hash(const bf_block *block) {
     uint64_t hash = 0;
     for (size_t i = 0; i < block->inputs.rows; i++) {

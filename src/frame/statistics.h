@@ -20,6 +20,14 @@ bf_moments bf_moments_merge(bf_moments a, bf_moments b);
  * on their size, and zeros on 1. */
 double bf_moments_scale(bf_moments moments, bool around_zero);
 
+/* By least squares. Both are NaN if x or y is constant. */
+typedef struct {
+    double slope;
+    double share; /* of y's variance */
+} bf_line;
+
+bf_line bf_line_through(size_t count, const double *x, const double *y);
+
 /* Identifies a multiset of target values; the hash of a union is the sum. */
 uint64_t bf_target_hash(const bf_block *block);
 

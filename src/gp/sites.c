@@ -142,14 +142,19 @@ static double copies_at(const bf_sites *sites, size_t i) {
 
 double bf_sites_copies(const bf_sites *sites) {
     double copies = 0;
+    size_t tied = 0;
+    size_t scattered = 0;
     for (size_t i = 0; i < sites->all.rows; i++) {
         copies += copies_at(sites, i);
+        tied += copies_at(sites, i) > 0;
+        scattered += sites->scatter[i] > 0;
     }
-    return copies;
+    return 2 * scattered < tied || scattered == 0 ? copies : 0;
 }
 
 void bf_sites_discount_copies(bf_sites *sites) {
-    for (size_t i = 0; i < sites->all.rows; i++) {
+    bool has_copies = bf_sites_copies(sites) > 0;
+    for (size_t i = 0; has_copies && i < sites->all.rows; i++) {
         sites->count[i] = copies_at(sites, i) > 0 ? 1 : sites->count[i];
     }
 }

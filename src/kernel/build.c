@@ -142,6 +142,8 @@ static bf_status find_type(const builder *b, bf_kernel_node *leaf) {
     if (leaf->type != NULL) {
         return BF_OK;
     }
+    bf_spelling_consider(&spelling, "auto");
+    bf_spelling_consider(&spelling, "search");
     bf_text known = {.arena = b->arena};
     for (size_t i = 0; bf_kernel_type_at(i) != NULL; i++) {
         bf_spelling_consider(&spelling, bf_kernel_type_at(i)->name);

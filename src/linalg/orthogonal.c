@@ -3,8 +3,6 @@
 #include "linalg/lapack.h"
 #include "simd/simd.h"
 
-#include <math.h>
-
 /* Jacobi's method finds even the smallest values of a badly scaled matrix, such as one of raw
  * powers, but it is several times slower. */
 enum {
@@ -57,7 +55,8 @@ bf_status bf_svd(bf_matrix matrix, double *values, bf_matrix left, bf_arena *scr
                  bf_error *error) {
     size_t rows = matrix.rows;
     for (size_t j = 0; rows > 0 && j < matrix.columns; j++) {
-        if (isnan(bf_simd()->range(rows, bf_at(matrix, 0, j)).low)) { /* LAPACK would print */
+        bf_range range = bf_simd()->range(rows, bf_at(matrix, 0, j));
+        if (!(range.low > -1e280 && range.high < 1e280)) { /* LAPACK would print */
             return BF_FAIL(error, BF_ERROR_NUMERIC, "the sums of the rows overflow");
         }
     }

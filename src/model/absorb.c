@@ -59,18 +59,10 @@ static bf_status add_levels_of_pause(bf_call *call, const bf_rows *rows) {
     return status;
 }
 
-static bool has_categories(const bf_inputs *inputs) {
-    bool found = false;
-    for (size_t d = 0; d < inputs->count; d++) {
-        found |= inputs->items[d].type == BF_COLUMN_CATEGORY;
-    }
-    return found;
-}
-
 /* Repeats `pass` until it reaches the end without meeting a new level. */
 static bf_status pass_with_new_levels(bf_call *call, bf_rows *rows,
                                       bf_status (*pass)(bf_call *, bf_rows *)) {
-    rows->pauses_at_new_levels = has_categories(&call->model->roles.inputs);
+    rows->pauses_at_new_levels = bf_inputs_have_category(&call->model->roles.inputs);
     BF_TRY(pass(call, rows));
     while (rows->paused_at != NULL) {
         BF_TRY(add_levels_of_pause(call, rows));
@@ -85,8 +77,9 @@ static bf_status skim(bf_call *call, bf_rows *rows) {
 }
 
 bf_status bf_fit_learn_levels(bf_call *call, bf_rows *rows) {
-    return has_categories(&call->model->roles.inputs) ? pass_with_new_levels(call, rows, skim)
-                                                      : BF_OK;
+    return bf_inputs_have_category(&call->model->roles.inputs)
+               ? pass_with_new_levels(call, rows, skim)
+               : BF_OK;
 }
 
 static bf_status summarise(bf_call *call, bf_rows *rows) {
@@ -133,7 +126,7 @@ static bf_status add_summary(bf_call *call, const bf_model *part, bf_arena *scra
     bf_model *model = call->model;
     const bf_basis *basis = &model->resolved.basis;
     bf_row_summary summary = part->summary;
-    if (has_categories(&model->roles.inputs)) {
+    if (bf_inputs_have_category(&model->roles.inputs)) {
         BF_TRY(add_levels_of_model(call, part, scratch));
         BF_TRY(bf_row_summary_widen(&part->resolved.basis, &part->summary, basis, scratch, &summary,
                                     call->error));

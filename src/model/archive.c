@@ -2,6 +2,7 @@
 
 #include "model/summary.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -142,10 +143,12 @@ void bf_archive_open(bf_archive *archive, const void *bytes, size_t size, bf_are
     }
     archive->data = (const unsigned char *)bytes + LENGTH_BYTES + length;
     archive->data_size = size - LENGTH_BYTES - length;
+    errno = 0; /* short of memory, Jansson may drop characters without saying so */
     archive->header = json_loadb((const char *)bytes + LENGTH_BYTES, length, 0, NULL);
     const json_t *metadata = json_object_get(archive->header, "__metadata__");
     const char *fields = json_string_value(json_object_get(metadata, "model"));
     archive->fields = fields != NULL ? json_loads(fields, 0, NULL) : NULL;
+    check_memory(archive, errno != ENOMEM);
     bf_archive_check(archive, json_is_object(archive->fields), "header");
 }
 

@@ -71,10 +71,11 @@ bf_status bf_model_check_slope(const bf_model *model, size_t input, bf_error *er
                        "the gradient of the caller's mean function is not known");
     }
     if (rough != NULL) {
-        return BF_FAIL(error, BF_ERROR_DATA,
-                       "the kernel %s has no gradient by '%.100s'; for one, fit a smoother kernel "
-                       "such as --kernel matern32",
-                       rough->source->name, name);
+        return BF_FAIL(
+            error, BF_ERROR_DATA,
+            "--gradient: the kernel %s has no gradient by '%.100s'; for one, fit a smoother kernel "
+            "such as --kernel matern32",
+            rough->source->name, name);
     }
     return BF_OK;
 }

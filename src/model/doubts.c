@@ -9,7 +9,8 @@ enum {
 };
 
 static const double OUTLYING = 5;
-static const double ENOUGH_CYCLES = 3;
+static const double SD_PER_MEDIAN = 1.4826; /* of the absolute value of a normal */
+static const double ENOUGH_CYCLES = 2.9;
 
 /* By site. A residual is over its noise sd, and is somewhat too small where the fit follows it. */
 typedef struct {
@@ -21,24 +22,63 @@ typedef struct {
     bf_error *error;
 } diagnosis;
 
-static bf_status warn_of_outliers(const diagnosis *d) {
+/* An outlier inflates the noise, so it is measured by the median residual. If `must_stand_alone`,
+ * it must also be far beyond all but one other. 0 if there is none. */
+static size_t find_outlier(const diagnosis *d, bool must_stand_alone, double *size) {
     const bf_block *rows = &d->model->gp->rows;
-    size_t count = 0;
     size_t place = 0;
     double worst = 0;
     for (size_t i = 0, row = 0; i < d->count; i++, row = bf_site_end(rows, row)) {
-        count += fabs(d->residuals[i]) > OUTLYING;
-        place = fabs(d->residuals[i]) > worst ? rows->places[row] : place;
-        worst = fmax(worst, fabs(d->residuals[i]));
+        d->work[i] = fabs(d->residuals[i]);
+        place = d->work[i] > worst ? rows->places[row] : place;
+        worst = fmax(worst, d->work[i]);
     }
-    if (count == 0 || place == 0) {
+    if (d->count < FEWEST_IN_A_BIN) {
+        return 0;
+    }
+    bf_sort_numbers(d->work, d->count);
+    *size = worst / (SD_PER_MEDIAN * d->work[d->count / 2]);
+    bool is_far = isfinite(*size) && *size > OUTLYING * (1 + 10 / (double)d->count);
+    return is_far && (must_stand_alone ? worst > 1.7 * d->work[d->count - 3] : worst > OUTLYING)
+               ? place
+               : 0;
+}
+
+static bf_status warn_of_outlier(const diagnosis *d, bool must_stand_alone) {
+    double size = 0;
+    size_t place = find_outlier(d, must_stand_alone, &size);
+    if (place == 0) {
         return BF_OK;
     }
     return bf_strings_add(&d->model->warnings, &d->model->arena, d->error,
-                          "%s %zu is %.0f noise sds from the fit%s; check for a mistake, since one "
-                          "such row widens every interval",
-                          rows->place_word, place, worst,
-                          count > 1 ? ", and is not the only outlier" : "");
+                          "%s %zu is %.0f times as far from the fit as is usual; check for a "
+                          "mistake, since one such row can bend the fit and widen every interval",
+                          d->model->gp->rows.place_word, place, size);
+}
+
+/* After an update that kept the hyperparameters. The earlier rows have no places. */
+static bf_status warn_of_stale_values(const diagnosis *d) {
+    bf_model *model = d->model;
+    const bf_block *rows = &model->gp->rows;
+    double added = 0;
+    double squares = 0;
+    double concentration = 0;
+    for (size_t i = 0, row = 0; i < d->count; i++, row = bf_site_end(rows, row)) {
+        added += rows->places[row] != 0;
+        squares += rows->places[row] != 0 ? d->residuals[i] * d->residuals[i] : 0;
+    }
+    for (size_t k = 0; k < model->member_count; k++) {
+        concentration += pow(bf_member_weight(model, k), 2);
+    }
+    if (squares > 3 * added + 20) {
+        return bf_strings_add(&model->warnings, &model->arena, d->error,
+                              "the new rows lie much further from the fit than its noise allows; "
+                              "check them, or give --refit");
+    }
+    return concentration > 0.25 ? bf_strings_add(&model->warnings, &model->arena, d->error,
+                                                 "the new rows rule out nearly all of the earlier "
+                                                 "hyperparameters; give --refit")
+                                : BF_OK;
 }
 
 /* The ratio of the largest spread of residuals to the least, among the quarters of `key`; 1 if
@@ -95,7 +135,7 @@ static bf_status warn_of_varying_noise(const diagnosis *d) {
         strongest = fmax(strongest, fmax(ratio, 1 / ratio));
     }
     if (name == NULL) {
-        return warn_of_outliers(d);
+        return warn_of_outlier(d, false);
     }
     return bf_strings_add(&model->warnings, &model->arena, d->error,
                           "the scatter changes about %.0f-fold with '%s', so intervals are too "
@@ -125,7 +165,7 @@ static bf_status warn_of_long_cycles(bf_model *model, bf_error *error) {
     return BF_OK;
 }
 
-bf_status bf_model_add_doubts(bf_model *model, bf_arena *scratch, bf_error *error) {
+bf_status bf_model_add_doubts(bf_model *model, bool is_update, bf_arena *scratch, bf_error *error) {
     const bf_gp_problem *problem = &model->gp->problem;
     const bf_sites *sites = &problem->sites;
     diagnosis d = {.model = model, .count = sites->all.rows, .error = error};
@@ -143,6 +183,14 @@ bf_status bf_model_add_doubts(bf_model *model, bf_arena *scratch, bf_error *erro
         d.residuals[i] = alpha * sqrt(variance);
         d.fitted[i] = sites->residual[i] - alpha * variance;
     }
-    return bf_option_is(model->definition, "noise", "varying") ? warn_of_outliers(&d)
+    if (is_update) {
+        return warn_of_stale_values(&d);
+    }
+    size_t before = model->warnings.count;
+    BF_TRY(warn_of_outlier(&d, true));
+    if (model->warnings.count > before) {
+        return BF_OK;
+    }
+    return bf_option_is(model->definition, "noise", "varying") ? warn_of_outlier(&d, false)
                                                                : warn_of_varying_noise(&d);
 }

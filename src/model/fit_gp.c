@@ -10,7 +10,7 @@
 static const double TREND_WIDTH = 2;
 
 enum {
-    /* An update to more sites than this stops averaging, unless that was asked for by name. */
+    /* Nodes that --hyper auto drew for a few rows say little of so many, and cost much. */
     MOST_AVERAGED_SITES = 400
 };
 
@@ -60,13 +60,11 @@ static bf_status copy_uncertainty(bf_call *call, const bf_gp *old, bf_gp *gp) {
     bf_arena *arena = &call->model->arena;
     bf_matrix spreads = old->uncertainty.spreads;
     bf_matrix nodes = old->uncertainty.nodes;
-    bool keeps_nodes = gp->problem.sites.all.rows <= MOST_AVERAGED_SITES ||
-                       bf_option_is(call->model->definition, "hyper", "average");
     BF_TRY(
         bf_matrix_new(spreads.rows, spreads.columns, arena, &gp->uncertainty.spreads, call->error));
     bf_matrix_copy(spreads, gp->uncertainty.spreads);
-    BF_TRY(bf_matrix_new(bf_node_size(&gp->problem), keeps_nodes ? nodes.columns : 0, arena,
-                         &gp->uncertainty.nodes, call->error));
+    BF_TRY(bf_matrix_new(bf_node_size(&gp->problem), nodes.columns, arena, &gp->uncertainty.nodes,
+                         call->error));
     for (size_t k = 0; k < gp->uncertainty.nodes.columns; k++) {
         size_t shared = BF_NODE_FIELDS + gp->kernel.parameter_count;
         double *node =
@@ -171,8 +169,12 @@ static bf_status learn_hyperparameters(bf_call *call, const bf_block *rows) {
 }
 
 bf_status bf_fit_gp(bf_call *call, const bf_block *rows, const bf_model *earlier) {
+    if (earlier != NULL && earlier->member_count > 0 && rows->inputs.rows > MOST_AVERAGED_SITES &&
+        bf_option_is(earlier->definition, "hyper", "auto")) {
+        earlier = NULL;
+    }
     BF_TRY(earlier != NULL ? keep_hyperparameters(call, rows, earlier)
                            : learn_hyperparameters(call, rows));
     BF_TRY(bf_model_add_warnings(call->model, call->error));
-    return bf_model_add_doubts(call->model, &call->scratch, call->error);
+    return bf_model_add_doubts(call->model, earlier != NULL, &call->scratch, call->error);
 }

@@ -9,6 +9,17 @@ enum {
     GP_BLOCK_ROWS = 384
 };
 
+/* The rows of a forecast's `moments`: means over the members, of the function f less the first
+ * member's, of its square, of the noise variance, and of f times its slope g. */
+enum {
+    FIRST_LEVEL,
+    LEVEL,
+    LEVEL_SQUARE,
+    NOISE_VARIANCE,
+    PRODUCT,
+    MOMENTS
+};
+
 bf_status bf_forecast_new(const bf_model *model, bf_predictor_request request, bf_arena *arena,
                           bf_forecast *f, bf_error *error) {
     size_t count = bf_member_count(model);
@@ -23,6 +34,7 @@ bf_status bf_forecast_new(const bf_model *model, bf_predictor_request request, b
     }
     if (f->is_log && request.wants_slopes) {
         BF_TRY(bf_predictor_new(bf_member(model, 0), request, arena, &f->level, error));
+        BF_TRY(bf_matrix_new(MOMENTS, request.capacity, arena, &f->moments, error));
     }
     f->centers = f->latent_scales = f->noisy_scales = bf_matrix_of(NULL, count, request.capacity);
     BF_TRY(BF_NEW(arena, f->centers.data, count * request.capacity, error));
@@ -30,10 +42,8 @@ bf_status bf_forecast_new(const bf_model *model, bf_predictor_request request, b
     return BF_NEW(arena, f->noisy_scales.data, count * request.capacity, error);
 }
 
-/* With f and its slope g jointly normal, the slope of the mean of y is that of exp(f), g exp(f),
- * times the factor that the noise adds to the mean. */
-static bf_status convert_slopes(bf_forecast *f, const bf_block *block, size_t k, bool is_repeatable,
-                                bf_error *error) {
+static bf_status add_moments(bf_forecast *f, const bf_block *block, size_t k, bool is_repeatable,
+                             bf_error *error) {
     const bf_predictor *slope = &f->predictor;
     bf_predictor *level = &f->level;
     double inflation = pow(bf_student_sd(slope->degrees), 2);
@@ -41,17 +51,36 @@ static bf_status convert_slopes(bf_forecast *f, const bf_block *block, size_t k,
     BF_TRY(bf_predictor_run(level, block, BF_WHOLE_VIEW, is_repeatable, error));
     bf_predictor_cross_variance(&f->predictor, level, block->inputs, level->novelty);
     for (size_t i = 0; i < block->inputs.rows; i++) {
-        double variance = inflation * level->variance[i];
-        double covariance = inflation * level->novelty[i];
-        double size =
-            exp(level->mean[i] + inflation * pow(bf_predictor_noisy_scale(level, block, i), 2) / 2);
-        double first = slope->mean[i] + covariance;
-        double second = inflation * slope->variance[i] + covariance * (2 * first + covariance);
-        *bf_at(f->centers, k, i) = size * first;
-        *bf_at(f->latent_scales, k, i) =
-            size * sqrt(fmax(0, exp(variance) * second + expm1(variance) * first * first));
+        double *sums = bf_at(f->moments, 0, i);
+        if (k == 0) {
+            bf_matrix_zero(bf_columns(f->moments, i, 1));
+            sums[FIRST_LEVEL] = level->mean[i];
+        }
+        double shift = level->mean[i] - sums[FIRST_LEVEL];
+        sums[LEVEL] += f->weights[k] * shift;
+        sums[LEVEL_SQUARE] += f->weights[k] * (inflation * level->variance[i] + shift * shift);
+        sums[NOISE_VARIANCE] +=
+            f->weights[k] * inflation * pow(bf_predictor_noise(level, block, i), 2);
+        sums[PRODUCT] += f->weights[k] * (inflation * level->novelty[i] + shift * slope->mean[i]);
     }
     return BF_OK;
+}
+
+/* With f and g jointly normal, the slope of the mean of y is that of exp(f), g exp(f), times the
+ * factor that the noise adds to the mean. It takes the place of the first member's. */
+static void convert_slope(bf_forecast *f, size_t i) {
+    const double *sums = bf_at(f->moments, 0, i);
+    bf_mixture slope = {f->centers.rows,         f->weights,
+                        bf_at(f->centers, 0, i), bf_at(f->latent_scales, 0, i),
+                        f->predictor.degrees,    false};
+    double variance = sums[LEVEL_SQUARE] - sums[LEVEL] * sums[LEVEL];
+    double covariance = sums[PRODUCT] - sums[LEVEL] * bf_mixture_mean(&slope);
+    double size = exp(sums[FIRST_LEVEL] + sums[LEVEL] + (variance + sums[NOISE_VARIANCE]) / 2);
+    double first = bf_mixture_mean(&slope) + covariance;
+    double second = pow(bf_mixture_sd(&slope), 2) + covariance * (2 * first + covariance);
+    *bf_at(f->centers, 0, i) = size * first;
+    *bf_at(f->latent_scales, 0, i) =
+        size * sqrt(fmax(0, exp(variance) * second + expm1(variance) * first * first));
 }
 
 static bool is_converted(const bf_forecast *f) {
@@ -72,13 +101,16 @@ bf_status bf_forecast_run(bf_forecast *f, const bf_block *block, bf_view view, b
                 *bf_at(f->noisy_scales, k, i) = bf_predictor_noisy_scale(p, block, i);
             }
         }
-        BF_TRY(is_converted(f) ? convert_slopes(f, block, k, is_repeatable, error) : BF_OK);
+        BF_TRY(is_converted(f) ? add_moments(f, block, k, is_repeatable, error) : BF_OK);
+    }
+    for (size_t i = 0; is_converted(f) && i < block->inputs.rows; i++) {
+        convert_slope(f, i);
     }
     return BF_OK;
 }
 
 bf_mixture bf_forecast_at(const bf_forecast *f, size_t i, bool is_latent) {
-    return (bf_mixture){.count = f->centers.rows,
+    return (bf_mixture){.count = is_converted(f) ? 1 : f->centers.rows,
                         .weights = f->weights,
                         .centers = bf_at(f->centers, 0, i),
                         .scales = bf_at(is_latent ? f->latent_scales : f->noisy_scales, 0, i),

@@ -10,6 +10,7 @@ typedef struct {
     const bf_model *model;
     bf_predictor predictor;
     bf_predictor level; /* of the function itself, for a slope under --log-target */
+    bf_matrix moments;  /* likewise */
     bool is_log;
     bf_view view; /* of the latest run */
     double *weights;

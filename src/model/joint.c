@@ -6,6 +6,7 @@
 #include "linalg/semidefinite.h"
 
 #include <math.h>
+#include <string.h>
 
 typedef struct {
     bf_block points;
@@ -36,7 +37,7 @@ static bf_status run_member(bf_call *call, const bf_model *member, joint *j) {
     return bf_predictor_run(&j->predictor, &j->points, BF_WHOLE_VIEW, true, call->error);
 }
 
-/* Writes the lower triangle, and turns the predictor's means into the target's units. */
+/* Writes the lower triangle. */
 static void member_covariance(joint *j, bf_matrix covariance) {
     bf_predictor *p = &j->predictor;
     size_t count = covariance.rows;
@@ -44,20 +45,29 @@ static void member_covariance(joint *j, bf_matrix covariance) {
     bf_matrix_zero(covariance);
     bf_predictor_process_covariance(p, j->points.inputs, covariance);
     bf_add_square(1, bf_part(p->loadings, 0, 0, p->rank, count), BF_TRANSPOSED, covariance);
-    for (size_t i = 0; j->is_log && i < count; i++) {
-        p->mean[i] = exp(p->mean[i] + inflation * p->variance[i] / 2);
-    }
     for (size_t column = 0; column < count; column++) {
         *bf_at(covariance, column, column) = p->variance[column]; /* exactly latent_sd^2 */
         for (size_t row = column; row < count; row++) {
-            double *entry = bf_at(covariance, row, column);
-            *entry = j->is_log ? p->mean[row] * p->mean[column] * expm1(*entry * inflation)
-                               : *entry * inflation;
+            *bf_at(covariance, row, column) *= inflation;
         }
     }
 }
 
-/* The members' mean covariance, plus the covariance of their means. */
+/* From the moments of logs to those of their exponentials. Overwrites the means. */
+static void exponentiate(double *means, bf_matrix covariance) {
+    for (size_t i = 0; i < covariance.rows; i++) {
+        means[i] = exp(means[i] + *bf_at(covariance, i, i) / 2);
+    }
+    for (size_t column = 0; column < covariance.rows; column++) {
+        for (size_t row = column; row < covariance.rows; row++) {
+            *bf_at(covariance, row, column) =
+                means[row] * means[column] * expm1(*bf_at(covariance, row, column));
+        }
+    }
+}
+
+/* The members' mean covariance, plus the covariance of their means. Leaves the overall means
+ * in the predictor. */
 static bf_status mix_covariances(bf_call *call, const bf_model *model, joint *j,
                                  bf_matrix covariance) {
     size_t count = covariance.rows;
@@ -83,6 +93,7 @@ static bf_status mix_covariances(bf_call *call, const bf_model *model, joint *j,
         bf_simd()->add_scaled(count, -1, overall, bf_at(means, 0, k));
         bf_add_square(bf_member_weight(model, k), bf_columns(means, k, 1), BF_PLAIN, covariance);
     }
+    memcpy(j->predictor.mean, overall, count * sizeof(double));
     return BF_OK;
 }
 
@@ -98,6 +109,9 @@ static bf_status find_covariance(bf_call *call, const bf_model *model, const bf_
     } else {
         BF_TRY(run_member(call, model, &j));
         member_covariance(&j, covariance);
+    }
+    if (j.is_log) {
+        exponentiate(j.predictor.mean, covariance);
     }
     bf_matrix_mirror(covariance);
     bf_spread_matrix(&j.points, &j.points, whole);

@@ -113,7 +113,7 @@ bf_status bf_model_warn_of_columns(bf_model *model, const bf_table *table, const
 /* Adds to the model's warnings what the data could not teach it. */
 bf_status bf_model_add_warnings(bf_model *model, bf_error *error);
 
-/* And what speaks against a GP. */
-bf_status bf_model_add_doubts(bf_model *model, bf_arena *scratch, bf_error *error);
+/* And what speaks against a GP; after an update, against keeping its hyperparameters. */
+bf_status bf_model_add_doubts(bf_model *model, bool is_update, bf_arena *scratch, bf_error *error);
 
 #endif

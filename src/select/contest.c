@@ -25,18 +25,22 @@ static const struct {
 
 /* Among the rows a long smooth term can imitate a strong line, but beyond them it falls back. Where
  * the evidence is undecided, the line is the safer guess. */
-static const double STRONG_LINE_CREDIT = 2;
+static const double STRONG_LINE_CREDIT = 3;
+static const double STRONG_LINE_SHARE = 0.5; /* of the target's variance */
 
-static double credit_for_line(const bf_contest *c, const bf_trial *trial) {
-    double line = 0;
-    double other = c->whole->target_scale;
-    for (size_t k = 0; k < trial->kernel.summands; k++) {
-        const bf_kernel_node *term = bf_kernel_summand(&trial->kernel, k);
-        double sd = trial->values[term->slots[0].first];
-        line = bf_node_is_linear(term) && term->column_count == 1 ? sd : line;
-        other = bf_node_is_stationary(term) ? fmax(other, 2 * sd) : other;
+static double credit_for_line(const bf_contest *c, const bf_kernel *kernel) {
+    const bf_sites *sites = &c->sample.sites;
+    double share = 0;
+    for (size_t k = 0; k < kernel->summands; k++) {
+        const bf_kernel_node *term = bf_kernel_summand(kernel, k);
+        if (bf_node_is_linear(term) && term->column_count == 1) {
+            share = fmax(share,
+                         bf_line_through(sites->all.rows, bf_at(sites->inputs, 0, *term->columns),
+                                         sites->residual)
+                             .share);
+        }
     }
-    return line > other / 3 ? STRONG_LINE_CREDIT : 0;
+    return share > STRONG_LINE_SHARE ? STRONG_LINE_CREDIT : 0;
 }
 
 static double charge_for(const bf_kernel_node *node) {
@@ -183,13 +187,13 @@ static bf_status fit(const bf_contest *c, bf_trial *trial, const double *goal, b
     trial->log_evidence = estimation.log_evidence;
     if (isfinite(trial->log_evidence) && !has_false_cycle(c, trial->kernel.root, trial->values)) {
         trial->score = trial->log_evidence + estimation.log_occam_factor -
-                       charge_for(trial->kernel.root) + credit_for_line(c, trial);
+                       charge_for(trial->kernel.root) + credit_for_line(c, &trial->kernel);
     }
     return BF_OK;
 }
 
 bf_status bf_contest_run(bf_contest *c) {
-    double work = 100 * pow((double)c->sample.sites.all.rows, 2) * 30;
+    double work = 400 * pow((double)c->sample.sites.all.rows, 2);
     int threads = (int)bf_min((size_t)bf_threads_for(work), bf_max(1, c->count - c->fitted));
     bf_status status = BF_OK;
     pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

@@ -114,8 +114,8 @@ static bf_status study_period(bf_hyperparameters *h, size_t k, double scale, bf_
     const bf_parameter *parameter = bf_free_parameter_at(h, k);
     bf_period_search search;
     bf_peaks peaks;
-    BF_TRY(bf_period_search_new(&h->problem->sites, column_of(parameter), scale, arena, &search,
-                                error));
+    BF_TRY(bf_period_search_new(&h->problem->sites, h->problem->kernel->inputs,
+                                column_of(parameter), scale, arena, &search, error));
     h->priors[k] = around(log(scale) - 1, 2, 16);
     h->priors[k].low = log(fmin(scale, 1.9 * search.spacing));
     if (!bf_parameter_is_sought(parameter)) {

@@ -11,7 +11,8 @@ enum {
     MOST_FACTORS = 4,
     MOST_COLUMNS_IN_TURN = 12,
     /* With fewer sites, some cycle fits by chance, and two scales cannot be told apart. */
-    FEWEST_FOR_STRUCTURE = 20,
+    FEWEST_FOR_A_CYCLE = 12,
+    FEWEST_FOR_TWO_SCALES = 20,
     DIGITS = 12
 };
 
@@ -96,16 +97,9 @@ static size_t count_terms(const mover *m, bool (*has)(const bf_kernel_node *),
     return count;
 }
 
-/* The smooth terms may have taken up the cycle, so in the short list they start afresh. */
-static void propose_cycle(mover *m, size_t column, double period) {
-    const char *name = column_name(m, column);
-    const char *start = value_along(m, column, period, false);
-    const char *text = WRITE(m, "periodic(%s, period~%s) * matern32(%s)", name, start, name);
-    if (m->is_wide) {
-        propose_adding(m, text);
-        propose_adding(m, WRITE(m, "cosine(%s, period~%s) * matern32(%s)", name, start, name));
-        return;
-    }
+/* The smooth terms may have taken up the cycle, so they start afresh. */
+static void propose_with_cycle(mover *m, const char *cycle) {
+    const char *text = cycle;
     for (size_t k = m->kernel->summands; k-- > 0;) {
         const bf_kernel_node *term = bf_kernel_summand(m->kernel, k);
         bool is_kept = bf_node_find(term, bf_node_is_cycle) != NULL;
@@ -114,6 +108,21 @@ static void propose_cycle(mover *m, size_t column, double period) {
                      text);
     }
     propose(m, text, 0, -INFINITY);
+}
+
+/* With categories, the short list lets the cycle differ between levels, and may later drop that. */
+static void propose_cycle(mover *m, size_t column, double period) {
+    const char *name = column_name(m, column);
+    const char *start = value_along(m, column, period, false);
+    const char *cycle = WRITE(m, "periodic(%s, period~%s) * matern32(%s)", name, start, name);
+    if (m->is_wide) {
+        propose_adding(m, cycle);
+        propose_adding(m, WRITE(m, "cosine(%s, period~%s) * matern32(%s)", name, start, name));
+    } else {
+        propose_with_cycle(m, bf_inputs_have_category(m->kernel->inputs)
+                                  ? WRITE(m, "%s * category", cycle)
+                                  : cycle);
+    }
 }
 
 static bool has_period_near(const mover *m, size_t column, double period, double span) {
@@ -131,7 +140,8 @@ static bool has_period_near(const mover *m, size_t column, double period, double
 static bf_status find_peaks(mover *m, size_t column, bool is_whitened, bf_peaks *peaks) {
     bf_contest *c = m->contest;
     bf_period_search search;
-    BF_TRY(bf_period_search_new(&c->whole->sites, column, 1, &m->scratch, &search, c->error));
+    BF_TRY(bf_period_search_new(&c->whole->sites, m->kernel->inputs, column, 1, &m->scratch,
+                                &search, c->error));
     search.has_harmonics = true;
     search.is_whitened = is_whitened;
     search.high =
@@ -219,7 +229,7 @@ static void propose_usual(mover *m) {
     if (!has_trend) {
         propose_adding(m, "linear");
     }
-    if (m->contest->sample.sites.all.rows < FEWEST_FOR_STRUCTURE) {
+    if (m->contest->sample.sites.all.rows < FEWEST_FOR_TWO_SCALES) {
         return;
     }
     if (count_terms(m, bf_node_is_stationary, bf_node_is_cycle) < 2) {
@@ -289,7 +299,7 @@ bf_status bf_propose_moves(bf_contest *c, const bf_trial *parent, bf_moves moves
                .kernel = &parent->kernel,
                .is_wide = moves == BF_MOVES_WIDE};
     const bf_inputs *inputs = m.kernel->inputs;
-    bool has_room = c->sample.sites.all.rows >= FEWEST_FOR_STRUCTURE &&
+    bool has_room = c->sample.sites.all.rows >= FEWEST_FOR_A_CYCLE &&
                     (m.is_wide || count_terms(&m, bf_node_is_cycle, NULL) < USUAL_CYCLES);
     if (moves != BF_MOVES_CYCLES) {
         propose_usual(&m);

@@ -13,6 +13,8 @@ enum {
     MAIN_LOBE = OVERSAMPLING,
     NEIGHBOURHOOD = 8 * OVERSAMPLING,
     HIGHEST_HARMONIC = 24,
+    MOST_GROUPS = 12,
+    FEWEST_IN_A_GROUP = 16,
     /* Degrees of the polynomials removed along the input itself, and along each other one. */
     OWN_DEGREE = 2,
     OTHER_DEGREE = 8
@@ -64,8 +66,8 @@ static void remove_polynomial(const double *position, size_t degree, bf_matrix p
     }
 }
 
-/* |sum y exp(2 pi i k position / OVERSAMPLING)|^2 for each k, by turning every term one step at a
- * time. `real` holds y on entry, and `work` has room for three columns. */
+/* Adds |sum y exp(2 pi i k position / OVERSAMPLING)|^2 for each k, by turning every term one step
+ * at a time. `real` holds y on entry, and `work` has room for three columns. */
 static void measure_power(size_t count, const double *position, double *restrict real,
                           double *restrict work, size_t frequencies, double *power) {
     double *imaginary = work;
@@ -87,7 +89,7 @@ static void measure_power(size_t count, const double *position, double *restrict
             imaginary[i] = real[i] * sine[i] + imaginary[i] * cosine[i];
             real[i] = turned;
         }
-        power[k] = real_sum * real_sum + imaginary_sum * imaginary_sum;
+        power[k] += real_sum * real_sum + imaginary_sum * imaginary_sum;
     }
 }
 
@@ -198,12 +200,24 @@ static bf_status measure_spectrum(const bf_period_search *search, bf_arena *scra
     s->count = (size_t)fmin(MOST_FREQUENCIES, OVERSAMPLING * *span / (2 * search->spacing) + 2.5);
     BF_TRY(BF_NEW(scratch, s->power, s->count, error));
     BF_TRY(BF_NEW(scratch, s->is_taken, s->count, error));
-    measure_power(count, position, values, work.data, s->count, s->power);
+    for (size_t level = 0; level < bf_max(1, search->levels); level++) {
+        double *own_position = bf_at(work, 0, 3);
+        double *own_values = bf_at(work, 0, 4);
+        size_t own = 0;
+        for (size_t i = 0; i < count; i++) {
+            own_position[own] = position[i];
+            own_values[own] = values[i];
+            own += search->levels == 0 ||
+                   *bf_at(search->inputs, i, search->group_column) == (double)level;
+        }
+        measure_power(own, own_position, own_values, work.data, s->count, s->power);
+    }
     return BF_OK;
 }
 
-bf_status bf_period_search_new(const bf_sites *sites, size_t column, double fallback_gap,
-                               bf_arena *scratch, bf_period_search *search, bf_error *error) {
+bf_status bf_period_search_new(const bf_sites *sites, const bf_inputs *inputs, size_t column,
+                               double fallback_gap, bf_arena *scratch, bf_period_search *search,
+                               bf_error *error) {
     bf_gaps gaps;
     BF_TRY(bf_measure_gaps(sites, column, fallback_gap, scratch, &gaps, error));
     /* Rows in tight bursts resolve no shorter cycles than the bursts do. */
@@ -214,6 +228,13 @@ bf_status bf_period_search_new(const bf_sites *sites, size_t column, double fall
                                  .is_even = gaps.is_even,
                                  .low = NAN,
                                  .high = NAN};
+    for (size_t d = inputs->count; d-- > 0;) {
+        size_t levels = inputs->items[d].levels.count;
+        if (levels > 1 && levels <= MOST_GROUPS && levels * FEWEST_IN_A_GROUP <= sites->all.rows) {
+            search->group_column = d;
+            search->levels = levels;
+        }
+    }
     return BF_OK;
 }
 

@@ -12,6 +12,9 @@ typedef struct {
     bf_matrix inputs;
     size_t column;
     const double *target;
+    /* A category, each of whose levels may have a phase of its own. 0 levels for none. */
+    size_t group_column;
+    size_t levels;
     double spacing; /* nothing shorter than twice this is sought */
     bool is_even;   /* most gaps are exactly that spacing */
     double low;     /* further bounds on the period; NaN for none */
@@ -21,8 +24,9 @@ typedef struct {
 } bf_period_search;
 
 /* A search of the sites' residuals, without bounds. */
-bf_status bf_period_search_new(const bf_sites *sites, size_t column, double fallback_gap,
-                               bf_arena *scratch, bf_period_search *search, bf_error *error);
+bf_status bf_period_search_new(const bf_sites *sites, const bf_inputs *inputs, size_t column,
+                               double fallback_gap, bf_arena *scratch, bf_period_search *search,
+                               bf_error *error);
 
 typedef struct {
     double periods[BF_PEAK_COUNT];

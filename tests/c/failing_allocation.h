@@ -3,11 +3,17 @@
 #ifndef BELLFIT_TESTS_FAILING_ALLOCATION_H
 #define BELLFIT_TESTS_FAILING_ALLOCATION_H
 
+#include <errno.h>
 #include <stdint.h>
 #include <stdlib.h>
 
 static size_t allocations;
 static size_t failing = SIZE_MAX;
+
+static void *refuse(void) {
+    errno = ENOMEM;
+    return NULL;
+}
 
 // NOLINTBEGIN(bugprone-reserved-identifier)
 void *__real_malloc(size_t size);
@@ -15,15 +21,15 @@ void *__real_calloc(size_t count, size_t size);
 void *__real_realloc(void *memory, size_t size);
 
 void *__wrap_malloc(size_t size) {
-    return allocations++ == failing ? NULL : __real_malloc(size);
+    return allocations++ == failing ? refuse() : __real_malloc(size);
 }
 
 void *__wrap_calloc(size_t count, size_t size) {
-    return allocations++ == failing ? NULL : __real_calloc(count, size);
+    return allocations++ == failing ? refuse() : __real_calloc(count, size);
 }
 
 void *__wrap_realloc(void *memory, size_t size) {
-    return allocations++ == failing ? NULL : __real_realloc(memory, size);
+    return allocations++ == failing ? refuse() : __real_realloc(memory, size);
 }
 // NOLINTEND(bugprone-reserved-identifier)
 

@@ -2,6 +2,8 @@
 #include "tests/c/check.h"
 #include "tests/c/failing_allocation.h"
 
+#include <jansson.h>
+
 enum {
     ROWS = 12
 };
@@ -95,6 +97,7 @@ TEST(predicting_a_point_allocates_nothing) {
 }
 
 int main(void) {
+    json_set_alloc_funcs(malloc, free); /* the wrapped one */
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(linear_model_survives_each_failure),
         cmocka_unit_test(gp_survives_each_failure),

@@ -45,7 +45,7 @@ def fit_linear(*words, **options):
 
 
 def table(*words, **options):
-    """The CSV output's columns: numbers as arrays, with NaN for an empty cell, and text as lists."""
+    """The CSV output's columns: numbers as arrays, with NaN for empty cells, and text as lists."""
     names, *rows = csv.reader(io.StringIO(output(*words, **options)))
     return {name: column([row[j] for row in rows]) for j, name in enumerate(names)}
 

@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import signal
 import subprocess
 import time
@@ -149,3 +150,56 @@ def test_a_long_fit_shows_progress_on_a_terminal_and_stops_when_interrupted(rand
         assert process.wait() == -signal.SIGINT
     os.close(ours)
     assert [path.name for path in Path().iterdir()] == ["data.csv"]
+
+
+def test_a_trend_is_worded_with_the_slope_of_the_data(random):
+    x = np.linspace(0, 10, 100)
+    write(x=x, y=x**2 + random.normal(size=100))
+    words = " ".join(part["description"] for part in fit()["components"])
+    assert float(re.search(r"rises by (\S+)", words)[1]) == pytest.approx(10, rel=0.03)
+    write(x=x, y=x * np.exp(-x / 3) + 0.01 * random.normal(size=100))
+    assert "rises" not in str(fit()["components"])
+
+
+@pytest.mark.parametrize(("rows", "value"), [(100, 3), (100, 1000), (20, 1000)])
+def test_an_outlier_is_named(random, rows, value):
+    x = np.linspace(0, 10, rows)
+    write(x=x, y=np.where(x == x[8], value, np.sin(x) + 0.1 * random.normal(size=rows)))
+    assert [warning[:7] for warning in fit()["warnings"]] == ["line 10"]
+
+
+def test_an_update_says_when_to_refit(random):
+    x = np.arange(120.0)
+    y = np.sin(x / 5) + 0.1 * random.normal(size=120)
+    write(x=x[:80], y=y[:80])
+    fit()
+    assert report("update", "m.bf", write("more.csv", x=x[80:], y=y[80:]))["warnings"] == []
+    write("more.csv", x=x[80:], y=y[80:] + random.normal(size=40))
+    assert "--refit" in report("update", "m.bf", "more.csv")["warnings"][0]
+    x = random.uniform(0, 10, 450)
+    y = np.sin(2 * x) + 0.1 * random.normal(size=450)
+    fit(data=write(x=x[:6], y=y[:6]))
+    grown = report("update", "m.bf", write("more.csv", x=x[6:], y=y[6:]))
+    assert grown["noise_sd"] == pytest.approx(0.1, rel=0.15)
+
+
+def test_small_and_rare_effects_are_not_irrelevant(random):
+    a, b = random.uniform(size=(2, 100))
+    write(a=a, b=b, y=1000 * a + b + 0.01 * random.normal(size=100))
+    assert fit()["irrelevant_inputs"] == []
+    rows = (
+        f"{random.normal()},{'AB'[i < 2]},{5 * (i < 2) + 0.2 * random.normal()}\n"
+        for i in range(500)
+    )
+    assert "g" not in fit(data="-", stdin="x,g,y\n" + "".join(rows))["irrelevant_inputs"]
+
+
+def test_cycles_out_of_phase_between_levels_and_in_few_rows(random):
+    rows = [
+        (t, g, np.sin(2 * np.pi * t / 12 + 2 * k)) for k, g in enumerate("abc") for t in range(60)
+    ]
+    text = "t,g,y\n" + "".join(f"{t},{g},{y + 0.2 * random.normal()}\n" for t, g, y in rows)
+    assert periods(fit(data="-", stdin=text)) == pytest.approx([12], rel=0.02)
+    assert predict(points="-", stdin="t,g\n75,a\n")["mean"] == pytest.approx(1, abs=0.25)
+    write(x=np.arange(16), y=np.tile([1, 5, 2, -3], 4) + 0.2 * random.normal(size=16))
+    assert periods(fit()) == pytest.approx([4], rel=0.02)

@@ -13,6 +13,7 @@ from helpers import (
     predict,
     refused,
     report,
+    run,
     table,
     write,
 )
@@ -198,3 +199,20 @@ def test_a_log_target_must_be_positive():
     refused(
         "fit", "-", "--log-target", stdin=text, says=["line 3", "column 'y'", "positive"], status=1
     )
+
+
+def test_an_averaged_log_target_has_usable_means_or_says_not(random):
+    x = np.linspace(0, 10, 8)
+    write(x=x, y=np.exp(0.5 * x + 0.5 * random.normal(size=8)))
+    fit("--log-target")
+    result = predict("--covariance", "c.csv", points=write("new.csv", x=[2, 5, 11]))
+    assert (result["mean"] < 2 * result["median"]).all()
+    assert_close(np.diag(np.loadtxt("c.csv", delimiter=",")), result["latent_sd"] ** 2)
+    assert "use the median" in run("predict", "m.bf", "--at", "x=300").stderr
+
+
+def test_ties_from_rounding_do_not_inflate_the_noise(random):
+    x = np.repeat(np.linspace(0, 20, 100), 3)
+    y = np.round(x + 0.3 * random.normal(size=300))
+    write(x=x, y=y)
+    assert fit("--kernel", "linear")["noise_sd"] == pytest.approx((y - x).std(), rel=0.03)

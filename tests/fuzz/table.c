@@ -20,9 +20,11 @@ static void read_all(table_reader *reader, bool wants_columns, FILE *out) {
 /* The size picks a flag, so that any file serves as a seed. */
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     static const char *const FLAGS[][2] = {
-        {"header", "no"},   {"header", "yes"},      {"units", "yes"},       {"skip", "1"},
-        {"names", "a,b"},   {"delimiter", "space"}, {"decimal", "comma"},   {"quote", "none"},
-        {"missing", "-99"}, {"type", "1=date"},     {"type", "2=category"}, {"date_order", "mdy"}};
+        {"header", "no"},      {"header", "yes"},      {"units", "yes"},
+        {"skip", "1"},         {"names", "a,b"},       {"delimiter", "space"},
+        {"decimal", "comma"},  {"quote", "none"},      {"missing", "-99"},
+        {"type", "1=date"},    {"type", "2=category"}, {"date_order", "mdy"},
+        {"short_rows", "true"}};
     static FILE *out;
     out = out != NULL ? out : fopen("/dev/null", "w");
     FILE *file = size > 0 ? fmemopen((void *)bytes, size, "rb") : NULL;
