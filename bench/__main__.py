@@ -1,4 +1,4 @@
-"""Usage: python -m bench [evidence fits coverage forecast linear pipe csv]
+"""Usage: python -m bench [evidence fits coverage forecast update linear pipe csv]
 
 docs/performance.md has the method.
 """
@@ -92,6 +92,14 @@ def forecast() -> None:
     row("geometric mean", auto, "", search)
 
 
+def update() -> None:
+    """Adding one row to a GP in memory, against conditioning on all the rows anew"""
+    row("", "anew", "update", "times faster")
+    for rows in 2000, 4000, 8000:
+        anew, added = run_worker("bellfit_update", rows, 4, is_peer=False).numbers()
+        row(f"{rows:,} rows", f"{anew:.3f}", f"{added:.3f}", f"{anew / added:.1f}")
+
+
 def linear() -> None:
     """Bayesian linear regression, a million rows by 50 columns in memory"""
     ours, our_error = run_worker("bellfit_linear", 10**6, 50, is_peer=False).numbers()
@@ -145,7 +153,7 @@ def csv() -> None:
 
 def main() -> None:
     benchmarks = {
-        one.__name__: one for one in (evidence, fits, coverage, forecast, linear, pipe, csv)
+        one.__name__: one for one in (evidence, fits, coverage, forecast, update, linear, pipe, csv)
     }
     chosen = sys.argv[1:] or list(benchmarks)
     if not set(chosen) <= set(benchmarks):

@@ -99,6 +99,35 @@ def bellfit_linear(rows: str, columns: str) -> list[float]:
     return [seconds, float(np.abs(found[1:] - weights).max())]
 
 
+def bellfit_update(rows: str, columns: str) -> list[float]:
+    """Seconds to fit a GP with fixed values, and to add one row to it in memory."""
+    x, y, _ = linear_problem(rows, columns)
+    library = ctypes.CDLL(str(BUILD / "libbellfit.so"))
+    size, pointer = ctypes.c_size_t, ctypes.c_void_p
+    options, model, table, row = pointer(), pointer(), pointer(), x[:1] + 0.1
+    library.bf_options_new(ctypes.byref(options), None)
+    library.bf_options_set(options, b"kernel", b"se(sd=2, length=2)", None)
+    library.bf_options_set(options, b"noise", b"1", None)
+    width = size(x.shape[1])
+    library.bf_table_new(size(1), ctypes.byref(table), None)
+    library.bf_table_add_matrix(table, width, pointer(row.ctypes.data), width, size(1), None)
+    library.bf_table_add_numbers(table, b"y", pointer(y.ctypes.data), size(1), None)
+
+    def fit() -> None:
+        library.bf_model_free(model)
+        arrays = size(len(x)), width, pointer(x.ctypes.data), width, size(1), pointer(y.ctypes.data)
+        if library.bf_fit_arrays(*arrays, options, ctypes.byref(model), None) != 0:
+            raise RuntimeError("the fit failed")
+
+    def update() -> None:
+        updated = pointer()
+        if library.bf_update(model, table, None, ctypes.byref(updated), None) != 0:
+            raise RuntimeError("the update failed")
+        library.bf_model_free(updated)
+
+    return [best_seconds(fit, 3), best_seconds(update, 3)]
+
+
 def write_table(path: str, rows: str) -> list[float]:
     """21 columns with 6 decimals. A million rows are made, and repeated to reach the number."""
     x, y, _ = linear_problem(str(10**6), "20")
@@ -119,6 +148,7 @@ WORKERS: list[Callable[[str, str], list[float]]] = [
     coverages,
     sklearn_linear,
     bellfit_linear,
+    bellfit_update,
     write_table,
     polars_read,
 ]

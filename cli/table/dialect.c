@@ -11,9 +11,26 @@ enum {
 /* Stands for the delimiter of a single column, since it is in no record. */
 static const char NO_DELIMITER = '\0';
 
+/* As MATLAB and COMSOL write them. A lone line with commas may be a header such as "% change,y". */
+static bool starts_with_percent_comment(record_cursor cursor, const dialect *lines) {
+    text_span first;
+    text_span second;
+    if (!cursor_next(&cursor, lines, &first) || span_length(first) == 0 || *first.start != '%') {
+        return false;
+    }
+    return (cursor_next(&cursor, lines, &second) && span_length(second) > 0 &&
+            *second.start == '%') ||
+           (memchr(first.start, ',', span_length(first)) == NULL &&
+            memchr(first.start, ';', span_length(first)) == NULL &&
+            memchr(first.start, '\t', span_length(first)) == NULL);
+}
+
 /* If most rows at the end start as "#17" does, the mark belongs to the data. */
 static char detect_comment(record_cursor cursor, char newline) {
     const dialect lines = {.newline = newline};
+    if (starts_with_percent_comment(cursor, &lines)) {
+        return '%';
+    }
     size_t marked = 0;
     size_t plain = 0;
     text_span line;

@@ -2,7 +2,6 @@
 
 #include "model/summary.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -129,6 +128,16 @@ static bf_status verify(const unsigned char *bytes, size_t size, bf_error *error
     return BF_OK;
 }
 
+/* Short of memory, Jansson's parser may drop characters or abort. So it runs only once more than it
+ * can need has been found free. */
+static json_t *parse(bf_archive *archive, const char *text, size_t length) {
+    void *volatile room = malloc(64 * length + 4096);
+    bool has_room = room != NULL;
+    free(room);
+    check_memory(archive, has_room);
+    return has_room ? json_loadb(text, length, 0, NULL) : NULL;
+}
+
 void bf_archive_open(bf_archive *archive, const void *bytes, size_t size, bf_arena *arena,
                      bf_error *error) {
     *archive = (bf_archive){.is_reading = true, .error = error, .arena = arena};
@@ -143,12 +152,10 @@ void bf_archive_open(bf_archive *archive, const void *bytes, size_t size, bf_are
     }
     archive->data = (const unsigned char *)bytes + LENGTH_BYTES + length;
     archive->data_size = size - LENGTH_BYTES - length;
-    errno = 0; /* short of memory, Jansson may drop characters without saying so */
-    archive->header = json_loadb((const char *)bytes + LENGTH_BYTES, length, 0, NULL);
+    archive->header = parse(archive, (const char *)bytes + LENGTH_BYTES, length);
     const json_t *metadata = json_object_get(archive->header, "__metadata__");
     const char *fields = json_string_value(json_object_get(metadata, "model"));
-    archive->fields = fields != NULL ? json_loads(fields, 0, NULL) : NULL;
-    check_memory(archive, errno != ENOMEM);
+    archive->fields = fields != NULL ? parse(archive, fields, strlen(fields)) : NULL;
     bf_archive_check(archive, json_is_object(archive->fields), "header");
 }
 

@@ -5,7 +5,8 @@
 
 enum {
     BINS = 4,
-    FEWEST_IN_A_BIN = 12
+    FEWEST_IN_A_BIN = 12,
+    ENOUGH_BESIDE_AN_OUTLIER = 500 /* sites, to tell varying noise from its pull on the fit */
 };
 
 static const double OUTLYING = 5;
@@ -19,6 +20,7 @@ typedef struct {
     double *residuals;
     double *fitted;
     double *work;
+    bool has_outlier;
     bf_error *error;
 } diagnosis;
 
@@ -47,7 +49,7 @@ static size_t find_outlier(const diagnosis *d, bool must_stand_alone, double *si
 static bf_status warn_of_outlier(const diagnosis *d, bool must_stand_alone) {
     double size = 0;
     size_t place = find_outlier(d, must_stand_alone, &size);
-    if (place == 0) {
+    if (place == 0 || d->has_outlier) {
         return BF_OK;
     }
     return bf_strings_add(&d->model->warnings, &d->model->arena, d->error,
@@ -188,7 +190,8 @@ bf_status bf_model_add_doubts(bf_model *model, bool is_update, bf_arena *scratch
     }
     size_t before = model->warnings.count;
     BF_TRY(warn_of_outlier(&d, true));
-    if (model->warnings.count > before) {
+    d.has_outlier = model->warnings.count > before;
+    if (d.has_outlier && d.count < ENOUGH_BESIDE_AN_OUTLIER) {
         return BF_OK;
     }
     return bf_option_is(model->definition, "noise", "varying") ? warn_of_outlier(&d, false)

@@ -238,10 +238,17 @@ bf_status bf_period_search_new(const bf_sites *sites, const bf_inputs *inputs, s
     return BF_OK;
 }
 
-/* The largest of n powers of noise is about log2(n) times their median. */
-static bool is_clear(const spectrum *s, double peak) {
+/* The largest of n powers of noise is about log2(n) times their median. A cycle that wanders has a
+ * broad peak, so it is also enough to stand that far above the rest of two octaves. */
+static bool is_clear(const spectrum *s, double peak, double *work) {
     size_t k = (size_t)lround(peak);
-    return s->power[k] > (log2((double)s->count / OVERSAMPLING) + 5) * background(s, k);
+    size_t count = 0;
+    for (size_t j = k / 2; k >= NEIGHBOURHOOD && j <= 2 * k && j < s->count; j++) {
+        work[count++] = s->power[j];
+    }
+    bf_sort_numbers(work, count);
+    double usual = count > 0 ? fmin(background(s, k), 2 * work[count / 2]) : background(s, k);
+    return s->power[k] > (log2((double)s->count / OVERSAMPLING) + 5) * usual;
 }
 
 bf_status bf_find_periods(const bf_period_search *search, bf_peaks *peaks, bf_arena *scratch,
@@ -251,6 +258,8 @@ bf_status bf_find_periods(const bf_period_search *search, bf_peaks *peaks, bf_ar
     *peaks = (bf_peaks){0};
     double span = 0;
     BF_TRY(measure_spectrum(search, scratch, &s, &span, error));
+    double *work = NULL;
+    BF_TRY(BF_NEW(scratch, work, s.count, error));
     double unit = span * OVERSAMPLING; /* a period is this over its frequency */
     double lowest = fmax(0, unit / search->high);
     size_t found = 0;
@@ -266,11 +275,11 @@ bf_status bf_find_periods(const bf_period_search *search, bf_peaks *peaks, bf_ar
             is_imitation |= is_alias(search, unit / peak, periods[k]);
         }
         if (!is_imitation) {
-            peaks->is_clear[found] = is_clear(&s, peak);
+            peaks->is_clear[found] = is_clear(&s, peak, work);
             periods[found++] = unit / peak;
         }
         if (cycle < peak && found < BF_PEAK_COUNT) {
-            peaks->is_clear[found] = is_clear(&s, peak);
+            peaks->is_clear[found] = is_clear(&s, peak, work);
             periods[found++] = unit / cycle;
         }
         /* A cycle seen only a few times may be a trend, and its multiples cycles of their own. */

@@ -21,7 +21,10 @@ static bf_status use_everything(const bf_table *table, const bf_options *options
     size_t size = 0;
     BF_TRY(bf_fit(table, options, &r->models[0], error));
     BF_TRY(bf_model_to_bytes(r->models[0], &r->bytes, &size, error));
-    BF_TRY(bf_model_from_bytes(r->bytes, size, &r->models[1], error));
+    json_set_alloc_funcs(__real_malloc, free); /* its parser is guarded as a whole */
+    bf_status loaded = bf_model_from_bytes(r->bytes, size, &r->models[1], error);
+    json_set_alloc_funcs(malloc, free);
+    BF_TRY(loaded);
     BF_TRY(bf_predict(r->models[1], table, NULL, 1, (const char *[]){"upper"}, (double *[]){values},
                       error));
     BF_TRY(bf_predict_covariance(r->models[1], table, NULL, values, error));

@@ -53,6 +53,7 @@ TWINS = {
     "comments": '# a "remark, with, commas\n#\n'
     + joined([HEADER, *BODY[:2], "# pause", *BODY[2:]]),
     "commented header": "# made today\n# " + joined(lines(" ")),
+    "percent comments": "% " + joined(lines(" ")),
     "units": joined([HEADER, "m/s,kg", *BODY]),
     "bracketed units": joined(["Title", HEADER, "[furlong],(-)", *BODY]),
     "blank rows": joined([HEADER, "", BODY[0], ",", " ", *BODY[1:], ",", ""]),

@@ -237,3 +237,13 @@ def test_fits_repeat_to_the_byte(random):
     fit()
     fit(model="again.bf")
     assert Path("m.bf").read_bytes() == Path("again.bf").read_bytes()
+
+
+def test_inputs_a_billionth_apart_act_as_repeats(random):
+    x = np.r_[np.arange(70.0), 30, 31]
+    y = np.sin(x / 4) + 0.1 * random.normal(size=72)
+    write("new.csv", x=[10.5, 30, 30.5])
+    fit(data=write(x=x, y=y), model="same.bf")
+    x[70:] += 1e-9
+    fit(data=write(x=x, y=y))
+    assert_same_predictions(predict(), predict(model="same.bf"), 1e-4)

@@ -203,3 +203,9 @@ def test_cycles_out_of_phase_between_levels_and_in_few_rows(random):
     assert predict(points="-", stdin="t,g\n75,a\n")["mean"] == pytest.approx(1, abs=0.25)
     write(x=np.arange(16), y=np.tile([1, 5, 2, -3], 4) + 0.2 * random.normal(size=16))
     assert periods(fit()) == pytest.approx([4], rel=0.02)
+
+
+@needs_data
+def test_the_wandering_cycle_of_sunspots():
+    (period,) = periods(fit(data=DATA / "series/monthly-sunspots.csv"))
+    assert 10 < period / 365.25 < 11.5
