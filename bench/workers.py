@@ -1,6 +1,7 @@
 """The measurements that need NumPy, each in a process of its own. Each prints plain numbers."""
 
 import ctypes
+import os
 import sys
 import time
 import warnings
@@ -135,6 +136,7 @@ def write_table(path: str, rows: str) -> list[float]:
     with open(path, "wb") as file:
         for i in range(int(rows) // 10**6):
             table.write_csv(file, float_precision=6, include_header=i == 0)
+        os.fsync(file.fileno())  # so that writing it back does not fall within a measurement
     return []
 
 

@@ -72,8 +72,10 @@ static void propose_replacing(mover *m, const bf_kernel_node *node, const char *
 /* The sum may have been tried from other starts, and have stopped at a worse mode. */
 static void propose_adding(mover *m, const char *term) {
     if (m->kernel->summands < MOST_TERMS) {
-        propose(m, WRITE(m, "%s + %s", print(m, m->kernel->root), term), m->parent->noise,
-                m->parent->log_evidence + 1);
+        const char *rest = print(m, m->kernel->root);
+        bool comes_first = strncmp(term, "linear", strlen("linear")) == 0; /* in the summary too */
+        propose(m, WRITE(m, "%s + %s", comes_first ? term : rest, comes_first ? rest : term),
+                m->parent->noise, m->parent->log_evidence + 1);
     }
 }
 
