@@ -46,7 +46,7 @@ fuzz: $(VENV)/tests.installed
 	cd $(BUILD)/fuzz && for name in $(FUZZERS); do OMP_NUM_THREADS=1 tests/fuzz/fuzz_$$name \
 		-max_total_time=$(SECONDS) -timeout=30 corpus/$$name || exit 1; done
 
-lint: build-tests $(VENV)/tests.installed $(VENV)/.ci.installed
+lint: build-tests $(VENV)/tests.installed $(VENV)/bench.installed $(VENV)/.ci.installed
 	@scripts/setup.sh lint
 	@echo clang-format; clang-format --dry-run --Werror $(SOURCES)
 	@echo clang-tidy; printf '%s\n' $(filter-out %.h,$(SOURCES)) | \
