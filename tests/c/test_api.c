@@ -100,6 +100,30 @@ TEST(arrays_keep_their_layout_when_a_model_uses_part_of_them) {
     bf_model_free(both);
 }
 
+TEST(a_model_numbers_its_levels_in_sorted_order) {
+    const char *const levels[] = {"west", "east"};
+    const double site[] = {0, 1, 0, 1, 0, 1};
+    const double y[] = {9.9, 1.9, 10, 2, 10.1, 2.1};
+    const double east_then_west[] = {0, 1};
+    double mean[2];
+    bf_table *table = NULL;
+    bf_model *model = NULL;
+    OK(bf_table_new(6, &table, &last_error));
+    OK(bf_table_add_categories(table, "site", site, 1, levels, 2, &last_error));
+    OK(bf_table_add_numbers(table, "y", y, 1, &last_error));
+    OK(bf_fit(table, NULL, &model, &last_error));
+    bf_table_free(table);
+    assert_int_equal(bf_model_input_type(model, 0), BF_COLUMN_CATEGORY);
+    assert_string_equal(bf_model_input_level(model, 0, 0), "east");
+    assert_string_equal(bf_model_input_level(model, 0, 1), "west");
+    assert_null(bf_model_input_level(model, 0, 2));
+    assert_null(bf_model_input_level(model, 1, 0));
+    OK(bf_predict_arrays(model, 2, 1, east_then_west, 1, 1, mean, NULL, &last_error));
+    NEAR(mean[0], 2, 0.05);
+    NEAR(mean[1], 10, 0.05);
+    bf_model_free(model);
+}
+
 TEST(threads_share_a_loaded_model) {
     sample_data data = make_sample(1);
     bf_model *fitted = fit_sample(&data, NULL);
@@ -284,6 +308,7 @@ int main(void) {
         cmocka_unit_test(either_layout_and_negative_strides),
         cmocka_unit_test(one_point_equals_the_batch),
         cmocka_unit_test(arrays_keep_their_layout_when_a_model_uses_part_of_them),
+        cmocka_unit_test(a_model_numbers_its_levels_in_sorted_order),
         cmocka_unit_test(threads_share_a_loaded_model),
         cmocka_unit_test(callback_kernel_equals_its_built_in_twin),
         cmocka_unit_test(indefinite_callback_is_refused),

@@ -168,6 +168,24 @@ def test_an_interrupt_leaves_no_partial_file():
 
 
 @pytest.mark.usefixtures("curve")
+def test_a_closed_pipe_ends_the_run_quietly_and_damages_nothing():
+    def into_closed_pipe(*words):
+        reading, writing = os.pipe()
+        os.close(reading)
+        with open(writing, "wb") as pipe:
+            done = subprocess.run([BUILD / "bellfit", *words], stdout=pipe, stderr=subprocess.PIPE)
+        assert (done.returncode, done.stderr) == (-signal.SIGPIPE, b"")
+
+    fit_linear()
+    into_closed_pipe("fit", "data.csv", *LINEAR, "-o", "again.bf")
+    assert output("predict", "again.bf", "new.csv") == output("predict", "m.bf", "new.csv")
+    Path("c.csv").write_text("precious")
+    into_closed_pipe("predict", "m.bf", "data.csv", "--covariance", "c.csv")
+    assert Path("c.csv").read_text() == "precious"
+    assert sorted(os.listdir()) == ["again.bf", "c.csv", "data.csv", "m.bf", "new.csv"]
+
+
+@pytest.mark.usefixtures("curve")
 def test_saving_keeps_links_and_permissions():
     Path("real.bf").write_text("old")
     Path("real.bf").chmod(0o600)
