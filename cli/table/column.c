@@ -23,7 +23,7 @@ cell_kind kind_of_cell(text_span text, const read_settings *settings) {
     written_number number;
     written_date date;
     text = span_trimmed(text);
-    if (read_written_number(text, '.', &number) || read_written_number(text, ',', &number)) {
+    if (read_any_number(text, &number)) {
         return CELL_NUMBER;
     }
     if (is_missing(text, false, settings)) {

@@ -24,6 +24,14 @@ typedef struct {
     const char *problem;
 } column_format;
 
+static inline bool shows_decimal_comma(const column_format *format) {
+    return format->type == BF_COLUMN_NUMBER && format->decimal == ',' && !format->is_mark_assumed;
+}
+
+static inline bool shows_date_order(const column_format *format) {
+    return format->type == BF_COLUMN_DATE && format->has_order && format->order != ORDER_UNKNOWN;
+}
+
 /* A number's unit, or whether dates are times alone; "" if there is nothing to say. */
 static inline const char *unit_to_remember(const column_format *format) {
     return format->type == BF_COLUMN_DATE ? (format->is_clock ? "clock" : "date") : format->unit;

@@ -40,18 +40,17 @@ static void add_column_clauses(bf_error *line, const table_reader *reader) {
     for (size_t j = 0; j < reader->layout.column_count; j++) {
         const column_format *format = &reader->formats[j];
         const char *name = reader->layout.names[j];
-        bool is_number = reader->is_used[j] && format->type == BF_COLUMN_NUMBER;
-        bool is_date = reader->is_used[j] && format->type == BF_COLUMN_DATE;
-        add_clause(line,
-                   is_number && !has_comma && format->decimal == ',' && !format->is_mark_assumed,
-                   "decimal commas");
-        add_clause(line, is_number && *format->unit != '\0', "%.60s in %s", name, format->unit);
-        add_clause(line, is_date && format->has_order && format->order != ORDER_UNKNOWN,
-                   "%.60s with the %s first", name,
+        if (!reader->is_used[j]) {
+            continue;
+        }
+        add_clause(line, !has_comma && shows_decimal_comma(format), "decimal commas");
+        add_clause(line, format->type == BF_COLUMN_NUMBER && *format->unit != '\0', "%.60s in %s",
+                   name, format->unit);
+        add_clause(line, shows_date_order(format), "%.60s with the %s first", name,
                    format->order == ORDER_DMY   ? "day"
                    : format->order == ORDER_MDY ? "month"
                                                 : "year");
-        has_comma |= is_number && format->decimal == ',' && !format->is_mark_assumed;
+        has_comma |= shows_decimal_comma(format);
     }
 }
 

@@ -13,6 +13,11 @@ typedef struct {
 /* Whether all of the trimmed text is one number, with `decimal` as its decimal mark. */
 bool read_written_number(text_span text, char decimal, written_number *number);
 
+/* The same with either mark; a point is tried first. */
+static inline bool read_any_number(text_span text, written_number *number) {
+    return read_written_number(text, '.', number) || read_written_number(text, ',', number);
+}
+
 /* Whether it is one number as programs write them. */
 bool span_is_number(text_span text, double *value);
 

@@ -104,9 +104,8 @@ static bf_status remember_reading(table_reader *reader, byte_buffer *text, bf_er
         if (!reader->is_used[j]) {
             continue;
         }
-        has_comma |=
-            format->type == BF_COLUMN_NUMBER && format->decimal == ',' && !format->is_mark_assumed;
-        if (format->type == BF_COLUMN_DATE && format->has_order && format->order != ORDER_UNKNOWN) {
+        has_comma |= shows_decimal_comma(format);
+        if (shows_date_order(format)) {
             BF_TRY(add_line(text, "date_order", date_order_name(format->order), "", error));
         }
         if (*unit_to_remember(format) != '\0') {
@@ -161,8 +160,7 @@ static bf_status warn_of_numeric_levels(table_reader *reader, bf_error *error) {
         for (size_t i = 0;
              reader->is_used[j] && !reader->formats[j].is_demanded && i < levels->count; i++) {
             written_number number;
-            if (read_written_number(span_of(levels->texts[i]), '.', &number) ||
-                read_written_number(span_of(levels->texts[i]), ',', &number)) {
+            if (read_any_number(span_of(levels->texts[i]), &number)) {
                 numbers += number.value != floor(number.value) ? MANY_NUMERIC_LEVELS : 1;
             }
             if (numbers >= MANY_NUMERIC_LEVELS) {

@@ -138,7 +138,7 @@ static bf_status add_missing(read_settings *settings, text_span code, bf_arena *
         }
     }
     BF_TRY(list_add(&settings->missing, code, arena, error));
-    if (read_written_number(code, '.', &number) || read_written_number(code, ',', &number)) {
+    if (read_any_number(code, &number)) {
         BF_TRY(
             BF_MAKE_ROOM(arena, settings->missing_numbers, settings->missing_number_count, error));
         settings->missing_numbers[settings->missing_number_count++] = number.value;

@@ -149,13 +149,18 @@ static bool is_ready(text_span record, size_t columns) {
     return others == 0 && commas + 1 == columns;
 }
 
-static char *put_passed_cells(char *out, const table_reader *reader, text_span record) {
-    const table_layout *layout = &reader->layout;
-    bool has_only_points = reader->stream.syntax.delimiter == ',';
-    for (size_t j = 0; has_only_points && j < layout->column_count; j++) {
-        has_only_points = reader->formats[j].decimal == '.';
+static bool has_output_dialect(const table_reader *reader) {
+    bool is_same = reader->stream.syntax.delimiter == ',';
+    for (size_t j = 0; is_same && j < reader->layout.column_count; j++) {
+        is_same = reader->formats[j].decimal == '.';
     }
-    if (has_only_points && is_ready(record, layout->column_count)) {
+    return is_same;
+}
+
+static char *put_passed_cells(char *out, const table_reader *reader, text_span record,
+                              bool may_copy) {
+    const table_layout *layout = &reader->layout;
+    if (may_copy && is_ready(record, layout->column_count)) {
         memcpy(out, record.start, span_length(record));
         out[span_length(record)] = ',';
         return out + span_length(record) + 1;
@@ -174,13 +179,13 @@ static char *put_passed_cells(char *out, const table_reader *reader, text_span r
 }
 
 static bf_status put_row(byte_buffer *text, const table_reader *reader, size_t row,
-                         row_results results) {
+                         row_results results, bool may_copy) {
     const table_layout *layout = &reader->layout;
     text_span record = reader->stream.records[row];
     size_t most = 2 * span_length(record) +
                   (NUMBER_SIZE + CELL_EXTRA) * (layout->column_count + results.count);
     BF_TRY(buffer_reserve(text, most, NULL));
-    char *out = put_passed_cells(text->bytes + text->size, reader, record);
+    char *out = put_passed_cells(text->bytes + text->size, reader, record, may_copy);
     for (size_t k = 0; k < results.count; k++) {
         out =
             number_write(out, results.values[row * results.row_stride + k * results.column_stride]);
@@ -193,6 +198,7 @@ static bf_status put_row(byte_buffer *text, const table_reader *reader, size_t r
 /* Threads make the text of runs of rows, and write them in turn. */
 bf_status write_rows(FILE *out, const table_reader *reader, row_results results, bf_error *error) {
     size_t count = reader->stream.count;
+    bool may_copy = has_output_dialect(reader);
     bool has_failed = false;
 #pragma omp parallel num_threads(threads_for_batch(reader))
     {
@@ -203,7 +209,7 @@ bf_status write_rows(FILE *out, const table_reader *reader, row_results results,
             text.size = 0;
             for (size_t row = first; row < bf_min(count, first + ROWS_PER_TASK) && status == BF_OK;
                  row++) {
-                status = put_row(&text, reader, row, results);
+                status = put_row(&text, reader, row, results, may_copy);
             }
 #pragma omp ordered
             {

@@ -4,6 +4,23 @@
 
 #include <math.h>
 
+bool bf_weights_from_logs(size_t count, double *weights, size_t stride) {
+    double largest = -INFINITY;
+    double total = 0;
+    for (size_t k = 0; k < count; k++) {
+        largest = fmax(largest, weights[k * stride]);
+    }
+    for (size_t k = 0; k < count; k++) {
+        double *weight = &weights[k * stride];
+        *weight = isfinite(*weight) ? exp(*weight - largest) : 0;
+        total += *weight;
+    }
+    for (size_t k = 0; total > 0 && k < count; k++) {
+        weights[k * stride] /= total;
+    }
+    return total > 0;
+}
+
 static double normal_below(double z) {
     return 0.5 * erfc(-z * M_SQRT1_2);
 }

@@ -17,6 +17,10 @@ typedef struct {
     bool is_log;
 } bf_mixture;
 
+/* Turns logs of weights into weights that sum to 1. One that is not finite becomes 0. False if all
+ * do. */
+bool bf_weights_from_logs(size_t count, double *weights, size_t stride);
+
 double bf_mixture_mean(const bf_mixture *mixture);
 double bf_mixture_sd(const bf_mixture *mixture);
 

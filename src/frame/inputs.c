@@ -119,10 +119,10 @@ bool bf_is_axis(const bf_inputs *inputs, size_t index) {
     return input->type != BF_COLUMN_CATEGORY && (numbers == 1 || is_time);
 }
 
-bool bf_inputs_have_category(const bf_inputs *inputs) {
-    bool found = false;
+size_t bf_inputs_count_categories(const bf_inputs *inputs) {
+    size_t count = 0;
     for (size_t d = 0; d < inputs->count; d++) {
-        found |= inputs->items[d].type == BF_COLUMN_CATEGORY;
+        count += inputs->items[d].type == BF_COLUMN_CATEGORY;
     }
-    return found;
+    return count;
 }

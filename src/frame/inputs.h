@@ -41,7 +41,11 @@ static inline bool bf_is_unseen(const bf_input *input, double value) {
     return input->type == BF_COLUMN_CATEGORY && value >= (double)input->levels.count;
 }
 
-bool bf_inputs_have_category(const bf_inputs *inputs);
+size_t bf_inputs_count_categories(const bf_inputs *inputs);
+
+static inline bool bf_inputs_have_category(const bf_inputs *inputs) {
+    return bf_inputs_count_categories(inputs) > 0;
+}
 
 /* Whether the rows are a series along this input: it is the only number or date, or is a time by
  * its type or its name. */

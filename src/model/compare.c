@@ -1,6 +1,8 @@
 /* The posterior over models: p(h | y) is proportional to p(y | h) p(h). */
 #include "model/summary.h"
 
+#include "base/mixture.h"
+
 #include <math.h>
 
 typedef struct {
@@ -58,19 +60,10 @@ static bf_status read_prior_probabilities(bf_call *call, comparison *c) {
 }
 
 static void apply_evidence(comparison *c) {
-    double largest = -INFINITY;
-    double total = 0;
     for (size_t i = 0; i < c->count; i++) {
         c->probabilities[i] = log(c->probabilities[i]) + bf_model_integrated_evidence(c->models[i]);
-        largest = fmax(largest, c->probabilities[i]);
     }
-    for (size_t i = 0; i < c->count; i++) {
-        c->probabilities[i] = exp(c->probabilities[i] - largest);
-        total += c->probabilities[i];
-    }
-    for (size_t i = 0; i < c->count; i++) {
-        c->probabilities[i] /= total;
-    }
+    bf_weights_from_logs(c->count, c->probabilities, 1);
 }
 
 static void publish(const comparison *c, bf_summary *summary) {

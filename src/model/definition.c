@@ -66,10 +66,7 @@ static bf_status parse_kernel(const bf_options *definition, const char *fallback
 
 bf_status bf_definition_kernel(const bf_options *definition, const bf_inputs *inputs,
                                bf_arena *arena, bf_expr **kernel, bf_error *error) {
-    size_t categories = 0;
-    for (size_t d = 0; d < inputs->count; d++) {
-        categories += inputs->items[d].type == BF_COLUMN_CATEGORY;
-    }
+    size_t categories = bf_inputs_count_categories(inputs);
     BF_TRY(parse_kernel(definition, categories < inputs->count ? "matern52" : "category", arena,
                         kernel, error));
     if (categories == 0 || bf_kernel_has_category(*kernel)) {

@@ -112,10 +112,11 @@ static bf_status keep_hyperparameters(bf_call *call, const bf_block *rows,
     BF_TRY(make_trend(call, &trend));
     gp->problem.target_scale = old->problem.target_scale;
     bf_matrix factor = bf_gp_factor_to_extend(old);
-    BF_TRY(bf_gp_set_rows(gp, rows, 0, &trend, &model->arena, call->error));
-    bool has_repeats = gp->rows.inputs.rows < rows->inputs.rows ||
-                       gp->problem.sites.all.rows < gp->rows.inputs.rows;
-    factor.rows = has_repeats && old->problem.noise == 0 ? 0 : factor.rows;
+    if (factor.rows == 0 || old->problem.noise == 0) {
+        BF_TRY(bf_gp_set_rows(gp, rows, 0, &trend, &model->arena, call->error));
+        bool has_repeats = gp->problem.sites.all.rows < rows->inputs.rows;
+        factor.rows = has_repeats ? 0 : factor.rows;
+    }
     if (factor.rows > 0) {
         BF_TRY(bf_gp_set_rows(gp, rows, old->rows.inputs.rows, &trend, &model->arena, call->error));
     }

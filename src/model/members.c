@@ -2,6 +2,8 @@
  * but the values, and what follows from them. */
 #include "model/fit.h"
 
+#include "base/mixture.h"
+
 #include <math.h>
 
 double bf_member_weight(const bf_model *model, size_t index) {
@@ -30,23 +32,13 @@ bf_status bf_model_make_members(bf_model *model, bf_error *error) {
 
 /* New rows shift the weights by how well each node predicted them. */
 static void reweigh(const bf_model *earlier, bf_matrix nodes) {
-    double largest = -INFINITY;
-    double total = 0;
     for (size_t k = 0; k < nodes.columns; k++) {
         double *node = bf_at(nodes, 0, k);
         double gain = node[BF_NODE_LOG_EVIDENCE] -
                       *bf_at(earlier->gp->uncertainty.nodes, BF_NODE_LOG_EVIDENCE, k);
         node[BF_NODE_WEIGHT] = log(node[BF_NODE_WEIGHT]) + (isnan(gain) ? 0 : gain);
-        largest = fmax(largest, node[BF_NODE_WEIGHT]);
     }
-    for (size_t k = 0; k < nodes.columns; k++) {
-        double *weight = bf_at(nodes, BF_NODE_WEIGHT, k);
-        *weight = exp(*weight - largest);
-        total += *weight;
-    }
-    for (size_t k = 0; k < nodes.columns; k++) {
-        *bf_at(nodes, BF_NODE_WEIGHT, k) /= total;
-    }
+    bf_weights_from_logs(nodes.columns, bf_at(nodes, BF_NODE_WEIGHT, 0), nodes.stride);
 }
 
 bf_status bf_fit_members(bf_call *call, const bf_trend *trend, const bf_model *earlier,

@@ -195,26 +195,16 @@ static bf_mixture mixture_without(const bf_model *model, bf_matrix results, size
                                   bf_matrix work) {
     const bf_block *rows = &model->gp->rows;
     double *weights = bf_at(work, 0, 0);
-    double largest = -INFINITY;
-    double total = 0;
+    double removed = fmin(1, rows->values[BF_COUNT][row]);
     for (size_t k = 0; k < work.rows; k++) {
         double error = *bf_at(results, row, 2 * k);
         double sd = sqrt(*bf_at(results, row, 2 * k + 1));
-        weights[k] = log(bf_member_weight(model, k)) + (work.rows > 1 && sd > 0
-                                                            ? fmin(1, rows->values[BF_COUNT][row]) *
-                                                                  (pow(error / sd, 2) / 2 + log(sd))
-                                                            : 0);
-        largest = fmax(largest, weights[k]);
+        double surprise = work.rows > 1 && sd > 0 ? pow(error / sd, 2) / 2 + log(sd) : 0;
+        weights[k] = log(bf_member_weight(model, k)) + removed * surprise;
         *bf_at(work, k, 1) = rows->values[BF_TARGET][row] - error;
         *bf_at(work, k, 2) = sd;
     }
-    for (size_t k = 0; k < work.rows; k++) {
-        weights[k] = exp(weights[k] - largest);
-        total += weights[k];
-    }
-    for (size_t k = 0; k < work.rows; k++) {
-        weights[k] /= total;
-    }
+    bf_weights_from_logs(work.rows, weights, 1);
     return (bf_mixture){work.rows,         weights,
                         bf_at(work, 0, 1), bf_at(work, 0, 2),
                         INFINITY,          bf_option_flag(model->definition, "log_target")};

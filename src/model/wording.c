@@ -49,8 +49,12 @@ static void word_trend(const bf_study *s, size_t column, const char *shape, doub
                 strcmp(shape, "straight ") == 0 ? "" : " on average");
 }
 
+static bool is_category(const bf_kernel_node *node) {
+    return strcmp(bf_node_name(node), "category") == 0;
+}
+
 static bool has_columns(const bf_kernel_node *node) {
-    return node->column_count > 0 && strcmp(bf_node_name(node), "category") != 0;
+    return node->column_count > 0 && !is_category(node);
 }
 
 static void word_cycle(const bf_study *s, const bf_kernel_node *term, bf_text *text) {
@@ -85,10 +89,6 @@ static void word_variation(const bf_study *s, const bf_kernel_node *leaf, bf_tex
         bf_text_add(text, ", over lengths of about ");
         add_value(s, text, leaf, 1);
     }
-}
-
-static bool is_category(const bf_kernel_node *node) {
-    return strcmp(bf_node_name(node), "category") == 0;
 }
 
 static void word_levels(const bf_study *s, const bf_kernel_node *category, bf_text *text) {

@@ -3,6 +3,7 @@
  * carry the weight, Metropolis steps spread the nodes out. */
 #include "select/average.h"
 
+#include "base/mixture.h"
 #include "base/student.h"
 #include "linalg/cholesky.h"
 
@@ -121,7 +122,6 @@ static bf_status draw_from_next(sampler *s) {
 
 /* Returns the effective number of draws, which is 0 if none has a score. */
 static double weigh(sampler *s) {
-    double largest = -INFINITY;
     for (size_t k = 0; k < s->count; k++) {
         double own = log_proposal(s, &s->proposals[AROUND_MODE], bf_at(s->thetas, 0, k));
         double density = 0;
@@ -129,17 +129,9 @@ static double weigh(sampler *s) {
             density += (double)q->draws * exp(log_proposal(s, q, bf_at(s->thetas, 0, k)) - own);
         }
         s->weights[k] = s->scores[k] - own - log(density);
-        largest = fmax(largest, s->weights[k]);
     }
-    double total = 0;
-    for (size_t k = 0; k < s->count; k++) {
-        s->weights[k] = isfinite(s->weights[k]) ? exp(s->weights[k] - largest) : 0;
-        total += s->weights[k];
-    }
-    for (size_t k = 0; total > 0 && k < s->count; k++) {
-        s->weights[k] /= total;
-    }
-    return total > 0 ? 1 / bf_simd()->dot(s->count, s->weights, s->weights) : 0;
+    bool has_any = bf_weights_from_logs(s->count, s->weights, 1);
+    return has_any ? 1 / bf_simd()->dot(s->count, s->weights, s->weights) : 0;
 }
 
 /* The draws' moments count as far as there are enough of them. */

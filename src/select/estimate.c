@@ -50,11 +50,7 @@ typedef struct {
 
 static bool is_series(const bf_hyperparameters *h) {
     const bf_inputs *inputs = h->problem->kernel->inputs;
-    size_t axes = 0;
-    for (size_t d = 0; d < inputs->count; d++) {
-        axes += inputs->items[d].type != BF_COLUMN_CATEGORY;
-    }
-    bool found = axes == 1;
+    bool found = inputs->count - bf_inputs_count_categories(inputs) == 1;
     for (size_t p = 0; p < h->problem->kernel->parameter_count; p++) {
         found |= h->problem->kernel->parameters[p].kind == BF_PARAMETER_PERIOD;
     }
