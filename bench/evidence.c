@@ -40,7 +40,7 @@ static bf_status make_sites(benchmark *b, size_t rows, size_t inputs, bf_error *
 
 static bf_status prepare(benchmark *b, size_t rows, size_t inputs, bf_error *error) {
     bf_expr *expr = NULL;
-    b->problem = (bf_gp_problem){.kernel = &b->kernel, .noise = 0.3};
+    b->problem = (bf_gp_problem){.kernel = &b->kernel, .noise = 0.3, .solver = &BF_EXACT_SOLVER};
     BF_TRY(make_sites(b, rows, inputs, error));
     BF_TRY(bf_expr_parse("se", "kernel", &b->arena, &expr, error));
     BF_TRY(bf_kernel_build(expr, &b->inputs, (bf_kernel_hints){0}, &b->arena, &b->kernel, error));

@@ -45,7 +45,14 @@ const bf_option BF_OPTIONS[] = {
     {"hyper", BF_TYPE_CHOICE, "auto|map|ml|average", "auto", "fit",
      "Estimate a GP's hyperparameters with weak priors (map) or by evidence alone (ml), or average "
      "over them, as auto does where rows are few."},
-    {"solver", BF_TYPE_CHOICE, "auto|exact", "auto", "fit", "How a GP is computed."},
+    {"solver", BF_TYPE_CHOICE, "auto|exact|statespace|vecchia|sparse", "auto", "fit",
+     "How a GP is computed: exactly, exactly along one input, from near neighbors, or from "
+     "inducing points. auto chooses by the size, the kernel and the memory."},
+    {"neighbors", BF_TYPE_WHOLE, "N", "", "fit",
+     "How many earlier rows each row depends on under --solver vecchia; predictions use twice as "
+     "many. Default: 30, and 60 to 480 as held-out rows call for."},
+    {"inducing", BF_TYPE_WHOLE, "M", "", "fit",
+     "The most inducing points under --solver sparse. Default: as many as matter, up to 1024."},
     {"refit", BF_TYPE_FLAG, "", "false", "update", "Estimate a GP's hyperparameters again."},
     {"level", BF_TYPE_FRACTION, "P", "0.95", "predict score summary",
      "The probability within intervals."},

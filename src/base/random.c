@@ -50,3 +50,13 @@ double bf_random_chi_squared(bf_random *random, double degrees) {
     double boosted = random_gamma(random, degrees / 2 + 1);
     return 2 * boosted * pow(bf_random_uniform(random), 2 / degrees);
 }
+
+bf_status bf_spread_indices(size_t count, size_t total, uint64_t salt, bf_arena *arena,
+                            size_t **indices, bf_error *error) {
+    BF_TRY(BF_NEW(arena, *indices, count, error));
+    for (size_t i = 0; i < count; i++) {
+        size_t first = i * total / count;
+        (*indices)[i] = first + bf_mix_bits(i + (salt << 40)) % ((i + 1) * total / count - first);
+    }
+    return BF_OK;
+}

@@ -2,8 +2,7 @@
 #ifndef BF_BASE_RANDOM_H
 #define BF_BASE_RANDOM_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "common/arena.h"
 
 typedef struct {
     uint64_t state;
@@ -31,5 +30,9 @@ double bf_random_uniform(bf_random *random);
 double bf_random_normal(bf_random *random);
 void bf_random_normals(bf_random *random, size_t count, double *values);
 double bf_random_chi_squared(bf_random *random, double degrees);
+
+/* One index from each of `count` equal stretches of `total`. Another salt gives others. */
+bf_status bf_spread_indices(size_t count, size_t total, uint64_t salt, bf_arena *arena,
+                            size_t **indices, bf_error *error);
 
 #endif

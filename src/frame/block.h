@@ -30,6 +30,10 @@ static inline const double *bf_plain_target(const bf_block *block) {
     return block->plain_target != NULL ? block->plain_target : block->values[BF_TARGET];
 }
 
+static inline double bf_row_value(const bf_block *block, size_t row) {
+    return block->values[BF_TARGET][row] - block->values[BF_OFFSET][row];
+}
+
 /* The inputs and then the roles, as one matrix. */
 static inline bf_matrix bf_block_cells(const bf_block *block) {
     return bf_columns(block->inputs, 0, block->inputs.columns + BF_ROLE_COUNT);

@@ -1,25 +1,26 @@
 #include "gp/gp.h"
 
-#include "gp/solvers/exact.h"
-
 #include <math.h>
 
 static const double FIRST_JITTER = 1e-13;
 static const double LARGEST_JITTER = 2e-6;
 
 bf_status bf_gp_new(bf_arena *arena, bf_gp **gp, bf_error *error) {
-    bf_factor_cache *cache = NULL;
+    bf_solver_cache *cache = NULL;
     BF_TRY(BF_NEW(arena, cache, 1, error));
     BF_TRY(BF_NEW(arena, *gp, 1, error));
     pthread_mutex_init(&cache->lock, NULL);
     (*gp)->cache = cache;
     (*gp)->problem.kernel = &(*gp)->kernel;
+    (*gp)->problem.solver = &BF_EXACT_SOLVER;
+    (*gp)->approximation.variance_factor = 1;
     return BF_OK;
 }
 
 void bf_gp_release(bf_gp *gp) {
     if (gp != NULL) {
         bf_arena_free(&gp->cache->arena);
+        bf_arena_free(&gp->cache->row_arena);
         pthread_mutex_destroy(&gp->cache->lock);
     }
 }
@@ -31,16 +32,17 @@ static bf_status add_trend(const bf_trend *trend, bf_sites *sites, bf_arena *scr
     bf_matrix map = bf_matrix_of(precise.high, precise.columns, precise.rows);
     size_t rank = sites->trend.columns;
     bf_matrix terms;
-    BF_TRY(bf_matrix_new(sites->all.rows, map.columns, scratch, &terms, error));
-    bf_basis_values(trend->basis, trend->summary->centers, sites->inputs, terms);
-    bf_multiply(1, terms, BF_PLAIN, bf_rows_of(map, 0, rank), BF_TRANSPOSED, 0, sites->trend);
-    bf_multiply(-1, terms, BF_PLAIN, bf_rows_of(map, rank, 1), BF_TRANSPOSED, 1,
-                bf_matrix_of(sites->residual, terms.rows, 1));
+    BF_TRY(bf_matrix_new(BF_BLOCK_ROWS, map.columns, scratch, &terms, error));
+    for (size_t top = 0; top < sites->all.rows; top += BF_BLOCK_ROWS) {
+        terms.rows = bf_min(BF_BLOCK_ROWS, sites->all.rows - top);
+        bf_basis_values(trend->basis, trend->summary->centers,
+                        bf_rows_of(sites->inputs, top, terms.rows), terms);
+        bf_multiply(1, terms, BF_PLAIN, bf_rows_of(map, 0, rank), BF_TRANSPOSED, 0,
+                    bf_rows_of(sites->trend, top, terms.rows));
+        bf_multiply(-1, terms, BF_PLAIN, bf_rows_of(map, rank, 1), BF_TRANSPOSED, 1,
+                    bf_matrix_of(sites->residual + top, terms.rows, 1));
+    }
     return BF_OK;
-}
-
-static double value_of(const bf_block *rows, size_t row) {
-    return rows->values[BF_TARGET][row] - rows->values[BF_OFFSET][row];
 }
 
 static bf_status check_interpolable(const bf_gp *gp, bf_error *error) {
@@ -49,7 +51,7 @@ static bf_status check_interpolable(const bf_gp *gp, bf_error *error) {
          first = end) {
         end = bf_site_end(rows, first);
         for (size_t row = first; rows->values[BF_NOISE][first] == 0 && row < end; row++) {
-            if (value_of(rows, row) == value_of(rows, first)) {
+            if (bf_row_value(rows, row) == bf_row_value(rows, first)) {
                 continue;
             }
             size_t earlier = bf_min(rows->places[first], rows->places[row]);
@@ -88,46 +90,89 @@ static bf_status append_distinct(const bf_block *rows, size_t kept, bf_arena *ar
     return BF_OK;
 }
 
-bf_status bf_gp_set_rows(bf_gp *gp, const bf_block *rows, size_t kept, const bf_trend *trend,
-                         bf_arena *arena, bf_error *error) {
+double bf_gp_row_memory(double rows, size_t inputs, size_t terms) {
+    size_t block = inputs + BF_ROLE_COUNT + 2;
+    return rows * (double)(2 * block + inputs + terms + 4);
+}
+
+static bf_status set_rows(bf_gp *gp, const bf_block *rows, size_t kept, const bf_trend *trend,
+                          bf_arena *scratch, bf_error *error) {
     bf_sites *sites = &gp->problem.sites;
+    bf_arena *arena = &gp->cache->row_arena;
     BF_TRY(bf_kernel_check_domain(&gp->kernel, rows, error));
     BF_TRY(kept > 0 ? append_distinct(rows, kept, arena, &gp->rows, error)
                     : bf_distinct_rows(rows, arena, &gp->rows, error));
     BF_TRY(check_interpolable(gp, error));
     BF_TRY(bf_sites_of(&gp->rows, bf_prior_rank(&trend->prior), arena, sites, error));
-    BF_TRY(bf_exact_require_memory(sites->all.rows, 1, error));
     BF_TRY(bf_kernel_check_callbacks(&gp->kernel, sites->inputs, error));
     gp->problem.is_flat = trend->prior.is_flat;
-    bf_arena scratch = {0};
-    bf_status status = add_trend(trend, sites, &scratch, error);
+    return add_trend(trend, sites, scratch, error);
+}
+
+bf_status bf_gp_set_rows(bf_gp *gp, const bf_block *rows, size_t kept, const bf_trend *trend,
+                         bf_error *error) {
+    bf_block given = *rows;
+    bf_arena scratch = gp->cache->row_arena; /* the rows that it had go last */
+    gp->cache->row_arena = (bf_arena){0};
+    bf_status status = set_rows(gp, &given, kept, trend, &scratch, error);
     bf_arena_free(&scratch);
     return status;
 }
 
-static bf_status factor_with_jitter(bf_gp *gp, bf_exact *exact, bf_error *error) {
-    while (!bf_exact_factor(exact)) {
-        gp->problem.jitter = fmax(FIRST_JITTER, 10 * gp->problem.jitter);
-        if (gp->problem.jitter > LARGEST_JITTER) {
-            return BF_FAIL(
-                error, BF_ERROR_NUMERIC, "%s",
-                bf_kernel_has_callback(&gp->kernel)
-                    ? "the callback kernel is not positive semi-definite on these rows"
-                    : "the kernel's values overflow: check them against the data's scale");
-        }
+bf_status bf_gp_start_summary(bf_gp *gp, const bf_trend *trend, uint64_t seed, bf_arena *arena,
+                              bf_error *error) {
+    const void *plan = NULL;
+    if (gp->problem.noise == 0) {
+        gp->problem.jitter = fmax(gp->problem.jitter, bf_safe_jitter(0));
     }
-    return BF_OK;
+    BF_TRY(bf_sparse_plan(&gp->problem, (bf_effort){.seed = seed}, arena, &plan, error));
+    return bf_sparse_summary_new(((const bf_inducing *)plan)->points, trend->basis,
+                                 trend->summary->centers, arena, &gp->approximation.summary, error);
 }
 
-/* The fit misses a site's mean by its noise variance times alpha. */
-static double residual_squares(const bf_gp *gp, const double *noises) {
+static const char *cause_of_singularity(const bf_gp *gp) {
+    if (bf_kernel_has_callback(&gp->kernel)) {
+        return "the callback kernel is not positive semi-definite on these rows";
+    }
+    return gp->problem.solver == &BF_SPARSE_SOLVER
+               ? "the noise is too small beside the kernel for --solver sparse; try --solver "
+                 "vecchia"
+               : "the kernel's values overflow: check them against the data's scale";
+}
+
+static bf_status condition_with_jitter(bf_gp *gp, bf_conditioning *job, bf_error *error) {
+    size_t size = gp->problem.sites.all.rows;
+    BF_TRY(bf_solver_check(&gp->problem, gp->problem.values, error));
+    BF_TRY(bf_solver_require_memory(&gp->problem, size, 1, error));
+    while (gp->problem.jitter <= LARGEST_JITTER) {
+        bf_arena_free(&gp->cache->arena);
+        gp->cache->state = NULL;
+        job->log_evidence = NAN;
+        BF_TRY(BF_NEW(&gp->cache->arena, job->misses, size, error));
+        bf_matrix_fill(bf_matrix_of(job->misses, size, 1), NAN);
+        BF_TRY(gp->problem.solver->condition(gp, job, error));
+        if (!isnan(job->log_evidence)) {
+            gp->misses = job->misses;
+            return BF_OK;
+        }
+        gp->problem.jitter = fmax(FIRST_JITTER, 10 * gp->problem.jitter);
+        job->earlier = NULL;
+    }
+    return BF_FAIL(error, BF_ERROR_NUMERIC, "%s", cause_of_singularity(gp));
+}
+
+/* From the sites whose misses are known. */
+static double mean_square_miss(const bf_gp *gp) {
     const bf_sites *sites = &gp->problem.sites;
     double sum = 0;
+    double count = 0;
     for (size_t i = 0; i < sites->all.rows; i++) {
-        double miss = noises[i] * *bf_at(gp->dual, i, gp->dual.columns - 1);
-        sum += sites->scatter[i] + sites->count[i] * miss * miss;
+        if (!isnan(gp->misses[i])) {
+            sum += sites->scatter[i] + sites->count[i] * gp->misses[i] * gp->misses[i];
+            count += sites->count[i];
+        }
     }
-    return sum;
+    return sum / count;
 }
 
 static bf_status update_weights(const bf_trend *trend, bf_matrix update, bf_arena *arena,
@@ -148,100 +193,57 @@ static bf_status update_weights(const bf_trend *trend, bf_matrix update, bf_aren
                          error);
 }
 
-bf_status bf_gp_condition(bf_gp *gp, const bf_trend *trend, bf_matrix earlier, bf_arena *arena,
-                          bf_posterior *posterior, bf_error *error) {
-    bf_exact exact;
-    BF_TRY(bf_exact_new(&gp->problem, &gp->cache->arena, &exact, error));
-    if (earlier.rows == 0 || !bf_exact_extend(&exact, earlier)) {
-        BF_TRY(factor_with_jitter(gp, &exact, error));
-    }
-    double log_evidence = bf_exact_condition(&exact);
-    if (!isfinite(log_evidence)) {
+static bf_status condition(bf_gp *gp, bf_conditioning *job, bf_arena *arena,
+                           bf_posterior *posterior, bf_error *error) {
+    BF_TRY(condition_with_jitter(gp, job, error));
+    if (!isfinite(job->log_evidence)) {
         return BF_FAIL(error, BF_ERROR_NUMERIC,
                        "the evidence overflows: check the kernel, the noise and the prior against "
                        "the data's scale");
     }
-    gp->cache->factor = exact.factor;
-    gp->dual = exact.dual;
+    BF_TRY(bf_solver_is_exact(gp->problem.solver) ? BF_OK
+                                                  : bf_gp_hold_out(gp, job->scratch, error));
+    bf_moments target = job->trend->summary->target;
     posterior->noise_sd = gp->problem.noise;
-    posterior->log_evidence = gp->problem.is_flat ? NAN : log_evidence;
-    posterior->r_squared = 1 - residual_squares(gp, exact.noises) / trend->summary->target.squares;
+    posterior->log_evidence = gp->problem.is_flat ? NAN : job->log_evidence;
+    posterior->r_squared = 1 - mean_square_miss(gp) * target.count / target.squares;
+    return update_weights(job->trend, job->update, arena, job->scratch, posterior, error);
+}
+
+bf_status bf_gp_condition(bf_gp *gp, bf_conditioning job, bf_arena *arena, bf_posterior *posterior,
+                          bf_error *error) {
     bf_arena scratch = {0};
-    bf_status status = update_weights(trend, exact.update, arena, &scratch, posterior, error);
+    job.scratch = &scratch;
+    bf_status status = condition(gp, &job, arena, posterior, error);
     bf_arena_free(&scratch);
     return status;
 }
 
-static bf_status rebuild_factor(const bf_gp *gp, bf_error *error) {
-    bf_exact exact;
-    BF_TRY(bf_exact_new(&gp->problem, &gp->cache->arena, &exact, error));
-    if (!bf_exact_factor(&exact)) {
-        return BF_FAIL(error, BF_ERROR_NUMERIC,
-                       "the model's kernel matrix is singular on this machine; fit it again");
-    }
-    gp->cache->factor = exact.factor;
-    return BF_OK;
-}
-
-bf_matrix bf_gp_factor_to_extend(const bf_gp *gp) {
+const void *bf_gp_built_state(const bf_gp *gp) {
     pthread_mutex_lock(&gp->cache->lock);
-    bf_matrix factor = gp->cache->factor;
+    const void *state = gp->cache->state;
     pthread_mutex_unlock(&gp->cache->lock);
-    /* The last site may gain rows. */
-    size_t size = factor.data != NULL ? factor.rows - 1 : 0;
-    return (bf_matrix){factor.data, size, size, factor.stride};
+    return state;
 }
 
-bf_status bf_gp_factor(const bf_gp *gp, bf_matrix *factor, bf_error *error) {
-    bf_factor_cache *cache = gp->cache;
+static bf_status restore(const bf_gp *gp, bf_error *error) {
+    void *state = NULL;
+    BF_TRY(gp->problem.solver->restore(gp, &gp->cache->arena, &state, error));
+    gp->cache->state = state;
+    return state != NULL
+               ? BF_OK
+               : BF_FAIL(error, BF_ERROR_NUMERIC,
+                         "the model's kernel matrix is singular on this machine; fit it again");
+}
+
+bf_status bf_gp_state(const bf_gp *gp, const void **state, bf_error *error) {
+    bf_solver_cache *cache = gp->cache;
     pthread_mutex_lock(&cache->lock);
-    bf_status status = cache->factor.data != NULL ? BF_OK : rebuild_factor(gp, error);
+    bf_status status = cache->state != NULL ? BF_OK : restore(gp, error);
     if (status != BF_OK) {
         bf_arena_free(&cache->arena);
     }
-    *factor = cache->factor;
+    *state = cache->state;
     pthread_mutex_unlock(&cache->lock);
-    return status;
-}
-
-/* The other sites predict this site's mean with the error alpha / precision and the variance
- * 1 / precision. The site's remaining rows are then added back. */
-static void leave_out_site(const bf_gp *gp, size_t site, size_t first, double precision,
-                           double *errors, double *variances) {
-    const bf_block *rows = &gp->rows;
-    const double *counts = rows->values[BF_COUNT];
-    size_t end = bf_site_end(rows, first);
-    double total = gp->problem.sites.count[site];
-    double noise = pow(bf_noise_at(&gp->problem, rows->inputs, first), 2) +
-                   gp->problem.sites.known_variance[site];
-    double latent = fmax(0, 1 / precision - noise / total);
-    double site_error = *bf_at(gp->dual, site, gp->dual.columns - 1) / precision;
-    double mean_shift = 0;
-    for (size_t row = first; row < end; row++) {
-        mean_shift += counts[row] / total * (value_of(rows, row) - value_of(rows, first));
-    }
-    for (size_t row = first; row < end; row++) {
-        double removed = fmin(1, counts[row]);
-        double rest = total - removed;
-        double deviation = value_of(rows, row) - value_of(rows, first) - mean_shift;
-        double gain = rest > 0 ? latent / (latent + noise / rest) : 0;
-        double rest_error = rest > 0 ? site_error - deviation * removed / rest : 0;
-        errors[row] = site_error + deviation - gain * rest_error;
-        variances[row] = (1 - gain) * latent + noise;
-    }
-}
-
-bf_status bf_gp_leave_one_out(const bf_gp *gp, double *errors, double *variances, bf_error *error) {
-    bf_matrix factor;
-    bf_arena scratch = {0};
-    double *precisions = NULL;
-    BF_TRY(bf_gp_factor(gp, &factor, error));
-    BF_TRY(BF_NEW(&scratch, precisions, factor.rows, error));
-    bf_status status = bf_exact_precisions(factor, gp->dual, precisions, error);
-    for (size_t site = 0, first = 0; status == BF_OK && site < factor.rows; site++) {
-        leave_out_site(gp, site, first, precisions[site], errors, variances);
-        first = bf_site_end(&gp->rows, first);
-    }
-    bf_arena_free(&scratch);
     return status;
 }

@@ -1,5 +1,6 @@
 #include "gp/sites.h"
 
+#include "base/sort.h"
 #include "base/student.h"
 #include "frame/statistics.h"
 
@@ -39,28 +40,65 @@ static int compare_handles(const void *first, const void *second) {
     return order != 0 ? order : compare_values((double)a->row, (double)b->row);
 }
 
-bf_status bf_distinct_rows(const bf_block *rows, bf_arena *arena, bf_block *distinct,
+/* Sorts by the first input in linear time, and then each run of ties by all the rest. */
+static bf_status sort_rows(const bf_block *rows, bf_arena *scratch, size_t **sorted,
                            bf_error *error) {
     size_t count = rows->inputs.rows;
-    bf_arena scratch = {0};
+    const double *first = rows->inputs.columns > 0 ? rows->inputs.data : rows->values[BF_NOISE];
     row_handle *handles = NULL;
-    BF_TRY(bf_block_new(count, rows->inputs.columns, arena, distinct, error));
-    BF_TRY(BF_NEW(&scratch, handles, count, error));
-    for (size_t i = 0; i < count; i++) {
-        handles[i] = (row_handle){rows, i};
+    BF_TRY(bf_sort_order(first, count, scratch, sorted, error));
+    BF_TRY(BF_NEW(scratch, handles, count, error));
+    size_t *order = *sorted;
+    for (size_t start = 0, end = 0; start < count; start = end) {
+        for (; end < count && first[order[end]] == first[order[start]]; end++) {
+            handles[end - start] = (row_handle){rows, order[end]};
+        }
+        if (end - start > 1) {
+            qsort(handles, end - start, sizeof *handles, compare_handles);
+        }
+        for (size_t i = start; i < end; i++) {
+            order[i] = handles[i - start].row;
+        }
     }
-    qsort(handles, count, sizeof *handles, compare_handles);
-    for (size_t i = 0; i < count; i++) {
-        size_t row = handles[i].row;
-        if (i > 0 && compare_rows(rows, handles[i - 1].row, row) == 0) {
-            distinct->values[BF_COUNT][distinct->inputs.rows - 1] += rows->values[BF_COUNT][row];
+    return BF_OK;
+}
+
+/* Gathers a column at a time, which lets the memory serve many rows at once. */
+static void gather_rows(const bf_block *rows, const size_t *order, bf_block *sorted) {
+    bf_matrix from = bf_block_cells(rows);
+    bf_matrix to = bf_block_cells(sorted);
+    for (size_t j = 0; j < from.columns; j++) {
+        for (size_t i = 0; i < from.rows; i++) {
+            *bf_at(to, i, j) = *bf_at(from, order[i], j);
+        }
+    }
+    for (size_t i = 0; i < from.rows; i++) {
+        sorted->rows[i] = rows->rows[order[i]];
+        sorted->places[i] = rows->places[order[i]];
+    }
+}
+
+bf_status bf_distinct_rows(const bf_block *rows, bf_arena *arena, bf_block *distinct,
+                           bf_error *error) {
+    bf_arena scratch = {0};
+    size_t *order = NULL;
+    BF_TRY(bf_block_new(rows->inputs.rows, rows->inputs.columns, arena, distinct, error));
+    bf_status status = sort_rows(rows, &scratch, &order, error);
+    if (status == BF_OK) {
+        gather_rows(rows, order, distinct);
+    }
+    bf_arena_free(&scratch);
+    BF_TRY(status);
+    for (size_t i = 0; i < rows->inputs.rows; i++) {
+        size_t count = distinct->inputs.rows;
+        if (count > 0 && compare_rows(distinct, count - 1, i) == 0) {
+            distinct->values[BF_COUNT][count - 1] += distinct->values[BF_COUNT][i];
         } else {
-            bf_block_copy_row(rows, row, distinct, distinct->inputs.rows++);
+            bf_block_copy_row(distinct, i, distinct, distinct->inputs.rows++);
         }
     }
     distinct->place_word = rows->place_word;
     bf_pad_points(distinct->inputs);
-    bf_arena_free(&scratch);
     return BF_OK;
 }
 
@@ -101,7 +139,7 @@ bf_status bf_sites_of(const bf_block *distinct, size_t trend_rank, bf_arena *are
         sites->known_variance[site] = pow(distinct->values[BF_NOISE][row], 2);
         bf_moments moments = {0};
         for (size_t end = bf_site_end(distinct, row); row < end; row++) {
-            double value = distinct->values[BF_TARGET][row] - distinct->values[BF_OFFSET][row];
+            double value = bf_row_value(distinct, row);
             moments =
                 bf_moments_merge(moments, (bf_moments){distinct->values[BF_COUNT][row], value, 0});
         }
@@ -113,27 +151,72 @@ bf_status bf_sites_of(const bf_block *distinct, size_t trend_rank, bf_arena *are
     return BF_OK;
 }
 
-bf_status bf_sites_sample(const bf_sites *sites, size_t count, uint64_t seed, bf_arena *arena,
-                          bf_sites *sample, bf_error *error) {
-    /* Each site draws a key, and the smallest keys are chosen. */
+/* A part is spread evenly, and the rest thins out with the distance from a few sites. */
+static bf_status favour_clusters(const bf_sites *sites, size_t column, uint64_t seed, double *keys,
+                                 bf_arena *scratch, bf_error *error) {
+    enum {
+        CLUSTERS = 3,
+        CORE = 8
+    };
+    const double even_share = 0.35;
     size_t total = sites->all.rows;
+    size_t *order = NULL;
+    size_t *centers = NULL;
+    BF_TRY(bf_sort_order(bf_at(sites->inputs, 0, column), total, scratch, &order, error));
+    BF_TRY(bf_spread_indices(bf_min(CLUSTERS, total), total, seed + 1, scratch, &centers, error));
+    double scale = (1 - even_share) / (2 * CLUSTERS * log(2 + (double)total / CORE));
+    for (size_t i = 0; i < total; i++) {
+        double density = even_share / (double)total;
+        for (size_t k = 0; k < bf_min(CLUSTERS, total); k++) {
+            density += scale / (fabs((double)i - (double)centers[k]) + CORE);
+        }
+        keys[order[i]] /= density;
+    }
+    return BF_OK;
+}
+
+/* Each site draws a key, and the smallest keys are chosen. */
+static bf_status choose_sites(const bf_sites *sites, size_t column, uint64_t seed,
+                              bf_arena *scratch, bf_sites *sample, bf_error *error) {
+    size_t total = sites->all.rows;
+    size_t count = sample->all.rows;
     double *keys = NULL;
-    double *sorted = NULL;
-    BF_TRY(BF_NEW(arena, keys, total, error));
+    double *selected = NULL;
+    BF_TRY(BF_NEW(scratch, keys, total, error));
     bf_random random = bf_random_start(seed, BF_STREAM_SUBSAMPLE, 0);
     for (size_t i = 0; i < total; i++) {
         keys[i] = bf_random_uniform(&random);
     }
-    BF_TRY(BF_COPY(arena, sorted, keys, total, error));
-    bf_sort_numbers(sorted, total);
-    BF_TRY(new_sites(count, sites->inputs.columns, sites->trend.columns, arena, sample, error));
+    BF_TRY(column != SIZE_MAX ? favour_clusters(sites, column, seed, keys, scratch, error) : BF_OK);
+    BF_TRY(BF_COPY(scratch, selected, keys, total, error));
+    double largest = bf_select_number(selected, total, count - 1);
     for (size_t i = 0, taken = 0; taken < count; i++) {
-        if (keys[i] <= sorted[count - 1]) {
-            bf_matrix_copy(bf_rows_of(sites->all, i, 1), bf_rows_of(sample->all, taken++, 1));
+        for (size_t j = 0; keys[i] <= largest && j < sites->all.columns; j++) {
+            *bf_at(sample->all, taken, j) = *bf_at(sites->all, i, j);
         }
+        taken += keys[i] <= largest;
     }
-    bf_pad_points(sample->inputs);
     return BF_OK;
+}
+
+bf_status bf_sites_sample_along(const bf_sites *sites, size_t column, size_t count, uint64_t seed,
+                                bf_arena *arena, bf_sites *sample, bf_error *error) {
+    bf_arena scratch = {0};
+    bf_status status = BF_OK;
+    BF_TRY(new_sites(count, sites->inputs.columns, sites->trend.columns, arena, sample, error));
+    if (count == sites->all.rows) {
+        bf_matrix_copy(sites->all, sample->all);
+    } else {
+        status = choose_sites(sites, column, seed, &scratch, sample, error);
+    }
+    bf_arena_free(&scratch);
+    bf_pad_points(sample->inputs);
+    return status;
+}
+
+bf_status bf_sites_sample(const bf_sites *sites, size_t count, uint64_t seed, bf_arena *arena,
+                          bf_sites *sample, bf_error *error) {
+    return bf_sites_sample_along(sites, SIZE_MAX, count, seed, arena, sample, error);
 }
 
 static double copies_at(const bf_sites *sites, size_t i) {

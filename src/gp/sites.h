@@ -34,6 +34,11 @@ bf_status bf_sites_of(const bf_block *distinct, size_t trend_rank, bf_arena *are
 bf_status bf_sites_sample(const bf_sites *sites, size_t count, uint64_t seed, bf_arena *arena,
                           bf_sites *sample, bf_error *error);
 
+/* The same for a long series, whose short scales an even sample would hide. It has about as many
+ * sites at every scale of the column, unless that is SIZE_MAX. */
+bf_status bf_sites_sample_along(const bf_sites *sites, size_t column, size_t count, uint64_t seed,
+                                bf_arena *arena, bf_sites *sample, bf_error *error);
+
 /* How many rows are extra copies at sites where every row is the same. It is 0 where enough other
  * sites have scatter, since ties then come from rounding. */
 double bf_sites_copies(const bf_sites *sites);

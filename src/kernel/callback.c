@@ -28,7 +28,8 @@ void bf_fill_callback(const bf_evaluator *e, const bf_kernel_node *leaf, double 
     for (size_t j = 0; j < e->size / e->rows; j++) {
         for (size_t i = 0; i < e->a.rows; i++) {
             out[i + j * e->rows] =
-                bf_leaf_variance(e, leaf) * call(leaf, e->a, i, e->b, e->paired ? i : j, e->points);
+                bf_leaf_variance(e, leaf) *
+                call(leaf, e->a, i, e->b, bf_partner(e->pairing, i, j), e->points);
         }
     }
 }

@@ -31,7 +31,7 @@ static void open_gates(const bf_evaluator *e, const bf_kernel_node *leaf,
                        const bf_kernel_node *side, gate gates[2], double *weight) {
     bf_span span = bf_leaf_span(e, leaf, 0);
     open_gate(e, leaf, side != leaf->first, span.a, span.rows, &gates[0]);
-    open_gate(e, leaf, side != leaf->first, span.b, span.paired ? span.rows : span.columns,
+    open_gate(e, leaf, side != leaf->first, span.b, bf_is_diagonal(e) ? span.rows : e->b.rows,
               &gates[1]);
     span = bf_span_of(e, gates[0].share, gates[1].share);
     e->simd->add_products(&span, 0, bf_leaf_variance(e, leaf), false, weight);
@@ -66,7 +66,7 @@ void bf_differentiate_change(const bf_evaluator *e, const bf_kernel_node *leaf,
         for (size_t slot = AT; slot <= WIDTH; slot++) {
             for (size_t k = 0; bf_leaf_is_free(e, leaf, slot, 0) && k < e->size; k++) {
                 size_t i = k % e->rows;
-                size_t j = e->paired ? i : k / e->rows;
+                size_t j = bf_partner(e->pairing, i, k / e->rows);
                 weight[k] = value[k] * (gates[0].by[slot - AT][i] + gates[1].by[slot - AT][j]);
             }
             if (bf_leaf_is_free(e, leaf, slot, 0)) {
@@ -87,7 +87,7 @@ void bf_slope_change(const bf_evaluator *e, const bf_kernel_node *leaf, size_t c
         bf_jet_zero(e, weight);
         open_gates(e, leaf, side, gates, weight.value);
         for (size_t k = 0; column == leaf->columns[0] && k < e->size; k++) {
-            double rate = -gates[1].by[0][e->paired ? k : k / e->rows];
+            double rate = -gates[1].by[0][bf_partner(e->pairing, k % e->rows, k / e->rows)];
             weight.slope[k] = weight.value[k] * rate;
             weight.mixed[k] = weight.slope[k] * rate;
         }

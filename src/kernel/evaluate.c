@@ -15,12 +15,12 @@ bf_status bf_evaluator_new(const bf_kernel *kernel, const double *values, bf_are
     return BF_NEW(arena, evaluator->points, 2 * kernel->inputs->count, error);
 }
 
-static void take_pairs(bf_evaluator *e, bf_matrix a, bf_matrix b, bool paired) {
+static void take_pairs(bf_evaluator *e, bf_matrix a, bf_matrix b, bf_pairing pairing) {
     e->a = a;
     e->b = b;
-    e->paired = paired;
+    e->pairing = pairing;
     e->rows = bf_round_up(a.rows, BF_PAD);
-    e->size = e->rows * (paired ? 1 : b.rows);
+    e->size = e->rows * bf_tile_columns(e);
 }
 
 void bf_node_fill(const bf_evaluator *e, const bf_kernel_node *node, double *scratch, double *out) {
@@ -94,8 +94,8 @@ void bf_node_differentiate(const bf_evaluator *e, const bf_kernel_node *node, co
 }
 
 /* Without a slope column, all three are the values. */
-static bf_jet evaluate(bf_evaluator *e, bf_matrix a, bf_matrix b, bool paired) {
-    take_pairs(e, a, b, paired);
+static bf_jet evaluate(bf_evaluator *e, bf_matrix a, bf_matrix b, bf_pairing pairing) {
+    take_pairs(e, a, b, pairing);
     if (e->slope_column == SIZE_MAX) {
         bf_node_fill(e, e->root, e->tiles + e->size, e->tiles);
         return (bf_jet){e->tiles, e->tiles, e->tiles};
@@ -106,13 +106,18 @@ static bf_jet evaluate(bf_evaluator *e, bf_matrix a, bf_matrix b, bool paired) {
 }
 
 bf_matrix bf_kernel_tile(bf_evaluator *evaluator, bf_matrix a, bf_matrix b) {
-    double *tile = evaluate(evaluator, a, b, false).slope;
+    double *tile = evaluate(evaluator, a, b, BF_PAIR_ALL).slope;
     return (bf_matrix){tile, a.rows, b.rows, evaluator->rows};
 }
 
-void bf_kernel_tile_derivatives(bf_evaluator *evaluator, bf_matrix a, bf_matrix b, bool paired,
-                                bf_derivative_sink sink, void *context) {
-    take_pairs(evaluator, a, b, paired);
+bf_matrix bf_kernel_lanes(bf_evaluator *evaluator, bf_matrix a, bf_matrix b) {
+    double *tile = evaluate(evaluator, a, b, BF_PAIR_LANES).slope;
+    return (bf_matrix){tile, a.rows, b.rows / BF_PAD, evaluator->rows};
+}
+
+void bf_kernel_tile_derivatives(bf_evaluator *evaluator, bf_matrix a, bf_matrix b,
+                                bf_pairing pairing, bf_derivative_sink sink, void *context) {
+    take_pairs(evaluator, a, b, pairing);
     evaluator->sink = sink;
     evaluator->context = context;
     bf_node_differentiate(evaluator, evaluator->kernel->root, NULL, evaluator->tiles);
@@ -132,7 +137,7 @@ void bf_kernel_fill(bf_evaluator *evaluator, bf_matrix a, bf_matrix b, bf_matrix
 static void fill_diagonal(bf_evaluator *evaluator, bf_matrix a, bool is_mixed, double *out) {
     for (size_t top = 0; top < a.rows; top += BF_TILE_ROWS) {
         bf_matrix some = bf_rows_of(a, top, bf_min(BF_TILE_ROWS, a.rows - top));
-        bf_jet jet = evaluate(evaluator, some, some, true);
+        bf_jet jet = evaluate(evaluator, some, some, BF_PAIR_DIAGONAL);
         memcpy(out + top, is_mixed ? jet.mixed : jet.slope, some.rows * sizeof(double));
     }
 }

@@ -26,7 +26,7 @@ void bf_fill_linear(const bf_evaluator *e, const bf_kernel_node *leaf, double *s
 static void center_derivative(const bf_span *span, double center, double weight, double *out) {
     for (size_t j = 0; j < span->columns; j++) {
         for (size_t i = 0; i < span->rows; i++) {
-            double second = span->b[span->paired ? i : j];
+            double second = span->b[bf_partner(span->pairing, i, j)];
             out[i + j * span->rows] = weight * ((center - span->a[i]) + (center - second));
         }
     }
@@ -59,11 +59,11 @@ void bf_fill_features(const bf_evaluator *e, const bf_kernel_node *leaf, double 
     double b[BF_TILE_ROWS];
     double low[BF_TILE_ROWS];
     bf_matrix padded_a = bf_rows_of(e->a, 0, e->rows);
-    bf_span span = bf_span_of(e, a, e->paired ? a : b);
+    bf_span span = bf_span_of(e, a, bf_is_diagonal(e) ? a : b);
     bf_tile_set(e, 0, out);
     for (size_t t = 1; t < leaf->basis->term_count; t++) {
         bf_term_values(leaf->basis, t, NULL, padded_a, (bf_dd_row){a, low});
-        if (!e->paired) {
+        if (!bf_is_diagonal(e)) {
             bf_term_values(leaf->basis, t, NULL, e->b, (bf_dd_row){b, low});
         }
         e->simd->add_products(&span, 0, bf_leaf_variance(e, leaf), true, out);
@@ -97,9 +97,9 @@ void bf_slope_features(const bf_evaluator *e, const bf_kernel_node *leaf, size_t
     bf_fill_features(e, leaf, scratch, out.value);
     for (size_t t = 1; t < leaf->basis->term_count; t++) {
         bf_term_values(leaf->basis, t, NULL, padded_a, (bf_dd_row){values, slopes});
-        bf_term_slopes(leaf->basis, t, NULL, e->paired ? padded_a : e->b, column, slopes);
+        bf_term_slopes(leaf->basis, t, NULL, bf_is_diagonal(e) ? padded_a : e->b, column, slopes);
         e->simd->add_products(&span, 0, bf_leaf_variance(e, leaf), true, out.slope);
-        if (e->paired) {
+        if (bf_is_diagonal(e)) {
             e->simd->add_products(&both, 0, bf_leaf_variance(e, leaf), true, out.mixed);
         }
     }

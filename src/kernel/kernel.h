@@ -175,7 +175,7 @@ typedef struct {
     /* The pairs in hand. */
     bf_matrix a;
     bf_matrix b;
-    bool paired;
+    bf_pairing pairing;
     size_t rows; /* padded */
     size_t size; /* of a tile */
     bf_derivative_sink sink;
@@ -188,9 +188,12 @@ bf_status bf_evaluator_new(const bf_kernel *kernel, const double *values, bf_are
 /* K(a, b) for at most BF_TILE_ROWS by BF_TILE_COLUMNS points, valid until the next call. */
 bf_matrix bf_kernel_tile(bf_evaluator *evaluator, bf_matrix a, bf_matrix b);
 
-/* The derivatives of that tile; or if `paired`, of the diagonal of K(a, a). */
-void bf_kernel_tile_derivatives(bf_evaluator *evaluator, bf_matrix a, bf_matrix b, bool paired,
-                                bf_derivative_sink sink, void *context);
+/* The same within each of BF_PAD interleaved sets. b has at most BF_TILE_ROWS points in all. */
+bf_matrix bf_kernel_lanes(bf_evaluator *evaluator, bf_matrix a, bf_matrix b);
+
+/* The derivatives of either tile, or of the diagonal of K(a, a). */
+void bf_kernel_tile_derivatives(bf_evaluator *evaluator, bf_matrix a, bf_matrix b,
+                                bf_pairing pairing, bf_derivative_sink sink, void *context);
 
 /* K(a, b) and the diagonal of K(a, a), for any number of points. */
 void bf_kernel_fill(bf_evaluator *evaluator, bf_matrix a, bf_matrix b, bf_matrix out);

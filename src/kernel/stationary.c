@@ -63,9 +63,10 @@ void bf_slope_stationary(const bf_evaluator *e, const bf_kernel_node *leaf, size
     for (size_t k = 0; k < e->size; k++) {
         out.mixed[k] /= length * length;
     }
-    for (size_t j = 0; !e->paired && j < span.columns; j++) {
+    for (size_t j = 0; !bf_is_diagonal(e) && j < span.columns; j++) {
         for (size_t i = 0; i < span.rows; i++) {
-            out.slope[i + j * span.rows] = out.mixed[i + j * span.rows] * (span.a[i] - span.b[j]);
+            out.slope[i + j * span.rows] =
+                out.mixed[i + j * span.rows] * (span.a[i] - span.b[bf_partner(e->pairing, i, j)]);
         }
     }
 }

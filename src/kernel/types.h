@@ -75,8 +75,16 @@ static inline void bf_leaf_emit(const bf_evaluator *e, const bf_kernel_node *lea
     e->sink(e->context, bf_leaf_parameter(leaf, slot, d), tile);
 }
 
+static inline bool bf_is_diagonal(const bf_evaluator *e) {
+    return e->pairing == BF_PAIR_DIAGONAL;
+}
+
+static inline size_t bf_tile_columns(const bf_evaluator *e) {
+    return bf_is_diagonal(e) ? 1 : e->b.rows / (e->pairing == BF_PAIR_LANES ? BF_PAD : 1);
+}
+
 static inline bf_span bf_span_of(const bf_evaluator *e, const double *a, const double *b) {
-    return (bf_span){a, b, e->rows, e->paired ? 1 : e->b.rows, e->paired};
+    return (bf_span){a, b, e->rows, bf_tile_columns(e), e->pairing};
 }
 
 /* The pairs in hand, along the leaf's d-th column. */

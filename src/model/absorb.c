@@ -3,16 +3,26 @@
 #include "model/fit.h"
 
 #include "frame/stream.h"
+#include "select/solver_choice.h"
 
 #include <math.h>
 
 bf_status bf_fit_bind(bf_call *call, const bf_table *data, bf_rows *rows) {
     BF_TRY(bf_call_bind(call, call->model, data, BF_TO_FIT, rows));
-    if (data->next != NULL && bf_option_is(call->model->definition, "model", "gp")) {
-        BF_TRY(bf_table_collect(data, rows->wanted, &call->table, call->error));
-        rows->table = call->table;
+    const bf_options *definition = call->model->definition;
+    const bf_solver *solver = bf_solver_asked(definition);
+    if (data->next == NULL || !bf_option_is(definition, "model", "gp") ||
+        (solver == &BF_SPARSE_SOLVER && bf_rows_can_repeat(rows))) {
+        return BF_OK;
     }
-    return BF_OK;
+    bf_status status = bf_table_collect(data, rows->wanted, &call->table, call->error);
+    if (status == BF_ERROR_MEMORY && bf_rows_can_repeat(rows)) {
+        bf_table_free(call->table);
+        call->table = NULL;
+        return BF_OK;
+    }
+    rows->table = call->table;
+    return status;
 }
 
 bf_status bf_fit_start_summary(bf_call *call) {

@@ -4,12 +4,14 @@
 #include "base/mixture.h"
 
 #include <math.h>
+#include <string.h>
 
 typedef struct {
     const bf_model *const *models;
     size_t count;
     bf_strings names;
     double *probabilities;
+    bf_strings warnings;
 } comparison;
 
 static bf_status check_model(const comparison *c, size_t i, bf_error *error) {
@@ -66,6 +68,23 @@ static void apply_evidence(comparison *c) {
     bf_weights_from_logs(c->count, c->probabilities, 1);
 }
 
+static const char *kind_of_evidence(const bf_model *model) {
+    return model->gp != NULL ? model->gp->problem.solver->evidence : BF_EXACT_SOLVER.evidence;
+}
+
+static bf_status warn_of_kinds(bf_call *call, comparison *c) {
+    for (size_t i = 1; i < c->count; i++) {
+        if (strcmp(kind_of_evidence(c->models[0]), kind_of_evidence(c->models[i])) != 0) {
+            return bf_strings_add(&c->warnings, &call->scratch, call->error,
+                                  "the evidence of %s is %s, and that of %s is %s, so part of the "
+                                  "difference may come from their solvers",
+                                  c->names.items[0], kind_of_evidence(c->models[0]),
+                                  c->names.items[i], kind_of_evidence(c->models[i]));
+        }
+    }
+    return BF_OK;
+}
+
 static void publish(const comparison *c, bf_summary *summary) {
     size_t width = bf_text_width("Model");
     for (size_t i = 0; i < c->count; i++) {
@@ -83,7 +102,7 @@ static void publish(const comparison *c, bf_summary *summary) {
         bf_summary_add_padded(summary, c->names.items[i], width);
         bf_text_add(&summary->text, " %25.2f %13.4g\n", evidence, c->probabilities[i]);
     }
-    bf_summary_put_strings(summary, "warnings", &(bf_strings){0});
+    bf_summary_put_strings(summary, "warnings", &c->warnings);
 }
 
 static bf_status compare(bf_call *call, comparison *c, const char *const *names,
@@ -97,6 +116,7 @@ static bf_status compare(bf_call *call, comparison *c, const char *const *names,
         BF_TRY(check_model(c, i, call->error));
     }
     BF_TRY(read_prior_probabilities(call, c));
+    BF_TRY(warn_of_kinds(call, c));
     apply_evidence(c);
     BF_TRY(bf_summary_new(summary, call->error));
     publish(c, *summary);

@@ -1,5 +1,7 @@
 #include "model/definition.h"
 
+#include "select/solver_choice.h"
+
 #include <math.h>
 
 static bool is_gp(const bf_options *definition) {
@@ -14,16 +16,50 @@ bool bf_definition_chooses_kernel(const bf_options *definition) {
     return !is_chosen(definition, "kernel") || bf_option_is(definition, "kernel", "search");
 }
 
+typedef struct {
+    bool holds;
+    const char *message;
+} conflict;
+
+static bf_status refuse_first(const conflict *conflicts, size_t count, bf_error *error) {
+    for (size_t i = 0; i < count; i++) {
+        if (conflicts[i].holds) {
+            return BF_FAIL(error, BF_ERROR_USAGE, "%s", conflicts[i].message);
+        }
+    }
+    return BF_OK;
+}
+
+static bf_status check_solver(const bf_options *d, bf_error *error) {
+    const bf_solver *solver = bf_solver_asked(d);
+    const conflict conflicts[] = {
+        {!is_gp(d) && solver != NULL,
+         "--neighbors and --inducing are for GPs, not for --model linear"},
+        {bf_option_given(d, "neighbors") &&
+             (bf_option_given(d, "inducing") ||
+              (is_chosen(d, "solver") && !bf_option_is(d, "solver", "vecchia"))),
+         "--neighbors goes with --solver vecchia"},
+        {bf_option_given(d, "inducing") && is_chosen(d, "solver") &&
+             !bf_option_is(d, "solver", "sparse"),
+         "--inducing goes with --solver sparse"},
+        {bf_option_number(d, "neighbors") == 0, "--neighbors must be at least 1"},
+        {bf_option_number(d, "inducing") == 0, "--inducing must be at least 1"},
+        {solver != NULL && !bf_solver_is_exact(solver) && bf_option_is(d, "hyper", "average"),
+         "--hyper average needs --solver exact or statespace"},
+        {solver == &BF_SPARSE_SOLVER && bf_option_number(d, "noise") == 0 &&
+             !bf_option_given(d, "noise_column"),
+         "--solver sparse cannot interpolate, as --noise 0 asks; --solver vecchia or exact can"},
+    };
+    return refuse_first(conflicts, BF_LENGTH(conflicts), error);
+}
+
 bf_status bf_definition_check(const bf_options *definition, bf_error *error) {
     const bf_options *d = definition;
     bool is_flat = bf_option_is(d, "prior", "flat");
     bool has_intercept_sd = bf_option_given(d, "intercept_sd");
     bool has_proper_prior = bf_option_given(d, "prior_sd") || has_intercept_sd ||
                             (bf_option_given(d, "prior") && !is_flat);
-    const struct {
-        bool holds;
-        const char *message;
-    } conflicts[] = {
+    const conflict conflicts[] = {
         {!is_gp(d) && is_chosen(d, "kernel"), "--kernel is for GPs, not for --model linear"},
         {!is_gp(d) && is_chosen(d, "hyper"), "--hyper is for GPs, not for --model linear"},
         {!is_gp(d) && is_chosen(d, "solver"), "--solver is for GPs, not for --model linear"},
@@ -49,12 +85,8 @@ bf_status bf_definition_check(const bf_options *definition, bf_error *error) {
         {has_intercept_sd && (is_flat || bf_option_is(d, "prior", BF_PRIOR_GIVEN)),
          "--intercept-sd contradicts --prior, which covers the intercept too"},
     };
-    for (size_t i = 0; i < BF_LENGTH(conflicts); i++) {
-        if (conflicts[i].holds) {
-            return BF_FAIL(error, BF_ERROR_USAGE, "%s", conflicts[i].message);
-        }
-    }
-    return BF_OK;
+    BF_TRY(refuse_first(conflicts, BF_LENGTH(conflicts), error));
+    return check_solver(d, error);
 }
 
 static bf_status parse_kernel(const bf_options *definition, const char *fallback, bf_arena *arena,

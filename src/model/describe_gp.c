@@ -80,6 +80,36 @@ static void describe_effects(bf_summary *summary) {
     }
 }
 
+static void describe_solver(const bf_model *model, bf_summary *summary) {
+    const bf_solver *solver = model->gp->problem.solver;
+    const bf_approximation *a = &model->gp->approximation;
+    bf_text *text = &summary->text;
+    bf_summary_start_line(summary, "Solver");
+    bf_text_add(text, "%s%s", solver->name, solver == &BF_STATESPACE_SOLVER ? " (exact)" : "");
+    if (solver == &BF_VECCHIA_SOLVER) {
+        bf_text_add(text, " (approximate), with %.0f neighbors, and %zu to predict",
+                    bf_summary_number(summary, "neighbors"), a->prediction_neighbors);
+    } else if (solver == &BF_SPARSE_SOLVER) {
+        bf_text_add(text, " (approximate; its evidence is a lower bound), with %zu inducing points",
+                    a->summary.inducing.rows);
+    }
+    if (model->member_count > 0) {
+        bf_text_add(text, ", averaged over %zu sets of hyperparameters", model->member_count);
+    }
+    bf_text_add(text, "\n");
+    if (!bf_solver_is_exact(solver)) {
+        bf_summary_start_line(summary, "Held out");
+        bf_text_add(text, "RMSE %s%s; 95%% intervals cover %.1f%% of %.0f rows",
+                    bf_digits_of(a->held_out.rmse, 4).text,
+                    bf_option_flag(model->definition, "log_target") ? " in logs" : "",
+                    100 * a->held_out.coverage, a->held_out.count);
+        if (a->variance_factor != 1) {
+            bf_text_add(text, ", with variances scaled by %.2f", a->variance_factor);
+        }
+        bf_text_add(text, "\n");
+    }
+}
+
 void bf_describe_gp(const bf_model *model, bf_summary *summary) {
     bf_text *text = &summary->text;
     describe_components(model, summary);
@@ -94,12 +124,7 @@ void bf_describe_gp(const bf_model *model, bf_summary *summary) {
                     model->runners_up.tried, model->runners_up.sites,
                     model->runners_up.is_cut_short ? " until the time limit" : "");
     }
-    bf_summary_start_line(summary, "Solver");
-    bf_text_add(text, "exact");
-    if (model->member_count > 0) {
-        bf_text_add(text, ", averaged over %zu sets of hyperparameters", model->member_count);
-    }
-    bf_text_add(text, "\n");
+    describe_solver(model, summary);
 }
 
 void bf_describe_varying_noise(const bf_model *model, bf_summary *summary) {

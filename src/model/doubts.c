@@ -1,6 +1,8 @@
 /* Warns of what a GP's residuals and periods say against it, and of what to do. */
 #include "model/model.h"
 
+#include "base/sort.h"
+
 #include <math.h>
 
 enum {
@@ -13,13 +15,17 @@ static const double OUTLYING = 5;
 static const double SD_PER_MEDIAN = 1.4826; /* of the absolute value of a normal */
 static const double ENOUGH_CYCLES = 2.9;
 
-/* By site. A residual is over its noise sd, and is somewhat too small where the fit follows it. */
+/* By site whose miss is known. A residual is over its noise sd, and is somewhat too small where the
+ * fit follows it. */
 typedef struct {
     bf_model *model;
     size_t count;
     double *residuals;
     double *fitted;
     double *work;
+    double *keys;
+    size_t *sites;
+    size_t *places;
     bool has_outlier;
     bf_error *error;
 } diagnosis;
@@ -27,23 +33,22 @@ typedef struct {
 /* An outlier inflates the noise, so it is measured by the median residual. If `must_stand_alone`,
  * it must also be far beyond all but one other. 0 if there is none. */
 static size_t find_outlier(const diagnosis *d, bool must_stand_alone, double *size) {
-    const bf_block *rows = &d->model->gp->rows;
     size_t place = 0;
     double worst = 0;
-    for (size_t i = 0, row = 0; i < d->count; i++, row = bf_site_end(rows, row)) {
+    for (size_t i = 0; i < d->count; i++) {
         d->work[i] = fabs(d->residuals[i]);
-        place = d->work[i] > worst ? rows->places[row] : place;
+        place = d->work[i] > worst ? d->places[i] : place;
         worst = fmax(worst, d->work[i]);
     }
     if (d->count < FEWEST_IN_A_BIN) {
         return 0;
     }
-    bf_sort_numbers(d->work, d->count);
-    *size = worst / (SD_PER_MEDIAN * d->work[d->count / 2]);
-    bool is_far = isfinite(*size) && *size > OUTLYING * (1 + 10 / (double)d->count);
-    return is_far && (must_stand_alone ? worst > 1.7 * d->work[d->count - 3] : worst > OUTLYING)
-               ? place
-               : 0;
+    /* Among very many rows, chance alone reaches further. */
+    double far = fmax(OUTLYING, sqrt(2 * log((double)d->count)) + 1);
+    *size = worst / (SD_PER_MEDIAN * bf_select_number(d->work, d->count, d->count / 2));
+    bool is_far = isfinite(*size) && *size > far * (1 + 10 / (double)d->count);
+    double third = bf_select_number(d->work, d->count, d->count - 3);
+    return is_far && (must_stand_alone ? worst > 1.7 * third : worst > far) ? place : 0;
 }
 
 static bf_status warn_of_outlier(const diagnosis *d, bool must_stand_alone) {
@@ -61,13 +66,12 @@ static bf_status warn_of_outlier(const diagnosis *d, bool must_stand_alone) {
 /* After an update that kept the hyperparameters. The earlier rows have no places. */
 static bf_status warn_of_stale_values(const diagnosis *d) {
     bf_model *model = d->model;
-    const bf_block *rows = &model->gp->rows;
     double added = 0;
     double squares = 0;
     double concentration = 0;
-    for (size_t i = 0, row = 0; i < d->count; i++, row = bf_site_end(rows, row)) {
-        added += rows->places[row] != 0;
-        squares += rows->places[row] != 0 ? d->residuals[i] * d->residuals[i] : 0;
+    for (size_t i = 0; i < d->count; i++) {
+        added += d->places[i] != 0;
+        squares += d->places[i] != 0 ? d->residuals[i] * d->residuals[i] : 0;
     }
     for (size_t k = 0; k < model->member_count; k++) {
         concentration += pow(bf_member_weight(model, k), 2);
@@ -91,10 +95,13 @@ static double spread_ratio(const diagnosis *d, const double *key) {
     for (size_t i = 0; i < d->count; i++) {
         d->work[i] = key[i];
     }
-    bf_sort_numbers(d->work, d->count);
+    double edges[BINS];
+    for (size_t bin = 1; bin < BINS; bin++) {
+        edges[bin] = bf_select_number(d->work, d->count, bin * d->count / BINS);
+    }
     for (size_t i = 0; i < d->count; i++) {
         size_t bin = 0;
-        while (bin + 1 < BINS && key[i] >= d->work[(bin + 1) * d->count / BINS]) {
+        while (bin + 1 < BINS && key[i] >= edges[bin + 1]) {
             bin++;
         }
         counts[bin]++;
@@ -132,7 +139,10 @@ static bf_status warn_of_varying_noise(const diagnosis *d) {
     double strongest = 1;
     const char *name = NULL;
     for (size_t j = 0; j < model->roles.inputs.count; j++) {
-        double ratio = spread_ratio(d, bf_at(model->gp->problem.sites.inputs, 0, j));
+        for (size_t i = 0; i < d->count; i++) {
+            d->keys[i] = *bf_at(model->gp->problem.sites.inputs, d->sites[i], j);
+        }
+        double ratio = spread_ratio(d, d->keys);
         name = fmax(ratio, 1 / ratio) > strongest ? model->roles.inputs.items[j].name : name;
         strongest = fmax(strongest, fmax(ratio, 1 / ratio));
     }
@@ -167,24 +177,40 @@ static bf_status warn_of_long_cycles(bf_model *model, bf_error *error) {
     return BF_OK;
 }
 
+static bf_status open_diagnosis(diagnosis *d, bf_arena *scratch) {
+    const bf_gp *gp = d->model->gp;
+    const bf_sites *sites = &gp->problem.sites;
+    size_t known = 0;
+    for (size_t site = 0; site < sites->all.rows; site++) {
+        known += !isnan(gp->misses[site]);
+    }
+    BF_TRY(BF_NEW(scratch, d->residuals, 4 * known, d->error));
+    BF_TRY(BF_NEW(scratch, d->sites, 2 * known, d->error));
+    d->fitted = d->residuals + known;
+    d->work = d->fitted + known;
+    d->keys = d->work + known;
+    d->places = d->sites + known;
+    for (size_t site = 0, row = 0; site < sites->all.rows;
+         site++, row = bf_site_end(&gp->rows, row)) {
+        if (!isnan(gp->misses[site])) {
+            d->residuals[d->count] = gp->misses[site] / sqrt(bf_site_noise(&gp->problem, site, 0));
+            d->fitted[d->count] = sites->residual[site] - gp->misses[site];
+            d->places[d->count] = gp->rows.places[row];
+            d->sites[d->count++] = site;
+        }
+    }
+    return BF_OK;
+}
+
 bf_status bf_model_add_doubts(bf_model *model, bool is_update, bf_arena *scratch, bf_error *error) {
     const bf_gp_problem *problem = &model->gp->problem;
-    const bf_sites *sites = &problem->sites;
-    diagnosis d = {.model = model, .count = sites->all.rows, .error = error};
+    diagnosis d = {.model = model, .error = error};
     BF_TRY(warn_of_long_cycles(model, error));
     if (problem->noise < 1e-3 * problem->target_scale ||
         !isnan(bf_option_number(model->definition, "noise"))) {
         return BF_OK;
     }
-    BF_TRY(BF_NEW(scratch, d.residuals, 3 * d.count, error));
-    d.fitted = d.residuals + d.count;
-    d.work = d.fitted + d.count;
-    for (size_t i = 0; i < d.count; i++) {
-        double variance = bf_site_noise(problem, i, 0);
-        double alpha = *bf_at(model->gp->dual, i, model->gp->dual.columns - 1);
-        d.residuals[i] = alpha * sqrt(variance);
-        d.fitted[i] = sites->residual[i] - alpha * variance;
-    }
+    BF_TRY(open_diagnosis(&d, scratch));
     if (is_update) {
         return warn_of_stale_values(&d);
     }

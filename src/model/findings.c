@@ -13,18 +13,26 @@ enum {
 /* Kernel values to spend on the inputs' effects. */
 static const double EFFECT_BUDGET = 3e8;
 
+/* In kernel values, roughly. */
+static double prediction_cost(const bf_gp *gp) {
+    if (gp->problem.solver == &BF_VECCHIA_SOLVER) {
+        return pow((double)gp->approximation.prediction_neighbors, 2) / 4;
+    }
+    return gp->problem.solver == &BF_STATESPACE_SOLVER ? 1e4 : (double)gp->dual.rows;
+}
+
 static bf_status open_study(bf_study *s) {
     const bf_block *rows = &s->model->gp->rows;
     size_t total = rows->inputs.rows;
-    double cost = (double)total * pow((double)rows->inputs.columns, 2);
+    double cost = prediction_cost(s->model->gp) * pow((double)rows->inputs.columns, 2);
     double most =
         bf_inputs_have_category(&s->model->roles.inputs) ? POINTS_WITH_LEVELS : USUAL_POINTS;
     size_t count = bf_min(total, (size_t)fmax(FEWEST_POINTS, fmin(most, EFFECT_BUDGET / cost)));
     BF_TRY(bf_block_new(count, rows->inputs.columns, s->scratch, &s->points, s->error));
+    size_t *chosen = NULL;
+    BF_TRY(bf_spread_indices(count, total, 0, s->scratch, &chosen, s->error));
     for (size_t i = 0; i < count; i++) {
-        size_t first = i * total / count;
-        size_t row = first + bf_mix_bits(i) % ((i + 1) * total / count - first);
-        bf_block_copy_row(rows, row, &s->points, s->points.inputs.rows++);
+        bf_block_copy_row(rows, chosen[i], &s->points, s->points.inputs.rows++);
         s->points.values[BF_OFFSET][i] = 0;
     }
     bf_pad_points(s->points.inputs);

@@ -41,9 +41,7 @@ static bf_status fit(bf_call *call, const bf_table *data) {
     if (expressions.kernel == NULL) {
         return bf_fit_linear(call);
     }
-    bf_block all;
-    BF_TRY(bf_call_read_all(call, &rows, &all));
-    return bf_fit_gp(call, &all, NULL);
+    return bf_fit_gp(call, (bf_gp_source){.rows = &rows});
 }
 
 bf_status bf_fit(const bf_table *data, const bf_options *options, bf_model **model,

@@ -6,7 +6,8 @@
 
 /* ---- absorb.c ---- */
 
-/* Binds the rows to fit. A GP's stream is first read into memory. */
+/* Binds the rows to fit. A GP's stream is first read into memory, unless it can be read again and
+ * the solver is sparse or it does not fit. */
 bf_status bf_fit_bind(bf_call *call, const bf_table *data, bf_rows *rows);
 
 /* Gives the inputs all the rows' levels, in a pass of its own. Only before there is a basis. */
@@ -27,9 +28,19 @@ bf_status bf_fit_linear(bf_call *call);
 
 /* ---- fit_gp.c ---- */
 
-/* Fits a GP, whose summary is made, to its rows. With `earlier` it keeps that model's
- * hyperparameters, and otherwise estimates those that its definition leaves free. */
-bf_status bf_fit_gp(bf_call *call, const bf_block *rows, const bf_model *earlier);
+/* Where a GP's rows and hyperparameters come from. */
+typedef struct {
+    const bf_model *like;         /* NULL to estimate what the definition leaves free */
+    const bf_model *const *parts; /* whose rows come first */
+    size_t part_count;
+    bf_rows *rows; /* after a pass over them; NULL only in a merge */
+} bf_gp_source;
+
+/* Fits a GP whose summary is made. */
+bf_status bf_fit_gp(bf_call *call, bf_gp_source source);
+
+/* Gives the model a GP with the settings of its definition, and no kernel yet. */
+bf_status bf_model_new_gp(bf_model *model, bf_error *error);
 
 /* Gives the model a GP with the kernel in `text`, which fixes every value. */
 bf_status bf_model_set_kernel(bf_model *model, const char *text, bf_error *error);

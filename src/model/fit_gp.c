@@ -1,7 +1,8 @@
 /* Fits a GP: with hyperparameters that it estimates, or with those of an earlier model. */
-#include "model/fit.h"
+#include "model/gp_rows.h"
 
 #include "linear/system.h"
+#include "select/solver_choice.h"
 
 #include <math.h>
 #include <string.h>
@@ -11,12 +12,28 @@ static const double TREND_WIDTH = 2;
 
 enum {
     /* Nodes that --hyper auto drew for a few rows say little of so many, and cost much. */
-    MOST_AVERAGED_SITES = 400
+    MOST_AVERAGED_SITES = 400,
+    MOST_UPDATED_SITES = 10000
 };
+
+static size_t size_option(const bf_options *definition, const char *name) {
+    return bf_option_given(definition, name) ? bf_min(bf_option_whole(definition, name), UINT32_MAX)
+                                             : 0;
+}
+
+bf_status bf_model_new_gp(bf_model *model, bf_error *error) {
+    const bf_solver *asked = bf_solver_asked(model->definition);
+    BF_TRY(bf_gp_new(&model->arena, &model->gp, error));
+    bf_gp_problem *problem = &model->gp->problem;
+    problem->solver = asked != NULL ? asked : problem->solver;
+    problem->neighbors = size_option(model->definition, "neighbors");
+    problem->inducing = size_option(model->definition, "inducing");
+    return BF_OK;
+}
 
 bf_status bf_model_set_kernel(bf_model *model, const char *text, bf_error *error) {
     bf_expr *expr = NULL;
-    BF_TRY(bf_gp_new(&model->arena, &model->gp, error));
+    BF_TRY(bf_model_new_gp(model, error));
     BF_TRY(bf_expr_parse(text, "the kernel", &model->arena, &expr, error));
     BF_TRY(bf_kernel_build(expr, &model->roles.inputs,
                            (bf_kernel_hints){.callbacks = model->definition->kernels},
@@ -94,15 +111,48 @@ static bf_status copy_runners_up(bf_call *call, const bf_runners_up *old) {
 
 /* If the earlier factor is in memory, the new rows go after the old ones and extend it. Rows
  * without noise must instead be sorted in, since a repeat would make the matrix singular. */
-static bf_status keep_hyperparameters(bf_call *call, const bf_block *rows,
-                                      const bf_model *earlier) {
+static bf_status take_rows_after(bf_call *call, const bf_gp_source *source, const bf_trend *trend,
+                                 bool *extends) {
+    bf_gp *gp = call->model->gp;
+    const bf_gp *old = source->like->gp;
+    size_t kept = old->rows.inputs.rows;
+    *extends = old->problem.solver == &BF_EXACT_SOLVER && bf_gp_built_state(old) != NULL;
+    if (!*extends || old->problem.noise == 0) {
+        BF_TRY(bf_gp_take_rows(call, source, 0, trend));
+        *extends = *extends && gp->problem.sites.all.rows == kept + source->rows->census.kept;
+    }
+    return *extends ? bf_gp_take_rows(call, source, kept, trend) : BF_OK;
+}
+
+/* An exact GP that auto chose gives way to another solver only when it has grown too large. */
+static bf_status keep_solver(bf_call *call, const bf_gp_source *source, const bf_trend *trend,
+                             bool *extends) {
+    bf_gp_problem *problem = &call->model->gp->problem;
+    if (problem->solver == &BF_SPARSE_SOLVER) {
+        return bf_gp_summarise_rows(call, source, trend);
+    }
+    if (problem->solver == &BF_EXACT_SOLVER && source->like->member_count == 0 &&
+        problem->sites.all.rows > MOST_UPDATED_SITES) {
+        BF_TRY(bf_choose_solver(problem, problem->values, call->model->definition, call->error));
+    }
+    if (*extends && problem->solver != &BF_EXACT_SOLVER) {
+        *extends = false;
+        return bf_gp_take_rows(call, source, 0, trend);
+    }
+    return BF_OK;
+}
+
+static bf_status keep_hyperparameters(bf_call *call, const bf_gp_source *source) {
     bf_model *model = call->model;
+    const bf_model *earlier = source->like;
     const bf_gp *old = earlier->gp;
     const char *kernel = NULL;
     bf_trend trend;
+    bool extends = false;
     BF_TRY(bf_model_kernel_text(earlier, &call->scratch, &kernel, call->error));
     BF_TRY(bf_model_set_kernel(model, kernel, call->error));
     bf_gp *gp = model->gp;
+    gp->problem.solver = old->problem.solver;
     gp->problem.noise = old->problem.noise;
     gp->problem.jitter = old->problem.jitter;
     model->posterior.log_occam_factor = earlier->posterior.log_occam_factor;
@@ -111,25 +161,21 @@ static bf_status keep_hyperparameters(bf_call *call, const bf_block *rows,
                                 &gp->problem.noise_shape, call->error));
     BF_TRY(make_trend(call, &trend));
     gp->problem.target_scale = old->problem.target_scale;
-    bf_matrix factor = bf_gp_factor_to_extend(old);
-    if (factor.rows == 0 || old->problem.noise == 0) {
-        BF_TRY(bf_gp_set_rows(gp, rows, 0, &trend, &model->arena, call->error));
-        bool has_repeats = gp->problem.sites.all.rows < rows->inputs.rows;
-        factor.rows = has_repeats ? 0 : factor.rows;
-    }
-    if (factor.rows > 0) {
-        BF_TRY(bf_gp_set_rows(gp, rows, old->rows.inputs.rows, &trend, &model->arena, call->error));
-    }
+    BF_TRY(take_rows_after(call, source, &trend, &extends));
+    BF_TRY(keep_solver(call, source, &trend, &extends));
     BF_TRY(copy_uncertainty(call, old, gp));
     BF_TRY(copy_runners_up(call, &earlier->runners_up));
-    BF_TRY(bf_gp_condition(gp, &trend, factor, &model->arena, &model->posterior, call->error));
-    return bf_fit_members(call, &trend, earlier, factor.rows > 0);
+    BF_TRY(bf_gp_condition(gp,
+                           (bf_conditioning){.trend = &trend,
+                                             .earlier = extends ? old : NULL,
+                                             .options = call->options},
+                           &model->arena, &model->posterior, call->error));
+    return bf_fit_members(call, &trend, earlier, extends);
 }
 
 static bf_status build_kernel(bf_call *call, const bf_extent *extents) {
     bf_model *model = call->model;
     bf_expr *expr = NULL;
-    BF_TRY(bf_gp_new(&model->arena, &model->gp, call->error));
     BF_TRY(bf_definition_kernel(model->definition, &model->roles.inputs, &model->arena, &expr,
                                 call->error));
     BF_TRY(bf_kernel_build(expr, &model->roles.inputs,
@@ -139,19 +185,11 @@ static bf_status build_kernel(bf_call *call, const bf_extent *extents) {
                   call->error);
 }
 
-static bf_status learn_hyperparameters(bf_call *call, const bf_block *rows) {
+static bf_status estimate(bf_call *call, const bf_extent *extents) {
     bf_model *model = call->model;
-    bf_extent *extents = NULL;
-    bf_trend trend;
+    bf_gp *gp = model->gp;
     bf_watch watch;
     bf_watch_start(&watch, call->options);
-    BF_TRY(BF_NEW(&call->scratch, extents, rows->inputs.columns, call->error));
-    bf_extents_add(extents, rows);
-    BF_TRY(build_kernel(call, extents));
-    bf_gp *gp = model->gp;
-    gp->problem.noise = bf_option_number(model->definition, "noise");
-    BF_TRY(make_trend(call, &trend));
-    BF_TRY(bf_gp_set_rows(gp, rows, 0, &trend, &model->arena, call->error));
     bf_estimation estimation = {.learns_noise = isnan(gp->problem.noise),
                                 .extents = extents,
                                 .definition = model->definition,
@@ -162,20 +200,66 @@ static bf_status learn_hyperparameters(bf_call *call, const bf_block *rows) {
     }
     BF_TRY(bf_estimate_hyperparameters(&gp->problem, &estimation, &model->arena, call->error));
     gp->uncertainty = estimation.uncertainty;
-    model->posterior.log_occam_factor = estimation.log_occam_factor;
+    /* All the sites would narrow each value's posterior by the root of their ratio to the sample.
+     */
+    double sites = fmax((double)gp->problem.sites.all.rows,
+                        bf_model_has_sample(model) ? gp->approximation.rows_seen : 0);
+    double narrowing = estimation.count > 0 ? 0.5 * log(sites / estimation.sites) : 0;
+    model->posterior.log_occam_factor =
+        estimation.log_occam_factor - narrowing * (double)estimation.count;
     model->posterior.converged = estimation.converged;
-    BF_TRY(
-        bf_gp_condition(gp, &trend, (bf_matrix){0}, &model->arena, &model->posterior, call->error));
+    return BF_OK;
+}
+
+static bf_status settle_solver(bf_call *call, const bf_gp_source *source, const bf_trend *trend) {
+    bf_model *model = call->model;
+    bf_gp_problem *problem = &model->gp->problem;
+    if (problem->solver == &BF_VECCHIA_SOLVER && bf_solver_asked(model->definition) == NULL) {
+        bool does = false;
+        BF_TRY(bf_options_report(call->options, "choosing a solver", call->error));
+        BF_TRY(bf_sparse_does_as_well(model->gp, trend, bf_option_whole(model->definition, "seed"),
+                                      &does, call->error));
+        problem->solver = does ? &BF_SPARSE_SOLVER : problem->solver;
+    }
+    return problem->solver == &BF_SPARSE_SOLVER ? bf_gp_summarise_rows(call, source, trend) : BF_OK;
+}
+
+static bf_status learn_hyperparameters(bf_call *call, const bf_gp_source *source) {
+    bf_model *model = call->model;
+    bf_extent *extents = NULL;
+    bf_block rows;
+    bf_trend trend;
+    BF_TRY(bf_model_new_gp(model, call->error));
+    bf_gp *gp = model->gp;
+    BF_TRY(bf_gp_read_rows(call, source, &rows));
+    BF_TRY(BF_NEW(&call->scratch, extents, rows.inputs.columns, call->error));
+    bf_extents_add(extents, &rows);
+    BF_TRY(build_kernel(call, extents));
+    gp->problem.noise = bf_option_number(model->definition, "noise");
+    BF_TRY(make_trend(call, &trend));
+    BF_TRY(bf_gp_set_rows(gp, &rows, 0, &trend, call->error));
+    if (gp->problem.solver != &BF_SPARSE_SOLVER) {
+        BF_TRY(bf_choose_solver(&gp->problem, NULL, model->definition, call->error));
+    }
+    BF_TRY(estimate(call, extents));
+    BF_TRY(settle_solver(call, source, &trend));
+    BF_TRY(bf_gp_condition(gp, (bf_conditioning){.trend = &trend, .options = call->options},
+                           &model->arena, &model->posterior, call->error));
     return bf_fit_members(call, &trend, NULL, false);
 }
 
-bf_status bf_fit_gp(bf_call *call, const bf_block *rows, const bf_model *earlier) {
-    if (earlier != NULL && earlier->member_count > 0 && rows->inputs.rows > MOST_AVERAGED_SITES &&
-        bf_option_is(earlier->definition, "hyper", "auto")) {
-        earlier = NULL;
+static bool has_outgrown_nodes(const bf_gp_source *source) {
+    const bf_model *like = source->like;
+    return like->member_count > 0 && bf_option_is(like->definition, "hyper", "auto") &&
+           like->gp->rows.inputs.rows + source->rows->census.kept > MOST_AVERAGED_SITES;
+}
+
+bf_status bf_fit_gp(bf_call *call, bf_gp_source source) {
+    if (source.like != NULL && has_outgrown_nodes(&source)) {
+        source.like = NULL;
     }
-    BF_TRY(earlier != NULL ? keep_hyperparameters(call, rows, earlier)
-                           : learn_hyperparameters(call, rows));
+    BF_TRY(source.like != NULL ? keep_hyperparameters(call, &source)
+                               : learn_hyperparameters(call, &source));
     BF_TRY(bf_model_add_warnings(call->model, call->error));
-    return bf_model_add_doubts(call->model, earlier != NULL, &call->scratch, call->error);
+    return bf_model_add_doubts(call->model, source.like != NULL, &call->scratch, call->error);
 }

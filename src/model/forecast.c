@@ -29,12 +29,14 @@ bf_status bf_forecast_new(const bf_model *model, bf_predictor_request request, b
         f->weights[k] = bf_member_weight(model, k);
     }
     BF_TRY(bf_predictor_new(bf_member(model, 0), request, arena, &f->predictor, error));
-    for (size_t k = 1; k < count; k++) {
-        BF_TRY(bf_predictor_use(&f->predictor, bf_member(model, k), error)); /* builds its factor */
-    }
     if (f->is_log && request.wants_slopes) {
         BF_TRY(bf_predictor_new(bf_member(model, 0), request, arena, &f->level, error));
         BF_TRY(bf_matrix_new(MOMENTS, request.capacity, arena, &f->moments, error));
+    }
+    for (size_t k = 1; k < count; k++) { /* so that later turns allocate nothing */
+        BF_TRY(bf_predictor_use(&f->predictor, bf_member(model, k), error));
+        BF_TRY(f->level.model != NULL ? bf_predictor_use(&f->level, bf_member(model, k), error)
+                                      : BF_OK);
     }
     f->centers = f->latent_scales = f->noisy_scales = bf_matrix_of(NULL, count, request.capacity);
     BF_TRY(BF_NEW(arena, f->centers.data, count * request.capacity, error));

@@ -1,6 +1,8 @@
 /* What a model file holds of a GP. */
 #include "model/format.h"
 
+#include "gp/solvers/metric.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -12,6 +14,84 @@ static bf_status restore_rows(bf_model *model, bf_matrix cells, bf_error *error)
     bf_matrix_copy(cells, bf_block_cells(&gp->rows));
     gp->problem.noise = model->posterior.noise_sd;
     return bf_sites_of(&gp->rows, 0, &model->arena, &gp->problem.sites, error);
+}
+
+static void check_points(bf_archive *archive, const bf_inputs *inputs, bf_matrix points,
+                         const char *key) {
+    bf_archive_check(archive, points.rows > 0, key);
+    for (size_t d = 0; bf_is_loading(archive) && d < inputs->count; d++) {
+        const bf_input *input = &inputs->items[d];
+        bf_range range = bf_range_of(points.rows, bf_at(points, 0, d));
+        bf_archive_check(archive,
+                         !isnan(range.low) &&
+                             (input->type != BF_COLUMN_CATEGORY ||
+                              (range.low >= 0 && !bf_is_unseen(input, range.high))),
+                         key);
+    }
+}
+
+static void transfer_vecchia(bf_archive *archive, bf_model *model) {
+    bf_approximation *a = &model->gp->approximation;
+    double neighbors = (double)a->prediction_neighbors;
+    bf_archive_number(archive, "vecchia.prediction_neighbors", &neighbors);
+    bf_archive_number(archive, "vecchia.variance_factor", &a->variance_factor);
+    bf_archive_matrix(archive, "vecchia.metric", BF_METRIC_FIELDS, SIZE_MAX, &a->metric);
+    bf_archive_check(archive, neighbors >= 1 && neighbors <= (double)bf_model_site_count(model),
+                     "vecchia.prediction_neighbors");
+    for (size_t k = 0; archive->status == BF_OK && k < a->metric.columns; k++) {
+        double input = *bf_at(a->metric, BF_METRIC_INPUT, k);
+        bf_archive_check(archive,
+                         input >= 0 && input < (double)model->roles.inputs.count &&
+                             *bf_at(a->metric, BF_METRIC_CAP, k) >= 0,
+                         "vecchia.metric");
+    }
+    if (bf_is_loading(archive)) {
+        a->prediction_neighbors = (size_t)neighbors;
+    }
+}
+
+static void transfer_sparse(bf_archive *archive, bf_model *model) {
+    bf_approximation *a = &model->gp->approximation;
+    bf_sparse_summary *summary = &a->summary;
+    const bf_basis *basis = &model->resolved.basis;
+    bf_matrix inducing = summary->inducing;
+    bf_matrix centers = bf_matrix_of(summary->centers, basis->factor_count + 1, 1);
+    bf_archive_matrix(archive, "sparse.inducing", SIZE_MAX, model->roles.inputs.count, &inducing);
+    check_points(archive, &model->roles.inputs, inducing, "sparse.inducing");
+    bf_archive_matrix(archive, "sparse.centers", centers.rows, 1, &centers);
+    size_t width = inducing.rows + basis->term_count + 1;
+    bf_matrix gram = summary->sums.gram;
+    bf_archive_matrix(archive, "sparse.gram", width, width, &gram);
+    if (bf_is_loading(archive)) {
+        bf_archive_rebuild(archive, bf_sparse_summary_new(inducing, basis, centers.data,
+                                                          &model->arena, summary, archive->error));
+        summary->sums.gram = gram;
+    }
+    bf_archive_number(archive, "sparse.missed", &summary->sums.missed);
+    bf_archive_number(archive, "sparse.count", &summary->sums.count);
+    bf_archive_number(archive, "sparse.log_noise", &summary->sums.log_noise);
+    bf_archive_number(archive, "sparse.rows_seen", &a->rows_seen);
+    bf_archive_check(archive, a->rows_seen >= 1 && isfinite(a->rows_seen), "sparse.rows_seen");
+    bf_archive_matrix(archive, "sparse.remainders", bf_model_site_count(model),
+                      model->posterior.weights.centered.rows, &a->remainders);
+}
+
+static void transfer_dual(bf_archive *archive, bf_model *model) {
+    bf_gp *gp = model->gp;
+    const bf_solver *solver = gp->problem.solver;
+    size_t rows = bf_model_site_count(model);
+    if (solver == &BF_VECCHIA_SOLVER) {
+        transfer_vecchia(archive, model);
+    } else if (solver == &BF_SPARSE_SOLVER) {
+        transfer_sparse(archive, model);
+        rows = gp->approximation.summary.inducing.rows;
+    }
+    if (!bf_solver_is_exact(solver)) {
+        bf_archive_number(archive, "held_out.rows", &gp->approximation.held_out.count);
+        bf_archive_number(archive, "held_out.rmse", &gp->approximation.held_out.rmse);
+        bf_archive_number(archive, "held_out.coverage", &gp->approximation.held_out.coverage);
+    }
+    bf_archive_matrix(archive, "gp.dual", rows, model->posterior.weights.centered.rows, &gp->dual);
 }
 
 static void transfer_noise_shape(bf_archive *archive, bf_model *model) {
@@ -58,12 +138,17 @@ static void transfer_members(bf_archive *archive, bf_model *model) {
     bf_archive_matrix(archive, "gp.spreads", BF_SPREAD_FIELDS,
                       model->gp->kernel.parameter_count + 1, &uncertainty->spreads);
     bf_archive_matrix(archive, "gp.nodes", nodes.rows, SIZE_MAX, &nodes);
+    bf_archive_check(archive, nodes.columns == 0 || bf_solver_is_exact(model->gp->problem.solver),
+                     "gp.nodes");
     if (bf_is_loading(archive)) {
         uncertainty->nodes = nodes;
         bf_archive_rebuild(archive, bf_model_make_members(model, archive->error));
     }
     for (size_t k = 0; archive->status == BF_OK && k < model->member_count; k++) {
         bf_model *member = &model->members[k];
+        const bf_gp_problem *own = &member->gp->problem;
+        bf_archive_check(archive, bf_solver_takes(own->solver, own->kernel, own->values),
+                         "gp.nodes");
         char keys[3][48];
         snprintf(keys[0], sizeof keys[0], "node.%zu.centered", k + 1);
         snprintf(keys[1], sizeof keys[1], "node.%zu.plain", k + 1);
@@ -77,7 +162,7 @@ static void transfer_members(bf_archive *archive, bf_model *model) {
 
 void bf_transfer_gp(bf_archive *archive, bf_model *model) {
     const char *kernel = NULL;
-    const char *solver = "exact";
+    const char *solver = archive->is_reading ? NULL : model->gp->problem.solver->name;
     if (!archive->is_reading) {
         bf_archive_record(archive,
                           bf_model_kernel_text(model, archive->arena, &kernel, archive->error));
@@ -85,7 +170,7 @@ void bf_transfer_gp(bf_archive *archive, bf_model *model) {
     bf_archive_text(archive, "kernel", &kernel);
     bf_archive_text(archive, "solver", &solver);
     bf_archive_check(archive, kernel != NULL, "kernel");
-    bf_archive_check(archive, solver != NULL && strcmp(solver, "exact") == 0, "solver");
+    bf_archive_check(archive, bf_solver_named(solver) != NULL, "solver");
     if (bf_is_loading(archive)) {
         bf_archive_rebuild(archive, bf_model_set_kernel(model, kernel, archive->error));
     }
@@ -93,24 +178,20 @@ void bf_transfer_gp(bf_archive *archive, bf_model *model) {
         return;
     }
     bf_gp *gp = model->gp;
+    if (archive->is_reading) {
+        gp->problem.solver = bf_solver_named(solver);
+        bf_archive_check(archive,
+                         bf_solver_takes(gp->problem.solver, &gp->kernel, gp->problem.values),
+                         "solver");
+    }
     bf_matrix cells = archive->is_reading ? (bf_matrix){0} : bf_block_cells(&gp->rows);
     bf_archive_matrix(archive, "gp.rows", SIZE_MAX, model->roles.inputs.count + BF_ROLE_COUNT,
                       &cells);
-    bf_archive_check(archive, cells.rows > 0, "gp.rows");
-    for (size_t d = 0; bf_is_loading(archive) && d < model->roles.inputs.count; d++) {
-        const bf_input *input = &model->roles.inputs.items[d];
-        bf_range range = bf_range_of(cells.rows, bf_at(cells, 0, d));
-        bf_archive_check(archive,
-                         !isnan(range.low) &&
-                             (input->type != BF_COLUMN_CATEGORY ||
-                              (range.low >= 0 && !bf_is_unseen(input, range.high))),
-                         "gp.rows");
-    }
+    check_points(archive, &model->roles.inputs, cells, "gp.rows");
     if (bf_is_loading(archive)) {
         bf_archive_rebuild(archive, restore_rows(model, cells, archive->error));
     }
-    bf_archive_matrix(archive, "gp.dual", gp->problem.sites.all.rows,
-                      model->posterior.weights.centered.rows, &gp->dual);
+    transfer_dual(archive, model);
     bf_archive_number(archive, "jitter", &gp->problem.jitter);
     bf_archive_number(archive, "target_scale", &gp->problem.target_scale);
     if (bf_option_is(model->definition, "noise", "varying")) {

@@ -38,12 +38,12 @@ static bf_status run_member(bf_call *call, const bf_model *member, joint *j) {
 }
 
 /* Writes the lower triangle. */
-static void member_covariance(joint *j, bf_matrix covariance) {
+static bf_status member_covariance(joint *j, bf_matrix covariance, bf_error *error) {
     bf_predictor *p = &j->predictor;
     size_t count = covariance.rows;
     double inflation = pow(bf_student_sd(p->degrees), 2);
     bf_matrix_zero(covariance);
-    bf_predictor_process_covariance(p, j->points.inputs, covariance);
+    BF_TRY(bf_predictor_process_covariance(p, j->points.inputs, covariance, error));
     bf_add_square(1, bf_part(p->loadings, 0, 0, p->rank, count), BF_TRANSPOSED, covariance);
     for (size_t column = 0; column < count; column++) {
         *bf_at(covariance, column, column) = p->variance[column]; /* exactly latent_sd^2 */
@@ -51,6 +51,7 @@ static void member_covariance(joint *j, bf_matrix covariance) {
             *bf_at(covariance, row, column) *= inflation;
         }
     }
+    return BF_OK;
 }
 
 /* From the moments of logs to those of their exponentials. Overwrites the means. */
@@ -81,7 +82,7 @@ static bf_status mix_covariances(bf_call *call, const bf_model *model, joint *j,
     bf_matrix_zero(covariance);
     for (size_t k = 0; k < model->member_count; k++) {
         BF_TRY(run_member(call, &model->members[k], j));
-        member_covariance(j, own);
+        BF_TRY(member_covariance(j, own, call->error));
         for (size_t i = 0; i < count; i++) {
             bf_simd()->add_scaled(count - i, bf_member_weight(model, k), bf_at(own, i, i),
                                   bf_at(covariance, i, i));
@@ -108,7 +109,7 @@ static bf_status find_covariance(bf_call *call, const bf_model *model, const bf_
         BF_TRY(mix_covariances(call, model, &j, covariance));
     } else {
         BF_TRY(run_member(call, model, &j));
-        member_covariance(&j, covariance);
+        BF_TRY(member_covariance(&j, covariance, call->error));
     }
     if (j.is_log) {
         exponentiate(j.predictor.mean, covariance);
@@ -175,7 +176,8 @@ static bf_status process_root(bf_call *call, joint *j, bf_arena *arena, bf_root 
     BF_TRY(bf_matrix_new(count, count, arena, &covariance, call->error));
     BF_TRY(BF_NEW(arena, prior_variances, count, call->error));
     if (count > 0) {
-        bf_predictor_process_covariance(&j->predictor, j->points.inputs, covariance);
+        BF_TRY(bf_predictor_process_covariance(&j->predictor, j->points.inputs, covariance,
+                                               call->error));
     }
     if (count > 0 && is_gp) {
         bf_kernel_diagonal(&j->predictor.evaluator, j->points.inputs, prior_variances);
@@ -193,37 +195,78 @@ static void add_noise(const joint *j, bf_random random, double scale, double *va
     }
 }
 
+static bool has_fast_draws(const joint *j) {
+    const bf_model *model = j->predictor.model;
+    bool has = j->predictor.uses_rows && model->gp->problem.solver->draw != NULL;
+    for (size_t i = 0; has && i < j->points.inputs.rows; i++) {
+        has = bf_first_unseen(&model->roles.inputs, j->points.inputs, i) == SIZE_MAX;
+    }
+    return has && j->points.inputs.rows > 0;
+}
+
+/* Turns each column of standard normals into a draw of g. */
+static bf_status draw_process(bf_call *call, joint *j, bf_arena *arena, bf_matrix values) {
+    if (has_fast_draws(j)) {
+        return j->predictor.model->gp->problem.solver->draw(&j->predictor.query, j->points.inputs,
+                                                            values, call->error);
+    }
+    bf_root root;
+    bf_matrix work;
+    BF_TRY(process_root(call, j, arena, &root));
+    BF_TRY(bf_matrix_new(values.rows, 2, arena, &work, call->error));
+    for (size_t k = 0; k < values.columns; k++) {
+        bf_matrix_copy(bf_columns(values, k, 1), work);
+        bf_matrix_zero(bf_columns(values, k, 1));
+        bf_root_add(&root, work.data, bf_at(work, 0, 1), bf_at(values, 0, k), 1);
+    }
+    return BF_OK;
+}
+
+/* Adds all the rest to a draw of g. */
+static void finish_draw(const bf_call *call, const joint *j, size_t draw, double *normals,
+                        double *values) {
+    uint64_t seed = bf_option_whole(call->options, "seed");
+    const bf_predictor *p = &j->predictor;
+    double scale = draw_normals(p, seed, draw, normals);
+    for (size_t i = 0; i < j->points.inputs.rows; i++) {
+        values[i] += p->mean[i] + bf_simd()->dot(p->rank, bf_at(p->loadings, 0, i), normals);
+    }
+    if (bf_option_flag(call->options, "noisy")) {
+        add_noise(j, bf_random_start(seed, BF_STREAM_NOISE, draw), scale, values);
+    }
+}
+
 /* The draws that fall to one member. `output` has a row per draw. */
 static bf_status draw_from_member(bf_call *call, const bf_model *model, size_t member, joint *j,
                                   bf_arena *arena, bf_matrix output) {
     uint64_t seed = bf_option_whole(call->options, "seed");
-    const bf_predictor *p = &j->predictor;
-    size_t count = j->points.inputs.rows;
-    bf_root root;
-    bf_matrix work = {0};
+    size_t *draws = NULL;
+    size_t count = 0;
+    BF_TRY(BF_NEW(arena, draws, output.rows + 1, call->error));
     for (size_t draw = 0; draw < output.rows; draw++) {
-        if (member_of_draw(model, seed, draw) != member) {
-            continue;
-        }
-        if (work.data == NULL) {
-            BF_TRY(run_member(call, bf_member(model, member), j));
-            BF_TRY(process_root(call, j, arena, &root));
-            BF_TRY(bf_matrix_new(bf_max(count, p->rank), 3, arena, &work, call->error));
-        }
-        double *normals = bf_at(work, 0, 0);
-        double *values = bf_at(work, 0, 1);
-        double scale = draw_normals(p, seed, draw, normals);
-        for (size_t i = 0; i < count; i++) {
-            values[i] = p->mean[i] + bf_simd()->dot(p->rank, bf_at(p->loadings, 0, i), normals);
-        }
-        bf_random random = bf_random_start(seed, BF_STREAM_FUNCTION, draw);
-        bf_random_normals(&random, root.factor.columns, normals);
-        bf_root_add(&root, normals, bf_at(work, 0, 2), values, 1);
-        if (bf_option_flag(call->options, "noisy")) {
-            add_noise(j, bf_random_start(seed, BF_STREAM_NOISE, draw), scale, values);
-        }
-        for (size_t i = 0; i < count; i++) {
-            *bf_at(output, draw, j->points.rows[i]) = j->is_log ? exp(values[i]) : values[i];
+        draws[count] = draw;
+        count += member_of_draw(model, seed, draw) == member;
+    }
+    if (count == 0) {
+        return BF_OK;
+    }
+    bf_matrix values;
+    double *normals = NULL;
+    BF_TRY(bf_require_memory((double)count * (double)j->points.inputs.rows, call->error,
+                             "making %zu draws", count));
+    BF_TRY(bf_matrix_new(j->points.inputs.rows, count, arena, &values, call->error));
+    BF_TRY(BF_NEW(arena, normals, j->predictor.rank, call->error));
+    BF_TRY(run_member(call, bf_member(model, member), j));
+    for (size_t k = 0; k < count; k++) {
+        bf_random random = bf_random_start(seed, BF_STREAM_FUNCTION, draws[k]);
+        bf_random_normals(&random, values.rows, bf_at(values, 0, k));
+    }
+    BF_TRY(draw_process(call, j, arena, values));
+    for (size_t k = 0; k < count; k++) {
+        double *own = bf_at(values, 0, k);
+        finish_draw(call, j, draws[k], normals, own);
+        for (size_t i = 0; i < values.rows; i++) {
+            *bf_at(output, draws[k], j->points.rows[i]) = j->is_log ? exp(own[i]) : own[i];
         }
     }
     return BF_OK;

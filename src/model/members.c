@@ -17,7 +17,7 @@ bf_status bf_model_make_members(bf_model *model, bf_error *error) {
     for (size_t k = 0; k < nodes.columns; k++) {
         bf_gp *gp = NULL;
         BF_TRY(bf_gp_new(&model->arena, &gp, error));
-        bf_factor_cache *cache = gp->cache;
+        bf_solver_cache *cache = gp->cache;
         *gp = *model->gp;
         gp->cache = cache;
         bf_problem_use_node(&gp->problem, bf_at(nodes, 0, k));
@@ -48,11 +48,9 @@ bf_status bf_fit_members(bf_call *call, const bf_trend *trend, const bf_model *e
     BF_TRY(bf_model_make_members(model, call->error));
     for (size_t k = 0; k < model->member_count; k++) {
         bf_model *member = &model->members[k];
-        bf_matrix factor =
-            extends ? bf_gp_factor_to_extend(earlier->members[k].gp) : (bf_matrix){0};
+        bf_conditioning job = {.trend = trend, .earlier = extends ? earlier->members[k].gp : NULL};
         BF_TRY(bf_options_report(call->options, "averaging over hyperparameters", call->error));
-        BF_TRY(bf_gp_condition(member->gp, trend, factor, &model->arena, &member->posterior,
-                               call->error));
+        BF_TRY(bf_gp_condition(member->gp, job, &model->arena, &member->posterior, call->error));
         *bf_at(nodes, BF_NODE_JITTER, k) = member->gp->problem.jitter;
         *bf_at(nodes, BF_NODE_LOG_EVIDENCE, k) = member->posterior.log_evidence;
     }

@@ -3,6 +3,7 @@
 #include "model/summary.h"
 
 #include "base/mixture.h"
+#include "gp/solvers/vecchia.h"
 
 #include <math.h>
 
@@ -112,6 +113,32 @@ static void put_fit(const bf_model *model, bf_summary *summary) {
     put_number(summary, "log_evidence_integrated", bf_model_integrated_evidence(model));
 }
 
+static void put_count(bf_summary *summary, const char *key, bool applies, size_t count) {
+    bf_summary_put(summary, summary->root, key,
+                   applies ? bf_json_count((double)count) : json_null());
+}
+
+static void put_solver(const bf_gp *gp, bf_summary *summary) {
+    const bf_solver *solver = gp != NULL ? gp->problem.solver : NULL;
+    const bf_approximation *a = gp != NULL ? &gp->approximation : &(bf_approximation){0};
+    bool is_exact = solver == NULL || bf_solver_is_exact(solver);
+    bool is_vecchia = solver == &BF_VECCHIA_SOLVER;
+    put_text(summary, "solver", solver != NULL ? solver->name : NULL);
+    bf_summary_put(summary, summary->root, "exact", json_boolean(is_exact));
+    put_count(summary, "neighbors", is_vecchia,
+              is_vecchia ? bf_vecchia_neighbors(&gp->problem) : 0);
+    put_count(summary, "prediction_neighbors", is_vecchia, a->prediction_neighbors);
+    put_number(summary, "variance_factor", is_vecchia ? a->variance_factor : NAN);
+    put_count(summary, "inducing", solver == &BF_SPARSE_SOLVER, a->summary.inducing.rows);
+    json_t *held_out =
+        bf_summary_put(summary, summary->root, "held_out", is_exact ? json_null() : json_object());
+    if (!is_exact) {
+        bf_summary_put(summary, held_out, "rows", bf_json_count(a->held_out.count));
+        bf_summary_put(summary, held_out, "rmse", bf_json_number(a->held_out.rmse));
+        bf_summary_put(summary, held_out, "coverage", bf_json_number(a->held_out.coverage));
+    }
+}
+
 static bf_status summarise(bf_call *call, const bf_model *model, bf_summary **result) {
     BF_TRY(bf_summary_new(result, call->error));
     bf_summary *summary = *result;
@@ -126,7 +153,7 @@ static bf_status summarise(bf_call *call, const bf_model *model, bf_summary **re
     put_number(summary, "level", level);
     BF_TRY(put_coefficients(model, level, summary, call->error));
     put_text(summary, "kernel", kernel);
-    put_text(summary, "solver", model->gp != NULL ? "exact" : NULL);
+    put_solver(model->gp, summary);
     bool is_ml = bf_option_is(model->definition, "hyper", "ml");
     const char *hyper = model->member_count > 0 ? "average" : is_ml ? "ml" : "map";
     put_text(summary, "hyper", model->gp != NULL ? hyper : NULL);

@@ -8,12 +8,11 @@
 
 static bf_status allocate_spread(bf_predictor *p, size_t capacity, bf_arena *arena,
                                  bf_error *error) {
-    size_t sites = p->uses_rows ? bf_model_site_count(p->model) : 0;
     BF_TRY(BF_NEW(arena, p->variance, capacity, error));
     BF_TRY(BF_NEW(arena, p->novelty, capacity, error));
     BF_TRY(bf_matrix_new(p->map.rows, 2, arena, &p->effects, error));
-    BF_TRY(bf_matrix_new(p->map.rows - 1, capacity, arena, &p->loadings, error));
-    return bf_matrix_new(sites, p->uses_rows ? capacity : 0, arena, &p->whitened, error);
+    BF_TRY(BF_NEW(arena, p->query.explained, capacity, error));
+    return bf_matrix_new(p->map.rows - 1, capacity, arena, &p->loadings, error);
 }
 
 bf_status bf_predictor_use(bf_predictor *p, const bf_model *member, bf_error *error) {
@@ -21,7 +20,9 @@ bf_status bf_predictor_use(bf_predictor *p, const bf_model *member, bf_error *er
     p->map = p->from_prior ? member->posterior.prior.centered : member->posterior.weights.centered;
     p->noise = member->posterior.noise_sd;
     p->evaluator.values = member->gp != NULL ? member->gp->problem.values : NULL;
-    return p->uses_rows && p->wants_spread ? bf_gp_factor(member->gp, &p->factor, error) : BF_OK;
+    p->query.gp = member->gp;
+    p->query.wants_spread = p->wants_spread;
+    return p->uses_rows ? member->gp->problem.solver->prepare(&p->query, p->arena, error) : BF_OK;
 }
 
 bf_status bf_predictor_new(const bf_model *model, bf_predictor_request request, bf_arena *arena,
@@ -39,10 +40,11 @@ bf_status bf_predictor_new(const bf_model *model, bf_predictor_request request, 
                                 .degrees = plugs_in ? INFINITY : posterior->degrees,
                                 .from_prior = request.from_prior,
                                 .wants_spread = request.wants_spread,
+                                .arena = arena,
                                 .uses_rows = !request.from_prior && bf_model_site_count(model) > 0};
     size_t capacity = bf_round_up(request.capacity, BF_PAD);
-    size_t per_point = 2 * map.columns + (predictor->uses_rows ? bf_model_site_count(model) : 0);
-    BF_TRY(bf_require_memory((double)capacity * (double)per_point, error,
+    predictor->query = (bf_query){.capacity = capacity, .keeps_vectors = request.wants_slopes};
+    BF_TRY(bf_require_memory((double)capacity * (double)(2 * map.columns), error,
                              "predicting %zu points together", request.capacity));
     BF_TRY(BF_NEW(arena, predictor->mean, capacity, error));
     BF_TRY(bf_matrix_new(capacity, map.columns, arena, &predictor->terms, error));
@@ -54,55 +56,44 @@ bf_status bf_predictor_new(const bf_model *model, bf_predictor_request request, 
     return request.wants_spread ? allocate_spread(predictor, capacity, arena, error) : BF_OK;
 }
 
-/* Adds K(points, sites) alpha to the mean, and keeps the kernel values if variances need them. */
-static void add_process_mean(bf_predictor *p, bf_matrix points) {
-    const bf_gp *gp = p->model->gp;
-    bf_matrix sites = gp->problem.sites.inputs;
-    const double *alpha = bf_at(gp->dual, 0, gp->dual.columns - 1);
-    for (size_t left = 0; left < points.rows; left += BF_TILE_COLUMNS) {
-        bf_matrix some = bf_rows_of(points, left, bf_min(BF_TILE_COLUMNS, points.rows - left));
-        for (size_t top = 0; top < sites.rows; top += BF_TILE_ROWS) {
-            size_t height = bf_min(BF_TILE_ROWS, sites.rows - top);
-            bf_matrix tile = bf_kernel_tile(&p->evaluator, bf_rows_of(sites, top, height), some);
-            for (size_t j = 0; j < some.rows; j++) {
-                p->mean[left + j] += p->evaluator.simd->dot(height, bf_at(tile, 0, j), alpha + top);
-            }
-            if (p->wants_spread) {
-                bf_matrix_copy(tile, bf_part(p->whitened, top, left, height, some.rows));
-            }
-        }
-    }
-}
-
-static bf_status find_spread(bf_predictor *p, bf_matrix points, size_t count, bf_error *error) {
-    const bf_simd_loops *simd = bf_simd();
-    const bf_gp *gp = p->evaluator.root != NULL ? p->model->gp : NULL;
-    bool uses_rows = gp != NULL && p->uses_rows;
+/* Before the rows have their say. */
+static void start_spread(bf_predictor *p, bf_matrix points, size_t count) {
     bf_matrix loadings = bf_columns(p->loadings, 0, points.rows);
     bf_multiply(1, bf_rows_of(p->map, 0, loadings.rows), BF_PLAIN,
                 bf_rows_of(p->terms, 0, points.rows), BF_TRANSPOSED, 0, loadings);
     memset(p->variance, 0, count * sizeof(double));
-    if (gp != NULL) {
+    memset(p->query.explained, 0, count * sizeof(double));
+    if (p->evaluator.root != NULL) {
         bf_kernel_diagonal(&p->evaluator, points, p->variance);
     }
-    bf_matrix cross = bf_columns(p->whitened, 0, points.rows);
-    if (uses_rows) {
-        bf_multiply(1, bf_columns(gp->dual, 0, loadings.rows), BF_TRANSPOSED, cross, BF_PLAIN, 1,
-                    loadings);
-        bf_solve_lower(p->factor, BF_PLAIN, cross);
-    }
+}
+
+static void run_query(bf_predictor *p, bf_matrix points) {
+    p->query.evaluator = &p->evaluator;
+    p->query.wants_spread = p->wants_spread;
+    p->query.mean = p->mean;
+    p->query.loadings = p->loadings;
+    p->model->gp->problem.solver->predict(&p->query, points);
+}
+
+static double variance_factor(const bf_predictor *p) {
+    return p->uses_rows ? p->model->gp->approximation.variance_factor : 1;
+}
+
+static bf_status finish_spread(bf_predictor *p, bf_matrix points, size_t count, bf_error *error) {
+    const bf_gp *gp = p->model->gp;
     for (size_t i = 0; i < count; i++) {
         double prior = p->variance[i];
-        double left =
-            prior - (uses_rows ? simd->dot(cross.rows, bf_at(cross, 0, i), bf_at(cross, 0, i)) : 0);
+        double left = prior - p->query.explained[i];
         if (gp != NULL && !(left >= -1e-4 * fabs(prior)) && bf_kernel_has_callback(&gp->kernel)) {
             return BF_FAIL(error, BF_ERROR_DATA,
                            "the callback kernel is not positive semi-definite: it gives the "
                            "variance %g",
                            left);
         }
-        p->variance[i] = (left < 0 ? 0 : left) +
-                         simd->dot(p->rank, bf_at(loadings, 0, i), bf_at(loadings, 0, i));
+        const double *loadings = bf_at(p->loadings, 0, i);
+        p->variance[i] = variance_factor(p) * (left < 0 ? 0 : left) +
+                         bf_simd()->dot(p->rank, loadings, loadings);
     }
     bf_predictor_add_novelty(p, points, count);
     return BF_OK;
@@ -139,8 +130,11 @@ bf_status bf_predictor_run(bf_predictor *p, const bf_block *block, bf_view view,
     BF_TRY(bf_model_check_domain(model, block, error));
     take_view(p, points, view);
     memset(p->mean, 0, points.rows * sizeof(double));
+    if (p->wants_spread) {
+        start_spread(p, points, count);
+    }
     if (p->uses_rows && p->evaluator.root != NULL) {
-        add_process_mean(p, points);
+        run_query(p, points);
     }
     /* The intercept and the offset come last, since they may dwarf the rest. */
     for (size_t t = p->map.columns; t-- > 0;) {
@@ -155,19 +149,19 @@ bf_status bf_predictor_run(bf_predictor *p, const bf_block *block, bf_view view,
                            view.slope_column != SIZE_MAX ? "slope" : "prediction");
         }
     }
-    return p->wants_spread ? find_spread(p, points, count, error) : BF_OK;
+    return p->wants_spread ? finish_spread(p, points, count, error) : BF_OK;
 }
 
-void bf_predictor_process_covariance(bf_predictor *predictor, bf_matrix points,
-                                     bf_matrix covariance) {
-    if (predictor->model->gp != NULL) {
+bf_status bf_predictor_process_covariance(bf_predictor *predictor, bf_matrix points,
+                                          bf_matrix covariance, bf_error *error) {
+    const bf_gp *gp = predictor->model->gp;
+    if (predictor->uses_rows && points.rows > 0) {
+        BF_TRY(gp->problem.solver->covariance(&predictor->query, points, covariance, error));
+    } else if (gp != NULL) {
         bf_kernel_fill(&predictor->evaluator, points, points, covariance);
     }
-    if (predictor->uses_rows) {
-        bf_add_square(-1, bf_columns(predictor->whitened, 0, points.rows), BF_TRANSPOSED,
-                      covariance);
-    }
     bf_predictor_novelty_covariance(predictor, points, covariance);
+    return BF_OK;
 }
 
 void bf_predictor_cross_variance(bf_predictor *slope, const bf_predictor *level, bf_matrix points,
@@ -178,12 +172,13 @@ void bf_predictor_cross_variance(bf_predictor *slope, const bf_predictor *level,
         bf_kernel_diagonal_slope(&slope->evaluator, points, covariances);
     }
     for (size_t i = 0; i < points.rows; i++) {
-        covariances[i] +=
-            simd->dot(slope->rank, bf_at(slope->loadings, 0, i), bf_at(level->loadings, 0, i));
         if (slope->uses_rows) {
-            covariances[i] -= simd->dot(slope->whitened.rows, bf_at(slope->whitened, 0, i),
-                                        bf_at(level->whitened, 0, i));
+            covariances[i] -= simd->dot(slope->query.left.rows, bf_at(slope->query.left, 0, i),
+                                        bf_at(level->query.right, 0, i));
         }
+        covariances[i] =
+            variance_factor(slope) * covariances[i] +
+            simd->dot(slope->rank, bf_at(slope->loadings, 0, i), bf_at(level->loadings, 0, i));
     }
 }
 

@@ -29,7 +29,8 @@ typedef struct {
     bool from_prior;
     bool wants_spread;
     bool uses_rows; /* a GP's posterior */
-    bf_matrix factor;
+    bf_query query;
+    bf_arena *arena;
     bf_evaluator evaluator;
     bf_matrix terms;
     bf_matrix effects; /* scratch for unseen levels */
@@ -39,7 +40,6 @@ typedef struct {
     double *variance; /* of the function; under Student-t, its squared scale */
     double *novelty;  /* the sd that unseen levels in the basis add to g */
     bf_matrix loadings;
-    bf_matrix whitened; /* L^-1 K(sites, points) */
 } bf_predictor;
 
 typedef struct {
@@ -52,7 +52,7 @@ typedef struct {
 bf_status bf_predictor_new(const bf_model *model, bf_predictor_request request, bf_arena *arena,
                            bf_predictor *predictor, bf_error *error);
 
-/* Turns to another member of the same model. */
+/* Turns to another member of the same model. Only the first turn to each may allocate. */
 bf_status bf_predictor_use(bf_predictor *p, const bf_model *member, bf_error *error);
 
 /* Allocates nothing. BLAS rounds a ragged edge differently, so if `is_repeatable` it works on the
@@ -70,8 +70,8 @@ void bf_predictor_add_novelty(bf_predictor *p, bf_matrix points, size_t count);
 void bf_predictor_novelty_covariance(const bf_predictor *p, bf_matrix points, bf_matrix covariance);
 
 /* After a run: adds the covariance of g to the lower triangle of a zero matrix. */
-void bf_predictor_process_covariance(bf_predictor *predictor, bf_matrix points,
-                                     bf_matrix covariance);
+bf_status bf_predictor_process_covariance(bf_predictor *predictor, bf_matrix points,
+                                          bf_matrix covariance, bf_error *error);
 
 /* After runs of both at the same points: the covariance of the slope and the function at each. */
 void bf_predictor_cross_variance(bf_predictor *slope, const bf_predictor *level, bf_matrix points,

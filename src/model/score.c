@@ -1,5 +1,6 @@
 /* How well a model predicts rows: new ones, or its own left out in turn. */
 #include "model/forecast.h"
+#include "model/gp_rows.h"
 #include "model/summary.h"
 
 #include "base/student.h"
@@ -79,6 +80,18 @@ static bf_status leave_out(const bf_predictor *p, const bf_block *block, size_t 
     return BF_OK;
 }
 
+/* The same for a sparse GP's regression on its features. The variance that they miss stays. */
+static void leave_out_of_sparse(const bf_predictor *p, const bf_block *block, size_t i,
+                                double *miss, double *scale) {
+    const double *loadings = bf_at(p->loadings, 0, i);
+    double fitted =
+        bf_sparse_fitted_variance(&p->query, i) + bf_simd()->dot(p->rank, loadings, loadings);
+    double leverage = fitted / pow(bf_predictor_noise(p, block, i), 2);
+    double kept = fmax(BF_LEAST_PIVOT, 1 - fmin(1, block->values[BF_COUNT][i]) * leverage);
+    *miss /= kept;
+    *scale = sqrt(*scale * *scale + fitted * (1 / kept - 1));
+}
+
 static bf_status score_block(void *context, const bf_block *block, size_t worker, bf_error *error) {
     const scoring *s = context;
     bf_forecast *f = &s->forecasts[worker];
@@ -88,7 +101,12 @@ static bf_status score_block(void *context, const bf_block *block, size_t worker
         bf_mixture mixture = bf_forecast_at(f, i, false);
         if (s->leaves_out) {
             double miss = block->values[BF_TARGET][i] - *mixture.centers;
-            BF_TRY(leave_out(&f->predictor, block, i, &miss, bf_at(f->noisy_scales, 0, i), error));
+            double *scale = bf_at(f->noisy_scales, 0, i);
+            if (s->model->gp != NULL) {
+                leave_out_of_sparse(&f->predictor, block, i, &miss, scale);
+            } else {
+                BF_TRY(leave_out(&f->predictor, block, i, &miss, scale, error));
+            }
             *bf_at(f->centers, 0, i) = block->values[BF_TARGET][i] - miss;
             mixture.degrees = s->degrees;
         }
@@ -150,6 +168,8 @@ static bf_status check_request(const bf_call *call, const scoring *s, const bf_t
         fault = "there are no rows to score: give them, or use --loo";
     } else if (data == NULL && s->model->gp == NULL) {
         fault = "a linear model keeps no rows, so --loo needs its training rows as the data";
+    } else if (data == NULL && bf_model_has_sample(s->model)) {
+        fault = "this sparse GP keeps only a sample of its rows, so --loo needs them as the data";
     }
     return fault == NULL ? BF_OK : BF_FAIL(call->error, BF_ERROR_USAGE, "%s", fault);
 }
@@ -304,8 +324,9 @@ static bf_status score(bf_call *call, const bf_model *model, const bf_table *dat
     if (data != NULL) {
         BF_TRY(bf_call_bind(call, model, data, s.leaves_out ? BF_TO_FIT : BF_TO_SCORE, &rows));
     }
-    BF_TRY(s.leaves_out && model->gp != NULL ? score_own_rows(call, &s, data != NULL ? &rows : NULL)
-                                             : score_rows(call, &s, &rows));
+    bool has_rows = model->gp != NULL && !bf_model_has_sample(model);
+    BF_TRY(s.leaves_out && has_rows ? score_own_rows(call, &s, data != NULL ? &rows : NULL)
+                                    : score_rows(call, &s, &rows));
     BF_TRY(bf_summary_new(summary, call->error));
     publish(call, &s, rows.census.skipped, *summary);
     bf_strings warnings = {0};

@@ -1,5 +1,5 @@
 /* Models that start from another: update, merge, and a fit to be merged later. */
-#include "model/fit.h"
+#include "model/gp_rows.h"
 
 #include "base/option_table.h"
 #include "common/spelling.h"
@@ -31,24 +31,6 @@ static bf_status add_rows(bf_call *call, const bf_table *data, bf_rows *rows) {
     return bf_fit_add_rows(call, data, rows);
 }
 
-/* The rows of `earlier`, with their levels numbered as the call's model has them. */
-static void copy_earlier_rows(const bf_call *call, const bf_model *earlier, bf_block *all) {
-    const bf_block *old = &earlier->gp->rows;
-    for (size_t i = 0; i < old->inputs.rows; i++) {
-        bf_block_copy_row(old, i, all, i);
-        all->places[i] = 0;
-        for (size_t d = 0; d < old->inputs.columns; d++) {
-            const bf_input *input = &earlier->roles.inputs.items[d];
-            double *value = bf_at(all->inputs, i, d);
-            if (input->type == BF_COLUMN_CATEGORY) {
-                *value = (double)bf_find_level(&call->model->roles.inputs.items[d],
-                                               input->levels.items[(size_t)*value]);
-            }
-        }
-    }
-    all->inputs.rows = old->inputs.rows;
-}
-
 static bf_status refit_linear(bf_call *call) {
     bf_model *model = call->model;
     BF_TRY(bf_fit_linear(call));
@@ -62,19 +44,18 @@ static bf_status refit_linear(bf_call *call) {
 
 static bf_status update(bf_call *call, const bf_model *earlier, const bf_table *data) {
     bf_rows rows;
+    bool refits = bf_option_flag(call->options, "refit");
+    if (refits && earlier->gp != NULL && bf_model_has_sample(earlier)) {
+        return BF_FAIL(call->error, BF_ERROR_USAGE,
+                       "--refit needs all the rows, and this sparse GP keeps only a sample; fit "
+                       "them anew");
+    }
     BF_TRY(start_like(call, earlier));
     BF_TRY(bf_fit_add_model(call, earlier));
     BF_TRY(add_rows(call, data, &rows));
-    if (earlier->gp == NULL) {
-        return refit_linear(call);
-    }
-    const bf_block *old = &earlier->gp->rows;
-    bf_block all;
-    BF_TRY(bf_block_new(old->inputs.rows + rows.table->rows, old->inputs.columns, &call->scratch,
-                        &all, call->error));
-    copy_earlier_rows(call, earlier, &all);
-    BF_TRY(bf_rows_append(&rows, &all, call->error));
-    return bf_fit_gp(call, &all, bf_option_flag(call->options, "refit") ? NULL : earlier);
+    return earlier->gp != NULL
+               ? bf_fit_gp(call, (bf_gp_source){refits ? NULL : earlier, &earlier, 1, &rows})
+               : refit_linear(call);
 }
 
 bf_status bf_update(const bf_model *model, const bf_table *data, const bf_options *options,
@@ -120,11 +101,16 @@ static bool are_same_option(const bf_options *a, const bf_options *b, const char
            (strcmp(name, "prior") != 0 || are_same_prior(&a->prior, &b->prior));
 }
 
+static bool is_mergeable(const bf_model *model) {
+    return model->gp == NULL || model->gp->problem.solver == &BF_SPARSE_SOLVER;
+}
+
 /* Options may repeat what the other model has, but not change it. */
 static bf_status check_like(const bf_call *call, const bf_model *like) {
-    if (like->gp != NULL) {
+    if (!is_mergeable(like)) {
         return BF_FAIL(call->error, BF_ERROR_USAGE,
-                       "--like takes a linear model; to reuse a GP's kernel, give it to --kernel");
+                       "--like takes a linear model or a sparse GP; to reuse another GP's kernel, "
+                       "give it to --kernel");
     }
     for (size_t i = 0; i < BF_OPTION_COUNT; i++) {
         const char *name = BF_OPTIONS[i].name;
@@ -148,7 +134,8 @@ static bf_status fit_like(bf_call *call, const bf_model *like, const bf_table *d
     BF_TRY(check_like(call, like));
     BF_TRY(start_like(call, like));
     BF_TRY(add_rows(call, data, &rows));
-    return refit_linear(call);
+    return like->gp != NULL ? bf_fit_gp(call, (bf_gp_source){.like = like, .rows = &rows})
+                            : refit_linear(call);
 }
 
 bf_status bf_fit_like(const bf_model *like, const bf_table *data, const bf_options *options,
@@ -158,11 +145,14 @@ bf_status bf_fit_like(const bf_model *like, const bf_table *data, const bf_optio
     return bf_call_end(&call, fit_like(&call, like, data), model);
 }
 
-/* What keeps two linear models apart, or NULL. */
+/* What keeps two models apart, or NULL. */
 static const char *difference(const bf_model *a, const bf_model *b, bf_flag *flag) {
     static const char *const SETTINGS[] = {"no_intercept", "estimate",     "prior",
                                            "prior_sd",     "intercept_sd", "noise",
                                            "offset",       "noise_column", "log_target"};
+    if ((a->gp == NULL) != (b->gp == NULL)) {
+        return "kind";
+    }
     if (!are_same_text(a->roles.columns[BF_TARGET], b->roles.columns[BF_TARGET])) {
         return "target";
     }
@@ -187,7 +177,10 @@ static const char *difference(const bf_model *a, const bf_model *b, bf_flag *fla
     }
     bool is_same_mean = a->definition->mean == b->definition->mean &&
                         a->definition->mean_context == b->definition->mean_context;
-    return is_same_mean ? NULL : "mean function";
+    if (!is_same_mean) {
+        return "mean function";
+    }
+    return a->gp != NULL ? bf_sparse_difference(a, b) : NULL;
 }
 
 static bf_status warn_of_twin(bf_call *call, const bf_model *const *models, size_t index) {
@@ -206,10 +199,10 @@ static bf_status warn_of_twin(bf_call *call, const bf_model *const *models, size
 static bf_status merge(bf_call *call, const bf_model *const *models, size_t count) {
     for (size_t i = 0; i < count; i++) {
         BF_TRY(BF_REQUIRE(models[i] != NULL, call->error));
-        if (models[i]->gp != NULL) {
+        if (!is_mergeable(models[i])) {
             return BF_FAIL(call->error, BF_ERROR_DATA,
-                           "model %zu is a GP, and only linear models can be merged; update adds "
-                           "rows to a GP",
+                           "model %zu is a GP, and only linear models and sparse GPs can be "
+                           "merged; update adds rows to any GP",
                            i + 1);
         }
         bf_flag flag;
@@ -226,7 +219,8 @@ static bf_status merge(bf_call *call, const bf_model *const *models, size_t coun
         BF_TRY(bf_fit_add_model(call, models[i]));
         BF_TRY(warn_of_twin(call, models, i));
     }
-    return refit_linear(call);
+    return models[0]->gp != NULL ? bf_fit_gp(call, (bf_gp_source){models[0], models, count, NULL})
+                                 : refit_linear(call);
 }
 
 bf_status bf_merge(const bf_model *const *models, size_t count, const bf_options *options,

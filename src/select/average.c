@@ -294,7 +294,7 @@ static bf_status choose_nodes(sampler *s, const bf_optimum *mode, double effecti
 bf_status bf_average_hyperparameters(bf_level *l, const bf_optimum *mode, bf_arena *arena,
                                      bf_arena *scratch, bf_uncertainty *uncertainty,
                                      bf_error *error) {
-    bool is_large = l->exact.factor.rows > MANY_SITES;
+    bool is_large = bf_level_size(l) > MANY_SITES;
     size_t most = DRAWS[is_large][PRIOR] + DRAWS[is_large][AROUND_MODE] + DRAWS[is_large][ADAPTED];
     sampler s = {.level = l,
                  .size = l->objective.count,
@@ -303,7 +303,7 @@ bf_status bf_average_hyperparameters(bf_level *l, const bf_optimum *mode, bf_are
                                            BF_STREAM_HYPERPARAMETERS, 0)};
     BF_TRY(bf_matrix_new(bf_node_size(&l->problem), NODES[is_large], arena, &uncertainty->nodes,
                          error));
-    BF_TRY(bf_exact_require_memory(l->exact.factor.rows, NODES[is_large] + 1, error));
+    BF_TRY(bf_solver_require_memory(&l->problem, bf_level_size(l), NODES[is_large] + 1, error));
     BF_TRY(bf_matrix_new(s.size, most, scratch, &s.thetas, error));
     BF_TRY(BF_NEW(scratch, s.scores, most, error));
     BF_TRY(BF_NEW(scratch, s.weights, most, error));

@@ -1,8 +1,10 @@
 /* Both climb from the best kernel so far to its best neighbour. `auto` stops at the top of its
  * short list. `search` goes on from there, and once the best has no better neighbour, tries the
- * next. */
+ * next. A thin sample hides roughness and faint parts, so for a large problem the winner then tries
+ * the short list again, on far more sites and with the problem's own solver. */
 #include "select/choose.h"
 
+#include "gp/solver.h"
 #include "select/moves.h"
 
 #include <math.h>
@@ -78,6 +80,7 @@ static bf_status print_trial(const bf_trial *trial, bf_print_style style, int di
 static bf_status list_runners_up(bf_contest *c, const bf_trial *winner, bf_arena *arena,
                                  bf_runners_up *list) {
     BF_TRY(BF_NEW(arena, list->gaps, RUNNERS_UP, c->error));
+    list->kernels = list->shapes = (bf_strings){0};
     list->sites = (double)c->sample.sites.all.rows;
     for (size_t i = 0; i < c->count; i++) {
         c->trials[i]->expansions = 0;
@@ -101,7 +104,8 @@ static bf_status list_runners_up(bf_contest *c, const bf_trial *winner, bf_arena
     return BF_OK;
 }
 
-/* Fitting the winner to all the rows costs about ten evaluations there, so time is kept for it. */
+/* Fitting the winner to all the rows costs about ten evaluations there, so time is kept for it. A
+ * large problem gets half of all. */
 static void set_budget(bf_contest *c) {
     const bf_options *definition = c->estimation.definition;
     bf_watch *watch = c->estimation.watch;
@@ -112,23 +116,26 @@ static void set_budget(bf_contest *c) {
     } else if (isnan(limit)) {
         limit = USUAL_TIME_LIMIT;
     }
-    double reserve = 0.02 * limit + 2 * pow(growth, 3) * bf_watch_seconds(watch);
+    double cost = c->whole->solver == &BF_EXACT_SOLVER ? 2 * pow(growth, 3) : INFINITY;
+    double reserve = 0.02 * limit + cost * bf_watch_seconds(watch);
     watch->time_limit = isnan(limit) ? INFINITY : fmax(limit / 2, limit - reserve);
 }
 
 static bf_status compete(bf_contest *c, bf_runners_up *runners_up) {
-    bool is_search = bf_option_is(c->estimation.definition, "kernel", "search");
+    bool is_search = bf_option_is(c->estimation.definition, "kernel", "search") && !c->is_final;
     const char *first = NULL;
-    BF_TRY(print_trial(&(bf_trial){.kernel = *c->whole->kernel}, BF_PRINT_SHAPE, 0, &c->arena,
+    BF_TRY(print_trial(&(bf_trial){.kernel = *c->whole->kernel, .values = c->whole->values},
+                       c->is_final ? BF_PRINT_STARTS : BF_PRINT_SHAPE, BF_EXACT_DIGITS, &c->arena,
                        &first, c->error));
-    BF_TRY(bf_contest_propose(c, first, 0, -INFINITY));
+    BF_TRY(bf_contest_propose(c, first, c->estimation.start_noise, -INFINITY));
     BF_TRY(bf_contest_run(c));
+    BF_TRY(c->sample.solver->plan != NULL ? bf_contest_plan(c) : BF_OK);
     if (is_search) {
         set_budget(c);
     }
     BF_TRY(try_short_list(c));
     BF_TRY(is_search ? search(c) : BF_OK);
-    runners_up->is_cut_short =
+    runners_up->is_cut_short |=
         bf_watch_seconds(c->estimation.watch) >= c->estimation.watch->time_limit;
     return BF_OK;
 }
@@ -149,20 +156,38 @@ static bf_status choose(bf_contest *c, bf_gp_problem *problem, bf_kernel *kernel
                            arena, kernel, c->error));
     estimation->start_noise = winner->noise;
     estimation->start_size = c->sample.sites.all.rows;
-    return BF_NEW(arena, problem->values, kernel->parameter_count, c->error);
+    BF_TRY(BF_NEW(arena, problem->values, kernel->parameter_count, c->error));
+    for (size_t p = 0; p < kernel->parameter_count; p++) {
+        problem->values[p] = kernel->parameters[p].value;
+    }
+    return BF_OK;
 }
 
-bf_status bf_choose_kernel(bf_gp_problem *problem, bf_kernel *kernel, bf_estimation *estimation,
-                           bf_arena *arena, bf_runners_up *runners_up, bf_error *error) {
+static bf_status hold_contest(bf_gp_problem *problem, bf_kernel *kernel, bf_estimation *estimation,
+                              bf_peaks *peaks, bf_arena *arena, bf_runners_up *runners_up,
+                              bf_error *error) {
     bf_contest c;
-    const char *stage = estimation->watch->stage;
-    estimation->watch->stage = "choosing a kernel";
-    bf_status status = bf_contest_open(&c, problem, estimation, error);
+    bf_status status = bf_contest_open(&c, problem, estimation, peaks, error);
     if (status == BF_OK) {
         status = choose(&c, problem, kernel, estimation, arena, runners_up);
     }
     bf_contest_close(&c);
-    estimation->watch->stage = stage;
     estimation->watch->time_limit = INFINITY;
     return status;
+}
+
+bf_status bf_choose_kernel(bf_gp_problem *problem, bf_kernel *kernel, bf_estimation *estimation,
+                           bf_arena *arena, bf_runners_up *runners_up, bf_error *error) {
+    const char *stage = estimation->watch->stage;
+    bf_peaks *peaks = NULL;
+    bool is_large = problem->solver != &BF_EXACT_SOLVER;
+    BF_TRY(BF_NEW(arena, peaks, kernel->inputs->count, error));
+    estimation->watch->stage = "choosing a kernel";
+    BF_TRY(hold_contest(problem, kernel, estimation, peaks, arena, runners_up, error));
+    if (is_large && estimation->start_size > 0 &&
+        estimation->start_size < problem->sites.all.rows) {
+        BF_TRY(hold_contest(problem, kernel, estimation, peaks, arena, runners_up, error));
+    }
+    estimation->watch->stage = stage;
+    return BF_OK;
 }

@@ -1,6 +1,8 @@
 #include "select/contest.h"
 
 #include "base/threads.h"
+#include "gp/solvers/exact.h"
+#include "gp/solvers/markov.h"
 #include "select/level.h"
 
 #include <limits.h>
@@ -11,7 +13,12 @@
  * choosing costs about as much as the final fit. */
 enum {
     SERIES_SAMPLE = 700,
-    LEAST_TABLE_SAMPLE = 180
+    LEAST_TABLE_SAMPLE = 180,
+    /* In the final contest. */
+    SPARSE_SAMPLE = 4096,
+    SMALL_STATE = 12,
+    SMALL_STATE_SAMPLE = 16384,
+    LARGE_STATE_SAMPLE = 4096
 };
 
 /* In log evidence. The evidence pays for a part's parameters, but not for its being one of many
@@ -74,23 +81,38 @@ uint64_t bf_form_of(const bf_contest *c, const bf_kernel_node *node, const doubl
     return bf_mix_bits(form);
 }
 
-bf_status bf_contest_open(bf_contest *c, const bf_gp_problem *problem,
-                          const bf_estimation *estimation, bf_error *error) {
-    *c = (bf_contest){.whole = problem,
-                      .sample = *problem,
-                      .estimation = *estimation,
-                      .most = SIZE_MAX,
-                      .error = error};
+static size_t first_sample_size(const bf_gp_problem *problem) {
     const bf_inputs *inputs = problem->kernel->inputs;
-    size_t total = problem->sites.all.rows;
-    size_t size = bf_max(LEAST_TABLE_SAMPLE, bf_min(total / 3, SERIES_SAMPLE));
+    size_t size = bf_max(LEAST_TABLE_SAMPLE, bf_min(problem->sites.all.rows / 3, SERIES_SAMPLE));
     for (size_t d = 0; d < inputs->count; d++) {
         size = bf_is_axis(inputs, d) ? SERIES_SAMPLE : size;
     }
+    return size;
+}
+
+static size_t final_sample_size(const bf_gp_problem *problem) {
+    if (problem->solver == &BF_STATESPACE_SOLVER) {
+        return bf_markov_size(problem->kernel, NULL) <= SMALL_STATE ? SMALL_STATE_SAMPLE
+                                                                    : LARGE_STATE_SAMPLE;
+    }
+    return problem->solver == &BF_SPARSE_SOLVER ? SPARSE_SAMPLE : bf_estimation_size(problem);
+}
+
+bf_status bf_contest_open(bf_contest *c, const bf_gp_problem *problem,
+                          const bf_estimation *estimation, bf_peaks *peaks, bf_error *error) {
+    *c = (bf_contest){.whole = problem,
+                      .estimation = *estimation,
+                      .most = SIZE_MAX,
+                      .is_final = estimation->start_size > 0,
+                      .peaks = peaks,
+                      .error = error};
+    size_t total = problem->sites.all.rows;
+    size_t size = c->is_final ? final_sample_size(problem) : first_sample_size(problem);
     c->estimation.is_trial = true;
-    return bf_sites_sample(&problem->sites, 2 * total < 3 * size ? total : size,
-                           bf_option_whole(estimation->definition, "seed"), &c->arena,
-                           &c->sample.sites, error);
+    BF_TRY(bf_problem_sample(problem, 2 * total < 3 * size ? total : size, estimation->definition,
+                             &c->arena, &c->sample, error));
+    c->sample.solver = c->is_final ? problem->solver : &BF_EXACT_SOLVER;
+    return BF_OK;
 }
 
 void bf_contest_close(bf_contest *c) {
@@ -136,7 +158,8 @@ bf_status bf_contest_propose(bf_contest *c, const char *text, double noise, doub
     BF_TRY(BF_MAKE_ROOM(&c->arena, c->trials, c->count, c->error));
     *trial = (bf_trial){.noise = noise, .score = -INFINITY};
     bf_status status = build(c, text, trial);
-    bool is_new = status == BF_OK && !has_twin_lines(&trial->kernel);
+    bool is_new = status == BF_OK && !has_twin_lines(&trial->kernel) &&
+                  bf_solver_takes(c->whole->solver, &trial->kernel, NULL);
     for (size_t i = 0; is_new && i < c->count; i++) {
         is_new = c->trials[i]->key != trial->key ||
                  (i < c->fitted && c->trials[i]->log_evidence < least);
@@ -181,11 +204,14 @@ static bf_status fit(const bf_contest *c, bf_trial *trial, const double *goal, b
     bf_estimation estimation = c->estimation;
     estimation.goal = goal;
     estimation.start_noise = trial->noise;
-    estimation.start_size = c->count > 1 ? problem.sites.all.rows : 0;
+    if (c->count > 1 || problem.plan != NULL) {
+        estimation.start_size = problem.sites.all.rows;
+    }
     BF_TRY(bf_estimate_hyperparameters(&problem, &estimation, &trial->arena, error));
     trial->noise = problem.noise;
     trial->log_evidence = estimation.log_evidence;
-    if (isfinite(trial->log_evidence) && !has_false_cycle(c, trial->kernel.root, trial->values)) {
+    if (isfinite(trial->log_evidence) && !has_false_cycle(c, trial->kernel.root, trial->values) &&
+        bf_solver_takes(c->whole->solver, &trial->kernel, trial->values)) {
         trial->score = trial->log_evidence + estimation.log_occam_factor -
                        charge_for(trial->kernel.root) + credit_for_line(c, &trial->kernel);
     }
@@ -217,6 +243,21 @@ bf_status bf_contest_run(bf_contest *c) {
     return status;
 }
 
+bf_status bf_contest_plan(bf_contest *c) {
+    bf_trial *first = c->trials[0];
+    bf_gp_problem problem = problem_of(c, first);
+    bf_effort effort = {true, bf_option_whole(c->estimation.definition, "seed")};
+    problem.noise = first->noise;
+    problem.jitter = bf_search_jitter(&problem);
+    BF_TRY(problem.solver->plan(&problem, effort, &c->arena, &c->sample.plan, c->error));
+    for (size_t p = 0; p < first->kernel.parameter_count; p++) {
+        first->kernel.parameters[p].value = first->values[p];
+    }
+    c->fitted = 0;
+    first->score = -INFINITY;
+    return bf_contest_run(c);
+}
+
 bf_trial *bf_contest_best(const bf_contest *c, int expansions) {
     bf_trial *best = NULL;
     for (size_t i = 0; i < c->fitted; i++) {
@@ -234,7 +275,7 @@ bf_status bf_contest_whiten(bf_contest *c, const bf_trial *trial, bf_arena *scra
     bf_gp_problem problem = problem_of(c, trial);
     bf_exact exact;
     problem.noise = trial->noise;
-    problem.jitter = bf_search_jitter(problem.sites.all.rows);
+    problem.jitter = bf_search_jitter(&problem);
     BF_TRY(bf_exact_new(&problem, scratch, &exact, c->error));
     if (bf_exact_factor(&exact)) {
         bf_exact_condition(&exact);

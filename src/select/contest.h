@@ -4,6 +4,7 @@
 #define BF_SELECT_CONTEST_H
 
 #include "select/estimate.h"
+#include "select/periodogram.h"
 
 typedef struct {
     bf_arena arena;
@@ -24,13 +25,16 @@ typedef struct {
     size_t count;
     size_t fitted;
     size_t most;
+    /* The final contest of a large problem runs on its own solver, from an earlier winner. */
+    bool is_final;
+    bf_peaks *peaks; /* by input, of a large problem; a period of 0 until they are sought */
     bf_arena arena;
     bf_error *error;
 } bf_contest;
 
-/* Close it even if this fails. */
+/* Close it even if this fails. It is the final one if the estimation has starts. */
 bf_status bf_contest_open(bf_contest *c, const bf_gp_problem *problem,
-                          const bf_estimation *estimation, bf_error *error);
+                          const bf_estimation *estimation, bf_peaks *peaks, bf_error *error);
 void bf_contest_close(bf_contest *c);
 
 /* Adds a kernel unless its form was tried before, and reached the log evidence `least`. `noise` is
@@ -39,6 +43,9 @@ bf_status bf_contest_propose(bf_contest *c, const char *text, double noise, doub
 
 /* Fits those that are new, in parallel. Any that the time limit cuts short keep no score. */
 bf_status bf_contest_run(bf_contest *c);
+
+/* Makes the plan that all further trials share, at the first one's values, and fits that again. */
+bf_status bf_contest_plan(bf_contest *c);
 
 /* The best among those expanded less often than that; NULL if there is none. */
 bf_trial *bf_contest_best(const bf_contest *c, int expansions);

@@ -20,10 +20,15 @@ typedef struct {
 
     /* Results. */
     double log_evidence; /* with exact repeats counted once */
+    double sites;        /* that it amounts to */
+    size_t count;        /* of values that were estimated */
     double log_occam_factor;
     bool converged;
     bf_uncertainty uncertainty; /* not of a trial */
 } bf_estimation;
+
+/* How many of the problem's sites its values are estimated from. */
+size_t bf_estimation_size(const bf_gp_problem *problem);
 
 /* Sets the problem's values, its noise if that is learnt, and the jitter that they need. Results
  * live in the arena. */

@@ -5,6 +5,10 @@
 #include <math.h>
 #include <string.h>
 
+enum {
+    SIZING_SITES = 4096 /* are enough to tell a term's size */
+};
+
 static const double LEAST_NOISE = 1e-8;
 static const double LARGEST_LOGIT = 20;
 
@@ -75,12 +79,15 @@ void bf_hyperparameters_size_terms(bf_hyperparameters *h, double *theta) {
             h->values[h->free[k].index] = 1;
         }
     }
-    for (size_t top = 0; top < inputs.rows; top += BF_TILE_ROWS) {
+    size_t seen = 0;
+    for (size_t top = 0; top < inputs.rows;
+         top += BF_TILE_ROWS * (1 + inputs.rows / SIZING_SITES)) {
         bf_matrix some = bf_rows_of(inputs, top, bf_min(BF_TILE_ROWS, inputs.rows - top));
-        bf_kernel_tile_derivatives(&h->evaluator, some, some, true, add_variance, h);
+        seen += some.rows;
+        bf_kernel_tile_derivatives(&h->evaluator, some, some, BF_PAIR_DIAGONAL, add_variance, h);
     }
     for (size_t k = 0; k < h->kernel_count; k++) {
-        double variance = h->variances[h->free[k].index] / (double)inputs.rows;
+        double variance = h->variances[h->free[k].index] / (double)seen;
         if (bf_free_parameter_at(h, k)->kind == BF_PARAMETER_SD) {
             theta[k] +=
                 log(h->problem->target_scale) - (isnormal(variance) ? log(variance) / 2 : 0);
@@ -97,11 +104,10 @@ static bf_hyperprior around(double mean, double sd, double reach) {
 }
 
 /* Lengths grow with the root of the dimension, as distances between points do. */
-static bf_status study_length(bf_hyperparameters *h, size_t k, double scale, bf_arena *arena,
-                              bf_error *error) {
+static bf_status study_length(bf_hyperparameters *h, size_t k, double scale, bf_error *error) {
     const bf_parameter *parameter = bf_free_parameter_at(h, k);
     bf_gaps g;
-    BF_TRY(bf_measure_gaps(&h->problem->sites, column_of(parameter), scale, arena, &g, error));
+    BF_TRY(bf_measure_gaps(&h->problem->sites, column_of(parameter), scale, &g, error));
     h->free[k].dense_range = fmin(3.5 * scale, 1.5 * g.median * g.count);
     h->priors[k] =
         around(log(scale) + 0.5 * log((double)parameter->leaf->column_count) + 0.5, 1.75, 16);
@@ -109,13 +115,12 @@ static bf_status study_length(bf_hyperparameters *h, size_t k, double scale, bf_
     return BF_OK;
 }
 
-static bf_status study_period(bf_hyperparameters *h, size_t k, double scale, bf_arena *arena,
-                              bf_error *error) {
+static bf_status study_period(bf_hyperparameters *h, size_t k, double scale, bf_error *error) {
     const bf_parameter *parameter = bf_free_parameter_at(h, k);
     bf_period_search search;
     bf_peaks peaks;
     BF_TRY(bf_period_search_new(&h->problem->sites, h->problem->kernel->inputs,
-                                column_of(parameter), scale, arena, &search, error));
+                                column_of(parameter), scale, &search, error));
     h->priors[k] = around(log(scale) - 1, 2, 16);
     h->priors[k].low = log(fmin(scale, 1.9 * search.spacing));
     if (!bf_parameter_is_sought(parameter)) {
@@ -124,7 +129,7 @@ static bf_status study_period(bf_hyperparameters *h, size_t k, double scale, bf_
     search.low = parameter->low;
     search.high = parameter->high;
     search.has_harmonics = strcmp(bf_node_name(parameter->leaf), "periodic") == 0;
-    BF_TRY(bf_find_periods(&search, &peaks, arena, error));
+    BF_TRY(bf_find_periods(&search, &peaks, error));
     memcpy(h->free[k].guesses, peaks.periods, sizeof peaks.periods);
     return BF_OK;
 }
@@ -147,9 +152,9 @@ static bf_status default_prior(bf_hyperparameters *h, size_t k, const bf_extent 
     double scale = parameter->leaf->column_count > 0 ? bf_parameter_scale(parameter, extents) : 1;
     switch (parameter->kind) {
     case BF_PARAMETER_LENGTH:
-        return study_length(h, k, scale, arena, error);
+        return study_length(h, k, scale, error);
     case BF_PARAMETER_PERIOD:
-        return study_period(h, k, scale, arena, error);
+        return study_period(h, k, scale, error);
     case BF_PARAMETER_CENTER:
         h->free[k].unit = scale;
         h->priors[k] = around(extents[parameter->column].moments.mean / scale, 3, 1e6);

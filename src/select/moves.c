@@ -1,6 +1,6 @@
 #include "select/moves.h"
 
-#include "select/hyperparameters.h"
+#include "select/level.h"
 
 #include <math.h>
 #include <string.h>
@@ -112,7 +112,8 @@ static void propose_with_cycle(mover *m, const char *cycle) {
     propose(m, text, 0, -INFINITY);
 }
 
-/* With categories, the short list lets the cycle differ between levels, and may later drop that. */
+/* With categories, the short list lets the cycle differ between levels, and may later drop that.
+ * Where that makes a state too large, the levels share it. */
 static void propose_cycle(mover *m, size_t column, double period) {
     const char *name = column_name(m, column);
     const char *start = value_along(m, column, period, false);
@@ -121,9 +122,15 @@ static void propose_cycle(mover *m, size_t column, double period) {
         propose_adding(m, cycle);
         propose_adding(m, WRITE(m, "cosine(%s, period~%s) * matern32(%s)", name, start, name));
     } else {
-        propose_with_cycle(m, bf_inputs_have_category(m->kernel->inputs)
-                                  ? WRITE(m, "%s * category", cycle)
-                                  : cycle);
+        size_t before = m->contest->count;
+        bool has_levels = bf_inputs_have_category(m->kernel->inputs);
+        if (has_levels) {
+            propose_with_cycle(m, WRITE(m, "%s * category", cycle));
+        }
+        if (!has_levels ||
+            (m->contest->count == before && m->contest->whole->solver == &BF_STATESPACE_SOLVER)) {
+            propose_with_cycle(m, cycle);
+        }
     }
 }
 
@@ -139,11 +146,16 @@ static bool has_period_near(const mover *m, size_t column, double period, double
     return found;
 }
 
-static bf_status find_peaks(mover *m, size_t column, bool is_whitened, bf_peaks *peaks) {
+/* A large problem's sample is too thin to whiten, and its spectrum too costly to measure twice. */
+static bool is_large(const bf_contest *c) {
+    return c->whole->solver != &BF_EXACT_SOLVER &&
+           c->whole->sites.all.rows > 3 * bf_min(c->sample.sites.all.rows, BF_SMALL_SAMPLE);
+}
+
+static bf_status measure_peaks(mover *m, size_t column, bool is_whitened, bf_peaks *peaks) {
     bf_contest *c = m->contest;
     bf_period_search search;
-    BF_TRY(bf_period_search_new(&c->whole->sites, m->kernel->inputs, column, 1, &m->scratch,
-                                &search, c->error));
+    BF_TRY(bf_period_search_new(&c->whole->sites, m->kernel->inputs, column, 1, &search, c->error));
     search.has_harmonics = true;
     search.is_whitened = is_whitened;
     search.high =
@@ -155,14 +167,26 @@ static bf_status find_peaks(mover *m, size_t column, bool is_whitened, bf_peaks 
         search.inputs = c->sample.sites.inputs;
         search.target = whitened;
     }
-    return bf_find_periods(&search, peaks, &m->scratch, c->error);
+    return bf_find_periods(&search, peaks, c->error);
+}
+
+static bf_status find_peaks(mover *m, size_t column, bool is_whitened, bf_peaks *peaks) {
+    bf_peaks *known = &m->contest->peaks[column];
+    if (is_whitened) {
+        return measure_peaks(m, column, true, peaks);
+    }
+    BF_TRY(known->periods[0] == 0 ? measure_peaks(m, column, false, known) : BF_OK);
+    *peaks = *known;
+    return BF_OK;
 }
 
 static void propose_cycles(mover *m, size_t column) {
     bf_range range = m->contest->estimation.extents[column].range;
     size_t before = m->contest->count;
     bool has_cycle = count_terms(m, bf_node_is_cycle, NULL) > 0;
-    for (int source = has_cycle || m->is_wide; source < 2 && range.low < range.high; source++) {
+    bool is_raw = is_large(m->contest) || m->contest->is_final;
+    for (int source = !is_raw && (has_cycle || m->is_wide);
+         source < (is_raw ? 1 : 2) && range.low < range.high; source++) {
         bf_peaks peaks = {0};
         m->status = m->status == BF_OK ? find_peaks(m, column, source == 1, &peaks) : m->status;
         for (size_t k = 0; m->status == BF_OK && k < BF_PEAK_COUNT &&
@@ -204,7 +228,7 @@ static bool may_drop(const mover *m, const bf_kernel_node *node, const bf_kernel
 static void vary_parts(mover *m, const bf_kernel_node *node, bool is_in_cycle) {
     size_t own = smoothness_of(node);
     /* Refitting two scales of many lengths each costs much, and gains little. */
-    bool is_settled = is_in_cycle || (node->column_count > 1 &&
+    bool is_settled = is_in_cycle || (node->column_count > 1 && !m->contest->is_final &&
                                       count_terms(m, bf_node_is_stationary, bf_node_is_cycle) > 1);
     for (size_t k = 0; bf_node_is_stationary(node) && k < BF_LENGTH(SMOOTHNESSES); k++) {
         /* On dense rows, a Matern's length is far too long for se. */

@@ -1,116 +1,39 @@
-#include "select/periodogram.h"
+#include "select/spectrum.h"
 
+#include "base/sort.h"
 #include "frame/statistics.h"
-#include "simd/simd.h"
 
 #include <math.h>
 
 enum {
-    /* Frequencies per cycle over the whole span. A period must be well within one such cycle for
-     * Newton's steps to reach it. */
-    OVERSAMPLING = 6,
-    MOST_FREQUENCIES = 1 << 16,
-    MAIN_LOBE = OVERSAMPLING,
-    NEIGHBOURHOOD = 8 * OVERSAMPLING,
+    MAIN_LOBE = BF_OVERSAMPLING,
+    NEIGHBOURHOOD = 8 * BF_OVERSAMPLING,
     HIGHEST_HARMONIC = 24,
     MOST_GROUPS = 12,
-    FEWEST_IN_A_GROUP = 16,
-    /* Degrees of the polynomials removed along the input itself, and along each other one. */
-    OWN_DEGREE = 2,
-    OTHER_DEGREE = 8
+    FEWEST_IN_A_GROUP = 16
 };
 
 /* Noise passes these multiples of its median power once in 4,000 times, and once in 30. */
 static const double CONVINCING = 12;
 static const double SUGGESTIVE = 5;
 
-typedef struct {
-    size_t count;
-    double *power;
-    bool *is_taken;
-    bool is_whitened;
-} spectrum;
-
-/* Removes the projection on `direction` from `values`. */
-static void project_out(size_t count, const double *direction, double *values) {
-    const bf_simd_loops *simd = bf_simd();
-    double norm = simd->dot(count, direction, direction);
-    if (norm > 1e-20) {
-        simd->add_scaled(count, -simd->dot(count, direction, values) / norm, direction, values);
-    }
-}
-
-/* Maps a column to [-1/2, 1/2], and returns its span. */
-static double find_positions(bf_matrix column, double *position) {
-    bf_range range = bf_range_of(column.rows, column.data);
-    double span = range.high - range.low;
-    for (size_t i = 0; i < column.rows; i++) {
-        position[i] = span > 0 ? (column.data[i] - range.low) / span - 0.5 : 0;
-    }
-    return span;
-}
-
-/* `powers` has room for degree + 1 columns. */
-static void remove_polynomial(const double *position, size_t degree, bf_matrix powers,
-                              double *values) {
-    size_t count = powers.rows;
-    bf_matrix_fill(bf_columns(powers, 0, 1), 1);
-    project_out(count, powers.data, values);
-    for (size_t d = 1; d <= degree; d++) {
-        double *power = bf_at(powers, 0, d);
-        bf_simd()->multiply(count, 4, position, bf_at(powers, 0, d - 1), power);
-        for (size_t lower = 0; lower < d; lower++) {
-            project_out(count, bf_at(powers, 0, lower), power);
-        }
-        project_out(count, power, values);
-    }
-}
-
-/* Adds |sum y exp(2 pi i k position / OVERSAMPLING)|^2 for each k, by turning every term one step
- * at a time. `real` holds y on entry, and `work` has room for three columns. */
-static void measure_power(size_t count, const double *position, double *restrict real,
-                          double *restrict work, size_t frequencies, double *power) {
-    double *imaginary = work;
-    double *cosine = work + count;
-    double *sine = work + 2 * count;
-    for (size_t i = 0; i < count; i++) {
-        imaginary[i] = 0;
-        cosine[i] = cos(2 * M_PI * position[i] / OVERSAMPLING);
-        sine[i] = sin(2 * M_PI * position[i] / OVERSAMPLING);
-    }
-    for (size_t k = 0; k < frequencies; k++) {
-        double real_sum = 0;
-        double imaginary_sum = 0;
-#pragma omp simd reduction(+ : real_sum, imaginary_sum)
-        for (size_t i = 0; i < count; i++) {
-            real_sum += real[i];
-            imaginary_sum += imaginary[i];
-            double turned = real[i] * cosine[i] - imaginary[i] * sine[i];
-            imaginary[i] = real[i] * sine[i] + imaginary[i] * cosine[i];
-            real[i] = turned;
-        }
-        power[k] += real_sum * real_sum + imaginary_sum * imaginary_sum;
-    }
-}
-
 /* The median power around frequency k. */
-static double background(const spectrum *s, size_t k) {
+static double background(const bf_spectrum *s, size_t k) {
     double nearby[2 * NEIGHBOURHOOD + 1];
     size_t count = 0;
     for (size_t j = k - bf_min(k, NEIGHBOURHOOD); j <= k + NEIGHBOURHOOD && j < s->count; j++) {
         nearby[count++] = s->power[j];
     }
-    bf_sort_numbers(nearby, count);
-    return count > 0 ? nearby[count / 2] : 0;
+    return count > 0 ? bf_select_number(nearby, count, count / 2) : 0;
 }
 
 /* The best peak between two frequencies, or 0 if there is none. Allowing for the background keeps
  * the slow wiggles of a trend from hiding every cycle, and of equal aliases the slowest wins. */
-static double find_peak(const spectrum *s, double lowest, double highest) {
+static double find_peak(const bf_spectrum *s, double lowest, double highest) {
     const double *power = s->power;
     size_t best = 0;
     double best_score = 0;
-    for (size_t k = OVERSAMPLING; k + 1 < s->count; k++) {
+    for (size_t k = BF_OVERSAMPLING; k + 1 < s->count; k++) {
         if (s->is_taken[k] || power[k] <= power[k - 1] || power[k] < power[k + 1] ||
             (double)k + 1 < lowest || (double)k - 1 > highest) {
             continue;
@@ -127,7 +50,7 @@ static double find_peak(const spectrum *s, double lowest, double highest) {
     return (double)best + 0.5 * (power[best + 1] - power[best - 1]) / bend;
 }
 
-static bool stands_out(const spectrum *s, double frequency, double peak, double multiple) {
+static bool stands_out(const bf_spectrum *s, double frequency, double peak, double multiple) {
     size_t k = (size_t)lround(frequency);
     return k < s->count && !s->is_taken[k] && s->power[k] > 1e-3 * s->power[lround(peak)] &&
            s->power[k] > multiple * background(s, k);
@@ -139,10 +62,10 @@ static bool are_coprime(size_t a, size_t b) {
 
 /* The peak is the m-th harmonic of a cycle that has power itself, or in most of the harmonics that
  * no shorter cycle has. */
-static double find_fundamental(const spectrum *s, double peak, double lowest) {
+static double find_fundamental(const bf_spectrum *s, double peak, double lowest) {
     for (size_t m = HIGHEST_HARMONIC; m > 1; m--) {
         double frequency = peak / (double)m;
-        if (frequency < fmax(lowest, 2 * OVERSAMPLING)) {
+        if (frequency < fmax(lowest, 2 * BF_OVERSAMPLING)) {
             continue;
         }
         int balance = 0;
@@ -168,7 +91,7 @@ static bool is_alias(const bf_period_search *search, double harmonic, double cyc
 }
 
 /* Marks a frequency, its nearest side lobes and its first `harmonics` multiples. */
-static void take(spectrum *s, double frequency, size_t harmonics) {
+static void take(bf_spectrum *s, double frequency, size_t harmonics) {
     for (size_t h = 1; h <= harmonics; h++) {
         size_t center = (size_t)lround((double)h * frequency);
         size_t reach = h == 1 ? 2 * (size_t)MAIN_LOBE : MAIN_LOBE / 2;
@@ -178,48 +101,10 @@ static void take(spectrum *s, double frequency, size_t harmonics) {
     }
 }
 
-static bf_status measure_spectrum(const bf_period_search *search, bf_arena *scratch, spectrum *s,
-                                  double *span, bf_error *error) {
-    size_t count = search->inputs.rows;
-    double *position = NULL;
-    double *values = NULL;
-    bf_matrix work;
-    BF_TRY(BF_NEW(scratch, position, count, error));
-    BF_TRY(BF_COPY(scratch, values, search->target, count, error));
-    BF_TRY(bf_matrix_new(count, OTHER_DEGREE + 1, scratch, &work, error));
-    for (size_t d = 0; d < search->inputs.columns; d++) {
-        if (d != search->column) {
-            find_positions(bf_columns(search->inputs, d, 1), position);
-            remove_polynomial(position, bf_min(OTHER_DEGREE, count / 8 / search->inputs.columns),
-                              work, values);
-        }
-    }
-    *span = fmax(search->spacing,
-                 find_positions(bf_columns(search->inputs, search->column, 1), position));
-    remove_polynomial(position, OWN_DEGREE, work, values);
-    s->count = (size_t)fmin(MOST_FREQUENCIES, OVERSAMPLING * *span / (2 * search->spacing) + 2.5);
-    BF_TRY(BF_NEW(scratch, s->power, s->count, error));
-    BF_TRY(BF_NEW(scratch, s->is_taken, s->count, error));
-    for (size_t level = 0; level < bf_max(1, search->levels); level++) {
-        double *own_position = bf_at(work, 0, 3);
-        double *own_values = bf_at(work, 0, 4);
-        size_t own = 0;
-        for (size_t i = 0; i < count; i++) {
-            own_position[own] = position[i];
-            own_values[own] = values[i];
-            own += search->levels == 0 ||
-                   *bf_at(search->inputs, i, search->group_column) == (double)level;
-        }
-        measure_power(own, own_position, own_values, work.data, s->count, s->power);
-    }
-    return BF_OK;
-}
-
 bf_status bf_period_search_new(const bf_sites *sites, const bf_inputs *inputs, size_t column,
-                               double fallback_gap, bf_arena *scratch, bf_period_search *search,
-                               bf_error *error) {
+                               double fallback_gap, bf_period_search *search, bf_error *error) {
     bf_gaps gaps;
-    BF_TRY(bf_measure_gaps(sites, column, fallback_gap, scratch, &gaps, error));
+    BF_TRY(bf_measure_gaps(sites, column, fallback_gap, &gaps, error));
     /* Rows in tight bursts resolve no shorter cycles than the bursts do. */
     *search = (bf_period_search){.inputs = sites->inputs,
                                  .column = column,
@@ -240,27 +125,25 @@ bf_status bf_period_search_new(const bf_sites *sites, const bf_inputs *inputs, s
 
 /* The largest of n powers of noise is about log2(n) times their median. A cycle that wanders has a
  * broad peak, so it is also enough to stand that far above the rest of two octaves. */
-static bool is_clear(const spectrum *s, double peak, double *work) {
+static bool is_clear(const bf_spectrum *s, double peak, double *work) {
     size_t k = (size_t)lround(peak);
     size_t count = 0;
     for (size_t j = k / 2; k >= NEIGHBOURHOOD && j <= 2 * k && j < s->count; j++) {
         work[count++] = s->power[j];
     }
-    bf_sort_numbers(work, count);
-    double usual = count > 0 ? fmin(background(s, k), 2 * work[count / 2]) : background(s, k);
-    return s->power[k] > (log2((double)s->count / OVERSAMPLING) + 5) * usual;
+    double usual = count > 0 ? fmin(background(s, k), 2 * bf_select_number(work, count, count / 2))
+                             : background(s, k);
+    return s->power[k] > (log2((double)s->count / BF_OVERSAMPLING) + 5) * usual;
 }
 
-bf_status bf_find_periods(const bf_period_search *search, bf_peaks *peaks, bf_arena *scratch,
-                          bf_error *error) {
+static bf_status find_periods(const bf_period_search *search, bf_spectrum s, bf_peaks *peaks,
+                              bf_arena *scratch, bf_error *error) {
     double *periods = peaks->periods;
-    spectrum s = {.is_whitened = search->is_whitened};
+    double span = s.span;
     *peaks = (bf_peaks){0};
-    double span = 0;
-    BF_TRY(measure_spectrum(search, scratch, &s, &span, error));
     double *work = NULL;
     BF_TRY(BF_NEW(scratch, work, s.count, error));
-    double unit = span * OVERSAMPLING; /* a period is this over its frequency */
+    double unit = span * BF_OVERSAMPLING; /* a period is this over its frequency */
     double lowest = fmax(0, unit / search->high);
     size_t found = 0;
     while (found < BF_PEAK_COUNT) {
@@ -283,7 +166,7 @@ bf_status bf_find_periods(const bf_period_search *search, bf_peaks *peaks, bf_ar
             periods[found++] = unit / cycle;
         }
         /* A cycle seen only a few times may be a trend, and its multiples cycles of their own. */
-        bool owns_multiples = search->has_harmonics && cycle >= 3 * OVERSAMPLING;
+        bool owns_multiples = search->has_harmonics && cycle >= 3 * BF_OVERSAMPLING;
         take(&s, cycle, owns_multiples ? HIGHEST_HARMONIC : 1);
         take(&s, peak, 1);
     }
@@ -291,4 +174,63 @@ bf_status bf_find_periods(const bf_period_search *search, bf_peaks *peaks, bf_ar
         periods[found] = found > 0 ? periods[found - 1] : span;
     }
     return BF_OK;
+}
+
+/* The latest rows, over the span that one spectrum resolves down to the spacing. */
+static bf_status search_latest(const bf_period_search *whole, bf_peaks *peaks, bf_arena *scratch,
+                               bf_error *error) {
+    bf_period_search search = *whole;
+    const double *times = bf_at(whole->inputs, 0, whole->column);
+    double start = bf_range_of(whole->inputs.rows, times).high -
+                   2 * whole->spacing * BF_MOST_FREQUENCIES / BF_OVERSAMPLING;
+    size_t count = 0;
+    for (size_t i = 0; i < whole->inputs.rows; i++) {
+        count += times[i] >= start;
+    }
+    double *target = NULL;
+    BF_TRY(bf_matrix_new(count, whole->inputs.columns, scratch, &search.inputs, error));
+    BF_TRY(BF_NEW(scratch, target, count, error));
+    for (size_t i = 0, k = 0; i < whole->inputs.rows; i++) {
+        if (times[i] >= start) {
+            bf_matrix_copy(bf_rows_of(whole->inputs, i, 1), bf_rows_of(search.inputs, k, 1));
+            target[k++] = whole->target[i];
+        }
+    }
+    search.target = target;
+    bf_spectrum s;
+    BF_TRY(bf_measure_spectrum(&search, scratch, &s, error));
+    return find_periods(&search, s, peaks, scratch, error);
+}
+
+/* A very long series has more frequencies than one spectrum holds. Its short cycles come from its
+ * latest rows. */
+static bf_status search_all(const bf_period_search *search, bf_peaks *peaks, bf_arena *scratch,
+                            bf_error *error) {
+    bf_spectrum s;
+    bf_peaks latest;
+    BF_TRY(bf_measure_spectrum(search, scratch, &s, error));
+    BF_TRY(find_periods(search, s, peaks, scratch, error));
+    if (s.count < BF_MOST_FREQUENCIES ||
+        search->inputs.rows < BF_MOST_FREQUENCIES / BF_OVERSAMPLING) {
+        return BF_OK;
+    }
+    BF_TRY(search_latest(search, &latest, scratch, error));
+    for (size_t k = BF_PEAK_COUNT / 2 + 1; k-- > 0;) {
+        if (latest.is_clear[k] && latest.periods[k] < s.span * BF_OVERSAMPLING / (double)s.count) {
+            for (size_t j = BF_PEAK_COUNT - 1; j > 0; j--) {
+                peaks->periods[j] = peaks->periods[j - 1];
+                peaks->is_clear[j] = peaks->is_clear[j - 1];
+            }
+            peaks->periods[0] = latest.periods[k];
+            peaks->is_clear[0] = true;
+        }
+    }
+    return BF_OK;
+}
+
+bf_status bf_find_periods(const bf_period_search *search, bf_peaks *peaks, bf_error *error) {
+    bf_arena scratch = {0};
+    bf_status status = search_all(search, peaks, &scratch, error);
+    bf_arena_free(&scratch);
+    return status;
 }

@@ -25,8 +25,7 @@ typedef struct {
 
 /* A search of the sites' residuals, without bounds. */
 bf_status bf_period_search_new(const bf_sites *sites, const bf_inputs *inputs, size_t column,
-                               double fallback_gap, bf_arena *scratch, bf_period_search *search,
-                               bf_error *error);
+                               double fallback_gap, bf_period_search *search, bf_error *error);
 
 typedef struct {
     double periods[BF_PEAK_COUNT];
@@ -35,7 +34,6 @@ typedef struct {
 
 /* The strongest peaks, once smooth trends are removed. Where there are fewer, the rest repeat the
  * last period. */
-bf_status bf_find_periods(const bf_period_search *search, bf_peaks *peaks, bf_arena *scratch,
-                          bf_error *error);
+bf_status bf_find_periods(const bf_period_search *search, bf_peaks *peaks, bf_error *error);
 
 #endif

@@ -13,8 +13,8 @@ typedef struct {
 } bf_gaps;
 
 /* A constant column has the gap `fallback`. */
-bf_status bf_measure_gaps(const bf_sites *sites, size_t column, double fallback, bf_arena *scratch,
-                          bf_gaps *found, bf_error *error);
+bf_status bf_measure_gaps(const bf_sites *sites, size_t column, double fallback, bf_gaps *found,
+                          bf_error *error);
 
 enum {
     BF_PLACE_COUNT = 5

@@ -8,8 +8,7 @@
 enum {
     MOST_WAVES = 16,
     WAVES_IN_ALL = 32,
-    SITES_PER_WAVE = 6,
-    LARGEST_SAMPLE = 1000
+    SITES_PER_WAVE = 6
 };
 
 /* The sd of a line's or a level's weight, and of wave j's, which is `wave` / j^`decay`. */
@@ -60,7 +59,7 @@ static bf_status choose_roughness(bf_level *l, bf_arena *scratch, bf_optimum *be
 }
 
 static bf_status refine(bf_level *l, bf_arena *scratch, bf_optimum *best, bf_error *error) {
-    l->objective.tolerance = l->exact.factor.rows < 200 ? 1e-6 : 0.005;
+    l->objective.tolerance = bf_level_tolerance(l);
     return bf_level_climb(l, scratch, best, error);
 }
 
@@ -81,7 +80,7 @@ bf_status bf_estimate_varying_noise(bf_gp_problem *problem, const bf_estimation 
     h->priors = memcpy(priors, h->priors, h->count * sizeof *priors);
     *best = (bf_optimum){.theta = memcpy(theta, best->theta, h->count * sizeof *theta)};
     h->count = count;
-    BF_TRY(bf_with_level(estimation, h, bf_min(total, LARGEST_SAMPLE), choose_roughness, scratch,
+    BF_TRY(bf_with_level(estimation, h, bf_min(total, BF_SMALL_SAMPLE), choose_roughness, scratch,
                          best, error));
     return bf_with_level(estimation, h, total, refine, scratch, best, error);
 }

@@ -73,7 +73,8 @@ static void rq_shape_slope(size_t count, const double *squares, const double *va
 
 /* The loops below copy the span, which stores could otherwise alias. */
 INLINE vec second_of_pair(const bf_span *span, size_t i, size_t j) {
-    return span->paired ? load(span->b + i) : vec_of(span->b[j]);
+    const double *second = span->b + bf_partner(span->pairing, i, j);
+    return span->pairing == BF_PAIR_ALL ? vec_of(*second) : load(second);
 }
 
 /* The difference comes before any scaling, so that large offsets cancel exactly. */

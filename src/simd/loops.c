@@ -1,8 +1,10 @@
 /* The table of one vector path. The build compiles this file once per instruction set. */
 #include "simd/array_loops.h"
+#include "simd/chain_loops.h"
 #include "simd/double_double_loops.h"
 #include "simd/gram_loops.h"
 #include "simd/kernel_loops.h"
+#include "simd/lane_loops.h"
 
 #define JOIN(a, b) a##b
 #define TABLE_OF(path) JOIN(bf_loops_, path)
@@ -26,6 +28,16 @@ const bf_simd_loops TABLE_OF(PATH) = {
     .waves = waves,
     .rq_shape_slope = rq_shape_slope,
     .contract = contract,
+    .lane_cholesky = lane_cholesky,
+    .lane_solve = lane_solve,
+    .lane_last_weights = lane_last_weights,
+    .lane_multiply = lane_multiply,
+    .lane_dot = lane_dot,
+    .leaf_distances = leaf_distances,
+    .chain_filter = chain_filter,
+    .chain_smooth = chain_smooth,
+    .chain_retreat = chain_retreat,
+    .chain_move = chain_move,
     .multiply = multiply,
     .add_scaled = add_scaled,
     .dot = dot,

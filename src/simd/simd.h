@@ -4,21 +4,36 @@
 
 #include "base/double_double.h"
 #include "common/status.h"
+#include "simd/chain.h"
 
 /* The widest vector, in doubles. Counts described as padded are multiples of it. */
 enum {
-    BF_PAD = 8
+    BF_PAD = 8,
+    BF_LANE_BLOCK = 4,
+    BF_LEAF_SIZE = 32
 };
 
-/* One input over a tile of pairs: element (i, j), at i + j * rows, pairs a[i] with b[j]. If
- * `paired`, there is one column, and element i pairs a[i] with b[i]. */
+/* Which points of a and b the element (i, j) of a tile pairs. */
+typedef enum {
+    BF_PAIR_ALL,      /* a[i] with b[j] */
+    BF_PAIR_DIAGONAL, /* a[i] with b[i], in one column */
+    /* BF_PAD sets of points are interleaved, and each meets only itself: a[i] with
+     * b[j * BF_PAD + i % BF_PAD]. */
+    BF_PAIR_LANES
+} bf_pairing;
+
+/* One input over a tile of pairs, whose element (i, j) is at i + j * rows. */
 typedef struct {
     const double *a;
     const double *b;
     size_t rows; /* padded */
     size_t columns;
-    bool paired;
+    bf_pairing pairing;
 } bf_span;
+
+static inline size_t bf_partner(bf_pairing pairing, size_t i, size_t j) {
+    return pairing == BF_PAIR_ALL ? j : pairing == BF_PAIR_DIAGONAL ? i : j * BF_PAD + i % BF_PAD;
+}
 
 /* Turns squared distances r^2 into values k, and if `slope` is not NULL into -2 dk/d(r^2), which
  * times (delta / length)^2 is the derivative by log length. `value` may be `squares`. */
@@ -67,6 +82,39 @@ typedef struct {
     /* For a tile D: returns sum(weight * D), and adds D v to row_sums and D^T u to column_sums. */
     double (*contract)(size_t rows, size_t columns, const double *tile, const double *weight,
                        const double *u, const double *v, double *row_sums, double *column_sums);
+
+    /* On BF_PAD matrices at once. Entry k of a vector is at k * BF_PAD + lane, and a matrix's rows
+     * are `stride` apart. Sizes and counts are multiples of BF_LANE_BLOCK. */
+    /* The lower triangle becomes L, with the inverses of its diagonal; infinite if singular. */
+    void (*lane_cholesky)(size_t size, double *matrix, size_t stride);
+    /* x = L^-1 x, for each of `count` vectors that are `stride` apart */
+    void (*lane_solve)(size_t size, const double *factor, size_t stride, size_t count,
+                       double *vectors);
+    /* The last row of L^-1. */
+    void (*lane_last_weights)(size_t size, const double *factor, size_t stride, double *weights);
+    /* y += D x, for the part of a symmetric D that a tile holds: `rows` rows from `top`, in a block
+     * of columns from `left`, and the mirror image of those above the block. */
+    void (*lane_multiply)(size_t top, size_t rows, size_t left, const double *tile, const double *x,
+                          double *y);
+    void (*lane_dot)(size_t size, const double *a, const double *b, double *sums);
+
+    /* The sums of min((leaf - point)^2, cap) for BF_LEAF_SIZE points, which lie dimension by
+     * dimension. Returns the least. */
+    double (*leaf_distances)(size_t dimensions, const double *leaf, const double *point,
+                             const double *caps, double *squares);
+
+    /* See chain.h. `work` has BF_CHAIN_WORK vectors. */
+    /* Takes the sites into the state, and into the tangent's if there is one. */
+    void (*chain_filter)(const bf_chain *chain, const bf_chain_steps *steps, double *state,
+                         const bf_chain_tangent *tangent, double *work);
+    /* Takes site i into a smoother's state. Writes its entry of K^-1 and its row of K^-1 y. */
+    void (*chain_smooth)(const bf_chain *chain, const bf_chain_steps *steps, size_t i,
+                         double *state, double *precision, double *dual, double *work);
+    /* Moves a smoother's state back in time. */
+    void (*chain_retreat)(const bf_chain *chain, double gap, double *state, double *work);
+    /* x = A x or A^T x, for each of the vectors */
+    void (*chain_move)(const bf_chain *chain, double gap, bool is_transposed, size_t count,
+                       double *vectors, double *work);
 
     /* Element by element, for any count. Outputs may be inputs. */
     /* out = scale a b */

@@ -1,4 +1,5 @@
-/* The evidence's gradient and information, for every kernel, against finite differences. */
+/* The evidence's gradient and information, for every kernel and solver, against finite differences.
+ */
 #include "gp/solvers/exact.h"
 #include "linalg/cholesky.h"
 #include "linalg/runtime.h"
@@ -15,7 +16,7 @@ typedef struct {
     bf_inputs inputs;
     bf_kernel kernel;
     bf_gp_problem problem;
-    bf_exact exact;
+    bf_evidence evidence;
     double *free[MOST_PARAMETERS]; /* the kernel's, then the noise */
     bf_parameter_kind kinds[MOST_PARAMETERS];
     size_t count;
@@ -50,6 +51,7 @@ static void set_up(fixture *f, const char *kernel, bool has_repeats) {
     OK(bf_inputs_add(&f->inputs, "a", BF_COLUMN_NUMBER, &f->arena, &last_error));
     OK(bf_inputs_add(&f->inputs, "b", BF_COLUMN_NUMBER, &f->arena, &last_error));
     OK(bf_inputs_add(&f->inputs, "c", BF_COLUMN_CATEGORY, &f->arena, &last_error));
+    f->inputs.items[2].levels.count = 4;
     OK(bf_expr_parse(kernel, "kernel", &f->arena, &expr, &last_error));
     OK(bf_kernel_build(expr, &f->inputs, (bf_kernel_hints){0}, &f->arena, &f->kernel, &last_error));
     OK(BF_NEW(&f->arena, f->problem.values, f->kernel.parameter_count, &last_error));
@@ -63,7 +65,18 @@ static void set_up(fixture *f, const char *kernel, bool has_repeats) {
         }
     }
     f->free[f->count++] = &f->problem.noise;
-    OK(bf_exact_new(&f->problem, &f->arena, &f->exact, &last_error));
+}
+
+/* The approximate solvers get few enough neighbours or inducing points to be far from exact. */
+static void open_solver(fixture *f, const bf_solver *solver) {
+    f->problem.solver = solver;
+    f->problem.neighbors = f->problem.neighbors > 0 ? f->problem.neighbors : 21;
+    f->problem.inducing = f->problem.inducing > 0 ? f->problem.inducing : 9;
+    f->evidence = (bf_evidence){.problem = &f->problem};
+    if (solver->plan != NULL) {
+        OK(solver->plan(&f->problem, (bf_effort){0}, &f->arena, &f->problem.plan, &last_error));
+    }
+    OK(solver->open(&f->evidence, &f->arena, &last_error));
 }
 
 static double evidence_at(fixture *f, size_t k, double step) {
@@ -72,28 +85,40 @@ static double evidence_at(fixture *f, size_t k, double step) {
     if (f->kinds[k] == BF_PARAMETER_CORRELATION) {
         *f->free[k] /= *f->free[k] + 1 - before;
     }
-    assert_true(bf_exact_factor(&f->exact));
-    double value = bf_exact_condition(&f->exact);
+    OK(f->problem.solver->value(&f->evidence, &last_error));
+    assert_true(isfinite(f->evidence.log_evidence));
     *f->free[k] = before;
-    return value;
+    return f->evidence.log_evidence;
 }
 
 static void differentiate(fixture *f, double *gradient, bf_matrix *information) {
     OK(bf_matrix_new(f->count, f->count, &f->arena, information, &last_error));
     evidence_at(f, 0, 0);
-    OK(bf_exact_derivatives(&f->exact, gradient, *information, &last_error));
+    OK(f->problem.solver->derivatives(&f->evidence, gradient, *information, &last_error));
 }
 
-static void check_gradient(fixture *f) {
+static void check_solver(fixture *f, const bf_solver *solver, double tolerance) {
     const double step = 1e-4;
     double gradient[MOST_PARAMETERS];
     bf_matrix information;
+    open_solver(f, solver);
     differentiate(f, gradient, &information);
     for (size_t k = 0; k < f->count; k++) {
         double near = evidence_at(f, k, step) - evidence_at(f, k, -step);
         double far = evidence_at(f, k, 2 * step) - evidence_at(f, k, -2 * step);
         double expected = (8 * near - far) / (12 * step);
-        NEAR(gradient[k], expected, 1e-7 * (1 + fabs(expected)));
+        CHECK(fabs(gradient[k] - expected) <= tolerance * (1 + fabs(expected)),
+              "%s, parameter %zu of %zu: %.12g is not %.12g", solver->name, k, f->count,
+              gradient[k], expected);
+    }
+}
+
+static void check_gradient(fixture *f) {
+    check_solver(f, &BF_EXACT_SOLVER, 1e-7);
+    check_solver(f, &BF_VECCHIA_SOLVER, 1e-7);
+    check_solver(f, &BF_SPARSE_SOLVER, 1e-7);
+    if (bf_solver_takes(&BF_STATESPACE_SOLVER, &f->kernel, f->problem.values)) {
+        check_solver(f, &BF_STATESPACE_SOLVER, 1e-7);
     }
     bf_arena_free(&f->arena);
 }
@@ -129,11 +154,79 @@ TEST(every_kernel) {
     }
 }
 
+TEST(state_space_kernels_have_the_exact_evidence_and_gradient) {
+    static const char *const KERNELS[] = {
+        "matern12(a)",
+        "matern32(b)",
+        "matern52(a)",
+        "matern52(a) + matern12(a) + linear(center~1.5, length~2) + constant",
+        "matern32(b) * matern52(b) * cosine(a)",
+        "matern32(a) * periodic(a) + matern52(a) * category(correlation~0.6)",
+        "(matern12(a) + constant) * (cosine(a) + linear(b, center~1, length~2)) + periodic(b)",
+    };
+    for (size_t i = 0; i < BF_LENGTH(KERNELS); i++) {
+        fixture f;
+        double gradients[2][MOST_PARAMETERS];
+        double values[2];
+        bf_matrix information;
+        set_up(&f, KERNELS[i], true);
+        for (size_t k = 0; k < 2; k++) {
+            open_solver(&f, k == 0 ? &BF_EXACT_SOLVER : &BF_STATESPACE_SOLVER);
+            differentiate(&f, gradients[k], &information);
+            values[k] = f.evidence.log_evidence;
+        }
+        NEAR_RELATIVE(values[1], values[0], 1e-8);
+        for (size_t k = 0; k < f.count; k++) {
+            bool has_harmonics = strstr(KERNELS[i], "periodic") != NULL;
+            NEAR(gradients[1][k], gradients[0][k],
+                 (has_harmonics ? 1e-5 : 1e-8) * (1 + fabs(gradients[0][k])));
+        }
+        check_solver(&f, &BF_STATESPACE_SOLVER, 1e-7);
+        bf_arena_free(&f.arena);
+    }
+}
+
+/* The trace of P D P D / 2, by finite differences of K, without a trend. */
+static double fisher_information(fixture *f, size_t k) {
+    bf_matrix matrices[3];
+    for (int side = 0; side < 3; side++) {
+        OK(bf_matrix_new(ROWS, ROWS, &f->arena, &matrices[side], &last_error));
+        evidence_at(f, k, 1e-5 * (side - 1));
+        bf_matrix factor = ((bf_exact *)f->evidence.work)->factor;
+        for (size_t j = 0; j < ROWS; j++) {
+            bf_matrix_copy(bf_part(factor, j, j, ROWS - j, 1),
+                           bf_part(matrices[side], j, j, ROWS - j, 1));
+        }
+    }
+    bf_matrix change;
+    OK(bf_matrix_new(ROWS, ROWS, &f->arena, &change, &last_error));
+    for (int side = 0; side < 3; side += 2) {
+        bf_solve_lower(matrices[1], BF_PLAIN, matrices[side]);
+        bf_multiply((side - 1) / 2e-5, matrices[side], BF_PLAIN, matrices[side], BF_TRANSPOSED, 1,
+                    change);
+    }
+    return 0.5 * bf_simd()->dot(change.stride * ROWS, change.data, change.data);
+}
+
+TEST(with_all_neighbours_vecchia_has_the_fisher_information) {
+    fixture f;
+    double gradient[MOST_PARAMETERS];
+    bf_matrix information;
+    set_up(&f, "matern32", false);
+    f.problem.neighbors = ROWS;
+    open_solver(&f, &BF_VECCHIA_SOLVER);
+    differentiate(&f, gradient, &information);
+    open_solver(&f, &BF_EXACT_SOLVER);
+    for (size_t k = 0; k < f.count; k++) {
+        NEAR_RELATIVE(*bf_at(information, k, k), fisher_information(&f, k), 1e-6);
+    }
+    bf_arena_free(&f.arena);
+}
+
 TEST(noise_that_varies) {
     fixture f;
     bf_extent extents[3] = {{.range = {1, 3}}, {.range = {0.5, 3.5}}, {.range = {0, 3}}};
-    set_up(&f, "matern32", true);
-    f.inputs.items[2].levels.count = 4;
+    set_up(&f, "matern32(a)", true);
     OK(bf_noise_shape_new(&f.inputs, extents, 3, &f.arena, &f.problem.noise_shape, &last_error));
     assert_int_equal(f.problem.noise_shape.count, 12);
     for (size_t j = 0; j < f.problem.noise_shape.count; j++) {
@@ -146,7 +239,7 @@ TEST(noise_that_varies) {
 
 TEST(flat_trend_and_jitter) {
     fixture f;
-    set_up(&f, "matern32", true);
+    set_up(&f, "matern32(b) * cosine(a)", true);
     f.problem.is_flat = true;
     f.problem.jitter = 0.01;
     check_gradient(&f);
@@ -160,13 +253,14 @@ TEST(information_is_the_average_information) {
     bf_matrix information;
     bf_matrix slopes;
     set_up(&f, "rq + se(a) * periodic(b)", false);
+    open_solver(&f, &BF_EXACT_SOLVER);
+    const bf_exact *exact = f.evidence.work;
     differentiate(&f, gradient, &information);
     OK(bf_matrix_new(ROWS, f.count, &f.arena, &slopes, &last_error));
     for (size_t k = 0; k < f.count; k++) {
         for (int sign = -1; sign <= 1; sign += 2) {
             evidence_at(&f, k, sign * 1e-5);
-            bf_simd()->add_scaled(ROWS, sign / 2e-5, bf_at(f.exact.dual, 0, 2),
-                                  bf_at(slopes, 0, k));
+            bf_simd()->add_scaled(ROWS, sign / 2e-5, bf_at(exact->dual, 0, 2), bf_at(slopes, 0, k));
         }
     }
     evidence_at(&f, 0, 0);
@@ -175,7 +269,7 @@ TEST(information_is_the_average_information) {
         for (size_t j = 0; j < ROWS + 2; j++) {
             size_t top = j < ROWS ? j : 0;
             const double *column =
-                j < ROWS ? bf_at(f.exact.factor, j, j) : bf_at(f.problem.sites.trend, 0, j - ROWS);
+                j < ROWS ? bf_at(exact->factor, j, j) : bf_at(f.problem.sites.trend, 0, j - ROWS);
             expected += 0.5 * pow(bf_simd()->dot(ROWS - top, column, bf_at(slopes, top, k)), 2);
         }
         NEAR_RELATIVE(*bf_at(information, k, k), expected, 1e-6);
@@ -189,6 +283,8 @@ int main(void) {
     }
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kernel),
+        cmocka_unit_test(state_space_kernels_have_the_exact_evidence_and_gradient),
+        cmocka_unit_test(with_all_neighbours_vecchia_has_the_fisher_information),
         cmocka_unit_test(noise_that_varies),
         cmocka_unit_test(flat_trend_and_jitter),
         cmocka_unit_test(information_is_the_average_information),

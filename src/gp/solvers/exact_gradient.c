@@ -66,20 +66,15 @@ static void sweep_strip(sweep *s, bf_evaluator *evaluator) {
             memset(s->row_alpha, 0, s->columns * sizeof(double));
         }
         bf_kernel_tile_derivatives(evaluator, bf_rows_of(inputs, s->top, height),
-                                   bf_rows_of(inputs, s->left, s->columns), false, contract_tile,
-                                   s);
+                                   bf_rows_of(inputs, s->left, s->columns), BF_PAIR_ALL,
+                                   contract_tile, s);
     }
 }
 
 static bf_status new_sweeps(const bf_exact *exact, size_t count, bf_arena *scratch, sweep **sweeps,
                             bf_error *error) {
-    const bf_kernel *kernel = exact->problem->kernel;
     size_t *positions = NULL;
-    BF_TRY(BF_NEW(scratch, positions, kernel->parameter_count, error));
-    for (size_t p = 0, position = 0; p < kernel->parameter_count; p++) {
-        positions[p] = position;
-        position += kernel->parameters[p].is_free;
-    }
+    BF_TRY(bf_free_positions(exact->problem->kernel, scratch, &positions, error));
     BF_TRY(BF_NEW(scratch, *sweeps, exact->workers, error));
     for (size_t w = 0; w < exact->workers; w++) {
         sweep *s = &(*sweeps)[w];
@@ -94,30 +89,16 @@ static bf_status new_sweeps(const bf_exact *exact, size_t count, bf_arena *scrat
     return BF_OK;
 }
 
-/* The noise's D is diagonal. `terms` gets the derivatives of log noise sd at each site, times the
- * root of the information that its scatter holds. */
-static void add_noise_derivatives(const sweep *s, size_t position, bf_matrix terms) {
+/* The noise's D is diagonal. */
+static void add_noise_derivatives(const sweep *s) {
     const bf_gp_problem *problem = s->exact->problem;
-    const bf_sites *sites = &problem->sites;
+    size_t first = s->products.columns - bf_noise_parameter_count(problem);
     for (size_t i = 0; i < s->products.rows; i++) {
-        double noise = bf_noise_at(problem, sites->inputs, i);
-        double slope = 2 * noise * noise / sites->count[i];
-        bf_scatter_terms scatter = bf_site_scatter_terms(sites, i, noise);
-        double gradient =
-            scatter.gradient +
-            0.5 * slope * (s->alpha[i] * s->alpha[i] - *bf_at(s->exact->factor, i, i));
-        *bf_at(terms, i, 0) = 1;
-        for (size_t d = 0, j = 1; j < terms.columns; d++) {
-            double own[BF_MOST_NOISE_TERMS];
-            bf_noise_terms(&problem->noise_shape, d, *bf_at(sites->inputs, i, d), own);
-            for (size_t k = 0; k < bf_noise_term_count(&problem->noise_shape, d); k++) {
-                *bf_at(terms, i, j++) = own[k];
-            }
-        }
-        for (size_t j = 0; j < terms.columns; j++) {
-            *bf_at(s->products, i, position + j) = slope * s->alpha[i] * *bf_at(terms, i, j);
-            s->gradient[position + j] += gradient * *bf_at(terms, i, j);
-            *bf_at(terms, i, j) *= sqrt(scatter.information);
+        double weight = 0.5 * (s->alpha[i] * s->alpha[i] - *bf_at(s->exact->factor, i, i));
+        bf_site_noise_slopes(problem, i, bf_at(s->products, i, first), s->products.stride);
+        for (size_t j = first; j < s->products.columns; j++) {
+            s->gradient[j] += weight * *bf_at(s->products, i, j);
+            *bf_at(s->products, i, j) *= s->alpha[i];
         }
     }
 }
@@ -128,11 +109,8 @@ static bf_status differentiate(bf_exact *exact, double *gradient, bf_matrix info
     size_t size = exact->factor.rows;
     sweep *sweeps = NULL;
     bf_matrix work;
-    bf_matrix noise_terms;
     BF_TRY(new_sweeps(exact, count, scratch, &sweeps, error));
     BF_TRY(bf_matrix_new(size, count, scratch, &work, error));
-    BF_TRY(
-        bf_matrix_new(size, 1 + exact->problem->noise_shape.count, scratch, &noise_terms, error));
     bf_cholesky_invert(exact->factor);
 
     /* Strips are dealt out in a fixed order, so that the sums repeat exactly. */
@@ -150,14 +128,11 @@ static bf_status differentiate(bf_exact *exact, double *gradient, bf_matrix info
         simd->add_scaled(count, 1, sweeps[w].gradient, sweeps[0].gradient);
         simd->add_scaled(products.stride * count, 1, sweeps[w].products.data, products.data);
     }
-    size_t first_noise = count - noise_terms.columns;
-    add_noise_derivatives(&sweeps[0], first_noise, noise_terms);
+    add_noise_derivatives(&sweeps[0]);
     memcpy(gradient, sweeps[0].gradient, count * sizeof(double));
     bf_quadratic_form(0.5, exact->factor, products, work, information);
-    bf_multiply(
-        1, noise_terms, BF_TRANSPOSED, noise_terms, BF_PLAIN, 1,
-        bf_part(information, first_noise, first_noise, noise_terms.columns, noise_terms.columns));
-    return BF_OK;
+    return bf_problem_add_scatter_derivatives(exact->problem, 1, gradient, information, scratch,
+                                              error);
 }
 
 bf_status bf_exact_derivatives(bf_exact *exact, double *gradient, bf_matrix information,

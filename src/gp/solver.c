@@ -1,0 +1,77 @@
+#include "gp/solver.h"
+
+#include "common/memory.h"
+
+#include <string.h>
+
+const bf_solver *bf_solver_named(const char *name) {
+    static const bf_solver *const SOLVERS[] = {&BF_EXACT_SOLVER, &BF_STATESPACE_SOLVER,
+                                               &BF_VECCHIA_SOLVER, &BF_SPARSE_SOLVER};
+    for (size_t i = 0; name != NULL && i < BF_LENGTH(SOLVERS); i++) {
+        if (strcmp(SOLVERS[i]->name, name) == 0) {
+            return SOLVERS[i];
+        }
+    }
+    return NULL;
+}
+
+bf_status bf_solver_check(const bf_gp_problem *problem, const double *values, bf_error *error) {
+    const bf_solver *solver = problem->solver;
+    bf_arena scratch = {0};
+    bf_text reason = {.arena = &scratch};
+    bf_status status = BF_OK;
+    if (solver->refuses != NULL && solver->refuses(problem->kernel, values, &reason)) {
+        status = reason.failed
+                     ? BF_FAIL_MEMORY(error)
+                     : BF_FAIL(error, BF_ERROR_USAGE,
+                               "--solver %s cannot take %s; --solver vecchia, sparse or exact can",
+                               solver->name, bf_text_peek(&reason));
+    }
+    bf_arena_free(&scratch);
+    return status;
+}
+
+bool bf_solver_takes(const bf_solver *solver, const bf_kernel *kernel, const double *values) {
+    return bf_solver_check(&(bf_gp_problem){.kernel = kernel, .solver = solver}, values, NULL) ==
+           BF_OK;
+}
+
+bf_status bf_solver_require_memory(const bf_gp_problem *problem, size_t sites, size_t posteriors,
+                                   bf_error *error) {
+    const bf_solver *solver = problem->solver;
+    return bf_require_memory(solver->memory(problem, sites) * (double)posteriors, error,
+                             "%s%s %s GP of %zu distinct rows", posteriors > 1 ? "averaging " : "",
+                             solver == &BF_EXACT_SOLVER ? "an" : "a", solver->name, sites);
+}
+
+bf_status bf_query_size_vectors(bf_query *query, size_t rows, bool differ, bf_arena *arena,
+                                bf_error *error) {
+    if (rows > query->left.stride) {
+        BF_TRY(bf_require_memory((double)query->capacity * (double)rows * (differ ? 2 : 1), error,
+                                 "predicting %zu points together", query->capacity));
+        BF_TRY(bf_matrix_new(rows, query->capacity, arena, &query->left, error));
+        query->right = query->left;
+        BF_TRY(differ ? bf_matrix_new(rows, query->capacity, arena, &query->right, error) : BF_OK);
+    }
+    query->left.rows = query->right.rows = rows;
+    return BF_OK;
+}
+
+void bf_query_add_mean(bf_query *query, bf_matrix points, bf_matrix centers,
+                       const double *weights) {
+    for (size_t left = 0; left < points.rows; left += BF_TILE_COLUMNS) {
+        bf_matrix some = bf_rows_of(points, left, bf_min(BF_TILE_COLUMNS, points.rows - left));
+        for (size_t top = 0; top < centers.rows; top += BF_TILE_ROWS) {
+            size_t height = bf_min(BF_TILE_ROWS, centers.rows - top);
+            bf_matrix tile =
+                bf_kernel_tile(query->evaluator, bf_rows_of(centers, top, height), some);
+            for (size_t j = 0; j < some.rows; j++) {
+                query->mean[left + j] +=
+                    query->evaluator->simd->dot(height, bf_at(tile, 0, j), weights + top);
+            }
+            if (query->wants_spread) {
+                bf_matrix_copy(tile, bf_part(query->left, top, left, height, some.rows));
+            }
+        }
+    }
+}

@@ -1,0 +1,92 @@
+/* Sites are left out alone, and with a hole around them, since users also predict into gaps. */
+#include "gp/solvers/vecchia.h"
+
+#include "gp/gp.h"
+
+#include <math.h>
+
+enum {
+    FEWEST_NEIGHBORS = 60,
+    MOST_NEIGHBORS = 480,
+    TRIAL_SITES = 512,
+    LARGEST_HOLE = 200,
+    SITES_PER_HOLE = 100
+};
+
+/* Twice the neighbours cost about five times as much, so they must cut the squared error by this
+ * share for every FEWEST_NEIGHBORS that there were. */
+static const double WORTHWHILE = 0.015;
+/* The sd of the prior on the log of the factor, and the gain in log density that it must bring. */
+static const double FACTOR_SPREAD = 0.7;
+static const double CONVINCING = 3;
+
+static bf_status open_trial(const bf_gp *gp, size_t most, uint64_t salt, bf_arena *scratch,
+                            bf_left_out *trial, bf_error *error) {
+    size_t *sites = NULL;
+    trial->count = bf_min(most, gp->dual.rows);
+    BF_TRY(bf_spread_indices(trial->count, gp->dual.rows, salt, scratch, &sites, error));
+    trial->sites = sites;
+    BF_TRY(BF_NEW(scratch, trial->errors, trial->count, error));
+    return BF_NEW(scratch, trial->variances, trial->count, error);
+}
+
+static bf_status choose_neighbors(bf_gp *gp, const bf_tree *tree, bf_arena *scratch,
+                                  bf_error *error) {
+    size_t *chosen = &gp->approximation.prediction_neighbors;
+    size_t holes[2] = {0, bf_min(LARGEST_HOLE, tree->count / SITES_PER_HOLE)};
+    double squares[2] = {INFINITY, INFINITY};
+    bf_left_out trial;
+    BF_TRY(open_trial(gp, TRIAL_SITES, 1, scratch, &trial, error));
+    for (size_t neighbors = FEWEST_NEIGHBORS; neighbors <= MOST_NEIGHBORS; neighbors *= 2) {
+        bool gains = false;
+        for (size_t k = 0; k < 2; k++) {
+            trial.hole = holes[k];
+            BF_TRY(bf_vecchia_predict_left_out(gp, tree, neighbors, &trial, error));
+            double own = bf_simd()->dot(trial.count, trial.errors, trial.errors);
+            gains |= own < squares[k] * (1 - WORTHWHILE * (double)*chosen / FEWEST_NEIGHBORS);
+            squares[k] = own;
+        }
+        if (!gains && neighbors > FEWEST_NEIGHBORS) {
+            break;
+        }
+        *chosen = neighbors;
+    }
+    return BF_OK;
+}
+
+static double log_density_with(const bf_gp *gp, const bf_left_out *trial, double log_factor) {
+    double sum = -0.5 * pow(log_factor / FACTOR_SPREAD, 2);
+    for (size_t k = 0; k < trial->count; k++) {
+        double noise = fmin(bf_site_noise(&gp->problem, trial->sites[k], 0), trial->variances[k]);
+        double variance = noise + exp(log_factor) * (trial->variances[k] - noise);
+        sum -= 0.5 * (log(variance) + trial->errors[k] * trial->errors[k] / variance);
+    }
+    return sum;
+}
+
+/* Values that suit a few neighbours can be too sure of many. The factor never narrows an interval,
+ * since one in a gap would be narrowed too. */
+static bf_status calibrate(bf_gp *gp, const bf_tree *tree, bf_arena *scratch, bf_error *error) {
+    bf_left_out trial = {0};
+    BF_TRY(open_trial(gp, BF_HELD_OUT_SITES, 2, scratch, &trial, error));
+    BF_TRY(bf_vecchia_predict_left_out(gp, tree, gp->approximation.prediction_neighbors, &trial,
+                                       error));
+    double best = log_density_with(gp, &trial, 0) + CONVINCING;
+    for (int step = 1; step <= 150; step++) {
+        double own = log_density_with(gp, &trial, 0.02 * step);
+        if (own > best) {
+            best = own;
+            gp->approximation.variance_factor = exp(0.02 * step);
+        }
+    }
+    return BF_OK;
+}
+
+bf_status bf_vecchia_tune(bf_gp *gp, const bf_tree *tree, bf_arena *scratch, bf_error *error) {
+    bf_approximation *a = &gp->approximation;
+    a->variance_factor = 1;
+    a->prediction_neighbors = 2 * bf_min(gp->problem.neighbors, tree->count);
+    BF_TRY(gp->problem.neighbors == 0 ? choose_neighbors(gp, tree, scratch, error) : BF_OK);
+    a->prediction_neighbors = bf_min(a->prediction_neighbors, tree->count);
+    return a->prediction_neighbors < tree->count ? calibrate(gp, tree, scratch, error) : BF_OK;
+}

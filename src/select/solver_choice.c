@@ -1,0 +1,54 @@
+#include "select/solver_choice.h"
+
+#include "gp/solvers/markov.h"
+
+enum {
+    /* Up to here a whole exact fit takes a second or so, and up to there several. */
+    MOST_SERIES_SITES = 2000,
+    MOST_EXACT_SITES = 4000,
+    /* A state of this size costs as much as an exact fit between those, or as Vecchia beyond. */
+    STATES_AGAINST_EXACT = 64,
+    STATES_AGAINST_VECCHIA = 128
+};
+
+const bf_solver *bf_solver_asked(const bf_options *definition) {
+    if (bf_option_given(definition, "neighbors")) {
+        return &BF_VECCHIA_SOLVER;
+    }
+    return bf_option_given(definition, "inducing")
+               ? &BF_SPARSE_SOLVER
+               : bf_solver_named(bf_option_text(definition, "solver"));
+}
+
+static bool fits_exactly(bf_gp_problem problem) {
+    problem.solver = &BF_EXACT_SOLVER;
+    return bf_solver_require_memory(&problem, problem.sites.all.rows, 1, NULL) == BF_OK;
+}
+
+static const bf_solver *solver_for(const bf_gp_problem *problem, const double *values,
+                                   const bf_options *definition) {
+    size_t sites = problem->sites.all.rows;
+    bool must_be_exact = bf_option_is(definition, "hyper", "average");
+    bool may_be_exact = must_be_exact || (sites <= MOST_EXACT_SITES && fits_exactly(*problem));
+    if (may_be_exact && sites <= MOST_SERIES_SITES) {
+        return &BF_EXACT_SOLVER;
+    }
+    /* Every level multiplies the state, and would crowd out the cycles that may yet be found. */
+    bool has_levels = bf_inputs_have_category(problem->kernel->inputs);
+    double most = sites > MOST_EXACT_SITES ? STATES_AGAINST_VECCHIA
+                  : has_levels             ? 0
+                                           : STATES_AGAINST_EXACT;
+    if (bf_solver_takes(&BF_STATESPACE_SOLVER, problem->kernel, values) &&
+        bf_markov_size(problem->kernel, values) <= most) {
+        return &BF_STATESPACE_SOLVER;
+    }
+    return may_be_exact ? &BF_EXACT_SOLVER : &BF_VECCHIA_SOLVER;
+}
+
+bf_status bf_choose_solver(bf_gp_problem *problem, const double *values,
+                           const bf_options *definition, bf_error *error) {
+    const bf_solver *asked = bf_solver_asked(definition);
+    problem->solver = asked != NULL ? asked : solver_for(problem, values, definition);
+    BF_TRY(bf_solver_check(problem, values, error));
+    return bf_solver_require_memory(problem, problem->sites.all.rows, 1, error);
+}

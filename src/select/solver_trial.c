@@ -1,0 +1,154 @@
+/* Vecchia suits rough functions with little noise, and the sparse solver smooth ones with much.
+ * Where a few hundred inducing points miss much of the variance, Vecchia wins at once. Otherwise
+ * both are fitted to a sample, and predict what was held out of it: scattered rows, and blocks. */
+#include "select/solver_choice.h"
+
+#include "frame/reservoir.h"
+#include "gp/solvers/tree.h"
+
+#include <math.h>
+
+enum {
+    TRIAL_ROWS = 16384,
+    BLOCKS = 16,
+    ROWS_PER_BLOCK_ROW = 400,
+    ONE_HELD_IN = 25
+};
+
+/* Of the noise's variance. */
+static const double MUCH_MISSED = 0.1;
+/* In log density per row. The sparse solver predicts faster and more smoothly, so it wins a tie. */
+static const double TIE = 0.002;
+
+typedef struct {
+    const bf_gp *whole;
+    const bf_trend *trend;
+    uint64_t seed;
+    bf_block kept;
+    bf_block held;
+    bf_arena arena;
+    bf_error *error;
+} trial;
+
+static bf_status mark_blocks(trial *t, bf_matrix points, bool *is_held) {
+    bf_matrix metric;
+    bf_tree tree;
+    bf_search search;
+    size_t *centers = NULL;
+    BF_TRY(bf_metric_new(&t->whole->problem, &t->arena, &metric, t->error));
+    BF_TRY(bf_tree_new(metric, points, &t->arena, &tree, t->error));
+    BF_TRY(bf_search_new(&tree, points.rows / ROWS_PER_BLOCK_ROW, &t->arena, &search, t->error));
+    BF_TRY(bf_spread_indices(BLOCKS, points.rows, t->seed, &t->arena, &centers, t->error));
+    for (size_t b = 0; b < BLOCKS; b++) {
+        bf_metric_place(metric, points, centers[b], search.point);
+        bf_search_run(&search);
+        for (size_t k = 0; k < search.count; k++) {
+            is_held[search.found[k]] = true;
+        }
+    }
+    return BF_OK;
+}
+
+static bf_status split_rows(trial *t) {
+    const bf_block *rows = &t->whole->rows;
+    bf_reservoir sample;
+    bool *is_held = NULL;
+    BF_TRY(
+        bf_reservoir_new(TRIAL_ROWS, rows->inputs.columns, t->seed, &t->arena, &sample, t->error));
+    bf_reservoir_add(&sample, rows, (double)rows->inputs.rows);
+    size_t count = sample.rows.inputs.rows;
+    BF_TRY(BF_NEW(&t->arena, is_held, count, t->error));
+    BF_TRY(mark_blocks(t, sample.rows.inputs, is_held));
+    BF_TRY(bf_block_new(count, rows->inputs.columns, &t->arena, &t->kept, t->error));
+    BF_TRY(bf_block_new(count, rows->inputs.columns, &t->arena, &t->held, t->error));
+    for (size_t i = 0; i < count; i++) {
+        bf_block *part = is_held[i] || bf_mix_bits(i) % ONE_HELD_IN == 0 ? &t->held : &t->kept;
+        bf_block_copy_row(&sample.rows, i, part, part->inputs.rows++);
+    }
+    bf_pad_points(t->kept.inputs);
+    bf_pad_points(t->held.inputs);
+    return BF_OK;
+}
+
+/* The trend is taken at its mode, since both solvers know it about as well. */
+static bf_status score_held_rows(trial *t, const bf_gp *gp, bf_matrix weights, double *score) {
+    bf_matrix points = t->held.inputs;
+    size_t capacity = bf_round_up(points.rows, BF_PAD);
+    bf_evaluator evaluator;
+    bf_matrix terms;
+    double *priors = NULL;
+    bf_query q = {.gp = gp, .evaluator = &evaluator, .capacity = capacity, .wants_spread = true};
+    BF_TRY(
+        bf_evaluator_new(gp->problem.kernel, gp->problem.values, &t->arena, &evaluator, t->error));
+    BF_TRY(bf_matrix_new(capacity, weights.columns, &t->arena, &terms, t->error));
+    BF_TRY(bf_matrix_new(weights.rows - 1, capacity, &t->arena, &q.loadings, t->error));
+    BF_TRY(BF_NEW(&t->arena, priors, 3 * capacity, t->error));
+    q.mean = priors + capacity;
+    q.explained = q.mean + capacity;
+    BF_TRY(gp->problem.solver->prepare(&q, &t->arena, t->error));
+    gp->problem.solver->predict(&q, points);
+    bf_kernel_diagonal(&evaluator, points, priors);
+    bf_basis_values(t->trend->basis, t->trend->summary->centers, points, terms);
+    bf_multiply(1, bf_rows_of(terms, 0, points.rows), BF_PLAIN,
+                bf_rows_of(weights, weights.rows - 1, 1), BF_TRANSPOSED, 1,
+                bf_matrix_of(q.mean, points.rows, 1));
+    for (size_t i = 0; i < points.rows; i++) {
+        double variance = gp->approximation.variance_factor * fmax(0, priors[i] - q.explained[i]) +
+                          pow(bf_noise_at(&gp->problem, points, i), 2) +
+                          pow(t->held.values[BF_NOISE][i], 2);
+        *score -= (log(variance) + pow(bf_row_value(&t->held, i) - q.mean[i], 2) / variance) /
+                  (2 * (double)points.rows);
+    }
+    return BF_OK;
+}
+
+static bf_status fit_and_score(trial *t, bf_gp *gp, const bf_solver *solver, double *score) {
+    bf_posterior posterior;
+    gp->kernel = t->whole->kernel;
+    gp->problem = t->whole->problem;
+    gp->problem.solver = solver;
+    BF_TRY(bf_gp_set_rows(gp, &t->kept, 0, t->trend, t->error));
+    if (solver == &BF_SPARSE_SOLVER) {
+        BF_TRY(bf_gp_start_summary(gp, t->trend, t->seed, &t->arena, t->error));
+        BF_TRY(bf_sparse_summary_add_rows(&gp->problem, t->trend->basis, &t->kept, NULL,
+                                          &gp->approximation.summary, t->error));
+    }
+    BF_TRY(
+        bf_gp_condition(gp, (bf_conditioning){.trend = t->trend}, &t->arena, &posterior, t->error));
+    return score_held_rows(t, gp, posterior.weights.centered, score);
+}
+
+/* A solver that cannot factor its matrices loses. */
+static bf_status try_solver(trial *t, const bf_solver *solver, double *score) {
+    bf_gp *gp = NULL;
+    BF_TRY(bf_gp_new(&t->arena, &gp, t->error));
+    bf_status status = fit_and_score(t, gp, solver, score);
+    bf_gp_release(gp);
+    *score = status == BF_OK ? *score : -INFINITY;
+    return status == BF_ERROR_NUMERIC ? BF_OK : status;
+}
+
+static bf_status run_trial(trial *t, bool *does) {
+    const void *plan = NULL;
+    double scores[2] = {0};
+    BF_TRY(
+        bf_sparse_plan(&t->whole->problem, (bf_effort){true, t->seed}, &t->arena, &plan, t->error));
+    if (!(((const bf_inducing *)plan)->missed < MUCH_MISSED)) {
+        return BF_OK;
+    }
+    BF_TRY(split_rows(t));
+    BF_TRY(try_solver(t, &BF_VECCHIA_SOLVER, &scores[0]));
+    BF_TRY(try_solver(t, &BF_SPARSE_SOLVER, &scores[1]));
+    *does = scores[1] > scores[0] - TIE;
+    return BF_OK;
+}
+
+bf_status bf_sparse_does_as_well(const bf_gp *gp, const bf_trend *trend, uint64_t seed, bool *does,
+                                 bf_error *error) {
+    trial t = {.whole = gp, .trend = trend, .seed = seed, .error = error};
+    *does = false;
+    bool may = gp->problem.noise > 0 && gp->rows.inputs.rows >= ROWS_PER_BLOCK_ROW;
+    bf_status status = may ? run_trial(&t, does) : BF_OK;
+    bf_arena_free(&t.arena);
+    return status;
+}
