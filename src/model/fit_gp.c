@@ -2,6 +2,7 @@
 #include "model/gp_rows.h"
 
 #include "linear/system.h"
+#include "select/level.h"
 #include "select/solver_choice.h"
 
 #include <math.h>
@@ -185,23 +186,22 @@ static bf_status build_kernel(bf_call *call, const bf_extent *extents) {
                   call->error);
 }
 
-static bf_status estimate(bf_call *call, const bf_extent *extents) {
+/* With starts in the estimation, the kernel is only refined. */
+static bf_status estimate(bf_call *call, bf_estimation estimation) {
     bf_model *model = call->model;
     bf_gp *gp = model->gp;
     bf_watch watch;
     bf_watch_start(&watch, call->options);
-    bf_estimation estimation = {.learns_noise = isnan(gp->problem.noise),
-                                .extents = extents,
-                                .definition = model->definition,
-                                .watch = &watch};
+    estimation.definition = model->definition;
+    estimation.learns_noise = isnan(bf_option_number(model->definition, "noise"));
+    estimation.watch = &watch;
     if (bf_definition_chooses_kernel(model->definition) && gp->problem.sites.all.rows > 2) {
         BF_TRY(bf_choose_kernel(&gp->problem, &gp->kernel, &estimation, &model->arena,
                                 &model->runners_up, call->error));
     }
     BF_TRY(bf_estimate_hyperparameters(&gp->problem, &estimation, &model->arena, call->error));
     gp->uncertainty = estimation.uncertainty;
-    /* All the sites would narrow each value's posterior by the root of their ratio to the sample.
-     */
+    /* All the sites would narrow each posterior by the root of their ratio to the sample. */
     double sites = fmax((double)gp->problem.sites.all.rows,
                         bf_model_has_sample(model) ? gp->approximation.rows_seen : 0);
     double narrowing = estimation.count > 0 ? 0.5 * log(sites / estimation.sites) : 0;
@@ -211,17 +211,25 @@ static bf_status estimate(bf_call *call, const bf_extent *extents) {
     return BF_OK;
 }
 
-static bf_status settle_solver(bf_call *call, const bf_gp_source *source, const bf_trend *trend) {
+/* Under much noise a few neighbours say little of smoothness, so the sparse solver judges anew. */
+static bf_status try_sparse(bf_call *call, const bf_extent *extents, const bf_trend *trend) {
     bf_model *model = call->model;
     bf_gp_problem *problem = &model->gp->problem;
-    if (problem->solver == &BF_VECCHIA_SOLVER && bf_solver_asked(model->definition) == NULL) {
-        bool does = false;
-        BF_TRY(bf_options_report(call->options, "choosing a solver", call->error));
-        BF_TRY(bf_sparse_does_as_well(model->gp, trend, bf_option_whole(model->definition, "seed"),
-                                      &does, call->error));
-        problem->solver = does ? &BF_SPARSE_SOLVER : problem->solver;
+    bool does = false;
+    BF_TRY(bf_options_report(call->options, "choosing a solver", call->error));
+    BF_TRY(bf_sparse_does_as_well(model->gp, trend, bf_option_whole(model->definition, "seed"),
+                                  &does, call->error));
+    if (!does) {
+        return BF_OK;
     }
-    return problem->solver == &BF_SPARSE_SOLVER ? bf_gp_summarise_rows(call, source, trend) : BF_OK;
+    problem->solver = &BF_SPARSE_SOLVER;
+    if (!bf_definition_chooses_kernel(model->definition)) {
+        return BF_OK;
+    }
+    problem->noise_shape = (bf_noise_shape){0};
+    return estimate(call, (bf_estimation){.extents = extents,
+                                          .start_noise = problem->noise,
+                                          .start_size = BF_SMALL_SAMPLE});
 }
 
 static bf_status learn_hyperparameters(bf_call *call, const bf_gp_source *source) {
@@ -241,8 +249,13 @@ static bf_status learn_hyperparameters(bf_call *call, const bf_gp_source *source
     if (gp->problem.solver != &BF_SPARSE_SOLVER) {
         BF_TRY(bf_choose_solver(&gp->problem, NULL, model->definition, call->error));
     }
-    BF_TRY(estimate(call, extents));
-    BF_TRY(settle_solver(call, source, &trend));
+    BF_TRY(estimate(call, (bf_estimation){.extents = extents}));
+    if (gp->problem.solver == &BF_VECCHIA_SOLVER && bf_solver_asked(model->definition) == NULL) {
+        BF_TRY(try_sparse(call, extents, &trend));
+    }
+    if (gp->problem.solver == &BF_SPARSE_SOLVER) {
+        BF_TRY(bf_gp_summarise_rows(call, source, &trend));
+    }
     BF_TRY(bf_gp_condition(gp, (bf_conditioning){.trend = &trend, .options = call->options},
                            &model->arena, &model->posterior, call->error));
     return bf_fit_members(call, &trend, NULL, false);

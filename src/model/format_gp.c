@@ -1,7 +1,7 @@
 /* What a model file holds of a GP. */
 #include "model/format.h"
 
-#include "gp/solvers/metric.h"
+#include "gp/solvers/tree.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -33,7 +33,10 @@ static void check_points(bf_archive *archive, const bf_inputs *inputs, bf_matrix
 static void transfer_vecchia(bf_archive *archive, bf_model *model) {
     bf_approximation *a = &model->gp->approximation;
     double neighbors = (double)a->prediction_neighbors;
+    double rings = (double)a->rings;
     bf_archive_number(archive, "vecchia.prediction_neighbors", &neighbors);
+    bf_archive_number(archive, "vecchia.rings", &rings);
+    bf_archive_check(archive, rings >= 0 && rings <= BF_MOST_RINGS, "vecchia.rings");
     bf_archive_number(archive, "vecchia.variance_factor", &a->variance_factor);
     bf_archive_matrix(archive, "vecchia.metric", BF_METRIC_FIELDS, SIZE_MAX, &a->metric);
     bf_archive_check(archive, neighbors >= 1 && neighbors <= (double)bf_model_site_count(model),
@@ -47,6 +50,7 @@ static void transfer_vecchia(bf_archive *archive, bf_model *model) {
     }
     if (bf_is_loading(archive)) {
         a->prediction_neighbors = (size_t)neighbors;
+        a->rings = (size_t)rings;
     }
 }
 

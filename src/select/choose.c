@@ -180,11 +180,11 @@ bf_status bf_choose_kernel(bf_gp_problem *problem, bf_kernel *kernel, bf_estimat
                            bf_arena *arena, bf_runners_up *runners_up, bf_error *error) {
     const char *stage = estimation->watch->stage;
     bf_peaks *peaks = NULL;
-    bool is_large = problem->solver != &BF_EXACT_SOLVER;
+    bool has_final = problem->solver != &BF_EXACT_SOLVER && estimation->start_size == 0;
     BF_TRY(BF_NEW(arena, peaks, kernel->inputs->count, error));
     estimation->watch->stage = "choosing a kernel";
     BF_TRY(hold_contest(problem, kernel, estimation, peaks, arena, runners_up, error));
-    if (is_large && estimation->start_size > 0 &&
+    if (has_final && estimation->start_size > 0 &&
         estimation->start_size < problem->sites.all.rows) {
         BF_TRY(hold_contest(problem, kernel, estimation, peaks, arena, runners_up, error));
     }

@@ -22,6 +22,7 @@ enum {
     ROUGH_PLANS = 3,
     FULL_PLANS = 2,
     MOST_VECCHIA_SITES = 1 << 18,
+    MOST_SPARSE_SITES = 1 << 15,
     ROUGH_SPARSE_SITES = 4096,
     /* --hyper auto averages up to so many sites, or up to twice that where there are few for each
      * hyperparameter. */
@@ -36,7 +37,7 @@ static const double ROUGH = 0.2;
 static const double PLAN_REACH = 0.3;
 
 /* The work of one state-space gradient, in sites times parameters times entries of the state. */
-static const double FILTER_BUDGET = 1.5e9;
+static const double FILTER_BUDGET = 6e8;
 
 /* Rivals within this much of the best are tried on the next sample too. */
 static const double CLOSE = 5;
@@ -337,7 +338,9 @@ static bf_status estimate(bf_gp_problem *problem, bf_estimation *estimation, bf_
 }
 
 size_t bf_estimation_size(const bf_gp_problem *problem) {
-    double most = problem->solver == &BF_VECCHIA_SOLVER ? MOST_VECCHIA_SITES : INFINITY;
+    double most = problem->solver == &BF_VECCHIA_SOLVER  ? MOST_VECCHIA_SITES
+                  : problem->solver == &BF_SPARSE_SOLVER ? MOST_SPARSE_SITES
+                                                         : INFINITY;
     if (problem->solver == &BF_STATESPACE_SOLVER) {
         double states = bf_markov_size(problem->kernel, NULL) + BF_PAD;
         most = FILTER_BUDGET / (states * states * (double)(problem->kernel->parameter_count + 1));
@@ -345,12 +348,13 @@ size_t bf_estimation_size(const bf_gp_problem *problem) {
     return (size_t)fmin((double)problem->sites.all.rows, fmax(most, BF_SMALL_SAMPLE));
 }
 
-/* Averaging needs all the sites. */
+/* An exact solver uses all the sites if the user names the estimate. */
 static bf_status estimate_on_sample(bf_gp_problem *problem, bf_estimation *estimation,
                                     bf_arena *arena, bf_arena *scratch, bf_error *error) {
     size_t size = bf_estimation_size(problem);
+    bool is_named = !bf_option_is(estimation->definition, "hyper", "auto");
     if (size == problem->sites.all.rows || estimation->is_trial ||
-        bf_option_is(estimation->definition, "hyper", "average")) {
+        (is_named && bf_solver_is_exact(problem->solver))) {
         return estimate(problem, estimation, arena, scratch, error);
     }
     bf_gp_problem sample;

@@ -214,8 +214,14 @@ static const char *print_without(mover *m, const bf_kernel_node *node,
 }
 
 /* The short list keeps a smooth term, even beside a line: few rows cannot show that there is
- * nothing else. It drops a cycle or its drift, and what a later term has made needless. */
+ * nothing else. It drops a cycle or its drift, and what a later term has made needless. More
+ * rows only confirm a part, unless it is a fine scale that inducing points cannot follow. */
 static bool may_drop(const mover *m, const bf_kernel_node *node, const bf_kernel_node *child) {
+    if (m->contest->is_final) {
+        return m->contest->whole->solver == &BF_SPARSE_SOLVER && node->kind == BF_EXPR_SUM &&
+               bf_node_is_stationary(child) &&
+               count_terms(m, bf_node_is_stationary, bf_node_is_cycle) > 1;
+    }
     if (node->kind == BF_EXPR_PRODUCT) {
         return m->is_wide || bf_node_find(node, bf_node_is_cycle) != NULL;
     }

@@ -8,6 +8,10 @@
 static const double LONGEST_GAP = 1e20;
 static const double LEAST_VARIANCE = 1e-14; /* of the prior's */
 
+enum {
+    PLAIN_BATCH = 128
+};
+
 typedef struct {
     double powers[BF_MOST_ORDERS]; /* gap^k / k! */
     double *decay;                 /* by feature */
@@ -17,8 +21,12 @@ INLINE size_t padded(size_t width) {
     return (width + BF_PAD - 1) / BF_PAD * BF_PAD;
 }
 
+INLINE double bounded(double gap) {
+    return gap < LONGEST_GAP ? gap : LONGEST_GAP;
+}
+
 INLINE transition transition_over(const bf_chain *c, double gap, double *decay) {
-    transition t = {{1, gap < LONGEST_GAP ? gap : LONGEST_GAP}, decay};
+    transition t = {{1, bounded(gap)}, decay};
     for (size_t k = 2; k < c->orders; k++) {
         t.powers[k] = t.powers[k - 1] * t.powers[1] / (double)k;
     }
@@ -244,13 +252,93 @@ INLINE void filter_sites(const bf_chain *c, const bf_chain_steps *given, double 
     }
 }
 
+/* x = A x for one feature of up to three orders. */
+INLINE void advance_plain(size_t order, double gap, double decay, double *x, size_t stride) {
+    double second = order > 1 ? x[stride] : 0;
+    double third = order > 2 ? x[2 * stride] : 0;
+    x[0] = decay * (order > 2   ? x[0] + gap * second + 0.5 * gap * gap * third
+                    : order > 1 ? x[0] + gap * second
+                                : x[0]);
+    if (order > 1) {
+        x[stride] = decay * (order > 2 ? second + gap * third : second);
+    }
+    if (order > 2) {
+        x[2 * stride] = decay * third;
+    }
+}
+
+/* One site of filter_sites for one feature, whose G is 3 by 3 and stays in registers. */
+INLINE void filter_plain_site(size_t order, const bf_chain *c, const bf_chain_steps *run, size_t i,
+                              double decay, double *restrict explained, double *restrict means) {
+    double gap = bounded(run->gaps[i]);
+    double h = run->features[i * run->feature_stride];
+    double cross[3];
+    double gain[3];
+    for (size_t j = 0; j < order; j++) {
+        advance_plain(order, gap, decay, explained + j, 3);
+    }
+    for (size_t j = 0; j < order; j++) {
+        advance_plain(order, gap, decay, explained + 3 * j, 1);
+        cross[j] = h * (c->weights[j * BF_PAD] - explained[j]);
+    }
+    double prior = h * h * c->weights[0];
+    double variance = h * cross[0] + (run->noises[i] + run->jitter * prior);
+    double precision = 1 / variance;
+    run->variances[i] = variance > LEAST_VARIANCE * prior ? variance : 0;
+    for (size_t j = 0; j < order; j++) {
+        run->gains[(i * order + j) * BF_PAD] = gain[j] = precision * cross[j];
+        for (size_t k = 0; k < order; k++) {
+            explained[3 * k + j] += gain[j] * cross[k];
+        }
+    }
+    for (size_t k = 0; k < c->targets; k++, means += order * BF_PAD) {
+        advance_plain(order, gap, decay, means, BF_PAD);
+        double innovation = run->targets[i * c->targets + k] - h * means[0];
+        run->innovations[i * c->targets + k] = innovation;
+        for (size_t j = 0; j < order; j++) {
+            means[j * BF_PAD] += innovation * gain[j];
+        }
+    }
+}
+
+/* One feature would waste the lanes, so they find the decays of several sites instead. */
+INLINE void filter_plain(size_t order, const bf_chain *c, const bf_chain_steps *given,
+                         double *state) {
+    const bf_chain_steps run = *given;
+    double explained[9] = {0};
+    double decays[PLAIN_BATCH];
+    for (size_t k = 0; k < order * order; k++) {
+        explained[k / order * 3 + k % order] = state[k * BF_PAD];
+    }
+    for (size_t first = 0; first < run.count; first += PLAIN_BATCH) {
+        size_t count = run.count - first < PLAIN_BATCH ? run.count - first : PLAIN_BATCH;
+        for (size_t k = 0; k < padded(count); k++) {
+            decays[k] = k < count ? -c->rates[0] * bounded(run.gaps[first + k]) : 0;
+        }
+        for (size_t k = 0; k < count; k += LANES) {
+            store(decays + k, vec_exp(load(decays + k)));
+        }
+        for (size_t k = 0; k < count; k++) {
+            filter_plain_site(order, c, &run, first + k, decays[k], explained,
+                              state + order * order * BF_PAD);
+        }
+    }
+    for (size_t k = 0; k < order * order; k++) {
+        state[k * BF_PAD] = explained[k / order * 3 + k % order];
+    }
+}
+
 /* With its sizes known, the compiler unrolls the filter of a plain Matern. */
 #define DEFINE_PLAIN_FILTER(order)                                                                 \
     static void filter_order_##order(const bf_chain *c, const bf_chain_steps *run, double *state,  \
                                      const bf_chain_tangent *d, double *work) {                    \
         const bf_chain plain = {order,      {1, 1, 1}, order,     (size_t)(order)*BF_PAD,          \
                                 c->targets, c->rates,  c->weights};                                \
-        filter_sites(&plain, run, state, d, work);                                                 \
+        if (d != NULL) {                                                                           \
+            filter_sites(&plain, run, state, d, work);                                             \
+        } else {                                                                                   \
+            filter_plain(order, &plain, run, state);                                               \
+        }                                                                                          \
     }
 
 DEFINE_PLAIN_FILTER(1)

@@ -3,6 +3,8 @@
  * to it than that. */
 #include "gp/solvers/tree.h"
 
+#include "base/random.h"
+
 #include <math.h>
 
 enum {
@@ -103,4 +105,11 @@ bf_status bf_tree_order(bf_tree *tree, bf_error *error) {
     take_all(&o);
     bf_arena_free(&scratch);
     return BF_OK;
+}
+
+void bf_tree_shuffle(bf_tree *tree) {
+    for (size_t slot = 0; slot < tree->count; slot++) {
+        tree->ranks[slot] = (uint32_t)(bf_mix_bits(tree->points[slot]) >> 33);
+    }
+    find_least_rank(tree, bf_tree_root(tree));
 }

@@ -4,6 +4,7 @@
 
 #include "base/sort.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -80,7 +81,7 @@ static void descend(bf_search *s, bf_branch node) {
     }
 }
 
-void bf_search_run(bf_search *search) {
+static void find_nearest(bf_search *search) {
     search->count = 0;
     search->bound = UINT64_MAX;
     if (search->wanted > 0) {
@@ -92,5 +93,22 @@ void bf_search_run(bf_search *search) {
     search->reach = search->bound != UINT64_MAX ? square_of(search->bound) : INFINITY;
     for (size_t k = 0; k < search->count; k++) {
         search->found[k] = search->tree->points[(uint32_t)search->keys[k]];
+    }
+}
+
+void bf_search_run(bf_search *search) {
+    size_t each = search->rings > 0 ? search->wanted / 2 / search->rings : 0;
+    bf_search ring = *search;
+    ring.wanted -= each * search->rings;
+    find_nearest(&ring);
+    search->count = ring.count;
+    search->reach = ring.reach;
+    for (size_t k = 1; k <= search->rings && isfinite(ring.reach); k++) {
+        ring.found += ring.count;
+        ring.wanted = each;
+        ring.before = 1U << (31 - 3 * k);
+        ring.hole = ring.reach * (1 + FLT_EPSILON) + FLT_MIN;
+        find_nearest(&ring);
+        search->count += ring.count;
     }
 }

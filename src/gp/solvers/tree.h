@@ -74,7 +74,14 @@ bf_status bf_tree_new(bf_matrix metric, bf_matrix points, bf_arena *arena, bf_tr
  * only nearly so. */
 bf_status bf_tree_order(bf_tree *tree, bf_error *error);
 
+/* Ranks each point by a hash of its number, so that any bound on the rank thins them evenly. */
+void bf_tree_shuffle(bf_tree *tree);
+
 /* ---- neighbors.c ---- */
+
+enum {
+    BF_MOST_RINGS = 3
+};
 
 /* One thread's search. The caller sets the point, and may change what follows it. */
 typedef struct {
@@ -84,6 +91,10 @@ typedef struct {
     uint32_t before;  /* only points of a lower rank count */
     uint32_t skipped; /* a point that does not count, or UINT32_MAX */
     double hole;      /* nor do those at a smaller squared distance */
+    /* In a shuffled tree, half of those wanted may come from so many rings around the nearest.
+     * Each ring is the nearest of an eighth as many points as the one within it, so that together
+     * they reach across a gap. */
+    size_t rings;
 
     /* Results. */
     uint32_t *found; /* points */

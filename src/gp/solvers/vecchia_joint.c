@@ -84,6 +84,7 @@ static bf_status find_all_weights(root *r, bf_error *error) {
     BF_TRY(BF_NEW(&r->scratch, workers, (size_t)threads, error));
     for (worker *w = workers; w < workers + threads; w++) {
         BF_TRY(bf_search_new(r->query->state, sites, &r->scratch, &w->among_sites, error));
+        w->among_sites.rings = gp->approximation.rings;
         BF_TRY(bf_search_new(&r->tree, r->width, &r->scratch, &w->among_points, error));
         BF_TRY(bf_sets_new(&gp->problem, size, 0, &r->scratch, &w->sets, error));
         bf_sets_begin(&w->sets, size);

@@ -12,6 +12,7 @@ bf_status bf_local_new(const bf_gp *gp, const bf_tree *tree, size_t neighbors, b
     local->gp = gp;
     local->neighbors = bf_min(neighbors, tree->count);
     BF_TRY(bf_search_new(tree, local->neighbors, arena, &local->search, error));
+    local->search.rings = gp->approximation.rings;
     BF_TRY(bf_matrix_new(BF_PAD, gp->dual.columns, arena, &local->shifts, error));
     BF_TRY(bf_sets_new(&gp->problem, local->neighbors, gp->dual.columns + 1, arena, &local->sets,
                        error));

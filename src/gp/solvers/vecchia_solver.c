@@ -16,7 +16,9 @@ static bf_status restore(const bf_gp *gp, bf_arena *arena, void **state, bf_erro
     BF_TRY(bf_solver_require_memory(&gp->problem, gp->problem.sites.all.rows, 1, error));
     BF_TRY(BF_NEW(arena, tree, 1, error));
     *state = tree;
-    return bf_tree_new(gp->approximation.metric, gp->problem.sites.inputs, arena, tree, error);
+    BF_TRY(bf_tree_new(gp->approximation.metric, gp->problem.sites.inputs, arena, tree, error));
+    bf_tree_shuffle(tree);
+    return BF_OK;
 }
 
 static bf_status condition(bf_gp *gp, bf_conditioning *job, bf_error *error) {
@@ -32,6 +34,7 @@ static bf_status condition(bf_gp *gp, bf_conditioning *job, bf_error *error) {
     }
     BF_TRY(bf_matrix_new(targets.rows, targets.columns, arena, &gp->dual, error));
     bf_remainders(job->update, targets, gp->dual);
+    bf_tree_shuffle(tree);
     gp->cache->state = tree;
     return bf_vecchia_tune(gp, tree, job->scratch, error);
 }

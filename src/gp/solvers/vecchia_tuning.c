@@ -6,10 +6,11 @@
 #include <math.h>
 
 enum {
-    FEWEST_NEIGHBORS = 60,
+    FEWEST_NEIGHBORS = 2 * BF_USUAL_NEIGHBORS,
     MOST_NEIGHBORS = 480,
+    FEWEST_FOR_RINGS = 40,
     TRIAL_SITES = 512,
-    LARGEST_HOLE = 200,
+    LARGEST_HOLE = 1000,
     SITES_PER_HOLE = 100
 };
 
@@ -30,6 +31,32 @@ static bf_status open_trial(const bf_gp *gp, size_t most, uint64_t salt, bf_aren
     return BF_NEW(scratch, trial->variances, trial->count, error);
 }
 
+static bf_status squared_error(const bf_gp *gp, const bf_tree *tree, size_t neighbors,
+                               const bf_left_out *trial, double *sum, bf_error *error) {
+    BF_TRY(bf_vecchia_predict_left_out(gp, tree, neighbors, trial, error));
+    *sum = bf_simd()->dot(trial->count, trial->errors, trial->errors);
+    return BF_OK;
+}
+
+/* Rings help at the edge of a gap, which no hole around a site imitates. So they are taken unless
+ * they cost something among the sites. */
+static bf_status choose_rings(bf_gp *gp, const bf_tree *tree, size_t neighbors, bf_arena *scratch,
+                              bf_error *error) {
+    double rings = fmin(BF_MOST_RINGS, floor(log2((double)tree->count / (double)neighbors) / 3));
+    double plain = 0;
+    double ringed = 0;
+    bf_left_out trial = {0};
+    if (rings < 1 || neighbors < FEWEST_FOR_RINGS) {
+        return BF_OK;
+    }
+    BF_TRY(open_trial(gp, TRIAL_SITES, 1, scratch, &trial, error));
+    BF_TRY(squared_error(gp, tree, neighbors, &trial, &plain, error));
+    gp->approximation.rings = (size_t)rings;
+    BF_TRY(squared_error(gp, tree, neighbors, &trial, &ringed, error));
+    gp->approximation.rings = ringed < plain * (1 + WORTHWHILE) ? (size_t)rings : 0;
+    return BF_OK;
+}
+
 static bf_status choose_neighbors(bf_gp *gp, const bf_tree *tree, bf_arena *scratch,
                                   bf_error *error) {
     size_t *chosen = &gp->approximation.prediction_neighbors;
@@ -41,8 +68,8 @@ static bf_status choose_neighbors(bf_gp *gp, const bf_tree *tree, bf_arena *scra
         bool gains = false;
         for (size_t k = 0; k < 2; k++) {
             trial.hole = holes[k];
-            BF_TRY(bf_vecchia_predict_left_out(gp, tree, neighbors, &trial, error));
-            double own = bf_simd()->dot(trial.count, trial.errors, trial.errors);
+            double own = 0;
+            BF_TRY(squared_error(gp, tree, neighbors, &trial, &own, error));
             gains |= own < squares[k] * (1 - WORTHWHILE * (double)*chosen / FEWEST_NEIGHBORS);
             squares[k] = own;
         }
@@ -85,7 +112,9 @@ static bf_status calibrate(bf_gp *gp, const bf_tree *tree, bf_arena *scratch, bf
 bf_status bf_vecchia_tune(bf_gp *gp, const bf_tree *tree, bf_arena *scratch, bf_error *error) {
     bf_approximation *a = &gp->approximation;
     a->variance_factor = 1;
-    a->prediction_neighbors = 2 * bf_min(gp->problem.neighbors, tree->count);
+    a->rings = 0;
+    a->prediction_neighbors = 2 * bf_min(bf_vecchia_neighbors(&gp->problem), tree->count);
+    BF_TRY(choose_rings(gp, tree, a->prediction_neighbors, scratch, error));
     BF_TRY(gp->problem.neighbors == 0 ? choose_neighbors(gp, tree, scratch, error) : BF_OK);
     a->prediction_neighbors = bf_min(a->prediction_neighbors, tree->count);
     return a->prediction_neighbors < tree->count ? calibrate(gp, tree, scratch, error) : BF_OK;
