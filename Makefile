@@ -27,7 +27,7 @@ test: build-tests $(VENV)/tests.installed
 	cd $(BUILD) && ctest --output-on-failure
 	$(VENV)/bin/python -m pytest
 
-bench: build-tests $(VENV)/bench.installed
+bench: build-tests $(VENV)/bench.installed $(VENV)/bench/peers.installed
 	$(VENV)/bin/python -m bench $(ONLY)
 
 sanitize:
@@ -65,7 +65,7 @@ $(VENV)/%.installed: %/requirements.txt
 	@scripts/setup.sh test
 	test -x $(VENV)/bin/pip || python3 -m venv $(VENV)
 	$(VENV)/bin/pip install --quiet -r $<
-	@touch $@
+	@mkdir -p $(@D) && touch $@
 
 clean:
 	rm -rf $(BUILD)

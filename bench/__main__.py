@@ -1,4 +1,7 @@
-"""Usage: python -m bench [evidence fits coverage forecast update linear pipe csv]
+"""Usage: python -m bench [NAME ...]
+
+The names are evidence, fits, coverage, forecast, update, linear, pipe and csv; and for large GPs,
+large, vecchia, sparse, series and scaling.
 
 docs/performance.md has the method.
 """
@@ -10,7 +13,8 @@ import tempfile
 from pathlib import Path
 from statistics import geometric_mean, mean, median
 
-from bench.measure import BELLFIT, BUILD, DATA, fit_and_score, run, run_worker
+from bench import large_gps
+from bench.measure import BELLFIT, BUILD, DATA, fit_and_score, has_data, row, run, run_worker
 
 # The test RMSE of the Automatic Statistician (Lloyd et al., 2014), from its stored predictions.
 PUBLISHED = {
@@ -21,10 +25,6 @@ PUBLISHED = {
     "gas": 3036,
     "wages": 14.90,
 }
-
-
-def row(*cells: str) -> None:
-    print(f"  {cells[0]:<30}" + "".join(f"{cell:>14}" for cell in cells[1:]), flush=True)
 
 
 def evidence() -> None:
@@ -39,12 +39,6 @@ def evidence() -> None:
     row("Bellfit", f"{ours:.3f}", f"{ours / floor:.2f}", f"{memory:.0f}")
     seconds = peer.numbers()[0]
     row("scikit-learn", f"{seconds:.3f}", f"{seconds / floor:.2f}", f"{peer.megabytes:.0f}")
-
-
-def has_data() -> bool:
-    if not DATA.is_dir():
-        print(f"  skipped: {DATA} is absent")
-    return DATA.is_dir()
 
 
 def fits() -> None:
@@ -152,9 +146,8 @@ def csv() -> None:
 
 
 def main() -> None:
-    benchmarks = {
-        one.__name__: one for one in (evidence, fits, coverage, forecast, update, linear, pipe, csv)
-    }
+    small = evidence, fits, coverage, forecast, update, linear, pipe, csv
+    benchmarks = {one.__name__: one for one in (*small, *large_gps.BENCHMARKS)}
     chosen = sys.argv[1:] or list(benchmarks)
     if not set(chosen) <= set(benchmarks):
         sys.exit(__doc__)

@@ -1,6 +1,7 @@
 /* Usage: bench_evidence ROWS INPUTS REPEATS [floor]
  * Prints the seconds of one evidence with gradient and information under a squared exponential.
  * With `floor`, each is followed by the BLAS's own threaded dpotrf + dpotri on the same matrix. */
+#include "bench/problem.h"
 #include "gp/solvers/exact.h"
 #include "linalg/lapack.h"
 #include "linalg/runtime.h"
@@ -12,43 +13,23 @@
 void dpotri_(const char *uplo, const int *n, double *a, const int *lda, int *info, size_t);
 
 typedef struct {
-    bf_arena arena;
-    bf_inputs inputs;
-    bf_kernel kernel;
-    bf_gp_problem problem;
+    bench_problem base;
     bf_exact exact;
     bf_matrix derivatives; /* the information, then the gradient */
 } benchmark;
 
-static bf_status make_sites(benchmark *b, size_t rows, size_t inputs, bf_error *error) {
-    bf_block block;
-    bf_random random = {1};
-    BF_TRY(bf_block_new(rows, inputs, &b->arena, &block, error));
-    block.inputs.rows = rows;
-    for (size_t d = 0; d < inputs; d++) {
-        char name[32];
-        snprintf(name, sizeof name, "x%zu", d + 1);
-        BF_TRY(bf_inputs_add(&b->inputs, name, BF_COLUMN_NUMBER, &b->arena, error));
-        bf_random_normals(&random, rows, bf_at(block.inputs, 0, d));
-    }
-    bf_random_normals(&random, rows, block.values[BF_TARGET]);
-    bf_matrix_fill(bf_matrix_of(block.values[BF_COUNT], rows, 1), 1);
-    BF_TRY(bf_sites_of(&block, 1, &b->arena, &b->problem.sites, error));
-    bf_matrix_fill(b->problem.sites.trend, 10); /* an intercept */
-    return BF_OK;
-}
-
 static bf_status prepare(benchmark *b, size_t rows, size_t inputs, bf_error *error) {
-    bf_expr *expr = NULL;
-    b->problem = (bf_gp_problem){.kernel = &b->kernel, .noise = 0.3, .solver = &BF_EXACT_SOLVER};
-    BF_TRY(make_sites(b, rows, inputs, error));
-    BF_TRY(bf_expr_parse("se", "kernel", &b->arena, &expr, error));
-    BF_TRY(bf_kernel_build(expr, &b->inputs, (bf_kernel_hints){0}, &b->arena, &b->kernel, error));
-    size_t count = b->kernel.parameter_count;
-    BF_TRY(BF_NEW(&b->arena, b->problem.values, count, error));
-    bf_matrix_fill(bf_matrix_of(b->problem.values, count, 1), 2);
-    BF_TRY(bf_matrix_new(count + 1, count + 2, &b->arena, &b->derivatives, error));
-    return bf_exact_new(&b->problem, &b->arena, &b->exact, error);
+    bench_problem *base = &b->base;
+    bf_random random = {1};
+    BF_TRY(bench_make_rows(base, rows, inputs, error));
+    for (size_t d = 0; d < inputs; d++) {
+        bf_random_normals(&random, rows, bf_at(base->rows.inputs, 0, d));
+    }
+    bf_random_normals(&random, rows, base->rows.values[BF_TARGET]);
+    BF_TRY(bench_make_problem(base, "se", &BF_EXACT_SOLVER, error));
+    size_t count = base->kernel.parameter_count;
+    BF_TRY(bf_matrix_new(count + 1, count + 2, &base->arena, &b->derivatives, error));
+    return bf_exact_new(&base->problem, &base->arena, &b->exact, error);
 }
 
 static bf_status time_evidence(benchmark *b, bf_error *error) {
@@ -66,10 +47,10 @@ static bf_status time_evidence(benchmark *b, bf_error *error) {
 
 static bf_status time_floor(benchmark *b, bf_error *error) {
     bf_matrix matrix = b->exact.factor;
-    bf_matrix inputs = b->problem.sites.inputs;
+    bf_matrix inputs = b->base.problem.sites.inputs;
     bf_kernel_fill(&b->exact.evaluators[0], inputs, inputs, matrix);
     for (size_t i = 0; i < matrix.rows; i++) {
-        *bf_at(matrix, i, i) += b->problem.noise * b->problem.noise;
+        *bf_at(matrix, i, i) += b->base.problem.noise * b->base.problem.noise;
     }
     int info = 0;
     double start = omp_get_wtime();
@@ -98,7 +79,7 @@ int main(int argc, char **argv) {
         }
         putchar('\n');
     }
-    bf_arena_free(&b.arena);
+    bf_arena_free(&b.base.arena);
     if (status != BF_OK) {
         fprintf(stderr, "%s\n", error.message);
     }

@@ -9,7 +9,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
-from typing import IO
+from typing import IO, Any
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
@@ -42,19 +42,39 @@ def run(*command: object, stdin: IO[bytes] | None = None, env: dict[str, str] | 
         return Run(output.read(), seconds, usage.ru_maxrss * 1024 / 1e6)
 
 
-def run_worker(*arguments: object, is_peer: bool = True) -> Run:
+def run_module(name: str, *arguments: object, is_peer: bool = True) -> Run:
     """A peer's own OpenBLAS is left to pick its fastest kernels, whatever the system's is told."""
     overrides = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE") if is_peer else ()
-    env = {name: value for name, value in os.environ.items() if name not in overrides}
-    return run(sys.executable, "-m", "bench.workers", *arguments, env=env)
+    env = {key: value for key, value in os.environ.items() if key not in overrides}
+    return run(sys.executable, "-m", f"bench.{name}", *arguments, env=env)
 
 
-def fit_and_score(train: Path, test: Path, *options: str, repeats: int = 1) -> dict[str, float]:
-    """The scores, with the fit's "noise_sd" and its median "seconds"."""
+def run_worker(*arguments: object, is_peer: bool = True) -> Run:
+    return run_module("workers", *arguments, is_peer=is_peer)
+
+
+def fit_and_score(train: Path, test: Path, *options: str, repeats: int = 1) -> dict[str, Any]:
+    """The fit's summary and the scores, with its median "seconds", its "megabytes", and the
+    "score_seconds"."""
     with tempfile.TemporaryDirectory() as folder:
         model = Path(folder) / "model.bf"
         command = (BELLFIT, "fit", train, *options, "--quiet", "--json", "-o", model)
         fits = [run(*command) for _ in range(repeats)]
-        scores = json.loads(run(BELLFIT, "score", model, test, "--quiet", "--json").output)
-    noise = json.loads(fits[0].output)["noise_sd"]
-    return {**scores, "noise_sd": noise, "seconds": median(fit.seconds for fit in fits)}
+        score = run(BELLFIT, "score", model, test, "--quiet", "--json")
+    return {
+        **json.loads(fits[0].output),
+        **json.loads(score.output),
+        "seconds": median(fit.seconds for fit in fits),
+        "megabytes": fits[0].megabytes,
+        "score_seconds": score.seconds,
+    }
+
+
+def row(*cells: str) -> None:
+    print(f"  {cells[0]:<30}" + "".join(f"{cell:>14}" for cell in cells[1:]), flush=True)
+
+
+def has_data() -> bool:
+    if not DATA.is_dir():
+        print(f"  skipped: {DATA} is absent")
+    return DATA.is_dir()

@@ -61,4 +61,4 @@ def bellfit_coverage(problem: Problem, *options: str) -> float:
         train, test = Path(folder) / "train.csv", Path(folder) / "test.csv"
         for path, rows in (train, problem.train), (test, problem.test):
             np.savetxt(path, rows, delimiter=",", header=header, comments="")
-        return fit_and_score(train, test, *options)["coverage"]
+        return float(fit_and_score(train, test, *options)["coverage"])

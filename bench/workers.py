@@ -109,6 +109,7 @@ def bellfit_update(rows: str, columns: str) -> list[float]:
     library.bf_options_new(ctypes.byref(options), None)
     library.bf_options_set(options, b"kernel", b"se(sd=2, length=2)", None)
     library.bf_options_set(options, b"noise", b"1", None)
+    library.bf_options_set(options, b"solver", b"exact", None)
     width = size(x.shape[1])
     library.bf_table_new(size(1), ctypes.byref(table), None)
     library.bf_table_add_matrix(table, width, pointer(row.ctypes.data), width, size(1), None)
