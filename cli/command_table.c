@@ -37,7 +37,7 @@ static const command COMMANDS[] = {
      "given.",
      run_update},
     {"merge", "MODEL... -o MODEL", 1, SIZE_MAX, "merge summary saves json",
-     "Combine linear models that were fitted to different rows.",
+     "Combine linear models, or sparse GPs, that were fitted to different rows.",
      "They need the same resolved basis and settings, which fit --like ensures.", run_merge},
     {"inspect", "DATA", 1, 1, "inspect json reads",
      "Show how a file is read: its dialect, its columns' types, and their missing cells.", "",
@@ -48,8 +48,7 @@ static const option OWN_OPTIONS[] = {
     {"output", "MODEL", "", "saves", "Save the model to this file.", false},
     {"output", "FILE", "", "writes", "Write to this file instead of standard output.", false},
     {"like", "MODEL", "", "fit",
-     "Take the columns, resolved basis and settings from this linear model, to merge with it.",
-     false},
+     "Take the columns and settings from this linear model or sparse GP, to merge with it.", false},
     {"at", "x=1,z=2", "", "points", "One point. Repeat it for more.", false},
     {"grid", "x=0:10:200", "", "points",
      "Evenly spaced numbers or dates: first, last, how many. Repeat it, or add --at, for other "

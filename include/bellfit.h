@@ -182,8 +182,8 @@ BF_API bf_status bf_fit_arrays(size_t rows, size_t inputs, const double *x, ptrd
                                ptrdiff_t column_stride, const double *y, const bf_options *options,
                                bf_model **model, bf_error *error);
 
-/* Fits a linear model with the columns, resolved basis and settings of `like`, so that the two
- * can be merged. */
+/* Fits with the columns, resolved basis and settings of `like`, so that the two can be merged. That
+ * is a linear model, or a sparse GP, whose kernel, noise and inducing points are kept too. */
 BF_API bf_status bf_fit_like(const bf_model *like, const bf_table *data, const bf_options *options,
                              bf_model **model, bf_error *error);
 
@@ -197,7 +197,8 @@ BF_API bf_status bf_prior(const bf_table *points, const bf_options *options, bf_
 BF_API bf_status bf_update(const bf_model *model, const bf_table *data, const bf_options *options,
                            bf_model **updated, bf_error *error);
 
-/* The linear model of all the rows of `models`. O(count P^2 + P^3). */
+/* The linear model or sparse GP of all the rows of `models`. O(count P^2 + P^3), where P counts
+ * the terms and inducing points. */
 BF_API bf_status bf_merge(const bf_model *const *models, size_t count, const bf_options *options,
                           bf_model **merged, bf_error *error);
 

@@ -13,6 +13,7 @@ enum {
     /* With fewer sites, some cycle fits by chance, and two scales cannot be told apart. */
     FEWEST_FOR_A_CYCLE = 12,
     FEWEST_FOR_TWO_SCALES = 20,
+    SCALE_STEP = 4,
     DIGITS = 12
 };
 
@@ -254,6 +255,38 @@ static void vary_parts(mover *m, const bf_kernel_node *node, bool is_in_cycle) {
     }
 }
 
+static double typical_length(const mover *m, const bf_kernel_node *leaf) {
+    double sum = 0;
+    for (size_t k = 0; k < leaf->slots[1].count; k++) {
+        sum += log(m->parent->values[leaf->slots[1].first + k]);
+    }
+    return exp(sum / (double)leaf->slots[1].count);
+}
+
+/* When more rows shorten the finer of two scales, the coarser stays where the thin sample put it,
+ * and may miss all that lies between them. */
+static void propose_nearer_scale(mover *m, const bf_kernel_node *fine,
+                                 const bf_kernel_node *coarse) {
+    if (!bf_node_is_stationary(fine) || !bf_node_is_stationary(coarse) ||
+        typical_length(m, coarse) < SCALE_STEP * SCALE_STEP * typical_length(m, fine)) {
+        return;
+    }
+    bf_trial stretched = *m->parent;
+    const bf_trial *parent = m->parent;
+    if (m->status == BF_OK) {
+        m->status = BF_COPY(&m->scratch, stretched.values, parent->values,
+                            m->kernel->parameter_count, m->contest->error);
+    }
+    for (size_t k = 0; m->status == BF_OK && k < fine->slots[1].count; k++) {
+        stretched.values[fine->slots[1].first + k] *= SCALE_STEP;
+    }
+    m->parent = &stretched;
+    const char *term = print(m, fine);
+    m->parent = parent;
+    propose(m, print_with(m, m->kernel->root, BF_PRINT_STARTS, coarse, term), parent->noise,
+            parent->log_evidence + 1);
+}
+
 static void propose_usual(mover *m) {
     const bf_inputs *inputs = m->kernel->inputs;
     bool has_trend = count_terms(m, bf_node_is_linear, NULL) > 0 ||
@@ -266,6 +299,11 @@ static void propose_usual(mover *m) {
     }
     if (count_terms(m, bf_node_is_stationary, bf_node_is_cycle) < 2) {
         propose_adding(m, "matern32");
+    }
+    size_t terms = m->kernel->summands;
+    for (size_t k = 0; m->contest->is_final && k < terms * terms; k++) {
+        propose_nearer_scale(m, bf_kernel_summand(m->kernel, k / terms),
+                             bf_kernel_summand(m->kernel, k % terms));
     }
     for (size_t d = 0; d < inputs->count; d++) {
         if (inputs->items[d].type == BF_COLUMN_CATEGORY && m->is_wide) {

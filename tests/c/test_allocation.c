@@ -84,9 +84,18 @@ TEST(choosing_and_averaging_survive_failures) {
               53);
 }
 
-TEST(predicting_a_point_allocates_nothing) {
+TEST(large_solvers_survive_each_failure) {
+    static const char *const SOLVERS[] = {"statespace", "vecchia", "sparse"};
+    for (size_t k = 0; k < BF_LENGTH(SOLVERS); k++) {
+        fail_each_in_turn(OPTIONS("kernel", "matern32(x1, length=2)", "loo", "true", "hyper", "map",
+                                  "solver", SOLVERS[k]));
+    }
+}
+
+static void predict_without_allocating(const char *solver) {
     sample_data data = make_sample(1);
-    bf_model *model = fit_sample(&data, OPTIONS("basis", "poly(x2, degree=2)"));
+    bf_model *model = fit_sample(
+        &data, OPTIONS("basis", "poly(x2, degree=2)", "kernel", "matern52(x1)", "solver", solver));
     bf_workspace *workspace = NULL;
     double mean = 0;
     double sd = 0;
@@ -99,12 +108,20 @@ TEST(predicting_a_point_allocates_nothing) {
     bf_model_free(model);
 }
 
+TEST(predicting_a_point_allocates_nothing) {
+    predict_without_allocating("exact");
+    predict_without_allocating("statespace");
+    predict_without_allocating("vecchia");
+    predict_without_allocating("sparse");
+}
+
 int main(void) {
     json_set_alloc_funcs(malloc, free); /* the wrapped one */
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(linear_model_survives_each_failure),
         cmocka_unit_test(gp_survives_each_failure),
         cmocka_unit_test(choosing_and_averaging_survive_failures),
+        cmocka_unit_test(large_solvers_survive_each_failure),
         cmocka_unit_test(predicting_a_point_allocates_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

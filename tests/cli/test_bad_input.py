@@ -118,7 +118,8 @@ def test_damaged_and_newer_models():
 
 def test_too_large_for_memory_is_refused():
     write(x=np.arange(700000), y=np.arange(700000) % 7)
-    refused("fit", "data.csv", says=["700000 distinct rows", "GB of memory"], status=1, timeout=60)
+    says = ["700000 distinct rows", "GB of memory"]
+    refused("fit", "data.csv", "--solver", "exact", says=says, status=1, timeout=60)
     fit_linear()
     refused("predict", "m.bf", "data.csv", "--covariance", "c.csv", says="GB of memory", status=1)
 

@@ -27,3 +27,14 @@ sample gp_exact_typed --inputs g,t
 sample gp_exact_search --kernel search --candidates 9 --hyper map
 sample gp_exact_varying --kernel 'change(a, se(b), linear(b))' --noise varying --hyper ml
 sample gp_exact_log --target b --inputs a --log-target
+sample gp_statespace --inputs a,g --kernel 'matern32(a) * category + periodic(a, period=6)' \
+    --basis g --solver statespace --hyper map
+sample gp_statespace_averaged --inputs a --kernel matern52 --solver statespace
+sample gp_vecchia --inputs a,b,g --neighbors 3 --noise-column s
+sample gp_sparse --inputs a,b,g --inducing 6 --basis b --count-column n
+# Rings of neighbours need more rows.
+awk -v OFS=, 'BEGIN { print "a,b,y"
+    for (i = 0; i < 400; i++) print i % 20 / 2, int(i / 20) / 5, sin(i % 20 / 3) + sin(i * i) / 9 }' |
+    "$bellfit" fit - --quiet --neighbors 20 --kernel 'matern12(sd=1, length=3)' --noise 0.01 \
+        -o "$folder/gp_vecchia_rings.bf"
+"$bellfit" predict "$folder/gp_vecchia_rings.bf" "$rows" -o "$folder/gp_vecchia_rings.csv"

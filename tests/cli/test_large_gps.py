@@ -1,0 +1,126 @@
+"""What happens beyond a few thousand rows: the choice of solver, gaps, and streamed summaries."""
+
+import resource
+
+import numpy as np
+import pytest
+from helpers import assert_same_predictions, fit, predict, refused, report, table, write
+
+
+def write_split(function, rows, inputs, noise, seed=1):
+    random = np.random.default_rng(seed)
+    for path, count in ("data.csv", rows), ("new.csv", 2000):
+        x = random.uniform(size=(inputs, count))
+        y = function(*x) + noise * random.normal(size=count)
+        write(path, **{f"x{j + 1}": column for j, column in enumerate(x)}, y=y)
+
+
+def smooth(a, b):
+    return np.sin(5 * a) * np.cos(3 * b)
+
+
+def rough(a, b):
+    return sum(np.sin(f * (a * np.cos(f) + b * np.sin(f))) / f**0.5 for f in range(3, 200, 9))
+
+
+def assert_predicts(most_rmse):
+    scores = report("score", "m.bf", "new.csv")
+    assert scores["rmse"] < most_rmse
+    assert 0.93 < scores["coverage"] < 0.97
+    return scores
+
+
+@pytest.mark.parametrize(
+    ("function", "noise", "solver", "most_rmse"),
+    [(smooth, 0.3, "sparse", 0.31), (rough, 0.02, "vecchia", 0.05)],
+)
+def test_auto_suits_the_solver_to_the_function(function, noise, solver, most_rmse):
+    write_split(function, 12000, 2, noise)
+    summary = fit()
+    assert (summary["solver"], summary["exact"]) == (solver, False)
+    assert summary["held_out"]["rmse"] == pytest.approx(assert_predicts(most_rmse)["rmse"], rel=0.2)
+
+
+def test_a_long_series_is_exact_and_its_cycle_is_found():
+    write_split(lambda t: np.sin(2 * np.pi * 731 * t) + np.sin(9 * t), 30000, 1, 0.3)
+    summary = fit()
+    assert (summary["solver"], summary["exact"], summary["held_out"]) == ("statespace", True, None)
+    periods = [part["period"] for part in summary["components"] if part["kind"] == "cycle"]
+    assert periods[0] == pytest.approx(1 / 731, rel=1e-3)
+    assert_predicts(0.31)
+
+
+def test_a_series_leaves_state_space_for_a_kernel_without_that_form():
+    write_split(lambda t: np.sin(9 * t), 5000, 1, 0.3)
+    assert fit("--kernel", "se")["solver"] == "sparse"
+    assert_predicts(0.31)
+
+
+def test_vecchia_is_near_the_exact_solver_across_a_gap():
+    random = np.random.default_rng(1)
+    a, b = random.uniform(size=(2, 6000))
+    y = 3 * smooth(a, b) + rough(a, b)
+    gap = np.abs(a - 0.5) < 0.15
+    write(a=a[~gap], b=b[~gap], y=y[~gap])
+    write("new.csv", a=a[gap], b=b[gap])
+    words = "--kernel", "matern32(sd=2, length=0.6) + matern12(sd=0.3, length=0.03)", "--noise", 0.1
+    fit(*words, "--solver", "exact", model="exact.bf")
+    fit(*words, "--neighbors", 30)
+    expected, actual = predict(model="exact.bf"), predict()
+    assert np.sqrt(np.mean(((actual["mean"] - expected["mean"]) / expected["sd"]) ** 2)) < 0.3
+    assert 1 <= np.mean(actual["sd"] / expected["sd"]) < 1.05
+
+
+@pytest.mark.parametrize("solver", ["statespace", "vecchia", "sparse"])
+def test_noise_that_varies(solver):
+    random = np.random.default_rng(1)
+    x = random.uniform(size=3000)
+    write(x=x, y=np.sin(6 * x) + 0.05 * 10**x * random.normal(size=len(x)))
+    fit("--kernel", "matern52", "--noise", "varying", "--solver", solver)
+    result = table("predict", "m.bf", "--grid", "x=0.1:0.9:5")
+    np.testing.assert_allclose(result["sd"], 0.05 * 10 ** result["x"], rtol=0.12)
+
+
+def test_sparse_parts_merge_into_the_whole():
+    """The rows outnumber the sample that a model keeps."""
+    write_split(smooth, 80000, 2, 0.3)
+    with open("data.csv") as file:
+        header, *lines = file.readlines()
+    for name, part in ("first.csv", lines[:45000]), ("second.csv", lines[45000:]):
+        with open(name, "w") as file:
+            file.writelines([header, *part])
+    fit("--solver", "sparse", "--kernel", "se", data="first.csv", model="first.bf")
+    whole = fit("--like", "first.bf")
+    expected = predict()
+    fit("--like", "first.bf", data="second.csv", model="second.bf")
+    for words in ("merge", "second.bf", "first.bf"), ("update", "first.bf", "second.csv"):
+        summary = report(*words, "-o", "m.bf")
+        assert summary["rows"] == 80000
+        assert summary["log_evidence"] == pytest.approx(whole["log_evidence"], rel=1e-9)
+        assert_same_predictions(predict(), expected, 1e-8)
+    assert report("score", "m.bf", "data.csv", "--loo")["rmse"] == pytest.approx(0.3, rel=0.01)
+    refused("score", "m.bf", "--loo", says="sample")
+    refused("update", "m.bf", "second.csv", "--refit", says="keeps only a sample")
+    fit("--solver", "sparse", "--kernel", "se", data="second.csv", model="second.bf")
+    refused("merge", "first.bf", "second.bf", "-o", "m.bf", says=["kernel or noise", "--like"])
+
+
+def test_rows_beyond_memory_are_streamed_or_refused():
+    random = np.random.default_rng(1)
+    block = "".join(
+        f"{a:.4f},{b:.4f},{smooth(a, b) + 0.3 * random.normal():.3f}\n"
+        for a, b in random.uniform(size=(100000, 2))
+    )
+    with open("data.csv", "w") as file:
+        file.writelines(["a,b,y\n", *[block] * 30])
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_DATA, (800 * 10**6,) * 2)
+
+    words = "--kernel", "se", "--threads", 1
+    says = ["3000000 rows", "GB of memory", "--solver sparse"]
+    refused("fit", "data.csv", *words, "--solver", "vecchia", says=says, preexec_fn=limit)
+    summary = fit(*words, preexec_fn=limit)
+    assert (summary["solver"], summary["rows"]) == ("sparse", 3 * 10**6)
+    assert "do not fit in memory" in summary["warnings"][0]
+    assert summary["noise_sd"] == pytest.approx(0.3, rel=0.03)
