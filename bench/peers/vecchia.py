@@ -21,7 +21,7 @@ model = gpboost.GPModel(
     gp_approx="vecchia",
     num_neighbors=neighbors,
 )
-model.fit(y=split.y, X=np.ones((len(split.y), 1)), params={"std_dev": False})
+model.fit(y=split.y, X=np.ones((len(split.y), 1)))
 model.set_prediction_data(num_neighbors_pred=2 * neighbors)
 found = model.predict(
     gp_coords_pred=split.new_x, X_pred=np.ones((len(split.new_y), 1)), predict_var=True

@@ -264,10 +264,11 @@ static double typical_length(const mover *m, const bf_kernel_node *leaf) {
 }
 
 /* When more rows shorten the finer of two scales, the coarser stays where the thin sample put it,
- * and may miss all that lies between them. */
-static void propose_nearer_scale(mover *m, const bf_kernel_node *fine,
+ * and may miss all that lies between them. It stays too, since it is what bridges wide gaps. */
+static void propose_middle_scale(mover *m, const bf_kernel_node *fine,
                                  const bf_kernel_node *coarse) {
     if (!bf_node_is_stationary(fine) || !bf_node_is_stationary(coarse) ||
+ count_terms(m, bf_node_is_stationary, bf_node_is_cycle) > 2 ||
         typical_length(m, coarse) < SCALE_STEP * SCALE_STEP * typical_length(m, fine)) {
         return;
     }
@@ -283,8 +284,7 @@ static void propose_nearer_scale(mover *m, const bf_kernel_node *fine,
     m->parent = &stretched;
     const char *term = print(m, fine);
     m->parent = parent;
-    propose(m, print_with(m, m->kernel->root, BF_PRINT_STARTS, coarse, term), parent->noise,
-            parent->log_evidence + 1);
+    propose_adding(m, term);
 }
 
 static void propose_usual(mover *m) {
@@ -302,7 +302,7 @@ static void propose_usual(mover *m) {
     }
     size_t terms = m->kernel->summands;
     for (size_t k = 0; m->contest->is_final && k < terms * terms; k++) {
-        propose_nearer_scale(m, bf_kernel_summand(m->kernel, k / terms),
+        propose_middle_scale(m, bf_kernel_summand(m->kernel, k / terms),
                              bf_kernel_summand(m->kernel, k % terms));
     }
     for (size_t d = 0; d < inputs->count; d++) {
