@@ -268,7 +268,7 @@ static double typical_length(const mover *m, const bf_kernel_node *leaf) {
 static void propose_middle_scale(mover *m, const bf_kernel_node *fine,
                                  const bf_kernel_node *coarse) {
     if (!bf_node_is_stationary(fine) || !bf_node_is_stationary(coarse) ||
- count_terms(m, bf_node_is_stationary, bf_node_is_cycle) > 2 ||
+        count_terms(m, bf_node_is_stationary, bf_node_is_cycle) > 2 ||
         typical_length(m, coarse) < SCALE_STEP * SCALE_STEP * typical_length(m, fine)) {
         return;
     }

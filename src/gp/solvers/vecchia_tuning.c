@@ -11,7 +11,12 @@ enum {
     FEWEST_FOR_RINGS = 40,
     TRIAL_SITES = 512,
     LARGEST_HOLE = 1000,
-    SITES_PER_HOLE = 100
+    SITES_PER_HOLE = 100,
+    /* Maps and series can have gaps of this size too. */
+    WIDEST_GAP = 16384,
+    SITES_PER_GAP = 8,
+    GAP_TRIAL_SITES = 128,
+    MOST_GAP_DIMENSIONS = 3
 };
 
 /* Twice the neighbours cost about five times as much, so they must cut the squared error by this
@@ -81,6 +86,28 @@ static bf_status choose_neighbors(bf_gp *gp, const bf_tree *tree, bf_arena *scra
     return BF_OK;
 }
 
+/* A few wide gaps say little by their errors. But where more neighbours move a prediction, the
+ * square of that move is what they are expected to take from its squared error. */
+static bf_status widen_for_gaps(bf_gp *gp, const bf_tree *tree, bf_arena *scratch,
+                                bf_error *error) {
+    size_t *chosen = &gp->approximation.prediction_neighbors;
+    bf_left_out trial = {.hole = bf_min(WIDEST_GAP, tree->count / SITES_PER_GAP)};
+    double *before = NULL;
+    double squares = 0;
+    BF_TRY(open_trial(gp, GAP_TRIAL_SITES, 1, scratch, &trial, error));
+    BF_TRY(squared_error(gp, tree, *chosen, &trial, &squares, error));
+    for (; 2 * *chosen <= MOST_NEIGHBORS; *chosen *= 2) {
+        BF_TRY(BF_COPY(scratch, before, trial.errors, trial.count, error));
+        BF_TRY(squared_error(gp, tree, 2 * *chosen, &trial, &squares, error));
+        bf_simd()->add_scaled(trial.count, -1, trial.errors, before);
+        double gain = bf_simd()->dot(trial.count, before, before);
+        if (!(gain > squares * WORTHWHILE * (double)*chosen / FEWEST_NEIGHBORS)) {
+            break;
+        }
+    }
+    return BF_OK;
+}
+
 static double log_density_with(const bf_gp *gp, const bf_left_out *trial, double log_factor) {
     double sum = -0.5 * pow(log_factor / FACTOR_SPREAD, 2);
     for (size_t k = 0; k < trial->count; k++) {
@@ -116,6 +143,9 @@ bf_status bf_vecchia_tune(bf_gp *gp, const bf_tree *tree, bf_arena *scratch, bf_
     a->prediction_neighbors = 2 * bf_min(bf_vecchia_neighbors(&gp->problem), tree->count);
     BF_TRY(choose_rings(gp, tree, a->prediction_neighbors, scratch, error));
     BF_TRY(gp->problem.neighbors == 0 ? choose_neighbors(gp, tree, scratch, error) : BF_OK);
+    if (gp->problem.neighbors == 0 && a->rings > 0 && tree->dimensions <= MOST_GAP_DIMENSIONS) {
+        BF_TRY(widen_for_gaps(gp, tree, scratch, error));
+    }
     a->prediction_neighbors = bf_min(a->prediction_neighbors, tree->count);
     return a->prediction_neighbors < tree->count ? calibrate(gp, tree, scratch, error) : BF_OK;
 }
