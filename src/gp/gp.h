@@ -34,6 +34,7 @@ typedef struct {
     double variance_factor; /* on the kernel's part of a prediction; 1 except under Vecchia */
     /* Vecchia. */
     size_t prediction_neighbors;
+    size_t gap_neighbors; /* at least as many, for points far from any site */
     size_t rings;
     bf_matrix metric;
     /* Sparse. */

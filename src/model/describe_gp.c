@@ -89,6 +89,9 @@ static void describe_solver(const bf_model *model, bf_summary *summary) {
     if (solver == &BF_VECCHIA_SOLVER) {
         bf_text_add(text, " (approximate), with %.0f neighbors, and %zu to predict",
                     bf_summary_number(summary, "neighbors"), a->prediction_neighbors);
+        if (a->gap_neighbors > a->prediction_neighbors) {
+            bf_text_add(text, " (%zu in gaps)", a->gap_neighbors);
+        }
     } else if (solver == &BF_SPARSE_SOLVER) {
         bf_text_add(text, " (approximate; its evidence is a lower bound), with %zu inducing points",
                     a->summary.inducing.rows);

@@ -33,7 +33,9 @@ static void check_points(bf_archive *archive, const bf_inputs *inputs, bf_matrix
 static void transfer_vecchia(bf_archive *archive, bf_model *model) {
     bf_approximation *a = &model->gp->approximation;
     double neighbors = (double)a->prediction_neighbors;
+    double in_gaps = (double)a->gap_neighbors;
     double rings = (double)a->rings;
+    bf_archive_number(archive, "vecchia.gap_neighbors", &in_gaps);
     bf_archive_number(archive, "vecchia.prediction_neighbors", &neighbors);
     bf_archive_number(archive, "vecchia.rings", &rings);
     bf_archive_check(archive, rings >= 0 && rings <= BF_MOST_RINGS, "vecchia.rings");
@@ -41,6 +43,8 @@ static void transfer_vecchia(bf_archive *archive, bf_model *model) {
     bf_archive_matrix(archive, "vecchia.metric", BF_METRIC_FIELDS, SIZE_MAX, &a->metric);
     bf_archive_check(archive, neighbors >= 1 && neighbors <= (double)bf_model_site_count(model),
                      "vecchia.prediction_neighbors");
+    bf_archive_check(archive, in_gaps >= neighbors && in_gaps <= (double)bf_model_site_count(model),
+                     "vecchia.gap_neighbors");
     for (size_t k = 0; archive->status == BF_OK && k < a->metric.columns; k++) {
         double input = *bf_at(a->metric, BF_METRIC_INPUT, k);
         bf_archive_check(archive,
@@ -50,6 +54,7 @@ static void transfer_vecchia(bf_archive *archive, bf_model *model) {
     }
     if (bf_is_loading(archive)) {
         a->prediction_neighbors = (size_t)neighbors;
+        a->gap_neighbors = (size_t)in_gaps;
         a->rings = (size_t)rings;
     }
 }

@@ -128,6 +128,7 @@ static void put_solver(const bf_gp *gp, bf_summary *summary) {
     put_count(summary, "neighbors", is_vecchia,
               is_vecchia ? bf_vecchia_neighbors(&gp->problem) : 0);
     put_count(summary, "prediction_neighbors", is_vecchia, a->prediction_neighbors);
+    put_count(summary, "gap_neighbors", is_vecchia, a->gap_neighbors);
     put_number(summary, "variance_factor", is_vecchia ? a->variance_factor : NAN);
     put_count(summary, "inducing", solver == &BF_SPARSE_SOLVER, a->summary.inducing.rows);
     json_t *held_out =

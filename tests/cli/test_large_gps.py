@@ -70,6 +70,15 @@ def test_vecchia_is_near_the_exact_solver_across_a_gap():
     assert np.sqrt(np.mean(((actual["mean"] - expected["mean"]) / expected["sd"]) ** 2)) < 0.3
     assert 1 <= np.mean(actual["sd"] / expected["sd"]) < 1.05
 
+    summary = fit(*words, "--solver", "vecchia")
+    assert summary["gap_neighbors"] > summary["prediction_neighbors"]
+    widened = predict()
+    errors = [np.mean((one["mean"] - expected["mean"]) ** 2) for one in (widened, actual)]
+    assert errors[0] < 0.8 * errors[1]
+    for i in np.argmin(a[gap]), np.argmin(np.abs(a[gap] - 0.5)):
+        alone = table("predict", "m.bf", "--at", f"a={a[gap][i]:.17g},b={b[gap][i]:.17g}")
+        assert_same_predictions(alone, {name: widened[name][[i]] for name in alone}, 1e-12)
+
 
 @pytest.mark.parametrize("solver", ["statespace", "vecchia", "sparse"])
 def test_noise_that_varies(solver):

@@ -67,7 +67,9 @@ def test_sample_files_of_every_format_version(model):
     result = table("predict", model, rows)
     for name in expected.dtype.names[2:]:
         assert_close(result[name], expected[name], 1e-10)
-    assert report("update", model, rows)["rows"] == 2 * report("show", model)["rows"]
+    before = report("show", model)
+    added = before["rows"] if before["count_column"] else len(expected)
+    assert report("update", model, rows)["rows"] == before["rows"] + added
 
 
 def test_the_demo_forecasts_the_seasons():

@@ -91,7 +91,10 @@ static void find_nearest(bf_search *search) {
         cut_back(search);
     }
     search->reach = search->bound != UINT64_MAX ? square_of(search->bound) : INFINITY;
+    search->nearest = INFINITY;
     for (size_t k = 0; k < search->count; k++) {
+        double square = square_of(search->keys[k]);
+        search->nearest = square < search->nearest ? square : search->nearest;
         search->found[k] = search->tree->points[(uint32_t)search->keys[k]];
     }
 }
@@ -103,6 +106,7 @@ void bf_search_run(bf_search *search) {
     find_nearest(&ring);
     search->count = ring.count;
     search->reach = ring.reach;
+    search->nearest = ring.nearest;
     for (size_t k = 1; k <= search->rings && isfinite(ring.reach); k++) {
         ring.found += ring.count;
         ring.wanted = each;

@@ -100,6 +100,7 @@ typedef struct {
     uint32_t *found; /* points */
     size_t count;
     double reach; /* the farthest one's squared distance, if there are as many as wanted */
+    double nearest; /* the nearest one's */
 
     uint64_t *keys;
     uint64_t bound;

@@ -48,18 +48,43 @@ static void condition_lanes(bf_local *local, bf_evaluator *view, bf_matrix point
     simd->lane_dot(sets->size, cross, cross, local->explained);
 }
 
+/* Points that wait for their lanes to fill. */
+typedef struct {
+    bf_local local;
+    bf_matrix points;
+    size_t indices[BF_PAD];
+    size_t count;
+} queue;
+
+enum {
+    AMONG_SITES,
+    IN_GAP,
+    QUEUES
+};
+
+static bool widens_in_gaps(const bf_gp *gp) {
+    return gp->approximation.gap_neighbors > gp->approximation.prediction_neighbors;
+}
+
 bf_status bf_vecchia_prepare(bf_query *query, bf_arena *arena, bf_error *error) {
     if (query->work != NULL) {
         return BF_OK;
     }
-    bf_local *local = NULL;
-    BF_TRY(bf_gp_state(query->gp, &query->state, error));
-    BF_TRY(BF_NEW(arena, local, 1, error));
-    BF_TRY(bf_local_new(query->gp, query->state, query->gp->approximation.prediction_neighbors,
-                        arena, local, error));
-    query->work = local;
+    const bf_gp *gp = query->gp;
+    size_t neighbors[QUEUES] = {gp->approximation.prediction_neighbors,
+                                gp->approximation.gap_neighbors};
+    size_t last = widens_in_gaps(gp) ? IN_GAP : AMONG_SITES;
+    queue *queues = NULL;
+    BF_TRY(bf_gp_state(gp, &query->state, error));
+    BF_TRY(BF_NEW(arena, queues, QUEUES, error));
+    for (size_t k = 0; k <= last; k++) {
+        BF_TRY(bf_local_new(gp, query->state, neighbors[k], arena, &queues[k].local, error));
+        BF_TRY(bf_matrix_new(BF_PAD, gp->problem.sites.inputs.columns, arena, &queues[k].points,
+                             error));
+    }
+    query->work = queues;
     return query->keeps_vectors
-               ? bf_query_size_vectors(query, local->sets.size, false, arena, error)
+               ? bf_query_size_vectors(query, queues[last].local.sets.size, false, arena, error)
                : BF_OK;
 }
 
@@ -74,26 +99,54 @@ static void report_lane(bf_query *query, const bf_local *local, size_t lane, siz
         *bf_at(query->loadings, k, i) += *bf_at(local->shifts, lane, k);
     }
     for (size_t k = 0; k < query->left.rows; k++) {
-        *bf_at(query->left, k, i) = whitened_cross(local)[k * BF_PAD + lane];
+        *bf_at(query->left, k, i) =
+            k < local->sets.size ? whitened_cross(local)[k * BF_PAD + lane] : 0;
     }
 }
 
+static void flush(bf_query *query, queue *q) {
+    if (q->count == 0) {
+        return;
+    }
+    bf_pad_points(bf_rows_of(q->points, 0, q->count));
+    for (size_t lane = q->count; lane < BF_PAD; lane++) {
+        put_neighbors(&q->local, lane);
+    }
+    condition_lanes(&q->local, query->evaluator, q->points);
+    for (size_t lane = 0; lane < q->count; lane++) {
+        report_lane(query, &q->local, lane, q->indices[lane]);
+    }
+    q->count = 0;
+}
+
+static void search_at(bf_search *search, bf_matrix points, size_t i) {
+    bf_metric_place(search->tree->metric, points, i, search->point);
+    bf_search_run(search);
+}
+
+/* Seen from within a gap, the nearest sites are all about as far. */
+static bool is_in_gap(const bf_search *search) {
+    return search->nearest > 0.5 * search->reach;
+}
+
 void bf_vecchia_predict(bf_query *query, bf_matrix points) {
-    bf_local *local = query->work;
-    for (size_t top = 0; top < points.rows; top += BF_PAD) {
-        for (size_t lane = 0; lane < BF_PAD; lane++) {
-            if (top + lane < points.rows) {
-                bf_metric_place(local->search.tree->metric, points, top + lane,
-                                local->search.point);
-                bf_search_run(&local->search);
-            }
-            put_neighbors(local, lane);
+    queue *queues = query->work;
+    for (size_t i = 0; i < points.rows; i++) {
+        queue *q = &queues[AMONG_SITES];
+        search_at(&q->local.search, points, i);
+        if (widens_in_gaps(query->gp) && is_in_gap(&q->local.search)) {
+            q = &queues[IN_GAP];
+            search_at(&q->local.search, points, i);
         }
-        condition_lanes(local, query->evaluator, bf_rows_of(points, top, BF_PAD));
-        for (size_t i = top; i < bf_min(points.rows, top + BF_PAD); i++) {
-            report_lane(query, local, i - top, i);
+        put_neighbors(&q->local, q->count);
+        bf_matrix_copy(bf_rows_of(points, i, 1), bf_rows_of(q->points, q->count, 1));
+        q->indices[q->count++] = i;
+        if (q->count == BF_PAD) {
+            flush(query, q);
         }
     }
+    flush(query, &queues[AMONG_SITES]);
+    flush(query, &queues[IN_GAP]);
 }
 
 typedef struct {

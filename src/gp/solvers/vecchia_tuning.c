@@ -22,6 +22,8 @@ enum {
 /* Twice the neighbours cost about five times as much, so they must cut the squared error by this
  * share for every FEWEST_NEIGHBORS that there were. */
 static const double WORTHWHILE = 0.015;
+/* Only points in gaps pay for theirs. */
+static const double WORTHWHILE_IN_GAPS = 0.005;
 /* The sd of the prior on the log of the factor, and the gain in log density that it must bring. */
 static const double FACTOR_SPREAD = 0.7;
 static const double CONVINCING = 3;
@@ -88,20 +90,19 @@ static bf_status choose_neighbors(bf_gp *gp, const bf_tree *tree, bf_arena *scra
 
 /* A few wide gaps say little by their errors. But where more neighbours move a prediction, the
  * square of that move is what they are expected to take from its squared error. */
-static bf_status widen_for_gaps(bf_gp *gp, const bf_tree *tree, bf_arena *scratch,
-                                bf_error *error) {
-    size_t *chosen = &gp->approximation.prediction_neighbors;
+static bf_status widen_for_gaps(bf_gp *gp, const bf_tree *tree, bf_arena *scratch, bf_error *error) {
+    size_t *chosen = &gp->approximation.gap_neighbors;
     bf_left_out trial = {.hole = bf_min(WIDEST_GAP, tree->count / SITES_PER_GAP)};
     double *before = NULL;
     double squares = 0;
     BF_TRY(open_trial(gp, GAP_TRIAL_SITES, 1, scratch, &trial, error));
     BF_TRY(squared_error(gp, tree, *chosen, &trial, &squares, error));
-    for (; 2 * *chosen <= MOST_NEIGHBORS; *chosen *= 2) {
+    for (; 2 * *chosen <= bf_min(MOST_NEIGHBORS, tree->count / 2); *chosen *= 2) {
         BF_TRY(BF_COPY(scratch, before, trial.errors, trial.count, error));
         BF_TRY(squared_error(gp, tree, 2 * *chosen, &trial, &squares, error));
         bf_simd()->add_scaled(trial.count, -1, trial.errors, before);
         double gain = bf_simd()->dot(trial.count, before, before);
-        if (!(gain > squares * WORTHWHILE * (double)*chosen / FEWEST_NEIGHBORS)) {
+        if (!(gain > squares * WORTHWHILE_IN_GAPS)) {
             break;
         }
     }
@@ -143,9 +144,9 @@ bf_status bf_vecchia_tune(bf_gp *gp, const bf_tree *tree, bf_arena *scratch, bf_
     a->prediction_neighbors = 2 * bf_min(bf_vecchia_neighbors(&gp->problem), tree->count);
     BF_TRY(choose_rings(gp, tree, a->prediction_neighbors, scratch, error));
     BF_TRY(gp->problem.neighbors == 0 ? choose_neighbors(gp, tree, scratch, error) : BF_OK);
+    a->gap_neighbors = a->prediction_neighbors = bf_min(a->prediction_neighbors, tree->count);
     if (gp->problem.neighbors == 0 && a->rings > 0 && tree->dimensions <= MOST_GAP_DIMENSIONS) {
         BF_TRY(widen_for_gaps(gp, tree, scratch, error));
     }
-    a->prediction_neighbors = bf_min(a->prediction_neighbors, tree->count);
     return a->prediction_neighbors < tree->count ? calibrate(gp, tree, scratch, error) : BF_OK;
 }
