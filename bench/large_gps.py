@@ -41,7 +41,8 @@ def race(name: str, options: tuple[str, ...], peers: dict[str, tuple[object, ...
     ours = found["seconds"] + found["score_seconds"]
     row(f"{name}, Bellfit", f"{ours:.2f}", f"{found['rmse']:.4f}", f"{found['coverage']:.4f}")
     for label, (module, *arguments) in peers.items():
-        seconds, *scores = run_module(f"peers.{module}", *split_of(name), *arguments).numbers()
+        output = run_module(f"peers.{module}", *split_of(name), *arguments).output
+        seconds, *scores = map(float, output.splitlines()[-1].split())
         figures = f"{seconds:.2f}", *(f"{score:.4f}" for score in scores), f"{seconds / ours:.1f}"
         row(f"{name}, {label}", *figures)
 
