@@ -154,6 +154,9 @@ BF_API void bf_table_set_lines(bf_table *table, const size_t *lines);
 BF_API bf_status bf_table_add_warning(bf_table *table, const char *text, bf_error *error);
 BF_API bf_status bf_table_set_reading(bf_table *table, const char *text, bf_error *error);
 
+/* Says where the rows came from, in any text, for bf_model_origin. */
+BF_API bf_status bf_table_set_origin(bf_table *table, const char *text, bf_error *error);
+
 /* Sets *batch to the next rows, or to NULL at the end. A batch has the streaming table's columns
  * in the same order, though those not `wanted` are never read. It stays the callback's own, and
  * must stay valid until the next call. */
@@ -229,6 +232,25 @@ BF_API const char *bf_model_input_level(const bf_model *model, size_t index, siz
 /* What bf_table_set_reading gave the first rows that it was fitted to, or "". */
 BF_API const char *bf_model_reading(const bf_model *model);
 
+/* The origin of each table whose rows it has, in order; "" where none was set. Only the first
+ * BF_MOST_ORIGINS are kept. */
+#define BF_MOST_ORIGINS 100
+BF_API const char *bf_model_origin(const bf_model *model, size_t index);
+
+/* Whether `data` has the target values that it was fitted to, in any order. */
+BF_API bf_status bf_model_was_fitted_to(const bf_model *model, const bf_table *data, bool *answer,
+                                        bf_error *error);
+
+/* An input's least value among the rows, a central one, and its greatest. NaN for a category, and
+ * in a prior. */
+BF_API void bf_model_input_range(const bf_model *model, size_t index, double range[3]);
+
+/* The distinct rows that it keeps: none if it is linear, and a sample if it is a large sparse GP.
+ * `inputs` has a row for each, with a category as the index of its level. Any may be NULL. */
+BF_API size_t bf_model_row_count(const bf_model *model);
+BF_API void bf_model_rows(const bf_model *model, double *inputs, double *targets, double *offsets,
+                          double *noise_sds, double *counts);
+
 /* The value that an option of the fit had, as bf_options_set takes it; NULL if it had none. */
 BF_API const char *bf_model_option(const bf_model *model, const char *name);
 
@@ -240,6 +262,14 @@ BF_API const char *bf_model_column(const bf_model *model, const char *role);
 
 /* The coefficients' means (P) and covariance (P x P), in the data's units. Either may be NULL. */
 BF_API void bf_model_coefficients(const bf_model *model, double *mean, double *covariance);
+
+/* The same as one `source` alone has them: "prior", "posterior", or a linear model's "likelihood"
+ * at its noise sd. This is a Student-t with a center (P), a scale matrix (P x P) and degrees of
+ * freedom, or where those are infinite a normal. They are 0 for a likelihood that has a ridge and
+ * no single peak, which is then given as a normal that is very long along the ridge. */
+BF_API bf_status bf_model_coefficients_from(const bf_model *model, const char *source,
+                                            double *center, double *scale, double *degrees,
+                                            bf_error *error);
 
 /* Sets used[j] for each column j of `points`: whether predicting reads it. */
 BF_API bf_status bf_model_columns_used(const bf_model *model, const bf_table *points, bool *used,
@@ -318,6 +348,14 @@ BF_API bf_status bf_model_summary(const bf_model *model, const bf_options *optio
 /* Scores predictions of `data`, which may be NULL for a GP under the option `loo`. */
 BF_API bf_status bf_score(const bf_model *model, const bf_table *data, const bf_options *options,
                           bf_summary **summary, bf_error *error);
+
+/* The same row by row. Fills outputs[k] with the result called names[k]: "mean", "sd", "lower" and
+ * "upper" for a new observation; the target's "log_density"; and its "z_score", which is standard
+ * normal if the model is right. Under `loo` a GP takes no data, and its results follow
+ * bf_model_rows. A row that was not scored has NaN. */
+BF_API bf_status bf_score_rows(const bf_model *model, const bf_table *data,
+                               const bf_options *options, size_t count, const char *const *names,
+                               double *const *outputs, bf_error *error);
 
 /* Posterior probabilities of models of the same target values. `names` may be NULL. */
 BF_API bf_status bf_compare(const bf_model *const *models, const char *const *names, size_t count,

@@ -116,6 +116,38 @@ double bf_mixture_log_density(const bf_mixture *m, double outcome) {
     return largest + (m->count > 1 ? log(sum) : 0) - (m->is_log ? value : 0);
 }
 
+/* The z beyond which a normal has this tail, by Newton's method on its log, which is concave. */
+static double normal_tail_point(double tail) {
+    double z = sqrt(-2 * log(2 * tail));
+    for (int step = 0; step < 20; step++) {
+        double beyond = normal_below(-z);
+        double move = log(beyond / tail) * beyond / normal_density(z);
+        z += move;
+        if (!(fabs(move) > 1e-8)) {
+            break;
+        }
+    }
+    return z;
+}
+
+double bf_mixture_z_score(const bf_mixture *m, double outcome) {
+    double value = m->is_log ? log(outcome) : outcome;
+    double miss = value - inner_mean(m);
+    if (m->count == 1 && isinf(m->degrees)) {
+        return miss == 0 ? 0 : miss / m->scales[0];
+    }
+    double sign = miss < 0 ? -1 : 1;
+    double tail = 0;
+    for (size_t k = 0; k < m->count; k++) {
+        tail += m->weights[k] *
+                bf_student_tail(sign * (value - m->centers[k]) / m->scales[k], m->degrees);
+    }
+    if (!(tail > 1e-300)) {
+        return miss / inner_sd(m);
+    }
+    return tail <= 0.5 ? sign * normal_tail_point(tail) : -sign * normal_tail_point(1 - tail);
+}
+
 /* The mean distance between two independent normals, or between their exponentials. */
 static double mean_distance(bool is_log, double a, double a_sd, double b, double b_sd) {
     double sd = hypot(a_sd, b_sd);

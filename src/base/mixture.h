@@ -29,6 +29,9 @@ double bf_mixture_quantile(const bf_mixture *mixture, double t);
 
 double bf_mixture_log_density(const bf_mixture *mixture, double outcome);
 
+/* The standard normal's value that has the same probability below it as the outcome. */
+double bf_mixture_z_score(const bf_mixture *mixture, double outcome);
+
 /* The continuous ranked probability score. */
 double bf_mixture_crps(const bf_mixture *mixture, double outcome);
 

@@ -61,11 +61,13 @@ const bf_option BF_OPTIONS[] = {
     {"noisy", BF_TYPE_FLAG, "", "false", "sample", "Add noise, to draw whole data sets."},
     {"loo", BF_TYPE_FLAG, "", "false", "score",
      "Leave out each training row in turn. A linear model needs those rows as its data."},
+    {"loo_rows", BF_TYPE_WHOLE, "N", "", "score report plot",
+     "Leave out, each in turn, only about this many of a GP's rows, spread evenly."},
     {"coefficients", BF_TYPE_NUMBERS, "A,B", "", "score",
      "Score these coefficients of a linear model, intercept first."},
     {"prior_probabilities", BF_TYPE_NUMBERS, "A,B", "", "compare",
      "Each model's probability before the data. Default: equal."},
-    {"seed", BF_TYPE_WHOLE, "S", "0", "fit sample", "The seed of all random numbers."},
+    {"seed", BF_TYPE_WHOLE, "S", "0", "fit sample report plot", "The seed of all random numbers."},
     {"threads", BF_TYPE_WHOLE, "N", "0", "all", "Threads to use; 0 means one per core."},
 };
 

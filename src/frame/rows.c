@@ -108,8 +108,10 @@ static void count_block(const scan *s, worker_state *worker) {
     census->place_word = block->place_word;
     for (size_t k = 0; s->rows->purpose != BF_TO_PREDICT && k < cells.columns; k++) {
         size_t source = s->rows->sources[k];
-        if (source != SIZE_MAX && s->batch->columns[source].type == BF_COLUMN_NUMBER) {
-            bf_screen_add(&census->screens[k], cells.rows, bf_at(cells, 0, k), worker->ranges[k]);
+        if (source != SIZE_MAX) {
+            bool is_number = s->batch->columns[source].type == BF_COLUMN_NUMBER;
+            bf_screen_add(&census->screens[k], cells.rows, is_number ? bf_at(cells, 0, k) : NULL,
+                          worker->ranges[k]);
         }
     }
 }

@@ -39,7 +39,7 @@ static void add_code(bf_screen *screen, bf_code code) {
 void bf_screen_add(bf_screen *screen, size_t count, const double *values, bf_range range) {
     bool has_low = range.low < 0 && is_code(range.low);
     bool has_high = range.high > 0 && is_code(range.high);
-    if (!has_low && !has_high) {
+    if (values == NULL || (!has_low && !has_high)) {
         add_rest(screen, range, (double)count);
         return;
     }
@@ -64,6 +64,15 @@ void bf_screen_merge(bf_screen *screen, const bf_screen *other) {
             add_code(screen, other->codes[k]);
         }
     }
+}
+
+bf_range bf_screen_range(const bf_screen *screen) {
+    bf_range range = screen->rest_count > 0 ? screen->rest : (bf_range){INFINITY, -INFINITY};
+    for (const bf_code *code = screen->codes; code < screen->codes + 2; code++) {
+        range =
+            code->count > 0 ? bf_range_merge(range, (bf_range){code->value, code->value}) : range;
+    }
+    return range;
 }
 
 static bool stands_apart(const bf_screen *screen, const bf_code *code) {

@@ -16,9 +16,12 @@ typedef struct {
     double rest_count;
 } bf_screen;
 
-/* `range` is that of the values. */
+/* `range` is that of the values, which are NULL in a column that can have no codes. */
 void bf_screen_add(bf_screen *screen, size_t count, const double *values, bf_range range);
 void bf_screen_merge(bf_screen *screen, const bf_screen *other);
+
+/* Of all the values; from infinity to its negative if there were none. */
+bf_range bf_screen_range(const bf_screen *screen);
 
 /* A code that stands apart from the other values; NULL if there is none. */
 const bf_code *bf_screen_suspect(const bf_screen *screen);

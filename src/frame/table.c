@@ -111,15 +111,24 @@ bf_status bf_table_add_warning(bf_table *table, const char *text, bf_error *erro
     return bf_strings_add(&table->warnings, &table->arena, error, "%s", text);
 }
 
-bf_status bf_table_set_reading(bf_table *table, const char *text, bf_error *error) {
-    BF_TRY(BF_REQUIRE(table != NULL && text != NULL, error));
+static bf_status keep_note(bf_table *table, const char *text, const char **note, bf_error *error) {
     if (!bf_is_utf8(text)) {
-        return BF_FAIL(error, BF_ERROR_DATA, "the note on reading a table is not UTF-8 text");
+        return BF_FAIL(error, BF_ERROR_DATA, "a note on a table is not UTF-8 text");
     }
     const char *copy = NULL;
     BF_TRY(BF_COPY_TEXT(&table->arena, copy, text, error));
-    table->reading = copy;
+    *note = copy;
     return BF_OK;
+}
+
+bf_status bf_table_set_reading(bf_table *table, const char *text, bf_error *error) {
+    BF_TRY(BF_REQUIRE(table != NULL && text != NULL, error));
+    return keep_note(table, text, &table->reading, error);
+}
+
+bf_status bf_table_set_origin(bf_table *table, const char *text, bf_error *error) {
+    BF_TRY(BF_REQUIRE(table != NULL && text != NULL, error));
+    return keep_note(table, text, &table->origin, error);
 }
 
 void bf_table_set_stream(bf_table *table, bf_next_function next, bf_rewind_function rewind,

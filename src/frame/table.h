@@ -20,6 +20,7 @@ struct bf_table {
     const size_t *lines;
     bf_strings warnings;
     const char *reading;
+    const char *origin;
     bf_next_function next; /* NULL unless it is a stream */
     bf_rewind_function rewind;
     void *context;

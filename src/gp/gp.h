@@ -92,9 +92,10 @@ const void *bf_gp_built_state(const bf_gp *gp);
 
 /* ---- leave_out.c ---- */
 
-/* For each distinct row, with one copy of it left out: its target less the prediction, and the
- * variance of that. */
-bf_status bf_gp_leave_one_out(const bf_gp *gp, double *errors, double *variances, bf_error *error);
+/* For each distinct row of at most so many sites, spread evenly, with one copy of it left out: its
+ * target less the prediction, and the variance of that. Other rows' entries stay as they are. */
+bf_status bf_gp_leave_some_out(const bf_gp *gp, size_t most, double *errors, double *variances,
+                               bf_error *error);
 
 /* Sets an approximation's held-out scores, and the misses at those sites. */
 bf_status bf_gp_hold_out(bf_gp *gp, bf_arena *scratch, bf_error *error);

@@ -39,15 +39,19 @@ static bf_status leave_sites_out(const bf_gp *gp, size_t count, bf_arena *scratc
                                          bf_at(*results, 0, 1), error);
 }
 
-bf_status bf_gp_leave_one_out(const bf_gp *gp, double *errors, double *variances, bf_error *error) {
-    size_t count = gp->problem.sites.all.rows;
+bf_status bf_gp_leave_some_out(const bf_gp *gp, size_t most, double *errors, double *variances,
+                               bf_error *error) {
+    size_t count = bf_min(most, gp->problem.sites.all.rows);
     bf_arena scratch = {0};
     size_t *sites = NULL;
     bf_matrix results;
     bf_status status = leave_sites_out(gp, count, &scratch, &sites, &results, error);
-    for (size_t site = 0, first = 0; status == BF_OK && site < count; site++) {
-        leave_out_site(gp, site, first, *bf_at(results, site, 0), *bf_at(results, site, 1), errors,
-                       variances);
+    for (size_t k = 0, site = 0, first = 0; status == BF_OK && k < count; site++) {
+        if (sites[k] == site) {
+            leave_out_site(gp, site, first, *bf_at(results, k, 0), *bf_at(results, k, 1), errors,
+                           variances);
+            k++;
+        }
         first = bf_site_end(&gp->rows, first);
     }
     bf_arena_free(&scratch);

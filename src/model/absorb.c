@@ -29,6 +29,10 @@ bf_status bf_fit_start_summary(bf_call *call) {
     bf_model *model = call->model;
     BF_TRY(BF_NEW(&model->arena, model->missing, model->roles.inputs.count + BF_ROLE_COUNT,
                   call->error));
+    BF_TRY(BF_NEW(&model->arena, model->ranges, model->roles.inputs.count, call->error));
+    for (size_t d = 0; d < model->roles.inputs.count; d++) {
+        model->ranges[d] = (bf_range){INFINITY, -INFINITY};
+    }
     return bf_row_summary_empty(&model->resolved.basis, !isnan(model->resolved.common_noise),
                                 &model->level_arena, &model->summary, call->error);
 }
@@ -98,6 +102,12 @@ static bf_status summarise(bf_call *call, bf_rows *rows) {
                                    &model->summary, call->error);
 }
 
+static bf_status add_origin(bf_model *model, const char *origin, bf_error *error) {
+    return model->origins.count < BF_MOST_ORIGINS
+               ? bf_strings_add(&model->origins, &model->arena, error, "%s", origin)
+               : BF_OK;
+}
+
 bf_status bf_fit_add_rows(bf_call *call, const bf_table *data, bf_rows *rows) {
     bf_model *model = call->model;
     bool is_first = model->summary.target.count == 0;
@@ -106,6 +116,11 @@ bf_status bf_fit_add_rows(bf_call *call, const bf_table *data, bf_rows *rows) {
     for (size_t k = 0; k < model->roles.inputs.count + BF_ROLE_COUNT; k++) {
         model->missing[k] += rows->census.missing[k];
     }
+    for (size_t d = 0; d < model->roles.inputs.count; d++) {
+        model->ranges[d] =
+            bf_range_merge(model->ranges[d], bf_screen_range(&rows->census.screens[d]));
+    }
+    BF_TRY(add_origin(model, data->origin != NULL ? data->origin : "", call->error));
     if (model->reading == NULL && data->reading != NULL) {
         BF_TRY(BF_COPY_TEXT(&model->arena, model->reading, data->reading, call->error));
     }
@@ -153,6 +168,12 @@ bf_status bf_fit_add_model(bf_call *call, const bf_model *part) {
                             ? bf_inputs_find(&part->roles.inputs, bf_roles_column(&model->roles, k))
                             : part->roles.inputs.count + k - inputs;
         model->missing[k] += theirs != SIZE_MAX ? part->missing[theirs] : 0;
+        if (k < inputs && theirs != SIZE_MAX) {
+            model->ranges[k] = bf_range_merge(model->ranges[k], part->ranges[theirs]);
+        }
+    }
+    for (size_t i = 0; i < part->origins.count; i++) {
+        BF_TRY(add_origin(model, part->origins.items[i], call->error));
     }
     bf_arena scratch = {0};
     bf_status status = add_summary(call, part, &scratch);

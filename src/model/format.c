@@ -108,6 +108,12 @@ static void transfer_definition(bf_archive *archive, bf_model *model) {
         model->missing = missing.data;
     }
     bf_archive_number(archive, "rows_skipped", &model->skipped);
+    bf_archive_strings(archive, "origins", &model->origins);
+    bf_matrix ranges = bf_matrix_of((double *)model->ranges, 2, model->roles.inputs.count);
+    bf_archive_matrix(archive, "input_ranges", 2, ranges.columns, &ranges);
+    if (bf_is_loading(archive)) {
+        model->ranges = (bf_range *)ranges.data;
+    }
 }
 
 static void transfer_basis(bf_archive *archive, bf_model *model) {

@@ -104,67 +104,6 @@ const char *bf_model_column(const bf_model *model, const char *role) {
     return NULL;
 }
 
-size_t bf_model_coefficient_count(const bf_model *model) {
-    return model->resolved.basis.term_count - bf_model_first_term(model);
-}
-
-const char *bf_model_coefficient_name(const bf_model *model, size_t index) {
-    if (index >= bf_model_coefficient_count(model)) {
-        return NULL;
-    }
-    return model->resolved.basis.terms[bf_model_first_term(model) + index].name;
-}
-
-static bf_matrix coefficient_map(const bf_model *model) {
-    return bf_columns(model->posterior.weights.plain, bf_model_first_term(model),
-                      bf_model_coefficient_count(model));
-}
-
-static double coefficient_mean(const bf_model *model, size_t j) {
-    double mean = 0;
-    for (size_t k = 0; k < bf_member_count(model); k++) {
-        bf_matrix map = coefficient_map(bf_member(model, k));
-        mean += bf_member_weight(model, k) * *bf_at(map, map.rows - 1, j);
-    }
-    return mean;
-}
-
-/* What the differences between members' means add to the lower triangle. */
-static void add_disagreement(const bf_model *model, bf_matrix covariance) {
-    for (size_t j = 0; model->member_count > 0 && j < covariance.rows; j++) {
-        for (size_t i = j; i < covariance.rows; i++) {
-            double means[2] = {coefficient_mean(model, i), coefficient_mean(model, j)};
-            for (size_t k = 0; k < model->member_count; k++) {
-                bf_matrix map = coefficient_map(&model->members[k]);
-                *bf_at(covariance, i, j) += bf_member_weight(model, k) *
-                                            (*bf_at(map, map.rows - 1, i) - means[0]) *
-                                            (*bf_at(map, map.rows - 1, j) - means[1]);
-            }
-        }
-    }
-}
-
-void bf_model_coefficients(const bf_model *model, double *mean, double *covariance) {
-    size_t count = bf_model_coefficient_count(model);
-    for (size_t j = 0; mean != NULL && j < count; j++) {
-        mean[j] = coefficient_mean(model, j);
-    }
-    if (covariance == NULL) {
-        return;
-    }
-    bf_runtime before = bf_runtime_enter(NULL);
-    bf_matrix result = bf_matrix_of(covariance, count, count);
-    bf_matrix_zero(result);
-    for (size_t k = 0; k < bf_member_count(model); k++) {
-        bf_matrix map = coefficient_map(bf_member(model, k));
-        bf_add_square(bf_member_weight(model, k) * pow(bf_model_sd_per_scale(model), 2),
-                      bf_rows_of(map, 0, map.rows - 1), BF_TRANSPOSED, result);
-    }
-    add_disagreement(model, result);
-    bf_matrix_mirror(result);
-    bf_runtime_leave(before);
-}
-
 bf_status bf_model_columns_used(const bf_model *model, const bf_table *points, bool *used,
                                 bf_error *error) {
     BF_TRY(BF_REQUIRE(model != NULL && points != NULL && used != NULL, error));

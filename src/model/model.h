@@ -24,8 +24,10 @@ struct bf_model {
     size_t component_count;
     bf_strings warnings;
     const char *reading; /* may be NULL */
-    double skipped;      /* rows */
-    double *missing;     /* cells, by column of a block */
+    bf_strings origins;
+    bf_range *ranges; /* by input */
+    double skipped;   /* rows */
+    double *missing;  /* cells, by column of a block */
 };
 
 static inline bool bf_model_has_intercept(const bf_model *model) {

@@ -99,7 +99,7 @@ typedef struct {
     /* Results. */
     uint32_t *found; /* points */
     size_t count;
-    double reach; /* the farthest one's squared distance, if there are as many as wanted */
+    double reach;   /* the farthest one's squared distance, if there are as many as wanted */
     double nearest; /* the nearest one's */
 
     uint64_t *keys;

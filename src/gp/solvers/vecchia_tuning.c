@@ -90,7 +90,8 @@ static bf_status choose_neighbors(bf_gp *gp, const bf_tree *tree, bf_arena *scra
 
 /* A few wide gaps say little by their errors. But where more neighbours move a prediction, the
  * square of that move is what they are expected to take from its squared error. */
-static bf_status widen_for_gaps(bf_gp *gp, const bf_tree *tree, bf_arena *scratch, bf_error *error) {
+static bf_status widen_for_gaps(bf_gp *gp, const bf_tree *tree, bf_arena *scratch,
+                                bf_error *error) {
     size_t *chosen = &gp->approximation.gap_neighbors;
     bf_left_out trial = {.hole = bf_min(WIDEST_GAP, tree->count / SITES_PER_GAP)};
     double *before = NULL;

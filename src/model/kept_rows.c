@@ -1,0 +1,53 @@
+/* What a model still knows of the rows that it was fitted to. */
+#include "model/model.h"
+
+#include <math.h>
+#include <string.h>
+
+const char *bf_model_origin(const bf_model *model, size_t index) {
+    return index < model->origins.count ? model->origins.items[index] : NULL;
+}
+
+/* The mean where the basis was centred on it, and else the middle of the range. */
+static double central_value(const bf_model *model, size_t input) {
+    const bf_basis *basis = &model->resolved.basis;
+    for (size_t f = 0; f < basis->factor_count; f++) {
+        const bf_factor *factor = &basis->factors[f];
+        if (factor->kind == BF_FACTOR_COLUMN && *factor->columns == input &&
+            factor->own_term != 0) {
+            return model->summary.centers[f];
+        }
+    }
+    return model->ranges[input].low / 2 + model->ranges[input].high / 2;
+}
+
+void bf_model_input_range(const bf_model *model, size_t index, double range[3]) {
+    bool exists = index < model->roles.inputs.count && model->summary.target.count > 0 &&
+                  bf_model_input_type(model, index) != BF_COLUMN_CATEGORY;
+    range[0] = exists ? model->ranges[index].low : NAN;
+    range[1] = exists ? central_value(model, index) : NAN;
+    range[2] = exists ? model->ranges[index].high : NAN;
+}
+
+size_t bf_model_row_count(const bf_model *model) {
+    return model->gp != NULL ? model->gp->rows.inputs.rows : 0;
+}
+
+void bf_model_rows(const bf_model *model, double *inputs, double *targets, double *offsets,
+                   double *noise_sds, double *counts) {
+    size_t count = bf_model_row_count(model);
+    double *outputs[BF_ROLE_COUNT] = {
+        [BF_TARGET] = targets, [BF_OFFSET] = offsets, [BF_NOISE] = noise_sds, [BF_COUNT] = counts};
+    for (size_t i = 0; inputs != NULL && i < count; i++) {
+        bf_get_point(model->gp->rows.inputs, i, inputs + i * model->roles.inputs.count);
+    }
+    for (bf_role role = BF_TARGET; count > 0 && role < BF_ROLE_COUNT; role++) {
+        if (outputs[role] != NULL) {
+            memcpy(outputs[role], model->gp->rows.values[role], count * sizeof(double));
+        }
+    }
+    bool is_log = bf_option_flag(model->definition, "log_target");
+    for (size_t i = 0; is_log && targets != NULL && i < count; i++) {
+        targets[i] = exp(targets[i]);
+    }
+}

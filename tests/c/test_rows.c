@@ -1,0 +1,110 @@
+/* What a model tells of its rows, and its scores row by row. */
+#include "tests/c/check.h"
+
+#include "base/mixture.h"
+
+TEST(a_gp_returns_its_rows) {
+    sample_data data = make_sample(1);
+    bf_model *model = fit_sample(&data, OPTIONS("kernel", "se", "hyper", "map"));
+    sample_data kept;
+    double counts[SAMPLE_ROWS];
+    double range[3];
+    assert_int_equal(bf_model_row_count(model), SAMPLE_ROWS);
+    bf_model_rows(model, kept.x[0], kept.y, NULL, NULL, counts);
+    bf_model_input_range(model, 0, range);
+    assert_true(range[0] == kept.x[0][0] && range[2] == kept.x[SAMPLE_ROWS - 1][0]);
+    for (size_t i = 0; i < SAMPLE_ROWS; i++) {
+        size_t matches = 0;
+        for (size_t j = 0; j < SAMPLE_ROWS; j++) {
+            matches += kept.x[j][0] == data.x[i][0] && kept.x[j][1] == data.x[i][1] &&
+                       kept.y[j] == data.y[i];
+        }
+        assert_true(matches == 1 && counts[i] == 1);
+    }
+    bf_model_free(model);
+}
+
+TEST(ranges_and_origins_grow_with_the_rows) {
+    sample_data data = make_sample(1);
+    bf_table *parts[2] = {table_of(&data, 0, 5), table_of(&data, 5, SAMPLE_ROWS - 5)};
+    bf_table *all = table_of(&data, 0, SAMPLE_ROWS);
+    bf_options *options = OPTIONS("model", "linear");
+    bf_model *models[3] = {NULL, NULL, fit_sample(&data, OPTIONS("model", "linear"))};
+    double ranges[2][3];
+    bool answers[2];
+    OK(bf_table_set_origin(parts[1], "later", &last_error));
+    OK(bf_fit(parts[0], options, &models[0], &last_error));
+    OK(bf_update(models[0], parts[1], NULL, &models[1], &last_error));
+    assert_string_equal(bf_model_origin(models[1], 0), "");
+    assert_string_equal(bf_model_origin(models[1], 1), "later");
+    assert_null(bf_model_origin(models[1], 2));
+    for (size_t k = 0; k < 2; k++) {
+        bf_model_input_range(models[1 + k], 1, ranges[k]);
+        OK(bf_model_was_fitted_to(models[k], all, &answers[k], &last_error));
+        bf_table_free(parts[k]);
+    }
+    assert_true(!answers[0] && answers[1] && bf_model_row_count(models[1]) == 0);
+    for (size_t k = 0; k < 3; k++) {
+        NEAR(ranges[0][k], ranges[1][k], 1e-15);
+        bf_model_free(models[k]);
+    }
+    bf_table_free(all);
+    bf_options_free(options);
+}
+
+static void check_rows_against_total(bf_options *definition, bool has_own_rows, const char *most) {
+    sample_data data = make_sample(2);
+    bf_model *model = fit_sample(&data, definition);
+    bf_table *table = has_own_rows ? NULL : table_of(&data, 0, SAMPLE_ROWS);
+    bf_options *options = OPTIONS("loo", "true", "level", "0.6826894921370859", "loo_rows", most);
+    bf_summary *summary = NULL;
+    double densities[SAMPLE_ROWS];
+    double z[SAMPLE_ROWS];
+    double sums[3] = {0};
+    OK(bf_score(model, table, options, &summary, &last_error));
+    OK(bf_score_rows(model, table, options, 2, (const char *[]){"log_density", "z_score"},
+                     (double *[]){densities, z}, &last_error));
+    for (size_t i = 0; i < SAMPLE_ROWS; i++) {
+        sums[0] += !isnan(z[i]);
+        sums[1] += isnan(z[i]) ? 0 : densities[i];
+        sums[2] += fabs(z[i]) < 1;
+    }
+    NEAR(sums[0], most != NULL ? strtod(most, NULL) : SAMPLE_ROWS, 0);
+    NEAR(sums[1], bf_summary_number(summary, "log_likelihood"), 1e-10);
+    NEAR(sums[2] / sums[0], bf_summary_number(summary, "coverage"), 1e-12);
+    FAILS(bf_score_rows(model, table, options, 1, (const char *[]){"zscore"}, (double *[]){z},
+                        &last_error),
+          BF_ERROR_USAGE, "zscore");
+    bf_summary_free(summary);
+    bf_options_free(options);
+    bf_table_free(table);
+    bf_model_free(model);
+}
+
+TEST(rows_sum_to_the_score) {
+    check_rows_against_total(OPTIONS("model", "linear"), false, NULL);
+    check_rows_against_total(OPTIONS("kernel", "se", "hyper", "average"), true, NULL);
+    check_rows_against_total(OPTIONS("kernel", "se", "neighbors", "9"), true, "25");
+}
+
+/* The expected values are SciPy's. */
+TEST(z_scores_keep_the_tail) {
+    static const double ONE = 1;
+    static const double ZERO = 0;
+    bf_mixture t = {1, &ONE, &ZERO, &ONE, 4, false};
+    NEAR(bf_mixture_z_score(&t, 2.7764451051977934), 1.959963984540054, 1e-12);
+    NEAR(bf_mixture_z_score(&t, -1e4), -8.089317469901024, 1e-9);
+    NEAR(bf_mixture_z_score(&t, 0), 0, 1e-15);
+    t = (bf_mixture){1, &ONE, &ZERO, &ONE, INFINITY, true};
+    NEAR(bf_mixture_z_score(&t, exp(60)), 60, 1e-12);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_gp_returns_its_rows),
+        cmocka_unit_test(ranges_and_origins_grow_with_the_rows),
+        cmocka_unit_test(rows_sum_to_the_score),
+        cmocka_unit_test(z_scores_keep_the_tail),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
