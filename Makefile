@@ -7,7 +7,7 @@ FUZZERS := table expression model
 SECONDS := 600
 SOURCES = $(shell find include src common cli tests bench examples -name '*.[ch]' -o -name '*.cpp')
 
-.PHONY: build demo test bench lint format sanitize fuzz clean build-tests
+.PHONY: build demo tutorial test bench lint format sanitize fuzz clean build-tests
 .NOTPARALLEL:
 
 build:
@@ -16,7 +16,10 @@ build:
 	@cmake --build $(BUILD) --parallel $(JOBS) -- --no-print-directory
 
 demo: build
-	@examples/co2.sh $(BUILD)/bellfit $(BUILD)/co2.bf
+	@examples/co2.sh $(BUILD)/bellfit $(BUILD)/co2.bf $(BUILD)/co2.html
+
+tutorial: build
+	python3 scripts/tutorial.py $(BUILD)/bellfit docs
 
 build-tests:
 	@scripts/setup.sh build test
@@ -24,6 +27,7 @@ build-tests:
 	@cmake --build $(BUILD) --parallel $(JOBS) -- --no-print-directory
 
 test: build-tests $(VENV)/tests.installed
+	@scripts/setup.sh browser
 	cd $(BUILD) && ctest --output-on-failure
 	$(VENV)/bin/python -m pytest
 
@@ -54,7 +58,7 @@ lint: build-tests $(VENV)/tests.installed $(VENV)/bench.installed $(VENV)/.ci.in
 	scripts/check_layers.sh
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
-	$(VENV)/bin/mypy --strict bench
+	$(VENV)/bin/mypy --strict bench scripts
 
 format: $(VENV)/.ci.installed
 	@scripts/setup.sh lint

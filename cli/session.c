@@ -178,7 +178,8 @@ static bool is_same_file(const char *path, const char *other, int descriptor) {
 }
 
 static bool is_input(const session *s, const char *path, size_t first_input) {
-    bool found = is_same_file(path, session_value(s, "prior"), -1);
+    bool found = is_same_file(path, session_value(s, "prior"), -1) ||
+                 is_same_file(path, session_value(s, "data"), -1);
     for (size_t i = first_input; i < s->arguments.operand_count; i++) {
         const char *operand = s->arguments.operands[i];
         found |= is_same_file(path, strcmp(operand, "-") == 0 ? NULL : operand, STDIN_FILENO);

@@ -18,7 +18,7 @@ struct session {
     bf_summary *summary;
     table_reader readers[2];
     size_t reader_count;
-    char *generated; /* the text of points made from options */
+    char *generated; /* text made in memory: points from options, or a report */
     bf_atomic_file outputs[2];
     const char *output_paths[2];
     size_t output_count;
@@ -83,6 +83,12 @@ bf_status run_predict(session *s);
 bf_status run_sample(session *s);
 bf_status run_kernel(session *s);
 bf_status run_inspect(session *s);
+bf_status run_report(session *s);
+bf_status run_plot(session *s);
+
+/* The latest model, if it has one input and the output is a terminal. A failure is only a warning.
+ */
+void print_text_chart(session *s);
 
 /* Runs a command line, without the program's name, and returns the exit status. */
 int run_command_line(int count, char **words);

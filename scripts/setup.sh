@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: setup.sh GROUP...   (build, test, lint, fuzz)
+# Usage: setup.sh GROUP...   (build, test, browser, lint, fuzz)
 # On Debian and Ubuntu, installs the groups' missing packages. Elsewhere it names missing
 # programs, and CMake then names missing libraries.
 set -eu
@@ -18,6 +18,12 @@ for group in "$@"; do
     test)
         packages="$packages libcmocka-dev pkgconf|pkg-config python3 python3-venv ca-certificates"
         programs="$programs pkg-config python3"
+        ;;
+    browser)
+        # Ubuntu has it only as a snap. Without it, the report's tests say that they skipped.
+        if grep -qx ID=debian /etc/os-release 2>/dev/null; then
+            packages="$packages chromium fonts-liberation"
+        fi
         ;;
     lint)
         packages="$packages clang-format clang-tidy libomp-dev"

@@ -1,6 +1,7 @@
 /* The commands that make a model: fit, update and merge. */
 #include "cli/session.h"
 
+#include "cli/recipe.h"
 #include "cli/table/description.h"
 
 /* Opened before the work, so that a bad path does not waste a long fit. *out stays NULL if the
@@ -49,13 +50,18 @@ bf_status run_fit(session *s) {
     }
     BF_TRY(session_read(s, s->arguments.operands[0], like, &reader));
     BF_TRY(open_model_output(s, 0, &out));
+    BF_TRY(note_origin(s, reader));
     show_progress(s);
     const bf_table *data = reader_as_stream(reader);
     bf_model **model = session_new_model(s);
     BF_TRY(session_blame(s, reader,
                          like != NULL ? bf_fit_like(like, data, s->options, model, s->error)
                                       : bf_fit(data, s->options, model, s->error)));
-    return save_and_print(s, *model, out);
+    BF_TRY(save_and_print(s, *model, out));
+    if (session_value(s, "json") == NULL && session_value(s, "quiet") == NULL) {
+        print_text_chart(s);
+    }
+    return BF_OK;
 }
 
 bf_status run_update(session *s) {
@@ -65,6 +71,7 @@ bf_status run_update(session *s) {
     BF_TRY(session_load(s, s->arguments.operands[0], &earlier));
     BF_TRY(session_read(s, s->arguments.operands[1], earlier, &reader));
     BF_TRY(open_model_output(s, 1, &out));
+    BF_TRY(note_origin(s, reader));
     show_progress(s);
     bf_model **model = session_new_model(s);
     BF_TRY(session_blame(

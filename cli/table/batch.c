@@ -255,6 +255,10 @@ static bf_status make_plan(batch_plan *plan, const bool *wanted, byte_buffer *bu
     return BF_OK;
 }
 
+const double *reader_values(const table_reader *reader, size_t column) {
+    return ((const column_plan *)reader->values.bytes)[column].values;
+}
+
 bf_status read_batch(table_reader *reader, const bool *wanted, byte_buffer *values,
                      bf_table **table, bf_error *error) {
     /* An odd number of cache lines keeps the columns from evicting each other. */

@@ -230,8 +230,12 @@ static bf_status next_batch(const bool *wanted, const bf_table **batch, void *co
     return reader_next(context, wanted, batch, error);
 }
 
-static bf_status rewind_file(void *context, bf_error *error) {
-    table_reader *reader = context;
+bool reader_can_rewind(const table_reader *reader) {
+    const byte_source *bytes = &reader->stream.source.bytes;
+    return bytes->origin >= 0 || bytes->packing == PACKED_WORKBOOK;
+}
+
+bf_status reader_rewind(table_reader *reader, bf_error *error) {
     if (reader->is_at_start) {
         return BF_OK;
     }
@@ -240,9 +244,12 @@ static bf_status rewind_file(void *context, bf_error *error) {
     return records_skip_to(&reader->stream, reader->layout.lines_before_rows, error);
 }
 
+static bf_status rewind_file(void *context, bf_error *error) {
+    return reader_rewind(context, error);
+}
+
 const bf_table *reader_as_stream(table_reader *reader) {
-    const byte_source *bytes = &reader->stream.source.bytes;
-    bool can_rewind = bytes->origin >= 0 || bytes->packing == PACKED_WORKBOOK;
-    bf_table_set_stream(reader->header, next_batch, can_rewind ? rewind_file : NULL, reader);
+    bf_table_set_stream(reader->header, next_batch, reader_can_rewind(reader) ? rewind_file : NULL,
+                        reader);
     return reader->header;
 }

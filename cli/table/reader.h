@@ -40,6 +40,12 @@ bf_status reader_next(table_reader *reader, const bool *wanted, const bf_table *
 bf_status reader_rest(table_reader *reader, const bool *wanted, const bf_table **batch,
                       bf_error *error);
 
+/* A wanted column of the latest batch. A category's are indices into its format's levels. */
+const double *reader_values(const table_reader *reader, size_t column);
+
+bool reader_can_rewind(const table_reader *reader);
+bf_status reader_rewind(table_reader *reader, bf_error *error);
+
 /* The file as a stream for the library, which also gets the warnings. */
 const bf_table *reader_as_stream(table_reader *reader);
 

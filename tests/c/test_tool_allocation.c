@@ -85,6 +85,9 @@ TEST(each_command_fails_cleanly) {
     FAIL_EACH("predict", "m.bf", "data.gz", "-o", "out.csv");
     FAIL_EACH("sample", "m.bf", "--at", "g=new,x=1", "--grid", "t=2020:2021:3");
     FAIL_EACH("update", "m.bf", "data.gz", "--type", "g=category");
+    FAIL_EACH("report", "m.bf", "m.bf", "--data", "data.gz", "--at", "x=2", "-o", "out.csv");
+    FAIL_EACH("plot", "map", "m.bf", "--grid", "x=0:1:40", "--grid", "t=2020:2021:40");
+    FAIL_EACH("plot", "contours", "m.bf", "--along", "x,intercept");
     FAIL_EACH("inspect", "data.xlsx", "--rows", "1");
     FAIL_EACH("inspect", "data.gz", "--json");
     bf_model *model = NULL;

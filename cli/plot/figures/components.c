@@ -1,0 +1,153 @@
+/* The additive parts, each along the input or two with which it varies most. */
+#include "cli/plot/figures/figures.h"
+
+#include <ctype.h>
+#include <math.h>
+
+enum {
+    MOST_COMPONENTS = 9,
+    MOST_PROBED = 24,
+    PROBES = 23, /* prime, so that the steps seldom fall in with a cycle */
+    MOST_CYCLES = 50,
+    CYCLES_ENLARGED = 6
+};
+
+static const char *description_of(const subject *m, size_t k) {
+    return text_at(m->summary, "components.%zu.description", k);
+}
+
+static bool is_constant(const subject *m, size_t k) {
+    return strcmp(description_of(m, k), "the mean level") == 0;
+}
+
+size_t varying_components(const subject *m) {
+    size_t count = 0;
+    for (size_t k = 0; k < bf_model_component_count(m->model); k++) {
+        count += !is_constant(m, k);
+    }
+    return count;
+}
+
+const char *components_obstacle(const subject *m) {
+    return m->input_count == 0 || varying_components(m) == 0 ? "the model has no part that varies"
+                                                             : NULL;
+}
+
+/* The input that moves it most, and if that and one more are all that do, that one. */
+static bf_status find_inputs(const subject *m, const char *name, size_t inputs[2]) {
+    double moves[2] = {0, 0};
+    size_t movers = 0;
+    inputs[0] = m->ranking[0];
+    inputs[1] = SIZE_MAX;
+    for (size_t rank = 0; m->input_count > 1 && rank < bf_min(m->input_count, MOST_PROBED);
+         rank++) {
+        size_t d = m->ranking[rank];
+        slice points;
+        double *values = NULL;
+        BF_TRY(slice_along(m, d, m->inputs[d].span, PROBES, &points));
+        BF_TRY(slice_predict(&points, 1, &name, &values));
+        double move = interval_width(interval_with(interval_empty(), points.count, values));
+        movers += move > 0;
+        /* A curve says more than levels do. */
+        move *= m->inputs[d].axis.type == BF_COLUMN_CATEGORY ? 1e-6 : 1;
+        if (move > moves[0]) {
+            inputs[1] = moves[0] > 0 ? inputs[0] : SIZE_MAX;
+            moves[1] = moves[0];
+        }
+        size_t place = move > moves[0] ? 0 : 1;
+        inputs[place] = move > moves[place] ? d : inputs[place];
+        moves[place] = fmax(move, moves[place]);
+    }
+    if (movers != 2 || inputs[1] == SIZE_MAX ||
+        m->inputs[inputs[1]].axis.type == BF_COLUMN_CATEGORY ||
+        m->inputs[inputs[0]].axis.type == BF_COLUMN_CATEGORY) {
+        inputs[1] = SIZE_MAX;
+    }
+    return BF_OK;
+}
+
+static bf_status add_component_map(const subject *m, figure *f, const char *title, const char *name,
+                                   const size_t inputs[2]) {
+    plane grid;
+    double *values = NULL;
+    chart *c = NULL;
+    f->columns = 2;
+    BF_TRY(plane_over(m, inputs[0], inputs[1], false, &grid));
+    BF_TRY(slice_predict(&grid.points, 1, &name, &values));
+    interval range = interval_with(interval_empty(), grid.points.count, values);
+    return add_map(&grid, f, title, name, values,
+                   range.low < 0 && range.high > 0 ? SCALE_SIGNED : SCALE_RISING, &c);
+}
+
+static bf_status add_component_curve(const subject *m, figure *f, const char *title, size_t k,
+                                     size_t input) {
+    const char *names[2] = {phrase(m->st, "component_%zu", k + 1),
+                            phrase(m->st, "component_%zu_sd", k + 1)};
+    const input_view *view = &m->inputs[input];
+    double period = m->numbers == 1 ? number_at(m->summary, "components.%zu.period", k) : NAN;
+    slice points;
+    double *results[2];
+    double *ends = NULL;
+    chart *c = NULL;
+    if (view->grid == NULL && interval_width(view->span) > MOST_CYCLES * period &&
+        period > 1e-9 * fabs(view->known.high)) {
+        interval range = {view->known.high - CYCLES_ENLARGED * period, view->known.high};
+        title = phrase(m->st, "%s (its last %d cycles)", title, CYCLES_ENLARGED);
+        BF_TRY(slice_along(m, input, range, 601, &points));
+    } else {
+        BF_TRY(slice_across(
+            m, input, m->numbers == 1 ? points_to_follow(m, input, view->span) : 101, &points));
+    }
+    BF_TRY(slice_predict(&points, 2, names, results));
+    BF_TRY(BF_NEW(m->st->arena, ends, 2 * points.count, m->st->error));
+    for (size_t i = 0; i < points.count; i++) {
+        ends[i] = results[0][i] - 2 * results[1][i];
+        ends[points.count + i] = results[0][i] + 2 * results[1][i];
+    }
+    BF_TRY(add_curve_chart(m, f, title, input, points.columns[input], points.count, &c));
+    c->y.label = m->is_log ? phrase(m->st, "log %s", m->target) : m->target;
+    c->aspect = m->numbers == 1 ? 0.17 : 0;
+    add_estimate(c,
+                 (layer){.color = HUE_BLUE,
+                         .weight = points.count > 600 ? 1.1 : 0,
+                         .count = points.count,
+                         .x = points.columns[input],
+                         .y = results[0]},
+                 ends, ends + points.count, NULL);
+    chart_read(c, names[0], NULL, results[0]);
+    chart_read(c, names[1], NULL, results[1]);
+    return BF_OK;
+}
+
+bf_status draw_components(subject *m, figure *f) {
+    size_t drawn = 0;
+    bool has_curve = false;
+    f->columns = m->numbers == 1 ? 1 : 3;
+    for (size_t k = 0; k < bf_model_component_count(m->model) && drawn < MOST_COMPONENTS; k++) {
+        const char *words = description_of(m, k);
+        const char *name = phrase(m->st, "component_%zu", k + 1);
+        const char *title =
+            phrase(m->st, "%zu. %c%s", k + 1, toupper(*words), words + (*words != '\0'));
+        size_t inputs[2];
+        if (is_constant(m, k)) {
+            continue;
+        }
+        BF_TRY(find_inputs(m, name, inputs));
+        has_curve |= inputs[1] == SIZE_MAX;
+        BF_TRY(inputs[1] != SIZE_MAX ? add_component_map(m, f, title, name, inputs)
+                                     : add_component_curve(m, f, title, k, inputs[0]));
+        drawn++;
+    }
+    size_t count = varying_components(m);
+    f->title = "Components";
+    f->caption = phrase(
+        m->st,
+        "With the mean level, the parts sum to the function%s. Each has its own scale.%s%s%s",
+        m->is_log ? "'s log" : "",
+        has_curve ? " A band reaches 2 sds to each side, and is wide where the parts can stand in "
+                    "for one another."
+                  : "",
+        drawn < count ? phrase(m->st, " These are the first %zu of %zu.", drawn, count) : "",
+        has_curve || m->input_count > 2 ? held_text(m, SIZE_MAX, SIZE_MAX) : "");
+    return BF_OK;
+}

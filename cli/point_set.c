@@ -1,0 +1,256 @@
+#include "cli/point_set.h"
+
+#include "cli/table/number_text.h"
+#include "common/memory.h"
+#include "common/names.h"
+
+#include <math.h>
+
+/* Reads "name=" and moves past it. Backquotes protect a name that has '=' or ','. */
+static bool read_name(const char **text, text_span *name) {
+    const char *start = *text + strspn(*text, " ");
+    const char *closing = *start == '`' ? strchr(start + 1, '`') : NULL;
+    const char *equals = strchr(closing != NULL ? closing : start, '=');
+    if (equals == NULL || equals == start) {
+        return false;
+    }
+    *name = closing != NULL ? (text_span){start + 1, closing}
+                            : span_trimmed((text_span){start, equals});
+    *text = equals + 1;
+    return true;
+}
+
+static bf_status add_name(point_set *set, text_span name) {
+    for (size_t j = 0; j < set->names.count; j++) {
+        if (span_equals(name, span_of(set->names.items[j]))) {
+            return BF_FAIL(set->s->error, BF_ERROR_USAGE,
+                           "column '%s' is given twice by --at, --grid or --ahead",
+                           set->names.items[j]);
+        }
+    }
+    return list_add(&set->names, name, &set->s->arena, set->s->error);
+}
+
+/* Whether the model has an input of that name and type. */
+static bool is_input(const point_set *set, const char *name, bf_column_type type) {
+    bool found = false;
+    for (size_t d = 0; set->model != NULL && d < bf_model_input_count(set->model); d++) {
+        found |= bf_are_same_name(name, bf_model_input_name(set->model, d)) &&
+                 bf_model_input_type(set->model, d) == type;
+    }
+    return found;
+}
+
+static bool is_finite_number(text_span text, double *value) {
+    return span_is_number(text, value) && isfinite(*value);
+}
+
+static bool suits_column(const point_set *set, const char *name, text_span value) {
+    if (is_input(set, name, BF_COLUMN_NUMBER)) {
+        written_number number;
+        return memchr(value.start, ',', span_length(value)) == NULL &&
+               read_written_number(value, '.', &number) && isfinite(number.value);
+    }
+    return is_input(set, name, BF_COLUMN_DATE) ? read_written_date(value, &(written_date){0})
+                                               : span_length(value) > 0;
+}
+
+/* Up to the last comma before the next name, since a level or a date may hold commas. */
+static text_span read_listed_value(const char **text) {
+    const char *limit = *text + strcspn(*text, "=`");
+    const char *end = limit;
+    while (*limit != '\0' && end > *text && *end != ',') {
+        end--;
+    }
+    end = *end == ',' ? end : *text + strlen(*text);
+    text_span value = span_trimmed((text_span){*text, end});
+    *text = *end == ',' ? end + 1 : NULL;
+    return value;
+}
+
+static bf_status read_point(point_set *set, const char *whole) {
+    session *s = set->s;
+    bool is_first = set->listed.count == 0;
+    bool is_alike = true;
+    size_t found = 0;
+    for (const char *text = whole; text != NULL && is_alike; found++) {
+        text_span name;
+        if (!read_name(&text, &name)) {
+            return BF_FAIL(s->error, BF_ERROR_USAGE,
+                           "--at takes values as in 'x=1,z=2', not '%.80s'", whole);
+        }
+        BF_TRY(is_first ? add_name(set, name) : BF_OK);
+        is_alike = found < set->names.count && span_equals(name, span_of(set->names.items[found]));
+        text_span value = read_listed_value(&text);
+        if (is_alike && !suits_column(set, set->names.items[found], value)) {
+            const char *column = set->names.items[found];
+            return BF_FAIL(s->error, BF_ERROR_USAGE, "--at needs %s for '%.80s', not '%.*s'",
+                           is_input(set, column, BF_COLUMN_DATE)     ? "a date such as 2001-02-03"
+                           : is_input(set, column, BF_COLUMN_NUMBER) ? "a number"
+                                                                     : "a value",
+                           column, (int)bf_min(span_length(value), 60), value.start);
+        }
+        BF_TRY(list_add(&set->listed, value, &s->arena, s->error));
+    }
+    set->listed_width = set->names.count;
+    return is_alike && found == set->listed_width
+               ? BF_OK
+               : BF_FAIL(s->error, BF_ERROR_USAGE,
+                         "each --at must name the same columns in the same order");
+}
+
+static bf_status add_axis(point_set *set, size_t count, bool is_date, grid_axis **added) {
+    session *s = set->s;
+    BF_TRY(bf_require_memory(8 * (double)count, s->error, "a grid of %zu points", count));
+    BF_TRY(BF_MAKE_ROOM(&s->arena, set->axes, set->axis_count, s->error));
+    *added = &set->axes[set->axis_count++];
+    **added = (grid_axis){.count = count, .is_date = is_date};
+    return BF_NEW(&s->arena, (*added)->values, count, s->error);
+}
+
+/* A date, or a year. */
+static bool read_grid_date(text_span text, date_order order, double *days) {
+    static const read_settings PLAIN = NO_READ_SETTINGS;
+    column_format format = {.type = BF_COLUMN_DATE, .order = order};
+    written_date date;
+    int year = 0;
+    text = span_trimmed(text);
+    if (bf_scan_digits(text.start, text.end, 4, 4, &year) == text.end && year > 0) {
+        *days = bf_days_of((bf_date){year, 1, 1}, 0);
+        return true;
+    }
+    format.is_clock = read_written_date(text, &date) && date.is_clock;
+    return read_value(text, &format, &PLAIN, days) == NULL && bf_is_in_calendar(*days);
+}
+
+static bool read_end(const point_set *set, text_span text, bool is_date, double *value) {
+    return is_date ? read_grid_date(text, set->order, value) : is_finite_number(text, value);
+}
+
+/* Times have colons too, so each colon is tried as the one between the ends. */
+static bool read_ends(const point_set *set, text_span text, bool is_date, double ends[2]) {
+    const char *best = NULL;
+    const char *middle = text.start + span_length(text) / 2;
+    for (const char *colon = text.start; colon < text.end; colon++) {
+        double found[2];
+        if (*colon == ':' && (best == NULL || colon - middle < middle - best) &&
+            read_end(set, (text_span){text.start, colon}, is_date, &found[0]) &&
+            read_end(set, (text_span){colon + 1, text.end}, is_date, &found[1])) {
+            best = colon;
+            memcpy(ends, found, sizeof found);
+        }
+    }
+    return best != NULL;
+}
+
+/* Weighting both ends makes 0:1:11 give 0.3, not 0.30000000000000004. */
+static void space_evenly(grid_axis *values, const double ends[2]) {
+    long double steps = (long double)(values->count - 1);
+    for (size_t i = 1; i < values->count; i++) {
+        values->values[i] = (double)((ends[0] * (steps - i) + ends[1] * (long double)i) / steps);
+    }
+    values->values[values->count - 1] = ends[1];
+    values->values[0] = ends[0];
+}
+
+/* By calendar months if a whole number of them fits each step, and else to the second. */
+static void space_dates(grid_axis *dates, const double ends[2]) {
+    bf_date first = bf_date_of(ends[0], NULL);
+    bf_date last = bf_date_of(ends[1], NULL);
+    double steps = (double)bf_max(dates->count - 1, 1);
+    double months = 12 * (last.year - first.year) + last.month - first.month;
+    bool are_ends = first.day == bf_days_in_month(first.year, first.month) &&
+                    last.day == bf_days_in_month(last.year, last.month);
+    int day = are_ends ? 31 : first.day > last.day ? first.day : last.day;
+    bool is_monthly = months != 0 && fmod(months, steps) == 0 &&
+                      bf_add_months(ends[0], 0, day) == ends[0] &&
+                      bf_add_months(ends[0], months, day) == ends[1];
+    bool is_coarse = fabs(ends[1] - ends[0]) * BF_DAY_SECONDS / steps >= 60;
+    for (size_t i = 1; i + 1 < dates->count; i++) {
+        if (is_monthly) {
+            dates->values[i] = bf_add_months(ends[0], months / steps * (double)i, day);
+        } else if (is_coarse) {
+            dates->values[i] = round(dates->values[i] * BF_DAY_SECONDS) / BF_DAY_SECONDS;
+        }
+    }
+}
+
+static bf_status read_grid(point_set *set, const char *whole) {
+    const char *text = whole;
+    const char *colon = strrchr(whole, ':');
+    text_span name;
+    double count = 0;
+    double ends[2];
+    bool is_date = false;
+    bool is_valid = read_name(&text, &name) && colon != NULL && colon >= text &&
+                    is_finite_number(span_of(colon + 1), &count) && count >= 1 && count <= 1e15 &&
+                    count == floor(count);
+    if (is_valid) {
+        BF_TRY(add_name(set, name));
+        const char *column = set->names.items[set->names.count - 1];
+        is_date = is_input(set, column, BF_COLUMN_DATE) ||
+                  (!read_ends(set, (text_span){text, colon}, false, ends) &&
+                   !is_input(set, column, BF_COLUMN_NUMBER) &&
+                   read_ends(set, (text_span){text, colon}, true, ends));
+        is_valid = read_ends(set, (text_span){text, colon}, is_date, ends);
+    }
+    if (!is_valid) {
+        return BF_FAIL(set->s->error, BF_ERROR_USAGE,
+                       "--grid takes name=first:last:count, as in '%s', not '%.80s'",
+                       is_date ? "t=2001-01-01:2002-01-01:13" : "x=0:10:200", whole);
+    }
+    grid_axis *values = NULL;
+    BF_TRY(add_axis(set, (size_t)count, is_date, &values));
+    space_evenly(values, ends);
+    if (is_date) {
+        space_dates(values, ends);
+    }
+    return BF_OK;
+}
+
+static bf_status read_ahead(point_set *set) {
+    session *s = set->s;
+    size_t count = 0;
+    grid_axis *values = NULL;
+    BF_TRY(arguments_count(&s->arguments, "ahead", 0, &count, s->error));
+    if (set->model == NULL) {
+        return BF_FAIL(s->error, BF_ERROR_USAGE, "--ahead needs a fitted model; use --grid");
+    }
+    BF_TRY(add_axis(set, count, bf_model_input_type(set->model, 0) == BF_COLUMN_DATE, &values));
+    BF_TRY(bf_model_ahead(set->model, session_value(s, "step"), count, values->values, s->error));
+    return add_name(set, span_of(bf_model_input_name(set->model, 0)));
+}
+
+static bf_status read_each(point_set *set, const char *name,
+                           bf_status (*read)(point_set *, const char *)) {
+    const arguments *given = &set->s->arguments;
+    for (size_t i = 0; i < given->option_count; i++) {
+        if (strcmp(given->options[i].which.name, name) == 0) {
+            BF_TRY(read(set, given->options[i].value));
+        }
+    }
+    return BF_OK;
+}
+
+bf_status point_set_read(session *s, const bf_model *model, const char *options, point_set *set) {
+    read_settings settings;
+    BF_TRY(session_settings(s, model, &settings));
+    *set = (point_set){.s = s,
+                       .model = model,
+                       .order =
+                           settings.order != ORDER_UNKNOWN ? settings.order : settings.usual_order};
+    BF_TRY(groups_meet("at", options) ? read_each(set, "at", read_point) : BF_OK);
+    BF_TRY(groups_meet("grid", options) ? read_each(set, "grid", read_grid) : BF_OK);
+    return groups_meet("ahead", options) && session_value(s, "ahead") != NULL ? read_ahead(set)
+                                                                              : BF_OK;
+}
+
+bool point_set_value(const point_set *set, const char *text, bool is_date, double *value) {
+    written_number number = {0};
+    if (is_date) {
+        return read_grid_date(span_of(text), set->order, value);
+    }
+    bool is_number = read_written_number(span_of(text), '.', &number);
+    *value = number.value;
+    return is_number;
+}

@@ -1,0 +1,37 @@
+/* What --at, --grid and --ahead ask for. */
+#ifndef BELLFIT_CLI_POINT_SET_H
+#define BELLFIT_CLI_POINT_SET_H
+
+#include "cli/session.h"
+#include "common/calendar.h"
+
+typedef struct {
+    double *values;
+    size_t count;
+    bool is_date;
+    bf_date_detail detail;
+} grid_axis;
+
+/* Every listed point (--at) at every combination of the axes. */
+typedef struct {
+    session *s;
+    const bf_model *model;
+    date_order order;
+    text_list names;  /* of the listed points' columns, and then the axes' */
+    text_list listed; /* a row per point */
+    size_t listed_width;
+    grid_axis *axes;
+    size_t axis_count;
+} point_set;
+
+/* Reads those of the three that `options` lists, as in "grid ahead". `model` may be NULL. */
+bf_status point_set_read(session *s, const bf_model *model, const char *options, point_set *set);
+
+/* Of a listed cell. False if it is no such value. */
+bool point_set_value(const point_set *set, const char *text, bool is_date, double *value);
+
+static inline size_t point_set_listed(const point_set *set) {
+    return set->listed_width > 0 ? set->listed.count / set->listed_width : 0;
+}
+
+#endif
