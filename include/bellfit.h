@@ -286,7 +286,8 @@ BF_API bf_status bf_model_ahead(const bf_model *model, const char *step, size_t 
 /* Fills outputs[k], one value per point, with the result called names[k]:
  * - "mean", "median", and "sd", "lower" and "upper" for a new observation;
  * - "latent_sd", "latent_lower" and "latent_upper" for the function without noise;
- * - "component_1", "component_1_sd", ... for its additive parts;
+ * - "component_1", "component_1_sd", ... for its additive parts, and "component_1+3" and
+ *   "component_1+3_sd" for a sum of some of the first 64;
  * - "slope_COL" and "slope_COL_sd" for its derivative by an input;
  * - "unseen", which is 0, or 1 plus the index of the first input whose level is new to the model.
  * For a GP the means alone cost O(M N), unless the target is a log. The rest cost O(M N^2), after

@@ -271,6 +271,7 @@ bf_status read_along(studio *st, const char *const *names, size_t name_count, si
                            most == 1 ? "name" : "names");
         }
         const char *name = next_name(st, names, name_count, &text);
+        BF_TRY(studio_check(st));
         BF_TRY(find_name(st, "along", names, name_count, name, &chosen[*count]));
         for (size_t k = 0; k < *count; k++) {
             if (chosen[k] == chosen[*count]) {

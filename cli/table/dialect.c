@@ -64,6 +64,13 @@ static double score(const text_sample *sample, const read_settings *settings) {
     return total * (1 + header);
 }
 
+/* "2020-01-02T10:00:00,5" could end in a fraction, but is far likelier a date and a number. */
+static bool is_one_date(text_span row, char delimiter, const read_settings *settings) {
+    const char *cut = delimiter != ' ' ? memchr(row.start, delimiter, span_length(row)) : NULL;
+    return kind_of_cell(row, settings) == CELL_DATE &&
+           (cut == NULL || kind_of_cell((text_span){row.start, cut}, settings) != CELL_DATE);
+}
+
 /* "1,5" and "2020-01-02 10:00" may each be one value; and a name may have a comma after it. */
 static bool is_single_column(const text_sample *whole, const text_sample *split,
                              const read_settings *settings) {
@@ -73,13 +80,14 @@ static bool is_single_column(const text_sample *whole, const text_sample *split,
     size_t split_alike = 0;
     for (size_t i = 1; i < whole->count; i++) {
         values += whole->rows[i].words == 0;
-        dates += kind_of_cell(whole->rows[i].text, settings) == CELL_DATE;
+        dates += is_one_date(whole->rows[i].text, split->syntax.delimiter, settings);
     }
     for (size_t i = 0; i < split->count; i++) {
         split_alike += split->rows[i].shape.width == split->width && split->rows[i].values != 0;
     }
     bool has_one_name = first->shape.width == 1 && first->words != 0;
-    bool is_expected = has_expected_name(&whole->syntax, whole->rows[0].text, settings);
+    bool is_expected = !whole->rows[0].is_malformed &&
+                       has_expected_name(&whole->syntax, whole->rows[0].text, settings);
     bool has_later_header = split->count > 1 && split->rows[1].shape.width == split->width &&
                             split->rows[1].values == 0 && split_alike > 0;
     return (is_expected && !has_later_header) || 2 * dates > whole->count - 1 ||

@@ -43,7 +43,8 @@ static bf_status open_study(bf_study *s) {
                             &s->predictor, s->error));
     BF_TRY(bf_matrix_new(count, s->model->gp->kernel.summands, s->scratch, &s->parts, s->error));
     for (size_t k = 0; k < s->parts.columns; k++) {
-        BF_TRY(bf_predictor_run(&s->predictor, &s->points, (bf_view){k, SIZE_MAX}, true, s->error));
+        BF_TRY(
+            bf_predictor_run(&s->predictor, &s->points, (bf_view){k, SIZE_MAX, 0}, true, s->error));
         memcpy(bf_at(s->parts, 0, k), s->predictor.mean, count * sizeof(double));
     }
     return BF_OK;

@@ -48,16 +48,30 @@ static const char *after_prefix(const char *name, const char *prefix) {
     return strncmp(name, prefix, strlen(prefix)) == 0 ? name + strlen(prefix) : NULL;
 }
 
+/* Reads "2" or "1+2+4". Returns what follows, or NULL. */
+static const char *read_components(const bf_model *model, const char *text, bf_view *view) {
+    for (size_t most = model->component_count; *text >= '1' && *text <= '9'; text++) {
+        char *end = NULL;
+        size_t index = strtoul(text, &end, 10) - 1;
+        if (index >= most) {
+            break;
+        }
+        view->addends |= view->component != SIZE_MAX ? UINT64_C(1) << index : 0;
+        view->component = view->component != SIZE_MAX ? view->component : index;
+        most = bf_min(most, BF_MOST_ADDENDS);
+        text = end;
+        if (*text != '+') {
+            return text;
+        }
+    }
+    return NULL;
+}
+
 /* "component_2" and "slope_x", each also with "_sd". */
 static bool find_view(const bf_model *model, const char *name, result *found) {
     const char *number = after_prefix(name, "component_");
     const char *column = after_prefix(name, "slope_");
-    const char *rest = NULL;
-    if (number != NULL && *number >= '1' && *number <= '9') {
-        char *end = NULL;
-        found->view.component = strtoul(number, &end, 10) - 1;
-        rest = found->view.component < model->component_count ? end : NULL;
-    }
+    const char *rest = number != NULL ? read_components(model, number, &found->view) : NULL;
     for (size_t d = 0; column != NULL && d < model->roles.inputs.count; d++) {
         const char *own = after_prefix(column, model->roles.inputs.items[d].name);
         if (own != NULL && (*own == '\0' || (rest == NULL && strcmp(own, "_sd") == 0))) {
@@ -118,8 +132,7 @@ static bf_status predict_block(void *context, const bf_block *block, size_t work
             }
             continue;
         }
-        if (!has_run || wanted.view.component != f->view.component ||
-            wanted.view.slope_column != f->view.slope_column) {
+        if (!has_run || !bf_is_same_view(wanted.view, f->view)) {
             BF_TRY(bf_forecast_run(f, block, wanted.view, true, error));
         }
         has_run = true;

@@ -51,6 +51,7 @@ bf_status bf_predictor_new(const bf_model *model, bf_predictor_request request, 
     if (model->gp != NULL) {
         BF_TRY(bf_evaluator_new(&model->gp->kernel, model->gp->problem.values, arena,
                                 &predictor->evaluator, error));
+        BF_TRY(BF_NEW(arena, predictor->partial_sum, model->gp->kernel.summands + 1, error));
     }
     BF_TRY(bf_predictor_use(predictor, model, error));
     return request.wants_spread ? allocate_spread(predictor, capacity, arena, error) : BF_OK;
@@ -99,6 +100,27 @@ static bf_status finish_spread(bf_predictor *p, bf_matrix points, size_t count, 
     return BF_OK;
 }
 
+static bool is_in_view(bf_view view, size_t component) {
+    return component == view.component ||
+           (component < BF_MOST_ADDENDS && (view.addends >> component & 1) != 0);
+}
+
+/* The sum of the kernel's terms in a view of components; NULL if there are none. */
+static const bf_kernel_node *kernel_in_view(bf_predictor *p, bf_view view) {
+    bf_kernel_node *terms = p->partial_sum + 1;
+    size_t count = 0;
+    for (size_t k = 0; k < p->model->gp->kernel.summands; k++) {
+        if (is_in_view(view, k)) {
+            terms[count++] = *bf_component_kernel(p->model, k);
+        }
+    }
+    for (size_t k = 0; k < count; k++) {
+        terms[k].next = k + 1 < count ? &terms[k + 1] : NULL;
+    }
+    *p->partial_sum = (bf_kernel_node){.kind = BF_EXPR_SUM, .first = terms};
+    return count > 0 ? p->partial_sum : NULL;
+}
+
 /* Sets the terms, and the part of the kernel that counts. */
 static void take_view(bf_predictor *p, bf_matrix points, bf_view view) {
     const bf_model *model = p->model;
@@ -110,12 +132,13 @@ static void take_view(bf_predictor *p, bf_matrix points, bf_view view) {
         if (view.slope_column != SIZE_MAX) {
             bf_term_slopes(basis, t, model->summary.centers, points, view.slope_column,
                            bf_at(p->terms, 0, t));
-        } else if (bf_component_of_term(model, t) != view.component) {
+        } else if (!is_in_view(view, bf_component_of_term(model, t))) {
             bf_matrix_zero(bf_columns(p->terms, t, 1));
         }
     }
     if (model->gp != NULL) {
         p->evaluator.root = view.component == SIZE_MAX ? model->gp->kernel.root
+                            : view.addends != 0        ? kernel_in_view(p, view)
                                                        : bf_component_kernel(model, view.component);
         p->evaluator.slope_column = view.slope_column;
     }

@@ -12,12 +12,18 @@
 typedef struct {
     size_t component;
     size_t slope_column;
+    uint64_t addends; /* a bit for each other component that is added to that one */
 } bf_view;
 
-#define BF_WHOLE_VIEW ((bf_view){SIZE_MAX, SIZE_MAX})
+#define BF_WHOLE_VIEW ((bf_view){SIZE_MAX, SIZE_MAX, 0})
+#define BF_MOST_ADDENDS 64
+
+static inline bool bf_is_same_view(bf_view a, bf_view b) {
+    return a.component == b.component && a.slope_column == b.slope_column && a.addends == b.addends;
+}
 
 static inline bool bf_is_whole_view(bf_view view) {
-    return view.component == SIZE_MAX && view.slope_column == SIZE_MAX;
+    return bf_is_same_view(view, BF_WHOLE_VIEW);
 }
 
 typedef struct {
@@ -32,6 +38,7 @@ typedef struct {
     bf_query query;
     bf_arena *arena;
     bf_evaluator evaluator;
+    bf_kernel_node *partial_sum; /* room for a sum of some of the kernel's terms */
     bf_matrix terms;
     bf_matrix effects; /* scratch for unseen levels */
 

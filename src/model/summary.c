@@ -79,11 +79,14 @@ void bf_summary_add_padded(bf_summary *summary, const char *text, size_t width) 
 static const json_t *follow(const bf_summary *summary, const char *path) {
     const json_t *node = summary != NULL && path != NULL ? summary->root : NULL;
     while (node != NULL && *path != '\0') {
+        const json_t *named = json_object_get(node, path); /* a column's name may have dots */
+        if (named != NULL) {
+            return named;
+        }
         size_t length = strcspn(path, ".");
-        char key[64] = {0};
-        memcpy(key, path, bf_min(length, sizeof key - 1));
-        bool is_index = length > 0 && strspn(key, "0123456789") == length;
-        node = is_index ? json_array_get(node, strtoul(key, NULL, 10)) : json_object_get(node, key);
+        bool is_index = length > 0 && strspn(path, "0123456789") == length;
+        node = is_index ? json_array_get(node, strtoul(path, NULL, 10))
+                        : json_object_getn(node, path, length);
         path += length + (path[length] == '.');
     }
     return node;

@@ -7,23 +7,35 @@
 #include <string.h>
 
 enum {
-    DIGITS = 4
+    DIGITS = 4,
+    MOST_NAMED = 2
 };
 
-static double value_of(const bf_study *s, const bf_kernel_node *leaf, size_t slot) {
-    return s->model->gp->problem.values[leaf->slots[slot].first];
+static void add_parameter(const bf_study *s, bf_text *text, size_t index) {
+    const bf_kernel *kernel = &s->model->gp->kernel;
+    const bf_parameter *parameter = &kernel->parameters[index];
+    bf_expr_add_value(
+        text, s->model->gp->problem.values[index], bf_parameter_measure(kernel, parameter),
+        parameter->kind == BF_PARAMETER_LENGTH ? 2 : DIGITS + 2 * bf_is_position(parameter->kind));
 }
 
 static void add_value(const bf_study *s, bf_text *text, const bf_kernel_node *leaf, size_t slot) {
-    const bf_kernel *kernel = &s->model->gp->kernel;
-    const bf_parameter *parameter = &kernel->parameters[leaf->slots[slot].first];
-    bf_expr_add_value(
-        text, value_of(s, leaf, slot), bf_parameter_measure(kernel, parameter),
-        parameter->kind == BF_PARAMETER_LENGTH ? 2 : DIGITS + 2 * bf_is_position(parameter->kind));
+    add_parameter(s, text, leaf->slots[slot].first);
 }
 
 static const char *first_column(const bf_study *s, const bf_kernel_node *leaf) {
     return s->model->roles.inputs.items[*leaf->columns].name;
+}
+
+static void word_columns(const bf_study *s, const bf_kernel_node *leaf, bf_text *text) {
+    if (leaf->column_count > MOST_NAMED) {
+        bf_text_add(text, "%zu inputs", leaf->column_count);
+        return;
+    }
+    for (size_t d = 0; d < leaf->column_count; d++) {
+        bf_text_add(text, "%s%s", d > 0 ? " and " : "",
+                    s->model->roles.inputs.items[leaf->columns[d]].name);
+    }
 }
 
 static bf_line line_of(const bf_study *s, size_t index, size_t column) {
@@ -80,14 +92,15 @@ static void word_variation(const bf_study *s, const bf_kernel_node *leaf, bf_tex
                 : is_rough                      ? "rough "
                 : strcmp(name, "matern32") == 0 ? "fairly smooth "
                                                 : "smooth ");
-    if (leaf->column_count > 1) {
-        bf_text_add(text, " with %zu inputs together", leaf->column_count);
+    bf_text_add(text, " with ");
+    word_columns(s, leaf, text);
+    if (leaf->column_count > MOST_NAMED) {
+        bf_text_add(text, " together");
         return;
     }
-    bf_text_add(text, " with %s", first_column(s, leaf));
-    if (bf_node_is_stationary(leaf)) {
-        bf_text_add(text, ", over lengths of about ");
-        add_value(s, text, leaf, 1);
+    for (size_t d = 0; bf_node_is_stationary(leaf) && d < leaf->slots[1].count; d++) {
+        bf_text_add(text, d == 0 ? ", over lengths of about " : " and ");
+        add_parameter(s, text, leaf->slots[1].first + d);
     }
 }
 
@@ -177,7 +190,8 @@ static const char *word_shape(const bf_study *s, size_t index, const bf_kernel_n
         return "trend";
     }
     if (bf_node_is_linear(term)) {
-        bf_text_add(text, "a straight trend in %zu inputs", leaf->column_count);
+        bf_text_add(text, "a straight trend in ");
+        word_columns(s, leaf, text);
         return "trend";
     }
     word_variation(s, leaf, text);

@@ -175,6 +175,8 @@ def test_random_dialects_give_back_their_cells():
         ("Title\n1,2.5\n3,4.5\n", ["c1", "c2"], 2),
         ("y\n1,5\n2,25\n", ["y"], 2),
         ("start time\n2020-01-01 10:00\n2020-01-01 11:00\n", ["start time"], 2),
+        ("t,y\n2020-01-01T10:00:00,1\n2020-01-01T11:00:00,2\n", ["t", "y"], 2),
+        ("t\n2020-01-01 10:00:00,125\n2020-01-01 11:00:00,250\n", ["t"], 2),
         ("city\nNew York\nRio de Janeiro\nSan Jose\n", ["city"], 3),
         (",x,y\n0,1,2\n1,3,4\n", ["unnamed_1", "x", "y"], 2),
         ('"x" "y"\n"1" 1.5 2\n"2" 3.5 4\n', ["unnamed_1", "x", "y"], 2),
@@ -258,6 +260,12 @@ def test_flags_override_what_is_detected():
         refused("fit", "-", f"--{flag}", "what", stdin=CLEAN, says=f"--{flag} takes", status=2)
     refused("fit", "-", "--type", "z=date", stdin=CLEAN, says="no column")
     refused("fit", "-", "--names", "a,b,c", stdin=CLEAN, says="3 names")
+
+
+def test_quoted_names_that_a_model_expects_do_not_hide_the_delimiter():
+    text = joined(lines(names=('"x"', '"y"')))
+    fit_linear(data="-", stdin=text)
+    assert report("score", "m.bf", "-", stdin=text)["rows"] == len(ROWS)
 
 
 def test_columns_by_position_and_in_any_case():

@@ -8,7 +8,19 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import coefficients, fit, fit_linear, output, refused, report, run, table, write
+from helpers import (
+    coefficients,
+    condition,
+    fit,
+    fit_linear,
+    matrix,
+    output,
+    refused,
+    report,
+    run,
+    table,
+    write,
+)
 from pictures import HOSTILE_NAMES, SVG, charts, picture, texts, with_class, write_hostile
 from scipy import stats
 
@@ -56,8 +68,38 @@ def test_the_sideways_density_is_the_predictive_one():
 
 
 @pytest.mark.usefixtures("wave")
+def test_prior_draws_keep_their_shape_where_the_level_is_open():
+    fit("--kernel", "se", "--hyper", "map")
+    chart = charts("draws", "m.bf", *GRID)[0]
+    expected = table("sample", "m.bf", *GRID, "--draws", 5, "--from-prior")
+    level = table("predict", "m.bf", *GRID, "--from-prior")["mean"].mean()
+    for k, (_, y) in enumerate(chart.paths("line")):
+        chart.assert_drawn(
+            "y", y, expected[f"draw_{k + 1}"] - expected[f"draw_{k + 1}"].mean() + level
+        )
+
+
+@pytest.mark.parametrize("solver", ["exact", "statespace"])
+def test_the_parts_of_a_trend_are_drawn_as_their_sum(random, solver):
+    x, new = np.sort(random.uniform(-2, 2, 50)), np.linspace(-2, 2, 61)
+    y = 5 + x + x**2 / 9 + np.sin(9 * x) / 5 + random.normal(size=50) / 20
+    write(x=x, y=y)
+    slow = "linear(sd=0.1, center=0, length=1) + matern32(sd=2, length=5)"
+    fast = "matern32(sd=0.2, length=0.1)"
+    fit("--kernel", f"{slow} + {fast}", "--noise", 0.05, "--intercept-sd", 4, "--solver", solver)
+    trend, _ = charts("components", "m.bf", "--grid", "x=-2:2:61")
+    both = write("both.csv", x=np.r_[x, new])
+    own, rest = matrix(output("kernel", slow, both)) + 16, matrix(output("kernel", fast, both))
+    noisy = (own + rest)[:50, :50] + 0.05**2 * np.eye(50)
+    mean, covariance, _ = condition(noisy, own[:50, 50:], own[50:, 50:], y)
+    assert "1+2+4. The trend, with the mean level" in texts(trend.element)
+    trend.assert_drawn("y", trend.paths("line")[0][1], mean)
+    trend.assert_drawn("y", trend.paths("band")[0][1][:61], mean + 2 * np.diag(covariance) ** 0.5)
+
+
+@pytest.mark.usefixtures("wave")
 def test_draws_and_components_are_those_of_sample_and_predict():
-    fit("--kernel", "linear + se", "--hyper", "map")
+    fit("--kernel", "linear + se", "--hyper", "map", "--no-intercept")
     for chart, words in zip(charts("draws", "m.bf", *GRID), [["--from-prior"], []], strict=True):
         expected = table("sample", "m.bf", *GRID, "--draws", 5, *words)
         assert len(chart.paths("line")) == 5

@@ -198,7 +198,9 @@ static ticks date_ticks(const chart_axis *axis, tick_room room) {
                         ? try_seconds(axis, SECONDS[k], &t)
                         : try_months(axis, MONTH_STEPS[k - BF_LENGTH(SECONDS)], &t);
         drop_repeated_context(&t);
-        if (fits && have_room(&t, axis, room)) {
+        bool are_hours_of_many_days = k < BF_LENGTH(SECONDS) && SECONDS[k] < BF_DAY_SECONDS &&
+                                      interval_width(axis->range) > 4;
+        if (fits && !are_hours_of_many_days && have_room(&t, axis, room)) {
             break;
         }
     }

@@ -6,6 +6,7 @@
 
 enum {
     MOST_COMPONENTS = 9,
+    MOST_SUMMED = 64,
     MOST_PROBED = 24,
     PROBES = 23, /* prime, so that the steps seldom fall in with a cycle */
     MOST_CYCLES = 50,
@@ -79,10 +80,9 @@ static bf_status add_component_map(const subject *m, figure *f, const char *titl
                    range.low < 0 && range.high > 0 ? SCALE_SIGNED : SCALE_RISING, &c);
 }
 
-static bf_status add_component_curve(const subject *m, figure *f, const char *title, size_t k,
-                                     size_t input) {
-    const char *names[2] = {phrase(m->st, "component_%zu", k + 1),
-                            phrase(m->st, "component_%zu_sd", k + 1)};
+static bf_status add_component_curve(const subject *m, figure *f, const char *title,
+                                     const char *name, size_t k, size_t input) {
+    const char *names[2] = {name, phrase(m->st, "%s_sd", name)};
     const input_view *view = &m->inputs[input];
     double period = m->numbers == 1 ? number_at(m->summary, "components.%zu.period", k) : NAN;
     slice points;
@@ -119,35 +119,61 @@ static bf_status add_component_curve(const subject *m, figure *f, const char *ti
     return BF_OK;
 }
 
-bf_status draw_components(subject *m, figure *f) {
-    size_t drawn = 0;
-    bool has_curve = false;
-    f->columns = m->numbers == 1 ? 1 : 3;
-    for (size_t k = 0; k < bf_model_component_count(m->model) && drawn < MOST_COMPONENTS; k++) {
-        const char *words = description_of(m, k);
-        const char *name = phrase(m->st, "component_%zu", k + 1);
-        const char *title =
-            phrase(m->st, "%zu. %c%s", k + 1, toupper(*words), words + (*words != '\0'));
-        size_t inputs[2];
-        if (is_constant(m, k)) {
-            continue;
+static bool is_trend(const subject *m, size_t k) {
+    return m->input_count == 1 && bf_model_component_count(m->model) <= MOST_SUMMED &&
+           strcmp(text_at(m->summary, "components.%zu.kind", k), "trend") == 0;
+}
+
+/* The parts of a trend and the level can stand in for one another, so that only their sum is well
+ * known. Returns their numbers, as in "1+2+5". */
+static const char *trend_numbers(const subject *m) {
+    const char *numbers = "";
+    for (size_t k = 0; k < bf_model_component_count(m->model); k++) {
+        if (is_trend(m, k) || is_constant(m, k)) {
+            numbers = phrase(m->st, "%s%s%zu", numbers, *numbers != '\0' ? "+" : "", k + 1);
         }
-        BF_TRY(find_inputs(m, name, inputs));
-        has_curve |= inputs[1] == SIZE_MAX;
-        BF_TRY(inputs[1] != SIZE_MAX ? add_component_map(m, f, title, name, inputs)
-                                     : add_component_curve(m, f, title, k, inputs[0]));
-        drawn++;
     }
-    size_t count = varying_components(m);
+    return numbers;
+}
+
+static bf_status add_component(const subject *m, figure *f, size_t k) {
+    const char *numbers = is_trend(m, k) ? trend_numbers(m) : phrase(m->st, "%zu", k + 1);
+    const char *words =
+        strchr(numbers, '+') != NULL ? "the trend, with the mean level" : description_of(m, k);
+    const char *name = phrase(m->st, "component_%s", numbers);
+    const char *title =
+        phrase(m->st, "%s. %c%s", numbers, toupper(*words), words + (*words != '\0'));
+    size_t inputs[2];
+    BF_TRY(studio_check(m->st));
+    BF_TRY(find_inputs(m, name, inputs));
+    return inputs[1] != SIZE_MAX ? add_component_map(m, f, title, name, inputs)
+                                 : add_component_curve(m, f, title, name, k, inputs[0]);
+}
+
+bf_status draw_components(subject *m, figure *f) {
+    size_t count = 0;
+    bool has_curve = false;
+    bool has_trend = false;
+    f->columns = m->numbers == 1 ? 1 : 3;
+    for (size_t k = 0; k < bf_model_component_count(m->model); k++) {
+        if (!is_constant(m, k) && !(has_trend && is_trend(m, k)) && count++ < MOST_COMPONENTS) {
+            BF_TRY(add_component(m, f, k));
+            has_curve |= f->last->heat.values == NULL;
+            has_trend |= is_trend(m, k);
+        }
+    }
+    bool is_local = m->is_gp && strcmp(bf_summary_string(m->summary, "solver"), "vecchia") == 0;
     f->title = "Components";
     f->caption = phrase(
-        m->st,
-        "With the mean level, the parts sum to the function%s. Each has its own scale.%s%s%s",
-        m->is_log ? "'s log" : "",
+        m->st, "%s parts sum to the function%s. Each has its own scale.%s%s%s%s",
+        has_trend ? "The" : "With the mean level, the", m->is_log ? "'s log" : "",
         has_curve ? " A band reaches 2 sds to each side, and is wide where the parts can stand in "
                     "for one another."
                   : "",
-        drawn < count ? phrase(m->st, " These are the first %zu of %zu.", drawn, count) : "",
+        is_local ? " They are told apart by nearby rows alone, so slow parts mix." : "",
+        count > MOST_COMPONENTS
+            ? phrase(m->st, " These are the first %d of %zu.", MOST_COMPONENTS, count)
+            : "",
         has_curve || m->input_count > 2 ? held_text(m, SIZE_MAX, SIZE_MAX) : "");
     return BF_OK;
 }

@@ -36,7 +36,37 @@ static bf_status points_to_draw_at(const subject *m, size_t input, slice *points
     return slice_across(m, input, DRAW_POINTS, points);
 }
 
-static bf_status add_draws(const slice *points, chart *c, const double *x, size_t draws) {
+/* The default prior on the intercept is so wide that it would flatten every draw to a level line.
+ */
+static bool has_vague_level(const subject *m) {
+    return !subject_option_is(m, "no_intercept", "true") &&
+           bf_model_option(m->model, "prior_sd") == NULL &&
+           bf_model_option(m->model, "intercept_sd") == NULL &&
+           (bf_model_option(m->model, "prior") == NULL || subject_option_is(m, "prior", "ard"));
+}
+
+const char *prior_draws_note(const subject *m) {
+    return has_vague_level(m)
+               ? " Since the prior leaves the level open, its draws are shifted to a common one."
+               : "";
+}
+
+/* To the average of the band's middle. */
+static void shift_to_level(const subject *m, const curve *k, double *y) {
+    double shift = 0;
+    for (size_t i = 0; i < k->count; i++) {
+        double lower = k->y[LATENT_LOWER][i];
+        double upper = k->y[LATENT_UPPER][i];
+        shift +=
+            (m->is_log ? (log(lower) + log(upper)) / 2 - log(y[i]) : (lower + upper) / 2 - y[i]) /
+            (double)k->count;
+    }
+    for (size_t i = 0; isfinite(shift) && i < k->count; i++) {
+        y[i] = m->is_log ? y[i] * exp(shift) : y[i] + shift;
+    }
+}
+
+static bf_status add_draws(const slice *points, chart *c, const curve *band, size_t draws) {
     studio *st = points->of->st;
     double *values = NULL;
     BF_TRY(slice_draw(points, draws, &values));
@@ -46,11 +76,14 @@ static bf_status add_draws(const slice *points, chart *c, const double *x, size_
         for (size_t i = 0; i < points->count; i++) {
             y[i] = values[i * draws + k];
         }
+        if (points->from_prior && has_vague_level(points->of)) {
+            shift_to_level(points->of, band, y);
+        }
         chart_add(c, (layer){.kind = MARK_LINE,
                              .color = (hue)(HUE_BLUE + k % HUES),
                              .weight = 1.2,
                              .count = points->count,
-                             .x = x,
+                             .x = band->x,
                              .y = y});
         chart_read(c, phrase(st, "draw_%zu", k + 1), NULL, y);
     }
@@ -73,14 +106,16 @@ bf_status add_draws_chart(const subject *m, figure *f, const char *title, bool f
     points.from_prior = from_prior;
     BF_TRY(curve_of(&points, input, &k));
     BF_TRY(add_curve_chart(m, f, title, input, k.x, k.count, &c));
-    chart_add(c, (layer){.kind = MARK_BAND,
-                         .color = HUE_GREY,
-                         .opacity = 0.2,
-                         .count = k.count,
-                         .x = k.x,
-                         .y = k.y[LATENT_LOWER],
-                         .end = k.y[LATENT_UPPER]});
-    BF_TRY(add_draws(&points, c, k.x, draws));
+    if (!from_prior || !has_vague_level(m)) {
+        chart_add(c, (layer){.kind = MARK_BAND,
+                             .color = HUE_GREY,
+                             .opacity = 0.2,
+                             .count = k.count,
+                             .x = k.x,
+                             .y = k.y[LATENT_LOWER],
+                             .end = k.y[LATENT_UPPER]});
+    }
+    BF_TRY(add_draws(&points, c, &k, draws));
     if (!from_prior && m->input_count == 1) {
         BF_TRY(add_rows(m, c, input, 0, SIZE_MAX));
         frame_rows(m, c, narrowest_band(&k));
@@ -97,10 +132,12 @@ bf_status draw_draws(subject *m, figure *f) {
     f->title = "Functions that the model finds plausible";
     f->columns = 2;
     f->caption = phrase(
-        m->st, "Each line is one draw, without noise, and the band is their %s interval.%s%s%s",
+        m->st, "Each line is one draw, without noise, and a band is their %s interval.%s%s%s",
         percent(m->st, m->st->level),
-        prior_obstacle(m) == NULL ? " The prior has the fitted hyperparameters, and its own scale."
-                                  : "",
+        prior_obstacle(m) == NULL
+            ? phrase(m->st, " The prior has the fitted hyperparameters, and its own scale.%s",
+                     prior_draws_note(m))
+            : "",
         subject_option_is(m, "estimate", "map")
             ? " Under MAP all draws from the posterior are its mode."
             : "",

@@ -115,6 +115,7 @@ bf_status draw_calibration(subject *m, figure *f);
 /* ---- draws.c ---- */
 
 bf_status add_draws_chart(const subject *m, figure *f, const char *title, bool from_prior);
+const char *prior_draws_note(const subject *m);
 const char *prior_obstacle(const subject *m);
 const char *draws_obstacle(const subject *m);
 bf_status draw_draws(subject *m, figure *f);

@@ -171,6 +171,7 @@ bf_status draw_side_by_side(studio *st, figure *f) {
     size_t count = bf_min(st->count, MOST_SIDE_BY_SIDE);
     size_t *order = NULL;
     bool has_draws = true;
+    const char *note = "";
     BF_TRY(rank_rivals(st, &order));
     for (size_t k = 0; k < count; k++) {
         const subject *m = &st->subjects[order[k]];
@@ -178,13 +179,15 @@ bf_status draw_side_by_side(studio *st, figure *f) {
     }
     for (size_t k = 0; k < count; k++) {
         BF_TRY(add_rival(&st->subjects[order[k]], f, has_draws));
+        note = has_draws && *note == '\0' ? prior_draws_note(&st->subjects[order[k]]) : note;
     }
     f->title = "The models side by side";
     f->columns = 2;
     f->caption = phrase(
-        st, "%s%s",
+        st, "%s%s%s",
         has_draws ? "A model is probable if functions like the data are common under its prior."
                   : "Each model's fit.",
+        note,
         count < st->count ? phrase(st, " These are the first %zu of %zu.", count, st->count) : "");
     return BF_OK;
 }

@@ -66,7 +66,22 @@ static void put_warnings(FILE *out, const bf_summary *summary) {
     }
 }
 
+/* A span to each line, so that long ones wrap under their own text. */
+static void put_summary(const subject *m, FILE *out) {
+    fputs("<section id=\"summary\"><h2>The model in full</h2>\n<pre class=\"table\">", out);
+    for (const char *line = bf_summary_text(m->summary); *line != '\0';) {
+        size_t length = strcspn(line, "\n");
+        length += line[length] == '\n';
+        fputs("<span>", out);
+        put_escaped_part(out, line, length);
+        fputs("</span>", out);
+        line += length;
+    }
+    fputs("</pre>\n</section>\n", out);
+}
+
 static bf_status put_model(subject *m, FILE *out) {
+    BF_TRY(subject_check(m));
     bool is_curve = form_of_fit(m) == FIT_CURVE;
     bool is_map = form_of_fit(m) == FIT_MAP;
     bool has_terms = bf_model_coefficient_count(m->model) > 1 || !m->is_gp;
@@ -92,9 +107,7 @@ static bf_status put_model(subject *m, FILE *out) {
     BF_TRY(put_kind(m, out, "draws"));
     BF_TRY(!m->is_gp && bf_model_coefficient_count(m->model) == 2 ? put_kind(m, out, "contours")
                                                                   : BF_OK);
-    fputs("<section id=\"summary\"><h2>The model in full</h2>\n", out);
-    put_element(out, "pre class=\"table\"", bf_summary_text(m->summary));
-    fputs("</section>\n", out);
+    put_summary(m, out);
     return BF_OK;
 }
 

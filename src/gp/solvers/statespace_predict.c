@@ -69,6 +69,17 @@ static bool is_leaf(const bf_kernel_node *node) {
     return node->kind == BF_EXPR_CALL;
 }
 
+/* The view is of one term, or of a sum of them. */
+static bool has_summand(const bf_kernel_node *view, size_t summand) {
+    for (const bf_kernel_node *term = view->first; view->kind == BF_EXPR_SUM && term != NULL;
+         term = term->next) {
+        if (has_summand(term, summand)) {
+            return true;
+        }
+    }
+    return bf_node_find(view, is_leaf)->summand == summand;
+}
+
 /* A slope along time adds F^T h and -F b, where A = exp(gap F). */
 static void set_vectors(bf_probe *probe, const bf_evaluator *view, size_t i) {
     const bf_markov *form = &probe->segment.smoother->line.form;
@@ -78,12 +89,12 @@ static void set_vectors(bf_probe *probe, const bf_evaluator *view, size_t i) {
                              ? probe->feature_slopes + i * bf_markov_width(form)
                              : features;
     bool is_whole = view->root == view->kernel->root;
-    size_t summand = is_whole ? 0 : bf_node_find(view->root, is_leaf)->summand;
+
     double speed = view->slope_column == form->time ? 1 / form->unit : 0;
     for (size_t j = 0, top = 0; j < chain->orders; top += bf_round_up(chain->widths[j++], BF_PAD)) {
         size_t above = top + bf_round_up(chain->widths[j], BF_PAD);
         for (size_t w = 0; w < chain->widths[j]; w++) {
-            bool counts = is_whole || form->features[w].summand == summand;
+            bool counts = is_whole || has_summand(view->root, form->features[w].summand);
             double own = counts ? seen[w] : 0;
             double moving = counts ? speed * features[w] : 0;
             double higher = j + 1 < form->features[w].orders ? chain->weights[above + w] : 0;
