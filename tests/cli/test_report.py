@@ -150,7 +150,8 @@ def test_light_dark_and_print(open_report, random):
     write(x=np.arange(9), y=random.normal(size=9))
     fit()
     page = open_report("m.bf", width=360)
-    colors = "[getComputedStyle(document.body).backgroundColor, getComputedStyle(document.querySelector('text')).color]"
+    colors = """[getComputedStyle(document.body).backgroundColor,
+        getComputedStyle(document.querySelector('text')).color]"""
     for media, scheme, is_light in (
         ("screen", "light", True),
         ("screen", "dark", False),

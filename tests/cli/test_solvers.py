@@ -205,7 +205,8 @@ def test_very_few_rows(solver, count):
     write(x=np.arange(count), y=np.arange(count) ** 2)
     fit("--solver", solver)
     result = table("predict", "m.bf", "--at", "x=0.5")
-    assert np.isfinite(result["mean"]).all() and (result["sd"] > 0).all()
+    assert np.isfinite(result["mean"]).all()
+    assert (result["sd"] > 0).all()
 
 
 @pytest.mark.parametrize("solver", ["statespace", "vecchia"])

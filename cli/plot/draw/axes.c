@@ -15,7 +15,11 @@ static ticks ticks_across(const chart *c, double width) {
 }
 
 static ticks ticks_upward(const chart *c, double height) {
-    return ticks_of(&c->y, (tick_room){height, c->y.type == BF_COLUMN_DATE ? 40 : 32, 0});
+    return ticks_of(&c->y, (tick_room){height,
+                                       c->y.type == BF_COLUMN_DATE ? 40
+                                       : height < 160              ? 24
+                                                                   : 32,
+                                       0});
 }
 
 static double widest_level(const chart_axis *axis) {
