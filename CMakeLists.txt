@@ -95,4 +95,12 @@ if(BELLFIT_TESTS)
   add_subdirectory(bench)
 endif()
 
-include(cmake/Install.cmake)
+if(SKBUILD)
+  # A wheel cannot hold symbolic links, so the library goes by one name.
+  set_property(TARGET bellfit PROPERTY VERSION)
+  set_property(TARGET bellfit PROPERTY SOVERSION)
+  install(TARGETS bellfit DESTINATION bellfit/_native)
+  install(TARGETS tool DESTINATION ${SKBUILD_SCRIPTS_DIR})
+else()
+  include(cmake/Install.cmake)
+endif()

@@ -95,7 +95,7 @@ BF_API bf_status bf_options_add_kernel_function(bf_options *options, const char 
 BF_API void bf_options_set_mean_function(bf_options *options, bf_mean_function function,
                                          void *context);
 
-/* Called on the caller's thread between the steps of a long fit. Return false to cancel. */
+/* Called on the caller's thread between the steps of a long call. Return false to cancel. */
 typedef bool (*bf_progress_function)(const char *stage, void *context);
 BF_API void bf_options_set_progress(bf_options *options, bf_progress_function function,
                                     void *context);
@@ -205,6 +205,12 @@ BF_API bf_status bf_update(const bf_model *model, const bf_table *data, const bf
 BF_API bf_status bf_merge(const bf_model *const *models, size_t count, const bf_options *options,
                           bf_model **merged, bf_error *error);
 
+/* The linear model of the same rows, with `estimate`, `prior`, `prior_sd` and `intercept_sd` as in
+ * `options`. So parts can be fitted under the default prior, which takes any rows, and merged
+ * first. O(P^3). */
+BF_API bf_status bf_change_prior(const bf_model *model, const bf_options *options,
+                                 bf_model **changed, bf_error *error);
+
 BF_API void bf_model_free(bf_model *model);
 
 /* Replaces `path` whole or not at all. */
@@ -236,6 +242,9 @@ BF_API const char *bf_model_reading(const bf_model *model);
  * BF_MOST_ORIGINS are kept. */
 #define BF_MOST_ORIGINS 100
 BF_API const char *bf_model_origin(const bf_model *model, size_t index);
+
+/* The summary's warnings, without the cost of the rest. */
+BF_API const char *bf_model_warning(const bf_model *model, size_t index);
 
 /* Whether `data` has the target values that it was fitted to, in any order. */
 BF_API bf_status bf_model_was_fitted_to(const bf_model *model, const bf_table *data, bool *answer,
@@ -303,7 +312,7 @@ BF_API bf_status bf_predict_arrays(const bf_model *model, size_t rows, size_t in
                                    const double *x, ptrdiff_t row_stride, ptrdiff_t column_stride,
                                    double *mean, double *sd, bf_error *error);
 
-/* The M x M covariance of the function, noise excluded. */
+/* The M x M covariance of the function; under the option `noisy`, of new observations. */
 BF_API bf_status bf_predict_covariance(const bf_model *model, const bf_table *points,
                                        const bf_options *options, double *covariance,
                                        bf_error *error);
@@ -339,6 +348,30 @@ BF_API bf_status bf_kernel_matrix(const char *expression, const bf_table *x, con
 BF_API bf_status bf_expression_columns_used(const char *expression, const bf_table *points,
                                             const bf_options *options, bool *used, bf_error *error);
 
+/* ---- The evidence as a function, for callers who steer the search -------------------------- */
+
+/* The log evidence of the exact GP that the options define, with a given kernel. Its coordinates
+ * are the kernel's free parameters, term by term as the summary prints them, and then the noise sd
+ * unless that is fixed. Each is a log, except `center` and `at`, which are plain, and
+ * `correlation`, which is a logit. The kernel's starts, bounds and priors play no part. It holds
+ * N^2 doubles, and serves one thread at a time. */
+typedef struct bf_surface bf_surface;
+
+BF_API bf_status bf_surface_new(const bf_table *data, const bf_options *options,
+                                bf_surface **surface, bf_error *error);
+BF_API void bf_surface_free(bf_surface *surface);
+BF_API size_t bf_surface_dimension(const bf_surface *surface);
+
+/* `gradient` may be NULL. Where the matrix is singular, the results are -infinity and 0. O(N^3). */
+BF_API bf_status bf_surface_at(bf_surface *surface, const bf_options *options, const double *theta,
+                               double *log_evidence, double *gradient, bf_error *error);
+
+/* Moves `theta` to a local maximum between `low` and `high`, by Newton steps on growing samples of
+ * the rows. `converged` may be NULL. */
+BF_API bf_status bf_surface_climb(bf_surface *surface, const bf_options *options, const double *low,
+                                  const double *high, double *theta, bool *converged,
+                                  bf_error *error);
+
 /* ---- Summaries: named results, as values, JSON or text ------------------------------------- */
 
 typedef struct bf_summary bf_summary;
@@ -352,7 +385,7 @@ BF_API bf_status bf_score(const bf_model *model, const bf_table *data, const bf_
 
 /* The same row by row. Fills outputs[k] with the result called names[k]: "mean", "sd", "lower" and
  * "upper" for a new observation; the target's "log_density"; and its "z_score", which is standard
- * normal if the model is right. Under `loo` a GP takes no data, and its results follow
+ * normal if the model is right. Under `loo` a GP needs no data; its results then follow
  * bf_model_rows. A row that was not scored has NaN. */
 BF_API bf_status bf_score_rows(const bf_model *model, const bf_table *data,
                                const bf_options *options, size_t count, const char *const *names,

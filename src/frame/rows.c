@@ -3,6 +3,8 @@
 #include "frame/stream.h"
 
 #include <math.h>
+#include <omp.h>
+#include <stdatomic.h>
 #include <string.h>
 
 /* What one thread of a pass owns. */
@@ -21,7 +23,11 @@ typedef struct {
     worker_state *workers;
     const bf_table *batch;
     double **translations; /* of the batch's levels */
+    double reported;       /* when progress last was */
+    atomic_bool is_cancelled;
 } scan;
+
+static const double SECONDS_BETWEEN_REPORTS = 0.05;
 
 double bf_rows_expected(const bf_rows *rows) {
     return rows->table->next != NULL ? 1e9 : (double)rows->table->rows;
@@ -209,9 +215,22 @@ static bf_status take_logs(const scan *s, worker_state *worker) {
     return BF_OK;
 }
 
-static bf_status visit_blocks(const scan *s, size_t start, size_t end, size_t index) {
+/* Worker 0 runs on the caller's thread. */
+static bf_status watch_progress(scan *s, size_t index) {
+    const char *stage = s->rows->purpose == BF_TO_FIT ? "reading rows" : "predicting";
+    if (index == 0 && !s->is_cancelled && omp_get_wtime() > s->reported + SECONDS_BETWEEN_REPORTS) {
+        s->is_cancelled = bf_options_report(s->rows->options, stage, NULL) != BF_OK;
+        s->reported = omp_get_wtime();
+    }
+    return s->is_cancelled
+               ? BF_FAIL(&s->workers[index].error, BF_CANCELLED, "cancelled while %s", stage)
+               : BF_OK;
+}
+
+static bf_status visit_blocks(scan *s, size_t start, size_t end, size_t index) {
     worker_state *worker = &s->workers[index];
     for (size_t b = start; b < end; b++) {
+        BF_TRY(watch_progress(s, index));
         BF_TRY(gather(s, b * s->pass->block_rows, worker));
         if (worker->block.inputs.rows == 0) {
             continue;
@@ -340,7 +359,7 @@ static bf_status fail_without_rows(const bf_rows *rows, bf_error *error) {
 }
 
 bf_status bf_rows_scan(bf_rows *rows, const bf_pass *pass, bf_error *error) {
-    scan s = {.rows = rows, .pass = pass};
+    scan s = {.rows = rows, .pass = pass, .reported = omp_get_wtime()};
     bf_arena scratch = {0};
     bf_status status = scan_table(&s, &scratch, error);
     for (size_t w = 0; status == BF_OK && w < pass->workers; w++) {

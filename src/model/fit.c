@@ -17,31 +17,34 @@ bf_status bf_fit_linear(bf_call *call) {
     return bf_model_add_warnings(model, call->error);
 }
 
-static bf_status fit(bf_call *call, const bf_table *data) {
+bf_status bf_fit_read(bf_call *call, const bf_table *data, bf_rows *rows) {
     BF_TRY(bf_call_new_model(call, call->options));
     bf_model *model = call->model;
     bf_expressions expressions;
-    bf_rows rows;
     BF_TRY(bf_definition_check(model->definition, call->error));
     BF_TRY(bf_definition_read(model->definition, data, true, &model->arena, &model->roles,
                               &expressions, call->error));
-    BF_TRY(bf_fit_bind(call, data, &rows));
-    BF_TRY(bf_model_warn_of_columns(model, data, &rows, call->error));
+    BF_TRY(bf_fit_bind(call, data, rows));
+    BF_TRY(bf_model_warn_of_columns(model, data, rows, call->error));
     bf_linear_request request = bf_definition_request(model->definition);
     if (expressions.kernel != NULL) {
         request.noise = NAN; /* a trend's bandwidth is chosen as if the GP were noise */
     }
-    if (bf_linear_resolve_reads_rows(&request, expressions.basis) && bf_rows_can_repeat(&rows)) {
-        BF_TRY(bf_fit_learn_levels(call, &rows));
+    if (bf_linear_resolve_reads_rows(&request, expressions.basis) && bf_rows_can_repeat(rows)) {
+        BF_TRY(bf_fit_learn_levels(call, rows));
     }
-    BF_TRY(bf_linear_resolve(&request, expressions.basis, &rows, &model->arena, &model->resolved,
+    BF_TRY(bf_linear_resolve(&request, expressions.basis, rows, &model->arena, &model->resolved,
                              call->error));
     BF_TRY(bf_fit_start_summary(call));
-    BF_TRY(bf_fit_add_rows(call, data, &rows));
-    if (expressions.kernel == NULL) {
-        return bf_fit_linear(call);
-    }
-    return bf_fit_gp(call, (bf_gp_source){.rows = &rows});
+    return bf_fit_add_rows(call, data, rows);
+}
+
+static bf_status fit(bf_call *call, const bf_table *data) {
+    bf_rows rows;
+    BF_TRY(bf_fit_read(call, data, &rows));
+    return bf_option_is(call->options, "model", "gp")
+               ? bf_fit_gp(call, (bf_gp_source){.rows = &rows})
+               : bf_fit_linear(call);
 }
 
 bf_status bf_fit(const bf_table *data, const bf_options *options, bf_model **model,

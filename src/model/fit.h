@@ -23,6 +23,9 @@ bf_status bf_fit_add_model(bf_call *call, const bf_model *part);
 
 /* ---- fit.c ---- */
 
+/* Starts the call's model as its options define it, up to the summary of the rows. */
+bf_status bf_fit_read(bf_call *call, const bf_table *data, bf_rows *rows);
+
 /* Fits a linear model to its summary. */
 bf_status bf_fit_linear(bf_call *call);
 
@@ -35,6 +38,10 @@ typedef struct {
     size_t part_count;
     bf_rows *rows; /* after a pass over them; NULL only in a merge */
 } bf_gp_source;
+
+/* Gives a model whose summary is made a GP with its rows and kernel, and no values yet. */
+bf_status bf_gp_pose(bf_call *call, const bf_gp_source *source, bf_extent **extents,
+                     bf_trend *trend);
 
 /* Fits a GP whose summary is made. */
 bf_status bf_fit_gp(bf_call *call, bf_gp_source source);

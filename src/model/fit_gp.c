@@ -232,20 +232,26 @@ static bf_status try_sparse(bf_call *call, const bf_extent *extents, const bf_tr
                                           .start_size = BF_SMALL_SAMPLE});
 }
 
+bf_status bf_gp_pose(bf_call *call, const bf_gp_source *source, bf_extent **extents,
+                     bf_trend *trend) {
+    bf_model *model = call->model;
+    bf_block rows;
+    BF_TRY(bf_model_new_gp(model, call->error));
+    BF_TRY(bf_gp_read_rows(call, source, &rows));
+    BF_TRY(BF_NEW(&call->scratch, *extents, rows.inputs.columns, call->error));
+    bf_extents_add(*extents, &rows);
+    BF_TRY(build_kernel(call, *extents));
+    model->gp->problem.noise = bf_option_number(model->definition, "noise");
+    BF_TRY(make_trend(call, trend));
+    return bf_gp_set_rows(model->gp, &rows, 0, trend, call->error);
+}
+
 static bf_status learn_hyperparameters(bf_call *call, const bf_gp_source *source) {
     bf_model *model = call->model;
     bf_extent *extents = NULL;
-    bf_block rows;
     bf_trend trend;
-    BF_TRY(bf_model_new_gp(model, call->error));
+    BF_TRY(bf_gp_pose(call, source, &extents, &trend));
     bf_gp *gp = model->gp;
-    BF_TRY(bf_gp_read_rows(call, source, &rows));
-    BF_TRY(BF_NEW(&call->scratch, extents, rows.inputs.columns, call->error));
-    bf_extents_add(extents, &rows);
-    BF_TRY(build_kernel(call, extents));
-    gp->problem.noise = bf_option_number(model->definition, "noise");
-    BF_TRY(make_trend(call, &trend));
-    BF_TRY(bf_gp_set_rows(gp, &rows, 0, &trend, call->error));
     if (gp->problem.solver != &BF_SPARSE_SOLVER) {
         BF_TRY(bf_choose_solver(&gp->problem, NULL, model->definition, call->error));
     }

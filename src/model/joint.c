@@ -12,6 +12,7 @@ typedef struct {
     bf_block points;
     bf_predictor predictor;
     bool is_log;
+    bool is_noisy;
 } joint;
 
 static bf_predictor_request request_of(const bf_call *call, size_t capacity) {
@@ -27,6 +28,7 @@ static bf_status prepare(bf_call *call, const bf_model *model, const bf_table *t
     if (model->gp != NULL) {
         BF_TRY(bf_kernel_check_callbacks(&model->gp->kernel, j->points.inputs, call->error));
     }
+    j->is_noisy = bf_option_flag(call->options, "noisy");
     j->is_log = bf_option_flag(model->definition, "log_target");
     return bf_predictor_new(model, request_of(call, j->points.inputs.rows), &call->scratch,
                             &j->predictor, call->error);
@@ -46,7 +48,8 @@ static bf_status member_covariance(joint *j, bf_matrix covariance, bf_error *err
     BF_TRY(bf_predictor_process_covariance(p, j->points.inputs, covariance, error));
     bf_add_square(1, bf_part(p->loadings, 0, 0, p->rank, count), BF_TRANSPOSED, covariance);
     for (size_t column = 0; column < count; column++) {
-        *bf_at(covariance, column, column) = p->variance[column]; /* exactly latent_sd^2 */
+        double noise = j->is_noisy ? bf_predictor_noise(p, &j->points, column) : 0;
+        *bf_at(covariance, column, column) = p->variance[column] + noise * noise; /* exactly sd^2 */
         for (size_t row = column; row < count; row++) {
             *bf_at(covariance, row, column) *= inflation;
         }

@@ -8,6 +8,10 @@ const char *bf_model_origin(const bf_model *model, size_t index) {
     return index < model->origins.count ? model->origins.items[index] : NULL;
 }
 
+const char *bf_model_warning(const bf_model *model, size_t index) {
+    return index < model->warnings.count ? model->warnings.items[index] : NULL;
+}
+
 /* The mean where the basis was centred on it, and else the middle of the range. */
 static double central_value(const bf_model *model, size_t input) {
     const bf_basis *basis = &model->resolved.basis;

@@ -1,6 +1,7 @@
 #include "model/outcomes.h"
 
 #include "base/threads.h"
+#include "gp/row_finder.h"
 #include "model/gp_rows.h"
 
 #include <math.h>
@@ -17,6 +18,10 @@ typedef struct {
     double half_width;
     bf_forecast *forecasts;
     target_hash *hashes;
+    /* For a GP that leaves out its own rows; see mixture_without. */
+    bf_matrix results;
+    bf_matrix work;
+    bf_row_finder finder;
 } visitor;
 
 /* With leverage h, leaving a row out divides its miss by 1 - h, and takes miss^2 / (1 - h) from
@@ -101,10 +106,8 @@ static bf_status visit_block(void *context, const bf_block *block, size_t worker
     return hash_block(context, block, worker, error);
 }
 
-/* Without forecasts, it only hashes the targets. */
 static bf_status scan(bf_call *call, visitor *v, bf_pass pass, bool *are_own) {
     uint64_t hash = 0;
-    pass.visit = v->forecasts != NULL ? visit_block : hash_block;
     pass.context = v;
     BF_TRY(BF_NEW(&call->scratch, v->hashes, pass.workers, call->error));
     BF_TRY(bf_rows_scan(&v->pass->rows, &pass, call->error));
@@ -115,17 +118,23 @@ static bf_status scan(bf_call *call, visitor *v, bf_pass pass, bool *are_own) {
     return BF_OK;
 }
 
+static bf_status fail_with_others(bf_error *error) {
+    return BF_FAIL(error, BF_ERROR_DATA,
+                   "--loo needs the rows that the model was fitted to, and these are others");
+}
+
 static bf_status scan_own(bf_call *call, visitor *v, bf_pass pass) {
     bool are_own = false;
     BF_TRY(scan(call, v, pass, &are_own));
     if (v->leaves_out && !are_own) {
-        return BF_FAIL(call->error, BF_ERROR_DATA,
-                       "--loo needs the rows that the model was fitted to, and these are others");
+        return fail_with_others(call->error);
     }
     return BF_OK;
 }
 
-static const bf_pass PLAIN_PASS = {.workers = 1, .block_rows = BF_BLOCK_ROWS};
+static bf_pass serial_pass(bf_status (*visit)(void *, const bf_block *, size_t, bf_error *)) {
+    return (bf_pass){.visit = visit, .workers = 1, .block_rows = BF_BLOCK_ROWS};
+}
 
 static void set_degrees(visitor *v, double degrees, const bf_options *options) {
     v->degrees = degrees;
@@ -134,7 +143,7 @@ static void set_degrees(visitor *v, double degrees, const bf_options *options) {
 
 static bf_status visit_given_rows(bf_call *call, visitor *v) {
     const bf_model *model = v->pass->model;
-    bf_pass pass = {0};
+    bf_pass pass = {.visit = visit_block};
     BF_TRY(bf_forecasts_for_pass(call, model, &v->pass->rows,
                                  (bf_predictor_request){.wants_spread = true}, &pass,
                                  &v->forecasts));
@@ -168,36 +177,58 @@ static bf_mixture mixture_without(const bf_model *model, bf_matrix results, size
                         INFINITY,          bf_option_flag(model->definition, "log_target")};
 }
 
-static bf_status visit_own_rows(bf_call *call, visitor *v) {
+static bf_status leave_out_own_rows(bf_call *call, visitor *v) {
     const bf_model *model = v->pass->model;
-    const bf_block *rows = &model->gp->rows;
     size_t members = bf_member_count(model);
     size_t most = bf_option_given(call->options, "loo_rows")
                       ? bf_max(1, bf_option_whole(call->options, "loo_rows"))
                       : SIZE_MAX;
-    bf_matrix results;
-    bf_matrix work;
-    BF_TRY(bf_matrix_new(rows->inputs.rows, 2 * members, &call->scratch, &results, call->error));
-    BF_TRY(bf_matrix_new(members, 3, &call->scratch, &work, call->error));
-    bf_matrix_fill(bf_columns(results, 1, 1), -1);
+    BF_TRY(bf_matrix_new(bf_model_row_count(model), 2 * members, &call->scratch, &v->results,
+                         call->error));
+    BF_TRY(bf_matrix_new(members, 3, &call->scratch, &v->work, call->error));
+    bf_matrix_fill(bf_columns(v->results, 1, 1), -1);
     for (size_t k = 0; k < members; k++) {
-        BF_TRY(bf_gp_leave_some_out(bf_member(model, k)->gp, most, bf_at(results, 0, 2 * k),
-                                    bf_at(results, 0, 2 * k + 1), call->error));
+        BF_TRY(bf_gp_leave_some_out(bf_member(model, k)->gp, most, bf_at(v->results, 0, 2 * k),
+                                    bf_at(v->results, 0, 2 * k + 1), call->error));
     }
     set_degrees(v, INFINITY, call->options);
-    for (size_t i = 0; i < results.rows; i++) {
-        if (*bf_at(results, i, 1) == -1) {
-            continue;
-        }
-        bf_outcome outcome = {.row = i,
-                              .count = rows->values[BF_COUNT][i],
-                              .value = rows->values[BF_TARGET][i],
-                              .predicted = mixture_without(model, results, i, work),
-                              .half_width = v->half_width};
-        outcome.value = outcome.predicted.is_log ? exp(outcome.value) : outcome.value;
-        v->pass->visit(v->pass->context, 0, &outcome);
+    return BF_OK;
+}
+
+/* Visits one of the GP's own rows, if it was left out, as the caller's `row`. */
+static void visit_own_row(const visitor *v, size_t own, size_t row, double count) {
+    const bf_model *model = v->pass->model;
+    if (*bf_at(v->results, own, 1) == -1) {
+        return;
+    }
+    bf_outcome outcome = {.row = row,
+                          .count = count,
+                          .value = model->gp->rows.values[BF_TARGET][own],
+                          .predicted = mixture_without(model, v->results, own, v->work),
+                          .half_width = v->half_width};
+    outcome.value = outcome.predicted.is_log ? exp(outcome.value) : outcome.value;
+    v->pass->visit(v->pass->context, 0, &outcome);
+}
+
+static bf_status visit_own_rows(bf_call *call, visitor *v) {
+    BF_TRY(leave_out_own_rows(call, v));
+    for (size_t i = 0; i < v->results.rows; i++) {
+        visit_own_row(v, i, i, v->pass->model->gp->rows.values[BF_COUNT][i]);
     }
     return BF_OK;
+}
+
+static bf_status visit_own_block(void *context, const bf_block *block, size_t worker,
+                                 bf_error *error) {
+    const visitor *v = context;
+    for (size_t i = 0; i < block->inputs.rows; i++) {
+        size_t own = bf_find_row(&v->finder, block, i);
+        if (own == SIZE_MAX) {
+            return fail_with_others(error);
+        }
+        visit_own_row(v, own, block->rows[i], block->values[BF_COUNT][i]);
+    }
+    return hash_block(context, block, worker, error);
 }
 
 bf_status bf_outcomes_check(const bf_call *call, const bf_model *model, const bf_table *data) {
@@ -223,14 +254,15 @@ bf_status bf_outcomes_visit(bf_call *call, bf_outcome_pass *pass) {
     if (!v.leaves_out || model->gp == NULL || bf_model_has_sample(model)) {
         return visit_given_rows(call, &v);
     }
-    BF_TRY(scan_own(call, &v, PLAIN_PASS));
-    return visit_own_rows(call, &v);
+    BF_TRY(leave_out_own_rows(call, &v));
+    BF_TRY(bf_row_finder_new(&model->gp->rows, &call->scratch, &v.finder, call->error));
+    return scan_own(call, &v, serial_pass(visit_own_block));
 }
 
 static bf_status recognise(bf_call *call, bf_outcome_pass *pass, bool *answer) {
     BF_TRY(bf_outcomes_check(call, pass->model, pass->data));
     BF_TRY(bf_call_bind(call, pass->model, pass->data, BF_TO_SCORE, &pass->rows));
-    return scan(call, &(visitor){.pass = pass}, PLAIN_PASS, answer);
+    return scan(call, &(visitor){.pass = pass}, serial_pass(hash_block), answer);
 }
 
 bf_status bf_model_was_fitted_to(const bf_model *model, const bf_table *data, bool *answer,

@@ -29,7 +29,7 @@ typedef struct {
 /* Fails if there are no rows to visit. */
 bf_status bf_outcomes_check(const bf_call *call, const bf_model *model, const bf_table *data);
 
-/* Under `loo`, the data must be the model's rows. A GP that has them all then visits its own. */
+/* Under `loo`, the data must be the model's rows. */
 bf_status bf_outcomes_visit(bf_call *call, bf_outcome_pass *pass);
 
 #endif

@@ -22,7 +22,9 @@ bf_status bf_predictor_use(bf_predictor *p, const bf_model *member, bf_error *er
     p->evaluator.values = member->gp != NULL ? member->gp->problem.values : NULL;
     p->query.gp = member->gp;
     p->query.wants_spread = p->wants_spread;
-    return p->uses_rows ? member->gp->problem.solver->prepare(&p->query, p->arena, error) : BF_OK;
+    return p->uses_rows && member->gp != NULL
+               ? member->gp->problem.solver->prepare(&p->query, p->arena, error)
+               : BF_OK;
 }
 
 bf_status bf_predictor_new(const bf_model *model, bf_predictor_request request, bf_arena *arena,
@@ -78,7 +80,7 @@ static void run_query(bf_predictor *p, bf_matrix points) {
 }
 
 static double variance_factor(const bf_predictor *p) {
-    return p->uses_rows ? p->model->gp->approximation.variance_factor : 1;
+    return p->uses_rows && p->model->gp != NULL ? p->model->gp->approximation.variance_factor : 1;
 }
 
 static bf_status finish_spread(bf_predictor *p, bf_matrix points, size_t count, bf_error *error) {

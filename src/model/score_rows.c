@@ -54,9 +54,6 @@ static bf_status score_rows(bf_call *call, bf_outcome_pass *pass, const char *co
         return BF_FAIL(call->error, BF_ERROR_USAGE,
                        "rows to score one by one must be in memory, not a stream");
     }
-    if (data != NULL && pass->model->gp != NULL && bf_option_flag(call->options, "loo")) {
-        return BF_FAIL(call->error, BF_ERROR_USAGE, "a GP leaves out its own rows, so give none");
-    }
     size_t rows = data != NULL ? data->rows : bf_model_row_count(pass->model);
     BF_TRY(BF_NEW(&call->scratch, job->wanted, job->count, call->error));
     for (size_t k = 0; k < job->count; k++) {

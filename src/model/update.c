@@ -65,6 +65,33 @@ bf_status bf_update(const bf_model *model, const bf_table *data, const bf_option
     return bf_call_end(&call, update(&call, model, data), updated);
 }
 
+static bf_status change_prior(bf_call *call, const bf_model *earlier) {
+    static const char *const SETTINGS[] = {"estimate", "prior_sd", "intercept_sd", "prior"};
+    const bf_options *options = call->options;
+    if (earlier->gp != NULL) {
+        return BF_FAIL(call->error, BF_ERROR_USAGE, "only a linear model's prior can be changed");
+    }
+    BF_TRY(start_like(call, earlier));
+    bf_options *definition = call->model->definition;
+    for (size_t i = 0; i < BF_LENGTH(SETTINGS); i++) {
+        const char *value = bf_option_text(options, SETTINGS[i]);
+        BF_TRY(strcmp(SETTINGS[i], "prior") == 0 && options != NULL && options->prior.count > 0
+                   ? bf_options_set_prior(definition, options->prior.count, options->prior.mean,
+                                          options->prior.covariance, call->error)
+                   : bf_options_set(definition, SETTINGS[i], value, call->error));
+    }
+    BF_TRY(bf_definition_check(definition, call->error));
+    BF_TRY(bf_fit_add_model(call, earlier));
+    return refit_linear(call);
+}
+
+bf_status bf_change_prior(const bf_model *model, const bf_options *options, bf_model **changed,
+                          bf_error *error) {
+    BF_TRY(BF_REQUIRE(model != NULL && changed != NULL, error));
+    bf_call call = bf_call_begin(options, error);
+    return bf_call_end(&call, change_prior(&call, model), changed);
+}
+
 static bool are_same_text(const char *a, const char *b) {
     return a == NULL || b == NULL ? a == b : strcmp(a, b) == 0;
 }

@@ -261,6 +261,7 @@ static bf_status search(bf_hyperparameters *h, bf_estimation *estimation, bf_are
     const bf_gp_problem *problem = h->problem;
     bool needs_plans = problem->solver->plan != NULL && problem->plan == NULL;
     BF_TRY(needs_plans ? search_with_plans(&s) : grow_samples(&s, problem->sites.all.rows));
+    BF_TRY(BF_REQUIRE(s.c.items != NULL, error));
     *best = s.c.items[0];
     return BF_OK;
 }

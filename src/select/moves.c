@@ -301,9 +301,11 @@ static void propose_usual(mover *m) {
         propose_adding(m, "matern32");
     }
     size_t terms = m->kernel->summands;
-    for (size_t k = 0; m->contest->is_final && k < terms * terms; k++) {
-        propose_middle_scale(m, bf_kernel_summand(m->kernel, k / terms),
-                             bf_kernel_summand(m->kernel, k % terms));
+    for (size_t i = 0; m->contest->is_final && i < terms; i++) {
+        for (size_t k = 0; k < terms; k++) {
+            propose_middle_scale(m, bf_kernel_summand(m->kernel, i),
+                                 bf_kernel_summand(m->kernel, k));
+        }
     }
     for (size_t d = 0; d < inputs->count; d++) {
         if (inputs->items[d].type == BF_COLUMN_CATEGORY && m->is_wide) {

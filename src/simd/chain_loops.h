@@ -36,6 +36,7 @@ INLINE transition transition_over(const bf_chain *c, double gap, double *decay) 
     return t;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): these arguments are names to declare
 /* Visits each part of a vector that holds anything. `w` is its first feature. */
 #define EACH_PART(c, at, w)                                                                        \
     for (size_t order_ = 0, start_ = 0; order_ < (c)->orders;                                      \
@@ -47,6 +48,7 @@ INLINE transition transition_over(const bf_chain *c, double gap, double *decay) 
     for (size_t level_ = 0, top_ = 0, index = 0; level_ < (c)->orders;                             \
          top_ += padded((c)->widths[level_++]))                                                    \
         for (size_t w = 0, place = top_; (w) < (c)->widths[level_]; (w)++, (place)++, (index)++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* y += scale x */
 INLINE void add_vector(const bf_chain *c, double scale, const double *x, double *y) {

@@ -168,11 +168,10 @@ static void trace_segments(const pen *p) {
         double x = l->x != NULL ? across(p, l->x[i]) : 0;
         double y = l->y != NULL ? down(p, l->y[i]) : p->height;
         bool is_level = l->kind == MARK_SPANS || l->x == NULL;
-        double end = l->kind == MARK_RANGES  ? down(p, l->end[i])
-                     : l->kind == MARK_SPANS ? across(p, l->end[i])
-                     : l->kind == MARK_RUG   ? p->height - 6
-                     : is_level              ? p->width
-                                             : 0;
+        double end = l->end != NULL        ? (is_level ? across : down)(p, l->end[i])
+                     : l->kind == MARK_RUG ? p->height - 6
+                     : is_level            ? p->width
+                                           : 0;
         if (!isnan(x + y + end)) {
             put_point(p, 'M', x, y);
             fprintf(p->out, "%c%.1f", is_level ? 'H' : 'V', end);

@@ -100,7 +100,7 @@ typedef struct {
 /* The earlier input goes across, unless it is a latitude. */
 bf_status plane_over(const subject *m, size_t one, size_t other, bool is_fine, plane *grid);
 bf_status add_map(const plane *grid, figure *f, const char *title, const char *name,
-                  const double *values, color_scale scale, chart **c);
+                  const double *values, color_scale scale, chart **added);
 
 const char *map_obstacle(const subject *m);
 bf_status draw_map(subject *m, figure *f);

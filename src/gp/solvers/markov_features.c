@@ -58,11 +58,10 @@ static void evaluate_tile(const bf_markov *form, bf_matrix points, bf_matrix ori
     tile.wave = NULL;
     for (size_t w = 0; w < form->chain.widths[0]; w++) {
         const bf_feature *feature = &form->features[w];
-        double value[BF_TILE_ROWS];
-        double slope[BF_TILE_ROWS];
+        double value[BF_TILE_ROWS] = {0};
+        double slope[BF_TILE_ROWS] = {0};
         for (size_t i = 0; i < rows; i++) {
             value[i] = 1;
-            slope[i] = 0;
         }
         for (const bf_atom *atom = feature->atoms; atom < feature->atoms + feature->atom_count;
              atom++) {

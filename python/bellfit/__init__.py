@@ -1,0 +1,32 @@
+"""Bayesian linear regression and Gaussian-process regression, with error bars that can be trusted.
+
+`bellfit.sklearn` runs code written for scikit-learn's GP, `bellfit.plot` draws on Matplotlib axes,
+and `bellfit.dask` fits and predicts by partition.
+"""
+
+from bellfit._files import load, save
+from bellfit._functions import compare, kernel_matrix, merge
+from bellfit._gaussian import Gaussian
+from bellfit._native.library import lib as _lib
+from bellfit._regressors import BayesianLinearRegressor, GPRegressor
+from bellfit._summary import Summary
+from bellfit._warnings import BellfitWarning
+
+__version__: str = _lib.bf_version().decode()
+
+__all__ = [
+    "BayesianLinearRegressor",
+    "BellfitWarning",
+    "GPRegressor",
+    "Gaussian",
+    "Summary",
+    "compare",
+    "kernel_matrix",
+    "load",
+    "merge",
+    "save",
+]
+
+# Pickles name the public path, so that the private modules can move.
+for _name in __all__:
+    globals()[_name].__module__ = __name__

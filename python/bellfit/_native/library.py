@@ -1,0 +1,191 @@
+"""Loads the C library, and turns its failures into exceptions. Calls release the GIL."""
+
+import ctypes
+import errno
+import os
+import re
+import weakref
+from ctypes import c_bool, c_char_p, c_double, c_int, c_size_t, c_ssize_t, c_uint64, c_void_p
+from itertools import count, takewhile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+
+# By letter: pointer, text, size, stride, double, unsigned, enum and bool.
+TYPES: dict[str, Any] = {
+    "p": c_void_p,
+    "t": c_char_p,
+    "n": c_size_t,
+    "s": c_ssize_t,
+    "d": c_double,
+    "u": c_uint64,
+    "e": c_int,
+    "b": c_bool,
+    "-": None,
+}
+
+# The arguments, and after ">" the result. Without one, a call takes an error and gives a status.
+PROTOTYPES = {
+    "version": ">t",
+    "build_info": "t>t",
+    "free": "p>-",
+    "option_describe": "ne>t",
+    "options_new": "p",
+    "options_free": "p>-",
+    "options_set": "ptt",
+    "options_set_prior": "pnpp",
+    "options_set_progress": "ppp>-",
+    "table_new": "np",
+    "table_free": "p>-",
+    "table_add_numbers": "ptps",
+    "table_add_dates": "ptps",
+    "table_add_categories": "ptpspn",
+    "fit": "ppp",
+    "fit_like": "pppp",
+    "update": "pppp",
+    "merge": "pnpp",
+    "change_prior": "ppp",
+    "model_free": "p>-",
+    "model_save": "pt",
+    "model_load": "tp",
+    "model_to_bytes": "ppp",
+    "model_from_bytes": "tnp",
+    "model_input_name": "pn>t",
+    "model_input_type": "pn>e",
+    "model_input_level": "pnn>t",
+    "model_input_range": "pnp>-",
+    "model_coefficient_name": "pn>t",
+    "model_coefficients": "ppp>-",
+    "model_coefficients_from": "ptppp",
+    "model_component_count": "p>n",
+    "model_column": "pt>t",
+    "model_option": "pt>t",
+    "model_warning": "pn>t",
+    "model_row_count": "p>n",
+    "model_rows": "pppppp>-",
+    "model_was_fitted_to": "ppp",
+    "model_ahead": "ptnp",
+    "model_summary": "ppp",
+    "predict": "pppnpp",
+    "predict_covariance": "pppp",
+    "workspace_new": "pnp",
+    "workspace_free": "p>-",
+    "predict_point": "ppppp",
+    "sample": "pppnp",
+    "sample_weights": "ppnp",
+    "kernel_matrix": "tpppp",
+    "surface_new": "ppp",
+    "surface_free": "p>-",
+    "surface_dimension": "p>n",
+    "surface_at": "ppppp",
+    "surface_climb": "pppppp",
+    "score": "pppp",
+    "score_rows": "pppnpp",
+    "compare": "ppnpp",
+    "summary_text": "p>t",
+    "summary_json": "pp",
+    "summary_free": "p>-",
+    "gaussian_new": "nppp",
+    "gaussian_marginal": "pnpp",
+    "gaussian_conditional": "pnppp",
+    "gaussian_log_density": "ppp",
+    "gaussian_sample": "punp",
+    "gaussian_dimension": "p>n",
+    "gaussian_mean": "p>p",
+    "gaussian_covariance": "p>p",
+    "gaussian_free": "p>-",
+}
+
+MEMORY_STATUS, FILE_STATUS = 4, 5
+FILE_FAULTS = errno.ENOENT, errno.EACCES, errno.EISDIR, errno.ENOTDIR, errno.ENOSPC, errno.EROFS
+
+Message = ctypes.c_char * 1024
+
+
+def load() -> ctypes.CDLL:
+    path = os.environ.get("BELLFIT_LIBRARY") or Path(__file__).with_name("libbellfit.so")
+    try:
+        library = ctypes.CDLL(str(path))
+    except OSError as error:
+        raise ImportError(f"Bellfit's C library could not be loaded: {error}") from None
+    for name, prototype in PROTOTYPES.items():
+        arguments, result = (prototype if ">" in prototype else f"{prototype}p>e").split(">")
+        function = getattr(library, f"bf_{name}")
+        function.argtypes = [TYPES[letter] for letter in arguments]
+        function.restype = TYPES[result]
+    return library
+
+
+lib = load()
+
+
+def texts(function: Any, *arguments: object) -> list[str]:
+    """What a call gives for each index, up to the first NULL."""
+    found = takewhile(lambda text: text is not None, (function(*arguments, i) for i in count()))
+    return [text.decode() for text in found]
+
+
+OPTION_NAMES = texts(lambda index: lib.bf_option_describe(index, 0))
+FLAG = re.compile(
+    "--({})(?![\\w-])(?: (linear|gp|bayes|map|mle|flat|ard|varying|search|average|auto|exact|"
+    "statespace|vecchia|sparse|0)\\b)?".format("|".join(OPTION_NAMES).replace("_", "-"))
+)
+
+
+def in_python_words(message: str) -> str:
+    """The library spells options as flags."""
+
+    def respell(flag: re.Match[str]) -> str:
+        name, value = flag[1].replace("-", "_"), flag[2]
+        return name if value is None else f"{name}=0" if value == "0" else f"{name}={value!r}"
+
+    return FLAG.sub(respell, message)
+
+
+def exception(status: int, message: bytes) -> Exception:
+    text = message.decode(errors="replace")
+    if status == FILE_STATUS:
+        code = next((code for code in FILE_FAULTS if text.endswith(os.strerror(code))), None)
+        return OSError(text) if code is None else OSError(code, text)
+    return (MemoryError if status == MEMORY_STATUS else ValueError)(in_python_words(text))
+
+
+def call(function: Any, *arguments: object) -> None:
+    message = Message()
+    if status := function(*arguments, message):
+        raise exception(status, message.value)
+
+
+def encoded(text: str) -> bytes:
+    if "\0" in text:
+        raise ValueError(f"{text!r} holds a null character")
+    return text.encode()
+
+
+def text_array(items: Any) -> Any:
+    return (c_char_p * len(items))(*map(encoded, items))
+
+
+def pointer_array(addresses: list[int]) -> Any:
+    return (c_void_p * len(addresses))(*addresses)
+
+
+class Handle:
+    """Owns a C object, and stands for its pointer in a call."""
+
+    def __init__(self, free: Any, function: Any, *arguments: object) -> None:
+        self._as_parameter_ = pointer = c_void_p()
+        # Not at exit, when another thread may still be within a call.
+        weakref.finalize(self, free, pointer).atexit = False
+        call(function, *arguments, ctypes.byref(pointer))
+
+    @property
+    def address(self) -> int:
+        return self._as_parameter_.value or 0
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        raise TypeError(f"a {type(self).__name__} cannot be copied")

@@ -1,0 +1,232 @@
+"""A fitted model of one target. It never changes, so threads may share it."""
+
+import ctypes
+import operator
+import os
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from bellfit._native.library import (
+    Array,
+    Handle,
+    Message,
+    call,
+    encoded,
+    exception,
+    in_python_words,
+    lib,
+    pointer_array,
+    text_array,
+    texts,
+)
+from bellfit._native.options import Options, Settings, interruptible
+from bellfit._native.table import KINDS, Columns, Kind, Table
+from bellfit._summary import Summary, summary_from
+
+AnyPath = str | bytes | os.PathLike[str]
+
+
+def path_bytes(path: AnyPath) -> bytes:
+    if b"\0" in (name := os.fsencode(path)):
+        raise ValueError(f"{path!r} holds a null character")
+    return name
+
+
+def results(*shape: int) -> Array:
+    return np.empty([operator.index(length) for length in shape])
+
+
+class Workspace(Handle):
+    """For one thread's predictions of single points."""
+
+    def __init__(self, model: Handle, width: int) -> None:
+        super().__init__(lib.bf_workspace_free, lib.bf_workspace_new, model, width)
+        self.point = (ctypes.c_double * width)()
+        self.mean, self.sd, self.message = ctypes.c_double(), ctypes.c_double(), Message()
+        start = self._as_parameter_, self.point, ctypes.byref(self.mean)
+        self.noisy = *start, ctypes.byref(self.sd), None, self.message
+        self.latent = *start, None, ctypes.byref(self.sd), self.message
+
+
+class Model(Handle):
+    def __init__(self, function: Any, *arguments: object) -> None:
+        super().__init__(lib.bf_model_free, function, *arguments)
+        self.inputs: dict[str, Kind] = {
+            name: KINDS[lib.bf_model_input_type(self, index)]
+            for index, name in enumerate(texts(lib.bf_model_input_name, self))
+        }
+        self.idle_workspaces: list[Workspace] = []
+
+    @classmethod
+    def made_by(cls, function: Any, *arguments: object, settings: Settings) -> "Model":
+        with interruptible(settings) as options:
+            return cls(function, *arguments, options)
+
+    @classmethod
+    def fit(cls, columns: Columns, settings: Settings) -> "Model":
+        return cls.made_by(lib.bf_fit, Table(columns), settings=settings)
+
+    @classmethod
+    def merge(cls, models: Sequence["Model"], settings: Settings) -> "Model":
+        parts = pointer_array([model.address for model in models])
+        return cls.made_by(lib.bf_merge, parts, len(parts), settings=settings)
+
+    @classmethod
+    def load(cls, path: AnyPath) -> "Model":
+        return cls(lib.bf_model_load, path_bytes(path))
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> "Model":
+        return cls(lib.bf_model_from_bytes, content, len(content))
+
+    def fit_like(self, columns: Columns, settings: Settings) -> "Model":
+        return self.made_by(lib.bf_fit_like, self, Table(columns), settings=settings)
+
+    def update(self, columns: Columns, settings: Settings) -> "Model":
+        return self.made_by(lib.bf_update, self, Table(columns), settings=settings)
+
+    def change_prior(self, settings: Settings) -> "Model":
+        return self.made_by(lib.bf_change_prior, self, settings=settings)
+
+    def save(self, path: AnyPath) -> None:
+        call(lib.bf_model_save, self, path_bytes(path))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        start, size = ctypes.c_void_p(), ctypes.c_size_t()
+        try:
+            call(lib.bf_model_to_bytes, self, ctypes.byref(start), ctypes.byref(size))
+            content = (ctypes.c_char * size.value).from_address(start.value or 0).raw
+        finally:
+            lib.bf_free(start)
+        return Model.from_bytes, (content,)
+
+    def __deepcopy__(self, memo: object) -> "Model":
+        return self
+
+    def column(self, role: str) -> str | None:
+        name: bytes | None = lib.bf_model_column(self, encoded(role))
+        return None if name is None else name.decode()
+
+    def option(self, name: str) -> str | None:
+        value: bytes | None = lib.bf_model_option(self, encoded(name))
+        return None if value is None else value.decode()
+
+    @cached_property
+    def levels(self) -> dict[str, list[str]]:
+        return {
+            name: texts(lib.bf_model_input_level, self, index)
+            for index, (name, kind) in enumerate(self.inputs.items())
+            if kind == "category"
+        }
+
+    @property
+    def warnings(self) -> list[str]:
+        return [in_python_words(one) for one in texts(lib.bf_model_warning, self)]
+
+    @property
+    def component_count(self) -> int:
+        return int(lib.bf_model_component_count(self))
+
+    @property
+    def coefficient_names(self) -> list[str]:
+        return texts(lib.bf_model_coefficient_name, self)
+
+    @property
+    def coefficients(self) -> Array:
+        mean = results(len(self.coefficient_names))
+        lib.bf_model_coefficients(self, mean.ctypes, None)
+        return mean
+
+    def prior(self) -> tuple[Array, Array]:
+        size = len(self.coefficient_names)
+        mean, scale, degrees = results(size), results(size, size), results(1)
+        outputs = mean.ctypes, scale.ctypes, degrees.ctypes
+        call(lib.bf_model_coefficients_from, self, b"prior", *outputs)
+        return mean, scale
+
+    def input_range(self, name: str) -> Array:
+        """The least value, a central one and the greatest."""
+        found = results(3)
+        lib.bf_model_input_range(self, list(self.inputs).index(name), found.ctypes)
+        return found
+
+    def rows(self) -> tuple[Array, Array]:
+        """The inputs and targets that it keeps."""
+        size = lib.bf_model_row_count(self)
+        inputs, targets = results(size, len(self.inputs)), results(size)
+        lib.bf_model_rows(self, inputs.ctypes, targets.ctypes, None, None, None)
+        return inputs, targets
+
+    def was_fitted_to(self, columns: Columns) -> bool:
+        answer = ctypes.c_bool()
+        call(lib.bf_model_was_fitted_to, self, Table(columns), ctypes.byref(answer))
+        return answer.value
+
+    def ahead(self, steps: int, step: str | None) -> Array:
+        values = results(steps)
+        size = None if step is None else encoded(step)
+        call(lib.bf_model_ahead, self, size, len(values), values.ctypes)
+        return values
+
+    def summary(self, settings: Settings) -> Summary:
+        return summary_from(lib.bf_model_summary, self, Options(settings))
+
+    @cached_property
+    def usual_summary(self) -> Summary:
+        return self.summary({})
+
+    def score(self, columns: Columns | None, settings: Settings) -> Summary:
+        with interruptible(settings) as options:
+            table = None if columns is None else Table(columns)
+            return summary_from(lib.bf_score, self, table, options)
+
+    def by_name(
+        self, function: Any, table: Table | None, names: Sequence[str], settings: Settings
+    ) -> list[Array]:
+        rows = lib.bf_model_row_count(self) if table is None else table.rows
+        outputs = [results(rows) for _ in names]
+        addresses = pointer_array([output.ctypes.data for output in outputs])
+        with interruptible(settings) as options:
+            call(function, self, table, options, len(outputs), text_array(names), addresses)
+        return outputs
+
+    def predict(self, table: Table, names: Sequence[str], settings: Settings) -> list[Array]:
+        return self.by_name(lib.bf_predict, table, names, settings)
+
+    def score_rows(
+        self, table: Table | None, names: Sequence[str], settings: Settings
+    ) -> list[Array]:
+        return self.by_name(lib.bf_score_rows, table, names, settings)
+
+    def predict_point(self, point: list[float], latent: bool) -> tuple[float, float]:
+        """The mean and sd, at values laid out as bf_predict_point takes them."""
+        try:
+            space = self.idle_workspaces.pop()
+        except IndexError:
+            space = Workspace(self, len(point))
+        space.point[:] = point
+        if status := lib.bf_predict_point(*(space.latent if latent else space.noisy)):
+            raise exception(status, space.message.value)
+        found = space.mean.value, space.sd.value
+        self.idle_workspaces.append(space)
+        return found
+
+    def covariance(self, table: Table, settings: Settings) -> Array:
+        covariance = results(table.rows, table.rows)
+        with interruptible(settings) as options:
+            call(lib.bf_predict_covariance, self, table, options, covariance.ctypes)
+        return covariance
+
+    def sample(self, table: Table, draws: int, settings: Settings) -> Array:
+        values = results(table.rows, draws)
+        with interruptible(settings) as options:
+            call(lib.bf_sample, self, table, options, values.shape[1], values.ctypes)
+        return values
+
+    def sample_weights(self, draws: int, settings: Settings) -> Array:
+        values = results(len(self.coefficient_names), draws)
+        call(lib.bf_sample_weights, self, Options(settings), values.shape[1], values.ctypes)
+        return values

@@ -1,0 +1,80 @@
+"""The options of one call, and the means by which Ctrl-C stops it."""
+
+import ctypes
+import numbers
+import os
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+import numpy as np
+
+from bellfit._gaussian import Gaussian
+from bellfit._native.library import Handle, call, encoded, lib
+
+Settings = Mapping[str, object]
+
+# C passes two arguments besides, which go unread.
+Progress = ctypes.CFUNCTYPE(ctypes.c_bool)
+
+
+def text_of(name: str, value: object) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, bool | np.bool_):
+        return "true" if value else "false"
+    if isinstance(value, numbers.Integral):
+        return str(int(value))
+    if isinstance(value, numbers.Real):
+        return repr(float(value))
+    if isinstance(value, os.PathLike):
+        return os.fsdecode(value)
+    if isinstance(value, list):
+        return ",".join(f"`{item}`" if "," in str(item) else text_of(name, item) for item in value)
+    raise ValueError(f"{name} cannot be a {type(value).__name__}")
+
+
+class Options(Handle):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(lib.bf_options_free, lib.bf_options_new)
+        for name, value in settings.items():
+            if name == "prior" and isinstance(value, tuple) and len(value) == 2:
+                value = Gaussian(*value)
+            if name == "prior" and isinstance(value, Gaussian):
+                mean, covariance = value.mean, value.covariance
+                call(lib.bf_options_set_prior, self, len(mean), mean.ctypes, covariance.ctypes)
+            elif value is not None and value is not False:
+                call(lib.bf_options_set, self, encoded(name), encoded(text_of(name, value)))
+
+
+def watch(caught: list[BaseException]) -> Iterator[bool]:
+    """Says whether to go on. Python runs signal handlers as soon as it is entered, where a function
+    would not yet be within its `try`, and ctypes would swallow what they raise."""
+    try:
+        yield True
+        while True:
+            yield True
+    except GeneratorExit:
+        raise
+    except BaseException as error:
+        caught.append(error)
+    while True:
+        yield False
+
+
+@contextmanager
+def interruptible(settings: Settings) -> Iterator[Options]:
+    """Options for a call that a signal's exception cancels."""
+    options = Options(settings)
+    caught: list[BaseException] = []
+    if threading.current_thread() is threading.main_thread():
+        watcher = watch(caught)
+        next(watcher)
+        progress = Progress(watcher.__next__)
+        lib.bf_options_set_progress(options, progress, None)
+    try:
+        yield options
+    finally:
+        lib.bf_options_set_progress(options, None, None)
+        if caught:
+            raise caught.pop() from None

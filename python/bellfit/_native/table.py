@@ -1,0 +1,57 @@
+"""Named columns, lent to the C library."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from bellfit._native.library import Array, Handle, call, encoded, lib, text_array
+
+Kind = Literal["number", "date", "category"]
+KINDS: tuple[Kind, ...] = ("number", "date", "category")
+
+
+@dataclass(frozen=True)
+class Column:
+    """Numbers, days since 1970, or indices into the levels. NaN is missing."""
+
+    values: Array
+    kind: Kind = "number"
+    levels: tuple[str, ...] = ()
+
+
+Columns = dict[str, Column]
+
+
+def constant(value: float, rows: int) -> Column:
+    return Column(np.broadcast_to(np.float64(value), rows))
+
+
+def row_count(columns: Columns) -> int:
+    return next((len(column.values) for column in columns.values()), 0)
+
+
+class Table(Handle):
+    def __init__(self, columns: Columns) -> None:
+        self.rows = row_count(columns)
+        self.borrowed: list[object] = []
+        super().__init__(lib.bf_table_free, lib.bf_table_new, self.rows)
+        for name, column in columns.items():
+            self.add(name, column)
+
+    def add(self, name: str, column: Column) -> None:
+        values = np.asarray(column.values, dtype=np.float64)
+        if values.shape != (self.rows,):
+            raise ValueError(f"'{name}' has the shape {values.shape}, beside {self.rows} rows")
+        if not values.flags.aligned or values.strides[0] % values.itemsize != 0:
+            values = values.copy()
+        cells = self, encoded(name), values.ctypes.data, values.strides[0] // values.itemsize
+        self.borrowed.append(values)
+        if column.kind == "category":
+            levels = text_array(column.levels)
+            self.borrowed.append(levels)
+            call(lib.bf_table_add_categories, *cells, levels, len(levels))
+        elif column.kind == "date":
+            call(lib.bf_table_add_dates, *cells)
+        else:
+            call(lib.bf_table_add_numbers, *cells)

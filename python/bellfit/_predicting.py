@@ -1,0 +1,191 @@
+"""What the estimators predict, draw and score."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from bellfit._base import Estimator
+from bellfit._columns import dates_of
+from bellfit._inputs import plain_point
+from bellfit._native.library import Array
+from bellfit._native.model import Model
+from bellfit._native.options import text_of
+from bellfit._native.table import Table, row_count
+from bellfit._random import RandomState, seed_from
+from bellfit._rows import add_roles, read_roles
+from bellfit._warnings import warn
+
+
+def warn_of_unseen(model: Model, unseen: Array) -> None:
+    for index in np.unique(unseen[unseen > 0]):
+        name, rows = list(model.inputs)[int(index) - 1], int((unseen == index).sum())
+        warn([f"'{name}' has a level that the model has not seen, in {rows} of the rows"])
+
+
+class Regressor(Estimator):
+    """With several targets, results have a further axis, placed as in scikit-learn."""
+
+    def _table(self, X: Any, noise_sd: Any = None) -> Table:
+        columns = self._points(X, "noise_column")
+        roles = read_roles(row_count(columns), noise_sd=noise_sd)
+        return Table(add_roles(columns, roles, self._fitted.models[0]) if roles else columns)
+
+    def _options(self, **settings: object) -> dict[str, object]:
+        return {"threads": self.threads, **settings}
+
+    def _results(self, table: Table, names: Sequence[str], **settings: object) -> list[Array]:
+        fitted = self._fitted
+        checks = ["unseen"] if fitted.models[0].levels else []
+        options = self._options(**settings)
+        found = [model.predict(table, [*names, *checks], options) for model in fitted.models]
+        if checks:
+            warn_of_unseen(fitted.models[0], found[0][-1])
+        return [fitted.stacked([own[k] for own in found]) for k in range(len(names))]
+
+    def predict(
+        self,
+        X: Any,
+        return_std: bool = False,
+        return_cov: bool = False,
+        *,
+        latent: bool = False,
+        noise_sd: Any = None,
+        from_prior: bool = False,
+    ) -> Any:
+        """The mean at each row of X, and if asked the sds or the covariance.
+
+        These are of new observations, noise included; with `latent`, of the function alone.
+        `noise_sd` is each point's known sd, for a model that was fitted with them.
+        """
+        fitted = self._state()
+        if return_std and return_cov:
+            raise RuntimeError("At most one of return_std or return_cov can be requested.")
+        if return_std and noise_sd is None and not from_prior:
+            point = plain_point(X, fitted.point_width)
+            if point is not None:
+                mean, sd = fitted.models[0].predict_point(point, latent)
+                return np.array([mean]), np.array([sd])
+        table = self._table(X, noise_sd)
+        names = ["mean", "latent_sd" if latent else "sd"] if return_std else ["mean"]
+        found = self._results(table, names, from_prior=from_prior)
+        if return_cov:
+            options = self._options(from_prior=from_prior, noisy=not latent)
+            found.append(fitted.stacked([one.covariance(table, options) for one in fitted.models]))
+        return tuple(found) if len(found) > 1 else found[0]
+
+    def predict_interval(
+        self, X: Any, level: float = 0.95, *, latent: bool = False, noise_sd: Any = None
+    ) -> tuple[Array, Array]:
+        """The lower and upper ends of intervals that hold a new observation with this probability,
+        or with `latent` the function."""
+        names = ["latent_lower", "latent_upper"] if latent else ["lower", "upper"]
+        lower, upper = self._results(self._table(X, noise_sd), names, level=level)
+        return lower, upper
+
+    def _parts(self, model: Model, table: Table, names: list[str], return_std: bool) -> list[Array]:
+        """The means and perhaps the sds, with a column for each name."""
+        suffixes = ["", "_sd"] if return_std else [""]
+        asked = [name + suffix for name in names for suffix in suffixes]
+        found = np.array(model.predict(table, asked, self._options()))
+        return list(found.reshape(len(names), len(suffixes), table.rows).transpose(1, 2, 0))
+
+    def predict_components(self, X: Any, return_std: bool = False) -> Any:
+        """The additive parts, a column each, as the summary's "components" describe them. Several
+        targets give a list, since their parts may differ."""
+        table = self._table(X)
+
+        def parts_of(model: Model) -> Any:
+            names = [f"component_{k + 1}" for k in range(model.component_count)]
+            found = self._parts(model, table, names, return_std)
+            return tuple(found) if return_std else found[0]
+
+        return self._fitted.each(parts_of)
+
+    def predict_gradient(self, X: Any, return_std: bool = False) -> Any:
+        """The function's derivative by each column that it was fitted to: per day for a date, NaN
+        for a category, and 0 for one that is no input."""
+        table, fitted = self._table(X), self._fitted
+        kinds = [fitted.models[0].inputs.get(name) for name in fitted.layout.names]
+        sloping = [j for j, kind in enumerate(kinds) if kind in ("number", "date")]
+        names = [f"slope_{fitted.layout.names[j]}" for j in sloping]
+        found = np.zeros((2 if return_std else 1, len(fitted.models), table.rows, len(kinds)))
+        found[..., [kind == "category" for kind in kinds]] = np.nan
+        for k, model in enumerate(fitted.models):
+            found[:, k][..., sloping] = self._parts(model, table, names, return_std)
+        slopes = tuple(fitted.stacked(list(one)) for one in found)
+        return slopes if return_std else slopes[0]
+
+    def _draw_options(self, random_state: RandomState, **settings: object) -> list[Any]:
+        """Each target has its own seed, since they are independent."""
+        seed, count = seed_from(random_state), len(self._state().models)
+        return [self._options(seed=(seed + (k << 32)) % 2**64, **settings) for k in range(count)]
+
+    def sample_y(
+        self,
+        X: Any,
+        n_samples: int = 1,
+        random_state: RandomState = 0,
+        *,
+        latent: bool = False,
+        noise_sd: Any = None,
+        from_prior: bool = False,
+    ) -> Array:
+        """Joint draws, a column each: of new observations, or with `latent` of the function."""
+        table, fitted = self._table(X, noise_sd), self._fitted
+        options = self._draw_options(random_state, noisy=not latent, from_prior=from_prior)
+        pairs = zip(fitted.models, options, strict=True)
+        return fitted.stacked([model.sample(table, n_samples, own) for model, own in pairs], 1)
+
+    def sample_coefficients(
+        self, n_samples: int = 1, random_state: RandomState = 0, *, from_prior: bool = False
+    ) -> Array:
+        """The coefficients of the draws that `sample_y` makes, intercept first."""
+        options = self._draw_options(random_state, from_prior=from_prior)
+        pairs = zip(self._fitted.models, options, strict=True)
+        return self._fitted.stacked(
+            [model.sample_weights(n_samples, own) for model, own in pairs], 1
+        )
+
+    def ahead(self, steps: int, step: float | str | None = None) -> Any:
+        """For a model of one input: the X that continues it by the data's own step, or by a number
+        or a duration such as "6h"."""
+        model = self._state().models[0]
+        values = model.ahead(steps, None if step is None else text_of("step", step))
+        ((name, kind),) = model.inputs.items()
+        column = dates_of(values) if kind == "date" else values
+        names = self._fitted.layout.names
+        points = np.zeros((len(values), len(names)), column.dtype)
+        points[:, names.index(name)] = column
+        return points
+
+    def leave_one_out(
+        self, X: Any, y: Any, sample_weight: Any = None, noise_sd: Any = None
+    ) -> tuple[Array, Array]:
+        """The mean and sd that the other rows predict for each training row, in closed form with
+        the hyperparameters held. Give it what `fit` was given."""
+        fitted, options = self._state(), self._options(loo=True)
+        rows = self._later_rows(X, y, sample_weight=sample_weight, noise_sd=noise_sd)
+        pairs = zip(fitted.models, rows.for_models(fitted.models), strict=True)
+        found = [model.score_rows(Table(own), ["mean", "sd"], options) for model, own in pairs]
+        means, sds = zip(*found, strict=True)
+        return fitted.stacked(means), fitted.stacked(sds)
+
+    def evaluate(
+        self,
+        X: Any = None,
+        y: Any = None,
+        sample_weight: Any = None,
+        noise_sd: Any = None,
+        *,
+        level: float = 0.95,
+        loo: bool = False,
+    ) -> Any:
+        """A `Summary` of errors and calibration: rmse, mae, r_squared, log_density, crps and
+        coverage. With `loo` each training row is left out in turn; a GP then needs no X and y."""
+        fitted, options = self._state(), self._options(level=level, loo=loo)
+        if X is None:
+            return fitted.each(lambda model: model.score(None, options))
+        rows = self._later_rows(X, y, sample_weight=sample_weight, noise_sd=noise_sd)
+        pairs = zip(fitted.models, rows.for_models(fitted.models), strict=True)
+        return fitted.listed([model.score(columns, options) for model, columns in pairs])

@@ -1,0 +1,146 @@
+"""The two estimators. Their parameters are the options of `bellfit fit`."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from bellfit._gaussian import Gaussian
+from bellfit._predicting import Regressor
+
+Prior = str | os.PathLike[str] | Gaussian | tuple[ArrayLike, ArrayLike] | None
+Names = str | Sequence[str] | None
+
+
+class GPRegressor(Regressor):
+    """Gaussian-process regression, with no scaling, starting values or solver to choose.
+
+    Parameters
+    ----------
+    kernel : an expression such as "se(x1) * periodic(x1, period=1)"; "auto" to try a short list, or
+        "search" to build sums and products within `time_limit` seconds or so many `candidates`.
+    basis : the terms of a trend, such as "x1 + log(x2)".
+    noise : the noise sd, 0 to interpolate, or "varying". By default it is estimated.
+    hyper : "map", "ml" or "average" over the hyperparameters. "auto" averages where rows are few.
+    solver : "exact", "statespace", "vecchia" with `neighbors`, "sparse" with `inducing`, or "auto".
+    seed : of the samples that a fit draws.
+
+    The rest are as for `BayesianLinearRegressor`.
+    """
+
+    _model_kind = "gp"
+
+    def __init__(
+        self,
+        kernel: str = "auto",
+        *,
+        basis: str | None = None,
+        noise: float | str | None = None,
+        hyper: str = "auto",
+        solver: str = "auto",
+        neighbors: int | None = None,
+        inducing: int | None = None,
+        time_limit: float | None = None,
+        candidates: int | None = None,
+        seed: int | None = None,
+        prior: Prior = None,
+        prior_sd: float | None = None,
+        intercept_sd: float | None = None,
+        no_intercept: bool = False,
+        log_target: bool = False,
+        inputs: Names = None,
+        ignore: Names = None,
+        offset: str | None = None,
+        noise_column: str | None = None,
+        count_column: str | None = None,
+        skip_missing: bool = False,
+        threads: int | None = None,
+    ) -> None:
+        self.kernel = kernel
+        self.basis = basis
+        self.noise = noise
+        self.hyper = hyper
+        self.solver = solver
+        self.neighbors = neighbors
+        self.inducing = inducing
+        self.time_limit = time_limit
+        self.candidates = candidates
+        self.seed = seed
+        self.prior = prior
+        self.prior_sd = prior_sd
+        self.intercept_sd = intercept_sd
+        self.no_intercept = no_intercept
+        self.log_target = log_target
+        self.inputs = inputs
+        self.ignore = ignore
+        self.offset = offset
+        self.noise_column = noise_column
+        self.count_column = count_column
+        self.skip_missing = skip_missing
+        self.threads = threads
+
+    @property
+    def kernel_(self) -> Any:
+        """The kernel with every value filled in, which `kernel` accepts again."""
+        return self._state().each(lambda model: model.usual_summary["kernel"])
+
+    @property
+    def solver_(self) -> Any:
+        return self._state().each(lambda model: model.usual_summary["solver"])
+
+
+class BayesianLinearRegressor(Regressor):
+    """Bayesian linear regression. By default the prior's scale is learnt from the data.
+
+    Parameters
+    ----------
+    basis : the terms, such as "poly(x1, degree=3) + log(x2)". By default, every input.
+    estimate : "bayes" for the whole posterior, "map" for its mode, or "mle" for least squares.
+    noise : the noise sd. By default it is estimated.
+    prior : "flat", "ard" to prune terms, or a `Gaussian` or (mean, covariance), intercept first.
+    prior_sd, intercept_sd : N(0, sd^2) on every coefficient, and on the intercept.
+    no_intercept : leaves the intercept out.
+    log_target : models log y. Predictions are still in y's units.
+    inputs, ignore : the columns to use, or not to use.
+    offset, noise_column, count_column : columns of X with a known mean, sd or count of each row.
+    skip_missing : rows with NaN are passed over by `fit`, and predicted as NaN, instead of refused.
+    threads : by default one per core, within any limit of threadpoolctl or OMP_NUM_THREADS.
+    """
+
+    _model_kind = "linear"
+
+    def __init__(
+        self,
+        basis: str | None = None,
+        *,
+        estimate: str = "bayes",
+        noise: float | None = None,
+        prior: Prior = None,
+        prior_sd: float | None = None,
+        intercept_sd: float | None = None,
+        no_intercept: bool = False,
+        log_target: bool = False,
+        inputs: Names = None,
+        ignore: Names = None,
+        offset: str | None = None,
+        noise_column: str | None = None,
+        count_column: str | None = None,
+        skip_missing: bool = False,
+        threads: int | None = None,
+    ) -> None:
+        self.basis = basis
+        self.estimate = estimate
+        self.noise = noise
+        self.prior = prior
+        self.prior_sd = prior_sd
+        self.intercept_sd = intercept_sd
+        self.no_intercept = no_intercept
+        self.log_target = log_target
+        self.inputs = inputs
+        self.ignore = ignore
+        self.offset = offset
+        self.noise_column = noise_column
+        self.count_column = count_column
+        self.skip_missing = skip_missing
+        self.threads = threads

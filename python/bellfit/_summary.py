@@ -1,0 +1,33 @@
+"""Named results."""
+
+import ctypes
+import html
+import json
+from typing import Any
+
+from bellfit._native.library import Handle, in_python_words, lib
+
+
+class Summary(dict[str, Any]):
+    """The fields that the command prints under `--json`. It prints as the command's text."""
+
+    text = ""
+
+    def __repr__(self) -> str:
+        warnings = "".join(f"\nWarning: {one}" for one in self.get("warnings", ()))
+        return f"{self.text}{warnings}".rstrip("\n")
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(repr(self))
+
+    def _repr_html_(self) -> str:
+        return f'<pre style="overflow-x: auto; white-space: pre">{html.escape(repr(self))}</pre>'
+
+
+def summary_from(function: Any, *arguments: object) -> Summary:
+    handle = Handle(lib.bf_summary_free, function, *arguments)
+    fields = Handle(lib.bf_free, lib.bf_summary_json, handle)
+    summary = Summary(json.loads(ctypes.string_at(fields.address)))
+    summary.text = lib.bf_summary_text(handle).decode()
+    summary["warnings"] = [in_python_words(one) for one in summary.get("warnings", ())]
+    return summary

@@ -1,0 +1,74 @@
+"""Cuts Dask collections into what `fit` takes, a partition at a time."""
+
+from typing import Any
+
+import dask.array
+from dask.delayed import delayed
+
+
+def is_frame(collection: Any) -> bool:
+    return type(collection).__module__.startswith("dask.dataframe")
+
+
+def whole_rows(array: Any, name: str) -> Any:
+    if not isinstance(array, dask.array.Array):
+        raise TypeError(f"{name} must be a Dask data frame or array, not a {type(array).__name__}")
+    return array.rechunk({1: -1}) if array.ndim == 2 and array.numblocks[1] > 1 else array
+
+
+def split_frame(frame: Any, sources: dict[str, Any], drops: list[str]) -> dict[str, Any]:
+    """`sources` has the name of a column, or a list of them, for each argument."""
+    arguments = {argument: frame[names] for argument, names in sources.items()}
+    return {"X": frame.drop(columns=drops), **arguments}
+
+
+def frame_partitions(X: Any, arguments: dict[str, Any]) -> list[Any]:
+    """Series join the frame, since apart they could be partitioned in another way."""
+    sources, drops = {}, []
+    for argument, given in arguments.items():
+        if is_frame(given):
+            columns = [given[name] for name in given.columns] if given.ndim == 2 else [given]
+            names = [free_label(one.name, argument, X.columns) for one in columns]
+            X = X.assign(**dict(zip(names, columns, strict=True)))
+            given = names if given.ndim == 2 else names[0]
+        if not isinstance(given, str | list):
+            raise TypeError(f"beside a frame, {argument} must be a column's name or a Dask series")
+        sources[argument] = given
+        drops += given if isinstance(given, list) else [given]
+    if absent := [name for name in drops if name not in X.columns]:
+        raise ValueError(f"X has no column {absent[0]!r}; it has {list(X.columns)[:20]}")
+    return [delayed(split_frame)(part, sources, drops) for part in X.to_delayed()]
+
+
+def free_label(name: Any, argument: str, taken: Any) -> str:
+    label = name if isinstance(name, str) else argument
+    while label in taken:
+        label += "_"
+    return label
+
+
+def array_partitions(X: Any, arguments: dict[str, Any]) -> list[Any]:
+    blocks = {"X": X.to_delayed().ravel()}
+    is_sized = all(size == size for size in X.chunks[0])  # an unknown size is NaN
+    for argument, given in arguments.items():
+        array = whole_rows(
+            given if dask.is_dask_collection(given) else dask.array.asarray(given), argument
+        )
+        if is_sized and array.shape[0] == array.shape[0]:
+            if len(array) != len(X):
+                raise ValueError(f"X has {len(X)} rows, but {argument} has {len(array)}")
+            array = array.rechunk({0: X.chunks[0]})
+        if array.numblocks[0] != X.numblocks[0]:
+            raise ValueError(f"X and {argument} differ in their chunks; call compute_chunk_sizes")
+        blocks[argument] = array.to_delayed().ravel()
+    return [
+        delayed(dict(zip(blocks, own, strict=True))) for own in zip(*blocks.values(), strict=True)
+    ]
+
+
+def partitions_of(X: Any, **arguments: Any) -> list[Any]:
+    """Delayed dicts of X and those arguments that are not None."""
+    given = {name: value for name, value in arguments.items() if value is not None}
+    if is_frame(X):
+        return frame_partitions(X, given)
+    return array_partitions(whole_rows(X, "X"), given)

@@ -1,0 +1,193 @@
+"""Pictures on Matplotlib axes. `bellfit report` draws more, from a saved model.
+
+Inputs that do not vary are held at a central value, or at their first level.
+"""
+
+import textwrap
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+
+from bellfit._base import Estimator
+from bellfit._columns import dates_of
+from bellfit._native.library import Array
+from bellfit._native.model import Model
+from bellfit._native.table import Column, Columns, Table, constant
+
+try:
+    from matplotlib import pyplot
+except ImportError as error:
+    raise ImportError("bellfit.plot needs Matplotlib: pip install 'bellfit[plot]'") from error
+
+__all__ = ["components", "diagnostics", "fit"]
+
+BLUE, GREY = "#0072b2", "#7d8590"
+MOST_DOTS = 20_000
+
+
+def plain(text: str) -> str:
+    """Matplotlib would read what lies between dollar signs as a formula."""
+    return text.replace("$", r"\$")
+
+
+def axes_for(axes: Any, count: int, **layout: Any) -> list[Any]:
+    if axes is None:
+        axes = pyplot.subplots(layout="constrained", **layout)[1]
+    if np.size(axes) != count:
+        raise ValueError(f"this picture needs {count} axes, not {np.size(axes)}")
+    return list(np.ravel(axes))
+
+
+def choose_input(model: Model, along: str | None) -> str:
+    numbers = [name for name, kind in model.inputs.items() if kind != "category"]
+    if along is None and numbers:
+        effects = model.usual_summary["effects"] or {}
+        return max(numbers, key=lambda name: effects.get(name) or 0)
+    if along not in numbers:
+        raise ValueError(f"along must be an input that is a number or a date: {numbers}")
+    return str(along)
+
+
+def slice_along(model: Model, name: str, ahead: int) -> tuple[Table, Any]:
+    """Points over the input's range and so many steps beyond, and their places on an axis."""
+    low, _, high = model.input_range(name)
+    high = model.ahead(ahead, None)[-1] if ahead > 0 else high
+    size = (
+        int(np.clip(3 * model.usual_summary["rows"], 400, 4000)) if len(model.inputs) == 1 else 200
+    )
+    columns = {
+        other: Column(np.zeros(size), kind, tuple(model.levels[other]))
+        if kind == "category"
+        else Column(np.full(size, model.input_range(other)[1]), kind)
+        for other, kind in model.inputs.items()
+    }
+    columns[name] = Column(np.linspace(low, high, size), model.inputs[name])
+    columns.update({offset: constant(0, size) for offset in [model.column("offset")] if offset})
+    return Table(columns), places_of(columns[name])
+
+
+def places_of(column: Column) -> Any:
+    return dates_of(column.values) if column.kind == "date" else column.values
+
+
+def rows_of(estimator: Estimator, model: Model, X: Any, y: Any, **roles: Any) -> Columns:
+    """Those given, or else a GP's own."""
+    if X is not None:
+        return estimator._later_rows(X, y, **roles).for_models([model])[0]
+    inputs, targets = model.rows()
+    pairs = zip(model.inputs.items(), inputs.T, strict=True)
+    columns = {name: Column(values, kind) for (name, kind), values in pairs}
+    return {**columns, model.column("target") or "": Column(targets)}
+
+
+def add_dots(ax: Any, x: Any, y: Array, **style: Any) -> None:
+    size = 14 if len(y) <= 200 else 5 if len(y) <= MOST_DOTS else 1
+    ax.scatter(x, y, s=size, alpha=0.6, linewidths=0, rasterized=len(y) > MOST_DOTS, **style)
+
+
+def fit(
+    model: Estimator,
+    X: Any = None,
+    y: Any = None,
+    *,
+    along: str | None = None,
+    ahead: int = 0,
+    level: float = 0.95,
+    ax: Any = None,
+) -> Any:
+    """The mean and the intervals of a new observation, along one input: by default the strongest.
+
+    A model of one input also gets its rows: X and y, or else a GP's own. `ahead` continues it by so
+    many steps. Returns the axes.
+    """
+    own = model._state().only("draw")
+    name, target = choose_input(own, along), own.column("target") or ""
+    points, x = slice_along(own, name, ahead)
+    (ax,) = axes_for(ax, 1, figsize=(8, 4))
+    for share, opacity in (level, 0.18), *([(0.5, 0.25)] if level > 0.5 else []):
+        lower, upper = own.predict(points, ["lower", "upper"], {"level": share})
+        label = f"{100 * share:g}% interval"
+        ax.fill_between(x, lower, upper, color=BLUE, alpha=opacity, linewidth=0, label=label)
+    ax.plot(x, own.predict(points, ["mean"], {})[0], color=BLUE, linewidth=1.2, label="mean")
+    is_whole = len(own.inputs) == 1 and own.column("offset") is None
+    rows = rows_of(model, own, X, y) if is_whole or X is not None else {}
+    if rows and len(rows[target].values) > 0:
+        ink = pyplot.rcParams["text.color"]
+        add_dots(ax, places_of(rows[name]), rows[target].values, color=ink, label="data")
+    ax.set(xlabel=plain(name), ylabel=plain(target))
+    if len(own.inputs) > 1:
+        ax.set_title("Other inputs are held at typical values", loc="left", fontsize="medium")
+    ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=4, frameon=False, fontsize="small")
+    return ax
+
+
+def parts_of(model: Model) -> dict[str, str]:
+    """Titles by the names of predictions. The parts of a trend and the level are well known only as
+    a sum."""
+    parts = dict(enumerate(model.usual_summary["components"], 1))
+    levels = [k for k, part in parts.items() if part["description"] == "the mean level"]
+    trends = [k for k, part in parts.items() if part["kind"] == "trend" and len(model.inputs) == 1]
+    titles = {"+".join(map(str, trends + levels)): "the trend"} if trends else {}
+    titles |= {str(k): one["description"] for k, one in parts.items() if k not in trends + levels}
+    return {f"component_{key}": f"{key}. {title}" for key, title in titles.items()}
+
+
+def components(
+    model: Estimator, *, along: str | None = None, ahead: int = 0, axes: Any = None
+) -> list[Any]:
+    """Each additive part along one input, with 2 sds to each side. Returns the axes."""
+    own = model._state().only("draw")
+    name, parts = choose_input(own, along), parts_of(own)
+    points, x = slice_along(own, name, ahead)
+    axes = axes_for(axes, len(parts), nrows=len(parts), sharex=True, figsize=(8, 2 * len(parts)))
+    for ax, (part, title) in zip(axes, parts.items(), strict=True):
+        mean, sd = own.predict(points, [part, f"{part}_sd"], {})
+        ax.fill_between(x, mean - 2 * sd, mean + 2 * sd, color=BLUE, alpha=0.2, linewidth=0)
+        ax.plot(x, mean, color=BLUE, linewidth=1.2)
+        ax.set_title(plain(textwrap.fill(title, 90)), loc="left", fontsize="medium")
+    axes[-1].set_xlabel(plain(name))
+    return list(axes)
+
+
+def diagnostics(
+    model: Estimator,
+    X: Any = None,
+    y: Any = None,
+    sample_weight: Any = None,
+    noise_sd: Any = None,
+    *,
+    axes: Any = None,
+) -> list[Any]:
+    """Predicted against observed, residuals, and calibration. Returns the three axes.
+
+    New rows are predicted as they are, and training rows are each left out in turn. A GP has its
+    own; a linear model needs X and y.
+    """
+    own = model._state().only("draw")
+    if X is None and own.option("model") != "gp":
+        raise ValueError("a linear model keeps no rows, so its diagnostics need X and y")
+    rows = rows_of(model, own, X, y, sample_weight=sample_weight, noise_sd=noise_sd)
+    target = own.column("target") or ""
+    leaves_out = X is None or own.was_fitted_to(rows)
+    table = None if X is None else Table(rows)
+    mean, z = own.score_rows(table, ["mean", "z_score"], {"loo": leaves_out})
+    agreement, residuals, calibration = axes_for(axes, 3, ncols=3, figsize=(11, 3.6))
+
+    add_dots(agreement, mean, rows[target].values, color=BLUE)
+    agreement.axline((np.nanmean(mean),) * 2, slope=1, color=GREY, linewidth=1)
+    agreement.set(xlabel=plain(f"predicted {target}"), ylabel=plain(f"observed {target}"))
+    agreement.set_title("Each row left out" if leaves_out else "New rows", loc="left")
+
+    add_dots(residuals, mean, z, color=BLUE)
+    for guide in -2, 0, 2:
+        residuals.axhline(guide, color=GREY, linewidth=1, linestyle="--" if guide else "-")
+    residuals.set(xlabel=plain(f"predicted {target}"), ylabel="residual (z)")
+
+    levels = np.arange(1, 100) / 100
+    scored = np.abs(z[~np.isnan(z)])
+    covered = [np.mean(scored <= NormalDist().inv_cdf(0.5 + level / 2)) for level in levels]
+    calibration.plot([0, 1], [0, 1], color=GREY, linewidth=1)
+    calibration.plot(levels, covered, color=BLUE)
+    calibration.set(xlabel="level of the interval", ylabel="share of rows within it")
+    return [agreement, residuals, calibration]

@@ -1,0 +1,63 @@
+#include "gp/row_finder.h"
+
+#include "base/random.h"
+#include "base/sort.h"
+
+#include <string.h>
+
+static size_t width_of(const bf_block *block) {
+    return block->inputs.columns + BF_ROLE_COUNT;
+}
+
+static double cell_of(const bf_block *block, size_t i, size_t j) {
+    bool is_count = j == block->inputs.columns + BF_COUNT;
+    return is_count ? 0 : *bf_at(bf_block_cells(block), i, j) + 0.0; /* turns -0 into 0 */
+}
+
+static double key_of(const bf_block *block, size_t i) {
+    uint64_t hash = 0;
+    for (size_t j = 0; j < width_of(block); j++) {
+        uint64_t bits = 0;
+        memcpy(&bits, &(double){cell_of(block, i, j)}, sizeof bits);
+        hash = bf_mix_bits(hash + bits + 1);
+    }
+    return (double)(hash >> 11);
+}
+
+bf_status bf_row_finder_new(const bf_block *rows, bf_arena *arena, bf_row_finder *finder,
+                            bf_error *error) {
+    finder->rows = rows;
+    BF_TRY(BF_NEW(arena, finder->keys, rows->inputs.rows, error));
+    for (size_t i = 0; i < rows->inputs.rows; i++) {
+        finder->keys[i] = key_of(rows, i);
+    }
+    return bf_sort_order(finder->keys, rows->inputs.rows, arena, &finder->order, error);
+}
+
+static bool are_equal(const bf_block *a, size_t i, const bf_block *b, size_t k) {
+    size_t j = 0;
+    while (j < width_of(a) && cell_of(a, i, j) == cell_of(b, k, j)) {
+        j++;
+    }
+    return j == width_of(a);
+}
+
+size_t bf_find_row(const bf_row_finder *finder, const bf_block *block, size_t i) {
+    size_t count = finder->rows->inputs.rows;
+    double key = key_of(block, i);
+    size_t low = 0;
+    for (size_t high = count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (finder->keys[finder->order[middle]] < key) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    for (; low < count && finder->keys[finder->order[low]] == key; low++) {
+        if (are_equal(finder->rows, finder->order[low], block, i)) {
+            return finder->order[low];
+        }
+    }
+    return SIZE_MAX;
+}
