@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+static const char LIKE[] = " --like";
+
 /* A failure is remembered until it is finished. */
 typedef struct {
     session *s;
@@ -66,7 +68,8 @@ static void add_command(script *lines, size_t first_operand, const char *groups_
     }
     for (const given_option *one = given->options; one < given->options + given->option_count;
          one++) {
-        if (!groups_meet(one->which.groups, groups_left_out)) {
+        if (!groups_meet(one->which.groups, groups_left_out) &&
+            strcmp(one->which.name, "like") != 0) {
             add_option(lines, &one->which, one->value);
         }
     }
@@ -76,6 +79,10 @@ bf_status note_origin(session *s, table_reader *reader) {
     script line = {.s = s};
     const char *text = NULL;
     add_command(&line, s->arguments.operand_count - 1, "all saves json summary");
+    if (session_value(s, "like") != NULL) { /* last, so that a merge can name another */
+        add_text(&line, LIKE);
+        add_path(&line, session_value(s, "like"));
+    }
     BF_TRY(finish(&line, &text));
     bool is_text = bf_utf8_length(text, strlen(text)) == strlen(text);
     return is_text ? bf_table_set_origin(reader->header, text, s->error) : BF_OK;
@@ -113,7 +120,11 @@ static void add_step(script *lines, const bf_model *model, size_t index, const c
     const char *origin = bf_model_origin(model, index);
     bool is_fit = starts_with(origin, "fit ");
     add_text(lines, "bellfit ");
-    if (is_fit) {
+    const char *like = index > 0 ? strstr(origin, LIKE) : NULL;
+    if (is_fit && like != NULL) {
+        add_part(lines, origin, (size_t)(like - origin) + strlen(LIKE));
+        add_path(lines, path);
+    } else if (is_fit) {
         add_text(lines, origin);
     } else if (index == 0) {
         add_text(lines, "fit DATA");

@@ -246,9 +246,10 @@ BF_API const char *bf_model_origin(const bf_model *model, size_t index);
 /* The summary's warnings, without the cost of the rest. */
 BF_API const char *bf_model_warning(const bf_model *model, size_t index);
 
-/* Whether `data` has the target values that it was fitted to, in any order. */
+/* Whether `data` has the target values and the ranges of inputs that it was fitted to, in any
+ * order. `kept`, which may be NULL, counts the rows that are among bf_model_rows. */
 BF_API bf_status bf_model_was_fitted_to(const bf_model *model, const bf_table *data, bool *answer,
-                                        bf_error *error);
+                                        size_t *kept, bf_error *error);
 
 /* An input's least value among the rows, a central one, and its greatest. NaN for a category, and
  * in a prior. */

@@ -1,9 +1,17 @@
+import os
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 pytest.register_assert_rewrite("helpers")
+
+# The package is tested from its sources, by child processes too.
+_ROOT = Path(__file__).resolve().parents[1]
+os.environ["BELLFIT_LIBRARY"] = str(_ROOT / "build" / "libbellfit.so")
+os.environ["PYTHONPATH"] = os.pathsep.join(str(_ROOT / name) for name in ("python", "tests"))
+os.environ["MPLBACKEND"] = "Agg"
 
 
 @pytest.fixture(autouse=True)

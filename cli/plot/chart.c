@@ -9,7 +9,7 @@ enum {
 
 static const double MARGIN = 0.035;
 /* A range narrower than this share of its ends has no room for ticks. */
-static const double NARROWEST = 1e-12;
+static const double NARROWEST = 1e-13;
 
 interval interval_empty(void) {
     return (interval){INFINITY, -INFINITY};

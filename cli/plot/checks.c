@@ -43,6 +43,7 @@ static void add_up(row_checks *checks) {
         mean += weight / checks->total * (value - mean);
         checks->spread += weight * (value - before) * (value - mean);
         checks->rmse += weight * pow(value - checks->mean[k], 2);
+        checks->far_out += weight * (fabs(checks->z[k]) > FAR_OUT);
         checks->coverage += weight * (value >= checks->lower[k] && value <= checks->upper[k]);
     }
     checks->spread = sqrt(checks->spread / checks->total);
@@ -86,7 +87,12 @@ const char *checked_rows_text(const subject *m) {
     const char *count = whole_number(m->st, checks->total);
     const char *noun = checks->total == 1 ? "row" : "rows";
     if (!checks->are_left_out) {
-        return phrase(m->st, "the %s %s of %s", count, noun, checks->rows->label);
+        size_t known = checks->rows->known;
+        return phrase(m->st, "the %s %s of %s%s", count, noun, checks->rows->label,
+                      known == 0
+                          ? ""
+                          : phrase(m->st, " (the model has seen %s of them, which flatters it)",
+                                   whole_number(m->st, (double)known)));
     }
     return phrase(m->st, "%s %s%s, each left out in turn", count,
                   checks->is_sample ? "of the " : "", checks->is_sample ? "rows" : noun);

@@ -61,7 +61,7 @@ static void round_held(studio *st, input_view *input) {
 /* A lone value gets room around it, on its own side of 0 for the sake of logs and roots. */
 static interval widened(interval range, bool is_date) {
     double size = fmax(fabs(range.low), fabs(range.high));
-    if (interval_width(range) > 1e-11 * size) {
+    if (interval_width(range) > 2e-13 * size) {
         return range;
     }
     double reach = is_date ? 1 : size / 2;

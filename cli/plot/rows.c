@@ -138,12 +138,13 @@ static bf_status take_given_rows(const subject *m, const table_reader *data, row
 
 bf_status subject_take_rows(subject *m, const table_reader *data, const bf_table *table) {
     bool are_training = false;
+    size_t known = 0;
     BF_TRY(m->is_gp ? take_own_rows(m, &m->training) : BF_OK);
     if (data == NULL) {
         return BF_OK;
     }
-    BF_TRY(bf_model_was_fitted_to(m->model, table, &are_training, m->st->error));
-    if (are_training && m->is_gp) {
+    BF_TRY(bf_model_was_fitted_to(m->model, table, &are_training, &known, m->st->error));
+    if (m->is_gp && (are_training || known == data->stream.count)) {
         return BF_OK;
     }
     row_set *rows = are_training ? &m->training : &m->others;
@@ -151,6 +152,7 @@ bf_status subject_take_rows(subject *m, const table_reader *data, const bf_table
     *rows = (row_set){.label = are_training    ? "data"
                                : slash != NULL ? slash + 1
                                                : data->label,
+                      .known = known,
                       .table = table};
     return take_given_rows(m, data, rows);
 }

@@ -17,8 +17,13 @@ typedef struct {
     const double *noise; /* these three may be NULL */
     const double *counts;
     const size_t *lines;
+    size_t known;          /* how many of them a GP has among its own */
     const bf_table *table; /* NULL for a GP's own */
 } row_set;
+
+enum {
+    FAR_OUT = 3
+};
 
 /* How well rows are predicted. The arrays have only those that were scored. */
 typedef struct {
@@ -34,6 +39,7 @@ typedef struct {
     double *z;
     /* Weighted by the counts. */
     double total;
+    double far_out; /* beyond FAR_OUT sds */
     double rmse;
     double spread; /* the sd of what was observed */
     double coverage;

@@ -120,12 +120,13 @@ bf_status bf_gp_set_rows(bf_gp *gp, const bf_block *rows, size_t kept, const bf_
 }
 
 bf_status bf_gp_start_summary(bf_gp *gp, const bf_trend *trend, uint64_t seed, bf_arena *arena,
-                              bf_error *error) {
+                              double *missed, bf_error *error) {
     const void *plan = NULL;
     if (gp->problem.noise == 0) {
         gp->problem.jitter = fmax(gp->problem.jitter, bf_safe_jitter(0));
     }
     BF_TRY(bf_sparse_plan(&gp->problem, (bf_effort){.seed = seed}, arena, &plan, error));
+    *missed = ((const bf_inducing *)plan)->missed;
     return bf_sparse_summary_new(((const bf_inducing *)plan)->points, trend->basis,
                                  trend->summary->centers, arena, &gp->approximation.summary, error);
 }

@@ -21,7 +21,7 @@ enum {
     BF_HELD_OUT_SITES = 2048
 };
 
-/* Of sites spread over the rows, each left out in turn. */
+/* Of the rows of sites spread evenly, each left out in turn. */
 typedef struct {
     double count;
     double rmse;
@@ -74,9 +74,10 @@ double bf_gp_row_memory(double rows, size_t inputs, size_t terms);
 bf_status bf_gp_set_rows(bf_gp *gp, const bf_block *rows, size_t kept, const bf_trend *trend,
                          bf_error *error);
 
-/* Chooses a sparse GP's inducing points among its sites, for a summary without rows. */
+/* Chooses a sparse GP's inducing points among its sites, for a summary without rows. `missed` is
+ * as in bf_inducing. */
 bf_status bf_gp_start_summary(bf_gp *gp, const bf_trend *trend, uint64_t seed, bf_arena *arena,
-                              bf_error *error);
+                              double *missed, bf_error *error);
 
 /* Conditions on the rows with the problem's values and noise, raising its jitter as far as it
  * must. The job's first three members are set. Sets the posterior's weights, noise, evidence and

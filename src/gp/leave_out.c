@@ -5,10 +5,16 @@
 
 #include <math.h>
 
+/* Takes a distinct row's target less its prediction, and the variance of that. */
+typedef struct {
+    void (*take)(void *context, size_t row, double error, double variance);
+    void *context;
+} receiver;
+
 /* From how the other sites predict this site's mean. The site's remaining rows are then added
  * back. */
 static void leave_out_site(const bf_gp *gp, size_t site, size_t first, double site_error,
-                           double site_variance, double *errors, double *variances) {
+                           double site_variance, receiver to) {
     const bf_block *rows = &gp->rows;
     const double *counts = rows->values[BF_COUNT];
     size_t end = bf_site_end(rows, first);
@@ -26,55 +32,70 @@ static void leave_out_site(const bf_gp *gp, size_t site, size_t first, double si
         double deviation = bf_row_value(rows, row) - bf_row_value(rows, first) - mean_shift;
         double gain = rest > 0 ? latent / (latent + noise / rest) : 0;
         double rest_error = rest > 0 ? site_error - deviation * removed / rest : 0;
-        errors[row] = site_error + deviation - gain * rest_error;
-        variances[row] = (1 - gain) * latent + noise;
+        to.take(to.context, row, site_error + deviation - gain * rest_error,
+                (1 - gain) * latent + noise);
     }
 }
 
-static bf_status leave_sites_out(const bf_gp *gp, size_t count, bf_arena *scratch, size_t **sites,
-                                 bf_matrix *results, bf_error *error) {
-    BF_TRY(bf_spread_indices(count, gp->problem.sites.all.rows, 3, scratch, sites, error));
-    BF_TRY(bf_matrix_new(count, 2, scratch, results, error));
-    return gp->problem.solver->leave_out(gp, *sites, count, bf_at(*results, 0, 0),
-                                         bf_at(*results, 0, 1), error);
+/* Sets any of the sites' `misses` that are not known. */
+static bf_status leave_sites_out(const bf_gp *gp, size_t most, receiver to, double *misses,
+                                 bf_arena *scratch, bf_error *error) {
+    size_t count = bf_min(most, gp->problem.sites.all.rows);
+    size_t *sites = NULL;
+    double *errors = NULL;
+    BF_TRY(bf_spread_indices(count, gp->problem.sites.all.rows, 3, scratch, &sites, error));
+    BF_TRY(BF_NEW(scratch, errors, 2 * count, error));
+    double *variances = errors + count;
+    BF_TRY(gp->problem.solver->leave_out(gp, sites, count, errors, variances, error));
+    for (size_t k = 0, site = 0, first = 0; k < count;
+         site++, first = bf_site_end(&gp->rows, first)) {
+        if (sites[k] != site) {
+            continue;
+        }
+        leave_out_site(gp, site, first, errors[k], variances[k], to);
+        if (misses != NULL && isnan(misses[site])) {
+            misses[site] = errors[k] * bf_site_noise(&gp->problem, site, 0) / variances[k];
+        }
+        k++;
+    }
+    return BF_OK;
+}
+
+static void write_row(void *context, size_t row, double error, double variance) {
+    double **columns = context;
+    columns[0][row] = error;
+    columns[1][row] = variance;
 }
 
 bf_status bf_gp_leave_some_out(const bf_gp *gp, size_t most, double *errors, double *variances,
                                bf_error *error) {
-    size_t count = bf_min(most, gp->problem.sites.all.rows);
     bf_arena scratch = {0};
-    size_t *sites = NULL;
-    bf_matrix results;
-    bf_status status = leave_sites_out(gp, count, &scratch, &sites, &results, error);
-    for (size_t k = 0, site = 0, first = 0; status == BF_OK && k < count; site++) {
-        if (sites[k] == site) {
-            leave_out_site(gp, site, first, *bf_at(results, k, 0), *bf_at(results, k, 1), errors,
-                           variances);
-            k++;
-        }
-        first = bf_site_end(&gp->rows, first);
-    }
+    receiver to = {write_row, (double *[]){errors, variances}};
+    bf_status status = leave_sites_out(gp, most, to, NULL, &scratch, error);
     bf_arena_free(&scratch);
     return status;
 }
 
+typedef struct {
+    const double *counts;
+    double reach; /* of a 95% interval, in sds */
+    double count;
+    double squares;
+    double covered;
+} tally;
+
+static void count_row(void *context, size_t row, double error, double variance) {
+    tally *t = context;
+    t->count += t->counts[row];
+    t->squares += t->counts[row] * error * error;
+    t->covered += t->counts[row] * (fabs(error) <= t->reach * sqrt(variance));
+}
+
 bf_status bf_gp_hold_out(bf_gp *gp, bf_arena *scratch, bf_error *error) {
-    const bf_sites *all = &gp->problem.sites;
-    size_t count = bf_min(BF_HELD_OUT_SITES, all->all.rows);
-    double reach = bf_student_half_width(0.95, INFINITY);
-    size_t *sites = NULL;
-    bf_matrix results;
-    BF_TRY(leave_sites_out(gp, count, scratch, &sites, &results, error));
-    double squares = 0;
-    double covered = 0;
-    for (size_t k = 0; k < count; k++) {
-        double miss = *bf_at(results, k, 0);
-        double variance = *bf_at(results, k, 1);
-        squares += miss * miss + all->scatter[sites[k]] / all->count[sites[k]];
-        covered += fabs(miss) <= reach * sqrt(variance);
-        gp->misses[sites[k]] = miss * bf_site_noise(&gp->problem, sites[k], 0) / variance;
-    }
+    tally t = {.counts = gp->rows.values[BF_COUNT], .reach = bf_student_half_width(0.95, INFINITY)};
+    BF_TRY(leave_sites_out(gp, BF_HELD_OUT_SITES, (receiver){count_row, &t}, gp->misses, scratch,
+                           error));
     gp->approximation.held_out =
-        (bf_held_out){(double)count, sqrt(squares / (double)count), covered / (double)count};
+        (bf_held_out){t.count, sqrt(t.squares / t.count), t.covered / t.count};
     return BF_OK;
 }

@@ -17,6 +17,7 @@ typedef struct {
     bf_projection projection;
     const bf_basis *basis;
     const double *centers;
+    bf_strays *strays; /* by worker */
 } intake;
 
 static void add_some(const intake *in, bf_projector *p, const bf_block *block, size_t first) {
@@ -33,6 +34,7 @@ static void add_some(const intake *in, bf_projector *p, const bf_block *block, s
         p->noises[i] = pow(bf_noise_at(problem, points, i), 2) +
                        pow(block->values[BF_NOISE][row], 2) + bf_jitter_at(problem, p->priors[i]);
     }
+    bf_projector_find_strays(p, points, &in->strays[p - in->projection.workers]);
     bf_projector_add(p);
 }
 
@@ -44,8 +46,8 @@ static bf_status add_block(void *context, const bf_block *block, size_t worker, 
 }
 
 static bf_status add_rows(const bf_gp_problem *problem, intake *in, const bf_block *block,
-                          bf_rows *rows, bf_sparse_summary *summary, bf_arena *scratch,
-                          bf_error *error) {
+                          bf_rows *rows, bf_strays *strays, bf_sparse_summary *summary,
+                          bf_arena *scratch, bf_error *error) {
     size_t held = block != NULL ? block->inputs.rows : 0;
     double total = (double)held + (rows != NULL ? bf_rows_expected(rows) : 0);
     BF_TRY(bf_projection_new(problem, summary->inducing, in->basis->term_count + 1, total, scratch,
@@ -55,6 +57,11 @@ static bf_status add_rows(const bf_gp_problem *problem, intake *in, const bf_blo
                        "the kernel is not positive semi-definite at the inducing points");
     }
     size_t workers = in->projection.worker_count;
+    BF_TRY(BF_NEW(scratch, in->strays, workers, error));
+    for (size_t w = 0; w < workers; w++) {
+        BF_TRY(bf_strays_new(summary->inducing.columns, 0, scratch, &in->strays[w], error));
+        in->strays[w].threshold = strays != NULL ? strays->threshold : INFINITY;
+    }
 #pragma omp parallel for schedule(static) num_threads((int)workers)
     for (size_t w = 0; w < workers; w++) {
         for (size_t first = w * BF_SPARSE_ROWS; first < held; first += workers * BF_SPARSE_ROWS) {
@@ -66,15 +73,23 @@ static bf_status add_rows(const bf_gp_problem *problem, intake *in, const bf_blo
     for (size_t w = 0; w < workers; w++) {
         bf_sparse_sums_add(&in->projection.workers[w].sums, &summary->sums);
     }
+    for (size_t w = 0; strays != NULL && w < workers; w++) {
+        for (size_t i = 0; i < in->strays[w].points.rows; i++) {
+            bf_strays_add(strays, in->strays[w].points, i);
+        }
+    }
+    for (size_t w = 0; strays != NULL && w < workers; w++) {
+        strays->count += in->strays[w].count - in->strays[w].points.rows;
+    }
     return BF_OK;
 }
 
 bf_status bf_sparse_summary_add_rows(const bf_gp_problem *problem, const bf_basis *basis,
-                                     const bf_block *block, bf_rows *rows,
+                                     const bf_block *block, bf_rows *rows, bf_strays *strays,
                                      bf_sparse_summary *summary, bf_error *error) {
     bf_arena scratch = {0};
     intake in = {.basis = basis, .centers = summary->centers};
-    bf_status status = add_rows(problem, &in, block, rows, summary, &scratch, error);
+    bf_status status = add_rows(problem, &in, block, rows, strays, summary, &scratch, error);
     bf_arena_free(&scratch);
     return status;
 }
@@ -91,14 +106,15 @@ static bf_status merge(const bf_basis *narrow, const bf_sparse_summary *part, co
         bf_matrix_of(embedding.high, embedding.columns, embedding.rows); /* transposed */
     BF_TRY(bf_matrix_new(map.rows, size + map.rows, scratch, &others, error));
     BF_TRY(bf_matrix_new(map.columns, size + map.rows, scratch, &half, error));
-    BF_TRY(bf_matrix_new(size + map.columns, size + map.columns, scratch, &wide.gram, error));
+    size_t room = summary->inducing.rows;
+    BF_TRY(bf_matrix_new(room + map.columns, room + map.columns, scratch, &wide.gram, error));
     bf_matrix_copy(bf_rows_of(part->sums.gram, size, map.rows), others);
     bf_matrix_mirror(bf_columns(others, size, map.rows));
     bf_multiply(1, map, BF_TRANSPOSED, others, BF_PLAIN, 0, half);
     bf_matrix_copy(bf_part(part->sums.gram, 0, 0, size, size), wide.gram);
-    bf_matrix_copy(bf_columns(half, 0, size), bf_rows_of(wide.gram, size, map.columns));
+    bf_matrix_copy(bf_columns(half, 0, size), bf_rows_of(wide.gram, room, map.columns));
     bf_multiply(1, bf_columns(half, size, map.rows), BF_PLAIN, map, BF_PLAIN, 0,
-                bf_part(wide.gram, size, size, map.columns, map.columns));
+                bf_part(wide.gram, room, room, map.columns, map.columns));
     bf_sparse_sums_add(&wide, &summary->sums);
     return BF_OK;
 }

@@ -18,12 +18,15 @@ typedef struct {
 bf_status bf_sparse_summary_new(bf_matrix inducing, const bf_basis *basis, const double *centers,
                                 bf_arena *arena, bf_sparse_summary *summary, bf_error *error);
 
-/* Adds the rows of the block, and then those of `rows` in one pass. Either may be NULL. */
+/* Adds the rows of the block, and then those of `rows` in one pass. Either may be NULL, and so may
+ * `strays`, which starts empty. */
 bf_status bf_sparse_summary_add_rows(const bf_gp_problem *problem, const bf_basis *basis,
-                                     const bf_block *block, bf_rows *rows,
+                                     const bf_block *block, bf_rows *rows, bf_strays *strays,
                                      bf_sparse_summary *summary, bf_error *error);
 
-/* `part` is in the basis `narrow`, which is `basis` with fewer levels. */
+/* `part` is in the basis `narrow`, which is `basis` with fewer levels. Its inducing points may be
+ * only the first ones. Its rows then have no share in the further features, which is right to
+ * within the variance that they were missed by. */
 bf_status bf_sparse_summary_merge(const bf_basis *narrow, const bf_sparse_summary *part,
                                   const bf_basis *basis, bf_sparse_summary *summary,
                                   bf_error *error);

@@ -93,8 +93,9 @@ static void describe_solver(const bf_model *model, bf_summary *summary) {
             bf_text_add(text, " (%zu in gaps)", a->gap_neighbors);
         }
     } else if (solver == &BF_SPARSE_SOLVER) {
-        bf_text_add(text, " (approximate; its evidence is a lower bound), with %zu inducing points",
-                    a->summary.inducing.rows);
+        bf_text_add(text,
+                    " (approximate; its evidence is a lower bound), with %zu inducing point%s",
+                    a->summary.inducing.rows, a->summary.inducing.rows == 1 ? "" : "s");
     }
     if (model->member_count > 0) {
         bf_text_add(text, ", averaged over %zu sets of hyperparameters", model->member_count);
@@ -102,10 +103,11 @@ static void describe_solver(const bf_model *model, bf_summary *summary) {
     bf_text_add(text, "\n");
     if (!bf_solver_is_exact(solver)) {
         bf_summary_start_line(summary, "Held out");
-        bf_text_add(text, "RMSE %s%s; 95%% intervals cover %.1f%% of %.0f rows",
+        bf_text_add(text, "RMSE %s%s; 95%% intervals cover %.1f%% of %.0f row%s",
                     bf_digits_of(a->held_out.rmse, 4).text,
                     bf_option_flag(model->definition, "log_target") ? " in logs" : "",
-                    100 * a->held_out.coverage, a->held_out.count);
+                    100 * a->held_out.coverage, a->held_out.count,
+                    a->held_out.count == 1 ? "" : "s");
         if (a->variance_factor != 1) {
             bf_text_add(text, ", with variances scaled by %.2f", a->variance_factor);
         }

@@ -79,6 +79,14 @@ static bf_status put_component(bf_study *s, size_t index, json_t *list) {
     bf_summary_put(s->summary, entry, "description", bf_json_text(bf_text_peek(&words)));
     bf_summary_put(s->summary, entry, "kernel",
                    bf_json_text(term != NULL ? bf_text_peek(&kernel) : NULL));
+    json_t *inputs =
+        bf_summary_put(s->summary, entry, "inputs", term != NULL ? json_array() : json_null());
+    for (size_t d = 0; term != NULL && d < model->roles.inputs.count; d++) {
+        if (bf_node_has_column(term, d)) {
+            bf_summary_put(s->summary, inputs, NULL,
+                           json_string(model->roles.inputs.items[d].name));
+        }
+    }
     bf_summary_put(s->summary, entry, "sd", bf_json_number(sd));
     bf_summary_put(
         s->summary, entry, "period",

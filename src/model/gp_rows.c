@@ -8,8 +8,12 @@
 #include <string.h>
 
 enum {
-    SAMPLED_ROWS = 1 << 15
+    SAMPLED_ROWS = 1 << 15,
+    MOST_PASSES = 3
 };
+
+/* Of the noise's variance, at the average row. */
+static const double MUCH_MISSED = 0.5;
 
 static bool is_sparse(const bf_model *model) {
     return model->gp->problem.solver == &BF_SPARSE_SOLVER;
@@ -157,22 +161,76 @@ static bf_status summarise_part(bf_call *call, const bf_model *part, bool keeps_
     bf_block rows;
     BF_TRY(rows_of(call, part, &call->scratch, &rows));
     return bf_sparse_summary_add_rows(&model->gp->problem, &model->resolved.basis, &rows, NULL,
-                                      summary, call->error);
+                                      NULL, summary, call->error);
 }
 
-bf_status bf_gp_summarise_rows(bf_call *call, const bf_gp_source *source, const bf_trend *trend) {
-    bf_model *model = call->model;
-    bf_gp *gp = model->gp;
-    BF_TRY(gp->approximation.rows_seen == 0 ? bf_gp_take_rows(call, source, 0, trend) : BF_OK);
-    BF_TRY(source->like != NULL
-               ? start_summary_like(call, source->like)
-               : bf_gp_start_summary(gp, trend, bf_option_whole(model->definition, "seed"),
-                                     &model->arena, call->error));
+static bf_status summarise_all(bf_call *call, const bf_gp_source *source, double usual,
+                               bf_strays *strays) {
+    bf_gp *gp = call->model->gp;
+    BF_TRY(bf_strays_new(gp->rows.inputs.columns, usual, &call->scratch, strays, call->error));
     for (size_t k = 0; k < source->part_count; k++) {
         BF_TRY(summarise_part(call, source->parts[k], source->like != NULL));
     }
-    return bf_sparse_summary_add_rows(&gp->problem, trend->basis, NULL, source->rows,
-                                      &gp->approximation.summary, call->error);
+    return bf_sparse_summary_add_rows(&gp->problem, &call->model->resolved.basis, NULL,
+                                      source->rows, strays, &gp->approximation.summary,
+                                      call->error);
+}
+
+/* Empties the summary, if any of the strays become inducing points. */
+static bf_status take_in_strays(bf_call *call, const bf_strays *strays, bool *has_grown) {
+    bf_model *model = call->model;
+    const bf_gp_problem *problem = &model->gp->problem;
+    bf_sparse_summary *summary = &model->gp->approximation.summary;
+    bf_matrix inducing = summary->inducing;
+    BF_TRY(bf_sparse_extend(problem, strays->points, bf_sparse_most_inducing(problem),
+                            &call->scratch, &inducing, call->error));
+    *has_grown = inducing.rows > summary->inducing.rows;
+    return *has_grown ? bf_sparse_summary_new(inducing, &model->resolved.basis, summary->centers,
+                                              &model->arena, summary, call->error)
+                      : BF_OK;
+}
+
+static bf_status warn_of_missed_rows(bf_call *call, size_t strays) {
+    bf_model *model = call->model;
+    const bf_sparse_sums *sums = &model->gp->approximation.summary.sums;
+    if (strays > 0) {
+        return bf_strings_add(
+            &model->warnings, &model->arena, call->error,
+            "the inducing points do not reach %zu of the rows, so the model learns little from "
+            "those; fit all the rows anew, with more --inducing or with --solver vecchia",
+            strays);
+    }
+    if (sums->missed > MUCH_MISSED * sums->count) {
+        return bf_strings_add(
+            &model->warnings, &model->arena, call->error,
+            "the inducing points miss much of the function's variance at the rows; fit them all "
+            "anew, with more --inducing or with --solver vecchia");
+    }
+    return BF_OK;
+}
+
+/* A part to be merged must keep the inducing points of the model that it is like. */
+bf_status bf_gp_summarise_rows(bf_call *call, const bf_gp_source *source, const bf_trend *trend) {
+    bf_model *model = call->model;
+    bf_gp *gp = model->gp;
+    double usual = 0;
+    bf_strays strays;
+    BF_TRY(gp->approximation.rows_seen == 0 ? bf_gp_take_rows(call, source, 0, trend) : BF_OK);
+    if (source->like != NULL) {
+        const bf_sparse_sums *earlier = &source->like->gp->approximation.summary.sums;
+        usual = earlier->missed / earlier->count;
+        BF_TRY(start_summary_like(call, source->like));
+    } else {
+        BF_TRY(bf_gp_start_summary(gp, trend, bf_option_whole(model->definition, "seed"),
+                                   &model->arena, &usual, call->error));
+    }
+    bool may_grow = source->like == NULL || source->part_count > 0;
+    BF_TRY(summarise_all(call, source, usual, &strays));
+    for (int pass = 1; may_grow && strays.count > 0 && pass < MOST_PASSES; pass++) {
+        BF_TRY(take_in_strays(call, &strays, &may_grow));
+        BF_TRY(may_grow ? summarise_all(call, source, usual, &strays) : BF_OK);
+    }
+    return warn_of_missed_rows(call, strays.count);
 }
 
 static bool are_same_cell(const bf_input *a, double x, const bf_input *b, double y) {

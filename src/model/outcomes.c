@@ -22,6 +22,7 @@ typedef struct {
     bf_matrix results;
     bf_matrix work;
     bf_row_finder finder;
+    size_t found; /* rows, by the finder */
 } visitor;
 
 /* With leverage h, leaving a row out divides its miss by 1 - h, and takes miss^2 / (1 - h) from
@@ -106,6 +107,20 @@ static bf_status visit_block(void *context, const bf_block *block, size_t worker
     return hash_block(context, block, worker, error);
 }
 
+/* Other rows may have the same targets, as a second set of standards does. */
+static bool have_own_ranges(const bf_outcome_pass *pass) {
+    const bf_model *model = pass->model;
+    bool have = true;
+    for (size_t d = 0; d < model->roles.inputs.count; d++) {
+        bf_range range = bf_screen_range(&pass->rows.census.screens[d]);
+        double slack = 1e-9 * (range.high - range.low);
+        have &= model->roles.inputs.items[d].type == BF_COLUMN_CATEGORY ||
+                (fabs(range.low - model->ranges[d].low) <= slack &&
+                 fabs(range.high - model->ranges[d].high) <= slack);
+    }
+    return have;
+}
+
 static bf_status scan(bf_call *call, visitor *v, bf_pass pass, bool *are_own) {
     uint64_t hash = 0;
     pass.context = v;
@@ -114,7 +129,7 @@ static bf_status scan(bf_call *call, visitor *v, bf_pass pass, bool *are_own) {
     for (size_t w = 0; w < pass.workers; w++) {
         hash += v->hashes[w].sum;
     }
-    *are_own = hash == v->pass->model->summary.hash;
+    *are_own = hash == v->pass->model->summary.hash && have_own_ranges(v->pass);
     return BF_OK;
 }
 
@@ -259,16 +274,33 @@ bf_status bf_outcomes_visit(bf_call *call, bf_outcome_pass *pass) {
     return scan_own(call, &v, serial_pass(visit_own_block));
 }
 
-static bf_status recognise(bf_call *call, bf_outcome_pass *pass, bool *answer) {
-    BF_TRY(bf_outcomes_check(call, pass->model, pass->data));
-    BF_TRY(bf_call_bind(call, pass->model, pass->data, BF_TO_SCORE, &pass->rows));
-    return scan(call, &(visitor){.pass = pass}, serial_pass(hash_block), answer);
+static bf_status find_block(void *context, const bf_block *block, size_t worker, bf_error *error) {
+    visitor *v = context;
+    for (size_t i = 0; v->finder.rows != NULL && i < block->inputs.rows; i++) {
+        v->found += bf_find_row(&v->finder, block, i) != SIZE_MAX;
+    }
+    return hash_block(context, block, worker, error);
+}
+
+static bf_status recognise(bf_call *call, bf_outcome_pass *pass, bool *answer, size_t *kept) {
+    const bf_model *model = pass->model;
+    visitor v = {.pass = pass};
+    BF_TRY(bf_outcomes_check(call, model, pass->data));
+    BF_TRY(bf_call_bind(call, model, pass->data, BF_TO_SCORE, &pass->rows));
+    BF_TRY(model->gp != NULL
+               ? bf_row_finder_new(&model->gp->rows, &call->scratch, &v.finder, call->error)
+               : BF_OK);
+    BF_TRY(scan(call, &v, serial_pass(find_block), answer));
+    if (kept != NULL) {
+        *kept = v.found;
+    }
+    return BF_OK;
 }
 
 bf_status bf_model_was_fitted_to(const bf_model *model, const bf_table *data, bool *answer,
-                                 bf_error *error) {
+                                 size_t *kept, bf_error *error) {
     BF_TRY(BF_REQUIRE(model != NULL && data != NULL && answer != NULL, error));
     bf_call call = bf_call_begin(NULL, error);
     bf_outcome_pass pass = {.model = model, .data = data};
-    return bf_call_end(&call, recognise(&call, &pass, answer), NULL);
+    return bf_call_end(&call, recognise(&call, &pass, answer, kept), NULL);
 }

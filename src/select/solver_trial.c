@@ -109,8 +109,8 @@ static bf_status fit_and_score(trial *t, bf_gp *gp, const bf_solver *solver, dou
     gp->problem.solver = solver;
     BF_TRY(bf_gp_set_rows(gp, &t->kept, 0, t->trend, t->error));
     if (solver == &BF_SPARSE_SOLVER) {
-        BF_TRY(bf_gp_start_summary(gp, t->trend, t->seed, &t->arena, t->error));
-        BF_TRY(bf_sparse_summary_add_rows(&gp->problem, t->trend->basis, &t->kept, NULL,
+        BF_TRY(bf_gp_start_summary(gp, t->trend, t->seed, &t->arena, &(double){0}, t->error));
+        BF_TRY(bf_sparse_summary_add_rows(&gp->problem, t->trend->basis, &t->kept, NULL, NULL,
                                           &gp->approximation.summary, t->error));
     }
     BF_TRY(

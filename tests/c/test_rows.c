@@ -40,7 +40,7 @@ TEST(ranges_and_origins_grow_with_the_rows) {
     assert_null(bf_model_origin(models[1], 2));
     for (size_t k = 0; k < 2; k++) {
         bf_model_input_range(models[1 + k], 1, ranges[k]);
-        OK(bf_model_was_fitted_to(models[k], all, &answers[k], &last_error));
+        OK(bf_model_was_fitted_to(models[k], all, &answers[k], NULL, &last_error));
         bf_table_free(parts[k]);
     }
     assert_true(!answers[0] && answers[1] && bf_model_row_count(models[1]) == 0);

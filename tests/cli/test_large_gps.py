@@ -133,3 +133,47 @@ def test_rows_beyond_memory_are_streamed_or_refused():
     assert (summary["solver"], summary["rows"]) == ("sparse", 3 * 10**6)
     assert "do not fit in memory" in summary["warnings"][0]
     assert summary["noise_sd"] == pytest.approx(0.3, rel=0.03)
+
+
+def wave_with_a_cluster(random, rows, far):
+    x = random.uniform(0, 10, rows)
+    y = np.sin(x)
+    x[:far], y[:far] = random.uniform(30, 31, far), 1.5
+    return {"x": x, "y": y + 0.3 * random.normal(size=rows)}
+
+
+@pytest.mark.parametrize("rows", [30_000, 400_000])
+def test_sparse_reaches_rows_that_its_sample_lacks(random, rows):
+    write(**wave_with_a_cluster(random, rows, far=4))
+    summary = fit("--solver", "sparse", "--kernel", "se(sd=1, length=1.5)", "--noise", 0.3)
+    result = table("predict", "m.bf", "--at", "x=30.5")
+    assert summary["warnings"] == []
+    assert result["latent_sd"][0] < 0.25
+    assert result["mean"][0] == pytest.approx(1.5, abs=0.5)
+
+
+def test_a_sparse_update_grows_into_new_ground_and_a_part_warns(random):
+    first, second = wave_with_a_cluster(random, 900, 0), wave_with_a_cluster(random, 300, 200)
+    write("both.csv", **{name: np.r_[first[name], second[name]] for name in first})
+    fixed = "--kernel", "se(sd=1, length=1.5)", "--noise", 0.3, "--no-intercept"
+    fit(*fixed, "--solver", "sparse", data=write(**first))
+    fit(*fixed, data="both.csv", model="exact.bf")
+    write("new.csv", **second)
+    assert report("update", "m.bf", "new.csv", "-o", "all.bf")["warnings"] == []
+    found, exact = (table("predict", m, "--grid", "x=0:31:32") for m in ("all.bf", "exact.bf"))
+    np.testing.assert_allclose(
+        found["mean"][[0, 5, 10, 30, 31]], exact["mean"][[0, 5, 10, 30, 31]], atol=0.01
+    )
+    part = fit("--like", "m.bf", data="new.csv", model="part.bf")
+    assert "do not reach 200 of the rows" in part["warnings"][0]
+    merged = report("merge", "m.bf", "part.bf", "-o", "all.bf")
+    assert "miss much" in merged["warnings"][0]
+    assert merged["r_squared"] == pytest.approx(report("score", "all.bf", "both.csv")["r_squared"])
+
+
+@pytest.mark.parametrize("solver", ["vecchia", "sparse"])
+def test_held_out_scores_are_those_of_single_rows(random, solver):
+    x = np.repeat(np.arange(60.0), 5)
+    write(x=x, y=np.sin(x / 2) + 0.1 * random.normal(size=300))
+    held, left = fit("--solver", solver)["held_out"], report("score", "m.bf", "--loo")
+    assert held == pytest.approx({name: left[name] for name in held})

@@ -210,12 +210,13 @@ def test_its_commands_reproduce_the_model(random):
     fit("--like", "1.bf", *reading, data="2.csv", model="2.bf")
     output("merge", "1.bf", "2.bf", "-o", "m.bf")
     output("update", "m.bf", "3.csv", *reading, "-o", "m.bf")
-    page, model = output("report", "m.bf", "--level", 0.9), Path("m.bf").read_bytes()
-    Path("m.bf").unlink()
+    page, model = output("report", "m.bf", "--level", 0.9), report("show", "m.bf")
+    for name in "m.bf", "1.bf", "2.bf":
+        Path(name).unlink()
     commands = html.unescape(re.search(r'id="reproduce".*?<pre>(.*?)</pre>', page, re.DOTALL)[1])
     environment = {**os.environ, "PATH": f"{BUILD}:{os.environ['PATH']}"}
     subprocess.run(["sh", "-ec", commands], env=environment, check=True, capture_output=True)
-    assert Path("m.bf").read_bytes() == model
+    assert report("show", "m.bf") == model
     assert Path("report.html").read_text() == page
 
 
@@ -245,3 +246,22 @@ def test_a_million_rows_are_binned(open_report, random, words):
 def test_public_data_are_tidy(open_report, path, words):
     fit(*words, data=DATA / path)
     assert_tidy(open_report("m.bf", "--data", DATA / path))
+
+
+@pytest.mark.parametrize("words", [(), ("--model", "linear")])
+def test_other_rows_with_the_same_targets_are_new(random, words):
+    y = np.arange(30.0)
+    fit(*words, data=write(x=y + random.normal(size=30) / 99, y=y))
+    write("later.csv", x=y + 2, y=y)
+    page = output("report", "m.bf", "--data", "later.csv")
+    assert "the 30 rows of later.csv" in page
+    assert "hold 0.0% of them" in page
+
+
+def test_a_gp_knows_its_rows_among_others(random):
+    x = np.arange(40.0)
+    y = np.sin(x / 3) + random.normal(size=40) / 9
+    fit(data=write(x=x[:30], y=y[:30]))
+    some, more = write("some.csv", x=x[:29], y=y[:29]), write("more.csv", x=x, y=y)
+    assert "30 rows, each left out" in output("report", "m.bf", "--data", some)
+    assert "has seen 30 of them" in output("report", "m.bf", "--data", more)

@@ -30,8 +30,15 @@ void put_label(FILE *out, text_place place, const char *text) {
     if (text_width(text, size) <= place.room) {
         put_escaped(out, text);
     } else {
-        put_escaped_part(out, text, text_fitting(text, size, place.room - size));
-        fputs("\u2026<title>", out);
+        double half = (place.room - size) / 2; /* names often differ only at their end */
+        const char *end = text + text_fitting(text, size, text_width(text, size) - half);
+        if (*end != '\0') {
+            next_character(&end);
+        }
+        put_escaped_part(out, text, text_fitting(text, size, half));
+        fputs("\u2026", out);
+        put_escaped(out, end);
+        fputs("<title>", out);
         put_escaped(out, text);
         fputs("</title>", out);
     }

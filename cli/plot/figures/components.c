@@ -34,8 +34,20 @@ const char *components_obstacle(const subject *m) {
                                                              : NULL;
 }
 
+/* A part of the basis does not list its inputs. */
+static bool may_depend_on(const subject *m, size_t k, size_t input) {
+    const char *path = phrase(m->st, "components.%zu.inputs", k);
+    size_t count = bf_summary_length(m->summary, path);
+    bool found = count == 0;
+    for (size_t i = 0; i < count; i++) {
+        const char *name = bf_summary_string(m->summary, phrase(m->st, "%s.%zu", path, i));
+        found |= name != NULL && strcmp(name, m->inputs[input].axis.label) == 0;
+    }
+    return found;
+}
+
 /* The input that moves it most, and if that and one more are all that do, that one. */
-static bf_status find_inputs(const subject *m, const char *name, size_t inputs[2]) {
+static bf_status find_inputs(const subject *m, size_t k, const char *name, size_t inputs[2]) {
     double moves[2] = {0, 0};
     size_t movers = 0;
     inputs[0] = m->ranking[0];
@@ -43,6 +55,9 @@ static bf_status find_inputs(const subject *m, const char *name, size_t inputs[2
     for (size_t rank = 0; m->input_count > 1 && rank < bf_min(m->input_count, MOST_PROBED);
          rank++) {
         size_t d = m->ranking[rank];
+        if (!may_depend_on(m, k, d)) {
+            continue;
+        }
         slice points;
         double *values = NULL;
         BF_TRY(slice_along(m, d, m->inputs[d].span, PROBES, &points));
@@ -120,7 +135,8 @@ static bf_status add_component_curve(const subject *m, figure *f, const char *ti
 }
 
 static bool is_trend(const subject *m, size_t k) {
-    return m->input_count == 1 && bf_model_component_count(m->model) <= MOST_SUMMED &&
+    return m->numbers == 1 && bf_model_component_count(m->model) <= MOST_SUMMED &&
+           bf_summary_length(m->summary, phrase(m->st, "components.%zu.inputs", k)) == 1 &&
            strcmp(text_at(m->summary, "components.%zu.kind", k), "trend") == 0;
 }
 
@@ -145,31 +161,57 @@ static bf_status add_component(const subject *m, figure *f, size_t k) {
         phrase(m->st, "%s. %c%s", numbers, toupper(*words), words + (*words != '\0'));
     size_t inputs[2];
     BF_TRY(studio_check(m->st));
-    BF_TRY(find_inputs(m, name, inputs));
+    BF_TRY(find_inputs(m, k, name, inputs));
     return inputs[1] != SIZE_MAX ? add_component_map(m, f, title, name, inputs)
                                  : add_component_curve(m, f, title, name, k, inputs[0]);
+}
+
+/* A periodic term holds a constant, which trades against the level. Where that alone is wider than
+ * the whole curve, the band would flatten it and say nothing of its shape. */
+static bool drop_band_of_level(chart *c) {
+    layer *band = c->layers;
+    if (c->layer_count != 2 || band->kind != MARK_BAND) {
+        return false;
+    }
+    double narrowest = INFINITY;
+    for (size_t i = 0; i < band->count; i++) {
+        narrowest = fmin(narrowest, band->end[i] - band->y[i]);
+    }
+    if (narrowest <= interval_width(interval_with(interval_empty(), band[1].count, band[1].y))) {
+        return false;
+    }
+    *band = c->layers[--c->layer_count];
+    return true;
 }
 
 bf_status draw_components(subject *m, figure *f) {
     size_t count = 0;
     bool has_curve = false;
-    bool has_trend = false;
+    chart *trend = NULL;
+    bool lacks_band = false;
     f->columns = m->numbers == 1 ? 1 : 3;
     for (size_t k = 0; k < bf_model_component_count(m->model); k++) {
-        if (!is_constant(m, k) && !(has_trend && is_trend(m, k)) && count++ < MOST_COMPONENTS) {
+        if (!is_constant(m, k) && !(trend != NULL && is_trend(m, k)) && count++ < MOST_COMPONENTS) {
             BF_TRY(add_component(m, f, k));
             has_curve |= f->last->heat.values == NULL;
-            has_trend |= is_trend(m, k);
+            trend = is_trend(m, k) ? f->last : trend;
+            lacks_band |= number_at(m->summary, "components.%zu.period", k) > 0 &&
+                          drop_band_of_level(f->last);
         }
+    }
+    if (lacks_band && trend != NULL) {
+        drop_band_of_level(trend);
     }
     bool is_local = m->is_gp && strcmp(bf_summary_string(m->summary, "solver"), "vecchia") == 0;
     f->title = "Components";
     f->caption = phrase(
-        m->st, "%s parts sum to the function%s. Each has its own scale.%s%s%s%s",
-        has_trend ? "The" : "With the mean level, the", m->is_log ? "'s log" : "",
+        m->st, "%s parts sum to the function%s. Each has its own scale.%s%s%s%s%s",
+        trend != NULL ? "The" : "With the mean level, the", m->is_log ? "'s log" : "",
         has_curve ? " A band reaches 2 sds to each side, and is wide where the parts can stand in "
                     "for one another."
                   : "",
+        lacks_band ? " It is left out where it would show only that the level of a cycle is open."
+                   : "",
         is_local ? " They are told apart by nearby rows alone, so slow parts mix." : "",
         count > MOST_COMPONENTS
             ? phrase(m->st, " These are the first %d of %zu.", MOST_COMPONENTS, count)

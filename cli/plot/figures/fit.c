@@ -94,6 +94,17 @@ static bf_status add_bands(const subject *m, chart *c, slice points, const curve
     return BF_OK;
 }
 
+/* Where a log is unsure, the mean lies far above it. */
+static bf_status add_median(chart *c, const slice *points, layer line) {
+    double *medians = NULL;
+    BF_TRY(slice_predict(points, 1, (const char *[]){"median"}, &medians));
+    line.label = "median";
+    line.pattern = 1;
+    line.y = medians;
+    chart_add(c, line);
+    return BF_OK;
+}
+
 /* The line goes over crowded rows, and under sparse ones. */
 static bf_status add_single_curve(const subject *m, chart *c, const slice *points, size_t input,
                                   bool is_plain) {
@@ -114,6 +125,7 @@ static bf_status add_single_curve(const subject *m, chart *c, const slice *point
     BF_TRY(add_bands(m, c, *points, &k, is_plain));
     BF_TRY(is_crowded ? add_rows(m, c, input, 0, SIZE_MAX) : BF_OK);
     chart_add(c, mean);
+    BF_TRY(m->is_log && !has_levels ? add_median(c, points, mean) : BF_OK);
     BF_TRY(is_crowded ? BF_OK : add_rows(m, c, input, 0, SIZE_MAX));
     read_curve(m, c, &k, "");
     frame_rows(m, c, narrowest_band(&k));

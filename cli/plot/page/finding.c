@@ -70,28 +70,41 @@ static void put_components(const subject *m, FILE *out) {
     fputs("</ol>\n", out);
 }
 
-/* NULL unless the term is all that the model has of its input. */
+/* Whether the term, and any of its other levels, are all that the model has of its input. */
+static bool is_whole_effect(const subject *m, const input_view *input, const char *term) {
+    const char *name = input->axis.label;
+    const char *alone = phrase(m->st, "the term %s", name);
+    bool is_level = input->axis.type == BF_COLUMN_CATEGORY &&
+                    strncmp(term, name, strlen(name)) == 0 && term[strlen(name)] == '=';
+    bool is_whole = is_level;
+    for (size_t k = 0; strcmp(term, name) == 0 && k < bf_model_component_count(m->model); k++) {
+        is_whole |= strcmp(text_at(m->summary, "components.%zu.description", k), alone) == 0;
+    }
+    for (size_t k = 0; is_whole && k < bf_model_coefficient_count(m->model); k++) {
+        const char *other = bf_model_coefficient_name(m->model, k);
+        is_whole = strchr(other, '*') == NULL || strstr(other, name) == NULL;
+    }
+    return is_whole && !(is_level && subject_option_is(m, "no_intercept", "true"));
+}
+
+/* NULL unless the term stands for the whole effect of the input. */
 static const char *slope_text(const subject *m, const input_view *input, size_t term) {
     studio *st = m->st;
-    const char *alone = phrase(st, "the term %s", input->axis.label);
-    size_t mentions = 0;
-    bool is_alone = false;
-    for (size_t k = 0; k < bf_model_component_count(m->model); k++) {
-        is_alone |= strcmp(text_at(m->summary, "components.%zu.description", k), alone) == 0;
-    }
-    for (size_t k = 0; k < bf_model_coefficient_count(m->model); k++) {
-        const char *name = bf_model_coefficient_name(m->model, k);
-        mentions += strchr(name, '*') != NULL && strstr(name, input->axis.label) != NULL;
-    }
+    const char *name = bf_model_coefficient_name(m->model, term);
     double mean = number_at(m->summary, "coefficients.%zu.mean", term);
     interval range = {number_at(m->summary, "coefficients.%zu.lower", term),
                       number_at(m->summary, "coefficients.%zu.upper", term)};
     double step = interval_width(range) / 20;
-    if (!is_alone || mentions > 0 || isnan(step)) {
+    if (isnan(step) || !is_whole_effect(m, input, name)) {
         return NULL;
     }
-    return phrase(st, "With each %s of %s, %s%s changes by %s (%s interval: %s to %s)%s.",
-                  input->axis.type == BF_COLUMN_DATE ? "day" : "unit", input->axis.label,
+    const char *cause =
+        input->axis.type == BF_COLUMN_CATEGORY
+            ? phrase(st, "From %s = %s to %s", input->axis.label, input->axis.levels[0],
+                     name + strlen(input->axis.label) + 1)
+            : phrase(st, "With each %s of %s", input->axis.type == BF_COLUMN_DATE ? "day" : "unit",
+                     input->axis.label);
+    return phrase(st, "%s, %s%s changes by %s (%s interval: %s to %s)%s.", cause,
                   m->is_log ? "the log of " : "", m->target, rounded(st, mean, step),
                   percent(st, st->level), rounded(st, range.low, step),
                   rounded(st, range.high, step),
@@ -113,11 +126,8 @@ static void put_slopes(const subject *m, FILE *out) {
                    : ""));
     for (size_t rank = 0; rank < m->input_count && stated < MOST_STATEMENTS; rank++) {
         const input_view *input = &m->inputs[m->ranking[rank]];
-        for (size_t k = 0; k < count; k++) {
-            const char *text =
-                strcmp(bf_model_coefficient_name(m->model, k), input->axis.label) == 0
-                    ? slope_text(m, input, k)
-                    : NULL;
+        for (size_t k = 0; k < count && stated < MOST_STATEMENTS; k++) {
+            const char *text = slope_text(m, input, k);
             fputs(text != NULL && stated++ == 0 ? "<ul>\n" : "", out);
             if (text != NULL) {
                 put_element(out, "li", text);
@@ -172,7 +182,7 @@ static bf_status put_prediction(const subject *m, FILE *out) {
     bool looks_ahead = session_value(st->s, "ahead") != NULL;
     const char *place = "";
     slice point;
-    double *found[3];
+    double *found[4];
     if (!looks_ahead && m->marked_count == 0) {
         return BF_OK;
     }
@@ -184,7 +194,18 @@ static bf_status put_prediction(const subject *m, FILE *out) {
                               value_text(st, &m->inputs[d], point.held[d])),
                        d, m->input_count);
     }
-    BF_TRY(slice_predict(&point, 3, (const char *[]){"mean", "lower", "upper"}, found));
+    BF_TRY(slice_predict(&point, 4, (const char *[]){"mean", "lower", "upper", "median"}, found));
+    if (m->is_log) {
+        put_element(
+            out, "p",
+            phrase(
+                st,
+                "At %s, it predicts a median %s of %s (%s interval: %s to %s), and a mean of %s.",
+                place, m->target, short_number(st, *found[3]), percent(st, st->level),
+                short_number(st, *found[1]), short_number(st, *found[2]),
+                short_number(st, *found[0])));
+        return BF_OK;
+    }
     double step = (*found[2] - *found[1]) / 50;
     put_element(out, "p",
                 phrase(st, "At %s, it predicts a %s of %s (%s interval: %s to %s).", place,

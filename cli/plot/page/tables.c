@@ -8,8 +8,6 @@ enum {
     MOST_INPUTS_SHOWN = 3
 };
 
-static const double FAR_OUT = 3;
-
 static void put_heads(FILE *out, const char *const *names, size_t count) {
     for (size_t j = 0; j < count; j++) {
         put_element(out, "th", names[j]);
@@ -54,16 +52,13 @@ static void put_outlier(const subject *m, size_t k, FILE *out) {
 
 static const char *outliers_text(const subject *m) {
     const row_checks *checks = &m->checks;
-    double expected = (double)checks->count * erfc(FAR_OUT * M_SQRT1_2);
-    size_t found = 0;
-    for (size_t k = 0; k < checks->count; k++) {
-        found += fabs(checks->z[k]) > FAR_OUT;
-    }
+    double expected = checks->total * erfc(FAR_OUT * M_SQRT1_2);
+    double found = checks->far_out;
     return phrase(m->st,
-                  "Of %s, %s more than %g sds from the prediction. Chance would give about %s.",
+                  "Of %s, %s more than %d sds from the prediction. Chance would give about %s.",
                   checked_rows_text(m),
                   found == 0 ? "none lies"
-                             : phrase(m->st, "%s %s", whole_number(m->st, (double)found),
+                             : phrase(m->st, "%s %s", whole_number(m->st, found),
                                       found == 1 ? "lies" : "lie"),
                   FAR_OUT, rounded(m->st, expected, fmin(1, expected)));
 }
@@ -72,7 +67,7 @@ bf_status put_outliers(subject *m, FILE *out) {
     size_t worst[MOST_OUTLIERS + 1];
     BF_TRY(subject_check(m));
     size_t count = find_worst(&m->checks, worst);
-    if (count == 0) {
+    if (count == 0 || !(fabs(m->checks.z[worst[0]]) > 0.05)) {
         return BF_OK;
     }
     fputs("<section id=\"outliers\"><h2>The worst outliers</h2>\n", out);
@@ -84,7 +79,8 @@ bf_status put_outliers(subject *m, FILE *out) {
     }
     put_heads(out,
               (const char *[]){bf_model_column(m->model, "target"), "Predicted",
-                               phrase(m->st, "%s interval", percent(m->st, m->st->level)), "z"},
+                               phrase(m->st, "%s interval", percent(m->st, m->st->level)),
+                               "Residual (z)"},
               4);
     fputs("</tr>\n", out);
     for (size_t i = 0; i < count; i++) {
@@ -123,9 +119,8 @@ bf_status put_rivals(studio *st, const size_t *order, FILE *out) {
     fputs("</table></div>\n", out);
     put_element(out, "p class=\"note\"",
                 phrase(st,
-                       "RMSE, and the coverage of %s intervals, are on rows that the model did not "
-                       "see: its own, "
-                       "each left out in turn, or else those of --data.",
+                       "RMSE, and the coverage of %s intervals, are on the rows of --data, or else "
+                       "on the model's own, each left out in turn.",
                        percent(st, st->level)));
     fputs("</section>\n", out);
     return BF_OK;

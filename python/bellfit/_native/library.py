@@ -67,7 +67,7 @@ PROTOTYPES = {
     "model_warning": "pn>t",
     "model_row_count": "p>n",
     "model_rows": "pppppp>-",
-    "model_was_fitted_to": "ppp",
+    "model_was_fitted_to": "pppp",
     "model_ahead": "ptnp",
     "model_summary": "ppp",
     "predict": "pppnpp",

@@ -162,7 +162,7 @@ class Model(Handle):
 
     def was_fitted_to(self, columns: Columns) -> bool:
         answer = ctypes.c_bool()
-        call(lib.bf_model_was_fitted_to, self, Table(columns), ctypes.byref(answer))
+        call(lib.bf_model_was_fitted_to, self, Table(columns), ctypes.byref(answer), None)
         return answer.value
 
     def ahead(self, steps: int, step: str | None) -> Array:

@@ -19,6 +19,10 @@ typedef struct {
 bf_status bf_sparse_plan(const bf_gp_problem *problem, bf_effort effort, bf_arena *arena,
                          const void **plan, bf_error *error);
 
+/* Adds to `inducing` those of the candidates that are worth it, while there is room. */
+bf_status bf_sparse_extend(const bf_gp_problem *problem, bf_matrix candidates, size_t most,
+                           bf_arena *arena, bf_matrix *inducing, bf_error *error);
+
 size_t bf_sparse_most_inducing(const bf_gp_problem *problem);
 
 /* The share by which the diagonal of their kernel matrix is raised. */
@@ -38,6 +42,19 @@ typedef struct {
     double count;
     double log_noise; /* of the variance */
 } bf_sparse_sums;
+
+/* Rows that the inducing points miss far more than others, such as those of a rare level or an
+ * outlying cluster, which no sample of candidates had. */
+typedef struct {
+    double threshold; /* over the noise's variance */
+    size_t count;
+    bf_matrix points; /* an even sample of them */
+} bf_strays;
+
+/* `usual` is the mean variance missed at other rows, over the noise's. */
+bf_status bf_strays_new(size_t inputs, double usual, bf_arena *arena, bf_strays *strays,
+                        bf_error *error);
+void bf_strays_add(bf_strays *strays, bf_matrix points, size_t i);
 
 /* One thread's share. */
 typedef struct {
@@ -73,6 +90,9 @@ bool bf_inducing_root(bf_evaluator *evaluator, bf_matrix inducing, bf_matrix roo
 /* Sets a, the prior variances and what a misses of them. `kernel`, if it has columns, gets k. */
 void bf_projector_load(const bf_projection *projection, bf_projector *p, bf_matrix points,
                        bf_matrix kernel);
+
+/* Once the noises are set too. */
+void bf_projector_find_strays(const bf_projector *p, bf_matrix points, bf_strays *strays);
 
 /* Once the other columns, the noises and the counts are set too. It uses up the features. */
 void bf_projector_add(bf_projector *p);

@@ -1,5 +1,6 @@
 /* Inducing points by pivoted Cholesky: each is the site whose variance the ones before explain
- * least (Burt, Rasmussen and van der Wilk, 2020). The candidates are a sample of the sites. */
+ * least (Burt, Rasmussen and van der Wilk, 2020). The candidates are a sample of the sites, and
+ * then any rows that those leave far from explained. */
 #include "gp/solvers/sparse.h"
 
 #include "common/memory.h"
@@ -10,7 +11,8 @@ enum {
     MOST_USUAL = 1024,
     MOST_ROUGH = 256,
     FEWEST_CANDIDATES = 2048,
-    CANDIDATES_PER_POINT = 4
+    CANDIDATES_PER_POINT = 4,
+    MOST_SCOUTED = 1 << 15
 };
 
 /* No more are taken once the largest variance left is this share of the noise's, unless their
@@ -27,7 +29,7 @@ double bf_inducing_jitter(size_t count) {
 }
 
 typedef struct {
-    bf_gp_problem problem; /* on the candidates */
+    bf_matrix candidates;
     bf_evaluator evaluator;
     bf_matrix factor;
     double *left;   /* each candidate's variance */
@@ -46,7 +48,7 @@ static size_t find_pivot(const pivoting *p) {
 }
 
 static void take_pivot(pivoting *p, size_t pivot) {
-    bf_matrix candidates = p->problem.sites.inputs;
+    bf_matrix candidates = p->candidates;
     size_t k = p->chosen.rows++;
     bf_matrix point = bf_rows_of(p->chosen, k, 1);
     bf_matrix column = bf_columns(p->factor, k, 1);
@@ -64,33 +66,117 @@ static void take_pivot(pivoting *p, size_t pivot) {
     p->left[pivot] = 0;
 }
 
-static bf_status choose(const bf_gp_problem *problem, bf_effort effort, bf_arena *scratch,
-                        bf_inducing *inducing, bf_error *error) {
+static bf_status open_pivoting(const bf_gp_problem *problem, size_t most, bf_arena *scratch,
+                               pivoting *p, bf_error *error) {
+    size_t count = p->candidates.rows;
+    BF_TRY(bf_require_memory((double)count * (double)most, error, "choosing %zu inducing points",
+                             most));
+    BF_TRY(bf_evaluator_new(problem->kernel, problem->values, scratch, &p->evaluator, error));
+    BF_TRY(bf_matrix_new(count, most, scratch, &p->factor, error));
+    BF_TRY(BF_NEW(scratch, p->left, 2 * count, error));
+    p->enough = p->left + count;
+    bf_kernel_diagonal(&p->evaluator, p->candidates, p->left);
+    return BF_OK;
+}
+
+static double enough_for(const bf_gp_problem *problem, double prior, double noise) {
+    return fmax(ROUNDING * prior, problem->inducing > 0 ? 0 : NEGLIGIBLE * noise);
+}
+
+static void take_pivots(pivoting *p) {
+    for (size_t pivot = 0;
+         p->chosen.rows < p->factor.columns && (pivot = find_pivot(p)) != SIZE_MAX;) {
+        take_pivot(p, pivot);
+    }
+    bf_pad_points(p->chosen);
+}
+
+static bf_status extend(const bf_gp_problem *problem, pivoting *p, size_t most, bf_arena *scratch,
+                        bf_error *error) {
+    bf_matrix root;
+    BF_TRY(open_pivoting(problem, most, scratch, p, error));
+    BF_TRY(bf_matrix_new(p->chosen.rows, p->chosen.rows, scratch, &root, error));
+    if (!bf_inducing_root(&p->evaluator, p->chosen, root)) {
+        return BF_OK;
+    }
+    bf_matrix features = bf_columns(p->factor, 0, root.rows);
+    bf_kernel_fill(&p->evaluator, p->candidates, p->chosen, features);
+    bf_solve_lower_from_right(root, features);
+    for (size_t i = 0; i < features.rows; i++) {
+        p->enough[i] = fmax(1e-8 * p->left[i], NEGLIGIBLE * problem->noise * problem->noise);
+        for (size_t j = 0; j < features.columns; j++) {
+            p->left[i] -= *bf_at(features, i, j) * *bf_at(features, i, j);
+        }
+    }
+    take_pivots(p);
+    return BF_OK;
+}
+
+bf_status bf_sparse_extend(const bf_gp_problem *problem, bf_matrix candidates, size_t most,
+                           bf_arena *arena, bf_matrix *inducing, bf_error *error) {
+    pivoting p = {.candidates = candidates};
+    most = bf_min(most, inducing->rows + candidates.rows);
+    if (most <= inducing->rows) {
+        return BF_OK;
+    }
+    BF_TRY(bf_matrix_new(most, inducing->columns, arena, &p.chosen, error));
+    p.chosen.rows = inducing->rows;
+    bf_matrix_copy(*inducing, p.chosen);
+    bf_pad_points(p.chosen);
+    bf_pad_points(candidates);
+    bf_arena scratch = {0};
+    bf_status status = extend(problem, &p, most, &scratch, error);
+    bf_arena_free(&scratch);
+    *inducing = p.chosen;
+    return status;
+}
+
+/* Among more sites than the candidates. */
+static bf_status scout(const bf_gp_problem *problem, const bf_inducing *inducing, uint64_t seed,
+                       bf_arena *scratch, bf_strays *strays, bf_error *error) {
+    bf_gp_problem sample = *problem;
+    bf_projection projection;
+    size_t count = bf_min(problem->sites.all.rows, MOST_SCOUTED);
+    BF_TRY(bf_sites_sample(&problem->sites, count, seed, scratch, &sample.sites, error));
+    BF_TRY(bf_strays_new(inducing->points.columns, inducing->missed, scratch, strays, error));
+    BF_TRY(bf_projection_new(&sample, inducing->points, 0, 1, scratch, &projection, error));
+    count = bf_projection_start(&projection) ? count : 0;
+    bf_projector *p = projection.workers;
+    for (size_t first = 0; first < count; first += BF_SPARSE_ROWS) {
+        bf_matrix points =
+            bf_rows_of(sample.sites.inputs, first, bf_min(BF_SPARSE_ROWS, count - first));
+        bf_projector_load(&projection, p, points, (bf_matrix){0});
+        for (size_t i = 0; i < points.rows; i++) {
+            p->noises[i] = bf_site_noise(&sample, first + i, p->priors[i]);
+        }
+        bf_projector_find_strays(p, points, strays);
+    }
+    return BF_OK;
+}
+
+static bf_status choose(const bf_gp_problem *problem, bf_effort effort, bf_arena *arena,
+                        bf_arena *scratch, bf_inducing *inducing, bf_error *error) {
     size_t most = inducing->points.rows;
     size_t count =
         bf_min(problem->sites.all.rows, bf_max(FEWEST_CANDIDATES, CANDIDATES_PER_POINT * most));
-    pivoting p = {.problem = *problem, .chosen = bf_rows_of(inducing->points, 0, 0)};
-    BF_TRY(bf_require_memory((double)count * (double)most, error, "choosing %zu inducing points",
-                             most));
-    BF_TRY(bf_sites_sample(&problem->sites, count, effort.seed, scratch, &p.problem.sites, error));
-    BF_TRY(bf_evaluator_new(problem->kernel, problem->values, scratch, &p.evaluator, error));
-    BF_TRY(bf_matrix_new(count, most, scratch, &p.factor, error));
-    BF_TRY(BF_NEW(scratch, p.left, 2 * count, error));
-    p.enough = p.left + count;
-    bf_kernel_diagonal(&p.evaluator, p.problem.sites.inputs, p.left);
+    bf_gp_problem sample = *problem;
+    BF_TRY(bf_sites_sample(&problem->sites, count, effort.seed, scratch, &sample.sites, error));
+    pivoting p = {.candidates = sample.sites.inputs, .chosen = bf_rows_of(inducing->points, 0, 0)};
+    BF_TRY(open_pivoting(problem, most, scratch, &p, error));
     for (size_t i = 0; i < count; i++) {
-        double share = problem->inducing > 0 ? 0 : NEGLIGIBLE;
-        p.enough[i] = fmax(ROUNDING * p.left[i], share * bf_site_noise(&p.problem, i, p.left[i]));
+        p.enough[i] = enough_for(problem, p.left[i], bf_site_noise(&sample, i, p.left[i]));
     }
-    for (size_t pivot = 0; p.chosen.rows < most && (pivot = find_pivot(&p)) != SIZE_MAX;) {
-        take_pivot(&p, pivot);
-    }
+    take_pivots(&p);
     for (size_t i = 0; i < count; i++) {
-        inducing->missed += fmax(0, p.left[i]) / bf_site_noise(&p.problem, i, 0) / (double)count;
+        inducing->missed += fmax(0, p.left[i]) / bf_site_noise(&sample, i, 0) / (double)count;
     }
     inducing->points = p.chosen;
-    bf_pad_points(inducing->points);
-    return BF_OK;
+    if (p.chosen.rows == most || count == problem->sites.all.rows) {
+        return BF_OK;
+    }
+    bf_strays strays;
+    BF_TRY(scout(problem, inducing, effort.seed, scratch, &strays, error));
+    return bf_sparse_extend(problem, strays.points, most, arena, &inducing->points, error);
 }
 
 bf_status bf_sparse_plan(const bf_gp_problem *problem, bf_effort effort, bf_arena *arena,
@@ -102,7 +188,7 @@ bf_status bf_sparse_plan(const bf_gp_problem *problem, bf_effort effort, bf_aren
                          arena, &inducing->points, error));
     *plan = inducing;
     bf_arena scratch = {0};
-    bf_status status = choose(problem, effort, &scratch, inducing, error);
+    bf_status status = choose(problem, effort, arena, &scratch, inducing, error);
     bf_arena_free(&scratch);
     return status;
 }

@@ -97,6 +97,21 @@ static bf_status covariance(bf_query *query, bf_matrix points, bf_matrix out, bf
     return BF_OK;
 }
 
+static bf_status find_misses(const bf_gp *gp, bf_conditioning *job, bf_error *error) {
+    bf_matrix points = gp->problem.sites.inputs;
+    size_t last = gp->dual.columns - 1;
+    bf_evaluator evaluator;
+    bf_query query = {.gp = gp, .evaluator = &evaluator};
+    BF_TRY(
+        bf_evaluator_new(gp->problem.kernel, gp->problem.values, job->scratch, &evaluator, error));
+    BF_TRY(BF_NEW(job->scratch, query.mean, bf_round_up(points.rows, BF_PAD), error));
+    predict(&query, points);
+    for (size_t i = 0; i < points.rows; i++) {
+        job->misses[i] = *bf_at(gp->approximation.remainders, i, last) - query.mean[i];
+    }
+    return BF_OK;
+}
+
 static bf_status condition(bf_gp *gp, bf_conditioning *job, bf_error *error) {
     const bf_sparse_summary *summary = &gp->approximation.summary;
     bf_arena *arena = &gp->cache->arena;
@@ -122,7 +137,7 @@ static bf_status condition(bf_gp *gp, bf_conditioning *job, bf_error *error) {
     BF_TRY(
         bf_matrix_new(targets.rows, targets.columns, arena, &gp->approximation.remainders, error));
     bf_remainders(job->update, targets, gp->approximation.remainders);
-    return BF_OK;
+    return find_misses(gp, job, error);
 }
 
 /* The regression on the features leaves a site out by the usual formula. The variance that they

@@ -1,0 +1,46 @@
+"""What is on the axes equals what the model predicts."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import assert_close
+from matplotlib import pyplot
+
+from bellfit import BayesianLinearRegressor, GPRegressor, plot
+
+
+@pytest.fixture(autouse=True)
+def _draw_and_close():
+    yield
+    for number in pyplot.get_fignums():
+        pyplot.figure(number).canvas.draw()
+    pyplot.close("all")
+
+
+def test_a_dated_series_with_its_parts(random):
+    frame = pd.DataFrame({"$day$ <b>": pd.date_range("2021-01-01", periods=90)})
+    frame["$_^$"] = np.sin(np.arange(90) / 2) + np.arange(90) / 20 + random.normal(size=90) / 9
+    model = GPRegressor("linear + se(length=3d)", hyper="map").fit(frame, "$_^$")
+    ax = plot.fit(model, ahead=10)
+    x, mean = ax.lines[0].get_data()
+    assert x[-1] == np.datetime64("2021-04-10")
+    assert_close(mean, model.predict(x[:, None]), 1e-6)
+    assert_close(ax.collections[-1].get_offsets()[:, 1].data, frame["$_^$"].to_numpy())
+    outline = ax.collections[0].get_paths()[0].vertices[:, 1]
+    assert outline.max() == pytest.approx(model.predict_interval(x[:, None])[1].max())
+    parts = plot.components(model, ahead=10)
+    assert_close(sum(one.lines[0].get_ydata() for one in parts), mean)
+
+
+@pytest.mark.parametrize("kind", [GPRegressor, BayesianLinearRegressor])
+def test_diagnostics_leave_out_only_training_rows(curve, kind):
+    model = kind().fit(curve.x[:30], curve.y[:30])
+    given = pyplot.subplots(1, 3)[1]
+    assert plot.diagnostics(model, curve.x[:30], curve.y[:30], axes=given) == list(given)
+    left_out = model.leave_one_out(curve.x[:30], curve.y[:30])[0]
+    assert_close(given[0].collections[0].get_offsets().data, np.c_[left_out, curve.y[:30]])
+    drawn = plot.diagnostics(model, curve.x[30:], curve.y[30:])[0].collections[0].get_offsets()
+    assert_close(drawn.data[:, 0], model.predict(curve.x[30:]))
+    assert plot.fit(model, along="x2").get_xlabel() == "x2"
+    with pytest.raises(ValueError, match="x1"):
+        plot.fit(model, along="z")
