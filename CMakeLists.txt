@@ -61,7 +61,9 @@ endif()
 
 add_library(bellfit SHARED ${library_objects})
 add_library(bellfit_static STATIC ${library_objects})
-set_target_properties(bellfit PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+if(NOT SKBUILD) # a wheel cannot hold the symbolic links
+  set_target_properties(bellfit PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+endif()
 set_target_properties(bellfit_static PROPERTIES OUTPUT_NAME bellfit)
 foreach(library bellfit bellfit_static)
   add_library(bellfit::${library} ALIAS ${library})
@@ -96,9 +98,6 @@ if(BELLFIT_TESTS)
 endif()
 
 if(SKBUILD)
-  # A wheel cannot hold symbolic links, so the library goes by one name.
-  set_property(TARGET bellfit PROPERTY VERSION)
-  set_property(TARGET bellfit PROPERTY SOVERSION)
   install(TARGETS bellfit DESTINATION bellfit/_native)
   install(TARGETS tool DESTINATION ${SKBUILD_SCRIPTS_DIR})
 else()

@@ -7,7 +7,7 @@ FUZZERS := table expression model
 SECONDS := 600
 SOURCES = $(shell find include src common cli tests bench examples -name '*.[ch]' -o -name '*.cpp')
 
-.PHONY: build demo tutorial test bench lint format sanitize fuzz clean build-tests
+.PHONY: build demo tutorial wheel test bench lint format sanitize fuzz clean build-tests
 .NOTPARALLEL:
 
 build:
@@ -26,10 +26,14 @@ build-tests:
 	@cmake -S . -B $(BUILD) --log-level=WARNING -DBELLFIT_TESTS=ON
 	@cmake --build $(BUILD) --parallel $(JOBS) -- --no-print-directory
 
-test: build-tests $(VENV)/tests.installed
+wheel: $(VENV)/python.installed
+	@scripts/setup.sh build
+	scripts/wheel.sh $(VENV) $(BUILD)
+
+test: build-tests $(VENV)/tests.installed wheel
 	@scripts/setup.sh browser
-	cd $(BUILD) && ctest --output-on-failure
-	$(VENV)/bin/python -m pytest
+	cd $(BUILD) && ctest --output-on-failure --parallel $(JOBS)
+	$(VENV)/bin/python -m pytest -n $(JOBS) --dist loadfile
 
 bench: build-tests $(VENV)/bench.installed $(VENV)/bench/peers.installed
 	$(VENV)/bin/python -m bench $(ONLY)
@@ -39,7 +43,7 @@ sanitize:
 	@cmake -S . -B $(BUILD)/sanitize --log-level=WARNING -DBELLFIT_TESTS=ON -DBELLFIT_SANITIZE=ON \
 		-DCMAKE_BUILD_TYPE=RelWithDebInfo
 	@cmake --build $(BUILD)/sanitize --parallel $(JOBS) -- --no-print-directory
-	cd $(BUILD)/sanitize && ctest --output-on-failure
+	cd $(BUILD)/sanitize && ctest --output-on-failure --parallel $(JOBS)
 
 fuzz: $(VENV)/tests.installed
 	@scripts/setup.sh build test fuzz
@@ -58,7 +62,7 @@ lint: build-tests $(VENV)/tests.installed $(VENV)/bench.installed $(VENV)/.ci.in
 	scripts/check_layers.sh
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
-	$(VENV)/bin/mypy --strict bench scripts
+	$(VENV)/bin/mypy --strict python/bellfit bench scripts
 
 format: $(VENV)/.ci.installed
 	@scripts/setup.sh lint

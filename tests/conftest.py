@@ -11,6 +11,7 @@ pytest.register_assert_rewrite("helpers")
 _ROOT = Path(__file__).resolve().parents[1]
 os.environ["BELLFIT_LIBRARY"] = str(_ROOT / "build" / "libbellfit.so")
 os.environ["PYTHONPATH"] = os.pathsep.join(str(_ROOT / name) for name in ("python", "tests"))
+os.environ["OMP_WAIT_POLICY"] = "passive"  # tests share the cores, where spinning starves them
 os.environ["MPLBACKEND"] = "Agg"
 
 

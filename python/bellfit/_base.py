@@ -92,7 +92,7 @@ class Estimator(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignor
     def _adopt(self: Self, fitted: Fitted, warns: bool = False) -> Self:
         self._fitted = fitted
         self.n_features_in_ = len(fitted.layout.names)
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if fitted.layout.is_named:
             self.feature_names_in_ = np.array(fitted.layout.names, dtype=object)
         for model in fitted.models if warns else ():
@@ -103,9 +103,9 @@ class Estimator(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignor
     def fit(self: Self, X: Any, y: Any, sample_weight: Any = None, noise_sd: Any = None) -> Self:
         """Fits a model to each column of y.
 
-        X is an array, whose columns are called x1, x2, ..., or a pandas, Polars or Arrow frame. With
-        a frame, y may be the name of a column. `sample_weight` is how many identical rows each row
-        stands for, and `noise_sd` each row's known sd, besides the common noise.
+        X is an array, whose columns are called x1, x2, ..., or a pandas, Polars or Arrow frame.
+        With a frame, y may be the name of a column. `sample_weight` is how many identical rows each
+        row stands for, and `noise_sd` each row's known sd, besides the common noise.
         """
         rows, layout = self._first_rows(X, y, sample_weight=sample_weight, noise_sd=noise_sd)
         return self._adopt(self._fit_rows(rows, layout, self._settings()), warns=True)
@@ -121,8 +121,8 @@ class Estimator(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignor
     ) -> Self:
         """Adds rows. The first call is a `fit`.
 
-        A linear model becomes that of all the rows, with its basis as first resolved. A GP keeps its
-        kernel and hyperparameters, unless `refit` is true.
+        A linear model becomes that of all the rows, with its basis as first resolved. A GP keeps
+        its kernel and hyperparameters, unless `refit` is true.
         """
         if not self.__sklearn_is_fitted__():
             return self.fit(X, y, sample_weight, noise_sd)

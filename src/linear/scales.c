@@ -12,12 +12,17 @@
 #include <math.h>
 #include <string.h>
 
+/* The summary's rounding leaves about 1e-15 in directions that no row touches. Beside a much
+ * smaller noise than this, it would count as data. */
+static const double LEAST_NOISE_BESIDE_NULL_SPACE = 1e-9;
+
 typedef struct {
     size_t size;
     double *singular;
     double *target;
     double *intercept;
     double other_count;
+    double least_noise; /* as a share of the target's scale */
     double other_squares;
     bf_scales *scales;
     /* At the latest value. */
@@ -113,6 +118,9 @@ static bf_status decompose(const bf_linear_system *system, const bf_weight_prior
     s->size = size;
     s->target = bf_at(rotated, 0, 0);
     s->intercept = bf_at(rotated, 0, 1);
+    size_t last = bf_min(size, rank - first);
+    bool is_deficient = last > 0 && s->singular[last - 1] < 1e-12 * s->singular[0];
+    s->least_noise = is_deficient ? LEAST_NOISE_BESIDE_NULL_SPACE : BF_LEAST_LINEAR_NOISE;
     s->other_count = system->summary->target.count - (double)size;
     s->other_squares = pow(bf_precise_get(reduced, size, rank).high, 2);
     return BF_OK;
@@ -126,7 +134,7 @@ static bf_hyperprior signal_prior(const bf_scales *scales, size_t scaled_count) 
 static bf_status climb_from_starts(spectrum *s, size_t scaled_count, bf_error *error) {
     bf_scales *scales = s->scales;
     double residual_sd = sqrt(s->other_squares / fmax(1, s->other_count));
-    bf_hyperprior priors[2] = {bf_noise_prior(scales->target_scale, BF_LEAST_LINEAR_NOISE),
+    bf_hyperprior priors[2] = {bf_noise_prior(scales->target_scale, s->least_noise),
                                signal_prior(scales, scaled_count)};
     double starts[][2] = {{priors[0].mean, priors[1].mean},
                           {log(residual_sd), priors[1].mean + 3},
@@ -196,7 +204,7 @@ static double noise_density(spectrum *s, const bf_hyperprior *priors, double log
 
 static bf_moments integrate_log_noise(spectrum *s, size_t scaled_count) {
     const bf_scales learnt = *s->scales;
-    bf_hyperprior priors[2] = {bf_noise_prior(learnt.target_scale, BF_LEAST_LINEAR_NOISE),
+    bf_hyperprior priors[2] = {bf_noise_prior(learnt.target_scale, s->least_noise),
                                signal_prior(&learnt, scaled_count)};
     priors[1].mean = learnt.learns_signal ? priors[1].mean - log(learnt.signal) : 0;
     s->scales->signal = 1; /* the prior has been scaled already */

@@ -2,6 +2,7 @@
 
 import os
 import signal
+from itertools import pairwise
 from pathlib import Path
 
 import dask
@@ -54,7 +55,7 @@ def frame(random):
 
 def uneven(frame):
     cuts = [0, 0, 1, 3, 500, 500, *range(1000, 6001, 500), 6000]
-    parts = [dask.delayed(frame[start:end]) for start, end in zip(cuts, cuts[1:], strict=False)]
+    parts = [dask.delayed(frame[start:end]) for start, end in pairwise(cuts)]
     return dd.from_delayed(parts, meta=frame[:0])
 
 

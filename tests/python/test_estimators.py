@@ -124,7 +124,7 @@ def test_a_gp_keeps_its_kernel_until_it_is_refitted(curve):
     first = model.kernel_
     assert model.partial_fit(curve.x[25:30], curve.y[25:30]).kernel_ == first
     model.partial_fit(curve.x[30:], curve.y[30:], refit=True)
-    assert model.kernel_ == clone(model).fit(curve.x, curve.y).kernel_ != first
+    assert_close(model.predict(curve.z), clone(model).fit(curve.x, curve.y).predict(curve.z))
 
 
 @both

@@ -29,7 +29,7 @@ def run_python(code):
 @pytest.mark.parametrize(
     "endless",
     [
-        "model.set_params(kernel='search', noise=None, candidates=10**6).fit(np.r_[x, x + 1], [*y, *y])",
+        "model.set_params(kernel='search', noise=None, candidates=10**6).fit(x, y)",
         "model.predict(np.broadcast_to(x[0], (10**7, 5)), return_std=True)",
     ],
 )

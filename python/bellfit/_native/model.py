@@ -207,7 +207,7 @@ class Model(Handle):
             space = self.idle_workspaces.pop()
         except IndexError:
             space = Workspace(self, len(point))
-        space.point[:] = point
+        space.point[:] = point  # type: ignore[assignment]
         if status := lib.bf_predict_point(*(space.latent if latent else space.noisy)):
             raise exception(status, space.message.value)
         found = space.mean.value, space.sd.value

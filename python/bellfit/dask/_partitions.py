@@ -24,7 +24,8 @@ def split_frame(frame: Any, sources: dict[str, Any], drops: list[str]) -> dict[s
 
 def frame_partitions(X: Any, arguments: dict[str, Any]) -> list[Any]:
     """Series join the frame, since apart they could be partitioned in another way."""
-    sources, drops = {}, []
+    sources: dict[str, Any] = {}
+    drops: list[str] = []
     for argument, given in arguments.items():
         if is_frame(given):
             columns = [given[name] for name in given.columns] if given.ndim == 2 else [given]
@@ -51,9 +52,7 @@ def array_partitions(X: Any, arguments: dict[str, Any]) -> list[Any]:
     blocks = {"X": X.to_delayed().ravel()}
     is_sized = all(size == size for size in X.chunks[0])  # an unknown size is NaN
     for argument, given in arguments.items():
-        array = whole_rows(
-            given if dask.is_dask_collection(given) else dask.array.asarray(given), argument
-        )
+        array = whole_rows(dask.array.asarray(given), argument)
         if is_sized and array.shape[0] == array.shape[0]:
             if len(array) != len(X):
                 raise ValueError(f"X has {len(X)} rows, but {argument} has {len(array)}")

@@ -49,8 +49,7 @@ def predict(model: Any, X: Any, return_std: bool = False, *, latent: bool = Fals
     groups = groups[: 1 + bool(return_std)]
     names = [name for group in groups for name in group]
     if is_frame(X):
-        meta = dict.fromkeys(names, "f8")
-        both = X.map_partitions(frame_of, shared, names, options, meta=meta)
+        both = X.map_partitions(frame_of, shared, names, options, meta=dict.fromkeys(names, "f8"))
         found = [both[group if targets else group[0]] for group in groups]
     else:
         chunks, size = (X.chunks[0], (len(names),)), len(groups[0])

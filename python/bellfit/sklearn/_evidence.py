@@ -65,7 +65,8 @@ class Problem:
             found = minimize(self.objective, start, method="L-BFGS-B", jac=True, bounds=bounds)
             theta, converged = found.x, found.success
         else:
-            order, powers = [one.index for one in links], np.array([one.power for one in links])
+            order = np.array([one.index for one in links])
+            powers = np.array([one.power for one in links])
             point, converged = self.surface_of(self.tables[0], start).climb(
                 powers * start[order], *(powers * bounds[order].T)
             )

@@ -109,7 +109,7 @@ class GaussianProcessRegressor(gaussian_process.GaussianProcessRegressor):  # ty
         and conditions on the rows."""
         self._validate_params()
         for stale in "_models", "L_", "alpha_":
-            vars(self).pop(stale, None)
+            self.__dict__.pop(stale, None)
         self.kernel_ = default_kernel() if self.kernel is None else clone(self.kernel)
         if not self.kernel_.requires_vector_input:
             Translation(self.kernel_, np.shape(X)[1] if np.ndim(X) == 2 else 1)  # may refuse it
@@ -140,12 +140,12 @@ class GaussianProcessRegressor(gaussian_process.GaussianProcessRegressor):  # ty
         first, *others = self._models
         found = first.predict(table, ["mean", "sd"] if return_std else ["mean"], {})
         means = [found[0], *(model.predict(table, ["mean"], {})[0] for model in others)]
-        scale = np.ravel(self._y_train_std)
-        results = [np.stack(means, -1) * scale + self._y_train_mean]
+        scales = np.ravel(self._y_train_std)
+        results = [np.stack(means, -1) * scales + self._y_train_mean]
         if return_std:
-            results.append(found[1][:, None] * scale)
+            results.append(found[1][:, None] * scales)
         if return_cov:
-            results.append(first.covariance(table, {"noisy": True})[..., None] * scale**2)
+            results.append(first.covariance(table, {"noisy": True})[..., None] * scales**2)
         results = results if others else [one[..., 0] for one in results]
         return tuple(results) if len(results) > 1 else results[0]
 

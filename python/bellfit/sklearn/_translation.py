@@ -155,7 +155,7 @@ def part_of(kernel: Any, first: int, width: int) -> Part:
     if kernel.exponent not in range(1, 17):
         raise refusal(f"Exponentiation by {kernel.exponent}, only by a whole number from 1 to 16")
     base = part_of(kernel.kernel, first, width)
-    return math.prod([base] * (int(kernel.exponent) - 1), start=base)  # type: ignore[type-var]
+    return math.prod([base] * (int(kernel.exponent) - 1), start=base)
 
 
 def folded(factors: list[Term]) -> list[Term]:
@@ -203,7 +203,7 @@ class Translation:
 
     def coordinates(self, theta: Array) -> list[float]:
         """The point of the library's surface."""
-        logs = [one.power * theta[one.index] for one in self.free]
+        logs = [one.power * float(theta[one.index]) for one in self.free]
         if not self.noise_values:
             return logs
         sd = self.noise_sd(theta)
