@@ -1,7 +1,7 @@
 """Usage: python -m bench [NAME ...]
 
-The names are evidence, fits, coverage, forecast, update, linear, pipe and csv; and for large GPs,
-large, vecchia, sparse, series and scaling.
+The names are evidence, fits, coverage, forecast, update, point, linear, pipe and csv; and for
+large GPs, large, vecchia, sparse, series and scaling.
 
 docs/performance.md has the method.
 """
@@ -50,6 +50,9 @@ def fits() -> None:
         peers = [run_worker("sklearn_expert", *split).numbers() for split in splits]
         peer = [mean(column) for column in zip(*peers, strict=True)]
         row(f"{name}, scikit-learn", *(f"{value:.3f}" for value in peer))
+        runs = [run_worker("drop_in_expert", *split, is_peer=False).numbers() for split in splits]
+        own = [mean(column) for column in zip(*runs, strict=True)]
+        row(f"{name}, the drop-in", *(f"{v:.3f}" for v in own), "", f"{peer[0] / own[0]:.1f}")
         for label, options in ("default", ()), ("matern52", ("--kernel", "matern52")):
             results = [fit_and_score(*split, *options, repeats=3) for split in splits]
             keys = "seconds", "rmse", "log_density", "noise_sd"
@@ -92,6 +95,14 @@ def update() -> None:
     for rows in 2000, 4000, 8000:
         anew, added = run_worker("bellfit_update", rows, 4, is_peer=False).numbers()
         row(f"{rows:,} rows", f"{anew:.3f}", f"{added:.3f}", f"{anew / added:.1f}")
+
+
+def point() -> None:
+    """One prediction with its sd from Python, from 200 rows by 4 inputs"""
+    times = run_worker("one_row", 200, 4).numbers()
+    row("", "microseconds", "times faster")
+    for label, seconds in zip(("scikit-learn", "the drop-in", "GPRegressor"), times, strict=True):
+        row(label, f"{1e6 * seconds:.1f}", f"{times[0] / seconds:.1f}")
 
 
 def linear() -> None:
@@ -146,7 +157,7 @@ def csv() -> None:
 
 
 def main() -> None:
-    small = evidence, fits, coverage, forecast, update, linear, pipe, csv
+    small = evidence, fits, coverage, forecast, update, point, linear, pipe, csv
     benchmarks = {one.__name__: one for one in (*small, *large_gps.BENCHMARKS)}
     chosen = sys.argv[1:] or list(benchmarks)
     if not set(chosen) <= set(benchmarks):

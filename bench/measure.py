@@ -46,6 +46,7 @@ def run_module(name: str, *arguments: object, is_peer: bool = True) -> Run:
     """A peer's own OpenBLAS is left to pick its fastest kernels, whatever the system's is told."""
     overrides = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE") if is_peer else ()
     env = {key: value for key, value in os.environ.items() if key not in overrides}
+    env |= {"PYTHONPATH": str(ROOT / "python"), "BELLFIT_LIBRARY": str(BUILD / "libbellfit.so")}
     return run(sys.executable, "-m", f"bench.{name}", *arguments, env=env)
 
 

@@ -1,11 +1,13 @@
 """The measurements that need NumPy, each in a process of its own. Each prints plain numbers."""
 
-import ctypes
+import copy
 import os
 import sys
 import time
+import timeit
 import warnings
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import polars
@@ -14,7 +16,8 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel, Matern, WhiteKernel
 from sklearn.linear_model import BayesianRidge
 
-from bench.measure import BUILD
+from bellfit import BayesianLinearRegressor, GPRegressor
+from bellfit.sklearn import GaussianProcessRegressor as DropIn
 from bench.problems import bellfit_coverage, problems
 
 Array = NDArray[np.float64]
@@ -37,22 +40,30 @@ def sklearn_evidence(rows: str, inputs: str) -> list[float]:
     return [best_seconds(lambda: model.log_marginal_likelihood(kernel.theta, True, False), 2)]
 
 
-def expert_errors(train: Array, test: Array) -> tuple[float, Array, Array]:
+def expert_errors(
+    train: Array, test: Array, kind: type = GaussianProcessRegressor
+) -> tuple[float, Array, Array]:
     """Seconds of the fit, and each test row's error and sd."""
     center, scale = train[:, :-1].mean(axis=0), train[:, :-1].std(axis=0)
     kernel = ConstantKernel() * Matern(np.ones(len(center)), nu=2.5) + WhiteKernel()
-    model = GaussianProcessRegressor(kernel, normalize_y=True)
+    model = kind(kernel, normalize_y=True)
     seconds = best_seconds(lambda: model.fit((train[:, :-1] - center) / scale, train[:, -1]), 1)
     mean, sd = model.predict((test[:, :-1] - center) / scale, return_std=True)
     return seconds, mean - test[:, -1], sd
 
 
-def sklearn_expert(train_path: str, test_path: str) -> list[float]:
+def sklearn_expert(
+    train_path: str, test_path: str, kind: type = GaussianProcessRegressor
+) -> list[float]:
     """Seconds of the fit alone, and the test RMSE and log density."""
     train, test = (np.loadtxt(path, delimiter=",", skiprows=1) for path in (train_path, test_path))
-    seconds, errors, sd = expert_errors(train, test)
+    seconds, errors, sd = expert_errors(train, test, kind)
     log_density = np.mean(-0.5 * (errors / sd) ** 2 - np.log(sd * np.sqrt(2 * np.pi)))
     return [seconds, float(np.sqrt(np.mean(errors**2))), float(log_density)]
+
+
+def drop_in_expert(train_path: str, test_path: str) -> list[float]:
+    return sklearn_expert(train_path, test_path, DropIn)
 
 
 def coverages(count: str, seed: str) -> list[float]:
@@ -81,53 +92,26 @@ def sklearn_linear(rows: str, columns: str) -> list[float]:
 
 def bellfit_linear(rows: str, columns: str) -> list[float]:
     x, y, weights = linear_problem(rows, columns)
-    library = ctypes.CDLL(str(BUILD / "libbellfit.so"))
-    size, pointer = ctypes.c_size_t, ctypes.c_void_p
-    options, model = pointer(), pointer()
-    library.bf_options_new(ctypes.byref(options), None)
-    library.bf_options_set(options, b"model", b"linear", None)
-    inputs = (size(len(x)), size(x.shape[1]), pointer(x.ctypes.data), size(x.shape[1]), size(1))
-
-    def fit() -> None:
-        library.bf_model_free(model)
-        target = pointer(y.ctypes.data)
-        if library.bf_fit_arrays(*inputs, target, options, ctypes.byref(model), None) != 0:
-            raise RuntimeError("the fit failed")
-
-    seconds = best_seconds(fit, 5)
-    found = np.empty(len(weights) + 1)
-    library.bf_model_coefficients(model, pointer(found.ctypes.data), None)
-    return [seconds, float(np.abs(found[1:] - weights).max())]
+    model = BayesianLinearRegressor()
+    return [best_seconds(lambda: model.fit(x, y), 5), float(np.abs(model.coef_ - weights).max())]
 
 
 def bellfit_update(rows: str, columns: str) -> list[float]:
     """Seconds to fit a GP with fixed values, and to add one row to it in memory."""
     x, y, _ = linear_problem(rows, columns)
-    library = ctypes.CDLL(str(BUILD / "libbellfit.so"))
-    size, pointer = ctypes.c_size_t, ctypes.c_void_p
-    options, model, table, row = pointer(), pointer(), pointer(), x[:1] + 0.1
-    library.bf_options_new(ctypes.byref(options), None)
-    library.bf_options_set(options, b"kernel", b"se(sd=2, length=2)", None)
-    library.bf_options_set(options, b"noise", b"1", None)
-    library.bf_options_set(options, b"solver", b"exact", None)
-    width = size(x.shape[1])
-    library.bf_table_new(size(1), ctypes.byref(table), None)
-    library.bf_table_add_matrix(table, width, pointer(row.ctypes.data), width, size(1), None)
-    library.bf_table_add_numbers(table, b"y", pointer(y.ctypes.data), size(1), None)
+    model = GPRegressor("se(sd=2, length=2)", noise=1, solver="exact")
+    anew = best_seconds(lambda: model.fit(x, y), 3)
+    return [anew, best_seconds(lambda: copy.copy(model).partial_fit(x[:1] + 0.1, y[:1]), 3)]
 
-    def fit() -> None:
-        library.bf_model_free(model)
-        arrays = size(len(x)), width, pointer(x.ctypes.data), width, size(1), pointer(y.ctypes.data)
-        if library.bf_fit_arrays(*arrays, options, ctypes.byref(model), None) != 0:
-            raise RuntimeError("the fit failed")
 
-    def update() -> None:
-        updated = pointer()
-        if library.bf_update(model, table, None, ctypes.byref(updated), None) != 0:
-            raise RuntimeError("the update failed")
-        library.bf_model_free(updated)
-
-    return [best_seconds(fit, 3), best_seconds(update, 3)]
+def one_row(rows: str, inputs: str) -> list[float]:
+    """Seconds for a prediction with its sd: scikit-learn's, the drop-in's and GPRegressor's."""
+    x, y, _ = linear_problem(rows, inputs)
+    kernel = ConstantKernel() * Matern(np.ones(x.shape[1]), nu=2.5) + WhiteKernel()
+    kinds = GaussianProcessRegressor, DropIn
+    models = [*(kind(kernel, normalize_y=True) for kind in kinds), GPRegressor("matern52")]
+    calls = (partial(model.fit(x, np.sin(y)).predict, x[:1] + 0.1, True) for model in models)
+    return [min(timeit.repeat(call, number=1000, repeat=7)) / 1000 for call in calls]
 
 
 def write_table(path: str, rows: str) -> list[float]:
@@ -152,6 +136,8 @@ WORKERS: list[Callable[[str, str], list[float]]] = [
     sklearn_linear,
     bellfit_linear,
     bellfit_update,
+    one_row,
+    drop_in_expert,
     write_table,
     polars_read,
 ]

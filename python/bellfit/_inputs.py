@@ -63,8 +63,15 @@ def has_names(frame: nw.DataFrame[Any] | None) -> bool:
     return frame is not None and all(isinstance(name, str) for name in frame.columns)
 
 
-def sources_of(X: Any, takes_text: bool = False, least_rows: int = 1) -> dict[str, Any]:
+def is_plain_matrix(X: Any) -> bool:
+    """Then scikit-learn's checks, which cost more than a small prediction, would find nothing."""
+    return type(X) is np.ndarray and X.ndim == 2 and X.size > 0 and X.dtype == np.float64
+
+
+def sources_of(X: Any, takes_text: bool = False) -> dict[str, Any]:
     """Each column as it came, by name or else as x1, x2, ..."""
+    if is_plain_matrix(X):
+        return dict(zip(numbered(X.shape[1]), X.T, strict=True))
     frame = as_frame(X)
     if frame is None:
         is_typed = takes_text or (isinstance(X, np.ndarray) and X.dtype.kind in "Mm")
@@ -72,11 +79,10 @@ def sources_of(X: Any, takes_text: bool = False, least_rows: int = 1) -> dict[st
             np.array(X, dtype=object) if takes_text and isinstance(X, list) else X,
             dtype=None if is_typed else np.float64,
             ensure_all_finite=False,
-            ensure_min_samples=least_rows,
             input_name="X",
         )
         return dict(zip(numbered(array.shape[1]), array.T, strict=True))
-    if len(frame) < least_rows or not frame.columns:
+    if len(frame) == 0 or not frame.columns:
         raise ValueError(f"X has the shape {frame.shape}, but needs a row and a column")
     names = frame.columns if has_names(frame) else numbered(frame.shape[1])
     return dict(zip(names, frame.iter_columns(), strict=True))
@@ -104,10 +110,10 @@ def is_finite_array(X: Any) -> bool:
 
 
 def read_inputs(
-    X: Any, is_wanted: Callable[[str], bool], skip_missing: bool, least_rows: int = 1
+    X: Any, is_wanted: Callable[[str], bool], skip_missing: bool
 ) -> tuple[Columns, Layout]:
     """For a first fit. Columns that are not wanted stay unread, and empty."""
-    sources = sources_of(X, least_rows=least_rows)
+    sources = sources_of(X)
     read = {name: read_column(name, one) for name, one in sources.items() if is_wanted(name)}
     check_finite(() if is_finite_array(X) else read.items(), "X", skip_missing)
     columns = {name: read.get(name) or constant(np.nan, len(one)) for name, one in sources.items()}

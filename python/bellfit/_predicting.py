@@ -61,14 +61,15 @@ class Regressor(Estimator):
         fitted = self._state()
         if return_std and return_cov:
             raise RuntimeError("At most one of return_std or return_cov can be requested.")
-        if return_std and noise_sd is None and not from_prior:
-            point = plain_point(X, fitted.point_width)
-            if point is not None:
-                mean, sd = fitted.models[0].predict_point(point, latent)
-                return np.array([mean]), np.array([sd])
+        first, spread = fitted.models[0], ("latent_sd" if latent else "sd") if return_std else None
+        is_quick = (return_std or first.is_small) and not (return_cov or from_prior)
+        if is_quick and noise_sd is None and (point := plain_point(X, fitted.point_width)):
+            mean, sd = first.predict_point(point, spread)
+            return (np.array([mean]), np.array([sd])) if return_std else np.array([mean])
         table = self._table(X, noise_sd)
-        names = ["mean", "latent_sd" if latent else "sd"] if return_std else ["mean"]
-        found = self._results(table, names, from_prior=from_prior)
+        found = self._results(
+            table, ["mean", spread] if spread else ["mean"], from_prior=from_prior
+        )
         if return_cov:
             options = self._options(from_prior=from_prior, noisy=not latent)
             found.append(fitted.stacked([one.covariance(table, options) for one in fitted.models]))

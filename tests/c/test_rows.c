@@ -1,4 +1,4 @@
-/* What a model tells of its rows, and its scores row by row. */
+/* What a model tells of its rows, its scores row by row, and what else its rows give. */
 #include "tests/c/check.h"
 
 #include "base/mixture.h"
@@ -87,6 +87,54 @@ TEST(rows_sum_to_the_score) {
     check_rows_against_total(OPTIONS("kernel", "se", "neighbors", "9"), true, "25");
 }
 
+TEST(a_surface_has_the_evidence_of_a_fit_and_climbs_to_its_maximum) {
+    static const double LOW[] = {-9, -9, -9, -9};
+    static const double HIGH[] = {9, 9, 9, 9};
+    sample_data data = make_sample(3);
+    bf_table *table = table_of(&data, 0, SAMPLE_ROWS);
+    bf_options *options = OPTIONS("kernel", "se");
+    bf_model *fixed =
+        fit_sample(&data, OPTIONS("kernel", "se(sd=2, length=[1, 3])", "noise", "0.5"));
+    bf_model *best = fit_sample(&data, OPTIONS("kernel", "se", "hyper", "ml"));
+    bf_surface *surface = NULL;
+    double theta[] = {log(2), 0, log(3), log(0.5)};
+    double gradient[4];
+    double values[2];
+    bool converged = false;
+    FAILS(bf_surface_new(table, NULL, &surface, &last_error), BF_ERROR_USAGE, "--kernel");
+    OK(bf_surface_new(table, options, &surface, &last_error));
+    assert_int_equal(bf_surface_dimension(surface), 4);
+    OK(bf_surface_at(surface, NULL, theta, &values[0], gradient, &last_error));
+    NEAR(values[0], summary_number(fixed, "log_evidence"), 1e-10);
+    theta[1] += 1e-6;
+    OK(bf_surface_at(surface, NULL, theta, &values[1], NULL, &last_error));
+    NEAR_RELATIVE(gradient[1], (values[1] - values[0]) / 1e-6, 1e-4);
+    OK(bf_surface_climb(surface, NULL, LOW, HIGH, theta, &converged, &last_error));
+    OK(bf_surface_at(surface, NULL, theta, &values[0], NULL, &last_error));
+    assert_true(converged);
+    NEAR(values[0], summary_number(best, "log_evidence"), 1e-3);
+    bf_surface_free(surface);
+    bf_model_free(fixed);
+    bf_model_free(best);
+    bf_options_free(options);
+    bf_table_free(table);
+}
+
+TEST(a_change_of_prior_equals_a_fit_under_it) {
+    sample_data data = make_sample(3);
+    bf_options *options = OPTIONS("estimate", "mle");
+    bf_model *models[3] = {fit_sample(&data, OPTIONS("model", "linear", "prior_sd", "0.1")),
+                           fit_sample(&data, OPTIONS("model", "linear", "estimate", "mle"))};
+    OK(bf_change_prior(models[0], options, &models[2], &last_error));
+    NEAR(summary_number(models[2], "coefficients.2.sd"),
+         summary_number(models[1], "coefficients.2.sd"), 1e-15);
+    assert_string_equal(bf_model_warning(models[2], 0), bf_model_warning(models[1], 0));
+    for (size_t k = 0; k < 3; k++) {
+        bf_model_free(models[k]);
+    }
+    bf_options_free(options);
+}
+
 /* The expected values are SciPy's. */
 TEST(z_scores_keep_the_tail) {
     static const double ONE = 1;
@@ -104,6 +152,8 @@ int main(void) {
         cmocka_unit_test(a_gp_returns_its_rows),
         cmocka_unit_test(ranges_and_origins_grow_with_the_rows),
         cmocka_unit_test(rows_sum_to_the_score),
+        cmocka_unit_test(a_surface_has_the_evidence_of_a_fit_and_climbs_to_its_maximum),
+        cmocka_unit_test(a_change_of_prior_equals_a_fit_under_it),
         cmocka_unit_test(z_scores_keep_the_tail),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

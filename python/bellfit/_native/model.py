@@ -47,8 +47,11 @@ class Workspace(Handle):
         self.point = (ctypes.c_double * width)()
         self.mean, self.sd, self.message = ctypes.c_double(), ctypes.c_double(), Message()
         start = self._as_parameter_, self.point, ctypes.byref(self.mean)
-        self.noisy = *start, ctypes.byref(self.sd), None, self.message
-        self.latent = *start, None, ctypes.byref(self.sd), self.message
+        self.arguments = {
+            None: (*start, None, None, self.message),
+            "sd": (*start, ctypes.byref(self.sd), None, self.message),
+            "latent_sd": (*start, None, ctypes.byref(self.sd), self.message),
+        }
 
 
 class Model(Handle):
@@ -58,6 +61,8 @@ class Model(Handle):
             name: KINDS[lib.bf_model_input_type(self, index)]
             for index, name in enumerate(texts(lib.bf_model_input_name, self))
         }
+        # A workspace needs the factor, which is too costly to make for a large model's mean alone.
+        self.is_small: bool = lib.bf_model_row_count(self) <= 1000
         self.idle_workspaces: list[Workspace] = []
 
     @classmethod
@@ -201,14 +206,14 @@ class Model(Handle):
     ) -> list[Array]:
         return self.by_name(lib.bf_score_rows, table, names, settings)
 
-    def predict_point(self, point: list[float], latent: bool) -> tuple[float, float]:
-        """The mean and sd, at values laid out as bf_predict_point takes them."""
+    def predict_point(self, point: list[float], spread: str | None) -> tuple[float, float]:
+        """The mean, and any "sd" or "latent_sd". The point is as bf_predict_point takes it."""
         try:
             space = self.idle_workspaces.pop()
         except IndexError:
             space = Workspace(self, len(point))
         space.point[:] = point  # type: ignore[assignment]
-        if status := lib.bf_predict_point(*(space.latent if latent else space.noisy)):
+        if status := lib.bf_predict_point(*space.arguments[spread]):
             raise exception(status, space.message.value)
         found = space.mean.value, space.sd.value
         self.idle_workspaces.append(space)

@@ -15,6 +15,7 @@ class Surface(Handle):
 
     def __init__(self, columns: Columns, settings: Settings) -> None:
         super().__init__(lib.bf_surface_free, lib.bf_surface_new, Table(columns), Options(settings))
+        self.options = Options({"threads": settings.get("threads")})
         self.dimension: int = lib.bf_surface_dimension(self)
 
     def point(self, values: ArrayLike) -> Array:
@@ -23,7 +24,7 @@ class Surface(Handle):
     def at(self, theta: ArrayLike, wants_gradient: bool) -> tuple[float, Array]:
         value, gradient = ctypes.c_double(), np.zeros(self.dimension)
         outputs = ctypes.byref(value), gradient.ctypes if wants_gradient else None
-        call(lib.bf_surface_at, self, None, self.point(theta).ctypes, *outputs)
+        call(lib.bf_surface_at, self, self.options, self.point(theta).ctypes, *outputs)
         return value.value, gradient
 
     def climb(self, start: ArrayLike, low: ArrayLike, high: ArrayLike) -> tuple[Array, bool]:

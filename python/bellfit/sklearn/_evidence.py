@@ -39,6 +39,8 @@ class Problem:
             "noise_column": "alpha",
             "no_intercept": True,
             "solver": "exact",
+            # Between short evaluations, the idle threads of SciPy's BLAS would starve a second one.
+            "threads": 1 if self.rows <= FEW_ROWS else None,
         }
 
     def surface_of(self, table: Columns, theta: Array) -> Surface:

@@ -10,7 +10,7 @@ from sklearn.base import clone
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import validate_data
 
-from bellfit._inputs import plain_point
+from bellfit._inputs import is_finite_array, is_plain_matrix, plain_point
 from bellfit._native.library import Array
 from bellfit._native.model import Model
 from bellfit._native.table import Column, Table
@@ -132,16 +132,20 @@ class GaussianProcessRegressor(gaussian_process.GaussianProcessRegressor):  # ty
             raise RuntimeError("At most one of return_std or return_cov can be requested.")
         if "_models" not in vars(self):
             return self._unfitted().predict(X, return_std, return_cov)
-        if return_std and (point := plain_point(X, self._point_width)) is not None:
-            (mean, sd), (scale, level) = self._models[0].predict_point(point, False), self._scale
-            return np.array([scale * mean + level]), np.array([scale * sd])
-        X = validate_data(self, X, dtype=np.float64, reset=False)
-        table = Table({f"x{j + 1}": Column(values) for j, values in enumerate(X.T)})
         first, *others = self._models
+        is_quick = (return_std or first.is_small) and not return_cov
+        if is_quick and (point := plain_point(X, self._point_width)):
+            mean, sd = first.predict_point(point, "sd" if return_std else None)
+            scale, level = self._scale
+            means = np.array([scale * mean + level])
+            return (means, np.array([scale * sd])) if return_std else means
+        if not (is_plain_matrix(X) and X.shape[1] == self._point_width and is_finite_array(X)):
+            X = validate_data(self, X, dtype=np.float64, reset=False)
+        table = Table({f"x{j + 1}": Column(values) for j, values in enumerate(X.T)})
         found = first.predict(table, ["mean", "sd"] if return_std else ["mean"], {})
-        means = [found[0], *(model.predict(table, ["mean"], {})[0] for model in others)]
+        columns = [found[0], *(model.predict(table, ["mean"], {})[0] for model in others)]
         scales = np.ravel(self._y_train_std)
-        results = [np.stack(means, -1) * scales + self._y_train_mean]
+        results = [np.stack(columns, -1) * scales + self._y_train_mean]
         if return_std:
             results.append(found[1][:, None] * scales)
         if return_cov:
