@@ -7,7 +7,7 @@ FUZZERS := table expression model
 SECONDS := 600
 SOURCES = $(shell find include src common cli tests bench examples -name '*.[ch]' -o -name '*.cpp')
 
-.PHONY: build demo tutorial wheel test bench lint format sanitize fuzz clean build-tests
+.PHONY: build demo tutorial wheel test bench lint format sanitize aarch64 fuzz clean build-tests
 .NOTPARALLEL:
 
 build:
@@ -39,14 +39,18 @@ bench: build-tests $(VENV)/bench.installed $(VENV)/bench/peers.installed
 	$(VENV)/bin/python -m bench $(ONLY)
 
 sanitize:
-	@scripts/setup.sh build test
-	@cmake -S . -B $(BUILD)/sanitize --log-level=WARNING -DBELLFIT_TESTS=ON -DBELLFIT_SANITIZE=ON \
-		-DCMAKE_BUILD_TYPE=RelWithDebInfo
+	@scripts/setup.sh build test clang
+	@CC=clang CXX=clang++ cmake -S . -B $(BUILD)/sanitize --log-level=WARNING -DBELLFIT_TESTS=ON \
+		-DBELLFIT_SANITIZE=ON -DCMAKE_BUILD_TYPE=RelWithDebInfo
 	@cmake --build $(BUILD)/sanitize --parallel $(JOBS) -- --no-print-directory
 	cd $(BUILD)/sanitize && ctest --output-on-failure --parallel $(JOBS)
 
+aarch64:
+	@scripts/setup.sh build aarch64
+	scripts/test_aarch64.sh $(BUILD)/aarch64
+
 fuzz: $(VENV)/tests.installed
-	@scripts/setup.sh build test fuzz
+	@scripts/setup.sh build test clang
 	@CC=clang CXX=clang++ cmake -S . -B $(BUILD)/fuzz --log-level=WARNING -DBELLFIT_TESTS=ON \
 		-DBELLFIT_SANITIZE=ON -DBELLFIT_FUZZ=ON -DCMAKE_BUILD_TYPE=RelWithDebInfo
 	@cmake --build $(BUILD)/fuzz --parallel $(JOBS) --target $(FUZZERS:%=fuzz_%) -- --no-print-directory

@@ -192,8 +192,8 @@ BF_API bf_status bf_fit_like(const bf_model *like, const bf_table *data, const b
 
 /* A model that has seen no rows, to predict or draw from its prior. Every value must be fixed by
  * the options. `points` supplies the column names, and the range for centres given by number. */
-BF_API bf_status bf_prior(const bf_table *points, const bf_options *options, bf_model **model,
-                          bf_error *error);
+BF_API bf_status bf_prior_model(const bf_table *points, const bf_options *options, bf_model **model,
+                                bf_error *error);
 
 /* A new model of the old rows and `data`. A linear model reads only `data`. A GP that has its
  * factor, as one has that was fitted or has given an sd, extends it in O(N^2) per row. */
@@ -247,7 +247,7 @@ BF_API const char *bf_model_origin(const bf_model *model, size_t index);
 BF_API const char *bf_model_warning(const bf_model *model, size_t index);
 
 /* Whether `data` has the target values and the ranges of inputs that it was fitted to, in any
- * order. `kept`, which may be NULL, counts the rows that are among bf_model_rows. */
+ * order. `kept`, which may be NULL, counts the rows that are among bf_model_kept_rows. */
 BF_API bf_status bf_model_was_fitted_to(const bf_model *model, const bf_table *data, bool *answer,
                                         size_t *kept, bf_error *error);
 
@@ -257,9 +257,9 @@ BF_API void bf_model_input_range(const bf_model *model, size_t index, double ran
 
 /* The distinct rows that it keeps: none if it is linear, and a sample if it is a large sparse GP.
  * `inputs` has a row for each, with a category as the index of its level. Any may be NULL. */
-BF_API size_t bf_model_row_count(const bf_model *model);
-BF_API void bf_model_rows(const bf_model *model, double *inputs, double *targets, double *offsets,
-                          double *noise_sds, double *counts);
+BF_API size_t bf_model_kept_row_count(const bf_model *model);
+BF_API void bf_model_kept_rows(const bf_model *model, double *inputs, double *targets,
+                               double *offsets, double *noise_sds, double *counts);
 
 /* The value that an option of the fit had, as bf_options_set takes it; NULL if it had none. */
 BF_API const char *bf_model_option(const bf_model *model, const char *name);
@@ -298,7 +298,8 @@ BF_API bf_status bf_model_ahead(const bf_model *model, const char *step, size_t 
  * - "latent_sd", "latent_lower" and "latent_upper" for the function without noise;
  * - "component_1", "component_1_sd", ... for its additive parts, and "component_1+3" and
  *   "component_1+3_sd" for a sum of some of the first 64;
- * - "slope_COL" and "slope_COL_sd" for its derivative by an input;
+ * - "slope_COL" and "slope_COL_sd" for its derivative by an input, or "slope:1" and
+ *   "slope:1_sd" by its number, which no column's name can confuse;
  * - "unseen", which is 0, or 1 plus the index of the first input whose level is new to the model.
  * For a GP the means alone cost O(M N), unless the target is a log. The rest cost O(M N^2), after
  * one O(N^3) factorisation per loaded model. Averaging multiplies both by its number of nodes. */
@@ -344,7 +345,7 @@ BF_API bf_status bf_sample_weights(const bf_model *model, const bf_options *opti
 BF_API bf_status bf_kernel_matrix(const char *expression, const bf_table *x, const bf_table *z,
                                   const bf_options *options, double *matrix, bf_error *error);
 
-/* Sets used[j] for each column j of `points`: whether bf_kernel_matrix or bf_prior reads it.
+/* Sets used[j] for each column j of `points`: whether bf_kernel_matrix or bf_prior_model reads it.
  * `expression` is NULL for the kernel and basis in `options`. */
 BF_API bf_status bf_expression_columns_used(const char *expression, const bf_table *points,
                                             const bf_options *options, bool *used, bf_error *error);
@@ -387,7 +388,7 @@ BF_API bf_status bf_score(const bf_model *model, const bf_table *data, const bf_
 /* The same row by row. Fills outputs[k] with the result called names[k]: "mean", "sd", "lower" and
  * "upper" for a new observation; the target's "log_density"; and its "z_score", which is standard
  * normal if the model is right. Under `loo` a GP needs no data; its results then follow
- * bf_model_rows. A row that was not scored has NaN. */
+ * bf_model_kept_rows. A row that was not scored has NaN. */
 BF_API bf_status bf_score_rows(const bf_model *model, const bf_table *data,
                                const bf_options *options, size_t count, const char *const *names,
                                double *const *outputs, bf_error *error);

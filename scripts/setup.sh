@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: setup.sh GROUP...   (build, test, browser, lint, fuzz)
+# Usage: setup.sh GROUP...   (build, test, browser, lint, aarch64, clang)
 # On Debian and Ubuntu, installs the groups' missing packages. Elsewhere it names missing
 # programs, and CMake then names missing libraries.
 set -eu
@@ -17,7 +17,8 @@ for group in "$@"; do
         ;;
     test)
         packages="$packages libcmocka-dev pkgconf|pkg-config python3 python3-venv ca-certificates"
-        programs="$programs pkg-config python3"
+        packages="$packages groff-base"
+        programs="$programs pkg-config python3 groff"
         ;;
     browser)
         # Ubuntu has it only as a snap. Without it, the report's tests say that they skipped.
@@ -29,7 +30,11 @@ for group in "$@"; do
         packages="$packages clang-format clang-tidy libomp-dev"
         programs="$programs clang-format clang-tidy"
         ;;
-    fuzz)
+    aarch64)
+        packages="$packages gcc-aarch64-linux-gnu g++-aarch64-linux-gnu qemu-user"
+        programs="$programs apt-get aarch64-linux-gnu-gcc qemu-aarch64"
+        ;;
+    clang)
         packages="$packages clang libclang-rt-dev libomp-dev"
         programs="$programs clang"
         ;;

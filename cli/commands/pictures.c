@@ -81,7 +81,7 @@ static bf_status write_text_chart(session *s, studio *st) {
         !terminal_of(stdout, &screen)) {
         return BF_OK;
     }
-    bool reads_again = bf_model_row_count(model) == 0 && reader_can_rewind(data) &&
+    bool reads_again = bf_model_kept_row_count(model) == 0 && reader_can_rewind(data) &&
                        data->stream.lines_passed <= MOST_ROWS_READ_AGAIN;
     BF_TRY(reads_again ? reader_rewind(data, s->error) : BF_OK);
     BF_TRY(studio_open(st, s, &model, (const char *[]){"the model"}, 1, reads_again ? data : NULL));

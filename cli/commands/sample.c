@@ -31,7 +31,7 @@ static bf_status make_prior(sampling *job) {
         status = reader_rest(job->reader, used, &job->points, s->error);
     }
     if (status == BF_OK) {
-        status = bf_prior(job->points, s->options, model, s->error);
+        status = bf_prior_model(job->points, s->options, model, s->error);
     }
     job->model = *model;
     return session_blame(s, job->reader, status);

@@ -56,7 +56,7 @@ static bf_status remove_offset(const subject *m, const double *offsets, row_set 
 
 static bf_status take_own_rows(const subject *m, row_set *rows) {
     studio *st = m->st;
-    size_t count = bf_model_row_count(m->model);
+    size_t count = bf_model_kept_row_count(m->model);
     size_t width = m->input_count;
     double *cells = NULL;
     *rows = (row_set){.label = "data", .count = count};
@@ -66,7 +66,8 @@ static bf_status take_own_rows(const subject *m, row_set *rows) {
     BF_TRY(BF_NEW(st->arena, rows->inputs, width, st->error));
     double *roles = cells + count * width;
     double *by_row = roles + 4 * count;
-    bf_model_rows(m->model, by_row, roles, roles + count, roles + 2 * count, roles + 3 * count);
+    bf_model_kept_rows(m->model, by_row, roles, roles + count, roles + 2 * count,
+                       roles + 3 * count);
     for (size_t d = 0; d < width; d++) {
         rows->inputs[d] = cells + d * count;
         for (size_t i = 0; i < count; i++) {

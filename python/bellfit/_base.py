@@ -7,9 +7,12 @@ from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin, clone
 from sklearn.utils.validation import check_is_fitted
 
 from bellfit._fitted import Fitted
+from bellfit._gaussian import Gaussian
 from bellfit._inputs import Layout, find_name, read_inputs, read_points
+from bellfit._native.library import Array
 from bellfit._native.model import AnyPath, Model
 from bellfit._native.table import Columns, row_count
+from bellfit._random import seed_from
 from bellfit._rows import ROLES, Rows, read_roles, read_targets, split_target
 from bellfit._summary import Summary
 from bellfit._warnings import warn
@@ -24,6 +27,18 @@ def name_list(option: str, names: Any) -> list[str] | None:
     if not np.iterable(listed) or not all(isinstance(name, str) for name in listed):
         raise ValueError(f"{option} must list the names of columns, not {names!r}")
     return [str(name) for name in listed] or None
+
+
+def check_weights(weights: Array) -> None:
+    if not weights.any():
+        raise ValueError("Sample weights must contain at least one non-zero number.")
+    if 2 * weights.sum() < (rows := np.count_nonzero(weights)):
+        warn(
+            [
+                f"weights are counts, so these {rows} rows stand for only {weights.sum():.3g}; "
+                "if they are relative, scale them to a mean of 1"
+            ]
+        )
 
 
 class Estimator(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignore[misc]
@@ -44,6 +59,10 @@ class Estimator(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignor
         """The library's options for a fit."""
         settings = {**self.get_params(deep=False), "model": self._model_kind}
         del settings["skip_missing"]
+        if (random_state := settings.pop("random_state", None)) is not None:
+            if settings["seed"] is not None:
+                raise ValueError("seed and random_state do the same: give one")
+            settings["seed"] = seed_from(random_state)
         for option in "inputs", "ignore":
             settings[option] = name_list(option, settings[option])
         if type(settings.get("kernel")).__module__.startswith("sklearn."):
@@ -83,10 +102,10 @@ class Estimator(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignor
         return read_points(X, fitted.models[0], fitted.layout, owner, self.skip_missing, roles)
 
     def _fit_rows(self, rows: Rows, layout: Layout, settings: dict[str, Any]) -> Fitted:
-        if "count_column" in rows.roles and not rows.roles["count_column"].values.any():
-            raise ValueError("Sample weights must contain at least one non-zero number.")
+        if "count_column" in rows.roles:
+            check_weights(rows.roles["count_column"].values)
         tables = map(rows.for_fit, rows.targets)
-        models = [Model.fit(columns, {**settings, **names}) for columns, names in tables]
+        models = [Model.fit(own, {**settings, **names}, layout.origin) for own, names in tables]
         return Fitted(models, layout, rows.is_matrix)
 
     def _adopt(self: Self, fitted: Fitted, warns: bool = False) -> Self:
@@ -131,6 +150,10 @@ class Estimator(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignor
         pairs = zip(fitted.models, rows.for_models(fitted.models), strict=True)
         models = [model.update(columns, settings) for model, columns in pairs]
         return self._adopt(Fitted(models, fitted.layout, fitted.is_matrix), warns=True)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """R squared, as in scikit-learn. `evaluate` gives more."""
+        return float(super().score(*split_target(X, y), sample_weight))
 
     def summary(self, level: float = 0.95) -> Any:
         """What was found, as a `Summary`; a list of them for several targets."""
@@ -186,6 +209,11 @@ class Estimator(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignor
         fitted, count = self._state(), self._intercepts()
         values = np.array([model.coefficients[0] if count else 0.0 for model in fitted.models])
         return values if fitted.is_matrix else float(values[0])
+
+    @property
+    def posterior_(self) -> Any:
+        """A `Gaussian` with the mean and covariance of the coefficients, intercept first."""
+        return self._state().each(lambda model: Gaussian(*model.posterior()))
 
     def _summaries(self) -> list[Summary]:
         return [model.usual_summary for model in self._state().models]

@@ -40,12 +40,16 @@ def as_utc(value: Any) -> Any:
 
 def level_of(value: Any, known: Sequence[str]) -> str:
     """The text that a file would have; of a number or a truth value, that of a known level."""
-    if isinstance(value, bool | np.bool_):
-        spellings = str(value).lower(), str(int(value))
-        return next((level for level in known if level.lower() in spellings), str(value))
-    if isinstance(value, float | np.floating) and value.is_integer() and str(value) not in known:
-        return str(int(value))
-    return str(value)
+    if isinstance(value, str) or not isinstance(value, numbers.Real | np.bool_):
+        return str(value)
+    spellings = [str(value).lower()]
+    if is_whole := float(value).is_integer():
+        spellings.append(str(int(value)))  # type: ignore[arg-type]
+    if value in (0, 1):
+        spellings.append("true" if value else "false")
+    is_float = is_whole and isinstance(value, float | np.floating)
+    usual = spellings[1] if is_float else str(value)
+    return next((level for one in spellings for level in known if level.lower() == one), usual)
 
 
 def categories(cells: list[Any], known: Sequence[str]) -> Column:
@@ -62,6 +66,8 @@ def categories(cells: list[Any], known: Sequence[str]) -> Column:
 
 def kind_of(cells: list[Any]) -> Kind:
     types = {type(cell) for cell in dict.fromkeys(cells) if not is_missing(cell)}
+    if types and types <= {bool, np.bool_}:
+        return "category"
     if all(issubclass(one, numbers.Number | np.bool_) for one in types):
         return "number"
     if all(issubclass(one, datetime.date | np.datetime64) for one in types):
@@ -79,8 +85,9 @@ def from_objects(cells: list[Any], kind: Kind | None, known: Sequence[str]) -> C
     present = [None if is_missing(cell) else cell for cell in cells]
     if kind == "number":
         return Column(np.array(present, dtype=np.float64))
-    if any(isinstance(cell, numbers.Number) for cell in present):
-        raise ValueError("it must hold dates, not numbers")
+    for cell in present:
+        if isinstance(cell, numbers.Number) or (isinstance(cell, str) and cell[4:5] != "-"):
+            raise ValueError(f"it must hold dates, or text such as 2001-02-03, not {cell!r}")
     return Column(days_of(np.array([as_utc(cell) for cell in present], dtype="M8[us]")), "date")
 
 
@@ -100,7 +107,9 @@ def from_series(series: nw.Series[Any], kind: Kind | None, known: Sequence[str])
         raise ValueError(f"it must hold numbers, dates or text, not {dtype}")
     if isinstance(dtype, nw.Datetime) and dtype.time_zone is not None:
         series = series.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
-    if kind != "category" and (dtype.is_numeric() or dtype.is_temporal() or dtype == nw.Boolean):
+    if kind != "category" and dtype in (nw.Int128, nw.UInt128):
+        series = series.cast(nw.Float64)
+    if kind != "category" and (dtype.is_numeric() or dtype.is_temporal()):
         return from_array(series.to_numpy(), kind, known)
     is_category = isinstance(dtype, nw.Categorical | nw.Enum)
     return from_objects(series.to_list(), kind or ("category" if is_category else None), known)

@@ -39,7 +39,7 @@ def load(path: AnyPath) -> GPRegressor | BayesianLinearRegressor:
     and then any offset."""
     model = Model.load(path)
     estimator = GPRegressor() if model.option("model") == "gp" else BayesianLinearRegressor()
-    for name in set(estimator.get_params()) - {"skip_missing", "threads"}:
+    for name in set(estimator.get_params()) - {"random_state", "skip_missing", "threads"}:
         setattr(estimator, name, parameter_of(model, name))
     return estimator._adopt(Fitted([model], Layout.of(model)))
 

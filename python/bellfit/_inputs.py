@@ -2,6 +2,7 @@
 
 import math
 import re
+import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -14,7 +15,8 @@ from bellfit._columns import read_column
 from bellfit._native.model import Model
 from bellfit._native.table import Column, Columns, constant
 
-NUMBERED = re.compile(r"x([1-9]\d{0,5})")
+NUMBERED = re.compile(r"x[1-9]\d*")
+ARRAY_ORIGIN = re.compile(r"an array of (\d{1,6}) columns")
 
 
 def numbered(count: int) -> tuple[str, ...]:
@@ -27,25 +29,27 @@ class Layout:
 
     names: tuple[str, ...]
     is_named: bool = False  # else the names are x1, x2, ...
-    may_be_wider: bool = False  # a file does not say how many columns went unused
+
+    @property
+    def origin(self) -> str:
+        """By which a model's file tells that it was fitted to an array, and how wide that was."""
+        return "" if self.is_named else f"an array of {len(self.names)} columns"
 
     @classmethod
     def of(cls, model: Model) -> "Layout":
         names = (*model.inputs, *filter(None, [model.column("offset")]))
-        numbers = [NUMBERED.fullmatch(name) for name in names]
-        if not all(numbers):
-            return cls(names, is_named=True)
-        width = max((int(number[1]) for number in numbers if number), default=0)
-        return cls(numbered(width), may_be_wider=True)
+        array = ARRAY_ORIGIN.fullmatch(model.origin)
+        if array and set(names) <= set(numbered(int(array[1]))):
+            return cls(numbered(int(array[1])))
+        return cls(names, is_named=True)
 
     def takes_plain_points(self, model: Model) -> bool:
         """Whether a row of an array is what the model's predict_point takes."""
         is_plain = set(model.inputs.values()) <= {"number"} and model.column("offset") is None
-        is_in_order = self.names == Layout.of(model).names or self.names == numbered(
-            len(self.names)
+        is_in_order = self.names == numbered(len(self.names)) or (
+            self.names == tuple(model.inputs) and not all(map(NUMBERED.fullmatch, self.names))
         )
-        has_noise = model.column("noise_column") in self.names
-        return is_plain and is_in_order and not has_noise
+        return is_plain and is_in_order and model.column("noise_column") not in self.names
 
 
 def as_frame(X: Any) -> nw.DataFrame[Any] | None:
@@ -53,6 +57,8 @@ def as_frame(X: Any) -> nw.DataFrame[Any] | None:
         return None
     if type(X).__module__.startswith("dask"):
         raise TypeError("for a Dask collection, use bellfit.dask.fit and bellfit.dask.predict")
+    if type(X).__name__ == "RecordBatch" and "pyarrow" in sys.modules:
+        X = sys.modules["pyarrow"].Table.from_batches([X])
     frame = nw.from_native(X, pass_through=True)
     if isinstance(frame, nw.LazyFrame):
         raise TypeError("a lazy frame must be collected first")
@@ -61,6 +67,10 @@ def as_frame(X: Any) -> nw.DataFrame[Any] | None:
 
 def has_names(frame: nw.DataFrame[Any] | None) -> bool:
     return frame is not None and all(isinstance(name, str) for name in frame.columns)
+
+
+def unmasked(values: Any) -> Any:
+    return np.ma.filled(values.astype(float), np.nan) if np.ma.isMaskedArray(values) else values
 
 
 def is_plain_matrix(X: Any) -> bool:
@@ -72,7 +82,7 @@ def sources_of(X: Any, takes_text: bool = False) -> dict[str, Any]:
     """Each column as it came, by name or else as x1, x2, ..."""
     if is_plain_matrix(X):
         return dict(zip(numbered(X.shape[1]), X.T, strict=True))
-    frame = as_frame(X)
+    frame, X = as_frame(X), unmasked(X)
     if frame is None:
         is_typed = takes_text or (isinstance(X, np.ndarray) and X.dtype.kind in "Mm")
         array = check_array(
@@ -103,7 +113,7 @@ def check_finite(columns: Iterable[tuple[str, Column]], source: str, skip_missin
 
 def is_finite_array(X: Any) -> bool:
     """One pass in the array's own order is far quicker than one for each column."""
-    if not isinstance(X, np.ndarray) or X.dtype.kind != "f":
+    if not isinstance(X, np.ndarray) or X.dtype.kind != "f" or np.ma.isMaskedArray(X):
         return False
     with np.errstate(all="ignore"):
         return math.isfinite(np.asarray(X).sum())
@@ -128,11 +138,11 @@ def find_name(name: str, names: Iterable[str]) -> str | None:
 
 def in_layout(sources: dict[str, Any], layout: Layout, owner: str) -> dict[str, Any]:
     width = len(layout.names)
-    if len(sources) < width or (len(sources) > width and not layout.may_be_wider):
+    if len(sources) != width:
         raise ValueError(
             f"X has {len(sources)} features, but {owner} is expecting {width} features as input."
         )
-    return dict(zip(layout.names, sources.values(), strict=False))
+    return dict(zip(layout.names, sources.values(), strict=True))
 
 
 def read_points(
@@ -145,7 +155,7 @@ def read_points(
         sources = in_layout(sources, layout, owner)
     columns = {}
     for name in (*needed, *filter(None, map(model.column, roles))):
-        found = name if name in sources else find_name(name, sources)
+        found = name if name in sources else find_name(name, set(sources) - set(needed))
         if found is not None:
             kind, levels = model.inputs.get(name, "number"), model.levels.get(name, ())
             columns[name] = read_column(name, sources[found], kind, levels)

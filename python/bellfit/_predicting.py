@@ -109,7 +109,8 @@ class Regressor(Estimator):
         table, fitted = self._table(X), self._fitted
         kinds = [fitted.models[0].inputs.get(name) for name in fitted.layout.names]
         sloping = [j for j, kind in enumerate(kinds) if kind in ("number", "date")]
-        names = [f"slope_{fitted.layout.names[j]}" for j in sloping]
+        inputs = list(fitted.models[0].inputs)
+        names = [f"slope:{inputs.index(fitted.layout.names[j]) + 1}" for j in sloping]
         found = np.zeros((2 if return_std else 1, len(fitted.models), table.rows, len(kinds)))
         found[..., [kind == "category" for kind in kinds]] = np.nan
         for k, model in enumerate(fitted.models):
@@ -156,7 +157,7 @@ class Regressor(Estimator):
         ((name, kind),) = model.inputs.items()
         column = dates_of(values) if kind == "date" else values
         names = self._fitted.layout.names
-        points = np.zeros((len(values), len(names)), column.dtype)
+        points = np.full((len(values), len(names)), None, column.dtype)  # NaN or NaT
         points[:, names.index(name)] = column
         return points
 

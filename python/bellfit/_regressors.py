@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from bellfit._gaussian import Gaussian
 from bellfit._predicting import Regressor
+from bellfit._random import RandomState
 
 Prior = str | os.PathLike[str] | Gaussian | tuple[ArrayLike, ArrayLike] | None
 Names = str | Sequence[str] | None
@@ -24,7 +25,7 @@ class GPRegressor(Regressor):
     noise : the noise sd, 0 to interpolate, or "varying". By default it is estimated.
     hyper : "map", "ml" or "average" over the hyperparameters. "auto" averages where rows are few.
     solver : "exact", "statespace", "vecchia" with `neighbors`, "sparse" with `inducing`, or "auto".
-    seed : of the samples that a fit draws.
+    seed : of the samples that a fit draws. `random_state` is scikit-learn's way to give it.
 
     The rest are as for `BayesianLinearRegressor`.
     """
@@ -44,6 +45,7 @@ class GPRegressor(Regressor):
         time_limit: float | None = None,
         candidates: int | None = None,
         seed: int | None = None,
+        random_state: RandomState = None,
         prior: Prior = None,
         prior_sd: float | None = None,
         intercept_sd: float | None = None,
@@ -67,6 +69,7 @@ class GPRegressor(Regressor):
         self.time_limit = time_limit
         self.candidates = candidates
         self.seed = seed
+        self.random_state = random_state
         self.prior = prior
         self.prior_sd = prior_sd
         self.intercept_sd = intercept_sd

@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.utils import check_array
 
 from bellfit._columns import read_column
-from bellfit._inputs import as_frame, check_finite, has_names
+from bellfit._inputs import as_frame, check_finite, has_names, unmasked
 from bellfit._native.model import Model
 from bellfit._native.table import Column, Columns, constant, row_count
 
@@ -47,9 +47,11 @@ def read_targets(y: Any, rows: int, skip_missing: bool) -> tuple[Columns, bool]:
     elif isinstance(series, nw.Series):
         name = series.name if isinstance(series.name, str) and series.name.strip() else "y"
         sources, is_matrix = {name: series}, False
+    elif getattr(getattr(y, "dtype", None), "kind", "") == "M":
+        raise ValueError("y must hold numbers, not dates")
     else:
         array = check_array(
-            y, dtype=np.float64, ensure_2d=False, ensure_all_finite=False, input_name="y"
+            unmasked(y), dtype=np.float64, ensure_2d=False, ensure_all_finite=False, input_name="y"
         )
         is_matrix = array.ndim == 2
         sources = {f"y{k + 1}": one for k, one in enumerate(array.T)} if is_matrix else {"y": array}

@@ -39,11 +39,18 @@ def axes_for(axes: Any, count: int, **layout: Any) -> list[Any]:
     return list(np.ravel(axes))
 
 
-def choose_input(model: Model, along: str | None) -> str:
+def model_of(estimator: Any) -> Model:
+    if not isinstance(estimator, Estimator):
+        raise TypeError("only a GPRegressor or a BayesianLinearRegressor can be drawn")
+    return estimator._state().only("draw")
+
+
+def choose_input(model: Model, along: str | None, result: str = "median") -> str:
+    """By default, the one along which the result moves most."""
     numbers = [name for name, kind in model.inputs.items() if kind != "category"]
     if along is None and numbers:
-        effects = model.usual_summary["effects"] or {}
-        return max(numbers, key=lambda name: effects.get(name) or 0)
+        lines = (model.predict(slice_along(model, one, 0)[0], [result], {})[0] for one in numbers)
+        return numbers[int(np.argmax([np.ptp(line) for line in lines]))]
     if along not in numbers:
         raise ValueError(f"along must be an input that is a number or a date: {numbers}")
     return str(along)
@@ -101,7 +108,7 @@ def fit(
     A model of one input also gets its rows: X and y, or else a GP's own. `ahead` continues it by so
     many steps. Returns the axes.
     """
-    own = model._state().only("draw")
+    own = model_of(model)
     name, target = choose_input(own, along), own.column("target") or ""
     points, x = slice_along(own, name, ahead)
     (ax,) = axes_for(ax, 1, figsize=(8, 4))
@@ -116,6 +123,8 @@ def fit(
         ink = pyplot.rcParams["text.color"]
         add_dots(ax, places_of(rows[name]), rows[target].values, color=ink, label="data")
     ax.set(xlabel=plain(name), ylabel=plain(target))
+    if own.column("noise_column") is not None:
+        ax.set_xlabel(plain(f"{name}\nThe intervals omit each row's known noise."))
     if len(own.inputs) > 1:
         ax.set_title("Other inputs are held at typical values", loc="left", fontsize="medium")
     ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=4, frameon=False, fontsize="small")
@@ -136,17 +145,24 @@ def parts_of(model: Model) -> dict[str, str]:
 def components(
     model: Estimator, *, along: str | None = None, ahead: int = 0, axes: Any = None
 ) -> list[Any]:
-    """Each additive part along one input, with 2 sds to each side. Returns the axes."""
-    own = model._state().only("draw")
-    name, parts = choose_input(own, along), parts_of(own)
-    points, x = slice_along(own, name, ahead)
-    axes = axes_for(axes, len(parts), nrows=len(parts), sharex=True, figsize=(8, 2 * len(parts)))
+    """Each additive part, along the input that moves it most. Returns the axes.
+
+    A band has 2 sds to each side. It is left out where it is wider than the whole curve throughout,
+    since it then shows only that the parts can trade a constant.
+    """
+    own = model_of(model)
+    parts, target = parts_of(own), own.column("target")
+    axes = axes_for(axes, len(parts), nrows=len(parts), figsize=(8, 2.2 * len(parts)))
     for ax, (part, title) in zip(axes, parts.items(), strict=True):
+        name = choose_input(own, along, part)
+        points, x = slice_along(own, name, ahead)
         mean, sd = own.predict(points, [part, f"{part}_sd"], {})
-        ax.fill_between(x, mean - 2 * sd, mean + 2 * sd, color=BLUE, alpha=0.2, linewidth=0)
+        if 4 * sd.min() <= np.ptp(mean):
+            ax.fill_between(x, mean - 2 * sd, mean + 2 * sd, color=BLUE, alpha=0.2, linewidth=0)
         ax.plot(x, mean, color=BLUE, linewidth=1.2)
         ax.set_title(plain(textwrap.fill(title, 90)), loc="left", fontsize="medium")
-    axes[-1].set_xlabel(plain(name))
+        prefix = "log " if own.option("log_target") == "true" else ""
+        ax.set(xlabel=plain(name), ylabel=plain(f"{prefix}{target}"))
     return list(axes)
 
 
@@ -164,7 +180,7 @@ def diagnostics(
     New rows are predicted as they are, and training rows are each left out in turn. A GP has its
     own; a linear model needs X and y.
     """
-    own = model._state().only("draw")
+    own = model_of(model)
     if X is None and own.option("model") != "gp":
         raise ValueError("a linear model keeps no rows, so its diagnostics need X and y")
     rows = rows_of(model, own, X, y, sample_weight=sample_weight, noise_sd=noise_sd)

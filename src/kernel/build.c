@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <strings.h>
 
 typedef struct {
     bf_kernel *kernel;
@@ -141,6 +142,10 @@ static bf_status find_type(const builder *b, bf_kernel_node *leaf) {
     }
     if (leaf->type != NULL) {
         return BF_OK;
+    }
+    if (strcasecmp(name, "rbf") == 0) {
+        return BF_EXPR_FAIL(leaf->source, b->error,
+                            "unknown kernel 'rbf': that one is called se, and rbf is a basis");
     }
     bf_spelling_consider(&spelling, "auto");
     bf_spelling_consider(&spelling, "search");

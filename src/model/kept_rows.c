@@ -33,13 +33,13 @@ void bf_model_input_range(const bf_model *model, size_t index, double range[3]) 
     range[2] = exists ? model->ranges[index].high : NAN;
 }
 
-size_t bf_model_row_count(const bf_model *model) {
+size_t bf_model_kept_row_count(const bf_model *model) {
     return model->gp != NULL ? model->gp->rows.inputs.rows : 0;
 }
 
-void bf_model_rows(const bf_model *model, double *inputs, double *targets, double *offsets,
-                   double *noise_sds, double *counts) {
-    size_t count = bf_model_row_count(model);
+void bf_model_kept_rows(const bf_model *model, double *inputs, double *targets, double *offsets,
+                        double *noise_sds, double *counts) {
+    size_t count = bf_model_kept_row_count(model);
     double *outputs[BF_ROLE_COUNT] = {
         [BF_TARGET] = targets, [BF_OFFSET] = offsets, [BF_NOISE] = noise_sds, [BF_COUNT] = counts};
     for (size_t i = 0; inputs != NULL && i < count; i++) {

@@ -198,7 +198,7 @@ static bf_status leave_out_own_rows(bf_call *call, visitor *v) {
     size_t most = bf_option_given(call->options, "loo_rows")
                       ? bf_max(1, bf_option_whole(call->options, "loo_rows"))
                       : SIZE_MAX;
-    BF_TRY(bf_matrix_new(bf_model_row_count(model), 2 * members, &call->scratch, &v->results,
+    BF_TRY(bf_matrix_new(bf_model_kept_row_count(model), 2 * members, &call->scratch, &v->results,
                          call->error));
     BF_TRY(bf_matrix_new(members, 3, &call->scratch, &v->work, call->error));
     bf_matrix_fill(bf_columns(v->results, 1, 1), -1);

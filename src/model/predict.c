@@ -67,11 +67,17 @@ static const char *read_components(const bf_model *model, const char *text, bf_v
     return NULL;
 }
 
-/* "component_2" and "slope_x", each also with "_sd". */
+/* "component_2", "slope_x" and "slope:1", each also with "_sd". */
 static bool find_view(const bf_model *model, const char *name, result *found) {
     const char *number = after_prefix(name, "component_");
     const char *column = after_prefix(name, "slope_");
+    const char *position = after_prefix(name, "slope:");
     const char *rest = number != NULL ? read_components(model, number, &found->view) : NULL;
+    if (position != NULL && *position >= '1' && *position <= '9') {
+        char *end = NULL;
+        found->view.slope_column = strtoul(position, &end, 10) - 1;
+        rest = found->view.slope_column < model->roles.inputs.count ? end : NULL;
+    }
     for (size_t d = 0; column != NULL && d < model->roles.inputs.count; d++) {
         const char *own = after_prefix(column, model->roles.inputs.items[d].name);
         if (own != NULL && (*own == '\0' || (rest == NULL && strcmp(own, "_sd") == 0))) {

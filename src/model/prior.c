@@ -91,8 +91,8 @@ static bf_status make_prior(bf_call *call, const bf_table *points) {
     return BF_OK;
 }
 
-bf_status bf_prior(const bf_table *points, const bf_options *options, bf_model **model,
-                   bf_error *error) {
+bf_status bf_prior_model(const bf_table *points, const bf_options *options, bf_model **model,
+                         bf_error *error) {
     BF_TRY(BF_REQUIRE(points != NULL && model != NULL, error));
     bf_call call = bf_call_begin(options, error);
     return bf_call_end(&call, make_prior(&call, points), model);

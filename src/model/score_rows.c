@@ -54,7 +54,7 @@ static bf_status score_rows(bf_call *call, bf_outcome_pass *pass, const char *co
         return BF_FAIL(call->error, BF_ERROR_USAGE,
                        "rows to score one by one must be in memory, not a stream");
     }
-    size_t rows = data != NULL ? data->rows : bf_model_row_count(pass->model);
+    size_t rows = data != NULL ? data->rows : bf_model_kept_row_count(pass->model);
     BF_TRY(BF_NEW(&call->scratch, job->wanted, job->count, call->error));
     for (size_t k = 0; k < job->count; k++) {
         BF_TRY(BF_REQUIRE(names[k] != NULL && job->outputs[k] != NULL, call->error));

@@ -9,8 +9,8 @@ TEST(a_gp_returns_its_rows) {
     sample_data kept;
     double counts[SAMPLE_ROWS];
     double range[3];
-    assert_int_equal(bf_model_row_count(model), SAMPLE_ROWS);
-    bf_model_rows(model, kept.x[0], kept.y, NULL, NULL, counts);
+    assert_int_equal(bf_model_kept_row_count(model), SAMPLE_ROWS);
+    bf_model_kept_rows(model, kept.x[0], kept.y, NULL, NULL, counts);
     bf_model_input_range(model, 0, range);
     assert_true(range[0] == kept.x[0][0] && range[2] == kept.x[SAMPLE_ROWS - 1][0]);
     for (size_t i = 0; i < SAMPLE_ROWS; i++) {
@@ -43,7 +43,7 @@ TEST(ranges_and_origins_grow_with_the_rows) {
         OK(bf_model_was_fitted_to(models[k], all, &answers[k], NULL, &last_error));
         bf_table_free(parts[k]);
     }
-    assert_true(!answers[0] && answers[1] && bf_model_row_count(models[1]) == 0);
+    assert_true(!answers[0] && answers[1] && bf_model_kept_row_count(models[1]) == 0);
     for (size_t k = 0; k < 3; k++) {
         NEAR(ranges[0][k], ranges[1][k], 1e-15);
         bf_model_free(models[k]);

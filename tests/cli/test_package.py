@@ -3,6 +3,8 @@
 import json
 import os
 import re
+import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -22,23 +24,61 @@ def shell(command, **env):
     return result.stdout
 
 
-def test_installed_library_by_pkg_config_and_by_cmake():
-    prefix, example = Path("prefix").resolve(), ROOT / "examples" / "fit_arrays.c"
-    shell(f"cmake --install '{BUILD}' --prefix '{prefix}'")
+@pytest.fixture
+def prefix():
+    shell(f"cmake --install '{BUILD}' --prefix '{Path('prefix').resolve()}'")
+    return Path("prefix").resolve()
+
+
+@pytest.mark.parametrize(
+    ("compiler", "name", "word", "x"),
+    [("cc", "fit_arrays.c", 2, 2.5), ("c++", "shared_model.cpp", 3, 4)],
+)
+def test_installed_library_by_pkg_config_and_by_cmake(prefix, compiler, name, word, x):
     folder = next(prefix.rglob("bellfit.pc")).parent
-    shell(f"cc '{example}' $(pkg-config --cflags --libs bellfit)", PKG_CONFIG_PATH=str(folder))
+    example = shutil.copy(ROOT / "examples" / name, ".")
+    flags = "-Wall -Wextra -Werror -pthread $(pkg-config --cflags --libs bellfit)"
+    shell(f"{compiler} {example} {flags}", PKG_CONFIG_PATH=str(folder))
     printed = shell("./a.out", LD_LIBRARY_PATH=str(folder.parent))
-    assert float(printed.split()[2]) == pytest.approx(np.sin(2.5), abs=0.05)
+    assert float(printed.split()[word]) == pytest.approx(np.sin(x), abs=0.05)
     Path("CMakeLists.txt").write_text(
-        "cmake_minimum_required(VERSION 3.18)\nproject(user C)\nfind_package(bellfit REQUIRED)\n"
+        "cmake_minimum_required(VERSION 3.18)\nproject(user)\nfind_package(bellfit REQUIRED)\n"
         + "".join(
-            f'add_executable({name} "{example}")\ntarget_link_libraries({name} bellfit::{name})\n'
-            for name in ("bellfit", "bellfit_static")
+            f"add_executable({kind} {example})\ntarget_link_libraries({kind} bellfit::{kind})\n"
+            for kind in ("bellfit", "bellfit_static")
         )
     )
     shell(f"cmake -S . -B out -DCMAKE_PREFIX_PATH='{prefix}' && cmake --build out")
     assert shell("out/bellfit") == shell("out/bellfit_static") == printed
     assert shell("prefix/bin/bellfit --version") == output("--version")
+
+
+def flags_by_command():
+    return {
+        command: re.findall(r"^  (?:-o, )?(--[\w-]+)", output(command, "--help"), re.MULTILINE)
+        for command in re.findall(r"^  (\w+)  +[A-Z]", output("--help"), re.MULTILINE)
+    }
+
+
+def test_the_man_page_and_the_completion_have_every_option(prefix):
+    page = shell(f"groff -man -Tascii -P-cbou -ww '{prefix}/share/man/man1/bellfit.1' 2>&1")
+    assert "warning:" not in page
+
+    def complete(*words):
+        script = prefix / "share" / "bash-completion" / "completions" / "bellfit"
+        Path("try.sh").write_text(
+            f'. "{script}"; COMP_WORDS=(bellfit "$@"); COMP_CWORD=$#\n'
+            '_bellfit bellfit "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[@]}"'
+        )
+        return shell(f"bash try.sh {shlex.join(words)}").split()
+
+    for command, flags in flags_by_command().items():
+        assert sorted(complete(command, "--")) == sorted(flags)
+        assert all(name in page for name in (f"bellfit {command}", *flags))
+    assert complete("s") == ["score", "show", "sample"]
+    assert complete("fit", "data.csv", "--solver", "s") == ["statespace", "sparse"]
+    assert complete("plot", "ca") == ["calibration"]
+    assert complete("fit", "") == complete("fit", "--target", "") == []
 
 
 def test_the_library_exports_exactly_its_header():
@@ -93,7 +133,7 @@ def test_the_tutorial_runs_and_makes_its_pictures():
 
 def test_every_option_is_in_the_manual():
     manual = (ROOT / "docs" / "commands.md").read_text()
-    for command in re.findall(r"^  (\w+)  +[A-Z]", output("--help"), re.MULTILINE):
+    for command, flags in flags_by_command().items():
         assert f"`{command} " in manual
-        for flag in re.findall(r"^  (?:-o, )?(--[\w-]+)", output(command, "--help"), re.MULTILINE):
+        for flag in flags:
             assert re.search(rf"`{flag}[` ]", manual), flag

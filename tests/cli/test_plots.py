@@ -99,7 +99,7 @@ def test_the_parts_of_a_trend_are_drawn_as_their_sum(random, solver):
 
 @pytest.mark.usefixtures("wave")
 def test_draws_and_components_are_those_of_sample_and_predict():
-    fit("--kernel", "se(length=0.3) + periodic(period=1)", "--hyper", "map", "--no-intercept")
+    fit("--kernel", "se(length=0.3) + matern12(length=0.1)", "--hyper", "map", "--no-intercept")
     for chart, words in zip(charts("draws", "m.bf", *GRID), [["--from-prior"], []], strict=True):
         expected = table("sample", "m.bf", *GRID, "--draws", 5, *words)
         assert len(chart.paths("line")) == 5

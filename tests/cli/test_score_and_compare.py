@@ -72,7 +72,8 @@ def test_leave_one_out_equals_refitting(curve, options):
 def test_leave_one_out_needs_the_training_rows(curve):
     other = write("other.csv", a=curve.x[:, 0], b=curve.x[:, 1], y=curve.y + 1)
     fit()
-    assert report("score", "m.bf", "--loo") == report("score", "m.bf", "data.csv", "--loo")
+    given = report("score", "m.bf", "data.csv", "--loo")  # summed in the file's order
+    assert report("score", "m.bf", "--loo") == pytest.approx(given, rel=1e-14)
     refused("score", "m.bf", other, "--loo", says="fitted to")
     fit_linear()
     refused("score", "m.bf", "--loo", says="keeps no rows", status=2)

@@ -129,6 +129,17 @@ def test_arrays_without_a_cluster_and_beyond_the_sample(random):
     assert_close(bellfit.dask.predict(other, blocks).compute(), other.predict(x), 1e-12)
 
 
+def test_the_first_partition_does_not_decide_the_columns(random):
+    frame = pd.DataFrame({"store": [f"s{i % 20}" for i in range(4000)], "x": random.random(4000)})
+    frame = frame.assign(y=frame["x"] + random.normal(size=4000), id=range(4000))
+    frame.loc[:1100, "x"] = np.nan
+    with pytest.warns(bellfit.BellfitWarning, match="'id'"):
+        model = bellfit.dask.fit(
+            BayesianLinearRegressor(skip_missing=True), dd.from_pandas(frame, npartitions=4), "y"
+        )
+    assert_same_fit(model, clone(model).fit(frame, "y"), frame[2000:])
+
+
 def test_missing_cells_and_refusals(frame):
     frame.loc[:600, "x"] = np.nan
     with pytest.raises(ValueError, match="NaN, in column 'x'"):

@@ -91,6 +91,22 @@ def test_many_rows_reach_the_optimum_within_the_bounds(random, top):
     np.testing.assert_allclose(ours.kernel_.theta, theirs.kernel_.theta, atol=0.03)
 
 
+def test_a_failed_fit_leaves_the_earlier_one(curve):
+    model = GaussianProcessRegressor(RBF(), alpha=0.1).fit(curve.x, curve.y)
+    before = model.predict(curve.z)
+    with pytest.raises(ValueError, match="inconsistent"):
+        model.fit(curve.x, curve.y[:3])
+    assert_close(model.predict(curve.z), before, 0)
+
+
+def test_a_subclass_may_steer_the_search(curve):
+    class Lazy(GaussianProcessRegressor):
+        def _constrained_optimization(self, objective, theta, bounds):
+            return theta + 1, objective(theta + 1)[0]
+
+    assert list(Lazy(RBF(), alpha=0.1).fit(curve.x, curve.y).kernel_.theta) == [1]
+
+
 class Own(RBF):
     pass
 

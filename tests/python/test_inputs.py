@@ -59,7 +59,7 @@ def test_any_layout_and_real_type(random, lay_out):
 def test_doubles_are_not_copied(random, hold):
     x = hold(random.normal(size=(200_000, 10)))
     y = random.normal(size=len(x))
-    BayesianLinearRegressor().fit(x[:9], y[:9])
+    BayesianLinearRegressor().fit(x[:99], y[:99])
     tracemalloc.start()
     BayesianLinearRegressor().fit(x, y)
     peak = tracemalloc.get_traced_memory()[1]
@@ -77,6 +77,7 @@ CONVERSIONS = {
     "polars": pl.from_pandas,
     "polars categorical": lambda frame: pl.from_pandas(frame).cast({"site": pl.Categorical}),
     "arrow": pa.Table.from_pandas,
+    "arrow batch": pa.RecordBatch.from_pandas,
     "arrow dictionary": lambda frame: pa.Table.from_pandas(frame.astype({"site": "category"})),
 }
 
@@ -128,6 +129,39 @@ def test_columns_with_roles_and_columns_left_unread(frame):
     assert model.summary()["target"] == "y_"
     with pytest.raises(ValueError, match="column 'notes' cannot be read"):
         BayesianLinearRegressor().fit(X, frame["level"])
+
+
+@pytest.mark.parametrize("names", [["x2", "x1"], ["x1", "x3"], ["a", "a_sd"], ["T", "t"]])
+def test_names_that_could_be_confused(curve, names):
+    expected = BayesianLinearRegressor().fit(curve.x, curve.y)
+    BayesianLinearRegressor().fit(pd.DataFrame(curve.x, columns=names), curve.y).save("m.bf")
+    model = bellfit.load("m.bf")
+    for points in curve.z, curve.z[:1]:
+        assert_close(model.predict(points, True), expected.predict(points, True))
+    assert_close(model.predict_gradient(curve.z, True), expected.predict_gradient(curve.z, True))
+    with pytest.raises(ValueError, match="lacks"):
+        model.predict(pd.DataFrame({names[0]: [1.0]}))
+
+
+def test_a_file_remembers_the_width_of_an_array(curve):
+    expected = BayesianLinearRegressor("x1").fit(curve.x, curve.y)
+    expected.save("m.bf")
+    assert_close(bellfit.load("m.bf").predict(curve.z), expected.predict(curve.z), 0)
+    with pytest.raises(ValueError, match="expecting 2 features"):
+        bellfit.load("m.bf").predict(np.ones((1, 3)))
+
+
+def test_truth_values_masks_and_relative_weights(curve):
+    frame = pd.DataFrame({"a": curve.x[:, 0], "wet": curve.x[:, 1] > 2, "y": curve.y})
+    model = BayesianLinearRegressor().fit(frame, "y")
+    model.save("m.bf")
+    frame.to_csv("new.csv", index=False)
+    assert_close(model.predict(frame[["a", "wet"]].to_numpy(float)), predict()["mean"], 1e-12)
+    assert model.score(frame, "y") == pytest.approx(model.summary()["r_squared"])
+    with pytest.raises(ValueError, match="NaN"):
+        model.fit(np.ma.masked_greater(curve.x, 3), curve.y)
+    with pytest.warns(BellfitWarning, match="stand for only 10"):
+        model.fit(curve.x, curve.y, sample_weight=0.25)
 
 
 def test_a_series_continues(frame):

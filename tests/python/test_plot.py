@@ -41,6 +41,7 @@ def test_diagnostics_leave_out_only_training_rows(curve, kind):
     assert_close(given[0].collections[0].get_offsets().data, np.c_[left_out, curve.y[:30]])
     drawn = plot.diagnostics(model, curve.x[30:], curve.y[30:])[0].collections[0].get_offsets()
     assert_close(drawn.data[:, 0], model.predict(curve.x[30:]))
+    assert plot.components(BayesianLinearRegressor().fit(curve.x, curve.y))[1].get_xlabel() == "x2"
     assert plot.fit(model, along="x2").get_xlabel() == "x2"
     with pytest.raises(ValueError, match="x1"):
         plot.fit(model, along="z")

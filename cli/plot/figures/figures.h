@@ -17,6 +17,9 @@ typedef struct {
     bool takes_along;
 } figure_kind;
 
+/* NULL past the last. */
+const figure_kind *kind_at(size_t index);
+
 bf_status kind_named(const char *name, const figure_kind **kind, bf_error *error);
 
 /* Of `count` models from the first. If the kind does not apply, the error lists those that do. */

@@ -29,6 +29,10 @@ static const figure_kind KINDS[] = {
     {"graph", no_obstacle, draw_graph, NULL, false},
 };
 
+const figure_kind *kind_at(size_t index) {
+    return index < BF_LENGTH(KINDS) ? &KINDS[index] : NULL;
+}
+
 bf_status kind_named(const char *name, const figure_kind **kind, bf_error *error) {
     bf_spelling spelling = bf_spelling_start(name);
     bf_error list = {""};

@@ -44,6 +44,7 @@ PROTOTYPES = {
     "table_add_numbers": "ptps",
     "table_add_dates": "ptps",
     "table_add_categories": "ptpspn",
+    "table_set_origin": "pt",
     "fit": "ppp",
     "fit_like": "pppp",
     "update": "pppp",
@@ -64,9 +65,10 @@ PROTOTYPES = {
     "model_component_count": "p>n",
     "model_column": "pt>t",
     "model_option": "pt>t",
+    "model_origin": "pn>t",
     "model_warning": "pn>t",
-    "model_row_count": "p>n",
-    "model_rows": "pppppp>-",
+    "model_kept_row_count": "p>n",
+    "model_kept_rows": "pppppp>-",
     "model_was_fitted_to": "pppp",
     "model_ahead": "ptnp",
     "model_summary": "ppp",
@@ -134,16 +136,17 @@ FLAG = re.compile(
     "--({})(?![\\w-])(?: (linear|gp|bayes|map|mle|flat|ard|varying|search|average|auto|exact|"
     "statespace|vecchia|sparse|0)\\b)?".format("|".join(OPTION_NAMES).replace("_", "-"))
 )
+COMMAND_HINT = re.compile(r"; [^;]*--(type|missing|like|names)\b[^;]*")
 
 
 def in_python_words(message: str) -> str:
-    """The library spells options as flags."""
+    """The library spells options as flags, and may point to some that only the command has."""
 
     def respell(flag: re.Match[str]) -> str:
         name, value = flag[1].replace("-", "_"), flag[2]
         return name if value is None else f"{name}=0" if value == "0" else f"{name}={value!r}"
 
-    return FLAG.sub(respell, message)
+    return COMMAND_HINT.sub("", FLAG.sub(respell, message))
 
 
 def exception(status: int, message: bytes) -> Exception:
@@ -161,6 +164,8 @@ def call(function: Any, *arguments: object) -> None:
 
 
 def encoded(text: str) -> bytes:
+    if not isinstance(text, str):
+        raise TypeError(f"expected text, not a {type(text).__name__}")
     if "\0" in text:
         raise ValueError(f"{text!r} holds a null character")
     return text.encode()

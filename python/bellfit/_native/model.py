@@ -62,7 +62,7 @@ class Model(Handle):
             for index, name in enumerate(texts(lib.bf_model_input_name, self))
         }
         # A workspace needs the factor, which is too costly to make for a large model's mean alone.
-        self.is_small: bool = lib.bf_model_row_count(self) <= 1000
+        self.is_small: bool = lib.bf_model_kept_row_count(self) <= 1000
         self.idle_workspaces: list[Workspace] = []
 
     @classmethod
@@ -71,8 +71,8 @@ class Model(Handle):
             return cls(function, *arguments, options)
 
     @classmethod
-    def fit(cls, columns: Columns, settings: Settings) -> "Model":
-        return cls.made_by(lib.bf_fit, Table(columns), settings=settings)
+    def fit(cls, columns: Columns, settings: Settings, origin: str = "") -> "Model":
+        return cls.made_by(lib.bf_fit, Table(columns, origin), settings=settings)
 
     @classmethod
     def merge(cls, models: Sequence["Model"], settings: Settings) -> "Model":
@@ -88,7 +88,7 @@ class Model(Handle):
         return cls(lib.bf_model_from_bytes, content, len(content))
 
     def fit_like(self, columns: Columns, settings: Settings) -> "Model":
-        return self.made_by(lib.bf_fit_like, self, Table(columns), settings=settings)
+        return self.made_by(lib.bf_fit_like, self, Table(columns, self.origin), settings=settings)
 
     def update(self, columns: Columns, settings: Settings) -> "Model":
         return self.made_by(lib.bf_update, self, Table(columns), settings=settings)
@@ -128,6 +128,11 @@ class Model(Handle):
         }
 
     @property
+    def origin(self) -> str:
+        """Of its first rows."""
+        return next(iter(texts(lib.bf_model_origin, self)), "")
+
+    @property
     def warnings(self) -> list[str]:
         return [in_python_words(one) for one in texts(lib.bf_model_warning, self)]
 
@@ -145,6 +150,12 @@ class Model(Handle):
         lib.bf_model_coefficients(self, mean.ctypes, None)
         return mean
 
+    def posterior(self) -> tuple[Array, Array]:
+        size = len(self.coefficient_names)
+        mean, covariance = results(size), results(size, size)
+        lib.bf_model_coefficients(self, mean.ctypes, covariance.ctypes)
+        return mean, covariance
+
     def prior(self) -> tuple[Array, Array]:
         size = len(self.coefficient_names)
         mean, scale, degrees = results(size), results(size, size), results(1)
@@ -160,9 +171,9 @@ class Model(Handle):
 
     def rows(self) -> tuple[Array, Array]:
         """The inputs and targets that it keeps."""
-        size = lib.bf_model_row_count(self)
+        size = lib.bf_model_kept_row_count(self)
         inputs, targets = results(size, len(self.inputs)), results(size)
-        lib.bf_model_rows(self, inputs.ctypes, targets.ctypes, None, None, None)
+        lib.bf_model_kept_rows(self, inputs.ctypes, targets.ctypes, None, None, None)
         return inputs, targets
 
     def was_fitted_to(self, columns: Columns) -> bool:
@@ -191,7 +202,7 @@ class Model(Handle):
     def by_name(
         self, function: Any, table: Table | None, names: Sequence[str], settings: Settings
     ) -> list[Array]:
-        rows = lib.bf_model_row_count(self) if table is None else table.rows
+        rows = lib.bf_model_kept_row_count(self) if table is None else table.rows
         outputs = [results(rows) for _ in names]
         addresses = pointer_array([output.ctypes.data for output in outputs])
         with interruptible(settings) as options:

@@ -38,6 +38,8 @@ class Options(Handle):
     def __init__(self, settings: Settings) -> None:
         super().__init__(lib.bf_options_free, lib.bf_options_new)
         for name, value in settings.items():
+            if name == "threads" and isinstance(value, int) and value == -1:
+                continue  # as for n_jobs, all of them
             if name == "prior" and isinstance(value, tuple) and len(value) == 2:
                 value = Gaussian(*value)
             if name == "prior" and isinstance(value, Gaussian):

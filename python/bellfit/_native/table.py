@@ -32,12 +32,14 @@ def row_count(columns: Columns) -> int:
 
 
 class Table(Handle):
-    def __init__(self, columns: Columns) -> None:
+    def __init__(self, columns: Columns, origin: str = "") -> None:
         self.rows = row_count(columns)
         self.borrowed: list[object] = []
         super().__init__(lib.bf_table_free, lib.bf_table_new, self.rows)
         for name, column in columns.items():
             self.add(name, column)
+        if origin:
+            call(lib.bf_table_set_origin, self, encoded(origin))
 
     def add(self, name: str, column: Column) -> None:
         values = np.asarray(column.values, dtype=np.float64)

@@ -1,5 +1,6 @@
 """Summarises each partition as a model, and merges those in a tree."""
 
+import contextlib
 import copy
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -12,6 +13,7 @@ from bellfit._base import Estimator
 from bellfit._fitted import Fitted
 from bellfit._native.model import Model
 from bellfit._native.table import Columns, row_count
+from bellfit._warnings import warn
 from bellfit.dask._partitions import partitions_of
 from bellfit.dask._sample import Sample, pooled, thinned
 
@@ -31,19 +33,20 @@ def tree(combine: Callable[..., Any], tasks: list[Any]) -> Any:
             return tasks[0]
 
 
-def sample_of(estimator: Estimator, partition: dict[str, Any], index: int) -> Sample | None:
+def sample_of(
+    estimator: Estimator, partition: dict[str, Any], seed: int, index: int
+) -> Sample | None:
     if len(partition["X"]) == 0:
         return None
     rows, layout = estimator._first_rows(**partition)
-    seed = getattr(estimator, "seed", None) or 0
     keys = np.random.default_rng([seed, index]).random(row_count(rows.inputs))
     return thinned(Sample(rows, layout, keys))
 
 
-def draw_sample(estimator: Estimator, partitions: list[Any], is_even: bool) -> Sample:
+def draw_sample(estimator: Estimator, partitions: list[Any], seed: int, is_even: bool) -> Sample:
     """Of all the partitions, or else of the first few."""
     blank = delayed(clone(estimator), traverse=False)
-    tasks = [delayed(sample_of)(blank, one, index) for index, one in enumerate(partitions)]
+    tasks = [delayed(sample_of)(blank, one, seed, index) for index, one in enumerate(partitions)]
     sample: Sample | None = None
     done = 0
     while done < len(tasks) and (sample is None or len(sample.keys) < ROWS_TO_TELL_TYPES):
@@ -105,6 +108,23 @@ def learns_from_sample(settings: dict[str, Any], noise_sd: Any) -> bool:
     )
 
 
+def fit_sample(
+    estimator: Estimator, partitions: list[Any], settings: dict[str, Any], needs_all: bool
+) -> Fitted:
+    """The first rows can settle the columns, unless they speak against one or cannot be fitted."""
+
+    def attempt(is_even: bool) -> Fitted:
+        sample = draw_sample(estimator, partitions, settings.get("seed") or 0, is_even)
+        return estimator._fit_rows(sample.rows, sample.layout, settings)
+
+    if not needs_all:
+        with contextlib.suppress(ValueError):
+            first = attempt(is_even=False)
+            if not first.models[0].usual_summary["left_out"]:
+                return first
+    return attempt(is_even=True)
+
+
 def fit(estimator: Fit, X: Any, y: Any, sample_weight: Any = None, noise_sd: Any = None) -> Fit:
     """Fits a `BayesianLinearRegressor`, or a `GPRegressor` as a sparse GP, and returns it.
 
@@ -119,8 +139,8 @@ def fit(estimator: Fit, X: Any, y: Any, sample_weight: Any = None, noise_sd: Any
     settings = estimator._settings()
     own_settings = settings_of_parts(settings)
     partitions = partitions_of(X, y=y, sample_weight=sample_weight, noise_sd=noise_sd)
-    sample = draw_sample(estimator, partitions, learns_from_sample(settings, noise_sd))
-    like = estimator._fit_rows(sample.rows, sample.layout, own_settings)
+    like = fit_sample(estimator, partitions, own_settings, learns_from_sample(settings, noise_sd))
+    warn(text for text in like.models[0].warnings if "left out" in text)
     template = delayed(copy.copy(estimator)._adopt(like), traverse=False)
     models = tree(merge_parts, [delayed(summarise)(template, one) for one in partitions]).compute()
     if settings["model"] == "linear":

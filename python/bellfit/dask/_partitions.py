@@ -53,6 +53,9 @@ def array_partitions(X: Any, arguments: dict[str, Any]) -> list[Any]:
     is_sized = all(size == size for size in X.chunks[0])  # an unknown size is NaN
     for argument, given in arguments.items():
         array = whole_rows(dask.array.asarray(given), argument)
+        if array.ndim == 0:
+            blocks[argument] = [given] * X.numblocks[0]
+            continue
         if is_sized and array.shape[0] == array.shape[0]:
             if len(array) != len(X):
                 raise ValueError(f"X has {len(X)} rows, but {argument} has {len(array)}")

@@ -45,7 +45,7 @@ class GaussianProcessRegressor(gaussian_process.GaussianProcessRegressor):  # ty
         if np.ndim(self.alpha) > 0 and np.shape(self.alpha) not in ((1,), (len(y),)):
             raise ValueError(
                 "alpha must be a scalar or an array with same number of entries as y. "
-                f"({len(self.alpha)} != {len(y)})"
+                f"({', '.join(map(str, np.shape(self.alpha)))} != {len(y)})"
             )
         if not np.all(np.asarray(self.alpha) >= 0):
             raise ValueError("alpha must hold no negative or missing values")
@@ -60,6 +60,11 @@ class GaussianProcessRegressor(gaussian_process.GaussianProcessRegressor):  # ty
     def _problem(self) -> Problem:
         return Problem(self.kernel_, self.X_train_, self.y_train_, self.alpha)
 
+    def _has_own_search(self) -> bool:
+        """Overriding this method is the usual way to change the optimizer's settings."""
+        usual = gaussian_process.GaussianProcessRegressor._constrained_optimization
+        return getattr(self._constrained_optimization, "__func__", None) is not usual
+
     def _best_theta(self, problem: Problem) -> Array:
         starts, bounds = [self.kernel_.theta], self.kernel_.bounds
         if self.n_restarts_optimizer > 0 and not np.isfinite(bounds).all():
@@ -69,8 +74,9 @@ class GaussianProcessRegressor(gaussian_process.GaussianProcessRegressor):  # ty
             )
         random = check_random_state(self.random_state)
         starts += [random.uniform(*bounds.T) for _ in range(self.n_restarts_optimizer)]
-        if callable(self.optimizer):
-            ends = [self.optimizer(problem.objective, start, bounds=bounds) for start in starts]
+        if callable(self.optimizer) or self._has_own_search():
+            search = self._constrained_optimization
+            ends = [search(problem.objective, start, bounds) for start in starts]
             return np.asarray(min(ends, key=lambda end: end[1])[0])
         optima = [problem.maximise(start, bounds) for start in starts]
         if len(optima) == 1:
@@ -107,8 +113,17 @@ class GaussianProcessRegressor(gaussian_process.GaussianProcessRegressor):  # ty
     def fit(self, X: Any, y: Any) -> "GaussianProcessRegressor":
         """Maximises the marginal likelihood within the kernel's bounds, unless `optimizer` is None,
         and conditions on the rows."""
+        before = dict(self.__dict__)
+        try:
+            self._fit(X, y)
+        except BaseException:
+            self.__dict__ = before
+            raise
+        return self
+
+    def _fit(self, X: Any, y: Any) -> None:
         self._validate_params()
-        for stale in "_models", "L_", "alpha_":
+        for stale in "L_", "alpha_":
             self.__dict__.pop(stale, None)
         self.kernel_ = default_kernel() if self.kernel is None else clone(self.kernel)
         if not self.kernel_.requires_vector_input:
@@ -123,7 +138,6 @@ class GaussianProcessRegressor(gaussian_process.GaussianProcessRegressor):  # ty
         if len(self._models) == 1 and not hasattr(self, "feature_names_in_"):
             self._point_width = self.n_features_in_
         self._scale = float(np.ravel(self._y_train_std)[0]), float(np.ravel(self._y_train_mean)[0])
-        return self
 
     def predict(self, X: Any, return_std: bool = False, return_cov: bool = False) -> Any:
         """The mean, and if asked the sd or covariance. Those hold a WhiteKernel's noise, and not
