@@ -35,8 +35,14 @@ test: build-tests $(VENV)/tests.installed wheel
 	cd $(BUILD) && ctest --output-on-failure --parallel $(JOBS)
 	$(VENV)/bin/python -m pytest -n $(JOBS) --dist loadfile
 
-bench: build-tests $(VENV)/bench.installed $(VENV)/bench/peers.installed
-	$(VENV)/bin/python -m bench $(ONLY)
+bench: build-tests $(VENV)/bench.installed $(VENV)/bench/peers.installed $(BUILD)/blas
+	$(VENV)/bin/python -m bench $(if $(QUICK),--quick) $(ONLY)
+
+# Unpacked and not installed, which would change the system's BLAS. Off Debian there are none.
+$(BUILD)/blas:
+	mkdir -p $@
+	-cd $@ && apt-get download -qq libopenblas0-openmp libopenblas0-pthread && \
+		for package in *.deb; do dpkg-deb -x $$package .; done
 
 sanitize:
 	@scripts/setup.sh build test clang

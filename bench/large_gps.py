@@ -2,14 +2,21 @@
 
 import tempfile
 from pathlib import Path
+from typing import Any
 
-from bench.measure import BUILD, DATA, fit_and_score, has_data, row, run, run_module
+from bench.measure import (
+    BUILD,
+    IS_QUICK,
+    fit_and_score,
+    has_data,
+    row,
+    run,
+    run_module,
+    run_peer,
+    split_of,
+)
 
-
-def split_of(name: str) -> tuple[Path, Path]:
-    if name == "satellite":
-        return DATA / "spatial" / name / "train.csv", DATA / "spatial" / name / "test.csv"
-    return DATA / "tables" / name / "train0.csv", DATA / "tables" / name / "test0.csv"
+SIZES = [10**5, 10**6, 10**7][: 1 if IS_QUICK else 3]
 
 
 def target_of(name: str) -> tuple[str, str]:
@@ -35,33 +42,33 @@ def large() -> None:
         )
 
 
-def race(name: str, options: tuple[str, ...], peers: dict[str, tuple[object, ...]]) -> None:
-    """Bellfit's time is that of both commands. A peer's leaves out its start and its reading."""
-    found = fit_and_score(*split_of(name), *target_of(name), *options)
-    ours = found["seconds"] + found["score_seconds"]
-    row(f"{name}, Bellfit", f"{ours:.2f}", f"{found['rmse']:.4f}", f"{found['coverage']:.4f}")
-    for label, (module, *arguments) in peers.items():
-        output = run_module(f"peers.{module}", *split_of(name), *arguments).output
-        seconds, *scores = map(float, output.splitlines()[-1].split())
-        figures = f"{seconds:.2f}", *(f"{score:.4f}" for score in scores), f"{seconds / ours:.1f}"
-        row(f"{name}, {label}", *figures)
+def race(name: str, options: tuple[str, ...], peers: dict[str, tuple[Any, ...]]) -> None:
+    """Bellfit's time is that of both commands."""
+    split = split_of(name)
+    ours = fit_and_score(*split, *target_of(name), *options)
+    for label, peer in {"Bellfit": None, **peers}.items():
+        found = ours if peer is None else run_peer(peer[0], split, *peer[1:])
+        seconds, own = (one["seconds"] + one["score_seconds"] for one in (found, ours))
+        scores = (f"{found[key]:.4f}" for key in ("rmse", "coverage"))
+        sizes = f"{seconds:.2f}", f"{found['megabytes']:.0f}"
+        row(f"{name}, {label}", *sizes, *scores, f"{seconds / own:.1f}")
 
 
 def vecchia() -> None:
     """Fit and predict under a Matern-1/2, with 30 neighbours to fit and 60 to predict"""
-    row("", "seconds", "RMSE", "coverage", "times slower")
+    row("", "seconds", "peak MB", "RMSE", "coverage", "times slower")
     for name in ("satellite", "protein") if has_data() else ():
-        race(name, ("--kernel", "matern12", "--neighbors", "30"), {"GPBoost": ("vecchia", 30)})
+        race(name, ("--kernel", "matern12", "--neighbors", "30"), {"GPBoost": ("boost", 0.5, 30)})
 
 
 def sparse() -> None:
     """Fit and predict under a Matern-5/2, with 500 inducing points"""
-    row("", "seconds", "RMSE", "coverage", "times slower")
+    row("", "seconds", "peak MB", "RMSE", "coverage", "times slower")
     if has_data():
         race(
             "power",
             ("--kernel", "matern52", "--inducing", "500"),
-            {f"GPyTorch, {method}": ("sgpr", 500, method) for method in ("adam", "lbfgs")},
+            {f"GPyTorch, {method}": ("torch_gp", method, 500) for method in ("adam", "lbfgs")},
         )
 
 
@@ -74,7 +81,7 @@ def series() -> None:
     row("celerite2", f"{theirs:.4f}", f"{evidence:.3f}")
     row("celerite2, 100 variances", f"{variances:.2f}")
     fixed = "--kernel", "matern32(sd=1, length=0.001)", "--noise", "0.3"
-    for rows in 10**5, 10**6, 10**7:
+    for rows in SIZES:
         with tempfile.TemporaryDirectory() as folder:
             split = simulate("walk", rows, 1, folder), simulate("walk", rows, 2, folder)
             seconds = fit_and_score(*split, *fixed)["score_seconds"]
@@ -85,7 +92,7 @@ def scaling() -> None:
     """Default fits of simulated rows with a noise sd of 0.3, tested on 5,000 more"""
     row("", "solver", "seconds", "peak MB", "RMSE", "coverage")
     for kind in "walk", "seasonal", "smooth", "rough":
-        for rows in 10**5, 10**6, 10**7:
+        for rows in SIZES:
             with tempfile.TemporaryDirectory() as folder:
                 split = simulate(kind, rows, 1, folder), simulate(kind, 5000, 2, folder)
                 found = fit_and_score(*split)

@@ -15,6 +15,7 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
 BELLFIT = BUILD / "bellfit"
 DATA = ROOT.parent / "shared" / "data"
+IS_QUICK = "--quick" in sys.argv
 
 
 @dataclass(frozen=True)
@@ -47,11 +48,26 @@ def run_module(name: str, *arguments: object, is_peer: bool = True) -> Run:
     overrides = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE") if is_peer else ()
     env = {key: value for key, value in os.environ.items() if key not in overrides}
     env |= {"PYTHONPATH": str(ROOT / "python"), "BELLFIT_LIBRARY": str(BUILD / "libbellfit.so")}
-    return run(sys.executable, "-m", f"bench.{name}", *arguments, env=env)
+    return run(sys.executable, "-W", "ignore", "-m", f"bench.{name}", *arguments, env=env)
 
 
 def run_worker(*arguments: object, is_peer: bool = True) -> Run:
-    return run_module("workers", *arguments, is_peer=is_peer)
+    return run_module("peers.arrays", *arguments, is_peer=is_peer)
+
+
+def run_peer(module: str, split: tuple[Path, Path], *arguments: object) -> dict[str, float]:
+    """With the same keys as fit_and_score. The seconds leave out its start and its reading."""
+    result = run_module(f"peers.{module}", *split, *arguments, is_peer="drop-in" not in arguments)
+    figures = map(float, result.output.splitlines()[-1].split())
+    keys = "seconds", "score_seconds", "rmse", "coverage"
+    return {**dict(zip(keys, figures, strict=True)), "megabytes": result.megabytes}
+
+
+def split_of(name: str, index: int = 0) -> tuple[Path, Path]:
+    if name == "satellite":
+        return DATA / "spatial" / name / "train.csv", DATA / "spatial" / name / "test.csv"
+    folder = DATA / "tables" / name
+    return folder / f"train{index}.csv", folder / f"test{index}.csv"
 
 
 def fit_and_score(train: Path, test: Path, *options: str, repeats: int = 1) -> dict[str, Any]:

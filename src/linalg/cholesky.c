@@ -44,12 +44,6 @@ static void restore_subnormals(unsigned mode) {
 #endif
 }
 
-/* b = scale b L^-1, or scale b L^-T. */
-static void solve_right(double scale, bf_matrix lower, const char *form, bf_matrix b) {
-    dtrsm_("R", "L", form, "N", INT(b.rows), INT(b.columns), &scale, lower.data, STRIDE(lower),
-           b.data, STRIDE(b), 1, 1, 1, 1);
-}
-
 /* b = L b, or L^T b. */
 static void multiply_left(bf_matrix lower, const char *form, bf_matrix b) {
     dtrmm_("L", "L", form, "N", INT(b.rows), INT(b.columns), REAL(1), lower.data, STRIDE(lower),
@@ -79,7 +73,7 @@ static void queue_factor(tiling tiles) {
         for (size_t i = k + 1; i < tiles.count; i++) {
             bf_matrix tile = tile_at(tiles, i, k);
 #pragma omp task depend(in : pivot.data[0]) depend(inout : tile.data[0])
-            solve_right(1, pivot, "T", tile);
+            bf_solve_right(1, pivot, BF_TRANSPOSED, tile);
         }
         for (size_t j = k + 1; j < tiles.count; j++) {
             for (size_t i = j; i < tiles.count; i++) {
@@ -106,7 +100,7 @@ static void queue_triangle_inverse(tiling tiles) {
         for (size_t i = k + 1; i < tiles.count; i++) {
             bf_matrix tile = tile_at(tiles, i, k);
 #pragma omp task depend(in : pivot.data[0]) depend(inout : tile.data[0])
-            solve_right(-1, pivot, "N", tile);
+            bf_solve_right(-1, pivot, BF_PLAIN, tile);
             for (size_t j = 0; j < k; j++) {
                 queue_product(1, tile, BF_PLAIN, tile_at(tiles, k, j), BF_PLAIN,
                               tile_at(tiles, i, j));

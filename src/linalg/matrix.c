@@ -62,19 +62,6 @@ void bf_add_square(double scale, bf_matrix a, bf_form form, bf_matrix c) {
            c.data, STRIDE(c), 1, 1);
 }
 
-void bf_solve_lower(bf_matrix lower, bf_form form, bf_matrix b) {
-    /* dtrsm repacks the whole triangle, which a few columns do not repay. */
-    if (b.columns > 3) {
-        dtrsm_("L", "L", letter_of(form), "N", INT(b.rows), INT(b.columns), REAL(1), lower.data,
-               STRIDE(lower), b.data, STRIDE(b), 1, 1, 1, 1);
-        return;
-    }
-    for (size_t j = 0; j < b.columns; j++) {
-        dtrsv_("L", letter_of(form), "N", INT(b.rows), lower.data, STRIDE(lower), bf_at(b, 0, j),
-               INT(1), 1, 1, 1);
-    }
-}
-
 void bf_quadratic_form(double scale, bf_matrix symmetric, bf_matrix b, bf_matrix work,
                        bf_matrix result) {
     enum {
@@ -95,11 +82,4 @@ void bf_quadratic_form(double scale, bf_matrix symmetric, bf_matrix b, bf_matrix
     }
     bf_multiply(scale, b, BF_TRANSPOSED, work, BF_PLAIN, 0, result);
     bf_multiply(scale, work, BF_TRANSPOSED, b, BF_PLAIN, 1, result);
-}
-
-void bf_solve_lower_from_right(bf_matrix lower, bf_matrix b) {
-    if (b.rows > 0 && b.columns > 0) {
-        dtrsm_("R", "L", "T", "N", INT(b.rows), INT(b.columns), &(double){1}, lower.data,
-               STRIDE(lower), b.data, STRIDE(b), 1, 1, 1, 1);
-    }
 }

@@ -58,8 +58,13 @@ void bf_add_square(double scale, bf_matrix a, bf_form form, bf_matrix c);
 /* b = L^-1 b, or L^-T b, for the lower triangle L. */
 void bf_solve_lower(bf_matrix lower, bf_form form, bf_matrix b);
 
+/* b = scale b L^-1, or scale b L^-T. */
+void bf_solve_right(double scale, bf_matrix lower, bf_form form, bf_matrix b);
+
 /* b = b L^-T */
-void bf_solve_lower_from_right(bf_matrix lower, bf_matrix b);
+static inline void bf_solve_lower_from_right(bf_matrix lower, bf_matrix b) {
+    bf_solve_right(1, lower, BF_TRANSPOSED, b);
+}
 
 /* scale b^T A b for the symmetric A given by its lower triangle; `work` has b's shape. Parallel. */
 void bf_quadratic_form(double scale, bf_matrix symmetric, bf_matrix b, bf_matrix work,

@@ -26,6 +26,49 @@ static void add_scaled(size_t count, double scale, const double *x, double *y) {
     }
 }
 
+/* On `chains` vectors of rows at once. Only a lone one may be short. */
+INLINE void substitute_rows(size_t chains, size_t last_count, size_t size, double scale,
+                            const double *rows, double *b, ptrdiff_t stride) {
+    for (size_t j = 0; j < size; j++, rows += size) {
+        double *column = b + (ptrdiff_t)j * stride;
+        vec sums[6];
+        for (size_t c = 0; c < chains; c++) {
+            sums[c] = vec_of(scale) * load_some(column + c * LANES, last_count);
+        }
+        for (const double *solved = b, *weight = rows; solved != column;
+             solved += stride, weight++) {
+            for (size_t c = 0; c < chains; c++) {
+                sums[c] = multiply_add(vec_of(*weight), load_some(solved + c * LANES, last_count),
+                                       sums[c]);
+            }
+        }
+        for (size_t c = 0; c < chains; c++) {
+            store_some(column + c * LANES, last_count, sums[c] * vec_of(rows[j]));
+        }
+    }
+}
+
+static void substitute(size_t count, size_t size, double scale, const double *rows, double *b,
+                       ptrdiff_t stride) {
+    enum {
+        STEP = 6 * LANES
+    };
+    size_t i = 0;
+    for (; i + STEP <= count; i += STEP) {
+        substitute_rows(6, LANES, size, scale, rows, b + i, stride);
+    }
+    if (i + STEP / 2 <= count) {
+        substitute_rows(3, LANES, size, scale, rows, b + i, stride);
+        i += STEP / 2;
+    }
+    for (; i + LANES <= count; i += LANES) {
+        substitute_rows(1, LANES, size, scale, rows, b + i, stride);
+    }
+    if (i < count) {
+        substitute_rows(1, count - i, size, scale, rows, b + i, stride);
+    }
+}
+
 static double dot(size_t count, const double *a, const double *b) {
     enum {
         CHAINS = 4,

@@ -28,6 +28,7 @@ const bf_simd_loops TABLE_OF(PATH) = {
     .waves = waves,
     .rq_shape_slope = rq_shape_slope,
     .contract = contract,
+    .substitute = substitute,
     .lane_cholesky = lane_cholesky,
     .lane_solve = lane_solve,
     .lane_last_weights = lane_last_weights,

@@ -121,6 +121,10 @@ typedef struct {
     void (*multiply)(size_t count, double scale, const double *a, const double *b, double *out);
     /* y += scale x */
     void (*add_scaled)(size_t count, double scale, const double *x, double *y);
+    /* For j in turn, over `count` rows: column j of b becomes w[j] (scale times itself, plus w[k]
+     * times column k for each k < j), where w is row j of the size x size `rows`. */
+    void (*substitute)(size_t count, size_t size, double scale, const double *rows, double *b,
+                       ptrdiff_t stride);
     double (*dot)(size_t count, const double *a, const double *b);
     /* Of at least one value. Both ends are NaN unless all are finite. */
     bf_range (*range)(size_t count, const double *x);

@@ -1,26 +1,27 @@
-"""The measurements that need NumPy, each in a process of its own. Each prints plain numbers."""
+"""Usage: arrays NAME A B
+
+Measurements on simulated arrays, each in a process of its own. Each prints plain numbers.
+"""
 
 import copy
 import os
 import sys
 import time
 import timeit
-import warnings
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 import polars
-from numpy.typing import NDArray
 from sklearn.gaussian_process import GaussianProcessRegressor
-from sklearn.gaussian_process.kernels import RBF, ConstantKernel, Matern, WhiteKernel
+from sklearn.gaussian_process.kernels import RBF, ConstantKernel, WhiteKernel
 from sklearn.linear_model import BayesianRidge
 
 from bellfit import BayesianLinearRegressor, GPRegressor
-from bellfit.sklearn import GaussianProcessRegressor as DropIn
+from bench.peers.expert import expert
+from bench.peers.split import Array, split_of
 from bench.problems import bellfit_coverage, problems
-
-Array = NDArray[np.float64]
 
 
 def best_seconds(work: Callable[[], object], repeats: int) -> float:
@@ -40,37 +41,29 @@ def sklearn_evidence(rows: str, inputs: str) -> list[float]:
     return [best_seconds(lambda: model.log_marginal_likelihood(kernel.theta, True, False), 2)]
 
 
-def expert_errors(
-    train: Array, test: Array, kind: type = GaussianProcessRegressor
-) -> tuple[float, Array, Array]:
-    """Seconds of the fit, and each test row's error and sd."""
-    center, scale = train[:, :-1].mean(axis=0), train[:, :-1].std(axis=0)
-    kernel = ConstantKernel() * Matern(np.ones(len(center)), nu=2.5) + WhiteKernel()
-    model = kind(kernel, normalize_y=True)
-    seconds = best_seconds(lambda: model.fit((train[:, :-1] - center) / scale, train[:, -1]), 1)
-    mean, sd = model.predict((test[:, :-1] - center) / scale, return_std=True)
-    return seconds, mean - test[:, -1], sd
+def prediction_seconds(model: Any, rows: str, points: str, repeats: int) -> list[float]:
+    """Of the means, and of the means with sds."""
+    x, y, _ = linear_problem(str(int(rows) + int(points)), "8")
+    model.fit(x[: int(rows)], y[: int(rows)])
+    calls = (partial(model.predict, x[int(rows) :], wants_sd) for wants_sd in (False, True))
+    return [best_seconds(call, repeats) for call in calls]
 
 
-def sklearn_expert(
-    train_path: str, test_path: str, kind: type = GaussianProcessRegressor
-) -> list[float]:
-    """Seconds of the fit alone, and the test RMSE and log density."""
-    train, test = (np.loadtxt(path, delimiter=",", skiprows=1) for path in (train_path, test_path))
-    seconds, errors, sd = expert_errors(train, test, kind)
-    log_density = np.mean(-0.5 * (errors / sd) ** 2 - np.log(sd * np.sqrt(2 * np.pi)))
-    return [seconds, float(np.sqrt(np.mean(errors**2))), float(log_density)]
+def sklearn_predictions(rows: str, points: str) -> list[float]:
+    return prediction_seconds(expert(8, optimizer=None), rows, points, 1)
 
 
-def drop_in_expert(train_path: str, test_path: str) -> list[float]:
-    return sklearn_expert(train_path, test_path, DropIn)
+def bellfit_predictions(rows: str, points: str) -> list[float]:
+    return prediction_seconds(GPRegressor("matern52(sd=1, length=1)", noise=1), rows, points, 2)
 
 
 def coverages(count: str, seed: str) -> list[float]:
     """Of 95% intervals: Bellfit's, Bellfit's with --hyper map, and the expert set-up's."""
     results: list[list[float]] = []
     for problem in problems(int(count), int(seed)):
-        _, errors, sd = expert_errors(problem.train, problem.test)
+        split = split_of(problem.train, problem.test)
+        mean, sd = expert(split.x.shape[1]).fit(split.x, split.y).predict(split.new_x, True)
+        errors = mean - split.new_y
         ours = [bellfit_coverage(problem, *options) for options in ([], ["--hyper", "map"])]
         results.append([*ours, float(np.mean(np.abs(errors) <= 1.959964 * sd))])
     return [float(value) for value in np.mean(results, axis=0)]
@@ -107,9 +100,7 @@ def bellfit_update(rows: str, columns: str) -> list[float]:
 def one_row(rows: str, inputs: str) -> list[float]:
     """Seconds for a prediction with its sd: scikit-learn's, the drop-in's and GPRegressor's."""
     x, y, _ = linear_problem(rows, inputs)
-    kernel = ConstantKernel() * Matern(np.ones(x.shape[1]), nu=2.5) + WhiteKernel()
-    kinds = GaussianProcessRegressor, DropIn
-    models = [*(kind(kernel, normalize_y=True) for kind in kinds), GPRegressor("matern52")]
+    models = expert(x.shape[1]), expert(x.shape[1], is_drop_in=True), GPRegressor("matern52")
     calls = (partial(model.fit(x, np.sin(y)).predict, x[:1] + 0.1, True) for model in models)
     return [min(timeit.repeat(call, number=1000, repeat=7)) / 1000 for call in calls]
 
@@ -131,18 +122,17 @@ def polars_read(path: str, repeats: str) -> list[float]:
 
 WORKERS: list[Callable[[str, str], list[float]]] = [
     sklearn_evidence,
-    sklearn_expert,
+    sklearn_predictions,
+    bellfit_predictions,
     coverages,
     sklearn_linear,
     bellfit_linear,
     bellfit_update,
     one_row,
-    drop_in_expert,
     write_table,
     polars_read,
 ]
 
 if __name__ == "__main__":
-    warnings.simplefilter("ignore")
     worker = next(worker for worker in WORKERS if worker.__name__ == sys.argv[1])
     print(*worker(*sys.argv[2:]))
