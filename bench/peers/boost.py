@@ -20,9 +20,7 @@ def fit() -> gpboost.GPModel:
     model = gpboost.GPModel(
         gp_coords=split.x, cov_function="matern_ard", cov_fct_shape=shape, **approximation
     )
-    # From its own starts, an exact fit of yacht or concrete ends by calling everything noise.
-    starts = {} if neighbors else {"init_cov_pars": np.array([0.1, 1, *[3] * split.x.shape[1]])}
-    model.fit(y=split.y, X=np.ones((len(split.y), 1)), params=starts)
+    model.fit(y=split.y, X=np.ones((len(split.y), 1)))
     return model
 
 

@@ -43,4 +43,8 @@ def read_split(train_path: str, test_path: str) -> Split:
 def split_of(train: Array, test: Array) -> Split:
     center, scale = train.mean(axis=0), train.std(axis=0)
     train, test = (train - center) / scale, (test - center) / scale
-    return Split(train[:, :-1], train[:, -1], test[:, :-1], test[:, -1], scale[-1])
+    # GPBoost misreads a strided array.
+    x, y, new_x, new_y = (
+        part.copy() for one in (train, test) for part in (one[:, :-1], one[:, -1])
+    )
+    return Split(x, y, new_x, new_y, scale[-1])

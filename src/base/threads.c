@@ -27,7 +27,8 @@ int bf_threads_set(int limit) {
 
 int bf_threads_for(double work) {
     double useful = work / WORK_PER_THREAD;
-    if (useful < 2 || omp_in_parallel()) {
+    /* Within even a region of one thread, libgomp would start new threads for every team. */
+    if (useful < 2 || omp_get_level() > 0) {
         return 1;
     }
     return useful < thread_limit ? (int)useful : thread_limit;

@@ -131,16 +131,18 @@ static void queue_inverse(tiling tiles) {
 
 /* Wide tiles multiply faster, and narrow ones share out better. The kernels of OpenBLAS work in
  * steps of 8 or 12, so the width is a multiple of both. */
-static size_t tile_width(size_t size) {
-    return bf_round_up(bf_max(48, bf_min(384, (size_t)(4 * sqrt((double)size)))), 24);
+static size_t tile_width(size_t size, size_t threads) {
+    size_t usual = bf_max(48, bf_min(384, (size_t)(4 * sqrt((double)size))));
+    return bf_round_up(bf_max(usual, bf_min(768, size / (4 * bf_max(2, threads)))), 24);
 }
 
 static bool run_tiled(bf_matrix matrix, void (*queue)(tiling)) {
     bool failed = false;
-    size_t width = tile_width(matrix.rows);
+    size_t threads = (size_t)bf_threads_for(pow((double)matrix.rows, 3) / 6);
+    size_t width = tile_width(matrix.rows, threads);
     tiling tiles = {matrix, width, (matrix.rows + width - 1) / width, &failed};
     size_t busy = bf_max(1, tiles.count * tiles.count / 4); /* more would find no ready tile */
-    size_t team = bf_min(busy, (size_t)bf_threads_for(pow((double)matrix.rows, 3) / 6));
+    size_t team = bf_min(busy, threads);
 #pragma omp parallel num_threads((int)team)
     {
         unsigned mode = flush_subnormals();

@@ -218,26 +218,41 @@ static bf_status fit(const bf_contest *c, bf_trial *trial, const double *goal, b
     return BF_OK;
 }
 
-bf_status bf_contest_run(bf_contest *c) {
-    double work = 400 * pow((double)c->sample.sites.all.rows, 2);
-    int threads = (int)bf_min((size_t)bf_threads_for(work), bf_max(1, c->count - c->fitted));
+static bf_status fit_against(bf_contest *c, bf_trial *trial, const bf_trial *leader,
+                             bf_error *error) {
+    /* One with fewer parameters can win with less evidence. */
+    double spared = leader != NULL ? (double)leader->kernel.parameter_count -
+                                         (double)trial->kernel.parameter_count
+                                   : 0;
+    double goal = leader != NULL ? leader->log_evidence - 3 * fmax(0, spared) : -INFINITY;
+    bf_status status = fit(c, trial, &goal, error);
+    return status == BF_CANCELLED && !c->estimation.watch->is_cancelled ? BF_OK : status;
+}
+
+static bf_status fit_side_by_side(bf_contest *c, const bf_trial *leader, int threads) {
     bf_status status = BF_OK;
     pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    const bf_trial *leader = bf_contest_best(c, INT_MAX);
-#pragma omp parallel for schedule(dynamic) num_threads(threads) if (threads > 1)
+#pragma omp parallel for schedule(dynamic) num_threads(threads)
     for (size_t i = c->fitted; i < c->count; i++) {
         bf_error error;
-        /* One with fewer parameters can win with less evidence. */
-        double spared = leader != NULL ? (double)leader->kernel.parameter_count -
-                                             (double)c->trials[i]->kernel.parameter_count
-                                       : 0;
-        double goal = leader != NULL ? leader->log_evidence - 3 * fmax(0, spared) : -INFINITY;
-        bf_status own = fit(c, c->trials[i], &goal, &error);
-        if (own != BF_OK && (own != BF_CANCELLED || c->estimation.watch->is_cancelled)) {
+        bf_status own = fit_against(c, c->trials[i], leader, &error);
+        if (own != BF_OK) {
             pthread_mutex_lock(&lock);
             status = BF_FAIL(c->error, own, "%s", error.message);
             pthread_mutex_unlock(&lock);
         }
+    }
+    return status;
+}
+
+/* A lone trial stays outside any parallel region, so that it can use the threads itself. */
+bf_status bf_contest_run(bf_contest *c) {
+    double work = 400 * pow((double)c->sample.sites.all.rows, 2);
+    int threads = (int)bf_min((size_t)bf_threads_for(work), c->count - c->fitted);
+    const bf_trial *leader = bf_contest_best(c, INT_MAX);
+    bf_status status = threads > 1 ? fit_side_by_side(c, leader, threads) : BF_OK;
+    for (size_t i = c->fitted; threads == 1 && status == BF_OK && i < c->count; i++) {
+        status = fit_against(c, c->trials[i], leader, c->error);
     }
     c->fitted = c->count;
     return status;
