@@ -1,6 +1,7 @@
 /* Fits a GP: with hyperparameters that it estimates, or with those of an earlier model. */
 #include "model/gp_rows.h"
 
+#include "base/threads.h"
 #include "linear/system.h"
 #include "select/level.h"
 #include "select/solver_choice.h"
@@ -14,7 +15,8 @@ static const double TREND_WIDTH = 2;
 enum {
     /* Nodes that --hyper auto drew for a few rows say little of so many, and cost much. */
     MOST_AVERAGED_SITES = 400,
-    MOST_UPDATED_SITES = 10000
+    MOST_UPDATED_SITES = 10000,
+    FEWEST_ROWS_FOR_THREADS = 64
 };
 
 static size_t size_option(const bf_options *definition, const char *name) {
@@ -252,6 +254,10 @@ static bf_status learn_hyperparameters(bf_call *call, const bf_gp_source *source
     bf_trend trend;
     BF_TRY(bf_gp_pose(call, source, &extents, &trend));
     bf_gp *gp = model->gp;
+    if (gp->rows.inputs.rows < FEWEST_ROWS_FOR_THREADS &&
+        !bf_option_is(model->definition, "kernel", "search")) {
+        bf_threads_set(1); /* until the call ends */
+    }
     if (gp->problem.solver != &BF_SPARSE_SOLVER) {
         BF_TRY(bf_choose_solver(&gp->problem, NULL, model->definition, call->error));
     }

@@ -1,6 +1,7 @@
 #include "select/spectrum.h"
 
 #include "base/sort.h"
+#include "base/threads.h"
 #include "frame/statistics.h"
 
 #include <math.h>
@@ -27,21 +28,30 @@ static double background(const bf_spectrum *s, size_t k) {
     return count > 0 ? bf_select_number(nearby, count, count / 2) : 0;
 }
 
-/* The best peak between two frequencies, or 0 if there is none. Allowing for the background keeps
- * the slow wiggles of a trend from hiding every cycle, and of equal aliases the slowest wins. */
-static double find_peak(const bf_spectrum *s, double lowest, double highest) {
+/* How well each peak stands out, and 0 elsewhere. Allowing for the background keeps the slow
+ * wiggles of a trend from hiding every cycle, and of equal aliases the slowest wins. */
+static void score_peaks(const bf_spectrum *s, double *scores) {
+    const double *power = s->power;
+#pragma omp parallel for num_threads(bf_threads_for(200 * (double)s->count))
+    for (size_t k = BF_OVERSAMPLING + 1; k < s->count; k++) {
+        size_t top = k - 1;
+        if (power[top] > power[top - 1] && power[top] >= power[k]) {
+            double usual = background(s, top) + 1e-3 * power[top];
+            scores[top] =
+                power[top] / (s->is_whitened ? usual : sqrt(usual)) / pow((double)top, 0.1);
+        }
+    }
+}
+
+/* The best peak between two frequencies, or 0 if there is none. */
+static double find_peak(const bf_spectrum *s, const double *scores, double lowest, double highest) {
     const double *power = s->power;
     size_t best = 0;
-    double best_score = 0;
-    for (size_t k = BF_OVERSAMPLING; k + 1 < s->count; k++) {
-        if (s->is_taken[k] || power[k] <= power[k - 1] || power[k] < power[k + 1] ||
-            (double)k + 1 < lowest || (double)k - 1 > highest) {
-            continue;
+    for (size_t k = 0; k < s->count; k++) {
+        if (scores[k] > scores[best] && !s->is_taken[k] && (double)k + 1 >= lowest &&
+            (double)k - 1 <= highest) {
+            best = k;
         }
-        double usual = background(s, k) + 1e-3 * power[k];
-        double score = power[k] / (s->is_whitened ? usual : sqrt(usual)) / pow((double)k, 0.1);
-        best = score > best_score ? k : best;
-        best_score = fmax(score, best_score);
     }
     if (best == 0) {
         return 0;
@@ -143,11 +153,14 @@ static bf_status find_periods(const bf_period_search *search, bf_spectrum s, bf_
     *peaks = (bf_peaks){0};
     double *work = NULL;
     BF_TRY(BF_NEW(scratch, work, s.count, error));
+    double *scores = NULL;
+    BF_TRY(BF_NEW(scratch, scores, s.count, error));
+    score_peaks(&s, scores);
     double unit = span * BF_OVERSAMPLING; /* a period is this over its frequency */
     double lowest = fmax(0, unit / search->high);
     size_t found = 0;
     while (found < BF_PEAK_COUNT) {
-        double peak = find_peak(&s, lowest, fmin(INFINITY, unit / search->low));
+        double peak = find_peak(&s, scores, lowest, fmin(INFINITY, unit / search->low));
         if (peak == 0) {
             break;
         }

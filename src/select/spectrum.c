@@ -1,5 +1,6 @@
 #include "select/spectrum.h"
 
+#include "base/threads.h"
 #include "frame/statistics.h"
 
 #include <math.h>
@@ -11,7 +12,8 @@ enum {
     OTHER_DEGREE = 8,
     /* Rows in tight pairs would otherwise ask for every frequency. */
     FREQUENCIES_PER_ROW = 64,
-    FEWEST_FREQUENCIES = 1 << 16
+    FEWEST_FREQUENCIES = 1 << 16,
+    SMALLEST_TASK = 1 << 14
 };
 
 /* Rows times frequencies, beyond which a fast transform pays. */
@@ -80,13 +82,13 @@ static void measure_power(size_t count, const double *position, double *restrict
 }
 
 /* Radix 2, by decimation in frequency, so the results are in bit-reversed order. `turns` holds
- * exp(2 pi i k / n) for the whole n, which is `step` times this size. */
-static void transform(size_t size, double *data, const double *turns, size_t step) {
+ * exp(2 pi i k / size) for half a turn, and then the same for each smaller size. */
+static void transform(size_t size, double *data, const double *turns) {
     size_t half = size / 2;
     for (size_t k = 0; k < half; k++) {
         double *a = data + 2 * k;
         double *b = a + size;
-        const double *turn = turns + 2 * k * step;
+        const double *turn = turns + 2 * k;
         double real = a[0] - b[0];
         double imaginary = a[1] - b[1];
         a[0] += b[0];
@@ -94,9 +96,13 @@ static void transform(size_t size, double *data, const double *turns, size_t ste
         b[0] = real * turn[0] - imaginary * turn[1];
         b[1] = real * turn[1] + imaginary * turn[0];
     }
-    if (half > 1) {
-        transform(half, data, turns, 2 * step);
-        transform(half, data + size, turns, 2 * step);
+    if (half >= SMALLEST_TASK) {
+#pragma omp task
+        transform(half, data, turns + size);
+        transform(half, data + size, turns + size);
+    } else if (half > 1) {
+        transform(half, data, turns + size);
+        transform(half, data + size, turns + size);
     }
 }
 
@@ -112,10 +118,15 @@ static bf_status new_grid(size_t frequencies, bf_arena *scratch, grid *g, bf_err
         g->size *= 2;
     }
     BF_TRY(BF_NEW(scratch, g->data, 2 * g->size, error));
-    BF_TRY(BF_NEW(scratch, g->turns, g->size, error));
+    BF_TRY(BF_NEW(scratch, g->turns, 2 * g->size, error));
+#pragma omp parallel for num_threads(bf_threads_for(50 * (double)g->size))
     for (size_t k = 0; k < g->size / 2; k++) {
         g->turns[2 * k] = cos(2 * M_PI * (double)k / (double)g->size);
         g->turns[2 * k + 1] = sin(2 * M_PI * (double)k / (double)g->size);
+    }
+    /* Every second turn of one size makes the next. */
+    for (size_t k = 0; k + 1 < g->size / 2; k++) {
+        memcpy(g->turns + g->size + 2 * k, g->turns + 4 * k, 2 * sizeof(double));
     }
     return BF_OK;
 }
@@ -135,7 +146,9 @@ static void measure_power_on_grid(const grid *g, size_t count, const double *pos
         cell[4] += values[i] * (2.0 / 3 - u * u * (1 - u / 2));
         cell[6] += values[i] * t * t * t / 6;
     }
-    transform(g->size, g->data, g->turns, 1);
+#pragma omp parallel num_threads(bf_threads_for(100 * (double)g->size))
+#pragma omp single
+    transform(g->size, g->data, g->turns);
     for (size_t k = 0, reversed = 0; k < frequencies; k++) {
         power[k] += pow(g->data[2 * reversed], 2) + pow(g->data[2 * reversed + 1], 2);
         size_t bit = g->size / 2;
