@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -34,6 +35,13 @@ def output(*words, **options):
 
 def report(*words, **options):
     return json.loads(output(*words, "--json", **options))
+
+
+def flags_by_command():
+    return {
+        command: re.findall(r"^  (?:-o, )?(--[\w-]+)", output(command, "--help"), re.MULTILINE)
+        for command in re.findall(r"^  (\w+)  +[A-Z]", output("--help"), re.MULTILINE)
+    }
 
 
 def fit(*words, data="data.csv", model="m.bf", **options):

@@ -124,9 +124,10 @@ TEST(a_model_numbers_its_levels_in_sorted_order) {
     bf_model_free(model);
 }
 
-TEST(threads_share_a_loaded_model) {
+/* Each solver builds part of a loaded model when it is first needed. Frees the options. */
+static void share_among_threads(bf_options *options) {
     sample_data data = make_sample(1);
-    bf_model *fitted = fit_sample(&data, NULL);
+    bf_model *fitted = fit_sample(&data, options);
     bf_model *loaded = NULL;
     void *bytes = NULL;
     size_t size = 0;
@@ -148,6 +149,14 @@ TEST(threads_share_a_loaded_model) {
     bf_free(bytes);
     bf_model_free(fitted);
     bf_model_free(loaded);
+}
+
+TEST(threads_share_a_loaded_model) {
+    share_among_threads(NULL);
+    share_among_threads(OPTIONS("model", "linear"));
+    share_among_threads(OPTIONS("kernel", "matern32(x1)", "solver", "statespace"));
+    share_among_threads(OPTIONS("kernel", "matern32", "neighbors", "8"));
+    share_among_threads(OPTIONS("kernel", "matern32", "inducing", "8"));
 }
 
 static double squared_exponential(const double *x, const double *z, size_t dimensions,

@@ -11,7 +11,17 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import BUILD, ROOT, assert_close, coefficients, fit, output, report, table
+from helpers import (
+    BUILD,
+    ROOT,
+    assert_close,
+    coefficients,
+    fit,
+    flags_by_command,
+    output,
+    report,
+    table,
+)
 from safetensors import safe_open
 
 SAMPLES = ROOT / "tests" / "models"
@@ -51,13 +61,6 @@ def test_installed_library_by_pkg_config_and_by_cmake(prefix, compiler, name, wo
     shell(f"cmake -S . -B out -DCMAKE_PREFIX_PATH='{prefix}' && cmake --build out")
     assert shell("out/bellfit") == shell("out/bellfit_static") == printed
     assert shell("prefix/bin/bellfit --version") == output("--version")
-
-
-def flags_by_command():
-    return {
-        command: re.findall(r"^  (?:-o, )?(--[\w-]+)", output(command, "--help"), re.MULTILINE)
-        for command in re.findall(r"^  (\w+)  +[A-Z]", output("--help"), re.MULTILINE)
-    }
 
 
 def test_the_man_page_and_the_completion_have_every_option(prefix):
