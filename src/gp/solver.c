@@ -1,6 +1,7 @@
 #include "gp/solver.h"
 
 #include "common/memory.h"
+#include "gp/gp.h"
 
 #include <string.h>
 
@@ -57,8 +58,19 @@ bf_status bf_query_size_vectors(bf_query *query, size_t rows, bool differ, bf_ar
     return BF_OK;
 }
 
-void bf_query_add_mean(bf_query *query, bf_matrix points, bf_matrix centers,
-                       const double *weights) {
+/* Point by point, so that none depends on the batch. */
+static void add_loadings(bf_query *query, size_t count) {
+    bf_matrix dual = query->gp->dual;
+    for (size_t i = 0; i < count; i++) {
+        for (size_t k = 0; k + 1 < dual.columns; k++) {
+            *bf_at(query->loadings, k, i) +=
+                query->evaluator->simd->dot(dual.rows, bf_at(dual, 0, k), bf_at(query->left, 0, i));
+        }
+    }
+}
+
+void bf_query_add_dual(bf_query *query, bf_matrix points, bf_matrix centers) {
+    const double *weights = bf_at(query->gp->dual, 0, query->gp->dual.columns - 1);
     for (size_t left = 0; left < points.rows; left += BF_TILE_COLUMNS) {
         bf_matrix some = bf_rows_of(points, left, bf_min(BF_TILE_COLUMNS, points.rows - left));
         for (size_t top = 0; top < centers.rows; top += BF_TILE_ROWS) {
@@ -73,5 +85,8 @@ void bf_query_add_mean(bf_query *query, bf_matrix points, bf_matrix centers,
                 bf_matrix_copy(tile, bf_part(query->left, top, left, height, some.rows));
             }
         }
+    }
+    if (query->wants_spread) {
+        add_loadings(query, points.rows);
     }
 }

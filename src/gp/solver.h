@@ -123,7 +123,8 @@ bf_status bf_solver_require_memory(const bf_gp_problem *problem, size_t sites, s
 bf_status bf_query_size_vectors(bf_query *query, size_t rows, bool differ, bf_arena *arena,
                                 bf_error *error);
 
-/* Adds K(points, centers) weights to the query's mean. With its spread, `left` gets the kernel. */
-void bf_query_add_mean(bf_query *query, bf_matrix points, bf_matrix centers, const double *weights);
+/* Adds K(points, centers) times the GP's dual to the query: the last column to the mean, and with
+ * its spread the others to the loadings, while `left` gets the kernel. */
+void bf_query_add_dual(bf_query *query, bf_matrix points, bf_matrix centers);
 
 #endif

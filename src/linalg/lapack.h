@@ -46,6 +46,7 @@ void dgejsv_(const char *job_a, const char *job_u, const char *job_v, const char
 /* Fortran takes every argument by address. Strides must be at least 1 even for empty matrices. */
 #define INT(value) (&(const int){(int)(value)})
 #define STRIDE(matrix) INT((matrix).stride > 0 ? (matrix).stride : 1)
+#define FORM(form) ((form) == BF_PLAIN ? "N" : "T")
 #define REAL(value) (&(const double){value})
 
 #endif

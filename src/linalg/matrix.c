@@ -40,26 +40,22 @@ void bf_matrix_mirror(bf_matrix matrix) {
     }
 }
 
-static const char *letter_of(bf_form form) {
-    return form == BF_PLAIN ? "N" : "T";
-}
-
 void bf_multiply(double scale, bf_matrix a, bf_form a_form, bf_matrix b, bf_form b_form,
                  double keep, bf_matrix c) {
     size_t inner = a_form == BF_PLAIN ? a.columns : a.rows;
     if (c.columns == 1 && inner > 0) { /* some builds of dgemm allocate */
-        dgemv_(letter_of(a_form), INT(a.rows), INT(a.columns), &scale, a.data, STRIDE(a), b.data,
+        dgemv_(FORM(a_form), INT(a.rows), INT(a.columns), &scale, a.data, STRIDE(a), b.data,
                b_form == BF_PLAIN ? INT(1) : STRIDE(b), &keep, c.data, INT(1), 1);
         return;
     }
-    dgemm_(letter_of(a_form), letter_of(b_form), INT(c.rows), INT(c.columns), INT(inner), &scale,
-           a.data, STRIDE(a), b.data, STRIDE(b), &keep, c.data, STRIDE(c), 1, 1);
+    dgemm_(FORM(a_form), FORM(b_form), INT(c.rows), INT(c.columns), INT(inner), &scale, a.data,
+           STRIDE(a), b.data, STRIDE(b), &keep, c.data, STRIDE(c), 1, 1);
 }
 
 void bf_add_square(double scale, bf_matrix a, bf_form form, bf_matrix c) {
     size_t inner = form == BF_PLAIN ? a.columns : a.rows;
-    dsyrk_("L", letter_of(form), INT(c.rows), INT(inner), &scale, a.data, STRIDE(a), REAL(1),
-           c.data, STRIDE(c), 1, 1);
+    dsyrk_("L", FORM(form), INT(c.rows), INT(inner), &scale, a.data, STRIDE(a), REAL(1), c.data,
+           STRIDE(c), 1, 1);
 }
 
 void bf_quadratic_form(double scale, bf_matrix symmetric, bf_matrix b, bf_matrix work,

@@ -55,16 +55,12 @@ void bf_multiply(double scale, bf_matrix a, bf_form a_form, bf_matrix b, bf_form
 /* The lower triangle of c += scale a a^T, or of c += scale a^T a. */
 void bf_add_square(double scale, bf_matrix a, bf_form form, bf_matrix c);
 
-/* b = L^-1 b, or L^-T b, for the lower triangle L. */
+/* b = L^-1 b, or L^-T b, for the lower triangle L. With L^-1, no column's rounding depends on the
+ * others. */
 void bf_solve_lower(bf_matrix lower, bf_form form, bf_matrix b);
 
 /* b = scale b L^-1, or scale b L^-T. */
 void bf_solve_right(double scale, bf_matrix lower, bf_form form, bf_matrix b);
-
-/* b = b L^-T */
-static inline void bf_solve_lower_from_right(bf_matrix lower, bf_matrix b) {
-    bf_solve_right(1, lower, BF_TRANSPOSED, b);
-}
 
 /* scale b^T A b for the symmetric A given by its lower triangle; `work` has b's shape. Parallel. */
 void bf_quadratic_form(double scale, bf_matrix symmetric, bf_matrix b, bf_matrix work,

@@ -5,6 +5,7 @@
 #include "simd/gram_loops.h"
 #include "simd/kernel_loops.h"
 #include "simd/lane_loops.h"
+#include "simd/solve_loops.h"
 
 #define JOIN(a, b) a##b
 #define TABLE_OF(path) JOIN(bf_loops_, path)
@@ -29,6 +30,7 @@ const bf_simd_loops TABLE_OF(PATH) = {
     .rq_shape_slope = rq_shape_slope,
     .contract = contract,
     .substitute = substitute,
+    .solve_lower = solve_lower,
     .lane_cholesky = lane_cholesky,
     .lane_solve = lane_solve,
     .lane_last_weights = lane_last_weights,

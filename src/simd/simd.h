@@ -125,6 +125,9 @@ typedef struct {
      * times column k for each k < j), where w is row j of the size x size `rows`. */
     void (*substitute)(size_t count, size_t size, double scale, const double *rows, double *b,
                        ptrdiff_t stride);
+    /* b = L^-1 b for `count` columns, each with the same result as if it were alone. */
+    void (*solve_lower)(size_t size, const double *lower, size_t lower_stride, size_t count,
+                        double *b, size_t stride);
     double (*dot)(size_t count, const double *a, const double *b);
     /* Of at least one value. Both ends are NaN unless all are finite. */
     bf_range (*range)(size_t count, const double *x);

@@ -167,6 +167,46 @@ TEST(double_double_rows) {
     }
 }
 
+/* Sizes on both sides of a band and of a panel, with whole tiles of columns and some left over. */
+TEST(a_solved_column_is_right_and_the_same_alone) {
+    enum {
+        MOST = 530,
+        WIDTH = 19
+    };
+    static double lower[MOST][MOST];
+    static double solved[WIDTH][MOST];
+    static const size_t sizes[] = {0, 1, 5, 24, 25, 143, 168, 241, MOST - 1};
+    for (size_t k = 0; k < MOST; k++) {
+        for (size_t i = 0; i < MOST; i++) {
+            lower[k][i] = i < k ? NAN : i == k ? 2 + cos((double)k) : sin((double)(i * k + i)) / 30;
+        }
+    }
+    const bf_simd_loops *simd = NULL;
+    FOR_EACH_PATH(simd) {
+        for (size_t s = 0; s < BF_LENGTH(sizes); s++) {
+            for (size_t i = 0; i < (size_t)WIDTH * MOST; i++) {
+                solved[i / MOST][i % MOST] = cos((double)i);
+            }
+            simd->solve_lower(sizes[s], lower[0], MOST, WIDTH, solved[0], MOST);
+            for (size_t j = 0; j < WIDTH; j++) {
+                double alone[MOST];
+                for (size_t i = 0; i < MOST; i++) {
+                    alone[i] = cos((double)(j * MOST + i));
+                }
+                for (size_t i = 0; i < sizes[s]; i++) {
+                    double product = 0;
+                    for (size_t k = 0; k <= i; k++) {
+                        product += lower[k][i] * solved[j][k];
+                    }
+                    assert_true(fabs(product - alone[i]) < 1e-14);
+                }
+                simd->solve_lower(sizes[s], lower[0], MOST, 1, alone, MOST);
+                assert_memory_equal(alone, solved[j], sizeof alone);
+            }
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(profiles_and_slopes),
@@ -175,6 +215,7 @@ int main(void) {
         cmocka_unit_test(ragged_counts_touch_nothing_beyond),
         cmocka_unit_test(gram_has_thirty_digits),
         cmocka_unit_test(double_double_rows),
+        cmocka_unit_test(a_solved_column_is_right_and_the_same_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

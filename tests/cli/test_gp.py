@@ -190,12 +190,14 @@ def test_co2_reference_on_every_vector_path(path):
     assert summary["log_evidence"] == pytest.approx(-108.62143, abs=5e-6)
 
 
-def test_a_point_alone_or_in_a_batch(random):
+@pytest.mark.parametrize("solver", ["exact", "statespace", "vecchia", "sparse"])
+def test_a_point_alone_or_in_a_batch(random, solver):
     x = np.sort(random.uniform(0, 10, 300))
     write(x=x, y=np.sin(x) + 0.001 * random.normal(size=300))
-    fit("--kernel", "se", "--basis", "x")
+    kernel = "matern52" if solver == "statespace" else "se"
+    fit("--kernel", kernel, "--basis", "poly(x, degree=3)", "--solver", solver)
     batch = table("predict", "m.bf", "--grid", "x=0:12:1001")
-    for i in 0, 5, 13, 499, 1000:
+    for i in 0, 5, 13, *range(99, 900, 50), 1000:
         alone = table("predict", "m.bf", "--at", f"x={float(batch['x'][i])!r}")
         for name, value in alone.items():
             assert value[0] == pytest.approx(batch[name][i], rel=1e-12, abs=0)

@@ -74,7 +74,7 @@ bool bf_exact_extend(bf_exact *exact, bf_matrix earlier) {
                        bf_part(exact->factor, j, j, kept - j, 1));
     }
     fill_rows(exact, kept, exact->work.data);
-    bf_solve_lower_from_right(bf_part(exact->factor, 0, 0, kept, kept), below);
+    bf_solve_right(1, bf_part(exact->factor, 0, 0, kept, kept), BF_TRANSPOSED, below);
     bf_add_square(-1, below, BF_PLAIN, bf_part(exact->factor, kept, kept, added, added));
     return factor_corner(exact, kept, exact->work.data);
 }

@@ -72,15 +72,11 @@ static bf_status prepare(bf_query *query, bf_arena *arena, bf_error *error) {
 
 /* The vectors are L^-1 K(sites, points). */
 static void predict(bf_query *query, bf_matrix points) {
-    bf_matrix dual = query->gp->dual;
-    bf_query_add_mean(query, points, query->gp->problem.sites.inputs,
-                      bf_at(dual, 0, dual.columns - 1));
+    bf_query_add_dual(query, points, query->gp->problem.sites.inputs);
     if (!query->wants_spread) {
         return;
     }
     bf_matrix cross = bf_columns(query->left, 0, points.rows);
-    bf_multiply(1, bf_columns(dual, 0, dual.columns - 1), BF_TRANSPOSED, cross, BF_PLAIN, 1,
-                bf_columns(query->loadings, 0, points.rows));
     bf_solve_lower(*(const bf_matrix *)query->state, BF_PLAIN, cross);
     for (size_t i = 0; i < points.rows; i++) {
         query->explained[i] = bf_simd()->dot(cross.rows, bf_at(cross, 0, i), bf_at(cross, 0, i));

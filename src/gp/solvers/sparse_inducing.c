@@ -101,7 +101,7 @@ static bf_status extend(const bf_gp_problem *problem, pivoting *p, size_t most, 
     }
     bf_matrix features = bf_columns(p->factor, 0, root.rows);
     bf_kernel_fill(&p->evaluator, p->candidates, p->chosen, features);
-    bf_solve_lower_from_right(root, features);
+    bf_solve_right(1, root, BF_TRANSPOSED, features);
     for (size_t i = 0; i < features.rows; i++) {
         p->enough[i] = fmax(1e-8 * p->left[i], NEGLIGIBLE * problem->noise * problem->noise);
         for (size_t j = 0; j < features.columns; j++) {

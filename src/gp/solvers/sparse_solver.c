@@ -58,18 +58,14 @@ static bf_status prepare(bf_query *query, bf_arena *arena, bf_error *error) {
 
 /* The vectors are a, and then B^-1/2 a, which is negated on the right. */
 static void predict(bf_query *query, bf_matrix points) {
-    bf_matrix dual = query->gp->dual;
-    size_t size = dual.rows;
-    bf_query_add_mean(query, points, query->gp->approximation.summary.inducing,
-                      bf_at(dual, 0, dual.columns - 1));
+    size_t size = query->gp->dual.rows;
+    bf_query_add_dual(query, points, query->gp->approximation.summary.inducing);
     if (!query->wants_spread) {
         return;
     }
     const roots *r = query->state;
     bf_matrix features = bf_part(query->left, 0, 0, size, points.rows);
     bf_matrix uncertain = bf_part(query->left, size, 0, size, points.rows);
-    bf_multiply(1, bf_columns(dual, 0, dual.columns - 1), BF_TRANSPOSED, features, BF_PLAIN, 1,
-                bf_columns(query->loadings, 0, points.rows));
     bf_solve_lower(r->inducing, BF_PLAIN, features);
     bf_matrix_copy(features, uncertain);
     bf_solve_lower(r->weights, BF_PLAIN, uncertain);

@@ -63,7 +63,7 @@ void bf_projector_load(const bf_projection *projection, bf_projector *p, bf_matr
     bf_matrix own = bf_columns(p->features, 0, projection->inducing.rows);
     bf_kernel_fill(&p->evaluator, points, projection->inducing, own);
     bf_matrix_copy(bf_columns(own, 0, kernel.columns), kernel);
-    bf_solve_lower_from_right(projection->root, own);
+    bf_solve_right(1, projection->root, BF_TRANSPOSED, own);
     bf_kernel_diagonal(&p->evaluator, points, p->priors);
     double *restrict missed = memcpy(p->missed, p->priors, points.rows * sizeof(double));
     for (size_t j = 0; j < own.columns; j++) {
@@ -178,7 +178,7 @@ bf_status bf_sparse_solve(const bf_gp_problem *problem, const bf_sparse_sums *su
         return BF_OK;
     }
     whitened = bf_columns(others, 0, size);
-    bf_solve_lower_from_right(s->root, whitened);
+    bf_solve_right(1, s->root, BF_TRANSPOSED, whitened);
     bf_add_square(-1, whitened, BF_PLAIN, rest);
     BF_TRY(regress(rest, magnitudes, map, arena, &regression, error));
     regression.log_determinant = sums->log_noise + bf_cholesky_log_determinant(s->root);
