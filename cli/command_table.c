@@ -22,7 +22,8 @@ static const command COMMANDS[] = {
     {"sample", "MODEL POINTS [-o FILE]", 0, 2, "sample prior points ahead prefix writes reads",
      "Draw functions, data sets or coefficients, as CSV.",
      POINTS_HELP " With --basis or --kernel in place of MODEL, every value fixed, it draws from a "
-                 "prior before there are any data.",
+                 "prior before there are any data: without --kernel a linear model's, and with "
+                 "nothing learnt, so auto, search, varying, flat and ard do not apply.",
      run_sample},
     {"kernel", "EXPR POINTS [POINTS] [-o FILE]", 1, 3, "kernel points writes reads",
      "Write the kernel matrix K(X, Z), as CSV without a header.",

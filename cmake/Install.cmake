@@ -19,6 +19,9 @@ install(FILES ${PROJECT_BINARY_DIR}/bellfitConfigVersion.cmake DESTINATION ${pac
 # Paths are relative to the file, so that `cmake --install --prefix` may put it anywhere.
 file(RELATIVE_PATH include_from_pkgconfig
      ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-list(JOIN bellfit_link_libraries " " private_libraries)
+# By folder and name, so that a static link finds the archives.
+list(TRANSFORM bellfit_link_libraries REPLACE "^(.*)/lib([^/]+)\\.(so|a)$" "-L\\1 -l\\2"
+     OUTPUT_VARIABLE private_libraries)
+list(JOIN private_libraries " " private_libraries)
 configure_file(cmake/bellfit.pc.in bellfit.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/bellfit.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

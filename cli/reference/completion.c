@@ -23,7 +23,7 @@ static void print_values(const command *chosen) {
         if (command_takes(chosen, &described) && *described.value != '\0') {
             printf("        %s) words='", bf_flag_of(described.name).text);
             print_choices(described.value);
-            puts("' ;;");
+            puts(strstr(described.value, "FILE|") != NULL ? "' files=-f ;;" : "' ;;");
         }
     }
 }
@@ -41,7 +41,7 @@ static void print_flags(const command *chosen) {
 
 /* Where there are no words, bash offers files. */
 void print_completion(void) {
-    puts("# Bash completion for bellfit.\n_bellfit() {\n    local word=$2 before=$3 words=\n"
+    puts("# Bash completion for bellfit.\n_bellfit() {\n    local word=$2 before=$3 words= files=\n"
          "    [[ $before == = ]] && before=${COMP_WORDS[COMP_CWORD - 2]}\n"
          "    case ${COMP_WORDS[1]} in");
     for (size_t i = 0; command_at(i) != NULL; i++) {
@@ -50,7 +50,8 @@ void print_completion(void) {
         print_flags(command_at(i));
         puts("        esac ;;");
     }
-    fputs("    esac\n    [[ $COMP_CWORD == 1 ]] && words='--help --version", stdout);
+    fputs("    esac\n    [[ $COMP_CWORD == 1 || $before == help ]] && words='--help --version",
+          stdout);
     for (size_t i = 0; command_at(i) != NULL; i++) {
         printf(" %s", command_at(i)->name);
     }
@@ -58,6 +59,6 @@ void print_completion(void) {
     for (size_t i = 0; kind_at(i) != NULL; i++) {
         printf(" %s", kind_at(i)->name);
     }
-    puts("'\n    mapfile -t COMPREPLY < <(compgen -W \"$words\" -- \"$word\")\n}\n"
+    puts("'\n    mapfile -t COMPREPLY < <(compgen $files -W \"$words\" -- \"$word\")\n}\n"
          "complete -o default -F _bellfit bellfit");
 }

@@ -76,12 +76,20 @@ class Regressor(Estimator):
         return tuple(found) if len(found) > 1 else found[0]
 
     def predict_interval(
-        self, X: Any, level: float = 0.95, *, latent: bool = False, noise_sd: Any = None
+        self,
+        X: Any,
+        level: float = 0.95,
+        *,
+        latent: bool = False,
+        noise_sd: Any = None,
+        from_prior: bool = False,
     ) -> tuple[Array, Array]:
         """The lower and upper ends of intervals that hold a new observation with this probability,
         or with `latent` the function."""
         names = ["latent_lower", "latent_upper"] if latent else ["lower", "upper"]
-        lower, upper = self._results(self._table(X, noise_sd), names, level=level)
+        lower, upper = self._results(
+            self._table(X, noise_sd), names, level=level, from_prior=from_prior
+        )
         return lower, upper
 
     def _parts(self, model: Model, table: Table, names: list[str], return_std: bool) -> list[Array]:

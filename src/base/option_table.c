@@ -25,8 +25,8 @@ const bf_option BF_OPTIONS[] = {
      "How many kernels --kernel search may try. Unlike a time limit, it gives results that "
      "repeat."},
     {"noise", BF_TYPE_NOISE, "SD|varying", "", "fit prior score",
-     "Fix the noise sd instead of estimating it; 0 interpolates. Or let a GP's noise vary with the "
-     "inputs."},
+     "The noise sd, which is then not estimated; 0 interpolates. Or let a fitted GP's noise vary "
+     "with the inputs."},
     {"log_target", BF_TYPE_FLAG, "", "false", "fit",
      "Model the log of the target. Predictions, scores and evidence are still in its own units."},
     {"noise_column", BF_TYPE_TEXT, "COL", "", "fit prior",
@@ -48,7 +48,7 @@ const bf_option BF_OPTIONS[] = {
     {"solver", BF_TYPE_CHOICE, "auto|exact|statespace|vecchia|sparse", "auto", "fit",
      "How a GP is computed: exactly, exactly along one input, from near neighbors, or from "
      "inducing points. auto chooses by the size, the kernel and the memory."},
-    {"neighbors", BF_TYPE_WHOLE, "N", "", "fit",
+    {"neighbors", BF_TYPE_WHOLE, "M", "", "fit",
      "How many earlier rows each row depends on under --solver vecchia; predictions use twice as "
      "many. Default: 30, and 60 to 480 as held-out rows call for."},
     {"inducing", BF_TYPE_WHOLE, "M", "", "fit",
@@ -64,11 +64,12 @@ const bf_option BF_OPTIONS[] = {
     {"loo_rows", BF_TYPE_WHOLE, "N", "", "score report plot",
      "Leave out, each in turn, only about this many of a GP's rows, spread evenly."},
     {"coefficients", BF_TYPE_NUMBERS, "A,B", "", "score",
-     "Score these coefficients of a linear model, intercept first."},
+     "Score these coefficients of a linear model, intercept first, perhaps with another --noise."},
     {"prior_probabilities", BF_TYPE_NUMBERS, "A,B", "", "compare",
      "Each model's probability before the data. Default: equal."},
     {"seed", BF_TYPE_WHOLE, "S", "0", "fit sample report plot", "The seed of all random numbers."},
-    {"threads", BF_TYPE_WHOLE, "N", "0", "all", "Threads to use; 0 means one per core."},
+    {"threads", BF_TYPE_WHOLE, "N", "0", "all",
+     "Threads to use; 0 means OMP_NUM_THREADS, or else one per core."},
 };
 
 const size_t BF_OPTION_COUNT = BF_LENGTH(BF_OPTIONS);

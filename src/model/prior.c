@@ -7,10 +7,11 @@
 /* A basis alone is a linear model. The default intercept follows the data, so without rows there
  * is one only if the options give it a prior. */
 static bf_status adapt_definition(bf_options *definition, bf_error *error) {
-    if (bf_option_is(definition, "kernel", "search") ||
+    if ((bf_option_given(definition, "kernel") && bf_definition_chooses_kernel(definition)) ||
         bf_option_is(definition, "noise", "varying")) {
-        return BF_FAIL(error, BF_ERROR_USAGE,
-                       "--kernel search and --noise varying need rows to learn from");
+        return BF_FAIL(
+            error, BF_ERROR_USAGE,
+            "--kernel auto, --kernel search and --noise varying need rows to learn from");
     }
     BF_TRY(bf_options_set(definition, "log_target", NULL, error));
     if (bf_option_is(definition, "kernel", "auto")) {

@@ -83,7 +83,7 @@ static bf_status check_request(const bf_call *call, const bf_model *model, const
         fault = "--coefficients is for linear models, without --loo";
     } else if (has_weights && bf_option_is(call->options, "noise", "varying")) {
         fault = "--coefficients needs a number for --noise";
-    } else if (!has_weights && !isnan(bf_option_number(call->options, "noise"))) {
+    } else if (!has_weights && bf_option_given(call->options, "noise")) {
         fault = "--noise goes with --coefficients; a fitted model has its own";
     } else if (is_capped && (!leaves_out || model->gp == NULL)) {
         fault = "--loo-rows goes with --loo and a GP";

@@ -81,6 +81,8 @@ def test_the_man_page_and_the_completion_have_every_option(prefix):
     assert complete("s") == ["score", "show", "sample"]
     assert complete("fit", "data.csv", "--solver", "s") == ["statespace", "sparse"]
     assert complete("plot", "ca") == ["calibration"]
+    Path("first.json").touch()
+    assert sorted(complete("fit", "--prior", "f")) == ["first.json", "flat"]
     assert complete("fit", "") == complete("fit", "--target", "") == []
 
 

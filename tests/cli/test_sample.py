@@ -102,6 +102,7 @@ def test_singular_covariances_are_drawn_from():
 def test_a_prior_needs_every_value():
     grid = ("--grid", "x=0:1:5")
     refused("sample", "--kernel", "se(sd=1)", *grid, says="give length=", status=2)
+    refused("sample", "--kernel", "auto", *grid, says="rows to learn from", status=2)
     refused("sample", "--basis", "x", *grid, says="--prior-sd")
     refused("sample", "--basis", "rbf(x, centers=3)", "--prior-sd", 1, *grid, says="bandwidth=")
     refused("sample", "--basis", "x", "--prior-sd", 1, "--noisy", *grid, says="needs --noise")

@@ -73,7 +73,10 @@ def test_leave_one_out_needs_the_training_rows(curve):
     other = write("other.csv", a=curve.x[:, 0], b=curve.x[:, 1], y=curve.y + 1)
     fit()
     given = report("score", "m.bf", "data.csv", "--loo")  # summed in the file's order
-    assert report("score", "m.bf", "--loo") == pytest.approx(given, rel=1e-14)
+    own = report("score", "m.bf", "--loo")
+    assert own.pop("warnings") == given.pop("warnings")
+    assert own == pytest.approx(given, rel=1e-14)
+    refused("score", "m.bf", "data.csv", "--noise", "varying", says="goes with --coefficients")
     refused("score", "m.bf", other, "--loo", says="fitted to")
     fit_linear()
     refused("score", "m.bf", "--loo", says="keeps no rows", status=2)

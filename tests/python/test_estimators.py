@@ -64,6 +64,8 @@ def test_results_are_the_commands_both_ways(curve, kind, log_target):
         assert_close(model.predict(curve.z, True), [expected["mean"], expected["sd"]], 0)
         assert_close(np.diag(model.predict(curve.z, return_cov=True)[1]), expected["sd"] ** 2)
         assert_close(model.predict_interval(curve.z, latent=True)[1], expected["latent_upper"], 0)
+        prior = predict("--from-prior")
+        assert_close(model.predict_interval(curve.z, from_prior=True)[0], prior["lower"], 0)
         assert_close(model.predict_components(curve.z, True)[1][:, 1], expected["component_2_sd"])
         assert_close(model.predict_gradient(curve.z)[:, 1], expected["slope_x2"])
         draws = table("sample", "m.bf", "new.csv", "--draws", 2, "--seed", 5, "--noisy")

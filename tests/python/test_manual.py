@@ -33,7 +33,7 @@ def test_commands_run(page, random):
     fit("--inputs", "x,z", model="model.bf")
     text = (ROOT / f"{page}.md").read_text()
     blocks = "".join(re.findall(r"^```\w*\n(.*?)^```", text, re.DOTALL | re.MULTILINE))
-commands = re.findall(r"^(?:build/)?bellfit (.*)", blocks, re.MULTILINE)
+    commands = re.findall(r"^(?:build/)?bellfit (.*)", blocks, re.MULTILINE)
     for options in re.findall(r"^--.*", blocks, re.MULTILINE):
         commands.append(f"fit {'days' if 'date' in options else 'data'}.csv {options}")
     assert commands
