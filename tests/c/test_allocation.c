@@ -13,6 +13,7 @@ typedef struct {
     bf_summary *summaries[3];
     void *bytes;
     char *json;
+    bf_options *scoring;
 } results;
 
 static bf_status use_everything(const bf_table *table, const bf_options *options, results *r) {
@@ -30,14 +31,14 @@ static bf_status use_everything(const bf_table *table, const bf_options *options
     BF_TRY(bf_predict_covariance(r->models[1], table, NULL, values, error));
     BF_TRY(bf_sample(r->models[1], table, NULL, 2, values, error));
     BF_TRY(bf_update(r->models[1], table, NULL, &r->models[2], error));
-    BF_TRY(bf_score(r->models[1], table, options, &r->summaries[0], error));
+    BF_TRY(bf_score(r->models[1], table, r->scoring, &r->summaries[0], error));
     BF_TRY(bf_compare((const bf_model *const *)r->models, NULL, 2, NULL, &r->summaries[1], error));
     BF_TRY(bf_model_summary(r->models[2], NULL, &r->summaries[2], error));
     return bf_summary_json(r->summaries[2], &r->json, error);
 }
 
 static bf_status attempt(const bf_table *table, const bf_options *options, size_t fails_at) {
-    results r = {0};
+    results r = {.scoring = OPTIONS("loo", "true")};
     allocations = 0;
     failing = fails_at;
     bf_status status = use_everything(table, options, &r);
@@ -48,6 +49,7 @@ static bf_status attempt(const bf_table *table, const bf_options *options, size_
     }
     bf_free(r.bytes);
     bf_free(r.json);
+    bf_options_free(r.scoring);
     return status;
 }
 
@@ -70,13 +72,12 @@ static void fail_each_in_turn(bf_options *options) {
 }
 
 TEST(linear_model_survives_each_failure) {
-    fail_each_in_turn(OPTIONS("model", "linear", "basis", "x1*x2 + rbf(x1, centers=2, bandwidth=3)",
-                              "loo", "true"));
+    fail_each_in_turn(
+        OPTIONS("model", "linear", "basis", "x1*x2 + rbf(x1, centers=2, bandwidth=3)"));
 }
 
 TEST(gp_survives_each_failure) {
-    fail_each_in_turn(OPTIONS("kernel", "se(x1, length=2) * cosine(x2, period=9)", "loo", "true",
-                              "hyper", "map"));
+    fail_each_in_turn(OPTIONS("kernel", "se(x1, length=2) * cosine(x2, period=9)", "hyper", "map"));
 }
 
 TEST(choosing_and_averaging_survive_failures) {
@@ -87,8 +88,8 @@ TEST(choosing_and_averaging_survive_failures) {
 TEST(large_solvers_survive_each_failure) {
     static const char *const SOLVERS[] = {"statespace", "vecchia", "sparse"};
     for (size_t k = 0; k < BF_LENGTH(SOLVERS); k++) {
-        fail_each_in_turn(OPTIONS("kernel", "matern32(x1, length=2)", "loo", "true", "hyper", "map",
-                                  "solver", SOLVERS[k]));
+        fail_each_in_turn(
+            OPTIONS("kernel", "matern32(x1, length=2)", "hyper", "map", "solver", SOLVERS[k]));
     }
 }
 
