@@ -6,6 +6,10 @@
 /* Waking a thread costs about as much as this many operations. */
 static const double WORK_PER_THREAD = 3e5;
 
+/* A smaller matrix stays in one core's cache, and moving it between cores costs more than a second
+ * core gains. */
+static const size_t LEAST_SHARED_MATRIX = 360;
+
 static _Thread_local int thread_limit = 1;
 
 /* A forked child would wait for ever on OpenMP threads that it does not have. */
@@ -32,6 +36,10 @@ int bf_threads_for(double work) {
         return 1;
     }
     return useful < thread_limit ? (int)useful : thread_limit;
+}
+
+int bf_threads_for_matrix(size_t size, double work) {
+    return size < LEAST_SHARED_MATRIX ? 1 : bf_threads_for(work);
 }
 
 size_t bf_thread_index(void) {

@@ -11,6 +11,9 @@ int bf_threads_set(int limit);
  * parallel region. */
 int bf_threads_for(double work);
 
+/* The same, for work on one square matrix of that size. */
+int bf_threads_for_matrix(size_t size, double work);
+
 /* The calling thread's number within its team. */
 size_t bf_thread_index(void);
 

@@ -138,7 +138,7 @@ static size_t tile_width(size_t size, size_t threads) {
 
 static bool run_tiled(bf_matrix matrix, void (*queue)(tiling)) {
     bool failed = false;
-    size_t threads = (size_t)bf_threads_for(pow((double)matrix.rows, 3) / 6);
+    size_t threads = (size_t)bf_threads_for_matrix(matrix.rows, pow((double)matrix.rows, 3) / 6);
     size_t width = tile_width(matrix.rows, threads);
     tiling tiles = {matrix, width, (matrix.rows + width - 1) / width, &failed};
     size_t busy = bf_max(1, tiles.count * tiles.count / 4); /* more would find no ready tile */

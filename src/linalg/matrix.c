@@ -65,7 +65,8 @@ void bf_quadratic_form(double scale, bf_matrix symmetric, bf_matrix b, bf_matrix
     };
     /* work = T^T b, where T + T^T = A and T is block lower triangular. */
     size_t size = symmetric.rows;
-#pragma omp parallel for schedule(dynamic) num_threads(bf_threads_for(8 * (double)(size * size)))
+    int threads = bf_threads_for_matrix(size, 8 * (double)(size * size));
+#pragma omp parallel for schedule(dynamic) num_threads(threads)
     for (size_t left = 0; left < size; left += STRIP) {
         size_t width = bf_min(STRIP, size - left);
         size_t below = size - left - width;

@@ -247,8 +247,9 @@ static bf_status fit_side_by_side(bf_contest *c, const bf_trial *leader, int thr
 
 /* A lone trial stays outside any parallel region, so that it can use the threads itself. */
 bf_status bf_contest_run(bf_contest *c) {
-    double work = 400 * pow((double)c->sample.sites.all.rows, 2);
-    int threads = (int)bf_min((size_t)bf_threads_for(work), c->count - c->fitted);
+    size_t waiting = c->count - c->fitted;
+    double work = 8 * pow((double)c->sample.sites.all.rows, 2) * (double)waiting;
+    int threads = (int)bf_min((size_t)bf_threads_for(work), waiting);
     const bf_trial *leader = bf_contest_best(c, INT_MAX);
     bf_status status = threads > 1 ? fit_side_by_side(c, leader, threads) : BF_OK;
     for (size_t i = c->fitted; threads == 1 && status == BF_OK && i < c->count; i++) {

@@ -13,8 +13,8 @@ bf_status bf_exact_new(const bf_gp_problem *problem, bf_arena *arena, bf_exact *
     size_t size = problem->sites.all.rows;
     size_t rank = problem->sites.trend.columns;
     BF_TRY(bf_solver_require_memory(problem, size, 1, error));
-    *exact = (bf_exact){.problem = problem,
-                        .workers = (size_t)bf_threads_for(KERNEL_COST * pow((double)size, 2) / 2)};
+    int threads = bf_threads_for_matrix(size, KERNEL_COST * pow((double)size, 2) / 2);
+    *exact = (bf_exact){.problem = problem, .workers = (size_t)threads};
     BF_TRY(BF_NEW(arena, exact->evaluators, exact->workers, error));
     for (size_t w = 0; w < exact->workers; w++) {
         BF_TRY(bf_evaluator_new(problem->kernel, problem->values, arena, &exact->evaluators[w],
