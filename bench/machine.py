@@ -59,6 +59,11 @@ def start() -> None:
 def threads() -> None:
     """Whole fits on one thread and on two"""
     row("", "one", "two", "times faster")
+    solve = BUILD / "bench" / "bench_solve", 2000, 20_000
+    one, two = (
+        min(run(*solve, env={**os.environ, "OMP_NUM_THREADS": count}).numbers()) for count in "12"
+    )
+    row("dtrsm alone", f"{one:.3f}", f"{two:.3f}", f"{one / two:.2f}")
     with tempfile.TemporaryDirectory() as folder:
         for label, fit in cases(folder).items():
             one, two = alternate(*(((*fit, "--threads", count), {}) for count in (1, 2)))
