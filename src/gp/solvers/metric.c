@@ -9,6 +9,7 @@
 /* Sets levels far apart, so that only the cap counts. */
 static const double LEVEL_SPACING = 1e6;
 static const double FARTHEST = 1e100;
+static const int SCALE_BITS = 8;
 
 typedef struct {
     const bf_gp_problem *problem;
@@ -31,12 +32,20 @@ static double variance_of(const builder *b, const bf_kernel_node *node) {
     return node->kind == BF_EXPR_CALL ? variance * pow(value_of(b, node, 0, 0), 2) : variance;
 }
 
+/* On a grid, the last bits of a scale would break the ties between neighbours, and those bits
+ * depend on the threads and the processor. */
+static double coarsened(double scale) {
+    int exponent = 0;
+    double fraction = frexp(scale, &exponent);
+    return ldexp(round(ldexp(fraction, SCALE_BITS)), exponent - SCALE_BITS);
+}
+
 static void add_coordinate(builder *b, size_t input, double shift, double scale, double period,
                            double cap) {
     double *fields = bf_at(b->metric, 0, b->metric.columns++);
     fields[BF_METRIC_INPUT] = (double)input;
     fields[BF_METRIC_CENTER] = *bf_at(b->problem->sites.inputs, 0, input) - shift;
-    fields[BF_METRIC_SCALE] = fmin(scale, FARTHEST);
+    fields[BF_METRIC_SCALE] = coarsened(fmin(scale, FARTHEST));
     fields[BF_METRIC_PERIOD] = period;
     fields[BF_METRIC_CAP] = cap;
 }
