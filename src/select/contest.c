@@ -212,7 +212,11 @@ static bf_status fit(const bf_contest *c, bf_trial *trial, const double *goal, b
     trial->log_evidence = estimation.log_evidence;
     if (isfinite(trial->log_evidence) && !has_false_cycle(c, trial->kernel.root, trial->values) &&
         bf_solver_takes(c->whole->solver, &trial->kernel, trial->values)) {
-        trial->score = trial->log_evidence + estimation.log_occam_factor -
+        /* A plan's evidence amounts to fewer sites than the charges are set against. */
+        double growth =
+            estimation.count > 0 ? (double)problem.sites.all.rows / estimation.sites : 1;
+        trial->score = growth * trial->log_evidence + estimation.log_occam_factor -
+                       0.5 * (double)estimation.count * log(growth) -
                        charge_for(trial->kernel.root) + credit_for_line(c, &trial->kernel);
     }
     return BF_OK;

@@ -287,6 +287,35 @@ static void propose_middle_scale(mover *m, const bf_kernel_node *fine,
     propose_adding(m, term);
 }
 
+static const bf_kernel_node *coarsest_scale(const mover *m) {
+    const bf_kernel_node *found = NULL;
+    for (size_t k = 0; k < m->kernel->summands; k++) {
+        const bf_kernel_node *term = bf_kernel_summand(m->kernel, k);
+        if (bf_node_is_stationary(term) &&
+            (found == NULL || typical_length(m, term) > typical_length(m, found))) {
+            found = term;
+        }
+    }
+    return found;
+}
+
+/* The coarser scale may instead follow the finer one down, and leave nothing where it was. */
+static void propose_lost_scale(mover *m) {
+    const bf_gp_problem *start = m->contest->whole;
+    mover earlier = {.contest = m->contest,
+                     .parent = &(bf_trial){.values = start->values},
+                     .kernel = start->kernel};
+    const bf_kernel_node *lost = coarsest_scale(&earlier);
+    const bf_kernel_node *kept = coarsest_scale(m);
+    if (lost != NULL && kept != NULL &&
+        count_terms(m, bf_node_is_stationary, bf_node_is_cycle) == 2 &&
+        typical_length(&earlier, lost) > SCALE_STEP * typical_length(m, kept)) {
+        propose_adding(m, print(&earlier, lost));
+    }
+    m->status = m->status == BF_OK ? earlier.status : m->status;
+    bf_arena_free(&earlier.scratch);
+}
+
 static void propose_usual(mover *m) {
     const bf_inputs *inputs = m->kernel->inputs;
     bool has_trend = count_terms(m, bf_node_is_linear, NULL) > 0 ||
@@ -299,6 +328,9 @@ static void propose_usual(mover *m) {
     }
     if (count_terms(m, bf_node_is_stationary, bf_node_is_cycle) < 2) {
         propose_adding(m, "matern32");
+    }
+    if (m->contest->is_final) {
+        propose_lost_scale(m);
     }
     size_t terms = m->kernel->summands;
     for (size_t i = 0; m->contest->is_final && i < terms; i++) {

@@ -56,6 +56,14 @@ def test_a_series_leaves_state_space_for_a_kernel_without_that_form():
     assert_predicts(0.31)
 
 
+def test_vecchia_on_a_grid_does_not_depend_on_the_threads(random):
+    a, b = np.mgrid[0:1:110j, 0:1:110j].reshape(2, -1)
+    write(a=a, b=b, y=rough(a, b) + 0.1 * random.normal(size=len(a)))
+    words = "--kernel", "matern32", "--neighbors", 15, "--threads"
+    one, three = (fit(*words, count)["log_evidence"] for count in (1, 3))
+    assert one == pytest.approx(three, abs=1e-3)
+
+
 def test_vecchia_is_near_the_exact_solver_across_a_gap():
     random = np.random.default_rng(1)
     a, b = random.uniform(size=(2, 6000))
