@@ -1,8 +1,8 @@
 """Usage: boost TRAIN TEST SMOOTHNESS [NEIGHBORS]
 
 GPBoost under a Matern with a length per input and an intercept: exact, or else by Vecchia.
-An iteration by Vecchia takes about a minute on 100,000 rows, so it is stopped after ten: its time is
-then less than that of a converged fit.
+An iteration by Vecchia takes about a minute on 100,000 rows, so it is stopped after ten:
+its time is then less than that of a converged fit.
 """
 
 import sys
