@@ -6,6 +6,8 @@ leaves them, and runs until it converges.
 """
 
 import sys
+from collections.abc import Callable
+from typing import cast
 
 import gpytorch
 import torch
@@ -47,10 +49,11 @@ def train(x: torch.Tensor, y: torch.Tensor, method: str, inducing: int) -> Model
         optimizer.zero_grad()
         value = -evidence(model(x), y)
         value.backward()
-        return value
+        return cast(torch.Tensor, value)
 
+    step: Callable[[Callable[[], torch.Tensor]], object] = optimizer.step
     for _ in range(100 if method == "adam" else 1):
-        optimizer.step(loss)
+        step(loss)
     return model
 
 
