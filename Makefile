@@ -5,7 +5,7 @@ VENV := $(BUILD)/venv
 JOBS := $(shell getconf _NPROCESSORS_ONLN)
 FUZZERS := table expression model
 SECONDS := 600
-SOURCES = $(shell find include src common cli tests bench examples -name '*.[ch]' -o -name '*.cpp')
+SOURCES = $(shell find include src common io cli tests bench examples -name '*.[ch]' -o -name '*.cpp')
 
 .PHONY: build demo tutorial wheel test bench lint format sanitize aarch64 fuzz clean build-tests
 .NOTPARALLEL:

@@ -2,9 +2,9 @@
  * take the same path as a file's. */
 #include "cli/points.h"
 
-#include "cli/numbers.h"
 #include "cli/point_set.h"
 #include "common/memory.h"
+#include "io/numbers.h"
 
 static void write_quoted(FILE *out, const char *text, char after) {
     putc('"', out);

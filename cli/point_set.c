@@ -1,8 +1,8 @@
 #include "cli/point_set.h"
 
-#include "cli/table/number_text.h"
 #include "common/memory.h"
 #include "common/names.h"
+#include "io/tables/number_text.h"
 
 #include <math.h>
 

@@ -4,8 +4,8 @@
 
 #include "cli/command.h"
 #include "cli/progress.h"
-#include "cli/table/reader.h"
 #include "common/atomic_file.h"
+#include "io/tables/reader.h"
 
 struct session {
     bf_arena arena;

@@ -2,7 +2,7 @@
 #include "cli/session.h"
 
 #include "cli/recipe.h"
-#include "cli/table/description.h"
+#include "io/tables/description.h"
 
 /* Opened before the work, so that a bad path does not waste a long fit. *out stays NULL if the
  * model is not to be saved. */

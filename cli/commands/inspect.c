@@ -1,11 +1,11 @@
 /* inspect: reads a whole file, and says how it was read and what is wrong with it. */
 #include "cli/session.h"
 
-#include "cli/table/batch.h"
-#include "cli/table/description.h"
-#include "cli/table/writer.h"
 #include "common/calendar.h"
 #include "common/names.h"
+#include "io/tables/batch.h"
+#include "io/tables/description.h"
+#include "io/tables/writer.h"
 
 #include <jansson.h>
 #include <math.h>

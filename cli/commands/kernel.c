@@ -1,9 +1,9 @@
 /* kernel: the matrix K(X, Z). */
 #include "cli/points.h"
 
-#include "cli/table/writer.h"
 #include "common/memory.h"
 #include "common/names.h"
+#include "io/tables/writer.h"
 
 /* Z's inputs are X's, whatever other columns it has. */
 static void mark_same_columns(const table_reader *x, const bool *x_used, const table_reader *z,

@@ -1,5 +1,5 @@
 /* The commands that draw: report, plot, and the text chart after a fit. */
-#include "cli/plot/page/page.h"
+#include "io/pictures/page/page.h"
 
 enum {
     USUAL_WIDTH = 800,

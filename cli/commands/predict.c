@@ -1,8 +1,8 @@
 /* predict: streams the points, unless their covariance needs them all at once. */
 #include "cli/points.h"
 
-#include "cli/table/writer.h"
 #include "common/memory.h"
+#include "io/tables/writer.h"
 
 #include <math.h>
 #include <stdio.h>

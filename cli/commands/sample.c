@@ -1,10 +1,10 @@
 /* sample: draws from a saved model, or from a prior that the options describe. */
 #include "cli/points.h"
 
-#include "cli/numbers.h"
-#include "cli/table/writer.h"
 #include "common/memory.h"
 #include "common/spelling.h"
+#include "io/numbers.h"
+#include "io/tables/writer.h"
 
 typedef struct {
     session *s;

@@ -1,7 +1,7 @@
 #include "cli/reference/reference.h"
 
-#include "cli/plot/figures/figures.h"
 #include "common/spelling.h"
+#include "io/pictures/figures/figures.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #include "tests/c/check.h"
 
 #include "base/random.h"
-#include "cli/numbers.h"
+#include "io/numbers.h"
 
 TEST(any_short_text_is_read_as_strtod_reads_it_or_not_at_all) {
     static const char LETTERS[] =

@@ -1,5 +1,5 @@
 /* Any bytes as a table: read every column, and write the rows back. */
-#include "cli/table/writer.h"
+#include "io/tables/writer.h"
 
 #include <stdlib.h>
 

@@ -1,0 +1,91 @@
+/* What the parts that write SVG share. Sizes are in pixels, with y downwards. */
+#ifndef BELLFIT_IO_PICTURES_DRAW_CANVAS_H
+#define BELLFIT_IO_PICTURES_DRAW_CANVAS_H
+
+#include "io/pictures/chart.h"
+#include "io/pictures/draw/markup.h"
+
+enum {
+    TEXT_SIZE = 13,
+    SMALL_SIZE = 12,
+    LINE_HEIGHT = 17
+};
+
+typedef struct {
+    double left;
+    double top;
+    double width;
+    double height;
+} box;
+
+typedef struct {
+    FILE *out;
+    bf_arena *arena;
+    bf_error *error;
+} canvas;
+
+/* ---- labels.c ---- */
+
+typedef enum {
+    ALIGN_START,
+    ALIGN_MIDDLE,
+    ALIGN_END
+} alignment;
+
+typedef enum {
+    STYLE_PLAIN,
+    STYLE_SMALL,
+    STYLE_MUTED,
+    STYLE_TITLE
+} text_style;
+
+typedef struct {
+    double x;
+    double y; /* of the baseline */
+    alignment align;
+    text_style style;
+    double room; /* a longer text is cut short */
+    double turn; /* in degrees, anticlockwise */
+} text_place;
+
+double style_size(text_style style);
+
+/* Does nothing for NULL. */
+void put_label(FILE *out, text_place place, const char *text);
+
+/* Wraps it in the room, to at most so many lines. */
+void put_lines(FILE *out, text_place place, const char *text, size_t most);
+
+/* ---- marks.c ---- */
+
+/* In a frame whose corner is at the origin. */
+void put_layer(FILE *out, const chart *c, const layer *l, double width, double height);
+
+/* ---- heat.c ---- */
+
+/* Fills such a frame. */
+bf_status put_heat(const canvas *paper, const heat_map *heat, double width, double height);
+void put_color_strip(FILE *out, color_scale scale, box place);
+
+/* ---- legend.c ---- */
+
+/* The key to the layers and colours, under the axis. Returns its height; NULL only measures. */
+double put_legend(FILE *out, const chart *c, box place);
+
+/* ---- axes.c ---- */
+
+double left_axis_width(const chart *c, double chart_width, double height);
+double bottom_axis_height(const chart *c, double width);
+
+/* With the grid. `bounds` is the whole chart's box. */
+void put_axes(FILE *out, const chart *c, box frame, box bounds);
+
+/* ---- diagram.c ---- */
+
+enum {
+    DIAGRAM_HEIGHT = 290
+};
+
+void put_diagram(FILE *out, const diagram *graph, box place);
+
+#endif

@@ -1,0 +1,41 @@
+/* The ways to draw a finished figure. */
+#ifndef BELLFIT_IO_PICTURES_DRAW_DRAW_H
+#define BELLFIT_IO_PICTURES_DRAW_DRAW_H
+
+#include "io/pictures/draw/canvas.h"
+
+/* The build embeds these files of cli/plot/. */
+extern const char FIGURE_CSS[];
+extern const char PAGE_CSS[];
+extern const char PAGE_JS[];
+
+/* ---- svg.c ---- */
+
+/* An SVG file, with its style and caption. Text keeps its size, and the charts take the width. */
+bf_status put_svg_file(const canvas *paper, const figure *f, double width);
+
+/* An element for a page that has the style. */
+bf_status put_svg_element(const canvas *paper, const figure *f, double width,
+                          const char *class_name);
+
+/* ---- readout.c ---- */
+
+/* What hovering reads off each chart, as a JSON array. */
+void put_readouts(FILE *out, const figure *f);
+
+/* ---- terminal.c ---- */
+
+typedef struct {
+    size_t columns;
+    size_t rows;
+    bool has_color;
+    bool has_unicode;
+} terminal;
+
+/* False if the stream is no terminal, or too small a one. */
+bool terminal_of(FILE *out, terminal *found);
+
+/* A chart's bands, lines and points. */
+bf_status put_text_chart(const canvas *paper, const chart *c, terminal screen);
+
+#endif

@@ -1,0 +1,258 @@
+/* A chart in text. Where the terminal has Unicode, a line gets the 2 by 4 dots of Braille. */
+#include "io/pictures/draw/draw.h"
+
+#include "io/pictures/draw/ticks.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum {
+    FEWEST_COLUMNS = 24,
+    MOST_COLUMNS = 160,
+    FEWEST_PLOT_COLUMNS = 10
+};
+
+typedef struct {
+    bool is_in_band;
+    bool has_point;
+    unsigned char dots;
+} text_cell;
+
+typedef struct {
+    FILE *out;
+    const chart *c;
+    terminal screen;
+    size_t margin;
+    size_t columns;
+    text_cell *cells; /* from the bottom row up */
+    size_t points;    /* how many cells have one */
+} sheet;
+
+static const char *setting(const char *name) {
+    const char *value = getenv(name);
+    return value != NULL && *value != '\0' ? value : NULL;
+}
+
+static bool has_unicode(void) {
+    const char *locale = setting("LC_ALL");
+    locale = locale != NULL ? locale : setting("LC_CTYPE");
+    locale = locale != NULL ? locale : setting("LANG");
+    const char *encoding = locale != NULL ? strrchr(locale, '.') : NULL;
+    return encoding != NULL && strncasecmp(encoding, ".utf", 4) == 0;
+}
+
+bool terminal_of(FILE *out, terminal *found) {
+    struct winsize size = {0};
+    if (!isatty(fileno(out))) {
+        return false;
+    }
+    ioctl(fileno(out), TIOCGWINSZ, &size);
+    size_t columns = size.ws_col > 0 ? size.ws_col : 80;
+    size_t asked = setting("COLUMNS") != NULL ? strtoul(setting("COLUMNS"), NULL, 10) : 0;
+    if (asked > 0 && (size.ws_col == 0 || asked < columns)) {
+        columns = asked;
+    }
+    const char *kind = setting("TERM");
+    *found = (terminal){.columns = bf_min(columns, MOST_COLUMNS),
+                        .rows = bf_max(8, bf_min(18, size.ws_row > 0 ? size.ws_row * 2U / 3 : 16)),
+                        .has_color = setting("NO_COLOR") == NULL &&
+                                     (kind == NULL || strcmp(kind, "dumb") != 0),
+                        .has_unicode = has_unicode()};
+    return columns >= FEWEST_COLUMNS;
+}
+
+/* NULL outside the chart. Both are shares of its axes. */
+static text_cell *cell_of(const sheet *s, double across, double up) {
+    if (!(across >= 0 && across < 1 && up >= 0 && up < 1)) {
+        return NULL;
+    }
+    return &s->cells[(size_t)(up * (double)s->screen.rows) * s->columns +
+                     (size_t)(across * (double)s->columns)];
+}
+
+static void add_dot(const sheet *s, double across, double up) {
+    static const unsigned char BITS[2][4] = {{0x40, 0x04, 0x02, 0x01}, {0x80, 0x20, 0x10, 0x08}};
+    text_cell *cell = cell_of(s, across, up);
+    if (cell != NULL) {
+        cell->dots |= BITS[(size_t)(2 * across * (double)s->columns) % 2]
+                          [(size_t)(4 * up * (double)s->screen.rows) % 4];
+    }
+}
+
+static double height_at(const sheet *s, double value) {
+    double share = axis_share(&s->c->y, value);
+    return isnan(share) ? share : fmax(-0.1, fmin(1.1, share));
+}
+
+static void add_value(sheet *s, const layer *l, size_t i) {
+    int steps = 4 * (int)s->screen.rows;
+    double across = axis_share(&s->c->x, l->x[i]);
+    double up = height_at(s, l->y[i]);
+    text_cell *cell = cell_of(s, across, up);
+    if (l->kind == MARK_POINTS && cell != NULL) {
+        s->points += !cell->has_point;
+        cell->has_point = true;
+    }
+    for (int k = 0; l->kind == MARK_BAND && k <= steps; k++) {
+        cell = cell_of(s, across, up + (height_at(s, l->end[i]) - up) * k / steps);
+        if (cell != NULL) {
+            cell->is_in_band = true;
+        }
+    }
+    for (int k = 0; l->kind == MARK_LINE && i > 0 && k <= steps; k++) {
+        add_dot(s, across + (axis_share(&s->c->x, l->x[i - 1]) - across) * k / steps,
+                up + (height_at(s, l->y[i - 1]) - up) * k / steps);
+    }
+}
+
+static void put_symbol(const sheet *s, mark kind, unsigned dots) {
+    bool is_colored = s->screen.has_color && kind != MARK_POINTS;
+    fputs(!is_colored ? "" : kind == MARK_LINE ? "\033[1;36m" : "\033[34m", s->out);
+    if (!s->screen.has_unicode) {
+        putc(kind == MARK_POINTS ? 'o' : kind == MARK_LINE ? '*' : '.', s->out);
+    } else if (kind == MARK_LINE) {
+        fprintf(s->out, "\xE2%c%c", 0xA0 | dots >> 6, 0x80 | (dots & 0x3F));
+    } else {
+        fputs(kind == MARK_POINTS ? "\u2022" : "\u2591", s->out);
+    }
+    fputs(is_colored ? "\033[0m" : "", s->out);
+}
+
+/* Points go on top, unless there are enough to hide the line. */
+static void put_cell(const sheet *s, text_cell cell) {
+    if (cell.has_point && (cell.dots == 0 || s->points < s->columns)) {
+        put_symbol(s, MARK_POINTS, 0);
+    } else if (cell.dots != 0 || cell.is_in_band) {
+        put_symbol(s, cell.dots != 0 ? MARK_LINE : MARK_BAND, cell.dots);
+    } else {
+        putc(' ', s->out);
+    }
+}
+
+/* Returns the cells that it took. */
+static size_t put_name(const sheet *s, const char *text, size_t room) {
+    size_t used = 0;
+    while (*text != '\0') {
+        const char *start = text;
+        uint32_t character = next_character(&text);
+        size_t cells = (size_t)character_cells(character);
+        if (used + cells > room) {
+            break;
+        }
+        used += cells;
+        if (character < ' ' || character == 0xFFFD) {
+            putc('?', s->out);
+        } else {
+            fwrite(start, 1, (size_t)(text - start), s->out);
+        }
+    }
+    return used;
+}
+
+static void put_plot(const sheet *s, const ticks *upward) {
+    for (size_t row = s->screen.rows; row-- > 0;) {
+        const char *label = "";
+        for (const tick *t = upward->items; t < upward->items + upward->count; t++) {
+            if (floor(axis_share(&s->c->y, t->value) * (double)s->screen.rows) == (double)row) {
+                label = t->label;
+            }
+        }
+        fprintf(s->out, "%*.*s %s", (int)s->margin - 2, (int)s->margin - 2, label,
+                !s->screen.has_unicode ? "|"
+                : *label != '\0'       ? "\u2524"
+                                       : "\u2502");
+        const text_cell *cells = s->cells + row * s->columns;
+        size_t end = s->columns;
+        while (end > 0 && !cells[end - 1].is_in_band && !cells[end - 1].has_point &&
+               cells[end - 1].dots == 0) {
+            end--;
+        }
+        for (size_t column = 0; column < end; column++) {
+            put_cell(s, cells[column]);
+        }
+        putc('\n', s->out);
+    }
+}
+
+static size_t column_of(const sheet *s, const tick *t) {
+    return bf_min(s->columns - 1,
+                  (size_t)fmax(0, axis_share(&s->c->x, t->value) * (double)s->columns));
+}
+
+static void put_tick_labels(const sheet *s, const ticks *across, bool wants_context) {
+    size_t used = 0;
+    for (const tick *t = across->items; t < across->items + across->count; t++) {
+        const char *text = wants_context ? t->context : t->label;
+        size_t length = strlen(text);
+        size_t end = bf_min(s->margin + column_of(s, t) + length / 2 + 1, s->margin + s->columns);
+        if (length > 0 && end > used + length) {
+            fprintf(s->out, "%*s", (int)(end - used), text);
+            used = end;
+        }
+    }
+    fputs(used > 0 ? "\n" : "", s->out);
+}
+
+static void put_bottom_axis(const sheet *s) {
+    ticks across = ticks_of(&s->c->x, (tick_room){(double)s->columns, 8, 1});
+    bool is_fine = s->screen.has_unicode;
+    fprintf(s->out, "%*s%s", (int)s->margin - 1, "", is_fine ? "\u2514" : "+");
+    for (size_t column = 0, next = 0; column < s->columns; column++) {
+        bool is_tick = next < across.count && column_of(s, &across.items[next]) <= column;
+        next += is_tick;
+        fputs(is_tick ? (is_fine ? "\u252C" : "+") : (is_fine ? "\u2500" : "-"), s->out);
+    }
+    putc('\n', s->out);
+    put_tick_labels(s, &across, false);
+    put_tick_labels(s, &across, true);
+}
+
+static void put_key(const sheet *s) {
+    size_t width = s->margin + s->columns;
+    fprintf(s->out, "%*s", (int)s->margin, "");
+    size_t used = s->margin + put_name(s, s->c->x.label, s->columns);
+    for (const layer *l = s->c->layers + s->c->layer_count; l-- > s->c->layers;) {
+        if (l->label == NULL ||
+            (l->kind != MARK_POINTS && l->kind != MARK_LINE && l->kind != MARK_BAND)) {
+            continue;
+        }
+        if (used + 5 + strlen(l->label) > width) {
+            putc('\n', s->out);
+            used = 0;
+        }
+        fputs("   ", s->out);
+        put_symbol(s, l->kind, 0x12);
+        putc(' ', s->out);
+        used += 5 + put_name(s, l->label, width - used - 5);
+    }
+    putc('\n', s->out);
+}
+
+bf_status put_text_chart(const canvas *paper, const chart *c, terminal screen) {
+    ticks upward = ticks_of(&c->y, (tick_room){(double)screen.rows, 2, 0});
+    sheet s = {.out = paper->out, .c = c, .screen = screen, .margin = 3};
+    for (size_t i = 0; i < upward.count; i++) {
+        s.margin = bf_max(s.margin, strlen(upward.items[i].label) + 2);
+    }
+    if (s.margin + FEWEST_PLOT_COLUMNS > screen.columns) {
+        return BF_OK;
+    }
+    s.columns = screen.columns - s.margin - 1;
+    BF_TRY(BF_NEW(paper->arena, s.cells, s.columns * screen.rows, paper->error));
+    for (const layer *l = c->layers; l < c->layers + c->layer_count; l++) {
+        for (size_t i = 0; l->x != NULL && l->y != NULL && i < l->count; i++) {
+            add_value(&s, l, i);
+        }
+    }
+    putc('\n', s.out);
+    put_name(&s, c->y.label, screen.columns - 1);
+    putc('\n', s.out);
+    put_plot(&s, &upward);
+    put_bottom_axis(&s);
+    put_key(&s);
+    return BF_OK;
+}

@@ -1,0 +1,221 @@
+/* The additive parts, each along the input or two with which it varies most. */
+#include "io/pictures/figures/figures.h"
+
+#include <ctype.h>
+#include <math.h>
+
+enum {
+    MOST_COMPONENTS = 9,
+    MOST_SUMMED = 64,
+    MOST_PROBED = 24,
+    PROBES = 23, /* prime, so that the steps seldom fall in with a cycle */
+    MOST_CYCLES = 50,
+    CYCLES_ENLARGED = 6
+};
+
+static const char *description_of(const subject *m, size_t k) {
+    return text_at(m->summary, "components.%zu.description", k);
+}
+
+static bool is_constant(const subject *m, size_t k) {
+    return strcmp(description_of(m, k), "the mean level") == 0;
+}
+
+size_t varying_components(const subject *m) {
+    size_t count = 0;
+    for (size_t k = 0; k < bf_model_component_count(m->model); k++) {
+        count += !is_constant(m, k);
+    }
+    return count;
+}
+
+const char *components_obstacle(const subject *m) {
+    return m->input_count == 0 || varying_components(m) == 0 ? "the model has no part that varies"
+                                                             : NULL;
+}
+
+/* A part of the basis does not list its inputs. */
+static bool may_depend_on(const subject *m, size_t k, size_t input) {
+    const char *path = phrase(m->st, "components.%zu.inputs", k);
+    size_t count = bf_summary_length(m->summary, path);
+    bool found = count == 0;
+    for (size_t i = 0; i < count; i++) {
+        const char *name = bf_summary_string(m->summary, phrase(m->st, "%s.%zu", path, i));
+        found |= name != NULL && strcmp(name, m->inputs[input].axis.label) == 0;
+    }
+    return found;
+}
+
+/* The input that moves it most, and if that and one more are all that do, that one. */
+static bf_status find_inputs(const subject *m, size_t k, const char *name, size_t inputs[2]) {
+    double moves[2] = {0, 0};
+    size_t movers = 0;
+    inputs[0] = m->ranking[0];
+    inputs[1] = SIZE_MAX;
+    for (size_t rank = 0; m->input_count > 1 && rank < bf_min(m->input_count, MOST_PROBED);
+         rank++) {
+        size_t d = m->ranking[rank];
+        if (!may_depend_on(m, k, d)) {
+            continue;
+        }
+        slice points;
+        double *values = NULL;
+        BF_TRY(slice_along(m, d, m->inputs[d].span, PROBES, &points));
+        BF_TRY(slice_predict(&points, 1, &name, &values));
+        double move = interval_width(interval_with(interval_empty(), points.count, values));
+        movers += move > 0;
+        /* A curve says more than levels do. */
+        move *= m->inputs[d].axis.type == BF_COLUMN_CATEGORY ? 1e-6 : 1;
+        if (move > moves[0]) {
+            inputs[1] = moves[0] > 0 ? inputs[0] : SIZE_MAX;
+            moves[1] = moves[0];
+        }
+        size_t place = move > moves[0] ? 0 : 1;
+        inputs[place] = move > moves[place] ? d : inputs[place];
+        moves[place] = fmax(move, moves[place]);
+    }
+    if (movers != 2 || inputs[1] == SIZE_MAX ||
+        m->inputs[inputs[1]].axis.type == BF_COLUMN_CATEGORY ||
+        m->inputs[inputs[0]].axis.type == BF_COLUMN_CATEGORY) {
+        inputs[1] = SIZE_MAX;
+    }
+    return BF_OK;
+}
+
+static bf_status add_component_map(const subject *m, figure *f, const char *title, const char *name,
+                                   const size_t inputs[2]) {
+    plane grid;
+    double *values = NULL;
+    chart *c = NULL;
+    f->columns = 2;
+    BF_TRY(plane_over(m, inputs[0], inputs[1], false, &grid));
+    BF_TRY(slice_predict(&grid.points, 1, &name, &values));
+    interval range = interval_with(interval_empty(), grid.points.count, values);
+    return add_map(&grid, f, title, name, values,
+                   range.low < 0 && range.high > 0 ? SCALE_SIGNED : SCALE_RISING, &c);
+}
+
+static bf_status add_component_curve(const subject *m, figure *f, const char *title,
+                                     const char *name, size_t k, size_t input) {
+    const char *names[2] = {name, phrase(m->st, "%s_sd", name)};
+    const input_view *view = &m->inputs[input];
+    double period = m->numbers == 1 ? number_at(m->summary, "components.%zu.period", k) : NAN;
+    slice points;
+    double *results[2];
+    double *ends = NULL;
+    chart *c = NULL;
+    if (view->grid == NULL && interval_width(view->span) > MOST_CYCLES * period &&
+        period > 1e-9 * fabs(view->known.high)) {
+        interval range = {view->known.high - CYCLES_ENLARGED * period, view->known.high};
+        title = phrase(m->st, "%s (its last %d cycles)", title, CYCLES_ENLARGED);
+        BF_TRY(slice_along(m, input, range, 601, &points));
+    } else {
+        BF_TRY(slice_across(
+            m, input, m->numbers == 1 ? points_to_follow(m, input, view->span) : 101, &points));
+    }
+    BF_TRY(slice_predict(&points, 2, names, results));
+    BF_TRY(BF_NEW(m->st->arena, ends, 2 * points.count, m->st->error));
+    for (size_t i = 0; i < points.count; i++) {
+        ends[i] = results[0][i] - 2 * results[1][i];
+        ends[points.count + i] = results[0][i] + 2 * results[1][i];
+    }
+    BF_TRY(add_curve_chart(m, f, title, input, points.columns[input], points.count, &c));
+    c->y.label = m->is_log ? phrase(m->st, "log %s", m->target) : m->target;
+    c->aspect = m->numbers == 1 ? 0.17 : 0;
+    add_estimate(c,
+                 (layer){.color = HUE_BLUE,
+                         .weight = points.count > 600 ? 1.1 : 0,
+                         .count = points.count,
+                         .x = points.columns[input],
+                         .y = results[0]},
+                 ends, ends + points.count, NULL);
+    chart_read(c, names[0], NULL, results[0]);
+    chart_read(c, names[1], NULL, results[1]);
+    return BF_OK;
+}
+
+static bool is_trend(const subject *m, size_t k) {
+    return m->numbers == 1 && bf_model_component_count(m->model) <= MOST_SUMMED &&
+           bf_summary_length(m->summary, phrase(m->st, "components.%zu.inputs", k)) == 1 &&
+           strcmp(text_at(m->summary, "components.%zu.kind", k), "trend") == 0;
+}
+
+/* The parts of a trend and the level can stand in for one another, so that only their sum is well
+ * known. Returns their numbers, as in "1+2+5". */
+static const char *trend_numbers(const subject *m) {
+    const char *numbers = "";
+    for (size_t k = 0; k < bf_model_component_count(m->model); k++) {
+        if (is_trend(m, k) || is_constant(m, k)) {
+            numbers = phrase(m->st, "%s%s%zu", numbers, *numbers != '\0' ? "+" : "", k + 1);
+        }
+    }
+    return numbers;
+}
+
+static bf_status add_component(const subject *m, figure *f, size_t k) {
+    const char *numbers = is_trend(m, k) ? trend_numbers(m) : phrase(m->st, "%zu", k + 1);
+    const char *words =
+        strchr(numbers, '+') != NULL ? "the trend, with the mean level" : description_of(m, k);
+    const char *name = phrase(m->st, "component_%s", numbers);
+    const char *title =
+        phrase(m->st, "%s. %c%s", numbers, toupper(*words), words + (*words != '\0'));
+    size_t inputs[2];
+    BF_TRY(studio_check(m->st));
+    BF_TRY(find_inputs(m, k, name, inputs));
+    return inputs[1] != SIZE_MAX ? add_component_map(m, f, title, name, inputs)
+                                 : add_component_curve(m, f, title, name, k, inputs[0]);
+}
+
+/* A periodic term holds a constant, which trades against the level. Where that alone is wider than
+ * the whole curve, the band would flatten it and say nothing of its shape. */
+static bool drop_band_of_level(chart *c) {
+    layer *band = c->layers;
+    if (c->layer_count != 2 || band->kind != MARK_BAND) {
+        return false;
+    }
+    double narrowest = INFINITY;
+    for (size_t i = 0; i < band->count; i++) {
+        narrowest = fmin(narrowest, band->end[i] - band->y[i]);
+    }
+    if (narrowest <= interval_width(interval_with(interval_empty(), band[1].count, band[1].y))) {
+        return false;
+    }
+    *band = c->layers[--c->layer_count];
+    return true;
+}
+
+bf_status draw_components(subject *m, figure *f) {
+    size_t count = 0;
+    bool has_curve = false;
+    chart *trend = NULL;
+    bool lacks_band = false;
+    f->columns = m->numbers == 1 ? 1 : 3;
+    for (size_t k = 0; k < bf_model_component_count(m->model); k++) {
+        if (!is_constant(m, k) && !(trend != NULL && is_trend(m, k)) && count++ < MOST_COMPONENTS) {
+            BF_TRY(add_component(m, f, k));
+            has_curve |= f->last->heat.values == NULL;
+            trend = is_trend(m, k) ? f->last : trend;
+            lacks_band |= number_at(m->summary, "components.%zu.period", k) > 0 &&
+                          drop_band_of_level(f->last);
+        }
+    }
+    if (lacks_band && trend != NULL) {
+        drop_band_of_level(trend);
+    }
+    bool is_local = m->is_gp && strcmp(bf_summary_string(m->summary, "solver"), "vecchia") == 0;
+    f->title = "Components";
+    f->caption = phrase(
+        m->st, "%s parts sum to the function%s. Each has its own scale.%s%s%s%s%s",
+        trend != NULL ? "The" : "With the mean level, the", m->is_log ? "'s log" : "",
+        has_curve ? " A band reaches 2 sds to each side, and is wide where the parts can stand in "
+                    "for one another."
+                  : "",
+        lacks_band ? " It is left out where it would show only that the level of a cycle is open."
+                   : "",
+        is_local ? " They are told apart by nearby rows alone, so slow parts mix." : "",
+        count > MOST_COMPONENTS
+            ? phrase(m->st, " These are the first %d of %zu.", MOST_COMPONENTS, count)
+            : "",
+        has_curve || m->input_count > 2 ? held_text(m, SIZE_MAX, SIZE_MAX) : "");
+    return BF_OK;
+}

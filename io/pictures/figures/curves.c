@@ -1,0 +1,157 @@
+/* What the charts of a model along one input share. */
+#include "io/pictures/figures/figures.h"
+
+#include <math.h>
+
+enum {
+    FEWEST_CURVE_POINTS = 401,
+    MOST_CURVE_POINTS = 6001,
+    POINTS_PER_CYCLE = 16,
+    MOST_ERROR_BARS = 400
+};
+
+/* Beyond this ratio, a target that was modelled by its log gets a log axis. */
+static const double DECADES = 20;
+
+bf_status curve_of(const slice *points, size_t input, curve *found) {
+    static const char *const NAMES[] = {"mean", "lower", "upper", "latent_lower", "latent_upper"};
+    *found = (curve){.count = points->count, .x = points->columns[input]};
+    return slice_predict(points, CURVE_RESULTS, NAMES, found->y);
+}
+
+size_t points_to_follow(const subject *m, size_t input, interval range) {
+    double share = interval_width(range) / interval_width(m->inputs[input].known);
+    double for_rows = m->is_gp && m->numbers == 1 ? fmin(share, 2) * (double)m->training.count : 0;
+    double for_cycles =
+        m->numbers == 1 ? POINTS_PER_CYCLE * interval_width(range) / subject_period(m) : 0;
+    double for_terms = 8 * (double)bf_model_coefficient_count(m->model);
+    return (size_t)fmin(MOST_CURVE_POINTS,
+                        fmax(fmax(FEWEST_CURVE_POINTS, for_terms), fmax(for_rows, for_cycles)));
+}
+
+bf_status add_curve_chart(const subject *m, figure *f, const char *title, size_t input,
+                          const double *x, size_t count, chart **c) {
+    BF_TRY(figure_add(f, title, m->st->arena, c, m->st->error));
+    (*c)->x = m->inputs[input].axis;
+    (*c)->x.range = (interval){x[0], x[count - 1]};
+    (*c)->y.label = m->target;
+    (*c)->readings = (readout){.rule = NEAREST_X, .count = count};
+    chart_read(*c, (*c)->x.label, &(*c)->x, x);
+    return BF_OK;
+}
+
+void add_estimate(chart *c, layer mean, const double *lower, const double *upper,
+                  const char *band_label) {
+    bool has_levels = c->x.type == BF_COLUMN_CATEGORY;
+    chart_add(c, (layer){.kind = has_levels ? MARK_RANGES : MARK_BAND,
+                         .label = band_label,
+                         .color = mean.color,
+                         .opacity = has_levels ? 1 : 0.22,
+                         .count = mean.count,
+                         .x = mean.x,
+                         .y = lower,
+                         .end = upper});
+    mean.kind = has_levels ? MARK_POINTS : MARK_LINE;
+    mean.weight = has_levels ? (mean.count > 30 ? 4 : 8) : mean.weight;
+    chart_add(c, mean);
+}
+
+/* Spreads the rows of a level to its left, clear of the estimate. */
+static double beside_level(double level, size_t row) {
+    return level - 0.12 - 0.22 * fmod((double)row * (M_SQRT2 - 1), 1);
+}
+
+static bf_status add_error_bars(const subject *m, chart *c, layer points, const double *noises) {
+    double *ends = NULL;
+    BF_TRY(BF_NEW(m->st->arena, ends, 2 * points.count, m->st->error));
+    for (size_t i = 0; i < points.count; i++) {
+        ends[i] = m->is_log ? points.y[i] * exp(-noises[i]) : points.y[i] - noises[i];
+        ends[points.count + i] = m->is_log ? points.y[i] * exp(noises[i]) : points.y[i] + noises[i];
+    }
+    chart_add(c, (layer){.kind = MARK_RANGES,
+                         .color = points.color,
+                         .opacity = 0.5,
+                         .weight = 1,
+                         .count = points.count,
+                         .x = points.x,
+                         .y = ends,
+                         .end = ends + points.count});
+    return BF_OK;
+}
+
+static bf_status add_row_set(const subject *m, chart *c, const row_set *rows, size_t input,
+                             const size_t filter[2], layer points) {
+    double *x = NULL;
+    BF_TRY(BF_NEW(m->st->arena, x, 3 * rows->count, m->st->error));
+    double *y = x + rows->count;
+    double *noises = y + rows->count;
+    for (size_t i = 0; i < rows->count; i++) {
+        double place = rows->inputs[input][i];
+        if (place >= c->x.range.low && place <= c->x.range.high && !isnan(rows->shown[i]) &&
+            (filter[1] == SIZE_MAX || rows->inputs[filter[0]][i] == (double)filter[1])) {
+            x[points.count] = c->x.type == BF_COLUMN_CATEGORY ? beside_level(place, i) : place;
+            noises[points.count] = rows->noise != NULL ? rows->noise[i] : 0;
+            y[points.count++] = rows->shown[i];
+        }
+    }
+    points.x = x;
+    points.y = y;
+    points.opacity = points.count > 200 ? 0.55 : 0.8;
+    if (rows->noise != NULL && points.count <= MOST_ERROR_BARS) {
+        BF_TRY(add_error_bars(m, c, points, noises));
+        points.label =
+            points.label != NULL ? phrase(m->st, "%s \u00B1 known sd", points.label) : NULL;
+    }
+    if (points.count > 0) {
+        chart_add(c, points);
+    }
+    return BF_OK;
+}
+
+bf_status add_rows(const subject *m, chart *c, size_t input, size_t by, size_t level) {
+    const size_t filter[2] = {by, level};
+    layer own = {.kind = MARK_POINTS, .label = m->training.label};
+    layer others = {.kind = MARK_POINTS, .label = m->others.label, .color = HUE_RED, .pattern = 1};
+    if (level != SIZE_MAX) {
+        own = (layer){.kind = MARK_POINTS,
+                      .label = m->inputs[by].axis.levels[level],
+                      .color = (hue)(HUE_BLUE + level),
+                      .pattern = level};
+        others.label = level == 0 ? others.label : NULL;
+        others.color = HUE_INK;
+        others.pattern = 3;
+    }
+    BF_TRY(add_row_set(m, c, &m->training, input, filter, own));
+    return add_row_set(m, c, &m->others, input, filter, others);
+}
+
+double narrowest_band(const curve *k) {
+    double width = NAN;
+    for (size_t i = 0; i < k->count; i++) {
+        width = fmin(width, k->y[UPPER][i] - k->y[LOWER][i]);
+    }
+    return width;
+}
+
+void frame_rows(const subject *m, chart *c, double band_width) {
+    interval all = chart_height(c);
+    interval rows = interval_empty();
+    interval means = interval_empty();
+    for (const layer *l = c->layers; l < c->layers + c->layer_count; l++) {
+        interval *own = l->kind == MARK_POINTS ? &rows : l->kind == MARK_LINE ? &means : NULL;
+        if (own != NULL) {
+            *own = interval_with(*own, l->count, l->y);
+        }
+    }
+    rows = rows.low <= rows.high ? rows : means;
+    c->y.is_log = m->is_log && rows.low > 0 && rows.high > DECADES * rows.low;
+    if (c->y.is_log) {
+        c->y.range =
+            (interval){fmax(all.low, rows.low / DECADES), fmin(all.high, rows.high * DECADES)};
+    } else {
+        double reach = fmax(interval_width(rows), 1.5 * band_width);
+        c->y.range = reach > 0 ? (interval){fmax(all.low, rows.low - reach),
+                                            fmin(all.high, rows.high + reach)}
+                               : all;
+    }
+}

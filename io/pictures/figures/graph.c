@@ -1,0 +1,66 @@
+/* The graphical model. */
+#include "io/pictures/figures/figures.h"
+
+#include <math.h>
+
+/* Places in the diagram. */
+enum {
+    ABOVE_LEFT,
+    ABOVE_MIDDLE,
+    LEFT = 3,
+    MIDDLE,
+    NOISE,
+    INPUT,
+    TARGET
+};
+
+static void add_weights(const subject *m, diagram *graph, size_t place) {
+    bool is_fixed = subject_option_is(m, "estimate", "mle");
+    graph->nodes[place] =
+        (diagram_node){"w", "weights", is_fixed ? NODE_FIXED : NODE_RANDOM, 1U << TARGET};
+    if (prior_obstacle(m) == NULL) {
+        graph->nodes[place - LEFT] =
+            (diagram_node){"m\u2080, S\u2080", "prior", NODE_FIXED, 1U << place};
+    }
+}
+
+bf_status draw_graph(subject *m, figure *f) {
+    studio *st = m->st;
+    bool is_averaged = m->is_gp && strcmp(bf_summary_string(m->summary, "hyper"), "average") == 0;
+    bool is_conjugate = !m->is_gp && subject_option_is(m, "estimate", "bayes") &&
+                        isfinite(bf_summary_number(m->summary, "degrees_of_freedom"));
+    bool is_noise_random =
+        is_conjugate || (is_averaged && (bf_model_option(m->model, "noise") == NULL ||
+                                         subject_option_is(m, "noise", "varying")));
+    diagram *graph = NULL;
+    chart *c = NULL;
+    BF_TRY(BF_NEW(st->arena, graph, 1, st->error));
+    BF_TRY(figure_add(f, NULL, st->arena, &c, st->error));
+    c->graph = graph;
+    graph->plate =
+        phrase(st, "n = 1 \u2026 %s", whole_number(st, bf_summary_number(m->summary, "rows")));
+    graph->nodes[INPUT] =
+        (diagram_node){"x\u2099", m->input_count == 1 ? m->inputs->axis.label : "inputs",
+                       NODE_FIXED, 1U << TARGET};
+    graph->nodes[TARGET] =
+        (diagram_node){"y\u2099", bf_model_column(m->model, "target"), NODE_OBSERVED, 0};
+    graph->nodes[NOISE] =
+        (diagram_node){"\u03C3", "noise", is_noise_random ? NODE_RANDOM : NODE_FIXED, 1U << TARGET};
+    if (m->is_gp) {
+        graph->nodes[ABOVE_MIDDLE] = (diagram_node){
+            "\u03B8", "kernel", is_averaged ? NODE_RANDOM : NODE_FIXED, 1U << MIDDLE};
+        graph->nodes[MIDDLE] = (diagram_node){"f", "function", NODE_RANDOM, 1U << TARGET};
+    }
+    if (bf_model_coefficient_count(m->model) > 0) {
+        add_weights(m, graph, m->is_gp ? LEFT : MIDDLE);
+    }
+    if (is_conjugate && prior_obstacle(m) == NULL) {
+        graph->nodes[NOISE].children |= 1U << MIDDLE;
+    }
+    f->title = "The graphical model";
+    f->columns = 2;
+    f->caption =
+        "A circle is random, and a shaded one is observed. A value without a circle is fixed, or "
+        "estimated as one number. The plate repeats for each row.";
+    return BF_OK;
+}

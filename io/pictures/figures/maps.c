@@ -1,0 +1,181 @@
+/* The mean and its sd over two inputs. */
+#include "io/pictures/figures/figures.h"
+
+#include <math.h>
+
+enum {
+    COARSE_CELLS = 6400,
+    FINE_CELLS = 19200,
+    MOST_CELLS = 250000,
+    MOST_DOTS = 1500,
+    MANY_ROWS = 10000
+};
+
+const char *map_obstacle(const subject *m) {
+    return m->numbers < 2 ? "it needs two inputs that are numbers or dates" : NULL;
+}
+
+static bool is_called(const input_view *input, const char *names) {
+    return span_is_among(span_of(input->axis.label), names, true);
+}
+
+static bool is_latitude(const input_view *input) {
+    return is_called(input, "lat|latitude") && fabs(input->span.low) <= 90 &&
+           fabs(input->span.high) <= 90;
+}
+
+/* Inputs of like extent are taken to share a unit, and keep their proportions. */
+static double aspect_of(const input_view *x, const input_view *y) {
+    double aspect = interval_width(y->span) / interval_width(x->span);
+    if (is_latitude(y) && is_called(x, "lon|long|longitude")) {
+        aspect /= cos((y->span.low + y->span.high) * M_PI / 360);
+    }
+    return aspect >= 0.4 && aspect <= 1.25 ? aspect : 0.8;
+}
+
+static bf_status plane_new(const subject *m, const size_t inputs[2], bool is_fine, plane *grid) {
+    double aspect = aspect_of(&m->inputs[inputs[0]], &m->inputs[inputs[1]]);
+    double across = sqrt((is_fine ? FINE_CELLS : COARSE_CELLS) / aspect);
+    double *columns[2];
+    for (size_t k = 0; k < 2; k++) {
+        slice line;
+        BF_TRY(slice_across(m, inputs[k], (size_t)(k == 0 ? across : across * aspect), &line));
+        grid->inputs[k] = inputs[k];
+        grid->counts[k] = line.count;
+        grid->values[k] = line.columns[inputs[k]];
+    }
+    size_t count = grid->counts[0] * grid->counts[1];
+    if (count > MOST_CELLS) {
+        return BF_FAIL(m->st->error, BF_ERROR_USAGE,
+                       "--grid asks for a map of %zu cells; the most is %d", count, MOST_CELLS);
+    }
+    BF_TRY(slice_new(m, count, &grid->points));
+    for (size_t k = 0; k < 2; k++) {
+        BF_TRY(BF_NEW(m->st->arena, columns[k], count, m->st->error));
+        for (size_t i = 0; i < count; i++) {
+            columns[k][i] = grid->values[k][k == 0 ? i % grid->counts[0] : i / grid->counts[0]];
+        }
+        grid->points.columns[inputs[k]] = columns[k];
+    }
+    return BF_OK;
+}
+
+bf_status plane_over(const subject *m, size_t one, size_t other, bool is_fine, plane *grid) {
+    size_t first = bf_min(one, other);
+    size_t second = bf_max(one, other);
+    bool is_swapped = is_latitude(&m->inputs[first]);
+    return plane_new(m, (size_t[]){is_swapped ? second : first, is_swapped ? first : second},
+                     is_fine, grid);
+}
+
+/* The grid's points are the cells' centres. */
+static chart_axis axis_of(const plane *grid, size_t k) {
+    chart_axis axis = grid->points.of->inputs[grid->inputs[k]].axis;
+    interval centers = {grid->values[k][0], grid->values[k][grid->counts[k] - 1]};
+    double half = interval_width(centers) / (double)(grid->counts[k] - 1) / 2;
+    axis.range = (interval){centers.low - half, centers.high + half};
+    return axis;
+}
+
+bf_status add_map(const plane *grid, figure *f, const char *title, const char *name,
+                  const double *values, color_scale scale, chart **added) {
+    const subject *m = grid->points.of;
+    BF_TRY(figure_add(f, title, m->st->arena, added, m->st->error));
+    chart *c = *added;
+    interval range = interval_with(interval_empty(), grid->points.count, values);
+    double size = fmax(fabs(range.low), fabs(range.high));
+    c->x = axis_of(grid, 0);
+    c->y = axis_of(grid, 1);
+    c->aspect = aspect_of(&m->inputs[grid->inputs[0]], &m->inputs[grid->inputs[1]]);
+    c->heat = (heat_map){values, grid->counts[0], grid->counts[1], scale, {.range = range}};
+    if (scale != SCALE_RISING && range.low <= range.high) {
+        c->heat.key.range = (interval){scale == SCALE_SIGNED ? -size : 0, size};
+    }
+    c->readings =
+        (readout){.rule = NEAREST_CELL, .count = grid->counts[0], .rows = grid->counts[1]};
+    chart_read(c, c->x.label, &c->x, grid->values[0]);
+    chart_read(c, c->y.label, &c->y, grid->values[1]);
+    chart_read(c, name, NULL, values);
+    return BF_OK;
+}
+
+/* The mean of the rows in each cell, and NaN in those with none. */
+static bf_status average_rows(const plane *grid, double **means) {
+    const subject *m = grid->points.of;
+    const row_set *rows = &m->training;
+    chart_axis axes[2] = {axis_of(grid, 0), axis_of(grid, 1)};
+    double *counts = NULL;
+    BF_TRY(BF_NEW(m->st->arena, *means, grid->points.count, m->st->error));
+    BF_TRY(BF_NEW(m->st->arena, counts, grid->points.count, m->st->error));
+    for (size_t i = 0; i < rows->count; i++) {
+        double across = axis_share(&axes[0], rows->inputs[grid->inputs[0]][i]);
+        double up = axis_share(&axes[1], rows->inputs[grid->inputs[1]][i]);
+        if (across >= 0 && across < 1 && up >= 0 && up < 1 && !isnan(rows->shown[i])) {
+            size_t cell = (size_t)(up * (double)grid->counts[1]) * grid->counts[0] +
+                          (size_t)(across * (double)grid->counts[0]);
+            (*means)[cell] += rows->shown[i];
+            counts[cell]++;
+        }
+    }
+    for (size_t cell = 0; cell < grid->points.count; cell++) {
+        (*means)[cell] = counts[cell] > 0 ? (*means)[cell] / counts[cell] : NAN;
+    }
+    return BF_OK;
+}
+
+static void add_dots(const plane *grid, chart *c, const char *label) {
+    const row_set *rows = &grid->points.of->training;
+    if (rows->count > 0 && rows->count <= MOST_DOTS) {
+        chart_add(c, (layer){.kind = MARK_POINTS,
+                             .label = label,
+                             .color = HUE_GREY,
+                             .weight = rows->count > 200 ? 2.2 : 4,
+                             .count = rows->count,
+                             .x = rows->inputs[grid->inputs[0]],
+                             .y = rows->inputs[grid->inputs[1]]});
+    }
+}
+
+static bf_status choose_plane(const subject *m, plane *grid) {
+    size_t inputs[2];
+    size_t count = 0;
+    BF_TRY(subject_axes(m, false, 2, inputs, &count));
+    if (count < 2) {
+        return BF_FAIL(m->st->error, BF_ERROR_USAGE, "--along needs two inputs for a map");
+    }
+    bool is_fine = m->input_count == 2 && m->training.count > MANY_ROWS;
+    return session_value(m->st->s, "along") != NULL
+               ? plane_new(m, inputs, is_fine, grid)
+               : plane_over(m, inputs[0], inputs[1], is_fine, grid);
+}
+
+bf_status draw_map(subject *m, figure *f) {
+    bool shows_rows = m->input_count == 2 && m->training.count > MOST_DOTS;
+    plane grid;
+    double *results[3];
+    chart *rows = NULL;
+    chart *c = NULL;
+    BF_TRY(choose_plane(m, &grid));
+    BF_TRY(slice_predict(&grid.points, 2, (const char *[]){"mean", "latent_sd"}, results));
+    if (shows_rows) {
+        BF_TRY(average_rows(&grid, &results[2]));
+        BF_TRY(add_map(&grid, f, phrase(m->st, "Observed %s", m->target), "observed", results[2],
+                       SCALE_RISING, &rows));
+    }
+    BF_TRY(add_map(&grid, f, phrase(m->st, "Mean of %s", m->target), "mean", results[0],
+                   SCALE_RISING, &c));
+    add_dots(&grid, c, "data");
+    if (rows != NULL) {
+        rows->heat.key.range = c->heat.key.range =
+            interval_with(c->heat.key.range, grid.points.count, results[2]);
+    }
+    BF_TRY(add_map(&grid, f, "Its sd, noise excluded", "latent_sd", results[1], SCALE_SPREAD, &c));
+    add_dots(&grid, c, "data");
+    f->title = "Map";
+    f->columns = 2;
+    f->caption = phrase(
+        m->st, "The function over %s and %s, and how unsure it is.%s%s", c->x.label, c->y.label,
+        shows_rows ? " Observed values are averaged in each cell, and a blank cell has none." : "",
+        held_text(m, grid.inputs[0], grid.inputs[1]));
+    return BF_OK;
+}

@@ -1,0 +1,242 @@
+/* The report's opening, in plain words. */
+#include "io/pictures/page/page.h"
+
+#include <math.h>
+
+enum {
+    MOST_NAMED = 3,
+    MOST_STATEMENTS = 6,
+    FEWEST_TO_JUDGE = 20
+};
+
+static const char *target_of(const subject *m) {
+    return bf_model_column(m->model, "target");
+}
+
+const char *headline_of(const subject *m) {
+    const char *inputs = "";
+    for (size_t d = 0; m->input_count <= MOST_NAMED && d < m->input_count; d++) {
+        inputs = listed(m->st, inputs, m->inputs[d].axis.label, d, m->input_count);
+    }
+    return m->input_count == 0
+               ? target_of(m)
+               : phrase(m->st, "How %s depends on %s", target_of(m),
+                        *inputs != '\0' ? inputs : phrase(m->st, "%zu inputs", m->input_count));
+}
+
+static const char *rows_text(const subject *m) {
+    double rows = bf_summary_number(m->summary, "rows");
+    return phrase(m->st, "%s %s", whole_number(m->st, rows), rows == 1 ? "row" : "rows");
+}
+
+static const char *short_number(studio *st, double value) {
+    return rounded(st, value, fabs(value) / 100);
+}
+
+static const char *strongest_text(const subject *m) {
+    size_t idle = bf_summary_length(m->summary, "irrelevant_inputs");
+    size_t count = bf_min(bf_min(MOST_NAMED, m->input_count - 1), m->input_count - idle);
+    const char *strong = "";
+    const char *weak = "";
+    if (m->input_count < 2 || !(m->inputs[m->ranking[0]].strength > 0)) {
+        return "";
+    }
+    for (size_t k = 0; k < count; k++) {
+        strong = listed(m->st, strong, m->inputs[m->ranking[k]].axis.label, k, count);
+    }
+    for (size_t k = 0; k < idle; k++) {
+        weak = listed(m->st, weak, text_at(m->summary, "irrelevant_inputs.%zu", k), k, idle);
+    }
+    return phrase(
+        m->st, "%s%s",
+        count > 0 ? phrase(m->st, "Across the rows, it moves most with %s. ", strong) : "",
+        idle > 0 ? phrase(m->st, "No effect of %s stands out from the noise. ", weak) : "");
+}
+
+static void put_components(const subject *m, FILE *out) {
+    put_element(out, "p",
+                phrase(m->st, "In %s, a Gaussian process finds that %s%s has:", rows_text(m),
+                       m->is_log ? "the log of " : "", m->target));
+    fputs("<ol>\n", out);
+    for (size_t k = 0; k < bf_model_component_count(m->model); k++) {
+        const char *words = text_at(m->summary, "components.%zu.description", k);
+        double sd = number_at(m->summary, "components.%zu.sd", k);
+        if (strcmp(words, "the mean level") != 0 || k == 0) {
+            put_element(out, "li",
+                        sd > 0 ? phrase(m->st, "%s (sd %s)", words, short_number(m->st, sd))
+                               : words);
+        }
+    }
+    fputs("</ol>\n", out);
+}
+
+/* Whether the term, and any of its other levels, are all that the model has of its input. */
+static bool is_whole_effect(const subject *m, const input_view *input, const char *term) {
+    const char *name = input->axis.label;
+    const char *alone = phrase(m->st, "the term %s", name);
+    bool is_level = input->axis.type == BF_COLUMN_CATEGORY &&
+                    strncmp(term, name, strlen(name)) == 0 && term[strlen(name)] == '=';
+    bool is_whole = is_level;
+    for (size_t k = 0; strcmp(term, name) == 0 && k < bf_model_component_count(m->model); k++) {
+        is_whole |= strcmp(text_at(m->summary, "components.%zu.description", k), alone) == 0;
+    }
+    for (size_t k = 0; is_whole && k < bf_model_coefficient_count(m->model); k++) {
+        const char *other = bf_model_coefficient_name(m->model, k);
+        is_whole = strchr(other, '*') == NULL || strstr(other, name) == NULL;
+    }
+    return is_whole && !(is_level && subject_option_is(m, "no_intercept", "true"));
+}
+
+/* NULL unless the term stands for the whole effect of the input. */
+static const char *slope_text(const subject *m, const input_view *input, size_t term) {
+    studio *st = m->st;
+    const char *name = bf_model_coefficient_name(m->model, term);
+    double mean = number_at(m->summary, "coefficients.%zu.mean", term);
+    interval range = {number_at(m->summary, "coefficients.%zu.lower", term),
+                      number_at(m->summary, "coefficients.%zu.upper", term)};
+    double step = interval_width(range) / 20;
+    if (isnan(step) || !is_whole_effect(m, input, name)) {
+        return NULL;
+    }
+    const char *cause =
+        input->axis.type == BF_COLUMN_CATEGORY
+            ? phrase(st, "From %s = %s to %s", input->axis.label, input->axis.levels[0],
+                     name + strlen(input->axis.label) + 1)
+            : phrase(st, "With each %s of %s", input->axis.type == BF_COLUMN_DATE ? "day" : "unit",
+                     input->axis.label);
+    return phrase(st, "%s, %s%s changes by %s (%s interval: %s to %s)%s.", cause,
+                  m->is_log ? "the log of " : "", m->target, rounded(st, mean, step),
+                  percent(st, st->level), rounded(st, range.low, step),
+                  rounded(st, range.high, step),
+                  range.low < 0 && range.high > 0 ? ", so there may be no effect" : "");
+}
+
+static void put_slopes(const subject *m, FILE *out) {
+    size_t count = bf_model_coefficient_count(m->model);
+    double share = bf_summary_number(m->summary, "r_squared");
+    size_t stated = 0;
+    put_element(
+        out, "p",
+        phrase(m->st, "A linear model of %zu %s was fitted to %s%s.", count,
+               count == 1 ? "coefficient" : "coefficients", rows_text(m),
+               share >= 0
+                   ? phrase(m->st, ", and explains %s%% of the variance of %s%s in them",
+                            rounded(m->st, 100 * share, fmax(0.01, fmin(1, 10 * (1 - share)))),
+                            m->is_log ? "the log of " : "", m->target)
+                   : ""));
+    for (size_t rank = 0; rank < m->input_count && stated < MOST_STATEMENTS; rank++) {
+        const input_view *input = &m->inputs[m->ranking[rank]];
+        for (size_t k = 0; k < count && stated < MOST_STATEMENTS; k++) {
+            const char *text = slope_text(m, input, k);
+            fputs(text != NULL && stated++ == 0 ? "<ul>\n" : "", out);
+            if (text != NULL) {
+                put_element(out, "li", text);
+            }
+        }
+    }
+    fputs(stated > 0 ? "</ul>\n" : "", out);
+}
+
+static const char *noise_text(const subject *m) {
+    double noise = bf_summary_number(m->summary, "noise_sd");
+    if (!(noise > 0)) {
+        return "";
+    }
+    return phrase(m->st, "The %snoise has an sd of %s%s%s. ",
+                  bf_model_column(m->model, "noise_column") != NULL ? "common " : "",
+                  bf_summary_number(m->summary, "noise_varies") == 1 ? "typically " : "",
+                  short_number(m->st, noise), m->is_log ? " in log units" : "");
+}
+
+/* Chance moves the coverage by its binomial sd. */
+static const char *coverage_verdict(const subject *m) {
+    double level = m->st->level;
+    double excess = m->checks.coverage - level;
+    double chance = sqrt(level * (1 - level) / (double)m->checks.count);
+    return m->checks.count < FEWEST_TO_JUDGE           ? "; so few rows say little about that"
+           : fabs(excess) <= fmax(2.5 * chance, 0.015) ? ", about as they should"
+           : excess < 0                                ? ", so they are too narrow"
+                                                       : ", so they are somewhat wide";
+}
+
+static const char *checks_text(const subject *m) {
+    const row_checks *checks = &m->checks;
+    if (!subject_has_rows(m)) {
+        return "A linear model keeps no rows. Give them as --data to see them, and to check the "
+               "model against them.";
+    }
+    if (checks->count == 0 || isnan(checks->lower[0])) {
+        return "There are too few rows to check it against.";
+    }
+    return phrase(m->st,
+                  "On %s, predictions miss by %s (RMSE), where %s itself has an sd of %s. The %s "
+                  "intervals hold %.1f%% of them%s.",
+                  checked_rows_text(m), short_number(m->st, checks->rmse), target_of(m),
+                  short_number(m->st, checks->spread), percent(m->st, m->st->level),
+                  100 * checks->coverage, coverage_verdict(m));
+}
+
+/* At the end of --ahead, or at the first point of --at. */
+static bf_status put_prediction(const subject *m, FILE *out) {
+    studio *st = m->st;
+    bool looks_ahead = session_value(st->s, "ahead") != NULL;
+    const char *place = "";
+    slice point;
+    double *found[4];
+    if (!looks_ahead && m->marked_count == 0) {
+        return BF_OK;
+    }
+    BF_TRY(slice_new(m, 1, &point));
+    point.held[0] = looks_ahead ? m->inputs->span.high : point.held[0];
+    for (size_t d = 0; d < m->input_count; d++) {
+        place = listed(st, place,
+                       phrase(st, "%s = %s", m->inputs[d].axis.label,
+                              value_text(st, &m->inputs[d], point.held[d])),
+                       d, m->input_count);
+    }
+    BF_TRY(slice_predict(&point, 4, (const char *[]){"mean", "lower", "upper", "median"}, found));
+    if (m->is_log) {
+        put_element(
+            out, "p",
+            phrase(
+                st,
+                "At %s, it predicts a median %s of %s (%s interval: %s to %s), and a mean of %s.",
+                place, m->target, short_number(st, *found[3]), percent(st, st->level),
+                short_number(st, *found[1]), short_number(st, *found[2]),
+                short_number(st, *found[0])));
+        return BF_OK;
+    }
+    double step = (*found[2] - *found[1]) / 50;
+    put_element(out, "p",
+                phrase(st, "At %s, it predicts a %s of %s (%s interval: %s to %s).", place,
+                       m->target, rounded(st, *found[0], step), percent(st, st->level),
+                       rounded(st, *found[1], step), rounded(st, *found[2], step)));
+    return BF_OK;
+}
+
+bf_status put_finding(subject *m, FILE *out) {
+    BF_TRY(subject_check(m));
+    fputs("<section id=\"finding\">\n", out);
+    (m->is_gp ? put_components : put_slopes)(m, out);
+    put_element(out, "p",
+                phrase(m->st, "%s%s%s", strongest_text(m), noise_text(m), checks_text(m)));
+    BF_TRY(put_prediction(m, out));
+    fputs("</section>\n", out);
+    return BF_OK;
+}
+
+void put_verdict(studio *st, size_t best, FILE *out) {
+    if (st->comparison == NULL) {
+        put_element(
+            out, "p",
+            phrase(st, "These models have no probabilities: %s.", st->why_no_comparison.message));
+        return;
+    }
+    double probability = number_at(st->comparison, "models.%zu.probability", best);
+    put_element(out, "p",
+                phrase(st, "The rows %s %s, which has a probability of %s among these models.",
+                       probability > 0.95   ? "clearly favour"
+                       : probability > 0.75 ? "favour"
+                                            : "do not decide, but lean to",
+                       st->subjects[best].name, probability_text(st, best)));
+}

@@ -1,0 +1,166 @@
+/* Which sections a report has, and the page around them. */
+#include "io/pictures/page/page.h"
+
+#include "cli/recipe.h"
+
+/* Each figure is drawn at both widths, and page.css shows the one that suits the screen. */
+enum {
+    WIDE = 880,
+    NARROW = 360
+};
+
+void put_element(FILE *out, const char *tag, const char *text) {
+    fprintf(out, "<%s>", tag);
+    put_escaped(out, text);
+    fprintf(out, "</%.*s>\n", (int)strcspn(tag, " "), tag);
+}
+
+static bf_status put_section(studio *st, FILE *out, figure *f) {
+    const canvas paper = {out, st->arena, st->error};
+    if (f->count == 0) {
+        return BF_OK;
+    }
+    fprintf(out, "<section id=\"%s\">\n", f->kind);
+    put_element(out, "h2", f->title);
+    fputs("<figure>\n", out);
+    BF_TRY(put_svg_element(&paper, f, figure_width(f, WIDE), "wide"));
+    BF_TRY(put_svg_element(&paper, f, NARROW, "narrow"));
+    put_element(out, "figcaption", f->caption);
+    fputs("<script type=\"application/json\">", out);
+    put_readouts(out, f);
+    fputs("</script>\n</figure>\n</section>\n", out);
+    return BF_OK;
+}
+
+/* If it applies to the model. */
+static bf_status put_kind(subject *m, FILE *out, const char *name) {
+    const figure_kind *kind = NULL;
+    figure f;
+    BF_TRY(kind_named(name, &kind, m->st->error));
+    if (kind->obstacle(m) != NULL) {
+        return BF_OK;
+    }
+    BF_TRY(make_figure(kind, m, 1, &f));
+    return put_section(m->st, out, &f);
+}
+
+static bf_status put_joint_section(studio *st, FILE *out, const char *id,
+                                   bf_status (*draw)(studio *, figure *)) {
+    figure f = {.kind = id, .caption = "", .columns = 1};
+    BF_TRY(draw(st, &f));
+    BF_TRY(figure_finish(&f, st->arena, st->error));
+    return put_section(st, out, &f);
+}
+
+static void put_warning_list(FILE *out, const bf_summary *summary) {
+    for (size_t i = 0; i < bf_summary_length(summary, "warnings"); i++) {
+        put_element(out, "li", text_at(summary, "warnings.%zu", i));
+    }
+}
+
+static void put_warnings(FILE *out, const bf_summary *summary) {
+    if (summary != NULL && bf_summary_length(summary, "warnings") > 0) {
+        fputs("<aside><strong>Take care</strong><ul>\n", out);
+        put_warning_list(out, summary);
+        fputs("</ul></aside>\n", out);
+    }
+}
+
+/* A span to each line, so that long ones wrap under their own text. */
+static void put_summary(const subject *m, FILE *out) {
+    fputs("<section id=\"summary\"><h2>The model in full</h2>\n<pre class=\"table\">", out);
+    for (const char *line = bf_summary_text(m->summary); *line != '\0';) {
+        size_t length = strcspn(line, "\n");
+        length += line[length] == '\n';
+        fputs("<span>", out);
+        put_escaped_part(out, line, length);
+        fputs("</span>", out);
+        line += length;
+    }
+    fputs("</pre>\n</section>\n", out);
+}
+
+static bf_status put_model(subject *m, FILE *out) {
+    BF_TRY(subject_check(m));
+    bool is_curve = form_of_fit(m) == FIT_CURVE;
+    bool is_map = form_of_fit(m) == FIT_MAP;
+    bool has_terms = bf_model_coefficient_count(m->model) > 1 || !m->is_gp;
+    const struct {
+        const char *kind;
+        bool suits;
+    } sections[] = {
+        {"fit", true},
+        {"components",
+         varying_components(m) > 1 && (m->is_gp || is_curve) && (is_map || m->numbers == 1)},
+        {"effects", !is_curve},
+        {"map", !is_map && m->numbers == 2},
+        {"coefficients", has_terms},
+        {"residuals", true},
+        {"calibration", m->checks.count > 1},
+    };
+    BF_TRY(put_finding(m, out));
+    put_warnings(out, m->summary);
+    for (size_t k = 0; k < BF_LENGTH(sections); k++) {
+        BF_TRY(sections[k].suits ? put_kind(m, out, sections[k].kind) : BF_OK);
+    }
+    BF_TRY(put_outliers(m, out));
+    BF_TRY(put_kind(m, out, "draws"));
+    BF_TRY(!m->is_gp && bf_model_coefficient_count(m->model) == 2 ? put_kind(m, out, "contours")
+                                                                  : BF_OK);
+    put_summary(m, out);
+    return BF_OK;
+}
+
+static bf_status put_comparison(studio *st, FILE *out, const size_t *order) {
+    put_verdict(st, order[0], out);
+    put_warnings(out, st->comparison);
+    BF_TRY(put_rivals(st, order, out));
+    BF_TRY(st->comparison != NULL ? put_joint_section(st, out, "probabilities", draw_probabilities)
+                                  : BF_OK);
+    BF_TRY(overlay_obstacle(st) == NULL ? put_joint_section(st, out, "together", draw_overlay)
+                                        : BF_OK);
+    BF_TRY(put_joint_section(st, out, "compare", draw_side_by_side));
+    put_element(out, "h2 class=\"part\"", phrase(st, "%s in detail", st->subjects[order[0]].name));
+    return BF_OK;
+}
+
+static bf_status put_recipes(studio *st, FILE *out) {
+    fputs("<section id=\"reproduce\"><h2>To reproduce</h2>\n<pre>", out);
+    for (const subject *m = st->subjects; m < st->subjects + st->count; m++) {
+        const char *commands = NULL;
+        BF_TRY(recipe_of(st->s, m->model, m->name, &commands));
+        put_escaped(out, commands);
+    }
+    const char *own = NULL;
+    BF_TRY(command_as_typed(st->s, &own));
+    put_escaped(out, own);
+    fprintf(out, "</pre>\n</section>\n<footer>Made by Bellfit %s</footer>\n", bf_version());
+    return BF_OK;
+}
+
+static void put_head(FILE *out, const char *headline) {
+    fputs(
+        "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+        "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+        "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src data:; "
+        "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
+        "<link rel=\"icon\" href=\"data:,\">\n",
+        out);
+    put_element(out, "title", headline);
+    fprintf(out, "<style>\n%s%s</style>\n</head>\n<body>\n<main>\n", PAGE_CSS, FIGURE_CSS);
+    put_element(out, "h1", headline);
+}
+
+bf_status put_report(studio *st, FILE *out) {
+    size_t *order = NULL;
+    BF_TRY(rank_rivals(st, &order));
+    subject *best = &st->subjects[order[0]];
+    put_head(out, st->count == 1 ? headline_of(best)
+                                 : phrase(st, "%zu models of %s", st->count,
+                                          bf_model_column(best->model, "target")));
+    BF_TRY(st->count > 1 ? put_comparison(st, out, order) : BF_OK);
+    BF_TRY(put_model(best, out));
+    BF_TRY(put_recipes(st, out));
+    fprintf(out, "</main>\n<script>\n%s</script>\n</body>\n</html>\n", PAGE_JS);
+    return studio_check(st);
+}

@@ -1,0 +1,92 @@
+#include "io/pictures/studio.h"
+
+#include <math.h>
+
+static const char *path_at(char buffer[64], const char *path, size_t index) {
+    int before = (int)strcspn(path, "%");
+    snprintf(buffer, 64, "%.*s%zu%s", before, path, index, path + before + strlen("%zu"));
+    return buffer;
+}
+
+double number_at(const bf_summary *summary, const char *path, size_t index) {
+    return bf_summary_number(summary, path_at((char[64]){0}, path, index));
+}
+
+const char *text_at(const bf_summary *summary, const char *path, size_t index) {
+    const char *text = bf_summary_string(summary, path_at((char[64]){0}, path, index));
+    return text != NULL ? text : "";
+}
+
+bool subject_option_is(const subject *m, const char *name, const char *value) {
+    const char *own = bf_model_option(m->model, name);
+    return own != NULL && strcmp(own, value) == 0;
+}
+
+double subject_period(const subject *m) {
+    double period = NAN;
+    for (size_t k = 0; k < bf_model_component_count(m->model); k++) {
+        period = fmin(period, number_at(m->summary, "components.%zu.period", k));
+    }
+    return period;
+}
+
+static bf_status open_subject(subject *m) {
+    studio *st = m->st;
+    const char *target = bf_model_column(m->model, "target");
+    const char *offset = bf_model_column(m->model, "offset");
+    if (target == NULL) {
+        return BF_FAIL(st->error, BF_ERROR_DATA, "%s is a prior, which has no rows to draw",
+                       m->name);
+    }
+    m->is_gp = subject_option_is(m, "model", "gp");
+    m->is_log = subject_option_is(m, "log_target", "true");
+    m->input_count = bf_model_input_count(m->model);
+    m->target = offset == NULL ? target
+                : m->is_log    ? phrase(st, "%s / exp(%s)", target, offset)
+                               : phrase(st, "%s \u2212 %s", target, offset);
+    return bf_model_summary(m->model, st->s->options, &m->summary, st->error);
+}
+
+/* Models that cannot be compared can still be drawn. */
+static bf_status compare(studio *st, const bf_model *const *models, const char *const *names) {
+    bf_status status =
+        bf_compare(models, names, st->count, st->s->options, &st->comparison, st->error);
+    if (status == BF_ERROR_DATA) {
+        st->why_no_comparison = *st->error;
+        return BF_OK;
+    }
+    return status;
+}
+
+bf_status studio_open(studio *st, session *s, const bf_model *const *models,
+                      const char *const *names, size_t count, table_reader *data) {
+    const bf_table *table = NULL;
+    *st = (studio){.s = s, .arena = &s->arena, .error = s->error};
+    BF_TRY(BF_NEW(st->arena, st->subjects, count, st->error));
+    for (; st->count < count; st->count++) {
+        st->subjects[st->count] =
+            (subject){.st = st, .model = models[st->count], .name = names[st->count]};
+    }
+    for (subject *m = st->subjects; m < st->subjects + count; m++) {
+        BF_TRY(open_subject(m));
+    }
+    st->level = bf_summary_number(st->subjects->summary, "level");
+    BF_TRY(count > 1 ? compare(st, models, names) : BF_OK);
+    BF_TRY(data != NULL ? session_blame(s, data, read_data(st, data, &table)) : BF_OK);
+    for (subject *m = st->subjects; m < st->subjects + count; m++) {
+        BF_TRY(session_blame(s, data, subject_take_rows(m, data, table)));
+        BF_TRY(subject_view_inputs(m));
+    }
+    return BF_OK;
+}
+
+void studio_close(studio *st) {
+    for (size_t i = 0; i < st->count; i++) {
+        bf_summary_free(st->subjects[i].summary);
+    }
+    bf_summary_free(st->comparison);
+}
+
+bf_status studio_check(const studio *st) {
+    return st->lost_text ? BF_FAIL_MEMORY(st->error) : BF_OK;
+}

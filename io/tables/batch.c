@@ -1,0 +1,277 @@
+#include "io/tables/batch.h"
+
+#include "io/numbers.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    BYTES_PER_THREAD = 1 << 16,
+    ROWS_PER_TASK = 128,
+    SHOWN_LENGTH = 40
+};
+
+/* What to do with one column. */
+typedef struct {
+    double *values;   /* NULL if it is not wanted */
+    size_t plain_run; /* how many columns from this one on are wanted, and usually plain numbers */
+} column_plan;
+
+typedef struct {
+    table_reader *reader;
+    column_plan *plans;
+    size_t stride; /* between wanted columns */
+    bool is_preview;
+} batch_plan;
+
+typedef struct {
+    char text[32];
+} place_name;
+
+static place_name place_of(const table_reader *reader, size_t row) {
+    place_name place = {""};
+    if (!reader->settings.is_generated) {
+        snprintf(place.text, sizeof place.text, "%s %zu, ",
+                 reader->stream.source.bytes.packing == PACKED_WORKBOOK ? "row" : "line",
+                 reader->stream.lines[row]);
+    }
+    return place;
+}
+
+bf_status fail_cell(const table_reader *reader, size_t row, size_t column, csv_cell cell,
+                    const char *fault, bf_error *error) {
+    size_t length = span_length(cell.text);
+    bool may_be_units = reader->stream.lines[row] ==
+                            bf_max(reader->layout.header_line, reader->layout.units_line) + 1 &&
+                        reader->layout.header_line > 0 && !reader->settings.is_generated &&
+                        !cell.is_malformed && reader->stream.count > 1 &&
+                        kind_of_cell(cell.text, &reader->settings) == CELL_WORD;
+    return BF_FAIL(error, BF_ERROR_DATA, "%scolumn '%.80s': '%.*s%s' %s%s",
+                   place_of(reader, row).text, reader->layout.names[column],
+                   (int)bf_min(length, SHOWN_LENGTH), cell.text.start,
+                   length > SHOWN_LENGTH ? "..." : "", fault,
+                   may_be_units ? "; --units yes passes over one line under the header, and --skip "
+                                  "with --names over more"
+                                : "");
+}
+
+static bf_status check_width(const table_reader *reader, size_t row, bf_error *error) {
+    const table_layout *layout = &reader->layout;
+    record_shape shape = shape_of(&reader->stream.syntax, reader->stream.records[row]);
+    size_t end = layout->margin + layout->column_count;
+    if (shape.first < bf_min(layout->margin, shape.width)) {
+        return BF_FAIL(error, BF_ERROR_DATA, "line %zu has a cell to the left of the table",
+                       reader->stream.lines[row]);
+    }
+    if ((shape.width >= end || reader->settings.has_short_rows) && shape.extent <= end &&
+        shape.width <= layout->most_cells) {
+        return BF_OK;
+    }
+    size_t cells = shape.width - bf_min(shape.width, layout->margin);
+    cells = shape.extent > end ? shape.extent - layout->margin : cells;
+    return BF_FAIL(error, BF_ERROR_DATA, "line %zu has %zu %s, but the %s %zu%s",
+                   reader->stream.lines[row], cells, cells == 1 ? "cell" : "cells",
+                   layout->header_line > 0 ? "header has" : "other rows have", layout->column_count,
+                   cells > layout->column_count
+                       ? "; a cell that holds the delimiter needs quotes, or if the table starts "
+                         "here, see --skip"
+                       : "; if its last cells are missing, give --short-rows");
+}
+
+/* The index of a known level. Threads may not add one, so for a new level it is -1 minus the
+ * cell's offset in its record. */
+static double find_level(const table_reader *reader, size_t column, csv_cell cell, size_t offset) {
+    text_span text = span_trimmed(cell.text);
+    if (is_missing(text, true, &reader->settings)) {
+        return NAN;
+    }
+    size_t index =
+        bf_dictionary_find(&reader->formats[column].levels, text.start, span_length(text));
+    bool is_escaped = cell.quote != 0 && memchr(text.start, cell.quote, span_length(text)) != NULL;
+    return index != SIZE_MAX && !is_escaped ? (double)index : -1 - (double)offset;
+}
+
+/* Any cell but a plain number. Moves *start past it. */
+static bf_status read_cell(const batch_plan *plan, size_t row, size_t column, const char **start,
+                           bf_error *error) {
+    const table_reader *reader = plan->reader;
+    const column_format *format = &reader->formats[column];
+    text_span record = reader->stream.records[row];
+    csv_cell cell = cell_at(&reader->stream.syntax, *start, record.end);
+    double *values = plan->plans[column].values;
+    const char *fault = cell.is_malformed
+                            ? "has text after its closing quote; --quote none reads quotes as text"
+                            : NULL;
+    if (values != NULL && format->type == BF_COLUMN_CATEGORY) {
+        values[row] = find_level(reader, column, cell, (size_t)(*start - record.start));
+    } else if (values != NULL && fault == NULL) {
+        fault = read_value(cell.text, format, &reader->settings, &values[row]);
+        /* A preview must not show a faulty column as empty. */
+        values[row] = fault != NULL ? (double)row + 0.5 : values[row];
+    }
+    *start = cell.next;
+    return fault == NULL || plan->is_preview ? BF_OK
+                                             : fail_cell(reader, row, column, cell, fault, error);
+}
+
+static bf_status read_record(const batch_plan *plan, size_t row, bf_error *error) {
+    const table_reader *reader = plan->reader;
+    const dialect *syntax = &reader->stream.syntax;
+    text_span record = reader->stream.records[row];
+    const char *start = reader->layout.margin > 0
+                            ? nth_cell(syntax, record, reader->layout.margin - 1).next
+                            : record.start;
+    size_t column = 0;
+    bf_status status = BF_OK;
+    while (column < reader->layout.column_count && start != NULL && status == BF_OK) {
+        column_plan next = plan->plans[column];
+        size_t read = 0;
+        if (next.plain_run > 0) {
+            number_run run = {next.values + row, plan->stride, next.plain_run, syntax->delimiter,
+                              reader->formats[column].decimal};
+            read = number_read_run(&run, &start, record.end);
+        }
+        column += read;
+        if (read < next.plain_run ? start != NULL : read == 0) {
+            status = read_cell(plan, row, column++, &start, error);
+        }
+    }
+    if (status != BF_OK || column < reader->layout.column_count || start != NULL ||
+        reader->layout.margin > 0) {
+        BF_TRY(check_width(reader, row, error));
+    }
+    for (; column < reader->layout.column_count; column++) {
+        if (plan->plans[column].values != NULL) {
+            plan->plans[column].values[row] = NAN;
+        }
+    }
+    return status;
+}
+
+int threads_for_batch(const table_reader *reader) {
+    const record_stream *stream = &reader->stream;
+    size_t bytes = stream->count > 0
+                       ? (size_t)(stream->records[stream->count - 1].end - stream->records[0].start)
+                       : 0;
+    return (int)bf_min((size_t)reader->settings.threads, 1 + bytes / BYTES_PER_THREAD);
+}
+
+/* The first faulty record is read again for its message. */
+static bf_status read_records(const batch_plan *plan, bf_error *error) {
+    size_t count = plan->reader->stream.count;
+    size_t first_fault = SIZE_MAX;
+    int threads = plan->is_preview ? 1 : threads_for_batch(plan->reader);
+#pragma omp parallel for schedule(dynamic, ROWS_PER_TASK) reduction(min                            \
+                                                                    : first_fault)                 \
+    num_threads(threads)
+    for (size_t row = 0; row < count; row++) {
+        if (row < first_fault && read_record(plan, row, NULL) != BF_OK && !plan->is_preview) {
+            first_fault = row;
+        }
+    }
+    return first_fault == SIZE_MAX ? BF_OK : read_record(plan, first_fault, error);
+}
+
+static bf_status add_levels(table_reader *reader, size_t column, double *values, byte_buffer *copy,
+                            bf_error *error) {
+    bf_dictionary *levels = &reader->formats[column].levels;
+    for (size_t row = 0; row < reader->stream.count; row++) {
+        if (!(values[row] < 0)) {
+            continue;
+        }
+        text_span record = reader->stream.records[row];
+        csv_cell cell =
+            cell_at(&reader->stream.syntax, record.start + (size_t)(-1 - values[row]), record.end);
+        size_t index = 0;
+        cell.text = span_trimmed(cell.text);
+        BF_TRY(buffer_reserve(copy, span_length(cell.text) + 1, error));
+        BF_TRY(bf_dictionary_add(levels, copy->bytes, cell_copy(cell, copy->bytes), &reader->arena,
+                                 &index, error));
+        if (index >= BF_MOST_LEVELS) {
+            return BF_FAIL(error, BF_ERROR_DATA,
+                           "%scolumn '%.80s': there are more than %d different texts, too many for "
+                           "a category; leave it out with --ignore",
+                           place_of(reader, row).text, reader->layout.names[column],
+                           BF_MOST_LEVELS);
+        }
+        values[row] = (double)index;
+    }
+    return BF_OK;
+}
+
+static bf_status add_column(table_reader *reader, size_t column, double *values, bf_table *table,
+                            bf_error *error) {
+    static const double UNREAD = NAN;
+    const column_format *format = &reader->formats[column];
+    const char *name = reader->layout.names[column];
+    const double *first = values != NULL ? values : &UNREAD;
+    if (format->type == BF_COLUMN_CATEGORY) {
+        byte_buffer copy = {0};
+        bf_status status =
+            values != NULL ? add_levels(reader, column, values, &copy, error) : BF_OK;
+        free(copy.bytes);
+        BF_TRY(status);
+        return bf_table_add_categories(table, name, first, values != NULL, format->levels.texts,
+                                       format->levels.count, error);
+    }
+    if (format->type == BF_COLUMN_DATE) {
+        return bf_table_add_dates(table, name, first, values != NULL, error);
+    }
+    for (size_t row = 0;
+         values != NULL && reader->settings.missing_number_count > 0 && row < reader->stream.count;
+         row++) {
+        values[row] = is_missing_code(values[row], &reader->settings) ? NAN : values[row];
+    }
+    return bf_table_add_numbers(table, name, first, values != NULL, error);
+}
+
+/* The plans come first in the buffer, and then the wanted columns. */
+static bf_status make_plan(batch_plan *plan, const bool *wanted, byte_buffer *buffer,
+                           bf_error *error) {
+    const table_reader *reader = plan->reader;
+    size_t count = reader->layout.column_count;
+    size_t cells = 0;
+    for (size_t j = 0; j < count; j++) {
+        cells += wanted == NULL || wanted[j] ? plan->stride : 0;
+    }
+    BF_TRY(buffer_reserve(buffer, count * sizeof(column_plan) + cells * sizeof(double), error));
+    plan->plans = (column_plan *)buffer->bytes;
+    double *values = (double *)(plan->plans + count);
+    for (size_t i = 0; plan->is_preview && i < cells; i++) {
+        values[i] = NAN;
+    }
+    for (size_t j = count; j-- > 0;) {
+        const column_format *format = &reader->formats[j];
+        bool is_wanted = wanted == NULL || wanted[j];
+        bool is_plain = is_wanted && format->type == BF_COLUMN_NUMBER && *format->unit == '\0' &&
+                        format->decimal != reader->stream.syntax.delimiter;
+        bool joins_next = j + 1 < count && format[1].decimal == format->decimal;
+        cells -= is_wanted ? plan->stride : 0;
+        plan->plans[j].values = is_wanted ? values + cells : NULL;
+        plan->plans[j].plain_run =
+            is_plain ? 1 + (joins_next ? plan->plans[j + 1].plain_run : 0) : 0;
+    }
+    return BF_OK;
+}
+
+const double *reader_values(const table_reader *reader, size_t column) {
+    return ((const column_plan *)reader->values.bytes)[column].values;
+}
+
+bf_status read_batch(table_reader *reader, const bool *wanted, byte_buffer *values,
+                     bf_table **table, bf_error *error) {
+    /* An odd number of cache lines keeps the columns from evicting each other. */
+    batch_plan plan = {reader, NULL, bf_round_up(reader->stream.count, 8) | 8, wanted == NULL};
+    BF_TRY(make_plan(&plan, wanted, values, error));
+    BF_TRY(read_records(&plan, error));
+    bf_table_free(*table);
+    *table = NULL;
+    BF_TRY(bf_table_new(reader->stream.count, table, error));
+    for (size_t j = 0; j < reader->layout.column_count; j++) {
+        BF_TRY(add_column(reader, j, plan.plans[j].values, *table, error));
+    }
+    bf_table_set_lines(
+        *table, reader->settings.is_generated || plan.is_preview ? NULL : reader->stream.lines);
+    return BF_OK;
+}

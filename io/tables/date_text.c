@@ -1,0 +1,296 @@
+#include "io/tables/date_text.h"
+
+#include "common/calendar.h"
+#include "common/status.h"
+
+#include <math.h>
+#include <strings.h>
+
+enum {
+    LONGEST_DATE = 64,
+    ALL_ORDERS = (1U << ORDER_COUNT) - 1
+};
+
+typedef struct {
+    int value;
+    int digits; /* 0 for a month's name */
+} date_field;
+
+typedef struct {
+    date_field fields[3];
+    size_t count;
+    char separator; /* the first */
+    bool has_mixed_separators;
+    size_t named; /* which field is a month's name, from 1; else 0 */
+} date_fields;
+
+const char *date_order_name(date_order order) {
+    static const char *const NAMES[] = {"dmy", "mdy", "ymd", NULL};
+    return NAMES[order];
+}
+
+/* Of ASCII, or a byte of an accented letter in a month's name. */
+static bool is_letter(char letter) {
+    return is_one_of(letter, "\xC3\xA4\xA9\xBB") ||
+           ((letter | ' ') >= 'a' && (letter | ' ') <= 'z');
+}
+
+static text_span word_at(text_span text) {
+    text_span word = {text.start, text.start};
+    while (word.end < text.end && is_letter(*word.end)) {
+        word.end++;
+    }
+    return word;
+}
+
+static void skip(text_span *text, const char *letters) {
+    while (text->start < text->end && is_one_of(*text->start, letters)) {
+        text->start++;
+    }
+}
+
+static bool take_word(text_span *text, const char *words) {
+    text_span word = word_at(*text);
+    bool found = word.start < word.end && span_is_among(word, words, true);
+    text->start = found ? word.end : text->start;
+    return found;
+}
+
+/* 0 if it is none. English, German and French. */
+static int take_month(text_span *text) {
+    static const char *const MONTHS[] = {"jan|january|januar|janvier",
+                                         "feb|february|februar|février",
+                                         "mar|march|mrz|mär|märz|mars",
+                                         "apr|april|avril",
+                                         "may|mai",
+                                         "jun|june|juni|juin",
+                                         "jul|july|juli|juillet",
+                                         "aug|august|août",
+                                         "sep|sept|september|septembre",
+                                         "oct|october|okt|oktober|octobre",
+                                         "nov|november|novembre",
+                                         "dec|december|dez|dezember|décembre"};
+    for (size_t i = 0; text->start < text->end && is_letter(*text->start) && i < BF_LENGTH(MONTHS);
+         i++) {
+        if (take_word(text, MONTHS[i])) {
+            return (int)i + 1;
+        }
+    }
+    return 0;
+}
+
+/* Stops at the time of day. */
+static void take_fields(text_span *text, date_fields *found) {
+    *found = (date_fields){0};
+    while (found->count < BF_LENGTH(found->fields)) {
+        text_span rest = *text;
+        date_field field = {0};
+        skip(&rest, found->count > 0 ? " -/.," : "");
+        char separator = *(rest.start > text->start ? text->start : "");
+        const char *after = bf_scan_digits(rest.start, rest.end, 1, 8, &field.value);
+        if (after != NULL && (after == rest.end || (*after != ':' && !bf_is_digit(*after)))) {
+            field.digits = (int)(after - rest.start);
+            rest.start = after;
+            take_word(&rest, "st|nd|rd|th");
+        } else if (found->named == 0 && (field.value = take_month(&rest)) > 0) {
+            found->named = found->count + 1;
+        } else {
+            return;
+        }
+        found->has_mixed_separators |= found->count == 2 && separator != found->separator;
+        if (found->count == 1) {
+            found->separator = separator;
+        }
+        found->fields[found->count++] = field;
+        *text = rest;
+    }
+}
+
+static double days_of_fields(date_field year, date_field month, date_field day,
+                             written_date *date) {
+    bool is_short = year.digits == 2;
+    int century = year.value < 69 ? 2000 : 1900;
+    bf_date whole = {year.value + (is_short ? century : 0), month.value, day.value};
+    if ((!is_short && year.digits != 4) || month.digits > 2 || day.digits > 2 ||
+        !bf_date_exists(whole)) {
+        return NAN;
+    }
+    date->has_short_year = is_short;
+    return bf_days_of(whole, 0);
+}
+
+static void set_days(written_date *date, double days) {
+    for (size_t order = 0; order < ORDER_COUNT; order++) {
+        date->days[order] = days;
+    }
+    date->orders = isnan(days) ? 0 : ALL_ORDERS;
+}
+
+static double days_with_named_month(const date_fields *found, written_date *date) {
+    const date_field *f = found->fields;
+    if (found->count == 2) {
+        /* "Mar 15" is a day without a year, while Excel's "Mar-15" is a month. */
+        date_field year = f[2 - found->named];
+        bool is_year = year.digits == 4 || (found->named == 1 && found->separator != ' ');
+        return is_year ? days_of_fields(year, f[found->named - 1], (date_field){1, 1}, date) : NAN;
+    }
+    if (found->count != 3 || found->named == 3) {
+        return NAN;
+    }
+    if (found->named == 1) {
+        return days_of_fields(f[2], f[0], f[1], date);
+    }
+    return f[0].digits == 4 ? days_of_fields(f[0], f[1], f[2], date)
+                            : days_of_fields(f[2], f[1], f[0], date);
+}
+
+static void set_days_in_each_order(const date_fields *found, written_date *date) {
+    const date_field *f = found->fields;
+    date->days[ORDER_DMY] = days_of_fields(f[2], f[1], f[0], date);
+    date->days[ORDER_MDY] = days_of_fields(f[2], f[0], f[1], date);
+    date->days[ORDER_YMD] = days_of_fields(f[0], f[1], f[2], date);
+    for (size_t order = 0; order < ORDER_COUNT; order++) {
+        date->orders |= isnan(date->days[order]) ? 0 : 1U << order;
+    }
+    /* A short year comes first with dashes, and otherwise only if nothing else fits. */
+    if (found->separator != '-' && date->orders != 1U << ORDER_YMD) {
+        date->orders &= ~(1U << ORDER_YMD);
+    }
+}
+
+static void read_fields(const date_fields *found, written_date *date) {
+    static const date_field FIRST = {1, 1};
+    const date_field *f = found->fields;
+    set_days(date, NAN);
+    if (found->named > 0) {
+        set_days(date, days_with_named_month(found, date));
+    } else if (found->count == 1 && f[0].digits == 8) {
+        set_days(date, days_of_fields((date_field){f[0].value / 10000, 4},
+                                      (date_field){f[0].value / 100 % 100, 2},
+                                      (date_field){f[0].value % 100, 2}, date));
+    } else if (found->count == 1 && f[0].digits == 6) {
+        set_days(date, days_of_fields((date_field){f[0].value / 100, 4},
+                                      (date_field){f[0].value % 100, 2}, FIRST, date));
+    } else if (found->count == 2 && is_one_of(found->separator, f[1].digits == 4 ? "-/." : "-/") &&
+               (f[0].digits == 4 || f[1].digits == 4)) {
+        size_t year = f[1].digits == 4;
+        set_days(date, days_of_fields(f[year], f[1 - year], FIRST, date));
+    } else if (found->count == 3 && is_one_of(found->separator, "-/.") &&
+               !found->has_mixed_separators) {
+        if (f[0].digits == 4) {
+            set_days(date, days_of_fields(f[0], f[1], f[2], date));
+        } else {
+            set_days_in_each_order(found, date);
+        }
+    }
+}
+
+/* An ISO week starts on a Monday, and the first one holds 4 January. */
+static double days_of_week(int year, int week, int weekday) {
+    double fourth = bf_days_of((bf_date){year, 1, 4}, 0);
+    double monday = fourth - bf_weekday(fourth) + 7.0 * (week - 1);
+    bool exists = week >= 1 && week <= 53 && weekday >= 1 && weekday <= 7 &&
+                  monday + 3 <= bf_days_of((bf_date){year, 12, 31}, 0);
+    return exists ? monday + weekday - 1 : NAN;
+}
+
+/* The start of 2020-Q1, Q1 2020, 2020M01, 2020-W05 or 2020-W05-3; else NaN. */
+static double days_of_period(text_span text) {
+    int year = 0;
+    int number = 0;
+    int weekday = 1;
+    const char *after_year = bf_scan_digits(text.start, text.end, 4, 4, &year);
+    text.start = after_year != NULL ? after_year : text.start;
+    skip(&text, after_year != NULL ? " -/" : "");
+    char kind =
+        (char)(text.start < text.end && is_letter(*text.start) ? *text.start++ & ~' ' : '\0');
+    text.start =
+        is_one_of(kind, "QMW") ? bf_scan_digits(text.start, text.end, 1, 2, &number) : NULL;
+    if (text.start != NULL && text.start < text.end &&
+        (after_year == NULL ? kind == 'Q' : kind == 'W')) {
+        skip(&text, " -/");
+        int digits = after_year == NULL ? 4 : 1;
+        text.start = bf_scan_digits(text.start, text.end, digits, digits,
+                                    after_year == NULL ? &year : &weekday);
+    }
+    bf_date date = {year, kind == 'Q' ? 3 * number - 2 : number, 1};
+    if (text.start != text.end || year == 0) {
+        return NAN;
+    }
+    if (kind == 'W') {
+        return days_of_week(year, number, weekday);
+    }
+    return bf_date_exists(date) ? bf_days_of(date, 0) : NAN;
+}
+
+/* 143000 or 1430, as after the T of a compact ISO date. */
+static const char *scan_compact_clock(text_span text, double *seconds) {
+    int digits = 0;
+    const char *after = bf_scan_digits(text.start, text.end, 4, 6, &digits);
+    digits *= after == text.start + 4 ? 100 : 1;
+    int minutes = digits / 10000 * 60 + digits / 100 % 100;
+    *seconds = 60.0 * minutes + digits % 100;
+    return after != text.start + 5 && digits / 100 % 100 < 60 && digits % 100 <= 60 ? after : NULL;
+}
+
+/* All of the text, as seconds from midnight in UTC. */
+static bool read_time(text_span text, written_date *date, double *seconds) {
+    static const double NOON = BF_DAY_SECONDS / 2;
+    bool follows_t = !date->is_clock && *text.start == 'T';
+    skip(&text, date->is_clock ? "" : " ,T_");
+    const char *after = bf_scan_clock(text.start, text.end, seconds);
+    text.start = after == NULL && follows_t ? scan_compact_clock(text, seconds) : after;
+    if (text.start == NULL || (*seconds > BF_DAY_SECONDS && !date->is_clock)) {
+        return false;
+    }
+    skip(&text, " \xE2\x80\xAF");
+    bool is_afternoon = take_word(&text, "pm");
+    if (is_afternoon || take_word(&text, "am")) {
+        if (*seconds >= NOON + 3600) {
+            return false;
+        }
+        *seconds = fmod(*seconds, NOON) + (is_afternoon ? NOON : 0);
+    }
+    skip(&text, " ");
+    date->has_zone = take_word(&text, "utc|gmt");
+    double ahead = 0;
+    /* After a time alone, -10:30 is more likely the end of a range. */
+    if (text.start < text.end && !date->is_clock) {
+        text.start = bf_scan_zone(text.start, text.end, &ahead);
+        date->has_zone = true;
+    }
+    *seconds -= ahead;
+    return text.start == text.end;
+}
+
+bool read_written_date(text_span text, written_date *date) {
+    *date = (written_date){0};
+    if (span_length(text) < 4 || span_length(text) > LONGEST_DATE) {
+        return false;
+    }
+    set_days(date, days_of_period(text));
+    if (date->orders != 0) {
+        return true;
+    }
+    if (is_letter(*text.start) &&
+        take_word(&text, "mon|monday|tue|tuesday|wed|wednesday|thu|thursday|fri|friday|sat|"
+                         "saturday|sun|sunday")) {
+        skip(&text, " ,.");
+    }
+    date_fields found;
+    double seconds = 0;
+    take_fields(&text, &found);
+    read_fields(&found, date);
+    date->is_clock = found.count == 0 && text.start < text.end;
+    if (date->is_clock) {
+        set_days(date, 0);
+    }
+    if (date->orders == 0 || (text.start < text.end && !read_time(text, date, &seconds))) {
+        return false;
+    }
+    for (size_t order = 0; seconds != 0 && order < ORDER_COUNT; order++) {
+        double days = date->days[order];
+        date->days[order] = isnan(days) ? NAN : bf_days_of(bf_date_of(days, NULL), seconds);
+    }
+    return true;
+}

@@ -1,0 +1,27 @@
+/* Numbers as people write them: 1 234,5 and ($1,200) and 12 % and 3 kg. */
+#ifndef BELLFIT_IO_TABLES_NUMBER_TEXT_H
+#define BELLFIT_IO_TABLES_NUMBER_TEXT_H
+
+#include "io/tables/cells.h"
+
+typedef struct {
+    double value;    /* as written, whatever the unit; may be infinite */
+    text_span unit;  /* a currency, a percent sign or a known unit; may be empty */
+    bool has_spaces; /* between its thousands */
+} written_number;
+
+/* Whether all of the trimmed text is one number, with `decimal` as its decimal mark. */
+bool read_written_number(text_span text, char decimal, written_number *number);
+
+/* The same with either mark; a point is tried first. */
+static inline bool read_any_number(text_span text, written_number *number) {
+    return read_written_number(text, '.', number) || read_written_number(text, ',', number);
+}
+
+/* Whether it is one number as programs write them. */
+bool span_is_number(text_span text, double *value);
+
+/* Whether it is the symbol of a common unit. */
+bool is_known_unit(text_span text);
+
+#endif
