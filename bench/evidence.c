@@ -2,7 +2,7 @@
  * Prints the seconds of one evidence with gradient and information under a squared exponential.
  * With `floor`, each is followed by the BLAS's own threaded dpotrf + dpotri on the same matrix. */
 #include "bench/problem.h"
-#include "gp/solvers/exact.h"
+#include "gp/exact/exact.h"
 #include "linalg/lapack.h"
 #include "linalg/runtime.h"
 

@@ -2,7 +2,7 @@
 #ifndef BF_GP_GP_H
 #define BF_GP_GP_H
 
-#include "gp/sparse_summary.h"
+#include "gp/sparse/summary.h"
 #include "gp/uncertainty.h"
 #include "linear/posterior.h"
 

@@ -3,7 +3,7 @@
 
 #include "base/threads.h"
 #include "linear/system.h"
-#include "select/level.h"
+#include "select/hyperparameters/objective.h"
 #include "select/solver_choice.h"
 
 #include <math.h>

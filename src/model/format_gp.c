@@ -1,7 +1,7 @@
 /* What a model file holds of a GP. */
 #include "model/format.h"
 
-#include "gp/solvers/tree.h"
+#include "gp/neighbors/tree.h"
 
 #include <math.h>
 #include <stdio.h>

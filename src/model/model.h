@@ -6,7 +6,7 @@
 #include "gp/gp.h"
 #include "linalg/runtime.h"
 #include "linear/resolve.h"
-#include "select/choose.h"
+#include "select/kernels/choose.h"
 
 struct bf_model {
     bf_arena arena;

@@ -3,7 +3,7 @@
 #include "model/summary.h"
 
 #include "base/mixture.h"
-#include "gp/solvers/vecchia.h"
+#include "gp/vecchia/vecchia.h"
 
 #include <math.h>
 

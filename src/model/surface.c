@@ -1,14 +1,14 @@
 /* The evidence as a function of the hyperparameters, for callers who steer the search. */
 #include "model/fit.h"
 
+#include "select/hyperparameters/surface.h"
 #include "select/solver_choice.h"
-#include "select/terrain.h"
 
 #include <math.h>
 
 struct bf_surface {
     bf_model *model; /* with rows and a kernel, and no posterior; it owns the surface */
-    bf_terrain terrain;
+    bf_evidence_surface terrain;
 };
 
 static bf_status check_definition(const bf_options *options, bf_error *error) {
@@ -32,7 +32,7 @@ static bf_status make_surface(bf_call *call, const bf_table *data, bf_surface **
     bf_model *model = call->model;
     BF_TRY(BF_NEW(&model->arena, surface, 1, call->error));
     *surface = (bf_surface){model, {.problem = model->gp->problem}};
-    BF_TRY(bf_terrain_open(&surface->terrain, &model->arena, call->error));
+    BF_TRY(bf_evidence_surface_open(&surface->terrain, &model->arena, call->error));
     call->model = NULL;
     *result = surface;
     return BF_OK;
@@ -61,7 +61,8 @@ bf_status bf_surface_at(bf_surface *surface, const bf_options *options, const do
     bf_call call = bf_call_begin(options, error);
     surface->terrain.options = options;
     return bf_call_end(
-        &call, bf_terrain_at(&surface->terrain, theta, log_evidence, gradient, error), NULL);
+        &call, bf_evidence_surface_at(&surface->terrain, theta, log_evidence, gradient, error),
+        NULL);
 }
 
 bf_status bf_surface_climb(bf_surface *surface, const bf_options *options, const double *low,
@@ -78,7 +79,7 @@ bf_status bf_surface_climb(bf_surface *surface, const bf_options *options, const
     bf_optimum optimum = {.theta = theta};
     surface->terrain.options = options;
     bf_status status =
-        bf_terrain_climb(&surface->terrain, low, high, &call.scratch, &optimum, error);
+        bf_evidence_surface_climb(&surface->terrain, low, high, &call.scratch, &optimum, error);
     if (converged != NULL) {
         *converged = optimum.converged;
     }

@@ -1,6 +1,6 @@
 #include "select/solver_choice.h"
 
-#include "gp/solvers/markov.h"
+#include "gp/statespace/markov.h"
 
 enum {
     /* Up to here a whole exact fit takes a second or so, and up to there several. */

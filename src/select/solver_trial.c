@@ -4,7 +4,7 @@
 #include "select/solver_choice.h"
 
 #include "frame/reservoir.h"
-#include "gp/solvers/tree.h"
+#include "gp/neighbors/tree.h"
 
 #include <math.h>
 

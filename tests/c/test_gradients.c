@@ -1,6 +1,6 @@
 /* The evidence's gradient and information, for every kernel and solver, against finite differences.
  */
-#include "gp/solvers/exact.h"
+#include "gp/exact/exact.h"
 #include "linalg/cholesky.h"
 #include "linalg/runtime.h"
 #include "tests/c/check.h"

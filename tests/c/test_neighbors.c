@@ -1,6 +1,6 @@
 /* The tree's searches and orders against brute force, and the sorts that they rest on. */
 #include "base/sort.h"
-#include "gp/solvers/tree.h"
+#include "gp/neighbors/tree.h"
 #include "tests/c/check.h"
 
 enum {

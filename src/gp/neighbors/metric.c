@@ -1,0 +1,131 @@
+#include "gp/neighbors/metric.h"
+
+#include "frame/statistics.h"
+#include "kernel/types.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Sets levels far apart, so that only the cap counts. */
+static const double LEVEL_SPACING = 1e6;
+static const double FARTHEST = 1e100;
+static const int SCALE_BITS = 8;
+
+typedef struct {
+    const bf_gp_problem *problem;
+    bf_matrix metric; /* so far */
+    double *slopes;   /* by input: squared, and relative to the target's variance */
+    double *jumps;    /* likewise, between levels */
+} builder;
+
+static double value_of(const builder *b, const bf_kernel_node *leaf, size_t slot, size_t d) {
+    return b->problem->values[bf_leaf_parameter(leaf, slot, d)];
+}
+
+static double variance_of(const builder *b, const bf_kernel_node *node) {
+    bool is_product = node->kind == BF_EXPR_PRODUCT;
+    double variance = node->first == NULL || is_product;
+    for (const bf_kernel_node *child = node->first; child != NULL; child = child->next) {
+        double own = variance_of(b, child);
+        variance = is_product ? variance * own : variance + own;
+    }
+    return node->kind == BF_EXPR_CALL ? variance * pow(value_of(b, node, 0, 0), 2) : variance;
+}
+
+/* On a grid, the last bits of a scale would break the ties between neighbours, and those bits
+ * depend on the threads and the processor. */
+static double coarsened(double scale) {
+    int exponent = 0;
+    double fraction = frexp(scale, &exponent);
+    return ldexp(round(ldexp(fraction, SCALE_BITS)), exponent - SCALE_BITS);
+}
+
+static void add_coordinate(builder *b, size_t input, double shift, double scale, double period,
+                           double cap) {
+    double *fields = bf_at(b->metric, 0, b->metric.columns++);
+    fields[BF_METRIC_INPUT] = (double)input;
+    fields[BF_METRIC_CENTER] = *bf_at(b->problem->sites.inputs, 0, input) - shift;
+    fields[BF_METRIC_SCALE] = coarsened(fmin(scale, FARTHEST));
+    fields[BF_METRIC_PERIOD] = period;
+    fields[BF_METRIC_CAP] = cap;
+}
+
+/* Of a kernel whose form is not known, every input is taken to vary over its sd. */
+static void add_plain_input(builder *b, size_t input, double variance) {
+    bf_matrix inputs = b->problem->sites.inputs;
+    bf_moments moments = bf_moments_of(inputs.rows, bf_at(inputs, 0, input), NULL);
+    b->slopes[input] += variance / pow(bf_moments_scale(moments, false), 2);
+}
+
+static void add_leaf(builder *b, const bf_kernel_node *leaf, double variance) {
+    for (size_t d = 0; d < leaf->column_count; d++) {
+        size_t input = leaf->columns[d];
+        if (bf_node_is_stationary(leaf) || bf_node_is_linear(leaf)) {
+            b->slopes[input] +=
+                variance / pow(value_of(b, leaf, 1 + bf_node_is_linear(leaf), d), 2);
+        } else if (bf_node_is_cycle(leaf)) {
+            double period = value_of(b, leaf, 1, d);
+            double radius =
+                sqrt(variance) / (leaf->slots[2].count > 0 ? value_of(b, leaf, 2, d) : 1);
+            add_coordinate(b, input, 0, radius, period, INFINITY);
+            add_coordinate(b, input, period / 4, radius, period, INFINITY);
+        } else if (leaf->type->operands == BF_TAKES_CATEGORIES) {
+            b->jumps[input] += 2 * variance * (1 - value_of(b, leaf, 1, d));
+        } else {
+            add_plain_input(b, input, variance);
+        }
+    }
+    for (size_t d = 0; leaf->basis != NULL && d < b->problem->sites.inputs.columns; d++) {
+        if (bf_node_has_column(leaf, d)) {
+            add_plain_input(b, d, variance);
+        }
+    }
+}
+
+/* `outer` is the variance of the factors that multiply the node. */
+static void add_node(builder *b, const bf_kernel_node *node, double outer) {
+    double variance = outer * variance_of(b, node);
+    if (node->kind == BF_EXPR_CALL) {
+        add_leaf(b, node, variance);
+        outer *= pow(value_of(b, node, 0, 0), 2);
+    }
+    for (const bf_kernel_node *child = node->first; variance > 0 && child != NULL;
+         child = child->next) {
+        add_node(b, child,
+                 node->kind == BF_EXPR_PRODUCT ? variance / variance_of(b, child) : outer);
+    }
+}
+
+bf_status bf_metric_new(const bf_gp_problem *problem, bf_arena *arena, bf_matrix *metric,
+                        bf_error *error) {
+    size_t inputs = problem->sites.inputs.columns;
+    builder b = {.problem = problem};
+    BF_TRY(bf_matrix_new(BF_METRIC_FIELDS, 2 * inputs * (1 + problem->kernel->parameter_count),
+                         arena, &b.metric, error));
+    BF_TRY(BF_NEW(arena, b.slopes, 2 * inputs, error));
+    b.jumps = b.slopes + inputs;
+    b.metric.columns = 0;
+    add_node(&b, problem->kernel->root, pow(problem->target_scale, -2));
+    for (size_t d = 0; d < inputs; d++) {
+        if (b.slopes[d] > 0) {
+            add_coordinate(&b, d, 0, sqrt(b.slopes[d]), 0, INFINITY);
+        }
+        if (b.jumps[d] > 0) {
+            add_coordinate(&b, d, 0, LEVEL_SPACING * sqrt(b.jumps[d]), 0, b.jumps[d]);
+        }
+    }
+    *metric = b.metric;
+    return BF_OK;
+}
+
+void bf_metric_place(bf_matrix metric, bf_matrix points, size_t i, double *coordinates) {
+    for (size_t k = 0; k < metric.columns; k++) {
+        const double *fields = bf_at(metric, 0, k);
+        double x = *bf_at(points, i, (size_t)fields[BF_METRIC_INPUT]) - fields[BF_METRIC_CENTER];
+        if (fields[BF_METRIC_PERIOD] != 0) {
+            x = sin(2 * M_PI * remainder(x / fields[BF_METRIC_PERIOD], 1));
+        }
+        x *= fields[BF_METRIC_SCALE];
+        coordinates[k] = x < FARTHEST ? (x > -FARTHEST ? x : -FARTHEST) : FARTHEST;
+    }
+}

@@ -1,0 +1,52 @@
+/* The state-space solver's table. Its dual is the remainders, and its state the smoother. */
+#include "gp/gp.h"
+#include "gp/regression.h"
+#include "gp/statespace/statespace.h"
+
+#include <math.h>
+
+static double memory(const bf_gp_problem *problem, size_t sites) {
+    size_t targets = problem->sites.trend.columns + 1;
+    double states = fmin(BF_MOST_STATES, bf_markov_size(problem->kernel, problem->values));
+    return (double)sites * (double)(targets + 2) + bf_smoother_memory(states, targets, sites);
+}
+
+static bf_status condition(bf_gp *gp, bf_conditioning *job, bf_error *error) {
+    bf_evidence evidence = {.problem = &gp->problem};
+    bf_matrix targets = bf_trend_and_residual(&gp->problem.sites);
+    bf_smoother *smoother = NULL;
+    BF_TRY(bf_statespace_open(&evidence, job->scratch, error));
+    BF_TRY(bf_statespace_value(&evidence, error));
+    if (!isfinite(evidence.log_evidence)) {
+        return BF_OK;
+    }
+    job->update = bf_statespace_update(&evidence);
+    BF_TRY(bf_matrix_new(targets.rows, targets.columns, &gp->cache->arena, &gp->dual, error));
+    bf_remainders(job->update, targets, gp->dual);
+    BF_TRY(bf_smoother_new(gp, &gp->cache->arena, &smoother, job->misses, error));
+    gp->cache->state = smoother;
+    job->log_evidence = smoother != NULL ? evidence.log_evidence : NAN;
+    return BF_OK;
+}
+
+static bf_status restore(const bf_gp *gp, bf_arena *arena, void **state, bf_error *error) {
+    bf_smoother *smoother = NULL;
+    BF_TRY(bf_smoother_new(gp, arena, &smoother, NULL, error));
+    *state = smoother;
+    return BF_OK;
+}
+
+const bf_solver BF_STATESPACE_SOLVER = {.name = "statespace",
+                                        .evidence = "exact",
+                                        .refuses = bf_markov_refuses,
+                                        .memory = memory,
+                                        .open = bf_statespace_open,
+                                        .value = bf_statespace_value,
+                                        .derivatives = bf_statespace_derivatives,
+                                        .condition = condition,
+                                        .restore = restore,
+                                        .prepare = bf_statespace_prepare,
+                                        .predict = bf_statespace_predict,
+                                        .covariance = bf_statespace_covariance,
+                                        .draw = bf_statespace_draw,
+                                        .leave_out = bf_statespace_leave_out};

@@ -1,0 +1,63 @@
+/* The Vecchia solver's table. Its dual is the remainders, and its state the tree. */
+#include "gp/gp.h"
+#include "gp/regression.h"
+#include "gp/vecchia/vecchia.h"
+
+#include <math.h>
+
+static double memory(const bf_gp_problem *problem, size_t sites) {
+    size_t columns = problem->sites.inputs.columns + problem->sites.trend.columns;
+    return (double)sites * (1.2 * (double)columns + 4) +
+           2 * bf_sets_memory(bf_min(sites, 2 * bf_min(sites, bf_vecchia_neighbors(problem))));
+}
+
+static bf_status restore(const bf_gp *gp, bf_arena *arena, void **state, bf_error *error) {
+    bf_tree *tree = NULL;
+    BF_TRY(bf_solver_require_memory(&gp->problem, gp->problem.sites.all.rows, 1, error));
+    BF_TRY(BF_NEW(arena, tree, 1, error));
+    *state = tree;
+    BF_TRY(bf_tree_new(gp->approximation.metric, gp->problem.sites.inputs, arena, tree, error));
+    bf_tree_shuffle(tree);
+    return BF_OK;
+}
+
+static bf_status condition(bf_gp *gp, bf_conditioning *job, bf_error *error) {
+    bf_matrix targets = bf_trend_and_residual(&gp->problem.sites);
+    bf_arena *arena = &gp->cache->arena;
+    void *tree = NULL;
+    BF_TRY(bf_metric_new(&gp->problem, arena, &gp->approximation.metric, error));
+    BF_TRY(restore(gp, arena, &tree, error));
+    BF_TRY(bf_tree_order(tree, error));
+    BF_TRY(bf_vecchia_whole_evidence(&gp->problem, tree, job, error));
+    if (!isfinite(job->log_evidence)) {
+        return BF_OK;
+    }
+    BF_TRY(bf_matrix_new(targets.rows, targets.columns, arena, &gp->dual, error));
+    bf_remainders(job->update, targets, gp->dual);
+    bf_tree_shuffle(tree);
+    gp->cache->state = tree;
+    return bf_vecchia_tune(gp, tree, job->scratch, error);
+}
+
+static bf_status leave_out(const bf_gp *gp, const size_t *sites, size_t count, double *errors,
+                           double *variances, bf_error *error) {
+    const void *tree = NULL;
+    BF_TRY(bf_gp_state(gp, &tree, error));
+    return bf_vecchia_predict_left_out(gp, tree, gp->approximation.prediction_neighbors,
+                                       &(bf_left_out){sites, count, 0, errors, variances}, error);
+}
+
+const bf_solver BF_VECCHIA_SOLVER = {.name = "vecchia",
+                                     .evidence = "an approximation",
+                                     .memory = memory,
+                                     .plan = bf_vecchia_plan,
+                                     .open = bf_vecchia_open,
+                                     .value = bf_vecchia_value,
+                                     .derivatives = bf_vecchia_derivatives,
+                                     .condition = condition,
+                                     .restore = restore,
+                                     .prepare = bf_vecchia_prepare,
+                                     .predict = bf_vecchia_predict,
+                                     .covariance = bf_vecchia_covariance,
+                                     .draw = bf_vecchia_draw,
+                                     .leave_out = leave_out};

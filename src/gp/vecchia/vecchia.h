@@ -1,0 +1,93 @@
+/* The Vecchia solver. The evidence is a product of each site's density given its nearest earlier
+ * ones in the max-min order (Guinness, 2018), with distances scaled by the kernel (Katzfuss,
+ * Guinness and Lawrence, 2022). A point is predicted from its nearest sites. */
+#ifndef BF_GP_VECCHIA_VECCHIA_H
+#define BF_GP_VECCHIA_VECCHIA_H
+
+#include "gp/neighbors/tree.h"
+#include "gp/solver.h"
+#include "gp/vecchia/sets.h"
+
+enum {
+    BF_USUAL_NEIGHBORS = 30
+};
+
+static inline size_t bf_vecchia_neighbors(const bf_gp_problem *problem) {
+    return problem->neighbors > 0 ? problem->neighbors : BF_USUAL_NEIGHBORS;
+}
+
+/* ---- vecchia_plan.c ---- */
+
+/* Some of the conditional densities. Each has a row of `width` sites: its neighbours, and then
+ * itself. */
+typedef struct {
+    size_t count;
+    size_t width;
+    uint32_t *members;
+    uint32_t *sizes; /* of each row; less than the width among the earliest */
+    double *weights; /* which sum to the count */
+} bf_conditionals;
+
+bf_status bf_conditionals_new(const bf_gp_problem *problem, size_t capacity, bf_arena *arena,
+                              bf_conditionals *terms, bf_error *error);
+
+/* Those of the slots listed in an ordered tree. It leaves the weights. */
+bf_status bf_conditionals_find(const bf_tree *tree, const uint32_t *slots, size_t count,
+                               bf_conditionals *terms, bf_error *error);
+
+bf_status bf_vecchia_plan(const bf_gp_problem *problem, bf_effort effort, bf_arena *arena,
+                          const void **plan, bf_error *error);
+
+/* ---- vecchia_evidence.c ---- */
+
+bf_status bf_vecchia_open(bf_evidence *evidence, bf_arena *arena, bf_error *error);
+bf_status bf_vecchia_value(bf_evidence *evidence, bf_error *error);
+bf_status bf_vecchia_derivatives(bf_evidence *evidence, double *gradient, bf_matrix information,
+                                 bf_error *error);
+
+/* Over every site of an ordered tree. Sets the job's evidence and update. */
+bf_status bf_vecchia_whole_evidence(const bf_gp_problem *problem, const bf_tree *tree,
+                                    bf_conditioning *job, bf_error *error);
+
+/* ---- vecchia_predict.c ---- */
+
+/* Predicts BF_PAD points at a time. Its results have a value for each. */
+typedef struct {
+    const bf_gp *gp;
+    size_t neighbors;
+    bf_search search;
+    bf_sets sets;
+    bf_matrix shifts; /* a column for each of the dual's */
+    double explained[BF_PAD];
+} bf_local;
+
+bf_status bf_local_new(const bf_gp *gp, const bf_tree *tree, size_t neighbors, bf_arena *arena,
+                       bf_local *local, bf_error *error);
+
+/* Sites that are predicted as if they were new. */
+typedef struct {
+    const size_t *sites;
+    size_t count;
+    size_t hole; /* so many of the nearest sites are left out too */
+    double *errors;
+    double *variances;
+} bf_left_out;
+
+bf_status bf_vecchia_predict_left_out(const bf_gp *gp, const bf_tree *tree, size_t neighbors,
+                                      const bf_left_out *job, bf_error *error);
+
+bf_status bf_vecchia_prepare(bf_query *query, bf_arena *arena, bf_error *error);
+void bf_vecchia_predict(bf_query *query, bf_matrix points);
+
+/* ---- vecchia_tuning.c ---- */
+
+/* Chooses how many neighbours predict, and the factor on their variances, on sites left out. */
+bf_status bf_vecchia_tune(bf_gp *gp, const bf_tree *tree, bf_arena *scratch, bf_error *error);
+
+/* ---- vecchia_joint.c ---- */
+
+bf_status bf_vecchia_covariance(bf_query *query, bf_matrix points, bf_matrix covariance,
+                                bf_error *error);
+bf_status bf_vecchia_draw(bf_query *query, bf_matrix points, bf_matrix draws, bf_error *error);
+
+#endif

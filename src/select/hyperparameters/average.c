@@ -1,0 +1,322 @@
+/* Importance sampling from a mixture of the prior, a t around the mode, and a second t that is
+ * fitted to the first draws. A few nodes are then resampled, evenly over the noise. Where few draws
+ * carry the weight, Metropolis steps spread the nodes out. */
+#include "select/hyperparameters/average.h"
+
+#include "base/mixture.h"
+#include "base/student.h"
+#include "linalg/cholesky.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    PRIOR,
+    AROUND_MODE,
+    ADAPTED,
+    PROPOSALS,
+    /* Beyond this many sites there are fewer draws and nodes: each costs more and matters less. */
+    MANY_SITES = 200
+};
+
+static const size_t DRAWS[2][PROPOSALS] = {{48, 112, 240}, {0, 48, 80}};
+static const size_t NODES[2] = {40, 16};
+static const double DEGREES = 6; /* even, so that the density needs no gamma function */
+static const double WIDENING = 1.2;
+
+typedef struct {
+    double *center;
+    bf_matrix root; /* lower, of the precision */
+    double log_constant;
+    double degrees;
+    size_t draws;
+} proposal;
+
+typedef struct {
+    double key;
+    size_t index;
+} ranked;
+
+typedef struct {
+    bf_level *level;
+    size_t size; /* of theta */
+    bf_random random;
+    proposal proposals[PROPOSALS];
+    size_t used; /* proposals */
+    bf_matrix thetas;
+    size_t count;
+    double *scores;
+    double *weights;
+    ranked *order;
+    double *work;
+    bf_error *error;
+} sampler;
+
+static void set_constant(proposal *q, size_t size) {
+    q->log_constant = 0.5 * (bf_cholesky_log_determinant(q->root) - (double)size * BF_LOG_TWO_PI);
+    if (isfinite(q->degrees)) {
+        /* Gamma((n + size) / 2) / Gamma(n / 2) / (n / 2)^(size / 2), two dimensions at a time. */
+        q->log_constant +=
+            size % 2 == 1 ? bf_student_log_density(0, q->degrees) + 0.5 * BF_LOG_TWO_PI : 0;
+        for (size_t d = size % 2; d + 1 < size; d += 2) {
+            q->log_constant += log1p((double)d / q->degrees);
+        }
+    }
+}
+
+static double log_proposal(const sampler *s, const proposal *q, const double *theta) {
+    double squares = 0;
+    for (size_t j = 0; j < s->size; j++) {
+        double along = 0;
+        for (size_t i = j; i < s->size; i++) {
+            along += *bf_at(q->root, i, j) * (theta[i] - q->center[i]);
+        }
+        squares += along * along;
+    }
+    return q->log_constant -
+           0.5 * (isinf(q->degrees) ? squares
+                                    : (q->degrees + (double)s->size) * log1p(squares / q->degrees));
+}
+
+static void draw_around(sampler *s, const proposal *q, const double *center, double scale,
+                        double *theta) {
+    bf_random_normals(&s->random, s->size, theta);
+    for (size_t j = s->size; j-- > 0;) {
+        for (size_t i = j + 1; i < s->size; i++) {
+            theta[j] -= *bf_at(q->root, i, j) * theta[i];
+        }
+        theta[j] /= *bf_at(q->root, j, j);
+    }
+    for (size_t i = 0; i < s->size; i++) {
+        theta[i] = center[i] + scale * theta[i];
+    }
+}
+
+/* Bounds that meet hold a value fixed, and are no reason to refuse a draw. */
+static bf_status score_of(const sampler *s, const double *theta, double *score) {
+    const bf_objective *objective = &s->level->objective;
+    for (size_t i = 0; i < s->size; i++) {
+        bf_hyperprior prior = objective->priors[i];
+        if (prior.low < prior.high && (theta[i] < prior.low || theta[i] > prior.high)) {
+            *score = -INFINITY;
+            return BF_OK;
+        }
+    }
+    memcpy(s->work, theta, s->size * sizeof(double));
+    return bf_objective_score(objective, s->work, score, s->error);
+}
+
+static bf_status draw_from_next(sampler *s) {
+    proposal *q = &s->proposals[s->used++];
+    set_constant(q, s->size);
+    for (size_t k = 0; k < q->draws; k++, s->count++) {
+        double scale = isinf(q->degrees)
+                           ? 1
+                           : sqrt(q->degrees / bf_random_chi_squared(&s->random, q->degrees));
+        draw_around(s, q, q->center, scale, bf_at(s->thetas, 0, s->count));
+        BF_TRY(score_of(s, bf_at(s->thetas, 0, s->count), &s->scores[s->count]));
+    }
+    return BF_OK;
+}
+
+/* Returns the effective number of draws, which is 0 if none has a score. */
+static double weigh(sampler *s) {
+    for (size_t k = 0; k < s->count; k++) {
+        double own = log_proposal(s, &s->proposals[AROUND_MODE], bf_at(s->thetas, 0, k));
+        double density = 0;
+        for (const proposal *q = s->proposals; q < s->proposals + s->used; q++) {
+            density += (double)q->draws * exp(log_proposal(s, q, bf_at(s->thetas, 0, k)) - own);
+        }
+        s->weights[k] = s->scores[k] - own - log(density);
+    }
+    bool has_any = bf_weights_from_logs(s->count, s->weights, 1);
+    return has_any ? 1 / bf_simd()->dot(s->count, s->weights, s->weights) : 0;
+}
+
+/* The draws' moments count as far as there are enough of them. */
+static void adapt(sampler *s) {
+    const proposal *first = &s->proposals[AROUND_MODE];
+    proposal *next = &s->proposals[ADAPTED];
+    double effective = weigh(s);
+    double trust = effective / (effective + 2 * (double)s->size);
+    bf_matrix_copy(first->root, next->root);
+    bf_cholesky_invert(next->root);
+    for (size_t i = 0; i < s->size; i++) {
+        next->center[i] = first->center[i];
+        for (size_t k = 0; k < s->count; k++) {
+            next->center[i] += trust * s->weights[k] * (*bf_at(s->thetas, i, k) - first->center[i]);
+        }
+        for (size_t j = 0; j <= i; j++) {
+            double *entry = bf_at(next->root, i, j);
+            *entry *= 1 - trust;
+            for (size_t k = 0; k < s->count; k++) {
+                *entry += trust * s->weights[k] * (*bf_at(s->thetas, i, k) - next->center[i]) *
+                          (*bf_at(s->thetas, j, k) - next->center[j]);
+            }
+        }
+    }
+    bool is_sound = bf_cholesky(next->root);
+    if (is_sound) {
+        bf_cholesky_invert(next->root);
+    }
+    if (!is_sound || !bf_cholesky(next->root)) {
+        bf_matrix_copy(first->root, next->root);
+    }
+}
+
+static bf_status start_proposals(sampler *s, const bf_optimum *mode, bool is_large,
+                                 bf_arena *scratch) {
+    for (size_t k = 0; k < PROPOSALS; k++) {
+        proposal *q = &s->proposals[k];
+        *q = (proposal){.degrees = k == PRIOR ? INFINITY : DEGREES, .draws = DRAWS[is_large][k]};
+        BF_TRY(BF_COPY(scratch, q->center, mode->theta, s->size, s->error));
+        BF_TRY(bf_matrix_new(s->size, s->size, scratch, &q->root, s->error));
+    }
+    bf_matrix precision = s->proposals[AROUND_MODE].root;
+    bf_add_square(1 / (WIDENING * WIDENING), mode->root, BF_PLAIN, precision);
+    for (size_t i = 0; i < s->size; i++) {
+        bf_hyperprior prior = s->level->objective.priors[i];
+        s->proposals[PRIOR].center[i] = prior.mean;
+        *bf_at(s->proposals[PRIOR].root, i, i) = 1 / prior.sd;
+        *bf_at(precision, i, i) += pow(4 / fmax(1e-6, prior.high - prior.low), 2);
+    }
+    return bf_cholesky(precision) ? BF_OK
+                                  : BF_FAIL(s->error, BF_ERROR_NUMERIC,
+                                            "the hyperparameters' posterior has no shape to "
+                                            "average over; use --hyper map");
+}
+
+static int by_key(const void *a, const void *b) {
+    const ranked *first = a;
+    const ranked *second = b;
+    int order = bf_compare_numbers(&first->key, &second->key);
+    return order != 0 ? order : (first->index > second->index) - (first->index < second->index);
+}
+
+static void sort_by(sampler *s, size_t i) {
+    for (size_t k = 0; k < s->count; k++) {
+        s->order[k] = (ranked){*bf_at(s->thetas, i, k), k};
+    }
+    qsort(s->order, s->count, sizeof *s->order, by_key);
+}
+
+/* In the latest order. */
+static ranked draw_at(const sampler *s, double probability) {
+    size_t k = 0;
+    for (double below = s->weights[s->order[0].index]; below < probability && k + 1 < s->count;) {
+        below += s->weights[s->order[++k].index];
+    }
+    return s->order[k];
+}
+
+static size_t spread_column(const bf_hyperparameters *h, size_t k) {
+    return k < h->kernel_count ? h->free[k].index : h->problem->kernel->parameter_count;
+}
+
+static void set_spread(const bf_hyperparameters *h, size_t k, const double fields[BF_SPREAD_FIELDS],
+                       bf_matrix spreads) {
+    double unit = k < h->kernel_count && h->free[k].unit != 0 ? h->free[k].unit : 1;
+    for (size_t i = 0; i < BF_SPREAD_FIELDS; i++) {
+        *bf_at(spreads, i, spread_column(h, k)) = unit * fields[i];
+    }
+}
+
+bf_status bf_spread_hyperparameters(const bf_hyperparameters *h, const bf_optimum *mode,
+                                    bf_arena *arena, bf_uncertainty *uncertainty, bf_error *error) {
+    bf_matrix covariance;
+    BF_TRY(bf_matrix_new(BF_SPREAD_FIELDS, h->problem->kernel->parameter_count + 1, arena,
+                         &uncertainty->spreads, error));
+    bf_matrix_fill(uncertainty->spreads, NAN);
+    if (mode->root.rows == 0) {
+        return BF_OK;
+    }
+    BF_TRY(bf_matrix_new(h->count, h->count, arena, &covariance, error));
+    bf_matrix_copy(mode->root, covariance);
+    bf_cholesky_invert(covariance);
+    for (size_t k = 0; k < bf_min(h->count, h->kernel_count + 1); k++) {
+        double sd = sqrt(*bf_at(covariance, k, k));
+        set_spread(h, k, (double[]){mode->theta[k], sd, sd}, uncertainty->spreads);
+    }
+    return BF_OK;
+}
+
+static void refine_spreads(sampler *s, bf_matrix spreads) {
+    const bf_hyperparameters *h = s->level->hyperparameters;
+    double reach = bf_student_half_width(0.9, INFINITY);
+    for (size_t k = 0; k < bf_min(h->count, h->kernel_count + 1); k++) {
+        sort_by(s, k);
+        double median = draw_at(s, 0.5).key;
+        set_spread(h, k,
+                   (double[]){median, (median - draw_at(s, 0.05).key) / reach,
+                              (draw_at(s, 0.95).key - median) / reach},
+                   spreads);
+    }
+}
+
+static bf_status wander(sampler *s, double *theta, double *trial) {
+    double score = 0;
+    BF_TRY(score_of(s, theta, &score));
+    for (size_t step = 0; step < bf_min(40, 3 * s->size); step++) {
+        double trial_score = 0;
+        draw_around(s, &s->proposals[ADAPTED], theta, 1.6 / sqrt((double)s->size), trial);
+        BF_TRY(score_of(s, trial, &trial_score));
+        if (log(bf_random_uniform(&s->random)) < trial_score - score) {
+            memcpy(theta, trial, s->size * sizeof(double));
+            score = trial_score;
+        }
+    }
+    return BF_OK;
+}
+
+static bf_status choose_nodes(sampler *s, const bf_optimum *mode, double effective, bf_matrix nodes,
+                              bf_arena *scratch) {
+    const bf_hyperparameters *h = s->level->hyperparameters;
+    double *theta = NULL;
+    BF_TRY(BF_NEW(scratch, theta, 2 * s->size, s->error));
+    sort_by(s, bf_min(h->kernel_count, s->size - 1));
+    for (size_t k = 0; k < nodes.columns; k++) {
+        size_t index = draw_at(s, ((double)k + 0.5) / (double)nodes.columns).index;
+        memcpy(theta, effective > 0 ? bf_at(s->thetas, 0, index) : mode->theta,
+               s->size * sizeof(double));
+        BF_TRY(effective < (double)nodes.columns ? wander(s, theta, theta + s->size) : BF_OK);
+        double *node = bf_at(nodes, 0, k);
+        bf_gp_problem problem = *h->problem;
+        node[BF_NODE_NOISE] = problem.noise;
+        bf_problem_use_node(&problem, node);
+        bf_hyperparameters_set(h, theta, &problem);
+        node[BF_NODE_WEIGHT] = 1 / (double)nodes.columns;
+        node[BF_NODE_NOISE] = problem.noise;
+    }
+    return BF_OK;
+}
+
+bf_status bf_average_hyperparameters(bf_level *l, const bf_optimum *mode, bf_arena *arena,
+                                     bf_arena *scratch, bf_uncertainty *uncertainty,
+                                     bf_error *error) {
+    bool is_large = bf_level_size(l) > MANY_SITES;
+    size_t most = DRAWS[is_large][PRIOR] + DRAWS[is_large][AROUND_MODE] + DRAWS[is_large][ADAPTED];
+    sampler s = {.level = l,
+                 .size = l->objective.count,
+                 .error = error,
+                 .random = bf_random_start(bf_option_whole(l->estimation->definition, "seed"),
+                                           BF_STREAM_HYPERPARAMETERS, 0)};
+    BF_TRY(bf_matrix_new(bf_node_size(&l->problem), NODES[is_large], arena, &uncertainty->nodes,
+                         error));
+    BF_TRY(bf_solver_require_memory(&l->problem, bf_level_size(l), NODES[is_large] + 1, error));
+    BF_TRY(bf_matrix_new(s.size, most, scratch, &s.thetas, error));
+    BF_TRY(BF_NEW(scratch, s.scores, most, error));
+    BF_TRY(BF_NEW(scratch, s.weights, most, error));
+    BF_TRY(BF_NEW(scratch, s.order, most, error));
+    BF_TRY(BF_NEW(scratch, s.work, s.size, error));
+    BF_TRY(start_proposals(&s, mode, is_large, scratch));
+    BF_TRY(draw_from_next(&s));
+    BF_TRY(draw_from_next(&s));
+    adapt(&s);
+    BF_TRY(draw_from_next(&s));
+    double effective = weigh(&s);
+    if (effective >= (double)NODES[0]) {
+        refine_spreads(&s, uncertainty->spreads);
+    }
+    return choose_nodes(&s, mode, effective, uncertainty->nodes, scratch);
+}

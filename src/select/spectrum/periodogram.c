@@ -1,0 +1,249 @@
+#include "select/spectrum/power.h"
+
+#include "base/sort.h"
+#include "base/threads.h"
+#include "frame/statistics.h"
+
+#include <math.h>
+
+enum {
+    MAIN_LOBE = BF_OVERSAMPLING,
+    NEIGHBOURHOOD = 8 * BF_OVERSAMPLING,
+    HIGHEST_HARMONIC = 24,
+    MOST_GROUPS = 12,
+    FEWEST_IN_A_GROUP = 16
+};
+
+/* Noise passes these multiples of its median power once in 4,000 times, and once in 30. */
+static const double CONVINCING = 12;
+static const double SUGGESTIVE = 5;
+
+/* The median power around frequency k. */
+static double background(const bf_spectrum *s, size_t k) {
+    double nearby[2 * NEIGHBOURHOOD + 1];
+    size_t count = 0;
+    for (size_t j = k - bf_min(k, NEIGHBOURHOOD); j <= k + NEIGHBOURHOOD && j < s->count; j++) {
+        nearby[count++] = s->power[j];
+    }
+    return count > 0 ? bf_select_number(nearby, count, count / 2) : 0;
+}
+
+/* How well each peak stands out, and 0 elsewhere. Allowing for the background keeps the slow
+ * wiggles of a trend from hiding every cycle, and of equal aliases the slowest wins. */
+static void score_peaks(const bf_spectrum *s, double *scores) {
+    const double *power = s->power;
+#pragma omp parallel for num_threads(bf_threads_for(200 * (double)s->count))
+    for (size_t k = BF_OVERSAMPLING + 1; k < s->count; k++) {
+        size_t top = k - 1;
+        if (power[top] > power[top - 1] && power[top] >= power[k]) {
+            double usual = background(s, top) + 1e-3 * power[top];
+            scores[top] =
+                power[top] / (s->is_whitened ? usual : sqrt(usual)) / pow((double)top, 0.1);
+        }
+    }
+}
+
+/* The best peak between two frequencies, or 0 if there is none. */
+static double find_peak(const bf_spectrum *s, const double *scores, double lowest, double highest) {
+    const double *power = s->power;
+    size_t best = 0;
+    for (size_t k = 0; k < s->count; k++) {
+        if (scores[k] > scores[best] && !s->is_taken[k] && (double)k + 1 >= lowest &&
+            (double)k - 1 <= highest) {
+            best = k;
+        }
+    }
+    if (best == 0) {
+        return 0;
+    }
+    double bend = 2 * power[best] - power[best - 1] - power[best + 1];
+    return (double)best + 0.5 * (power[best + 1] - power[best - 1]) / bend;
+}
+
+static bool stands_out(const bf_spectrum *s, double frequency, double peak, double multiple) {
+    size_t k = (size_t)lround(frequency);
+    return k < s->count && !s->is_taken[k] && s->power[k] > 1e-3 * s->power[lround(peak)] &&
+           s->power[k] > multiple * background(s, k);
+}
+
+static bool are_coprime(size_t a, size_t b) {
+    return b == 0 ? a == 1 : are_coprime(b, a % b);
+}
+
+/* The peak is the m-th harmonic of a cycle that has power itself, or in most of the harmonics that
+ * no shorter cycle has. */
+static double find_fundamental(const bf_spectrum *s, double peak, double lowest) {
+    for (size_t m = HIGHEST_HARMONIC; m > 1; m--) {
+        double frequency = peak / (double)m;
+        if (frequency < fmax(lowest, 2 * BF_OVERSAMPLING)) {
+            continue;
+        }
+        int balance = 0;
+        for (size_t h = 1; h < bf_max(m, 6) && (double)h * frequency < (double)s->count; h++) {
+            if (are_coprime(h, m)) {
+                balance += stands_out(s, (double)h * frequency, peak, SUGGESTIVE) ? 1 : -1;
+            }
+        }
+        if (balance > 0 || stands_out(s, frequency, peak, CONVINCING)) {
+            return frequency;
+        }
+    }
+    return peak;
+}
+
+/* On daily rows a period of 7/3 repeats every 7 days too, so it fits a week as well as 7 does. The
+ * evidence cannot tell them apart, but between the rows it is wrong. */
+static bool is_alias(const bf_period_search *search, double harmonic, double cycle) {
+    double harmonic_steps = harmonic / search->spacing;
+    return search->is_even && harmonic_steps < 10 && fabs(remainder(harmonic_steps, 1)) > 0.05 &&
+           cycle > 1.5 * harmonic && fabs(remainder(cycle / harmonic, 1)) < 0.1 &&
+           fabs(remainder(cycle / search->spacing, 1)) < 0.1;
+}
+
+/* Marks a frequency, its nearest side lobes and its first `harmonics` multiples. */
+static void take(bf_spectrum *s, double frequency, size_t harmonics) {
+    for (size_t h = 1; h <= harmonics; h++) {
+        size_t center = (size_t)lround((double)h * frequency);
+        size_t reach = h == 1 ? 2 * (size_t)MAIN_LOBE : MAIN_LOBE / 2;
+        for (size_t k = center - bf_min(center, reach); k < bf_min(s->count, center + reach); k++) {
+            s->is_taken[k] = true;
+        }
+    }
+}
+
+bf_status bf_period_search_new(const bf_sites *sites, const bf_inputs *inputs, size_t column,
+                               double fallback_gap, bf_period_search *search, bf_error *error) {
+    bf_gaps gaps;
+    BF_TRY(bf_measure_gaps(sites, column, fallback_gap, &gaps, error));
+    /* Rows in tight bursts resolve no shorter cycles than the bursts do. */
+    *search = (bf_period_search){.inputs = sites->inputs,
+                                 .column = column,
+                                 .target = sites->residual,
+                                 .spacing = fmax(gaps.median, gaps.mean / 4),
+                                 .is_even = gaps.is_even,
+                                 .low = NAN,
+                                 .high = NAN};
+    for (size_t d = inputs->count; d-- > 0;) {
+        size_t levels = inputs->items[d].levels.count;
+        if (levels > 1 && levels <= MOST_GROUPS && levels * FEWEST_IN_A_GROUP <= sites->all.rows) {
+            search->group_column = d;
+            search->levels = levels;
+        }
+    }
+    return BF_OK;
+}
+
+/* The largest of n powers of noise is about log2(n) times their median. A cycle that wanders has a
+ * broad peak, so it is also enough to stand that far above the rest of two octaves. */
+static bool is_clear(const bf_spectrum *s, double peak, double *work) {
+    size_t k = (size_t)lround(peak);
+    size_t count = 0;
+    for (size_t j = k / 2; k >= NEIGHBOURHOOD && j <= 2 * k && j < s->count; j++) {
+        work[count++] = s->power[j];
+    }
+    double usual = count > 0 ? fmin(background(s, k), 2 * bf_select_number(work, count, count / 2))
+                             : background(s, k);
+    return s->power[k] > (log2((double)s->count / BF_OVERSAMPLING) + 5) * usual;
+}
+
+static bf_status find_periods(const bf_period_search *search, bf_spectrum s, bf_peaks *peaks,
+                              bf_arena *scratch, bf_error *error) {
+    double *periods = peaks->periods;
+    double span = s.span;
+    *peaks = (bf_peaks){0};
+    double *work = NULL;
+    BF_TRY(BF_NEW(scratch, work, s.count, error));
+    double *scores = NULL;
+    BF_TRY(BF_NEW(scratch, scores, s.count, error));
+    score_peaks(&s, scores);
+    double unit = span * BF_OVERSAMPLING; /* a period is this over its frequency */
+    double lowest = fmax(0, unit / search->high);
+    size_t found = 0;
+    while (found < BF_PEAK_COUNT) {
+        double peak = find_peak(&s, scores, lowest, fmin(INFINITY, unit / search->low));
+        if (peak == 0) {
+            break;
+        }
+        /* A cycle and its strongest harmonic are both offered, for the evidence to choose. */
+        double cycle = search->has_harmonics ? find_fundamental(&s, peak, lowest) : peak;
+        bool is_imitation = is_alias(search, unit / peak, unit / cycle);
+        for (size_t k = 0; k < found; k++) {
+            is_imitation |= is_alias(search, unit / peak, periods[k]);
+        }
+        if (!is_imitation) {
+            peaks->is_clear[found] = is_clear(&s, peak, work);
+            periods[found++] = unit / peak;
+        }
+        if (cycle < peak && found < BF_PEAK_COUNT) {
+            peaks->is_clear[found] = is_clear(&s, peak, work);
+            periods[found++] = unit / cycle;
+        }
+        /* A cycle seen only a few times may be a trend, and its multiples cycles of their own. */
+        bool owns_multiples = search->has_harmonics && cycle >= 3 * BF_OVERSAMPLING;
+        take(&s, cycle, owns_multiples ? HIGHEST_HARMONIC : 1);
+        take(&s, peak, 1);
+    }
+    for (; found < BF_PEAK_COUNT; found++) {
+        periods[found] = found > 0 ? periods[found - 1] : span;
+    }
+    return BF_OK;
+}
+
+/* The latest rows, over the span that one spectrum resolves down to the spacing. */
+static bf_status search_latest(const bf_period_search *whole, bf_peaks *peaks, bf_arena *scratch,
+                               bf_error *error) {
+    bf_period_search search = *whole;
+    const double *times = bf_at(whole->inputs, 0, whole->column);
+    double start = bf_range_of(whole->inputs.rows, times).high -
+                   2 * whole->spacing * BF_MOST_FREQUENCIES / BF_OVERSAMPLING;
+    size_t count = 0;
+    for (size_t i = 0; i < whole->inputs.rows; i++) {
+        count += times[i] >= start;
+    }
+    double *target = NULL;
+    BF_TRY(bf_matrix_new(count, whole->inputs.columns, scratch, &search.inputs, error));
+    BF_TRY(BF_NEW(scratch, target, count, error));
+    for (size_t i = 0, k = 0; i < whole->inputs.rows; i++) {
+        if (times[i] >= start) {
+            bf_matrix_copy(bf_rows_of(whole->inputs, i, 1), bf_rows_of(search.inputs, k, 1));
+            target[k++] = whole->target[i];
+        }
+    }
+    search.target = target;
+    bf_spectrum s;
+    BF_TRY(bf_measure_spectrum(&search, scratch, &s, error));
+    return find_periods(&search, s, peaks, scratch, error);
+}
+
+/* A very long series has more frequencies than one spectrum holds. Its short cycles come from its
+ * latest rows. */
+static bf_status search_all(const bf_period_search *search, bf_peaks *peaks, bf_arena *scratch,
+                            bf_error *error) {
+    bf_spectrum s;
+    bf_peaks latest;
+    BF_TRY(bf_measure_spectrum(search, scratch, &s, error));
+    BF_TRY(find_periods(search, s, peaks, scratch, error));
+    if (s.count < BF_MOST_FREQUENCIES ||
+        search->inputs.rows < BF_MOST_FREQUENCIES / BF_OVERSAMPLING) {
+        return BF_OK;
+    }
+    BF_TRY(search_latest(search, &latest, scratch, error));
+    for (size_t k = BF_PEAK_COUNT / 2 + 1; k-- > 0;) {
+        if (latest.is_clear[k] && latest.periods[k] < s.span * BF_OVERSAMPLING / (double)s.count) {
+            for (size_t j = BF_PEAK_COUNT - 1; j > 0; j--) {
+                peaks->periods[j] = peaks->periods[j - 1];
+                peaks->is_clear[j] = peaks->is_clear[j - 1];
+            }
+            peaks->periods[0] = latest.periods[k];
+            peaks->is_clear[0] = true;
+        }
+    }
+    return BF_OK;
+}
+
+bf_status bf_find_periods(const bf_period_search *search, bf_peaks *peaks, bf_error *error) {
+    bf_arena scratch = {0};
+    bf_status status = search_all(search, peaks, &scratch, error);
+    bf_arena_free(&scratch);
+    return status;
+}

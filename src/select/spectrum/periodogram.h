@@ -1,0 +1,39 @@
+/* Likely periods along one input, evenly spaced or not. */
+#ifndef BF_SELECT_SPECTRUM_PERIODOGRAM_H
+#define BF_SELECT_SPECTRUM_PERIODOGRAM_H
+
+#include "select/spectrum/spacing.h"
+
+enum {
+    BF_PEAK_COUNT = 5
+};
+
+typedef struct {
+    bf_matrix inputs;
+    size_t column;
+    const double *target;
+    /* A category, each of whose levels may have a phase of its own. 0 levels for none. */
+    size_t group_column;
+    size_t levels;
+    double spacing; /* nothing shorter than twice this is sought */
+    bool is_even;   /* most gaps are exactly that spacing */
+    double low;     /* further bounds on the period; NaN for none */
+    double high;
+    bool has_harmonics; /* then a peak may be a harmonic of a longer cycle */
+    bool is_whitened;   /* then no frequency is expected to have more power than another */
+} bf_period_search;
+
+/* A search of the sites' residuals, without bounds. */
+bf_status bf_period_search_new(const bf_sites *sites, const bf_inputs *inputs, size_t column,
+                               double fallback_gap, bf_period_search *search, bf_error *error);
+
+typedef struct {
+    double periods[BF_PEAK_COUNT];
+    bool is_clear[BF_PEAK_COUNT]; /* noise would seldom make such a peak */
+} bf_peaks;
+
+/* The strongest peaks, once smooth trends are removed. Where there are fewer, the rest repeat the
+ * last period. */
+bf_status bf_find_periods(const bf_period_search *search, bf_peaks *peaks, bf_error *error);
+
+#endif

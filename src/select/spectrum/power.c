@@ -1,0 +1,213 @@
+#include "select/spectrum/power.h"
+
+#include "base/threads.h"
+#include "frame/statistics.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    /* Degrees of the polynomials removed along the input itself, and along each other one. */
+    OWN_DEGREE = 2,
+    OTHER_DEGREE = 8,
+    /* Rows in tight pairs would otherwise ask for every frequency. */
+    FREQUENCIES_PER_ROW = 64,
+    FEWEST_FREQUENCIES = 1 << 16,
+    SMALLEST_TASK = 1 << 14
+};
+
+/* Rows times frequencies, beyond which a fast transform pays. */
+static const double MOST_DIRECT_WORK = 1e8;
+
+/* Removes the projection on `direction` from `values`. */
+static void project_out(size_t count, const double *direction, double *values) {
+    const bf_simd_loops *simd = bf_simd();
+    double norm = simd->dot(count, direction, direction);
+    if (norm > 1e-20) {
+        simd->add_scaled(count, -simd->dot(count, direction, values) / norm, direction, values);
+    }
+}
+
+/* Maps a column to [-1/2, 1/2], and returns its span. */
+static double find_positions(bf_matrix column, double *position) {
+    bf_range range = bf_range_of(column.rows, column.data);
+    double span = range.high - range.low;
+    for (size_t i = 0; i < column.rows; i++) {
+        position[i] = span > 0 ? (column.data[i] - range.low) / span - 0.5 : 0;
+    }
+    return span;
+}
+
+/* `powers` has room for degree + 1 columns. */
+static void remove_polynomial(const double *position, size_t degree, bf_matrix powers,
+                              double *values) {
+    size_t count = powers.rows;
+    bf_matrix_fill(bf_columns(powers, 0, 1), 1);
+    project_out(count, powers.data, values);
+    for (size_t d = 1; d <= degree; d++) {
+        double *power = bf_at(powers, 0, d);
+        bf_simd()->multiply(count, 4, position, bf_at(powers, 0, d - 1), power);
+        for (size_t lower = 0; lower < d; lower++) {
+            project_out(count, bf_at(powers, 0, lower), power);
+        }
+        project_out(count, power, values);
+    }
+}
+
+/* Adds |sum y exp(2 pi i k position / BF_OVERSAMPLING)|^2 for each k, by turning every term one
+ * step at a time. `real` holds y on entry, and `work` has room for three columns. */
+static void measure_power(size_t count, const double *position, double *restrict real,
+                          double *restrict work, size_t frequencies, double *power) {
+    double *imaginary = work;
+    double *cosine = work + count;
+    double *sine = work + 2 * count;
+    for (size_t i = 0; i < count; i++) {
+        imaginary[i] = 0;
+        cosine[i] = cos(2 * M_PI * position[i] / BF_OVERSAMPLING);
+        sine[i] = sin(2 * M_PI * position[i] / BF_OVERSAMPLING);
+    }
+    for (size_t k = 0; k < frequencies; k++) {
+        double real_sum = 0;
+        double imaginary_sum = 0;
+#pragma omp simd reduction(+ : real_sum, imaginary_sum)
+        for (size_t i = 0; i < count; i++) {
+            real_sum += real[i];
+            imaginary_sum += imaginary[i];
+            double turned = real[i] * cosine[i] - imaginary[i] * sine[i];
+            imaginary[i] = real[i] * sine[i] + imaginary[i] * cosine[i];
+            real[i] = turned;
+        }
+        power[k] += real_sum * real_sum + imaginary_sum * imaginary_sum;
+    }
+}
+
+/* Radix 2, by decimation in frequency, so the results are in bit-reversed order. `turns` holds
+ * exp(2 pi i k / size) for half a turn, and then the same for each smaller size. */
+static void transform(size_t size, double *data, const double *turns) {
+    size_t half = size / 2;
+    for (size_t k = 0; k < half; k++) {
+        double *a = data + 2 * k;
+        double *b = a + size;
+        const double *turn = turns + 2 * k;
+        double real = a[0] - b[0];
+        double imaginary = a[1] - b[1];
+        a[0] += b[0];
+        a[1] += b[1];
+        b[0] = real * turn[0] - imaginary * turn[1];
+        b[1] = real * turn[1] + imaginary * turn[0];
+    }
+    if (half >= SMALLEST_TASK) {
+#pragma omp task
+        transform(half, data, turns + size);
+        transform(half, data + size, turns + size);
+    } else if (half > 1) {
+        transform(half, data, turns + size);
+        transform(half, data + size, turns + size);
+    }
+}
+
+typedef struct {
+    size_t size;
+    double *data;
+    double *turns;
+} grid;
+
+static bf_status new_grid(size_t frequencies, bf_arena *scratch, grid *g, bf_error *error) {
+    g->size = 64;
+    while (g->size < 3 * frequencies) {
+        g->size *= 2;
+    }
+    BF_TRY(BF_NEW(scratch, g->data, 2 * g->size, error));
+    BF_TRY(BF_NEW(scratch, g->turns, 2 * g->size, error));
+#pragma omp parallel for num_threads(bf_threads_for(50 * (double)g->size))
+    for (size_t k = 0; k < g->size / 2; k++) {
+        g->turns[2 * k] = cos(2 * M_PI * (double)k / (double)g->size);
+        g->turns[2 * k + 1] = sin(2 * M_PI * (double)k / (double)g->size);
+    }
+    /* Every second turn of one size makes the next. */
+    for (size_t k = 0; k + 1 < g->size / 2; k++) {
+        memcpy(g->turns + g->size + 2 * k, g->turns + 4 * k, 2 * sizeof(double));
+    }
+    return BF_OK;
+}
+
+/* The same, with each row spread over a grid by a cubic B-spline (after Press and Rybicki, 1989).
+ * That lowers high frequencies smoothly, which does no harm to peaks. */
+static void measure_power_on_grid(const grid *g, size_t count, const double *position,
+                                  const double *values, size_t frequencies, double *power) {
+    memset(g->data, 0, 2 * g->size * sizeof(double));
+    for (size_t i = 0; i < count; i++) {
+        double place = (position[i] + 1) / BF_OVERSAMPLING * (double)g->size;
+        double *cell = g->data + 2 * (size_t)place;
+        double t = place - floor(place);
+        double u = 1 - t;
+        cell[0] += values[i] * u * u * u / 6;
+        cell[2] += values[i] * (2.0 / 3 - t * t * (1 - t / 2));
+        cell[4] += values[i] * (2.0 / 3 - u * u * (1 - u / 2));
+        cell[6] += values[i] * t * t * t / 6;
+    }
+#pragma omp parallel num_threads(bf_threads_for(100 * (double)g->size))
+#pragma omp single
+    transform(g->size, g->data, g->turns);
+    for (size_t k = 0, reversed = 0; k < frequencies; k++) {
+        power[k] += pow(g->data[2 * reversed], 2) + pow(g->data[2 * reversed + 1], 2);
+        size_t bit = g->size / 2;
+        for (; (reversed & bit) != 0; bit /= 2) {
+            reversed ^= bit;
+        }
+        reversed |= bit;
+    }
+}
+
+/* Leaves the positions along the search's column, and returns their span. */
+static double remove_trends(const bf_period_search *search, bf_matrix work, double *position,
+                            double *values) {
+    size_t degree = bf_min(OTHER_DEGREE, work.rows / 8 / search->inputs.columns);
+    for (size_t d = 0; d < search->inputs.columns; d++) {
+        if (d != search->column) {
+            find_positions(bf_columns(search->inputs, d, 1), position);
+            remove_polynomial(position, degree, work, values);
+        }
+    }
+    double span = find_positions(bf_columns(search->inputs, search->column, 1), position);
+    remove_polynomial(position, OWN_DEGREE, work, values);
+    return span;
+}
+
+bf_status bf_measure_spectrum(const bf_period_search *search, bf_arena *scratch, bf_spectrum *s,
+                              bf_error *error) {
+    size_t count = search->inputs.rows;
+    double *position = NULL;
+    double *values = NULL;
+    bf_matrix work;
+    grid g = {0};
+    BF_TRY(BF_NEW(scratch, position, count, error));
+    BF_TRY(BF_COPY(scratch, values, search->target, count, error));
+    BF_TRY(bf_matrix_new(count, OTHER_DEGREE + 1, scratch, &work, error));
+    *s = (bf_spectrum){.span = fmax(search->spacing, remove_trends(search, work, position, values)),
+                       .is_whitened = search->is_whitened};
+    size_t most =
+        bf_min(BF_MOST_FREQUENCIES, bf_max(FEWEST_FREQUENCIES, FREQUENCIES_PER_ROW * count));
+    s->count = (size_t)fmin((double)most, BF_OVERSAMPLING * s->span / (2 * search->spacing) + 2.5);
+    BF_TRY(BF_NEW(scratch, s->power, s->count, error));
+    BF_TRY(BF_NEW(scratch, s->is_taken, s->count, error));
+    bool is_direct = (double)count * (double)s->count <= MOST_DIRECT_WORK;
+    BF_TRY(is_direct ? BF_OK : new_grid(s->count, scratch, &g, error));
+    for (size_t level = 0; level < bf_max(1, search->levels); level++) {
+        double *own_position = bf_at(work, 0, is_direct ? 3 : 0);
+        double *own_values = own_position + work.stride;
+        size_t own = 0;
+        for (size_t i = 0; i < count; i++) {
+            own_position[own] = position[i];
+            own_values[own] = values[i];
+            own += search->levels == 0 ||
+                   *bf_at(search->inputs, i, search->group_column) == (double)level;
+        }
+        if (is_direct) {
+            measure_power(own, own_position, own_values, work.data, s->count, s->power);
+        } else {
+            measure_power_on_grid(&g, own, own_position, own_values, s->count, s->power);
+        }
+    }
+    return BF_OK;
+}
