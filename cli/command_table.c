@@ -1,5 +1,6 @@
 /* Every command, and every option that is the tool's own. */
 #include "cli/session.h"
+#include "io/tables/reading_options.h"
 
 #include <string.h>
 
@@ -96,26 +97,6 @@ static const option OWN_OPTIONS[] = {
     {"weights", "", "", "sample", "Write the coefficients of the draws instead, one to a row.",
      false},
     {"rows", "N", "", "inspect", "Also show the cells of the first N rows.", false},
-    {"delimiter", "MARK", "", "reads", "comma, semicolon, tab, pipe, space, or a punctuation mark.",
-     false},
-    {"decimal", "point|comma", "", "reads", "The decimal mark.", false},
-    {"encoding", "NAME", "", "reads", "utf-8, utf-16, windows-1252, or another that iconv knows.",
-     false},
-    {"quote", "MARK|none", "\"", "reads", "What encloses a cell.", false},
-    {"comment", "MARK|none", "#", "reads", "What starts a line to pass over.", false},
-    {"skip", "N", "", "reads", "The table starts after N lines.", false},
-    {"header", "yes|no", "", "reads", "Whether the first row has the columns' names.", false},
-    {"units", "yes|no", "", "reads", "Whether a row of units follows the header.", false},
-    {"short_rows", "", "", "reads",
-     "Rows may leave out cells at their end, which are then missing.", false},
-    {"names", "A,B", "", "reads", "Names for all the columns, in place of the header's.", false},
-    {"missing", "VALUE", "", "reads",
-     "Another code for a missing value. Repeat it for more. The model remembers it.", false},
-    {"date_order", "dmy|mdy|ymd", "", "reads", "How to read a date such as 01/02/03.", false},
-    {"type", "COL=TYPE", "", "reads",
-     "Read a column as number, date or category. Repeat it for more.", false},
-    {"sheet", "NAME|N", "", "reads", "The sheet of a workbook. Default: the first that has cells.",
-     false},
     {"json", "", "", "json", "Print JSON instead of text.", false},
     {"quiet", "", "", "all", "Print no warnings, nor the text summary of a model that is saved.",
      false},
@@ -132,6 +113,13 @@ bool option_at(size_t index, option *found) {
         return true;
     }
     index -= BF_LENGTH(OWN_OPTIONS);
+    for (size_t i = 0; reading_option_at(i) != NULL; i++, index--) {
+        if (index == 0) {
+            const reading_option *row = reading_option_at(i);
+            *found = (option){row->name, row->value, row->fallback, "reads", row->help, false};
+            return true;
+        }
+    }
     *found = (option){.name = bf_option_describe(index, BF_OPTION_NAME),
                       .value = bf_option_describe(index, BF_OPTION_VALUE),
                       .fallback = bf_option_describe(index, BF_OPTION_DEFAULT),
