@@ -7,7 +7,7 @@ FUZZERS := table expression model
 SECONDS := 600
 SOURCES = $(shell find include src common io cli tests bench examples -name '*.[ch]' -o -name '*.cpp')
 
-.PHONY: build demo tutorial wheel test bench lint format sanitize aarch64 fuzz clean build-tests
+.PHONY: build demo tutorial wheel test bench baseline lint format sanitize aarch64 fuzz clean build-tests
 .NOTPARALLEL:
 
 build:
@@ -37,6 +37,9 @@ test: build-tests $(VENV)/tests.installed wheel
 
 bench: build-tests $(VENV)/bench.installed $(VENV)/bench/peers.installed $(BUILD)/blas
 	$(VENV)/bin/python -m bench $(if $(QUICK),--quick) $(ONLY)
+
+baseline: build
+	python3 -m bench.baseline $(ARGS)
 
 # Unpacked and not installed, which would change the system's BLAS. Off Debian there are none.
 $(BUILD)/blas:
