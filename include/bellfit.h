@@ -270,6 +270,15 @@ BF_API size_t bf_model_component_count(const bf_model *model);
 /* The column of a role: "target", "offset", "noise_column" or "count_column". NULL if none. */
 BF_API const char *bf_model_column(const bf_model *model, const char *role);
 
+/* Names the scale on which the model's parts add up, and on which its coefficients, components and
+ * noise are given: "log", or "" for the target's own. */
+BF_API const char *bf_model_scale(const bf_model *model);
+
+/* Converts a value of the target to that scale, or one on that scale back. The result is not finite
+ * where the scale has no such value. */
+BF_API double bf_model_to_scale(const bf_model *model, double target);
+BF_API double bf_model_from_scale(const bf_model *model, double value);
+
 /* The coefficients' means (P) and covariance (P x P), in the data's units. Either may be NULL. */
 BF_API void bf_model_coefficients(const bf_model *model, double *mean, double *covariance);
 

@@ -118,6 +118,15 @@ bool bf_term_values(const bf_basis *basis, size_t term, const double *centers, b
 
 bool bf_factor_has_column(const bf_factor *factor, size_t column);
 
+/* Tells whether any of the term's factors reads the input `column`. */
+static inline bool bf_term_has_column(const bf_basis *basis, size_t term, size_t column) {
+    bool has = false;
+    for (size_t k = 0; k < basis->terms[term].count; k++) {
+        has |= bf_factor_has_column(&basis->factors[basis->terms[term].powers[k].factor], column);
+    }
+    return has;
+}
+
 /* The derivative of such a term by an input that is no category. */
 void bf_term_slopes(const bf_basis *basis, size_t term, const double *centers, bf_matrix points,
                     size_t column, double *slopes);

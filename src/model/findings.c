@@ -50,6 +50,24 @@ static bf_status open_study(bf_study *s) {
     return BF_OK;
 }
 
+/* Gives a component its role, and every input that it reads. */
+static void put_structure(const bf_model *model, size_t index, bf_summary *summary, json_t *entry) {
+    const bf_basis *basis = &model->resolved.basis;
+    const bf_kernel_node *term = bf_component_kernel(model, index);
+    json_t *columns = bf_summary_put(summary, entry, "columns", json_array());
+    for (size_t d = 0; d < basis->inputs->count; d++) {
+        bool reads = term != NULL && bf_node_has_column(term, d);
+        for (size_t t = 1; term == NULL && !reads && t < basis->term_count; t++) {
+            reads = bf_component_of_term(model, t) == index && bf_term_has_column(basis, t, d);
+        }
+        if (reads) {
+            bf_summary_put(summary, columns, NULL, json_string(basis->inputs->items[d].name));
+        }
+    }
+    const char *role = json_array_size(columns) > 0 ? "basis" : "intercept";
+    bf_summary_put(summary, entry, "role", json_string(term != NULL ? "kernel" : role));
+}
+
 static bf_status put_component(bf_study *s, size_t index, json_t *list) {
     const bf_model *model = s->model;
     const bf_kernel_node *term = bf_component_kernel(model, index);
@@ -91,6 +109,7 @@ static bf_status put_component(bf_study *s, size_t index, json_t *list) {
     bf_summary_put(
         s->summary, entry, "period",
         bf_json_number(cycle != NULL ? model->gp->problem.values[cycle->slots[1].first] : NAN));
+    put_structure(model, index, s->summary, entry);
     return words.failed || kernel.failed ? BF_FAIL_MEMORY(s->error) : BF_OK;
 }
 

@@ -104,6 +104,18 @@ const char *bf_model_column(const bf_model *model, const char *role) {
     return NULL;
 }
 
+const char *bf_model_scale(const bf_model *model) {
+    return bf_option_flag(model->definition, "log_target") ? "log" : "";
+}
+
+double bf_model_to_scale(const bf_model *model, double target) {
+    return bf_option_flag(model->definition, "log_target") ? log(target) : target;
+}
+
+double bf_model_from_scale(const bf_model *model, double value) {
+    return bf_option_flag(model->definition, "log_target") ? exp(value) : value;
+}
+
 bf_status bf_model_columns_used(const bf_model *model, const bf_table *points, bool *used,
                                 bf_error *error) {
     BF_TRY(BF_REQUIRE(model != NULL && points != NULL && used != NULL, error));

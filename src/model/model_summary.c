@@ -28,6 +28,30 @@ static bf_mixture mixture_of(const bf_model *model, size_t term, bf_matrix work)
                         bf_at(work, 0, 2), INFINITY,          false};
 }
 
+/* Says what a coefficient multiplies: its inputs, its role, and for a level its name. */
+static void put_term(const bf_basis *basis, size_t index, bf_summary *summary, json_t *entry) {
+    const bf_term *term = &basis->terms[index];
+    const char *role = index == 0 ? "intercept" : "other";
+    const char *level = NULL;
+    if (term->count == 1 && term->powers->exponent == 1) {
+        size_t factor = term->powers->factor;
+        if (basis->factors[factor].kind == BF_FACTOR_COLUMN) {
+            role = "slope";
+        } else if (basis->factors[factor].kind == BF_FACTOR_LEVEL) {
+            role = "level";
+            level = bf_factor_input(basis, factor)->levels.items[term->powers->level];
+        }
+    }
+    json_t *inputs = bf_summary_put(summary, entry, "inputs", json_array());
+    for (size_t d = 0; d < basis->inputs->count; d++) {
+        if (bf_term_has_column(basis, index, d)) {
+            bf_summary_put(summary, inputs, NULL, json_string(basis->inputs->items[d].name));
+        }
+    }
+    bf_summary_put(summary, entry, "role", json_string(role));
+    bf_summary_put(summary, entry, "level", bf_json_text(level));
+}
+
 static bf_status put_coefficients(const bf_model *model, double level, bf_summary *summary,
                                   bf_error *error) {
     size_t count = bf_model_coefficient_count(model);
@@ -51,6 +75,7 @@ static bf_status put_coefficients(const bf_model *model, double level, bf_summar
                        bf_json_number(bf_mixture_quantile(&mixture, -multiple)));
         bf_summary_put(summary, entry, "upper",
                        bf_json_number(bf_mixture_quantile(&mixture, multiple)));
+        put_term(&model->resolved.basis, bf_model_first_term(model) + k, summary, entry);
     }
     bf_summary_put(summary, summary->root, "covariance", json_null()); /* holds its place */
     return BF_OK;
@@ -101,6 +126,8 @@ static void put_fit(const bf_model *model, bf_summary *summary) {
     put_text(summary, "estimate", bf_option_text(model->definition, "estimate"));
     bf_summary_put(summary, summary->root, "log_target",
                    json_boolean(bf_option_flag(model->definition, "log_target")));
+    put_text(summary, "family", "normal");
+    put_number(summary, "warp", bf_option_flag(model->definition, "log_target") ? 0 : NAN);
     bf_summary_put(summary, summary->root, "noise_varies",
                    json_boolean(bf_option_is(model->definition, "noise", "varying")));
     put_number(summary, "noise_sd", posterior->noise_sd);
@@ -125,6 +152,11 @@ static void put_solver(const bf_gp *gp, bf_summary *summary) {
     bool is_vecchia = solver == &BF_VECCHIA_SOLVER;
     put_text(summary, "solver", solver != NULL ? solver->name : NULL);
     bf_summary_put(summary, summary->root, "exact", json_boolean(is_exact));
+    json_t *traits = bf_summary_put(summary, summary->root, "solver_traits", json_object());
+    bf_summary_put(summary, traits, "local", json_boolean(is_vecchia));
+    bf_summary_put(summary, traits, "sequential", json_boolean(solver == &BF_STATESPACE_SOLVER));
+    bf_summary_put(summary, traits, "linear_draws",
+                   json_boolean(solver != NULL && solver->draw != NULL));
     put_count(summary, "neighbors", is_vecchia,
               is_vecchia ? bf_vecchia_neighbors(&gp->problem) : 0);
     put_count(summary, "prediction_neighbors", is_vecchia, a->prediction_neighbors);
