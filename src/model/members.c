@@ -1,8 +1,8 @@
 /* A GP that averages over its hyperparameters has a member for each node: a model that shares all
  * but the values, and what follows from them. */
-#include "model/fit.h"
+#include "fit/fit.h"
 
-#include "base/mixture.h"
+#include "likelihood/mixture.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* What a model tells of its rows, its scores row by row, and what else its rows give. */
 #include "tests/c/check.h"
 
-#include "base/mixture.h"
+#include "likelihood/mixture.h"
 
 TEST(a_gp_returns_its_rows) {
     sample_data data = make_sample(1);

@@ -3,8 +3,8 @@
  * carry the weight, Metropolis steps spread the nodes out. */
 #include "select/hyperparameters/average.h"
 
-#include "base/mixture.h"
 #include "base/student.h"
+#include "likelihood/mixture.h"
 #include "linalg/cholesky.h"
 
 #include <math.h>

@@ -1,0 +1,134 @@
+/* The posterior over models: p(h | y) is proportional to p(y | h) p(h). */
+#include "explain/explain.h"
+
+#include "likelihood/mixture.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    const bf_model *const *models;
+    size_t count;
+    bf_strings names;
+    double *probabilities;
+    bf_strings warnings;
+} comparison;
+
+static bf_status check_model(const comparison *c, size_t i, bf_error *error) {
+    const bf_model *model = c->models[i];
+    const bf_row_summary *first = &c->models[0]->summary;
+    if (!isfinite(bf_model_integrated_evidence(model))) {
+        return BF_FAIL(error, BF_ERROR_DATA,
+                       "%s has no evidence to compare: that needs rows and a proper prior, which "
+                       "--estimate mle and --prior flat lack",
+                       c->names.items[i]);
+    }
+    if (model->summary.hash != first->hash ||
+        fabs(model->summary.target.count - first->target.count) > 1e-9 * first->target.count) {
+        return BF_FAIL(error, BF_ERROR_DATA,
+                       "%s and %s were fitted to different target values (%.12g rows of '%s' and "
+                       "%.12g of '%s'), so they cannot be compared",
+                       c->names.items[0], c->names.items[i], first->target.count,
+                       c->models[0]->roles.columns[BF_TARGET], model->summary.target.count,
+                       model->roles.columns[BF_TARGET]);
+    }
+    return BF_OK;
+}
+
+static bf_status read_prior_probabilities(bf_call *call, comparison *c) {
+    if (!bf_option_given(call->options, "prior_probabilities")) {
+        BF_TRY(BF_NEW(&call->scratch, c->probabilities, c->count, call->error));
+        bf_matrix_fill(bf_matrix_of(c->probabilities, c->count, 1), 1);
+        return BF_OK;
+    }
+    size_t count = 0;
+    BF_TRY(bf_option_numbers(call->options, "prior_probabilities", &call->scratch,
+                             &c->probabilities, &count, call->error));
+    if (count != c->count) {
+        return BF_FAIL(call->error, BF_ERROR_USAGE,
+                       "--prior-probabilities has %zu values for %zu models", count, c->count);
+    }
+    double least = 0;
+    double most = 0;
+    for (size_t i = 0; i < count; i++) {
+        least = fmin(least, c->probabilities[i]);
+        most = fmax(most, c->probabilities[i]);
+    }
+    if (least < 0 || most == 0) {
+        return BF_FAIL(call->error, BF_ERROR_USAGE,
+                       "--prior-probabilities must not be negative, nor all 0");
+    }
+    return BF_OK;
+}
+
+static void apply_evidence(comparison *c) {
+    for (size_t i = 0; i < c->count; i++) {
+        c->probabilities[i] = log(c->probabilities[i]) + bf_model_integrated_evidence(c->models[i]);
+    }
+    bf_weights_from_logs(c->count, c->probabilities, 1);
+}
+
+static const char *kind_of_evidence(const bf_model *model) {
+    return model->gp != NULL ? model->gp->problem.solver->evidence : BF_EXACT_SOLVER.evidence;
+}
+
+static bf_status warn_of_kinds(bf_call *call, comparison *c) {
+    for (size_t i = 1; i < c->count; i++) {
+        if (strcmp(kind_of_evidence(c->models[0]), kind_of_evidence(c->models[i])) != 0) {
+            return bf_strings_add(&c->warnings, &call->scratch, call->error,
+                                  "the evidence of %s is %s, and that of %s is %s, so part of the "
+                                  "difference may come from their solvers",
+                                  c->names.items[0], kind_of_evidence(c->models[0]),
+                                  c->names.items[i], kind_of_evidence(c->models[i]));
+        }
+    }
+    return BF_OK;
+}
+
+static void publish(const comparison *c, bf_summary *summary) {
+    size_t width = bf_text_width("Model");
+    for (size_t i = 0; i < c->count; i++) {
+        width = bf_max(width, bf_text_width(c->names.items[i]));
+    }
+    bf_summary_add_padded(summary, "Model", width);
+    bf_text_add(&summary->text, " %25s %13s\n", "Log evidence, integrated", "Probability");
+    json_t *list = bf_summary_put(summary, summary->root, "models", json_array());
+    for (size_t i = 0; i < c->count; i++) {
+        double evidence = bf_model_integrated_evidence(c->models[i]);
+        json_t *entry = bf_summary_put(summary, list, NULL, json_object());
+        bf_summary_put(summary, entry, "name", json_string(c->names.items[i]));
+        bf_summary_put(summary, entry, "log_evidence_integrated", json_real(evidence));
+        bf_summary_put(summary, entry, "probability", json_real(c->probabilities[i]));
+        bf_summary_add_padded(summary, c->names.items[i], width);
+        bf_text_add(&summary->text, " %25.2f %13.4g\n", evidence, c->probabilities[i]);
+    }
+    bf_summary_put_strings(summary, "warnings", &c->warnings);
+}
+
+static bf_status compare(bf_call *call, comparison *c, const char *const *names,
+                         bf_summary **summary) {
+    for (size_t i = 0; i < c->count; i++) {
+        BF_TRY(BF_REQUIRE(c->models[i] != NULL, call->error));
+        bool is_named = names != NULL && names[i] != NULL && bf_is_utf8(names[i]);
+        BF_TRY(is_named
+                   ? bf_strings_add(&c->names, &call->scratch, call->error, "%s", names[i])
+                   : bf_strings_add(&c->names, &call->scratch, call->error, "model %zu", i + 1));
+        BF_TRY(check_model(c, i, call->error));
+    }
+    BF_TRY(read_prior_probabilities(call, c));
+    BF_TRY(warn_of_kinds(call, c));
+    apply_evidence(c);
+    BF_TRY(bf_summary_new(summary, call->error));
+    publish(c, *summary);
+    return BF_OK;
+}
+
+bf_status bf_compare(const bf_model *const *models, const char *const *names, size_t count,
+                     const bf_options *options, bf_summary **summary, bf_error *error) {
+    BF_TRY(BF_REQUIRE(models != NULL && count > 0 && summary != NULL, error));
+    bf_call call = bf_call_begin(options, error);
+    comparison c = {.models = models, .count = count};
+    bf_summary *made = NULL;
+    bf_status status = bf_call_end(&call, compare(&call, &c, names, &made), NULL);
+    return bf_summary_finish(made, status, summary, error);
+}

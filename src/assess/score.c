@@ -1,0 +1,181 @@
+/* How well a model predicts rows: new ones, or its own left out in turn. */
+#include "assess/outcomes.h"
+#include "explain/explain.h"
+#include "fit/gp_rows.h"
+
+#include "base/threads.h"
+
+#include <math.h>
+
+/* Sums over rows, weighted by their counts. */
+typedef struct {
+    bf_moments target;
+    double squares;
+    double distance;
+    double log_density;
+    double crps;
+    double covered;
+    size_t unseen;
+    char padding[64]; /* keeps threads' tallies off one cache line */
+} tally;
+
+static void add_row(void *context, size_t worker, const bf_outcome *row) {
+    tally *sums = (tally *)context + worker;
+    const bf_mixture *mixture = &row->predicted;
+    double miss = row->value - bf_mixture_mean(mixture);
+    double lower = bf_mixture_quantile(mixture, -row->half_width);
+    double upper = bf_mixture_quantile(mixture, row->half_width);
+    sums->target = bf_moments_merge(sums->target, (bf_moments){row->count, row->value, 0});
+    sums->squares += row->count * miss * miss;
+    sums->distance += row->count * fabs(miss);
+    sums->log_density += row->count * bf_mixture_log_density(mixture, row->value);
+    sums->crps += row->count * bf_mixture_crps(mixture, row->value);
+    sums->covered += isnan(upper) ? NAN : row->count * (row->value >= lower && row->value <= upper);
+    sums->unseen += row->has_unseen_level;
+}
+
+static void add_tally(const tally *part, tally *total) {
+    total->target = bf_moments_merge(total->target, part->target);
+    total->squares += part->squares;
+    total->distance += part->distance;
+    total->log_density += part->log_density;
+    total->crps += part->crps;
+    total->covered += part->covered;
+    total->unseen += part->unseen;
+}
+
+/* A copy of a linear model that plugs in the weights and noise of the options. */
+static bf_status plug_in(bf_call *call, const bf_model *model, bf_model *copy) {
+    const bf_basis *basis = &model->resolved.basis;
+    double *values = NULL;
+    size_t count = 0;
+    BF_TRY(bf_option_numbers(call->options, "coefficients", &call->scratch, &values, &count,
+                             call->error));
+    if (count != bf_model_coefficient_count(model)) {
+        return BF_FAIL(call->error, BF_ERROR_USAGE,
+                       "--coefficients has %zu values, but the model has %zu coefficients%s", count,
+                       bf_model_coefficient_count(model),
+                       bf_model_has_intercept(model) ? " (the intercept comes first)" : "");
+    }
+    bf_precise map;
+    BF_TRY(bf_precise_new(basis->term_count, 1, &call->scratch, &map, call->error));
+    for (size_t k = 0; k < count; k++) {
+        bf_precise_set(map, bf_model_first_term(model) + k, 0, bf_dd_of(values[k]));
+    }
+    BF_TRY(
+        bf_convert_weights(basis, NULL, model->summary.centers, &call->scratch, &map, call->error));
+    *copy = *model;
+    copy->posterior.weights.centered = bf_matrix_of(map.high, 1, map.rows);
+    copy->posterior.degrees = INFINITY;
+    if (bf_option_given(call->options, "noise")) {
+        copy->posterior.noise_sd = bf_option_number(call->options, "noise");
+    }
+    return BF_OK;
+}
+
+static bf_status check_request(const bf_call *call, const bf_model *model, const bf_table *data) {
+    bool has_weights = bf_option_given(call->options, "coefficients");
+    bool leaves_out = bf_option_flag(call->options, "loo");
+    bool is_capped = bf_option_given(call->options, "loo_rows");
+    const char *fault = NULL;
+    BF_TRY(bf_outcomes_check(call, model, data));
+    if (has_weights && (model->gp != NULL || leaves_out)) {
+        fault = "--coefficients is for linear models, without --loo";
+    } else if (has_weights && bf_option_is(call->options, "noise", "varying")) {
+        fault = "--coefficients needs a number for --noise";
+    } else if (!has_weights && bf_option_given(call->options, "noise")) {
+        fault = "--noise goes with --coefficients; a fitted model has its own";
+    } else if (is_capped && (!leaves_out || model->gp == NULL)) {
+        fault = "--loo-rows goes with --loo and a GP";
+    } else if (data == NULL && bf_model_has_sample(model) && !is_capped) {
+        fault = "this sparse GP keeps only a sample of its rows, so --loo needs them as the data, "
+                "or --loo-rows";
+    }
+    return fault == NULL ? BF_OK : BF_FAIL(call->error, BF_ERROR_USAGE, "%s", fault);
+}
+
+static void publish(const bf_call *call, const tally *total, size_t skipped, bf_summary *summary) {
+    double rows = total->target.count;
+    const struct {
+        const char *key;
+        const char *label;
+        double value;
+    } scores[] = {
+        {"rmse", "RMSE", sqrt(total->squares / rows)},
+        {"mae", "MAE", total->distance / rows},
+        {"r_squared", "R squared", 1 - total->squares / total->target.squares},
+        {"log_density", "Log density per row", total->log_density / rows},
+        {"log_likelihood", "Log density in all", total->log_density},
+        {"crps", "CRPS", total->crps / rows},
+        {"coverage", "Coverage", total->covered / rows},
+    };
+    double level = bf_option_number(call->options, "level");
+    bf_summary_put(summary, summary->root, "rows", bf_json_count(rows));
+    bf_summary_put(summary, summary->root, "rows_skipped", bf_json_count((double)skipped));
+    bf_text_add(&summary->text, "%-21s%.12g%s", "Rows", rows,
+                bf_option_flag(call->options, "loo") ? ", each left out in turn" : "");
+    for (size_t i = 0; i < BF_LENGTH(scores); i++) {
+        bf_summary_put(summary, summary->root, scores[i].key, bf_json_number(scores[i].value));
+        bf_text_add(&summary->text, "\n%-21s%s", scores[i].label,
+                    bf_summary_digits(scores[i].value, 6).text);
+    }
+    bf_text_add(&summary->text, " of the %g%% interval\n", 100 * level);
+    bf_summary_put(summary, summary->root, "level", json_real(level));
+}
+
+static bf_status find_warnings(bf_call *call, const tally *total, const bf_rows *rows,
+                               bf_strings *warnings) {
+    bf_arena *arena = &call->scratch;
+    const char *noise = rows->roles->columns[BF_NOISE];
+    size_t unseen = total->unseen;
+    BF_TRY(bf_warn_of_table(rows->table, rows, total->target, warnings, arena, call->error));
+    BF_TRY(bf_warn_of_skipped(rows->roles, (double)rows->census.skipped, rows->census.missing,
+                              warnings, arena, call->error));
+    if (unseen > 0) {
+        BF_TRY(bf_strings_add(warnings, arena, call->error,
+                              "%zu %s a category that the model has not seen", unseen,
+                              unseen == 1 ? "row has" : "rows have"));
+    }
+    if (noise == NULL || bf_table_has(rows->table, noise)) {
+        return BF_OK;
+    }
+    return bf_strings_add(warnings, arena, call->error,
+                          "there is no column '%s', so the intervals hold only the common noise",
+                          noise);
+}
+
+static bf_status score(bf_call *call, const bf_model *model, const bf_table *data,
+                       bf_summary **summary) {
+    bf_outcome_pass pass = {.model = model, .data = data, .visit = add_row};
+    size_t workers = (size_t)bf_threads_for(INFINITY);
+    tally *tallies = NULL;
+    bf_model plugged;
+    BF_TRY(check_request(call, model, data));
+    if (bf_option_given(call->options, "coefficients")) {
+        BF_TRY(plug_in(call, model, &plugged));
+        pass.model = &plugged;
+    }
+    BF_TRY(BF_NEW(&call->scratch, tallies, workers, call->error));
+    pass.context = tallies;
+    BF_TRY(bf_outcomes_visit(call, &pass));
+    for (size_t w = 1; w < workers; w++) {
+        add_tally(&tallies[w], tallies);
+    }
+    BF_TRY(bf_summary_new(summary, call->error));
+    publish(call, tallies, pass.rows.census.skipped, *summary);
+    bf_strings warnings = {0};
+    if (data != NULL) {
+        BF_TRY(find_warnings(call, tallies, &pass.rows, &warnings));
+    }
+    bf_summary_put_strings(*summary, "warnings", &warnings);
+    return BF_OK;
+}
+
+bf_status bf_score(const bf_model *model, const bf_table *data, const bf_options *options,
+                   bf_summary **summary, bf_error *error) {
+    BF_TRY(BF_REQUIRE(model != NULL && summary != NULL, error));
+    bf_call call = bf_call_begin(options, error);
+    bf_summary *made = NULL;
+    bf_status status = bf_call_end(&call, score(&call, model, data, &made), NULL);
+    return bf_summary_finish(made, status, summary, error);
+}

@@ -1,0 +1,228 @@
+/* A model's summary in words. */
+#include "explain/explain.h"
+#include "model/definition.h"
+
+#include <math.h>
+
+enum {
+    DIGITS = 4,
+    MOST_LISTED = 30
+};
+
+static const char *title_of(const bf_model *model) {
+    if (model->gp != NULL) {
+        return model->resolved.basis.term_count > 1 ? "GP plus trend" : "GP";
+    }
+    if (bf_option_is(model->definition, "estimate", "mle")) {
+        return "Linear regression (maximum likelihood)";
+    }
+    return bf_model_plugs_in(model) ? "Linear regression (posterior mode)"
+                                    : "Bayesian linear regression";
+}
+
+/* Starts the i-th item of a list. False, after saying how many remain, where it is cut short. */
+static bool start_item(bf_text *text, size_t i, size_t count) {
+    if (i == MOST_LISTED && i < count) {
+        bf_text_add(text, " and %zu more", count - i);
+    } else if (i > 0 && i < count) {
+        bf_text_add(text, ", ");
+    }
+    return i < bf_min(count, MOST_LISTED);
+}
+
+static void describe_inputs(const bf_inputs *inputs, bf_summary *summary) {
+    bf_text *text = &summary->text;
+    bf_summary_start_line(summary, "Inputs");
+    for (size_t d = 0; start_item(text, d, inputs->count); d++) {
+        const bf_input *input = &inputs->items[d];
+        bf_text_add(text, "%s%s", input->name, input->type == BF_COLUMN_DATE ? " (date)" : "");
+        if (input->type == BF_COLUMN_CATEGORY) {
+            bf_text_add(text, " (%zu %s)", input->levels.count,
+                        input->levels.count == 1 ? "level" : "levels");
+        }
+    }
+    bf_text_add(text, "%s\n", inputs->count == 0 ? "none" : "");
+}
+
+static void describe_omissions(const bf_model *model, bf_summary *summary) {
+    const bf_roles *roles = &model->roles;
+    bf_text *text = &summary->text;
+    if (roles->left_out.count > 0) {
+        bf_summary_start_line(summary, "Left out");
+        for (size_t i = 0; start_item(text, i, roles->left_out.count); i++) {
+            bf_text_add(text, "%s (%s)", roles->left_out.items[i], roles->reasons.items[i]);
+        }
+        bf_text_add(text, "\n");
+    }
+    if (model->skipped > 0) {
+        bf_summary_start_line(summary, "Missing cells");
+        bf_text_add_missing(text, roles, model->missing);
+        bf_text_add(text, "\n");
+    }
+}
+
+/* What a reader of the coefficients must know of dates and categories. */
+static void describe_units(const bf_basis *basis, bf_summary *summary) {
+    for (size_t f = 0; f < basis->factor_count; f++) {
+        const bf_input *input = bf_factor_input(basis, f);
+        bool has_reference = false;
+        for (size_t t = basis->term_count; t < basis->term_count + basis->reference_count; t++) {
+            has_reference |= bf_term_find_power(&basis->terms[t], f) < basis->terms[t].count;
+        }
+        if (basis->factors[f].kind == BF_FACTOR_COLUMN && input->type == BF_COLUMN_DATE) {
+            bf_text_add(&summary->text, "%s is in days since 1970-01-01.\n", input->name);
+        } else if (input->levels.count > 1 && has_reference) {
+            bf_text_add(&summary->text, "The reference is %s=%s.\n", input->name,
+                        input->levels.items[0]);
+        }
+    }
+}
+
+static void describe_data(const bf_model *model, bf_summary *summary) {
+    static const char *const LABELS[BF_ROLE_COUNT] = {"Target", "Offset", "Noise column",
+                                                      "Count column"};
+    bf_text *text = &summary->text;
+    double rows = model->summary.target.count;
+    bf_text_add(text, "%s, %.12g %s", title_of(model), rows, rows == 1 ? "row" : "rows");
+    if (model->skipped > 0) {
+        bf_text_add(text, " (%.0f more skipped)", model->skipped);
+    }
+    bf_text_add(text, "\n\n");
+    for (bf_role role = BF_TARGET; role < BF_ROLE_COUNT; role++) {
+        if (model->roles.columns[role] != NULL) {
+            bf_summary_start_line(summary, LABELS[role]);
+            bool is_log = role == BF_TARGET && bf_option_flag(model->definition, "log_target");
+            bf_text_add(text, "%s%s\n", model->roles.columns[role],
+                        is_log ? ", modelled by its log" : "");
+        }
+    }
+    describe_inputs(&model->roles.inputs, summary);
+    describe_omissions(model, summary);
+}
+
+static void describe_bumps(const bf_basis *basis, bf_summary *summary) {
+    size_t family = 0;
+    for (size_t f = 0; f < basis->factor_count; f++) {
+        const bf_factor *factor = &basis->factors[f];
+        if (factor->kind == BF_FACTOR_BUMP && factor->family != family) {
+            family = factor->family;
+            bf_summary_start_line(summary, "Bandwidth");
+            bf_expr_add_point(&summary->text, basis->inputs, factor->columns, factor->dimensions,
+                              factor->bandwidth, false, DIGITS);
+            bf_text_add(&summary->text, "\n");
+        }
+    }
+}
+
+static void describe_prior(const bf_model *model, bf_summary *summary) {
+    static const char *const WORDS[] = {[BF_PRIOR_SCALED] = "scale learnt from the data",
+                                        [BF_PRIOR_ARD] = "a scale learnt for each term",
+                                        [BF_PRIOR_FIXED] = "as given",
+                                        [BF_PRIOR_FLAT] = "flat"};
+    bf_linear_request request = bf_definition_request(model->definition);
+    if (model->gp != NULL || request.estimate == BF_ESTIMATE_MLE) {
+        return;
+    }
+    bf_summary_start_line(summary, "Prior");
+    if (isnan(request.prior.sd)) {
+        bf_text_add(&summary->text, "%s\n", WORDS[request.prior.kind]);
+    } else {
+        bf_text_add(&summary->text, "sd %g on each coefficient\n", request.prior.sd);
+    }
+}
+
+static void describe_number(bf_summary *summary, const char *label, double value, int digits) {
+    if (isfinite(value)) {
+        bf_summary_start_line(summary, label);
+        bf_text_add(&summary->text, "%s\n", bf_digits_of(value, digits).text);
+    }
+}
+
+static void describe_fit(const bf_model *model, bf_summary *summary) {
+    const bf_posterior *posterior = &model->posterior;
+    bf_text *text = &summary->text;
+    double evidence = bf_in_target_units(model, posterior->log_evidence);
+    if (model->gp != NULL) {
+        bf_describe_gp(model, summary);
+    }
+    bf_summary_start_line(summary, "Noise sd");
+    if (model->gp != NULL && bf_option_is(model->definition, "noise", "varying")) {
+        bf_describe_varying_noise(model, summary);
+    } else {
+        bf_text_add(text, "%s%s\n", bf_summary_digits(posterior->noise_sd, DIGITS).text,
+                    bf_option_given(model->definition, "noise") ? " (fixed)" : "");
+    }
+    describe_number(summary, "Residual sd", posterior->residual_sd, DIGITS);
+    if (isfinite(posterior->degrees) && !bf_model_plugs_in(model)) {
+        bf_summary_start_line(summary, "Intervals");
+        bf_text_add(text, "Student-t, %s degrees of freedom\n",
+                    bf_digits_of(posterior->degrees, 3).text);
+    }
+    describe_number(summary, "Ridge", posterior->ridge, DIGITS);
+    describe_number(summary, "R squared", posterior->r_squared, 6);
+    describe_number(summary, "Log likelihood", bf_in_target_units(model, posterior->log_likelihood),
+                    8);
+    if (isfinite(evidence)) {
+        bf_summary_start_line(summary, "Log evidence");
+        bf_text_add(text, "%s", bf_digits_of(evidence, 8).text);
+        double integrated = bf_model_integrated_evidence(model);
+        if (integrated != evidence) {
+            bf_text_add(text, " (%.2f with hyperparameters integrated out)", integrated);
+        }
+        bf_text_add(text, "\n");
+    }
+}
+
+static double field_of(const json_t *entry, const char *key) {
+    const json_t *value = json_object_get(entry, key);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+/* Shows as many digits as the uncertainty makes meaningful. */
+static void describe_coefficient(const json_t *entry, size_t width, bool may_be_pruned,
+                                 bf_summary *summary) {
+    double mean = field_of(entry, "mean");
+    double sd = field_of(entry, "sd");
+    int digits = (int)fmin(10, fmax(DIGITS, 3 + log10(fabs(mean) / sd)));
+    bf_summary_add_padded(summary, json_string_value(json_object_get(entry, "name")), width);
+    if (may_be_pruned && mean == 0 && sd == 0) {
+        bf_text_add(&summary->text, " %13s\n", "pruned");
+        return;
+    }
+    bf_text_add(&summary->text, " %13s %10s %13s %13s\n", bf_summary_digits(mean, digits).text,
+                bf_summary_digits(sd, 3).text,
+                bf_summary_digits(field_of(entry, "lower"), digits).text,
+                bf_summary_digits(field_of(entry, "upper"), digits).text);
+}
+
+static void describe_coefficients(const bf_model *model, bf_summary *summary) {
+    size_t count = bf_model_coefficient_count(model);
+    if (count == 0) {
+        return;
+    }
+    size_t width = BF_LABEL_WIDTH - 4;
+    for (size_t k = 0; k < count; k++) {
+        width = bf_max(width, bf_text_width(bf_model_coefficient_name(model, k)));
+    }
+    bf_text_add(&summary->text, "\n");
+    bf_summary_add_padded(summary, "Coefficient", width);
+    bf_text_add(&summary->text, " %13s %10s %17g%% interval\n", "mean", "sd",
+                100 * bf_summary_number(summary, "level"));
+    const json_t *entries = json_object_get(summary->root, "coefficients");
+    for (size_t k = 0; k < count; k++) {
+        describe_coefficient(json_array_get(entries, k), width,
+                             bf_option_is(model->definition, "prior", "ard"), summary);
+    }
+}
+
+void bf_describe_model(const bf_model *model, bf_summary *summary) {
+    describe_data(model, summary);
+    describe_bumps(&model->resolved.basis, summary);
+    describe_prior(model, summary);
+    describe_fit(model, summary);
+    describe_coefficients(model, summary);
+    describe_units(&model->resolved.basis, summary);
+    if (model->gp != NULL) {
+        bf_describe_gp_tables(model, summary);
+    }
+}

@@ -1,0 +1,212 @@
+/* A model's summary as JSON. describe.c words it. */
+#include "explain/explain.h"
+#include "fit/fit.h"
+
+#include "gp/vecchia/vecchia.h"
+#include "likelihood/mixture.h"
+
+#include <math.h>
+
+static void put_number(bf_summary *summary, const char *key, double value) {
+    bf_summary_put(summary, summary->root, key, bf_json_number(value));
+}
+
+static void put_text(bf_summary *summary, const char *key, const char *text) {
+    bf_summary_put(summary, summary->root, key, bf_json_text(text));
+}
+
+/* Of one term's coefficient, with its scales taken for sds. `work` has three columns. */
+static bf_mixture mixture_of(const bf_model *model, size_t term, bf_matrix work) {
+    for (size_t k = 0; k < work.rows; k++) {
+        bf_matrix map = bf_member(model, k)->posterior.weights.plain;
+        const double *loadings = bf_at(map, 0, term);
+        *bf_at(work, k, 0) = bf_member_weight(model, k);
+        *bf_at(work, k, 1) = loadings[map.rows - 1];
+        *bf_at(work, k, 2) = sqrt(bf_simd()->dot(map.rows - 1, loadings, loadings));
+    }
+    return (bf_mixture){work.rows,         bf_at(work, 0, 0), bf_at(work, 0, 1),
+                        bf_at(work, 0, 2), INFINITY,          false};
+}
+
+/* Says what a coefficient multiplies: its inputs, its role, and for a level its name. */
+static void put_term(const bf_basis *basis, size_t index, bf_summary *summary, json_t *entry) {
+    const bf_term *term = &basis->terms[index];
+    const char *role = index == 0 ? "intercept" : "other";
+    const char *level = NULL;
+    if (term->count == 1 && term->powers->exponent == 1) {
+        size_t factor = term->powers->factor;
+        if (basis->factors[factor].kind == BF_FACTOR_COLUMN) {
+            role = "slope";
+        } else if (basis->factors[factor].kind == BF_FACTOR_LEVEL) {
+            role = "level";
+            level = bf_factor_input(basis, factor)->levels.items[term->powers->level];
+        }
+    }
+    json_t *inputs = bf_summary_put(summary, entry, "inputs", json_array());
+    for (size_t d = 0; d < basis->inputs->count; d++) {
+        if (bf_term_has_column(basis, index, d)) {
+            bf_summary_put(summary, inputs, NULL, json_string(basis->inputs->items[d].name));
+        }
+    }
+    bf_summary_put(summary, entry, "role", json_string(role));
+    bf_summary_put(summary, entry, "level", bf_json_text(level));
+}
+
+static bf_status put_coefficients(const bf_model *model, double level, bf_summary *summary,
+                                  bf_error *error) {
+    size_t count = bf_model_coefficient_count(model);
+    double *means = NULL;
+    summary->covariance = bf_matrix_of(NULL, count, count);
+    BF_TRY(BF_NEW(&summary->arena, means, count, error));
+    BF_TRY(BF_NEW(&summary->arena, summary->covariance.data, count * count, error));
+    bf_model_coefficients(model, means, summary->covariance.data);
+    double multiple = bf_student_half_width(level, model->posterior.degrees);
+    bf_matrix work;
+    BF_TRY(bf_matrix_new(bf_member_count(model), 3, &summary->arena, &work, error));
+    json_t *list = bf_summary_put(summary, summary->root, "coefficients", json_array());
+    for (size_t k = 0; k < count; k++) {
+        bf_mixture mixture = mixture_of(model, bf_model_first_term(model) + k, work);
+        json_t *entry = bf_summary_put(summary, list, NULL, json_object());
+        bf_summary_put(summary, entry, "name", json_string(bf_model_coefficient_name(model, k)));
+        bf_summary_put(summary, entry, "mean", bf_json_number(means[k]));
+        bf_summary_put(summary, entry, "sd",
+                       bf_json_number(bf_mixture_sd(&mixture) * bf_model_sd_per_scale(model)));
+        bf_summary_put(summary, entry, "lower",
+                       bf_json_number(bf_mixture_quantile(&mixture, -multiple)));
+        bf_summary_put(summary, entry, "upper",
+                       bf_json_number(bf_mixture_quantile(&mixture, multiple)));
+        put_term(&model->resolved.basis, bf_model_first_term(model) + k, summary, entry);
+    }
+    bf_summary_put(summary, summary->root, "covariance", json_null()); /* holds its place */
+    return BF_OK;
+}
+
+static void put_inputs(const bf_inputs *inputs, bf_summary *summary) {
+    json_t *names = bf_summary_put(summary, summary->root, "inputs", json_array());
+    json_t *types = bf_summary_put(summary, summary->root, "input_types", json_array());
+    json_t *levels = bf_summary_put(summary, summary->root, "levels", json_object());
+    for (size_t d = 0; d < inputs->count; d++) {
+        const bf_input *input = &inputs->items[d];
+        bf_summary_put(summary, names, NULL, json_string(input->name));
+        bf_summary_put(summary, types, NULL, json_string(bf_type_name(input->type)));
+        json_t *list = input->type == BF_COLUMN_CATEGORY
+                           ? bf_summary_put(summary, levels, input->name, json_array())
+                           : NULL;
+        for (size_t i = 0; i < input->levels.count; i++) {
+            bf_summary_put(summary, list, NULL, json_string(input->levels.items[i]));
+        }
+    }
+}
+
+static void put_columns(const bf_model *model, bf_summary *summary) {
+    const bf_roles *roles = &model->roles;
+    put_text(summary, "model", bf_option_text(model->definition, "model"));
+    for (bf_role role = BF_TARGET; role < BF_ROLE_COUNT; role++) {
+        put_text(summary, bf_role_option(role), roles->columns[role]);
+    }
+    put_inputs(&roles->inputs, summary);
+    json_t *left_out = bf_summary_put(summary, summary->root, "left_out", json_object());
+    for (size_t i = 0; i < roles->left_out.count; i++) {
+        bf_summary_put(summary, left_out, roles->left_out.items[i],
+                       json_string(roles->reasons.items[i]));
+    }
+    bf_summary_put(summary, summary->root, "rows", bf_json_count(model->summary.target.count));
+    bf_summary_put(summary, summary->root, "rows_skipped", bf_json_count(model->skipped));
+    json_t *missing = bf_summary_put(summary, summary->root, "missing", json_object());
+    for (size_t k = 0; k < roles->inputs.count + BF_ROLE_COUNT; k++) {
+        if (model->missing[k] > 0 && bf_roles_column(roles, k) != NULL) {
+            bf_summary_put(summary, missing, bf_roles_column(roles, k),
+                           bf_json_count(model->missing[k]));
+        }
+    }
+}
+
+static void put_fit(const bf_model *model, bf_summary *summary) {
+    const bf_posterior *posterior = &model->posterior;
+    put_text(summary, "estimate", bf_option_text(model->definition, "estimate"));
+    bf_summary_put(summary, summary->root, "log_target",
+                   json_boolean(bf_option_flag(model->definition, "log_target")));
+    put_text(summary, "family", "normal");
+    put_number(summary, "warp", bf_option_flag(model->definition, "log_target") ? 0 : NAN);
+    bf_summary_put(summary, summary->root, "noise_varies",
+                   json_boolean(bf_option_is(model->definition, "noise", "varying")));
+    put_number(summary, "noise_sd", posterior->noise_sd);
+    put_number(summary, "residual_sd", posterior->residual_sd);
+    put_number(summary, "degrees_of_freedom", posterior->degrees);
+    put_number(summary, "ridge", posterior->ridge);
+    put_number(summary, "r_squared", posterior->r_squared);
+    put_number(summary, "log_likelihood", bf_in_target_units(model, posterior->log_likelihood));
+    put_number(summary, "log_evidence", bf_in_target_units(model, posterior->log_evidence));
+    put_number(summary, "log_evidence_integrated", bf_model_integrated_evidence(model));
+}
+
+static void put_count(bf_summary *summary, const char *key, bool applies, size_t count) {
+    bf_summary_put(summary, summary->root, key,
+                   applies ? bf_json_count((double)count) : json_null());
+}
+
+static void put_solver(const bf_gp *gp, bf_summary *summary) {
+    const bf_solver *solver = gp != NULL ? gp->problem.solver : NULL;
+    const bf_approximation *a = gp != NULL ? &gp->approximation : &(bf_approximation){0};
+    bool is_exact = solver == NULL || bf_solver_is_exact(solver);
+    bool is_vecchia = solver == &BF_VECCHIA_SOLVER;
+    put_text(summary, "solver", solver != NULL ? solver->name : NULL);
+    bf_summary_put(summary, summary->root, "exact", json_boolean(is_exact));
+    json_t *traits = bf_summary_put(summary, summary->root, "solver_traits", json_object());
+    bf_summary_put(summary, traits, "local", json_boolean(is_vecchia));
+    bf_summary_put(summary, traits, "sequential", json_boolean(solver == &BF_STATESPACE_SOLVER));
+    bf_summary_put(summary, traits, "linear_draws",
+                   json_boolean(solver != NULL && solver->draw != NULL));
+    put_count(summary, "neighbors", is_vecchia,
+              is_vecchia ? bf_vecchia_neighbors(&gp->problem) : 0);
+    put_count(summary, "prediction_neighbors", is_vecchia, a->prediction_neighbors);
+    put_count(summary, "gap_neighbors", is_vecchia, a->gap_neighbors);
+    put_number(summary, "variance_factor", is_vecchia ? a->variance_factor : NAN);
+    put_count(summary, "inducing", solver == &BF_SPARSE_SOLVER, a->summary.inducing.rows);
+    json_t *held_out =
+        bf_summary_put(summary, summary->root, "held_out", is_exact ? json_null() : json_object());
+    if (!is_exact) {
+        bf_summary_put(summary, held_out, "rows", bf_json_count(a->held_out.count));
+        bf_summary_put(summary, held_out, "rmse", bf_json_number(a->held_out.rmse));
+        bf_summary_put(summary, held_out, "coverage", bf_json_number(a->held_out.coverage));
+    }
+}
+
+static bf_status summarise(bf_call *call, const bf_model *model, bf_summary **result) {
+    BF_TRY(bf_summary_new(result, call->error));
+    bf_summary *summary = *result;
+    double level = bf_option_number(call->options, "level");
+    const char *kernel = NULL;
+    if (model->gp != NULL) {
+        BF_TRY(bf_model_kernel_text(model, &call->scratch, &kernel, call->error));
+    }
+    put_columns(model, summary);
+    put_fit(model, summary);
+    put_text(summary, "basis", model->resolved.basis.text);
+    put_number(summary, "level", level);
+    BF_TRY(put_coefficients(model, level, summary, call->error));
+    put_text(summary, "kernel", kernel);
+    put_solver(model->gp, summary);
+    bool is_ml = bf_option_is(model->definition, "hyper", "ml");
+    const char *hyper = model->member_count > 0 ? "average" : is_ml ? "ml" : "map";
+    put_text(summary, "hyper", model->gp != NULL ? hyper : NULL);
+    bf_summary_put_hyperparameters(model, level, summary);
+    BF_TRY(bf_summary_put_findings(model, &call->scratch, summary, call->error));
+    bf_summary_put_runners_up(&model->runners_up, summary);
+    put_number(summary, "jitter", model->gp != NULL ? model->gp->problem.jitter : NAN);
+    bf_summary_put(summary, summary->root, "converged", json_boolean(model->posterior.converged));
+    bf_summary_put_strings(summary, "warnings", &model->warnings);
+    if (!summary->failed) {
+        bf_describe_model(model, summary);
+    }
+    return BF_OK;
+}
+
+bf_status bf_model_summary(const bf_model *model, const bf_options *options, bf_summary **summary,
+                           bf_error *error) {
+    BF_TRY(BF_REQUIRE(model != NULL && summary != NULL, error));
+    bf_call call = bf_call_begin(options, error);
+    bf_summary *made = NULL;
+    bf_status status = bf_call_end(&call, summarise(&call, model, &made), NULL);
+    return bf_summary_finish(made, status, summary, error);
+}

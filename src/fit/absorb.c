@@ -1,0 +1,182 @@
+/* Takes rows, or another model's rows, into the call's model. The levels of a category are known
+ * only as they come, so the inputs, the basis and the summary grow with them. */
+#include "fit/fit.h"
+
+#include "frame/stream.h"
+#include "select/solver_choice.h"
+
+#include <math.h>
+
+bf_status bf_fit_bind(bf_call *call, const bf_table *data, bf_rows *rows) {
+    BF_TRY(bf_call_bind(call, call->model, data, BF_TO_FIT, rows));
+    const bf_options *definition = call->model->definition;
+    const bf_solver *solver = bf_solver_asked(definition);
+    if (data->next == NULL || !bf_option_is(definition, "model", "gp") ||
+        (solver == &BF_SPARSE_SOLVER && bf_rows_can_repeat(rows))) {
+        return BF_OK;
+    }
+    bf_status status = bf_table_collect(data, rows->wanted, &call->table, call->error);
+    if (status == BF_ERROR_MEMORY && bf_rows_can_repeat(rows)) {
+        bf_table_free(call->table);
+        call->table = NULL;
+        return BF_OK;
+    }
+    rows->table = call->table;
+    return status;
+}
+
+bf_status bf_fit_start_summary(bf_call *call) {
+    bf_model *model = call->model;
+    BF_TRY(BF_NEW(&model->arena, model->missing, model->roles.inputs.count + BF_ROLE_COUNT,
+                  call->error));
+    BF_TRY(BF_NEW(&model->arena, model->ranges, model->roles.inputs.count, call->error));
+    for (size_t d = 0; d < model->roles.inputs.count; d++) {
+        model->ranges[d] = (bf_range){INFINITY, -INFINITY};
+    }
+    return bf_row_summary_empty(&model->resolved.basis, !isnan(model->resolved.common_noise),
+                                &model->level_arena, &model->summary, call->error);
+}
+
+/* On failure the model is fit only to be freed. */
+static bf_status rebuild(bf_model *model, const bf_strings *levels, bf_error *error) {
+    bf_arena *arena = &model->level_arena;
+    bf_inputs narrow_inputs = model->roles.inputs;
+    bf_basis narrow = model->resolved.basis;
+    bf_row_summary summary = model->summary;
+    narrow.inputs = &narrow_inputs;
+    BF_TRY(bf_inputs_copy(&narrow_inputs, levels, arena, &model->roles.inputs, error));
+    if (narrow.text == NULL) {
+        return BF_OK;
+    }
+    BF_TRY(bf_basis_from_text(narrow.text, &model->roles.inputs, narrow.has_intercept, arena,
+                              &model->resolved.basis, error));
+    return bf_row_summary_widen(&narrow, &summary, &model->resolved.basis, arena, &model->summary,
+                                error);
+}
+
+static bf_status add_levels(bf_model *model, const bf_strings *levels, bf_error *error) {
+    bf_arena outgrown = model->level_arena;
+    model->level_arena = (bf_arena){0};
+    bf_status status = rebuild(model, levels, error);
+    bf_arena_free(&outgrown);
+    return status;
+}
+
+static bf_status add_levels_of_pause(bf_call *call, const bf_rows *rows) {
+    bf_arena scratch = {0};
+    bf_strings *levels = NULL;
+    bf_status status = bf_rows_new_levels(rows, rows->paused_at, &scratch, &levels, call->error);
+    if (status == BF_OK) {
+        status = add_levels(call->model, levels, call->error);
+    }
+    bf_arena_free(&scratch);
+    return status;
+}
+
+/* Repeats `pass` until it reaches the end without meeting a new level. */
+static bf_status pass_with_new_levels(bf_call *call, bf_rows *rows,
+                                      bf_status (*pass)(bf_call *, bf_rows *)) {
+    rows->pauses_at_new_levels = bf_inputs_have_category(&call->model->roles.inputs);
+    BF_TRY(pass(call, rows));
+    while (rows->paused_at != NULL) {
+        BF_TRY(add_levels_of_pause(call, rows));
+        BF_TRY(pass(call, rows));
+    }
+    rows->pauses_at_new_levels = false;
+    return BF_OK;
+}
+
+static bf_status skim(bf_call *call, bf_rows *rows) {
+    return bf_rows_scan(rows, &(bf_pass){.workers = 1, .block_rows = BF_BLOCK_ROWS}, call->error);
+}
+
+bf_status bf_fit_learn_levels(bf_call *call, bf_rows *rows) {
+    return bf_inputs_have_category(&call->model->roles.inputs)
+               ? pass_with_new_levels(call, rows, skim)
+               : BF_OK;
+}
+
+static bf_status summarise(bf_call *call, bf_rows *rows) {
+    bf_model *model = call->model;
+    return bf_row_summary_add_rows(&model->resolved.basis, rows, model->resolved.common_noise,
+                                   &model->summary, call->error);
+}
+
+static bf_status add_origin(bf_model *model, const char *origin, bf_error *error) {
+    return model->origins.count < BF_MOST_ORIGINS
+               ? bf_strings_add(&model->origins, &model->arena, error, "%s", origin)
+               : BF_OK;
+}
+
+bf_status bf_fit_add_rows(bf_call *call, const bf_table *data, bf_rows *rows) {
+    bf_model *model = call->model;
+    bool is_first = model->summary.target.count == 0;
+    BF_TRY(pass_with_new_levels(call, rows, summarise));
+    model->skipped += (double)rows->census.skipped;
+    for (size_t k = 0; k < model->roles.inputs.count + BF_ROLE_COUNT; k++) {
+        model->missing[k] += rows->census.missing[k];
+    }
+    for (size_t d = 0; d < model->roles.inputs.count; d++) {
+        model->ranges[d] =
+            bf_range_merge(model->ranges[d], bf_screen_range(&rows->census.screens[d]));
+    }
+    BF_TRY(add_origin(model, data->origin != NULL ? data->origin : "", call->error));
+    if (model->reading == NULL && data->reading != NULL) {
+        BF_TRY(BF_COPY_TEXT(&model->arena, model->reading, data->reading, call->error));
+    }
+    bool are_plain_targets = is_first && model->roles.columns[BF_OFFSET] == NULL;
+    return bf_warn_of_table(data, rows, are_plain_targets ? model->summary.target : (bf_moments){0},
+                            &model->warnings, &model->arena, call->error);
+}
+
+static bf_status add_levels_of_model(bf_call *call, const bf_model *part, bf_arena *scratch) {
+    const bf_inputs *inputs = &call->model->roles.inputs;
+    bf_strings *levels = NULL;
+    bool has_new = false;
+    BF_TRY(BF_NEW(scratch, levels, inputs->count, call->error));
+    for (size_t d = 0; d < inputs->count; d++) {
+        const bf_input *input = &inputs->items[d];
+        size_t theirs = bf_inputs_find(&part->roles.inputs, input->name);
+        if (input->type == BF_COLUMN_CATEGORY && theirs != SIZE_MAX) {
+            levels[d] = part->roles.inputs.items[theirs].levels;
+        }
+        for (size_t i = 0; i < levels[d].count; i++) {
+            has_new |= bf_find_level(input, levels[d].items[i]) == SIZE_MAX;
+        }
+    }
+    return has_new ? add_levels(call->model, levels, call->error) : BF_OK;
+}
+
+static bf_status add_summary(bf_call *call, const bf_model *part, bf_arena *scratch) {
+    bf_model *model = call->model;
+    const bf_basis *basis = &model->resolved.basis;
+    bf_row_summary summary = part->summary;
+    if (bf_inputs_have_category(&model->roles.inputs)) {
+        BF_TRY(add_levels_of_model(call, part, scratch));
+        BF_TRY(bf_row_summary_widen(&part->resolved.basis, &part->summary, basis, scratch, &summary,
+                                    call->error));
+    }
+    return bf_row_summary_merge(basis, &summary, &model->summary, call->error);
+}
+
+bf_status bf_fit_add_model(bf_call *call, const bf_model *part) {
+    bf_model *model = call->model;
+    size_t inputs = model->roles.inputs.count;
+    model->skipped += part->skipped;
+    for (size_t k = 0; k < inputs + BF_ROLE_COUNT; k++) {
+        size_t theirs = k < inputs
+                            ? bf_inputs_find(&part->roles.inputs, bf_roles_column(&model->roles, k))
+                            : part->roles.inputs.count + k - inputs;
+        model->missing[k] += theirs != SIZE_MAX ? part->missing[theirs] : 0;
+        if (k < inputs && theirs != SIZE_MAX) {
+            model->ranges[k] = bf_range_merge(model->ranges[k], part->ranges[theirs]);
+        }
+    }
+    for (size_t i = 0; i < part->origins.count; i++) {
+        BF_TRY(add_origin(model, part->origins.items[i], call->error));
+    }
+    bf_arena scratch = {0};
+    bf_status status = add_summary(call, part, &scratch);
+    bf_arena_free(&scratch);
+    return status;
+}

@@ -1,0 +1,172 @@
+/* Fitting and predicting with plain arrays instead of tables. */
+#include "predict/forecast.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+bf_status bf_fit_arrays(size_t rows, size_t inputs, const double *x, ptrdiff_t row_stride,
+                        ptrdiff_t column_stride, const double *y, const bf_options *options,
+                        bf_model **model, bf_error *error) {
+    bf_table *table = NULL;
+    BF_TRY(bf_table_new(rows, &table, error));
+    bf_status status = bf_table_add_matrix(table, inputs, x, row_stride, column_stride, error);
+    if (status == BF_OK) {
+        status = bf_table_add_numbers(table, "y", y, 1, error);
+    }
+    if (status == BF_OK) {
+        status = bf_fit(table, options, model, error);
+    }
+    bf_table_free(table);
+    return status;
+}
+
+/* The k of a name "xk", or 0. */
+static size_t number_in(const char *name) {
+    char *end = NULL;
+    size_t number =
+        name[0] == 'x' && name[1] >= '1' && name[1] <= '9' ? strtoul(name + 1, &end, 10) : 0;
+    return end != NULL && *end == '\0' ? number : 0;
+}
+
+/* The array's column for each of the model's inputs. */
+static bf_status find_columns(bf_call *call, const bf_model *model, size_t width,
+                              size_t **columns) {
+    const bf_inputs *inputs = &model->roles.inputs;
+    bool is_numbered = true;
+    BF_TRY(BF_NEW(&call->scratch, *columns, inputs->count, call->error));
+    for (size_t d = 0; d < inputs->count; d++) {
+        size_t number = number_in(inputs->items[d].name);
+        is_numbered &= number >= 1 && number <= width;
+    }
+    if (!is_numbered && width != inputs->count) {
+        return BF_FAIL(call->error, BF_ERROR_USAGE,
+                       "the points have %zu columns, which do not match the model's %zu inputs",
+                       width, inputs->count);
+    }
+    for (size_t d = 0; d < inputs->count; d++) {
+        (*columns)[d] = is_numbered ? number_in(inputs->items[d].name) - 1 : d;
+    }
+    return BF_OK;
+}
+
+static bf_status make_table(bf_call *call, const bf_model *model, size_t rows, size_t width,
+                            bf_column first, ptrdiff_t column_stride) {
+    size_t *columns = NULL;
+    BF_TRY(find_columns(call, model, width, &columns));
+    BF_TRY(bf_table_new(rows, &call->table, call->error));
+    for (size_t d = 0; d < model->roles.inputs.count; d++) {
+        const bf_input *input = &model->roles.inputs.items[d];
+        bf_column column = {first.values + (ptrdiff_t)columns[d] * column_stride, first.stride,
+                            input->type, input->levels.items, input->levels.count};
+        BF_TRY(bf_table_add(call->table, input->name, column, call->error));
+    }
+    return BF_OK;
+}
+
+bf_status bf_predict_arrays(const bf_model *model, size_t rows, size_t inputs, const double *x,
+                            ptrdiff_t row_stride, ptrdiff_t column_stride, double *mean, double *sd,
+                            bf_error *error) {
+    BF_TRY(BF_REQUIRE(model != NULL && x != NULL, error));
+    bf_call call = {.error = error};
+    bf_status status = make_table(&call, model, rows, inputs,
+                                  (bf_column){.values = x, .stride = row_stride}, column_stride);
+    if (status == BF_OK) {
+        status = bf_predict(model, call.table, NULL, sd != NULL ? 2 : 1,
+                            (const char *[]){"mean", "sd"}, (double *[]){mean, sd}, error);
+    }
+    bf_table_free(call.table);
+    bf_arena_free(&call.scratch);
+    return status;
+}
+
+struct bf_workspace {
+    bf_arena arena;
+    size_t *columns; /* of x, by input */
+    double *inputs;
+    bf_block point;
+    bf_forecast forecast;
+};
+
+void bf_workspace_free(bf_workspace *workspace) {
+    if (workspace != NULL) {
+        bf_arena_free(&workspace->arena);
+    }
+}
+
+static bf_status make_workspace(bf_call *call, const bf_model *model, size_t width,
+                                bf_workspace **result) {
+    bf_arena *arena = &call->scratch;
+    bf_workspace *workspace = NULL;
+    bf_predictor_request request = {.capacity = 1, .wants_spread = true};
+    BF_TRY(BF_NEW(arena, workspace, 1, call->error));
+    BF_TRY(find_columns(call, model, width, &workspace->columns));
+    BF_TRY(BF_NEW(arena, workspace->inputs, model->roles.inputs.count, call->error));
+    BF_TRY(bf_block_new(1, model->roles.inputs.count, arena, &workspace->point, call->error));
+    BF_TRY(bf_forecast_new(model, request, arena, &workspace->forecast, call->error));
+    workspace->point.inputs.rows = 1;
+    workspace->point.places[0] = 1;
+    workspace->arena = *arena;
+    *arena = (bf_arena){0};
+    *result = workspace;
+    return BF_OK;
+}
+
+bf_status bf_workspace_new(const bf_model *model, size_t inputs, bf_workspace **workspace,
+                           bf_error *error) {
+    BF_TRY(BF_REQUIRE(model != NULL && workspace != NULL, error));
+    bf_call call = bf_call_begin(NULL, error);
+    return bf_call_end(&call, make_workspace(&call, model, inputs, workspace), NULL);
+}
+
+static void set_if_wanted(double *output, double value) {
+    if (output != NULL) {
+        *output = value;
+    }
+}
+
+static bf_status take_point(bf_workspace *workspace, const double *x, bool *is_complete,
+                            bf_error *error) {
+    const bf_model *model = workspace->forecast.model;
+    bf_block *point = &workspace->point;
+    *is_complete = true;
+    for (size_t d = 0; d < point->inputs.columns; d++) {
+        double value = x[workspace->columns[d]];
+        const bf_input *input = &model->roles.inputs.items[d];
+        bool lacks_level = input->type == BF_COLUMN_CATEGORY && !isnan(value) &&
+                           !bf_is_level(input->levels.count, value);
+        if (fabs(value) > BF_LARGEST_VALUE || lacks_level) {
+            return BF_FAIL(error, BF_ERROR_DATA, "input '%s' is %g%s", input->name, value,
+                           lacks_level ? ", which is not the index of one of its levels" : "");
+        }
+        *is_complete &= !isnan(value);
+        workspace->inputs[d] = value;
+        *bf_at(point->inputs, 0, d) = value;
+    }
+    bf_pad_points(point->inputs);
+    if (*is_complete && model->definition->mean != NULL) {
+        point->values[BF_OFFSET][0] = model->definition->mean(
+            workspace->inputs, point->inputs.columns, model->definition->mean_context);
+    }
+    return BF_OK;
+}
+
+bf_status bf_predict_point(bf_workspace *workspace, const double *x, double *mean, double *sd,
+                           double *latent_sd, bf_error *error) {
+    BF_TRY(BF_REQUIRE(workspace != NULL && x != NULL, error));
+    bf_forecast *f = &workspace->forecast;
+    bool is_complete = false;
+    BF_TRY(take_point(workspace, x, &is_complete, error));
+    if (is_complete) {
+        f->predictor.wants_spread = sd != NULL || latent_sd != NULL || f->is_log;
+        bf_runtime before = bf_runtime_enter(NULL);
+        bf_status status = bf_forecast_run(f, &workspace->point, BF_WHOLE_VIEW, false, error);
+        bf_runtime_leave(before);
+        BF_TRY(status);
+    }
+    bf_mixture noisy = bf_forecast_at(f, 0, false);
+    bf_mixture latent = bf_forecast_at(f, 0, true);
+    set_if_wanted(mean, is_complete ? bf_mixture_mean(&noisy) : NAN);
+    set_if_wanted(sd, is_complete ? bf_mixture_sd(&noisy) : NAN);
+    set_if_wanted(latent_sd, is_complete ? bf_mixture_sd(&latent) : NAN);
+    return BF_OK;
+}

@@ -1,0 +1,189 @@
+/* Predictions for each row of a table. joint.c has those of many points together. */
+#include "model/components.h"
+#include "predict/forecast.h"
+
+#include "common/spelling.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef enum {
+    MEAN,
+    MEDIAN,
+    SD,
+    LOWER,
+    UPPER,
+    UNSEEN
+} statistic;
+
+typedef struct {
+    const char *name;
+    statistic what;
+    bool is_latent;
+    bf_view view;
+} result;
+
+static const result RESULTS[] = {
+    {.name = "mean", .what = MEAN},
+    {.name = "median", .what = MEDIAN},
+    {.name = "sd", .what = SD},
+    {.name = "lower", .what = LOWER},
+    {.name = "upper", .what = UPPER},
+    {.name = "latent_sd", .what = SD, .is_latent = true},
+    {.name = "latent_lower", .what = LOWER, .is_latent = true},
+    {.name = "latent_upper", .what = UPPER, .is_latent = true},
+    {.name = "unseen", .what = UNSEEN},
+};
+
+typedef struct {
+    bf_forecast *forecasts;
+    size_t count;
+    result *results;
+    double *const *outputs;
+    double half_width;
+} prediction;
+
+static const char *after_prefix(const char *name, const char *prefix) {
+    return strncmp(name, prefix, strlen(prefix)) == 0 ? name + strlen(prefix) : NULL;
+}
+
+/* Reads "2" or "1+2+4". Returns what follows, or NULL. */
+static const char *read_components(const bf_model *model, const char *text, bf_view *view) {
+    for (size_t most = model->component_count; *text >= '1' && *text <= '9'; text++) {
+        char *end = NULL;
+        size_t index = strtoul(text, &end, 10) - 1;
+        if (index >= most) {
+            break;
+        }
+        view->addends |= view->component != SIZE_MAX ? UINT64_C(1) << index : 0;
+        view->component = view->component != SIZE_MAX ? view->component : index;
+        most = bf_min(most, BF_MOST_ADDENDS);
+        text = end;
+        if (*text != '+') {
+            return text;
+        }
+    }
+    return NULL;
+}
+
+/* "component_2", "slope_x" and "slope:1", each also with "_sd". */
+static bool find_view(const bf_model *model, const char *name, result *found) {
+    const char *number = after_prefix(name, "component_");
+    const char *column = after_prefix(name, "slope_");
+    const char *position = after_prefix(name, "slope:");
+    const char *rest = number != NULL ? read_components(model, number, &found->view) : NULL;
+    if (position != NULL && *position >= '1' && *position <= '9') {
+        char *end = NULL;
+        found->view.slope_column = strtoul(position, &end, 10) - 1;
+        rest = found->view.slope_column < model->roles.inputs.count ? end : NULL;
+    }
+    for (size_t d = 0; column != NULL && d < model->roles.inputs.count; d++) {
+        const char *own = after_prefix(column, model->roles.inputs.items[d].name);
+        if (own != NULL && (*own == '\0' || (rest == NULL && strcmp(own, "_sd") == 0))) {
+            found->view.slope_column = d;
+            rest = own;
+        }
+    }
+    found->what = rest != NULL && *rest != '\0' ? SD : MEAN;
+    found->is_latent = true;
+    return rest != NULL && (*rest == '\0' || strcmp(rest, "_sd") == 0);
+}
+
+static bf_status find_result(const bf_model *model, const char *name, result *found,
+                             bf_error *error) {
+    bf_spelling spelling = bf_spelling_start(name);
+    for (size_t i = 0; i < BF_LENGTH(RESULTS); i++) {
+        *found = RESULTS[i];
+        found->view = BF_WHOLE_VIEW;
+        if (strcmp(found->name, name) == 0) {
+            return BF_OK;
+        }
+        bf_spelling_consider(&spelling, found->name);
+    }
+    if (!find_view(model, name, found)) {
+        return BF_FAIL(error, BF_ERROR_USAGE, "there is no prediction called '%.60s'%s", name,
+                       bf_spelling_hint(&spelling));
+    }
+    return found->view.slope_column != SIZE_MAX
+               ? bf_model_check_slope(model, found->view.slope_column, error)
+               : BF_OK;
+}
+
+static double statistic_of(const prediction *job, statistic what, const bf_mixture *mixture) {
+    switch (what) {
+    case MEAN:
+        return bf_mixture_mean(mixture);
+    case SD:
+        return bf_mixture_sd(mixture);
+    case MEDIAN:
+        return bf_mixture_quantile(mixture, 0);
+    default:
+        return bf_mixture_quantile(mixture, what == UPPER ? job->half_width : -job->half_width);
+    }
+}
+
+/* Results that follow one another share a run, if they are of the same view. */
+static bf_status predict_block(void *context, const bf_block *block, size_t worker,
+                               bf_error *error) {
+    const prediction *job = context;
+    bf_forecast *f = &job->forecasts[worker];
+    bool has_run = false;
+    for (size_t k = 0; k < job->count; k++) {
+        result wanted = job->results[k];
+        if (wanted.what == UNSEEN) {
+            for (size_t i = 0; i < block->inputs.rows; i++) {
+                job->outputs[k][block->rows[i]] =
+                    (double)(bf_first_unseen(&f->model->roles.inputs, block->inputs, i) + 1);
+            }
+            continue;
+        }
+        if (!has_run || !bf_is_same_view(wanted.view, f->view)) {
+            BF_TRY(bf_forecast_run(f, block, wanted.view, true, error));
+        }
+        has_run = true;
+        for (size_t i = 0; i < block->inputs.rows; i++) {
+            bf_mixture mixture = bf_forecast_at(f, i, wanted.is_latent);
+            job->outputs[k][block->rows[i]] = statistic_of(job, wanted.what, &mixture);
+        }
+    }
+    return BF_OK;
+}
+
+static bf_status predict(bf_call *call, const bf_model *model, const bf_table *points,
+                         const char *const *names, prediction *job) {
+    bf_predictor_request request = {.from_prior = bf_option_flag(call->options, "from_prior")};
+    bool is_log = bf_option_flag(model->definition, "log_target");
+    bool wants_interval = false;
+    BF_TRY(BF_NEW(&call->scratch, job->results, job->count, call->error));
+    for (size_t k = 0; k < job->count; k++) {
+        BF_TRY(BF_REQUIRE(names[k] != NULL && job->outputs[k] != NULL, call->error));
+        BF_TRY(find_result(model, names[k], &job->results[k], call->error));
+        statistic what = job->results[k].what;
+        wants_interval |= what == LOWER || what == UPPER;
+        request.wants_slopes |= job->results[k].view.slope_column != SIZE_MAX;
+        request.wants_spread |= what == SD || wants_interval || (what == MEAN && is_log) ||
+                                (what == MEDIAN && model->member_count > 0);
+    }
+    bf_rows rows;
+    bf_pass pass = {.visit = predict_block, .context = job};
+    BF_TRY(bf_call_bind(call, model, points, BF_TO_PREDICT, &rows));
+    BF_TRY(bf_forecasts_for_pass(call, model, &rows, request, &pass, &job->forecasts));
+    if (wants_interval) {
+        job->half_width = bf_student_half_width(bf_option_number(call->options, "level"),
+                                                job->forecasts->predictor.degrees);
+    }
+    for (size_t k = 0; k < job->count; k++) {
+        bf_matrix_fill(bf_matrix_of(job->outputs[k], points->rows, 1), NAN);
+    }
+    return bf_rows_scan(&rows, &pass, call->error);
+}
+
+bf_status bf_predict(const bf_model *model, const bf_table *points, const bf_options *options,
+                     size_t count, const char *const *names, double *const *outputs,
+                     bf_error *error) {
+    BF_TRY(BF_REQUIRE(model != NULL && points != NULL && names != NULL && outputs != NULL, error));
+    bf_call call = bf_call_begin(options, error);
+    prediction job = {.count = count, .outputs = outputs};
+    return bf_call_end(&call, predict(&call, model, points, names, &job), NULL);
+}

@@ -1,0 +1,91 @@
+/* The distribution of a model's function at a block of points.
+ *
+ * At each point, function = mean + loadings^T u + g. The standard normals u are those of the
+ * weights, and g is the part of the GP that the weights do not account for. Under Student-t
+ * predictions, u, g and the noise all share one random scale. */
+#ifndef BF_PREDICT_PREDICTOR_H
+#define BF_PREDICT_PREDICTOR_H
+
+#include "model/model.h"
+
+/* The whole function, or one of its components, or its slope by one input. */
+typedef struct {
+    size_t component;
+    size_t slope_column;
+    uint64_t addends; /* a bit for each other component that is added to that one */
+} bf_view;
+
+#define BF_WHOLE_VIEW ((bf_view){SIZE_MAX, SIZE_MAX, 0})
+#define BF_MOST_ADDENDS 64
+
+static inline bool bf_is_same_view(bf_view a, bf_view b) {
+    return a.component == b.component && a.slope_column == b.slope_column && a.addends == b.addends;
+}
+
+static inline bool bf_is_whole_view(bf_view view) {
+    return bf_is_same_view(view, BF_WHOLE_VIEW);
+}
+
+typedef struct {
+    const bf_model *model; /* one that has no members, or is taken at its most probable values */
+    bf_matrix map;         /* of the weights, for the centred terms */
+    size_t rank;           /* how many loadings count: 0 where weights are plugged in */
+    double degrees;
+    double noise;
+    bool from_prior;
+    bool wants_spread;
+    bool uses_rows; /* a GP's posterior */
+    bf_query query;
+    bf_arena *arena;
+    bf_evaluator evaluator;
+    bf_kernel_node *partial_sum; /* room for a sum of some of the kernel's terms */
+    bf_matrix terms;
+    bf_matrix effects; /* scratch for unseen levels */
+
+    /* Results, a column or a value per point. */
+    double *mean;
+    double *variance; /* of the function; under Student-t, its squared scale */
+    double *novelty;  /* the sd that unseen levels in the basis add to g */
+    bf_matrix loadings;
+} bf_predictor;
+
+typedef struct {
+    size_t capacity; /* points at a time */
+    bool from_prior;
+    bool wants_spread; /* false for the mean alone */
+    bool wants_slopes;
+} bf_predictor_request;
+
+bf_status bf_predictor_new(const bf_model *model, bf_predictor_request request, bf_arena *arena,
+                           bf_predictor *predictor, bf_error *error);
+
+/* Turns to another member of the same model. Only the first turn to each may allocate. */
+bf_status bf_predictor_use(bf_predictor *p, const bf_model *member, bf_error *error);
+
+/* Allocates nothing. BLAS rounds a ragged edge differently, so if `is_repeatable` it works on the
+ * padded block, and a point's result does not depend on the others. */
+bf_status bf_predictor_run(bf_predictor *p, const bf_block *block, bf_view view, bool is_repeatable,
+                           bf_error *error);
+
+/* The first input whose level at point i is new to the model; SIZE_MAX if none. */
+size_t bf_first_unseen(const bf_inputs *inputs, bf_matrix points, size_t i);
+
+/* Within a run, once it has the terms: sets the novelty, and adds its square to the variance. */
+void bf_predictor_add_novelty(bf_predictor *p, bf_matrix points, size_t count);
+
+/* Adds what the novelty shares between points to the lower triangle. */
+void bf_predictor_novelty_covariance(const bf_predictor *p, bf_matrix points, bf_matrix covariance);
+
+/* After a run: adds the covariance of g to the lower triangle of a zero matrix. */
+bf_status bf_predictor_process_covariance(bf_predictor *predictor, bf_matrix points,
+                                          bf_matrix covariance, bf_error *error);
+
+/* After runs of both at the same points: the covariance of the slope and the function at each. */
+void bf_predictor_cross_variance(bf_predictor *slope, const bf_predictor *level, bf_matrix points,
+                                 double *covariances);
+
+/* The scales of the noise and of a new observation, at point i of the latest run. */
+double bf_predictor_noise(const bf_predictor *predictor, const bf_block *points, size_t i);
+double bf_predictor_noisy_scale(const bf_predictor *predictor, const bf_block *points, size_t i);
+
+#endif

@@ -1,0 +1,88 @@
+/* Predicting from a basis at a level that the model has not seen.
+ *
+ * The level is taken to be one more from the population of the L seen ones. The basis gives it
+ * their average. Its own departure from that has (L + 1) / (L - 1) times the mean square of
+ * theirs, in which the weights' uncertainty counts too. A single level says nothing of that
+ * spread, so the target's variance stands in. */
+#include "predict/predictor.h"
+
+#include <math.h>
+
+size_t bf_first_unseen(const bf_inputs *inputs, bf_matrix points, size_t i) {
+    for (size_t d = 0; d < inputs->count; d++) {
+        if (bf_is_unseen(&inputs->items[d], *bf_at(points, i, d))) {
+            return d;
+        }
+    }
+    return SIZE_MAX;
+}
+
+/* The loadings and mean of the terms that have the factor: at one level, or at SIZE_MAX at all. */
+static void sum_effects(const bf_predictor *p, size_t i, size_t factor, size_t level, double scale,
+                        double *sum) {
+    const bf_basis *basis = &p->model->resolved.basis;
+    for (size_t t = 1; t < basis->term_count; t++) {
+        const bf_term *term = &basis->terms[t];
+        size_t k = bf_term_find_power(term, factor);
+        if (k < term->count && (level == SIZE_MAX || term->powers[k].level == level)) {
+            bf_simd()->add_scaled(p->map.rows, scale * *bf_at(p->terms, i, t), bf_at(p->map, 0, t),
+                                  sum);
+        }
+    }
+}
+
+static double departure_variance(const bf_predictor *p, size_t i, size_t factor) {
+    size_t count = bf_factor_input(&p->model->resolved.basis, factor)->levels.count;
+    double levels = (double)count;
+    if (count < 2) {
+        return pow(bf_moments_scale(p->model->summary.target, false), 2);
+    }
+    bf_matrix minus_average = bf_columns(p->effects, 0, 1);
+    bf_matrix departure = bf_columns(p->effects, 1, 1);
+    bf_matrix_zero(minus_average);
+    sum_effects(p, i, factor, SIZE_MAX, -1, minus_average.data);
+    double squares = 0;
+    for (size_t level = 0; level < count; level++) {
+        bf_matrix_copy(minus_average, departure);
+        sum_effects(p, i, factor, level, levels, departure.data);
+        squares += bf_simd()->dot(p->rank, departure.data, departure.data) +
+                   pow(departure.data[p->map.rows - 1], 2);
+    }
+    return squares / levels * (levels + 1) / (levels - 1);
+}
+
+void bf_predictor_add_novelty(bf_predictor *p, bf_matrix points, size_t count) {
+    const bf_basis *basis = &p->model->resolved.basis;
+    bf_matrix_zero(bf_matrix_of(p->novelty, count, 1));
+    for (size_t f = 0; f < basis->factor_count; f++) {
+        const bf_factor *factor = &basis->factors[f];
+        for (size_t i = 0; factor->kind == BF_FACTOR_LEVEL && i < count; i++) {
+            if (bf_is_unseen(bf_factor_input(basis, f), *bf_at(points, i, *factor->columns))) {
+                double variance = departure_variance(p, i, f);
+                p->variance[i] += variance;
+                p->novelty[i] = hypot(p->novelty[i], sqrt(variance));
+            }
+        }
+    }
+}
+
+static bool have_same_unseen_levels(const bf_inputs *inputs, bf_matrix points, size_t i, size_t j) {
+    bool same = true;
+    for (size_t d = 0; d < inputs->count; d++) {
+        double first = *bf_at(points, i, d);
+        double second = *bf_at(points, j, d);
+        same &= first == second || !bf_is_unseen(&inputs->items[d], fmax(first, second));
+    }
+    return same;
+}
+
+void bf_predictor_novelty_covariance(const bf_predictor *p, bf_matrix points,
+                                     bf_matrix covariance) {
+    for (size_t j = 0; j < points.rows; j++) {
+        for (size_t i = j; p->novelty[j] > 0 && i < points.rows; i++) {
+            if (have_same_unseen_levels(&p->model->roles.inputs, points, i, j)) {
+                *bf_at(covariance, i, j) += p->novelty[i] * p->novelty[j];
+            }
+        }
+    }
+}
