@@ -49,6 +49,24 @@ typedef struct bf_error {
     char message[1024];
 } bf_error;
 
+/* Gives the errno behind a BF_ERROR_FILE, or 0 if there is none.
+ *
+ * An error's details lie in its buffer, beyond the end of the text. A copy of the struct keeps
+ * them, and a message that the caller or a callback wrote has none. */
+BF_API int bf_error_errno(const bf_error *error);
+
+/* A place where a message names an option, so that a binding can spell it in its own way. */
+typedef struct bf_option_mention {
+    char name[32]; /* such as "prior_sd" */
+    size_t start;  /* the flag is these bytes of the message */
+    size_t length;
+} bf_option_mention;
+
+/* Find the options that an error or a warning names, in order, and return false past the last.
+ * The user's own text is no option, even a column that is called --noise. */
+BF_API bool bf_error_option(const bf_error *error, size_t index, bf_option_mention *mention);
+BF_API bool bf_warning_option(const char *warning, size_t index, bf_option_mention *mention);
+
 /* The version of the library that is running, which may be newer than BF_VERSION. */
 BF_API const char *bf_version(void);
 

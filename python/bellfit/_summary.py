@@ -5,7 +5,7 @@ import html
 import json
 from typing import Any
 
-from bellfit._native.library import Handle, in_python_words, lib
+from bellfit._native.library import Handle, lib, warning_text
 
 
 class Summary(dict[str, Any]):
@@ -29,5 +29,5 @@ def summary_from(function: Any, *arguments: object) -> Summary:
     fields = Handle(lib.bf_free, lib.bf_summary_json, handle)
     summary = Summary(json.loads(ctypes.string_at(fields.address)))
     summary.text = lib.bf_summary_text(handle).decode()
-    summary["warnings"] = [in_python_words(one) for one in summary.get("warnings", ())]
+    summary["warnings"] = [warning_text(one) for one in summary.get("warnings", ())]
     return summary

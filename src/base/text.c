@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include "common/flags.h"
 #include "common/names.h"
 
 #include <math.h>
@@ -69,7 +70,9 @@ void bf_text_add(bf_text *text, const char *format, ...) {
 
 void bf_text_add_names(bf_text *text, const char *const *names, size_t count, size_t most) {
     for (size_t i = 0; i < bf_min(count, most); i++) {
-        bf_text_add(text, "%s%s", i == 0 ? "" : ", ", names[i]);
+        /* Unquoted, such a name would read as an option. */
+        const char *quote = bf_next_flag(names[i], NULL) != NULL ? "'" : "";
+        bf_text_add(text, "%s%s%s%s", i == 0 ? "" : ", ", quote, names[i], quote);
     }
     if (count > most) {
         bf_text_add(text, " and %zu more", count - most);

@@ -32,9 +32,10 @@ void bf_expr_blame(const bf_expr *node, bf_error *error, const char *format, ...
     for (const char *byte = node->source; byte < place; byte++) {
         character += !continues_character(*byte);
     }
-    bf_set_message(error, "%s: %s, at character %zu: %s%.*s>>>%.*s%s", node->label, cause,
-                   character, start > node->source ? "..." : "", (int)(place - start), start,
-                   (int)(end - place), place, *end != '\0' ? "..." : "");
+    bf_set_message(error, "%s: %s, at character %zu: ", node->label, cause, character);
+    bf_append_message(error, "%s%.*s>>>%.*s%s", start > node->source ? "..." : "",
+                      (int)(place - start), start, (int)(end - place), place,
+                      *end != '\0' ? "..." : "");
 }
 
 void bf_expr_open_call(bf_text *text, const char *name, const bf_inputs *inputs,

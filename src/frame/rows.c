@@ -254,7 +254,7 @@ static bf_status visit_batch(scan *s, bf_error *error) {
     }
     for (size_t w = 0; w < team; w++) {
         if (s->workers[w].status != BF_OK) {
-            return BF_FAIL(error, s->workers[w].status, "%s", s->workers[w].error.message);
+            return BF_FAIL_FROM(error, s->workers[w].status, &s->workers[w].error);
         }
     }
     s->rows->rows_passed += s->batch->rows;

@@ -10,7 +10,7 @@
 bf_status bf_table_rewind(const bf_table *stream, bf_error *error) {
     bf_error cause = {"the stream of rows cannot be read again"};
     bf_status status = stream->rewind != NULL ? stream->rewind(stream->context, &cause) : BF_OK;
-    return status == BF_OK ? BF_OK : BF_FAIL(error, status, "%s", cause.message);
+    return status == BF_OK ? BF_OK : BF_FAIL_FROM(error, status, &cause);
 }
 
 bf_status bf_table_next(const bf_table *stream, const bool *wanted, const bf_table **batch,
@@ -19,7 +19,7 @@ bf_status bf_table_next(const bf_table *stream, const bool *wanted, const bf_tab
     *batch = NULL;
     bf_status status = stream->next(wanted, batch, stream->context, &cause);
     if (status != BF_OK) {
-        return BF_FAIL(error, status, "%s", cause.message);
+        return BF_FAIL_FROM(error, status, &cause);
     }
     if (*batch != NULL && (*batch)->names.count != stream->names.count) {
         return BF_FAIL(error, BF_ERROR_USAGE, "a batch has %zu columns, but its stream has %zu",

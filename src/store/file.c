@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 
 bf_status bf_model_save(const bf_model *model, const char *path, bf_error *error) {
     BF_TRY(BF_REQUIRE(path != NULL, error));
@@ -19,8 +18,7 @@ bf_status bf_model_save(const bf_model *model, const char *path, bf_error *error
         cause = bf_atomic_commit(&file);
     }
     free(bytes);
-    return cause == 0 ? BF_OK
-                      : BF_FAIL(error, BF_ERROR_FILE, "cannot write %s: %s", path, strerror(cause));
+    return cause == 0 ? BF_OK : BF_FAIL_ERRNO(error, cause, "cannot write %s", path);
 }
 
 /* Stops early at a file that is no model, however large it is. The caller frees *bytes. */
@@ -33,7 +31,7 @@ static bf_status read_all(FILE *file, unsigned char **bytes, size_t *size, bf_er
         *bytes = larger;
         *size += fread(larger + *size, 1, capacity - *size, file);
         if (ferror(file)) {
-            return BF_FAIL(error, BF_ERROR_FILE, "%s", strerror(errno));
+            return BF_FAIL_ERRNO(error, errno, "cannot be read");
         }
         if (*size < capacity || !bf_archive_is_plausible(larger, *size)) {
             return BF_OK;
@@ -45,16 +43,18 @@ bf_status bf_model_load(const char *path, bf_model **model, bf_error *error) {
     BF_TRY(BF_REQUIRE(path != NULL && model != NULL, error));
     FILE *file = fopen(path, "rbe");
     if (file == NULL) {
-        return BF_FAIL(error, BF_ERROR_FILE, "cannot open %s: %s", path, strerror(errno));
+        return BF_FAIL_ERRNO(error, errno, "cannot open %s", path);
     }
     unsigned char *bytes = NULL;
     size_t size = 0;
-    bf_error cause;
-    bf_status status = read_all(file, &bytes, &size, &cause);
+    bf_status status = read_all(file, &bytes, &size, error);
     fclose(file);
     if (status == BF_OK) {
-        status = bf_model_from_bytes(bytes, size, model, &cause);
+        status = bf_model_from_bytes(bytes, size, model, error);
     }
     free(bytes);
-    return status == BF_OK ? BF_OK : BF_FAIL(error, status, "%s: %s", path, cause.message);
+    if (status != BF_OK) {
+        bf_prefix_message(error, "%s: ", path);
+    }
+    return status;
 }

@@ -55,8 +55,7 @@ bf_status refuse_foreign_format(const char *start, size_t size, bf_error *error)
 
 static bf_status read_file(FILE *file, char *bytes, size_t size, size_t *count, bf_error *error) {
     *count = fread(bytes, 1, size, file);
-    return ferror(file) ? BF_FAIL(error, BF_ERROR_FILE, "cannot be read: %s", strerror(errno))
-                        : BF_OK;
+    return ferror(file) ? BF_FAIL_ERRNO(error, errno, "cannot be read") : BF_OK;
 }
 
 static bf_status hold_more(byte_source *source, bf_error *error) {
@@ -180,7 +179,7 @@ bf_status bytes_rewind(byte_source *source, bf_error *error) {
     source->held.size = 0;
     source->is_within_member = false;
     if (fseeko(source->file, source->origin, SEEK_SET) != 0) {
-        return BF_FAIL(error, BF_ERROR_FILE, "cannot be read again: %s", strerror(errno));
+        return BF_FAIL_ERRNO(error, errno, "cannot be read again");
     }
     return BF_OK;
 }

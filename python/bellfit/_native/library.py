@@ -1,9 +1,7 @@
 """Loads the C library, and turns its failures into exceptions. Calls release the GIL."""
 
 import ctypes
-import errno
 import os
-import re
 import weakref
 from ctypes import c_bool, c_char_p, c_double, c_int, c_size_t, c_ssize_t, c_uint64, c_void_p
 from itertools import count, takewhile
@@ -12,6 +10,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from bellfit._native.spelling import Vocabulary, mentions, respelt
 
 Array = NDArray[np.float64]
 
@@ -33,6 +33,9 @@ PROTOTYPES = {
     "version": ">t",
     "build_info": "t>t",
     "free": "p>-",
+    "error_errno": "p>e",
+    "error_option": "pnp>b",
+    "warning_option": "tnp>b",
     "option_describe": "ne>t",
     "options_new": "p",
     "options_free": "p>-",
@@ -103,7 +106,6 @@ PROTOTYPES = {
 }
 
 MEMORY_STATUS, FILE_STATUS = 4, 5
-FILE_FAULTS = errno.ENOENT, errno.EACCES, errno.EISDIR, errno.ENOTDIR, errno.ENOSPC, errno.EROFS
 
 Message = ctypes.c_char * 1024
 
@@ -131,36 +133,34 @@ def texts(function: Any, *arguments: object) -> list[str]:
     return [text.decode() for text in found]
 
 
-OPTION_NAMES = texts(lambda index: lib.bf_option_describe(index, 0))
-FLAG = re.compile(
-    "--({})(?![\\w-])(?: (linear|gp|bayes|map|mle|flat|ard|varying|search|average|auto|exact|"
-    "statespace|vecchia|sparse|0)\\b)?".format("|".join(OPTION_NAMES).replace("_", "-"))
-)
-COMMAND_HINT = re.compile(r"; [^;]*--(type|missing|like|names)\b[^;]*")
+def options_of(describe: Any) -> Vocabulary:
+    """The options in one of the libraries' tables, each with the words that it takes."""
+    names, values = (texts(lambda index, k=field: describe(index, k)) for field in (0, 1))
+    return {
+        name: [word for word in value.split("|") if word.islower()]
+        for name, value in zip(names, values, strict=True)
+    }
 
 
-def in_python_words(message: str) -> str:
-    """The library spells options as flags, and may point to some that only the command has."""
-
-    def respell(flag: re.Match[str]) -> str:
-        name, value = flag[1].replace("-", "_"), flag[2]
-        return name if value is None else f"{name}=0" if value == "0" else f"{name}={value!r}"
-
-    return COMMAND_HINT.sub("", FLAG.sub(respell, message))
+OPTIONS = options_of(lib.bf_option_describe)
 
 
-def exception(status: int, message: bytes) -> Exception:
-    text = message.decode(errors="replace")
+def warning_text(warning: str, options: Vocabulary = OPTIONS) -> str:
+    text = warning.encode()
+    return respelt(text, mentions(lib.bf_warning_option, text), options)
+
+
+def exception(status: int, error: Any, options: Vocabulary = OPTIONS) -> Exception:
+    text = respelt(error.value, mentions(lib.bf_error_option, error), options)
     if status == FILE_STATUS:
-        code = next((code for code in FILE_FAULTS if text.endswith(os.strerror(code))), None)
-        return OSError(text) if code is None else OSError(code, text)
-    return (MemoryError if status == MEMORY_STATUS else ValueError)(in_python_words(text))
+        return OSError(code, text) if (code := lib.bf_error_errno(error)) else OSError(text)
+    return (MemoryError if status == MEMORY_STATUS else ValueError)(text)
 
 
 def call(function: Any, *arguments: object) -> None:
     message = Message()
     if status := function(*arguments, message):
-        raise exception(status, message.value)
+        raise exception(status, message)
 
 
 def encoded(text: str) -> bytes:

@@ -16,11 +16,11 @@ from bellfit._native.library import (
     call,
     encoded,
     exception,
-    in_python_words,
     lib,
     pointer_array,
     text_array,
     texts,
+    warning_text,
 )
 from bellfit._native.options import Options, Settings, interruptible
 from bellfit._native.table import KINDS, Columns, Kind, Table
@@ -134,7 +134,7 @@ class Model(Handle):
 
     @property
     def warnings(self) -> list[str]:
-        return [in_python_words(one) for one in texts(lib.bf_model_warning, self)]
+        return [warning_text(one) for one in texts(lib.bf_model_warning, self)]
 
     @property
     def component_count(self) -> int:
@@ -225,7 +225,7 @@ class Model(Handle):
             space = Workspace(self, len(point))
         space.point[:] = point  # type: ignore[assignment]
         if status := lib.bf_predict_point(*space.arguments[spread]):
-            raise exception(status, space.message.value)
+            raise exception(status, space.message)
         found = space.mean.value, space.sd.value
         self.idle_workspaces.append(space)
         return found
