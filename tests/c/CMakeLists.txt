@@ -29,3 +29,14 @@ add_executable(fit_arrays ${PROJECT_SOURCE_DIR}/examples/fit_arrays.c)
 target_link_libraries(fit_arrays PRIVATE bellfit)
 add_executable(shared_model ${PROJECT_SOURCE_DIR}/examples/shared_model.cpp)
 target_link_libraries(shared_model PRIVATE bellfit Threads::Threads)
+
+# A program that knows only release 0.1's header, and runs with today's shared library.
+set(releases ${PROJECT_SOURCE_DIR}/tests/releases)
+add_executable(test_release_0_1 ${releases}/test_0_1.c)
+target_include_directories(test_release_0_1 PRIVATE ${PROJECT_SOURCE_DIR})
+# As a system header, it is left alone by the linter.
+target_include_directories(test_release_0_1 SYSTEM PRIVATE ${releases})
+target_compile_definitions(test_release_0_1 PRIVATE HEADER_PATH="${releases}/0.1.0/bellfit.h"
+                           MODEL_PATH="${CMAKE_CURRENT_BINARY_DIR}/release_0_1.bf")
+target_link_libraries(test_release_0_1 PRIVATE bellfit Dependency::cmocka m ${CMAKE_DL_LIBS})
+add_test(NAME test_release_0_1 COMMAND test_release_0_1)

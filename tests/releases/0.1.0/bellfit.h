@@ -1,0 +1,452 @@
+/* Bellfit: Bayesian linear regression and Gaussian-process regression.
+ *
+ * Conventions
+ * - A call that can fail returns a bf_status and, if `error` is not NULL, describes the failure
+ *   there. It then leaves its objects as they were, though numeric outputs may be partly written.
+ *   The library never prints, exits or aborts.
+ * - `options` may be NULL, which means every default.
+ * - Callers allocate numeric outputs. Matrices are row-major; strides count doubles.
+ * - NaN marks a missing value, in and out.
+ * - Models, summaries and Gaussians never change once made, so threads may share them.
+ * - Every *_free function accepts NULL.
+ * - Costs are in N rows, P coefficients and M points to predict.
+ */
+#ifndef BELLFIT_H
+#define BELLFIT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define BF_VERSION "0.1.0"
+
+#if defined(__GNUC__)
+#define BF_API __attribute__((visibility("default")))
+#else
+#define BF_API
+#endif
+
+/* ---- Errors and the build ------------------------------------------------------------------ */
+
+typedef enum bf_status {
+    BF_OK = 0,
+    BF_ERROR_USAGE = 1,   /* a wrong argument, option or expression */
+    BF_ERROR_DATA = 2,    /* the rows or models do not allow what was asked */
+    BF_ERROR_NUMERIC = 3, /* a computation broke down */
+    BF_ERROR_MEMORY = 4,  /* the problem does not fit in memory */
+    BF_ERROR_FILE = 5,    /* a file could not be read or written */
+    BF_ERROR_FORMAT = 6,  /* not a model, or a damaged one */
+    BF_ERROR_VERSION = 7, /* a model from a newer Bellfit */
+    BF_CANCELLED = 8      /* the progress callback asked to stop */
+} bf_status;
+
+/* One line of UTF-8. Options are spelt in it as flags: --prior-sd is the option prior_sd. */
+typedef struct bf_error {
+    char message[1024];
+} bf_error;
+
+/* The version of the library that is running, which may be newer than BF_VERSION. */
+BF_API const char *bf_version(void);
+
+/* "blas", "blas_core", "vector_path" (in use) or "vector_paths" (all that this CPU can run).
+ * NULL for any other key. */
+BF_API const char *bf_build_info(const char *key);
+
+/* Releases text or bytes that the library allocated for the caller. */
+BF_API void bf_free(void *memory);
+
+/* ---- Options ------------------------------------------------------------------------------- */
+
+typedef struct bf_options bf_options;
+
+BF_API bf_status bf_options_new(bf_options **options, bf_error *error);
+BF_API void bf_options_free(bf_options *options);
+
+/* Sets an option from text, as on the command line: ("prior_sd", "2.5"). A flag takes "true" or
+ * "false". NULL restores the default. Each call reads only the options that concern it. */
+BF_API bf_status bf_options_set(bf_options *options, const char *name, const char *value,
+                                bf_error *error);
+BF_API bf_status bf_options_set_number(bf_options *options, const char *name, double value,
+                                       bf_error *error);
+
+/* The prior N(mean, covariance) on the `count` coefficients, intercept first, in the data's
+ * units. The covariance may be singular. Both arrays are copied. */
+BF_API bf_status bf_options_set_prior(bf_options *options, size_t count, const double *mean,
+                                      const double *covariance, bf_error *error);
+
+/* Functions of the caller's. They may be called from several threads at once unless the option
+ * `threads` is 1, and `context` must outlive every model that uses them. Such a model cannot be
+ * saved. */
+typedef double (*bf_kernel_function)(const double *x, const double *z, size_t dimensions,
+                                     void *context);
+typedef double (*bf_mean_function)(const double *x, size_t dimensions, void *context);
+
+/* Makes `name` a kernel in expressions, like any other: "name(a, b) + se(c)". It is sd^2 times
+ * the function, which must be symmetric and positive semi-definite. */
+BF_API bf_status bf_options_add_kernel_function(bf_options *options, const char *name,
+                                                bf_kernel_function function, void *context,
+                                                bf_error *error);
+
+/* A known mean over all of the model's inputs, added to the model. */
+BF_API void bf_options_set_mean_function(bf_options *options, bf_mean_function function,
+                                         void *context);
+
+/* Called on the caller's thread between the steps of a long call. Return false to cancel. */
+typedef bool (*bf_progress_function)(const char *stage, void *context);
+BF_API void bf_options_set_progress(bf_options *options, bf_progress_function function,
+                                    void *context);
+
+/* The table of options, for help texts and bindings. */
+typedef enum bf_option_field {
+    BF_OPTION_NAME = 0,
+    BF_OPTION_VALUE = 1,   /* a placeholder such as "COL", the choices as "a|b", or "" for a flag */
+    BF_OPTION_DEFAULT = 2, /* "" where the help explains it */
+    BF_OPTION_HELP = 3,
+    BF_OPTION_CALLS = 4 /* the calls that read it, such as "fit prior" */
+} bf_option_field;
+
+/* NULL past the last option. */
+BF_API const char *bf_option_describe(size_t index, bf_option_field field);
+
+/* ---- Tables: named columns, borrowed from the caller --------------------------------------- */
+
+typedef struct bf_table bf_table;
+
+typedef enum bf_column_type {
+    BF_COLUMN_NUMBER = 0,
+    BF_COLUMN_DATE = 1,
+    BF_COLUMN_CATEGORY = 2
+} bf_column_type;
+
+BF_API bf_status bf_table_new(size_t rows, bf_table **table, bf_error *error);
+BF_API void bf_table_free(bf_table *table);
+
+/* Row i is values[i * stride]. The name is copied; the values must outlive the table's use. */
+BF_API bf_status bf_table_add_numbers(bf_table *table, const char *name, const double *values,
+                                      ptrdiff_t stride, bf_error *error);
+
+/* Days since 1970-01-01 00:00 UTC, with the time of day as the fraction. Expressions then take
+ * durations and dates for this column, and a slope is per day. */
+BF_API bf_status bf_table_add_dates(bf_table *table, const char *name, const double *days,
+                                    ptrdiff_t stride, bf_error *error);
+
+/* Each value is an index into `levels`, which are borrowed too. Models match levels by their
+ * text, so each table may number them in its own way. */
+BF_API bf_status bf_table_add_categories(bf_table *table, const char *name, const double *indices,
+                                         ptrdiff_t stride, const char *const *levels,
+                                         size_t level_count, bf_error *error);
+
+/* Adds columns x1, x2, ...: row i of column j is values[i * row_stride + j * column_stride]. */
+BF_API bf_status bf_table_add_matrix(bf_table *table, size_t columns, const double *values,
+                                     ptrdiff_t row_stride, ptrdiff_t column_stride,
+                                     bf_error *error);
+
+/* Each row's line in a file, borrowed, so that messages can name lines instead of rows. */
+BF_API void bf_table_set_lines(bf_table *table, const size_t *lines);
+
+/* For the code that read the rows; a stream may call these until its end. A model or a score of
+ * the rows repeats each warning once. A model keeps the latest reading, which may be any text, for
+ * bf_model_reading, so that later files can be read the same way. */
+BF_API bf_status bf_table_add_warning(bf_table *table, const char *text, bf_error *error);
+BF_API bf_status bf_table_set_reading(bf_table *table, const char *text, bf_error *error);
+
+/* Says where the rows came from, in any text, for bf_model_origin. */
+BF_API bf_status bf_table_set_origin(bf_table *table, const char *text, bf_error *error);
+
+/* Sets *batch to the next rows, or to NULL at the end. A batch has the streaming table's columns
+ * in the same order, though those not `wanted` are never read. It stays the callback's own, and
+ * must stay valid until the next call. */
+typedef bf_status (*bf_next_function)(const bool *wanted, const bf_table **batch, void *context,
+                                      bf_error *error);
+
+/* Goes to the first row. It is called before every pass, the first one too. */
+typedef bf_status (*bf_rewind_function)(void *context, bf_error *error);
+
+/* Turns a table into a stream, for bf_fit, bf_update and bf_score. Its own rows, if any, are then
+ * only a preview, by which bf_fit knows the columns to leave out. `rewind` is NULL if the rows can
+ * be read only once. */
+BF_API void bf_table_set_stream(bf_table *table, bf_next_function next, bf_rewind_function rewind,
+                                void *context);
+
+/* ---- Making models ------------------------------------------------------------------------- */
+
+typedef struct bf_model bf_model;
+
+/* A linear model costs O(N P^2) time and O(P^2) memory; a GP, O(N^3) and O(N^2). */
+BF_API bf_status bf_fit(const bf_table *data, const bf_options *options, bf_model **model,
+                        bf_error *error);
+
+/* bf_fit on a matrix of inputs, named x1, x2, ..., and a contiguous target, named y. */
+BF_API bf_status bf_fit_arrays(size_t rows, size_t inputs, const double *x, ptrdiff_t row_stride,
+                               ptrdiff_t column_stride, const double *y, const bf_options *options,
+                               bf_model **model, bf_error *error);
+
+/* Fits with the columns, resolved basis and settings of `like`, so that the two can be merged. That
+ * is a linear model, or a sparse GP, whose kernel, noise and inducing points are kept too. */
+BF_API bf_status bf_fit_like(const bf_model *like, const bf_table *data, const bf_options *options,
+                             bf_model **model, bf_error *error);
+
+/* A model that has seen no rows, to predict or draw from its prior. Every value must be fixed by
+ * the options. `points` supplies the column names, and the range for centres given by number. */
+BF_API bf_status bf_prior_model(const bf_table *points, const bf_options *options, bf_model **model,
+                                bf_error *error);
+
+/* A new model of the old rows and `data`. A linear model reads only `data`. A GP that has its
+ * factor, as one has that was fitted or has given an sd, extends it in O(N^2) per row. */
+BF_API bf_status bf_update(const bf_model *model, const bf_table *data, const bf_options *options,
+                           bf_model **updated, bf_error *error);
+
+/* The linear model or sparse GP of all the rows of `models`. O(count P^2 + P^3), where P counts
+ * the terms and inducing points. */
+BF_API bf_status bf_merge(const bf_model *const *models, size_t count, const bf_options *options,
+                          bf_model **merged, bf_error *error);
+
+/* The linear model of the same rows, with `estimate`, `prior`, `prior_sd` and `intercept_sd` as in
+ * `options`. So parts can be fitted under the default prior, which takes any rows, and merged
+ * first. O(P^3). */
+BF_API bf_status bf_change_prior(const bf_model *model, const bf_options *options,
+                                 bf_model **changed, bf_error *error);
+
+BF_API void bf_model_free(bf_model *model);
+
+/* Replaces `path` whole or not at all. */
+BF_API bf_status bf_model_save(const bf_model *model, const char *path, bf_error *error);
+BF_API bf_status bf_model_load(const char *path, bf_model **model, bf_error *error);
+
+/* The same bytes as the file. Release *bytes with bf_free. */
+BF_API bf_status bf_model_to_bytes(const bf_model *model, void **bytes, size_t *size,
+                                   bf_error *error);
+BF_API bf_status bf_model_from_bytes(const void *bytes, size_t size, bf_model **model,
+                                     bf_error *error);
+
+/* ---- Reading models ------------------------------------------------------------------------ */
+
+/* Names are the model's own, and NULL past the last one. */
+BF_API size_t bf_model_input_count(const bf_model *model);
+BF_API const char *bf_model_input_name(const bf_model *model, size_t index);
+BF_API size_t bf_model_coefficient_count(const bf_model *model);
+BF_API const char *bf_model_coefficient_name(const bf_model *model, size_t index);
+
+/* An input's type, and a category's levels in sorted order. */
+BF_API bf_column_type bf_model_input_type(const bf_model *model, size_t index);
+BF_API const char *bf_model_input_level(const bf_model *model, size_t index, size_t level);
+
+/* What bf_table_set_reading gave the first rows that it was fitted to, or "". */
+BF_API const char *bf_model_reading(const bf_model *model);
+
+/* The origin of each table whose rows it has, in order; "" where none was set. Only the first
+ * BF_MOST_ORIGINS are kept. */
+#define BF_MOST_ORIGINS 100
+BF_API const char *bf_model_origin(const bf_model *model, size_t index);
+
+/* The summary's warnings, without the cost of the rest. */
+BF_API const char *bf_model_warning(const bf_model *model, size_t index);
+
+/* Whether `data` has the target values and the ranges of inputs that it was fitted to, in any
+ * order. `kept`, which may be NULL, counts the rows that are among bf_model_kept_rows. */
+BF_API bf_status bf_model_was_fitted_to(const bf_model *model, const bf_table *data, bool *answer,
+                                        size_t *kept, bf_error *error);
+
+/* An input's least value among the rows, a central one, and its greatest. NaN for a category, and
+ * in a prior. */
+BF_API void bf_model_input_range(const bf_model *model, size_t index, double range[3]);
+
+/* The distinct rows that it keeps: none if it is linear, and a sample if it is a large sparse GP.
+ * `inputs` has a row for each, with a category as the index of its level. Any may be NULL. */
+BF_API size_t bf_model_kept_row_count(const bf_model *model);
+BF_API void bf_model_kept_rows(const bf_model *model, double *inputs, double *targets,
+                               double *offsets, double *noise_sds, double *counts);
+
+/* The value that an option of the fit had, as bf_options_set takes it; NULL if it had none. */
+BF_API const char *bf_model_option(const bf_model *model, const char *name);
+
+/* How many additive parts it has. Its summary's "components" describe them. */
+BF_API size_t bf_model_component_count(const bf_model *model);
+
+/* The column of a role: "target", "offset", "noise_column" or "count_column". NULL if none. */
+BF_API const char *bf_model_column(const bf_model *model, const char *role);
+
+/* The coefficients' means (P) and covariance (P x P), in the data's units. Either may be NULL. */
+BF_API void bf_model_coefficients(const bf_model *model, double *mean, double *covariance);
+
+/* The same as one `source` alone has them: "prior", "posterior", or a linear model's "likelihood"
+ * at its noise sd. This is a Student-t with a center (P), a scale matrix (P x P) and degrees of
+ * freedom, or where those are infinite a normal. They are 0 for a likelihood that has a ridge and
+ * no single peak, which is then given as a normal that is very long along the ridge. */
+BF_API bf_status bf_model_coefficients_from(const bf_model *model, const char *source,
+                                            double *center, double *scale, double *degrees,
+                                            bf_error *error);
+
+/* Sets used[j] for each column j of `points`: whether predicting reads it. */
+BF_API bf_status bf_model_columns_used(const bf_model *model, const bf_table *points, bool *used,
+                                       bf_error *error);
+
+/* For a model of one input: the `count` values that follow its largest. `step` is a number or a
+ * duration such as "6h" or "1mo", or NULL for the data's own. Dates step by calendar month, or by
+ * working day, where the data do. */
+BF_API bf_status bf_model_ahead(const bf_model *model, const char *step, size_t count,
+                                double *values, bf_error *error);
+
+/* ---- Predicting ---------------------------------------------------------------------------- */
+
+/* Fills outputs[k], one value per point, with the result called names[k]:
+ * - "mean", "median", and "sd", "lower" and "upper" for a new observation;
+ * - "latent_sd", "latent_lower" and "latent_upper" for the function without noise;
+ * - "component_1", "component_1_sd", ... for its additive parts, and "component_1+3" and
+ *   "component_1+3_sd" for a sum of some of the first 64;
+ * - "slope_COL" and "slope_COL_sd" for its derivative by an input, or "slope:1" and
+ *   "slope:1_sd" by its number, which no column's name can confuse;
+ * - "unseen", which is 0, or 1 plus the index of the first input whose level is new to the model.
+ * For a GP the means alone cost O(M N), unless the target is a log. The rest cost O(M N^2), after
+ * one O(N^3) factorisation per loaded model. Averaging multiplies both by its number of nodes. */
+BF_API bf_status bf_predict(const bf_model *model, const bf_table *points,
+                            const bf_options *options, size_t count, const char *const *names,
+                            double *const *outputs, bf_error *error);
+
+/* The mean, and the sd of a new observation (`sd` may be NULL), at a matrix laid out as for
+ * bf_fit_arrays. If the model's inputs are not among x1, x2, ..., the columns must be exactly its
+ * inputs, in its order. A category is given as the index of one of the model's levels. */
+BF_API bf_status bf_predict_arrays(const bf_model *model, size_t rows, size_t inputs,
+                                   const double *x, ptrdiff_t row_stride, ptrdiff_t column_stride,
+                                   double *mean, double *sd, bf_error *error);
+
+/* The M x M covariance of the function; under the option `noisy`, of new observations. */
+BF_API bf_status bf_predict_covariance(const bf_model *model, const bf_table *points,
+                                       const bf_options *options, double *covariance,
+                                       bf_error *error);
+
+/* Scratch memory for one thread's bf_predict_point calls, whose points have `inputs` values as a
+ * row of bf_predict_arrays does. The model must outlive it. */
+typedef struct bf_workspace bf_workspace;
+
+BF_API bf_status bf_workspace_new(const bf_model *model, size_t inputs, bf_workspace **workspace,
+                                  bf_error *error);
+BF_API void bf_workspace_free(bf_workspace *workspace);
+
+/* Predicts at x, and allocates nothing. A model's offset and noise column count as 0. Any output
+ * may be NULL. */
+BF_API bf_status bf_predict_point(bf_workspace *workspace, const double *x, double *mean,
+                                  double *sd, double *latent_sd, bf_error *error);
+
+/* Joint draws of the function at the points, M x draws. O(M^3) for a GP. */
+BF_API bf_status bf_sample(const bf_model *model, const bf_table *points, const bf_options *options,
+                           size_t draws, double *values, bf_error *error);
+
+/* The coefficients, P x draws, of the draws that bf_sample makes with the same options. */
+BF_API bf_status bf_sample_weights(const bf_model *model, const bf_options *options, size_t draws,
+                                   double *weights, bf_error *error);
+
+/* K(X, Z), rows of x by rows of z, for an expression with every value fixed. `z` may be NULL for
+ * K(X, X). */
+BF_API bf_status bf_kernel_matrix(const char *expression, const bf_table *x, const bf_table *z,
+                                  const bf_options *options, double *matrix, bf_error *error);
+
+/* Sets used[j] for each column j of `points`: whether bf_kernel_matrix or bf_prior_model reads it.
+ * `expression` is NULL for the kernel and basis in `options`. */
+BF_API bf_status bf_expression_columns_used(const char *expression, const bf_table *points,
+                                            const bf_options *options, bool *used, bf_error *error);
+
+/* ---- The evidence as a function, for callers who steer the search -------------------------- */
+
+/* The log evidence of the exact GP that the options define, with a given kernel. Its coordinates
+ * are the kernel's free parameters, term by term as the summary prints them, and then the noise sd
+ * unless that is fixed. Each is a log, except `center` and `at`, which are plain, and
+ * `correlation`, which is a logit. The kernel's starts, bounds and priors play no part. It holds
+ * N^2 doubles, and serves one thread at a time. */
+typedef struct bf_surface bf_surface;
+
+BF_API bf_status bf_surface_new(const bf_table *data, const bf_options *options,
+                                bf_surface **surface, bf_error *error);
+BF_API void bf_surface_free(bf_surface *surface);
+BF_API size_t bf_surface_dimension(const bf_surface *surface);
+
+/* `gradient` may be NULL. Where the matrix is singular, the results are -infinity and 0. O(N^3). */
+BF_API bf_status bf_surface_at(bf_surface *surface, const bf_options *options, const double *theta,
+                               double *log_evidence, double *gradient, bf_error *error);
+
+/* Moves `theta` to a local maximum between `low` and `high`, by Newton steps on growing samples of
+ * the rows. `converged` may be NULL. */
+BF_API bf_status bf_surface_climb(bf_surface *surface, const bf_options *options, const double *low,
+                                  const double *high, double *theta, bool *converged,
+                                  bf_error *error);
+
+/* ---- Summaries: named results, as values, JSON or text ------------------------------------- */
+
+typedef struct bf_summary bf_summary;
+
+BF_API bf_status bf_model_summary(const bf_model *model, const bf_options *options,
+                                  bf_summary **summary, bf_error *error);
+
+/* Scores predictions of `data`, which may be NULL for a GP under the option `loo`. */
+BF_API bf_status bf_score(const bf_model *model, const bf_table *data, const bf_options *options,
+                          bf_summary **summary, bf_error *error);
+
+/* The same row by row. Fills outputs[k] with the result called names[k]: "mean", "sd", "lower" and
+ * "upper" for a new observation; the target's "log_density"; and its "z_score", which is standard
+ * normal if the model is right. Under `loo` a GP needs no data; its results then follow
+ * bf_model_kept_rows. A row that was not scored has NaN. */
+BF_API bf_status bf_score_rows(const bf_model *model, const bf_table *data,
+                               const bf_options *options, size_t count, const char *const *names,
+                               double *const *outputs, bf_error *error);
+
+/* Posterior probabilities of models of the same target values. `names` may be NULL. */
+BF_API bf_status bf_compare(const bf_model *const *models, const char *const *names, size_t count,
+                            const bf_options *options, bf_summary **summary, bf_error *error);
+
+/* A path is JSON keys and indices joined by dots: "noise_sd", "coefficients.0.mean". Where there
+ * is no such value these give NaN, NULL and 0. True and false read as 1 and 0. */
+BF_API double bf_summary_number(const bf_summary *summary, const char *path);
+BF_API const char *bf_summary_string(const bf_summary *summary, const char *path);
+BF_API size_t bf_summary_length(const bf_summary *summary, const char *path);
+
+/* Lines for people to read, without the warnings. The summary owns them. */
+BF_API const char *bf_summary_text(const bf_summary *summary);
+
+/* Release *json with bf_free. */
+BF_API bf_status bf_summary_json(const bf_summary *summary, char **json, bf_error *error);
+
+BF_API void bf_summary_free(bf_summary *summary);
+
+/* ---- The multivariate Gaussian ------------------------------------------------------------- */
+
+typedef struct bf_gaussian bf_gaussian;
+
+/* Copies both arrays. The covariance must be symmetric and positive semi-definite. This and the
+ * next two cost O(dimension^3). */
+BF_API bf_status bf_gaussian_new(size_t dimension, const double *mean, const double *covariance,
+                                 bf_gaussian **gaussian, bf_error *error);
+
+/* The distribution of the variables at `indices`, in that order. */
+BF_API bf_status bf_gaussian_marginal(const bf_gaussian *gaussian, size_t count,
+                                      const size_t *indices, bf_gaussian **marginal,
+                                      bf_error *error);
+
+/* The distribution of the other variables, given `values` for those at `indices`. */
+BF_API bf_status bf_gaussian_conditional(const bf_gaussian *gaussian, size_t count,
+                                         const size_t *indices, const double *values,
+                                         bf_gaussian **conditional, bf_error *error);
+
+/* With a singular covariance: the density within its support, and -infinity outside it. */
+BF_API bf_status bf_gaussian_log_density(const bf_gaussian *gaussian, const double *x,
+                                         double *log_density, bf_error *error);
+
+/* Fills `values`, dimension x draws. */
+BF_API bf_status bf_gaussian_sample(const bf_gaussian *gaussian, uint64_t seed, size_t draws,
+                                    double *values, bf_error *error);
+
+/* The arrays are the Gaussian's own. */
+BF_API size_t bf_gaussian_dimension(const bf_gaussian *gaussian);
+BF_API const double *bf_gaussian_mean(const bf_gaussian *gaussian);
+BF_API const double *bf_gaussian_covariance(const bf_gaussian *gaussian);
+
+BF_API void bf_gaussian_free(bf_gaussian *gaussian);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
