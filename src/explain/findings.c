@@ -108,7 +108,9 @@ static bf_status put_component(bf_study *s, size_t index, json_t *list) {
     bf_summary_put(s->summary, entry, "sd", bf_json_number(sd));
     bf_summary_put(
         s->summary, entry, "period",
-        bf_json_number(cycle != NULL ? model->gp->problem.values[cycle->slots[1].first] : NAN));
+        bf_json_number(cycle != NULL
+                           ? model->gp->problem.values[bf_leaf_index(cycle, BF_PARAMETER_PERIOD, 0)]
+                           : NAN));
     put_structure(model, index, s->summary, entry);
     return words.failed || kernel.failed ? BF_FAIL_MEMORY(s->error) : BF_OK;
 }

@@ -19,8 +19,9 @@ static void add_parameter(const bf_study *s, bf_text *text, size_t index) {
         parameter->kind == BF_PARAMETER_LENGTH ? 2 : DIGITS + 2 * bf_is_position(parameter->kind));
 }
 
-static void add_value(const bf_study *s, bf_text *text, const bf_kernel_node *leaf, size_t slot) {
-    add_parameter(s, text, leaf->slots[slot].first);
+static void add_value(const bf_study *s, bf_text *text, const bf_kernel_node *leaf,
+                      bf_parameter_kind kind) {
+    add_parameter(s, text, bf_leaf_index(leaf, kind, 0));
 }
 
 static const char *first_column(const bf_study *s, const bf_kernel_node *leaf) {
@@ -61,46 +62,42 @@ static void word_trend(const bf_study *s, size_t column, const char *shape, doub
                 strcmp(shape, "straight ") == 0 ? "" : " on average");
 }
 
-static bool is_category(const bf_kernel_node *node) {
-    return strcmp(bf_node_name(node), "category") == 0;
-}
-
 static bool has_columns(const bf_kernel_node *node) {
-    return node->column_count > 0 && !is_category(node);
+    return node->column_count > 0 && !bf_node_is_category(node);
 }
 
 static void word_cycle(const bf_study *s, const bf_kernel_node *term, bf_text *text) {
     const bf_kernel_node *cycle = bf_node_find(term, bf_node_is_cycle);
     const bf_kernel_node *drift = bf_node_find(term, bf_node_is_stationary);
     bf_text_add(text, "a cycle in %s with a period of ", first_column(s, cycle));
-    add_value(s, text, cycle, 1);
+    add_value(s, text, cycle, BF_PARAMETER_PERIOD);
     if (bf_node_find(term, bf_node_is_linear) != NULL) {
         bf_text_add(text, ", whose size has a trend");
     }
     if (drift != NULL && term->kind == BF_EXPR_PRODUCT && drift->column_count == 1 &&
         *drift->columns == *cycle->columns) {
         bf_text_add(text, ", whose shape drifts over about ");
-        add_value(s, text, drift, 1);
+        add_value(s, text, drift, BF_PARAMETER_LENGTH);
     }
 }
 
 static void word_variation(const bf_study *s, const bf_kernel_node *leaf, bf_text *text) {
-    const char *name = bf_node_name(leaf);
-    bool is_rough = strcmp(name, "matern12") == 0;
+    double order = bf_node_traits(leaf).matern_order;
+    bf_slot lengths = bf_leaf_slot(leaf, BF_PARAMETER_LENGTH);
     bf_text_add(text, "%svariation",
-                !bf_node_is_stationary(leaf)    ? ""
-                : is_rough                      ? "rough "
-                : strcmp(name, "matern32") == 0 ? "fairly smooth "
-                                                : "smooth ");
+                !bf_node_is_stationary(leaf) ? ""
+                : order == 0.5               ? "rough "
+                : order == 1.5               ? "fairly smooth "
+                                             : "smooth ");
     bf_text_add(text, " with ");
     word_columns(s, leaf, text);
     if (leaf->column_count > MOST_NAMED) {
         bf_text_add(text, " together");
         return;
     }
-    for (size_t d = 0; bf_node_is_stationary(leaf) && d < leaf->slots[1].count; d++) {
+    for (size_t d = 0; d < lengths.count; d++) {
         bf_text_add(text, d == 0 ? ", over lengths of about " : " and ");
-        add_parameter(s, text, leaf->slots[1].first + d);
+        add_parameter(s, text, lengths.first + d);
     }
 }
 
@@ -133,7 +130,7 @@ static void word_change(const bf_study *s, size_t index, const bf_kernel_node *c
                     bf_digits_of(range.high - range.low, 3).text);
     }
     bf_text_add(text, "%s at %s = ", is_step ? "" : "a change", first_column(s, change));
-    add_value(s, text, change, 1);
+    add_value(s, text, change, BF_PARAMETER_PLACE);
     for (const bf_kernel_node *side = change->first; !is_step && side != NULL; side = side->next) {
         bf_text_add(text, side == change->first ? ", from " : "; to ");
         word_side(s, side, text);
@@ -182,8 +179,8 @@ static const char *word_shape(const bf_study *s, size_t index, const bf_kernel_n
     }
     if (leaf == NULL) {
         bf_text_add(text, "%s",
-                    strcmp(bf_node_name(term), "features") == 0 ? "the kernel's features"
-                                                                : "a constant level");
+                    bf_node_traits(term).models == BF_KERNEL_FEATURES ? "the kernel's features"
+                                                                      : "a constant level");
         return "variation";
     }
     if (leaf->column_count == 1 && word_as_trend(s, index, *leaf->columns, text)) {
@@ -200,7 +197,7 @@ static const char *word_shape(const bf_study *s, size_t index, const bf_kernel_n
 
 const char *bf_word_term(const bf_study *s, size_t index, bf_text *text) {
     const bf_kernel_node *term = bf_kernel_summand(&s->model->gp->kernel, index);
-    const bf_kernel_node *category = bf_node_find(term, is_category);
+    const bf_kernel_node *category = bf_node_find(term, bf_node_is_category);
     if (category != NULL && bf_node_find(term, has_columns) == NULL) {
         bf_text_add(text, "differences between the levels of ");
         word_levels(s, category, text);

@@ -79,9 +79,10 @@ bf_status bf_kernel_mention_columns(const bf_expr *expr, bf_arena *arena, bf_men
 }
 
 bool bf_kernel_has_category(const bf_expr *expr) {
-    bool found = is_leaf(expr) && strcmp(expr->name, "category") == 0;
+    const bf_kernel_type *type = is_leaf(expr) ? built_in_type(expr->name) : NULL;
+    bool found = type != NULL && type->operands == BF_TAKES_CATEGORIES;
     const bf_expr *first = is_leaf(expr) ? NULL : expr->first;
-    if (is_leaf(expr) && strcmp(expr->name, "change") == 0 && expr->first != NULL) {
+    if (type != NULL && type->operands == BF_TAKES_KERNELS && expr->first != NULL) {
         first = expr->first->next;
     }
     for (const bf_expr *child = first; child != NULL; child = child->next) {
@@ -90,7 +91,7 @@ bool bf_kernel_has_category(const bf_expr *expr) {
     return found;
 }
 
-/* A product gains a factor, and anything else becomes one. */
+/* Multiplies a term that takes all the inputs by `category`, within its product if it is one. */
 static bf_status add_category(bf_expr *term, bf_arena *arena, bf_error *error) {
     bf_mentions mentions = {0};
     bf_expr *added = NULL;
@@ -100,7 +101,7 @@ static bf_status add_category(bf_expr *term, bf_arena *arena, bf_error *error) {
     }
     BF_TRY(BF_NEW(arena, added, 2, error));
     added[0] = (bf_expr){.kind = BF_EXPR_NAME,
-                         .name = "category",
+                         .name = BF_CATEGORY_TYPE.name,
                          .label = term->label,
                          .source = term->source,
                          .position = term->position};

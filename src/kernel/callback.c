@@ -21,8 +21,8 @@ static double call(const bf_kernel_node *leaf, bf_matrix a, size_t i, bf_matrix 
     return leaf->callback->function(room, room + count, count, leaf->callback->context);
 }
 
-void bf_fill_callback(const bf_evaluator *e, const bf_kernel_node *leaf, double *scratch,
-                      double *out) {
+static void fill_callback(const bf_evaluator *e, const bf_kernel_node *leaf, double *scratch,
+                          double *out) {
     (void)scratch;
     bf_tile_set(e, 0, out);
     for (size_t j = 0; j < e->size / e->rows; j++) {
@@ -33,6 +33,11 @@ void bf_fill_callback(const bf_evaluator *e, const bf_kernel_node *leaf, double 
         }
     }
 }
+
+const bf_kernel_type BF_CALLBACK_TYPE = {
+    .name = "callback",
+    .fill = fill_callback,
+};
 
 static bf_status check_leaf(const bf_kernel_node *leaf, bf_matrix points, bf_arena *scratch,
                             bf_error *error) {

@@ -16,14 +16,14 @@ static void product(const bf_evaluator *e, const bf_kernel_node *leaf, size_t va
     }
 }
 
-void bf_fill_category(const bf_evaluator *e, const bf_kernel_node *leaf, double *scratch,
-                      double *out) {
+static void fill_category(const bf_evaluator *e, const bf_kernel_node *leaf, double *scratch,
+                          double *out) {
     (void)scratch;
     product(e, leaf, SIZE_MAX, out);
 }
 
-void bf_differentiate_category(const bf_evaluator *e, const bf_kernel_node *leaf,
-                               const double *factor, double *scratch, double *out) {
+static void differentiate_category(const bf_evaluator *e, const bf_kernel_node *leaf,
+                                   const double *factor, double *scratch, double *out) {
     (void)scratch;
     for (size_t d = 0; d < leaf->column_count; d++) {
         if (bf_leaf_is_free(e, leaf, CORRELATION, d)) {
@@ -35,3 +35,12 @@ void bf_differentiate_category(const bf_evaluator *e, const bf_kernel_node *leaf
     product(e, leaf, SIZE_MAX, out);
     bf_tile_weigh(e, factor, out);
 }
+
+const bf_kernel_type BF_CATEGORY_TYPE = {
+    .name = "category",
+    .traits = {.models = BF_KERNEL_CATEGORY},
+    .operands = BF_TAKES_CATEGORIES,
+    BF_SLOTS({"correlation", BF_PARAMETER_CORRELATION}),
+    .fill = fill_category,
+    .differentiate = differentiate_category,
+};

@@ -44,7 +44,7 @@ static bool has_free_parameter(const bf_kernel *kernel, const bf_kernel_node *no
     for (const bf_kernel_node *child = node->first; child != NULL; child = child->next) {
         found |= has_free_parameter(kernel, child);
     }
-    for (size_t s = 0; s < BF_LENGTH(node->slots); s++) {
+    for (size_t s = 0; s < node->slot_count; s++) {
         for (size_t k = 0; k < node->slots[s].count; k++) {
             found |= kernel->parameters[node->slots[s].first + k].is_free;
         }

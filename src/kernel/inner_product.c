@@ -13,8 +13,8 @@ static double weight_of(const bf_evaluator *e, const bf_kernel_node *leaf, size_
     return bf_leaf_variance(e, leaf) / length / length;
 }
 
-void bf_fill_linear(const bf_evaluator *e, const bf_kernel_node *leaf, double *scratch,
-                    double *out) {
+static void fill_linear(const bf_evaluator *e, const bf_kernel_node *leaf, double *scratch,
+                        double *out) {
     (void)scratch;
     for (size_t d = 0; d < leaf->column_count; d++) {
         bf_span span = bf_leaf_span(e, leaf, d);
@@ -32,8 +32,8 @@ static void center_derivative(const bf_span *span, double center, double weight,
     }
 }
 
-void bf_differentiate_linear(const bf_evaluator *e, const bf_kernel_node *leaf,
-                             const double *factor, double *scratch, double *out) {
+static void differentiate_linear(const bf_evaluator *e, const bf_kernel_node *leaf,
+                                 const double *factor, double *scratch, double *out) {
     for (size_t d = 0; d < leaf->column_count; d++) {
         bf_span span = bf_leaf_span(e, leaf, d);
         double center = bf_leaf_value(e, leaf, CENTER, d);
@@ -48,12 +48,12 @@ void bf_differentiate_linear(const bf_evaluator *e, const bf_kernel_node *leaf,
             bf_leaf_emit(e, leaf, CENTER, d, out);
         }
     }
-    bf_fill_linear(e, leaf, scratch, out);
+    fill_linear(e, leaf, scratch, out);
     bf_tile_weigh(e, factor, out);
 }
 
-void bf_fill_features(const bf_evaluator *e, const bf_kernel_node *leaf, double *scratch,
-                      double *out) {
+static void fill_features(const bf_evaluator *e, const bf_kernel_node *leaf, double *scratch,
+                          double *out) {
     (void)scratch;
     double a[BF_TILE_ROWS];
     double b[BF_TILE_ROWS];
@@ -70,31 +70,31 @@ void bf_fill_features(const bf_evaluator *e, const bf_kernel_node *leaf, double 
     }
 }
 
-void bf_fill_constant(const bf_evaluator *e, const bf_kernel_node *leaf, double *scratch,
-                      double *out) {
+static void fill_constant(const bf_evaluator *e, const bf_kernel_node *leaf, double *scratch,
+                          double *out) {
     (void)scratch;
     bf_tile_set(e, bf_leaf_variance(e, leaf), out);
 }
 
-void bf_slope_linear(const bf_evaluator *e, const bf_kernel_node *leaf, size_t column,
-                     double *scratch, bf_jet out) {
+static void slope_linear(const bf_evaluator *e, const bf_kernel_node *leaf, size_t column,
+                         double *scratch, bf_jet out) {
     size_t d = bf_leaf_find_column(leaf, column);
     const double *a = bf_at(e->a, 0, column);
-    bf_fill_linear(e, leaf, scratch, out.value);
+    fill_linear(e, leaf, scratch, out.value);
     bf_tile_set(e, weight_of(e, leaf, d), out.mixed);
     for (size_t k = 0; k < e->size; k++) {
         out.slope[k] = out.mixed[k] * (a[k % e->rows] - bf_leaf_value(e, leaf, CENTER, d));
     }
 }
 
-void bf_slope_features(const bf_evaluator *e, const bf_kernel_node *leaf, size_t column,
-                       double *scratch, bf_jet out) {
+static void slope_features(const bf_evaluator *e, const bf_kernel_node *leaf, size_t column,
+                           double *scratch, bf_jet out) {
     double values[BF_TILE_ROWS];
     double slopes[BF_TILE_ROWS];
     bf_matrix padded_a = bf_rows_of(e->a, 0, e->rows);
     bf_span span = bf_span_of(e, values, slopes);
     bf_span both = bf_span_of(e, slopes, slopes);
-    bf_fill_features(e, leaf, scratch, out.value);
+    fill_features(e, leaf, scratch, out.value);
     for (size_t t = 1; t < leaf->basis->term_count; t++) {
         bf_term_values(leaf->basis, t, NULL, padded_a, (bf_dd_row){values, slopes});
         bf_term_slopes(leaf->basis, t, NULL, bf_is_diagonal(e) ? padded_a : e->b, column, slopes);
@@ -104,3 +104,27 @@ void bf_slope_features(const bf_evaluator *e, const bf_kernel_node *leaf, size_t
         }
     }
 }
+
+const bf_kernel_type BF_LINEAR_TYPE = {
+    .name = "linear",
+    .traits = {.models = BF_KERNEL_LINEAR},
+    BF_SLOTS({"center", BF_PARAMETER_CENTER}, {"length", BF_PARAMETER_LINEAR_LENGTH}),
+    .fill = fill_linear,
+    .differentiate = differentiate_linear,
+    .slope = slope_linear,
+};
+
+const bf_kernel_type BF_FEATURES_TYPE = {
+    .name = "features",
+    .traits = {.models = BF_KERNEL_FEATURES},
+    .operands = BF_TAKES_BASIS,
+    .fill = fill_features,
+    .slope = slope_features,
+};
+
+const bf_kernel_type BF_CONSTANT_TYPE = {
+    .name = "constant",
+    .traits = {.models = BF_KERNEL_CONSTANT},
+    .operands = BF_TAKES_NOTHING,
+    .fill = fill_constant,
+};

@@ -12,24 +12,46 @@ enum {
     BF_TILE_SIZE = BF_TILE_ROWS * BF_TILE_COLUMNS
 };
 
+/* What a parameter means. That decides its unit, its default prior and its starts. */
 typedef enum {
     BF_PARAMETER_SD,
-    BF_PARAMETER_LENGTH,
-    BF_PARAMETER_ALPHA,
+    BF_PARAMETER_LENGTH, /* over which a stationary kernel decays */
+    BF_PARAMETER_ALPHA,  /* one positive number without a unit, for all the columns */
     BF_PARAMETER_PERIOD,
-    BF_PARAMETER_SMOOTHNESS, /* periodic's length, which has no unit */
-    BF_PARAMETER_CENTER,
-    BF_PARAMETER_PLACE, /* of a change */
-    BF_PARAMETER_WIDTH,
-    BF_PARAMETER_UNIT,       /* linear's length */
-    BF_PARAMETER_CORRELATION /* in [0, 1) */
+    BF_PARAMETER_PERIODIC_LENGTH, /* within a cycle, so it has no unit */
+    BF_PARAMETER_CENTER,          /* where a line is 0 */
+    BF_PARAMETER_PLACE,           /* of a change */
+    BF_PARAMETER_WIDTH,           /* of a change */
+    BF_PARAMETER_LINEAR_LENGTH,   /* over which a line rises by its sd */
+    BF_PARAMETER_CORRELATION      /* in [0, 1) */
 } bf_parameter_kind;
 
-/* Whether it is a position along a column, and so may be negative. */
+/* Tells whether such a parameter is a position along a column, and so may be negative. */
 static inline bool bf_is_position(bf_parameter_kind kind) {
     return kind == BF_PARAMETER_CENTER || kind == BF_PARAMETER_PLACE;
 }
 
+/* What a type of leaf models. Each class promises the parameters that it names. */
+typedef enum {
+    BF_KERNEL_OTHER,      /* nothing is known but its values, as of a caller's function */
+    BF_KERNEL_STATIONARY, /* variation that decays with distance: a length */
+    BF_KERNEL_CYCLE,      /* a period */
+    BF_KERNEL_LINEAR,     /* a straight line: a center and a linear length */
+    BF_KERNEL_FEATURES,   /* a weighted sum of the terms of a basis */
+    BF_KERNEL_CONSTANT,
+    BF_KERNEL_CATEGORY, /* an effect for each level: a correlation */
+    BF_KERNEL_CHANGE    /* one kernel that gives way to another: a place and a width */
+} bf_kernel_class;
+
+/* All that code outside this folder may ask of a type of leaf. */
+typedef struct {
+    bf_kernel_class models;
+    /* The order nu of a Matern, which is infinite for se. 0 for any other kernel. */
+    double matern_order;
+    bool has_harmonics; /* a cycle of any shape, which has a periodic length; else a sine wave */
+} bf_kernel_traits;
+
+typedef struct bf_kernel_type bf_kernel_type;
 typedef struct bf_kernel_node bf_kernel_node;
 
 typedef struct {
@@ -45,6 +67,7 @@ typedef struct {
     double log_sd; /* of a log-normal prior whose median is `value` */
 } bf_parameter;
 
+/* The run of the kernel's parameters that one argument of a leaf, such as `length`, sets. */
 typedef struct {
     size_t first;
     size_t count; /* 1, or one per column */
@@ -55,12 +78,13 @@ struct bf_kernel_node {
     bf_kernel_node *first; /* child; of the leaves, only a change has children */
     bf_kernel_node *next;
     /* The rest is for leaves. */
-    const struct bf_kernel_type *type;
+    const bf_kernel_type *type;
     const bf_expr *source;
     size_t *columns;
     size_t column_count;
-    bf_slot slots[3]; /* the sd, then the type's own parameters */
-    size_t summand;   /* which term of the outermost sum it is in */
+    bf_slot *slots; /* the sd, then the type's own parameters */
+    size_t slot_count;
+    size_t summand; /* which term of the outermost sum it is in */
     bf_basis *basis;
     const bf_named_kernel *callback;
 };
@@ -80,30 +104,33 @@ typedef struct {
     const bf_named_kernel *callbacks;
 } bf_kernel_hints;
 
+/* Adds the columns that the expression names, or takes by default, to `mentions`. */
 bf_status bf_kernel_mention_columns(const bf_expr *expr, bf_arena *arena, bf_mentions *mentions,
                                     bf_error *error);
 
-/* Whether a term of the expression is the kernel `category`. */
+/* Tells whether any part of the expression is a kernel over categories. */
 bool bf_kernel_has_category(const bf_expr *expr);
 
 /* Multiplies each term of the outermost sum that takes all the inputs by the kernel `category`,
  * since it can take no categories itself. */
 bf_status bf_kernel_add_categories(bf_expr *expr, bf_arena *arena, bf_error *error);
 
-/* The expression and the inputs must outlive the kernel. */
+/* Builds the kernel that the expression describes. The expression and the inputs must outlive it.
+ */
 bf_status bf_kernel_build(const bf_expr *expr, const bf_inputs *inputs, bf_kernel_hints hints,
                           bf_arena *arena, bf_kernel *kernel, bf_error *error);
 
-/* The values that the expression gives. Fails, saying `reason`, unless it fixes every one. */
+/* Copies the values that the expression gives. Fails, saying `reason`, unless it fixes them all. */
 bf_status bf_kernel_fixed_values(const bf_kernel *kernel, const char *reason, bf_arena *arena,
                                  double **values, bf_error *error);
 
+/* Tells whether the parameter is written as a number, a duration or a date. */
 bf_measure bf_parameter_measure(const bf_kernel *kernel, const bf_parameter *parameter);
 
-/* The sd of the parameter's column, or the root mean square over those that share it. */
+/* Returns the sd of the parameter's column, or the root mean square over those that share it. */
 double bf_parameter_scale(const bf_parameter *parameter, const bf_extent *extents);
 
-/* The expression with every value filled in. `plus` joins the terms of the outermost sum. */
+/* Writes the expression with every value filled in. `plus` joins the terms of the outermost sum. */
 void bf_kernel_print(const bf_kernel *kernel, const double *values, int digits, const char *plus,
                      bf_text *text);
 
@@ -119,31 +146,54 @@ typedef struct {
     int digits;
     bf_print_style style;
     bf_text *text;
-    const bf_kernel_node *replaced; /* may be NULL */
+    const bf_kernel_node *replaced; /* if not NULL, this node is written as `replacement` */
     const char *replacement;
 } bf_kernel_printer;
 
+/* Writes a part of the kernel. If that is a sum, `plus` joins its terms. */
 void bf_kernel_print_node(const bf_kernel_printer *p, const bf_kernel_node *node, const char *plus);
 
-/* A term of the outermost sum. */
+/* Returns a term of the outermost sum. */
 const bf_kernel_node *bf_kernel_summand(const bf_kernel *kernel, size_t index);
 
-/* The name of a leaf's type; "" for a sum or a product. */
+/* Returns the name that a leaf has in expressions, or "" for a sum or a product. It is for showing:
+ * decisions go by the traits. */
 const char *bf_node_name(const bf_kernel_node *node);
 
-/* Kinds of leaf. A cycle has a period; a stationary one has lengths and a profile. */
+/* Returns the traits of a leaf's type, which for a sum or a product are all 0. */
+bf_kernel_traits bf_node_traits(const bf_kernel_node *node);
+
+/* Each tells whether the node is a leaf of that class. */
 bool bf_node_is_cycle(const bf_kernel_node *node);
 bool bf_node_is_stationary(const bf_kernel_node *node);
 bool bf_node_is_linear(const bf_kernel_node *node);
+bool bf_node_is_category(const bf_kernel_node *node);
 bool bf_node_is_change(const bf_kernel_node *node);
 
-/* The node, or the first one within it, that passes the test; NULL if none does. */
+/* Returns the type of the Matern of that order, or NULL if there is none. */
+const bf_kernel_type *bf_matern_type(double order);
+
+/* Returns the leaf's parameters of that kind. Their count is 0 if it has none. */
+bf_slot bf_leaf_slot(const bf_kernel_node *leaf, bf_parameter_kind kind);
+
+/* Returns the index, among the kernel's parameters, of the one that serves the leaf's d-th column.
+ */
+static inline size_t bf_slot_index(bf_slot slot, size_t d) {
+    return slot.first + (slot.count > 1 ? d : 0);
+}
+
+static inline size_t bf_leaf_index(const bf_kernel_node *leaf, bf_parameter_kind kind, size_t d) {
+    return bf_slot_index(bf_leaf_slot(leaf, kind), d);
+}
+
+/* Returns the node, or the first one within it, that passes the test; NULL if none does. */
 const bf_kernel_node *bf_node_find(const bf_kernel_node *node,
                                    bool (*test)(const bf_kernel_node *));
 
+/* Tells whether anything within the node depends on the input. */
 bool bf_node_has_column(const bf_kernel_node *node, size_t column);
 
-/* A leaf that has no derivative by the column; NULL if there is none. */
+/* Returns a leaf that has no derivative by the input, or NULL if there is none. */
 const bf_kernel_node *bf_kernel_rough_leaf(const bf_kernel *kernel, size_t column);
 
 /* Fails where a row is outside the domain of a `features` basis. */
@@ -161,7 +211,7 @@ bool bf_kernel_has_callback(const bf_kernel *kernel);
  */
 typedef void (*bf_derivative_sink)(void *context, size_t parameter, const double *tile);
 
-/* One thread's means of evaluating a kernel. */
+/* The scratch space with which one thread evaluates a kernel. */
 typedef struct {
     const bf_kernel *kernel;
     const double *values;
@@ -172,7 +222,7 @@ typedef struct {
     const bf_simd_loops *simd;
     double *tiles;
     double *points; /* room for two, for callbacks */
-    /* The pairs in hand. */
+    /* The points whose pairs make up the current tile. */
     bf_matrix a;
     bf_matrix b;
     bf_pairing pairing;
@@ -185,21 +235,23 @@ typedef struct {
 bf_status bf_evaluator_new(const bf_kernel *kernel, const double *values, bf_arena *arena,
                            bf_evaluator *evaluator, bf_error *error);
 
-/* K(a, b) for at most BF_TILE_ROWS by BF_TILE_COLUMNS points, valid until the next call. */
+/* Computes K(a, b) for at most BF_TILE_ROWS by BF_TILE_COLUMNS points, valid until the next call.
+ */
 bf_matrix bf_kernel_tile(bf_evaluator *evaluator, bf_matrix a, bf_matrix b);
 
-/* The same within each of BF_PAD interleaved sets. b has at most BF_TILE_ROWS points in all. */
+/* Computes K(a, b) within each of BF_PAD interleaved sets. b has at most BF_TILE_ROWS points in
+ * all. */
 bf_matrix bf_kernel_lanes(bf_evaluator *evaluator, bf_matrix a, bf_matrix b);
 
-/* The derivatives of either tile, or of the diagonal of K(a, a). */
+/* Sends the sink the derivatives of either kind of tile, or of the diagonal of K(a, a). */
 void bf_kernel_tile_derivatives(bf_evaluator *evaluator, bf_matrix a, bf_matrix b,
                                 bf_pairing pairing, bf_derivative_sink sink, void *context);
 
-/* K(a, b) and the diagonal of K(a, a), for any number of points. */
+/* These write K(a, b) and the diagonal of K(a, a), for any number of points. */
 void bf_kernel_fill(bf_evaluator *evaluator, bf_matrix a, bf_matrix b, bf_matrix out);
 void bf_kernel_diagonal(bf_evaluator *evaluator, bf_matrix a, double *out);
 
-/* With a slope column: the diagonal's derivative by one of the two points. */
+/* Writes the diagonal's derivative by the slope column of one of the two points. */
 void bf_kernel_diagonal_slope(bf_evaluator *evaluator, bf_matrix a, double *out);
 
 #endif

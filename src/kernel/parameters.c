@@ -6,7 +6,7 @@
 bf_measure bf_parameter_measure(const bf_kernel *kernel, const bf_parameter *parameter) {
     bf_parameter_kind kind = parameter->kind;
     if (kind != BF_PARAMETER_LENGTH && kind != BF_PARAMETER_PERIOD && !bf_is_position(kind) &&
-        kind != BF_PARAMETER_WIDTH && kind != BF_PARAMETER_UNIT) {
+        kind != BF_PARAMETER_WIDTH && kind != BF_PARAMETER_LINEAR_LENGTH) {
         return BF_MEASURE_NUMBER;
     }
     bool is_shared = parameter->column == SIZE_MAX;
@@ -149,7 +149,7 @@ static bf_status read_slot(bf_kernel *kernel, bf_parameter blank, const bf_exten
         if (item != NULL) {
             BF_TRY(read_value(kernel, item, &parameter, error));
             item = is_list ? item->next : item;
-        } else if (blank.kind == BF_PARAMETER_CENTER || blank.kind == BF_PARAMETER_UNIT) {
+        } else if (blank.kind == BF_PARAMETER_CENTER || blank.kind == BF_PARAMETER_LINEAR_LENGTH) {
             BF_TRY(fill_from_data(extents, &parameter, error));
         }
         BF_TRY(BF_MAKE_ROOM(arena, kernel->parameters, kernel->parameter_count, error));
@@ -158,18 +158,30 @@ static bf_status read_slot(bf_kernel *kernel, bf_parameter blank, const bf_exten
     return BF_OK;
 }
 
+/* Fails on a named argument that the leaf's type does not have. */
+static bf_status check_keys(const bf_kernel_node *leaf, bf_arena *arena, bf_error *error) {
+    const char **keys = NULL;
+    BF_TRY(BF_NEW(arena, keys, leaf->slot_count + 2, error));
+    for (size_t s = 0; s < leaf->slot_count; s++) {
+        keys[s] = bf_slot_spec_at(leaf->type, s).key;
+    }
+    if (leaf->slot_count > 1 && leaf->type->operands != BF_TAKES_KERNELS) {
+        keys[leaf->slot_count] = "isotropic";
+    }
+    return bf_call_check_keys(leaf->source, keys, error);
+}
+
 bf_status bf_leaf_read_parameters(bf_kernel *kernel, bf_kernel_node *leaf, const bf_extent *extents,
                                   bf_arena *arena, bf_error *error) {
-    const bf_kernel_type *type = leaf->type;
-    const char *keys[BF_LENGTH(leaf->slots) + 2] = {"sd"};
-    for (size_t s = 0; s < type->slot_count; s++) {
-        keys[1 + s] = type->slots[s].key;
-        keys[2 + s] = type->operands != BF_TAKES_KERNELS ? "isotropic" : NULL;
+    while (bf_slot_spec_at(leaf->type, leaf->slot_count).key != NULL) {
+        leaf->slot_count++;
     }
-    BF_TRY(bf_call_check_keys(leaf->source, keys, error));
-    for (size_t s = 0; s <= type->slot_count; s++) {
-        bf_parameter blank = {.kind = s == 0 ? BF_PARAMETER_SD : type->slots[s - 1].kind,
-                              .key = keys[s],
+    BF_TRY(BF_NEW(arena, leaf->slots, leaf->slot_count, error));
+    BF_TRY(check_keys(leaf, arena, error));
+    for (size_t s = 0; s < leaf->slot_count; s++) {
+        bf_slot_spec spec = bf_slot_spec_at(leaf->type, s);
+        bf_parameter blank = {.kind = spec.kind,
+                              .key = spec.key,
                               .leaf = leaf,
                               .value = NAN,
                               .low = NAN,

@@ -4,7 +4,7 @@
 
 #include "kernel/types.h"
 
-/* Appends them to the kernel's, and sets the leaf's slots. `extents` may be NULL. */
+/* Appends the leaf's parameters to the kernel's, and sets its slots. `extents` may be NULL. */
 bf_status bf_leaf_read_parameters(bf_kernel *kernel, bf_kernel_node *leaf, const bf_extent *extents,
                                   bf_arena *arena, bf_error *error);
 

@@ -30,8 +30,8 @@ static double weight_of(const bf_evaluator *e, const bf_kernel_node *leaf, size_
     return 4 / (length * length);
 }
 
-void bf_fill_periodic(const bf_evaluator *e, const bf_kernel_node *leaf, double *scratch,
-                      double *out) {
+static void fill_periodic(const bf_evaluator *e, const bf_kernel_node *leaf, double *scratch,
+                          double *out) {
     for (size_t d = 0; d < leaf->column_count; d++) {
         double *part = d == 0 ? out : scratch;
         bf_span span = bf_leaf_span(e, leaf, d);
@@ -45,9 +45,9 @@ void bf_fill_periodic(const bf_evaluator *e, const bf_kernel_node *leaf, double 
 }
 
 /* By log length: k weight sin^2. By log period: k weight sin cos angle. */
-void bf_differentiate_periodic(const bf_evaluator *e, const bf_kernel_node *leaf,
-                               const double *factor, double *scratch, double *out) {
-    bf_fill_periodic(e, leaf, scratch, out);
+static void differentiate_periodic(const bf_evaluator *e, const bf_kernel_node *leaf,
+                                   const double *factor, double *scratch, double *out) {
+    fill_periodic(e, leaf, scratch, out);
     bf_tile_weigh(e, factor, out);
     double *shared = scratch + 3 * e->size;
     for (size_t d = 0; d < leaf->column_count; d++) {
@@ -78,13 +78,13 @@ static void cosine_product(const bf_evaluator *e, const bf_kernel_node *leaf, si
     }
 }
 
-void bf_fill_cosine(const bf_evaluator *e, const bf_kernel_node *leaf, double *scratch,
-                    double *out) {
+static void fill_cosine(const bf_evaluator *e, const bf_kernel_node *leaf, double *scratch,
+                        double *out) {
     cosine_product(e, leaf, SIZE_MAX, scratch, out);
 }
 
-void bf_differentiate_cosine(const bf_evaluator *e, const bf_kernel_node *leaf,
-                             const double *factor, double *scratch, double *out) {
+static void differentiate_cosine(const bf_evaluator *e, const bf_kernel_node *leaf,
+                                 const double *factor, double *scratch, double *out) {
     for (size_t d = 0; d < leaf->column_count; d++) {
         if (bf_leaf_is_free(e, leaf, PERIOD, d)) {
             cosine_product(e, leaf, d, scratch, out);
@@ -92,23 +92,23 @@ void bf_differentiate_cosine(const bf_evaluator *e, const bf_kernel_node *leaf,
             bf_leaf_emit(e, leaf, PERIOD, d, out);
         }
     }
-    bf_fill_cosine(e, leaf, scratch, out);
+    fill_cosine(e, leaf, scratch, out);
     bf_tile_weigh(e, factor, out);
 }
 
-void bf_slope_periodic(const bf_evaluator *e, const bf_kernel_node *leaf, size_t column,
-                       double *scratch, bf_jet out) {
+static void slope_periodic(const bf_evaluator *e, const bf_kernel_node *leaf, size_t column,
+                           double *scratch, bf_jet out) {
     size_t d = bf_leaf_find_column(leaf, column);
     double rate = M_PI / bf_leaf_value(e, leaf, PERIOD, d);
-    bf_fill_periodic(e, leaf, scratch, out.value);
+    fill_periodic(e, leaf, scratch, out.value);
     wave w = wave_along(e, leaf, d, 1, scratch);
     e->simd->multiply(e->size, weight_of(e, leaf, d) * rate, w.sine, w.cosine, out.slope);
     bf_tile_weigh(e, out.value, out.slope);
     e->simd->add_scaled(e->size, weight_of(e, leaf, d) * rate * rate, out.value, out.mixed);
 }
 
-void bf_slope_cosine(const bf_evaluator *e, const bf_kernel_node *leaf, size_t column,
-                     double *scratch, bf_jet out) {
+static void slope_cosine(const bf_evaluator *e, const bf_kernel_node *leaf, size_t column,
+                         double *scratch, bf_jet out) {
     double rate = 2 * M_PI / bf_leaf_value(e, leaf, PERIOD, bf_leaf_find_column(leaf, column));
     bf_tile_set(e, bf_leaf_variance(e, leaf), out.value);
     bf_tile_set(e, bf_leaf_variance(e, leaf) * rate, out.slope);
@@ -119,3 +119,21 @@ void bf_slope_cosine(const bf_evaluator *e, const bf_kernel_node *leaf, size_t c
     }
     e->simd->add_scaled(e->size, rate * rate, out.value, out.mixed);
 }
+
+const bf_kernel_type BF_PERIODIC_TYPE = {
+    .name = "periodic",
+    .traits = {.models = BF_KERNEL_CYCLE, .has_harmonics = true},
+    BF_SLOTS({"period", BF_PARAMETER_PERIOD}, {"length", BF_PARAMETER_PERIODIC_LENGTH}),
+    .fill = fill_periodic,
+    .differentiate = differentiate_periodic,
+    .slope = slope_periodic,
+};
+
+const bf_kernel_type BF_COSINE_TYPE = {
+    .name = "cosine",
+    .traits = {.models = BF_KERNEL_CYCLE},
+    BF_SLOTS({"period", BF_PARAMETER_PERIOD}),
+    .fill = fill_cosine,
+    .differentiate = differentiate_cosine,
+    .slope = slope_cosine,
+};

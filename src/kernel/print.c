@@ -22,7 +22,7 @@ static bool is_printed(const bf_kernel_printer *p, const bf_kernel_node *leaf, s
 }
 
 static void print_leaf(const bf_kernel_printer *p, const bf_kernel_node *leaf) {
-    const char *name = leaf->callback != NULL ? leaf->callback->name : leaf->type->name;
+    const char *name = bf_node_name(leaf);
     if (p->style == BF_PRINT_SHAPE && leaf->type->operands == BF_TAKES_NOTHING) {
         bf_text_add(p->text, "%s", name);
         return;
@@ -35,7 +35,7 @@ static void print_leaf(const bf_kernel_printer *p, const bf_kernel_node *leaf) {
         bf_text_add(p->text, ", ");
         bf_kernel_print_node(p, side, " + ");
     }
-    for (size_t s = 0; s <= leaf->type->slot_count; s++) {
+    for (size_t s = 0; s < leaf->slot_count; s++) {
         bf_slot slot = leaf->slots[s];
         const bf_parameter *first = &p->kernel->parameters[slot.first];
         bool is_first = s == 0 && leaf->type->operands == BF_TAKES_NOTHING;

@@ -2,6 +2,8 @@
  * in simd/kernel_loops.h. */
 #include "kernel/types.h"
 
+#include <math.h>
+
 enum {
     LENGTH = 1,
     ALPHA = 2
@@ -15,7 +17,7 @@ static void squared_distances(const bf_evaluator *e, const bf_kernel_node *leaf,
 }
 
 static bool has_alpha(const bf_kernel_node *leaf) {
-    return leaf->type->slot_count == ALPHA;
+    return leaf->slot_count > ALPHA;
 }
 
 static void apply_profile(const bf_evaluator *e, const bf_kernel_node *leaf, const double *squares,
@@ -25,15 +27,15 @@ static void apply_profile(const bf_evaluator *e, const bf_kernel_node *leaf, con
                                            value, slope);
 }
 
-void bf_fill_stationary(const bf_evaluator *e, const bf_kernel_node *leaf, double *scratch,
-                        double *out) {
+static void fill_stationary(const bf_evaluator *e, const bf_kernel_node *leaf, double *scratch,
+                            double *out) {
     (void)scratch;
     squared_distances(e, leaf, out);
     apply_profile(e, leaf, out, out, NULL);
 }
 
-void bf_differentiate_stationary(const bf_evaluator *e, const bf_kernel_node *leaf,
-                                 const double *factor, double *scratch, double *out) {
+static void differentiate_stationary(const bf_evaluator *e, const bf_kernel_node *leaf,
+                                     const double *factor, double *scratch, double *out) {
     double *work = scratch;
     double *slope = scratch + e->size;
     squared_distances(e, leaf, work);
@@ -53,8 +55,8 @@ void bf_differentiate_stationary(const bf_evaluator *e, const bf_kernel_node *le
     }
 }
 
-void bf_slope_stationary(const bf_evaluator *e, const bf_kernel_node *leaf, size_t column,
-                         double *scratch, bf_jet out) {
+static void slope_stationary(const bf_evaluator *e, const bf_kernel_node *leaf, size_t column,
+                             double *scratch, bf_jet out) {
     size_t d = bf_leaf_find_column(leaf, column);
     double length = bf_leaf_value(e, leaf, LENGTH, d);
     bf_span span = bf_leaf_span(e, leaf, d);
@@ -70,3 +72,27 @@ void bf_slope_stationary(const bf_evaluator *e, const bf_kernel_node *leaf, size
         }
     }
 }
+
+#define MATERN(word, order, shape, slope_function)                                                 \
+    {                                                                                              \
+        .name = (word), .traits = {.models = BF_KERNEL_STATIONARY, .matern_order = (order)},       \
+        .profile = (shape), BF_SLOTS({"length", BF_PARAMETER_LENGTH}), .fill = fill_stationary,    \
+        .differentiate = differentiate_stationary, .slope = (slope_function)                       \
+    }
+
+const bf_kernel_type BF_SE_TYPE = MATERN("se", INFINITY, BF_PROFILE_SE, slope_stationary);
+const bf_kernel_type BF_MATERN12_TYPE = MATERN("matern12", 0.5, BF_PROFILE_MATERN12, NULL);
+const bf_kernel_type BF_MATERN32_TYPE =
+    MATERN("matern32", 1.5, BF_PROFILE_MATERN32, slope_stationary);
+const bf_kernel_type BF_MATERN52_TYPE =
+    MATERN("matern52", 2.5, BF_PROFILE_MATERN52, slope_stationary);
+
+const bf_kernel_type BF_RQ_TYPE = {
+    .name = "rq",
+    .traits = {.models = BF_KERNEL_STATIONARY},
+    .profile = BF_PROFILE_RQ,
+    BF_SLOTS({"length", BF_PARAMETER_LENGTH}, {"alpha", BF_PARAMETER_ALPHA}),
+    .fill = fill_stationary,
+    .differentiate = differentiate_stationary,
+    .slope = slope_stationary,
+};

@@ -1,85 +1,61 @@
 #include "kernel/types.h"
 
-#define STATIONARY(word, shape, count)                                                             \
-    {                                                                                              \
-        .name = (word), .profile = (shape), .slot_count = (count),                                 \
-        .slots = {{"length", BF_PARAMETER_LENGTH}, {"alpha", BF_PARAMETER_ALPHA}},                 \
-        .fill = bf_fill_stationary, .differentiate = bf_differentiate_stationary,                  \
-        .slope = (shape) != BF_PROFILE_MATERN12 ? bf_slope_stationary : NULL                       \
-    }
-
-static const bf_kernel_type TYPES[] = {
-    STATIONARY("se", BF_PROFILE_SE, 1),
-    STATIONARY("matern12", BF_PROFILE_MATERN12, 1),
-    STATIONARY("matern32", BF_PROFILE_MATERN32, 1),
-    STATIONARY("matern52", BF_PROFILE_MATERN52, 1),
-    STATIONARY("rq", BF_PROFILE_RQ, 2),
-    {.name = "periodic",
-     .slot_count = 2,
-     .slots = {{"period", BF_PARAMETER_PERIOD}, {"length", BF_PARAMETER_SMOOTHNESS}},
-     .fill = bf_fill_periodic,
-     .differentiate = bf_differentiate_periodic,
-     .slope = bf_slope_periodic},
-    {.name = "cosine",
-     .slot_count = 1,
-     .slots = {{"period", BF_PARAMETER_PERIOD}},
-     .fill = bf_fill_cosine,
-     .differentiate = bf_differentiate_cosine,
-     .slope = bf_slope_cosine},
-    {.name = "linear",
-     .slot_count = 2,
-     .slots = {{"center", BF_PARAMETER_CENTER}, {"length", BF_PARAMETER_UNIT}},
-     .fill = bf_fill_linear,
-     .differentiate = bf_differentiate_linear,
-     .slope = bf_slope_linear},
-    {.name = "features",
-     .operands = BF_TAKES_BASIS,
-     .fill = bf_fill_features,
-     .slope = bf_slope_features},
-    {.name = "constant", .operands = BF_TAKES_NOTHING, .fill = bf_fill_constant},
-    {.name = "category",
-     .operands = BF_TAKES_CATEGORIES,
-     .slot_count = 1,
-     .slots = {{"correlation", BF_PARAMETER_CORRELATION}},
-     .fill = bf_fill_category,
-     .differentiate = bf_differentiate_category},
-    {.name = "change",
-     .operands = BF_TAKES_KERNELS,
-     .slot_count = 2,
-     .slots = {{"at", BF_PARAMETER_PLACE}, {"width", BF_PARAMETER_WIDTH}},
-     .fill = bf_fill_change,
-     .differentiate = bf_differentiate_change,
-     .slope = bf_slope_change},
-};
-
-const bf_kernel_type BF_CALLBACK_TYPE = {.name = "callback", .fill = bf_fill_callback};
+static const bf_kernel_type *const TYPES[] = {
+    &BF_SE_TYPE,       &BF_MATERN12_TYPE, &BF_MATERN32_TYPE, &BF_MATERN52_TYPE,
+    &BF_RQ_TYPE,       &BF_PERIODIC_TYPE, &BF_COSINE_TYPE,   &BF_LINEAR_TYPE,
+    &BF_FEATURES_TYPE, &BF_CONSTANT_TYPE, &BF_CATEGORY_TYPE, &BF_CHANGE_TYPE};
 
 const bf_kernel_type *bf_kernel_type_at(size_t index) {
-    return index < BF_LENGTH(TYPES) ? &TYPES[index] : NULL;
+    return index < BF_LENGTH(TYPES) ? TYPES[index] : NULL;
+}
+
+const bf_kernel_type *bf_matern_type(double order) {
+    for (size_t i = 0; order > 0 && i < BF_LENGTH(TYPES); i++) {
+        if (TYPES[i]->traits.matern_order == order) {
+            return TYPES[i];
+        }
+    }
+    return NULL;
 }
 
 const char *bf_node_name(const bf_kernel_node *node) {
+    if (node->callback != NULL) {
+        return node->callback->name;
+    }
     return node->type != NULL ? node->type->name : "";
 }
 
-static bool first_slot_is(const bf_kernel_node *node, bf_parameter_kind kind) {
-    return node->type != NULL && node->type->slot_count > 0 && node->type->slots[0].kind == kind;
+bf_kernel_traits bf_node_traits(const bf_kernel_node *node) {
+    return node->type != NULL ? node->type->traits : (bf_kernel_traits){0};
 }
 
 bool bf_node_is_cycle(const bf_kernel_node *node) {
-    return first_slot_is(node, BF_PARAMETER_PERIOD);
+    return bf_node_traits(node).models == BF_KERNEL_CYCLE;
 }
 
 bool bf_node_is_stationary(const bf_kernel_node *node) {
-    return first_slot_is(node, BF_PARAMETER_LENGTH);
+    return bf_node_traits(node).models == BF_KERNEL_STATIONARY;
 }
 
 bool bf_node_is_linear(const bf_kernel_node *node) {
-    return first_slot_is(node, BF_PARAMETER_CENTER);
+    return bf_node_traits(node).models == BF_KERNEL_LINEAR;
+}
+
+bool bf_node_is_category(const bf_kernel_node *node) {
+    return bf_node_traits(node).models == BF_KERNEL_CATEGORY;
 }
 
 bool bf_node_is_change(const bf_kernel_node *node) {
-    return first_slot_is(node, BF_PARAMETER_PLACE);
+    return bf_node_traits(node).models == BF_KERNEL_CHANGE;
+}
+
+bf_slot bf_leaf_slot(const bf_kernel_node *leaf, bf_parameter_kind kind) {
+    for (size_t s = 0; s < leaf->slot_count; s++) {
+        if (bf_slot_spec_at(leaf->type, s).kind == kind) {
+            return leaf->slots[s];
+        }
+    }
+    return (bf_slot){0};
 }
 
 const bf_kernel_node *bf_node_find(const bf_kernel_node *node,

@@ -1,4 +1,5 @@
-/* The kinds of leaf. A new one needs a row in the table in types.c and its functions. */
+/* The types of leaf, and what their functions may use. A new type is one bf_kernel_type, defined
+ * beside its functions, declared here and listed in types.c. */
 #ifndef BF_KERNEL_TYPES_H
 #define BF_KERNEL_TYPES_H
 
@@ -10,14 +11,15 @@ enum {
     BF_JET_TILES = 3
 };
 
-/* Tiles in a row: the kernel, its derivative by an input of the second point, and on a diagonal
- * its derivative by that input of both. */
+/* Three tiles in a row: the kernel, its derivative by an input of the second point, and on a
+ * diagonal its derivative by that input of both. */
 typedef struct {
     double *value;
     double *slope;
     double *mixed;
 } bf_jet;
 
+/* What a type's positional arguments are. */
 typedef enum {
     BF_TAKES_COLUMNS,
     BF_TAKES_CATEGORIES, /* or numbers, as labels */
@@ -26,15 +28,27 @@ typedef enum {
     BF_TAKES_NOTHING
 } bf_kernel_operands;
 
-typedef struct bf_kernel_type {
+/* A named argument of a type. */
+typedef struct {
+    const char *key;
+    bf_parameter_kind kind;
+} bf_slot_spec;
+
+/* In a type's initialiser: its arguments after the sd, as bf_slot_specs. They are slots 1, 2, ...
+ */
+#define BF_SLOTS(...)                                                                              \
+    .slots = (const bf_slot_spec[]) {                                                              \
+        __VA_ARGS__, {                                                                             \
+            NULL, BF_PARAMETER_SD                                                                  \
+        }                                                                                          \
+    }
+
+struct bf_kernel_type {
     const char *name;
+    bf_kernel_traits traits;
     bf_kernel_operands operands;
-    bf_profile profile; /* of a stationary kernel */
-    size_t slot_count;  /* besides the sd */
-    struct {
-        const char *key;
-        bf_parameter_kind kind;
-    } slots[2];
+    bf_profile profile;        /* of a stationary kernel */
+    const bf_slot_spec *slots; /* from BF_SLOTS; NULL if it has only an sd */
     /* Writes the tile of values. */
     void (*fill)(const bf_evaluator *e, const bf_kernel_node *leaf, double *scratch, double *out);
     /* Writes the tile of values times `factor` (NULL for ones), and emits the derivatives of that
@@ -44,35 +58,42 @@ typedef struct bf_kernel_type {
     /* Fills a zeroed jet, for a column that the leaf has. NULL if there is no derivative. */
     void (*slope)(const bf_evaluator *e, const bf_kernel_node *leaf, size_t column, double *scratch,
                   bf_jet out);
-} bf_kernel_type;
+};
 
-/* NULL past the last. */
+extern const bf_kernel_type BF_SE_TYPE, BF_MATERN12_TYPE, BF_MATERN32_TYPE, BF_MATERN52_TYPE,
+    BF_RQ_TYPE, BF_PERIODIC_TYPE, BF_COSINE_TYPE, BF_LINEAR_TYPE, BF_FEATURES_TYPE,
+    BF_CONSTANT_TYPE, BF_CATEGORY_TYPE, BF_CHANGE_TYPE, BF_CALLBACK_TYPE;
+
+/* Returns a built-in type, or NULL past the last. */
 const bf_kernel_type *bf_kernel_type_at(size_t index);
 
-extern const bf_kernel_type BF_CALLBACK_TYPE;
-
-/* The index of the parameter in a slot that serves the leaf's d-th column. */
-static inline size_t bf_leaf_parameter(const bf_kernel_node *leaf, size_t slot, size_t d) {
-    return leaf->slots[slot].first + (leaf->slots[slot].count > 1 ? d : 0);
+/* Returns the argument that fills a slot, of which the first is the sd. Past the last, it has no
+ * key. */
+static inline bf_slot_spec bf_slot_spec_at(const bf_kernel_type *type, size_t slot) {
+    if (slot == 0) {
+        return (bf_slot_spec){"sd", BF_PARAMETER_SD};
+    }
+    return type->slots != NULL ? type->slots[slot - 1] : (bf_slot_spec){0};
 }
 
+/* These three concern the parameter in a slot that serves the leaf's d-th column. */
 static inline double bf_leaf_value(const bf_evaluator *e, const bf_kernel_node *leaf, size_t slot,
                                    size_t d) {
-    return e->values[bf_leaf_parameter(leaf, slot, d)];
+    return e->values[bf_slot_index(leaf->slots[slot], d)];
 }
 
 static inline bool bf_leaf_is_free(const bf_evaluator *e, const bf_kernel_node *leaf, size_t slot,
                                    size_t d) {
-    return e->kernel->parameters[bf_leaf_parameter(leaf, slot, d)].is_free;
-}
-
-static inline double bf_leaf_variance(const bf_evaluator *e, const bf_kernel_node *leaf) {
-    return bf_leaf_value(e, leaf, 0, 0) * bf_leaf_value(e, leaf, 0, 0);
+    return e->kernel->parameters[bf_slot_index(leaf->slots[slot], d)].is_free;
 }
 
 static inline void bf_leaf_emit(const bf_evaluator *e, const bf_kernel_node *leaf, size_t slot,
                                 size_t d, const double *tile) {
-    e->sink(e->context, bf_leaf_parameter(leaf, slot, d), tile);
+    e->sink(e->context, bf_slot_index(leaf->slots[slot], d), tile);
+}
+
+static inline double bf_leaf_variance(const bf_evaluator *e, const bf_kernel_node *leaf) {
+    return bf_leaf_value(e, leaf, 0, 0) * bf_leaf_value(e, leaf, 0, 0);
 }
 
 static inline bool bf_is_diagonal(const bf_evaluator *e) {
@@ -87,11 +108,12 @@ static inline bf_span bf_span_of(const bf_evaluator *e, const double *a, const d
     return (bf_span){a, b, e->rows, bf_tile_columns(e), e->pairing};
 }
 
-/* The pairs in hand, along the leaf's d-th column. */
+/* Returns the current tile's pairs of points, along the leaf's d-th column. */
 static inline bf_span bf_leaf_span(const bf_evaluator *e, const bf_kernel_node *leaf, size_t d) {
     return bf_span_of(e, bf_at(e->a, 0, leaf->columns[d]), bf_at(e->b, 0, leaf->columns[d]));
 }
 
+/* Multiplies the tile by `factor`, entry by entry, unless that is NULL. */
 static inline void bf_tile_weigh(const bf_evaluator *e, const double *factor, double *tile) {
     if (factor != NULL) {
         e->simd->multiply(e->size, 1, factor, tile, tile);
@@ -109,48 +131,18 @@ static inline bf_jet bf_jet_at(const bf_evaluator *e, double *tiles) {
 }
 
 void bf_jet_zero(const bf_evaluator *e, bf_jet jet);
+
+/* Multiplies the jet by `factor`, by the product rule. */
 void bf_jet_multiply(const bf_evaluator *e, bf_jet factor, bf_jet jet);
 
-/* The leaf's column count if it lacks the column. */
+/* Returns the input's position among the leaf's columns, or their count if it is not one. */
 size_t bf_leaf_find_column(const bf_kernel_node *leaf, size_t column);
 
-/* The same operations on any node, for a leaf that has children. */
+/* These apply a type's three functions to any node, for a leaf that has children. */
 void bf_node_fill(const bf_evaluator *e, const bf_kernel_node *node, double *scratch, double *out);
 void bf_node_differentiate(const bf_evaluator *e, const bf_kernel_node *node, const double *factor,
                            double *scratch);
 void bf_node_slope(const bf_evaluator *e, const bf_kernel_node *node, size_t column,
                    double *scratch, bf_jet out);
-
-#define BF_DECLARE_SLOPE(name)                                                                     \
-    void bf_slope_##name(const bf_evaluator *e, const bf_kernel_node *leaf, size_t column,         \
-                         double *scratch, bf_jet out)
-#define BF_DECLARE_FILL(name)                                                                      \
-    void bf_fill_##name(const bf_evaluator *e, const bf_kernel_node *leaf, double *scratch,        \
-                        double *out)
-#define BF_DECLARE_DIFFERENTIATE(name)                                                             \
-    void bf_differentiate_##name(const bf_evaluator *e, const bf_kernel_node *leaf,                \
-                                 const double *factor, double *scratch, double *out)
-
-BF_DECLARE_FILL(stationary);
-BF_DECLARE_FILL(periodic);
-BF_DECLARE_FILL(cosine);
-BF_DECLARE_FILL(linear);
-BF_DECLARE_FILL(features);
-BF_DECLARE_FILL(constant);
-BF_DECLARE_FILL(category);
-BF_DECLARE_FILL(change);
-BF_DECLARE_FILL(callback);
-BF_DECLARE_DIFFERENTIATE(stationary);
-BF_DECLARE_DIFFERENTIATE(periodic);
-BF_DECLARE_DIFFERENTIATE(cosine);
-BF_DECLARE_DIFFERENTIATE(linear);
-BF_DECLARE_DIFFERENTIATE(category);
-BF_DECLARE_DIFFERENTIATE(change);
-BF_DECLARE_SLOPE(stationary);
-BF_DECLARE_SLOPE(periodic);
-BF_DECLARE_SLOPE(cosine);
-BF_DECLARE_SLOPE(linear);
-BF_DECLARE_SLOPE(features);
-BF_DECLARE_SLOPE(change);
 
 #endif

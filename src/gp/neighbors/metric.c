@@ -1,7 +1,6 @@
 #include "gp/neighbors/metric.h"
 
 #include "frame/statistics.h"
-#include "kernel/types.h"
 
 #include <math.h>
 #include <string.h>
@@ -18,8 +17,9 @@ typedef struct {
     double *jumps;    /* likewise, between levels */
 } builder;
 
-static double value_of(const builder *b, const bf_kernel_node *leaf, size_t slot, size_t d) {
-    return b->problem->values[bf_leaf_parameter(leaf, slot, d)];
+static double value_of(const builder *b, const bf_kernel_node *leaf, bf_parameter_kind kind,
+                       size_t d) {
+    return b->problem->values[bf_leaf_index(leaf, kind, d)];
 }
 
 static double variance_of(const builder *b, const bf_kernel_node *node) {
@@ -29,7 +29,8 @@ static double variance_of(const builder *b, const bf_kernel_node *node) {
         double own = variance_of(b, child);
         variance = is_product ? variance * own : variance + own;
     }
-    return node->kind == BF_EXPR_CALL ? variance * pow(value_of(b, node, 0, 0), 2) : variance;
+    return node->kind == BF_EXPR_CALL ? variance * pow(value_of(b, node, BF_PARAMETER_SD, 0), 2)
+                                      : variance;
 }
 
 /* On a grid, the last bits of a scale would break the ties between neighbours, and those bits
@@ -61,16 +62,19 @@ static void add_leaf(builder *b, const bf_kernel_node *leaf, double variance) {
     for (size_t d = 0; d < leaf->column_count; d++) {
         size_t input = leaf->columns[d];
         if (bf_node_is_stationary(leaf) || bf_node_is_linear(leaf)) {
-            b->slopes[input] +=
-                variance / pow(value_of(b, leaf, 1 + bf_node_is_linear(leaf), d), 2);
+            bf_parameter_kind length =
+                bf_node_is_linear(leaf) ? BF_PARAMETER_LINEAR_LENGTH : BF_PARAMETER_LENGTH;
+            b->slopes[input] += variance / pow(value_of(b, leaf, length, d), 2);
         } else if (bf_node_is_cycle(leaf)) {
-            double period = value_of(b, leaf, 1, d);
+            double period = value_of(b, leaf, BF_PARAMETER_PERIOD, d);
             double radius =
-                sqrt(variance) / (leaf->slots[2].count > 0 ? value_of(b, leaf, 2, d) : 1);
+                sqrt(variance) / (bf_node_traits(leaf).has_harmonics
+                                      ? value_of(b, leaf, BF_PARAMETER_PERIODIC_LENGTH, d)
+                                      : 1);
             add_coordinate(b, input, 0, radius, period, INFINITY);
             add_coordinate(b, input, period / 4, radius, period, INFINITY);
-        } else if (leaf->type->operands == BF_TAKES_CATEGORIES) {
-            b->jumps[input] += 2 * variance * (1 - value_of(b, leaf, 1, d));
+        } else if (bf_node_is_category(leaf)) {
+            b->jumps[input] += 2 * variance * (1 - value_of(b, leaf, BF_PARAMETER_CORRELATION, d));
         } else {
             add_plain_input(b, input, variance);
         }
@@ -87,7 +91,7 @@ static void add_node(builder *b, const bf_kernel_node *node, double outer) {
     double variance = outer * variance_of(b, node);
     if (node->kind == BF_EXPR_CALL) {
         add_leaf(b, node, variance);
-        outer *= pow(value_of(b, node, 0, 0), 2);
+        outer *= pow(value_of(b, node, BF_PARAMETER_SD, 0), 2);
     }
     for (const bf_kernel_node *child = node->first; variance > 0 && child != NULL;
          child = child->next) {

@@ -78,7 +78,8 @@ static bf_status multiply(const expansion *e, feature_list factor, feature_list 
 /* With s = rate gap, exp(-s) times 1, 1 + s, or 1 + s + s^2 / 3. */
 static bf_status append_matern(const expansion *e, const bf_kernel_node *leaf, feature_list *list) {
     size_t orders = bf_matern_orders(leaf);
-    bf_tangent rate = power_of(e, leaf->slots[1].first, e->unit * sqrt(2 * (double)orders - 1), -1);
+    bf_tangent rate = power_of(e, bf_leaf_index(leaf, BF_PARAMETER_LENGTH, 0),
+                               e->unit * sqrt(2 * (double)orders - 1), -1);
     bf_tangent curve = times((bf_tangent){1.0 / 3, 0}, times(rate, rate));
     return append(
         e, list, (bf_feature){.rate = rate, .polynomial = {{1, 0}, rate, curve}, .orders = orders});
@@ -87,7 +88,7 @@ static bf_status append_matern(const expansion *e, const bf_kernel_node *leaf, f
 /* cos(a - b) = cos a cos b + sin a sin b */
 static bf_status append_waves(const expansion *e, const bf_kernel_node *leaf, size_t d,
                               size_t harmonic, bf_tangent weight, feature_list *list) {
-    bf_atom wave = {BF_ATOM_COSINE, leaf->columns[d], bf_leaf_parameter(leaf, 1, d),
+    bf_atom wave = {BF_ATOM_COSINE, leaf->columns[d], bf_leaf_index(leaf, BF_PARAMETER_PERIOD, d),
                     (double)harmonic};
     BF_TRY(append_atom(e, list, weight, wave));
     wave.kind = BF_ATOM_SINE;
@@ -98,7 +99,7 @@ static bf_status append_waves(const expansion *e, const bf_kernel_node *leaf, si
 static bf_status append_harmonics(const expansion *e, const bf_kernel_node *leaf, size_t d,
                                   feature_list *list) {
     double q[BF_MOST_HARMONICS + 2];
-    size_t length = bf_leaf_parameter(leaf, 2, d);
+    size_t length = bf_leaf_index(leaf, BF_PARAMETER_PERIODIC_LENGTH, d);
     size_t harmonics = bf_harmonic_shares(e->values[length], q);
     double z_slope = power_of(e, length, 1, -2).slope;
     BF_TRY(append_constant(e, list, (bf_tangent){q[0], z_slope * (q[1] - q[0])}));
@@ -111,7 +112,7 @@ static bf_status append_harmonics(const expansion *e, const bf_kernel_node *leaf
 
 static bf_status append_levels(const expansion *e, const bf_kernel_node *leaf, size_t d,
                                feature_list *list) {
-    size_t parameter = bf_leaf_parameter(leaf, 1, d);
+    size_t parameter = bf_leaf_index(leaf, BF_PARAMETER_CORRELATION, d);
     double shared = e->values[parameter];
     double slope = parameter == e->varied ? shared * (1 - shared) : 0;
     BF_TRY(append_constant(e, list, (bf_tangent){shared, slope}));
@@ -128,21 +129,23 @@ static bf_status append_column(const expansion *e, const bf_kernel_node *leaf, s
         return append_matern(e, leaf, list);
     }
     if (bf_node_is_linear(leaf)) {
-        return append_atom(
-            e, list, power_of(e, bf_leaf_parameter(leaf, 2, d), 1, -2),
-            (bf_atom){BF_ATOM_LINE, leaf->columns[d], bf_leaf_parameter(leaf, 1, d), 0});
+        return append_atom(e, list,
+                           power_of(e, bf_leaf_index(leaf, BF_PARAMETER_LINEAR_LENGTH, d), 1, -2),
+                           (bf_atom){BF_ATOM_LINE, leaf->columns[d],
+                                     bf_leaf_index(leaf, BF_PARAMETER_CENTER, d), 0});
     }
     if (!bf_node_is_cycle(leaf)) {
         return append_levels(e, leaf, d, list);
     }
-    return leaf->slots[2].count > 0 ? append_harmonics(e, leaf, d, list)
-                                    : append_waves(e, leaf, d, 1, (bf_tangent){1, 0}, list);
+    return bf_node_traits(leaf).has_harmonics
+               ? append_harmonics(e, leaf, d, list)
+               : append_waves(e, leaf, d, 1, (bf_tangent){1, 0}, list);
 }
 
 /* linear is a sum over its columns, and every other leaf a product. */
 static bf_status expand_leaf(const expansion *e, const bf_kernel_node *leaf, feature_list *list) {
     feature_list factor = {0};
-    BF_TRY(append_constant(e, list, power_of(e, leaf->slots[0].first, 1, 2)));
+    BF_TRY(append_constant(e, list, power_of(e, bf_leaf_index(leaf, BF_PARAMETER_SD, 0), 1, 2)));
     for (size_t d = 0; d < leaf->column_count; d++) {
         BF_TRY(append_column(e, leaf, d, &factor));
         if (!bf_node_is_linear(leaf) || d + 1 == leaf->column_count) {

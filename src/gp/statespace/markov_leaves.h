@@ -3,7 +3,7 @@
 #define BF_GP_STATESPACE_MARKOV_LEAVES_H
 
 #include "gp/statespace/markov.h"
-#include "kernel/types.h"
+#include "kernel/kernel.h"
 
 /* The share of periodic's variance that its harmonics may leave out. */
 #define BF_HARMONIC_TOLERANCE 1e-9

@@ -2,17 +2,10 @@
 #include "gp/statespace/markov_leaves.h"
 
 #include <math.h>
-#include <string.h>
-
-static bool is_named(const bf_kernel_node *node, const char *name) {
-    return strcmp(bf_node_name(node), name) == 0;
-}
 
 size_t bf_matern_orders(const bf_kernel_node *leaf) {
-    return is_named(leaf, "matern12")   ? 1
-           : is_named(leaf, "matern32") ? 2
-           : is_named(leaf, "matern52") ? 3
-                                        : 0;
+    double order = bf_node_traits(leaf).matern_order;
+    return order > 0 && order < 3 ? (size_t)(order + 0.5) : 0;
 }
 
 size_t bf_markov_time(const bf_kernel *kernel) {
@@ -52,14 +45,14 @@ typedef struct {
 
 static double features_along(const bf_kernel *kernel, const bf_kernel_node *leaf, size_t d,
                              const double *values) {
-    if (is_named(leaf, "category")) {
+    if (bf_node_is_category(leaf)) {
         return 1 + (double)kernel->inputs->items[leaf->columns[d]].levels.count;
     }
-    if (!is_named(leaf, "periodic")) {
+    if (!bf_node_traits(leaf).has_harmonics) {
         return 2;
     }
     double shares[BF_MOST_HARMONICS + 2];
-    size_t index = bf_leaf_parameter(leaf, 2, d);
+    size_t index = bf_leaf_index(leaf, BF_PARAMETER_PERIODIC_LENGTH, d);
     double length = values != NULL ? values[index] : kernel->parameters[index].value;
     size_t harmonics = bf_harmonic_shares(isnan(length) ? 2 : length, shares);
     return harmonics == SIZE_MAX ? INFINITY : 1 + 2 * (double)harmonics;
@@ -108,13 +101,13 @@ static const char *fault_of(const bf_kernel *kernel, const bf_kernel_node *leaf)
         bool is_on_time = leaf->column_count == 1 && leaf->columns[0] == bf_markov_time(kernel);
         return is_on_time ? NULL : "since all its Materns must be of one and the same input";
     }
-    for (size_t d = 0; is_named(leaf, "category") && d < leaf->column_count; d++) {
+    for (size_t d = 0; bf_node_is_category(leaf) && d < leaf->column_count; d++) {
         if (kernel->inputs->items[leaf->columns[d]].type != BF_COLUMN_CATEGORY) {
             return "since it is of a column of numbers";
         }
     }
     bool is_known = bf_node_is_cycle(leaf) || bf_node_is_linear(leaf) ||
-                    is_named(leaf, "category") || is_named(leaf, "constant");
+                    bf_node_is_category(leaf) || bf_node_traits(leaf).models == BF_KERNEL_CONSTANT;
     return is_known ? NULL : "which has no state-space form";
 }
 

@@ -164,7 +164,7 @@ static bf_status default_prior(bf_hyperparameters *h, size_t k, const bf_extent 
     case BF_PARAMETER_WIDTH:
         h->priors[k] = around(log(scale) - 3, 1.5, 10);
         break;
-    case BF_PARAMETER_UNIT:
+    case BF_PARAMETER_LINEAR_LENGTH:
         h->priors[k] = around(log(scale), 1.75, 16);
         break;
     case BF_PARAMETER_CORRELATION:
