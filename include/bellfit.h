@@ -190,6 +190,20 @@ typedef bf_status (*bf_rewind_function)(void *context, bf_error *error);
 BF_API void bf_table_set_stream(bf_table *table, bf_next_function next, bf_rewind_function rewind,
                                 void *context);
 
+/* These read a table back. Past the last column, level or warning, a text or an array is NULL. A
+ * stream's rows are only its preview. */
+BF_API size_t bf_table_row_count(const bf_table *table);
+BF_API size_t bf_table_column_count(const bf_table *table);
+BF_API const char *bf_table_column_name(const bf_table *table, size_t column);
+BF_API bf_column_type bf_table_column_type(const bf_table *table, size_t column);
+BF_API const char *bf_table_column_level(const bf_table *table, size_t column, size_t level);
+BF_API const double *bf_table_column_values(const bf_table *table, size_t column,
+                                            ptrdiff_t *stride);
+BF_API const size_t *bf_table_lines(const bf_table *table); /* NULL if none were set */
+BF_API const char *bf_table_warning(const bf_table *table, size_t index);
+BF_API const char *bf_table_reading(const bf_table *table); /* "" if none was set */
+BF_API bool bf_table_is_stream(const bf_table *table);
+
 /* ---- Making models ------------------------------------------------------------------------- */
 
 typedef struct bf_model bf_model;
