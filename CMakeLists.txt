@@ -5,6 +5,7 @@ string(REGEX MATCH "[0-9.]+" version "${version_line}")
 project(bellfit VERSION ${version} LANGUAGES C CXX)
 
 option(BELLFIT_TOOL "Build the bellfit command" ON)
+option(BELLFIT_IO "Build libbellfit-io even without the command, which needs it" OFF)
 option(BELLFIT_TESTS "Build the C tests and the benchmark programs" OFF)
 option(BELLFIT_FUZZ "Build the fuzzers among the tests; needs clang" OFF)
 option(BELLFIT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
@@ -33,11 +34,16 @@ if(BELLFIT_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
+if(BELLFIT_TOOL)
+  set(BELLFIT_IO ON)
+endif()
+
 include(cmake/Dependencies.cmake)
 
 # ---- The library ----
 
-file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c common/*.c)
+file(GLOB common_sources CONFIGURE_DEPENDS common/*.c)
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER library_sources EXCLUDE REGEX "/simd/loops.c$")
 set(library_objects "")
 
@@ -48,6 +54,7 @@ function(add_library_part name)
   set(library_objects ${library_objects} $<TARGET_OBJECTS:${name}> PARENT_SCOPE)
 endfunction()
 
+add_library_part(common ${common_sources})
 add_library_part(core ${library_sources})
 add_library_part(loops_baseline src/simd/loops.c)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
@@ -71,20 +78,18 @@ foreach(library bellfit bellfit_static)
   target_link_libraries(${library} PRIVATE ${bellfit_link_libraries})
 endforeach()
 
+if(BELLFIT_IO)
+  include(cmake/Io.cmake)
+endif()
+
 # ---- The tool: linked statically, so that it starts quickly and runs from anywhere ----
 
 if(BELLFIT_TOOL)
-  file(GLOB_RECURSE tool_sources CONFIGURE_DEPENDS cli/*.c io/*.c io/*.cpp)
+  file(GLOB_RECURSE tool_sources CONFIGURE_DEPENDS cli/*.c)
   list(FILTER tool_sources EXCLUDE REGEX "/cli/(main.c$|reference/)")
-  include(cmake/Embed.cmake)
-  embed_text(tool_sources FIGURE_CSS io/pictures/draw/figure.css)
-  embed_text(tool_sources PAGE_CSS io/pictures/page/page.css)
-  embed_text(tool_sources PAGE_JS io/pictures/page/page.js)
-  add_library(tool_parts STATIC ${tool_sources})
+  add_library(tool_parts STATIC ${tool_sources} $<TARGET_OBJECTS:io>)
   target_include_directories(tool_parts PUBLIC .)
-  target_include_directories(tool_parts SYSTEM PRIVATE ${FAST_FLOAT_INCLUDE_DIR})
-  target_link_libraries(tool_parts PUBLIC bellfit_static OpenMP::OpenMP_C Dependency::z
-                        Dependency::zip Dependency::expat Dependency::jansson)
+  target_link_libraries(tool_parts PUBLIC bellfit_static ${io_dependencies})
   add_executable(tool cli/main.c)
   set_target_properties(tool PROPERTIES OUTPUT_NAME bellfit)
   target_link_libraries(tool PRIVATE tool_parts)
@@ -103,7 +108,7 @@ if(BELLFIT_TESTS)
 endif()
 
 if(SKBUILD)
-  install(TARGETS bellfit DESTINATION bellfit/_native)
+  install(TARGETS bellfit bellfit_io DESTINATION bellfit/_native)
   install(TARGETS tool DESTINATION ${SKBUILD_SCRIPTS_DIR})
 else()
   include(cmake/Install.cmake)

@@ -3,7 +3,6 @@
 
 #include "common/spelling.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static bool is_spelt(const char *name, const char *typed) {
@@ -112,12 +111,6 @@ const char *arguments_value(const arguments *parsed, const char *name) {
 bf_status arguments_count(const arguments *parsed, const char *name, size_t fallback, size_t *count,
                           bf_error *error) {
     const char *text = arguments_value(parsed, name);
-    *count = text != NULL ? strtoul(text, NULL, 10) : fallback;
-    if (text != NULL &&
-        (text[strspn(text, "0123456789")] != '\0' || *count < 1 || *count > INT32_MAX)) {
-        return BF_FAIL(error, BF_ERROR_USAGE,
-                       "--%s must be a whole number from 1 to %d, not '%.60s'", name, INT32_MAX,
-                       text);
-    }
-    return BF_OK;
+    *count = fallback;
+    return text != NULL ? read_count(name, text, count, error) : BF_OK;
 }

@@ -2,7 +2,7 @@
 #ifndef BELLFIT_CLI_COMMAND_H
 #define BELLFIT_CLI_COMMAND_H
 
-#include "common/arena.h"
+#include "io/options.h"
 
 #include <stdio.h>
 
@@ -36,9 +36,6 @@ typedef struct {
 
 /* False past the last. */
 bool option_at(size_t index, option *found);
-
-/* Whether the two lists of words share one. */
-bool groups_meet(const char *a, const char *b);
 
 bool command_takes(const command *chosen, const option *candidate);
 

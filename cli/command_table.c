@@ -1,39 +1,38 @@
 /* Every command, and every option that is the tool's own. */
 #include "cli/session.h"
-#include "io/tables/reading_options.h"
 
 #include <string.h>
 
 #define POINTS_HELP "POINTS is a table, - for standard input, or else --at, --grid or --ahead."
 
 static const command COMMANDS[] = {
-    {"fit", "DATA [-o MODEL]", 1, 1, "fit summary saves json reads",
+    {"fit", "DATA [-o MODEL]", 1, 1, "fit summary saves json read",
      "Fit a model, print what was found, and save it if asked.",
      "DATA is a table as delimited text, gzip or xlsx, or - for standard input.", run_fit},
-    {"predict", "MODEL POINTS [-o FILE]", 1, 2, "predict points ahead prefix writes reads",
+    {"predict", "MODEL POINTS [-o FILE]", 1, 2, "predict points ahead prefix writes read",
      "Predict, with intervals, as CSV.",
      POINTS_HELP " Every row is written with its own columns, then mean; sd, lower and upper for a "
                  "new observation; and latent_sd, latent_lower and latent_upper for the function "
                  "without noise.",
      run_predict},
-    {"score", "MODEL [DATA]", 1, 2, "score json reads",
+    {"score", "MODEL [DATA]", 1, 2, "score json read",
      "Measure a model's errors and intervals on rows.", "A GP needs no DATA with --loo.",
      run_score},
     {"show", "MODEL", 1, 1, "summary json", "Print a saved model's summary.", "", run_show},
-    {"sample", "MODEL POINTS [-o FILE]", 0, 2, "sample prior points ahead prefix writes reads",
+    {"sample", "MODEL POINTS [-o FILE]", 0, 2, "sample prior points ahead prefix writes read",
      "Draw functions, data sets or coefficients, as CSV.",
      POINTS_HELP " With --basis or --kernel in place of MODEL, every value fixed, it draws from a "
                  "prior before there are any data: without --kernel a linear model's, and with "
                  "nothing learnt, so auto, search, varying, flat and ard do not apply.",
      run_sample},
-    {"kernel", "EXPR POINTS [POINTS] [-o FILE]", 1, 3, "kernel points writes reads",
+    {"kernel", "EXPR POINTS [POINTS] [-o FILE]", 1, 3, "kernel points writes read",
      "Write the kernel matrix K(X, Z), as CSV without a header.",
      "Every value in EXPR must be fixed. POINTS is a table or -; --at or --grid may stand for "
      "the last one.",
      run_kernel},
     {"compare", "MODEL...", 1, SIZE_MAX, "compare json",
      "Give the probabilities of models of the same target values.", "", run_compare},
-    {"update", "MODEL DATA [-o MODEL]", 2, 2, "update summary saves json reads",
+    {"update", "MODEL DATA [-o MODEL]", 2, 2, "update summary saves json read",
      "Add rows to a model without starting over.",
      "The basis stays as it was resolved, and so do a GP's hyperparameters unless --refit is "
      "given.",
@@ -41,17 +40,16 @@ static const command COMMANDS[] = {
     {"merge", "MODEL... -o MODEL", 1, SIZE_MAX, "merge summary saves json",
      "Combine linear models, or sparse GPs, that were fitted to different rows.",
      "They need the same resolved basis and settings, which fit --like ensures.", run_merge},
-    {"report", "MODEL... -o FILE.html", 1, SIZE_MAX,
-     "report draws ahead summary compare writes reads",
+    {"report", "MODEL... -o FILE.html", 1, SIZE_MAX, "report summary compare writes read",
      "Write a page of what a model has found, with pictures and checks.",
      "The page needs no network and no other file. Given several models, it compares them.",
      run_report},
-    {"plot", "KIND MODEL... -o FILE.svg", 2, SIZE_MAX,
-     "plot draws ahead summary compare writes reads", "Write one picture, as SVG.",
+    {"plot", "KIND MODEL... -o FILE.svg", 2, SIZE_MAX, "plot summary compare writes read",
+     "Write one picture, as SVG.",
      "KIND is fit, draws, components, effects, map, coefficients, contours, covariance, residuals, "
      "calibration, compare or graph.",
      run_plot},
-    {"inspect", "DATA", 1, 1, "inspect json reads",
+    {"inspect", "DATA", 1, 1, "inspect json read",
      "Show how a file is read: its dialect, its columns' types, and their missing cells.", "",
      run_inspect},
 };
@@ -66,24 +64,10 @@ static const option OWN_OPTIONS[] = {
      "Evenly spaced numbers or dates: first, last, how many. Repeat it, or add --at, for other "
      "columns.",
      false},
-    {"data", "FILE", "", "draws",
+    {"data", "FILE", "", "report plot",
      "Rows to draw and to check against: new ones, or those of the fit, which a linear model does "
      "not keep.",
      false},
-    {"at", "x=1,z=2", "", "draws",
-     "Draw the density of a new observation here, and hold inputs at these values. Repeat it for "
-     "more.",
-     false},
-    {"grid", "x=0:10:200", "", "draws", "Draw this input from first to last, at so many points.",
-     false},
-    {"along", "A,B", "", "plot",
-     "The inputs to draw along, or for contours the coefficients. Default: the strongest, or the "
-     "first.",
-     false},
-    {"draws", "N", "5", "draws",
-     "How many functions to draw from the prior and from the posterior.", false},
-    {"width", "PIXELS", "", "plot",
-     "The picture's width; its text keeps its size. Default: up to 800.", false},
     {"ahead", "N", "", "ahead", "The next N steps of the model's only input.", false},
     {"step", "SIZE", "", "ahead",
      "The step of --ahead; for dates, a duration such as 7d. Default: the data's own.", false},
@@ -113,10 +97,10 @@ bool option_at(size_t index, option *found) {
         return true;
     }
     index -= BF_LENGTH(OWN_OPTIONS);
-    for (size_t i = 0; reading_option_at(i) != NULL; i++, index--) {
-        if (index == 0) {
-            const reading_option *row = reading_option_at(i);
-            *found = (option){row->name, row->value, row->fallback, "reads", row->help, false};
+    io_option row;
+    for (size_t i = 0; io_option_at(i, &row); i++) {
+        if (!row.is_for_programs && index-- == 0) {
+            *found = (option){row.name, row.value, row.fallback, row.calls, row.help, false};
             return true;
         }
     }
@@ -129,23 +113,7 @@ bool option_at(size_t index, option *found) {
     return found->name != NULL;
 }
 
-static const char *next_word(const char *words) {
-    words += strcspn(words, " ");
-    return words + strspn(words, " ");
-}
-
-bool groups_meet(const char *a, const char *b) {
-    for (; *a != '\0'; a = next_word(a)) {
-        size_t length = strcspn(a, " ");
-        for (const char *word = b; *word != '\0'; word = next_word(word)) {
-            if (strcspn(word, " ") == length && strncmp(a, word, length) == 0) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
 bool command_takes(const command *chosen, const option *candidate) {
-    return groups_meet(candidate->groups, chosen->groups) || groups_meet(candidate->groups, "all");
+    return share_a_word(candidate->groups, chosen->groups) ||
+           share_a_word(candidate->groups, "all");
 }

@@ -2,9 +2,9 @@
  * take the same path as a file's. */
 #include "cli/points.h"
 
-#include "cli/point_set.h"
 #include "common/memory.h"
 #include "io/numbers.h"
+#include "io/point_set.h"
 
 static void write_quoted(FILE *out, const char *text, char after) {
     putc('"', out);
@@ -54,7 +54,7 @@ static void choose_detail(grid_axis *values) {
 
 bf_status generate_points(session *s, const bf_model *model, table_reader **reader) {
     point_set set;
-    BF_TRY(point_set_read(s, model, "at grid ahead", &set));
+    BF_TRY(point_set_read(s->io_options, model, "at grid ahead", &s->arena, &set, s->error));
     double combinations = 1;
     for (size_t a = 0; a < set.axis_count; a++) {
         combinations *= (double)set.axes[a].count;

@@ -42,13 +42,13 @@ static void print_option(const option *described) {
 
 /* A command that takes the options of a prior lists them apart. */
 static int section_of(const command *chosen, const option *described) {
-    if (groups_meet(described->groups, "all")) {
+    if (share_a_word(described->groups, "all")) {
         return 3;
     }
-    if (groups_meet(described->groups, "reads")) {
+    if (share_a_word(described->groups, "read")) {
         return 2;
     }
-    return groups_meet(chosen->groups, "prior") && groups_meet(described->groups, "prior");
+    return share_a_word(chosen->groups, "prior") && share_a_word(described->groups, "prior");
 }
 
 void print_help(const command *chosen) {

@@ -10,9 +10,7 @@ bool has_generated_points(const session *s) {
 }
 
 bf_status open_points(session *s, const char *path, const bf_model *model, table_reader **reader) {
-    if (session_value(s, "step") != NULL && session_value(s, "ahead") == NULL) {
-        return BF_FAIL(s->error, BF_ERROR_USAGE, "--step goes with --ahead");
-    }
+    BF_TRY(io_options_check_step(s->io_options, s->error));
     if ((path != NULL) == has_generated_points(s)) {
         return BF_FAIL(s->error, BF_ERROR_USAGE, "give the points %s as a file or with --at%s",
                        path != NULL ? "in one way only:" : "either",

@@ -1,16 +1,11 @@
 #include "cli/session.h"
 
 #include <errno.h>
-#include <omp.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum {
-    MOST_THREADS = 64
-};
 
 static session *volatile interruptible;
 
@@ -41,10 +36,14 @@ bf_status session_begin(session *s, const command *chosen, int count, char **wor
     BF_TRY(arguments_parse(chosen, count, words, &s->arena, &s->arguments, s->error));
     BF_TRY(BF_NEW(&s->arena, s->models, s->arguments.operand_count + 2, s->error));
     BF_TRY(bf_options_new(&s->options, s->error));
+    BF_TRY(bf_io_options_new(&s->io_options, s->error));
     for (size_t i = 0; i < s->arguments.option_count; i++) {
         given_option given = s->arguments.options[i];
         if (given.which.is_library) {
             BF_TRY(bf_options_set(s->options, given.which.name, given.value, s->error));
+        }
+        if (is_io_option(given.which.name)) {
+            BF_TRY(bf_io_options_set(s->io_options, given.which.name, given.value, s->error));
         }
     }
     return BF_OK;
@@ -57,14 +56,16 @@ void session_end(session *s) {
     }
     interruptible = NULL;
     for (size_t i = 0; i < s->reader_count; i++) {
-        reader_close(&s->readers[i]);
+        bf_io_reader_free(s->readers[i]);
     }
     for (size_t i = 0; i < s->model_count; i++) {
         bf_model_free(s->models[i]);
     }
     free(s->generated);
+    bf_free(s->picture);
     bf_summary_free(s->summary);
     bf_options_free(s->options);
+    bf_io_options_free(s->io_options);
     bf_arena_free(&s->arena);
 }
 
@@ -90,82 +91,37 @@ bf_status session_load_all(session *s) {
     return BF_OK;
 }
 
-bf_status session_settings(session *s, const bf_model *model, read_settings *settings) {
-    const char *asked = session_value(s, "threads");
-    int threads = asked != NULL ? (int)bf_min(strtoul(asked, NULL, 10), MOST_THREADS) : 0;
-    *settings = (read_settings)NO_READ_SETTINGS;
-    settings->threads = threads > 0 ? threads : omp_get_max_threads();
-    BF_TRY(model != NULL ? settings_follow_model(settings, model, &s->arena, s->error) : BF_OK);
-    for (size_t i = 0; i < s->arguments.option_count; i++) {
-        given_option given = s->arguments.options[i];
-        BF_TRY(settings_apply(settings, given.which.name, given.value, &s->arena, s->error));
-    }
-    return BF_OK;
-}
-
-static bf_status read_file(session *s, FILE *file, const char *label, const read_settings *settings,
-                           table_reader **reader) {
-    *reader = &s->readers[s->reader_count++];
-    return session_blame(s, *reader, reader_open(*reader, file, label, settings, s->error));
-}
-
-static bf_status read_path(session *s, const char *path, const read_settings *settings,
-                           table_reader **reader) {
-    if (strcmp(path, "-") == 0) {
-        if (s->reader_count > 0 && s->readers[0].stream.source.bytes.file == stdin) {
-            return BF_FAIL(s->error, BF_ERROR_USAGE, "standard input can be read only once");
-        }
-        return read_file(s, stdin, "standard input", settings, reader);
-    }
-    FILE *file = fopen(path, "rb");
-    if (file == NULL) {
-        return BF_FAIL(s->error, BF_ERROR_FILE, "cannot open %s: %s", path, strerror(errno));
-    }
-    return read_file(s, file, path, settings, reader);
-}
-
 bf_status session_read(session *s, const char *path, const bf_model *model, table_reader **reader) {
-    read_settings settings;
-    BF_TRY(session_settings(s, model, &settings));
-    return read_path(s, path, &settings, reader);
+    bf_io_reader **place = &s->readers[s->reader_count];
+    if (strcmp(path, "-") != 0) {
+        BF_TRY(bf_io_reader_open(path, model, s->io_options, place, s->error));
+    } else if (s->has_read_standard_input) {
+        return BF_FAIL(s->error, BF_ERROR_USAGE, "standard input can be read only once");
+    } else {
+        s->has_read_standard_input = true;
+        BF_TRY(
+            bf_io_reader_open_file(stdin, "standard input", model, s->io_options, place, s->error));
+    }
+    *reader = &s->readers[s->reader_count++]->table;
+    return BF_OK;
 }
 
 bf_status session_read_points(session *s, const char *path, const bf_model *model,
                               table_reader **reader) {
-    read_settings settings;
-    BF_TRY(session_settings(s, model, &settings));
-    settings.keeps_empty_rows = true;
-    return read_path(s, path, &settings, reader);
+    BF_TRY(bf_io_options_set(s->io_options, "keep_empty_rows", "true", s->error));
+    return session_read(s, path, model, reader);
 }
 
 bf_status session_read_generated(session *s, size_t size, const bf_model *model,
                                  table_reader **reader) {
-    read_settings given;
-    FILE *file = NULL;
-    BF_TRY(session_settings(s, model, &given));
-    read_settings settings = {.delimiter = ',',
-                              .decimal = '.',
-                              .comment = "",
-                              .has_skip = true,
-                              .header = YES,
-                              .units = NO,
-                              .order = given.order,
-                              .demands = given.demands,
-                              .demand_count = given.demand_count,
-                              .usual_order = given.usual_order,
-                              .keeps_empty_rows = true,
-                              .is_generated = true,
-                              .threads = given.threads};
-    BF_TRY(BF_ASSIGN(file, fmemopen(s->generated, size, "rb"), s->error));
-    return read_file(s, file, "the points", &settings, reader);
+    BF_TRY(open_generated_text(s->generated, size, "the points", model, s->io_options,
+                               &s->readers[s->reader_count], s->error));
+    *reader = &s->readers[s->reader_count++]->table;
+    return BF_OK;
 }
 
 bf_status session_blame(session *s, const table_reader *reader, bf_status status) {
-    bool is_about_data = status == BF_ERROR_DATA || status == BF_ERROR_FILE;
-    if (reader != NULL && is_about_data && strncmp(s->error->message, "--", 2) != 0) {
-        bf_set_message(s->error, "%s: %s", reader->label, s->error->message);
-    }
-    return status;
+    return reader != NULL ? name_file_in_error(reader->label, status, s->error) : status;
 }
 
 /* Whether `path` is a regular file that `other` names too, or that is open as `descriptor`. */

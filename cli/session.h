@@ -5,20 +5,23 @@
 #include "cli/command.h"
 #include "cli/progress.h"
 #include "common/atomic_file.h"
-#include "io/tables/reader.h"
+#include "io/open_file.h"
 
 struct session {
     bf_arena arena;
     bf_error *error;
     arguments arguments;
     bf_options *options;
+    bf_io_options *io_options;
     progress_line progress;
     bf_model **models;
     size_t model_count;
     bf_summary *summary;
-    table_reader readers[2];
+    bf_io_reader *readers[2];
     size_t reader_count;
-    char *generated; /* text made in memory: points from options, or a report */
+    bool has_read_standard_input;
+    char *generated; /* the points of --at, --grid and --ahead, as CSV */
+    char *picture;
     bf_atomic_file outputs[2];
     const char *output_paths[2];
     size_t output_count;
@@ -37,9 +40,6 @@ bf_status session_load(session *s, const char *path, const bf_model **model);
 
 /* Loads every operand into s->models. */
 bf_status session_load_all(session *s);
-
-/* How to read a table, by the options and by the model that it is for, if any. */
-bf_status session_settings(session *s, const bf_model *model, read_settings *settings);
 
 /* Opens a table, or - for standard input. `model` is the one that it is for, or NULL. */
 bf_status session_read(session *s, const char *path, const bf_model *model, table_reader **reader);
@@ -88,7 +88,7 @@ bf_status run_plot(session *s);
 
 /* The latest model, if it has one input and the output is a terminal. A failure is only a warning.
  */
-void print_text_chart(session *s);
+void print_text_plot(session *s);
 
 /* Runs a command line, without the program's name, and returns the exit status. */
 int run_command_line(int count, char **words);

@@ -30,7 +30,7 @@ find_plain_library(sleef sleef.h libsleef-dev)
 find_plain_library(jansson jansson.h libjansson-dev)
 find_plain_library(z zlib.h zlib1g-dev)
 
-if(BELLFIT_TOOL)
+if(BELLFIT_IO)
   find_path(FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h)
   require("${FAST_FLOAT_INCLUDE_DIR}" fast_float libfast-float-dev)
   find_plain_library(zip zip.h libzip-dev)

@@ -14,7 +14,7 @@ bf_status run_score(session *s) {
     if (s->arguments.operand_count > 1) {
         BF_TRY(session_read(s, s->arguments.operands[1], model, &reader));
     }
-    const bf_table *data = reader != NULL ? reader_as_stream(reader) : NULL;
+    const bf_table *data = reader != NULL ? reader->header : NULL;
     BF_TRY(session_blame(s, reader, bf_score(model, data, s->options, &s->summary, s->error)));
     return session_print_summary(s, true);
 }

@@ -1,7 +1,7 @@
 /* The commands that make a model: fit, update and merge. */
 #include "cli/session.h"
 
-#include "cli/recipe.h"
+#include "cli/origin.h"
 #include "io/tables/description.h"
 
 /* Opened before the work, so that a bad path does not waste a long fit. *out stays NULL if the
@@ -36,7 +36,7 @@ static bf_status save_and_print(session *s, const bf_model *model, FILE *out) {
     BF_TRY(session_commit(s));
     bool is_text_wanted = out == NULL || session_value(s, "quiet") == NULL;
     if (is_text_wanted && s->reader_count > 0 && session_value(s, "json") == NULL) {
-        print_unusual_reading(stdout, &s->readers[0]);
+        print_unusual_reading(stdout, &s->readers[0]->table);
     }
     return session_print_summary(s, is_text_wanted);
 }
@@ -52,14 +52,14 @@ bf_status run_fit(session *s) {
     BF_TRY(open_model_output(s, 0, &out));
     BF_TRY(note_origin(s, reader));
     show_progress(s);
-    const bf_table *data = reader_as_stream(reader);
+    const bf_table *data = reader->header;
     bf_model **model = session_new_model(s);
     BF_TRY(session_blame(s, reader,
                          like != NULL ? bf_fit_like(like, data, s->options, model, s->error)
                                       : bf_fit(data, s->options, model, s->error)));
     BF_TRY(save_and_print(s, *model, out));
     if (session_value(s, "json") == NULL && session_value(s, "quiet") == NULL) {
-        print_text_chart(s);
+        print_text_plot(s);
     }
     return BF_OK;
 }
@@ -74,8 +74,8 @@ bf_status run_update(session *s) {
     BF_TRY(note_origin(s, reader));
     show_progress(s);
     bf_model **model = session_new_model(s);
-    BF_TRY(session_blame(
-        s, reader, bf_update(earlier, reader_as_stream(reader), s->options, model, s->error)));
+    BF_TRY(
+        session_blame(s, reader, bf_update(earlier, reader->header, s->options, model, s->error)));
     BF_TRY(save_and_print(s, *model, out));
     if (out == NULL) {
         session_warn(s, "nothing was saved; -o %s would replace the model",

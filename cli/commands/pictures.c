@@ -1,14 +1,13 @@
-/* The commands that draw: report, plot, and the text chart after a fit. */
-#include "io/pictures/page/page.h"
+/* The commands that draw: report, plot, and the text plot after a fit. */
+#include "cli/origin.h"
+#include "cli/terminal.h"
+#include "io/pictures/figures/figures.h"
 
 enum {
-    USUAL_WIDTH = 800,
-    LEAST_WIDTH = 280,
-    MOST_WIDTH = 4000,
-    MOST_ROWS_READ_AGAIN = 2000000
+    MOST_ROWS_READ_AGAIN = 2000000 /* about a second's reading, for a picture nobody asked for */
 };
 
-/* A format that the name promises and the file would not keep. */
+/* Refuses an output whose name promises another format. `others` are separated by '|'. */
 static bf_status check_suffix(const session *s, const char *format, const char *others) {
     const char *path = session_value(s, "output");
     const char *suffix = path != NULL ? strrchr(path, '.') : NULL;
@@ -19,94 +18,77 @@ static bf_status check_suffix(const session *s, const char *format, const char *
     return BF_OK;
 }
 
-static bf_status open_studio(session *s, size_t first_model, studio *st, FILE **out) {
+/* Reads the session's file whole, in the columns that its models need. */
+static bf_status read_rows(session *s, size_t first_model, const bf_table **rows) {
+    bf_io_reader *reader = s->readers[0];
+    BF_TRY(bf_io_options_set(s->io_options, "data_name", reader->table.label, s->error));
+    return bf_io_reader_read_for_models(reader, (const bf_model *const *)s->models + first_model,
+                                        s->model_count - first_model, rows, s->error);
+}
+
+/* Writes a plot of the kind, or with NULL a report, of the operands from `first_model` on. */
+static bf_status write_picture(session *s, const char *kind, size_t first_model) {
     const char *const *names = s->arguments.operands + first_model;
     size_t count = s->arguments.operand_count - first_model;
-    const char *path = session_value(s, "data");
+    const bf_model *const *models = (const bf_model *const *)s->models;
+    const char *command_line = NULL;
     table_reader *data = NULL;
-    if (session_value(s, "step") != NULL && session_value(s, "ahead") == NULL) {
-        return BF_FAIL(s->error, BF_ERROR_USAGE, "--step goes with --ahead");
-    }
+    const bf_table *rows = NULL;
+    FILE *out = NULL;
+    BF_TRY(io_options_check_step(s->io_options, s->error));
+    BF_TRY(command_as_typed(s, &command_line));
+    BF_TRY(bf_io_options_set(s->io_options, "command", command_line, s->error));
     for (size_t i = 0; i < count; i++) {
         BF_TRY(bf_model_load(names[i], session_new_model(s), s->error));
     }
-    BF_TRY(path != NULL ? session_read(s, path, s->models[0], &data) : BF_OK);
-    BF_TRY(session_write(s, "output", first_model, out));
-    BF_TRY(studio_open(st, s, (const bf_model *const *)s->models, names, count, data));
+    if (session_value(s, "data") != NULL) {
+        BF_TRY(session_read(s, session_value(s, "data"), models[0], &data));
+    }
+    BF_TRY(session_write(s, "output", first_model, &out));
+    if (data != NULL) {
+        BF_TRY(read_rows(s, 0, &rows));
+    }
+    BF_TRY(kind != NULL
+               ? bf_io_plot(kind, models, names, count, rows, s->io_options, &s->picture, s->error)
+               : bf_io_report(models, names, count, rows, s->io_options, &s->picture, s->error));
     session_warn_of_reading(s, data);
+    fputs(s->picture, out);
     return BF_OK;
 }
 
-/* The page is made in memory, so that a failure prints no part of it. */
-static bf_status write_report(session *s, studio *st) {
-    FILE *out = NULL;
-    FILE *page = NULL;
-    size_t size = 0;
-    BF_TRY(check_suffix(s, "HTML", "pdf|png|svg|jpg|jpeg|md|docx"));
-    BF_TRY(open_studio(s, 0, st, &out));
-    BF_TRY(BF_ASSIGN(page, open_memstream(&s->generated, &size), s->error));
-    bf_status status = put_report(st, page);
-    if (ferror(page) | (fclose(page) != 0) || s->generated == NULL) {
-        return BF_FAIL_MEMORY(s->error);
-    }
-    fwrite(s->generated, 1, status == BF_OK ? size : 0, out);
-    return status;
-}
-
-static bf_status write_plot(session *s, studio *st) {
-    const figure_kind *kind = NULL;
-    FILE *out = NULL;
-    size_t width = 0;
-    figure f;
-    BF_TRY(kind_named(s->arguments.operands[0], &kind, s->error));
-    BF_TRY(check_suffix(s, "SVG", "pdf|png|html|jpg|jpeg|eps|tif|tiff"));
-    BF_TRY(arguments_count(&s->arguments, "width", 0, &width, s->error));
-    if (width != 0 && (width < LEAST_WIDTH || width > MOST_WIDTH)) {
-        return BF_FAIL(s->error, BF_ERROR_USAGE, "--width must be from %d to %d pixels",
-                       LEAST_WIDTH, MOST_WIDTH);
-    }
-    BF_TRY(open_studio(s, 1, st, &out));
-    BF_TRY(make_figure(kind, st->subjects, st->count, &f));
-    return put_svg_file(&(canvas){out, &s->arena, s->error}, &f,
-                        width != 0 ? (double)width : figure_width(&f, USUAL_WIDTH));
-}
-
-/* A linear model's rows are read again, where they can be. */
-static bf_status write_text_chart(session *s, studio *st) {
-    const bf_model *model = s->models[s->model_count - 1];
-    table_reader *data = &s->readers[0];
-    figure f = {0};
-    terminal screen;
-    if (bf_model_input_count(model) != 1 || bf_model_input_type(model, 0) == BF_COLUMN_CATEGORY ||
-        !terminal_of(stdout, &screen)) {
-        return BF_OK;
-    }
-    bool reads_again = bf_model_kept_row_count(model) == 0 && reader_can_rewind(data) &&
-                       data->stream.lines_passed <= MOST_ROWS_READ_AGAIN;
-    BF_TRY(reads_again ? reader_rewind(data, s->error) : BF_OK);
-    BF_TRY(studio_open(st, s, &model, (const char *[]){"the model"}, 1, reads_again ? data : NULL));
-    BF_TRY(add_fit_chart(st->subjects, &f, NULL, true));
-    figure_settle(&f);
-    return put_text_chart(&(canvas){stdout, &s->arena, s->error}, f.first, screen);
-}
-
-static bf_status in_studio(session *s, bf_status (*work)(session *, studio *)) {
-    studio st = {0};
-    bf_status status = work(s, &st);
-    studio_close(&st);
-    return status;
-}
-
 bf_status run_report(session *s) {
-    return in_studio(s, write_report);
+    BF_TRY(check_suffix(s, "HTML", "pdf|png|svg|jpg|jpeg|md|docx"));
+    return write_picture(s, NULL, 0);
 }
 
 bf_status run_plot(session *s) {
-    return in_studio(s, write_plot);
+    const char *kind = s->arguments.operands[0];
+    /* Checked first, since a user who forgets the kind has put a model in its place. */
+    BF_TRY(kind_named(kind, &(const figure_kind *){NULL}, s->error));
+    BF_TRY(check_suffix(s, "SVG", "pdf|png|html|jpg|jpeg|eps|tif|tiff"));
+    return write_picture(s, kind, 1);
 }
 
-void print_text_chart(session *s) {
-    if (in_studio(s, write_text_chart) != BF_OK) {
+/* A linear model keeps no rows, so they are read again where they can be. */
+static bf_status write_text_plot(session *s, const bf_model *model) {
+    const table_reader *data = &s->readers[0]->table;
+    const bf_table *rows = NULL;
+    BF_TRY(describe_terminal(s->io_options, s->error));
+    if (bf_model_kept_row_count(model) == 0 && reader_can_rewind(data) &&
+        data->stream.lines_passed <= MOST_ROWS_READ_AGAIN) {
+        BF_TRY(bf_io_reader_rewind(s->readers[0], s->error));
+        BF_TRY(read_rows(s, s->model_count - 1, &rows));
+    }
+    BF_TRY(bf_io_text_plot(model, rows, s->io_options, &s->picture, s->error));
+    printf("%s%s", *s->picture != '\0' ? "\n" : "", s->picture);
+    return BF_OK;
+}
+
+void print_text_plot(session *s) {
+    const bf_model *model = s->models[s->model_count - 1];
+    bool is_curve =
+        bf_model_input_count(model) == 1 && bf_model_input_type(model, 0) != BF_COLUMN_CATEGORY;
+    if (is_curve && is_terminal(stdout) && write_text_plot(s, model) != BF_OK) {
         session_warn(s, "the fit could not be drawn: %s", s->error->message);
     }
 }

@@ -41,7 +41,7 @@ static bf_status load_model(sampling *job) {
     session *s = job->s;
     for (size_t i = 0; i < s->arguments.option_count; i++) {
         const option *given = &s->arguments.options[i].which;
-        if (groups_meet(given->groups, "prior")) {
+        if (share_a_word(given->groups, "prior")) {
             return BF_FAIL(
                 s->error, BF_ERROR_USAGE,
                 "%s describes a prior, so it goes with --basis or --kernel and not with a model",

@@ -1,7 +1,6 @@
 #include "cli/reference/reference.h"
 
 #include "common/spelling.h"
-#include "io/pictures/figures/figures.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -56,8 +55,8 @@ void print_completion(void) {
         printf(" %s", command_at(i)->name);
     }
     fputs("'\n    [[ $COMP_CWORD == 2 && $before == plot && $word != -* ]] && words='", stdout);
-    for (size_t i = 0; kind_at(i) != NULL; i++) {
-        printf(" %s", kind_at(i)->name);
+    for (size_t i = 0; bf_io_plot_kind(i) != NULL; i++) {
+        printf(" %s", bf_io_plot_kind(i));
     }
     puts("'\n    mapfile -t COMPREPLY < <(compgen $files -W \"$words\" -- \"$word\")\n}\n"
          "complete -o default -F _bellfit bellfit");

@@ -37,7 +37,7 @@ static void print_entry(const option *described) {
 static void print_entries(const command *chosen, const char *group) {
     option described;
     for (size_t i = 0; option_at(i, &described); i++) {
-        bool is_shared = groups_meet(described.groups, group);
+        bool is_shared = share_a_word(described.groups, group);
         if (chosen == NULL ? is_shared : !is_shared && command_takes(chosen, &described)) {
             print_entry(&described);
         }
@@ -52,7 +52,7 @@ static void print_command(const command *chosen) {
     fputs(*chosen->details != '\0' ? " " : "", stdout);
     print_roff(chosen->details);
     putchar('\n');
-    print_entries(chosen, "all reads");
+    print_entries(chosen, "all read");
 }
 
 void print_man_page(void) {
@@ -67,7 +67,7 @@ void print_man_page(void) {
         print_command(command_at(i));
     }
     puts(".SH READING A TABLE\nAll of this is detected unless it is given.");
-    print_entries(NULL, "reads");
+    print_entries(NULL, "read");
     puts(".SH GENERAL OPTIONS");
     print_entries(NULL, "all");
     puts(".SH EXIT STATUS\n0 when done, 1 when it could not be done, and 2 for wrong usage.\n"

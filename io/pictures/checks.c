@@ -10,9 +10,9 @@ static const double MOST_LEFT_OUT = 1e6;
 static bf_status limit_rows(const subject *m) {
     double neighbors = bf_summary_number(m->summary, "prediction_neighbors");
     double most = fmin(MOST_LEFT_OUT, ceil(NEIGHBOR_BUDGET * pow(60 / neighbors, 2)));
-    return session_value(m->st->s, "loo_rows") != NULL
+    return io_option_text(m->st->options, "loo_rows") != NULL
                ? BF_OK
-               : bf_options_set_number(m->st->s->options, "loo_rows", most, m->st->error);
+               : bf_options_set_number(m->st->model_options, "loo_rows", most, m->st->error);
 }
 
 static double weight_of(const row_checks *checks, size_t k) {
@@ -69,7 +69,7 @@ bf_status subject_check(subject *m) {
     BF_TRY(BF_NEW(st->arena, checks->indices, count, st->error));
     BF_TRY(limit_rows(m));
     BF_TRY(studio_ask(st, st->level, false, checks->are_left_out));
-    BF_TRY(bf_score_rows(m->model, checks->rows->table, st->s->options, BF_LENGTH(NAMES), NAMES,
+    BF_TRY(bf_score_rows(m->model, checks->rows->table, st->model_options, BF_LENGTH(NAMES), NAMES,
                          results, st->error));
     checks->mean = results[0];
     checks->lower = results[1];

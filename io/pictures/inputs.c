@@ -1,9 +1,9 @@
 /* How each input is drawn: over what span, at what value it is held, and in what order. */
 #include "io/pictures/studio.h"
 
-#include "cli/point_set.h"
 #include "common/names.h"
 #include "common/spelling.h"
+#include "io/point_set.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -151,7 +151,7 @@ static bf_status read_marked_value(const subject *m, const point_set *set, const
 /* The first point also says where inputs are held. */
 static bf_status take_marked_points(subject *m) {
     point_set set;
-    BF_TRY(point_set_read(m->st->s, m->model, "at", &set));
+    BF_TRY(point_set_read(m->st->options, m->model, "at", m->st->arena, &set, m->st->error));
     m->marked_count = point_set_listed(&set);
     BF_TRY(BF_NEW(m->st->arena, m->marked, m->input_count, m->st->error));
     for (size_t j = 0; j < set.listed_width; j++) {
@@ -171,8 +171,9 @@ static bf_status take_marked_points(subject *m) {
 
 static bf_status take_grids(subject *m) {
     point_set set;
-    BF_TRY(point_set_read(m->st->s, m->model, "grid ahead", &set));
-    bool looks_ahead = session_value(m->st->s, "ahead") != NULL;
+    BF_TRY(
+        point_set_read(m->st->options, m->model, "grid ahead", m->st->arena, &set, m->st->error));
+    bool looks_ahead = io_option_text(m->st->options, "ahead") != NULL;
     for (size_t a = 0; a < set.axis_count; a++) {
         const grid_axis *grid = &set.axes[a];
         size_t d = 0;
@@ -201,7 +202,7 @@ static void extend_series(subject *m) {
         bool is_series = input->axis.type == BF_COLUMN_DATE ||
                          (input->axis.type == BF_COLUMN_NUMBER && !isnan(subject_period(m)));
         if (is_series && input->span.high == input->known.high &&
-            session_value(m->st->s, "ahead") == NULL) {
+            io_option_text(m->st->options, "ahead") == NULL) {
             input->span.high += FORECAST_SHARE * interval_width(input->known);
         }
     }
@@ -263,7 +264,7 @@ static const char *next_name(studio *st, const char *const *names, size_t count,
 
 bf_status read_along(studio *st, const char *const *names, size_t name_count, size_t most,
                      size_t *chosen, size_t *count) {
-    const char *text = session_value(st->s, "along");
+    const char *text = io_option_text(st->options, "along");
     for (*count = 0; text != NULL; ++*count) {
         if (*count == most) {
             return BF_FAIL(st->error, BF_ERROR_USAGE,

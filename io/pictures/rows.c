@@ -1,44 +1,12 @@
 /* The rows to draw: those that a GP keeps, and those of --data. */
 #include "io/pictures/studio.h"
 
-#include "cli/points.h"
+#include "common/dictionary.h"
 #include "common/memory.h"
 #include "common/names.h"
+#include "io/open_file.h"
 
 #include <math.h>
-
-/* SIZE_MAX if there is none. */
-static size_t column_of(const table_reader *data, const char *name) {
-    return name != NULL ? bf_match_column(data->layout.names, data->layout.column_count, name).index
-                        : SIZE_MAX;
-}
-
-static bf_status want_columns(const subject *m, table_reader *data, bool *wanted) {
-    static const char *const ROLES[] = {"target", "count_column"};
-    size_t count = data->layout.column_count;
-    bool *used = NULL;
-    BF_TRY(BF_NEW(m->st->arena, used, count, m->st->error));
-    BF_TRY(bf_model_columns_used(m->model, data->header, used, m->st->error));
-    for (size_t j = 0; j < count; j++) {
-        wanted[j] |= used[j];
-    }
-    for (size_t k = 0; k < BF_LENGTH(ROLES); k++) {
-        size_t column = column_of(data, bf_model_column(m->model, ROLES[k]));
-        if (column != SIZE_MAX) {
-            wanted[column] = true;
-        }
-    }
-    return BF_OK;
-}
-
-bf_status read_data(studio *st, table_reader *data, const bf_table **table) {
-    bool *wanted = NULL;
-    BF_TRY(BF_NEW(st->arena, wanted, data->layout.column_count, st->error));
-    for (size_t i = 0; i < st->count; i++) {
-        BF_TRY(want_columns(&st->subjects[i], data, wanted));
-    }
-    return reader_rest(data, wanted, table, st->error);
-}
 
 static bf_status remove_offset(const subject *m, const double *offsets, row_set *rows) {
     double *shown = NULL;
@@ -81,79 +49,113 @@ static bf_status take_own_rows(const subject *m, row_set *rows) {
                          rows);
 }
 
-static const double *values_of(const table_reader *data, const char *name) {
-    size_t column = column_of(data, name);
-    return column != SIZE_MAX ? reader_values(data, column) : NULL;
+/* A caller's table, with its names in the form that bf_match_column takes. */
+typedef struct {
+    studio *st;
+    const bf_table *table;
+    const char **names;
+} given_table;
+
+/* Returns SIZE_MAX if `name` is NULL, or there is no such column. */
+static size_t column_of(const given_table *data, const char *name) {
+    size_t count = bf_table_column_count(data->table);
+    return name != NULL ? bf_match_column(data->names, count, name).index : SIZE_MAX;
 }
 
-/* From the file's numbering of the levels to the model's. */
-static bf_status translate_levels(const subject *m, size_t input, const table_reader *data,
+/* Gives a column's values without gaps between them, or NULL where column_of finds none. */
+static bf_status values_of(const given_table *data, const char *name, const double **values) {
+    size_t rows = bf_table_row_count(data->table);
+    size_t column = column_of(data, name);
+    ptrdiff_t stride = 0;
+    const double *first = bf_table_column_values(data->table, column, &stride);
+    double *copy = NULL;
+    *values = first;
+    if (column == SIZE_MAX || (stride == 1 && rows > 0)) {
+        return BF_OK;
+    }
+    BF_TRY(BF_NEW(data->st->arena, copy, rows, data->st->error));
+    for (size_t i = 0; i < rows; i++) {
+        copy[i] = first[(ptrdiff_t)i * stride];
+    }
+    *values = copy;
+    return BF_OK;
+}
+
+static bf_status require_values(const given_table *data, const char *name, const double **values) {
+    BF_TRY(values_of(data, name, values));
+    return *values != NULL ? BF_OK
+                           : BF_FAIL(data->st->error, BF_ERROR_DATA,
+                                     "there is no column '%.100s' to draw", name);
+}
+
+/* Turns the table's numbering of an input's levels into the model's; a new level becomes NaN. */
+static bf_status translate_levels(const subject *m, size_t input, const given_table *data,
                                   const double **values) {
     studio *st = m->st;
-    const char *name = bf_model_input_name(m->model, input);
-    const bf_dictionary *levels = &data->formats[column_of(data, name)].levels;
-    double *indices = NULL;
-    double *translated = NULL;
-    BF_TRY(BF_NEW(st->arena, indices, levels->count, st->error));
-    BF_TRY(BF_NEW(st->arena, translated, data->stream.count, st->error));
+    size_t column = column_of(data, bf_model_input_name(m->model, input));
+    size_t rows = bf_table_row_count(data->table);
+    bf_dictionary known = {0};
     const char *level = NULL;
     for (size_t k = 0; (level = bf_model_input_level(m->model, input, k)) != NULL; k++) {
-        size_t found = bf_dictionary_find(levels, level, strlen(level));
-        if (found != SIZE_MAX) {
-            indices[found] = (double)k + 1;
-        }
+        BF_TRY(bf_dictionary_add(&known, level, strlen(level), st->arena, &(size_t){0}, st->error));
     }
-    for (size_t i = 0; i < data->stream.count; i++) {
+    double *translated = NULL;
+    BF_TRY(BF_NEW(st->arena, translated, rows, st->error));
+    for (size_t i = 0; i < rows; i++) {
         double value = (*values)[i];
-        double index = value >= 0 && value < (double)levels->count ? indices[(size_t)value] : 0;
-        translated[i] = index > 0 ? index - 1 : NAN;
+        bool is_index = value >= 0 && value <= UINT32_MAX;
+        level = is_index ? bf_table_column_level(data->table, column, (size_t)value) : NULL;
+        size_t found = level != NULL ? bf_dictionary_find(&known, level, strlen(level)) : SIZE_MAX;
+        translated[i] = found != SIZE_MAX ? (double)found : NAN;
     }
     *values = translated;
     return BF_OK;
 }
 
-static bf_status take_given_rows(const subject *m, const table_reader *data, row_set *rows) {
-    rows->count = data->stream.count;
-    rows->lines = data->stream.lines;
-    rows->target = values_of(data, bf_model_column(m->model, "target"));
-    rows->noise = values_of(data, bf_model_column(m->model, "noise_column"));
-    rows->counts = values_of(data, bf_model_column(m->model, "count_column"));
-    BF_TRY(BF_NEW(m->st->arena, rows->inputs, m->input_count, m->st->error));
+static bf_status take_given_rows(const subject *m, row_set *rows) {
+    studio *st = m->st;
+    given_table data = {st, rows->table, NULL};
+    const double *offsets = NULL;
+    BF_TRY(BF_NEW(st->arena, data.names, bf_table_column_count(data.table), st->error));
+    for (size_t j = 0; j < bf_table_column_count(data.table); j++) {
+        data.names[j] = bf_table_column_name(data.table, j);
+    }
+    rows->count = bf_table_row_count(data.table);
+    rows->lines = bf_table_lines(data.table);
+    BF_TRY(BF_NEW(st->arena, rows->inputs, m->input_count, st->error));
     for (size_t d = 0; d < m->input_count; d++) {
-        const char *name = bf_model_input_name(m->model, d);
-        rows->inputs[d] = values_of(data, name);
-        if (rows->inputs[d] == NULL) {
-            return BF_FAIL(m->st->error, BF_ERROR_DATA, "there is no column '%.100s' to draw",
-                           name);
-        }
+        BF_TRY(require_values(&data, bf_model_input_name(m->model, d), &rows->inputs[d]));
         if (bf_model_input_type(m->model, d) == BF_COLUMN_CATEGORY) {
-            BF_TRY(translate_levels(m, d, data, &rows->inputs[d]));
+            BF_TRY(translate_levels(m, d, &data, &rows->inputs[d]));
         }
     }
-    if (rows->target == NULL) {
-        return BF_FAIL(m->st->error, BF_ERROR_DATA, "there is no column '%.100s' to draw",
-                       bf_model_column(m->model, "target"));
-    }
-    return remove_offset(m, values_of(data, bf_model_column(m->model, "offset")), rows);
+    BF_TRY(require_values(&data, bf_model_column(m->model, "target"), &rows->target));
+    BF_TRY(values_of(&data, bf_model_column(m->model, "noise_column"), &rows->noise));
+    BF_TRY(values_of(&data, bf_model_column(m->model, "count_column"), &rows->counts));
+    BF_TRY(values_of(&data, bf_model_column(m->model, "offset"), &offsets));
+    return remove_offset(m, offsets, rows);
 }
 
-bf_status subject_take_rows(subject *m, const table_reader *data, const bf_table *table) {
+/* Takes the table as the training rows or as new ones, unless a GP has all its rows already. */
+static bf_status take_table(subject *m, const bf_table *data, const char *name) {
     bool are_training = false;
     size_t known = 0;
-    BF_TRY(m->is_gp ? take_own_rows(m, &m->training) : BF_OK);
-    if (data == NULL) {
-        return BF_OK;
-    }
-    BF_TRY(bf_model_was_fitted_to(m->model, table, &are_training, &known, m->st->error));
-    if (m->is_gp && (are_training || known == data->stream.count)) {
+    BF_TRY(bf_model_was_fitted_to(m->model, data, &are_training, &known, m->st->error));
+    if (m->is_gp && (are_training || known == bf_table_row_count(data))) {
         return BF_OK;
     }
     row_set *rows = are_training ? &m->training : &m->others;
-    const char *slash = strrchr(data->label, '/');
-    *rows = (row_set){.label = are_training    ? "data"
-                               : slash != NULL ? slash + 1
-                                               : data->label,
-                      .known = known,
-                      .table = table};
-    return take_given_rows(m, data, rows);
+    const char *slash = strrchr(name, '/');
+    const char *without_folders = slash != NULL ? slash + 1 : name;
+    *rows =
+        (row_set){.label = are_training ? "data" : without_folders, .known = known, .table = data};
+    return take_given_rows(m, rows);
+}
+
+bf_status subject_take_rows(subject *m, const bf_table *data) {
+    const char *name = io_option_or_default(m->st->options, "data_name");
+    if (m->is_gp) {
+        BF_TRY(take_own_rows(m, &m->training));
+    }
+    return data != NULL ? name_file_in_error(name, take_table(m, data, name), m->st->error) : BF_OK;
 }

@@ -10,7 +10,7 @@ enum {
 };
 
 bf_status studio_ask(studio *st, double level, bool from_prior, bool leaves_out) {
-    bf_options *options = st->s->options;
+    bf_options *options = st->model_options;
     BF_TRY(bf_options_set_number(options, "level", level, st->error));
     BF_TRY(bf_options_set(options, "from_prior", from_prior ? "true" : NULL, st->error));
     return bf_options_set(options, "loo", leaves_out ? "true" : NULL, st->error);
@@ -105,7 +105,7 @@ typedef struct {
 static bf_status answer_at(const slice *points, const question *q, bf_table *table) {
     const bf_model *model = points->of->model;
     studio *st = points->of->st;
-    const bf_options *options = st->s->options;
+    const bf_options *options = st->model_options;
     size_t size = points->count * (q->names != NULL ? 1 : q->count);
     for (size_t k = 0; k < (q->names != NULL ? q->count : 1); k++) {
         BF_TRY(BF_NEW(st->arena, q->results[k], size, st->error));

@@ -44,13 +44,18 @@ static bf_status open_subject(subject *m) {
     m->target = offset == NULL ? target
                 : m->is_log    ? phrase(st, "%s / exp(%s)", target, offset)
                                : phrase(st, "%s \u2212 %s", target, offset);
-    return bf_model_summary(m->model, st->s->options, &m->summary, st->error);
+    return bf_model_summary(m->model, st->model_options, &m->summary, st->error);
 }
 
 /* Models that cannot be compared can still be drawn. */
-static bf_status compare(studio *st, const bf_model *const *models, const char *const *names) {
+static bf_status compare(studio *st, const bf_model *const *models) {
+    const char **names = NULL;
+    BF_TRY(BF_NEW(st->arena, names, st->count, st->error));
+    for (size_t i = 0; i < st->count; i++) {
+        names[i] = st->subjects[i].name;
+    }
     bf_status status =
-        bf_compare(models, names, st->count, st->s->options, &st->comparison, st->error);
+        bf_compare(models, names, st->count, st->model_options, &st->comparison, st->error);
     if (status == BF_ERROR_DATA) {
         st->why_no_comparison = *st->error;
         return BF_OK;
@@ -58,23 +63,39 @@ static bf_status compare(studio *st, const bf_model *const *models, const char *
     return status;
 }
 
-bf_status studio_open(studio *st, session *s, const bf_model *const *models,
-                      const char *const *names, size_t count, table_reader *data) {
-    const bf_table *table = NULL;
-    *st = (studio){.s = s, .arena = &s->arena, .error = s->error};
-    BF_TRY(BF_NEW(st->arena, st->subjects, count, st->error));
-    for (; st->count < count; st->count++) {
-        st->subjects[st->count] =
-            (subject){.st = st, .model = models[st->count], .name = names[st->count]};
+static bf_status check_request(const picture_request *request, bf_error *error) {
+    if (request->count == 0) {
+        return BF_FAIL(error, BF_ERROR_USAGE, "a picture needs at least one model");
     }
-    for (subject *m = st->subjects; m < st->subjects + count; m++) {
-        BF_TRY(open_subject(m));
+    if (bf_table_is_stream(request->data)) {
+        return BF_FAIL(error, BF_ERROR_USAGE,
+                       "a picture needs its rows in memory, and not as a stream; "
+                       "bf_io_reader_read_for_models reads them");
+    }
+    return io_options_check_step(request->options, error);
+}
+
+bf_status studio_open(studio *st, const picture_request *request) {
+    size_t count = request->count;
+    st->options = request->options;
+    BF_TRY(check_request(request, st->error));
+    BF_TRY(bf_options_new(&st->model_options, st->error));
+    BF_TRY(io_options_pass_on(st->options, st->model_options, st->error));
+    BF_TRY(BF_NEW(st->arena, st->subjects, count, st->error));
+    st->count = count;
+    for (size_t i = 0; i < count; i++) {
+        const char *name = request->names != NULL ? request->names[i]
+                           : count == 1           ? "model"
+                                                  : phrase(st, "model_%zu", i + 1);
+        st->subjects[i] = (subject){.st = st, .model = request->models[i], .name = name};
+        BF_TRY(open_subject(&st->subjects[i]));
     }
     st->level = bf_summary_number(st->subjects->summary, "level");
-    BF_TRY(count > 1 ? compare(st, models, names) : BF_OK);
-    BF_TRY(data != NULL ? session_blame(s, data, read_data(st, data, &table)) : BF_OK);
+    if (count > 1) {
+        BF_TRY(compare(st, request->models));
+    }
     for (subject *m = st->subjects; m < st->subjects + count; m++) {
-        BF_TRY(session_blame(s, data, subject_take_rows(m, data, table)));
+        BF_TRY(subject_take_rows(m, request->data));
         BF_TRY(subject_view_inputs(m));
     }
     return BF_OK;
@@ -85,6 +106,7 @@ void studio_close(studio *st) {
         bf_summary_free(st->subjects[i].summary);
     }
     bf_summary_free(st->comparison);
+    bf_options_free(st->model_options);
 }
 
 bf_status studio_check(const studio *st) {

@@ -2,7 +2,7 @@
 #ifndef BELLFIT_IO_PICTURES_STUDIO_H
 #define BELLFIT_IO_PICTURES_STUDIO_H
 
-#include "cli/session.h"
+#include "io/options.h"
 #include "io/pictures/chart.h"
 
 typedef struct studio studio;
@@ -76,7 +76,8 @@ typedef struct {
 } subject;
 
 struct studio {
-    session *s;
+    const bf_io_options *options;
+    bf_options *model_options; /* for the calls to libbellfit */
     bf_arena *arena;
     bf_error *error;
     bool lost_text; /* for lack of memory */
@@ -90,9 +91,17 @@ struct studio {
 
 /* ---- studio.c ---- */
 
-/* `data` may be NULL. Close the studio even if this fails. */
-bf_status studio_open(studio *st, session *s, const bf_model *const *models,
-                      const char *const *names, size_t count, table_reader *data);
+/* The arguments of bf_io_report. */
+typedef struct {
+    const bf_model *const *models;
+    const char *const *names;
+    size_t count;
+    const bf_table *data;
+    const bf_io_options *options;
+} picture_request;
+
+/* Fills in `st`, whose arena and error are set. Close it even if this fails. */
+bf_status studio_open(studio *st, const picture_request *request);
 void studio_close(studio *st);
 
 /* Fails if a text could not be made. */
@@ -119,6 +128,9 @@ const char *rounded(studio *st, double value, double step);
 const char *whole_number(studio *st, double count);
 const char *percent(studio *st, double share);
 
+/* Returns what the reader of a page knows the given rows as: a flag, or an argument. */
+const char *data_source_text(const studio *st);
+
 /* A value of an input. */
 const char *value_text(studio *st, const input_view *input, double value);
 
@@ -127,9 +139,7 @@ const char *held_text(const subject *m, size_t first, size_t second);
 
 /* ---- rows.c ---- */
 
-/* Reads the columns that any model needs. */
-bf_status read_data(studio *st, table_reader *data, const bf_table **table);
-bf_status subject_take_rows(subject *m, const table_reader *data, const bf_table *table);
+bf_status subject_take_rows(subject *m, const bf_table *data);
 
 static inline bool subject_has_rows(const subject *m) {
     return m->training.count + m->others.count > 0;

@@ -55,6 +55,10 @@ const char *percent(studio *st, double share) {
     return phrase(st, "%.10g%%", 100 * share);
 }
 
+const char *data_source_text(const studio *st) {
+    return io_option_text(st->options, "command") != NULL ? "--data" : "the data argument";
+}
+
 const char *value_text(studio *st, const input_view *input, double value) {
     if (input->axis.type == BF_COLUMN_CATEGORY) {
         return isnan(value) ? "a new level" : input->axis.levels[(size_t)value];

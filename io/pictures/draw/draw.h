@@ -4,7 +4,7 @@
 
 #include "io/pictures/draw/canvas.h"
 
-/* The build embeds these files of cli/plot/. */
+/* The build embeds these files of io/pictures/. */
 extern const char FIGURE_CSS[];
 extern const char PAGE_CSS[];
 extern const char PAGE_JS[];
@@ -27,13 +27,10 @@ void put_readouts(FILE *out, const figure *f);
 
 typedef struct {
     size_t columns;
-    size_t rows;
+    size_t lines;
     bool has_color;
     bool has_unicode;
 } terminal;
-
-/* False if the stream is no terminal, or too small a one. */
-bool terminal_of(FILE *out, terminal *found);
 
 /* A chart's bands, lines and points. */
 bf_status put_text_chart(const canvas *paper, const chart *c, terminal screen);

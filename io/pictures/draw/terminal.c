@@ -4,16 +4,14 @@
 #include "io/pictures/draw/ticks.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
-#include <strings.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 enum {
     FEWEST_COLUMNS = 24,
     MOST_COLUMNS = 160,
-    FEWEST_PLOT_COLUMNS = 10
+    FEWEST_PLOT_COLUMNS = 10,
+    FEWEST_ROWS = 8,
+    MOST_ROWS = 18
 };
 
 typedef struct {
@@ -28,49 +26,17 @@ typedef struct {
     terminal screen;
     size_t margin;
     size_t columns;
+    size_t rows;
     text_cell *cells; /* from the bottom row up */
     size_t points;    /* how many cells have one */
 } sheet;
-
-static const char *setting(const char *name) {
-    const char *value = getenv(name);
-    return value != NULL && *value != '\0' ? value : NULL;
-}
-
-static bool has_unicode(void) {
-    const char *locale = setting("LC_ALL");
-    locale = locale != NULL ? locale : setting("LC_CTYPE");
-    locale = locale != NULL ? locale : setting("LANG");
-    const char *encoding = locale != NULL ? strrchr(locale, '.') : NULL;
-    return encoding != NULL && strncasecmp(encoding, ".utf", 4) == 0;
-}
-
-bool terminal_of(FILE *out, terminal *found) {
-    struct winsize size = {0};
-    if (!isatty(fileno(out))) {
-        return false;
-    }
-    ioctl(fileno(out), TIOCGWINSZ, &size);
-    size_t columns = size.ws_col > 0 ? size.ws_col : 80;
-    size_t asked = setting("COLUMNS") != NULL ? strtoul(setting("COLUMNS"), NULL, 10) : 0;
-    if (asked > 0 && (size.ws_col == 0 || asked < columns)) {
-        columns = asked;
-    }
-    const char *kind = setting("TERM");
-    *found = (terminal){.columns = bf_min(columns, MOST_COLUMNS),
-                        .rows = bf_max(8, bf_min(18, size.ws_row > 0 ? size.ws_row * 2U / 3 : 16)),
-                        .has_color = setting("NO_COLOR") == NULL &&
-                                     (kind == NULL || strcmp(kind, "dumb") != 0),
-                        .has_unicode = has_unicode()};
-    return columns >= FEWEST_COLUMNS;
-}
 
 /* NULL outside the chart. Both are shares of its axes. */
 static text_cell *cell_of(const sheet *s, double across, double up) {
     if (!(across >= 0 && across < 1 && up >= 0 && up < 1)) {
         return NULL;
     }
-    return &s->cells[(size_t)(up * (double)s->screen.rows) * s->columns +
+    return &s->cells[(size_t)(up * (double)s->rows) * s->columns +
                      (size_t)(across * (double)s->columns)];
 }
 
@@ -79,7 +45,7 @@ static void add_dot(const sheet *s, double across, double up) {
     text_cell *cell = cell_of(s, across, up);
     if (cell != NULL) {
         cell->dots |= BITS[(size_t)(2 * across * (double)s->columns) % 2]
-                          [(size_t)(4 * up * (double)s->screen.rows) % 4];
+                          [(size_t)(4 * up * (double)s->rows) % 4];
     }
 }
 
@@ -89,7 +55,7 @@ static double height_at(const sheet *s, double value) {
 }
 
 static void add_value(sheet *s, const layer *l, size_t i) {
-    int steps = 4 * (int)s->screen.rows;
+    int steps = 4 * (int)s->rows;
     double across = axis_share(&s->c->x, l->x[i]);
     double up = height_at(s, l->y[i]);
     text_cell *cell = cell_of(s, across, up);
@@ -154,10 +120,10 @@ static size_t put_name(const sheet *s, const char *text, size_t room) {
 }
 
 static void put_plot(const sheet *s, const ticks *upward) {
-    for (size_t row = s->screen.rows; row-- > 0;) {
+    for (size_t row = s->rows; row-- > 0;) {
         const char *label = "";
         for (const tick *t = upward->items; t < upward->items + upward->count; t++) {
-            if (floor(axis_share(&s->c->y, t->value) * (double)s->screen.rows) == (double)row) {
+            if (floor(axis_share(&s->c->y, t->value) * (double)s->rows) == (double)row) {
                 label = t->label;
             }
         }
@@ -233,22 +199,24 @@ static void put_key(const sheet *s) {
 }
 
 bf_status put_text_chart(const canvas *paper, const chart *c, terminal screen) {
-    ticks upward = ticks_of(&c->y, (tick_room){(double)screen.rows, 2, 0});
-    sheet s = {.out = paper->out, .c = c, .screen = screen, .margin = 3};
+    /* A third of the screen is left for the end of the summary above. */
+    size_t rows = bf_max(FEWEST_ROWS, bf_min(MOST_ROWS, screen.lines * 2 / 3));
+    ticks upward = ticks_of(&c->y, (tick_room){(double)rows, 2, 0});
+    screen.columns = bf_min(screen.columns, MOST_COLUMNS);
+    sheet s = {.out = paper->out, .c = c, .screen = screen, .margin = 3, .rows = rows};
     for (size_t i = 0; i < upward.count; i++) {
         s.margin = bf_max(s.margin, strlen(upward.items[i].label) + 2);
     }
-    if (s.margin + FEWEST_PLOT_COLUMNS > screen.columns) {
+    if (screen.columns < FEWEST_COLUMNS || s.margin + FEWEST_PLOT_COLUMNS > screen.columns) {
         return BF_OK;
     }
     s.columns = screen.columns - s.margin - 1;
-    BF_TRY(BF_NEW(paper->arena, s.cells, s.columns * screen.rows, paper->error));
+    BF_TRY(BF_NEW(paper->arena, s.cells, s.columns * rows, paper->error));
     for (const layer *l = c->layers; l < c->layers + c->layer_count; l++) {
         for (size_t i = 0; l->x != NULL && l->y != NULL && i < l->count; i++) {
             add_value(&s, l, i);
         }
     }
-    putc('\n', s.out);
     put_name(&s, c->y.label, screen.columns - 1);
     putc('\n', s.out);
     put_plot(&s, &upward);

@@ -94,9 +94,9 @@ bf_status draw_residuals(subject *m, figure *f) {
     predicted.is_log =
         wants_log_axis(m, interval_with(interval_empty(), m->checks.count, m->checks.mean));
     BF_TRY(add_residual_chart(m, f, predicted, m->checks.mean));
-    size_t most = session_value(m->st->s, "along") != NULL ? BF_LENGTH(inputs)
-                  : m->st->shows_agreement                 ? 2
-                                                           : 1;
+    size_t most = io_option_text(m->st->options, "along") != NULL ? BF_LENGTH(inputs)
+                  : m->st->shows_agreement                        ? 2
+                                                                  : 1;
     BF_TRY(subject_axes(m, true, most, inputs, &count));
     for (size_t k = 0; k < count; k++) {
         double *x = NULL;

@@ -4,7 +4,6 @@
 #include <math.h>
 
 enum {
-    USUAL_DRAWS = 5,
     MOST_DRAWS = 20,
     DRAW_POINTS = 301,
     MOST_CYCLES = 12
@@ -91,12 +90,11 @@ static bf_status add_draws(const slice *points, chart *c, const curve *band, siz
 }
 
 bf_status add_draws_chart(const subject *m, figure *f, const char *title, bool from_prior) {
-    size_t draws = 0;
+    size_t draws = io_option_count(m->st->options, "draws");
     size_t input = 0;
     slice points;
     curve k;
     chart *c = NULL;
-    BF_TRY(arguments_count(&m->st->s->arguments, "draws", USUAL_DRAWS, &draws, m->st->error));
     if (draws > MOST_DRAWS) {
         return BF_FAIL(m->st->error, BF_ERROR_USAGE, "a picture has room for %d --draws",
                        MOST_DRAWS);

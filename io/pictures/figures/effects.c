@@ -77,7 +77,7 @@ bf_status draw_effects(subject *m, figure *f) {
         BF_TRY(add_effect(m, f, inputs[k], &means, &band));
     }
     share_heights(before != NULL ? before->next : f->first, means, band);
-    bool is_cut = count < m->input_count && session_value(m->st->s, "along") == NULL;
+    bool is_cut = count < m->input_count && io_option_text(m->st->options, "along") == NULL;
     f->title = "Each input's effect";
     f->columns = count == 2 || count == 4 ? 2 : 3;
     f->caption = phrase(

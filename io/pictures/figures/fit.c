@@ -222,7 +222,9 @@ static const char *curve_caption(const subject *m) {
         m->training.count + m->others.count > MOST_POINTS
             ? " Crowded rows are counted in cells, and stronger cells hold more."
             : "",
-        subject_has_rows(m) ? "" : " A linear model keeps no rows; --data adds them.");
+        subject_has_rows(m) ? ""
+                            : phrase(m->st, " A linear model keeps no rows; %s adds them.",
+                                     data_source_text(m->st)));
 }
 
 static bf_status draw_curve_fit(const subject *m, figure *f) {

@@ -62,7 +62,7 @@ static bf_status check_kind(const figure_kind *kind, const subject *first, size_
     const subject *unsuited = first_unsuited(kind, first, count);
     const char *list = "";
     if (unsuited == NULL) {
-        return session_value(st->s, "along") == NULL || kind->takes_along
+        return io_option_text(st->options, "along") == NULL || kind->takes_along
                    ? BF_OK
                    : BF_FAIL(
                          st->error, BF_ERROR_USAGE,

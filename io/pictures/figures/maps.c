@@ -144,7 +144,7 @@ static bf_status choose_plane(const subject *m, plane *grid) {
         return BF_FAIL(m->st->error, BF_ERROR_USAGE, "--along needs two inputs for a map");
     }
     bool is_fine = m->input_count == 2 && m->training.count > MANY_ROWS;
-    return session_value(m->st->s, "along") != NULL
+    return io_option_text(m->st->options, "along") != NULL
                ? plane_new(m, inputs, is_fine, grid)
                : plane_over(m, inputs[0], inputs[1], is_fine, grid);
 }

@@ -162,8 +162,10 @@ static const char *coverage_verdict(const subject *m) {
 static const char *checks_text(const subject *m) {
     const row_checks *checks = &m->checks;
     if (!subject_has_rows(m)) {
-        return "A linear model keeps no rows. Give them as --data to see them, and to check the "
-               "model against them.";
+        return phrase(m->st,
+                      "A linear model keeps no rows. Give them as %s to see them, and to check the "
+                      "model against them.",
+                      data_source_text(m->st));
     }
     if (checks->count == 0 || isnan(checks->lower[0])) {
         return "There are too few rows to check it against.";
@@ -179,7 +181,7 @@ static const char *checks_text(const subject *m) {
 /* At the end of --ahead, or at the first point of --at. */
 static bf_status put_prediction(const subject *m, FILE *out) {
     studio *st = m->st;
-    bool looks_ahead = session_value(st->s, "ahead") != NULL;
+    bool looks_ahead = io_option_text(st->options, "ahead") != NULL;
     const char *place = "";
     slice point;
     double *found[4];

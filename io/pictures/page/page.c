@@ -1,8 +1,6 @@
 /* Which sections a report has, and the page around them. */
 #include "io/pictures/page/page.h"
 
-#include "cli/recipe.h"
-
 /* Each figure is drawn at both widths, and page.css shows the one that suits the screen. */
 enum {
     WIDE = 880,
@@ -124,20 +122,6 @@ static bf_status put_comparison(studio *st, FILE *out, const size_t *order) {
     return BF_OK;
 }
 
-static bf_status put_recipes(studio *st, FILE *out) {
-    fputs("<section id=\"reproduce\"><h2>To reproduce</h2>\n<pre>", out);
-    for (const subject *m = st->subjects; m < st->subjects + st->count; m++) {
-        const char *commands = NULL;
-        BF_TRY(recipe_of(st->s, m->model, m->name, &commands));
-        put_escaped(out, commands);
-    }
-    const char *own = NULL;
-    BF_TRY(command_as_typed(st->s, &own));
-    put_escaped(out, own);
-    fprintf(out, "</pre>\n</section>\n<footer>Made by Bellfit %s</footer>\n", bf_version());
-    return BF_OK;
-}
-
 static void put_head(FILE *out, const char *headline) {
     fputs(
         "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
@@ -160,7 +144,8 @@ bf_status put_report(studio *st, FILE *out) {
                                           bf_model_column(best->model, "target")));
     BF_TRY(st->count > 1 ? put_comparison(st, out, order) : BF_OK);
     BF_TRY(put_model(best, out));
-    BF_TRY(put_recipes(st, out));
+    BF_TRY(put_commands(st, out));
+    fprintf(out, "<footer>Made by Bellfit %s</footer>\n", bf_version());
     fprintf(out, "</main>\n<script>\n%s</script>\n</body>\n</html>\n", PAGE_JS);
     return studio_check(st);
 }

@@ -20,6 +20,10 @@ const char *headline_of(const subject *m);
 bf_status put_finding(subject *m, FILE *out);
 void put_verdict(studio *st, size_t best, FILE *out);
 
+/* ---- commands.c ---- */
+
+bf_status put_commands(studio *st, FILE *out);
+
 /* ---- tables.c ---- */
 
 bf_status put_outliers(subject *m, FILE *out);

@@ -119,9 +119,9 @@ bf_status put_rivals(studio *st, const size_t *order, FILE *out) {
     fputs("</table></div>\n", out);
     put_element(out, "p class=\"note\"",
                 phrase(st,
-                       "RMSE, and the coverage of %s intervals, are on the rows of --data, or else "
+                       "RMSE, and the coverage of %s intervals, are on the rows of %s, or else "
                        "on the model's own, each left out in turn.",
-                       percent(st, st->level)));
+                       percent(st, st->level), data_source_text(st)));
     fputs("</section>\n", out);
     return BF_OK;
 }

@@ -1,7 +1,8 @@
-#include "cli/point_set.h"
+#include "io/point_set.h"
 
 #include "common/memory.h"
 #include "common/names.h"
+#include "io/tables/column.h"
 #include "io/tables/number_text.h"
 
 #include <math.h>
@@ -23,12 +24,12 @@ static bool read_name(const char **text, text_span *name) {
 static bf_status add_name(point_set *set, text_span name) {
     for (size_t j = 0; j < set->names.count; j++) {
         if (span_equals(name, span_of(set->names.items[j]))) {
-            return BF_FAIL(set->s->error, BF_ERROR_USAGE,
+            return BF_FAIL(set->error, BF_ERROR_USAGE,
                            "column '%s' is given twice by --at, --grid or --ahead",
                            set->names.items[j]);
         }
     }
-    return list_add(&set->names, name, &set->s->arena, set->s->error);
+    return list_add(&set->names, name, set->arena, set->error);
 }
 
 /* Whether the model has an input of that name and type. */
@@ -69,14 +70,13 @@ static text_span read_listed_value(const char **text) {
 }
 
 static bf_status read_point(point_set *set, const char *whole) {
-    session *s = set->s;
     bool is_first = set->listed.count == 0;
     bool is_alike = true;
     size_t found = 0;
     for (const char *text = whole; text != NULL && is_alike; found++) {
         text_span name;
         if (!read_name(&text, &name)) {
-            return BF_FAIL(s->error, BF_ERROR_USAGE,
+            return BF_FAIL(set->error, BF_ERROR_USAGE,
                            "--at takes values as in 'x=1,z=2', not '%.80s'", whole);
         }
         BF_TRY(is_first ? add_name(set, name) : BF_OK);
@@ -84,28 +84,27 @@ static bf_status read_point(point_set *set, const char *whole) {
         text_span value = read_listed_value(&text);
         if (is_alike && !suits_column(set, set->names.items[found], value)) {
             const char *column = set->names.items[found];
-            return BF_FAIL(s->error, BF_ERROR_USAGE, "--at needs %s for '%.80s', not '%.*s'",
+            return BF_FAIL(set->error, BF_ERROR_USAGE, "--at needs %s for '%.80s', not '%.*s'",
                            is_input(set, column, BF_COLUMN_DATE)     ? "a date such as 2001-02-03"
                            : is_input(set, column, BF_COLUMN_NUMBER) ? "a number"
                                                                      : "a value",
                            column, (int)bf_min(span_length(value), 60), value.start);
         }
-        BF_TRY(list_add(&set->listed, value, &s->arena, s->error));
+        BF_TRY(list_add(&set->listed, value, set->arena, set->error));
     }
     set->listed_width = set->names.count;
     return is_alike && found == set->listed_width
                ? BF_OK
-               : BF_FAIL(s->error, BF_ERROR_USAGE,
+               : BF_FAIL(set->error, BF_ERROR_USAGE,
                          "each --at must name the same columns in the same order");
 }
 
 static bf_status add_axis(point_set *set, size_t count, bool is_date, grid_axis **added) {
-    session *s = set->s;
-    BF_TRY(bf_require_memory(8 * (double)count, s->error, "a grid of %zu points", count));
-    BF_TRY(BF_MAKE_ROOM(&s->arena, set->axes, set->axis_count, s->error));
+    BF_TRY(bf_require_memory(8 * (double)count, set->error, "a grid of %zu points", count));
+    BF_TRY(BF_MAKE_ROOM(set->arena, set->axes, set->axis_count, set->error));
     *added = &set->axes[set->axis_count++];
     **added = (grid_axis){.count = count, .is_date = is_date};
-    return BF_NEW(&s->arena, (*added)->values, count, s->error);
+    return BF_NEW(set->arena, (*added)->values, count, set->error);
 }
 
 /* A date, or a year. */
@@ -195,7 +194,7 @@ static bf_status read_grid(point_set *set, const char *whole) {
         is_valid = read_ends(set, (text_span){text, colon}, is_date, ends);
     }
     if (!is_valid) {
-        return BF_FAIL(set->s->error, BF_ERROR_USAGE,
+        return BF_FAIL(set->error, BF_ERROR_USAGE,
                        "--grid takes name=first:last:count, as in '%s', not '%.80s'",
                        is_date ? "t=2001-01-01:2002-01-01:13" : "x=0:10:200", whole);
     }
@@ -209,40 +208,42 @@ static bf_status read_grid(point_set *set, const char *whole) {
 }
 
 static bf_status read_ahead(point_set *set) {
-    session *s = set->s;
-    size_t count = 0;
+    size_t count = io_option_count(set->options, "ahead");
     grid_axis *values = NULL;
-    BF_TRY(arguments_count(&s->arguments, "ahead", 0, &count, s->error));
     if (set->model == NULL) {
-        return BF_FAIL(s->error, BF_ERROR_USAGE, "--ahead needs a fitted model; use --grid");
+        return BF_FAIL(set->error, BF_ERROR_USAGE, "--ahead needs a fitted model; use --grid");
     }
     BF_TRY(add_axis(set, count, bf_model_input_type(set->model, 0) == BF_COLUMN_DATE, &values));
-    BF_TRY(bf_model_ahead(set->model, session_value(s, "step"), count, values->values, s->error));
+    BF_TRY(bf_model_ahead(set->model, io_option_text(set->options, "step"), count, values->values,
+                          set->error));
     return add_name(set, span_of(bf_model_input_name(set->model, 0)));
 }
 
+/* Calls `read` on each value of an option. */
 static bf_status read_each(point_set *set, const char *name,
                            bf_status (*read)(point_set *, const char *)) {
-    const arguments *given = &set->s->arguments;
-    for (size_t i = 0; i < given->option_count; i++) {
-        if (strcmp(given->options[i].which.name, name) == 0) {
-            BF_TRY(read(set, given->options[i].value));
+    for (size_t i = 0; set->options != NULL && i < set->options->count; i++) {
+        if (strcmp(set->options->values[i].name, name) == 0) {
+            BF_TRY(read(set, set->options->values[i].value));
         }
     }
     return BF_OK;
 }
 
-bf_status point_set_read(session *s, const bf_model *model, const char *options, point_set *set) {
+bf_status point_set_read(const bf_io_options *options, const bf_model *model, const char *wanted,
+                         bf_arena *arena, point_set *set, bf_error *error) {
     read_settings settings;
-    BF_TRY(session_settings(s, model, &settings));
-    *set = (point_set){.s = s,
-                       .model = model,
-                       .order =
-                           settings.order != ORDER_UNKNOWN ? settings.order : settings.usual_order};
-    BF_TRY(groups_meet("at", options) ? read_each(set, "at", read_point) : BF_OK);
-    BF_TRY(groups_meet("grid", options) ? read_each(set, "grid", read_grid) : BF_OK);
-    return groups_meet("ahead", options) && session_value(s, "ahead") != NULL ? read_ahead(set)
-                                                                              : BF_OK;
+    BF_TRY(io_options_settings(options, model, arena, &settings, error));
+    *set = (point_set){.options = options, .arena = arena, .error = error, .model = model};
+    set->order = settings.order != ORDER_UNKNOWN ? settings.order : settings.usual_order;
+    if (share_a_word("at", wanted)) {
+        BF_TRY(read_each(set, "at", read_point));
+    }
+    if (share_a_word("grid", wanted)) {
+        BF_TRY(read_each(set, "grid", read_grid));
+    }
+    bool looks_ahead = share_a_word("ahead", wanted) && io_option_text(options, "ahead") != NULL;
+    return looks_ahead ? read_ahead(set) : BF_OK;
 }
 
 bool point_set_value(const point_set *set, const char *text, bool is_date, double *value) {

@@ -1,9 +1,9 @@
 /* What --at, --grid and --ahead ask for. */
-#ifndef BELLFIT_CLI_POINT_SET_H
-#define BELLFIT_CLI_POINT_SET_H
+#ifndef BELLFIT_IO_POINT_SET_H
+#define BELLFIT_IO_POINT_SET_H
 
-#include "cli/session.h"
 #include "common/calendar.h"
+#include "io/options.h"
 
 typedef struct {
     double *values;
@@ -14,7 +14,9 @@ typedef struct {
 
 /* Every listed point (--at) at every combination of the axes. */
 typedef struct {
-    session *s;
+    const bf_io_options *options;
+    bf_arena *arena;
+    bf_error *error;
     const bf_model *model;
     date_order order;
     text_list names;  /* of the listed points' columns, and then the axes' */
@@ -24,8 +26,9 @@ typedef struct {
     size_t axis_count;
 } point_set;
 
-/* Reads those of the three that `options` lists, as in "grid ahead". `model` may be NULL. */
-bf_status point_set_read(session *s, const bf_model *model, const char *options, point_set *set);
+/* Reads those of the three that `wanted` lists, as in "grid ahead". `model` may be NULL. */
+bf_status point_set_read(const bf_io_options *options, const bf_model *model, const char *wanted,
+                         bf_arena *arena, point_set *set, bf_error *error);
 
 /* Of a listed cell. False if it is no such value. */
 bool point_set_value(const point_set *set, const char *text, bool is_date, double *value);

@@ -1,0 +1,50 @@
+#include "cli/terminal.h"
+
+#include "common/arena.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+bool is_terminal(FILE *stream) {
+    return isatty(fileno(stream)) != 0;
+}
+
+/* Returns NULL for a variable that is empty, too. */
+static const char *variable(const char *name) {
+    const char *value = getenv(name);
+    return value != NULL && *value != '\0' ? value : NULL;
+}
+
+static bool has_unicode(void) {
+    const char *locale = variable("LC_ALL");
+    locale = locale != NULL ? locale : variable("LC_CTYPE");
+    locale = locale != NULL ? locale : variable("LANG");
+    const char *encoding = locale != NULL ? strrchr(locale, '.') : NULL;
+    return encoding != NULL && strncasecmp(encoding, ".utf", 4) == 0;
+}
+
+static bool has_color(void) {
+    const char *kind = variable("TERM");
+    return variable("NO_COLOR") == NULL && (kind == NULL || strcmp(kind, "dumb") != 0);
+}
+
+/* A size of 0 is unknown, and leaves the default. */
+static bf_status set_size(bf_io_options *options, const char *name, size_t size, bf_error *error) {
+    char text[32];
+    snprintf(text, sizeof text, "%zu", bf_min(size, INT32_MAX));
+    return bf_io_options_set(options, name, size > 0 ? text : NULL, error);
+}
+
+bf_status describe_terminal(bf_io_options *options, bf_error *error) {
+    struct winsize size = {0};
+    ioctl(fileno(stdout), TIOCGWINSZ, &size);
+    size_t asked = variable("COLUMNS") != NULL ? strtoul(variable("COLUMNS"), NULL, 10) : 0;
+    bool takes_asked = asked > 0 && (size.ws_col == 0 || asked < size.ws_col);
+    BF_TRY(set_size(options, "columns", takes_asked ? asked : size.ws_col, error));
+    BF_TRY(set_size(options, "lines", size.ws_row, error));
+    BF_TRY(bf_io_options_set(options, "color", has_color() ? "true" : NULL, error));
+    return bf_io_options_set(options, "unicode", has_unicode() ? "true" : NULL, error);
+}
