@@ -3,6 +3,7 @@
  * With `floor`, each is followed by the BLAS's own threaded dpotrf + dpotri on the same matrix. */
 #include "bench/problem.h"
 #include "gp/exact/exact.h"
+#include "gp/solvers.h"
 #include "linalg/lapack.h"
 #include "linalg/runtime.h"
 

@@ -2,6 +2,10 @@
  * Prints the seconds of one state-space evidence under a Matern-3/2, and that log evidence. The
  * rows are those of peers/celerite.py. */
 #include "bench/problem.h"
+
+#include "gp/solvers.h"
+
+#include "gp/evidence.h"
 #include "gp/solver.h"
 #include "linalg/runtime.h"
 
@@ -22,8 +26,8 @@ static bf_status prepare(bench_problem *b, size_t rows, bf_error *error) {
 static bf_status time_evidence(bench_problem *b, bf_error *error) {
     bf_evidence evidence = {.problem = &b->problem};
     double start = omp_get_wtime();
-    BF_TRY(b->problem.solver->open(&evidence, &b->arena, error));
-    BF_TRY(b->problem.solver->value(&evidence, error));
+    BF_TRY(bf_evidence_open(evidence.problem, &b->arena, &evidence, error));
+    BF_TRY(bf_evidence_value(&evidence, error));
     printf("%.6f %.6f\n", omp_get_wtime() - start, evidence.log_evidence);
     return BF_OK;
 }

@@ -29,10 +29,33 @@ void bf_archive_record(bf_archive *archive, bf_status status) {
     archive->status = archive->status == BF_OK ? status : archive->status;
 }
 
+void bf_archive_rebuild(bf_archive *archive, bf_status status) {
+    bool is_damage = status != BF_OK && status != BF_ERROR_MEMORY;
+    if (is_damage && archive->error != NULL) {
+        bf_set_message(archive->error, "the model is damaged: %s", archive->error->message);
+    }
+    bf_archive_record(archive, is_damage ? BF_ERROR_FORMAT : status);
+}
+
+typedef struct {
+    char text[128];
+} full_key;
+
+static full_key prefixed(const bf_archive *archive, const char *key) {
+    full_key full;
+    snprintf(full.text, sizeof full.text, "%s%s", archive->prefix, key);
+    return full;
+}
+
+static const json_t *field_of(const bf_archive *archive, const char *key) {
+    return json_object_get(archive->fields, prefixed(archive, key).text);
+}
+
 void bf_archive_check(bf_archive *archive, bool holds, const char *key) {
     if (archive->status == BF_OK && !holds) {
         archive->status = BF_FAIL(archive->error, BF_ERROR_FORMAT,
-                                  "the model is damaged: its '%s' is missing or wrong", key);
+                                  "the model is damaged: its '%s' is missing or wrong",
+                                  prefixed(archive, key).text);
     }
 }
 
@@ -52,7 +75,8 @@ static bf_digits checksum_of(const unsigned char *bytes, size_t size) {
 }
 
 void bf_archive_create(bf_archive *archive, bf_arena *arena, bf_error *error) {
-    *archive = (bf_archive){.error = error, .arena = arena};
+    *archive =
+        (bf_archive){.version = BF_FORMAT_VERSION, .prefix = "", .error = error, .arena = arena};
     archive->header =
         json_pack("{s:{s:s, s:s, s:s}}", "__metadata__", "format", "bellfit", "checksum",
                   "00000000", "version", bf_digits_of(BF_FORMAT_VERSION, 9).text);
@@ -102,7 +126,8 @@ bool bf_archive_is_plausible(const unsigned char *start, size_t size) {
     return size >= CHECKSUM_AT && memcmp(start + LENGTH_BYTES, OPENING, sizeof OPENING - 1) == 0;
 }
 
-static bf_status verify(const unsigned char *bytes, size_t size, bf_error *error) {
+static bf_status verify(const unsigned char *bytes, size_t size, int *found_version,
+                        bf_error *error) {
     if (!bf_archive_is_plausible(bytes, size)) {
         return BF_FAIL(error, BF_ERROR_FORMAT, "%s",
                        size == 0 ? "the file is empty, not a model"
@@ -120,11 +145,12 @@ static bf_status verify(const unsigned char *bytes, size_t size, bf_error *error
                        "reads up to version %d",
                        version, BF_VERSION, BF_FORMAT_VERSION);
     }
-    if (version < 1 ||
+    if (version < 1 || *end != '"' ||
         memcmp(bytes + CHECKSUM_AT, checksum_of(bytes, size).text, CHECKSUM_DIGITS) != 0) {
         return BF_FAIL(error, BF_ERROR_FORMAT,
                        "the model is damaged or cut short: its checksum does not match");
     }
+    *found_version = (int)version;
     return BF_OK;
 }
 
@@ -140,8 +166,8 @@ static json_t *parse(bf_archive *archive, const char *text, size_t length) {
 
 void bf_archive_open(bf_archive *archive, const void *bytes, size_t size, bf_arena *arena,
                      bf_error *error) {
-    *archive = (bf_archive){.is_reading = true, .error = error, .arena = arena};
-    archive->status = verify(bytes, size, error);
+    *archive = (bf_archive){.is_reading = true, .prefix = "", .error = error, .arena = arena};
+    archive->status = verify(bytes, size, &archive->version, error);
     uint64_t length = 0;
     if (archive->status == BF_OK) {
         memcpy(&length, bytes, LENGTH_BYTES);
@@ -166,7 +192,7 @@ bf_status bf_archive_close(bf_archive *archive) {
 }
 
 static void put(bf_archive *archive, json_t *object, const char *key, json_t *value) {
-    check_memory(archive, json_object_set_new(object, key, value) == 0);
+    check_memory(archive, json_object_set_new(object, prefixed(archive, key).text, value) == 0);
 }
 
 void bf_archive_number(bf_archive *archive, const char *key, double *value) {
@@ -178,10 +204,19 @@ void bf_archive_number(bf_archive *archive, const char *key, double *value) {
             isfinite(*value) ? json_real(*value) : json_string(word));
         return;
     }
-    const json_t *field = json_object_get(archive->fields, key);
+    const json_t *field = field_of(archive, key);
     bf_archive_check(archive, json_is_number(field) || json_is_string(field), key);
     *value = json_is_string(field) ? bf_scan_number(json_string_value(field), NULL)
                                    : json_number_value(field);
+}
+
+void bf_archive_optional_number(bf_archive *archive, const char *key, double fallback,
+                                double *value) {
+    if (archive->is_reading && field_of(archive, key) == NULL) {
+        *value = fallback;
+    } else {
+        bf_archive_number(archive, key, value);
+    }
 }
 
 void bf_archive_flag(bf_archive *archive, const char *key, bool *value) {
@@ -189,7 +224,7 @@ void bf_archive_flag(bf_archive *archive, const char *key, bool *value) {
         put(archive, archive->fields, key, json_boolean(*value));
         return;
     }
-    const json_t *field = json_object_get(archive->fields, key);
+    const json_t *field = field_of(archive, key);
     bf_archive_check(archive, json_is_boolean(field), key);
     *value = json_is_true(field);
 }
@@ -206,7 +241,7 @@ static const char *copy_text(bf_archive *archive, const json_t *field, const cha
 
 void bf_archive_text(bf_archive *archive, const char *key, const char **text) {
     if (archive->is_reading) {
-        const json_t *field = json_object_get(archive->fields, key);
+        const json_t *field = field_of(archive, key);
         *text = field != NULL ? copy_text(archive, field, key) : NULL;
     } else if (*text != NULL) {
         put(archive, archive->fields, key, json_string(*text));
@@ -233,7 +268,7 @@ void bf_archive_strings(bf_archive *archive, const char *key, bf_strings *string
         put(archive, archive->fields, key, list);
         return;
     }
-    const json_t *list = json_object_get(archive->fields, key);
+    const json_t *list = field_of(archive, key);
     bf_archive_check(archive, json_is_array(list), key);
     for (size_t i = 0; i < json_array_size(list); i++) {
         const char *item = json_string_value(json_array_get(list, i));
@@ -271,7 +306,7 @@ static size_t size_at(const json_t *entry, const char *key, size_t index) {
 /* The array's bytes, which may be unaligned, and its shape. NULL after a failure. */
 static const unsigned char *find_array(bf_archive *archive, const char *key, size_t *rows,
                                        size_t *columns) {
-    const json_t *entry = json_object_get(archive->header, key);
+    const json_t *entry = json_object_get(archive->header, prefixed(archive, key).text);
     size_t found_columns = size_at(entry, "shape", 0);
     size_t found_rows = size_at(entry, "shape", 1);
     size_t start = size_at(entry, "data_offsets", 0);
@@ -287,27 +322,23 @@ static const unsigned char *find_array(bf_archive *archive, const char *key, siz
     return archive->status == BF_OK ? archive->data + start : NULL;
 }
 
-void bf_archive_into(bf_archive *archive, const char *key, bf_matrix matrix) {
-    if (!archive->is_reading) {
-        write_matrix(archive, key, matrix);
-        return;
-    }
-    size_t rows = matrix.rows;
-    size_t columns = matrix.columns;
-    const unsigned char *bytes = find_array(archive, key, &rows, &columns);
-    for (size_t j = 0; bytes != NULL && rows > 0 && j < columns; j++) {
-        memcpy(bf_at(matrix, 0, j), bytes + j * rows * sizeof(double), rows * sizeof(double));
-    }
-}
-
 void bf_archive_matrix(bf_archive *archive, const char *key, size_t rows, size_t columns,
                        bf_matrix *matrix) {
-    if (archive->is_reading && find_array(archive, key, &rows, &columns) != NULL) {
-        *matrix = bf_matrix_of(bf_arena_take(archive->arena, rows * columns, sizeof(double)), rows,
-                               columns);
-        check_memory(archive, matrix->data != NULL);
+    if (archive->status != BF_OK) {
+        return;
     }
-    if (archive->status == BF_OK) {
-        bf_archive_into(archive, key, *matrix);
+    if (!archive->is_reading) {
+        write_matrix(archive, key, *matrix);
+        return;
+    }
+    const unsigned char *bytes = find_array(archive, key, &rows, &columns);
+    if (bytes == NULL) {
+        return;
+    }
+    *matrix =
+        bf_matrix_of(bf_arena_take(archive->arena, rows * columns, sizeof(double)), rows, columns);
+    check_memory(archive, matrix->data != NULL);
+    if (matrix->data != NULL) {
+        memcpy(matrix->data, bytes, rows * columns * sizeof(double));
     }
 }

@@ -69,7 +69,7 @@ static void apply_evidence(comparison *c) {
 }
 
 static const char *kind_of_evidence(const bf_model *model) {
-    return model->gp != NULL ? model->gp->problem.solver->evidence : BF_EXACT_SOLVER.evidence;
+    return model->gp != NULL ? model->gp->problem.solver->evidence : BF_EXACT_EVIDENCE;
 }
 
 static bf_status warn_of_kinds(bf_call *call, comparison *c) {

@@ -1,8 +1,8 @@
 #include "assess/outcomes.h"
 
 #include "base/threads.h"
-#include "fit/gp_rows.h"
 #include "gp/row_finder.h"
+#include "gp/rows.h"
 
 #include <math.h>
 
@@ -56,8 +56,8 @@ static bf_status leave_out(const bf_predictor *p, const bf_block *block, size_t 
 static void leave_out_of_sparse(const bf_predictor *p, const bf_block *block, size_t i,
                                 double *miss, double *scale) {
     const double *loadings = bf_at(p->loadings, 0, i);
-    double fitted =
-        bf_sparse_fitted_variance(&p->query, i) + bf_simd()->dot(p->rank, loadings, loadings);
+    double fitted = p->model->gp->problem.solver->streaming->fitted_variance(&p->query, i) +
+                    bf_simd()->dot(p->rank, loadings, loadings);
     double leverage = fitted / pow(bf_predictor_noise(p, block, i), 2);
     double kept = fmax(BF_LEAST_PIVOT, 1 - fmin(1, block->values[BF_COUNT][i]) * leverage);
     *miss /= kept;
@@ -266,7 +266,7 @@ bf_status bf_outcomes_visit(bf_call *call, bf_outcome_pass *pass) {
     }
     BF_TRY(
         bf_call_bind(call, model, pass->data, v.leaves_out ? BF_TO_FIT : BF_TO_SCORE, &pass->rows));
-    if (!v.leaves_out || model->gp == NULL || bf_model_has_sample(model)) {
+    if (!v.leaves_out || model->gp == NULL || bf_gp_has_sample(model->gp)) {
         return visit_given_rows(call, &v);
     }
     BF_TRY(leave_out_own_rows(call, &v));

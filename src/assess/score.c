@@ -1,7 +1,7 @@
 /* How well a model predicts rows: new ones, or its own left out in turn. */
 #include "assess/outcomes.h"
 #include "explain/explain.h"
-#include "fit/gp_rows.h"
+#include "gp/rows.h"
 
 #include "base/threads.h"
 
@@ -87,7 +87,7 @@ static bf_status check_request(const bf_call *call, const bf_model *model, const
         fault = "--noise goes with --coefficients; a fitted model has its own";
     } else if (is_capped && (!leaves_out || model->gp == NULL)) {
         fault = "--loo-rows goes with --loo and a GP";
-    } else if (data == NULL && bf_model_has_sample(model) && !is_capped) {
+    } else if (data == NULL && bf_gp_has_sample(model->gp) && !is_capped) {
         fault = "this sparse GP keeps only a sample of its rows, so --loo needs them as the data, "
                 "or --loo-rows";
     }

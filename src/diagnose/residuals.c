@@ -182,7 +182,7 @@ static bf_status open_diagnosis(diagnosis *d, bf_arena *scratch) {
     const bf_sites *sites = &gp->problem.sites;
     size_t known = 0;
     for (size_t site = 0; site < sites->all.rows; site++) {
-        known += !isnan(gp->misses[site]);
+        known += !isnan(gp->residuals[site]);
     }
     BF_TRY(BF_NEW(scratch, d->residuals, 4 * known, d->error));
     BF_TRY(BF_NEW(scratch, d->sites, 2 * known, d->error));
@@ -192,9 +192,10 @@ static bf_status open_diagnosis(diagnosis *d, bf_arena *scratch) {
     d->places = d->sites + known;
     for (size_t site = 0, row = 0; site < sites->all.rows;
          site++, row = bf_site_end(&gp->rows, row)) {
-        if (!isnan(gp->misses[site])) {
-            d->residuals[d->count] = gp->misses[site] / sqrt(bf_site_noise(&gp->problem, site, 0));
-            d->fitted[d->count] = sites->residual[site] - gp->misses[site];
+        if (!isnan(gp->residuals[site])) {
+            d->residuals[d->count] =
+                gp->residuals[site] / sqrt(bf_site_noise(&gp->problem, site, 0));
+            d->fitted[d->count] = sites->residual[site] - gp->residuals[site];
             d->places[d->count] = gp->rows.places[row];
             d->sites[d->count++] = site;
         }

@@ -81,35 +81,27 @@ static void describe_effects(bf_summary *summary) {
 }
 
 static void describe_solver(const bf_model *model, bf_summary *summary) {
-    const bf_solver *solver = model->gp->problem.solver;
-    const bf_approximation *a = &model->gp->approximation;
+    const bf_gp *gp = model->gp;
+    const bf_solver *solver = gp->problem.solver;
     bf_text *text = &summary->text;
     bf_summary_start_line(summary, "Solver");
-    bf_text_add(text, "%s%s", solver->name, solver == &BF_STATESPACE_SOLVER ? " (exact)" : "");
-    if (solver == &BF_VECCHIA_SOLVER) {
-        bf_text_add(text, " (approximate), with %.0f neighbors, and %zu to predict",
-                    bf_summary_number(summary, "neighbors"), a->prediction_neighbors);
-        if (a->gap_neighbors > a->prediction_neighbors) {
-            bf_text_add(text, " (%zu in gaps)", a->gap_neighbors);
-        }
-    } else if (solver == &BF_SPARSE_SOLVER) {
-        bf_text_add(text,
-                    " (approximate; its evidence is a lower bound), with %zu inducing point%s",
-                    a->summary.inducing.rows, a->summary.inducing.rows == 1 ? "" : "s");
+    bf_text_add(text, "%s", solver->name);
+    if (solver->describe != NULL) {
+        solver->describe(gp, text);
     }
     if (model->member_count > 0) {
         bf_text_add(text, ", averaged over %zu sets of hyperparameters", model->member_count);
     }
     bf_text_add(text, "\n");
-    if (!bf_solver_is_exact(solver)) {
+    if (!solver->is_exact) {
         bf_summary_start_line(summary, "Held out");
         bf_text_add(text, "RMSE %s%s; 95%% intervals cover %.1f%% of %.0f row%s",
-                    bf_digits_of(a->held_out.rmse, 4).text,
+                    bf_digits_of(gp->held_out.rmse, 4).text,
                     bf_option_flag(model->definition, "log_target") ? " in logs" : "",
-                    100 * a->held_out.coverage, a->held_out.count,
-                    a->held_out.count == 1 ? "" : "s");
-        if (a->variance_factor != 1) {
-            bf_text_add(text, ", with variances scaled by %.2f", a->variance_factor);
+                    100 * gp->held_out.coverage, gp->held_out.count,
+                    gp->held_out.count == 1 ? "" : "s");
+        if (gp->variance_factor != 1) {
+            bf_text_add(text, ", with variances scaled by %.2f", gp->variance_factor);
         }
         bf_text_add(text, "\n");
     }

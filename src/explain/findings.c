@@ -13,18 +13,11 @@ enum {
 /* Kernel values to spend on the inputs' effects. */
 static const double EFFECT_BUDGET = 3e8;
 
-/* In kernel values, roughly. */
-static double prediction_cost(const bf_gp *gp) {
-    if (gp->problem.solver == &BF_VECCHIA_SOLVER) {
-        return pow((double)gp->approximation.prediction_neighbors, 2) / 4;
-    }
-    return gp->problem.solver == &BF_STATESPACE_SOLVER ? 1e4 : (double)gp->dual.rows;
-}
-
 static bf_status open_study(bf_study *s) {
     const bf_block *rows = &s->model->gp->rows;
     size_t total = rows->inputs.rows;
-    double cost = prediction_cost(s->model->gp) * pow((double)rows->inputs.columns, 2);
+    double cost = s->model->gp->problem.solver->prediction_cost(s->model->gp) *
+                  pow((double)rows->inputs.columns, 2);
     double most =
         bf_inputs_have_category(&s->model->roles.inputs) ? POINTS_WITH_LEVELS : USUAL_POINTS;
     size_t count = bf_min(total, (size_t)fmax(FEWEST_POINTS, fmin(most, EFFECT_BUDGET / cost)));

@@ -2,7 +2,6 @@
 #include "explain/explain.h"
 #include "fit/fit.h"
 
-#include "gp/vecchia/vecchia.h"
 #include "likelihood/mixture.h"
 
 #include <math.h>
@@ -140,36 +139,27 @@ static void put_fit(const bf_model *model, bf_summary *summary) {
     put_number(summary, "log_evidence_integrated", bf_model_integrated_evidence(model));
 }
 
-static void put_count(bf_summary *summary, const char *key, bool applies, size_t count) {
-    bf_summary_put(summary, summary->root, key,
-                   applies ? bf_json_count((double)count) : json_null());
-}
-
 static void put_solver(const bf_gp *gp, bf_summary *summary) {
-    const bf_solver *solver = gp != NULL ? gp->problem.solver : NULL;
-    const bf_approximation *a = gp != NULL ? &gp->approximation : &(bf_approximation){0};
-    bool is_exact = solver == NULL || bf_solver_is_exact(solver);
-    bool is_vecchia = solver == &BF_VECCHIA_SOLVER;
-    put_text(summary, "solver", solver != NULL ? solver->name : NULL);
-    bf_summary_put(summary, summary->root, "exact", json_boolean(is_exact));
-    json_t *traits = bf_summary_put(summary, summary->root, "solver_traits", json_object());
-    bf_summary_put(summary, traits, "local", json_boolean(is_vecchia));
-    bf_summary_put(summary, traits, "sequential", json_boolean(solver == &BF_STATESPACE_SOLVER));
-    bf_summary_put(summary, traits, "linear_draws",
-                   json_boolean(solver != NULL && solver->draw != NULL));
-    put_count(summary, "neighbors", is_vecchia,
-              is_vecchia ? bf_vecchia_neighbors(&gp->problem) : 0);
-    put_count(summary, "prediction_neighbors", is_vecchia, a->prediction_neighbors);
-    put_count(summary, "gap_neighbors", is_vecchia, a->gap_neighbors);
-    put_number(summary, "variance_factor", is_vecchia ? a->variance_factor : NAN);
-    put_count(summary, "inducing", solver == &BF_SPARSE_SOLVER, a->summary.inducing.rows);
-    json_t *held_out =
-        bf_summary_put(summary, summary->root, "held_out", is_exact ? json_null() : json_object());
-    if (!is_exact) {
-        bf_summary_put(summary, held_out, "rows", bf_json_count(a->held_out.count));
-        bf_summary_put(summary, held_out, "rmse", bf_json_number(a->held_out.rmse));
-        bf_summary_put(summary, held_out, "coverage", bf_json_number(a->held_out.coverage));
+    const bf_solver *solver = gp != NULL ? gp->problem.solver : &(bf_solver){.is_exact = true};
+    put_text(summary, "solver", solver->name);
+    bf_summary_set(summary, "exact", json_boolean(solver->is_exact));
+    json_t *traits = bf_summary_set(summary, "solver_traits", json_object());
+    bf_summary_put(summary, traits, "local", json_boolean(solver->is_local));
+    bf_summary_put(summary, traits, "sequential", json_boolean(bf_solver_is_sequential(solver)));
+    bf_summary_put(summary, traits, "linear_draws", json_boolean(solver->draw != NULL));
+    for (size_t i = 0; bf_solver_at(i) != NULL; i++) {
+        if (bf_solver_at(i)->put_summary != NULL) {
+            bf_solver_at(i)->put_summary(bf_solver_at(i) == solver ? gp : NULL, summary);
+        }
     }
+    if (gp == NULL || solver->is_exact) {
+        bf_summary_set(summary, "held_out", json_null());
+        return;
+    }
+    json_t *held_out = bf_summary_set(summary, "held_out", json_object());
+    bf_summary_put(summary, held_out, "rows", bf_json_count(gp->held_out.count));
+    bf_summary_put(summary, held_out, "rmse", bf_json_number(gp->held_out.rmse));
+    bf_summary_put(summary, held_out, "coverage", bf_json_number(gp->held_out.coverage));
 }
 
 static bf_status summarise(bf_call *call, const bf_model *model, bf_summary **result) {

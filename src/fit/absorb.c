@@ -12,7 +12,7 @@ bf_status bf_fit_bind(bf_call *call, const bf_table *data, bf_rows *rows) {
     const bf_options *definition = call->model->definition;
     const bf_solver *solver = bf_solver_asked(definition);
     if (data->next == NULL || !bf_option_is(definition, "model", "gp") ||
-        (solver == &BF_SPARSE_SOLVER && bf_rows_can_repeat(rows))) {
+        (solver != NULL && solver->streaming != NULL && bf_rows_can_repeat(rows))) {
         return BF_OK;
     }
     bf_status status = bf_table_collect(data, rows->wanted, &call->table, call->error);

@@ -43,7 +43,7 @@ static bf_status fit(bf_call *call, const bf_table *data) {
     bf_rows rows;
     BF_TRY(bf_fit_read(call, data, &rows));
     return bf_option_is(call->options, "model", "gp")
-               ? bf_fit_gp(call, (bf_gp_source){.rows = &rows})
+               ? bf_fit_gp(call, &(bf_fit_source){.rows = &rows})
                : bf_fit_linear(call);
 }
 

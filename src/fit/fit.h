@@ -4,6 +4,14 @@
 
 #include "model/definition.h"
 
+/* Where a fit's rows and hyperparameters come from. */
+typedef struct {
+    const bf_model *like;         /* NULL to estimate what the definition leaves free */
+    const bf_model *const *parts; /* whose rows come first */
+    size_t part_count;
+    bf_rows *rows; /* after a pass over them; NULL only in a merge */
+} bf_fit_source;
+
 /* ---- absorb.c ---- */
 
 /* Binds the rows to fit. A GP's stream is first read into memory, unless it can be read again and
@@ -31,20 +39,12 @@ bf_status bf_fit_linear(bf_call *call);
 
 /* ---- fit_gp.c ---- */
 
-/* Where a GP's rows and hyperparameters come from. */
-typedef struct {
-    const bf_model *like;         /* NULL to estimate what the definition leaves free */
-    const bf_model *const *parts; /* whose rows come first */
-    size_t part_count;
-    bf_rows *rows; /* after a pass over them; NULL only in a merge */
-} bf_gp_source;
-
 /* Gives a model whose summary is made a GP with its rows and kernel, and no values yet. */
 bf_status bf_gp_pose(bf_call *call, const bf_gp_source *source, bf_extent **extents,
                      bf_trend *trend);
 
 /* Fits a GP whose summary is made. */
-bf_status bf_fit_gp(bf_call *call, bf_gp_source source);
+bf_status bf_fit_gp(bf_call *call, const bf_fit_source *source);
 
 /* Gives the model a GP with the settings of its definition, and no kernel yet. */
 bf_status bf_model_new_gp(bf_model *model, bf_error *error);

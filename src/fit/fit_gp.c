@@ -1,5 +1,6 @@
 /* Fits a GP: with hyperparameters that it estimates, or with those of an earlier model. */
-#include "fit/gp_rows.h"
+#include "fit/fit.h"
+#include "gp/rows.h"
 
 #include "base/threads.h"
 #include "linear/system.h"
@@ -26,7 +27,7 @@ static size_t size_option(const bf_options *definition, const char *name) {
 
 bf_status bf_model_new_gp(bf_model *model, bf_error *error) {
     const bf_solver *asked = bf_solver_asked(model->definition);
-    BF_TRY(bf_gp_new(&model->arena, &model->gp, error));
+    BF_TRY(bf_gp_new(&model->resolved.basis, &model->arena, &model->gp, error));
     bf_gp_problem *problem = &model->gp->problem;
     problem->solver = asked != NULL ? asked : problem->solver;
     problem->neighbors = size_option(model->definition, "neighbors");
@@ -117,37 +118,48 @@ static bf_status copy_runners_up(bf_call *call, const bf_runners_up *old) {
 static bf_status take_rows_after(bf_call *call, const bf_gp_source *source, const bf_trend *trend,
                                  bool *extends) {
     bf_gp *gp = call->model->gp;
-    const bf_gp *old = source->like->gp;
+    const bf_gp *old = source->like;
     size_t kept = old->rows.inputs.rows;
-    *extends = old->problem.solver == &BF_EXACT_SOLVER && bf_gp_built_state(old) != NULL;
+    *extends = old->problem.solver->is_dense && bf_gp_built_state(old) != NULL;
     if (!*extends || old->problem.noise == 0) {
-        BF_TRY(bf_gp_take_rows(call, source, 0, trend));
+        BF_TRY(bf_gp_take_rows(call->model->gp, source, 0, trend, call->error));
         *extends = *extends && gp->problem.sites.all.rows == kept + source->rows->census.kept;
     }
-    return *extends ? bf_gp_take_rows(call, source, kept, trend) : BF_OK;
+    return *extends ? bf_gp_take_rows(call->model->gp, source, kept, trend, call->error) : BF_OK;
+}
+
+/* Gives a GP whose solver streams its sums over all the rows, and keeps only a sample of those. */
+static bf_status stream_rows(bf_call *call, const bf_gp_source *source, const bf_trend *trend) {
+    bf_model *model = call->model;
+    bf_gp *gp = model->gp;
+    if (gp->rows_seen == 0) {
+        BF_TRY(bf_gp_take_rows(gp, source, 0, trend, call->error));
+    }
+    return gp->problem.solver->streaming->absorb(gp, source, trend, &model->warnings, &model->arena,
+                                                 call->error);
 }
 
 /* An exact GP that auto chose gives way to another solver only when it has grown too large. */
 static bf_status keep_solver(bf_call *call, const bf_gp_source *source, const bf_trend *trend,
                              bool *extends) {
     bf_gp_problem *problem = &call->model->gp->problem;
-    if (problem->solver == &BF_SPARSE_SOLVER) {
-        return bf_gp_summarise_rows(call, source, trend);
+    if (problem->solver->streaming != NULL) {
+        return stream_rows(call, source, trend);
     }
-    if (problem->solver == &BF_EXACT_SOLVER && source->like->member_count == 0 &&
+    if (problem->solver->is_dense && source->like->uncertainty.nodes.columns == 0 &&
         problem->sites.all.rows > MOST_UPDATED_SITES) {
         BF_TRY(bf_choose_solver(problem, problem->values, call->model->definition, call->error));
     }
-    if (*extends && problem->solver != &BF_EXACT_SOLVER) {
+    if (*extends && !problem->solver->is_dense) {
         *extends = false;
-        return bf_gp_take_rows(call, source, 0, trend);
+        return bf_gp_take_rows(call->model->gp, source, 0, trend, call->error);
     }
     return BF_OK;
 }
 
-static bf_status keep_hyperparameters(bf_call *call, const bf_gp_source *source) {
+static bf_status keep_hyperparameters(bf_call *call, const bf_model *earlier,
+                                      const bf_gp_source *source) {
     bf_model *model = call->model;
-    const bf_model *earlier = source->like;
     const bf_gp *old = earlier->gp;
     const char *kernel = NULL;
     bf_trend trend;
@@ -204,8 +216,8 @@ static bf_status estimate(bf_call *call, bf_estimation estimation) {
     BF_TRY(bf_estimate_hyperparameters(&gp->problem, &estimation, &model->arena, call->error));
     gp->uncertainty = estimation.uncertainty;
     /* All the sites would narrow each posterior by the root of their ratio to the sample. */
-    double sites = fmax((double)gp->problem.sites.all.rows,
-                        bf_model_has_sample(model) ? gp->approximation.rows_seen : 0);
+    double sites =
+        fmax((double)gp->problem.sites.all.rows, bf_gp_has_sample(model->gp) ? gp->rows_seen : 0);
     double narrowing = estimation.count > 0 ? 0.5 * log(sites / estimation.sites) : 0;
     model->posterior.log_occam_factor =
         estimation.log_occam_factor - narrowing * (double)estimation.count;
@@ -224,7 +236,7 @@ static bf_status try_sparse(bf_call *call, const bf_extent *extents, const bf_tr
     if (!does) {
         return BF_OK;
     }
-    problem->solver = &BF_SPARSE_SOLVER;
+    problem->solver = bf_streaming_solver();
     if (!bf_definition_chooses_kernel(model->definition)) {
         return BF_OK;
     }
@@ -234,12 +246,29 @@ static bf_status try_sparse(bf_call *call, const bf_extent *extents, const bf_tr
                                           .start_size = BF_SMALL_SAMPLE});
 }
 
+/* Under --solver auto, rows that do not fit in memory are streamed. */
+static bf_status make_room(bf_call *call, const bf_gp_source *source) {
+    bf_model *model = call->model;
+    bool may_stream = bf_solver_asked(model->definition) == NULL &&
+                      bf_option_number(model->definition, "noise") != 0 &&
+                      !bf_option_is(model->definition, "hyper", "average");
+    if (!may_stream || bf_gp_require_room(model->gp, source, NULL) == BF_OK) {
+        return BF_OK;
+    }
+    model->gp->problem.solver = bf_streaming_solver();
+    return bf_strings_add(&model->warnings, &model->arena, call->error,
+                          "the rows do not fit in memory, so the %s solver streamed them; it may "
+                          "miss fine structure",
+                          bf_streaming_solver()->name);
+}
+
 bf_status bf_gp_pose(bf_call *call, const bf_gp_source *source, bf_extent **extents,
                      bf_trend *trend) {
     bf_model *model = call->model;
     bf_block rows;
     BF_TRY(bf_model_new_gp(model, call->error));
-    BF_TRY(bf_gp_read_rows(call, source, &rows));
+    BF_TRY(make_room(call, source));
+    BF_TRY(bf_gp_read_rows(model->gp, source, &rows, call->error));
     BF_TRY(BF_NEW(&call->scratch, *extents, rows.inputs.columns, call->error));
     bf_extents_add(*extents, &rows);
     BF_TRY(build_kernel(call, *extents));
@@ -258,33 +287,44 @@ static bf_status learn_hyperparameters(bf_call *call, const bf_gp_source *source
         !bf_option_is(model->definition, "kernel", "search")) {
         bf_threads_set(1); /* until the call ends */
     }
-    if (gp->problem.solver != &BF_SPARSE_SOLVER) {
+    if (gp->problem.solver->streaming == NULL) {
         BF_TRY(bf_choose_solver(&gp->problem, NULL, model->definition, call->error));
     }
     BF_TRY(estimate(call, (bf_estimation){.extents = extents}));
-    if (gp->problem.solver == &BF_VECCHIA_SOLVER && bf_solver_asked(model->definition) == NULL) {
+    if (gp->problem.solver->is_local && bf_solver_asked(model->definition) == NULL) {
         BF_TRY(try_sparse(call, extents, &trend));
     }
-    if (gp->problem.solver == &BF_SPARSE_SOLVER) {
-        BF_TRY(bf_gp_summarise_rows(call, source, &trend));
+    if (gp->problem.solver->streaming != NULL) {
+        BF_TRY(stream_rows(call, source, &trend));
     }
     BF_TRY(bf_gp_condition(gp, (bf_conditioning){.trend = &trend, .options = call->options},
                            &model->arena, &model->posterior, call->error));
     return bf_fit_members(call, &trend, NULL, false);
 }
 
-static bool has_outgrown_nodes(const bf_gp_source *source) {
+static bool has_outgrown_nodes(const bf_fit_source *source) {
     const bf_model *like = source->like;
     return like->member_count > 0 && bf_option_is(like->definition, "hyper", "auto") &&
            like->gp->rows.inputs.rows + source->rows->census.kept > MOST_AVERAGED_SITES;
 }
 
-bf_status bf_fit_gp(bf_call *call, bf_gp_source source) {
-    if (source.like != NULL && has_outgrown_nodes(&source)) {
-        source.like = NULL;
+bf_status bf_fit_gp(bf_call *call, const bf_fit_source *source) {
+    const bf_gp **parts = NULL;
+    BF_TRY(BF_NEW(&call->scratch, parts, source->part_count, call->error));
+    for (size_t k = 0; k < source->part_count; k++) {
+        parts[k] = source->parts[k]->gp;
     }
-    BF_TRY(source.like != NULL ? keep_hyperparameters(call, &source)
-                               : learn_hyperparameters(call, &source));
+    bool keeps_values = source->like != NULL && !has_outgrown_nodes(source);
+    bf_gp_source rows = {.parts = parts,
+                         .part_count = source->part_count,
+                         .rows = source->rows,
+                         .like = keeps_values ? source->like->gp : NULL,
+                         .seed = bf_option_whole(call->model->definition, "seed")};
+    if (keeps_values) {
+        BF_TRY(keep_hyperparameters(call, source->like, &rows));
+    } else {
+        BF_TRY(learn_hyperparameters(call, &rows));
+    }
     BF_TRY(bf_model_add_warnings(call->model, call->error));
-    return bf_model_add_doubts(call->model, source.like != NULL, &call->scratch, call->error);
+    return bf_model_add_doubts(call->model, keeps_values, &call->scratch, call->error);
 }

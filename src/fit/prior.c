@@ -55,7 +55,7 @@ static bf_status read_definition(bf_call *call, const bf_table *points, bf_expre
 
 static bf_status build_kernel(bf_call *call, const bf_expr *expr, const bf_extent *extents) {
     bf_model *model = call->model;
-    BF_TRY(bf_gp_new(&model->arena, &model->gp, call->error));
+    BF_TRY(bf_gp_new(&model->resolved.basis, &model->arena, &model->gp, call->error));
     BF_TRY(bf_kernel_build(expr, &model->roles.inputs,
                            (bf_kernel_hints){extents, model->definition->kernels}, &model->arena,
                            &model->gp->kernel, call->error));

@@ -15,7 +15,7 @@ static bf_status check_definition(const bf_options *options, bf_error *error) {
     const bf_solver *asked = bf_solver_asked(options);
     if (!bf_option_is(options, "model", "gp") || bf_definition_chooses_kernel(options) ||
         bf_option_is(options, "noise", "varying") || bf_option_flag(options, "log_target") ||
-        (asked != NULL && asked != &BF_EXACT_SOLVER)) {
+        (asked != NULL && !asked->is_dense)) {
         return BF_FAIL(error, BF_ERROR_USAGE,
                        "a surface is that of an exact GP with a given --kernel, constant noise and "
                        "no --log-target");

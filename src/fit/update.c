@@ -1,5 +1,6 @@
 /* Models that start from another: update, merge, and a fit to be merged later. */
-#include "fit/gp_rows.h"
+#include "fit/fit.h"
+#include "gp/rows.h"
 
 #include "base/option_table.h"
 #include "common/spelling.h"
@@ -45,7 +46,7 @@ static bf_status refit_linear(bf_call *call) {
 static bf_status update(bf_call *call, const bf_model *earlier, const bf_table *data) {
     bf_rows rows;
     bool refits = bf_option_flag(call->options, "refit");
-    if (refits && earlier->gp != NULL && bf_model_has_sample(earlier)) {
+    if (refits && earlier->gp != NULL && bf_gp_has_sample(earlier->gp)) {
         return BF_FAIL(call->error, BF_ERROR_USAGE,
                        "--refit needs all the rows, and this sparse GP keeps only a sample; fit "
                        "them anew");
@@ -54,7 +55,7 @@ static bf_status update(bf_call *call, const bf_model *earlier, const bf_table *
     BF_TRY(bf_fit_add_model(call, earlier));
     BF_TRY(add_rows(call, data, &rows));
     return earlier->gp != NULL
-               ? bf_fit_gp(call, (bf_gp_source){refits ? NULL : earlier, &earlier, 1, &rows})
+               ? bf_fit_gp(call, &(bf_fit_source){refits ? NULL : earlier, &earlier, 1, &rows})
                : refit_linear(call);
 }
 
@@ -129,7 +130,7 @@ static bool are_same_option(const bf_options *a, const bf_options *b, const char
 }
 
 static bool is_mergeable(const bf_model *model) {
-    return model->gp == NULL || model->gp->problem.solver == &BF_SPARSE_SOLVER;
+    return model->gp == NULL || model->gp->problem.solver->streaming != NULL;
 }
 
 /* Options may repeat what the other model has, but not change it. */
@@ -161,7 +162,7 @@ static bf_status fit_like(bf_call *call, const bf_model *like, const bf_table *d
     BF_TRY(check_like(call, like));
     BF_TRY(start_like(call, like));
     BF_TRY(add_rows(call, data, &rows));
-    return like->gp != NULL ? bf_fit_gp(call, (bf_gp_source){.like = like, .rows = &rows})
+    return like->gp != NULL ? bf_fit_gp(call, &(bf_fit_source){.like = like, .rows = &rows})
                             : refit_linear(call);
 }
 
@@ -170,6 +171,17 @@ bf_status bf_fit_like(const bf_model *like, const bf_table *data, const bf_optio
     BF_TRY(BF_REQUIRE(like != NULL && data != NULL && model != NULL, error));
     bf_call call = bf_call_begin(options, error);
     return bf_call_end(&call, fit_like(&call, like, data), model);
+}
+
+static const char *gp_difference(const bf_model *a, const bf_model *b) {
+    bf_arena scratch = {0};
+    const char *kernels[2] = {NULL, ""};
+    bool same = bf_model_kernel_text(a, &scratch, &kernels[0], NULL) == BF_OK &&
+                bf_model_kernel_text(b, &scratch, &kernels[1], NULL) == BF_OK &&
+                are_same_text(kernels[0], kernels[1]) &&
+                a->gp->problem.noise == b->gp->problem.noise;
+    bf_arena_free(&scratch);
+    return same ? a->gp->problem.solver->streaming->difference(a->gp, b->gp) : "kernel or noise";
 }
 
 /* What keeps two models apart, or NULL. */
@@ -207,7 +219,7 @@ static const char *difference(const bf_model *a, const bf_model *b, bf_flag *fla
     if (!is_same_mean) {
         return "mean function";
     }
-    return a->gp != NULL ? bf_sparse_difference(a, b) : NULL;
+    return a->gp != NULL ? gp_difference(a, b) : NULL;
 }
 
 static bf_status warn_of_twin(bf_call *call, const bf_model *const *models, size_t index) {
@@ -246,7 +258,7 @@ static bf_status merge(bf_call *call, const bf_model *const *models, size_t coun
         BF_TRY(bf_fit_add_model(call, models[i]));
         BF_TRY(warn_of_twin(call, models, i));
     }
-    return models[0]->gp != NULL ? bf_fit_gp(call, (bf_gp_source){models[0], models, count, NULL})
+    return models[0]->gp != NULL ? bf_fit_gp(call, &(bf_fit_source){models[0], models, count, NULL})
                                  : refit_linear(call);
 }
 

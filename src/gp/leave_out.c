@@ -37,8 +37,8 @@ static void leave_out_site(const bf_gp *gp, size_t site, size_t first, double si
     }
 }
 
-/* Sets any of the sites' `misses` that are not known. */
-static bf_status leave_sites_out(const bf_gp *gp, size_t most, receiver to, double *misses,
+/* Sets any of the sites' `residuals` that are not known. */
+static bf_status leave_sites_out(const bf_gp *gp, size_t most, receiver to, double *residuals,
                                  bf_arena *scratch, bf_error *error) {
     size_t count = bf_min(most, gp->problem.sites.all.rows);
     size_t *sites = NULL;
@@ -53,8 +53,8 @@ static bf_status leave_sites_out(const bf_gp *gp, size_t most, receiver to, doub
             continue;
         }
         leave_out_site(gp, site, first, errors[k], variances[k], to);
-        if (misses != NULL && isnan(misses[site])) {
-            misses[site] = errors[k] * bf_site_noise(&gp->problem, site, 0) / variances[k];
+        if (residuals != NULL && isnan(residuals[site])) {
+            residuals[site] = errors[k] * bf_site_noise(&gp->problem, site, 0) / variances[k];
         }
         k++;
     }
@@ -93,9 +93,8 @@ static void count_row(void *context, size_t row, double error, double variance) 
 
 bf_status bf_gp_hold_out(bf_gp *gp, bf_arena *scratch, bf_error *error) {
     tally t = {.counts = gp->rows.values[BF_COUNT], .reach = bf_student_half_width(0.95, INFINITY)};
-    BF_TRY(leave_sites_out(gp, BF_HELD_OUT_SITES, (receiver){count_row, &t}, gp->misses, scratch,
+    BF_TRY(leave_sites_out(gp, BF_HELD_OUT_SITES, (receiver){count_row, &t}, gp->residuals, scratch,
                            error));
-    gp->approximation.held_out =
-        (bf_held_out){t.count, sqrt(t.squares / t.count), t.covered / t.count};
+    gp->held_out = (bf_held_out){t.count, sqrt(t.squares / t.count), t.covered / t.count};
     return BF_OK;
 }

@@ -29,7 +29,7 @@ typedef struct {
     size_t inducing;
 } bf_gp_problem;
 
-/* The sd of the noise that is not known, at point i. */
+/* Returns the sd of the noise that is not known, at point i. */
 static inline double bf_noise_at(const bf_gp_problem *problem, bf_matrix points, size_t i) {
     return problem->noise_shape.count > 0
                ? problem->noise * bf_noise_factor(&problem->noise_shape, points, i)
@@ -40,7 +40,7 @@ static inline double bf_jitter_at(const bf_gp_problem *problem, double variance)
     return problem->jitter * (variance + problem->target_scale * problem->target_scale);
 }
 
-/* The noise variance of a site's mean, given the kernel's variance there. */
+/* Returns the noise variance of a site's mean, given the kernel's variance there. */
 static inline double bf_site_noise(const bf_gp_problem *problem, size_t site, double variance) {
     const bf_sites *sites = &problem->sites;
     double noise = bf_noise_at(problem, sites->inputs, site);
@@ -48,8 +48,8 @@ static inline double bf_site_noise(const bf_gp_problem *problem, size_t site, do
            bf_jitter_at(problem, variance);
 }
 
-/* Keeps a matrix of that size factorable, at the cost of a floor on the noise of about 1e-6 of the
- * sd. */
+/* Returns the jitter that keeps a matrix of that size factorable, at the cost of a floor on the
+ * noise of about 1e-6 of the sd. */
 double bf_safe_jitter(size_t size);
 
 /* The noise's parameters are the log of its sd, and then its shape's weights. */
@@ -57,19 +57,15 @@ static inline size_t bf_noise_parameter_count(const bf_gp_problem *problem) {
     return 1 + problem->noise_shape.count;
 }
 
-/* The derivatives of a site's noise variance by those, `stride` apart. */
+/* Writes the derivatives by those of the log of a site's noise sd, times `scale`, `stride` apart.
+ */
+void bf_log_noise_slopes(const bf_gp_problem *problem, size_t site, double scale, double *terms,
+                         size_t stride);
+
+/* Writes the derivatives by those of a site's noise variance, `stride` apart. */
 void bf_site_noise_slopes(const bf_gp_problem *problem, size_t site, double *slopes, size_t stride);
 
-/* Over all the sites. */
-bf_scatter_terms bf_problem_scatter_terms(const bf_gp_problem *problem);
-
-/* Adds `share` of the scatter's gradient and information to those of the noise's parameters, which
- * come last. */
-bf_status bf_problem_add_scatter_derivatives(const bf_gp_problem *problem, double share,
-                                             double *gradient, bf_matrix information,
-                                             bf_arena *scratch, bf_error *error);
-
-/* For each of the kernel's parameters, how many free ones come before it. */
+/* Counts, for each of the kernel's parameters, the free ones that come before it. */
 bf_status bf_free_positions(const bf_kernel *kernel, bf_arena *arena, size_t **positions,
                             bf_error *error);
 

@@ -1,7 +1,6 @@
 #include "gp/sites.h"
 
 #include "base/sort.h"
-#include "base/student.h"
 #include "frame/statistics.h"
 
 #include <math.h>
@@ -187,7 +186,9 @@ static bf_status choose_sites(const bf_sites *sites, size_t column, uint64_t see
     for (size_t i = 0; i < total; i++) {
         keys[i] = bf_random_uniform(&random);
     }
-    BF_TRY(column != SIZE_MAX ? favour_clusters(sites, column, seed, keys, scratch, error) : BF_OK);
+    if (column != SIZE_MAX) {
+        BF_TRY(favour_clusters(sites, column, seed, keys, scratch, error));
+    }
     BF_TRY(BF_COPY(scratch, selected, keys, total, error));
     double largest = bf_select_number(selected, total, count - 1);
     for (size_t i = 0, taken = 0; taken < count; i++) {
@@ -240,18 +241,4 @@ void bf_sites_discount_copies(bf_sites *sites) {
     for (size_t i = 0; has_copies && i < sites->all.rows; i++) {
         sites->count[i] = copies_at(sites, i) > 0 ? 1 : sites->count[i];
     }
-}
-
-bf_scatter_terms bf_site_scatter_terms(const bf_sites *sites, size_t site, double noise) {
-    double variance = noise * noise + sites->known_variance[site];
-    double extra = sites->count[site] - 1;
-    if (variance == 0 || (extra == 0 && sites->scatter[site] == 0)) {
-        return (bf_scatter_terms){0}; /* without noise, a copy is certain */
-    }
-    double share = noise * noise / variance;
-    double squares = sites->scatter[site] / variance;
-    return (bf_scatter_terms){.log_density = -0.5 * (extra * (BF_LOG_TWO_PI + log(variance)) +
-                                                     log(sites->count[site]) + squares),
-                              .gradient = share * (squares - extra),
-                              .information = 2 * share * share * fmax(0, extra)};
 }

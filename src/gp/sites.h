@@ -1,5 +1,6 @@
-/* A GP's rows, reduced without loss. Repeated rows become one row with a count, and rows with the
- * same inputs and known noise become one site, of which only the mean and scatter matter. */
+/* The observations as a solver sees them: inputs, trend, targets and variances. Repeated rows
+ * become one row with a count, and rows with the same inputs and known noise become one site. A
+ * solver models only each site's mean; evidence.h accounts for the scatter around it. */
 #ifndef BF_GP_SITES_H
 #define BF_GP_SITES_H
 
@@ -22,38 +23,29 @@ typedef struct {
 bf_status bf_distinct_rows(const bf_block *rows, bf_arena *arena, bf_block *distinct,
                            bf_error *error);
 
-/* The distinct row after the last one of the site that starts at row `first`. */
+/* Returns the distinct row after the last one of the site that starts at row `first`. */
 size_t bf_site_end(const bf_block *distinct, size_t first);
 
-/* Leaves the trend zero, and the residual equal to the mean target less the offset. */
+/* Reduces distinct rows to sites. It leaves the trend zero, and the residual equal to the mean
+ * target less the offset. */
 bf_status bf_sites_of(const bf_block *distinct, size_t trend_rank, bf_arena *arena, bf_sites *sites,
                       bf_error *error);
 
-/* A copy of `count` sites chosen at random, in their order. For one seed, a larger sample
+/* Copies `count` sites chosen at random, in their order. For one seed, a larger sample
  * contains a smaller one. */
 bf_status bf_sites_sample(const bf_sites *sites, size_t count, uint64_t seed, bf_arena *arena,
                           bf_sites *sample, bf_error *error);
 
-/* The same for a long series, whose short scales an even sample would hide. It has about as many
- * sites at every scale of the column, unless that is SIZE_MAX. */
+/* Does the same for a long series, whose short scales an even sample would hide. It has about as
+ * many sites at every scale of the column, unless that is SIZE_MAX. */
 bf_status bf_sites_sample_along(const bf_sites *sites, size_t column, size_t count, uint64_t seed,
                                 bf_arena *arena, bf_sites *sample, bf_error *error);
 
-/* How many rows are extra copies at sites where every row is the same. It is 0 where enough other
- * sites have scatter, since ties then come from rounding. */
+/* Counts the rows that are extra copies at sites where every row is the same. That is 0 where
+ * enough other sites have scatter, since ties then come from rounding. */
 double bf_sites_copies(const bf_sites *sites);
 
 /* Counts each such site once. Identical copies would otherwise prove that there is no noise. */
 void bf_sites_discount_copies(bf_sites *sites);
-
-/* What the scatter of a site's rows around their mean adds to the log evidence, with its derivative
- * and information by the log of the noise sd. */
-typedef struct {
-    double log_density;
-    double gradient;
-    double information;
-} bf_scatter_terms;
-
-bf_scatter_terms bf_site_scatter_terms(const bf_sites *sites, size_t site, double noise);
 
 #endif

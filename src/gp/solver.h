@@ -5,12 +5,15 @@
 #ifndef BF_GP_SOLVER_H
 #define BF_GP_SOLVER_H
 
+#include "archive/archive.h"
+#include "frame/rows.h"
 #include "gp/problem.h"
+#include "summary/summary.h"
 
 typedef struct bf_gp bf_gp;
 typedef struct bf_trend bf_trend;
 
-/* The evidence as a function of the problem's values, noise and jitter. */
+/* The evidence as a function of the problem's values, noise and jitter. See evidence.h. */
 typedef struct {
     const bf_gp_problem *problem;
     void *work;
@@ -19,17 +22,31 @@ typedef struct {
     double count;        /* the sites that the evidence amounts to; fewer than all in a sample */
 } bf_evidence;
 
+/* What conditioning is given, besides the GP. */
 typedef struct {
     const bf_trend *trend;
     const bf_gp *earlier;      /* whose sites come first and are the same; may be NULL */
     const bf_options *options; /* for progress */
     bf_arena *scratch;
-
-    /* Results. */
-    double log_evidence; /* NaN if K is singular */
-    bf_matrix update;    /* [X mode; 0 1] */
-    double *misses;      /* the residual less the fit, by site; NaN where it is not known */
 } bf_conditioning;
+
+/* What conditioning gives back. All its numbers start as NaN. */
+typedef struct {
+    double log_evidence; /* stays NaN if K is singular */
+    bf_matrix update;    /* [X mode; 0 1] */
+    double *residuals;   /* by site: its mean target less the fit, where the solver knows that */
+} bf_conditioned;
+
+/* Where a GP's rows come from, in this order. Each may be absent. */
+typedef struct {
+    const bf_gp *const *parts; /* earlier GPs */
+    size_t part_count;
+    const bf_block *block;
+    bf_rows *rows; /* after a pass over them */
+
+    const bf_gp *like; /* whose hyperparameters are kept; NULL if they are new */
+    uint64_t seed;
+} bf_gp_source;
 
 /* One thread's means of predicting. */
 typedef struct {
@@ -57,15 +74,46 @@ typedef struct {
     uint64_t seed;
 } bf_effort;
 
+/* What only a solver can do that keeps sums over its rows in place of the rows. */
+typedef struct {
+    /* Makes the GP's sums in passes over the source, once its values are known. It adds to
+     * `warnings`, unless that is NULL, if the sums represent some rows poorly. */
+    bf_status (*absorb)(bf_gp *gp, const bf_gp_source *source, const bf_trend *trend,
+                        bf_strings *warnings, bf_arena *arena, bf_error *error);
+    /* Names what keeps the sums of two GPs with one kernel from adding up; NULL if nothing. */
+    const char *(*difference)(const bf_gp *a, const bf_gp *b);
+    /* Returns the part of the variance at point i of a query's latest run that the rows could
+     * still reduce. Over a row's noise variance, that is the row's leverage. */
+    double (*fitted_variance)(const bf_query *query, size_t i);
+    /* Returns the mean variance that a plan cannot represent, over the noise's. */
+    double (*missed_variance)(const void *plan);
+} bf_streaming;
+
 struct bf_solver {
     const char *name;
-    const char *evidence; /* "exact", "an approximation" or "a lower bound" */
+    const char *title;    /* for messages, with its article: "an exact GP" */
+    const char *evidence; /* BF_EXACT_EVIDENCE, or what it is instead: "a lower bound" */
+    const char *singular; /* why conditioning may fail at any jitter; NULL for the usual causes */
 
+    /* ---- Traits. Callers ask these, and never which solver they have. ---- */
+
+    bool is_exact;
+    bool is_dense; /* it factors all of K, and can extend the factor of an earlier GP */
+    bool is_local; /* it predicts from near sites only */
+    const bf_streaming *streaming; /* NULL if it holds every row */
+    /* Returns the doubles that conditioning needs. */
+    double (*memory)(const bf_gp_problem *problem, size_t sites);
+    /* Returns the rough cost of one predicted mean, in kernel values. */
+    double (*prediction_cost)(const bf_gp *gp);
     /* Optional. Writes why it cannot take the kernel, whose values may be NULL, and returns true.
      */
     bool (*refuses)(const bf_kernel *kernel, const double *values, bf_text *reason);
-    /* The doubles that conditioning needs. */
-    double (*memory)(const bf_gp_problem *problem, size_t sites);
+    /* Only for a solver that runs along one input. They return that input, and the size of the
+     * state that it carries, whose cube is the cost of a site. The values may be NULL. */
+    size_t (*time_column)(const bf_kernel *kernel);
+    double (*state_size)(const bf_kernel *kernel, const double *values);
+
+    /* ---- The density of the sites' means. Callers go through evidence.h. ---- */
 
     /* Optional. Makes the choices that depend on the values, for the problem's `plan`. The
      * evidence is smooth while they stay. */
@@ -73,42 +121,64 @@ struct bf_solver {
                       const void **plan, bf_error *error);
     bf_status (*open)(bf_evidence *evidence, bf_arena *arena, bf_error *error);
     bf_status (*value)(bf_evidence *evidence, bf_error *error);
-    /* After a finite value: the gradient and an information matrix, by the kernel's free
-     * parameters, the log of the noise sd, and its shape's weights. */
     bf_status (*derivatives)(bf_evidence *evidence, double *gradient, bf_matrix information,
                              bf_error *error);
+    /* Only for a dense solver. Returns K^-1 (r - H mode) at the latest finite value. */
+    double *(*solved_residuals)(const bf_evidence *evidence);
 
-    /* Sets the GP's `dual` and its cache's state. What the GP keeps goes in the cache's arena. */
-    bf_status (*condition)(bf_gp *gp, bf_conditioning *job, bf_error *error);
+    /* ---- The posterior ---- */
+
+    /* Sets the GP's `dual` and its cache's state, in the cache's arena. The evidence is that of the
+     * sites' means, or under streaming that of all the rows. */
+    bf_status (*condition)(bf_gp *gp, const bf_conditioning *job, bf_conditioned *result,
+                           bf_error *error);
+    /* Optional. Improves how a conditioned GP predicts, by trials on its own sites. */
+    bf_status (*tune)(bf_gp *gp, bf_arena *scratch, bf_error *error);
     /* Builds the state that predictions need from what a model file holds. */
     bf_status (*restore)(const bf_gp *gp, bf_arena *arena, void **state, bf_error *error);
 
     /* Readies the query for its GP. It allocates only where the last GP needed less. */
     bf_status (*prepare)(bf_query *query, bf_arena *arena, bf_error *error);
+    /* Runs the query at the points. */
     void (*predict)(bf_query *query, bf_matrix points);
-    /* After a run at the points: writes the lower triangle of their covariance, given the trend. */
+    /* Writes the lower triangle of the covariance, given the trend, at the latest run's points. */
     bf_status (*covariance)(bf_query *query, bf_matrix points, bf_matrix covariance,
                             bf_error *error);
     /* Optional. Turns each column of standard normals into a draw with that covariance, in linear
      * time. No point has an unseen level. */
     bf_status (*draw)(bf_query *query, bf_matrix points, bf_matrix draws, bf_error *error);
-
-    /* For each of the sites listed, in rising order: its residual less what the other sites
-     * predict, and the variance of that. */
+    /* Writes, for each of the sites listed in rising order, its residual less what the other sites
+     * predict, and the variance of that. The function's marginal at a site follows from these. */
     bf_status (*leave_out)(const bf_gp *gp, const size_t *sites, size_t count, double *errors,
                            double *variances, bf_error *error);
+
+    /* ---- Its own part of the model file and the summary. All are optional. ---- */
+
+    /* Writes or reads the GP's `own`, given the columns of its dual. Returns the dual's rows, which
+     * are otherwise the sites. */
+    size_t (*transfer)(bf_archive *archive, bf_gp *gp, size_t dual_columns);
+    /* Sets its fields of the summary. Every summary has them: where `gp` is NULL they are null. */
+    void (*put_summary)(const bf_gp *gp, bf_summary *summary);
+    /* Adds what follows its name in the summary's text. */
+    void (*describe)(const bf_gp *gp, bf_text *text);
 };
 
-extern const bf_solver BF_EXACT_SOLVER;
-extern const bf_solver BF_STATESPACE_SOLVER;
-extern const bf_solver BF_VECCHIA_SOLVER;
-extern const bf_solver BF_SPARSE_SOLVER;
+#define BF_EXACT_EVIDENCE "exact"
 
-/* NULL if there is none. */
+/* Lists the solvers, and gives NULL past the last. */
+const bf_solver *bf_solver_at(size_t index);
+
+/* Finds a solver by name; NULL if there is none. */
 const bf_solver *bf_solver_named(const char *name);
 
-static inline bool bf_solver_is_exact(const bf_solver *solver) {
-    return solver->plan == NULL;
+/* Returns the solver that takes any kernel exactly, and needs no plan. */
+const bf_solver *bf_dense_solver(void);
+
+/* Returns the solver to turn to for rows that do not fit in memory. */
+const bf_solver *bf_streaming_solver(void);
+
+static inline bool bf_solver_is_sequential(const bf_solver *solver) {
+    return solver->time_column != NULL;
 }
 
 /* Fails, naming the term and other solvers, if the problem's solver cannot take its kernel. */
@@ -118,6 +188,8 @@ bool bf_solver_takes(const bf_solver *solver, const bf_kernel *kernel, const dou
 /* Fails, before they are allocated, if so many posteriors on so many sites do not fit in memory. */
 bf_status bf_solver_require_memory(const bf_gp_problem *problem, size_t sites, size_t posteriors,
                                    bf_error *error);
+
+/* ---- query.c: for the solvers' own use ---- */
 
 /* Gives the query's vectors that many rows. They are one matrix unless they `differ`. */
 bf_status bf_query_size_vectors(bf_query *query, size_t rows, bool differ, bf_arena *arena,

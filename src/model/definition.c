@@ -44,9 +44,9 @@ static bf_status check_solver(const bf_options *d, bf_error *error) {
          "--inducing goes with --solver sparse"},
         {bf_option_number(d, "neighbors") == 0, "--neighbors must be at least 1"},
         {bf_option_number(d, "inducing") == 0, "--inducing must be at least 1"},
-        {solver != NULL && !bf_solver_is_exact(solver) && bf_option_is(d, "hyper", "average"),
+        {solver != NULL && !solver->is_exact && bf_option_is(d, "hyper", "average"),
          "--hyper average needs --solver exact or statespace"},
-        {solver == &BF_SPARSE_SOLVER && bf_option_number(d, "noise") == 0 &&
+        {solver != NULL && solver->streaming != NULL && bf_option_number(d, "noise") == 0 &&
              !bf_option_given(d, "noise_column"),
          "--solver sparse cannot interpolate, as --noise 0 asks; --solver vecchia or exact can"},
     };

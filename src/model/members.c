@@ -16,7 +16,7 @@ bf_status bf_model_make_members(bf_model *model, bf_error *error) {
     BF_TRY(BF_NEW(&model->arena, model->members, nodes.columns, error));
     for (size_t k = 0; k < nodes.columns; k++) {
         bf_gp *gp = NULL;
-        BF_TRY(bf_gp_new(&model->arena, &gp, error));
+        BF_TRY(bf_gp_new(&model->resolved.basis, &model->arena, &gp, error));
         bf_solver_cache *cache = gp->cache;
         *gp = *model->gp;
         gp->cache = cache;

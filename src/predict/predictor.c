@@ -80,7 +80,7 @@ static void run_query(bf_predictor *p, bf_matrix points) {
 }
 
 static double variance_factor(const bf_predictor *p) {
-    return p->uses_rows && p->model->gp != NULL ? p->model->gp->approximation.variance_factor : 1;
+    return p->uses_rows && p->model->gp != NULL ? p->model->gp->variance_factor : 1;
 }
 
 static bf_status finish_spread(bf_predictor *p, bf_matrix points, size_t count, bf_error *error) {

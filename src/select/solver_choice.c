@@ -1,6 +1,6 @@
 #include "select/solver_choice.h"
 
-#include "gp/statespace/markov.h"
+#include "gp/solvers.h"
 
 enum {
     /* Up to here a whole exact fit takes a second or so, and up to there several. */
@@ -39,7 +39,7 @@ static const bf_solver *solver_for(const bf_gp_problem *problem, const double *v
                   : has_levels             ? 0
                                            : STATES_AGAINST_EXACT;
     if (bf_solver_takes(&BF_STATESPACE_SOLVER, problem->kernel, values) &&
-        bf_markov_size(problem->kernel, values) <= most) {
+        BF_STATESPACE_SOLVER.state_size(problem->kernel, values) <= most) {
         return &BF_STATESPACE_SOLVER;
     }
     return may_be_exact ? &BF_EXACT_SOLVER : &BF_VECCHIA_SOLVER;

@@ -4,6 +4,8 @@
 
 #include "gp/gp.h"
 
+#include "gp/solvers.h"
+
 /* The solver that the options ask for, by name or by one of its settings; NULL for auto. */
 const bf_solver *bf_solver_asked(const bf_options *definition);
 

@@ -3,8 +3,11 @@
  * both are fitted to a sample, and predict what was held out of it: scattered rows, and blocks. */
 #include "select/solver_choice.h"
 
+#include "gp/solvers.h"
+
 #include "frame/reservoir.h"
 #include "gp/neighbors/tree.h"
+#include "gp/rows.h"
 
 #include <math.h>
 
@@ -93,7 +96,7 @@ static bf_status score_held_rows(trial *t, const bf_gp *gp, bf_matrix weights, d
                 bf_rows_of(weights, weights.rows - 1, 1), BF_TRANSPOSED, 1,
                 bf_matrix_of(q.mean, points.rows, 1));
     for (size_t i = 0; i < points.rows; i++) {
-        double variance = gp->approximation.variance_factor * fmax(0, priors[i] - q.explained[i]) +
+        double variance = gp->variance_factor * fmax(0, priors[i] - q.explained[i]) +
                           pow(bf_noise_at(&gp->problem, points, i), 2) +
                           pow(t->held.values[BF_NOISE][i], 2);
         *score -= (log(variance) + pow(bf_row_value(&t->held, i) - q.mean[i], 2) / variance) /
@@ -108,10 +111,9 @@ static bf_status fit_and_score(trial *t, bf_gp *gp, const bf_solver *solver, dou
     gp->problem = t->whole->problem;
     gp->problem.solver = solver;
     BF_TRY(bf_gp_set_rows(gp, &t->kept, 0, t->trend, t->error));
-    if (solver == &BF_SPARSE_SOLVER) {
-        BF_TRY(bf_gp_start_summary(gp, t->trend, t->seed, &t->arena, &(double){0}, t->error));
-        BF_TRY(bf_sparse_summary_add_rows(&gp->problem, t->trend->basis, &t->kept, NULL, NULL,
-                                          &gp->approximation.summary, t->error));
+    if (solver->streaming != NULL) {
+        bf_gp_source source = {.block = &t->kept, .seed = t->seed};
+        BF_TRY(solver->streaming->absorb(gp, &source, t->trend, NULL, &t->arena, t->error));
     }
     BF_TRY(
         bf_gp_condition(gp, (bf_conditioning){.trend = t->trend}, &t->arena, &posterior, t->error));
@@ -121,7 +123,7 @@ static bf_status fit_and_score(trial *t, bf_gp *gp, const bf_solver *solver, dou
 /* A solver that cannot factor its matrices loses. */
 static bf_status try_solver(trial *t, const bf_solver *solver, double *score) {
     bf_gp *gp = NULL;
-    BF_TRY(bf_gp_new(&t->arena, &gp, t->error));
+    BF_TRY(bf_gp_new(t->trend->basis, &t->arena, &gp, t->error));
     bf_status status = fit_and_score(t, gp, solver, score);
     bf_gp_release(gp);
     *score = status == BF_OK ? *score : -INFINITY;
@@ -131,9 +133,9 @@ static bf_status try_solver(trial *t, const bf_solver *solver, double *score) {
 static bf_status run_trial(trial *t, bool *does) {
     const void *plan = NULL;
     double scores[2] = {0};
-    BF_TRY(
-        bf_sparse_plan(&t->whole->problem, (bf_effort){true, t->seed}, &t->arena, &plan, t->error));
-    if (!(((const bf_inducing *)plan)->missed < MUCH_MISSED)) {
+    BF_TRY(BF_SPARSE_SOLVER.plan(&t->whole->problem, (bf_effort){true, t->seed}, &t->arena, &plan,
+                                 t->error));
+    if (!(BF_SPARSE_SOLVER.streaming->missed_variance(plan) < MUCH_MISSED)) {
         return BF_OK;
     }
     BF_TRY(split_rows(t));

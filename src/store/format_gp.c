@@ -1,7 +1,7 @@
 /* What a model file holds of a GP. */
 #include "store/format.h"
 
-#include "gp/neighbors/tree.h"
+#include "gp/rows.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -16,91 +16,20 @@ static bf_status restore_rows(bf_model *model, bf_matrix cells, bf_error *error)
     return bf_sites_of(&gp->rows, 0, &model->arena, &gp->problem.sites, error);
 }
 
-static void check_points(bf_archive *archive, const bf_inputs *inputs, bf_matrix points,
-                         const char *key) {
-    bf_archive_check(archive, points.rows > 0, key);
-    for (size_t d = 0; bf_is_loading(archive) && d < inputs->count; d++) {
-        const bf_input *input = &inputs->items[d];
-        bf_range range = bf_range_of(points.rows, bf_at(points, 0, d));
-        bf_archive_check(archive,
-                         !isnan(range.low) &&
-                             (input->type != BF_COLUMN_CATEGORY ||
-                              (range.low >= 0 && !bf_is_unseen(input, range.high))),
-                         key);
-    }
-}
-
-static void transfer_vecchia(bf_archive *archive, bf_model *model) {
-    bf_approximation *a = &model->gp->approximation;
-    double neighbors = (double)a->prediction_neighbors;
-    double in_gaps = (double)a->gap_neighbors;
-    double rings = (double)a->rings;
-    bf_archive_number(archive, "vecchia.gap_neighbors", &in_gaps);
-    bf_archive_number(archive, "vecchia.prediction_neighbors", &neighbors);
-    bf_archive_number(archive, "vecchia.rings", &rings);
-    bf_archive_check(archive, rings >= 0 && rings <= BF_MOST_RINGS, "vecchia.rings");
-    bf_archive_number(archive, "vecchia.variance_factor", &a->variance_factor);
-    bf_archive_matrix(archive, "vecchia.metric", BF_METRIC_FIELDS, SIZE_MAX, &a->metric);
-    bf_archive_check(archive, neighbors >= 1 && neighbors <= (double)bf_model_site_count(model),
-                     "vecchia.prediction_neighbors");
-    bf_archive_check(archive, in_gaps >= neighbors && in_gaps <= (double)bf_model_site_count(model),
-                     "vecchia.gap_neighbors");
-    for (size_t k = 0; archive->status == BF_OK && k < a->metric.columns; k++) {
-        double input = *bf_at(a->metric, BF_METRIC_INPUT, k);
-        bf_archive_check(archive,
-                         input >= 0 && input < (double)model->roles.inputs.count &&
-                             *bf_at(a->metric, BF_METRIC_CAP, k) >= 0,
-                         "vecchia.metric");
-    }
-    if (bf_is_loading(archive)) {
-        a->prediction_neighbors = (size_t)neighbors;
-        a->gap_neighbors = (size_t)in_gaps;
-        a->rings = (size_t)rings;
-    }
-}
-
-static void transfer_sparse(bf_archive *archive, bf_model *model) {
-    bf_approximation *a = &model->gp->approximation;
-    bf_sparse_summary *summary = &a->summary;
-    const bf_basis *basis = &model->resolved.basis;
-    bf_matrix inducing = summary->inducing;
-    bf_matrix centers = bf_matrix_of(summary->centers, basis->factor_count + 1, 1);
-    bf_archive_matrix(archive, "sparse.inducing", SIZE_MAX, model->roles.inputs.count, &inducing);
-    check_points(archive, &model->roles.inputs, inducing, "sparse.inducing");
-    bf_archive_matrix(archive, "sparse.centers", centers.rows, 1, &centers);
-    size_t width = inducing.rows + basis->term_count + 1;
-    bf_matrix gram = summary->sums.gram;
-    bf_archive_matrix(archive, "sparse.gram", width, width, &gram);
-    if (bf_is_loading(archive)) {
-        bf_archive_rebuild(archive, bf_sparse_summary_new(inducing, basis, centers.data,
-                                                          &model->arena, summary, archive->error));
-        summary->sums.gram = gram;
-    }
-    bf_archive_number(archive, "sparse.missed", &summary->sums.missed);
-    bf_archive_number(archive, "sparse.count", &summary->sums.count);
-    bf_archive_number(archive, "sparse.log_noise", &summary->sums.log_noise);
-    bf_archive_number(archive, "sparse.rows_seen", &a->rows_seen);
-    bf_archive_check(archive, a->rows_seen >= 1 && isfinite(a->rows_seen), "sparse.rows_seen");
-    bf_archive_matrix(archive, "sparse.remainders", bf_model_site_count(model),
-                      model->posterior.weights.centered.rows, &a->remainders);
-}
-
 static void transfer_dual(bf_archive *archive, bf_model *model) {
     bf_gp *gp = model->gp;
     const bf_solver *solver = gp->problem.solver;
-    size_t rows = bf_model_site_count(model);
-    if (solver == &BF_VECCHIA_SOLVER) {
-        transfer_vecchia(archive, model);
-    } else if (solver == &BF_SPARSE_SOLVER) {
-        transfer_sparse(archive, model);
-        rows = gp->approximation.summary.inducing.rows;
+    size_t columns = model->posterior.weights.centered.rows;
+    size_t rows = gp->problem.sites.all.rows;
+    if (solver->transfer != NULL && archive->status == BF_OK) {
+        rows = solver->transfer(archive, gp, columns);
     }
-    if (!bf_solver_is_exact(solver)) {
-        bf_archive_number(archive, "held_out.rows", &gp->approximation.held_out.count);
-        bf_archive_number(archive, "held_out.rmse", &gp->approximation.held_out.rmse);
-        bf_archive_number(archive, "held_out.coverage", &gp->approximation.held_out.coverage);
+    if (!solver->is_exact) {
+        bf_archive_number(archive, "held_out.rows", &gp->held_out.count);
+        bf_archive_number(archive, "held_out.rmse", &gp->held_out.rmse);
+        bf_archive_number(archive, "held_out.coverage", &gp->held_out.coverage);
     }
-    bf_archive_matrix(archive, "gp.dual", rows, model->posterior.weights.centered.rows, &gp->dual);
+    bf_archive_matrix(archive, "gp.dual", rows, columns, &gp->dual);
 }
 
 static void transfer_noise_shape(bf_archive *archive, bf_model *model) {
@@ -147,7 +76,7 @@ static void transfer_members(bf_archive *archive, bf_model *model) {
     bf_archive_matrix(archive, "gp.spreads", BF_SPREAD_FIELDS,
                       model->gp->kernel.parameter_count + 1, &uncertainty->spreads);
     bf_archive_matrix(archive, "gp.nodes", nodes.rows, SIZE_MAX, &nodes);
-    bf_archive_check(archive, nodes.columns == 0 || bf_solver_is_exact(model->gp->problem.solver),
+    bf_archive_check(archive, nodes.columns == 0 || model->gp->problem.solver->is_exact,
                      "gp.nodes");
     if (bf_is_loading(archive)) {
         uncertainty->nodes = nodes;
@@ -196,7 +125,7 @@ void bf_transfer_gp(bf_archive *archive, bf_model *model) {
     bf_matrix cells = archive->is_reading ? (bf_matrix){0} : bf_block_cells(&gp->rows);
     bf_archive_matrix(archive, "gp.rows", SIZE_MAX, model->roles.inputs.count + BF_ROLE_COUNT,
                       &cells);
-    check_points(archive, &model->roles.inputs, cells, "gp.rows");
+    bf_check_saved_points(archive, &model->roles.inputs, cells, "gp.rows");
     if (bf_is_loading(archive)) {
         bf_archive_rebuild(archive, restore_rows(model, cells, archive->error));
     }

@@ -1,6 +1,10 @@
 /* The evidence's gradient and information, for every kernel and solver, against finite differences.
  */
 #include "gp/exact/exact.h"
+
+#include "gp/solvers.h"
+
+#include "gp/evidence.h"
 #include "linalg/cholesky.h"
 #include "linalg/runtime.h"
 #include "tests/c/check.h"
@@ -76,7 +80,7 @@ static void open_solver(fixture *f, const bf_solver *solver) {
     if (solver->plan != NULL) {
         OK(solver->plan(&f->problem, (bf_effort){0}, &f->arena, &f->problem.plan, &last_error));
     }
-    OK(solver->open(&f->evidence, &f->arena, &last_error));
+    OK(bf_evidence_open(f->evidence.problem, &f->arena, &f->evidence, &last_error));
 }
 
 static double evidence_at(fixture *f, size_t k, double step) {
@@ -85,7 +89,7 @@ static double evidence_at(fixture *f, size_t k, double step) {
     if (f->kinds[k] == BF_PARAMETER_CORRELATION) {
         *f->free[k] /= *f->free[k] + 1 - before;
     }
-    OK(f->problem.solver->value(&f->evidence, &last_error));
+    OK(bf_evidence_value(&f->evidence, &last_error));
     assert_true(isfinite(f->evidence.log_evidence));
     *f->free[k] = before;
     return f->evidence.log_evidence;
@@ -94,7 +98,7 @@ static double evidence_at(fixture *f, size_t k, double step) {
 static void differentiate(fixture *f, double *gradient, bf_matrix *information) {
     OK(bf_matrix_new(f->count, f->count, &f->arena, information, &last_error));
     evidence_at(f, 0, 0);
-    OK(f->problem.solver->derivatives(&f->evidence, gradient, *information, &last_error));
+    OK(bf_evidence_derivatives(&f->evidence, gradient, *information, &last_error));
 }
 
 static void check_solver(fixture *f, const bf_solver *solver, double tolerance) {

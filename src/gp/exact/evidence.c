@@ -93,5 +93,5 @@ double bf_exact_condition(bf_exact *exact) {
     double log_density = bf_regression_finish(regression, problem->is_flat, (double)whitened.rows);
     bf_remainders(regression->update, whitened, exact->dual);
     bf_solve_lower(exact->factor, BF_TRANSPOSED, exact->dual);
-    return log_density + bf_problem_scatter_terms(problem).log_density;
+    return log_density;
 }

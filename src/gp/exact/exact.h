@@ -29,7 +29,8 @@ bool bf_exact_factor(bf_exact *exact);
 /* The same, in O(N^2) per further site, given the factor of the first sites. */
 bool bf_exact_extend(bf_exact *exact, bf_matrix earlier);
 
-/* After bf_exact_factor: returns the log evidence, with the trend's weights integrated out. */
+/* After bf_exact_factor: returns the log density of the sites' means, with the trend's weights
+ * integrated out. */
 double bf_exact_condition(bf_exact *exact);
 
 /* After bf_exact_condition: the gradient of the log evidence and the average information matrix.

@@ -131,8 +131,7 @@ static bf_status differentiate(bf_exact *exact, double *gradient, bf_matrix info
     add_noise_derivatives(&sweeps[0]);
     memcpy(gradient, sweeps[0].gradient, count * sizeof(double));
     bf_quadratic_form(0.5, exact->factor, products, work, information);
-    return bf_problem_add_scatter_derivatives(exact->problem, 1, gradient, information, scratch,
-                                              error);
+    return BF_OK;
 }
 
 bf_status bf_exact_derivatives(bf_exact *exact, double *gradient, bf_matrix information,

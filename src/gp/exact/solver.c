@@ -1,6 +1,7 @@
 /* The exact solver's table. Its state is the factor, which only variances need. */
 #include "gp/exact/exact.h"
 #include "gp/gp.h"
+#include "gp/solvers.h"
 #include "linalg/cholesky.h"
 
 #include <math.h>
@@ -8,6 +9,10 @@
 static double memory(const bf_gp_problem *problem, size_t sites) {
     (void)problem;
     return pow((double)sites, 2);
+}
+
+static double prediction_cost(const bf_gp *gp) {
+    return (double)gp->dual.rows;
 }
 
 static bf_status open_evidence(bf_evidence *evidence, bf_arena *arena, bf_error *error) {
@@ -31,6 +36,11 @@ static bf_status derivatives(bf_evidence *evidence, double *gradient, bf_matrix 
     return bf_exact_derivatives(evidence->work, gradient, information, error);
 }
 
+static double *solved_residuals(const bf_evidence *evidence) {
+    const bf_exact *exact = evidence->work;
+    return bf_at(exact->dual, 0, exact->dual.columns - 1);
+}
+
 /* The earlier GP's last site may have gained rows. */
 static bool extend(bf_exact *exact, const bf_gp *earlier) {
     const bf_matrix *factor = earlier != NULL ? bf_gp_built_state(earlier) : NULL;
@@ -38,19 +48,20 @@ static bool extend(bf_exact *exact, const bf_gp *earlier) {
            bf_exact_extend(exact, bf_part(*factor, 0, 0, factor->rows - 1, factor->rows - 1));
 }
 
-static bf_status condition(bf_gp *gp, bf_conditioning *job, bf_error *error) {
+static bf_status condition(bf_gp *gp, const bf_conditioning *job, bf_conditioned *result,
+                           bf_error *error) {
     bf_exact *exact = NULL;
     BF_TRY(BF_NEW(&gp->cache->arena, exact, 1, error));
     BF_TRY(bf_exact_new(&gp->problem, &gp->cache->arena, exact, error));
     if (!extend(exact, job->earlier) && !bf_exact_factor(exact)) {
         return BF_OK;
     }
-    job->log_evidence = fmax(-INFINITY, bf_exact_condition(exact));
-    job->update = exact->regression.update;
+    result->log_evidence = fmax(-INFINITY, bf_exact_condition(exact));
+    result->update = exact->regression.update;
     gp->cache->state = &exact->factor;
     gp->dual = exact->dual;
     bf_simd()->multiply(gp->dual.rows, 1, exact->noises, bf_at(gp->dual, 0, gp->dual.columns - 1),
-                        job->misses);
+                        result->residuals);
     return BF_OK;
 }
 
@@ -115,11 +126,16 @@ static bf_status leave_out(const bf_gp *gp, const size_t *sites, size_t count, d
 }
 
 const bf_solver BF_EXACT_SOLVER = {.name = "exact",
-                                   .evidence = "exact",
+                                   .title = "an exact GP",
+                                   .evidence = BF_EXACT_EVIDENCE,
+                                   .is_exact = true,
+                                   .is_dense = true,
                                    .memory = memory,
+                                   .prediction_cost = prediction_cost,
                                    .open = open_evidence,
                                    .value = value,
                                    .derivatives = derivatives,
+                                   .solved_residuals = solved_residuals,
                                    .condition = condition,
                                    .restore = restore,
                                    .prepare = prepare,

@@ -60,8 +60,7 @@ bf_status bf_sparse_value(bf_evidence *evidence, bf_error *error) {
     bf_status status = bf_sparse_solve_sites(evidence, &scratch, &solution, error);
     bf_arena_free(&scratch);
     if (status == BF_OK && isfinite(solution.bound)) {
-        evidence->log_evidence =
-            solution.bound + bf_problem_scatter_terms(evidence->problem).log_density;
+        evidence->log_evidence = solution.bound;
         evidence->quadratic = solution.quadratic;
     }
     return status;

@@ -312,8 +312,7 @@ static bf_status differentiate(const bf_evidence *evidence, double *gradient, bf
     add_inducing(&s, zeros);
     memcpy(gradient, s.workers->c.gradient, s.count * sizeof(double));
     find_information(&s, information);
-    BF_TRY(add_missed_curvature(&s, zeros, information, scratch, error));
-    return bf_problem_add_scatter_derivatives(s.problem, 1, gradient, information, scratch, error);
+    return add_missed_curvature(&s, zeros, information, scratch, error);
 }
 
 bf_status bf_sparse_derivatives(bf_evidence *evidence, double *gradient, bf_matrix information,

@@ -133,12 +133,13 @@ bf_status bf_sparse_extend(const bf_gp_problem *problem, bf_matrix candidates, s
 
 /* Among more sites than the candidates. */
 static bf_status scout(const bf_gp_problem *problem, const bf_inducing *inducing, uint64_t seed,
-                       bf_arena *scratch, bf_strays *strays, bf_error *error) {
+                       bf_arena *scratch, bf_missed_rows *missed_rows, bf_error *error) {
     bf_gp_problem sample = *problem;
     bf_projection projection;
     size_t count = bf_min(problem->sites.all.rows, MOST_SCOUTED);
     BF_TRY(bf_sites_sample(&problem->sites, count, seed, scratch, &sample.sites, error));
-    BF_TRY(bf_strays_new(inducing->points.columns, inducing->missed, scratch, strays, error));
+    BF_TRY(bf_missed_rows_new(inducing->points.columns, inducing->missed, scratch, missed_rows,
+                              error));
     BF_TRY(bf_projection_new(&sample, inducing->points, 0, 1, scratch, &projection, error));
     count = bf_projection_start(&projection) ? count : 0;
     bf_projector *p = projection.workers;
@@ -149,7 +150,7 @@ static bf_status scout(const bf_gp_problem *problem, const bf_inducing *inducing
         for (size_t i = 0; i < points.rows; i++) {
             p->noises[i] = bf_site_noise(&sample, first + i, p->priors[i]);
         }
-        bf_projector_find_strays(p, points, strays);
+        bf_projector_find_missed_rows(p, points, missed_rows);
     }
     return BF_OK;
 }
@@ -174,9 +175,9 @@ static bf_status choose(const bf_gp_problem *problem, bf_effort effort, bf_arena
     if (p.chosen.rows == most || count == problem->sites.all.rows) {
         return BF_OK;
     }
-    bf_strays strays;
-    BF_TRY(scout(problem, inducing, effort.seed, scratch, &strays, error));
-    return bf_sparse_extend(problem, strays.points, most, arena, &inducing->points, error);
+    bf_missed_rows missed_rows;
+    BF_TRY(scout(problem, inducing, effort.seed, scratch, &missed_rows, error));
+    return bf_sparse_extend(problem, missed_rows.points, most, arena, &inducing->points, error);
 }
 
 bf_status bf_sparse_plan(const bf_gp_problem *problem, bf_effort effort, bf_arena *arena,

@@ -1,7 +1,8 @@
-/* The sparse solver's table. It conditions on the GP's summary, not on its sites, which may be a
+/* The sparse solver's table. It conditions on the GP's statistics, not on its sites, which may be a
  * sample. Its dual belongs to the inducing points. At a point with the features a, the rows explain
  * the variance a^T a - a^T B^-1 a. */
-#include "gp/gp.h"
+#include "gp/solvers.h"
+#include "gp/sparse/fit.h"
 #include "linalg/cholesky.h"
 
 #include <math.h>
@@ -16,7 +17,7 @@ static double memory(const bf_gp_problem *problem, size_t sites) {
 }
 
 static bf_status restore(const bf_gp *gp, bf_arena *arena, void **state, bf_error *error) {
-    const bf_sparse_summary *summary = &gp->approximation.summary;
+    const bf_sparse_summary *summary = &bf_sparse_fit_of(gp)->summary;
     size_t size = summary->inducing.rows;
     roots *r = NULL;
     bf_evaluator evaluator;
@@ -30,7 +31,7 @@ static bf_status restore(const bf_gp *gp, bf_arena *arena, void **state, bf_erro
     return BF_OK;
 }
 
-/* [H r] = [terms, target] map, with both centred as the summary has them. */
+/* [H r] = [terms, target] map, with both centred as the statistics have them. */
 static bf_status map_of_trend(const bf_trend *trend, const double *centers, bf_arena *arena,
                               bf_matrix *map, bf_error *error) {
     bf_precise prior = trend->prior.map;
@@ -59,7 +60,7 @@ static bf_status prepare(bf_query *query, bf_arena *arena, bf_error *error) {
 /* The vectors are a, and then B^-1/2 a, which is negated on the right. */
 static void predict(bf_query *query, bf_matrix points) {
     size_t size = query->gp->dual.rows;
-    bf_query_add_dual(query, points, query->gp->approximation.summary.inducing);
+    bf_query_add_dual(query, points, bf_sparse_fit_of(query->gp)->summary.inducing);
     if (!query->wants_spread) {
         return;
     }
@@ -79,7 +80,7 @@ static void predict(bf_query *query, bf_matrix points) {
     }
 }
 
-double bf_sparse_fitted_variance(const bf_query *query, size_t i) {
+static double fitted_variance(const bf_query *query, size_t i) {
     const double *uncertain = bf_at(query->left, query->gp->dual.rows, i);
     return bf_simd()->dot(query->gp->dual.rows, uncertain, uncertain);
 }
@@ -93,7 +94,8 @@ static bf_status covariance(bf_query *query, bf_matrix points, bf_matrix out, bf
     return BF_OK;
 }
 
-static bf_status find_misses(const bf_gp *gp, bf_conditioning *job, bf_error *error) {
+static bf_status find_residuals(const bf_gp *gp, const bf_conditioning *job, bf_conditioned *result,
+                                bf_error *error) {
     bf_matrix points = gp->problem.sites.inputs;
     size_t last = gp->dual.columns - 1;
     bf_evaluator evaluator;
@@ -103,13 +105,14 @@ static bf_status find_misses(const bf_gp *gp, bf_conditioning *job, bf_error *er
     BF_TRY(BF_NEW(job->scratch, query.mean, bf_round_up(points.rows, BF_PAD), error));
     predict(&query, points);
     for (size_t i = 0; i < points.rows; i++) {
-        job->misses[i] = *bf_at(gp->approximation.remainders, i, last) - query.mean[i];
+        result->residuals[i] = *bf_at(bf_sparse_fit_of(gp)->remainders, i, last) - query.mean[i];
     }
     return BF_OK;
 }
 
-static bf_status condition(bf_gp *gp, bf_conditioning *job, bf_error *error) {
-    const bf_sparse_summary *summary = &gp->approximation.summary;
+static bf_status condition(bf_gp *gp, const bf_conditioning *job, bf_conditioned *result,
+                           bf_error *error) {
+    const bf_sparse_summary *summary = &bf_sparse_fit_of(gp)->summary;
     bf_arena *arena = &gp->cache->arena;
     void *state = NULL;
     bf_matrix map;
@@ -124,16 +127,16 @@ static bf_status condition(bf_gp *gp, bf_conditioning *job, bf_error *error) {
     if (isnan(solution.bound)) {
         return BF_OK;
     }
-    job->log_evidence = solution.bound;
-    job->update = solution.update;
+    result->log_evidence = solution.bound;
+    result->update = solution.update;
     gp->cache->state = state;
     BF_TRY(bf_matrix_new(solution.dual.rows, solution.dual.columns, arena, &gp->dual, error));
     bf_matrix_copy(solution.dual, gp->dual);
     bf_matrix targets = bf_trend_and_residual(&gp->problem.sites);
-    BF_TRY(
-        bf_matrix_new(targets.rows, targets.columns, arena, &gp->approximation.remainders, error));
-    bf_remainders(job->update, targets, gp->approximation.remainders);
-    return find_misses(gp, job, error);
+    BF_TRY(bf_matrix_new(targets.rows, targets.columns, arena, &bf_sparse_fit_of(gp)->remainders,
+                         error));
+    bf_remainders(result->update, targets, bf_sparse_fit_of(gp)->remainders);
+    return find_residuals(gp, job, result, error);
 }
 
 /* The regression on the features leaves a site out by the usual formula. The variance that they
@@ -142,12 +145,12 @@ static void leave_out_site(const bf_query *query, size_t site, size_t i, double 
                            double *error, double *variance) {
     const bf_gp *gp = query->gp;
     double noise = bf_site_noise(&gp->problem, site, prior);
-    double fitted = bf_sparse_fitted_variance(query, i);
+    double fitted = fitted_variance(query, i);
     double *dual = bf_at(query->loadings, 0, i);
     size_t rank = query->loadings.rows;
     dual[rank] = query->mean[i];
     for (size_t k = 0; k <= rank; k++) {
-        dual[k] = (*bf_at(gp->approximation.remainders, site, k) - dual[k]) / noise;
+        dual[k] = (*bf_at(bf_sparse_fit_of(gp)->remainders, site, k) - dual[k]) / noise;
     }
     bf_leave_site_out(fmax(BF_LEAST_PIVOT, 1 - fitted / noise) / noise, dual, 1, rank + 1, error,
                       variance);
@@ -196,16 +199,38 @@ static bf_status leave_out(const bf_gp *gp, const size_t *sites, size_t count, d
     return status;
 }
 
-const bf_solver BF_SPARSE_SOLVER = {.name = "sparse",
-                                    .evidence = "a lower bound",
-                                    .memory = memory,
-                                    .plan = bf_sparse_plan,
-                                    .open = bf_sparse_open,
-                                    .value = bf_sparse_value,
-                                    .derivatives = bf_sparse_derivatives,
-                                    .condition = condition,
-                                    .restore = restore,
-                                    .prepare = prepare,
-                                    .predict = predict,
-                                    .covariance = covariance,
-                                    .leave_out = leave_out};
+static double prediction_cost(const bf_gp *gp) {
+    return (double)gp->dual.rows;
+}
+
+static double missed_variance(const void *plan) {
+    return ((const bf_inducing *)plan)->missed;
+}
+
+static const bf_streaming STREAMING = {.absorb = bf_sparse_absorb,
+                                       .difference = bf_sparse_difference,
+                                       .fitted_variance = fitted_variance,
+                                       .missed_variance = missed_variance};
+
+const bf_solver BF_SPARSE_SOLVER = {
+    .name = "sparse",
+    .title = "a sparse GP",
+    .evidence = "a lower bound",
+    .singular =
+        "the noise is too small beside the kernel for --solver sparse; try --solver vecchia",
+    .streaming = &STREAMING,
+    .memory = memory,
+    .prediction_cost = prediction_cost,
+    .plan = bf_sparse_plan,
+    .open = bf_sparse_open,
+    .value = bf_sparse_value,
+    .derivatives = bf_sparse_derivatives,
+    .condition = condition,
+    .restore = restore,
+    .prepare = prepare,
+    .predict = predict,
+    .covariance = covariance,
+    .leave_out = leave_out,
+    .transfer = bf_sparse_transfer,
+    .put_summary = bf_sparse_put_summary,
+    .describe = bf_sparse_describe};

@@ -8,7 +8,7 @@
 #include "gp/regression.h"
 #include "gp/solver.h"
 
-/* ---- sparse_inducing.c ---- */
+/* ---- inducing.c ---- */
 
 typedef struct {
     bf_matrix points;
@@ -28,7 +28,7 @@ size_t bf_sparse_most_inducing(const bf_gp_problem *problem);
 /* The share by which the diagonal of their kernel matrix is raised. */
 double bf_inducing_jitter(size_t count);
 
-/* ---- sparse_sums.c ---- */
+/* ---- sums.c ---- */
 
 enum {
     BF_SPARSE_ROWS = 256 /* at a time */
@@ -49,12 +49,12 @@ typedef struct {
     double threshold; /* over the noise's variance */
     size_t count;
     bf_matrix points; /* an even sample of them */
-} bf_strays;
+} bf_missed_rows;
 
 /* `usual` is the mean variance missed at other rows, over the noise's. */
-bf_status bf_strays_new(size_t inputs, double usual, bf_arena *arena, bf_strays *strays,
-                        bf_error *error);
-void bf_strays_add(bf_strays *strays, bf_matrix points, size_t i);
+bf_status bf_missed_rows_new(size_t inputs, double usual, bf_arena *arena,
+                             bf_missed_rows *missed_rows, bf_error *error);
+void bf_missed_rows_add(bf_missed_rows *missed_rows, bf_matrix points, size_t i);
 
 /* One thread's share. */
 typedef struct {
@@ -92,7 +92,8 @@ void bf_projector_load(const bf_projection *projection, bf_projector *p, bf_matr
                        bf_matrix kernel);
 
 /* Once the noises are set too. */
-void bf_projector_find_strays(const bf_projector *p, bf_matrix points, bf_strays *strays);
+void bf_projector_find_missed_rows(const bf_projector *p, bf_matrix points,
+                                   bf_missed_rows *missed_rows);
 
 /* Once the other columns, the noises and the counts are set too. It uses up the features. */
 void bf_projector_add(bf_projector *p);
@@ -116,7 +117,7 @@ bf_status bf_sparse_solve(const bf_gp_problem *problem, const bf_sparse_sums *su
 /* Writes the lower triangle of B's root. */
 bool bf_sparse_weights_root(const bf_sparse_sums *sums, bf_matrix root);
 
-/* ---- sparse_evidence.c ---- */
+/* ---- evidence.c ---- */
 
 bf_status bf_sparse_open(bf_evidence *evidence, bf_arena *arena, bf_error *error);
 bf_status bf_sparse_value(bf_evidence *evidence, bf_error *error);
@@ -130,7 +131,7 @@ typedef struct {
 bf_status bf_sparse_solve_sites(const bf_evidence *evidence, bf_arena *arena,
                                 bf_sparse_solution *solution, bf_error *error);
 
-/* ---- sparse_gradient.c ---- */
+/* ---- gradient.c ---- */
 
 bf_status bf_sparse_derivatives(bf_evidence *evidence, double *gradient, bf_matrix information,
                                 bf_error *error);

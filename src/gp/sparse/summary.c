@@ -17,7 +17,7 @@ typedef struct {
     bf_projection projection;
     const bf_basis *basis;
     const double *centers;
-    bf_strays *strays; /* by worker */
+    bf_missed_rows *missed_rows; /* by worker */
 } intake;
 
 static void add_some(const intake *in, bf_projector *p, const bf_block *block, size_t first) {
@@ -34,7 +34,7 @@ static void add_some(const intake *in, bf_projector *p, const bf_block *block, s
         p->noises[i] = pow(bf_noise_at(problem, points, i), 2) +
                        pow(block->values[BF_NOISE][row], 2) + bf_jitter_at(problem, p->priors[i]);
     }
-    bf_projector_find_strays(p, points, &in->strays[p - in->projection.workers]);
+    bf_projector_find_missed_rows(p, points, &in->missed_rows[p - in->projection.workers]);
     bf_projector_add(p);
 }
 
@@ -46,7 +46,7 @@ static bf_status add_block(void *context, const bf_block *block, size_t worker, 
 }
 
 static bf_status add_rows(const bf_gp_problem *problem, intake *in, const bf_block *block,
-                          bf_rows *rows, bf_strays *strays, bf_sparse_summary *summary,
+                          bf_rows *rows, bf_missed_rows *missed_rows, bf_sparse_summary *summary,
                           bf_arena *scratch, bf_error *error) {
     size_t held = block != NULL ? block->inputs.rows : 0;
     double total = (double)held + (rows != NULL ? bf_rows_expected(rows) : 0);
@@ -57,10 +57,11 @@ static bf_status add_rows(const bf_gp_problem *problem, intake *in, const bf_blo
                        "the kernel is not positive semi-definite at the inducing points");
     }
     size_t workers = in->projection.worker_count;
-    BF_TRY(BF_NEW(scratch, in->strays, workers, error));
+    BF_TRY(BF_NEW(scratch, in->missed_rows, workers, error));
     for (size_t w = 0; w < workers; w++) {
-        BF_TRY(bf_strays_new(summary->inducing.columns, 0, scratch, &in->strays[w], error));
-        in->strays[w].threshold = strays != NULL ? strays->threshold : INFINITY;
+        BF_TRY(
+            bf_missed_rows_new(summary->inducing.columns, 0, scratch, &in->missed_rows[w], error));
+        in->missed_rows[w].threshold = missed_rows != NULL ? missed_rows->threshold : INFINITY;
     }
 #pragma omp parallel for schedule(static) num_threads((int)workers)
     for (size_t w = 0; w < workers; w++) {
@@ -69,27 +70,30 @@ static bf_status add_rows(const bf_gp_problem *problem, intake *in, const bf_blo
         }
     }
     bf_pass pass = {add_block, in, workers, BF_SPARSE_ROWS};
-    BF_TRY(rows != NULL ? bf_rows_scan(rows, &pass, error) : BF_OK);
+    if (rows != NULL) {
+        BF_TRY(bf_rows_scan(rows, &pass, error));
+    }
     for (size_t w = 0; w < workers; w++) {
         bf_sparse_sums_add(&in->projection.workers[w].sums, &summary->sums);
     }
-    for (size_t w = 0; strays != NULL && w < workers; w++) {
-        for (size_t i = 0; i < in->strays[w].points.rows; i++) {
-            bf_strays_add(strays, in->strays[w].points, i);
+    for (size_t w = 0; missed_rows != NULL && w < workers; w++) {
+        for (size_t i = 0; i < in->missed_rows[w].points.rows; i++) {
+            bf_missed_rows_add(missed_rows, in->missed_rows[w].points, i);
         }
     }
-    for (size_t w = 0; strays != NULL && w < workers; w++) {
-        strays->count += in->strays[w].count - in->strays[w].points.rows;
+    for (size_t w = 0; missed_rows != NULL && w < workers; w++) {
+        missed_rows->count += in->missed_rows[w].count - in->missed_rows[w].points.rows;
     }
     return BF_OK;
 }
 
 bf_status bf_sparse_summary_add_rows(const bf_gp_problem *problem, const bf_basis *basis,
-                                     const bf_block *block, bf_rows *rows, bf_strays *strays,
-                                     bf_sparse_summary *summary, bf_error *error) {
+                                     const bf_block *block, bf_rows *rows,
+                                     bf_missed_rows *missed_rows, bf_sparse_summary *summary,
+                                     bf_error *error) {
     bf_arena scratch = {0};
     intake in = {.basis = basis, .centers = summary->centers};
-    bf_status status = add_rows(problem, &in, block, rows, strays, summary, &scratch, error);
+    bf_status status = add_rows(problem, &in, block, rows, missed_rows, summary, &scratch, error);
     bf_arena_free(&scratch);
     return status;
 }

@@ -19,10 +19,11 @@ bf_status bf_sparse_summary_new(bf_matrix inducing, const bf_basis *basis, const
                                 bf_arena *arena, bf_sparse_summary *summary, bf_error *error);
 
 /* Adds the rows of the block, and then those of `rows` in one pass. Either may be NULL, and so may
- * `strays`, which starts empty. */
+ * `missed_rows`, which starts empty. */
 bf_status bf_sparse_summary_add_rows(const bf_gp_problem *problem, const bf_basis *basis,
-                                     const bf_block *block, bf_rows *rows, bf_strays *strays,
-                                     bf_sparse_summary *summary, bf_error *error);
+                                     const bf_block *block, bf_rows *rows,
+                                     bf_missed_rows *missed_rows, bf_sparse_summary *summary,
+                                     bf_error *error);
 
 /* `part` is in the basis `narrow`, which is `basis` with fewer levels. Its inducing points may be
  * only the first ones. Its rows then have no share in the further features, which is right to

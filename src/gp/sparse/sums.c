@@ -11,7 +11,7 @@
 #include <string.h>
 
 enum {
-    MOST_STRAYS = 2048
+    MOST_MISSED_ROWS = 2048
 };
 
 bf_status bf_projection_new(const bf_gp_problem *problem, bf_matrix inducing, size_t columns,
@@ -74,26 +74,28 @@ void bf_projector_load(const bf_projection *projection, bf_projector *p, bf_matr
     }
 }
 
-bf_status bf_strays_new(size_t inputs, double usual, bf_arena *arena, bf_strays *strays,
-                        bf_error *error) {
-    *strays = (bf_strays){.threshold = fmax(0.25, 50 * usual)};
-    BF_TRY(bf_matrix_new(MOST_STRAYS, inputs, arena, &strays->points, error));
-    strays->points.rows = 0;
+bf_status bf_missed_rows_new(size_t inputs, double usual, bf_arena *arena,
+                             bf_missed_rows *missed_rows, bf_error *error) {
+    *missed_rows = (bf_missed_rows){.threshold = fmax(0.25, 50 * usual)};
+    BF_TRY(bf_matrix_new(MOST_MISSED_ROWS, inputs, arena, &missed_rows->points, error));
+    missed_rows->points.rows = 0;
     return BF_OK;
 }
 
-void bf_strays_add(bf_strays *strays, bf_matrix points, size_t i) {
-    size_t seen = strays->count++;
-    size_t place = seen < MOST_STRAYS ? strays->points.rows++ : bf_mix_bits(seen) % (seen + 1);
-    if (place < MOST_STRAYS) {
-        bf_matrix_copy(bf_rows_of(points, i, 1), bf_rows_of(strays->points, place, 1));
+void bf_missed_rows_add(bf_missed_rows *missed_rows, bf_matrix points, size_t i) {
+    size_t seen = missed_rows->count++;
+    size_t place =
+        seen < MOST_MISSED_ROWS ? missed_rows->points.rows++ : bf_mix_bits(seen) % (seen + 1);
+    if (place < MOST_MISSED_ROWS) {
+        bf_matrix_copy(bf_rows_of(points, i, 1), bf_rows_of(missed_rows->points, place, 1));
     }
 }
 
-void bf_projector_find_strays(const bf_projector *p, bf_matrix points, bf_strays *strays) {
+void bf_projector_find_missed_rows(const bf_projector *p, bf_matrix points,
+                                   bf_missed_rows *missed_rows) {
     for (size_t i = 0; i < points.rows; i++) {
-        if (p->missed[i] > fmax(strays->threshold * p->noises[i], 1e-6 * p->priors[i])) {
-            bf_strays_add(strays, points, i);
+        if (p->missed[i] > fmax(missed_rows->threshold * p->noises[i], 1e-6 * p->priors[i])) {
+            bf_missed_rows_add(missed_rows, points, i);
         }
     }
 }

@@ -152,8 +152,7 @@ static bf_status find_value(bf_evidence *evidence, bf_arena *scratch, bf_error *
             return BF_OK;
         }
     }
-    evidence->log_evidence = bf_regression_finish(regression, problem->is_flat, (double)total) +
-                             bf_problem_scatter_terms(problem).log_density;
+    evidence->log_evidence = bf_regression_finish(regression, problem->is_flat, (double)total);
     evidence->quadratic = regression->quadratic;
     return BF_OK;
 }
@@ -291,8 +290,7 @@ static bf_status differentiate(const bf_evidence *evidence, double *gradient, bf
     for (size_t k = 0; k < count; k++) {
         gradient[k] = variations[k].gradient;
     }
-    return bf_problem_add_scatter_derivatives(evidence->problem, 1, gradient, information, scratch,
-                                              error);
+    return BF_OK;
 }
 
 bf_status bf_statespace_derivatives(bf_evidence *evidence, double *gradient, bf_matrix information,

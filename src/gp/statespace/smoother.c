@@ -135,7 +135,7 @@ static bool run_forwards(bf_smoother *s, bf_segment *segment) {
 }
 
 /* The fit misses a site's mean by its noise variance times alpha. */
-static void note_misses(const bf_segment *segment, size_t index, double *misses) {
+static void note_residuals(const bf_segment *segment, size_t index, double *residuals) {
     const bf_smoother *s = segment->smoother;
     const bf_chain *chain = &s->line.form.chain;
     const bf_chain_steps *steps = &segment->run.steps;
@@ -145,12 +145,12 @@ static void note_misses(const bf_segment *segment, size_t index, double *misses)
             double feature = steps->features[i * steps->feature_stride + w];
             noise += steps->jitter * chain->weights[w] * feature * feature;
         }
-        misses[bf_timeline_site(&s->line, index * s->segment_steps + i)] =
+        residuals[bf_timeline_site(&s->line, index * s->segment_steps + i)] =
             noise * segment->duals[(i + 1) * chain->targets - 1];
     }
 }
 
-static bf_status run_both_ways(bf_smoother *s, bf_arena *scratch, bool *is_sound, double *misses,
+static bf_status run_both_ways(bf_smoother *s, bf_arena *scratch, bool *is_sound, double *residuals,
                                bf_error *error) {
     bf_segment segment;
     BF_TRY(bf_segment_new(s, scratch, &segment, error));
@@ -158,15 +158,15 @@ static bf_status run_both_ways(bf_smoother *s, bf_arena *scratch, bool *is_sound
     for (size_t k = s->segments; *is_sound && k-- > 0;) {
         pack(&s->line.form, segment.smoothed, s->beyond + k * packed_size(&s->line.form));
         replay(&segment, k, 0);
-        if (misses != NULL) {
-            note_misses(&segment, k, misses);
+        if (residuals != NULL) {
+            note_residuals(&segment, k, residuals);
         }
     }
     return BF_OK;
 }
 
-bf_status bf_smoother_new(const bf_gp *gp, bf_arena *arena, bf_smoother **smoother, double *misses,
-                          bf_error *error) {
+bf_status bf_smoother_new(const bf_gp *gp, bf_arena *arena, bf_smoother **smoother,
+                          double *residuals, bf_error *error) {
     const bf_gp_problem *problem = &gp->problem;
     bf_smoother *s = NULL;
     BF_TRY(bf_solver_require_memory(problem, gp->dual.rows, 1, error));
@@ -182,7 +182,7 @@ bf_status bf_smoother_new(const bf_gp *gp, bf_arena *arena, bf_smoother **smooth
     BF_TRY(BF_NEW(arena, s->beyond, s->segments * packed, error));
     bf_arena scratch = {0};
     bool is_sound = false;
-    bf_status status = run_both_ways(s, &scratch, &is_sound, misses, error);
+    bf_status status = run_both_ways(s, &scratch, &is_sound, residuals, error);
     bf_arena_free(&scratch);
     *smoother = is_sound ? s : NULL;
     return status;

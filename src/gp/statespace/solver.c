@@ -1,6 +1,7 @@
 /* The state-space solver's table. Its dual is the remainders, and its state the smoother. */
 #include "gp/gp.h"
 #include "gp/regression.h"
+#include "gp/solvers.h"
 #include "gp/statespace/statespace.h"
 
 #include <math.h>
@@ -11,7 +12,8 @@ static double memory(const bf_gp_problem *problem, size_t sites) {
     return (double)sites * (double)(targets + 2) + bf_smoother_memory(states, targets, sites);
 }
 
-static bf_status condition(bf_gp *gp, bf_conditioning *job, bf_error *error) {
+static bf_status condition(bf_gp *gp, const bf_conditioning *job, bf_conditioned *result,
+                           bf_error *error) {
     bf_evidence evidence = {.problem = &gp->problem};
     bf_matrix targets = bf_trend_and_residual(&gp->problem.sites);
     bf_smoother *smoother = NULL;
@@ -20,12 +22,12 @@ static bf_status condition(bf_gp *gp, bf_conditioning *job, bf_error *error) {
     if (!isfinite(evidence.log_evidence)) {
         return BF_OK;
     }
-    job->update = bf_statespace_update(&evidence);
+    result->update = bf_statespace_update(&evidence);
     BF_TRY(bf_matrix_new(targets.rows, targets.columns, &gp->cache->arena, &gp->dual, error));
-    bf_remainders(job->update, targets, gp->dual);
-    BF_TRY(bf_smoother_new(gp, &gp->cache->arena, &smoother, job->misses, error));
+    bf_remainders(result->update, targets, gp->dual);
+    BF_TRY(bf_smoother_new(gp, &gp->cache->arena, &smoother, result->residuals, error));
     gp->cache->state = smoother;
-    job->log_evidence = smoother != NULL ? evidence.log_evidence : NAN;
+    result->log_evidence = smoother != NULL ? evidence.log_evidence : NAN;
     return BF_OK;
 }
 
@@ -36,10 +38,26 @@ static bf_status restore(const bf_gp *gp, bf_arena *arena, void **state, bf_erro
     return BF_OK;
 }
 
+/* A point may need a segment of the smoother run anew. */
+static double prediction_cost(const bf_gp *gp) {
+    (void)gp;
+    return 1e4;
+}
+
+static void describe(const bf_gp *gp, bf_text *text) {
+    (void)gp;
+    bf_text_add(text, " (exact)");
+}
+
 const bf_solver BF_STATESPACE_SOLVER = {.name = "statespace",
-                                        .evidence = "exact",
+                                        .title = "a statespace GP",
+                                        .evidence = BF_EXACT_EVIDENCE,
+                                        .is_exact = true,
                                         .refuses = bf_markov_refuses,
                                         .memory = memory,
+                                        .prediction_cost = prediction_cost,
+                                        .time_column = bf_markov_time,
+                                        .state_size = bf_markov_size,
                                         .open = bf_statespace_open,
                                         .value = bf_statespace_value,
                                         .derivatives = bf_statespace_derivatives,
@@ -49,4 +67,5 @@ const bf_solver BF_STATESPACE_SOLVER = {.name = "statespace",
                                         .predict = bf_statespace_predict,
                                         .covariance = bf_statespace_covariance,
                                         .draw = bf_statespace_draw,
-                                        .leave_out = bf_statespace_leave_out};
+                                        .leave_out = bf_statespace_leave_out,
+                                        .describe = describe};

@@ -33,7 +33,7 @@ typedef struct {
     double *work;
 } bf_run;
 
-/* ---- statespace_evidence.c ---- */
+/* ---- evidence.c ---- */
 
 bf_status bf_timeline_order(const bf_gp_problem *problem, bf_arena *arena, const size_t **order,
                             bf_error *error);
@@ -53,7 +53,7 @@ bf_status bf_statespace_derivatives(bf_evidence *evidence, double *gradient, bf_
 /* After a value. */
 bf_matrix bf_statespace_update(const bf_evidence *evidence);
 
-/* ---- statespace_smoother.c ---- */
+/* ---- smoother.c ---- */
 
 /* The filter's and the smoother's states at the ends of each segment of steps. */
 typedef struct {
@@ -78,9 +78,9 @@ typedef struct {
 
 double bf_smoother_memory(double states, size_t targets, size_t sites);
 
-/* *smoother is NULL if K is singular. `misses` may be NULL. */
-bf_status bf_smoother_new(const bf_gp *gp, bf_arena *arena, bf_smoother **smoother, double *misses,
-                          bf_error *error);
+/* *smoother is NULL if K is singular. `residuals` may be NULL. */
+bf_status bf_smoother_new(const bf_gp *gp, bf_arena *arena, bf_smoother **smoother,
+                          double *residuals, bf_error *error);
 
 bf_status bf_segment_new(const bf_smoother *smoother, bf_arena *arena, bf_segment *segment,
                          bf_error *error);
@@ -91,7 +91,7 @@ size_t bf_segment_seek(bf_segment *segment, size_t step);
 bf_status bf_statespace_leave_out(const bf_gp *gp, const size_t *sites, size_t count,
                                   double *errors, double *variances, bf_error *error);
 
-/* ---- statespace_predict.c ---- */
+/* ---- predict.c ---- */
 
 /* What a query knows of one point. Each vector is padded as a chain's are. */
 typedef struct {
@@ -120,7 +120,7 @@ bf_status bf_statespace_prepare(bf_query *query, bf_arena *arena, bf_error *erro
 void bf_statespace_predict(bf_query *query, bf_matrix points);
 bf_probe *bf_statespace_probe(const bf_query *query);
 
-/* ---- statespace_joint.c ---- */
+/* ---- joint.c ---- */
 
 bf_status bf_statespace_covariance(bf_query *query, bf_matrix points, bf_matrix covariance,
                                    bf_error *error);

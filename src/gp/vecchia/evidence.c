@@ -109,8 +109,7 @@ static double finish(team *t, const bf_gp_problem *problem, double count) {
     if (!isfinite(t->regression.log_determinant)) {
         return -INFINITY;
     }
-    return bf_regression_finish(&t->regression, problem->is_flat, count) +
-           count / (double)problem->sites.all.rows * bf_problem_scatter_terms(problem).log_density;
+    return bf_regression_finish(&t->regression, problem->is_flat, count);
 }
 
 bf_status bf_vecchia_open(bf_evidence *evidence, bf_arena *arena, bf_error *error) {
@@ -133,7 +132,8 @@ bf_status bf_vecchia_value(bf_evidence *evidence, bf_error *error) {
 }
 
 bf_status bf_vecchia_whole_evidence(const bf_gp_problem *problem, const bf_tree *tree,
-                                    bf_conditioning *job, bf_error *error) {
+                                    const bf_conditioning *job, bf_conditioned *result,
+                                    bf_error *error) {
     size_t capacity = bf_min(TERMS_AT_A_TIME, tree->count);
     bf_conditionals terms;
     team t;
@@ -152,8 +152,8 @@ bf_status bf_vecchia_whole_evidence(const bf_gp_problem *problem, const bf_tree 
         add_terms(&t, &terms);
     }
     double log_evidence = finish(&t, problem, (double)tree->count);
-    job->log_evidence = isfinite(t.regression.log_determinant) ? log_evidence : NAN;
-    job->update = t.regression.update;
+    result->log_evidence = isfinite(t.regression.log_determinant) ? log_evidence : NAN;
+    result->update = t.regression.update;
     return BF_OK;
 }
 
@@ -266,10 +266,6 @@ bf_status bf_vecchia_derivatives(bf_evidence *evidence, double *gradient, bf_mat
         }
     }
     bf_matrix_mirror(information);
-    bf_arena scratch = {0};
-    bf_status status = bf_problem_add_scatter_derivatives(
-        problem, evidence->count / (double)problem->sites.all.rows, gradient, information, &scratch,
-        error);
-    bf_arena_free(&scratch);
-    return status;
+    (void)error;
+    return BF_OK;
 }

@@ -77,14 +77,14 @@ static void find_weights(const root *r, worker *w, size_t first) {
 
 static bf_status find_all_weights(root *r, bf_error *error) {
     const bf_gp *gp = r->query->gp;
-    size_t sites = gp->approximation.prediction_neighbors;
+    size_t sites = bf_vecchia_choices_of(gp)->prediction_neighbors;
     size_t size = sites + r->width + 1;
     int threads = bf_threads_for(50 * (double)r->points.rows * pow((double)size, 2));
     worker *workers = NULL;
     BF_TRY(BF_NEW(&r->scratch, workers, (size_t)threads, error));
     for (worker *w = workers; w < workers + threads; w++) {
         BF_TRY(bf_search_new(r->query->state, sites, &r->scratch, &w->among_sites, error));
-        w->among_sites.rings = gp->approximation.rings;
+        w->among_sites.rings = bf_vecchia_choices_of(gp)->rings;
         BF_TRY(bf_search_new(&r->tree, r->width, &r->scratch, &w->among_points, error));
         BF_TRY(bf_sets_new(&gp->problem, size, 0, &r->scratch, &w->sets, error));
         bf_sets_begin(&w->sets, size);
@@ -103,7 +103,8 @@ static bf_status open_root(const bf_query *query, bf_matrix points, root *r, bf_
                 .width = bf_min(bf_vecchia_neighbors(&query->gp->problem), count - 1)};
     BF_TRY(bf_require_memory((double)count * (double)(2 * r->width + PROBES_AT_A_TIME), error,
                              "predicting %zu points together", count));
-    BF_TRY(bf_tree_new(query->gp->approximation.metric, points, &r->scratch, &r->tree, error));
+    BF_TRY(bf_tree_new(bf_vecchia_choices_of(query->gp)->metric, points, &r->scratch, &r->tree,
+                       error));
     BF_TRY(bf_tree_order(&r->tree, error));
     BF_TRY(BF_NEW(&r->scratch, r->slots, count, error));
     BF_TRY(BF_NEW(&r->scratch, r->counts, count, error));
@@ -164,8 +165,8 @@ static bf_status find_factors(root *r, bf_matrix covariance, double **factors, b
     }
     bf_kernel_diagonal(r->query->evaluator, r->points, *factors);
     for (size_t j = 0; j < count; j++) {
-        double own = r->query->gp->approximation.variance_factor *
-                     fmax(0, (*factors)[j] - r->query->explained[j]);
+        double own =
+            r->query->gp->variance_factor * fmax(0, (*factors)[j] - r->query->explained[j]);
         (*factors)[j] = sqrt(own / variances[j]);
     }
     return BF_OK;

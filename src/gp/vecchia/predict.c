@@ -12,7 +12,7 @@ bf_status bf_local_new(const bf_gp *gp, const bf_tree *tree, size_t neighbors, b
     local->gp = gp;
     local->neighbors = bf_min(neighbors, tree->count);
     BF_TRY(bf_search_new(tree, local->neighbors, arena, &local->search, error));
-    local->search.rings = gp->approximation.rings;
+    local->search.rings = bf_vecchia_choices_of(gp)->rings;
     BF_TRY(bf_matrix_new(BF_PAD, gp->dual.columns, arena, &local->shifts, error));
     BF_TRY(bf_sets_new(&gp->problem, local->neighbors, gp->dual.columns + 1, arena, &local->sets,
                        error));
@@ -63,7 +63,8 @@ enum {
 };
 
 static bool widens_in_gaps(const bf_gp *gp) {
-    return gp->approximation.gap_neighbors > gp->approximation.prediction_neighbors;
+    return bf_vecchia_choices_of(gp)->gap_neighbors >
+           bf_vecchia_choices_of(gp)->prediction_neighbors;
 }
 
 bf_status bf_vecchia_prepare(bf_query *query, bf_arena *arena, bf_error *error) {
@@ -71,8 +72,8 @@ bf_status bf_vecchia_prepare(bf_query *query, bf_arena *arena, bf_error *error) 
         return BF_OK;
     }
     const bf_gp *gp = query->gp;
-    size_t neighbors[QUEUES] = {gp->approximation.prediction_neighbors,
-                                gp->approximation.gap_neighbors};
+    size_t neighbors[QUEUES] = {bf_vecchia_choices_of(gp)->prediction_neighbors,
+                                bf_vecchia_choices_of(gp)->gap_neighbors};
     size_t last = widens_in_gaps(gp) ? IN_GAP : AMONG_SITES;
     queue *queues = NULL;
     BF_TRY(bf_gp_state(gp, &query->state, error));
@@ -189,7 +190,7 @@ static void examine(examiner *e, const bf_left_out *job, size_t first) {
         }
         bf_leave_site_out(1 / (latent + noise), e->dual, 1, gp->dual.columns, &job->errors[k],
                           &job->variances[k]);
-        job->variances[k] += (gp->approximation.variance_factor - 1) * latent;
+        job->variances[k] += (gp->variance_factor - 1) * latent;
     }
 }
 

@@ -58,15 +58,15 @@ static bf_status choose_rings(bf_gp *gp, const bf_tree *tree, size_t neighbors, 
     }
     BF_TRY(open_trial(gp, TRIAL_SITES, 1, scratch, &trial, error));
     BF_TRY(squared_error(gp, tree, neighbors, &trial, &plain, error));
-    gp->approximation.rings = (size_t)rings;
+    bf_vecchia_choices_of(gp)->rings = (size_t)rings;
     BF_TRY(squared_error(gp, tree, neighbors, &trial, &ringed, error));
-    gp->approximation.rings = ringed < plain * (1 + WORTHWHILE) ? (size_t)rings : 0;
+    bf_vecchia_choices_of(gp)->rings = ringed < plain * (1 + WORTHWHILE) ? (size_t)rings : 0;
     return BF_OK;
 }
 
 static bf_status choose_neighbors(bf_gp *gp, const bf_tree *tree, bf_arena *scratch,
                                   bf_error *error) {
-    size_t *chosen = &gp->approximation.prediction_neighbors;
+    size_t *chosen = &bf_vecchia_choices_of(gp)->prediction_neighbors;
     size_t holes[2] = {0, bf_min(LARGEST_HOLE, tree->count / SITES_PER_HOLE)};
     double squares[2] = {INFINITY, INFINITY};
     bf_left_out trial;
@@ -92,7 +92,7 @@ static bf_status choose_neighbors(bf_gp *gp, const bf_tree *tree, bf_arena *scra
  * square of that move is what they are expected to take from its squared error. */
 static bf_status widen_for_gaps(bf_gp *gp, const bf_tree *tree, bf_arena *scratch,
                                 bf_error *error) {
-    size_t *chosen = &gp->approximation.gap_neighbors;
+    size_t *chosen = &bf_vecchia_choices_of(gp)->gap_neighbors;
     bf_left_out trial = {.hole = bf_min(WIDEST_GAP, tree->count / SITES_PER_GAP)};
     double *before = NULL;
     double squares = 0;
@@ -125,29 +125,32 @@ static double log_density_with(const bf_gp *gp, const bf_left_out *trial, double
 static bf_status calibrate(bf_gp *gp, const bf_tree *tree, bf_arena *scratch, bf_error *error) {
     bf_left_out trial = {0};
     BF_TRY(open_trial(gp, BF_HELD_OUT_SITES, 2, scratch, &trial, error));
-    BF_TRY(bf_vecchia_predict_left_out(gp, tree, gp->approximation.prediction_neighbors, &trial,
-                                       error));
+    BF_TRY(bf_vecchia_predict_left_out(gp, tree, bf_vecchia_choices_of(gp)->prediction_neighbors,
+                                       &trial, error));
     double best = log_density_with(gp, &trial, 0) + CONVINCING;
     for (int step = 1; step <= 150; step++) {
         double own = log_density_with(gp, &trial, 0.02 * step);
         if (own > best) {
             best = own;
-            gp->approximation.variance_factor = exp(0.02 * step);
+            gp->variance_factor = exp(0.02 * step);
         }
     }
     return BF_OK;
 }
 
-bf_status bf_vecchia_tune(bf_gp *gp, const bf_tree *tree, bf_arena *scratch, bf_error *error) {
-    bf_approximation *a = &gp->approximation;
-    a->variance_factor = 1;
-    a->rings = 0;
-    a->prediction_neighbors = 2 * bf_min(bf_vecchia_neighbors(&gp->problem), tree->count);
-    BF_TRY(choose_rings(gp, tree, a->prediction_neighbors, scratch, error));
-    BF_TRY(gp->problem.neighbors == 0 ? choose_neighbors(gp, tree, scratch, error) : BF_OK);
-    a->gap_neighbors = a->prediction_neighbors = bf_min(a->prediction_neighbors, tree->count);
-    if (gp->problem.neighbors == 0 && a->rings > 0 && tree->dimensions <= MOST_GAP_DIMENSIONS) {
+bf_status bf_vecchia_tune(bf_gp *gp, bf_arena *scratch, bf_error *error) {
+    const bf_tree *tree = gp->cache->state;
+    bf_vecchia_choices *choices = bf_vecchia_choices_of(gp);
+    bool is_free = gp->problem.neighbors == 0;
+    BF_TRY(choose_rings(gp, tree, choices->prediction_neighbors, scratch, error));
+    if (is_free) {
+        BF_TRY(choose_neighbors(gp, tree, scratch, error));
+    }
+    choices->prediction_neighbors = bf_min(choices->prediction_neighbors, tree->count);
+    choices->gap_neighbors = choices->prediction_neighbors;
+    if (is_free && choices->rings > 0 && tree->dimensions <= MOST_GAP_DIMENSIONS) {
         BF_TRY(widen_for_gaps(gp, tree, scratch, error));
     }
-    return a->prediction_neighbors < tree->count ? calibrate(gp, tree, scratch, error) : BF_OK;
+    return choices->prediction_neighbors < tree->count ? calibrate(gp, tree, scratch, error)
+                                                       : BF_OK;
 }

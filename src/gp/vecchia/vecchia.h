@@ -4,8 +4,8 @@
 #ifndef BF_GP_VECCHIA_VECCHIA_H
 #define BF_GP_VECCHIA_VECCHIA_H
 
+#include "gp/gp.h"
 #include "gp/neighbors/tree.h"
-#include "gp/solver.h"
 #include "gp/vecchia/sets.h"
 
 enum {
@@ -16,7 +16,19 @@ static inline size_t bf_vecchia_neighbors(const bf_gp_problem *problem) {
     return problem->neighbors > 0 ? problem->neighbors : BF_USUAL_NEIGHBORS;
 }
 
-/* ---- vecchia_plan.c ---- */
+/* How a GP predicts: its `own`. */
+typedef struct {
+    bf_matrix metric;
+    size_t prediction_neighbors;
+    size_t gap_neighbors; /* at least as many, for points far from any site */
+    size_t rings;
+} bf_vecchia_choices;
+
+static inline bf_vecchia_choices *bf_vecchia_choices_of(const bf_gp *gp) {
+    return gp->own;
+}
+
+/* ---- plan.c ---- */
 
 /* Some of the conditional densities. Each has a row of `width` sites: its neighbours, and then
  * itself. */
@@ -38,18 +50,19 @@ bf_status bf_conditionals_find(const bf_tree *tree, const uint32_t *slots, size_
 bf_status bf_vecchia_plan(const bf_gp_problem *problem, bf_effort effort, bf_arena *arena,
                           const void **plan, bf_error *error);
 
-/* ---- vecchia_evidence.c ---- */
+/* ---- evidence.c ---- */
 
 bf_status bf_vecchia_open(bf_evidence *evidence, bf_arena *arena, bf_error *error);
 bf_status bf_vecchia_value(bf_evidence *evidence, bf_error *error);
 bf_status bf_vecchia_derivatives(bf_evidence *evidence, double *gradient, bf_matrix information,
                                  bf_error *error);
 
-/* Over every site of an ordered tree. Sets the job's evidence and update. */
+/* Sets the result's evidence and update, from every site of an ordered tree. */
 bf_status bf_vecchia_whole_evidence(const bf_gp_problem *problem, const bf_tree *tree,
-                                    bf_conditioning *job, bf_error *error);
+                                    const bf_conditioning *job, bf_conditioned *result,
+                                    bf_error *error);
 
-/* ---- vecchia_predict.c ---- */
+/* ---- predict.c ---- */
 
 /* Predicts BF_PAD points at a time. Its results have a value for each. */
 typedef struct {
@@ -79,15 +92,21 @@ bf_status bf_vecchia_predict_left_out(const bf_gp *gp, const bf_tree *tree, size
 bf_status bf_vecchia_prepare(bf_query *query, bf_arena *arena, bf_error *error);
 void bf_vecchia_predict(bf_query *query, bf_matrix points);
 
-/* ---- vecchia_tuning.c ---- */
+/* ---- tuning.c ---- */
 
 /* Chooses how many neighbours predict, and the factor on their variances, on sites left out. */
-bf_status bf_vecchia_tune(bf_gp *gp, const bf_tree *tree, bf_arena *scratch, bf_error *error);
+bf_status bf_vecchia_tune(bf_gp *gp, bf_arena *scratch, bf_error *error);
 
-/* ---- vecchia_joint.c ---- */
+/* ---- joint.c ---- */
 
 bf_status bf_vecchia_covariance(bf_query *query, bf_matrix points, bf_matrix covariance,
                                 bf_error *error);
 bf_status bf_vecchia_draw(bf_query *query, bf_matrix points, bf_matrix draws, bf_error *error);
+
+/* ---- choices.c: the solver's part of the model file and the summary ---- */
+
+size_t bf_vecchia_transfer(bf_archive *archive, bf_gp *gp, size_t dual_columns);
+void bf_vecchia_put_summary(const bf_gp *gp, bf_summary *summary);
+void bf_vecchia_describe(const bf_gp *gp, bf_text *text);
 
 #endif

@@ -4,7 +4,6 @@
  * the exact one after the first samples, and plans anew while the values move. */
 #include "select/hyperparameters/estimate.h"
 
-#include "gp/statespace/markov.h"
 #include "select/hyperparameters/average.h"
 #include "select/hyperparameters/starts.h"
 #include "select/hyperparameters/varying_noise.h"
@@ -180,7 +179,7 @@ static size_t first_size(const bf_hyperparameters *h) {
 
 /* Sizes grow by equal factors of at most about the growth. */
 static size_t next_size(const bf_hyperparameters *h, size_t size, size_t total) {
-    double growth = h->problem->solver == &BF_STATESPACE_SOLVER ? LINEAR_GROWTH : GROWTH;
+    double growth = bf_solver_is_sequential(h->problem->solver) ? LINEAR_GROWTH : GROWTH;
     double ratio = (double)total / (double)size;
     double steps = ceil(log(ratio) / log(growth) - 0.3);
     return steps <= 1 ? total : (size_t)((double)size * pow(ratio, 1 / steps));
@@ -220,7 +219,7 @@ static bf_status grow_samples(searcher *s, size_t last) {
 static bf_status follow_plans(searcher *s, double *theta, bool is_rough) {
     const bf_gp_problem *problem = s->h->problem;
     size_t size = problem->sites.all.rows;
-    if (is_rough && problem->solver == &BF_SPARSE_SOLVER && !s->estimation->is_trial) {
+    if (is_rough && problem->solver->streaming != NULL && !s->estimation->is_trial) {
         size = bf_min(size, ROUGH_SPARSE_SITES);
     }
     double moved = INFINITY;
@@ -300,7 +299,7 @@ static bool is_averaged(const bf_hyperparameters *h, const bf_options *definitio
     size_t most =
         bf_min(2 * (size_t)FEW_SITES, bf_max(FEW_SITES, SITES_PER_HYPERPARAMETER * h->count));
     return bf_option_is(definition, "hyper", "average") ||
-           (bf_option_is(definition, "hyper", "auto") && bf_solver_is_exact(h->problem->solver) &&
+           (bf_option_is(definition, "hyper", "auto") && h->problem->solver->is_exact &&
             h->problem->sites.all.rows <= most);
 }
 
@@ -339,11 +338,11 @@ static bf_status estimate(bf_gp_problem *problem, bf_estimation *estimation, bf_
 }
 
 size_t bf_estimation_size(const bf_gp_problem *problem) {
-    double most = problem->solver == &BF_VECCHIA_SOLVER  ? MOST_VECCHIA_SITES
-                  : problem->solver == &BF_SPARSE_SOLVER ? MOST_SPARSE_SITES
-                                                         : INFINITY;
-    if (problem->solver == &BF_STATESPACE_SOLVER) {
-        double states = bf_markov_size(problem->kernel, NULL) + BF_PAD;
+    double most = problem->solver->is_local            ? MOST_VECCHIA_SITES
+                  : problem->solver->streaming != NULL ? MOST_SPARSE_SITES
+                                                       : INFINITY;
+    if (bf_solver_is_sequential(problem->solver)) {
+        double states = problem->solver->state_size(problem->kernel, NULL) + BF_PAD;
         most = FILTER_BUDGET / (states * states * (double)(problem->kernel->parameter_count + 1));
     }
     return (size_t)fmin((double)problem->sites.all.rows, fmax(most, BF_SMALL_SAMPLE));
@@ -355,7 +354,7 @@ static bf_status estimate_on_sample(bf_gp_problem *problem, bf_estimation *estim
     size_t size = bf_estimation_size(problem);
     bool is_named = !bf_option_is(estimation->definition, "hyper", "auto");
     if (size == problem->sites.all.rows || estimation->is_trial ||
-        (is_named && bf_solver_is_exact(problem->solver))) {
+        (is_named && problem->solver->is_exact)) {
         return estimate(problem, estimation, arena, scratch, error);
     }
     bf_gp_problem sample;

@@ -1,6 +1,8 @@
 #include "select/hyperparameters/objective.h"
 
-#include "gp/statespace/markov.h"
+#include "gp/solver.h"
+
+#include "gp/evidence.h"
 
 #include <math.h>
 #include <string.h>
@@ -17,17 +19,17 @@ static const double FINE = 0.005;
 static const double COSTLY = 0.05;
 
 double bf_search_jitter(const bf_gp_problem *problem) {
-    return bf_safe_jitter(problem->solver == &BF_EXACT_SOLVER ? problem->sites.all.rows : 0);
+    return bf_safe_jitter(problem->solver->is_dense ? problem->sites.all.rows : 0);
 }
 
 bf_status bf_problem_sample(const bf_gp_problem *problem, size_t size, const bf_options *definition,
                             bf_arena *arena, bf_gp_problem *sample, bf_error *error) {
     bool is_series =
-        problem->solver == &BF_STATESPACE_SOLVER && problem->sites.all.rows > LONG_SERIES;
+        bf_solver_is_sequential(problem->solver) && problem->sites.all.rows > LONG_SERIES;
     *sample = *problem;
-    return bf_sites_sample_along(&problem->sites,
-                                 is_series ? bf_markov_time(problem->kernel) : SIZE_MAX, size,
-                                 bf_option_whole(definition, "seed"), arena, &sample->sites, error);
+    return bf_sites_sample_along(
+        &problem->sites, is_series ? problem->solver->time_column(problem->kernel) : SIZE_MAX, size,
+        bf_option_whole(definition, "seed"), arena, &sample->sites, error);
 }
 
 static bf_status level_value(void *context, const double *theta, double *log_evidence,
@@ -36,7 +38,7 @@ static bf_status level_value(void *context, const double *theta, double *log_evi
     const bf_hyperparameters *h = l->hyperparameters;
     BF_TRY(bf_watch_check(l->estimation->watch, error));
     bf_hyperparameters_set(h, theta, &l->problem);
-    BF_TRY(l->problem.solver->value(&l->evidence, error));
+    BF_TRY(bf_evidence_value(&l->evidence, error));
     *log_evidence = l->evidence.log_evidence;
     return BF_OK;
 }
@@ -45,7 +47,7 @@ static bf_status level_derivatives(void *context, double *gradient, bf_matrix in
                                    bf_error *error) {
     bf_level *l = context;
     const bf_hyperparameters *h = l->hyperparameters;
-    BF_TRY(l->problem.solver->derivatives(&l->evidence, l->gradient, l->information, error));
+    BF_TRY(bf_evidence_derivatives(&l->evidence, l->gradient, l->information, error));
     memcpy(gradient, l->gradient, h->count * sizeof(double));
     bf_matrix_copy(bf_part(l->information, 0, 0, h->count, h->count), information);
     for (size_t k = 0; k < h->kernel_count; k++) {
@@ -66,7 +68,7 @@ static bf_status open_evidence(bf_level *l, size_t size, bf_arena *arena, bf_err
     BF_TRY(bf_problem_sample(h->problem, size, definition, arena, problem, error));
     bool needs_plan = problem->solver->plan != NULL && problem->plan == NULL;
     if (needs_plan && l->theta == NULL) {
-        problem->solver = &BF_EXACT_SOLVER;
+        problem->solver = bf_dense_solver();
     }
     problem->jitter = bf_search_jitter(problem);
     if (l->estimation->learns_noise) {
@@ -77,8 +79,7 @@ static bf_status open_evidence(bf_level *l, size_t size, bf_arena *arena, bf_err
         bf_hyperparameters_set(h, l->theta, problem);
         BF_TRY(problem->solver->plan(problem, effort, arena, &problem->plan, error));
     }
-    l->evidence = (bf_evidence){.problem = problem};
-    return problem->solver->open(&l->evidence, arena, error);
+    return bf_evidence_open(problem, arena, &l->evidence, error);
 }
 
 bf_status bf_level_open(bf_level *l, size_t size, bf_arena *arena, bf_error *error) {
@@ -121,7 +122,7 @@ double bf_level_tolerance(const bf_level *l) {
     if (bf_level_size(l) < 200) {
         return FINEST;
     }
-    if (l->problem.solver != &BF_EXACT_SOLVER && bf_level_size(l) > LONG_SERIES) {
+    if (!l->problem.solver->is_dense && bf_level_size(l) > LONG_SERIES) {
         return COSTLY;
     }
     return l->objective.ignores_priors ? FINE / 50 : FINE;

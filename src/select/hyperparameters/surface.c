@@ -1,5 +1,7 @@
 #include "select/hyperparameters/surface.h"
 
+#include "gp/evidence.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -26,7 +28,7 @@ bf_status bf_evidence_surface_open(bf_evidence_surface *t, bf_arena *arena, bf_e
     t->evidence = (bf_evidence){.problem = &t->problem};
     BF_TRY(BF_NEW(arena, t->gradient, t->kernel_count + 1, error));
     BF_TRY(bf_matrix_new(t->kernel_count + 1, t->kernel_count + 1, arena, &t->information, error));
-    return t->problem.solver->open(&t->evidence, arena, error);
+    return bf_evidence_open(t->evidence.problem, arena, &t->evidence, error);
 }
 
 static double value_from(const bf_parameter *parameter, double theta) {
@@ -45,14 +47,14 @@ static bf_status height(void *context, const double *theta, double *log_evidence
             parameter->is_free ? value_from(parameter, *theta++) : parameter->value;
     }
     t->problem.noise = t->count > t->kernel_count ? exp(*theta) : t->problem.noise;
-    BF_TRY(t->problem.solver->value(&t->evidence, error));
+    BF_TRY(bf_evidence_value(&t->evidence, error));
     *log_evidence = isfinite(t->evidence.log_evidence) ? t->evidence.log_evidence : -INFINITY;
     return BF_OK;
 }
 
 static bf_status slope(void *context, double *gradient, bf_matrix information, bf_error *error) {
     bf_evidence_surface *t = context;
-    BF_TRY(t->problem.solver->derivatives(&t->evidence, t->gradient, t->information, error));
+    BF_TRY(bf_evidence_derivatives(&t->evidence, t->gradient, t->information, error));
     memcpy(gradient, t->gradient, t->count * sizeof(double));
     bf_matrix_copy(bf_part(t->information, 0, 0, t->count, t->count), information);
     return BF_OK;

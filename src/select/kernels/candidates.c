@@ -1,8 +1,9 @@
 #include "select/kernels/candidates.h"
 
+#include "gp/solver.h"
+
 #include "base/threads.h"
-#include "gp/exact/exact.h"
-#include "gp/statespace/markov.h"
+#include "gp/evidence.h"
 #include "select/hyperparameters/objective.h"
 
 #include <limits.h>
@@ -91,11 +92,12 @@ static size_t first_sample_size(const bf_gp_problem *problem) {
 }
 
 static size_t final_sample_size(const bf_gp_problem *problem) {
-    if (problem->solver == &BF_STATESPACE_SOLVER) {
-        return bf_markov_size(problem->kernel, NULL) <= SMALL_STATE ? SMALL_STATE_SAMPLE
-                                                                    : LARGE_STATE_SAMPLE;
+    if (bf_solver_is_sequential(problem->solver)) {
+        return problem->solver->state_size(problem->kernel, NULL) <= SMALL_STATE
+                   ? SMALL_STATE_SAMPLE
+                   : LARGE_STATE_SAMPLE;
     }
-    return problem->solver == &BF_SPARSE_SOLVER ? SPARSE_SAMPLE : bf_estimation_size(problem);
+    return problem->solver->streaming != NULL ? SPARSE_SAMPLE : bf_estimation_size(problem);
 }
 
 bf_status bf_contest_open(bf_contest *c, const bf_gp_problem *problem,
@@ -111,7 +113,7 @@ bf_status bf_contest_open(bf_contest *c, const bf_gp_problem *problem,
     c->estimation.is_trial = true;
     BF_TRY(bf_problem_sample(problem, 2 * total < 3 * size ? total : size, estimation->definition,
                              &c->arena, &c->sample, error));
-    c->sample.solver = c->is_final ? problem->solver : &BF_EXACT_SOLVER;
+    c->sample.solver = c->is_final ? problem->solver : bf_dense_solver();
     return BF_OK;
 }
 
@@ -293,13 +295,12 @@ bf_trial *bf_contest_best(const bf_contest *c, int expansions) {
 bf_status bf_contest_whiten(bf_contest *c, const bf_trial *trial, bf_arena *scratch,
                             double **whitened) {
     bf_gp_problem problem = problem_of(c, trial);
-    bf_exact exact;
+    bf_evidence evidence;
     problem.noise = trial->noise;
     problem.jitter = bf_search_jitter(&problem);
-    BF_TRY(bf_exact_new(&problem, scratch, &exact, c->error));
-    if (bf_exact_factor(&exact)) {
-        bf_exact_condition(&exact);
-    }
-    *whitened = bf_at(exact.dual, 0, exact.dual.columns - 1);
+    problem.solver = bf_dense_solver();
+    BF_TRY(bf_evidence_open(&problem, scratch, &evidence, c->error));
+    BF_TRY(bf_evidence_value(&evidence, c->error));
+    *whitened = problem.solver->solved_residuals(&evidence);
     return BF_OK;
 }

@@ -116,7 +116,7 @@ static void set_budget(bf_contest *c) {
     } else if (isnan(limit)) {
         limit = USUAL_TIME_LIMIT;
     }
-    double cost = c->whole->solver == &BF_EXACT_SOLVER ? 2 * pow(growth, 3) : INFINITY;
+    double cost = c->whole->solver->is_dense ? 2 * pow(growth, 3) : INFINITY;
     double reserve = 0.02 * limit + cost * bf_watch_seconds(watch);
     watch->time_limit = isnan(limit) ? INFINITY : fmax(limit / 2, limit - reserve);
 }
@@ -180,7 +180,7 @@ bf_status bf_choose_kernel(bf_gp_problem *problem, bf_kernel *kernel, bf_estimat
                            bf_arena *arena, bf_runners_up *runners_up, bf_error *error) {
     const char *stage = estimation->watch->stage;
     bf_peaks *peaks = NULL;
-    bool has_final = problem->solver != &BF_EXACT_SOLVER && estimation->start_size == 0;
+    bool has_final = !problem->solver->is_dense && estimation->start_size == 0;
     BF_TRY(BF_NEW(arena, peaks, kernel->inputs->count, error));
     estimation->watch->stage = "choosing a kernel";
     BF_TRY(hold_contest(problem, kernel, estimation, peaks, arena, runners_up, error));

@@ -129,7 +129,7 @@ static void propose_cycle(mover *m, size_t column, double period) {
             propose_with_cycle(m, WRITE(m, "%s * category", cycle));
         }
         if (!has_levels ||
-            (m->contest->count == before && m->contest->whole->solver == &BF_STATESPACE_SOLVER)) {
+            (m->contest->count == before && bf_solver_is_sequential(m->contest->whole->solver))) {
             propose_with_cycle(m, cycle);
         }
     }
@@ -149,7 +149,7 @@ static bool has_period_near(const mover *m, size_t column, double period, double
 
 /* A large problem's sample is too thin to whiten, and its spectrum too costly to measure twice. */
 static bool is_large(const bf_contest *c) {
-    return c->whole->solver != &BF_EXACT_SOLVER &&
+    return !c->whole->solver->is_dense &&
            c->whole->sites.all.rows > 3 * bf_min(c->sample.sites.all.rows, BF_SMALL_SAMPLE);
 }
 
@@ -219,7 +219,7 @@ static const char *print_without(mover *m, const bf_kernel_node *node,
  * rows only confirm a part, unless it is a fine scale that inducing points cannot follow. */
 static bool may_drop(const mover *m, const bf_kernel_node *node, const bf_kernel_node *child) {
     if (m->contest->is_final) {
-        return m->contest->whole->solver == &BF_SPARSE_SOLVER && node->kind == BF_EXPR_SUM &&
+        return m->contest->whole->solver->streaming != NULL && node->kind == BF_EXPR_SUM &&
                bf_node_is_stationary(child) &&
                count_terms(m, bf_node_is_stationary, bf_node_is_cycle) > 1;
     }

@@ -1,49 +1,6 @@
-#include "gp/solver.h"
-
+/* The steps of predicting that several solvers share. */
 #include "common/memory.h"
 #include "gp/gp.h"
-
-#include <string.h>
-
-const bf_solver *bf_solver_named(const char *name) {
-    static const bf_solver *const SOLVERS[] = {&BF_EXACT_SOLVER, &BF_STATESPACE_SOLVER,
-                                               &BF_VECCHIA_SOLVER, &BF_SPARSE_SOLVER};
-    for (size_t i = 0; name != NULL && i < BF_LENGTH(SOLVERS); i++) {
-        if (strcmp(SOLVERS[i]->name, name) == 0) {
-            return SOLVERS[i];
-        }
-    }
-    return NULL;
-}
-
-bf_status bf_solver_check(const bf_gp_problem *problem, const double *values, bf_error *error) {
-    const bf_solver *solver = problem->solver;
-    bf_arena scratch = {0};
-    bf_text reason = {.arena = &scratch};
-    bf_status status = BF_OK;
-    if (solver->refuses != NULL && solver->refuses(problem->kernel, values, &reason)) {
-        status = reason.failed
-                     ? BF_FAIL_MEMORY(error)
-                     : BF_FAIL(error, BF_ERROR_USAGE,
-                               "--solver %s cannot take %s; --solver vecchia, sparse or exact can",
-                               solver->name, bf_text_peek(&reason));
-    }
-    bf_arena_free(&scratch);
-    return status;
-}
-
-bool bf_solver_takes(const bf_solver *solver, const bf_kernel *kernel, const double *values) {
-    return bf_solver_check(&(bf_gp_problem){.kernel = kernel, .solver = solver}, values, NULL) ==
-           BF_OK;
-}
-
-bf_status bf_solver_require_memory(const bf_gp_problem *problem, size_t sites, size_t posteriors,
-                                   bf_error *error) {
-    const bf_solver *solver = problem->solver;
-    return bf_require_memory(solver->memory(problem, sites) * (double)posteriors, error,
-                             "%s%s %s GP of %zu distinct rows", posteriors > 1 ? "averaging " : "",
-                             solver == &BF_EXACT_SOLVER ? "an" : "a", solver->name, sites);
-}
 
 bf_status bf_query_size_vectors(bf_query *query, size_t rows, bool differ, bf_arena *arena,
                                 bf_error *error) {
@@ -52,7 +9,9 @@ bf_status bf_query_size_vectors(bf_query *query, size_t rows, bool differ, bf_ar
                                  "predicting %zu points together", query->capacity));
         BF_TRY(bf_matrix_new(rows, query->capacity, arena, &query->left, error));
         query->right = query->left;
-        BF_TRY(differ ? bf_matrix_new(rows, query->capacity, arena, &query->right, error) : BF_OK);
+        if (differ) {
+            BF_TRY(bf_matrix_new(rows, query->capacity, arena, &query->right, error));
+        }
     }
     query->left.rows = query->right.rows = rows;
     return BF_OK;

@@ -1,0 +1,18 @@
+/* Under normal noise, rows at one place tell of the function only through their mean. What their
+ * scatter around that mean tells of the noise is a separate factor of the likelihood. */
+#ifndef BF_LIKELIHOOD_SCATTER_H
+#define BF_LIKELIHOOD_SCATTER_H
+
+/* A log density, with its derivative and its information by the log of the noise sd. */
+typedef struct {
+    double log_density;
+    double gradient;
+    double information;
+} bf_scatter_terms;
+
+/* Returns that factor for `count` rows, whose squared deviations from their mean sum to `squares`.
+ * Each row's variance is noise^2 + known_variance. */
+bf_scatter_terms bf_normal_scatter(double count, double squares, double noise,
+                                   double known_variance);
+
+#endif
