@@ -2,8 +2,8 @@
 
 #include "common/memory.h"
 #include "common/names.h"
-#include "io/tables/column.h"
-#include "io/tables/number_text.h"
+#include "io/tables/cells/number_text.h"
+#include "io/tables/columns/column.h"
 
 #include <math.h>
 

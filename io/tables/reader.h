@@ -2,7 +2,7 @@
 #ifndef BELLFIT_IO_TABLES_READER_H
 #define BELLFIT_IO_TABLES_READER_H
 
-#include "io/tables/typing.h"
+#include "io/tables/columns/typing.h"
 
 typedef struct {
     const char *label; /* for messages */

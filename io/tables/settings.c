@@ -1,7 +1,7 @@
 #include "io/tables/settings.h"
 
 #include "common/spelling.h"
-#include "io/tables/number_text.h"
+#include "io/tables/cells/number_text.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
 #define BELLFIT_IO_TABLES_SETTINGS_H
 
 #include "common/arena.h"
-#include "io/tables/date_text.h"
+#include "io/tables/cells/date_text.h"
 
 typedef enum {
     DETECT,

@@ -2,7 +2,7 @@
 
 #include "io/numbers.h"
 #include "io/tables/batch.h"
-#include "io/tables/number_text.h"
+#include "io/tables/cells/number_text.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef BELLFIT_IO_TABLES_SOURCE_BYTES_H
 #define BELLFIT_IO_TABLES_SOURCE_BYTES_H
 
-#include "io/tables/source/workbook.h"
+#include "io/tables/workbook/workbook.h"
 
 #include <stdio.h>
 #include <zlib.h>

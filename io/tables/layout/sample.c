@@ -1,4 +1,4 @@
-#include "io/tables/sample.h"
+#include "io/tables/layout/sample.h"
 
 #include "common/names.h"
 

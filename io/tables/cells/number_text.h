@@ -1,8 +1,8 @@
 /* Numbers as people write them: 1 234,5 and ($1,200) and 12 % and 3 kg. */
-#ifndef BELLFIT_IO_TABLES_NUMBER_TEXT_H
-#define BELLFIT_IO_TABLES_NUMBER_TEXT_H
+#ifndef IO_TABLES_CELLS_NUMBER_TEXT_H
+#define IO_TABLES_CELLS_NUMBER_TEXT_H
 
-#include "io/tables/cells.h"
+#include "io/tables/cells/cells.h"
 
 typedef struct {
     double value;    /* as written, whatever the unit; may be infinite */

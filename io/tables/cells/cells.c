@@ -1,4 +1,4 @@
-#include "io/tables/cells.h"
+#include "io/tables/cells/cells.h"
 
 #include <strings.h>
 

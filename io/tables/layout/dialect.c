@@ -1,6 +1,6 @@
 /* Finds the delimiter: the one that cuts most rows alike, into cells that are values. */
-#include "io/tables/number_text.h"
-#include "io/tables/sample.h"
+#include "io/tables/cells/number_text.h"
+#include "io/tables/layout/sample.h"
 
 #include <strings.h>
 

@@ -1,4 +1,4 @@
-#include "io/tables/date_text.h"
+#include "io/tables/cells/date_text.h"
 
 #include "common/calendar.h"
 #include "common/status.h"

@@ -1,7 +1,7 @@
-#include "io/tables/tally.h"
+#include "io/tables/columns/tally.h"
 
 #include "common/calendar.h"
-#include "io/tables/number_text.h"
+#include "io/tables/cells/number_text.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
-#include "io/tables/typing.h"
+#include "io/tables/columns/typing.h"
 
 #include "common/names.h"
-#include "io/tables/number_text.h"
-#include "io/tables/tally.h"
+#include "io/tables/cells/number_text.h"
+#include "io/tables/columns/tally.h"
 
 #include <math.h>
 #include <stdio.h>

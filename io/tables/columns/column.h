@@ -1,6 +1,6 @@
 /* How a column is written, and the value of a cell in it. */
-#ifndef BELLFIT_IO_TABLES_COLUMN_H
-#define BELLFIT_IO_TABLES_COLUMN_H
+#ifndef IO_TABLES_COLUMNS_COLUMN_H
+#define IO_TABLES_COLUMNS_COLUMN_H
 
 #include "common/dictionary.h"
 #include "io/tables/settings.h"

@@ -1,9 +1,9 @@
 /* Decides each column's type and format from the first rows. */
-#ifndef BELLFIT_IO_TABLES_TYPING_H
-#define BELLFIT_IO_TABLES_TYPING_H
+#ifndef IO_TABLES_COLUMNS_TYPING_H
+#define IO_TABLES_COLUMNS_TYPING_H
 
-#include "io/tables/column.h"
-#include "io/tables/layout.h"
+#include "io/tables/columns/column.h"
+#include "io/tables/layout/layout.h"
 
 /* From the stream's latest batch. */
 bf_status find_formats(const record_stream *stream, const table_layout *layout, bf_arena *arena,

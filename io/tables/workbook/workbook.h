@@ -1,6 +1,6 @@
 /* Turns one sheet of an xlsx workbook into CSV, a line for each row, with dates in ISO form. */
-#ifndef BELLFIT_IO_TABLES_SOURCE_WORKBOOK_H
-#define BELLFIT_IO_TABLES_SOURCE_WORKBOOK_H
+#ifndef IO_TABLES_WORKBOOK_WORKBOOK_H
+#define IO_TABLES_WORKBOOK_WORKBOOK_H
 
 #include "common/arena.h"
 #include "io/tables/source/buffer.h"

@@ -1,6 +1,6 @@
 /* The syntax of delimited text (RFC 4180 and its relatives): records, and the cells within one. */
-#ifndef BELLFIT_IO_TABLES_CELLS_H
-#define BELLFIT_IO_TABLES_CELLS_H
+#ifndef IO_TABLES_CELLS_CELLS_H
+#define IO_TABLES_CELLS_CELLS_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,7 +1,7 @@
-#include "io/tables/records.h"
+#include "io/tables/rows/records.h"
 
 #include "common/calendar.h"
-#include "io/tables/column.h"
+#include "io/tables/columns/column.h"
 
 #include <stdlib.h>
 

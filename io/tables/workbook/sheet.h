@@ -1,8 +1,8 @@
 /* The cells of a sheet, and the strings and styles that they refer to. */
-#ifndef BELLFIT_IO_TABLES_SOURCE_SHEET_H
-#define BELLFIT_IO_TABLES_SOURCE_SHEET_H
+#ifndef IO_TABLES_WORKBOOK_SHEET_H
+#define IO_TABLES_WORKBOOK_SHEET_H
 
-#include "io/tables/source/package.h"
+#include "io/tables/workbook/package.h"
 
 typedef enum {
     SHOWN_AS_NUMBER,

@@ -1,4 +1,4 @@
-#include "io/tables/number_text.h"
+#include "io/tables/cells/number_text.h"
 
 #include "common/calendar.h"
 #include "io/numbers.h"

@@ -1,6 +1,6 @@
 /* The XML parts of a zip archive, read as events. Names come without their namespace prefix. */
-#ifndef BELLFIT_IO_TABLES_SOURCE_PACKAGE_H
-#define BELLFIT_IO_TABLES_SOURCE_PACKAGE_H
+#ifndef IO_TABLES_WORKBOOK_PACKAGE_H
+#define IO_TABLES_WORKBOOK_PACKAGE_H
 
 #include "io/tables/source/buffer.h"
 

@@ -1,9 +1,9 @@
 /* What the cells of each column look like, in the rows that are studied. */
-#ifndef BELLFIT_IO_TABLES_TALLY_H
-#define BELLFIT_IO_TABLES_TALLY_H
+#ifndef IO_TABLES_COLUMNS_TALLY_H
+#define IO_TABLES_COLUMNS_TALLY_H
 
-#include "io/tables/column.h"
-#include "io/tables/layout.h"
+#include "io/tables/columns/column.h"
+#include "io/tables/layout/layout.h"
 
 enum {
     FEW_TEXTS = 32

@@ -1,6 +1,6 @@
-#include "io/tables/column.h"
+#include "io/tables/columns/column.h"
 
-#include "io/tables/number_text.h"
+#include "io/tables/cells/number_text.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* The first records of a text in one dialect, with what their cells look like. */
-#ifndef BELLFIT_IO_TABLES_SAMPLE_H
-#define BELLFIT_IO_TABLES_SAMPLE_H
+#ifndef IO_TABLES_LAYOUT_SAMPLE_H
+#define IO_TABLES_LAYOUT_SAMPLE_H
 
-#include "io/tables/column.h"
+#include "io/tables/columns/column.h"
 
 enum {
     SAMPLE_ROWS = 300,

@@ -1,6 +1,6 @@
-#include "io/tables/layout.h"
+#include "io/tables/layout/layout.h"
 
-#include "io/tables/header.h"
+#include "io/tables/layout/header.h"
 
 #include <stdio.h>
 

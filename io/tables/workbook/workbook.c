@@ -1,7 +1,7 @@
-#include "io/tables/source/workbook.h"
+#include "io/tables/workbook/workbook.h"
 
 #include "common/names.h"
-#include "io/tables/source/sheet.h"
+#include "io/tables/workbook/sheet.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "io/tables/source/sheet.h"
+#include "io/tables/workbook/sheet.h"
 
 #include "common/arena.h"
 #include "common/calendar.h"

@@ -1,6 +1,6 @@
-#include "io/tables/header.h"
+#include "io/tables/layout/header.h"
 
-#include "io/tables/number_text.h"
+#include "io/tables/cells/number_text.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "io/tables/source/package.h"
+#include "io/tables/workbook/package.h"
 
 #include "common/arena.h"
 

@@ -1,8 +1,8 @@
 /* Where a table lies in its file: titles, header, units and blank columns at its sides. */
-#ifndef BELLFIT_IO_TABLES_LAYOUT_H
-#define BELLFIT_IO_TABLES_LAYOUT_H
+#ifndef IO_TABLES_LAYOUT_LAYOUT_H
+#define IO_TABLES_LAYOUT_LAYOUT_H
 
-#include "io/tables/records.h"
+#include "io/tables/rows/records.h"
 
 typedef struct {
     size_t titles;      /* rows above the table, comments and blank lines aside */

@@ -1,7 +1,7 @@
 /* Cuts a text into batches of whole records, in bounded memory. It passes over comments, blank
  * rows and repeats of the header, and holds back notes and totals at the end. */
-#ifndef BELLFIT_IO_TABLES_RECORDS_H
-#define BELLFIT_IO_TABLES_RECORDS_H
+#ifndef IO_TABLES_ROWS_RECORDS_H
+#define IO_TABLES_ROWS_RECORDS_H
 
 #include "io/tables/settings.h"
 #include "io/tables/source/text.h"

@@ -1,5 +1,5 @@
 /* A date in a sheet is a number whose style shows it as one. */
-#include "io/tables/source/sheet.h"
+#include "io/tables/workbook/sheet.h"
 
 #include <stdlib.h>
 #include <string.h>

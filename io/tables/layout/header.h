@@ -1,8 +1,8 @@
 /* Tells titles, the header and a row of units from the data under them. */
-#ifndef BELLFIT_IO_TABLES_HEADER_H
-#define BELLFIT_IO_TABLES_HEADER_H
+#ifndef IO_TABLES_LAYOUT_HEADER_H
+#define IO_TABLES_LAYOUT_HEADER_H
 
-#include "io/tables/sample.h"
+#include "io/tables/layout/sample.h"
 
 typedef struct {
     size_t titles;

@@ -1,8 +1,8 @@
 /* Dates and times as people write them. A time without a zone counts as UTC. */
-#ifndef BELLFIT_IO_TABLES_DATE_TEXT_H
-#define BELLFIT_IO_TABLES_DATE_TEXT_H
+#ifndef IO_TABLES_CELLS_DATE_TEXT_H
+#define IO_TABLES_CELLS_DATE_TEXT_H
 
-#include "io/tables/cells.h"
+#include "io/tables/cells/cells.h"
 
 typedef enum {
     ORDER_DMY,
