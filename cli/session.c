@@ -161,7 +161,7 @@ bf_status session_write(session *s, const char *option_name, size_t first_input,
     s->output_paths[s->output_count++] = path;
     *out = file->stream;
     bool is_taken = is_input(s, path, first_input) ||
-                    (file != s->outputs && file->temporary[0] != '\0' &&
+                    (file != s->outputs && file->destination[0] != '\0' &&
                      strcmp(file->destination, s->outputs[0].destination) == 0);
     if (is_taken) {
         return BF_FAIL(s->error, BF_ERROR_USAGE,

@@ -1,13 +1,12 @@
 #include "common/arena.h"
 
+#include "common/system.h"
+
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 enum {
-    ALIGNMENT = 64,
-    PAGE = 4096,
-    HUGE_PAGE = 2 << 20
+    ALIGNMENT = 64
 };
 
 struct bf_allocation {
@@ -16,15 +15,6 @@ struct bf_allocation {
 
 static char *aligned(char *address, size_t alignment) {
     return address + (alignment - (uintptr_t)address % alignment) % alignment;
-}
-
-/* Page faults would otherwise be a tenth of the time to fill and factor a large matrix. */
-static void ask_for_huge_pages(char *memory, size_t bytes) {
-#ifdef MADV_HUGEPAGE
-    if (bytes >= 2 * (size_t)HUGE_PAGE) {
-        madvise(aligned(memory, PAGE), (bytes - PAGE) / PAGE * PAGE, MADV_HUGEPAGE);
-    }
-#endif
 }
 
 void *bf_arena_take(bf_arena *arena, size_t count, size_t size) {
@@ -38,7 +28,7 @@ void *bf_arena_take(bf_arena *arena, size_t count, size_t size) {
     allocation->older = arena->newest;
     arena->newest = allocation;
     char *memory = aligned((char *)(allocation + 1), ALIGNMENT);
-    ask_for_huge_pages(memory, count * size);
+    bf_ask_for_huge_pages(memory, count * size);
     return memory;
 }
 

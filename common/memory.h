@@ -8,8 +8,4 @@
  * fit in the machine, the container or the process's limit. */
 bf_status bf_require_memory(double doubles, bf_error *error, const char *what, ...) BF_PRINTF(3);
 
-/* In bytes: the tightest limit on the control groups that the file `membership` lists, which are
- * mounted at `root`. Infinity if there is none. */
-double bf_container_limit(const char *membership, const char *root);
-
 #endif

@@ -1,9 +1,9 @@
 #include "io/options.h"
 
 #include "common/spelling.h"
+#include "common/system.h"
 #include "io/plain_locale.h"
 
-#include <omp.h>
 #include <stdlib.h>
 
 enum {
@@ -198,7 +198,7 @@ bf_status io_options_settings(const bf_io_options *options, const bf_model *mode
                               read_settings *settings, bf_error *error) {
     int threads = (int)bf_min(io_option_count(options, "threads"), MOST_THREADS);
     *settings = (read_settings)NO_READ_SETTINGS;
-    settings->threads = threads > 0 ? threads : omp_get_max_threads();
+    settings->threads = threads > 0 ? threads : bf_default_threads();
     settings->keeps_empty_rows = io_option_text(options, "keep_empty_rows") != NULL;
     if (model != NULL) {
         BF_TRY(settings_follow_model(settings, model, arena, error));

@@ -69,7 +69,7 @@ const bf_option BF_OPTIONS[] = {
      "Each model's probability before the data. Default: equal."},
     {"seed", BF_TYPE_WHOLE, "S", "0", "fit sample report plot", "The seed of all random numbers."},
     {"threads", BF_TYPE_WHOLE, "N", "0", "all",
-     "Threads to use; 0 means OMP_NUM_THREADS, or else one per core."},
+     "Threads to use; 0 means OMP_NUM_THREADS, or else one per core, within a container's quota."},
 };
 
 const size_t BF_OPTION_COUNT = BF_LENGTH(BF_OPTIONS);

@@ -1,6 +1,7 @@
 #include "linalg/runtime.h"
 
 #include "base/threads.h"
+#include "common/system.h"
 #include "simd/simd.h"
 
 #include <omp.h>
@@ -36,7 +37,7 @@ static bool is_openblas_build(int build) {
 bf_runtime bf_runtime_enter(const bf_options *options) {
     int openmp_threads = omp_get_max_threads();
     size_t asked = bf_option_whole(options, "threads");
-    int limit = (int)bf_min(asked > 0 ? asked : (size_t)openmp_threads, MOST_THREADS);
+    int limit = (int)bf_min(asked > 0 ? asked : (size_t)bf_default_threads(), MOST_THREADS);
     /* The serial build has no locks, so two threads must not call it at once. */
     bf_runtime before = {bf_threads_set(is_openblas_build(OPENBLAS_SERIAL) ? 1 : limit),
                          openmp_threads};

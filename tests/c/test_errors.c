@@ -11,7 +11,8 @@ static const char *options_in(const bf_error *error, const char *warning) {
     static char list[512];
     const char *text = error != NULL ? error->message : warning;
     bf_option_mention mention;
-    int length = list[0] = 0;
+    int length = 0;
+    list[0] = '\0';
     for (size_t k = 0; error != NULL ? bf_error_option(error, k, &mention)
                                      : bf_warning_option(warning, k, &mention);
          k++) {
