@@ -156,7 +156,7 @@ bf_status session_write(session *s, const char *option_name, size_t first_input,
     bf_atomic_file *file = &s->outputs[s->output_count];
     int cause = bf_atomic_open(file, path);
     if (cause != 0) {
-        return BF_FAIL(s->error, BF_ERROR_FILE, "cannot write %s: %s", path, strerror(cause));
+        return BF_FAIL_ERRNO(s->error, cause, "cannot write %s", path);
     }
     s->output_paths[s->output_count++] = path;
     *out = file->stream;
@@ -172,7 +172,7 @@ bf_status session_write(session *s, const char *option_name, size_t first_input,
 
 static bf_status check_written(session *s, FILE *out, const char *label) {
     if (fflush(out) != 0 || ferror(out)) {
-        return BF_FAIL(s->error, BF_ERROR_FILE, "cannot write %s: %s", label, strerror(errno));
+        return BF_FAIL_ERRNO(s->error, errno, "cannot write %s", label);
     }
     return BF_OK;
 }
@@ -186,8 +186,7 @@ bf_status session_commit(session *s) {
     for (size_t i = 0; i < s->output_count; i++) {
         int cause = bf_atomic_commit(&s->outputs[i]);
         if (cause != 0) {
-            return BF_FAIL(s->error, BF_ERROR_FILE, "cannot write %s: %s", s->output_paths[i],
-                           strerror(cause));
+            return BF_FAIL_ERRNO(s->error, cause, "cannot write %s", s->output_paths[i]);
         }
     }
     s->output_count = 0;

@@ -8,8 +8,9 @@
 
 bf_status name_file_in_error(const char *name, bf_status status, bf_error *error) {
     bool is_about_data = status == BF_ERROR_DATA || status == BF_ERROR_FILE;
-    if (error != NULL && is_about_data && strncmp(error->message, "--", 2) != 0) {
-        bf_set_message(error, "%s: %s", name, error->message);
+    bf_option_mention first;
+    if (is_about_data && !(bf_error_option(error, 0, &first) && first.start == 0)) {
+        bf_prefix_message(error, "%s: ", name);
     }
     return status;
 }
@@ -103,7 +104,7 @@ bf_status bf_io_reader_open(const char *path, const bf_model *model, const bf_io
     BF_TRY(BF_REQUIRE(path != NULL && reader != NULL, error));
     FILE *file = fopen(path, "rbe");
     if (file == NULL) {
-        return BF_FAIL(error, BF_ERROR_FILE, "cannot open %s: %s", path, strerror(errno));
+        return BF_FAIL_ERRNO(error, errno, "cannot open %s", path);
     }
     return open_reader((file_to_open){file, path, model, options, false}, reader, error);
 }

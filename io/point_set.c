@@ -32,12 +32,14 @@ static bf_status add_name(point_set *set, text_span name) {
     return list_add(&set->names, name, set->arena, set->error);
 }
 
-/* Whether the model has an input of that name and type. */
-static bool is_input(const point_set *set, const char *name, bf_column_type type) {
+/* Returns whether the model, or the option `type`, gives the column that type. */
+static bool has_type(const point_set *set, const char *name, bf_column_type type) {
     bool found = false;
-    for (size_t d = 0; set->model != NULL && d < bf_model_input_count(set->model); d++) {
-        found |= bf_are_same_name(name, bf_model_input_name(set->model, d)) &&
-                 bf_model_input_type(set->model, d) == type;
+    for (size_t i = 0; i < set->settings.demand_count; i++) {
+        const column_demand *demand = &set->settings.demands[i];
+        if (bf_are_same_name(name, demand->column)) {
+            found = demand->type == type;
+        }
     }
     return found;
 }
@@ -46,13 +48,23 @@ static bool is_finite_number(text_span text, double *value) {
     return span_is_number(text, value) && isfinite(*value);
 }
 
+/* Reads four digits as the first day of that year. */
+static bool read_year(text_span text, double *days) {
+    int year = 0;
+    if (bf_scan_digits(text.start, text.end, 4, 4, &year) != text.end || year == 0) {
+        return false;
+    }
+    *days = bf_days_of((bf_date){year, 1, 1}, 0);
+    return true;
+}
+
 static bool suits_column(const point_set *set, const char *name, text_span value) {
-    if (is_input(set, name, BF_COLUMN_NUMBER)) {
+    if (has_type(set, name, BF_COLUMN_NUMBER)) {
         written_number number;
         return memchr(value.start, ',', span_length(value)) == NULL &&
                read_written_number(value, '.', &number) && isfinite(number.value);
     }
-    return is_input(set, name, BF_COLUMN_DATE) ? read_written_date(value, &(written_date){0})
+    return has_type(set, name, BF_COLUMN_DATE) ? read_written_date(value, &(written_date){0})
                                                : span_length(value) > 0;
 }
 
@@ -82,11 +94,18 @@ static bf_status read_point(point_set *set, const char *whole) {
         BF_TRY(is_first ? add_name(set, name) : BF_OK);
         is_alike = found < set->names.count && span_equals(name, span_of(set->names.items[found]));
         text_span value = read_listed_value(&text);
+        double days = 0;
+        bf_date_text first_day;
+        if (is_alike && has_type(set, set->names.items[found], BF_COLUMN_DATE) &&
+            read_year(value, &days)) {
+            first_day = bf_format_date(days, bf_date_detail_of(days));
+            value = span_of(first_day.text);
+        }
         if (is_alike && !suits_column(set, set->names.items[found], value)) {
             const char *column = set->names.items[found];
             return BF_FAIL(set->error, BF_ERROR_USAGE, "--at needs %s for '%.80s', not '%.*s'",
-                           is_input(set, column, BF_COLUMN_DATE)     ? "a date such as 2001-02-03"
-                           : is_input(set, column, BF_COLUMN_NUMBER) ? "a number"
+                           has_type(set, column, BF_COLUMN_DATE)     ? "a date such as 2001-02-03"
+                           : has_type(set, column, BF_COLUMN_NUMBER) ? "a number"
                                                                      : "a value",
                            column, (int)bf_min(span_length(value), 60), value.start);
         }
@@ -107,15 +126,13 @@ static bf_status add_axis(point_set *set, size_t count, bool is_date, grid_axis 
     return BF_NEW(set->arena, (*added)->values, count, set->error);
 }
 
-/* A date, or a year. */
-static bool read_grid_date(text_span text, date_order order, double *days) {
+/* Reads a date, or a year. */
+static bool read_date(text_span text, date_order order, double *days) {
     static const read_settings PLAIN = NO_READ_SETTINGS;
     column_format format = {.type = BF_COLUMN_DATE, .order = order};
     written_date date;
-    int year = 0;
     text = span_trimmed(text);
-    if (bf_scan_digits(text.start, text.end, 4, 4, &year) == text.end && year > 0) {
-        *days = bf_days_of((bf_date){year, 1, 1}, 0);
+    if (read_year(text, days)) {
         return true;
     }
     format.is_clock = read_written_date(text, &date) && date.is_clock;
@@ -123,7 +140,7 @@ static bool read_grid_date(text_span text, date_order order, double *days) {
 }
 
 static bool read_end(const point_set *set, text_span text, bool is_date, double *value) {
-    return is_date ? read_grid_date(text, set->order, value) : is_finite_number(text, value);
+    return is_date ? read_date(text, set->order, value) : is_finite_number(text, value);
 }
 
 /* Times have colons too, so each colon is tried as the one between the ends. */
@@ -187,9 +204,9 @@ static bf_status read_grid(point_set *set, const char *whole) {
     if (is_valid) {
         BF_TRY(add_name(set, name));
         const char *column = set->names.items[set->names.count - 1];
-        is_date = is_input(set, column, BF_COLUMN_DATE) ||
+        is_date = has_type(set, column, BF_COLUMN_DATE) ||
                   (!read_ends(set, (text_span){text, colon}, false, ends) &&
-                   !is_input(set, column, BF_COLUMN_NUMBER) &&
+                   !has_type(set, column, BF_COLUMN_NUMBER) &&
                    read_ends(set, (text_span){text, colon}, true, ends));
         is_valid = read_ends(set, (text_span){text, colon}, is_date, ends);
     }
@@ -232,10 +249,10 @@ static bf_status read_each(point_set *set, const char *name,
 
 bf_status point_set_read(const bf_io_options *options, const bf_model *model, const char *wanted,
                          bf_arena *arena, point_set *set, bf_error *error) {
-    read_settings settings;
-    BF_TRY(io_options_settings(options, model, arena, &settings, error));
     *set = (point_set){.options = options, .arena = arena, .error = error, .model = model};
-    set->order = settings.order != ORDER_UNKNOWN ? settings.order : settings.usual_order;
+    BF_TRY(io_options_settings(options, model, arena, &set->settings, error));
+    set->order =
+        set->settings.order != ORDER_UNKNOWN ? set->settings.order : set->settings.usual_order;
     if (share_a_word("at", wanted)) {
         BF_TRY(read_each(set, "at", read_point));
     }
@@ -249,7 +266,7 @@ bf_status point_set_read(const bf_io_options *options, const bf_model *model, co
 bool point_set_value(const point_set *set, const char *text, bool is_date, double *value) {
     written_number number = {0};
     if (is_date) {
-        return read_grid_date(span_of(text), set->order, value);
+        return read_date(span_of(text), set->order, value);
     }
     bool is_number = read_written_number(span_of(text), '.', &number);
     *value = number.value;

@@ -18,6 +18,7 @@ typedef struct {
     bf_arena *arena;
     bf_error *error;
     const bf_model *model;
+    read_settings settings;
     date_order order;
     text_list names;  /* of the listed points' columns, and then the axes' */
     text_list listed; /* a row per point */

@@ -32,8 +32,9 @@ typedef struct {
     unseen_levels unseen;
 } prediction;
 
-static bool has_log_target(const bf_model *model) {
-    return strcmp(bf_model_option(model, "log_target"), "true") == 0;
+/* On a scale such as the log, a prediction is skewed, and its median is a result of its own. */
+static bool is_skewed(const bf_model *model) {
+    return *bf_model_scale(model) != '\0';
 }
 
 /* Adds a name, and the same with "_sd". */
@@ -62,7 +63,7 @@ static bf_status list_results(prediction *p) {
     for (size_t k = 0; k < BF_LENGTH(RESULTS); k++) {
         BF_TRY(list_add(&p->names, span_of(RESULTS[k]), &s->arena, s->error));
     }
-    if (has_log_target(p->model)) {
+    if (is_skewed(p->model)) {
         BF_TRY(list_add(&p->names, span_of("median"), &s->arena, s->error));
     }
     for (size_t k = 0;
@@ -166,11 +167,11 @@ bf_status run_predict(session *s) {
     session_warn_of_reading(s, p.reader);
     warn_of_unseen(s, &p.unseen);
     warn_of_missing_inputs(s, p.missing);
-    if (p.skewed > 0 && has_log_target(p.model)) {
+    if (p.skewed > 0 && is_skewed(p.model)) {
         session_warn(s,
-                     "in %zu %s the log is so uncertain that the mean lies above the interval; use "
+                     "in %zu %s the %s is so uncertain that the mean lies above the interval; use "
                      "the median",
-                     p.skewed, p.skewed == 1 ? "row" : "rows");
+                     p.skewed, p.skewed == 1 ? "row" : "rows", bf_model_scale(p.model));
     }
     return BF_OK;
 }

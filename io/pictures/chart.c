@@ -26,7 +26,7 @@ interval interval_with(interval range, size_t count, const double *values) {
 }
 
 double axis_share(const chart_axis *axis, double value) {
-    if (axis->is_log) {
+    if (axis->has_log_spacing) {
         return log(value / axis->range.low) / log(axis->range.high / axis->range.low);
     }
     return (value - axis->range.low) / interval_width(axis->range);
@@ -77,8 +77,8 @@ interval chart_height(const chart *c) {
     return extent(c, false);
 }
 
-static interval with_margins(interval range, bool is_log) {
-    if (is_log) {
+static interval with_margins(interval range, bool has_log_spacing) {
+    if (has_log_spacing) {
         double factor = pow(range.high / range.low, MARGIN);
         return (interval){range.low / factor, range.high * factor};
     }
@@ -98,8 +98,8 @@ static void settle(chart_axis *axis, interval content, bool has_margins) {
         double reach = axis->type == BF_COLUMN_DATE || size < 1e-200 ? 1 : size / 10;
         range = (interval){range.low - reach, range.high + reach};
     }
-    axis->is_log &= range.low > 0;
-    axis->range = has_margins ? with_margins(range, axis->is_log) : range;
+    axis->has_log_spacing &= range.low > 0;
+    axis->range = has_margins ? with_margins(range, axis->has_log_spacing) : range;
 }
 
 static bf_status count_in_cells(const chart *c, size_t columns, layer *l, bf_arena *arena,
@@ -129,8 +129,9 @@ static bf_status cell_centers(const chart_axis *axis, size_t count, bf_arena *ar
     BF_TRY(BF_NEW(arena, values, count, error));
     for (size_t i = 0; i < count; i++) {
         double share = ((double)i + 0.5) / (double)count;
-        values[i] = axis->is_log ? axis->range.low * pow(axis->range.high / axis->range.low, share)
-                                 : axis->range.low + share * interval_width(axis->range);
+        values[i] = axis->has_log_spacing
+                        ? axis->range.low * pow(axis->range.high / axis->range.low, share)
+                        : axis->range.low + share * interval_width(axis->range);
     }
     *centers = values;
     return BF_OK;

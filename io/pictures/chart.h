@@ -27,7 +27,7 @@ typedef struct {
     const char *const *levels;
     size_t level_count;
     interval range; /* left empty, it comes to hold the layers */
-    bool is_log;
+    bool has_log_spacing;
     bool is_percent;
     bool shows_only_zero;
 } chart_axis;

@@ -3,7 +3,8 @@
 
 #include <math.h>
 
-/* Rows to leave out in a few seconds: under `vecchia` with 60 neighbours, and otherwise. */
+/* Rows to leave out in a few seconds: under a solver that predicts each from 60 neighbours, and
+ * otherwise. */
 static const double NEIGHBOR_BUDGET = 2e5;
 static const double MOST_LEFT_OUT = 1e6;
 

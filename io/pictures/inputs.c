@@ -113,10 +113,12 @@ static bf_status find_name(studio *st, const char *option_name, const char *cons
         bf_spelling_consider(&spelling, names[i]);
         list = i < 20 ? listed(st, list, names[i], i, count) : list;
     }
-    return *index != SIZE_MAX
-               ? BF_OK
-               : BF_FAIL(st->error, BF_ERROR_USAGE, "--%s: the model has no '%.100s'%s; it has %s",
-                         option_name, name, bf_spelling_hint(&spelling), list);
+    if (*index != SIZE_MAX) {
+        return BF_OK;
+    }
+    bf_set_message(st->error, "--%s: the model has no '%.100s'", option_name, name);
+    bf_append_message(st->error, "%s; it has %s", bf_spelling_hint(&spelling), list);
+    return BF_ERROR_USAGE;
 }
 
 static bf_status input_names(const subject *m, const char ***names) {

@@ -135,7 +135,7 @@ bf_status bf_io_save_text(const char *text, const char *path, bf_error *error) {
         cause = bf_atomic_commit(&file);
     }
     if (cause != 0) {
-        return BF_FAIL(error, BF_ERROR_FILE, "cannot write %s: %s", path, strerror(cause));
+        return BF_FAIL_ERRNO(error, cause, "cannot write %s", path);
     }
     return BF_OK;
 }

@@ -16,7 +16,7 @@ static bf_status remove_offset(const subject *m, const double *offsets, row_set 
     }
     BF_TRY(BF_NEW(m->st->arena, shown, rows->count, m->st->error));
     for (size_t i = 0; i < rows->count; i++) {
-        shown[i] = m->is_log ? rows->target[i] * exp(-offsets[i]) : rows->target[i] - offsets[i];
+        shown[i] = shifted_on_scale(m, rows->target[i], -offsets[i]);
     }
     rows->shown = shown;
     return BF_OK;
@@ -136,12 +136,14 @@ static bf_status take_given_rows(const subject *m, row_set *rows) {
     return remove_offset(m, offsets, rows);
 }
 
-/* Takes the table as the training rows or as new ones, unless a GP has all its rows already. */
+/* Takes the table as the training rows or as new ones, unless the model keeps all those rows
+ * already. */
 static bf_status take_table(subject *m, const bf_table *data, const char *name) {
     bool are_training = false;
     size_t known = 0;
     BF_TRY(bf_model_was_fitted_to(m->model, data, &are_training, &known, m->st->error));
-    if (m->is_gp && (are_training || known == bf_table_row_count(data))) {
+    if (bf_model_kept_row_count(m->model) > 0 &&
+        (are_training || known == bf_table_row_count(data))) {
         return BF_OK;
     }
     row_set *rows = are_training ? &m->training : &m->others;
@@ -154,7 +156,7 @@ static bf_status take_table(subject *m, const bf_table *data, const char *name) 
 
 bf_status subject_take_rows(subject *m, const bf_table *data) {
     const char *name = io_option_or_default(m->st->options, "data_name");
-    if (m->is_gp) {
+    if (bf_model_kept_row_count(m->model) > 0) {
         BF_TRY(take_own_rows(m, &m->training));
     }
     return data != NULL ? name_file_in_error(name, take_table(m, data, name), m->st->error) : BF_OK;

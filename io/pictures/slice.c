@@ -131,8 +131,7 @@ static bf_status ask(const slice *points, question q) {
     bf_status status = answer_at(points, &q, table);
     bf_table_free(table);
     if (status == BF_ERROR_DATA) {
-        bf_set_message(error, "%s cannot be drawn over this range: at %s", points->of->name,
-                       error->message);
+        bf_prefix_message(error, "%s cannot be drawn over this range: at ", points->of->name);
     }
     return status;
 }

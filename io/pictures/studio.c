@@ -2,19 +2,44 @@
 
 #include <math.h>
 
-static const char *path_at(char buffer[64], const char *path, size_t index) {
+enum {
+    PATH_SIZE = 64
+};
+
+static const char *path_at(char buffer[PATH_SIZE], const char *path, size_t index) {
     int before = (int)strcspn(path, "%");
-    snprintf(buffer, 64, "%.*s%zu%s", before, path, index, path + before + strlen("%zu"));
+    snprintf(buffer, PATH_SIZE, "%.*s%zu%s", before, path, index, path + before + strlen("%zu"));
     return buffer;
 }
 
 double number_at(const bf_summary *summary, const char *path, size_t index) {
-    return bf_summary_number(summary, path_at((char[64]){0}, path, index));
+    return bf_summary_number(summary, path_at((char[PATH_SIZE]){0}, path, index));
 }
 
 const char *text_at(const bf_summary *summary, const char *path, size_t index) {
-    const char *text = bf_summary_string(summary, path_at((char[64]){0}, path, index));
+    const char *text = bf_summary_string(summary, path_at((char[PATH_SIZE]){0}, path, index));
     return text != NULL ? text : "";
+}
+
+bool list_at_has(const bf_summary *summary, const char *path, size_t index, const char *text) {
+    char list[PATH_SIZE];
+    size_t length = bf_summary_length(summary, path_at(list, path, index));
+    for (size_t i = 0; i < length; i++) {
+        char item[2 * PATH_SIZE];
+        snprintf(item, sizeof item, "%s.%zu", list, i);
+        if (strcmp(bf_summary_string(summary, item), text) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool is_intercept_component(const subject *m, size_t component) {
+    return strcmp(text_at(m->summary, "components.%zu.role", component), "intercept") == 0;
+}
+
+bool solver_has_trait(const subject *m, const char *trait) {
+    return bf_summary_number(m->summary, phrase(m->st, "solver_traits.%s", trait)) == 1;
 }
 
 bool subject_option_is(const subject *m, const char *name, const char *value) {
@@ -32,18 +57,13 @@ double subject_period(const subject *m) {
 
 static bf_status open_subject(subject *m) {
     studio *st = m->st;
-    const char *target = bf_model_column(m->model, "target");
-    const char *offset = bf_model_column(m->model, "offset");
-    if (target == NULL) {
+    if (bf_model_column(m->model, "target") == NULL) {
         return BF_FAIL(st->error, BF_ERROR_DATA, "%s is a prior, which has no rows to draw",
                        m->name);
     }
     m->is_gp = subject_option_is(m, "model", "gp");
-    m->is_log = subject_option_is(m, "log_target", "true");
     m->input_count = bf_model_input_count(m->model);
-    m->target = offset == NULL ? target
-                : m->is_log    ? phrase(st, "%s / exp(%s)", target, offset)
-                               : phrase(st, "%s \u2212 %s", target, offset);
+    m->target = net_target_text(m);
     return bf_model_summary(m->model, st->model_options, &m->summary, st->error);
 }
 

@@ -61,7 +61,6 @@ typedef struct {
     const char *name;
     bf_summary *summary;
     bool is_gp;
-    bool is_log;
     const char *target; /* as it is drawn */
     size_t input_count;
     input_view *inputs;
@@ -111,10 +110,22 @@ bf_status studio_check(const studio *st);
 double number_at(const bf_summary *summary, const char *path, size_t index);
 const char *text_at(const bf_summary *summary, const char *path, size_t index);
 
+bool list_at_has(const bf_summary *summary, const char *path, size_t index, const char *text);
+bool is_intercept_component(const subject *m, size_t component);
+bool solver_has_trait(const subject *m, const char *trait);
+
 bool subject_option_is(const subject *m, const char *name, const char *value);
 
 /* The shortest period among its components; NaN if there is none. */
 double subject_period(const subject *m);
+
+/* ---- scale.c ---- */
+
+bool has_own_scale(const subject *m);
+double shifted_on_scale(const subject *m, double target, double shift);
+bool suits_log_axis(const subject *m, interval range);
+const char *scaled_target_text(const subject *m);
+const char *net_target_text(const subject *m);
 
 /* ---- words.c ---- */
 

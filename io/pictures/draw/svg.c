@@ -73,7 +73,8 @@ static void put_area(FILE *out, const chart *c, box frame) {
             "<rect class=\"area\" x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\" "
             "fill=\"none\" data-x=\"%.17g %.17g%s\" data-y=\"%.17g %.17g%s\"/>",
             frame.left, frame.top, frame.width, frame.height, c->x.range.low, c->x.range.high,
-            c->x.is_log ? " log" : "", c->y.range.low, c->y.range.high, c->y.is_log ? " log" : "");
+            c->x.has_log_spacing ? " log" : "", c->y.range.low, c->y.range.high,
+            c->y.has_log_spacing ? " log" : "");
 }
 
 static bf_status put_chart(const canvas *paper, const chart *c, box frame, box bounds) {

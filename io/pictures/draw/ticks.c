@@ -218,6 +218,7 @@ ticks ticks_of(const chart_axis *axis, tick_room room) {
         bf_is_in_calendar(axis->range.high)) {
         return date_ticks(axis, room);
     }
-    return axis->is_log && axis->range.high > 10 * axis->range.low ? log_ticks(axis, room)
-                                                                   : number_ticks(axis, room);
+    return axis->has_log_spacing && axis->range.high > 10 * axis->range.low
+               ? log_ticks(axis, room)
+               : number_ticks(axis, room);
 }

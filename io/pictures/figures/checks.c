@@ -29,10 +29,6 @@ static bf_status add_scatter(const subject *m, figure *f, const char *title, con
     return BF_OK;
 }
 
-static bool wants_log_axis(const subject *m, interval range) {
-    return m->is_log && range.high > 20 * range.low;
-}
-
 bf_status add_agreement_chart(subject *m, figure *f, const char *title) {
     const row_checks *checks = &m->checks;
     const char *target = bf_model_column(m->model, "target");
@@ -51,7 +47,7 @@ bf_status add_agreement_chart(subject *m, figure *f, const char *title) {
                          .y = ends});
     c->x.label = phrase(m->st, "predicted %s", target);
     c->y.label = phrase(m->st, "observed %s", target);
-    c->x.is_log = c->y.is_log = wants_log_axis(m, range);
+    c->x.has_log_spacing = c->y.has_log_spacing = suits_log_axis(m, range);
     chart_read(c, "predicted", NULL, checks->mean);
     chart_read(c, "observed", NULL, checks->observed);
     chart_read(c, "lower", NULL, checks->lower);
@@ -91,8 +87,8 @@ bf_status draw_residuals(subject *m, figure *f) {
     chart_axis predicted = {.label =
                                 phrase(m->st, "predicted %s", bf_model_column(m->model, "target")),
                             .range = interval_empty()};
-    predicted.is_log =
-        wants_log_axis(m, interval_with(interval_empty(), m->checks.count, m->checks.mean));
+    predicted.has_log_spacing =
+        suits_log_axis(m, interval_with(interval_empty(), m->checks.count, m->checks.mean));
     BF_TRY(add_residual_chart(m, f, predicted, m->checks.mean));
     size_t most = io_option_text(m->st->options, "along") != NULL ? BF_LENGTH(inputs)
                   : m->st->shows_agreement                        ? 2

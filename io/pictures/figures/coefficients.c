@@ -125,7 +125,8 @@ bf_status draw_coefficients(subject *m, figure *f) {
     f->title = "Coefficients";
     f->caption = phrase(
         m->st, "Each with its %s interval, in %s. The upright mark is zero.%s%s",
-        percent(m->st, m->st->level), m->is_log ? "log units" : "the data's units",
+        percent(m->st, m->st->level),
+        has_own_scale(m) ? phrase(m->st, "%s units", bf_model_scale(m->model)) : "the data's units",
         is_shared ? "" : " Their sizes differ widely, so each row has its own scale.",
         rows.count < total ? phrase(m->st, " These are the first %zu of %zu.", rows.count, total)
                            : "");

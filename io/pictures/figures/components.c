@@ -13,18 +13,10 @@ enum {
     CYCLES_ENLARGED = 6
 };
 
-static const char *description_of(const subject *m, size_t k) {
-    return text_at(m->summary, "components.%zu.description", k);
-}
-
-static bool is_constant(const subject *m, size_t k) {
-    return strcmp(description_of(m, k), "the mean level") == 0;
-}
-
 size_t varying_components(const subject *m) {
     size_t count = 0;
     for (size_t k = 0; k < bf_model_component_count(m->model); k++) {
-        count += !is_constant(m, k);
+        count += !is_intercept_component(m, k);
     }
     return count;
 }
@@ -32,18 +24,6 @@ size_t varying_components(const subject *m) {
 const char *components_obstacle(const subject *m) {
     return m->input_count == 0 || varying_components(m) == 0 ? "the model has no part that varies"
                                                              : NULL;
-}
-
-/* A part of the basis does not list its inputs. */
-static bool may_depend_on(const subject *m, size_t k, size_t input) {
-    const char *path = phrase(m->st, "components.%zu.inputs", k);
-    size_t count = bf_summary_length(m->summary, path);
-    bool found = count == 0;
-    for (size_t i = 0; i < count; i++) {
-        const char *name = bf_summary_string(m->summary, phrase(m->st, "%s.%zu", path, i));
-        found |= name != NULL && strcmp(name, m->inputs[input].axis.label) == 0;
-    }
-    return found;
 }
 
 /* The input that moves it most, and if that and one more are all that do, that one. */
@@ -55,7 +35,7 @@ static bf_status find_inputs(const subject *m, size_t k, const char *name, size_
     for (size_t rank = 0; m->input_count > 1 && rank < bf_min(m->input_count, MOST_PROBED);
          rank++) {
         size_t d = m->ranking[rank];
-        if (!may_depend_on(m, k, d)) {
+        if (!list_at_has(m->summary, "components.%zu.columns", k, m->inputs[d].axis.label)) {
             continue;
         }
         slice points;
@@ -120,7 +100,8 @@ static bf_status add_component_curve(const subject *m, figure *f, const char *ti
         ends[points.count + i] = results[0][i] + 2 * results[1][i];
     }
     BF_TRY(add_curve_chart(m, f, title, input, points.columns[input], points.count, &c));
-    c->y.label = m->is_log ? phrase(m->st, "log %s", m->target) : m->target;
+    c->y.label =
+        has_own_scale(m) ? phrase(m->st, "%s %s", bf_model_scale(m->model), m->target) : m->target;
     c->aspect = m->numbers == 1 ? 0.17 : 0;
     add_estimate(c,
                  (layer){.color = HUE_BLUE,
@@ -136,7 +117,7 @@ static bf_status add_component_curve(const subject *m, figure *f, const char *ti
 
 static bool is_trend(const subject *m, size_t k) {
     return m->numbers == 1 && bf_model_component_count(m->model) <= MOST_SUMMED &&
-           bf_summary_length(m->summary, phrase(m->st, "components.%zu.inputs", k)) == 1 &&
+           bf_summary_length(m->summary, phrase(m->st, "components.%zu.columns", k)) == 1 &&
            strcmp(text_at(m->summary, "components.%zu.kind", k), "trend") == 0;
 }
 
@@ -145,7 +126,7 @@ static bool is_trend(const subject *m, size_t k) {
 static const char *trend_numbers(const subject *m) {
     const char *numbers = "";
     for (size_t k = 0; k < bf_model_component_count(m->model); k++) {
-        if (is_trend(m, k) || is_constant(m, k)) {
+        if (is_trend(m, k) || is_intercept_component(m, k)) {
             numbers = phrase(m->st, "%s%s%zu", numbers, *numbers != '\0' ? "+" : "", k + 1);
         }
     }
@@ -154,8 +135,9 @@ static const char *trend_numbers(const subject *m) {
 
 static bf_status add_component(const subject *m, figure *f, size_t k) {
     const char *numbers = is_trend(m, k) ? trend_numbers(m) : phrase(m->st, "%zu", k + 1);
-    const char *words =
-        strchr(numbers, '+') != NULL ? "the trend, with the mean level" : description_of(m, k);
+    const char *words = strchr(numbers, '+') != NULL
+                            ? "the trend, with the mean level"
+                            : text_at(m->summary, "components.%zu.description", k);
     const char *name = phrase(m->st, "component_%s", numbers);
     const char *title =
         phrase(m->st, "%s. %c%s", numbers, toupper(*words), words + (*words != '\0'));
@@ -191,7 +173,8 @@ bf_status draw_components(subject *m, figure *f) {
     bool lacks_band = false;
     f->columns = m->numbers == 1 ? 1 : 3;
     for (size_t k = 0; k < bf_model_component_count(m->model); k++) {
-        if (!is_constant(m, k) && !(trend != NULL && is_trend(m, k)) && count++ < MOST_COMPONENTS) {
+        if (!is_intercept_component(m, k) && !(trend != NULL && is_trend(m, k)) &&
+            count++ < MOST_COMPONENTS) {
             BF_TRY(add_component(m, f, k));
             has_curve |= f->last->heat.values == NULL;
             trend = is_trend(m, k) ? f->last : trend;
@@ -202,11 +185,12 @@ bf_status draw_components(subject *m, figure *f) {
     if (lacks_band && trend != NULL) {
         drop_band_of_level(trend);
     }
-    bool is_local = m->is_gp && strcmp(bf_summary_string(m->summary, "solver"), "vecchia") == 0;
+    bool is_local = solver_has_trait(m, "local");
     f->title = "Components";
     f->caption = phrase(
         m->st, "%s parts sum to the function%s. Each has its own scale.%s%s%s%s%s",
-        trend != NULL ? "The" : "With the mean level, the", m->is_log ? "'s log" : "",
+        trend != NULL ? "The" : "With the mean level, the",
+        has_own_scale(m) ? phrase(m->st, "'s %s", bf_model_scale(m->model)) : "",
         has_curve ? " A band reaches 2 sds to each side, and is wide where the parts can stand in "
                     "for one another."
                   : "",

@@ -10,8 +10,8 @@ enum {
     MOST_ERROR_BARS = 400
 };
 
-/* Beyond this ratio, a target that was modelled by its log gets a log axis. */
-static const double DECADES = 20;
+/* A log axis reaches at most this factor beyond the rows, however wide the band. */
+static const double LOG_AXIS_REACH = 20;
 
 bf_status curve_of(const slice *points, size_t input, curve *found) {
     static const char *const NAMES[] = {"mean", "lower", "upper", "latent_lower", "latent_upper"};
@@ -65,8 +65,8 @@ static bf_status add_error_bars(const subject *m, chart *c, layer points, const 
     double *ends = NULL;
     BF_TRY(BF_NEW(m->st->arena, ends, 2 * points.count, m->st->error));
     for (size_t i = 0; i < points.count; i++) {
-        ends[i] = m->is_log ? points.y[i] * exp(-noises[i]) : points.y[i] - noises[i];
-        ends[points.count + i] = m->is_log ? points.y[i] * exp(noises[i]) : points.y[i] + noises[i];
+        ends[i] = shifted_on_scale(m, points.y[i], -noises[i]);
+        ends[points.count + i] = shifted_on_scale(m, points.y[i], noises[i]);
     }
     chart_add(c, (layer){.kind = MARK_RANGES,
                          .color = points.color,
@@ -144,10 +144,10 @@ void frame_rows(const subject *m, chart *c, double band_width) {
         }
     }
     rows = rows.low <= rows.high ? rows : means;
-    c->y.is_log = m->is_log && rows.low > 0 && rows.high > DECADES * rows.low;
-    if (c->y.is_log) {
-        c->y.range =
-            (interval){fmax(all.low, rows.low / DECADES), fmin(all.high, rows.high * DECADES)};
+    c->y.has_log_spacing = suits_log_axis(m, rows);
+    if (c->y.has_log_spacing) {
+        c->y.range = (interval){fmax(all.low, rows.low / LOG_AXIS_REACH),
+                                fmin(all.high, rows.high * LOG_AXIS_REACH)};
     } else {
         double reach = fmax(interval_width(rows), 1.5 * band_width);
         c->y.range = reach > 0 ? (interval){fmax(all.low, rows.low - reach),

@@ -28,15 +28,14 @@ static bf_status density_at(const subject *m, size_t index, density *found) {
     slice points = found->point;
     points.level = NEARLY_ALL;
     BF_TRY(slice_predict(&points, 2, (const char *[]){"lower", "upper"}, ends));
-    interval range = {*ends[0], *ends[1]};
-    if (!(interval_width(range) > 0 && range.high < 1e100) || (m->is_log && !(range.low > 0))) {
+    interval range = {bf_model_to_scale(m->model, *ends[0]), bf_model_to_scale(m->model, *ends[1])};
+    if (!(interval_width(range) > 0 && isfinite(range.low) && *ends[1] < 1e100)) {
         return BF_OK;
     }
-    range = m->is_log ? (interval){log(range.low), log(range.high)} : range;
     points.count = DENSITY_POINTS;
     BF_TRY(evenly_spaced(m->st, range, points.count, false, &found->targets));
-    for (size_t i = 0; m->is_log && i < points.count; i++) {
-        found->targets[i] = exp(found->targets[i]);
+    for (size_t i = 0; i < points.count; i++) {
+        found->targets[i] = bf_model_from_scale(m->model, found->targets[i]);
     }
     return slice_density(&points, found->targets, &found->densities);
 }
@@ -78,7 +77,7 @@ bf_status add_sideways_densities(const subject *m, chart *c, size_t input) {
     for (size_t k = 0; k < m->marked_count; k++) {
         BF_TRY(density_at(m, k, &all[k]));
         for (size_t i = 0; all[k].densities != NULL && i < DENSITY_POINTS; i++) {
-            all[k].densities[i] *= c->y.is_log ? all[k].targets[i] : 1;
+            all[k].densities[i] *= c->y.has_log_spacing ? all[k].targets[i] : 1;
             peak = fmax(peak, all[k].densities[i]);
         }
     }

@@ -54,14 +54,12 @@ const char *prior_draws_note(const subject *m) {
 static void shift_to_level(const subject *m, const curve *k, double *y) {
     double shift = 0;
     for (size_t i = 0; i < k->count; i++) {
-        double lower = k->y[LATENT_LOWER][i];
-        double upper = k->y[LATENT_UPPER][i];
-        shift +=
-            (m->is_log ? (log(lower) + log(upper)) / 2 - log(y[i]) : (lower + upper) / 2 - y[i]) /
-            (double)k->count;
+        double lower = bf_model_to_scale(m->model, k->y[LATENT_LOWER][i]);
+        double upper = bf_model_to_scale(m->model, k->y[LATENT_UPPER][i]);
+        shift += ((lower + upper) / 2 - bf_model_to_scale(m->model, y[i])) / (double)k->count;
     }
     for (size_t i = 0; isfinite(shift) && i < k->count; i++) {
-        y[i] = m->is_log ? y[i] * exp(shift) : y[i] + shift;
+        y[i] = shifted_on_scale(m, y[i], shift);
     }
 }
 
@@ -118,7 +116,8 @@ bf_status add_draws_chart(const subject *m, figure *f, const char *title, bool f
         BF_TRY(add_rows(m, c, input, 0, SIZE_MAX));
         frame_rows(m, c, narrowest_band(&k));
     }
-    c->y.is_log |= m->is_log && from_prior;
+    /* A prior may span any number of decades. */
+    c->y.has_log_spacing |= from_prior && suits_log_axis(m, (interval){1, 1000});
     return BF_OK;
 }
 

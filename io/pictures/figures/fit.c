@@ -94,7 +94,7 @@ static bf_status add_bands(const subject *m, chart *c, slice points, const curve
     return BF_OK;
 }
 
-/* Where a log is unsure, the mean lies far above it. */
+/* On a scale such as the log, a wide prediction has its mean far from its median. */
 static bf_status add_median(chart *c, const slice *points, layer line) {
     double *medians = NULL;
     BF_TRY(slice_predict(points, 1, (const char *[]){"median"}, &medians));
@@ -125,7 +125,7 @@ static bf_status add_single_curve(const subject *m, chart *c, const slice *point
     BF_TRY(add_bands(m, c, *points, &k, is_plain));
     BF_TRY(is_crowded ? add_rows(m, c, input, 0, SIZE_MAX) : BF_OK);
     chart_add(c, mean);
-    BF_TRY(m->is_log && !has_levels ? add_median(c, points, mean) : BF_OK);
+    BF_TRY(has_own_scale(m) && !has_levels ? add_median(c, points, mean) : BF_OK);
     BF_TRY(is_crowded ? BF_OK : add_rows(m, c, input, 0, SIZE_MAX));
     read_curve(m, c, &k, "");
     frame_rows(m, c, narrowest_band(&k));
@@ -188,9 +188,8 @@ bf_status add_fit_chart(const subject *m, figure *f, const char *title, bool is_
 static bf_status add_enlarged_end(const subject *m, figure *f) {
     size_t input = curve_input(m);
     const input_view *view = &m->inputs[input];
-    bool is_series =
-        view->axis.type == BF_COLUMN_DATE || !isnan(subject_period(m)) ||
-        (m->is_gp && strcmp(bf_summary_string(m->summary, "solver"), "statespace") == 0);
+    bool is_series = view->axis.type == BF_COLUMN_DATE || !isnan(subject_period(m)) ||
+                     solver_has_trait(m, "sequential");
     if (m->training.count < CROWDED_ROWS || m->numbers == 0 || view->grid != NULL || !is_series) {
         return BF_OK;
     }

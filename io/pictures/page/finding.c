@@ -55,13 +55,13 @@ static const char *strongest_text(const subject *m) {
 
 static void put_components(const subject *m, FILE *out) {
     put_element(out, "p",
-                phrase(m->st, "In %s, a Gaussian process finds that %s%s has:", rows_text(m),
-                       m->is_log ? "the log of " : "", m->target));
+                phrase(m->st, "In %s, a Gaussian process finds that %s has:", rows_text(m),
+                       scaled_target_text(m)));
     fputs("<ol>\n", out);
     for (size_t k = 0; k < bf_model_component_count(m->model); k++) {
         const char *words = text_at(m->summary, "components.%zu.description", k);
         double sd = number_at(m->summary, "components.%zu.sd", k);
-        if (strcmp(words, "the mean level") != 0 || k == 0) {
+        if (!is_intercept_component(m, k) || k == 0) {
             put_element(out, "li",
                         sd > 0 ? phrase(m->st, "%s (sd %s)", words, short_number(m->st, sd))
                                : words);
@@ -70,44 +70,45 @@ static void put_components(const subject *m, FILE *out) {
     fputs("</ol>\n", out);
 }
 
-/* Whether the term, and any of its other levels, are all that the model has of its input. */
-static bool is_whole_effect(const subject *m, const input_view *input, const char *term) {
-    const char *name = input->axis.label;
-    const char *alone = phrase(m->st, "the term %s", name);
-    bool is_level = input->axis.type == BF_COLUMN_CATEGORY &&
-                    strncmp(term, name, strlen(name)) == 0 && term[strlen(name)] == '=';
-    bool is_whole = is_level;
-    for (size_t k = 0; strcmp(term, name) == 0 && k < bf_model_component_count(m->model); k++) {
-        is_whole |= strcmp(text_at(m->summary, "components.%zu.description", k), alone) == 0;
-    }
-    for (size_t k = 0; is_whole && k < bf_model_coefficient_count(m->model); k++) {
-        const char *other = bf_model_coefficient_name(m->model, k);
-        is_whole = strchr(other, '*') == NULL || strstr(other, name) == NULL;
-    }
-    return is_whole && !(is_level && subject_option_is(m, "no_intercept", "true"));
+static bool has_role(const subject *m, size_t coefficient, const char *role) {
+    return strcmp(text_at(m->summary, "coefficients.%zu.role", coefficient), role) == 0;
 }
 
-/* NULL unless the term stands for the whole effect of the input. */
+static bool is_of_input(const subject *m, size_t coefficient, const input_view *input) {
+    return list_at_has(m->summary, "coefficients.%zu.inputs", coefficient, input->axis.label);
+}
+
+/* Returns whether each coefficient of the input can be read alone: as its one slope, or as the step
+ * to a level from the first, which the intercept stands for. */
+static bool has_only_main_effect(const subject *m, const input_view *input) {
+    bool is_category = input->axis.type == BF_COLUMN_CATEGORY;
+    for (size_t k = 0; k < bf_model_coefficient_count(m->model); k++) {
+        if (is_of_input(m, k, input) && !has_role(m, k, is_category ? "level" : "slope")) {
+            return false;
+        }
+    }
+    return !is_category || has_role(m, 0, "intercept");
+}
+
+/* Returns the sentence on a main effect, or NULL if it has no interval. */
 static const char *slope_text(const subject *m, const input_view *input, size_t term) {
     studio *st = m->st;
-    const char *name = bf_model_coefficient_name(m->model, term);
     double mean = number_at(m->summary, "coefficients.%zu.mean", term);
     interval range = {number_at(m->summary, "coefficients.%zu.lower", term),
                       number_at(m->summary, "coefficients.%zu.upper", term)};
     double step = interval_width(range) / 20;
-    if (isnan(step) || !is_whole_effect(m, input, name)) {
+    if (isnan(step)) {
         return NULL;
     }
     const char *cause =
         input->axis.type == BF_COLUMN_CATEGORY
             ? phrase(st, "From %s = %s to %s", input->axis.label, input->axis.levels[0],
-                     name + strlen(input->axis.label) + 1)
+                     text_at(m->summary, "coefficients.%zu.level", term))
             : phrase(st, "With each %s of %s", input->axis.type == BF_COLUMN_DATE ? "day" : "unit",
                      input->axis.label);
-    return phrase(st, "%s, %s%s changes by %s (%s interval: %s to %s)%s.", cause,
-                  m->is_log ? "the log of " : "", m->target, rounded(st, mean, step),
-                  percent(st, st->level), rounded(st, range.low, step),
-                  rounded(st, range.high, step),
+    return phrase(st, "%s, %s changes by %s (%s interval: %s to %s)%s.", cause,
+                  scaled_target_text(m), rounded(st, mean, step), percent(st, st->level),
+                  rounded(st, range.low, step), rounded(st, range.high, step),
                   range.low < 0 && range.high > 0 ? ", so there may be no effect" : "");
 }
 
@@ -120,14 +121,15 @@ static void put_slopes(const subject *m, FILE *out) {
         phrase(m->st, "A linear model of %zu %s was fitted to %s%s.", count,
                count == 1 ? "coefficient" : "coefficients", rows_text(m),
                share >= 0
-                   ? phrase(m->st, ", and explains %s%% of the variance of %s%s in them",
+                   ? phrase(m->st, ", and explains %s%% of the variance of %s in them",
                             rounded(m->st, 100 * share, fmax(0.01, fmin(1, 10 * (1 - share)))),
-                            m->is_log ? "the log of " : "", m->target)
+                            scaled_target_text(m))
                    : ""));
     for (size_t rank = 0; rank < m->input_count && stated < MOST_STATEMENTS; rank++) {
         const input_view *input = &m->inputs[m->ranking[rank]];
-        for (size_t k = 0; k < count && stated < MOST_STATEMENTS; k++) {
-            const char *text = slope_text(m, input, k);
+        bool is_simple = has_only_main_effect(m, input);
+        for (size_t k = 0; is_simple && k < count && stated < MOST_STATEMENTS; k++) {
+            const char *text = is_of_input(m, k, input) ? slope_text(m, input, k) : NULL;
             fputs(text != NULL && stated++ == 0 ? "<ul>\n" : "", out);
             if (text != NULL) {
                 put_element(out, "li", text);
@@ -145,7 +147,8 @@ static const char *noise_text(const subject *m) {
     return phrase(m->st, "The %snoise has an sd of %s%s%s. ",
                   bf_model_column(m->model, "noise_column") != NULL ? "common " : "",
                   bf_summary_number(m->summary, "noise_varies") == 1 ? "typically " : "",
-                  short_number(m->st, noise), m->is_log ? " in log units" : "");
+                  short_number(m->st, noise),
+                  has_own_scale(m) ? phrase(m->st, " in %s units", bf_model_scale(m->model)) : "");
 }
 
 /* Chance moves the coverage by its binomial sd. */
@@ -197,7 +200,7 @@ static bf_status put_prediction(const subject *m, FILE *out) {
                        d, m->input_count);
     }
     BF_TRY(slice_predict(&point, 4, (const char *[]){"mean", "lower", "upper", "median"}, found));
-    if (m->is_log) {
+    if (has_own_scale(m)) {
         put_element(
             out, "p",
             phrase(

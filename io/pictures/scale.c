@@ -1,0 +1,53 @@
+/* The scale on which a model's parts add up, such as the log of the target: see bf_model_scale. */
+#include "io/pictures/studio.h"
+
+#include <math.h>
+
+/* Over a smaller ratio, a linear axis still tells the low values apart. */
+static const double LEAST_LOG_AXIS_RATIO = 20;
+
+bool has_own_scale(const subject *m) {
+    return *bf_model_scale(m->model) != '\0';
+}
+
+double shifted_on_scale(const subject *m, double target, double shift) {
+    return bf_model_from_scale(m->model, bf_model_to_scale(m->model, target) + shift);
+}
+
+/* The scale suits whichever axis puts its own midpoint nearer to the scale's. */
+bool suits_log_axis(const subject *m, interval range) {
+    if (!(range.low > 0 && range.high > LEAST_LOG_AXIS_RATIO * range.low)) {
+        return false;
+    }
+    const bf_model *model = m->model;
+    double middle =
+        (bf_model_to_scale(model, range.low) + bf_model_to_scale(model, range.high)) / 2;
+    double geometric = bf_model_to_scale(model, sqrt(range.low) * sqrt(range.high));
+    double arithmetic = bf_model_to_scale(model, range.low / 2 + range.high / 2);
+    return fabs(geometric - middle) < fabs(arithmetic - middle);
+}
+
+const char *scaled_target_text(const subject *m) {
+    return has_own_scale(m) ? phrase(m->st, "the %s of %s", bf_model_scale(m->model), m->target)
+                            : m->target;
+}
+
+const char *net_target_text(const subject *m) {
+    static const struct {
+        const char *scale;
+        const char *before_offset;
+        const char *after_offset;
+    } FORMULAS[] = {{"", " \u2212 ", ""}, {"log", " / exp(", ")"}};
+    const char *target = bf_model_column(m->model, "target");
+    const char *offset = bf_model_column(m->model, "offset");
+    if (offset == NULL) {
+        return target;
+    }
+    for (size_t k = 0; k < BF_LENGTH(FORMULAS); k++) {
+        if (strcmp(FORMULAS[k].scale, bf_model_scale(m->model)) == 0) {
+            return phrase(m->st, "%s%s%s%s", target, FORMULAS[k].before_offset, offset,
+                          FORMULAS[k].after_offset);
+        }
+    }
+    return phrase(m->st, "%s at %s = 0", target, offset);
+}
