@@ -1,11 +1,18 @@
 #include "cli/session.h"
 
+#include "cli/terminal.h"
+#include "common/visible.h"
+
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum {
+    WARNING_SIZE = PATH_MAX + 4 * sizeof(bf_error) /* a path, and the longest list of columns */
+};
 
 static session *volatile interruptible;
 
@@ -49,8 +56,20 @@ bf_status session_begin(session *s, const command *chosen, int count, char **wor
     return BF_OK;
 }
 
+static void close_visible_streams(session *s) {
+    FILE **streams[] = {&s->visible_standard_output, &s->visible_outputs[0],
+                        &s->visible_outputs[1]};
+    for (size_t i = 0; i < BF_LENGTH(streams); i++) {
+        if (*streams[i] != NULL) {
+            fclose(*streams[i]);
+            *streams[i] = NULL;
+        }
+    }
+}
+
 void session_end(session *s) {
     progress_clear(&s->progress);
+    close_visible_streams(s);
     for (size_t i = 0; i < s->output_count; i++) {
         bf_atomic_discard(&s->outputs[i]);
     }
@@ -147,11 +166,20 @@ bool is_standard_output(const char *path) {
     return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
 }
 
+/* Gives the stream through which to write users' text to `target`. A file or a pipe gets it byte
+ * for byte, so that names can be read back. */
+static bf_status guard_terminal(session *s, FILE *target, FILE **visible, FILE **out) {
+    if (*visible == NULL && is_terminal(target)) {
+        BF_TRY(BF_ASSIGN(*visible, open_visible_stream(target), s->error));
+    }
+    *out = *visible != NULL ? *visible : target;
+    return BF_OK;
+}
+
 bf_status session_write(session *s, const char *option_name, size_t first_input, FILE **out) {
     const char *path = session_value(s, option_name);
     if (path == NULL || is_standard_output(path)) {
-        *out = stdout;
-        return BF_OK;
+        return guard_terminal(s, stdout, &s->visible_standard_output, out);
     }
     bf_atomic_file *file = &s->outputs[s->output_count];
     int cause = bf_atomic_open(file, path);
@@ -159,7 +187,7 @@ bf_status session_write(session *s, const char *option_name, size_t first_input,
         return BF_FAIL_ERRNO(s->error, cause, "cannot write %s", path);
     }
     s->output_paths[s->output_count++] = path;
-    *out = file->stream;
+    BF_TRY(guard_terminal(s, file->stream, &s->visible_outputs[file - s->outputs], out));
     bool is_taken = is_input(s, path, first_input) ||
                     (file != s->outputs && file->destination[0] != '\0' &&
                      strcmp(file->destination, s->outputs[0].destination) == 0);
@@ -178,6 +206,7 @@ static bf_status check_written(session *s, FILE *out, const char *label) {
 }
 
 bf_status session_commit(session *s) {
+    close_visible_streams(s);
     /* Nothing is replaced until everything is written. */
     BF_TRY(check_written(s, stdout, "standard output"));
     for (size_t i = 0; i < s->output_count; i++) {
@@ -197,13 +226,15 @@ void session_warn(const session *s, const char *format, ...) {
     if (session_value(s, "quiet") != NULL) {
         return;
     }
+    char text[WARNING_SIZE];
     va_list values;
     va_start(values, format);
+    vsnprintf(text, sizeof text, format, values);
+    va_end(values);
     fflush(stdout);
     fputs("bellfit: warning: ", stderr);
-    vfprintf(stderr, format, values);
+    bf_put_visible(stderr, text, SIZE_MAX, BF_ONE_LINE);
     fputc('\n', stderr);
-    va_end(values);
 }
 
 void session_warn_of_reading(const session *s, const table_reader *reader) {
@@ -216,7 +247,7 @@ bf_status session_print_summary(session *s, bool is_text_wanted) {
     if (session_value(s, "json") != NULL) {
         char *json = NULL;
         BF_TRY(bf_summary_json(s->summary, &json, s->error));
-        puts(json);
+        print_json_text(json);
         bf_free(json);
     } else if (is_text_wanted) {
         fputs(bf_summary_text(s->summary), stdout);

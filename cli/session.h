@@ -25,6 +25,9 @@ struct session {
     bf_atomic_file outputs[2];
     const char *output_paths[2];
     size_t output_count;
+    /* Where an output is a terminal, the command writes to one of these, which passes on to it. */
+    FILE *visible_standard_output;
+    FILE *visible_outputs[2];
 };
 
 bf_status session_begin(session *s, const command *chosen, int count, char **words);

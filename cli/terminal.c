@@ -1,6 +1,8 @@
+#define _GNU_SOURCE /* NOLINT: for fopencookie */
+
 #include "cli/terminal.h"
 
-#include "common/arena.h"
+#include "common/visible.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -47,4 +49,56 @@ bf_status describe_terminal(bf_io_options *options, bf_error *error) {
     BF_TRY(set_size(options, "lines", size.ws_row, error));
     BF_TRY(bf_io_options_set(options, "color", has_color() ? "true" : NULL, error));
     return bf_io_options_set(options, "unicode", has_unicode() ? "true" : NULL, error);
+}
+
+/* A write may end within a character, whose bytes are then held until the rest of it comes. */
+typedef struct {
+    FILE *target;
+    char held[4];
+    size_t held_count;
+} visible_stream;
+
+static void pass_held_bytes(visible_stream *stream) {
+    bf_put_visible(stream->target, stream->held, stream->held_count, BF_KEEP_LINES);
+    stream->held_count = 0;
+}
+
+static ssize_t write_visibly(void *context, const char *bytes, size_t size) {
+    visible_stream *stream = context;
+    for (size_t i = 0; i < size; i++) {
+        bool continues = (bytes[i] & 0xC0) == 0x80;
+        if (!continues || stream->held_count == sizeof stream->held) {
+            pass_held_bytes(stream);
+        }
+        stream->held[stream->held_count++] = bytes[i];
+        if (bf_utf8_read(stream->held, stream->held_count, &(uint32_t){0}) > 0) {
+            pass_held_bytes(stream);
+        }
+    }
+    return ferror(stream->target) ? 0 : (ssize_t)size;
+}
+
+static int close_visible_stream(void *context) {
+    pass_held_bytes(context);
+    free(context);
+    return 0;
+}
+
+FILE *open_visible_stream(FILE *target) {
+    const cookie_io_functions_t functions = {.write = write_visibly, .close = close_visible_stream};
+    visible_stream *stream = calloc(1, sizeof *stream);
+    FILE *out = stream != NULL ? fopencookie(stream, "w", functions) : NULL;
+    if (out == NULL) {
+        free(stream);
+        return NULL;
+    }
+    stream->target = target;
+    setvbuf(out, NULL, _IONBF,
+            0); /* `target` does the buffering, so that warnings keep their place */
+    return out;
+}
+
+void print_json_text(const char *json) {
+    bf_put_visible(stdout, json, SIZE_MAX, BF_KEEP_LINES);
+    putchar('\n');
 }

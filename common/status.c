@@ -1,6 +1,7 @@
 #include "common/status.h"
 
 #include "common/flags.h"
+#include "common/visible.h"
 
 #include <locale.h>
 #include <pthread.h>
@@ -72,19 +73,14 @@ static void compose(bf_error *error, const char *before, const char *middle, con
                     bf_error_details details) {
     bf_error fresh = {{0}};
     const char *pieces[] = {before, middle, after};
-    for (size_t k = 0, length = 0; k < BF_LENGTH(pieces); k++) {
-        size_t count = strnlen(pieces[k], TEXT_SIZE - 1 - length);
-        memcpy(fresh.message + length, pieces[k], count);
-        length += count;
-    }
-    for (char *letter = fresh.message; *letter != '\0'; letter++) {
-        if ((unsigned char)*letter < ' ') {
-            *letter = ' ';
-        }
+    for (size_t k = 0, length = 0; k < BF_LENGTH(pieces) && length < TEXT_SIZE; k++) {
+        length += bf_copy_visible(fresh.message + length, TEXT_SIZE - length, pieces[k],
+                                  strnlen(pieces[k], TEXT_SIZE - 1), BF_ONE_LINE);
     }
     bf_error_details kept = {.number = details.number};
     for (size_t k = 0; k < details.flag_count; k++) {
-        size_t start = strlen(before) + details.flag_starts[k];
+        size_t start = bf_copy_visible(NULL, 0, before, SIZE_MAX, BF_ONE_LINE) +
+                       bf_copy_visible(NULL, 0, middle, details.flag_starts[k], BF_ONE_LINE);
         if (start + bf_flag_length(middle + details.flag_starts[k]) < TEXT_SIZE - 1) {
             kept.flag_starts[kept.flag_count++] = (uint16_t)start;
         }

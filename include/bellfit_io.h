@@ -24,8 +24,9 @@ BF_API void bf_io_options_free(bf_io_options *options);
  * "false". An option that can be repeated, such as `missing` or `at`, keeps every value that it is
  * given; any other keeps the last. NULL restores the default.
  *
- * Besides its own options it takes these of libbellfit: `threads`; `target`, which helps to find a
- * file's header; and for pictures `level`, `seed`, `loo_rows` and `prior_probabilities`. */
+ * Besides its own options it takes these of libbellfit: `threads`; for pictures `level`,
+ * `seed`, `loo_rows` and `prior_probabilities`; and `target`, `inputs`, `ignore`, `basis` and
+ * `kernel`, whose names of columns help to find a file's header. */
 BF_API bf_status bf_io_options_set(bf_io_options *options, const char *name, const char *value,
                                    bf_error *error);
 

@@ -13,6 +13,9 @@ enum {
 /* The calls of libbellfit whose options also matter to a picture. */
 static const char PICTURE_CALLS[] = "all summary compare report plot";
 
+/* The options of libbellfit that name columns, and so help to find a file's header. */
+static const char NAMING_OPTIONS[] = "target inputs ignore basis kernel";
+
 static bool find_own_option(const char *name, io_option *found) {
     for (size_t i = 0; io_option_at(i, found); i++) {
         if (strcmp(found->name, name) == 0) {
@@ -22,15 +25,24 @@ static bool find_own_option(const char *name, io_option *found) {
     return false;
 }
 
-/* Returns whether it is one of the options of libbellfit that this library takes too. */
-static bool is_shared_option(const char *name) {
+/* Returns the calls of libbellfit that read an option, or NULL if it has no such option. */
+static const char *calls_of(const char *name) {
     for (size_t i = 0; bf_option_describe(i, BF_OPTION_NAME) != NULL; i++) {
         if (strcmp(bf_option_describe(i, BF_OPTION_NAME), name) == 0) {
-            return strcmp(name, "target") == 0 ||
-                   share_a_word(bf_option_describe(i, BF_OPTION_CALLS), PICTURE_CALLS);
+            return bf_option_describe(i, BF_OPTION_CALLS);
         }
     }
-    return false;
+    return NULL;
+}
+
+static bool matters_to_pictures(const char *name) {
+    return calls_of(name) != NULL && share_a_word(calls_of(name), PICTURE_CALLS);
+}
+
+/* Returns whether it is one of the options of libbellfit that this library takes too. */
+static bool is_shared_option(const char *name) {
+    return matters_to_pictures(name) ||
+           (calls_of(name) != NULL && share_a_word(name, NAMING_OPTIONS));
 }
 
 bool is_io_option(const char *name) {
@@ -186,11 +198,18 @@ bf_status io_options_pass_on(const bf_io_options *options, bf_options *target, b
     }
     for (size_t i = 0; i < options->count; i++) {
         const option_value *one = &options->values[i];
-        if (is_shared_option(one->name)) {
+        if (matters_to_pictures(one->name)) {
             BF_TRY(bf_options_set(target, one->name, one->value, error));
         }
     }
-    bf_options_set_progress(target, options->progress, options->progress_context);
+    return BF_OK;
+}
+
+bf_status io_options_report(const bf_io_options *options, const char *stage, bf_error *error) {
+    if (options != NULL && options->progress != NULL &&
+        !options->progress(stage, options->progress_context)) {
+        return BF_FAIL(error, BF_CANCELLED, "cancelled while %s", stage);
+    }
     return BF_OK;
 }
 

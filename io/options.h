@@ -62,8 +62,11 @@ size_t io_option_count(const bf_io_options *options, const char *name);
 /* Reads a whole number from 1 up. The error names the option `name`. */
 bf_status read_count(const char *name, const char *text, size_t *count, bf_error *error);
 
-/* Sets in `target` the progress function, and the options that are libbellfit's. */
+/* Sets in `target` the options of libbellfit that matter to a picture. */
 bf_status io_options_pass_on(const bf_io_options *options, bf_options *target, bf_error *error);
+
+/* Calls any progress function, and fails if that cancels. */
+bf_status io_options_report(const bf_io_options *options, const char *stage, bf_error *error);
 
 /* Works out how to read a file, from the options and from `model`, which may be NULL. */
 bf_status io_options_settings(const bf_io_options *options, const bf_model *model, bf_arena *arena,

@@ -1,8 +1,10 @@
 /* inspect: reads a whole file, and says how it was read and what is wrong with it. */
 #include "cli/session.h"
 
+#include "cli/terminal.h"
 #include "common/calendar.h"
 #include "common/names.h"
+#include "common/visible.h"
 #include "io/tables/batch.h"
 #include "io/tables/description.h"
 #include "io/tables/writer.h"
@@ -183,20 +185,14 @@ static bf_status print_json(const inspection *job) {
             json_array_append_new(json_object_get(all, "cells"),
                                   json_texts(job->cells.items + i, layout->column_count)) != 0;
     }
-    if (!has_failed) {
-        json_dumpf(all, stdout, JSON_INDENT(2));
-        putchar('\n');
-    }
+    char *text = has_failed ? NULL : json_dumps(all, JSON_INDENT(2));
     json_decref(all);
-    return has_failed ? BF_FAIL_MEMORY(job->s->error) : BF_OK;
-}
-
-static size_t count_characters(const char *text) {
-    size_t count = 0;
-    for (; *text != '\0'; text++) {
-        count += (*text & 0xC0) != 0x80;
+    if (text == NULL) {
+        return BF_FAIL_MEMORY(job->s->error);
     }
-    return count;
+    print_json_text(text);
+    free(text);
+    return BF_OK;
 }
 
 static void print_values(bf_column_type type, const column_facts *facts) {
@@ -226,14 +222,14 @@ static void print_columns(const inspection *job) {
     const table_layout *layout = &job->reader->layout;
     size_t width = strlen("column");
     for (size_t j = 0; j < layout->column_count; j++) {
-        width = bf_max(width, bf_min(WIDEST_NAME, count_characters(layout->names[j])));
+        width = bf_max(width, bf_min(WIDEST_NAME, bf_visible_width(layout->names[j])));
     }
     printf("\n     %-*s  type      missing  values\n", (int)width, "column");
     for (size_t j = 0; j < layout->column_count; j++) {
         bf_column_type type = job->reader->formats[j].type;
         printf("%3zu  ", j + 1);
         print_safely(stdout, layout->names[j]);
-        printf("%*s  %-8s %8zu  ", (int)(width - bf_min(width, count_characters(layout->names[j]))),
+        printf("%*s  %-8s %8zu  ", (int)(width - bf_min(width, bf_visible_width(layout->names[j]))),
                "", column_type_name(type), job->columns[j].missing);
         print_values(type, &job->columns[j]);
     }

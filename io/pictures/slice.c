@@ -11,6 +11,7 @@ enum {
 
 bf_status studio_ask(studio *st, double level, bool from_prior, bool leaves_out) {
     bf_options *options = st->model_options;
+    BF_TRY(io_options_report(st->options, "drawing", st->error));
     BF_TRY(bf_options_set_number(options, "level", level, st->error));
     BF_TRY(bf_options_set(options, "from_prior", from_prior ? "true" : NULL, st->error));
     return bf_options_set(options, "loo", leaves_out ? "true" : NULL, st->error);

@@ -1,5 +1,7 @@
 #include "io/tables/description.h"
 
+#include "common/visible.h"
+
 const char *delimiter_name(const table_reader *reader) {
     static const char LETTERS[] = ",;\t| ";
     static const char *const NAMES[] = {"comma", "semicolon", "tab", "pipe", "space", "none"};
@@ -17,9 +19,7 @@ const char *sheet_name(const table_reader *reader) {
 }
 
 void print_safely(FILE *out, const char *text) {
-    for (; *text != '\0'; text++) {
-        putc((unsigned char)*text < ' ' || *text == '\x7F' ? ' ' : *text, out);
-    }
+    bf_put_visible(out, text, SIZE_MAX, BF_ONE_LINE);
 }
 
 static void add_clause(bf_error *line, bool applies, const char *format, ...) BF_PRINTF(3);

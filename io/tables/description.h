@@ -14,7 +14,7 @@ const char *sheet_name(const table_reader *reader);
 /* One line, and only if the file is more than a plain CSV with a header. */
 void print_unusual_reading(FILE *out, const table_reader *reader);
 
-/* Control characters become spaces, so that a file cannot command the terminal. */
+/* Shows control characters as text, so that a file cannot command the terminal. */
 void print_safely(FILE *out, const char *text);
 
 #endif

@@ -86,9 +86,9 @@ static bf_status warn_of_kinds(bf_call *call, comparison *c) {
 }
 
 static void publish(const comparison *c, bf_summary *summary) {
-    size_t width = bf_text_width("Model");
+    size_t width = bf_visible_width("Model");
     for (size_t i = 0; i < c->count; i++) {
-        width = bf_max(width, bf_text_width(c->names.items[i]));
+        width = bf_max(width, bf_visible_width(c->names.items[i]));
     }
     bf_summary_add_padded(summary, "Model", width);
     bf_text_add(&summary->text, " %25s %13s\n", "Log evidence, integrated", "Probability");

@@ -202,7 +202,7 @@ static void describe_coefficients(const bf_model *model, bf_summary *summary) {
     }
     size_t width = BF_LABEL_WIDTH - 4;
     for (size_t k = 0; k < count; k++) {
-        width = bf_max(width, bf_text_width(bf_model_coefficient_name(model, k)));
+        width = bf_max(width, bf_visible_width(bf_model_coefficient_name(model, k)));
     }
     bf_text_add(&summary->text, "\n");
     bf_summary_add_padded(summary, "Coefficient", width);

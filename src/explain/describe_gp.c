@@ -152,7 +152,7 @@ static void describe_hyperparameters(const bf_model *model, bf_summary *summary)
         return;
     }
     for (size_t k = 0; k < json_array_size(entries); k++) {
-        width = bf_max(width, bf_text_width(json_string_value(
+        width = bf_max(width, bf_visible_width(json_string_value(
                                   json_object_get(json_array_get(entries, k), "name"))));
     }
     bf_text_add(&summary->text, "\n");

@@ -21,7 +21,12 @@ void bf_summary_free(bf_summary *summary) {
 
 bf_status bf_summary_finish(bf_summary *summary, bf_status status, bf_summary **result,
                             bf_error *error) {
-    if (status == BF_OK && (summary->failed || summary->text.failed)) {
+    if (status == BF_OK) {
+        summary->text.data =
+            bf_visible_text(&summary->arena, bf_text_peek(&summary->text), BF_KEEP_LINES);
+    }
+    if (status == BF_OK &&
+        (summary->failed || summary->text.failed || summary->text.data == NULL)) {
         status = BF_FAIL_MEMORY(error);
     }
     if (status == BF_OK) {
@@ -50,17 +55,11 @@ bf_digits bf_summary_digits(double value, int digits) {
     return isfinite(value) ? bf_digits_of(value, digits) : (bf_digits){"-"};
 }
 
-size_t bf_text_width(const char *text) {
-    size_t width = 0;
-    for (; *text != '\0'; text++) {
-        width += ((unsigned char)*text & 0xC0) != 0x80;
-    }
-    return width;
-}
-
 void bf_summary_add_padded(bf_summary *summary, const char *text, size_t width) {
-    bf_text_add(&summary->text, "%s%*s", text, (int)(width - bf_min(width, bf_text_width(text))),
-                "");
+    const char *visible = bf_visible_text(&summary->arena, text, BF_ONE_LINE);
+    summary->failed |= visible == NULL;
+    bf_text_add(&summary->text, "%s%*s", visible != NULL ? visible : "",
+                (int)(width - bf_min(width, bf_visible_width(text))), "");
 }
 
 static const json_t *follow(const bf_summary *summary, const char *path) {

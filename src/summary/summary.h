@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "common/visible.h"
 #include "linalg/matrix.h"
 
 enum {
@@ -46,8 +47,5 @@ void bf_summary_add_padded(bf_summary *summary, const char *text, size_t width);
 static inline void bf_summary_start_line(bf_summary *summary, const char *label) {
     bf_summary_add_padded(summary, label, BF_LABEL_WIDTH);
 }
-
-/* Counts the characters of UTF-8 text. */
-size_t bf_text_width(const char *text);
 
 #endif

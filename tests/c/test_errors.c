@@ -65,7 +65,7 @@ TEST(the_callers_own_text_has_no_details) {
     memset(error.message, '-', sizeof error.message);
     memcpy(error.message, "--seed\n", strlen("--seed\n"));
     bf_copy_error(&passed, &error);
-    assert_memory_equal(passed.message, "--seed -", 8);
+    assert_memory_equal(passed.message, "--seed\\n-", 9);
     assert_true(strnlen(passed.message, sizeof passed.message) < sizeof passed.message);
     assert_string_equal(options_in(&passed, NULL), "");
     assert_int_equal(bf_error_errno(NULL), 0);

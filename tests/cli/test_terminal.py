@@ -1,38 +1,16 @@
 """The text chart that follows a fit on a terminal."""
 
-import contextlib
-import os
-import pty
 import re
-import subprocess
-import termios
 
 import numpy as np
 import pytest
-from helpers import BUILD, output, write
-
-
-def on_terminal(*words, columns=80, **env):
-    ours, theirs = pty.openpty()
-    termios.tcsetwinsize(theirs, (24, columns))
-    kept = {
-        name: value for name, value in os.environ.items() if name not in ("NO_COLOR", "COLUMNS")
-    }
-    environment = {**kept, "TERM": "xterm", "LC_ALL": "C.UTF-8", **env}
-    command = [BUILD / "bellfit", "fit", "data.csv", *words]
-    shown = b""
-    with subprocess.Popen(command, stdout=theirs, env=environment) as process:
-        os.close(theirs)
-        with contextlib.suppress(OSError):
-            while part := os.read(ours, 4096):
-                shown += part
-    os.close(ours)
-    assert process.returncode == 0
-    return shown.decode().replace("\r\n", "\n")
+from helpers import output, write
+from terminal import on_terminal
 
 
 def chart_on_terminal(*words, **options):
-    shown, summary = on_terminal(*words, **options), output("fit", "data.csv", *words)
+    shown = on_terminal("fit", "data.csv", *words, **options)
+    summary = output("fit", "data.csv", *words)
     assert shown.startswith(summary)
     return shown.removeprefix(summary)
 

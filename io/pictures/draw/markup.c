@@ -1,6 +1,6 @@
 #include "io/pictures/draw/markup.h"
 
-#include "common/names.h"
+#include "common/visible.h"
 
 #include <string.h>
 
@@ -8,21 +8,17 @@ enum {
     REPLACEMENT = 0xFFFD
 };
 
+/* Of the controls, a page can hold white space, and the marks that only give a direction to the
+ * punctuation beside them. The others could reverse the numbers that follow a name. */
+static bool is_harmless(uint32_t character) {
+    return character == '\n' || character == '\t' || character == 0x061C || character == 0x200E ||
+           character == 0x200F || !bf_is_control(character);
+}
+
 uint32_t next_character(const char **text) {
-    const unsigned char *bytes = (const unsigned char *)*text;
-    size_t length = bytes[0] < 0x80 ? 1 : bytes[0] < 0xE0 ? 2 : bytes[0] < 0xF0 ? 3 : 4;
-    if (bf_utf8_length(*text, strnlen(*text, length)) != length) {
-        ++*text;
-        return REPLACEMENT;
-    }
-    uint32_t character = length == 1 ? bytes[0] : bytes[0] & (0x7FU >> length);
-    for (size_t i = 1; i < length; i++) {
-        character = character << 6 | (bytes[i] & 0x3FU);
-    }
-    *text += length;
-    bool is_control = (character < ' ' && character != '\n' && character != '\t') ||
-                      (character >= 0x7F && character < 0xA0);
-    return is_control || (character & 0xFFFE) == 0xFFFE ? REPLACEMENT : character;
+    uint32_t character = REPLACEMENT;
+    *text += bf_max(1, bf_utf8_read(*text, strnlen(*text, 4), &character));
+    return is_harmless(character) && (character & 0xFFFE) != 0xFFFE ? character : REPLACEMENT;
 }
 
 void put_escaped_part(FILE *out, const char *text, size_t length) {

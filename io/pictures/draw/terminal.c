@@ -1,6 +1,7 @@
 /* A chart in text. Where the terminal has Unicode, a line gets the 2 by 4 dots of Braille. */
 #include "io/pictures/draw/draw.h"
 
+#include "common/visible.h"
 #include "io/pictures/draw/ticks.h"
 
 #include <math.h>
@@ -100,22 +101,19 @@ static void put_cell(const sheet *s, text_cell cell) {
 }
 
 /* Returns the cells that it took. */
-static size_t put_name(const sheet *s, const char *text, size_t room) {
+static size_t put_name(const sheet *s, const char *name, size_t room) {
+    char visible[4 * MOST_COLUMNS + 1];
+    const char *end = visible;
     size_t used = 0;
-    while (*text != '\0') {
-        const char *start = text;
-        uint32_t character = next_character(&text);
-        size_t cells = (size_t)character_cells(character);
+    bf_copy_visible(visible, sizeof visible, name, SIZE_MAX, BF_ONE_LINE);
+    for (const char *next = visible; *next != '\0'; end = next) {
+        size_t cells = (size_t)character_cells(next_character(&next));
         if (used + cells > room) {
             break;
         }
         used += cells;
-        if (character < ' ' || character == 0xFFFD) {
-            putc('?', s->out);
-        } else {
-            fwrite(start, 1, (size_t)(text - start), s->out);
-        }
     }
+    fwrite(visible, 1, (size_t)(end - visible), s->out);
     return used;
 }
 
