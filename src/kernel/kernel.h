@@ -120,7 +120,11 @@ bf_status bf_kernel_add_categories(bf_expr *expr, bf_arena *arena, bf_error *err
 bf_status bf_kernel_build(const bf_expr *expr, const bf_inputs *inputs, bf_kernel_hints hints,
                           bf_arena *arena, bf_kernel *kernel, bf_error *error);
 
-/* Copies the values that the expression gives. Fails, saying `reason`, unless it fixes them all. */
+/* Copies the values and starts that the expression gives, with NaN for the rest. */
+bf_status bf_kernel_given_values(const bf_kernel *kernel, bf_arena *arena, double **values,
+                                 bf_error *error);
+
+/* Does the same, but fails, saying `reason`, unless the expression fixes every value. */
 bf_status bf_kernel_fixed_values(const bf_kernel *kernel, const char *reason, bf_arena *arena,
                                  double **values, bf_error *error);
 
@@ -189,6 +193,10 @@ static inline size_t bf_leaf_index(const bf_kernel_node *leaf, bf_parameter_kind
 /* Returns the node, or the first one within it, that passes the test; NULL if none does. */
 const bf_kernel_node *bf_node_find(const bf_kernel_node *node,
                                    bool (*test)(const bf_kernel_node *));
+
+static inline bool bf_node_has(const bf_kernel_node *node, bool (*test)(const bf_kernel_node *)) {
+    return bf_node_find(node, test) != NULL;
+}
 
 /* Tells whether anything within the node depends on the input. */
 bool bf_node_has_column(const bf_kernel_node *node, size_t column);

@@ -192,9 +192,17 @@ bf_status bf_leaf_read_parameters(bf_kernel *kernel, bf_kernel_node *leaf, const
     return BF_OK;
 }
 
+bf_status bf_kernel_given_values(const bf_kernel *kernel, bf_arena *arena, double **values,
+                                 bf_error *error) {
+    BF_TRY(BF_NEW(arena, *values, kernel->parameter_count, error));
+    for (size_t p = 0; p < kernel->parameter_count; p++) {
+        (*values)[p] = kernel->parameters[p].value;
+    }
+    return BF_OK;
+}
+
 bf_status bf_kernel_fixed_values(const bf_kernel *kernel, const char *reason, bf_arena *arena,
                                  double **values, bf_error *error) {
-    BF_TRY(BF_NEW(arena, *values, kernel->parameter_count, error));
     for (size_t p = 0; p < kernel->parameter_count; p++) {
         const bf_parameter *parameter = &kernel->parameters[p];
         if (parameter->is_free) {
@@ -202,7 +210,6 @@ bf_status bf_kernel_fixed_values(const bf_kernel *kernel, const char *reason, bf
                                 "%s, so every value must be fixed: give %s=", reason,
                                 parameter->key);
         }
-        (*values)[p] = parameter->value;
     }
-    return BF_OK;
+    return bf_kernel_given_values(kernel, arena, values, error);
 }

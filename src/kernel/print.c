@@ -1,14 +1,21 @@
 /* Writes a kernel as an expression that builds it again. */
 #include "kernel/types.h"
 
-/* A correlation is not rounded up to 1, which is not allowed. */
+static int digits_for(const bf_kernel_printer *p, bf_parameter_kind kind, double value) {
+    if (p->digits == BF_EXACT_DIGITS) {
+        return p->digits;
+    }
+    /* A correlation must not be rounded up to 1, which is not allowed. */
+    if (kind == BF_PARAMETER_CORRELATION && value > 0.999) {
+        return value < 1 - 1e-10 ? 10 : BF_EXACT_DIGITS;
+    }
+    return p->digits + (kind == BF_PARAMETER_PLACE ? 2 : 0);
+}
+
 static void print_value(const bf_kernel_printer *p, size_t index) {
     const bf_parameter *parameter = &p->kernel->parameters[index];
-    bool is_near_one = parameter->kind == BF_PARAMETER_CORRELATION && p->values[index] > 0.999;
-    bool is_place = parameter->kind == BF_PARAMETER_PLACE;
-    int digits = is_near_one ? 10 : p->digits + (is_place ? 2 : 0);
     bf_expr_add_value(p->text, p->values[index], bf_parameter_measure(p->kernel, parameter),
-                      p->digits != BF_EXACT_DIGITS ? digits : p->digits);
+                      digits_for(p, parameter->kind, p->values[index]));
 }
 
 static bool is_printed(const bf_kernel_printer *p, const bf_kernel_node *leaf, size_t slot) {

@@ -1,15 +1,7 @@
 #include "select/solver_choice.h"
 
 #include "gp/solvers.h"
-
-enum {
-    /* Up to here a whole exact fit takes a second or so, and up to there several. */
-    MOST_SERIES_SITES = 2000,
-    MOST_EXACT_SITES = 4000,
-    /* A state of this size costs as much as an exact fit between those, or as Vecchia beyond. */
-    STATES_AGAINST_EXACT = 64,
-    STATES_AGAINST_VECCHIA = 128
-};
+#include "select/tuning.h"
 
 const bf_solver *bf_solver_asked(const bf_options *definition) {
     if (bf_option_given(definition, "neighbors")) {
@@ -29,15 +21,16 @@ static const bf_solver *solver_for(const bf_gp_problem *problem, const double *v
                                    const bf_options *definition) {
     size_t sites = problem->sites.all.rows;
     bool must_be_exact = bf_option_is(definition, "hyper", "average");
-    bool may_be_exact = must_be_exact || (sites <= MOST_EXACT_SITES && fits_exactly(*problem));
-    if (may_be_exact && sites <= MOST_SERIES_SITES) {
+    bool may_be_exact = must_be_exact || (sites <= BF_MOST_EXACT_SITES && fits_exactly(*problem));
+    if (may_be_exact && sites <= BF_ALWAYS_EXACT_SITES) {
         return &BF_EXACT_SOLVER;
     }
-    /* Every level multiplies the state, and would crowd out the cycles that may yet be found. */
+    /* A category's levels multiply the state, and would crowd out the cycles that may yet be found.
+     */
     bool has_levels = bf_inputs_have_category(problem->kernel->inputs);
-    double most = sites > MOST_EXACT_SITES ? STATES_AGAINST_VECCHIA
-                  : has_levels             ? 0
-                                           : STATES_AGAINST_EXACT;
+    double most = sites > BF_MOST_EXACT_SITES ? BF_STATES_AGAINST_VECCHIA
+                  : has_levels                ? 0
+                                              : BF_STATES_AGAINST_EXACT;
     if (bf_solver_takes(&BF_STATESPACE_SOLVER, problem->kernel, values) &&
         BF_STATESPACE_SOLVER.state_size(problem->kernel, values) <= most) {
         return &BF_STATESPACE_SOLVER;

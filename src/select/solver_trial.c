@@ -3,25 +3,13 @@
  * both are fitted to a sample, and predict what was held out of it: scattered rows, and blocks. */
 #include "select/solver_choice.h"
 
-#include "gp/solvers.h"
-
 #include "frame/reservoir.h"
 #include "gp/neighbors/tree.h"
 #include "gp/rows.h"
+#include "gp/solvers.h"
+#include "select/tuning.h"
 
 #include <math.h>
-
-enum {
-    TRIAL_ROWS = 16384,
-    BLOCKS = 16,
-    ROWS_PER_BLOCK_ROW = 400,
-    ONE_HELD_IN = 25
-};
-
-/* Of the noise's variance. */
-static const double MUCH_MISSED = 0.1;
-/* In log density per row. The sparse solver predicts faster and more smoothly, so it wins a tie. */
-static const double TIE = 0.002;
 
 typedef struct {
     const bf_gp *whole;
@@ -40,9 +28,10 @@ static bf_status mark_blocks(trial *t, bf_matrix points, bool *is_held) {
     size_t *centers = NULL;
     BF_TRY(bf_metric_new(&t->whole->problem, &t->arena, &metric, t->error));
     BF_TRY(bf_tree_new(metric, points, &t->arena, &tree, t->error));
-    BF_TRY(bf_search_new(&tree, points.rows / ROWS_PER_BLOCK_ROW, &t->arena, &search, t->error));
-    BF_TRY(bf_spread_indices(BLOCKS, points.rows, t->seed, &t->arena, &centers, t->error));
-    for (size_t b = 0; b < BLOCKS; b++) {
+    BF_TRY(bf_search_new(&tree, points.rows / BF_TRIAL_ROWS_PER_BLOCK_ROW, &t->arena, &search,
+                         t->error));
+    BF_TRY(bf_spread_indices(BF_TRIAL_BLOCKS, points.rows, t->seed, &t->arena, &centers, t->error));
+    for (size_t b = 0; b < BF_TRIAL_BLOCKS; b++) {
         bf_metric_place(metric, points, centers[b], search.point);
         bf_search_run(&search);
         for (size_t k = 0; k < search.count; k++) {
@@ -56,8 +45,8 @@ static bf_status split_rows(trial *t) {
     const bf_block *rows = &t->whole->rows;
     bf_reservoir sample;
     bool *is_held = NULL;
-    BF_TRY(
-        bf_reservoir_new(TRIAL_ROWS, rows->inputs.columns, t->seed, &t->arena, &sample, t->error));
+    BF_TRY(bf_reservoir_new(BF_TRIAL_ROWS, rows->inputs.columns, t->seed, &t->arena, &sample,
+                            t->error));
     bf_reservoir_add(&sample, rows, (double)rows->inputs.rows);
     size_t count = sample.rows.inputs.rows;
     BF_TRY(BF_NEW(&t->arena, is_held, count, t->error));
@@ -65,7 +54,9 @@ static bf_status split_rows(trial *t) {
     BF_TRY(bf_block_new(count, rows->inputs.columns, &t->arena, &t->kept, t->error));
     BF_TRY(bf_block_new(count, rows->inputs.columns, &t->arena, &t->held, t->error));
     for (size_t i = 0; i < count; i++) {
-        bf_block *part = is_held[i] || bf_mix_bits(i) % ONE_HELD_IN == 0 ? &t->held : &t->kept;
+        bf_block *part = is_held[i] || bf_mix_bits(i) % BF_TRIAL_ROWS_PER_SCATTERED_ROW == 0
+                             ? &t->held
+                             : &t->kept;
         bf_block_copy_row(&sample.rows, i, part, part->inputs.rows++);
     }
     bf_pad_points(t->kept.inputs);
@@ -135,13 +126,13 @@ static bf_status run_trial(trial *t, bool *does) {
     double scores[2] = {0};
     BF_TRY(BF_SPARSE_SOLVER.plan(&t->whole->problem, (bf_effort){true, t->seed}, &t->arena, &plan,
                                  t->error));
-    if (!(BF_SPARSE_SOLVER.streaming->missed_variance(plan) < MUCH_MISSED)) {
+    if (!(BF_SPARSE_SOLVER.streaming->missed_variance(plan) < BF_MUCH_MISSED_VARIANCE)) {
         return BF_OK;
     }
     BF_TRY(split_rows(t));
     BF_TRY(try_solver(t, &BF_VECCHIA_SOLVER, &scores[0]));
     BF_TRY(try_solver(t, &BF_SPARSE_SOLVER, &scores[1]));
-    *does = scores[1] > scores[0] - TIE;
+    *does = scores[1] > scores[0] - BF_TRIAL_TIE;
     return BF_OK;
 }
 
@@ -149,8 +140,8 @@ bf_status bf_sparse_does_as_well(const bf_gp *gp, const bf_trend *trend, uint64_
                                  bf_error *error) {
     trial t = {.whole = gp, .trend = trend, .seed = seed, .error = error};
     *does = false;
-    bool may = gp->problem.noise > 0 && gp->rows.inputs.rows >= ROWS_PER_BLOCK_ROW;
-    bf_status status = may ? run_trial(&t, does) : BF_OK;
+    bool can_run = gp->problem.noise > 0 && gp->rows.inputs.rows >= BF_TRIAL_ROWS_PER_BLOCK_ROW;
+    bf_status status = can_run ? run_trial(&t, does) : BF_OK;
     bf_arena_free(&t.arena);
     return status;
 }

@@ -16,10 +16,13 @@ typedef struct {
     atomic_bool is_cancelled;
 } bf_watch;
 
+/* Starts the clock, with no time limit. The calling thread becomes the one that reports. */
 void bf_watch_start(bf_watch *watch, const bf_options *options);
+
+/* Returns the seconds since the start. */
 double bf_watch_seconds(const bf_watch *watch);
 
-/* Fails with BF_CANCELLED once the caller has cancelled, or the time limit has passed. */
+/* Reports the stage. Fails with BF_CANCELLED once the caller has cancelled, or the time is up. */
 bf_status bf_watch_check(bf_watch *watch, bf_error *error);
 
 #endif

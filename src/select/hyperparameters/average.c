@@ -15,15 +15,8 @@ enum {
     PRIOR,
     AROUND_MODE,
     ADAPTED,
-    PROPOSALS,
-    /* Beyond this many sites there are fewer draws and nodes: each costs more and matters less. */
-    MANY_SITES = 200
+    PROPOSALS
 };
-
-static const size_t DRAWS[2][PROPOSALS] = {{48, 112, 240}, {0, 48, 80}};
-static const size_t NODES[2] = {40, 16};
-static const double DEGREES = 6; /* even, so that the density needs no gamma function */
-static const double WIDENING = 1.2;
 
 typedef struct {
     double *center;
@@ -39,7 +32,7 @@ typedef struct {
 } ranked;
 
 typedef struct {
-    bf_level *level;
+    bf_subsample *sample;
     size_t size; /* of theta */
     bf_random random;
     proposal proposals[PROPOSALS];
@@ -53,6 +46,7 @@ typedef struct {
     bf_error *error;
 } sampler;
 
+/* Sets the log of the normalising constant of the proposal's density. */
 static void set_constant(proposal *q, size_t size) {
     q->log_constant = 0.5 * (bf_cholesky_log_determinant(q->root) - (double)size * BF_LOG_TWO_PI);
     if (isfinite(q->degrees)) {
@@ -93,9 +87,9 @@ static void draw_around(sampler *s, const proposal *q, const double *center, dou
     }
 }
 
-/* Bounds that meet hold a value fixed, and are no reason to refuse a draw. */
+/* Scores a draw, as -infinity if it is out of bounds. Bounds that meet only hold a value fixed. */
 static bf_status score_of(const sampler *s, const double *theta, double *score) {
-    const bf_objective *objective = &s->level->objective;
+    const bf_objective *objective = &s->sample->objective;
     for (size_t i = 0; i < s->size; i++) {
         bf_hyperprior prior = objective->priors[i];
         if (prior.low < prior.high && (theta[i] < prior.low || theta[i] > prior.high)) {
@@ -120,7 +114,8 @@ static bf_status draw_from_next(sampler *s) {
     return BF_OK;
 }
 
-/* Returns the effective number of draws, which is 0 if none has a score. */
+/* Sets the importance weights. Returns the effective number of draws, which is 0 if none has a
+ * score. */
 static double weigh(sampler *s) {
     for (size_t k = 0; k < s->count; k++) {
         double own = log_proposal(s, &s->proposals[AROUND_MODE], bf_at(s->thetas, 0, k));
@@ -134,12 +129,12 @@ static double weigh(sampler *s) {
     return has_any ? 1 / bf_simd()->dot(s->count, s->weights, s->weights) : 0;
 }
 
-/* The draws' moments count as far as there are enough of them. */
+/* Fits the last proposal to the draws so far, whose moments count as far as there are enough. */
 static void adapt(sampler *s) {
     const proposal *first = &s->proposals[AROUND_MODE];
     proposal *next = &s->proposals[ADAPTED];
     double effective = weigh(s);
-    double trust = effective / (effective + 2 * (double)s->size);
+    double trust = effective / (effective + BF_FIRST_PROPOSAL_WEIGHT * (double)s->size);
     bf_matrix_copy(first->root, next->root);
     bf_cholesky_invert(next->root);
     for (size_t i = 0; i < s->size; i++) {
@@ -165,21 +160,24 @@ static void adapt(sampler *s) {
     }
 }
 
-static bf_status start_proposals(sampler *s, const bf_optimum *mode, bool is_large,
+static bf_status start_proposals(sampler *s, const bf_optimum *mode, bf_averaging_effort effort,
                                  bf_arena *scratch) {
+    const size_t draws[PROPOSALS] = {effort.from_prior, effort.around_mode, effort.adapted};
     for (size_t k = 0; k < PROPOSALS; k++) {
         proposal *q = &s->proposals[k];
-        *q = (proposal){.degrees = k == PRIOR ? INFINITY : DEGREES, .draws = DRAWS[is_large][k]};
+        *q = (proposal){.degrees = k == PRIOR ? INFINITY : BF_PROPOSAL_DEGREES, .draws = draws[k]};
         BF_TRY(BF_COPY(scratch, q->center, mode->theta, s->size, s->error));
         BF_TRY(bf_matrix_new(s->size, s->size, scratch, &q->root, s->error));
     }
     bf_matrix precision = s->proposals[AROUND_MODE].root;
-    bf_add_square(1 / (WIDENING * WIDENING), mode->root, BF_PLAIN, precision);
+    bf_add_square(1 / (BF_PROPOSAL_WIDENING * BF_PROPOSAL_WIDENING), mode->root, BF_PLAIN,
+                  precision);
     for (size_t i = 0; i < s->size; i++) {
-        bf_hyperprior prior = s->level->objective.priors[i];
+        bf_hyperprior prior = s->sample->objective.priors[i];
         s->proposals[PRIOR].center[i] = prior.mean;
         *bf_at(s->proposals[PRIOR].root, i, i) = 1 / prior.sd;
-        *bf_at(precision, i, i) += pow(4 / fmax(1e-6, prior.high - prior.low), 2);
+        *bf_at(precision, i, i) +=
+            pow(BF_PROPOSAL_SDS_WITHIN_BOUNDS / fmax(1e-6, prior.high - prior.low), 2);
     }
     return bf_cholesky(precision) ? BF_OK
                                   : BF_FAIL(s->error, BF_ERROR_NUMERIC,
@@ -201,7 +199,7 @@ static void sort_by(sampler *s, size_t i) {
     qsort(s->order, s->count, sizeof *s->order, by_key);
 }
 
-/* In the latest order. */
+/* Returns the draw at a weighted quantile of the coordinate that was last sorted by. */
 static ranked draw_at(const sampler *s, double probability) {
     size_t k = 0;
     for (double below = s->weights[s->order[0].index]; below < probability && k + 1 < s->count;) {
@@ -242,7 +240,7 @@ bf_status bf_spread_hyperparameters(const bf_hyperparameters *h, const bf_optimu
 }
 
 static void refine_spreads(sampler *s, bf_matrix spreads) {
-    const bf_hyperparameters *h = s->level->hyperparameters;
+    const bf_hyperparameters *h = s->sample->hyperparameters;
     double reach = bf_student_half_width(0.9, INFINITY);
     for (size_t k = 0; k < bf_min(h->count, h->kernel_count + 1); k++) {
         sort_by(s, k);
@@ -254,16 +252,18 @@ static void refine_spreads(sampler *s, bf_matrix spreads) {
     }
 }
 
-static bf_status wander(sampler *s, double *theta, double *trial) {
+static bf_status take_metropolis_steps(sampler *s, double *theta, double *proposed) {
     double score = 0;
     BF_TRY(score_of(s, theta, &score));
-    for (size_t step = 0; step < bf_min(40, 3 * s->size); step++) {
-        double trial_score = 0;
-        draw_around(s, &s->proposals[ADAPTED], theta, 1.6 / sqrt((double)s->size), trial);
-        BF_TRY(score_of(s, trial, &trial_score));
-        if (log(bf_random_uniform(&s->random)) < trial_score - score) {
-            memcpy(theta, trial, s->size * sizeof(double));
-            score = trial_score;
+    size_t steps = bf_min(BF_MOST_METROPOLIS_STEPS, BF_METROPOLIS_STEPS_PER_COORDINATE * s->size);
+    for (size_t step = 0; step < steps; step++) {
+        double proposed_score = 0;
+        draw_around(s, &s->proposals[ADAPTED], theta,
+                    BF_METROPOLIS_STEP_SIZE / sqrt((double)s->size), proposed);
+        BF_TRY(score_of(s, proposed, &proposed_score));
+        if (log(bf_random_uniform(&s->random)) < proposed_score - score) {
+            memcpy(theta, proposed, s->size * sizeof(double));
+            score = proposed_score;
         }
     }
     return BF_OK;
@@ -271,7 +271,7 @@ static bf_status wander(sampler *s, double *theta, double *trial) {
 
 static bf_status choose_nodes(sampler *s, const bf_optimum *mode, double effective, bf_matrix nodes,
                               bf_arena *scratch) {
-    const bf_hyperparameters *h = s->level->hyperparameters;
+    const bf_hyperparameters *h = s->sample->hyperparameters;
     double *theta = NULL;
     BF_TRY(BF_NEW(scratch, theta, 2 * s->size, s->error));
     sort_by(s, bf_min(h->kernel_count, s->size - 1));
@@ -279,7 +279,9 @@ static bf_status choose_nodes(sampler *s, const bf_optimum *mode, double effecti
         size_t index = draw_at(s, ((double)k + 0.5) / (double)nodes.columns).index;
         memcpy(theta, effective > 0 ? bf_at(s->thetas, 0, index) : mode->theta,
                s->size * sizeof(double));
-        BF_TRY(effective < (double)nodes.columns ? wander(s, theta, theta + s->size) : BF_OK);
+        if (effective < (double)nodes.columns) {
+            BF_TRY(take_metropolis_steps(s, theta, theta + s->size));
+        }
         double *node = bf_at(nodes, 0, k);
         bf_gp_problem problem = *h->problem;
         node[BF_NODE_NOISE] = problem.noise;
@@ -291,31 +293,34 @@ static bf_status choose_nodes(sampler *s, const bf_optimum *mode, double effecti
     return BF_OK;
 }
 
-bf_status bf_average_hyperparameters(bf_level *l, const bf_optimum *mode, bf_arena *arena,
+bf_status bf_average_hyperparameters(bf_subsample *sample, const bf_optimum *mode, bf_arena *arena,
                                      bf_arena *scratch, bf_uncertainty *uncertainty,
                                      bf_error *error) {
-    bool is_large = bf_level_size(l) > MANY_SITES;
-    size_t most = DRAWS[is_large][PRIOR] + DRAWS[is_large][AROUND_MODE] + DRAWS[is_large][ADAPTED];
-    sampler s = {.level = l,
-                 .size = l->objective.count,
+    bf_averaging_effort effort = bf_subsample_size(sample) > BF_FULL_AVERAGING_SITES
+                                     ? BF_REDUCED_AVERAGING
+                                     : BF_FULL_AVERAGING;
+    size_t most = effort.from_prior + effort.around_mode + effort.adapted;
+    sampler s = {.sample = sample,
+                 .size = sample->objective.count,
                  .error = error,
-                 .random = bf_random_start(bf_option_whole(l->estimation->definition, "seed"),
+                 .random = bf_random_start(bf_option_whole(sample->estimation->definition, "seed"),
                                            BF_STREAM_HYPERPARAMETERS, 0)};
-    BF_TRY(bf_matrix_new(bf_node_size(&l->problem), NODES[is_large], arena, &uncertainty->nodes,
+    BF_TRY(bf_matrix_new(bf_node_size(&sample->problem), effort.nodes, arena, &uncertainty->nodes,
                          error));
-    BF_TRY(bf_solver_require_memory(&l->problem, bf_level_size(l), NODES[is_large] + 1, error));
+    BF_TRY(bf_solver_require_memory(&sample->problem, bf_subsample_size(sample), effort.nodes + 1,
+                                    error));
     BF_TRY(bf_matrix_new(s.size, most, scratch, &s.thetas, error));
     BF_TRY(BF_NEW(scratch, s.scores, most, error));
     BF_TRY(BF_NEW(scratch, s.weights, most, error));
     BF_TRY(BF_NEW(scratch, s.order, most, error));
     BF_TRY(BF_NEW(scratch, s.work, s.size, error));
-    BF_TRY(start_proposals(&s, mode, is_large, scratch));
+    BF_TRY(start_proposals(&s, mode, effort, scratch));
     BF_TRY(draw_from_next(&s));
     BF_TRY(draw_from_next(&s));
     adapt(&s);
     BF_TRY(draw_from_next(&s));
     double effective = weigh(&s);
-    if (effective >= (double)NODES[0]) {
+    if (effective >= BF_DRAWS_FOR_QUANTILES) {
         refine_spreads(&s, uncertainty->spreads);
     }
     return choose_nodes(&s, mode, effective, uncertainty->nodes, scratch);

@@ -4,12 +4,13 @@
 
 #include "select/hyperparameters/objective.h"
 
-/* By Laplace's approximation. */
+/* Sets the spreads, from which hyperparameters get their intervals, by Laplace's approximation. */
 bf_status bf_spread_hyperparameters(const bf_hyperparameters *h, const bf_optimum *mode,
                                     bf_arena *arena, bf_uncertainty *uncertainty, bf_error *error);
 
-/* After that: draws the nodes to average over, and refines the spreads. */
-bf_status bf_average_hyperparameters(bf_level *l, const bf_optimum *mode, bf_arena *arena,
+/* Draws the nodes: the sets of values that predictions average over. Where the draws allow, it
+ * also refines the spreads, which must have been set. */
+bf_status bf_average_hyperparameters(bf_subsample *sample, const bf_optimum *mode, bf_arena *arena,
                                      bf_arena *scratch, bf_uncertainty *uncertainty,
                                      bf_error *error);
 

@@ -1,13 +1,13 @@
-/* A GP's free hyperparameters as the optimiser sees them: their priors, and starts from the data.
- * Theta holds the kernel's free parameters in order, and then the noise sd if that is free. Each
- * is a log, except a position, which is in sds of its column, and a correlation, which is a logit.
- * The weights of a noise that varies come last. */
+/* A GP's free hyperparameters as the optimiser sees them: a vector of coordinates, theta. It holds
+ * the kernel's free parameters in order, and then the noise sd if that is free. Each is a log,
+ * except a position, which is in sds of its column, and a correlation, which is a logit. The
+ * weights of a noise that varies come last. */
 #ifndef BF_SELECT_HYPERPARAMETERS_COORDINATES_H
 #define BF_SELECT_HYPERPARAMETERS_COORDINATES_H
 
 #include "gp/problem.h"
 #include "optimize/newton.h"
-#include "select/spectrum/periodogram.h"
+#include "select/tuning.h"
 
 typedef struct {
     size_t index; /* among the kernel's parameters */
@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
     const bf_gp_problem *problem;
-    size_t kernel_count;
+    size_t kernel_count; /* of the kernel's coordinates, and so the index of the noise's */
     size_t count;
     bool forgets_starts; /* then the lengths and sds that the expression gives count as left out */
     bf_free_parameter *free;
@@ -30,6 +30,7 @@ typedef struct {
     bf_evaluator evaluator;
 } bf_hyperparameters;
 
+/* Lists the problem's free hyperparameters, and gives each a prior and guesses from the data. */
 bf_status bf_hyperparameters_new(const bf_gp_problem *problem, bool learns_noise,
                                  const bf_extent *extents, bf_arena *arena, bf_hyperparameters *h,
                                  bf_error *error);
@@ -37,19 +38,26 @@ bf_status bf_hyperparameters_new(const bf_gp_problem *problem, bool learns_noise
 /* Writes all of the kernel's values, fixed ones too. */
 void bf_hyperparameters_apply(const bf_hyperparameters *h, const double *theta, double *values);
 
-/* Sets the values and the noise of a problem like its own. */
+/* Sets the values and the noise of a problem with the same kernel. */
 void bf_hyperparameters_set(const bf_hyperparameters *h, const double *theta,
                             bf_gp_problem *problem);
 
-/* Whether a period or a place needs guesses: only a bare start is taken as it is. */
+/* Tells whether a period or a place needs guesses: only a bare start is taken as it is. */
 bool bf_parameter_is_sought(const bf_parameter *parameter);
 
-/* The value that the expression gives the k-th free parameter, as theta; NaN if none. */
+/* Converts a value of the k-th free parameter to its coordinate. */
+double bf_coordinate_of(const bf_hyperparameters *h, size_t k, double value);
+
+/* Returns the coordinate at which the expression starts the k-th free parameter, or NaN. */
 double bf_hyperparameter_given(const bf_hyperparameters *h, size_t k);
 
-/* Sets each log sd in theta from the share of the target's scale that it holds on entry to the
- * value that gives its term that share, whatever units the rest of the term has. */
+/* Converts the sds in theta from shares to coordinates. On entry each is the log of the share of
+ * the target's scale that its term should have, whatever units the rest of the term is in. */
 void bf_hyperparameters_size_terms(bf_hyperparameters *h, double *theta);
+
+static inline bool bf_noise_is_free(const bf_hyperparameters *h) {
+    return h->count > h->kernel_count;
+}
 
 static inline const bf_parameter *bf_free_parameter_at(const bf_hyperparameters *h, size_t k) {
     return &h->problem->kernel->parameters[h->free[k].index];

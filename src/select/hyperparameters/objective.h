@@ -1,4 +1,4 @@
-/* The evidence on one sample of the rows, as an objective for the optimiser. */
+/* The evidence on one subsample of the sites, as an objective for the optimiser. */
 #ifndef BF_SELECT_HYPERPARAMETERS_OBJECTIVE_H
 #define BF_SELECT_HYPERPARAMETERS_OBJECTIVE_H
 
@@ -6,54 +6,62 @@
 #include "select/hyperparameters/coordinates.h"
 #include "select/hyperparameters/estimate.h"
 
-enum {
-    /* A sample this small is cheap enough for the exact solver, which needs no plan. */
-    BF_SMALL_SAMPLE = 1000
-};
+typedef struct {
+    const bf_estimation *estimation;
+    bf_hyperparameters *hyperparameters;
+    size_t size;
+    /* Where an approximate solver makes its plan, unless the problem has one. Without either, the
+     * exact solver stands in. */
+    const double *plan_theta;
+    bool is_rough; /* the plan, and the optimum */
+} bf_subsample_request;
 
 typedef struct {
     const bf_estimation *estimation;
     bf_hyperparameters *hyperparameters;
-    /* Where an approximate solver makes its plan, unless the problem has one; and how. */
-    const double *theta;
     bool is_rough;
-
     bf_gp_problem problem;
     bf_evidence evidence;
     double *gradient; /* with the noise's, even if that is fixed */
     bf_matrix information;
     bf_objective objective;
-} bf_level;
+} bf_subsample;
 
-static inline size_t bf_level_size(const bf_level *l) {
-    return l->problem.sites.all.rows;
+static inline size_t bf_subsample_size(const bf_subsample *sample) {
+    return sample->problem.sites.all.rows;
 }
 
-/* Keeps every trial factorable. */
+/* Returns a jitter under which the problem's matrix can be factored at any values. */
 double bf_search_jitter(const bf_gp_problem *problem);
 
-/* The problem on `size` of its sites. Those of a state-space problem are a sample along time. */
+/* Returns `size`, or all the problem's sites if they are not many more. */
+size_t bf_size_worth_sampling(const bf_gp_problem *problem, size_t size);
+
+/* Copies the problem with `size` of its sites. A long state-space problem is sampled in runs. */
 bf_status bf_problem_sample(const bf_gp_problem *problem, size_t size, const bf_options *definition,
                             bf_arena *arena, bf_gp_problem *sample, bf_error *error);
 
-/* Completes a level whose first members are set, with a sample of `size` sites. Without a theta or
- * a plan, an approximate solver gives way to the exact one. */
-bf_status bf_level_open(bf_level *l, size_t size, bf_arena *arena, bf_error *error);
+/* Draws the sites, and readies the objective. That points into the subsample, which must not move.
+ */
+bf_status bf_subsample_open(bf_subsample_request request, bf_arena *arena, bf_subsample *sample,
+                            bf_error *error);
 
-/* Opens a level for the length of one piece of work, with any plan made at the optimum. */
-typedef bf_status (*bf_level_work)(bf_level *l, bf_arena *scratch, bf_optimum *optimum,
-                                   bf_error *error);
-bf_status bf_with_level(const bf_estimation *estimation, bf_hyperparameters *h, size_t size,
-                        bf_level_work work, bf_arena *scratch, bf_optimum *optimum,
-                        bf_error *error);
+/* Runs `work` on a subsample that lasts only as long, with any plan made at the optimum. */
+typedef bf_status (*bf_subsample_work)(bf_subsample *sample, bf_arena *scratch, bf_optimum *optimum,
+                                       bf_error *error);
+bf_status bf_with_subsample(const bf_estimation *estimation, bf_hyperparameters *h, size_t size,
+                            bf_subsample_work work, bf_arena *scratch, bf_optimum *optimum,
+                            bf_error *error);
 
-/* The gain in log evidence that is too small to pursue at the end. */
-double bf_level_tolerance(const bf_level *l);
+/* Returns the gain in log evidence that is too small for the last climb to pursue. */
+double bf_final_tolerance(const bf_subsample *sample);
 
-/* Maximises, and keeps the curvature at the optimum. */
-bf_status bf_level_climb(bf_level *l, bf_arena *arena, bf_optimum *optimum, bf_error *error);
+/* Maximises the objective from the optimum's theta, and keeps the curvature that it ends on. */
+bf_status bf_subsample_climb(bf_subsample *sample, bf_arena *arena, bf_optimum *optimum,
+                             bf_error *error);
 
-/* Scores a start. Where its overall size is free, the best size follows from the same factor. */
-bf_status bf_level_screen(bf_level *l, bf_optimum *candidate, bf_error *error);
+/* Scores a start. If the whole covariance can be rescaled, it also moves the start to its best
+ * size, which needs no further evaluation. */
+bf_status bf_subsample_screen(bf_subsample *sample, bf_optimum *start, bf_error *error);
 
 #endif

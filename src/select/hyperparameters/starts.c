@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+/* What sets one start apart from the others. */
 typedef struct {
     size_t rows;
     double shortness; /* 0 puts lengths at their prior's median, and 1 near the rows' spacing */
@@ -10,20 +11,16 @@ typedef struct {
     double noise;     /* as a share of the smallest term's sd */
 } recipe;
 
-/* Neighbouring starts differ by about this much in log length. */
-static const double LENGTH_STEP = 1;
-
-static const double NOISES[] = {0.4, 0.05, 0.006};
-
+/* How a term that joins a fitted kernel starts. */
 enum {
-    MOST_SHORTNESSES = 12,
-    /* Beyond this many columns, no sample is dense enough to show a short length in all of them. */
-    MOST_SHORT_COLUMNS = 4,
-    /* Beyond this many, trying each column in turn would cost more than the fit. */
-    MOST_COLUMNS_IN_TURN = 40
+    AT_USUAL_SIZE,
+    AT_SIZE_OF_NOISE,
+    IN_PLACE_OF_NOISE,
+    JOINING_VARIANTS
 };
 
-static bool is_open(const bf_hyperparameters *h, size_t k, bf_parameter_kind kind) {
+/* Tells whether the k-th parameter is of that kind, and has no start from the expression. */
+static bool lacks_start(const bf_hyperparameters *h, size_t k, bf_parameter_kind kind) {
     return bf_free_parameter_at(h, k)->kind == kind && isnan(bf_hyperparameter_given(h, k));
 }
 
@@ -36,18 +33,20 @@ static bool has_period(const bf_kernel *kernel, size_t summand) {
     return found;
 }
 
-/* Whether the k-th parameter is the first open length of a leaf that stands for a scale of its
- * own. A length that multiplies a cycle only lets it drift, and starts long. */
-static bool starts_scale(const bf_hyperparameters *h, size_t k) {
+/* Tells whether the k-th parameter is the first length of a scale that needs starts. A scale is a
+ * stationary leaf, unless it multiplies a cycle: that only lets the cycle drift, and starts long.
+ */
+static bool begins_scale(const bf_hyperparameters *h, size_t k) {
     const bf_kernel_node *leaf = bf_free_parameter_at(h, k)->leaf;
-    return is_open(h, k, BF_PARAMETER_LENGTH) && !has_period(h->problem->kernel, leaf->summand) &&
-           h->free[k].index == leaf->slots[1].first;
+    return lacks_start(h, k, BF_PARAMETER_LENGTH) &&
+           !has_period(h->problem->kernel, leaf->summand) &&
+           h->free[k].index == bf_leaf_index(leaf, BF_PARAMETER_LENGTH, 0);
 }
 
 static size_t count_scales(const bf_hyperparameters *h, size_t end) {
     size_t count = 0;
     for (size_t k = 0; k < end; k++) {
-        count += starts_scale(h, k);
+        count += begins_scale(h, k);
     }
     return count;
 }
@@ -63,19 +62,20 @@ static double shortness_of(const bf_hyperparameters *h, size_t k, recipe r) {
         return r.shortness;
     }
     double position = (double)(count_scales(h, k + 1) - 1) / (double)(scales - 1);
-    return position * (0.4 + 0.6 * r.shortness) + (1 - position) * 0.3 * r.shortness;
+    return position * (BF_FINEST_SHORTNESS + (1 - BF_FINEST_SHORTNESS) * r.shortness) +
+           (1 - position) * BF_COARSEST_SHORTNESS * r.shortness;
 }
 
-/* How far, in logs, the shortest start lies below the longest. */
+/* Returns how far, in logs, the shortest start lies below the longest. */
 static double length_reach(const bf_hyperparameters *h, size_t k, size_t rows, size_t dimensions) {
     double spacing = h->free[k].dense_range / pow((double)rows, 1 / (double)dimensions);
-    return fmax(1.5, h->priors[k].mean - log(1.5 * spacing));
+    return fmax(BF_LEAST_START_SPAN, h->priors[k].mean - log(BF_SHORTEST_START_GAPS * spacing));
 }
 
 static double start_length(const bf_hyperparameters *h, size_t k, recipe r) {
     if (r.only != SIZE_MAX) {
-        return h->priors[k].mean +
-               (k == r.only ? -r.shortness * length_reach(h, k, r.rows, 1) : 1.5);
+        return h->priors[k].mean + (k == r.only ? -r.shortness * length_reach(h, k, r.rows, 1)
+                                                : BF_OTHER_LENGTHS_SHIFT);
     }
     size_t dimensions = bf_free_parameter_at(h, k)->leaf->column_count;
     return h->priors[k].mean - shortness_of(h, k, r) * length_reach(h, k, r.rows, dimensions);
@@ -89,7 +89,7 @@ static bool is_sought(const bf_hyperparameters *h, size_t k) {
 static double start_guess(const bf_hyperparameters *h, size_t k, recipe r) {
     size_t earlier = 0;
     for (size_t j = 0; j < k; j++) {
-        earlier += is_open(h, j, bf_free_parameter_at(h, k)->kind) &&
+        earlier += lacks_start(h, j, bf_free_parameter_at(h, k)->kind) &&
                    bf_free_parameter_at(h, j)->column == bf_free_parameter_at(h, k)->column;
     }
     double guess = h->free[k].guesses[(r.peak + earlier) % BF_PEAK_COUNT];
@@ -100,11 +100,11 @@ static double start_guess(const bf_hyperparameters *h, size_t k, recipe r) {
 static double start_share(const bf_hyperparameters *h, size_t k, recipe r) {
     const bf_kernel *kernel = h->problem->kernel;
     size_t summand = bf_free_parameter_at(h, k)->leaf->summand;
-    double share = kernel->summands > 1 && has_period(kernel, summand) ? -1 : 0;
+    double share = kernel->summands > 1 && has_period(kernel, summand) ? BF_CYCLE_LOG_SHARE : 0;
     for (size_t j = 0; kernel->summands > 1 && j < h->kernel_count; j++) {
-        if (starts_scale(h, j) &&
+        if (begins_scale(h, j) &&
             bf_free_parameter_at(h, j)->leaf == bf_free_parameter_at(h, k)->leaf) {
-            share = 0.5 * (start_length(h, j, r) - h->priors[j].mean);
+            share = BF_SD_POWER_OF_LENGTH * (start_length(h, j, r) - h->priors[j].mean);
         }
     }
     return share;
@@ -114,7 +114,7 @@ static void make_start(bf_hyperparameters *h, recipe r, double *theta) {
     double smallest_share = 0;
     for (size_t k = 0; k < h->kernel_count; k++) {
         theta[k] = h->priors[k].mean;
-        if (is_open(h, k, BF_PARAMETER_LENGTH)) {
+        if (lacks_start(h, k, BF_PARAMETER_LENGTH)) {
             theta[k] = start_length(h, k, r);
         } else if (is_sought(h, k)) {
             theta[k] = start_guess(h, k, r);
@@ -129,7 +129,7 @@ static void make_start(bf_hyperparameters *h, recipe r, double *theta) {
         bool keeps_peak = is_sought(h, k) && r.peak < BF_PEAK_COUNT;
         theta[k] = isnan(given) || keeps_peak ? theta[k] : given;
     }
-    if (h->count > h->kernel_count) {
+    if (bf_noise_is_free(h)) {
         theta[h->kernel_count] = log(r.noise * h->problem->target_scale) + smallest_share;
     }
 }
@@ -156,11 +156,11 @@ static bf_status add_usual(const bf_hyperparameters *h, recipes *list) {
         if (is_sought(h, k)) {
             peaks = bf_max(peaks, BF_PEAK_COUNT + !isnan(parameter->value));
         }
-        if (starts_scale(h, k)) {
+        if (begins_scale(h, k)) {
             reach = fmax(reach, length_reach(h, k, list->rows, parameter->leaf->column_count));
         }
     }
-    size_t steps = bf_min(MOST_SHORTNESSES, (size_t)ceil(reach / LENGTH_STEP));
+    size_t steps = bf_min(BF_MOST_LENGTH_STEPS, (size_t)ceil(reach / BF_LENGTH_STEP));
     for (size_t peak = 0; peak < peaks; peak++) {
         for (size_t step = 0; step <= steps; step++) {
             BF_TRY(add(list, (double)step / fmax(1, (double)steps), SIZE_MAX, peak));
@@ -169,58 +169,73 @@ static bf_status add_usual(const bf_hyperparameters *h, recipes *list) {
     return BF_OK;
 }
 
-static bf_status add_second_opinions(const bf_hyperparameters *h, bf_starts_kind kind,
-                                     recipes *list) {
+static bf_status add_one_short(const bf_hyperparameters *h, recipes *list) {
     for (size_t k = 0; k < h->kernel_count; k++) {
         const bf_kernel_node *leaf = bf_free_parameter_at(h, k)->leaf;
-        bool is_length = is_open(h, k, BF_PARAMETER_LENGTH);
-        for (int step = 0; step < 3; step++) {
-            if (kind == BF_STARTS_ONE_SHORT && is_length && leaf->slots[1].count > 1 &&
-                leaf->column_count <= MOST_COLUMNS_IN_TURN) {
-                BF_TRY(add(list, 0.45 + 0.2 * step, k, 0));
-            }
-            if (kind == BF_STARTS_ALL_SHORT && starts_scale(h, k) && count_scales(h, k) == 0 &&
-                leaf->column_count <= MOST_SHORT_COLUMNS) {
-                BF_TRY(add(list, 1.1 - 0.15 * step, SIZE_MAX, 0));
-            }
+        bool is_tried = lacks_start(h, k, BF_PARAMETER_LENGTH) &&
+                        bf_leaf_slot(leaf, BF_PARAMETER_LENGTH).count > 1 &&
+                        leaf->column_count <= BF_MOST_COLUMNS_SHORT_IN_TURN;
+        for (size_t i = 0; is_tried && i < BF_LENGTH(BF_ONE_SHORT_STARTS); i++) {
+            BF_TRY(add(list, BF_ONE_SHORT_STARTS[i], k, 0));
         }
     }
     return BF_OK;
 }
 
-/* A term that is added to a fitted kernel starts at its usual size, or at the noise's, or takes
- * over most of the noise. */
+static bf_status add_all_short(const bf_hyperparameters *h, recipes *list) {
+    size_t first = 0;
+    while (first < h->kernel_count && !begins_scale(h, first)) {
+        first++;
+    }
+    bool is_tried = first < h->kernel_count && bf_free_parameter_at(h, first)->leaf->column_count <=
+                                                   BF_MOST_COLUMNS_SHORT_TOGETHER;
+    for (size_t i = 0; is_tried && i < BF_LENGTH(BF_ALL_SHORT_STARTS); i++) {
+        BF_TRY(add(list, BF_ALL_SHORT_STARTS[i], SIZE_MAX, 0));
+    }
+    return BF_OK;
+}
+
 static void start_beside_fit(const bf_hyperparameters *h, double noise, size_t variant,
                              double *theta) {
-    for (size_t k = 0; variant > 0 && k < h->kernel_count; k++) {
-        if (is_open(h, k, BF_PARAMETER_SD)) {
-            theta[k] = h->priors[k].mean + log(0.9 * noise / h->problem->target_scale);
+    for (size_t k = 0; variant != AT_USUAL_SIZE && k < h->kernel_count; k++) {
+        if (lacks_start(h, k, BF_PARAMETER_SD)) {
+            theta[k] =
+                h->priors[k].mean + log(BF_ADDED_TERM_SHARE * noise / h->problem->target_scale);
         }
     }
-    if (h->count > h->kernel_count) {
-        theta[h->kernel_count] = log(noise * (variant == 2 ? 0.45 : 1));
+    if (bf_noise_is_free(h)) {
+        theta[h->kernel_count] =
+            log(noise * (variant == IN_PLACE_OF_NOISE ? BF_REMAINING_NOISE_SHARE : 1));
     }
 }
+
+_Static_assert(JOINING_VARIANTS <= BF_LENGTH(BF_START_NOISES), "each variant reads a noise");
 
 bf_status bf_make_starts(bf_hyperparameters *h, bf_starts_kind kind, size_t rows, double noise,
                          bf_arena *arena, bf_starts *starts, bf_error *error) {
     recipes list = {.rows = rows, .arena = arena, .error = error};
-    BF_TRY(kind == BF_STARTS_USUAL ? add_usual(h, &list) : add_second_opinions(h, kind, &list));
+    if (kind == BF_STARTS_USUAL) {
+        BF_TRY(add_usual(h, &list));
+    } else if (kind == BF_STARTS_ONE_SHORT) {
+        BF_TRY(add_one_short(h, &list));
+    } else {
+        BF_TRY(add_all_short(h, &list));
+    }
     size_t variants = 1;
-    if (kind == BF_STARTS_USUAL && h->count > h->kernel_count) {
-        variants = BF_LENGTH(NOISES) - (h->problem->sites.inputs.columns > 1 ? 1 : 0);
+    if (kind == BF_STARTS_USUAL && bf_noise_is_free(h)) {
+        variants = BF_LENGTH(BF_START_NOISES) - (h->problem->sites.inputs.columns > 1 ? 1 : 0);
     }
     if (noise > 0) {
         variants = 1;
         for (size_t k = 0; k < h->kernel_count; k++) {
-            variants = is_open(h, k, BF_PARAMETER_SD) ? 3 : variants;
+            variants = lacks_start(h, k, BF_PARAMETER_SD) ? JOINING_VARIANTS : variants;
         }
     }
     starts->variants = variants;
     BF_TRY(bf_matrix_new(h->count, list.count * variants, arena, &starts->thetas, error));
     for (size_t i = 0; i < list.count; i++) {
         for (size_t variant = 0; variant < variants; variant++) {
-            list.items[i].noise = NOISES[variant];
+            list.items[i].noise = BF_START_NOISES[variant];
             double *theta = bf_at(starts->thetas, 0, i * variants + variant);
             make_start(h, list.items[i], theta);
             if (noise > 0) {

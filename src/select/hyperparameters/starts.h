@@ -1,4 +1,4 @@
-/* Candidate starting values. They differ in what the evidence has separate modes for: the scale
+/* Starts for the search. They differ in what the evidence has separate modes for: the scale
  * of the lengths, the periods, and how much is noise. */
 #ifndef BF_SELECT_HYPERPARAMETERS_STARTS_H
 #define BF_SELECT_HYPERPARAMETERS_STARTS_H
@@ -7,17 +7,18 @@
 
 typedef enum {
     BF_STARTS_USUAL,
-    /* Second opinions on a fit that calls much of the target noise. */
+    /* For a fit that calls much of the target noise, and may have missed fine structure. */
     BF_STARTS_ONE_SHORT, /* each column in turn has a short length, and the others long ones */
     BF_STARTS_ALL_SHORT  /* every length is near the rows' spacing */
 } bf_starts_kind;
 
 typedef struct {
     bf_matrix thetas; /* a column each; there may be none */
-    size_t variants;  /* runs of this many differ only in their noise */
+    size_t variants;  /* runs of this many differ only in their noise and sds */
 } bf_starts;
 
-/* For a sample of `rows` rows. `noise` is that of the fit that the given values come from, or 0. */
+/* Makes starts for a subsample of `rows` sites. If the kernel's given values come from a fit,
+ * `noise` is that fit's noise sd, and otherwise 0. */
 bf_status bf_make_starts(bf_hyperparameters *h, bf_starts_kind kind, size_t rows, double noise,
                          bf_arena *arena, bf_starts *starts, bf_error *error);
 

@@ -1,34 +1,22 @@
 #include "select/hyperparameters/surface.h"
 
 #include "gp/evidence.h"
+#include "select/tuning.h"
 
 #include <math.h>
 #include <string.h>
 
-enum {
-    FIRST_SAMPLE = 250,
-    FIRST_SERIES_SAMPLE = 700,
-    GROWTH = 3
-};
-
-/* Gains too small to pursue, on a sample and at the end. */
-static const double ROUGH = 0.2;
-static const double FINE = 1e-4;
-
-/* On a sample, a prior this wide around the start keeps on the inputs that all the rows can use. */
-static const double TETHER = 3;
-
-bf_status bf_evidence_surface_open(bf_evidence_surface *t, bf_arena *arena, bf_error *error) {
-    const bf_kernel *kernel = t->problem.kernel;
-    t->kernel_count = 0;
+bf_status bf_evidence_surface_open(bf_evidence_surface *surface, bf_arena *arena, bf_error *error) {
+    const bf_kernel *kernel = surface->problem.kernel;
+    surface->kernel_count = 0;
     for (size_t p = 0; p < kernel->parameter_count; p++) {
-        t->kernel_count += kernel->parameters[p].is_free;
+        surface->kernel_count += kernel->parameters[p].is_free;
     }
-    t->count = t->kernel_count + (isnan(t->problem.noise) ? 1 : 0);
-    t->evidence = (bf_evidence){.problem = &t->problem};
-    BF_TRY(BF_NEW(arena, t->gradient, t->kernel_count + 1, error));
-    BF_TRY(bf_matrix_new(t->kernel_count + 1, t->kernel_count + 1, arena, &t->information, error));
-    return bf_evidence_open(t->evidence.problem, arena, &t->evidence, error);
+    surface->count = surface->kernel_count + (isnan(surface->problem.noise) ? 1 : 0);
+    BF_TRY(BF_NEW(arena, surface->gradient, surface->kernel_count + 1, error));
+    BF_TRY(bf_matrix_new(surface->kernel_count + 1, surface->kernel_count + 1, arena,
+                         &surface->information, error));
+    return bf_evidence_open(&surface->problem, arena, &surface->evidence, error);
 }
 
 static double value_from(const bf_parameter *parameter, double theta) {
@@ -37,67 +25,73 @@ static double value_from(const bf_parameter *parameter, double theta) {
                                                          : exp(theta);
 }
 
-static bf_status height(void *context, const double *theta, double *log_evidence, bf_error *error) {
-    bf_evidence_surface *t = context;
-    const bf_kernel *kernel = t->problem.kernel;
-    BF_TRY(bf_options_report(t->options, "fitting hyperparameters", error));
+static bf_status surface_value(void *context, const double *theta, double *log_evidence,
+                               bf_error *error) {
+    bf_evidence_surface *surface = context;
+    const bf_kernel *kernel = surface->problem.kernel;
+    BF_TRY(bf_options_report(surface->options, "fitting hyperparameters", error));
     for (size_t p = 0; p < kernel->parameter_count; p++) {
         const bf_parameter *parameter = &kernel->parameters[p];
-        t->problem.values[p] =
+        surface->problem.values[p] =
             parameter->is_free ? value_from(parameter, *theta++) : parameter->value;
     }
-    t->problem.noise = t->count > t->kernel_count ? exp(*theta) : t->problem.noise;
-    BF_TRY(bf_evidence_value(&t->evidence, error));
-    *log_evidence = isfinite(t->evidence.log_evidence) ? t->evidence.log_evidence : -INFINITY;
+    surface->problem.noise =
+        surface->count > surface->kernel_count ? exp(*theta) : surface->problem.noise;
+    BF_TRY(bf_evidence_value(&surface->evidence, error));
+    *log_evidence =
+        isfinite(surface->evidence.log_evidence) ? surface->evidence.log_evidence : -INFINITY;
     return BF_OK;
 }
 
-static bf_status slope(void *context, double *gradient, bf_matrix information, bf_error *error) {
-    bf_evidence_surface *t = context;
-    BF_TRY(bf_evidence_derivatives(&t->evidence, t->gradient, t->information, error));
-    memcpy(gradient, t->gradient, t->count * sizeof(double));
-    bf_matrix_copy(bf_part(t->information, 0, 0, t->count, t->count), information);
+static bf_status surface_derivatives(void *context, double *gradient, bf_matrix information,
+                                     bf_error *error) {
+    bf_evidence_surface *surface = context;
+    BF_TRY(bf_evidence_derivatives(&surface->evidence, surface->gradient, surface->information,
+                                   error));
+    memcpy(gradient, surface->gradient, surface->count * sizeof(double));
+    bf_matrix_copy(bf_part(surface->information, 0, 0, surface->count, surface->count),
+                   information);
     return BF_OK;
 }
 
-bf_status bf_evidence_surface_at(bf_evidence_surface *t, const double *theta, double *log_evidence,
-                                 double *gradient, bf_error *error) {
-    BF_TRY(height(t, theta, log_evidence, error));
+bf_status bf_evidence_surface_at(bf_evidence_surface *surface, const double *theta,
+                                 double *log_evidence, double *gradient, bf_error *error) {
+    BF_TRY(surface_value(surface, theta, log_evidence, error));
     if (gradient != NULL && isfinite(*log_evidence)) {
-        return slope(t, gradient, t->information, error);
+        return surface_derivatives(surface, gradient, surface->information, error);
     }
-    bf_matrix_zero(bf_matrix_of(gradient, t->count, gradient != NULL));
+    bf_matrix_zero(bf_matrix_of(gradient, surface->count, gradient != NULL));
     return BF_OK;
 }
 
 typedef struct {
-    bf_hyperprior *tethers; /* around the start */
+    bf_hyperprior *priors; /* around the start; on all the sites, only their bounds count */
     bf_optimum *best;
     bool has_moved;
 } ascent;
 
 /* Goes on from the last sample's optimum, unless the start is better on these rows. */
-static bf_status climb_rows(bf_evidence_surface *t, ascent *a, bool is_sample, bf_arena *scratch,
-                            bf_error *error) {
-    bf_objective objective = {.count = t->count,
-                              .priors = a->tethers,
+static bf_status climb_rows(bf_evidence_surface *surface, ascent *a, bool is_sample,
+                            bf_arena *scratch, bf_error *error) {
+    bf_objective objective = {.count = surface->count,
+                              .priors = a->priors,
                               .ignores_priors = !is_sample,
-                              .tolerance = is_sample ? ROUGH : FINE,
-                              .value = height,
-                              .derivatives = slope,
-                              .context = t};
+                              .tolerance = is_sample ? BF_ROUGH_GAIN : BF_GAIN_WITHOUT_PRIORS,
+                              .value = surface_value,
+                              .derivatives = surface_derivatives,
+                              .context = surface};
     double *start = NULL;
     double scores[2] = {0, 0};
-    BF_TRY(BF_NEW(scratch, start, t->count, error));
-    for (size_t k = 0; k < t->count; k++) {
-        start[k] = a->tethers[k].mean;
+    BF_TRY(BF_NEW(scratch, start, surface->count, error));
+    for (size_t k = 0; k < surface->count; k++) {
+        start[k] = a->priors[k].mean;
     }
     if (a->has_moved) {
         BF_TRY(bf_objective_score(&objective, start, &scores[0], error));
         BF_TRY(bf_objective_score(&objective, a->best->theta, &scores[1], error));
     }
     if (scores[0] >= scores[1]) {
-        memcpy(a->best->theta, start, t->count * sizeof(double));
+        memcpy(a->best->theta, start, surface->count * sizeof(double));
     }
     a->has_moved = true;
     return bf_maximise(&objective, a->best, error);
@@ -105,28 +99,30 @@ static bf_status climb_rows(bf_evidence_surface *t, ascent *a, bool is_sample, b
 
 static bf_status climb_sample(const bf_evidence_surface *whole, ascent *a, size_t size,
                               bf_arena *arena, bf_error *error) {
-    bf_evidence_surface t = {.problem = whole->problem, .options = whole->options};
-    t.problem.noise = whole->count > whole->kernel_count ? NAN : t.problem.noise;
-    BF_TRY(bf_sites_sample(&whole->problem.sites, size, bf_option_whole(t.options, "seed"), arena,
-                           &t.problem.sites, error));
-    BF_TRY(bf_evidence_surface_open(&t, arena, error));
-    return climb_rows(&t, a, true, arena, error);
+    bf_evidence_surface surface = {.problem = whole->problem, .options = whole->options};
+    surface.problem.noise = whole->count > whole->kernel_count ? NAN : surface.problem.noise;
+    BF_TRY(bf_sites_sample(&whole->problem.sites, size, bf_option_whole(surface.options, "seed"),
+                           arena, &surface.problem.sites, error));
+    BF_TRY(bf_evidence_surface_open(&surface, arena, error));
+    return climb_rows(&surface, a, true, arena, error);
 }
 
-bf_status bf_evidence_surface_climb(bf_evidence_surface *t, const double *low, const double *high,
-                                    bf_arena *scratch, bf_optimum *optimum, bf_error *error) {
+bf_status bf_evidence_surface_climb(bf_evidence_surface *surface, const double *low,
+                                    const double *high, bf_arena *scratch, bf_optimum *optimum,
+                                    bf_error *error) {
     ascent a = {.best = optimum};
-    BF_TRY(BF_NEW(scratch, a.tethers, t->count, error));
-    for (size_t k = 0; k < t->count; k++) {
+    BF_TRY(BF_NEW(scratch, a.priors, surface->count, error));
+    for (size_t k = 0; k < surface->count; k++) {
         double start = fmin(fmax(optimum->theta[k], low[k]), high[k]);
-        a.tethers[k] = (bf_hyperprior){start, TETHER, low[k], high[k]};
+        a.priors[k] = (bf_hyperprior){start, BF_SURFACE_PRIOR_SD, low[k], high[k]};
     }
-    size_t size = t->problem.sites.inputs.columns == 1 ? FIRST_SERIES_SAMPLE : FIRST_SAMPLE;
-    for (; 2 * size < t->problem.sites.all.rows; size *= GROWTH) {
+    size_t size = surface->problem.sites.inputs.columns == 1 ? BF_SERIES_SAMPLE : BF_FIRST_SAMPLE;
+    for (; BF_SURFACE_LEAST_THINNING * size < surface->problem.sites.all.rows;
+         size *= BF_SAMPLE_GROWTH) {
         bf_arena arena = {0};
-        bf_status status = climb_sample(t, &a, size, &arena, error);
+        bf_status status = climb_sample(surface, &a, size, &arena, error);
         bf_arena_free(&arena);
         BF_TRY(status);
     }
-    return climb_rows(t, &a, false, scratch, error);
+    return climb_rows(surface, &a, false, scratch, error);
 }

@@ -17,15 +17,16 @@ typedef struct {
     bf_matrix information;
 } bf_evidence_surface;
 
-/* Completes one whose problem is set. The noise is free if it is NaN. */
-bf_status bf_evidence_surface_open(bf_evidence_surface *t, bf_arena *arena, bf_error *error);
+/* Readies a surface whose problem and options are set. The noise is free if it is NaN. */
+bf_status bf_evidence_surface_open(bf_evidence_surface *surface, bf_arena *arena, bf_error *error);
 
-/* `gradient` may be NULL. It is 0 where the evidence is -infinity. */
-bf_status bf_evidence_surface_at(bf_evidence_surface *t, const double *theta, double *log_evidence,
-                                 double *gradient, bf_error *error);
+/* Computes the log evidence and, unless that is NULL, the gradient, which is 0 at -infinity. */
+bf_status bf_evidence_surface_at(bf_evidence_surface *surface, const double *theta,
+                                 double *log_evidence, double *gradient, bf_error *error);
 
 /* Moves optimum->theta to a local maximum within the bounds. */
-bf_status bf_evidence_surface_climb(bf_evidence_surface *t, const double *low, const double *high,
-                                    bf_arena *scratch, bf_optimum *optimum, bf_error *error);
+bf_status bf_evidence_surface_climb(bf_evidence_surface *surface, const double *low,
+                                    const double *high, bf_arena *scratch, bf_optimum *optimum,
+                                    bf_error *error);
 
 #endif

@@ -1,192 +1,214 @@
-/* Both climb from the best kernel so far to its best neighbour. `auto` stops at the top of its
- * short list. `search` goes on from there, and once the best has no better neighbour, tries the
- * next. A thin sample hides roughness and faint parts, so for a large problem the winner then tries
- * the short list again, on far more sites and with the problem's own solver. */
+/* Both `auto` and `search` climb from the best kernel so far to the best that one move reaches.
+ * `auto` stops when no move of its short list helps. `search` goes on from there with more moves,
+ * and when the best kernel leads nowhere it tries the next best.
+ *
+ * A thin sample hides roughness and faint parts. So a large problem has a second round, in which
+ * the winner tries the short list again, on far more sites and with the problem's own solver. */
 #include "select/kernels/choose.h"
 
 #include "gp/solver.h"
 #include "select/kernels/moves.h"
+#include "select/kernels/scores.h"
 
 #include <math.h>
 
 enum {
-    MOST_USUAL_ROUNDS = 6,
-    /* The search ends after so many kernels in a row have led to nothing better. */
-    PATIENCE = 6,
     RUNNERS_UP = 5,
     SHOWN_DIGITS = 6
 };
 
-static const double USUAL_TIME_LIMIT = 60;
-/* In log evidence. */
-static const double WORTHWHILE = 0.5;
-static const double NEAR_PER_SITE = 0.3;
-
-static bf_status expand(bf_contest *c, bf_trial *trial) {
-    BF_TRY(bf_propose_moves(c, trial, (bf_moves)trial->expansions++));
-    return bf_contest_run(c);
+static bool has_moves_left(const bf_candidate *candidate) {
+    return candidate->next_moves != BF_MOVES_NONE;
 }
 
-static bool has_budget(bf_contest *c) {
-    return c->count < c->most &&
-           bf_watch_seconds(c->estimation.watch) < c->estimation.watch->time_limit;
+static bool is_unlisted(const bf_candidate *candidate) {
+    return !candidate->is_listed;
 }
 
-static bf_status try_short_list(bf_contest *c) {
-    for (int rounds = 0; rounds < MOST_USUAL_ROUNDS && has_budget(c);) {
-        bf_trial *best = bf_contest_best(c, BF_MOVES_COUNT);
+static bf_status try_next_moves(bf_candidates *set, bf_candidate *parent) {
+    BF_TRY(bf_propose_moves(set, parent, parent->next_moves++));
+    return bf_candidates_fit(set);
+}
+
+static bool has_time(const bf_watch *watch) {
+    return bf_watch_seconds(watch) < watch->time_limit;
+}
+
+static bool has_budget(const bf_candidates *set) {
+    return set->count < set->most && has_time(set->estimation.watch);
+}
+
+static bf_status try_short_list(bf_candidates *set) {
+    double margin = BF_FIRST_KERNEL_MARGIN_PER_SITE * (double)set->sample.sites.all.rows;
+    for (int steps = 0; steps < BF_MOST_SHORT_LIST_STEPS && has_budget(set);) {
+        bf_candidate *best = bf_candidates_best(set, has_moves_left);
         /* A cycle may have won only because the first kernel had the wrong smoothness. */
-        bf_trial *first = c->trials[0];
-        if (best != NULL && best->expansions == BF_MOVES_WIDE &&
-            first->score > best->score - NEAR_PER_SITE * (double)c->sample.sites.all.rows) {
-            best = first;
+        if (best != NULL && best->next_moves == BF_MOVES_WIDE &&
+            set->items[0]->score > best->score - margin) {
+            best = set->items[0];
         }
-        if (best == NULL || best->expansions == BF_MOVES_WIDE) {
+        if (best == NULL || best->next_moves == BF_MOVES_WIDE) {
             break;
         }
-        rounds += best->expansions == BF_MOVES_USUAL;
-        BF_TRY(expand(c, best));
+        steps += best->next_moves == BF_MOVES_USUAL;
+        BF_TRY(try_next_moves(set, best));
     }
     return BF_OK;
 }
 
-static bf_status search(bf_contest *c) {
-    for (int idle = 0; idle < PATIENCE && has_budget(c);) {
-        bf_trial *next = bf_contest_best(c, BF_MOVES_COUNT);
+static bf_status search(bf_candidates *set) {
+    for (int idle = 0; idle < BF_SEARCH_PATIENCE && has_budget(set);) {
+        bf_candidate *next = bf_candidates_best(set, has_moves_left);
         if (next == NULL) {
             break;
         }
-        double before = bf_contest_best(c, BF_MOVES_COUNT + 1)->score;
-        next->expansions = BF_MOVES_WIDE;
-        BF_TRY(expand(c, next));
-        idle = bf_contest_best(c, BF_MOVES_COUNT + 1)->score > before + WORTHWHILE ? 0 : idle + 1;
+        double before = bf_candidates_best(set, NULL)->score;
+        next->next_moves = BF_MOVES_WIDE;
+        BF_TRY(try_next_moves(set, next));
+        idle = bf_candidates_best(set, NULL)->score > before + BF_WORTHWHILE_GAIN ? 0 : idle + 1;
     }
     return BF_OK;
 }
 
-static bf_status print_trial(const bf_trial *trial, bf_print_style style, int digits,
-                             bf_arena *arena, const char **result, bf_error *error) {
+static bf_status print_kernel(const bf_kernel *kernel, const double *values, bf_print_style style,
+                              int digits, bf_arena *arena, const char **result, bf_error *error) {
     bf_text text = {.arena = arena};
-    bf_kernel_printer printer = {.kernel = &trial->kernel,
-                                 .values = trial->values,
-                                 .digits = digits,
-                                 .style = style,
-                                 .text = &text};
-    bf_kernel_print_node(&printer, trial->kernel.root, " + ");
+    bf_kernel_printer printer = {
+        .kernel = kernel, .values = values, .digits = digits, .style = style, .text = &text};
+    bf_kernel_print_node(&printer, kernel->root, " + ");
     return bf_text_finish(&text, result, error);
 }
 
-/* Uses up the trials' marks of expansion. */
-static bf_status list_runners_up(bf_contest *c, const bf_trial *winner, bf_arena *arena,
+static bf_status add_runner_up(bf_candidates *set, const bf_candidate *candidate, double gap,
+                               bf_arena *arena, bf_runners_up *list) {
+    const char *fitted = NULL;
+    const char *bare = NULL;
+    BF_TRY(print_kernel(&candidate->kernel, candidate->values, BF_PRINT_FIXED, SHOWN_DIGITS,
+                        &set->arena, &fitted, set->error));
+    BF_TRY(
+        print_kernel(&candidate->kernel, NULL, BF_PRINT_SHAPE, 0, &set->arena, &bare, set->error));
+    list->gaps[list->kernels.count] = gap;
+    BF_TRY(bf_strings_add(&list->kernels, arena, set->error, "%s", fitted));
+    return bf_strings_add(&list->shapes, arena, set->error, "%s", bare);
+}
+
+/* Lists the best kernels after the winner. Of those whose fits reached one structure, only the best
+ * is listed. */
+static bf_status list_runners_up(bf_candidates *set, const bf_candidate *winner, bf_arena *arena,
                                  bf_runners_up *list) {
-    BF_TRY(BF_NEW(arena, list->gaps, RUNNERS_UP, c->error));
+    BF_TRY(BF_NEW(arena, list->gaps, RUNNERS_UP, set->error));
     list->kernels = list->shapes = (bf_strings){0};
-    list->sites = (double)c->sample.sites.all.rows;
-    for (size_t i = 0; i < c->count; i++) {
-        c->trials[i]->expansions = 0;
-        c->trials[i]->key = bf_form_of(c, c->trials[i]->kernel.root, c->trials[i]->values);
-        list->tried += isfinite(c->trials[i]->score) != 0;
+    list->sites = (double)set->sample.sites.all.rows;
+    for (size_t i = 0; i < set->count; i++) {
+        set->items[i]->structure = bf_candidate_structure(set, set->items[i]);
+        list->tried += isfinite(set->items[i]->score) != 0;
     }
-    for (const bf_trial *trial = winner; trial != NULL && list->kernels.count < RUNNERS_UP;
-         trial = bf_contest_best(c, 1)) {
-        for (size_t i = 0; i < c->count; i++) {
-            c->trials[i]->expansions |= c->trials[i]->key == trial->key;
+    for (const bf_candidate *next = winner; next != NULL && list->kernels.count < RUNNERS_UP;
+         next = bf_candidates_best(set, is_unlisted)) {
+        for (size_t i = 0; i < set->count; i++) {
+            set->items[i]->is_listed |= set->items[i]->structure == next->structure;
         }
-        if (trial != winner) {
-            const char *text = NULL;
-            BF_TRY(print_trial(trial, BF_PRINT_FIXED, SHOWN_DIGITS, &c->arena, &text, c->error));
-            list->gaps[list->kernels.count] = fmax(0, winner->score - trial->score);
-            BF_TRY(bf_strings_add(&list->kernels, arena, c->error, "%s", text));
-            BF_TRY(print_trial(trial, BF_PRINT_SHAPE, 0, &c->arena, &text, c->error));
-            BF_TRY(bf_strings_add(&list->shapes, arena, c->error, "%s", text));
+        if (next != winner) {
+            BF_TRY(add_runner_up(set, next, fmax(0, winner->score - next->score), arena, list));
         }
     }
     return BF_OK;
 }
 
-/* Fitting the winner to all the rows costs about ten evaluations there, so time is kept for it. A
- * large problem gets half of all. */
-static void set_budget(bf_contest *c) {
-    const bf_options *definition = c->estimation.definition;
-    bf_watch *watch = c->estimation.watch;
-    double growth = (double)c->whole->sites.all.rows / (double)c->sample.sites.all.rows;
+/* Limits the search's candidates and time, once the first candidate has shown what a fit costs.
+ * Part of the time limit is kept for fitting the winner to all the sites. An approximate solver's
+ * final fit has no known cost, so half of the limit is kept for it. */
+static void set_budget(bf_candidates *set) {
+    const bf_options *definition = set->estimation.definition;
+    bf_watch *watch = set->estimation.watch;
+    double growth = (double)set->whole->sites.all.rows / (double)set->sample.sites.all.rows;
     double limit = bf_option_number(definition, "time_limit");
     if (bf_option_given(definition, "candidates")) {
-        c->most = bf_option_whole(definition, "candidates");
+        set->most = bf_option_whole(definition, "candidates");
     } else if (isnan(limit)) {
-        limit = USUAL_TIME_LIMIT;
+        limit = BF_DEFAULT_TIME_LIMIT;
     }
-    double cost = c->whole->solver->is_dense ? 2 * pow(growth, 3) : INFINITY;
-    double reserve = 0.02 * limit + cost * bf_watch_seconds(watch);
-    watch->time_limit = isnan(limit) ? INFINITY : fmax(limit / 2, limit - reserve);
+    double cost =
+        set->whole->solver->is_dense ? BF_FINAL_FIT_COST_FACTOR * pow(growth, 3) : INFINITY;
+    double reserve = BF_SPARE_TIME_SHARE * limit + cost * bf_watch_seconds(watch);
+    watch->time_limit =
+        isnan(limit) ? INFINITY : fmax(BF_LEAST_SEARCH_TIME_SHARE * limit, limit - reserve);
 }
 
-static bf_status compete(bf_contest *c, bf_runners_up *runners_up) {
-    bool is_search = bf_option_is(c->estimation.definition, "kernel", "search") && !c->is_final;
+/* Fits the problem's own kernel, and then those that moves lead to. */
+static bf_status explore(bf_candidates *set) {
     const char *first = NULL;
-    BF_TRY(print_trial(&(bf_trial){.kernel = *c->whole->kernel, .values = c->whole->values},
-                       c->is_final ? BF_PRINT_STARTS : BF_PRINT_SHAPE, BF_EXACT_DIGITS, &c->arena,
-                       &first, c->error));
-    BF_TRY(bf_contest_propose(c, first, c->estimation.start_noise, -INFINITY));
-    BF_TRY(bf_contest_run(c));
-    BF_TRY(c->sample.solver->plan != NULL ? bf_contest_plan(c) : BF_OK);
-    if (is_search) {
-        set_budget(c);
+    BF_TRY(print_kernel(set->whole->kernel, set->whole->values,
+                        set->is_second_round ? BF_PRINT_STARTS : BF_PRINT_SHAPE, BF_EXACT_DIGITS,
+                        &set->arena, &first, set->error));
+    BF_TRY(bf_candidates_add(set, first, set->estimation.start_noise, -INFINITY));
+    BF_TRY(bf_candidates_fit(set));
+    if (set->sample.solver->plan != NULL) {
+        BF_TRY(bf_candidates_share_plan(set));
     }
-    BF_TRY(try_short_list(c));
-    BF_TRY(is_search ? search(c) : BF_OK);
-    runners_up->is_cut_short |=
-        bf_watch_seconds(c->estimation.watch) >= c->estimation.watch->time_limit;
-    return BF_OK;
+    if (set->is_second_round || !bf_option_is(set->estimation.definition, "kernel", "search")) {
+        return try_short_list(set);
+    }
+    set_budget(set);
+    BF_TRY(try_short_list(set));
+    return search(set);
 }
 
-static bf_status choose(bf_contest *c, bf_gp_problem *problem, bf_kernel *kernel,
-                        bf_estimation *estimation, bf_arena *arena, bf_runners_up *runners_up) {
-    BF_TRY(compete(c, runners_up));
-    const bf_trial *winner = bf_contest_best(c, BF_MOVES_COUNT + 1);
+/* What the caller of bf_choose_kernel wants changed, and where the results live. */
+typedef struct {
+    bf_gp_problem *problem;
+    bf_kernel *kernel;
+    bf_estimation *estimation;
+    bf_runners_up *runners_up;
+    bf_arena *arena;
+} choice;
+
+static bf_status adopt_winner(bf_candidates *set, const choice *c) {
+    const bf_candidate *winner = bf_candidates_best(set, NULL);
+    c->runners_up->is_cut_short |= !has_time(set->estimation.watch);
     if (winner == NULL) {
         return BF_OK;
     }
     const char *text = NULL;
     bf_expr *expr = NULL;
-    BF_TRY(list_runners_up(c, winner, arena, runners_up));
-    BF_TRY(print_trial(winner, BF_PRINT_STARTS, BF_EXACT_DIGITS, arena, &text, c->error));
-    BF_TRY(bf_expr_parse(text, "the chosen kernel", arena, &expr, c->error));
-    BF_TRY(bf_kernel_build(expr, kernel->inputs, (bf_kernel_hints){.extents = estimation->extents},
-                           arena, kernel, c->error));
-    estimation->start_noise = winner->noise;
-    estimation->start_size = c->sample.sites.all.rows;
-    BF_TRY(BF_NEW(arena, problem->values, kernel->parameter_count, c->error));
-    for (size_t p = 0; p < kernel->parameter_count; p++) {
-        problem->values[p] = kernel->parameters[p].value;
-    }
-    return BF_OK;
+    BF_TRY(list_runners_up(set, winner, c->arena, c->runners_up));
+    BF_TRY(print_kernel(&winner->kernel, winner->values, BF_PRINT_STARTS, BF_EXACT_DIGITS, c->arena,
+                        &text, set->error));
+    BF_TRY(bf_expr_parse(text, "the chosen kernel", c->arena, &expr, set->error));
+    BF_TRY(bf_kernel_build(expr, c->kernel->inputs,
+                           (bf_kernel_hints){.extents = c->estimation->extents}, c->arena,
+                           c->kernel, set->error));
+    c->estimation->start_noise = winner->noise;
+    c->estimation->start_size = set->sample.sites.all.rows;
+    return bf_kernel_given_values(c->kernel, c->arena, &c->problem->values, set->error);
 }
 
-static bf_status hold_contest(bf_gp_problem *problem, bf_kernel *kernel, bf_estimation *estimation,
-                              bf_peaks *peaks, bf_arena *arena, bf_runners_up *runners_up,
-                              bf_error *error) {
-    bf_contest c;
-    bf_status status = bf_contest_open(&c, problem, estimation, peaks, error);
+static bf_status run_round(const choice *c, bf_peaks *peaks, bf_error *error) {
+    bf_candidates set;
+    bf_status status = bf_candidates_open(&set, c->problem, c->estimation, peaks, error);
     if (status == BF_OK) {
-        status = choose(&c, problem, kernel, estimation, arena, runners_up);
+        status = explore(&set);
     }
-    bf_contest_close(&c);
-    estimation->watch->time_limit = INFINITY;
+    if (status == BF_OK) {
+        status = adopt_winner(&set, c);
+    }
+    bf_candidates_close(&set);
+    c->estimation->watch->time_limit = INFINITY;
     return status;
 }
 
 bf_status bf_choose_kernel(bf_gp_problem *problem, bf_kernel *kernel, bf_estimation *estimation,
                            bf_arena *arena, bf_runners_up *runners_up, bf_error *error) {
+    const choice c = {problem, kernel, estimation, runners_up, arena};
     const char *stage = estimation->watch->stage;
     bf_peaks *peaks = NULL;
-    bool has_final = !problem->solver->is_dense && estimation->start_size == 0;
+    bool may_repeat = !problem->solver->is_dense && estimation->start_size == 0;
     BF_TRY(BF_NEW(arena, peaks, kernel->inputs->count, error));
     estimation->watch->stage = "choosing a kernel";
-    BF_TRY(hold_contest(problem, kernel, estimation, peaks, arena, runners_up, error));
-    if (has_final && estimation->start_size > 0 &&
+    BF_TRY(run_round(&c, peaks, error));
+    if (may_repeat && estimation->start_size > 0 &&
         estimation->start_size < problem->sites.all.rows) {
-        BF_TRY(hold_contest(problem, kernel, estimation, peaks, arena, runners_up, error));
+        BF_TRY(run_round(&c, peaks, error));
     }
     estimation->watch->stage = stage;
     return BF_OK;

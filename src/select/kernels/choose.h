@@ -14,8 +14,9 @@ typedef struct {
     bool is_cut_short; /* by the time limit */
 } bf_runners_up;
 
-/* Starts from the problem's kernel, which has no values, and replaces it and them. Sets the
- * estimation's starts. */
+/* Replaces `kernel`, which is the problem's, with the best that moves from it reach. Sets the
+ * problem's values and the estimation's starts from that kernel's rough fit. If the estimation
+ * already has starts, the kernel must have values, and only a second round is run. */
 bf_status bf_choose_kernel(bf_gp_problem *problem, bf_kernel *kernel, bf_estimation *estimation,
                            bf_arena *arena, bf_runners_up *runners_up, bf_error *error);
 

@@ -1,17 +1,26 @@
-/* The neighbours of a fitted kernel, which start from its values. */
+/* The moves from a fitted kernel to similar ones, which start from its values. */
 #ifndef BF_SELECT_KERNELS_MOVES_H
 #define BF_SELECT_KERNELS_MOVES_H
 
-#include "select/kernels/candidates.h"
+#include "select/kernels/proposer.h"
 
-/* In the order in which they are tried. `auto` stops before the last. */
-typedef enum {
-    BF_MOVES_CYCLES, /* those that the periodogram shows clearly */
-    BF_MOVES_USUAL,  /* smoothness, a trend, a second scale, and dropping a part */
-    BF_MOVES_WIDE,   /* any sum, product or change point */
-    BF_MOVES_COUNT
-} bf_moves;
+/* Adds to the set the kernels that one kind of move reaches from the parent. */
+bf_status bf_propose_moves(bf_candidates *set, const bf_candidate *parent, bf_moves moves);
 
-bf_status bf_propose_moves(bf_contest *c, const bf_trial *parent, bf_moves moves);
+/* ---- The moves that it draws on, each in a file of its own. ---- */
+
+/* Proposes cycles at the peaks of the periodogram along an input. If it `tries_faint` peaks, it
+ * adds each to the parent as it stands; otherwise it takes only clear ones, and restarts the rest.
+ */
+void bf_propose_cycles(bf_proposer *p, size_t column, bool tries_faint);
+
+/* Proposes a second scale of variation, and in a second round a third. */
+void bf_propose_scales(bf_proposer *p);
+
+/* Proposes other smoothnesses for the parent's parts, and the parent without each part. */
+void bf_propose_edits(bf_proposer *p);
+
+/* Proposes sums, products and change points along an input that is a number or a date. */
+void bf_propose_compositions(bf_proposer *p, size_t column);
 
 #endif

@@ -7,18 +7,11 @@
 #include <math.h>
 
 enum {
-    MAIN_LOBE = BF_OVERSAMPLING,
-    NEIGHBOURHOOD = 8 * BF_OVERSAMPLING,
-    HIGHEST_HARMONIC = 24,
-    MOST_GROUPS = 12,
-    FEWEST_IN_A_GROUP = 16
+    NEIGHBOURHOOD = BF_BACKGROUND_CYCLES * BF_OVERSAMPLING,
+    SIDE_LOBES = BF_SIDE_LOBE_CYCLES * BF_OVERSAMPLING
 };
 
-/* Noise passes these multiples of its median power once in 4,000 times, and once in 30. */
-static const double CONVINCING = 12;
-static const double SUGGESTIVE = 5;
-
-/* The median power around frequency k. */
+/* Returns the median power around frequency k. */
 static double background(const bf_spectrum *s, size_t k) {
     double nearby[2 * NEIGHBOURHOOD + 1];
     size_t count = 0;
@@ -28,22 +21,22 @@ static double background(const bf_spectrum *s, size_t k) {
     return count > 0 ? bf_select_number(nearby, count, count / 2) : 0;
 }
 
-/* How well each peak stands out, and 0 elsewhere. Allowing for the background keeps the slow
- * wiggles of a trend from hiding every cycle, and of equal aliases the slowest wins. */
+/* Scores how well each peak stands out, and leaves 0 elsewhere. Allowing for the background keeps
+ * the slow wiggles of a trend from hiding every cycle, and of equal aliases the slowest wins. */
 static void score_peaks(const bf_spectrum *s, double *scores) {
     const double *power = s->power;
 #pragma omp parallel for num_threads(bf_threads_for(200 * (double)s->count))
     for (size_t k = BF_OVERSAMPLING + 1; k < s->count; k++) {
         size_t top = k - 1;
         if (power[top] > power[top - 1] && power[top] >= power[k]) {
-            double usual = background(s, top) + 1e-3 * power[top];
-            scores[top] =
-                power[top] / (s->is_whitened ? usual : sqrt(usual)) / pow((double)top, 0.1);
+            double usual = background(s, top) + BF_FAINT_POWER * power[top];
+            scores[top] = power[top] / (s->is_whitened ? usual : sqrt(usual)) /
+                          pow((double)top, BF_SLOW_PEAK_PREFERENCE);
         }
     }
 }
 
-/* The best peak between two frequencies, or 0 if there is none. */
+/* Returns the best peak between two frequencies, or 0 if there is none. */
 static double find_peak(const bf_spectrum *s, const double *scores, double lowest, double highest) {
     const double *power = s->power;
     size_t best = 0;
@@ -62,7 +55,8 @@ static double find_peak(const bf_spectrum *s, const double *scores, double lowes
 
 static bool stands_out(const bf_spectrum *s, double frequency, double peak, double multiple) {
     size_t k = (size_t)lround(frequency);
-    return k < s->count && !s->is_taken[k] && s->power[k] > 1e-3 * s->power[lround(peak)] &&
+    return k < s->count && !s->is_taken[k] &&
+           s->power[k] > BF_FAINT_POWER * s->power[lround(peak)] &&
            s->power[k] > multiple * background(s, k);
 }
 
@@ -70,21 +64,23 @@ static bool are_coprime(size_t a, size_t b) {
     return b == 0 ? a == 1 : are_coprime(b, a % b);
 }
 
-/* The peak is the m-th harmonic of a cycle that has power itself, or in most of the harmonics that
- * no shorter cycle has. */
+/* Returns the frequency of the cycle that the peak is a harmonic of, or else its own. That cycle
+ * must have power itself, or in most of the harmonics that no shorter cycle has. */
 static double find_fundamental(const bf_spectrum *s, double peak, double lowest) {
-    for (size_t m = HIGHEST_HARMONIC; m > 1; m--) {
+    for (size_t m = BF_HIGHEST_HARMONIC; m > 1; m--) {
         double frequency = peak / (double)m;
-        if (frequency < fmax(lowest, 2 * BF_OVERSAMPLING)) {
+        if (frequency < fmax(lowest, BF_REPEATS_OF_A_FUNDAMENTAL * BF_OVERSAMPLING)) {
             continue;
         }
         int balance = 0;
-        for (size_t h = 1; h < bf_max(m, 6) && (double)h * frequency < (double)s->count; h++) {
+        for (size_t h = 1;
+             h < bf_max(m, BF_HARMONICS_CONSULTED) && (double)h * frequency < (double)s->count;
+             h++) {
             if (are_coprime(h, m)) {
-                balance += stands_out(s, (double)h * frequency, peak, SUGGESTIVE) ? 1 : -1;
+                balance += stands_out(s, (double)h * frequency, peak, BF_SUGGESTIVE_POWER) ? 1 : -1;
             }
         }
-        if (balance > 0 || stands_out(s, frequency, peak, CONVINCING)) {
+        if (balance > 0 || stands_out(s, frequency, peak, BF_CONVINCING_POWER)) {
             return frequency;
         }
     }
@@ -95,16 +91,18 @@ static double find_fundamental(const bf_spectrum *s, double peak, double lowest)
  * evidence cannot tell them apart, but between the rows it is wrong. */
 static bool is_alias(const bf_period_search *search, double harmonic, double cycle) {
     double harmonic_steps = harmonic / search->spacing;
-    return search->is_even && harmonic_steps < 10 && fabs(remainder(harmonic_steps, 1)) > 0.05 &&
-           cycle > 1.5 * harmonic && fabs(remainder(cycle / harmonic, 1)) < 0.1 &&
-           fabs(remainder(cycle / search->spacing, 1)) < 0.1;
+    double multiple = cycle / harmonic;
+    return search->is_even && harmonic_steps < BF_MOST_ALIAS_STEPS &&
+           fabs(remainder(harmonic_steps, 1)) > BF_ALIAS_OFF_GRID && round(multiple) > 1 &&
+           fabs(remainder(multiple, 1)) < BF_ALIAS_WHOLE_TOLERANCE &&
+           fabs(remainder(cycle / search->spacing, 1)) < BF_ALIAS_WHOLE_TOLERANCE;
 }
 
 /* Marks a frequency, its nearest side lobes and its first `harmonics` multiples. */
 static void take(bf_spectrum *s, double frequency, size_t harmonics) {
     for (size_t h = 1; h <= harmonics; h++) {
         size_t center = (size_t)lround((double)h * frequency);
-        size_t reach = h == 1 ? 2 * (size_t)MAIN_LOBE : MAIN_LOBE / 2;
+        size_t reach = h == 1 ? SIDE_LOBES : BF_OVERSAMPLING / 2;
         for (size_t k = center - bf_min(center, reach); k < bf_min(s->count, center + reach); k++) {
             s->is_taken[k] = true;
         }
@@ -116,16 +114,18 @@ bf_status bf_period_search_new(const bf_sites *sites, const bf_inputs *inputs, s
     bf_gaps gaps;
     BF_TRY(bf_measure_gaps(sites, column, fallback_gap, &gaps, error));
     /* Rows in tight bursts resolve no shorter cycles than the bursts do. */
-    *search = (bf_period_search){.inputs = sites->inputs,
-                                 .column = column,
-                                 .target = sites->residual,
-                                 .spacing = fmax(gaps.median, gaps.mean / 4),
-                                 .is_even = gaps.is_even,
-                                 .low = NAN,
-                                 .high = NAN};
+    *search =
+        (bf_period_search){.inputs = sites->inputs,
+                           .column = column,
+                           .target = sites->residual,
+                           .spacing = fmax(gaps.median, BF_LEAST_SHARE_OF_MEAN_GAP * gaps.mean),
+                           .is_even = gaps.is_even,
+                           .low = NAN,
+                           .high = NAN};
     for (size_t d = inputs->count; d-- > 0;) {
         size_t levels = inputs->items[d].levels.count;
-        if (levels > 1 && levels <= MOST_GROUPS && levels * FEWEST_IN_A_GROUP <= sites->all.rows) {
+        if (levels > 1 && levels <= BF_MOST_PHASE_LEVELS &&
+            levels * BF_SITES_PER_PHASE_LEVEL <= sites->all.rows) {
             search->group_column = d;
             search->levels = levels;
         }
@@ -141,9 +141,10 @@ static bool is_clear(const bf_spectrum *s, double peak, double *work) {
     for (size_t j = k / 2; k >= NEIGHBOURHOOD && j <= 2 * k && j < s->count; j++) {
         work[count++] = s->power[j];
     }
-    double usual = count > 0 ? fmin(background(s, k), 2 * bf_select_number(work, count, count / 2))
+    double usual = count > 0 ? fmin(background(s, k), BF_OCTAVES_BACKGROUND_FACTOR *
+                                                          bf_select_number(work, count, count / 2))
                              : background(s, k);
-    return s->power[k] > (log2((double)s->count / BF_OVERSAMPLING) + 5) * usual;
+    return s->power[k] > (log2((double)s->count / BF_OVERSAMPLING) + BF_CLEAR_PEAK_MARGIN) * usual;
 }
 
 static bf_status find_periods(const bf_period_search *search, bf_spectrum s, bf_peaks *peaks,
@@ -179,8 +180,9 @@ static bf_status find_periods(const bf_period_search *search, bf_spectrum s, bf_
             periods[found++] = unit / cycle;
         }
         /* A cycle seen only a few times may be a trend, and its multiples cycles of their own. */
-        bool owns_multiples = search->has_harmonics && cycle >= 3 * BF_OVERSAMPLING;
-        take(&s, cycle, owns_multiples ? HIGHEST_HARMONIC : 1);
+        bool owns_multiples =
+            search->has_harmonics && cycle >= BF_REPEATS_TO_HIDE_HARMONICS * BF_OVERSAMPLING;
+        take(&s, cycle, owns_multiples ? BF_HIGHEST_HARMONIC : 1);
         take(&s, peak, 1);
     }
     for (; found < BF_PEAK_COUNT; found++) {
@@ -189,7 +191,7 @@ static bf_status find_periods(const bf_period_search *search, bf_spectrum s, bf_
     return BF_OK;
 }
 
-/* The latest rows, over the span that one spectrum resolves down to the spacing. */
+/* Searches the latest rows, over the span that one spectrum resolves down to the spacing. */
 static bf_status search_latest(const bf_period_search *whole, bf_peaks *peaks, bf_arena *scratch,
                                bf_error *error) {
     bf_period_search search = *whole;

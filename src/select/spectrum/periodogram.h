@@ -3,10 +3,7 @@
 #define BF_SELECT_SPECTRUM_PERIODOGRAM_H
 
 #include "select/spectrum/spacing.h"
-
-enum {
-    BF_PEAK_COUNT = 5
-};
+#include "select/tuning.h"
 
 typedef struct {
     bf_matrix inputs;
@@ -23,7 +20,8 @@ typedef struct {
     bool is_whitened;   /* then no frequency is expected to have more power than another */
 } bf_period_search;
 
-/* A search of the sites' residuals, without bounds. */
+/* Sets up a search of the sites' residuals, without bounds. A constant column has the spacing
+ * `fallback_gap`. */
 bf_status bf_period_search_new(const bf_sites *sites, const bf_inputs *inputs, size_t column,
                                double fallback_gap, bf_period_search *search, bf_error *error);
 
@@ -32,8 +30,8 @@ typedef struct {
     bool is_clear[BF_PEAK_COUNT]; /* noise would seldom make such a peak */
 } bf_peaks;
 
-/* The strongest peaks, once smooth trends are removed. Where there are fewer, the rest repeat the
- * last period. */
+/* Finds the strongest peaks, once smooth trends are removed. Where there are too few, the rest
+ * repeat the last period. */
 bf_status bf_find_periods(const bf_period_search *search, bf_peaks *peaks, bf_error *error);
 
 #endif

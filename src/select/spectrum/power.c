@@ -7,17 +7,8 @@
 #include <string.h>
 
 enum {
-    /* Degrees of the polynomials removed along the input itself, and along each other one. */
-    OWN_DEGREE = 2,
-    OTHER_DEGREE = 8,
-    /* Rows in tight pairs would otherwise ask for every frequency. */
-    FREQUENCIES_PER_ROW = 64,
-    FEWEST_FREQUENCIES = 1 << 16,
-    SMALLEST_TASK = 1 << 14
+    SMALLEST_TASK = 1 << 14 /* of the Fourier transform, in points */
 };
-
-/* Rows times frequencies, beyond which a fast transform pays. */
-static const double MOST_DIRECT_WORK = 1e8;
 
 /* Removes the projection on `direction` from `values`. */
 static void project_out(size_t count, const double *direction, double *values) {
@@ -38,7 +29,7 @@ static double find_positions(bf_matrix column, double *position) {
     return span;
 }
 
-/* `powers` has room for degree + 1 columns. */
+/* Removes the least-squares polynomial from `values`. `powers` has room for degree + 1 columns. */
 static void remove_polynomial(const double *position, size_t degree, bf_matrix powers,
                               double *values) {
     size_t count = powers.rows;
@@ -81,8 +72,9 @@ static void measure_power(size_t count, const double *position, double *restrict
     }
 }
 
-/* Radix 2, by decimation in frequency, so the results are in bit-reversed order. `turns` holds
- * exp(2 pi i k / size) for half a turn, and then the same for each smaller size. */
+/* A Fourier transform of radix 2, by decimation in frequency, so the results are in bit-reversed
+ * order. `turns` holds exp(2 pi i k / size) for half a turn, and then the same for each smaller
+ * size. */
 static void transform(size_t size, double *data, const double *turns) {
     size_t half = size / 2;
     for (size_t k = 0; k < half; k++) {
@@ -114,7 +106,7 @@ typedef struct {
 
 static bf_status new_grid(size_t frequencies, bf_arena *scratch, grid *g, bf_error *error) {
     g->size = 64;
-    while (g->size < 3 * frequencies) {
+    while (g->size < BF_GRID_CELLS_PER_FREQUENCY * frequencies) {
         g->size *= 2;
     }
     BF_TRY(BF_NEW(scratch, g->data, 2 * g->size, error));
@@ -131,8 +123,8 @@ static bf_status new_grid(size_t frequencies, bf_arena *scratch, grid *g, bf_err
     return BF_OK;
 }
 
-/* The same, with each row spread over a grid by a cubic B-spline (after Press and Rybicki, 1989).
- * That lowers high frequencies smoothly, which does no harm to peaks. */
+/* Adds the same powers by a fast transform, with each row spread over a grid by a cubic B-spline
+ * (after Press and Rybicki, 1989). That lowers high frequencies smoothly, which spares peaks. */
 static void measure_power_on_grid(const grid *g, size_t count, const double *position,
                                   const double *values, size_t frequencies, double *power) {
     memset(g->data, 0, 2 * g->size * sizeof(double));
@@ -159,10 +151,12 @@ static void measure_power_on_grid(const grid *g, size_t count, const double *pos
     }
 }
 
-/* Leaves the positions along the search's column, and returns their span. */
+/* Removes a polynomial along each input. Leaves the positions along the search's column, and
+ * returns their span. */
 static double remove_trends(const bf_period_search *search, bf_matrix work, double *position,
                             double *values) {
-    size_t degree = bf_min(OTHER_DEGREE, work.rows / 8 / search->inputs.columns);
+    size_t degree = bf_min(BF_OTHER_TREND_DEGREE,
+                           work.rows / BF_ROWS_PER_TREND_COEFFICIENT / search->inputs.columns);
     for (size_t d = 0; d < search->inputs.columns; d++) {
         if (d != search->column) {
             find_positions(bf_columns(search->inputs, d, 1), position);
@@ -170,7 +164,7 @@ static double remove_trends(const bf_period_search *search, bf_matrix work, doub
         }
     }
     double span = find_positions(bf_columns(search->inputs, search->column, 1), position);
-    remove_polynomial(position, OWN_DEGREE, work, values);
+    remove_polynomial(position, BF_OWN_TREND_DEGREE, work, values);
     return span;
 }
 
@@ -183,16 +177,18 @@ bf_status bf_measure_spectrum(const bf_period_search *search, bf_arena *scratch,
     grid g = {0};
     BF_TRY(BF_NEW(scratch, position, count, error));
     BF_TRY(BF_COPY(scratch, values, search->target, count, error));
-    BF_TRY(bf_matrix_new(count, OTHER_DEGREE + 1, scratch, &work, error));
+    BF_TRY(bf_matrix_new(count, BF_OTHER_TREND_DEGREE + 1, scratch, &work, error));
     *s = (bf_spectrum){.span = fmax(search->spacing, remove_trends(search, work, position, values)),
                        .is_whitened = search->is_whitened};
-    size_t most =
-        bf_min(BF_MOST_FREQUENCIES, bf_max(FEWEST_FREQUENCIES, FREQUENCIES_PER_ROW * count));
+    size_t most = bf_min(BF_MOST_FREQUENCIES,
+                         bf_max(BF_FREQUENCIES_ALWAYS_ALLOWED, BF_FREQUENCIES_PER_ROW * count));
     s->count = (size_t)fmin((double)most, BF_OVERSAMPLING * s->span / (2 * search->spacing) + 2.5);
     BF_TRY(BF_NEW(scratch, s->power, s->count, error));
     BF_TRY(BF_NEW(scratch, s->is_taken, s->count, error));
-    bool is_direct = (double)count * (double)s->count <= MOST_DIRECT_WORK;
-    BF_TRY(is_direct ? BF_OK : new_grid(s->count, scratch, &g, error));
+    bool is_direct = (double)count * (double)s->count <= BF_MOST_DIRECT_WORK;
+    if (!is_direct) {
+        BF_TRY(new_grid(s->count, scratch, &g, error));
+    }
     for (size_t level = 0; level < bf_max(1, search->levels); level++) {
         double *own_position = bf_at(work, 0, is_direct ? 3 : 0);
         double *own_values = own_position + work.stride;

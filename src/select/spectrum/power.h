@@ -4,21 +4,16 @@
 
 #include "select/spectrum/periodogram.h"
 
-enum {
-    /* Frequencies per cycle over the whole span. A period must be well within one such cycle for
-     * Newton's steps to reach it. */
-    BF_OVERSAMPLING = 6,
-    BF_MOST_FREQUENCIES = 1 << 20
-};
-
 typedef struct {
     size_t count;
-    double span; /* of the input */
-    double *power;
+    double span;    /* of the input */
+    double *power;  /* entry k is of k / BF_OVERSAMPLING cycles over the span */
     bool *is_taken; /* by a peak; all false at first */
     bool is_whitened;
 } bf_spectrum;
 
+/* Computes the power at each frequency up to half the rate of the spacing. With a category, it is
+ * the sum of the powers of its levels. */
 bf_status bf_measure_spectrum(const bf_period_search *search, bf_arena *scratch, bf_spectrum *s,
                               bf_error *error);
 

@@ -1,0 +1,187 @@
+#include "select/kernels/scores.h"
+
+#include "base/threads.h"
+#include "gp/evidence.h"
+#include "select/hyperparameters/objective.h"
+
+#include <math.h>
+
+static double charge_for_leaf(bf_kernel_traits traits) {
+    switch (traits.models) {
+    case BF_KERNEL_STATIONARY:
+        return traits.matern_order > 1 && isfinite(traits.matern_order)
+                   ? BF_CHARGE_FOR_MIDDLE_SMOOTHNESS
+                   : BF_CHARGE_FOR_EXTREME_SMOOTHNESS;
+    case BF_KERNEL_LINEAR:
+        return BF_CHARGE_FOR_LINE;
+    case BF_KERNEL_CONSTANT:
+    case BF_KERNEL_CATEGORY:
+        return BF_CHARGE_FOR_CONSTANT_OR_CATEGORY;
+    case BF_KERNEL_CYCLE:
+    case BF_KERNEL_CHANGE:
+        return BF_CHARGE_FOR_CYCLE_OR_CHANGE;
+    default:
+        return 0;
+    }
+}
+
+static double charge_for(const bf_kernel_node *node) {
+    double total = charge_for_leaf(bf_node_traits(node));
+    for (const bf_kernel_node *child = node->first; child != NULL; child = child->next) {
+        total += charge_for(child);
+    }
+    return total;
+}
+
+static double credit_for_line(const bf_sites *sites, const bf_kernel *kernel) {
+    double share = 0;
+    for (size_t k = 0; k < kernel->summands; k++) {
+        const bf_kernel_node *term = bf_kernel_summand(kernel, k);
+        if (bf_node_is_linear(term) && term->column_count == 1) {
+            const double *x = bf_at(sites->inputs, 0, *term->columns);
+            share = fmax(share, bf_line_through(sites->all.rows, x, sites->residual).share);
+        }
+    }
+    return share > BF_STRONG_LINE_SHARE ? BF_STRONG_LINE_CREDIT : 0;
+}
+
+static bool drifts_within_period(const bf_kernel_node *cycle, const bf_kernel_node *drift,
+                                 const double *values) {
+    return bf_node_is_cycle(cycle) && bf_node_is_stationary(drift) && drift->column_count == 1 &&
+           *drift->columns == *cycle->columns &&
+           values[bf_leaf_index(drift, BF_PARAMETER_LENGTH, 0)] <
+               BF_LEAST_DRIFT_PERIODS * values[bf_leaf_index(cycle, BF_PARAMETER_PERIOD, 0)];
+}
+
+/* A cycle that drifts within one period, or is seen under twice, only imitates plain variation. */
+static bool has_false_cycle(const bf_kernel_node *node, const double *values,
+                            const bf_extent *extents) {
+    bool found = false;
+    if (bf_node_is_cycle(node)) {
+        bf_range range = extents[*node->columns].range;
+        found = values[bf_leaf_index(node, BF_PARAMETER_PERIOD, 0)] >
+                (range.high - range.low) / BF_FEWEST_CYCLE_REPEATS;
+    }
+    for (const bf_kernel_node *child = node->first; child != NULL; child = child->next) {
+        found |= has_false_cycle(child, values, extents);
+        for (const bf_kernel_node *factor = node->first;
+             node->kind == BF_EXPR_PRODUCT && factor != NULL; factor = factor->next) {
+            found |= drifts_within_period(child, factor, values);
+        }
+    }
+    return found;
+}
+
+static double score_of(const bf_candidates *set, const bf_candidate *candidate,
+                       const bf_estimation *fit) {
+    const bf_kernel *kernel = &candidate->kernel;
+    if (!isfinite(fit->log_evidence) ||
+        has_false_cycle(kernel->root, candidate->values, fit->extents) ||
+        !bf_solver_takes(set->whole->solver, kernel, candidate->values)) {
+        return -INFINITY;
+    }
+    /* A plan's evidence amounts to fewer sites than the charges are set against. */
+    double growth = fit->count > 0 ? (double)set->sample.sites.all.rows / fit->sites : 1;
+    return growth * fit->log_evidence + fit->log_occam_factor -
+           0.5 * (double)fit->count * log(growth) - charge_for(kernel->root) +
+           credit_for_line(&set->sample.sites, kernel);
+}
+
+static bf_gp_problem problem_of(const bf_candidates *set, const bf_candidate *candidate) {
+    bf_gp_problem problem = set->sample;
+    problem.kernel = &candidate->kernel;
+    problem.values = candidate->values;
+    return problem;
+}
+
+/* Returns the log evidence that the candidate must approach to have a chance against the leader. */
+static double goal_of(const bf_candidate *candidate, const bf_candidate *leader) {
+    if (leader == NULL) {
+        return -INFINITY;
+    }
+    double spared =
+        (double)leader->kernel.parameter_count - (double)candidate->kernel.parameter_count;
+    return leader->log_evidence - BF_GAIN_PER_SPARED_PARAMETER * fmax(0, spared);
+}
+
+static bf_status fit_one(const bf_candidates *set, bf_candidate *candidate,
+                         const bf_candidate *leader, bf_error *error) {
+    bf_gp_problem problem = problem_of(set, candidate);
+    bf_estimation estimation = set->estimation;
+    double goal = goal_of(candidate, leader);
+    estimation.goal = &goal;
+    estimation.start_noise = candidate->noise;
+    if (set->count > 1 || problem.plan != NULL) {
+        estimation.start_size = problem.sites.all.rows;
+    }
+    bf_status status = bf_estimate_hyperparameters(&problem, &estimation, &candidate->arena, error);
+    if (status != BF_OK) {
+        bool is_out_of_time = status == BF_CANCELLED && !estimation.watch->is_cancelled;
+        return is_out_of_time ? BF_OK : status;
+    }
+    candidate->noise = problem.noise;
+    candidate->log_evidence = estimation.log_evidence;
+    candidate->score = score_of(set, candidate, &estimation);
+    return BF_OK;
+}
+
+static bf_status fit_side_by_side(bf_candidates *set, const bf_candidate *leader, int threads) {
+    bf_status status = BF_OK;
+    pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+#pragma omp parallel for schedule(dynamic) num_threads(threads)
+    for (size_t i = set->fitted; i < set->count; i++) {
+        bf_error error;
+        bf_status own = fit_one(set, set->items[i], leader, &error);
+        if (own != BF_OK) {
+            pthread_mutex_lock(&lock);
+            status = BF_FAIL(set->error, own, "%s", error.message);
+            pthread_mutex_unlock(&lock);
+        }
+    }
+    return status;
+}
+
+/* A lone candidate stays outside any parallel region, so that it can use the threads itself. */
+bf_status bf_candidates_fit(bf_candidates *set) {
+    size_t waiting = set->count - set->fitted;
+    double work = 8 * pow((double)set->sample.sites.all.rows, 2) * (double)waiting;
+    int threads = (int)bf_min((size_t)bf_threads_for(work), waiting);
+    const bf_candidate *leader = bf_candidates_best(set, NULL);
+    bf_status status = threads > 1 ? fit_side_by_side(set, leader, threads) : BF_OK;
+    for (size_t i = set->fitted; threads == 1 && status == BF_OK && i < set->count; i++) {
+        status = fit_one(set, set->items[i], leader, set->error);
+    }
+    set->fitted = set->count;
+    return status;
+}
+
+static bf_gp_problem fitted_problem_of(const bf_candidates *set, const bf_candidate *candidate) {
+    bf_gp_problem problem = problem_of(set, candidate);
+    problem.noise = candidate->noise;
+    problem.jitter = bf_search_jitter(&problem);
+    return problem;
+}
+
+bf_status bf_candidates_share_plan(bf_candidates *set) {
+    bf_candidate *first = set->items[0];
+    bf_gp_problem problem = fitted_problem_of(set, first);
+    bf_effort effort = {true, bf_option_whole(set->estimation.definition, "seed")};
+    BF_TRY(problem.solver->plan(&problem, effort, &set->arena, &set->sample.plan, set->error));
+    for (size_t p = 0; p < first->kernel.parameter_count; p++) {
+        first->kernel.parameters[p].value = first->values[p];
+    }
+    set->fitted = 0;
+    first->score = -INFINITY;
+    return bf_candidates_fit(set);
+}
+
+bf_status bf_candidate_whiten(const bf_candidates *set, const bf_candidate *candidate,
+                              bf_arena *scratch, double **whitened) {
+    bf_gp_problem problem = fitted_problem_of(set, candidate);
+    bf_evidence evidence;
+    problem.solver = bf_dense_solver();
+    BF_TRY(bf_evidence_open(&problem, scratch, &evidence, set->error));
+    BF_TRY(bf_evidence_value(&evidence, set->error));
+    *whitened = problem.solver->solved_residuals(&evidence);
+    return BF_OK;
+}

@@ -1,0 +1,421 @@
+/* The tuned constants of model selection. Each comment says what a value does, and why there is
+ * such a rule. Unless it derives the value, that is a judgement and not a measured optimum. Check a
+ * change with `make baseline ARGS=--compatible` and `make bench`, and in docs/methods.md.
+ *
+ * Sizes count sites, which are rows with distinct inputs. Gains, margins and charges are in log
+ * evidence. The priors that linear models share are in optimize/default_priors.h. */
+#ifndef BF_SELECT_TUNING_H
+#define BF_SELECT_TUNING_H
+
+#include <math.h>
+
+/* ---- The choice of solver ------------------------------------------------------------------ */
+
+/* Up to the first size a whole exact fit takes a second or so, and up to the second several. */
+#define BF_ALWAYS_EXACT_SITES 2000
+#define BF_MOST_EXACT_SITES 4000
+/* A state of this size costs as much as an exact fit between those sizes, or as Vecchia beyond. */
+#define BF_STATES_AGAINST_EXACT 64
+#define BF_STATES_AGAINST_VECCHIA 128
+
+/* Vecchia wins without a trial if a few hundred inducing points miss this share of the noise's
+ * variance: the function is then too rough for the sparse solver. */
+#define BF_MUCH_MISSED_VARIANCE 0.1
+/* The trial fits both solvers to a sample of this many rows, which bounds its cost. It holds out
+ * scattered rows, to test interpolation, and blocks, to test gaps. Each kind is 4% of the rows. */
+#define BF_TRIAL_ROWS 16384
+#define BF_TRIAL_ROWS_PER_SCATTERED_ROW 25
+#define BF_TRIAL_BLOCKS 16
+#define BF_TRIAL_ROWS_PER_BLOCK_ROW 400
+/* In log density per row. The sparse solver predicts faster and more smoothly, so it wins a tie. */
+#define BF_TRIAL_TIE 0.002
+
+/* ---- Default priors ------------------------------------------------------------------------ */
+
+/* Each is a normal on a coordinate of coordinates.h. Its mean lies `shift` from what the data
+ * suggest, so that it follows a change of units. Its bounds lie `reach` from its mean, many sds
+ * away: they only keep the search among values that can be computed. */
+typedef struct {
+    double shift;
+    double sd;
+    double reach;
+} bf_prior_shape;
+
+/* From the log of the column's sd. A period must repeat within the rows, so it is shorter than a
+ * length; a change is shorter still, or it would be a trend. */
+static const bf_prior_shape BF_LENGTH_PRIOR = {0.5, 1.75, 16};
+static const bf_prior_shape BF_LINEAR_LENGTH_PRIOR = {0, 1.75, 16};
+static const bf_prior_shape BF_PERIOD_PRIOR = {-1, 2, 16};
+static const bf_prior_shape BF_WIDTH_PRIOR = {-3, 1.5, 10};
+/* From the column's mean, in its sds. A line may cross 0 far outside the rows. A change lies among
+ * them, and evenly spread rows end 1.7 sds from their mean. */
+static const bf_prior_shape BF_CENTER_PRIOR = {0, 3, 1e6};
+#define BF_PLACE_PRIOR_SD 1.2
+/* For the log of a parameter without a unit, which is of order 1. */
+static const bf_prior_shape BF_UNITLESS_PRIOR = {0, 1.5, 12};
+/* For a logit. 1 - correlation acts as an inverse squared length does, so it has about twice the
+ * sd. At the bounds, a correlation is within 2e-9 of 0 or 1. */
+#define BF_CORRELATION_PRIOR_MEAN 1.5
+#define BF_CORRELATION_PRIOR_SD 3.0
+#define BF_LARGEST_LOGIT 20.0
+/* Widens the prior of a term that shares the target with others, and so may be far smaller. */
+#define BF_SHARED_SD_WIDENING 2.0
+
+/* The least noise sd, over the target's scale. Its variance is then at a double's precision. */
+#define BF_LEAST_NOISE 1e-8
+/* A length may fall this far, in logs, below the median gap, where its term is already noise. */
+#define BF_LENGTH_BELOW_GAP 3.0
+/* The least period, in gaps: just under the 2 below which evenly spaced rows show only aliases. */
+#define BF_LEAST_PERIOD_GAPS 1.9
+/* A start that the user gives beyond a default bound moves the bound this far past it. */
+#define BF_ROOM_BEYOND_START 3.0
+/* The sites over which a term's variance is averaged to size its sd, which need only be rough. */
+#define BF_SIZING_SITES 4096
+
+/* ---- Starts -------------------------------------------------------------------------------- */
+
+/* Two measures of a column's range, of which the lesser is taken: in sds, which is right for evenly
+ * spread rows, and in median gaps per site, which ignores outliers and gaps between clusters. */
+#define BF_RANGE_IN_SDS 3.5
+#define BF_RANGE_IN_MEDIAN_GAPS 1.5
+/* Lengths start from the prior's median down to this many gaps, the least that rows resolve. They
+ * span at least the next figure, in logs, so that even a few rows get several starts. */
+#define BF_SHORTEST_START_GAPS 1.5
+#define BF_LEAST_START_SPAN 1.5
+/* The step between starts in log length, which one Newton step covers; and the most steps. */
+#define BF_LENGTH_STEP 1.0
+#define BF_MOST_LENGTH_STEPS 12
+
+/* Terms that start alike stay alike. So on a scale from 0, the longest start, to 1, the shortest,
+ * the coarsest of several terms starts below the first figure, and the finest above the second. */
+#define BF_COARSEST_SHORTNESS 0.3
+#define BF_FINEST_SHORTNESS 0.4
+/* In a sum, finer terms are usually smaller. A term's sd starts as this power of its length, and a
+ * cycle's so far below the target's scale in logs. */
+#define BF_SD_POWER_OF_LENGTH 0.5
+#define BF_CYCLE_LOG_SHARE (-1.0)
+/* Starts of the noise sd, over the smallest term's sd: the evidence often has one mode that calls
+ * the detail noise, and one that fits it. The last is only for one input, whose rows are dense. */
+static const double BF_START_NOISES[] = {0.4, 0.05, 0.006};
+/* A term that joins a fitted kernel may explain some of its noise. So it also starts at the first
+ * share of the noise sd, with the noise as it was, or cut to the second. Their squares sum to 1. */
+#define BF_ADDED_TERM_SHARE 0.9
+#define BF_REMAINING_NOISE_SHARE 0.45
+
+/* A noise sd above this share of the target's scale may hide fine structure. Short lengths are then
+ * tried: in one column, with the others this much longer in logs, or in all of them. */
+#define BF_MUCH_NOISE 0.3
+#define BF_OTHER_LENGTHS_SHIFT 1.5
+static const double BF_ONE_SHORT_STARTS[] = {0.45, 0.65, 0.85};
+static const double BF_ALL_SHORT_STARTS[] = {1.1, 0.95, 0.8};
+/* With more columns, trying each in turn would cost more than the fit. */
+#define BF_MOST_COLUMNS_SHORT_IN_TURN 40
+/* With more columns, no sample is dense enough to show a short length in all of them. */
+#define BF_MOST_COLUMNS_SHORT_TOGETHER 4
+
+/* Screening rescales a start to its best overall size, given enough rows to tell that size, and by
+ * at most this much in logs. */
+#define BF_FEWEST_ROWS_TO_RESCALE 10
+#define BF_LARGEST_RESCALING 5.0
+
+/* ---- Subsamples ---------------------------------------------------------------------------- */
+
+/* The first subsample, on which starts are screened and climbed at little cost. A series needs more
+ * sites, since a thin sample hides its short scales and cycles. So do many hyperparameters. */
+#define BF_FIRST_SAMPLE 250
+#define BF_SERIES_SAMPLE 700
+#define BF_SITES_PER_HYPERPARAMETER 10
+/* A table of under this many times a subsample's size is used whole, since little is saved. */
+#define BF_LEAST_THINNING 1.5
+/* The factor between subsamples. At cubic cost, each then takes 1/27 of the next one's time. At
+ * linear cost, a like saving needs a larger factor. */
+#define BF_SAMPLE_GROWTH 3
+#define BF_LINEAR_SAMPLE_GROWTH 8
+/* The factor stretches, rather than add a subsample for under this share of one more step. */
+#define BF_GROWTH_SLACK 0.3
+/* A subsample this small is cheap enough for the exact solver, which needs no plan. */
+#define BF_SMALL_SAMPLE 1000
+/* A longer series is sampled in runs of neighbours, which keep its short scales. */
+#define BF_LONG_SERIES 2000
+
+/* The most sites from which the large solvers estimate. More would narrow the estimates further,
+ * at a cost that grows with them; the posterior of the function still uses every row. */
+#define BF_MOST_VECCHIA_SITES (1 << 18)
+#define BF_MOST_SPARSE_SITES (1 << 15)
+#define BF_ROUGH_SPARSE_SITES 4096
+/* The same for the state-space solver, as the work of one gradient: sites times parameters times
+ * entries of the state's covariance. It allows about a million sites under one Matern. */
+#define BF_FILTER_BUDGET 6e8
+
+/* ---- The search for the mode --------------------------------------------------------------- */
+
+/* How many of the best starts are climbed. Sums and changes give the evidence the most modes, and
+ * cycles or one input several. On a tiny sample climbs cost nothing. A kernel that comes with
+ * values needs one climb, or two if its noise starts afresh. */
+#define BF_CLIMBS_OF_A_SUM 4
+#define BF_CLIMBS_OF_A_SERIES 3
+#define BF_CLIMBS_WITH_FRESH_NOISE 2
+#define BF_TINY_SAMPLE 100
+/* A mode this close to the best may win on more sites, so it is tried on the next subsample. */
+#define BF_RIVAL_MARGIN 5.0
+/* A short-length start has not been climbed yet, so it is pursued from twice as far behind. */
+#define BF_RETRY_MARGIN 10.0
+/* Climbs that end within this of each other, in every coordinate, found the same mode. */
+#define BF_SAME_MODE_DISTANCE 0.5
+
+/* Gains too small to pursue. The rough one is for optima that are only starts or rivals. At the
+ * end it is finest where steps are cheap, and coarse where each covers very many sites. Without
+ * priors the evidence has flat ridges, along which a small gain is a long way. */
+#define BF_ROUGH_GAIN 0.2
+#define BF_FINAL_GAIN 0.005
+#define BF_CHEAP_STEP_GAIN 1e-6
+#define BF_CHEAP_STEP_SITES 200
+#define BF_COSTLY_STEP_GAIN 0.05
+#define BF_COSTLY_STEP_SITES 2000
+#define BF_GAIN_WITHOUT_PRIORS 1e-4
+/* The most Newton steps for a candidate kernel, which needs a rank and not an exact optimum. */
+#define BF_CANDIDATE_STEPS 25
+
+/* An approximate solver's neighbours or inducing points depend on the values. It plans anew when a
+ * coordinate has moved this far, but only so often, since plans are costly and need not settle. */
+#define BF_PLAN_REACH 0.3
+#define BF_MOST_ROUGH_PLANS 3
+#define BF_MOST_FULL_PLANS 2
+
+/* The search's jitter stays in the model if it raises a noise variance by this factor, since the
+ * optimum then depends on it. */
+#define BF_JITTER_THAT_MATTERS 1.01
+/* A caller's own search has no priors, so a subsample could switch off inputs that all the rows can
+ * use. A prior with this sd around the start prevents that. It takes a subsample only of over so
+ * many times fewer sites, since each costs a climb. */
+#define BF_SURFACE_PRIOR_SD 3.0
+#define BF_SURFACE_LEAST_THINNING 2
+
+/* ---- Averaging over hyperparameters -------------------------------------------------------- */
+
+/* With few rows, point estimates give intervals that are too narrow (docs/performance.md). So
+ * --hyper auto averages up to the first size, and up to the second where there are fewer than
+ * BF_SITES_PER_HYPERPARAMETER for each. */
+#define BF_ALWAYS_AVERAGED_SITES 50
+#define BF_MOST_AUTO_AVERAGED_SITES 100
+
+/* The draws from each proposal, and the nodes that are kept of them. Every prediction costs one for
+ * each node. Beyond the given size, each draw and node costs more and matters less. */
+typedef struct {
+    unsigned from_prior, around_mode, adapted, nodes;
+} bf_averaging_effort;
+
+static const bf_averaging_effort BF_FULL_AVERAGING = {48, 112, 240, 40};
+static const bf_averaging_effort BF_REDUCED_AVERAGING = {0, 48, 80, 16};
+#define BF_FULL_AVERAGING_SITES 200
+
+/* Importance weights stay bounded only if the proposal has the heavier tails. So it is a Student-t,
+ * somewhat wider than Laplace's approximation. The degrees are even, which spares a gamma function.
+ * Bounds narrow it, to about this many sds between them, so that few draws fall outside. */
+#define BF_PROPOSAL_DEGREES 6.0
+#define BF_PROPOSAL_WIDENING 1.2
+#define BF_PROPOSAL_SDS_WITHIN_BOUNDS 4.0
+/* A few draws give a poor covariance. So the adapted proposal also counts the first one, as this
+ * many draws for each coordinate. */
+#define BF_FIRST_PROPOSAL_WEIGHT 2.0
+/* The effective draws from which the 5% and 95% quantiles replace Laplace's: two in each tail. */
+#define BF_DRAWS_FOR_QUANTILES 40
+/* Metropolis steps spread nodes that come from too few draws. A random walk needs steps in
+ * proportion to its dimension, of a size that falls with the root of that. */
+#define BF_METROPOLIS_STEPS_PER_COORDINATE 3
+#define BF_MOST_METROPOLIS_STEPS 40
+#define BF_METROPOLIS_STEP_SIZE 1.6
+
+/* ---- Noise that varies --------------------------------------------------------------------- */
+
+/* The log of the noise sd has a line and some half cosines for each input. Each is one more
+ * hyperparameter, so they are limited by input, in all, and by the sites that inform them. */
+#define BF_MOST_NOISE_WAVES_PER_INPUT 16
+#define BF_MOST_NOISE_WAVES 32
+#define BF_SITES_PER_NOISE_WAVE 6
+
+/* The prior sd of a line's or a level's weight, and of wave j's, which is wave / j^decay. The
+ * evidence picks one of these, from nearly constant to rough. */
+typedef struct {
+    double line;
+    double wave;
+    double decay;
+} bf_noise_roughness;
+
+static const bf_noise_roughness BF_NOISE_ROUGHNESSES[] = {
+    {0.1, 0.05, 2}, {0.8, 0.1, 2}, {0.8, 0.6, 1.5}, {1, 1, 1}, {1, 2.5, 1.5}};
+/* Those sds go as this power of the number of inputs. At -0.5 the noise would vary as much in all
+ * however many there are, and one input among many could hardly matter. */
+#define BF_NOISE_SD_POWER_OF_INPUTS (-0.25)
+/* A weight's bound, which only keeps its exponential computable. */
+#define BF_LARGEST_NOISE_WEIGHT 10.0
+/* The gain too small to pursue under each prior. Their evidences are close, so it is not rough. */
+#define BF_NOISE_ROUGHNESS_GAIN 0.02
+
+/* ---- The periodogram, whose powers under noise pass m medians once in 2^m ------------------ */
+
+/* The periods offered for one column. Each multiplies the starts to screen. */
+#define BF_PEAK_COUNT 5
+/* Frequencies for each cycle over the whole span. A period must be well within one such cycle for
+ * Newton's steps to reach it. */
+#define BF_OVERSAMPLING 6
+/* Limits on the frequencies. Rows in tight pairs would otherwise ask for any number of them. */
+#define BF_FREQUENCIES_PER_ROW 64
+#define BF_FREQUENCIES_ALWAYS_ALLOWED (1 << 16)
+#define BF_MOST_FREQUENCIES (1 << 20)
+/* Rows times frequencies, beyond which a fast Fourier transform pays. Its grid has at least so many
+ * cells for each frequency, which keeps the aliases of the grid faint. */
+#define BF_MOST_DIRECT_WORK 1e8
+#define BF_GRID_CELLS_PER_FREQUENCY 3
+
+/* Degrees of the polynomial trends that are removed first. Along the column itself a higher one
+ * would absorb slow cycles. Along the others, each coefficient needs some rows. */
+#define BF_OWN_TREND_DEGREE 2
+#define BF_OTHER_TREND_DEGREE 8
+#define BF_ROWS_PER_TREND_COEFFICIENT 8
+/* Rows are evenly spaced if their gaps' quartiles are within this ratio, as calendar months are. */
+#define BF_EVEN_GAP_RATIO 0.8
+/* Rows in tight bursts resolve no shorter cycles than the bursts do, so the spacing is at least
+ * this share of the mean gap. */
+#define BF_LEAST_SHARE_OF_MEAN_GAP 0.25
+/* A category's levels may differ in phase, so each gets a spectrum of its own, if there are few of
+ * them and they have rows enough. */
+#define BF_MOST_PHASE_LEVELS 12
+#define BF_SITES_PER_PHASE_LEVEL 16
+
+/* A peak's background is the median power within this many cycles on each side, which is far wider
+ * than the peak. Without noise it would be 0, so the given share of the peak is added. A harmonic
+ * fainter than that share of its peak is taken for leakage. */
+#define BF_BACKGROUND_CYCLES 8
+#define BF_FAINT_POWER 1e-3
+/* Peaks are ranked with this slight power of their period, so the slowest of equal aliases wins. */
+#define BF_SLOW_PEAK_PREFERENCE 0.1
+/* A chosen peak hides this many cycles on each side, to cover its nearest side lobes. */
+#define BF_SIDE_LOBE_CYCLES 2
+/* In medians: noise passes the first once in 4,000 times, and the second once in 30. */
+#define BF_CONVINCING_POWER 12.0
+#define BF_SUGGESTIVE_POWER 5.0
+/* A peak is clear this many medians above the largest that noise is expected to give, which noise
+ * passes once in 30 spectra. A cycle that wanders has a broad peak that raises its own background,
+ * so that is capped at the given multiple of the median over two octaves. */
+#define BF_CLEAR_PEAK_MARGIN 5.0
+#define BF_OCTAVES_BACKGROUND_FACTOR 2.0
+
+/* The highest harmonic that a peak may be of a longer cycle, as an hour is of a day. Harmonics
+ * below the second figure are always consulted, so that no single one decides. */
+#define BF_HIGHEST_HARMONIC 24
+#define BF_HARMONICS_CONSULTED 6
+/* A cycle that the span holds only a few times may be a trend. So it must repeat this often to be
+ * the fundamental of a peak, and this often to hide its multiples. */
+#define BF_REPEATS_OF_A_FUNDAMENTAL 2
+#define BF_REPEATS_TO_HIDE_HARMONICS 3
+/* On even rows, a short harmonic that is not a whole number of steps imitates a cycle that is. The
+ * figures bound: its steps; their distance from a whole number; and that of the cycle's ratios. */
+#define BF_MOST_ALIAS_STEPS 10.0
+#define BF_ALIAS_OFF_GRID 0.05
+#define BF_ALIAS_WHOLE_TOLERANCE 0.1
+
+/* ---- Comparing kernels --------------------------------------------------------------------- */
+
+/* The first round takes BF_SERIES_SAMPLE sites of a series. Another table gives one site in so
+ * many, from this least number up to that, so that choosing costs about as much as the final fit.
+ */
+#define BF_SITES_PER_COMPARED_SITE 3
+#define BF_LEAST_COMPARED_SITES 180
+/* A thin sample hides roughness, so a large table has a second round on as many sites as its own
+ * solver makes cheap. */
+#define BF_SECOND_ROUND_SITES 4096
+#define BF_SECOND_ROUND_SMALL_STATE_SITES 16384
+#define BF_SMALL_STATE 12
+
+/* The evidence pays for a part's parameters, but not for its being one of many that were tried. So
+ * each part is charged, and most where its period or place was sought in the data. The extremes of
+ * smoothness pay more than the middle: few rows cannot rule out the roughness that se denies. */
+#define BF_CHARGE_FOR_LINE 0.25
+#define BF_CHARGE_FOR_CONSTANT_OR_CATEGORY 0.5
+#define BF_CHARGE_FOR_MIDDLE_SMOOTHNESS 1.5
+#define BF_CHARGE_FOR_EXTREME_SMOOTHNESS 2.5
+#define BF_CHARGE_FOR_CYCLE_OR_CHANGE 3.0
+/* Among the rows a long smooth term can imitate a strong line, but beyond them it falls back. So a
+ * line that explains this share of the variance gets a credit, as the safer guess. */
+#define BF_STRONG_LINE_SHARE 0.5
+#define BF_STRONG_LINE_CREDIT 3.0
+/* A cycle only imitates plain variation if the span holds it fewer times than this, or if it drifts
+ * over a length of fewer periods than this. */
+#define BF_FEWEST_CYCLE_REPEATS 1.8
+#define BF_LEAST_DRIFT_PERIODS 0.75
+
+/* A later candidate must lead by this much, so that rounding does not decide between equals. */
+#define BF_SCORE_TIE 1e-3
+/* A climb gives up when it is far behind the leader's evidence. But a kernel can win with less
+ * evidence, by about this much for each parameter that it spares. */
+#define BF_GAIN_PER_SPARED_PARAMETER 3.0
+/* Logs of periods are rounded to this many steps to the unit when kernels are told apart, so that
+ * periods within about 5% are not tried twice. */
+#define BF_PERIOD_STEPS_PER_LOG 20.0
+/* A sum that was tried from other starts is tried again, unless it beat its parent by this much: it
+ * may have stopped at a worse mode. */
+#define BF_GAIN_OF_A_SETTLED_SUM 1.0
+/* The digits with which a candidate inherits values: enough for a period that repeats very often.
+ */
+#define BF_START_DIGITS 12
+
+/* ---- Which kernels are proposed ------------------------------------------------------------ */
+
+/* The Materns' orders, from se to matern12. The short list moves one place at a time. */
+static const double BF_MATERN_ORDERS[] = {INFINITY, 2.5, 1.5, 0.5};
+/* Limits on a kernel's size, which bound the time of a fit and keep its summary readable. */
+#define BF_MOST_TERMS 8
+#define BF_MOST_FACTORS 4
+#define BF_MOST_SHORT_LIST_CYCLES 3
+/* `search` tries its moves along each input of a table with up to this many; else only along time.
+ * Every input adds several candidates to each step. */
+#define BF_MOST_SEARCHED_INPUTS 12
+/* With fewer sites, some cycle fits by chance, and two scales cannot be told apart. */
+#define BF_FEWEST_SITES_FOR_A_CYCLE 12
+#define BF_FEWEST_SITES_FOR_TWO_SCALES 20
+/* Lengths that differ by this factor are different scales. */
+#define BF_SCALE_STEP 4.0
+
+/* Cycles are proposed along one input until there are this many candidates, since each is a fit. */
+#define BF_SHORT_LIST_CYCLE_CANDIDATES 2
+#define BF_SEARCH_CYCLE_CANDIDATES 4
+/* A proposed cycle must repeat this often within the span. Whitened residuals have lost their slow
+ * variation to the kernel, so they must show more repeats. */
+#define BF_REPEATS_IN_TARGET 2.0
+#define BF_REPEATS_IN_RESIDUALS 3.0
+/* A subsample of under one site in so many is too thin to whiten. */
+#define BF_MOST_WHITENED_THINNING 3
+/* A peak is already covered by a cycle whose period is 1 to 6 times its own. The ratio may miss a
+ * whole number by this tolerance, or by more where the span resolves less. */
+#define BF_LEAST_COVERED_RATIO 0.6
+#define BF_MOST_COVERED_RATIO 6.5
+#define BF_COVERED_RATIO_TOLERANCE 0.03
+/* A line that multiplies a term starts at 0 before the rows, by their span over this, so that the
+ * term's size grows along all of them. */
+#define BF_SPANS_PER_LINE_LEAD 3.0
+/* A cycle that multiplies a term starts with this length, so long that it changes the term little.
+ */
+#define BF_MODULATING_LENGTH 4.0
+
+/* ---- When the choice of kernel stops ------------------------------------------------------- */
+
+/* The steps along the short list, each of which changes one part. It bounds the time of `auto`. */
+#define BF_MOST_SHORT_LIST_STEPS 6
+/* A cycle may win only because the first kernel has the wrong smoothness. So that kernel gets its
+ * own moves too, unless it is further behind than this for each site. */
+#define BF_FIRST_KERNEL_MARGIN_PER_SITE 0.3
+/* `search` ends after so many kernels in a row have led to no gain of this size. */
+#define BF_SEARCH_PATIENCE 6
+#define BF_WORTHWHILE_GAIN 0.5
+
+/* The seconds that `search` takes at most, unless the user sets a limit. */
+#define BF_DEFAULT_TIME_LIMIT 60.0
+/* Time is kept back for the final fit: the first candidate's time, scaled up to all the sites and
+ * by this factor, and this share of the limit. The search keeps at least the last share, which is
+ * what it gets under a solver whose final fit has no known cost. */
+#define BF_FINAL_FIT_COST_FACTOR 2.0
+#define BF_SPARE_TIME_SHARE 0.02
+#define BF_LEAST_SEARCH_TIME_SHARE 0.5
+
+#endif
