@@ -21,20 +21,20 @@ typedef struct {
     bf_status (*run)(session *s);
 } command;
 
-/* NULL past the last. */
+/* Returns the command at `index`, or NULL past the last. */
 const command *command_at(size_t index);
 
-/* One of the tool's own options, or one of the library's. Names have underscores. */
+/* An option of the tool itself, of libbellfit-io or of libbellfit. Names have underscores. */
 typedef struct {
     const char *name;
-    const char *value; /* "" for a flag */
-    const char *fallback;
-    const char *groups;
+    const char *value;    /* "" for a flag */
+    const char *fallback; /* the default, or "" */
+    const char *groups;   /* a command takes it if they share one */
     const char *help;
-    bool is_library;
+    bool is_library; /* bf_options_set takes it */
 } option;
 
-/* False past the last. */
+/* Sets *found to the option at `index`. Returns false past the last. */
 bool option_at(size_t index, option *found);
 
 bool command_takes(const command *chosen, const option *candidate);
@@ -56,13 +56,14 @@ typedef struct {
 bf_status arguments_parse(const command *chosen, int count, char **words, bf_arena *arena,
                           arguments *parsed, bf_error *error);
 
-/* The last value given, or NULL. A flag's is "true". */
+/* Returns the last value given to an option, or NULL. A flag's is "true". */
 const char *arguments_value(const arguments *parsed, const char *name);
 
-/* A whole number from 1 up, or `fallback` if it was not given. */
+/* Reads an option as a whole number from 1 up, or gives `fallback` if it was not given. */
 bf_status arguments_count(const arguments *parsed, const char *name, size_t fallback, size_t *count,
                           bf_error *error);
 
+/* These print the list of commands, a command's help, and the version. */
 void print_overview(FILE *out);
 void print_help(const command *chosen);
 void print_version(void);

@@ -10,10 +10,10 @@ typedef struct {
     double shown_at; /* 0 while the line is blank */
 } progress_line;
 
-/* Does nothing unless standard error is a terminal. */
+/* Makes the calls that take `options` report on this line, if standard error is a terminal. */
 void progress_attach(progress_line *line, bf_options *options);
 
-/* Before anything else is printed. */
+/* Blanks the line. Call it before anything else is printed. */
 void progress_clear(progress_line *line);
 
 #endif

@@ -30,21 +30,26 @@ struct session {
     FILE *visible_outputs[2];
 };
 
+/* Reads the words after the command's name, and sets the options of both libraries from them. */
 bf_status session_begin(session *s, const command *chosen, int count, char **words);
 
-/* Discards any output that was not committed. */
+/* Releases everything, and discards any output that was not committed. */
 void session_end(session *s);
 
+/* Returns the last value given to an option, or NULL. */
 const char *session_value(const session *s, const char *name);
 
-/* An empty place for a model, which the session then owns. */
+/* Returns an empty place for a model, which the session then owns. */
 bf_model **session_new_model(session *s);
+
+/* Loads a model into such a place. */
 bf_status session_load(session *s, const char *path, const bf_model **model);
 
 /* Loads every operand into s->models. */
 bf_status session_load_all(session *s);
 
-/* Opens a table, or - for standard input. `model` is the one that it is for, or NULL. */
+/* Opens a table, or - for standard input. `model` is the one that it is for, or NULL. The reader's
+ * header is a stream of the rows. */
 bf_status session_read(session *s, const char *path, const bf_model *model, table_reader **reader);
 
 /* The same for a table whose rows each get a result. */
@@ -55,22 +60,25 @@ bf_status session_read_points(session *s, const char *path, const bf_model *mode
 bf_status session_read_generated(session *s, size_t size, const bf_model *model,
                                  table_reader **reader);
 
-/* Returns `status`, after putting the file's name before a message about its contents. One that
- * begins with a flag has named its place already. */
+/* Returns `status`, after putting the file's name before a message about its contents. `reader` may
+ * be NULL. */
 bf_status session_blame(session *s, const table_reader *reader, bf_status status);
 
+/* Returns whether a path stands for standard output. */
 bool is_standard_output(const char *path);
 
-/* The file that an option names, or standard output. Operands from `first_input` on are refused,
- * so that a slip cannot replace the data. */
+/* Opens for writing the file that an option names, or else standard output. It refuses a file that
+ * is among the operands from `first_input` on, so that a slip cannot replace the data. */
 bf_status session_write(session *s, const char *option_name, size_t first_input, FILE **out);
 
-/* Puts all outputs in place. */
+/* Replaces each output file by what was written, once all of them are whole. */
 bf_status session_commit(session *s);
 
+/* Prints one line to standard error, unless --quiet is given. */
 void session_warn(const session *s, const char *format, ...) BF_PRINTF(2);
 
-/* For a reader whose rows did not go to the library as a stream. */
+/* Prints the warnings of a reader, which may be NULL. Where its rows went to the library as a
+ * stream, the summary has them instead. */
 void session_warn_of_reading(const session *s, const table_reader *reader);
 
 /* Prints s->summary, and its warnings. */
@@ -89,8 +97,8 @@ bf_status run_inspect(session *s);
 bf_status run_report(session *s);
 bf_status run_plot(session *s);
 
-/* The latest model, if it has one input and the output is a terminal. A failure is only a warning.
- */
+/* Draws the latest model, if it has one input and the output is a terminal. It only warns of a
+ * failure. */
 void print_text_plot(session *s);
 
 /* Runs a command line, without the program's name, and returns the exit status. */

@@ -68,7 +68,8 @@ static bool suits_column(const point_set *set, const char *name, text_span value
                                                : span_length(value) > 0;
 }
 
-/* Up to the last comma before the next name, since a level or a date may hold commas. */
+/* Reads a value of --at, up to the last comma before the next name, since a level or a date may
+ * hold commas. */
 static text_span read_listed_value(const char **text) {
     const char *limit = *text + strcspn(*text, "=`");
     const char *end = limit;
@@ -169,7 +170,8 @@ static void space_evenly(grid_axis *values, const double ends[2]) {
     values->values[0] = ends[0];
 }
 
-/* By calendar months if a whole number of them fits each step, and else to the second. */
+/* Spaces dates by calendar months if a whole number of them fits each step, and else to the second.
+ */
 static void space_dates(grid_axis *dates, const double ends[2]) {
     bf_date first = bf_date_of(ends[0], NULL);
     bf_date last = bf_date_of(ends[1], NULL);

@@ -1,10 +1,11 @@
-/* What --at, --grid and --ahead ask for. */
+/* Reads the points that the options at, grid and ahead ask for. */
 #ifndef BELLFIT_IO_POINT_SET_H
 #define BELLFIT_IO_POINT_SET_H
 
 #include "common/calendar.h"
 #include "io/options.h"
 
+/* The values that --grid or --ahead gives one column. */
 typedef struct {
     double *values;
     size_t count;
@@ -27,13 +28,14 @@ typedef struct {
     size_t axis_count;
 } point_set;
 
-/* Reads those of the three that `wanted` lists, as in "grid ahead". `model` may be NULL. */
+/* Reads those of the three options that `wanted` lists, as in "grid ahead". `model` may be NULL. */
 bf_status point_set_read(const bf_io_options *options, const bf_model *model, const char *wanted,
                          bf_arena *arena, point_set *set, bf_error *error);
 
-/* Of a listed cell. False if it is no such value. */
+/* Reads a cell of `listed` as a number or a date. Returns false if it is none. */
 bool point_set_value(const point_set *set, const char *text, bool is_date, double *value);
 
+/* Counts the points of --at. */
 static inline size_t point_set_listed(const point_set *set) {
     return set->listed_width > 0 ? set->listed.count / set->listed_width : 0;
 }

@@ -4,8 +4,8 @@
 #include "cli/origin.h"
 #include "io/tables/description.h"
 
-/* Opened before the work, so that a bad path does not waste a long fit. *out stays NULL if the
- * model is not to be saved. */
+/* Opens the model's file before the work, so that a bad path does not waste a long fit. *out stays
+ * NULL if the model is not to be saved. */
 static bf_status open_model_output(session *s, size_t first_input, FILE **out) {
     const char *path = session_value(s, "output");
     *out = NULL;

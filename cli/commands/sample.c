@@ -62,7 +62,7 @@ static bf_status load_model(sampling *job) {
     return session_blame(s, job->reader, reader_rest(job->reader, used, &job->points, s->error));
 }
 
-/* Room for the draws, and their columns' names. */
+/* Allocates the draws, and makes their columns' names. */
 static bf_status allocate(const sampling *job, size_t rows, double **values, const char ***names) {
     session *s = job->s;
     char *text = NULL;

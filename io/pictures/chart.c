@@ -51,9 +51,9 @@ void chart_add(chart *c, layer added) {
     }
 }
 
-void chart_read(chart *c, const char *name, const chart_axis *axis, const double *values) {
-    if (c->readings.item_count < MOST_READINGS) {
-        c->readings.items[c->readings.item_count++] = (reading){name, axis, values};
+void chart_add_readout(chart *c, const char *name, const chart_axis *axis, const double *values) {
+    if (c->hover.item_count < MOST_READOUT_ITEMS) {
+        c->hover.items[c->hover.item_count++] = (readout_item){name, axis, values};
     }
 }
 
@@ -137,13 +137,13 @@ static bf_status cell_centers(const chart_axis *axis, size_t count, bf_arena *ar
     return BF_OK;
 }
 
-static bf_status read_cells(chart *c, const layer *cells, bf_arena *arena, bf_error *error) {
-    readout *r = &c->readings;
+static bf_status add_cell_readouts(chart *c, const layer *cells, bf_arena *arena, bf_error *error) {
+    readout *r = &c->hover;
     r->rule = NEAREST_CELL;
     r->count = cells->count;
     r->rows = cells->rows;
     r->item_count = 2;
-    chart_read(c, "rows", NULL, cells->x);
+    chart_add_readout(c, "rows", NULL, cells->x);
     BF_TRY(cell_centers(&c->x, r->count, arena, &r->items[0].values, error));
     return cell_centers(&c->y, r->rows, arena, &r->items[1].values, error);
 }
@@ -167,7 +167,7 @@ static bf_status count_crowds(chart *c, size_t neighbors, bf_arena *arena, bf_er
     for (layer *l = c->layers; points > MOST_POINTS && l < c->layers + c->layer_count; l++) {
         if (l->kind == MARK_POINTS && l->count > MOST_POINTS / HUES) {
             BF_TRY(count_in_cells(c, CELL_COLUMNS / neighbors, l, arena, error));
-            BF_TRY(c->readings.rule == NEAREST_POINT ? read_cells(c, l, arena, error) : BF_OK);
+            BF_TRY(c->hover.rule == NEAREST_POINT ? add_cell_readouts(c, l, arena, error) : BF_OK);
         }
     }
     return BF_OK;

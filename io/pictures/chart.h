@@ -13,14 +13,14 @@ typedef struct {
 
 interval interval_empty(void);
 
-/* Widened to hold the finite values. */
+/* Returns the range, widened to hold those of the values that are finite. */
 interval interval_with(interval range, size_t count, const double *values);
 
 static inline double interval_width(interval range) {
     return range.high - range.low;
 }
 
-/* Along a category, a level's place is its index. */
+/* An axis of numbers, dates or levels. A level's place is its index. */
 typedef struct {
     const char *label;
     bf_column_type type;
@@ -32,10 +32,10 @@ typedef struct {
     bool shows_only_zero;
 } chart_axis;
 
-/* From 0 at the low end of the range to 1 at the high one. */
+/* Returns where a value lies on the axis, from 0 at its low end to 1 at its high one. */
 double axis_share(const chart_axis *axis, double value);
 
-/* The first is the text's. Colour-blind readers can tell the next HUES apart. */
+/* Colours. The first is that of text. Colour-blind readers can tell the next HUES apart. */
 typedef enum {
     HUE_INK,
     HUE_BLUE,
@@ -50,7 +50,7 @@ typedef enum {
 enum {
     HUES = 6,
     MOST_LAYERS = 48,
-    MOST_READINGS = 24,
+    MOST_READOUT_ITEMS = 24,
     MOST_POINTS = 3000 /* more are counted in cells */
 };
 
@@ -59,21 +59,22 @@ typedef enum {
     MARK_BAND,   /* from y up to `end`, along a rising x */
     MARK_SHAPE,  /* a filled outline */
     MARK_POINTS, /* at (x, y) */
-    MARK_RANGES, /* upright, from y to `end` */
-    MARK_SPANS,  /* level, from x to `end` */
+    MARK_RANGES, /* vertical, from y to `end` */
+    MARK_SPANS,  /* horizontal, from x to `end` */
     MARK_RUG,    /* at x, along the bottom */
     MARK_RULE,   /* across the chart at x[0], or if x is NULL at y[0] */
     MARK_CELLS   /* x holds the counts in `count` columns by `rows`, which fill the chart */
 } mark;
 
+/* A set of marks of one kind and style. A chart draws its layers in order. */
 typedef struct {
     mark kind;
     const char *label; /* in the legend; may be NULL */
     hue color;
-    double opacity; /* 0 stands for 1 */
-    double weight;  /* a line's width or a point's diameter, in pixels; 0 for the usual */
-    size_t pattern; /* of dashes, or a point's shape; 0 is solid, or round */
-    bool is_guide;  /* it does not widen the axes */
+    double opacity;   /* 0 stands for 1 */
+    double thickness; /* a line's width or a point's diameter, in pixels; 0 for the usual */
+    size_t pattern;   /* of dashes, or a point's shape; 0 is solid, or round */
+    bool is_guide;    /* it does not widen the axes */
     size_t count;
     size_t rows;
     const double *x;
@@ -82,9 +83,9 @@ typedef struct {
 } layer;
 
 typedef enum {
-    SCALE_RISING,
-    SCALE_SPREAD,
-    SCALE_SIGNED
+    SCALE_RISING, /* for any values */
+    SCALE_SPREAD, /* for an sd or a variance */
+    SCALE_SIGNED  /* diverging from 0 */
 } color_scale;
 
 /* Colours that fill the chart: `columns` to a row, from the bottom row up. NaN stays blank. */
@@ -96,25 +97,26 @@ typedef struct {
     chart_axis key;
 } heat_map;
 
-/* What hovering reads off. The first two are positions along x and y. */
+/* A quantity that hovering shows. The first two of a chart are positions along x and y. */
 typedef struct {
     const char *name;
     const chart_axis *axis; /* for its type and levels; NULL for a number */
     const double *values;
-} reading;
+} readout_item;
 
+/* How the pointer picks the values to show. */
 typedef enum {
     NEAREST_X,
     NEAREST_Y,
     NEAREST_POINT,
-    NEAREST_CELL /* the first two readings go by column and by row, and the others by cell */
-} reading_rule;
+    NEAREST_CELL /* the first two items go by column and by row, and the others by cell */
+} readout_rule;
 
 typedef struct {
-    reading_rule rule;
+    readout_rule rule;
     size_t count; /* of values, or of columns of cells */
     size_t rows;
-    reading items[MOST_READINGS];
+    readout_item items[MOST_READOUT_ITEMS];
     size_t item_count;
 } readout;
 
@@ -124,7 +126,7 @@ typedef enum {
     NODE_OBSERVED
 } node_kind;
 
-/* Of a graphical model, on a grid of three by three. The last row is in the plate. */
+/* A node of a graphical model, on a grid of three by three. The last row is in the plate. */
 typedef struct {
     const char *symbol; /* NULL for an empty place */
     const char *meaning;
@@ -148,7 +150,7 @@ typedef struct chart {
     const diagram *graph; /* in place of all else */
     layer layers[MOST_LAYERS];
     size_t layer_count;
-    readout readings;
+    readout hover;
     struct chart *next;
 } chart;
 
@@ -163,18 +165,21 @@ typedef struct {
     size_t count;
 } figure;
 
+/* Adds an empty chart to the figure. The title may be NULL. */
 bf_status figure_add(figure *f, const char *title, bf_arena *arena, chart **added, bf_error *error);
 
+/* These add a layer, and a quantity that hovering shows. Beyond the most, they do nothing. */
 void chart_add(chart *c, layer added);
-void chart_read(chart *c, const char *name, const chart_axis *axis, const double *values);
+void chart_add_readout(chart *c, const char *name, const chart_axis *axis, const double *values);
 
-/* A lone chart that would look stretched takes only part of the room. */
+/* Returns the width to draw at: all of `room`, or less for a lone chart that would look stretched.
+ */
 double figure_width(const figure *f, double room);
 
-/* What the layers take up along y. */
+/* Returns the range of y that the layers take up. */
 interval chart_height(const chart *c);
 
-/* Settles the ranges. */
+/* Sets the range of each axis that has none, so that it holds the layers. */
 void figure_settle(figure *f);
 
 /* The same, and counts crowded points in cells. */

@@ -1,5 +1,5 @@
 /* How each input is drawn: over what span, at what value it is held, and in what order. */
-#include "io/pictures/studio.h"
+#include "io/pictures/context.h"
 
 #include "common/names.h"
 #include "common/spelling.h"
@@ -15,7 +15,7 @@ enum {
 };
 
 /* A series goes on past its end by this share of its length. */
-static const double FORECAST_SHARE = 0.12;
+static const double EXTENSION_SHARE = 0.12;
 
 static int compare_numbers(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
@@ -25,12 +25,13 @@ void sort_numbers(double *values, size_t count) {
     qsort(values, count, sizeof *values, compare_numbers);
 }
 
-/* The median, or a category's commonest level. */
-static bf_status find_typical(studio *st, const row_set *rows, size_t d, input_view *input) {
+/* Holds the input at its median, or a category at its commonest level. */
+static bf_status find_typical(picture_context *ctx, const row_set *rows, size_t d,
+                              input_view *input) {
     size_t most = bf_min(rows->count, MOST_FOR_A_MEDIAN);
     size_t count = 0;
     double *values = NULL;
-    BF_TRY(BF_NEW(st->arena, values, most + 1, st->error));
+    BF_TRY(BF_NEW(ctx->arena, values, most + 1, ctx->error));
     for (size_t k = 0; k < most; k++) {
         values[count] = rows->inputs[d][k * rows->count / most];
         count += !isnan(values[count]);
@@ -46,14 +47,15 @@ static bf_status find_typical(studio *st, const row_set *rows, size_t d, input_v
     return BF_OK;
 }
 
-/* To as few digits as a caption shows, so that `predict --at` gives the same. */
-static void round_held(studio *st, input_view *input) {
-    double width = interval_width(input->known);
+/* Rounds the held value to as few digits as a caption shows, so that `predict --at` gives the same.
+ */
+static void round_held(picture_context *ctx, input_view *input) {
+    double width = interval_width(input->observed);
     double unit = width > 30 ? 1 : BF_DAY_SECONDS;
     double value = input->axis.type == BF_COLUMN_DATE
                        ? round(input->held * unit) / unit
-                       : strtod(rounded(st, input->held, width / 200), NULL);
-    if (width > 0 && value > input->known.low && value < input->known.high) {
+                       : strtod(rounded(ctx, input->held, width / 200), NULL);
+    if (width > 0 && value > input->observed.low && value < input->observed.high) {
         input->held = value;
     }
 }
@@ -68,12 +70,12 @@ static interval widened(interval range, bool is_date) {
     return size > 1e-200 ? (interval){range.low - reach, range.high + reach} : (interval){0, 1};
 }
 
-static bf_status list_levels(const subject *m, size_t d, chart_axis *axis) {
+static bf_status list_levels(const model_view *m, size_t d, chart_axis *axis) {
     const char **levels = NULL;
     while (bf_model_input_level(m->model, d, axis->level_count) != NULL) {
         axis->level_count++;
     }
-    BF_TRY(BF_NEW(m->st->arena, levels, axis->level_count, m->st->error));
+    BF_TRY(BF_NEW(m->ctx->arena, levels, axis->level_count, m->ctx->error));
     for (size_t i = 0; i < axis->level_count; i++) {
         levels[i] = bf_model_input_level(m->model, d, i);
     }
@@ -81,101 +83,101 @@ static bf_status list_levels(const subject *m, size_t d, chart_axis *axis) {
     return BF_OK;
 }
 
-static bf_status view_input(subject *m, size_t d) {
+static bf_status view_input(model_view *m, size_t d) {
     input_view *input = &m->inputs[d];
-    const row_set *rows = m->training.count > 0 ? &m->training : &m->others;
+    const row_set *rows = m->training.count > 0 ? &m->training : &m->new_rows;
     double range[3];
     bf_model_input_range(m->model, d, range);
     input->axis = (chart_axis){.label = bf_model_input_name(m->model, d),
                                .type = bf_model_input_type(m->model, d),
                                .range = interval_empty()};
     input->held = isnan(range[1]) ? 0 : range[1];
-    BF_TRY(find_typical(m->st, rows, d, input));
+    BF_TRY(find_typical(m->ctx, rows, d, input));
     if (input->axis.type == BF_COLUMN_CATEGORY) {
         return list_levels(m, d, &input->axis);
     }
-    m->numbers++;
-    input->known = interval_with(interval_empty(), 3, range);
-    input->span = m->others.count > 0
-                      ? interval_with(input->known, m->others.count, m->others.inputs[d])
-                      : input->known;
+    m->numeric_count++;
+    input->observed = interval_with(interval_empty(), 3, range);
+    input->span = m->new_rows.count > 0
+                      ? interval_with(input->observed, m->new_rows.count, m->new_rows.inputs[d])
+                      : input->observed;
     input->span = widened(input->span, input->axis.type == BF_COLUMN_DATE);
-    round_held(m->st, input);
+    round_held(m->ctx, input);
     return BF_OK;
 }
 
-static bf_status find_name(studio *st, const char *option_name, const char *const *names,
+static bf_status find_name(picture_context *ctx, const char *option_name, const char *const *names,
                            size_t count, const char *name, size_t *index) {
     bf_spelling spelling = bf_spelling_start(name);
     const char *list = "";
     *index = bf_match_name(names, count, name).index;
     for (size_t i = 0; *index == SIZE_MAX && i < count; i++) {
         bf_spelling_consider(&spelling, names[i]);
-        list = i < 20 ? listed(st, list, names[i], i, count) : list;
+        list = i < 20 ? list_with(ctx, list, names[i], i, count) : list;
     }
     if (*index != SIZE_MAX) {
         return BF_OK;
     }
-    bf_set_message(st->error, "--%s: the model has no '%.100s'", option_name, name);
-    bf_append_message(st->error, "%s; it has %s", bf_spelling_hint(&spelling), list);
+    bf_set_message(ctx->error, "--%s: the model has no '%.100s'", option_name, name);
+    bf_append_message(ctx->error, "%s; it has %s", bf_spelling_hint(&spelling), list);
     return BF_ERROR_USAGE;
 }
 
-static bf_status input_names(const subject *m, const char ***names) {
-    BF_TRY(BF_NEW(m->st->arena, *names, m->input_count, m->st->error));
+static bf_status input_names(const model_view *m, const char ***names) {
+    BF_TRY(BF_NEW(m->ctx->arena, *names, m->input_count, m->ctx->error));
     for (size_t d = 0; d < m->input_count; d++) {
         (*names)[d] = m->inputs[d].axis.label;
     }
     return BF_OK;
 }
 
-static bf_status find_input(const subject *m, const char *option_name, const char *name,
+static bf_status find_input(const model_view *m, const char *option_name, const char *name,
                             size_t *index) {
     const char **names = NULL;
     BF_TRY(input_names(m, &names));
-    return find_name(m->st, option_name, names, m->input_count, name, index);
+    return find_name(m->ctx, option_name, names, m->input_count, name, index);
 }
 
-static bf_status read_marked_value(const subject *m, const point_set *set, const input_view *input,
-                                   const char *text, double *value) {
+static bf_status read_at_value(const model_view *m, const point_set *set, const input_view *input,
+                               const char *text, double *value) {
     const chart_axis *axis = &input->axis;
     if (axis->type == BF_COLUMN_CATEGORY) {
         size_t level = 0;
-        BF_TRY(find_name(m->st, "at", axis->levels, axis->level_count, text, &level));
+        BF_TRY(find_name(m->ctx, "at", axis->levels, axis->level_count, text, &level));
         *value = (double)level;
     } else if (!point_set_value(set, text, axis->type == BF_COLUMN_DATE, value)) {
-        return BF_FAIL(m->st->error, BF_ERROR_USAGE, "--at: '%.60s' is no value of '%.100s'", text,
+        return BF_FAIL(m->ctx->error, BF_ERROR_USAGE, "--at: '%.60s' is no value of '%.100s'", text,
                        axis->label);
     }
     return BF_OK;
 }
 
-/* The first point also says where inputs are held. */
-static bf_status take_marked_points(subject *m) {
+/* Reads the points of --at. The first also says where inputs are held. */
+static bf_status take_at_points(model_view *m) {
     point_set set;
-    BF_TRY(point_set_read(m->st->options, m->model, "at", m->st->arena, &set, m->st->error));
-    m->marked_count = point_set_listed(&set);
-    BF_TRY(BF_NEW(m->st->arena, m->marked, m->input_count, m->st->error));
+    BF_TRY(point_set_read(m->ctx->options, m->model, "at", m->ctx->arena, &set, m->ctx->error));
+    m->at_count = point_set_listed(&set);
+    BF_TRY(BF_NEW(m->ctx->arena, m->at_points, m->input_count, m->ctx->error));
     for (size_t j = 0; j < set.listed_width; j++) {
         size_t d = 0;
         BF_TRY(find_input(m, "at", set.names.items[j], &d));
         input_view *input = &m->inputs[d];
-        BF_TRY(BF_NEW(m->st->arena, m->marked[d], m->marked_count, m->st->error));
-        for (size_t i = 0; i < m->marked_count; i++) {
-            BF_TRY(read_marked_value(m, &set, input, set.listed.items[i * set.listed_width + j],
-                                     &m->marked[d][i]));
+        BF_TRY(BF_NEW(m->ctx->arena, m->at_points[d], m->at_count, m->ctx->error));
+        for (size_t i = 0; i < m->at_count; i++) {
+            BF_TRY(read_at_value(m, &set, input, set.listed.items[i * set.listed_width + j],
+                                 &m->at_points[d][i]));
         }
-        input->held = m->marked[d][0];
-        input->span = interval_with(input->span, m->marked_count, m->marked[d]);
+        input->held = m->at_points[d][0];
+        input->span = interval_with(input->span, m->at_count, m->at_points[d]);
     }
     return BF_OK;
 }
 
-static bf_status take_grids(subject *m) {
+static bf_status take_grids(model_view *m) {
     point_set set;
-    BF_TRY(
-        point_set_read(m->st->options, m->model, "grid ahead", m->st->arena, &set, m->st->error));
-    bool looks_ahead = io_option_text(m->st->options, "ahead") != NULL;
+    BF_TRY(point_set_read(m->ctx->options, m->model, "grid ahead", m->ctx->arena, &set,
+                          m->ctx->error));
+    bool looks_ahead = io_option_text(m->ctx->options, "ahead") != NULL;
     for (size_t a = 0; a < set.axis_count; a++) {
         const grid_axis *grid = &set.axes[a];
         size_t d = 0;
@@ -188,7 +190,7 @@ static bf_status take_grids(subject *m) {
         input->span = (interval){grid->values[0], grid->values[grid->count - 1]};
         if (input->axis.type == BF_COLUMN_CATEGORY || !(interval_width(input->span) > 0)) {
             return BF_FAIL(
-                m->st->error, BF_ERROR_USAGE,
+                m->ctx->error, BF_ERROR_USAGE,
                 "--grid must give '%.100s' two or more numbers or dates, from low to high",
                 input->axis.label);
         }
@@ -198,20 +200,20 @@ static bf_status take_grids(subject *m) {
     return BF_OK;
 }
 
-static void extend_series(subject *m) {
-    for (input_view *input = m->inputs; m->numbers == 1 && input < m->inputs + m->input_count;
+static void extend_series(model_view *m) {
+    for (input_view *input = m->inputs; m->numeric_count == 1 && input < m->inputs + m->input_count;
          input++) {
         bool is_series = input->axis.type == BF_COLUMN_DATE ||
-                         (input->axis.type == BF_COLUMN_NUMBER && !isnan(subject_period(m)));
-        if (is_series && input->span.high == input->known.high &&
-            io_option_text(m->st->options, "ahead") == NULL) {
-            input->span.high += FORECAST_SHARE * interval_width(input->known);
+                         (input->axis.type == BF_COLUMN_NUMBER && !isnan(shortest_period(m)));
+        if (is_series && input->span.high == input->observed.high &&
+            io_option_text(m->ctx->options, "ahead") == NULL) {
+            input->span.high += EXTENSION_SHARE * interval_width(input->observed);
         }
     }
 }
 
-/* How far the mean moves along the input alone. */
-static bf_status probe(const subject *m, size_t d, double *strength) {
+/* Measures how far the median prediction moves along the input alone. */
+static bf_status probe(const model_view *m, size_t d, double *strength) {
     slice points;
     double *means = NULL;
     BF_TRY(slice_along(m, d, m->inputs[d].span, PROBES, &points));
@@ -220,12 +222,12 @@ static bf_status probe(const subject *m, size_t d, double *strength) {
     return BF_OK;
 }
 
-static bf_status rank_inputs(subject *m) {
-    BF_TRY(BF_NEW(m->st->arena, m->ranking, m->input_count, m->st->error));
+static bf_status rank_inputs(model_view *m) {
+    BF_TRY(BF_NEW(m->ctx->arena, m->ranking, m->input_count, m->ctx->error));
     for (size_t d = 0; d < m->input_count; d++) {
         input_view *input = &m->inputs[d];
         input->strength =
-            bf_summary_number(m->summary, phrase(m->st, "effects.%s", input->axis.label));
+            bf_summary_number(m->summary, format_text(m->ctx, "effects.%s", input->axis.label));
         if (isnan(input->strength) && m->input_count > 1 && m->input_count <= MOST_PROBED_INPUTS) {
             BF_TRY(probe(m, d, &input->strength));
             input->strength /= sqrt(12); /* the sd of an even spread, to match the summary's */
@@ -239,60 +241,60 @@ static bf_status rank_inputs(subject *m) {
     return BF_OK;
 }
 
-bf_status subject_view_inputs(subject *m) {
-    BF_TRY(BF_NEW(m->st->arena, m->inputs, m->input_count, m->st->error));
+bf_status view_inputs(model_view *m) {
+    BF_TRY(BF_NEW(m->ctx->arena, m->inputs, m->input_count, m->ctx->error));
     for (size_t d = 0; d < m->input_count; d++) {
         BF_TRY(view_input(m, d));
     }
     extend_series(m);
-    BF_TRY(take_marked_points(m));
+    BF_TRY(take_at_points(m));
     BF_TRY(take_grids(m));
     return rank_inputs(m);
 }
 
 /* A name may hold commas, so the longest that matches is taken. */
-static const char *next_name(studio *st, const char *const *names, size_t count,
+static const char *next_name(picture_context *ctx, const char *const *names, size_t count,
                              const char **text) {
     const char *start = *text;
     const char *end = start + strcspn(start, ",");
     for (const char *later = end; *later != '\0';) {
         later += 1 + strcspn(later + 1, ",");
-        const char *longer = phrase(st, "%.*s", (int)(later - start), start);
+        const char *longer = format_text(ctx, "%.*s", (int)(later - start), start);
         end = bf_match_name(names, count, longer).index != SIZE_MAX ? later : end;
     }
     *text = *end == ',' ? end + 1 : NULL;
-    return phrase(st, "%.*s", (int)(end - start), start);
+    return format_text(ctx, "%.*s", (int)(end - start), start);
 }
 
-bf_status read_along(studio *st, const char *const *names, size_t name_count, size_t most,
+bf_status read_along(picture_context *ctx, const char *const *names, size_t name_count, size_t most,
                      size_t *chosen, size_t *count) {
-    const char *text = io_option_text(st->options, "along");
+    const char *text = io_option_text(ctx->options, "along");
     for (*count = 0; text != NULL; ++*count) {
         if (*count == most) {
-            return BF_FAIL(st->error, BF_ERROR_USAGE,
+            return BF_FAIL(ctx->error, BF_ERROR_USAGE,
                            "--along takes at most %zu %s for this picture", most,
                            most == 1 ? "name" : "names");
         }
-        const char *name = next_name(st, names, name_count, &text);
-        BF_TRY(studio_check(st));
-        BF_TRY(find_name(st, "along", names, name_count, name, &chosen[*count]));
+        const char *name = next_name(ctx, names, name_count, &text);
+        BF_TRY(context_check_texts(ctx));
+        BF_TRY(find_name(ctx, "along", names, name_count, name, &chosen[*count]));
         for (size_t k = 0; k < *count; k++) {
             if (chosen[k] == chosen[*count]) {
-                return BF_FAIL(st->error, BF_ERROR_USAGE, "--along names '%.100s' twice", name);
+                return BF_FAIL(ctx->error, BF_ERROR_USAGE, "--along names '%.100s' twice", name);
             }
         }
     }
     return BF_OK;
 }
 
-bf_status subject_axes(const subject *m, bool takes_levels, size_t most, size_t *chosen,
-                       size_t *count) {
+bf_status choose_axes(const model_view *m, bool takes_levels, size_t most, size_t *chosen,
+                      size_t *count) {
     const char **names = NULL;
     BF_TRY(input_names(m, &names));
-    BF_TRY(read_along(m->st, names, m->input_count, most, chosen, count));
+    BF_TRY(read_along(m->ctx, names, m->input_count, most, chosen, count));
     for (size_t k = 0; k < *count; k++) {
         if (!takes_levels && m->inputs[chosen[k]].axis.type == BF_COLUMN_CATEGORY) {
-            return BF_FAIL(m->st->error, BF_ERROR_USAGE,
+            return BF_FAIL(m->ctx->error, BF_ERROR_USAGE,
                            "--along needs a number or a date here, and '%.100s' is a category",
                            names[chosen[k]]);
         }

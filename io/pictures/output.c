@@ -13,48 +13,48 @@ enum {
     MOST_WIDTH = 4000
 };
 
-typedef bf_status (*picture_writer)(studio *st, const figure_kind *kind, FILE *out);
+typedef bf_status (*picture_writer)(picture_context *ctx, const figure_kind *kind, FILE *out);
 
-static bf_status write_report(studio *st, const figure_kind *kind, FILE *out) {
+static bf_status write_report(picture_context *ctx, const figure_kind *kind, FILE *out) {
     (void)kind;
-    return put_report(st, out);
+    return put_report(ctx, out);
 }
 
-static bf_status write_plot(studio *st, const figure_kind *kind, FILE *out) {
-    size_t width = io_option_count(st->options, "width");
+static bf_status write_plot(picture_context *ctx, const figure_kind *kind, FILE *out) {
+    size_t width = io_option_count(ctx->options, "width");
     figure f;
-    BF_TRY(make_figure(kind, st->subjects, st->count, &f));
-    return put_svg_file(&(canvas){out, st->arena, st->error}, &f,
+    BF_TRY(make_figure(kind, ctx->models, ctx->count, &f));
+    return put_svg_file(&(canvas){out, ctx->arena, ctx->error}, &f,
                         width != 0 ? (double)width : figure_width(&f, USUAL_WIDTH));
 }
 
-static bf_status write_text_plot(studio *st, const figure_kind *kind, FILE *out) {
+static bf_status write_text_plot(picture_context *ctx, const figure_kind *kind, FILE *out) {
     (void)kind;
-    const terminal screen = {.columns = io_option_count(st->options, "columns"),
-                             .lines = io_option_count(st->options, "lines"),
-                             .has_color = io_option_text(st->options, "color") != NULL,
-                             .has_unicode = io_option_text(st->options, "unicode") != NULL};
+    const terminal screen = {.columns = io_option_count(ctx->options, "columns"),
+                             .lines = io_option_count(ctx->options, "lines"),
+                             .has_color = io_option_text(ctx->options, "color") != NULL,
+                             .has_unicode = io_option_text(ctx->options, "unicode") != NULL};
     figure f = {0};
-    if (st->subjects->input_count != 1 || st->subjects->numbers != 1) {
-        return BF_FAIL(st->error, BF_ERROR_DATA,
+    if (ctx->models->input_count != 1 || ctx->models->numeric_count != 1) {
+        return BF_FAIL(ctx->error, BF_ERROR_DATA,
                        "a text plot needs a model of one input, which is a number or a date");
     }
-    BF_TRY(add_fit_chart(st->subjects, &f, NULL, true));
-    BF_TRY(studio_check(st));
+    BF_TRY(add_fit_chart(ctx->models, &f, NULL, true));
+    BF_TRY(context_check_texts(ctx));
     figure_settle(&f);
-    return put_text_chart(&(canvas){out, st->arena, st->error}, f.first, screen);
+    return put_text_plot(&(canvas){out, ctx->arena, ctx->error}, f.first, screen);
 }
 
-static bf_status write_in_memory(studio *st, picture_writer write, const figure_kind *kind,
-                                 char **result) {
+static bf_status write_in_memory(picture_context *ctx, picture_writer write,
+                                 const figure_kind *kind, char **result) {
     char *text = NULL;
     size_t size = 0;
     FILE *out = NULL;
-    BF_TRY(BF_ASSIGN(out, open_memstream(&text, &size), st->error));
-    bf_status status = write(st, kind, out);
+    BF_TRY(BF_ASSIGN(out, open_memstream(&text, &size), ctx->error));
+    bf_status status = write(ctx, kind, out);
     bool has_failed = ferror(out) != 0;
     if ((fclose(out) != 0 || has_failed || text == NULL) && status == BF_OK) {
-        status = BF_FAIL_MEMORY(st->error);
+        status = BF_FAIL_MEMORY(ctx->error);
     }
     if (status == BF_OK) {
         *result = text;
@@ -68,14 +68,14 @@ static bf_status make_picture(const picture_request *request, picture_writer wri
                               const figure_kind *kind, char **result, bf_error *error) {
     bf_arena arena = {0};
     bf_error unwanted; /* the pictures read some of their own errors */
-    studio st = {.arena = &arena, .error = error != NULL ? error : &unwanted};
+    picture_context ctx = {.arena = &arena, .error = error != NULL ? error : &unwanted};
     locale_t locale = enter_plain_locale();
-    bf_status status = studio_open(&st, request);
+    bf_status status = context_open(&ctx, request);
     if (status == BF_OK) {
-        status = write_in_memory(&st, write, kind, result);
+        status = write_in_memory(&ctx, write, kind, result);
     }
     leave_plain_locale(locale);
-    studio_close(&st);
+    context_close(&ctx);
     bf_arena_free(&arena);
     return status;
 }

@@ -1,21 +1,21 @@
 /* The scale on which a model's parts add up, such as the log of the target: see bf_model_scale. */
-#include "io/pictures/studio.h"
+#include "io/pictures/context.h"
 
 #include <math.h>
 
 /* Over a smaller ratio, a linear axis still tells the low values apart. */
 static const double LEAST_LOG_AXIS_RATIO = 20;
 
-bool has_own_scale(const subject *m) {
+bool has_nonlinear_scale(const model_view *m) {
     return *bf_model_scale(m->model) != '\0';
 }
 
-double shifted_on_scale(const subject *m, double target, double shift) {
+double shifted_on_scale(const model_view *m, double target, double shift) {
     return bf_model_from_scale(m->model, bf_model_to_scale(m->model, target) + shift);
 }
 
 /* The scale suits whichever axis puts its own midpoint nearer to the scale's. */
-bool suits_log_axis(const subject *m, interval range) {
+bool suits_log_axis(const model_view *m, interval range) {
     if (!(range.low > 0 && range.high > LEAST_LOG_AXIS_RATIO * range.low)) {
         return false;
     }
@@ -27,12 +27,13 @@ bool suits_log_axis(const subject *m, interval range) {
     return fabs(geometric - middle) < fabs(arithmetic - middle);
 }
 
-const char *scaled_target_text(const subject *m) {
-    return has_own_scale(m) ? phrase(m->st, "the %s of %s", bf_model_scale(m->model), m->target)
-                            : m->target;
+const char *scaled_target_text(const model_view *m) {
+    return has_nonlinear_scale(m)
+               ? format_text(m->ctx, "the %s of %s", bf_model_scale(m->model), m->target)
+               : m->target;
 }
 
-const char *net_target_text(const subject *m) {
+const char *net_target_text(const model_view *m) {
     static const struct {
         const char *scale;
         const char *before_offset;
@@ -45,9 +46,9 @@ const char *net_target_text(const subject *m) {
     }
     for (size_t k = 0; k < BF_LENGTH(FORMULAS); k++) {
         if (strcmp(FORMULAS[k].scale, bf_model_scale(m->model)) == 0) {
-            return phrase(m->st, "%s%s%s%s", target, FORMULAS[k].before_offset, offset,
-                          FORMULAS[k].after_offset);
+            return format_text(m->ctx, "%s%s%s%s", target, FORMULAS[k].before_offset, offset,
+                               FORMULAS[k].after_offset);
         }
     }
-    return phrase(m->st, "%s at %s = 0", target, offset);
+    return format_text(m->ctx, "%s at %s = 0", target, offset);
 }

@@ -1,5 +1,5 @@
-/* Phrases and numbers for titles, captions and findings. */
-#include "io/pictures/studio.h"
+/* Phrases and numbers for titles, captions and the report's text. */
+#include "io/pictures/context.h"
 
 #include "common/calendar.h"
 
@@ -9,14 +9,14 @@ enum {
     MOST_HELD_NAMED = 12
 };
 
-const char *phrase(studio *st, const char *format, ...) {
+const char *format_text(picture_context *ctx, const char *format, ...) {
     va_list values;
     va_start(values, format);
     size_t size = (size_t)vsnprintf(NULL, 0, format, values) + 1;
     va_end(values);
-    char *text = bf_arena_take(st->arena, size, 1);
+    char *text = bf_arena_take(ctx->arena, size, 1);
     if (text == NULL) {
-        st->lost_text = true;
+        ctx->lost_text = true;
         return "";
     }
     va_start(values, format);
@@ -25,11 +25,16 @@ const char *phrase(studio *st, const char *format, ...) {
     return text;
 }
 
-const char *listed(studio *st, const char *list, const char *item, size_t index, size_t count) {
-    return phrase(st, "%s%s%s", list, index == 0 ? "" : index + 1 < count ? ", " : " and ", item);
+const char *list_with(picture_context *ctx, const char *list, const char *item, size_t index,
+                      size_t count) {
+    return format_text(ctx, "%s%s%s", list,
+                       index == 0          ? ""
+                       : index + 1 < count ? ", "
+                                           : " and ",
+                       item);
 }
 
-const char *rounded(studio *st, double value, double step) {
+const char *rounded(picture_context *ctx, double value, double step) {
     if (!isfinite(value)) {
         return "undefined";
     }
@@ -38,41 +43,41 @@ const char *rounded(studio *st, double value, double step) {
     int first = value != 0 ? (int)floor(log10(fabs(value))) : last;
     last = last < first - 14 ? first - 14 : last;
     if (first > 8 || last < -6) {
-        return phrase(st, "%.*g", first > last ? first - last + 1 : 1, value);
+        return format_text(ctx, "%.*g", first > last ? first - last + 1 : 1, value);
     }
     double unit = pow(10, last);
-    return phrase(st, "%.*f", last < 0 ? -last : 0, round(value / unit) * unit + 0.0);
+    return format_text(ctx, "%.*f", last < 0 ? -last : 0, round(value / unit) * unit + 0.0);
 }
 
-const char *whole_number(studio *st, double count) {
+const char *whole_number(picture_context *ctx, double count) {
     if (count != floor(count) || count < 1000 || count > 1e15) {
-        return phrase(st, "%.6g", count);
+        return format_text(ctx, "%.6g", count);
     }
-    return phrase(st, "%s,%03.0f", whole_number(st, floor(count / 1000)), fmod(count, 1000));
+    return format_text(ctx, "%s,%03.0f", whole_number(ctx, floor(count / 1000)), fmod(count, 1000));
 }
 
-const char *percent(studio *st, double share) {
-    return phrase(st, "%.10g%%", 100 * share);
+const char *percent(picture_context *ctx, double share) {
+    return format_text(ctx, "%.10g%%", 100 * share);
 }
 
-const char *data_source_text(const studio *st) {
-    return io_option_text(st->options, "command") != NULL ? "--data" : "the data argument";
+const char *data_source_text(const picture_context *ctx) {
+    return io_option_text(ctx->options, "command") != NULL ? "--data" : "the data argument";
 }
 
-const char *value_text(studio *st, const input_view *input, double value) {
+const char *value_text(picture_context *ctx, const input_view *input, double value) {
     if (input->axis.type == BF_COLUMN_CATEGORY) {
         return isnan(value) ? "a new level" : input->axis.levels[(size_t)value];
     }
     if (input->axis.type == BF_COLUMN_DATE && bf_is_in_calendar(value)) {
-        return phrase(st, "%s", bf_format_date(value, bf_date_detail_of(value)).text);
+        return format_text(ctx, "%s", bf_format_date(value, bf_date_detail_of(value)).text);
     }
     double width = interval_width(input->span);
     double digits = value != 0 ? 6 + floor(log10(fabs(value) / width)) : 1;
-    return phrase(st, "%.*g", (int)fmax(6, fmin(digits, 15)), value);
+    return format_text(ctx, "%.*g", (int)fmax(6, fmin(digits, 15)), value);
 }
 
-const char *held_text(const subject *m, size_t first, size_t second) {
-    studio *st = m->st;
+const char *held_text(const model_view *m, size_t first, size_t second) {
+    picture_context *ctx = m->ctx;
     size_t count = m->input_count - (first < m->input_count) - (second < m->input_count);
     size_t named = bf_min(count, MOST_HELD_NAMED);
     const char *list = "";
@@ -80,13 +85,13 @@ const char *held_text(const subject *m, size_t first, size_t second) {
         const input_view *input = &m->inputs[m->ranking[k]];
         if (m->ranking[k] != first && m->ranking[k] != second) {
             const char *item =
-                phrase(st, "%s = %s", input->axis.label, value_text(st, input, input->held));
-            list = listed(st, list, item, index++, count);
+                format_text(ctx, "%s = %s", input->axis.label, value_text(ctx, input, input->held));
+            list = list_with(ctx, list, item, index++, count);
         }
     }
     if (count == 0 || m->input_count == 1) {
         return "";
     }
-    return phrase(st, " Inputs that do not vary are held at %s%s.", list,
-                  named < count ? ", and the rest at typical values" : "");
+    return format_text(ctx, " Inputs that do not vary are held at %s%s.", list,
+                       named < count ? ", and the rest at typical values" : "");
 }

@@ -78,10 +78,10 @@ static void put_bottom_levels(FILE *out, const chart_axis *axis, box frame) {
     for (size_t i = 0; i < axis->level_count; i += level_stride(axis, frame.width)) {
         double x = frame.left + frame.width * axis_share(axis, (double)i);
         text_place upright = {x + 4, bottom + 7, ALIGN_END, STYLE_SMALL, LONGEST_TURNED_LEVEL, 90};
-        text_place level = {
+        text_place horizontal = {
             x, bottom + 17, ALIGN_MIDDLE, STYLE_SMALL, frame.width / (double)axis->level_count - 4,
             0};
-        put_label(out, is_turned ? upright : level, axis->levels[i]);
+        put_label(out, is_turned ? upright : horizontal, axis->levels[i]);
     }
 }
 

@@ -18,6 +18,7 @@ typedef struct {
     double height;
 } box;
 
+/* Where a picture goes, with the memory and the error for making it. */
 typedef struct {
     FILE *out;
     bf_arena *arena;
@@ -48,36 +49,40 @@ typedef struct {
     double turn; /* in degrees, anticlockwise */
 } text_place;
 
+/* Returns the size of the font. */
 double style_size(text_style style);
 
-/* Does nothing for NULL. */
+/* Writes one line of text, or nothing for NULL. */
 void put_label(FILE *out, text_place place, const char *text);
 
-/* Wraps it in the room, to at most so many lines. */
+/* Writes text wrapped to the place's room, in at most `most` lines. */
 void put_lines(FILE *out, text_place place, const char *text, size_t most);
 
 /* ---- marks.c ---- */
 
-/* In a frame whose corner is at the origin. */
+/* Draws a layer in a frame of that size, whose top left corner is at the origin. */
 void put_layer(FILE *out, const chart *c, const layer *l, double width, double height);
 
 /* ---- heat.c ---- */
 
-/* Fills such a frame. */
+/* Fills such a frame with a heat map. */
 bf_status put_heat(const canvas *paper, const heat_map *heat, double width, double height);
+
+/* Draws all the colours of a scale, for a legend. */
 void put_color_strip(FILE *out, color_scale scale, box place);
 
 /* ---- legend.c ---- */
 
-/* The key to the layers and colours, under the axis. Returns its height; NULL only measures. */
+/* Draws the key to the layers and colours, and returns its height. A NULL `out` only measures. */
 double put_legend(FILE *out, const chart *c, box place);
 
 /* ---- axes.c ---- */
 
+/* These return the room that an axis's labels need. */
 double left_axis_width(const chart *c, double chart_width, double height);
 double bottom_axis_height(const chart *c, double width);
 
-/* With the grid. `bounds` is the whole chart's box. */
+/* Draws both axes and the grid around `frame`. `bounds` is the whole chart's box. */
 void put_axes(FILE *out, const chart *c, box frame, box bounds);
 
 /* ---- diagram.c ---- */
@@ -86,6 +91,7 @@ enum {
     DIAGRAM_HEIGHT = 290
 };
 
+/* Draws a graphical model. */
 void put_diagram(FILE *out, const diagram *graph, box place);
 
 #endif

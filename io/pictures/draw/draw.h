@@ -11,16 +11,17 @@ extern const char PAGE_JS[];
 
 /* ---- svg.c ---- */
 
-/* An SVG file, with its style and caption. Text keeps its size, and the charts take the width. */
+/* Writes an SVG file, with its style and caption. Text keeps its size, and the charts take the
+ * width. */
 bf_status put_svg_file(const canvas *paper, const figure *f, double width);
 
-/* An element for a page that has the style. */
+/* Writes an svg element, for a page that has FIGURE_CSS. */
 bf_status put_svg_element(const canvas *paper, const figure *f, double width,
                           const char *class_name);
 
 /* ---- readout.c ---- */
 
-/* What hovering reads off each chart, as a JSON array. */
+/* Writes what hovering shows on each chart, as a JSON array. */
 void put_readouts(FILE *out, const figure *f);
 
 /* ---- terminal.c ---- */
@@ -32,7 +33,7 @@ typedef struct {
     bool has_unicode;
 } terminal;
 
-/* A chart's bands, lines and points. */
-bf_status put_text_chart(const canvas *paper, const chart *c, terminal screen);
+/* Draws a chart's bands, lines and points as text. Writes nothing if the screen is too narrow. */
+bf_status put_text_plot(const canvas *paper, const chart *c, terminal screen);
 
 #endif

@@ -41,7 +41,7 @@ static void put_swatch(FILE *out, const chart *c, const layer *l, double left, d
         swatch.opacity = l->kind == MARK_BAND ? seen_opacity(c, l) : 0.45;
     } else {
         swatch.kind = MARK_LINE;
-        swatch.weight = l->weight > 0 ? l->weight : l->kind == MARK_RULE ? 1 : 0;
+        swatch.thickness = l->thickness > 0 ? l->thickness : l->kind == MARK_RULE ? 1 : 0;
     }
     fprintf(out, "<g class=\"key\" transform=\"translate(%.1f %.1f)\">", left, top);
     put_layer(out, &UNIT, &swatch, SWATCH_WIDTH, SWATCH_HEIGHT);

@@ -42,7 +42,7 @@ static void open_stroke(const pen *p, const char *name, double usual_width, size
     static const char *const DASHES[HUES] = {NULL, "7 4", "2 3", "9 3 2 3", "13 4", "4 3"};
     open_path(p, name, false, p->l->opacity);
     fprintf(p->out, " stroke=\"currentColor\" stroke-width=\"%.2g\"",
-            p->l->weight > 0 ? p->l->weight : usual_width);
+            p->l->thickness > 0 ? p->l->thickness : usual_width);
     if (pattern % HUES != 0) {
         fprintf(p->out, " stroke-dasharray=\"%s\"", DASHES[pattern % HUES]);
     }
@@ -139,7 +139,10 @@ static void trace_marker(const pen *p, double x, double y, double r) {
  */
 static void put_points(const pen *p) {
     const layer *l = p->l;
-    double size = l->weight > 0 ? l->weight : l->count > 1000 ? 3 : l->count > 200 ? 3.6 : 5.5;
+    double size = l->thickness > 0  ? l->thickness
+                  : l->count > 1000 ? 3
+                  : l->count > 200  ? 3.6
+                                    : 5.5;
     size_t paths = l->opacity < 1 && l->count > 30 ? 4 : 1;
     for (size_t path = 0; path < paths; path++) {
         if (l->pattern % HUES == 0) {

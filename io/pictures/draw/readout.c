@@ -39,8 +39,8 @@ static void put_levels(FILE *out, const chart_axis *axis) {
     putc(']', out);
 }
 
-static void put_reading(FILE *out, const readout *r, size_t index) {
-    const reading *item = &r->items[index];
+static void put_item(FILE *out, const readout *r, size_t index) {
+    const readout_item *item = &r->items[index];
     bf_column_type type = item->axis != NULL ? item->axis->type : BF_COLUMN_NUMBER;
     size_t count = r->rule != NEAREST_CELL || index == 0 ? r->count
                    : index == 1                          ? r->rows
@@ -70,10 +70,10 @@ void put_readouts(FILE *out, const figure *f) {
     putc('[', out);
     for (const chart *c = f->first; c != NULL; c = c->next) {
         fprintf(out, "%s{\"nearest\":\"%s\",\"columns\":[", c != f->first ? ",\n" : "",
-                RULES[c->readings.rule]);
-        for (size_t k = 0; k < c->readings.item_count; k++) {
+                RULES[c->hover.rule]);
+        for (size_t k = 0; k < c->hover.item_count; k++) {
             fputs(k > 0 ? "," : "", out);
-            put_reading(out, &c->readings, k);
+            put_item(out, &c->hover, k);
         }
         fputs("]}", out);
     }

@@ -30,10 +30,10 @@ typedef struct {
     size_t rows;
     text_cell *cells; /* from the bottom row up */
     size_t points;    /* how many cells have one */
-} sheet;
+} text_grid;
 
 /* NULL outside the chart. Both are shares of its axes. */
-static text_cell *cell_of(const sheet *s, double across, double up) {
+static text_cell *cell_of(const text_grid *s, double across, double up) {
     if (!(across >= 0 && across < 1 && up >= 0 && up < 1)) {
         return NULL;
     }
@@ -41,7 +41,7 @@ static text_cell *cell_of(const sheet *s, double across, double up) {
                      (size_t)(across * (double)s->columns)];
 }
 
-static void add_dot(const sheet *s, double across, double up) {
+static void add_dot(const text_grid *s, double across, double up) {
     static const unsigned char BITS[2][4] = {{0x40, 0x04, 0x02, 0x01}, {0x80, 0x20, 0x10, 0x08}};
     text_cell *cell = cell_of(s, across, up);
     if (cell != NULL) {
@@ -50,12 +50,12 @@ static void add_dot(const sheet *s, double across, double up) {
     }
 }
 
-static double height_at(const sheet *s, double value) {
+static double height_at(const text_grid *s, double value) {
     double share = axis_share(&s->c->y, value);
     return isnan(share) ? share : fmax(-0.1, fmin(1.1, share));
 }
 
-static void add_value(sheet *s, const layer *l, size_t i) {
+static void add_value(text_grid *s, const layer *l, size_t i) {
     int steps = 4 * (int)s->rows;
     double across = axis_share(&s->c->x, l->x[i]);
     double up = height_at(s, l->y[i]);
@@ -76,7 +76,7 @@ static void add_value(sheet *s, const layer *l, size_t i) {
     }
 }
 
-static void put_symbol(const sheet *s, mark kind, unsigned dots) {
+static void put_symbol(const text_grid *s, mark kind, unsigned dots) {
     bool is_colored = s->screen.has_color && kind != MARK_POINTS;
     fputs(!is_colored ? "" : kind == MARK_LINE ? "\033[1;36m" : "\033[34m", s->out);
     if (!s->screen.has_unicode) {
@@ -90,7 +90,7 @@ static void put_symbol(const sheet *s, mark kind, unsigned dots) {
 }
 
 /* Points go on top, unless there are enough to hide the line. */
-static void put_cell(const sheet *s, text_cell cell) {
+static void put_cell(const text_grid *s, text_cell cell) {
     if (cell.has_point && (cell.dots == 0 || s->points < s->columns)) {
         put_symbol(s, MARK_POINTS, 0);
     } else if (cell.dots != 0 || cell.is_in_band) {
@@ -101,7 +101,7 @@ static void put_cell(const sheet *s, text_cell cell) {
 }
 
 /* Returns the cells that it took. */
-static size_t put_name(const sheet *s, const char *name, size_t room) {
+static size_t put_name(const text_grid *s, const char *name, size_t room) {
     char visible[4 * MOST_COLUMNS + 1];
     const char *end = visible;
     size_t used = 0;
@@ -117,7 +117,7 @@ static size_t put_name(const sheet *s, const char *name, size_t room) {
     return used;
 }
 
-static void put_plot(const sheet *s, const ticks *upward) {
+static void put_plot(const text_grid *s, const ticks *upward) {
     for (size_t row = s->rows; row-- > 0;) {
         const char *label = "";
         for (const tick *t = upward->items; t < upward->items + upward->count; t++) {
@@ -142,12 +142,12 @@ static void put_plot(const sheet *s, const ticks *upward) {
     }
 }
 
-static size_t column_of(const sheet *s, const tick *t) {
+static size_t column_of(const text_grid *s, const tick *t) {
     return bf_min(s->columns - 1,
                   (size_t)fmax(0, axis_share(&s->c->x, t->value) * (double)s->columns));
 }
 
-static void put_tick_labels(const sheet *s, const ticks *across, bool wants_context) {
+static void put_tick_labels(const text_grid *s, const ticks *across, bool wants_context) {
     size_t used = 0;
     for (const tick *t = across->items; t < across->items + across->count; t++) {
         const char *text = wants_context ? t->context : t->label;
@@ -161,7 +161,7 @@ static void put_tick_labels(const sheet *s, const ticks *across, bool wants_cont
     fputs(used > 0 ? "\n" : "", s->out);
 }
 
-static void put_bottom_axis(const sheet *s) {
+static void put_bottom_axis(const text_grid *s) {
     ticks across = ticks_of(&s->c->x, (tick_room){(double)s->columns, 8, 1});
     bool is_fine = s->screen.has_unicode;
     fprintf(s->out, "%*s%s", (int)s->margin - 1, "", is_fine ? "\u2514" : "+");
@@ -175,7 +175,7 @@ static void put_bottom_axis(const sheet *s) {
     put_tick_labels(s, &across, true);
 }
 
-static void put_key(const sheet *s) {
+static void put_key(const text_grid *s) {
     size_t width = s->margin + s->columns;
     fprintf(s->out, "%*s", (int)s->margin, "");
     size_t used = s->margin + put_name(s, s->c->x.label, s->columns);
@@ -196,12 +196,12 @@ static void put_key(const sheet *s) {
     putc('\n', s->out);
 }
 
-bf_status put_text_chart(const canvas *paper, const chart *c, terminal screen) {
+bf_status put_text_plot(const canvas *paper, const chart *c, terminal screen) {
     /* A third of the screen is left for the end of the summary above. */
     size_t rows = bf_max(FEWEST_ROWS, bf_min(MOST_ROWS, screen.lines * 2 / 3));
     ticks upward = ticks_of(&c->y, (tick_room){(double)rows, 2, 0});
     screen.columns = bf_min(screen.columns, MOST_COLUMNS);
-    sheet s = {.out = paper->out, .c = c, .screen = screen, .margin = 3, .rows = rows};
+    text_grid s = {.out = paper->out, .c = c, .screen = screen, .margin = 3, .rows = rows};
     for (size_t i = 0; i < upward.count; i++) {
         s.margin = bf_max(s.margin, strlen(upward.items[i].label) + 2);
     }

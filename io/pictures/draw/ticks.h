@@ -19,14 +19,15 @@ typedef struct {
     size_t count;
 } ticks;
 
-/* In any one unit, such as pixels. Neighbours lie at least `spacing` apart, and further if labels
- * need it. */
+/* The room for ticks, in any one unit, such as pixels. Neighbours lie at least `spacing` apart, and
+ * further if labels need it. */
 typedef struct {
     double length;
     double spacing;
-    double letter; /* 0 where labels lie above one another */
+    double letter; /* a character's width; 0 where labels lie above one another */
 } tick_room;
 
+/* Chooses ticks that fit in the room. */
 ticks ticks_of(const chart_axis *axis, tick_room room);
 
 #endif

@@ -20,7 +20,7 @@ typedef struct {
     double *drawn[3];
 } coefficient_rows;
 
-const char *coefficients_obstacle(const subject *m) {
+const char *coefficients_obstacle(const model_view *m) {
     return bf_model_coefficient_count(m->model) == 0
                ? "the model has neither an intercept nor a basis"
                : NULL;
@@ -30,13 +30,13 @@ static double size_of(const coefficient_rows *rows, size_t i) {
     return fmax(fabs(rows->values[0][i]), fmax(fabs(rows->values[1][i]), fabs(rows->values[2][i])));
 }
 
-static bf_status list_rows(const subject *m, coefficient_rows *rows) {
+static bf_status list_rows(const model_view *m, coefficient_rows *rows) {
     static const char *const PATHS[] = {"coefficients.%zu.mean", "coefficients.%zu.lower",
                                         "coefficients.%zu.upper"};
-    studio *st = m->st;
+    picture_context *ctx = m->ctx;
     size_t count = rows->count = bf_min(bf_model_coefficient_count(m->model), MOST_COEFFICIENTS);
-    BF_TRY(BF_NEW(st->arena, rows->names, 2 * count, st->error));
-    BF_TRY(BF_NEW(st->arena, rows->places, 7 * count, st->error));
+    BF_TRY(BF_NEW(ctx->arena, rows->names, 2 * count, ctx->error));
+    BF_TRY(BF_NEW(ctx->arena, rows->places, 7 * count, ctx->error));
     rows->notes = rows->names + count;
     for (size_t j = 0; j < 3; j++) {
         rows->values[j] = rows->places + (1 + j) * count;
@@ -49,11 +49,11 @@ static bf_status list_rows(const subject *m, coefficient_rows *rows) {
         double step = (rows->values[2][i] - rows->values[1][i]) / 20;
         rows->places[i] = (double)i - 0.22;
         rows->names[i] = bf_model_coefficient_name(m->model, count - 1 - i);
-        rows->notes[i] = isnan(step)
-                             ? rounded(st, rows->values[0][i], 0)
-                             : phrase(st, "%s (%s to %s)", rounded(st, rows->values[0][i], step),
-                                      rounded(st, rows->values[1][i], step),
-                                      rounded(st, rows->values[2][i], step));
+        rows->notes[i] =
+            isnan(step) ? rounded(ctx, rows->values[0][i], 0)
+                        : format_text(ctx, "%s (%s to %s)", rounded(ctx, rows->values[0][i], step),
+                                      rounded(ctx, rows->values[1][i], step),
+                                      rounded(ctx, rows->values[2][i], step));
     }
     return BF_OK;
 }
@@ -75,16 +75,16 @@ static bool scale_rows(coefficient_rows *rows) {
 }
 
 /* Zero is marked within each row, since a line through them all would cross the names. */
-static bf_status add_zero_marks(const subject *m, chart *c, const coefficient_rows *rows) {
+static bf_status add_zero_marks(const model_view *m, chart *c, const coefficient_rows *rows) {
     double *zeros = NULL;
-    BF_TRY(BF_NEW(m->st->arena, zeros, 3 * rows->count, m->st->error));
+    BF_TRY(BF_NEW(m->ctx->arena, zeros, 3 * rows->count, m->ctx->error));
     for (size_t i = 0; i < rows->count; i++) {
         zeros[rows->count + i] = (double)i - 0.5;
         zeros[2 * rows->count + i] = (double)i + 0.02;
     }
     chart_add(c, (layer){.kind = MARK_RANGES,
                          .opacity = 0.7,
-                         .weight = 1,
+                         .thickness = 1,
                          .count = rows->count,
                          .x = zeros,
                          .y = zeros + rows->count,
@@ -92,12 +92,12 @@ static bf_status add_zero_marks(const subject *m, chart *c, const coefficient_ro
     return BF_OK;
 }
 
-bf_status draw_coefficients(subject *m, figure *f) {
+bf_status draw_coefficients(model_view *m, figure *f) {
     coefficient_rows rows;
     chart *c = NULL;
     BF_TRY(list_rows(m, &rows));
     bool is_shared = scale_rows(&rows);
-    BF_TRY(figure_add(f, NULL, m->st->arena, &c, m->st->error));
+    BF_TRY(figure_add(f, NULL, m->ctx->arena, &c, m->ctx->error));
     c->x.shows_only_zero = !is_shared;
     c->y =
         (chart_axis){.type = BF_COLUMN_CATEGORY, .levels = rows.names, .level_count = rows.count};
@@ -111,24 +111,26 @@ bf_status draw_coefficients(subject *m, figure *f) {
                          .end = rows.drawn[2]});
     chart_add(c, (layer){.kind = MARK_POINTS,
                          .color = HUE_BLUE,
-                         .weight = 8,
+                         .thickness = 8,
                          .count = rows.count,
                          .x = rows.drawn[0],
                          .y = rows.places});
-    c->readings = (readout){.rule = NEAREST_Y, .count = rows.count};
-    chart_read(c, "", NULL, rows.drawn[0]);
-    chart_read(c, "coefficient", &c->y, rows.places);
-    chart_read(c, "mean", NULL, rows.values[0]);
-    chart_read(c, "lower", NULL, rows.values[1]);
-    chart_read(c, "upper", NULL, rows.values[2]);
+    c->hover = (readout){.rule = NEAREST_Y, .count = rows.count};
+    chart_add_readout(c, "", NULL, rows.drawn[0]);
+    chart_add_readout(c, "coefficient", &c->y, rows.places);
+    chart_add_readout(c, "mean", NULL, rows.values[0]);
+    chart_add_readout(c, "lower", NULL, rows.values[1]);
+    chart_add_readout(c, "upper", NULL, rows.values[2]);
     size_t total = bf_model_coefficient_count(m->model);
     f->title = "Coefficients";
-    f->caption = phrase(
-        m->st, "Each with its %s interval, in %s. The upright mark is zero.%s%s",
-        percent(m->st, m->st->level),
-        has_own_scale(m) ? phrase(m->st, "%s units", bf_model_scale(m->model)) : "the data's units",
+    f->caption = format_text(
+        m->ctx, "Each with its %s interval, in %s. The upright mark is zero.%s%s",
+        percent(m->ctx, m->ctx->probability),
+        has_nonlinear_scale(m) ? format_text(m->ctx, "%s units", bf_model_scale(m->model))
+                               : "the data's units",
         is_shared ? "" : " Their sizes differ widely, so each row has its own scale.",
-        rows.count < total ? phrase(m->st, " These are the first %zu of %zu.", rows.count, total)
-                           : "");
+        rows.count < total
+            ? format_text(m->ctx, " These are the first %zu of %zu.", rows.count, total)
+            : "");
     return BF_OK;
 }

@@ -13,7 +13,7 @@ enum {
     CYCLES_ENLARGED = 6
 };
 
-size_t varying_components(const subject *m) {
+size_t varying_components(const model_view *m) {
     size_t count = 0;
     for (size_t k = 0; k < bf_model_component_count(m->model); k++) {
         count += !is_intercept_component(m, k);
@@ -21,13 +21,14 @@ size_t varying_components(const subject *m) {
     return count;
 }
 
-const char *components_obstacle(const subject *m) {
+const char *components_obstacle(const model_view *m) {
     return m->input_count == 0 || varying_components(m) == 0 ? "the model has no part that varies"
                                                              : NULL;
 }
 
-/* The input that moves it most, and if that and one more are all that do, that one. */
-static bf_status find_inputs(const subject *m, size_t k, const char *name, size_t inputs[2]) {
+/* Sets inputs[0] to the input that moves component k most. Sets inputs[1] to the other if just two
+ * numbers or dates move it, and else to SIZE_MAX. */
+static bf_status find_inputs(const model_view *m, size_t k, const char *name, size_t inputs[2]) {
     double moves[2] = {0, 0};
     size_t movers = 0;
     inputs[0] = m->ranking[0];
@@ -62,8 +63,8 @@ static bf_status find_inputs(const subject *m, size_t k, const char *name, size_
     return BF_OK;
 }
 
-static bf_status add_component_map(const subject *m, figure *f, const char *title, const char *name,
-                                   const size_t inputs[2]) {
+static bf_status add_component_map(const model_view *m, figure *f, const char *title,
+                                   const char *name, const size_t inputs[2]) {
     plane grid;
     double *values = NULL;
     chart *c = NULL;
@@ -75,82 +76,85 @@ static bf_status add_component_map(const subject *m, figure *f, const char *titl
                    range.low < 0 && range.high > 0 ? SCALE_SIGNED : SCALE_RISING, &c);
 }
 
-static bf_status add_component_curve(const subject *m, figure *f, const char *title,
+static bf_status add_component_curve(const model_view *m, figure *f, const char *title,
                                      const char *name, size_t k, size_t input) {
-    const char *names[2] = {name, phrase(m->st, "%s_sd", name)};
+    const char *names[2] = {name, format_text(m->ctx, "%s_sd", name)};
     const input_view *view = &m->inputs[input];
-    double period = m->numbers == 1 ? number_at(m->summary, "components.%zu.period", k) : NAN;
+    double period = m->numeric_count == 1 ? number_at(m->summary, "components.%zu.period", k) : NAN;
     slice points;
     double *results[2];
     double *ends = NULL;
     chart *c = NULL;
     if (view->grid == NULL && interval_width(view->span) > MOST_CYCLES * period &&
-        period > 1e-9 * fabs(view->known.high)) {
-        interval range = {view->known.high - CYCLES_ENLARGED * period, view->known.high};
-        title = phrase(m->st, "%s (its last %d cycles)", title, CYCLES_ENLARGED);
+        period > 1e-9 * fabs(view->observed.high)) {
+        interval range = {view->observed.high - CYCLES_ENLARGED * period, view->observed.high};
+        title = format_text(m->ctx, "%s (its last %d cycles)", title, CYCLES_ENLARGED);
         BF_TRY(slice_along(m, input, range, 601, &points));
     } else {
-        BF_TRY(slice_across(
-            m, input, m->numbers == 1 ? points_to_follow(m, input, view->span) : 101, &points));
+        BF_TRY(slice_across(m, input,
+                            m->numeric_count == 1 ? points_to_follow(m, input, view->span) : 101,
+                            &points));
     }
     BF_TRY(slice_predict(&points, 2, names, results));
-    BF_TRY(BF_NEW(m->st->arena, ends, 2 * points.count, m->st->error));
+    BF_TRY(BF_NEW(m->ctx->arena, ends, 2 * points.count, m->ctx->error));
     for (size_t i = 0; i < points.count; i++) {
         ends[i] = results[0][i] - 2 * results[1][i];
         ends[points.count + i] = results[0][i] + 2 * results[1][i];
     }
     BF_TRY(add_curve_chart(m, f, title, input, points.columns[input], points.count, &c));
-    c->y.label =
-        has_own_scale(m) ? phrase(m->st, "%s %s", bf_model_scale(m->model), m->target) : m->target;
-    c->aspect = m->numbers == 1 ? 0.17 : 0;
+    c->y.label = has_nonlinear_scale(m)
+                     ? format_text(m->ctx, "%s %s", bf_model_scale(m->model), m->target)
+                     : m->target;
+    c->aspect = m->numeric_count == 1 ? 0.17 : 0;
     add_estimate(c,
                  (layer){.color = HUE_BLUE,
-                         .weight = points.count > 600 ? 1.1 : 0,
+                         .thickness = points.count > 600 ? 1.1 : 0,
                          .count = points.count,
                          .x = points.columns[input],
                          .y = results[0]},
                  ends, ends + points.count, NULL);
-    chart_read(c, names[0], NULL, results[0]);
-    chart_read(c, names[1], NULL, results[1]);
+    chart_add_readout(c, names[0], NULL, results[0]);
+    chart_add_readout(c, names[1], NULL, results[1]);
     return BF_OK;
 }
 
-static bool is_trend(const subject *m, size_t k) {
-    return m->numbers == 1 && bf_model_component_count(m->model) <= MOST_SUMMED &&
-           bf_summary_length(m->summary, phrase(m->st, "components.%zu.columns", k)) == 1 &&
+static bool is_trend(const model_view *m, size_t k) {
+    return m->numeric_count == 1 && bf_model_component_count(m->model) <= MOST_SUMMED &&
+           bf_summary_length(m->summary, format_text(m->ctx, "components.%zu.columns", k)) == 1 &&
            strcmp(text_at(m->summary, "components.%zu.kind", k), "trend") == 0;
 }
 
-/* The parts of a trend and the level can stand in for one another, so that only their sum is well
- * known. Returns their numbers, as in "1+2+5". */
-static const char *trend_numbers(const subject *m) {
+/* The parts of a trend and the intercept can stand in for one another, so that only their sum is
+ * well known. Returns their numbers, as in "1+2+5". */
+static const char *trend_numbers(const model_view *m) {
     const char *numbers = "";
     for (size_t k = 0; k < bf_model_component_count(m->model); k++) {
         if (is_trend(m, k) || is_intercept_component(m, k)) {
-            numbers = phrase(m->st, "%s%s%zu", numbers, *numbers != '\0' ? "+" : "", k + 1);
+            numbers = format_text(m->ctx, "%s%s%zu", numbers, *numbers != '\0' ? "+" : "", k + 1);
         }
     }
     return numbers;
 }
 
-static bf_status add_component(const subject *m, figure *f, size_t k) {
-    const char *numbers = is_trend(m, k) ? trend_numbers(m) : phrase(m->st, "%zu", k + 1);
+static bf_status add_component(const model_view *m, figure *f, size_t k) {
+    const char *numbers = is_trend(m, k) ? trend_numbers(m) : format_text(m->ctx, "%zu", k + 1);
     const char *words = strchr(numbers, '+') != NULL
                             ? "the trend, with the mean level"
                             : text_at(m->summary, "components.%zu.description", k);
-    const char *name = phrase(m->st, "component_%s", numbers);
+    const char *name = format_text(m->ctx, "component_%s", numbers);
     const char *title =
-        phrase(m->st, "%s. %c%s", numbers, toupper(*words), words + (*words != '\0'));
+        format_text(m->ctx, "%s. %c%s", numbers, toupper(*words), words + (*words != '\0'));
     size_t inputs[2];
-    BF_TRY(studio_check(m->st));
+    BF_TRY(context_check_texts(m->ctx));
     BF_TRY(find_inputs(m, k, name, inputs));
     return inputs[1] != SIZE_MAX ? add_component_map(m, f, title, name, inputs)
                                  : add_component_curve(m, f, title, name, k, inputs[0]);
 }
 
-/* A periodic term holds a constant, which trades against the level. Where that alone is wider than
- * the whole curve, the band would flatten it and say nothing of its shape. */
-static bool drop_band_of_level(chart *c) {
+/* Removes a band, and returns true, if it shows only a constant. A periodic term holds one, which
+ * trades against the intercept. Where that alone is wider than the whole curve, the band would
+ * flatten it and say nothing of its shape. */
+static bool drop_band_of_constant(chart *c) {
     layer *band = c->layers;
     if (c->layer_count != 2 || band->kind != MARK_BAND) {
         return false;
@@ -166,12 +170,12 @@ static bool drop_band_of_level(chart *c) {
     return true;
 }
 
-bf_status draw_components(subject *m, figure *f) {
+bf_status draw_components(model_view *m, figure *f) {
     size_t count = 0;
     bool has_curve = false;
     chart *trend = NULL;
     bool lacks_band = false;
-    f->columns = m->numbers == 1 ? 1 : 3;
+    f->columns = m->numeric_count == 1 ? 1 : 3;
     for (size_t k = 0; k < bf_model_component_count(m->model); k++) {
         if (!is_intercept_component(m, k) && !(trend != NULL && is_trend(m, k)) &&
             count++ < MOST_COMPONENTS) {
@@ -179,18 +183,18 @@ bf_status draw_components(subject *m, figure *f) {
             has_curve |= f->last->heat.values == NULL;
             trend = is_trend(m, k) ? f->last : trend;
             lacks_band |= number_at(m->summary, "components.%zu.period", k) > 0 &&
-                          drop_band_of_level(f->last);
+                          drop_band_of_constant(f->last);
         }
     }
     if (lacks_band && trend != NULL) {
-        drop_band_of_level(trend);
+        drop_band_of_constant(trend);
     }
     bool is_local = solver_has_trait(m, "local");
     f->title = "Components";
-    f->caption = phrase(
-        m->st, "%s parts sum to the function%s. Each has its own scale.%s%s%s%s%s",
+    f->caption = format_text(
+        m->ctx, "%s parts sum to the function%s. Each has its own scale.%s%s%s%s%s",
         trend != NULL ? "The" : "With the mean level, the",
-        has_own_scale(m) ? phrase(m->st, "'s %s", bf_model_scale(m->model)) : "",
+        has_nonlinear_scale(m) ? format_text(m->ctx, "'s %s", bf_model_scale(m->model)) : "",
         has_curve ? " A band reaches 2 sds to each side, and is wide where the parts can stand in "
                     "for one another."
                   : "",
@@ -198,7 +202,7 @@ bf_status draw_components(subject *m, figure *f) {
                    : "",
         is_local ? " They are told apart by nearby rows alone, so slow parts mix." : "",
         count > MOST_COMPONENTS
-            ? phrase(m->st, " These are the first %d of %zu.", MOST_COMPONENTS, count)
+            ? format_text(m->ctx, " These are the first %d of %zu.", MOST_COMPONENTS, count)
             : "",
         has_curve || m->input_count > 2 ? held_text(m, SIZE_MAX, SIZE_MAX) : "");
     return BF_OK;

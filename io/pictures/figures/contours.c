@@ -10,20 +10,21 @@ enum {
     POSTERIOR,
     SOURCES,
     OUTLINE_POINTS = 121,
-    READING_STEPS = 41
+    READOUT_STEPS = 41
 };
 
 static const char *const NAMES[] = {"likelihood", "prior", "posterior"};
 static const char *const TITLES[] = {"Likelihood", "Prior", "Posterior"};
 static const hue COLORS[] = {HUE_RED, HUE_GREEN, HUE_BLUE};
 
-/* Shares of the peak. */
+/* The contours' heights, as shares of the peak. */
 static const double HEIGHTS[] = {0.05, 0.2, 0.4, 0.6, 0.8};
 
 /* A source that is wider than the posterior by more than this gets axes of its own. */
 static const double COMPARABLE = 15;
 
-/* The center plus a lower triangular root times a round distribution. */
+/* The distribution of center + root z, where z is a standard normal or Student-t, and the root is a
+ * lower triangular matrix. */
 typedef struct {
     bool exists;
     bool is_ridge;
@@ -32,7 +33,7 @@ typedef struct {
     double degrees;
 } ellipse;
 
-const char *contours_obstacle(const subject *m) {
+const char *contours_obstacle(const model_view *m) {
     return m->is_gp                                   ? "it is for the weights of a linear model"
            : bf_model_coefficient_count(m->model) < 2 ? "it needs two coefficients"
            : isnan(number_at(m->summary, "coefficients.%zu.lower", 0))
@@ -40,9 +41,10 @@ const char *contours_obstacle(const subject *m) {
                : NULL;
 }
 
-static bf_status ellipse_from(const subject *m, size_t source, const size_t pair[2], ellipse *e) {
-    belief b;
-    BF_TRY(belief_from(m, NAMES[source], &b));
+static bf_status ellipse_from(const model_view *m, size_t source, const size_t pair[2],
+                              ellipse *e) {
+    coefficient_distribution b;
+    BF_TRY(distribution_from(m, NAMES[source], &b));
     double first = sqrt(b.scale[pair[0] * b.count + pair[0]]);
     double shared = first > 0 ? b.scale[pair[0] * b.count + pair[1]] / first : 0;
     double second = sqrt(fmax(0, b.scale[pair[1] * b.count + pair[1]] - shared * shared));
@@ -75,7 +77,8 @@ static bool is_comparable(const ellipse *e, const ellipse *base) {
            reach_of(e, 1) <= COMPARABLE * reach_of(base, 1);
 }
 
-/* Along one axis. A ridge has no extent of its own, so it takes that of the others. */
+/* Returns the range of axis k in a source's chart. A ridge has no extent of its own, so it takes
+ * that of the others. */
 static interval range_for(const ellipse all[SOURCES], size_t source, size_t k) {
     const ellipse *base = all[POSTERIOR].exists ? &all[POSTERIOR] : &all[LIKELIHOOD];
     bool is_alone = !is_comparable(&all[source], base) && !all[source].is_ridge;
@@ -89,11 +92,11 @@ static interval range_for(const ellipse all[SOURCES], size_t source, size_t k) {
     return range;
 }
 
-static bf_status add_outline(const subject *m, chart *c, const ellipse *e, double height,
+static bf_status add_outline(const model_view *m, chart *c, const ellipse *e, double height,
                              hue color) {
     double radius = radius_at(e, height);
     double *x = NULL;
-    BF_TRY(BF_NEW(m->st->arena, x, 2 * (size_t)OUTLINE_POINTS, m->st->error));
+    BF_TRY(BF_NEW(m->ctx->arena, x, 2 * (size_t)OUTLINE_POINTS, m->ctx->error));
     for (size_t i = 0; i < OUTLINE_POINTS; i++) {
         double angle = 2 * M_PI * (double)i / (OUTLINE_POINTS - 1);
         x[i] = e->center[0] + radius * e->root[0] * cos(angle);
@@ -110,20 +113,20 @@ static bf_status add_outline(const subject *m, chart *c, const ellipse *e, doubl
     return BF_OK;
 }
 
-static bf_status read_heights(const subject *m, chart *c, const ellipse *e) {
+static bf_status add_height_readouts(const model_view *m, chart *c, const ellipse *e) {
     double *x = NULL;
     double *y = NULL;
     double *heights = NULL;
-    BF_TRY(evenly_spaced(m->st, c->x.range, READING_STEPS, false, &x));
-    BF_TRY(evenly_spaced(m->st, c->y.range, READING_STEPS, false, &y));
-    BF_TRY(BF_NEW(m->st->arena, heights, (size_t)READING_STEPS * READING_STEPS, m->st->error));
-    for (size_t i = 0; i < (size_t)READING_STEPS * READING_STEPS; i++) {
-        heights[i] = round(1e4 * height_at(e, x[i % READING_STEPS], y[i / READING_STEPS])) / 1e4;
+    BF_TRY(evenly_spaced(m->ctx, c->x.range, READOUT_STEPS, false, &x));
+    BF_TRY(evenly_spaced(m->ctx, c->y.range, READOUT_STEPS, false, &y));
+    BF_TRY(BF_NEW(m->ctx->arena, heights, (size_t)READOUT_STEPS * READOUT_STEPS, m->ctx->error));
+    for (size_t i = 0; i < (size_t)READOUT_STEPS * READOUT_STEPS; i++) {
+        heights[i] = round(1e4 * height_at(e, x[i % READOUT_STEPS], y[i / READOUT_STEPS])) / 1e4;
     }
-    c->readings = (readout){.rule = NEAREST_CELL, .count = READING_STEPS, .rows = READING_STEPS};
-    chart_read(c, c->x.label, NULL, x);
-    chart_read(c, c->y.label, NULL, y);
-    chart_read(c, "share of the peak", NULL, heights);
+    c->hover = (readout){.rule = NEAREST_CELL, .count = READOUT_STEPS, .rows = READOUT_STEPS};
+    chart_add_readout(c, c->x.label, NULL, x);
+    chart_add_readout(c, c->y.label, NULL, y);
+    chart_add_readout(c, "share of the peak", NULL, heights);
     return BF_OK;
 }
 
@@ -131,7 +134,7 @@ static void mark_peak(chart *c, const ellipse *e, const char *label, size_t patt
     if (e->exists && !e->is_ridge) {
         chart_add(c, (layer){.kind = MARK_POINTS,
                              .label = label,
-                             .weight = 7,
+                             .thickness = 7,
                              .pattern = pattern,
                              .is_guide = true,
                              .count = 1,
@@ -140,10 +143,10 @@ static void mark_peak(chart *c, const ellipse *e, const char *label, size_t patt
     }
 }
 
-static bf_status add_source(const subject *m, figure *f, const ellipse all[SOURCES], size_t source,
-                            const size_t pair[2]) {
+static bf_status add_source(const model_view *m, figure *f, const ellipse all[SOURCES],
+                            size_t source, const size_t pair[2]) {
     chart *c = NULL;
-    BF_TRY(figure_add(f, TITLES[source], m->st->arena, &c, m->st->error));
+    BF_TRY(figure_add(f, TITLES[source], m->ctx->arena, &c, m->ctx->error));
     c->aspect = 1;
     c->x = (chart_axis){.label = bf_model_coefficient_name(m->model, pair[0]),
                         .range = range_for(all, source, 0)};
@@ -154,27 +157,27 @@ static bf_status add_source(const subject *m, figure *f, const ellipse all[SOURC
     }
     mark_peak(c, &all[LIKELIHOOD], "MLE", 1);
     mark_peak(c, &all[POSTERIOR], "MAP", 0);
-    return read_heights(m, c, &all[source]);
+    return add_height_readouts(m, c, &all[source]);
 }
 
-static bf_status choose_pair(const subject *m, size_t pair[2]) {
+static bf_status choose_pair(const model_view *m, size_t pair[2]) {
     const char **names = NULL;
     size_t count = 0;
     BF_TRY(coefficient_names(m, &names));
-    BF_TRY(read_along(m->st, names, bf_model_coefficient_count(m->model), 2, pair, &count));
+    BF_TRY(read_along(m->ctx, names, bf_model_coefficient_count(m->model), 2, pair, &count));
     return count != 1 ? BF_OK
-                      : BF_FAIL(m->st->error, BF_ERROR_USAGE,
+                      : BF_FAIL(m->ctx->error, BF_ERROR_USAGE,
                                 "--along needs two coefficients for contours");
 }
 
-bf_status draw_contours(subject *m, figure *f) {
+bf_status draw_contours(model_view *m, figure *f) {
     size_t pair[2] = {0, 1};
     ellipse *all = NULL;
     BF_TRY(choose_pair(m, pair));
-    BF_TRY(BF_NEW(m->st->arena, all, SOURCES, m->st->error));
+    BF_TRY(BF_NEW(m->ctx->arena, all, SOURCES, m->ctx->error));
     for (size_t source = 0; source < SOURCES; source++) {
         bool exists = source == LIKELIHOOD || prior_obstacle(m) == NULL ||
-                      (source == POSTERIOR && !subject_option_is(m, "estimate", "mle"));
+                      (source == POSTERIOR && !model_option_is(m, "estimate", "mle"));
         BF_TRY(exists ? ellipse_from(m, source, pair, &all[source]) : BF_OK);
     }
     bool are_shared = true;
@@ -185,8 +188,8 @@ bf_status draw_contours(subject *m, figure *f) {
     }
     f->title = "Likelihood, prior and posterior";
     f->columns = 3;
-    f->caption = phrase(
-        m->st, "The contours are at 5, 20, 40, 60 and 80%% of each peak.%s%s%s",
+    f->caption = format_text(
+        m->ctx, "The contours are at 5, 20, 40, 60 and 80%% of each peak.%s%s%s",
         bf_model_coefficient_count(m->model) > 2 ? " The other coefficients are integrated out."
                                                  : "",
         all[LIKELIHOOD].is_ridge

@@ -19,24 +19,25 @@ bf_status curve_of(const slice *points, size_t input, curve *found) {
     return slice_predict(points, CURVE_RESULTS, NAMES, found->y);
 }
 
-size_t points_to_follow(const subject *m, size_t input, interval range) {
-    double share = interval_width(range) / interval_width(m->inputs[input].known);
-    double for_rows = m->is_gp && m->numbers == 1 ? fmin(share, 2) * (double)m->training.count : 0;
+size_t points_to_follow(const model_view *m, size_t input, interval range) {
+    double share = interval_width(range) / interval_width(m->inputs[input].observed);
+    double for_rows =
+        m->is_gp && m->numeric_count == 1 ? fmin(share, 2) * (double)m->training.count : 0;
     double for_cycles =
-        m->numbers == 1 ? POINTS_PER_CYCLE * interval_width(range) / subject_period(m) : 0;
+        m->numeric_count == 1 ? POINTS_PER_CYCLE * interval_width(range) / shortest_period(m) : 0;
     double for_terms = 8 * (double)bf_model_coefficient_count(m->model);
     return (size_t)fmin(MOST_CURVE_POINTS,
                         fmax(fmax(FEWEST_CURVE_POINTS, for_terms), fmax(for_rows, for_cycles)));
 }
 
-bf_status add_curve_chart(const subject *m, figure *f, const char *title, size_t input,
+bf_status add_curve_chart(const model_view *m, figure *f, const char *title, size_t input,
                           const double *x, size_t count, chart **c) {
-    BF_TRY(figure_add(f, title, m->st->arena, c, m->st->error));
+    BF_TRY(figure_add(f, title, m->ctx->arena, c, m->ctx->error));
     (*c)->x = m->inputs[input].axis;
     (*c)->x.range = (interval){x[0], x[count - 1]};
     (*c)->y.label = m->target;
-    (*c)->readings = (readout){.rule = NEAREST_X, .count = count};
-    chart_read(*c, (*c)->x.label, &(*c)->x, x);
+    (*c)->hover = (readout){.rule = NEAREST_X, .count = count};
+    chart_add_readout(*c, (*c)->x.label, &(*c)->x, x);
     return BF_OK;
 }
 
@@ -52,7 +53,7 @@ void add_estimate(chart *c, layer mean, const double *lower, const double *upper
                          .y = lower,
                          .end = upper});
     mean.kind = has_levels ? MARK_POINTS : MARK_LINE;
-    mean.weight = has_levels ? (mean.count > 30 ? 4 : 8) : mean.weight;
+    mean.thickness = has_levels ? (mean.count > 30 ? 4 : 8) : mean.thickness;
     chart_add(c, mean);
 }
 
@@ -61,9 +62,9 @@ static double beside_level(double level, size_t row) {
     return level - 0.12 - 0.22 * fmod((double)row * (M_SQRT2 - 1), 1);
 }
 
-static bf_status add_error_bars(const subject *m, chart *c, layer points, const double *noises) {
+static bf_status add_error_bars(const model_view *m, chart *c, layer points, const double *noises) {
     double *ends = NULL;
-    BF_TRY(BF_NEW(m->st->arena, ends, 2 * points.count, m->st->error));
+    BF_TRY(BF_NEW(m->ctx->arena, ends, 2 * points.count, m->ctx->error));
     for (size_t i = 0; i < points.count; i++) {
         ends[i] = shifted_on_scale(m, points.y[i], -noises[i]);
         ends[points.count + i] = shifted_on_scale(m, points.y[i], noises[i]);
@@ -71,7 +72,7 @@ static bf_status add_error_bars(const subject *m, chart *c, layer points, const 
     chart_add(c, (layer){.kind = MARK_RANGES,
                          .color = points.color,
                          .opacity = 0.5,
-                         .weight = 1,
+                         .thickness = 1,
                          .count = points.count,
                          .x = points.x,
                          .y = ends,
@@ -79,19 +80,19 @@ static bf_status add_error_bars(const subject *m, chart *c, layer points, const 
     return BF_OK;
 }
 
-static bf_status add_row_set(const subject *m, chart *c, const row_set *rows, size_t input,
+static bf_status add_row_set(const model_view *m, chart *c, const row_set *rows, size_t input,
                              const size_t filter[2], layer points) {
     double *x = NULL;
-    BF_TRY(BF_NEW(m->st->arena, x, 3 * rows->count, m->st->error));
+    BF_TRY(BF_NEW(m->ctx->arena, x, 3 * rows->count, m->ctx->error));
     double *y = x + rows->count;
     double *noises = y + rows->count;
     for (size_t i = 0; i < rows->count; i++) {
         double place = rows->inputs[input][i];
-        if (place >= c->x.range.low && place <= c->x.range.high && !isnan(rows->shown[i]) &&
+        if (place >= c->x.range.low && place <= c->x.range.high && !isnan(rows->net_target[i]) &&
             (filter[1] == SIZE_MAX || rows->inputs[filter[0]][i] == (double)filter[1])) {
             x[points.count] = c->x.type == BF_COLUMN_CATEGORY ? beside_level(place, i) : place;
             noises[points.count] = rows->noise != NULL ? rows->noise[i] : 0;
-            y[points.count++] = rows->shown[i];
+            y[points.count++] = rows->net_target[i];
         }
     }
     points.x = x;
@@ -100,7 +101,7 @@ static bf_status add_row_set(const subject *m, chart *c, const row_set *rows, si
     if (rows->noise != NULL && points.count <= MOST_ERROR_BARS) {
         BF_TRY(add_error_bars(m, c, points, noises));
         points.label =
-            points.label != NULL ? phrase(m->st, "%s \u00B1 known sd", points.label) : NULL;
+            points.label != NULL ? format_text(m->ctx, "%s \u00B1 known sd", points.label) : NULL;
     }
     if (points.count > 0) {
         chart_add(c, points);
@@ -108,21 +109,21 @@ static bf_status add_row_set(const subject *m, chart *c, const row_set *rows, si
     return BF_OK;
 }
 
-bf_status add_rows(const subject *m, chart *c, size_t input, size_t by, size_t level) {
+bf_status add_rows(const model_view *m, chart *c, size_t input, size_t by, size_t level) {
     const size_t filter[2] = {by, level};
     layer own = {.kind = MARK_POINTS, .label = m->training.label};
-    layer others = {.kind = MARK_POINTS, .label = m->others.label, .color = HUE_RED, .pattern = 1};
+    layer added = {.kind = MARK_POINTS, .label = m->new_rows.label, .color = HUE_RED, .pattern = 1};
     if (level != SIZE_MAX) {
         own = (layer){.kind = MARK_POINTS,
                       .label = m->inputs[by].axis.levels[level],
                       .color = (hue)(HUE_BLUE + level),
                       .pattern = level};
-        others.label = level == 0 ? others.label : NULL;
-        others.color = HUE_INK;
-        others.pattern = 3;
+        added.label = level == 0 ? added.label : NULL;
+        added.color = HUE_INK;
+        added.pattern = 3;
     }
     BF_TRY(add_row_set(m, c, &m->training, input, filter, own));
-    return add_row_set(m, c, &m->others, input, filter, others);
+    return add_row_set(m, c, &m->new_rows, input, filter, added);
 }
 
 double narrowest_band(const curve *k) {
@@ -133,7 +134,7 @@ double narrowest_band(const curve *k) {
     return width;
 }
 
-void frame_rows(const subject *m, chart *c, double band_width) {
+void frame_rows(const model_view *m, chart *c, double band_width) {
     interval all = chart_height(c);
     interval rows = interval_empty();
     interval means = interval_empty();

@@ -9,19 +9,20 @@ enum {
     MOST_RUG_MARKS = 250
 };
 
-const char *effects_obstacle(const subject *m) {
+const char *effects_obstacle(const model_view *m) {
     return m->input_count == 0 ? "the model has no inputs" : NULL;
 }
 
-/* Uneven steps, since even ones could fall in with a cycle in the rows. */
-static bf_status add_rug(const subject *m, chart *c, size_t input) {
-    const row_set *rows = m->training.count > 0 ? &m->training : &m->others;
+/* Marks where some of the rows lie. It takes uneven steps, since even ones could fall in with a
+ * cycle in the rows. */
+static bf_status add_rug(const model_view *m, chart *c, size_t input) {
+    const row_set *rows = m->training.count > 0 ? &m->training : &m->new_rows;
     size_t count = bf_min(rows->count, MOST_RUG_MARKS);
     double *x = NULL;
     if (count == 0 || c->x.type == BF_COLUMN_CATEGORY) {
         return BF_OK;
     }
-    BF_TRY(BF_NEW(m->st->arena, x, count, m->st->error));
+    BF_TRY(BF_NEW(m->ctx->arena, x, count, m->ctx->error));
     for (size_t k = 0; k < count; k++) {
         size_t first = k * rows->count / count;
         x[k] = rows->inputs[input][first + (k * 2654435761U >> 16) %
@@ -32,27 +33,28 @@ static bf_status add_rug(const subject *m, chart *c, size_t input) {
     return BF_OK;
 }
 
-static bf_status add_effect(const subject *m, figure *f, size_t input, interval *means,
+static bf_status add_effect(const model_view *m, figure *f, size_t input, interval *means,
                             double *band) {
     slice points;
     curve k;
     chart *c = NULL;
     size_t count =
-        m->numbers == 1 ? points_to_follow(m, input, m->inputs[input].span) : EFFECT_POINTS;
+        m->numeric_count == 1 ? points_to_follow(m, input, m->inputs[input].span) : EFFECT_POINTS;
     BF_TRY(slice_across(m, input, count, &points));
     BF_TRY(curve_of(&points, input, &k));
     BF_TRY(add_curve_chart(m, f, NULL, input, k.x, k.count, &c));
     add_estimate(c, (layer){.color = HUE_BLUE, .count = k.count, .x = k.x, .y = k.y[MEAN]},
                  k.y[LATENT_LOWER], k.y[LATENT_UPPER], NULL);
-    chart_read(c, "mean", NULL, k.y[MEAN]);
-    chart_read(c, "latent_lower", NULL, k.y[LATENT_LOWER]);
-    chart_read(c, "latent_upper", NULL, k.y[LATENT_UPPER]);
+    chart_add_readout(c, "mean", NULL, k.y[MEAN]);
+    chart_add_readout(c, "latent_lower", NULL, k.y[LATENT_LOWER]);
+    chart_add_readout(c, "latent_upper", NULL, k.y[LATENT_UPPER]);
     *means = interval_with(*means, k.count, k.y[MEAN]);
     *band = fmax(*band, narrowest_band(&k));
     return add_rug(m, c, input);
 }
 
-/* One scale for all, which bands that run away beyond the means do not stretch. */
+/* Gives the charts from `first` on one y axis, which bands that run away beyond the means do not
+ * stretch. */
 static void share_heights(chart *first, interval means, double band) {
     interval all = interval_empty();
     for (const chart *c = first; c != NULL; c = c->next) {
@@ -66,27 +68,28 @@ static void share_heights(chart *first, interval means, double band) {
     }
 }
 
-bf_status draw_effects(subject *m, figure *f) {
+bf_status draw_effects(model_view *m, figure *f) {
     size_t inputs[MOST_EFFECTS];
     size_t count = 0;
     interval means = interval_empty();
     double band = 0;
     chart *before = f->last;
-    BF_TRY(subject_axes(m, true, MOST_EFFECTS, inputs, &count));
+    BF_TRY(choose_axes(m, true, MOST_EFFECTS, inputs, &count));
     for (size_t k = 0; k < count; k++) {
         BF_TRY(add_effect(m, f, inputs[k], &means, &band));
     }
     share_heights(before != NULL ? before->next : f->first, means, band);
-    bool is_cut = count < m->input_count && io_option_text(m->st->options, "along") == NULL;
+    bool is_cut = count < m->input_count && io_option_text(m->ctx->options, "along") == NULL;
     f->title = "Each input's effect";
     f->columns = count == 2 || count == 4 ? 2 : 3;
-    f->caption = phrase(
-        m->st,
+    f->caption = format_text(
+        m->ctx,
         "The mean along each input, and the %s interval of the function, noise excluded.%s%s%s",
-        percent(m->st, m->st->level),
-        is_cut ? phrase(m->st, " These are the strongest %zu of %zu inputs.", count, m->input_count)
+        percent(m->ctx, m->ctx->probability),
+        is_cut ? format_text(m->ctx, " These are the strongest %zu of %zu inputs.", count,
+                             m->input_count)
                : "",
-        subject_has_rows(m) && m->numbers > 0 ? " Marks along the bottom show where rows lie." : "",
+        has_rows(m) && m->numeric_count > 0 ? " Marks along the bottom show where rows lie." : "",
         held_text(m, count == 1 ? inputs[0] : SIZE_MAX, SIZE_MAX));
     return BF_OK;
 }

@@ -1,29 +1,31 @@
-/* The kinds of picture. Each function adds one model's charts to a figure, and sets its title and
- * caption. */
+/* The kinds of picture. Each has two functions:
+ * - KIND_obstacle returns why it does not apply to a model, in words, or NULL if it does;
+ * - draw_KIND adds the model's charts to a figure, and sets the title and the caption. */
 #ifndef BELLFIT_IO_PICTURES_FIGURES_FIGURES_H
 #define BELLFIT_IO_PICTURES_FIGURES_FIGURES_H
 
-#include "io/pictures/studio.h"
+#include "io/pictures/context.h"
 
 /* ---- kinds.c ---- */
 
 typedef struct {
     const char *name;
-    /* Why it does not apply, or NULL. */
-    const char *(*obstacle)(const subject *m);
-    bf_status (*draw)(subject *m, figure *f);
-    /* Optional: all the models at once, where there are several. */
-    bf_status (*draw_together)(studio *st, figure *f);
+    const char *(*obstacle)(const model_view *m);
+    bf_status (*draw)(model_view *m, figure *f); /* NULL if it needs several models */
+    /* Draws several models at once. If it is NULL, each gets its own charts. */
+    bf_status (*draw_together)(picture_context *ctx, figure *f);
     bool takes_along;
 } figure_kind;
 
-/* NULL past the last. */
+/* Returns the kind at `index`, or NULL past the last. */
 const figure_kind *kind_at(size_t index);
 
+/* Finds a kind. The error lists them all. */
 bf_status kind_named(const char *name, const figure_kind **kind, bf_error *error);
 
-/* Of `count` models from the first. If the kind does not apply, the error lists those that do. */
-bf_status make_figure(const figure_kind *kind, subject *first, size_t count, figure *f);
+/* Makes a finished figure of `count` models, from `first` on. If the kind does not apply, the error
+ * lists those that do. */
+bf_status make_figure(const figure_kind *kind, model_view *first, size_t count, figure *f);
 
 /* ---- curves.c ---- */
 
@@ -43,56 +45,61 @@ typedef struct {
     double *y[CURVE_RESULTS];
 } curve;
 
+/* Predicts at points that lie along the input. */
 bf_status curve_of(const slice *points, size_t input, curve *found);
 
-/* How many points follow the function over the range. */
-size_t points_to_follow(const subject *m, size_t input, interval range);
+/* Returns how many points it takes to follow the function over that range of the input. */
+size_t points_to_follow(const model_view *m, size_t input, interval range);
 
-/* Starts a chart of the target along an input, which hovering follows at `x`. */
-bf_status add_curve_chart(const subject *m, figure *f, const char *title, size_t input,
+/* Adds an empty chart of the target along an input. Hovering will stop at the `count` values of
+ * `x`. */
+bf_status add_curve_chart(const model_view *m, figure *f, const char *title, size_t input,
                           const double *x, size_t count, chart **c);
 
-/* A line in its band, or along a category points with their ranges. */
+/* Adds a line in its band, or along a category, points with their ranges. */
 void add_estimate(chart *c, layer mean, const double *lower, const double *upper,
                   const char *band_label);
 
-/* The training rows and any others. With `level` below SIZE_MAX, only those at that level of the
- * category `by`, in its colour. */
-bf_status add_rows(const subject *m, chart *c, size_t input, size_t by, size_t level);
+/* Adds the training rows and the new rows as points. Unless `level` is SIZE_MAX, it adds only those
+ * at that level of the category `by`, in the level's colour. */
+bf_status add_rows(const model_view *m, chart *c, size_t input, size_t by, size_t level);
 
-/* Sets the y axis to hold the rows, and as much of the rest as leaves them room. */
-void frame_rows(const subject *m, chart *c, double band_width);
+/* Sets the y axis to hold the rows, and as much of the bands as does not squeeze them. */
+void frame_rows(const model_view *m, chart *c, double band_width);
 
+/* Returns the least width of the interval of a new observation. */
 double narrowest_band(const curve *k);
 
 /* ---- fit.c ---- */
 
+/* How a model's fit is shown, which depends on its inputs. */
 typedef enum {
     FIT_CURVE, /* one input, or a number and a few levels */
-    FIT_MAP,
-    FIT_AGREEMENT
+    FIT_MAP,   /* two numbers */
+    FIT_PARITY /* anything else: predicted against observed */
 } fit_form;
 
-fit_form form_of_fit(const subject *m);
+fit_form form_of_fit(const model_view *m);
 
-/* The number or date of a curve, and else its category. */
-size_t curve_input(const subject *m);
+/* Returns the input that a FIT_CURVE runs along: its number or date, or else its category. */
+size_t curve_input(const model_view *m);
 
-/* With `is_plain`, one band and no more charts. */
-bf_status add_fit_chart(const subject *m, figure *f, const char *title, bool is_plain);
+/* Adds the chart of a FIT_CURVE. If `is_plain`, it has one band instead of three. */
+bf_status add_fit_chart(const model_view *m, figure *f, const char *title, bool is_plain);
 
-const char *fit_obstacle(const subject *m);
-bf_status draw_fit(subject *m, figure *f);
+const char *fit_obstacle(const model_view *m);
+bf_status draw_fit(model_view *m, figure *f);
 
 /* ---- density.c ---- */
 
-/* At the points of --at: sideways on a curve's chart, or in charts of their own. */
-bf_status add_sideways_densities(const subject *m, chart *c, size_t input);
-bf_status add_density_charts(const subject *m, figure *f);
+/* These add the density of a new observation at each point of --at: sideways on a curve's chart, or
+ * in a chart of its own. */
+bf_status add_sideways_densities(const model_view *m, chart *c, size_t input);
+bf_status add_density_charts(const model_view *m, figure *f);
 
 /* ---- maps.c ---- */
 
-/* A grid over two inputs. */
+/* A grid over two inputs. The first runs across, and varies fastest. */
 typedef struct {
     slice points;
     size_t inputs[2];
@@ -100,72 +107,92 @@ typedef struct {
     const double *values[2];
 } plane;
 
-/* The earlier input goes across, unless it is a latitude. */
-bf_status plane_over(const subject *m, size_t one, size_t other, bool is_fine, plane *grid);
+/* Makes a grid over two inputs. The earlier runs across, unless it is a latitude. */
+bf_status plane_over(const model_view *m, size_t one, size_t other, bool is_fine, plane *grid);
+
+/* Adds a chart that colours each cell of the grid by its value, which hovering calls `name`. */
 bf_status add_map(const plane *grid, figure *f, const char *title, const char *name,
                   const double *values, color_scale scale, chart **added);
 
-const char *map_obstacle(const subject *m);
-bf_status draw_map(subject *m, figure *f);
+const char *map_obstacle(const model_view *m);
+bf_status draw_map(model_view *m, figure *f);
 
-/* ---- checks.c ---- */
+/* ---- diagnostics.c ---- */
 
-bf_status add_agreement_chart(subject *m, figure *f, const char *title);
-const char *checks_obstacle(const subject *m);
-bf_status draw_residuals(subject *m, figure *f);
-bf_status draw_calibration(subject *m, figure *f);
+/* Adds a chart of the observed target against the predicted one. */
+bf_status add_parity_chart(model_view *m, figure *f, const char *title);
+
+const char *diagnostics_obstacle(const model_view *m);
+bf_status draw_residuals(model_view *m, figure *f);
+bf_status draw_calibration(model_view *m, figure *f);
 
 /* ---- draws.c ---- */
 
-bf_status add_draws_chart(const subject *m, figure *f, const char *title, bool from_prior);
-const char *prior_draws_note(const subject *m);
-const char *prior_obstacle(const subject *m);
-const char *draws_obstacle(const subject *m);
-bf_status draw_draws(subject *m, figure *f);
+/* Adds a chart of functions drawn from the prior or from the posterior. */
+bf_status add_draws_chart(const model_view *m, figure *f, const char *title, bool from_prior);
 
-/* ---- rivals.c ---- */
+/* Returns a caption's sentence on how the prior's draws were shifted, or "" if they were not. */
+const char *prior_draws_note(const model_view *m);
 
-/* The models, the most probable first if they can be compared. */
-bf_status rank_rivals(studio *st, size_t **order);
-const char *probability_text(studio *st, size_t index);
-const char *overlay_obstacle(const studio *st);
-bf_status draw_overlay(studio *st, figure *f);
-bf_status draw_probabilities(studio *st, figure *f);
-bf_status draw_side_by_side(studio *st, figure *f);
-bf_status draw_comparison(studio *st, figure *f);
+/* Returns why the model's prior cannot be drawn, or NULL. */
+const char *prior_obstacle(const model_view *m);
+
+const char *draws_obstacle(const model_view *m);
+bf_status draw_draws(model_view *m, figure *f);
+
+/* ---- comparison.c ---- */
+
+/* Gives the models' indices: the most probable first, or as given if they cannot be compared. */
+bf_status rank_models(picture_context *ctx, size_t **order);
+
+/* Writes the posterior probability of a model, such as "12%". The models must be comparable. */
+const char *probability_text(picture_context *ctx, size_t index);
+
+/* The overlay has every model's curve on one chart. */
+const char *overlay_obstacle(const picture_context *ctx);
+bf_status draw_overlay(picture_context *ctx, figure *f);
+
+/* These draw a bar for each model's probability; each model's prior and fit; and both. */
+bf_status draw_probabilities(picture_context *ctx, figure *f);
+bf_status draw_side_by_side(picture_context *ctx, figure *f);
+bf_status draw_comparison(picture_context *ctx, figure *f);
 
 /* ---- A file each ---- */
 
-/* How many components vary at all. */
-size_t varying_components(const subject *m);
-const char *components_obstacle(const subject *m);
-bf_status draw_components(subject *m, figure *f);
+/* Counts the components other than the intercept. */
+size_t varying_components(const model_view *m);
+const char *components_obstacle(const model_view *m);
+bf_status draw_components(model_view *m, figure *f);
 
-const char *effects_obstacle(const subject *m);
-bf_status draw_effects(subject *m, figure *f);
+const char *effects_obstacle(const model_view *m);
+bf_status draw_effects(model_view *m, figure *f);
 
-const char *coefficients_obstacle(const subject *m);
-bf_status draw_coefficients(subject *m, figure *f);
+const char *coefficients_obstacle(const model_view *m);
+bf_status draw_coefficients(model_view *m, figure *f);
 
-const char *contours_obstacle(const subject *m);
-bf_status draw_contours(subject *m, figure *f);
+const char *contours_obstacle(const model_view *m);
+bf_status draw_contours(model_view *m, figure *f);
 
-const char *covariance_obstacle(const subject *m);
-bf_status draw_covariance(subject *m, figure *f);
+const char *covariance_obstacle(const model_view *m);
+bf_status draw_covariance(model_view *m, figure *f);
 
-bf_status draw_graph(subject *m, figure *f);
+bf_status draw_graph(model_view *m, figure *f);
 
-/* ---- beliefs.c ---- */
+/* ---- coefficient_distribution.c ---- */
 
-/* See bf_model_coefficients_from. */
+/* A Student-t or a normal over the coefficients: see bf_model_coefficients_from. */
 typedef struct {
     size_t count;
     double *center;
     double *scale;
     double degrees;
-} belief;
+} coefficient_distribution;
 
-bf_status belief_from(const subject *m, const char *source, belief *found);
-bf_status coefficient_names(const subject *m, const char ***names);
+/* Gives the coefficients' "prior", "posterior" or "likelihood". */
+bf_status distribution_from(const model_view *m, const char *source,
+                            coefficient_distribution *found);
+
+/* Lists the coefficients' names. */
+bf_status coefficient_names(const model_view *m, const char ***names);
 
 #endif

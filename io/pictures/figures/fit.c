@@ -9,11 +9,12 @@ enum {
     MOST_ROWS_FOLLOWED = 100
 };
 
-static const double INNER_LEVELS[] = {0.8, 0.5};
+static const double INNER_PROBABILITIES[] = {0.8, 0.5};
 
-/* SIZE_MAX unless one category with few levels goes with one number. */
-static size_t grouping_input(const subject *m) {
-    for (size_t d = 0; m->input_count == 2 && m->numbers == 1 && d < 2; d++) {
+/* Returns the category that gets a curve for each level. It is SIZE_MAX unless the inputs are one
+ * number and one category of few levels. */
+static size_t grouping_input(const model_view *m) {
+    for (size_t d = 0; m->input_count == 2 && m->numeric_count == 1 && d < 2; d++) {
         const chart_axis *axis = &m->inputs[d].axis;
         if (axis->type == BF_COLUMN_CATEGORY && axis->level_count <= HUES) {
             return d;
@@ -22,34 +23,35 @@ static size_t grouping_input(const subject *m) {
     return SIZE_MAX;
 }
 
-fit_form form_of_fit(const subject *m) {
+fit_form form_of_fit(const model_view *m) {
     return m->input_count == 1 || grouping_input(m) != SIZE_MAX ? FIT_CURVE
-           : m->input_count == 2 && m->numbers == 2             ? FIT_MAP
-                                                                : FIT_AGREEMENT;
+           : m->input_count == 2 && m->numeric_count == 2       ? FIT_MAP
+                                                                : FIT_PARITY;
 }
 
-size_t curve_input(const subject *m) {
+size_t curve_input(const model_view *m) {
     return grouping_input(m) == 0 ? 1 : 0;
 }
 
-const char *fit_obstacle(const subject *m) {
-    return form_of_fit(m) == FIT_AGREEMENT && !subject_has_rows(m) && m->marked_count == 0
+const char *fit_obstacle(const model_view *m) {
+    return form_of_fit(m) == FIT_PARITY && !has_rows(m) && m->at_count == 0
                ? "with these inputs it sets predictions against rows, which a linear model gets "
                  "from --data"
                : NULL;
 }
 
-/* With few rows, the band pinches at each, which even steps would miss. */
-static bf_status follow_rows(const subject *m, size_t input, slice *points) {
+/* Adds the rows' own places to the points. With few rows the band pinches at each, which even steps
+ * would miss. */
+static bf_status follow_rows(const model_view *m, size_t input, slice *points) {
     const row_set *rows = &m->training;
     const double *steps = points->columns[input];
     size_t count = points->count;
     double *x = NULL;
     if (!m->is_gp || rows->count > MOST_ROWS_FOLLOWED || m->inputs[input].grid != NULL ||
-        m->numbers == 0) {
+        m->numeric_count == 0) {
         return BF_OK;
     }
-    BF_TRY(BF_NEW(m->st->arena, x, count + rows->count, m->st->error));
+    BF_TRY(BF_NEW(m->ctx->arena, x, count + rows->count, m->ctx->error));
     memcpy(x, steps, count * sizeof *x);
     for (size_t i = 0; i < rows->count; i++) {
         x[points->count] = rows->inputs[input][i];
@@ -60,18 +62,18 @@ static bf_status follow_rows(const subject *m, size_t input, slice *points) {
     return BF_OK;
 }
 
-static void read_curve(const subject *m, chart *c, const curve *k, const char *prefix) {
+static void add_curve_readouts(const model_view *m, chart *c, const curve *k, const char *prefix) {
     static const char *const NAMES[] = {"mean", "lower", "upper", "latent_lower", "latent_upper"};
     for (size_t j = 0; j < (*prefix == '\0' ? CURVE_RESULTS : LATENT_LOWER); j++) {
-        chart_read(c, phrase(m->st, "%s%s", prefix, NAMES[j]), NULL, k->y[j]);
+        chart_add_readout(c, format_text(m->ctx, "%s%s", prefix, NAMES[j]), NULL, k->y[j]);
     }
 }
 
-static bf_status add_bands(const subject *m, chart *c, slice points, const curve *k,
+static bf_status add_bands(const model_view *m, chart *c, slice points, const curve *k,
                            bool is_plain) {
     bool has_levels = c->x.type == BF_COLUMN_CATEGORY;
     layer band = {.kind = has_levels ? MARK_RANGES : MARK_BAND,
-                  .label = phrase(m->st, "%s interval", percent(m->st, points.level)),
+                  .label = format_text(m->ctx, "%s interval", percent(m->ctx, points.probability)),
                   .color = HUE_BLUE,
                   .opacity = has_levels ? 0.6 : 0.17,
                   .count = k->count,
@@ -79,13 +81,13 @@ static bf_status add_bands(const subject *m, chart *c, slice points, const curve
                   .y = k->y[LOWER],
                   .end = k->y[UPPER]};
     chart_add(c, band);
-    for (size_t j = 0; !is_plain && j < BF_LENGTH(INNER_LEVELS); j++) {
+    for (size_t j = 0; !is_plain && j < BF_LENGTH(INNER_PROBABILITIES); j++) {
         double *ends[2];
-        if (INNER_LEVELS[j] < m->st->level) {
-            points.level = INNER_LEVELS[j];
+        if (INNER_PROBABILITIES[j] < m->ctx->probability) {
+            points.probability = INNER_PROBABILITIES[j];
             BF_TRY(slice_predict(&points, 2, (const char *[]){"lower", "upper"}, ends));
-            band.label = percent(m->st, points.level);
-            band.weight = 5 + 4 * (double)j;
+            band.label = percent(m->ctx, points.probability);
+            band.thickness = 5 + 4 * (double)j;
             band.y = ends[0];
             band.end = ends[1];
             chart_add(c, band);
@@ -106,7 +108,7 @@ static bf_status add_median(chart *c, const slice *points, layer line) {
 }
 
 /* The line goes over crowded rows, and under sparse ones. */
-static bf_status add_single_curve(const subject *m, chart *c, const slice *points, size_t input,
+static bf_status add_single_curve(const model_view *m, chart *c, const slice *points, size_t input,
                                   bool is_plain) {
     bool has_levels = c->x.type == BF_COLUMN_CATEGORY;
     bool is_crowded = m->training.count > 200;
@@ -116,23 +118,23 @@ static bf_status add_single_curve(const subject *m, chart *c, const slice *point
                   .label = "mean",
                   .color = has_levels ? HUE_INK : HUE_BLUE,
                   .pattern = has_levels ? 3 : 0,
-                  .weight = has_levels      ? 8
-                            : k.count > 600 ? 1.1
-                                            : 0,
+                  .thickness = has_levels      ? 8
+                               : k.count > 600 ? 1.1
+                                               : 0,
                   .count = k.count,
                   .x = k.x,
                   .y = k.y[MEAN]};
     BF_TRY(add_bands(m, c, *points, &k, is_plain));
     BF_TRY(is_crowded ? add_rows(m, c, input, 0, SIZE_MAX) : BF_OK);
     chart_add(c, mean);
-    BF_TRY(has_own_scale(m) && !has_levels ? add_median(c, points, mean) : BF_OK);
+    BF_TRY(has_nonlinear_scale(m) && !has_levels ? add_median(c, points, mean) : BF_OK);
     BF_TRY(is_crowded ? BF_OK : add_rows(m, c, input, 0, SIZE_MAX));
-    read_curve(m, c, &k, "");
+    add_curve_readouts(m, c, &k, "");
     frame_rows(m, c, narrowest_band(&k));
     return BF_OK;
 }
 
-static bf_status add_level_curves(const subject *m, chart *c, slice *points, size_t input) {
+static bf_status add_level_curves(const model_view *m, chart *c, slice *points, size_t input) {
     size_t by = grouping_input(m);
     const chart_axis *levels = &m->inputs[by].axis;
     curve k = {0};
@@ -147,7 +149,7 @@ static bf_status add_level_curves(const subject *m, chart *c, slice *points, siz
                              .x = k.x,
                              .y = k.y[MEAN]},
                      k.y[LOWER], k.y[UPPER], NULL);
-        read_curve(m, c, &k, phrase(m->st, "%s: ", levels->levels[level]));
+        add_curve_readouts(m, c, &k, format_text(m->ctx, "%s: ", levels->levels[level]));
     }
     for (size_t level = 0; level < levels->level_count; level++) {
         BF_TRY(add_rows(m, c, input, by, level));
@@ -156,27 +158,28 @@ static bf_status add_level_curves(const subject *m, chart *c, slice *points, siz
     return BF_OK;
 }
 
-static bf_status add_chart_at(const subject *m, figure *f, const char *title, slice *points,
+static bf_status add_chart_at(const model_view *m, figure *f, const char *title, slice *points,
                               bool is_plain) {
     size_t input = curve_input(m);
     const input_view *view = &m->inputs[input];
     chart *c = NULL;
     BF_TRY(add_curve_chart(m, f, title, input, points->columns[input], points->count, &c));
-    if (m->numbers > 0 && interval_width(view->known) > 0 && c->x.range.high > view->known.high &&
-        c->x.range.low < view->known.high && view->grid == NULL) {
+    if (m->numeric_count > 0 && interval_width(view->observed) > 0 &&
+        c->x.range.high > view->observed.high && c->x.range.low < view->observed.high &&
+        view->grid == NULL) {
         chart_add(c, (layer){.kind = MARK_RULE,
                              .label = "last row",
                              .color = HUE_GREY,
                              .pattern = 5,
                              .is_guide = true,
                              .count = 1,
-                             .x = &view->known.high});
+                             .x = &view->observed.high});
     }
     return grouping_input(m) == SIZE_MAX ? add_single_curve(m, c, points, input, is_plain)
                                          : add_level_curves(m, c, points, input);
 }
 
-bf_status add_fit_chart(const subject *m, figure *f, const char *title, bool is_plain) {
+bf_status add_fit_chart(const model_view *m, figure *f, const char *title, bool is_plain) {
     size_t input = curve_input(m);
     slice points;
     BF_TRY(slice_across(m, input, points_to_follow(m, input, m->inputs[input].span), &points));
@@ -184,71 +187,72 @@ bf_status add_fit_chart(const subject *m, figure *f, const char *title, bool is_
     return add_chart_at(m, f, title, &points, is_plain);
 }
 
-/* The last rows of a long series, and a little beyond. */
-static bf_status add_enlarged_end(const subject *m, figure *f) {
+/* Adds a chart of the last rows of a long series, and a little beyond. */
+static bf_status add_enlarged_end(const model_view *m, figure *f) {
     size_t input = curve_input(m);
     const input_view *view = &m->inputs[input];
-    bool is_series = view->axis.type == BF_COLUMN_DATE || !isnan(subject_period(m)) ||
+    bool is_series = view->axis.type == BF_COLUMN_DATE || !isnan(shortest_period(m)) ||
                      solver_has_trait(m, "sequential");
-    if (m->training.count < CROWDED_ROWS || m->numbers == 0 || view->grid != NULL || !is_series) {
+    if (m->training.count < CROWDED_ROWS || m->numeric_count == 0 || view->grid != NULL ||
+        !is_series) {
         return BF_OK;
     }
-    double length = fmax(interval_width(view->known) * ROWS_ENLARGED / (double)m->training.count,
-                         3 * subject_period(m));
-    interval range = {view->known.high - length,
-                      fmin(view->span.high, view->known.high + length / 4)};
+    double length = fmax(interval_width(view->observed) * ROWS_ENLARGED / (double)m->training.count,
+                         3 * shortest_period(m));
+    interval range = {view->observed.high - length,
+                      fmin(view->span.high, view->observed.high + length / 4)};
     slice points;
-    if (!(length > 1e-9 * fabs(range.high)) || length > interval_width(view->known) / 3) {
+    if (!(length > 1e-9 * fabs(range.high)) || length > interval_width(view->observed) / 3) {
         return BF_OK;
     }
     BF_TRY(slice_along(m, input, range, points_to_follow(m, input, range), &points));
     return add_chart_at(m, f, "The end, enlarged", &points, false);
 }
 
-static const char *curve_caption(const subject *m) {
+static const char *curve_caption(const model_view *m) {
     const char *bands =
         grouping_input(m) == SIZE_MAX
             ? "The intervals are for a new observation, noise included."
-            : phrase(m->st,
-                     "Each level of %s has its mean, and the %s interval of a new observation.",
-                     m->inputs[grouping_input(m)].axis.label, percent(m->st, m->st->level));
-    return phrase(
-        m->st, "%s%s%s%s%s", bands,
+            : format_text(
+                  m->ctx,
+                  "Each level of %s has its mean, and the %s interval of a new observation.",
+                  m->inputs[grouping_input(m)].axis.label, percent(m->ctx, m->ctx->probability));
+    return format_text(
+        m->ctx, "%s%s%s%s%s", bands,
         bf_model_column(m->model, "noise_column") != NULL ? " They hold only the common noise."
                                                           : "",
-        subject_option_is(m, "estimate", "bayes") ? ""
-                                                  : " They omit the uncertainty of the weights.",
-        m->training.count + m->others.count > MOST_POINTS
+        model_option_is(m, "estimate", "bayes") ? "" : " They omit the uncertainty of the weights.",
+        m->training.count + m->new_rows.count > MOST_POINTS
             ? " Crowded rows are counted in cells, and stronger cells hold more."
             : "",
-        subject_has_rows(m) ? ""
-                            : phrase(m->st, " A linear model keeps no rows; %s adds them.",
-                                     data_source_text(m->st)));
+        has_rows(m) ? ""
+                    : format_text(m->ctx, " A linear model keeps no rows; %s adds them.",
+                                  data_source_text(m->ctx)));
 }
 
-static bf_status draw_curve_fit(const subject *m, figure *f) {
+static bf_status draw_curve_fit(const model_view *m, figure *f) {
     BF_TRY(add_fit_chart(m, f, NULL, false));
     f->caption = curve_caption(m);
-    if (m->marked_count > 0) {
-        f->caption = phrase(m->st, "%s The sideways shapes are the density of a new observation.",
-                            f->caption);
+    if (m->at_count > 0) {
+        f->caption = format_text(
+            m->ctx, "%s The sideways shapes are the density of a new observation.", f->caption);
         BF_TRY(add_sideways_densities(m, f->last, curve_input(m)));
     }
     return add_enlarged_end(m, f);
 }
 
-bf_status draw_fit(subject *m, figure *f) {
+bf_status draw_fit(model_view *m, figure *f) {
     fit_form form = form_of_fit(m);
     f->columns = form == FIT_CURVE ? 1 : 2;
     if (form == FIT_CURVE) {
         BF_TRY(draw_curve_fit(m, f));
     } else if (form == FIT_MAP) {
         BF_TRY(draw_map(m, f));
-    } else if (subject_has_rows(m)) {
-        BF_TRY(add_agreement_chart(m, f, NULL));
-        f->last->aspect = m->marked_count == 0 ? 0.85 : 0;
-        m->st->shows_agreement = true;
-        f->caption = phrase(m->st, "From %s.", checked_rows_text(m));
+    } else if (has_rows(m)) {
+        BF_TRY(add_parity_chart(m, f, NULL));
+        f->last->aspect = m->at_count == 0 ? 0.85 : 0;
+        m->ctx->has_parity_chart = true;
+        f->caption = format_text(m->ctx, "From %s.", scored_rows_text(m));
     }
     f->title = "The fit";
     return form == FIT_CURVE ? BF_OK : add_density_charts(m, f);

@@ -14,8 +14,8 @@ enum {
     TARGET
 };
 
-static void add_weights(const subject *m, diagram *graph, size_t place) {
-    bool is_fixed = subject_option_is(m, "estimate", "mle");
+static void add_coefficients(const model_view *m, diagram *graph, size_t place) {
+    bool is_fixed = model_option_is(m, "estimate", "mle");
     graph->nodes[place] =
         (diagram_node){"w", "weights", is_fixed ? NODE_FIXED : NODE_RANDOM, 1U << TARGET};
     if (prior_obstacle(m) == NULL) {
@@ -24,21 +24,21 @@ static void add_weights(const subject *m, diagram *graph, size_t place) {
     }
 }
 
-bf_status draw_graph(subject *m, figure *f) {
-    studio *st = m->st;
+bf_status draw_graph(model_view *m, figure *f) {
+    picture_context *ctx = m->ctx;
     bool is_averaged = m->is_gp && strcmp(bf_summary_string(m->summary, "hyper"), "average") == 0;
-    bool is_conjugate = !m->is_gp && subject_option_is(m, "estimate", "bayes") &&
+    bool is_conjugate = !m->is_gp && model_option_is(m, "estimate", "bayes") &&
                         isfinite(bf_summary_number(m->summary, "degrees_of_freedom"));
     bool is_noise_random =
         is_conjugate || (is_averaged && (bf_model_option(m->model, "noise") == NULL ||
-                                         subject_option_is(m, "noise", "varying")));
+                                         model_option_is(m, "noise", "varying")));
     diagram *graph = NULL;
     chart *c = NULL;
-    BF_TRY(BF_NEW(st->arena, graph, 1, st->error));
-    BF_TRY(figure_add(f, NULL, st->arena, &c, st->error));
+    BF_TRY(BF_NEW(ctx->arena, graph, 1, ctx->error));
+    BF_TRY(figure_add(f, NULL, ctx->arena, &c, ctx->error));
     c->graph = graph;
-    graph->plate =
-        phrase(st, "n = 1 \u2026 %s", whole_number(st, bf_summary_number(m->summary, "rows")));
+    graph->plate = format_text(ctx, "n = 1 \u2026 %s",
+                               whole_number(ctx, bf_summary_number(m->summary, "rows")));
     graph->nodes[INPUT] =
         (diagram_node){"x\u2099", m->input_count == 1 ? m->inputs->axis.label : "inputs",
                        NODE_FIXED, 1U << TARGET};
@@ -52,7 +52,7 @@ bf_status draw_graph(subject *m, figure *f) {
         graph->nodes[MIDDLE] = (diagram_node){"f", "function", NODE_RANDOM, 1U << TARGET};
     }
     if (bf_model_coefficient_count(m->model) > 0) {
-        add_weights(m, graph, m->is_gp ? LEFT : MIDDLE);
+        add_coefficients(m, graph, m->is_gp ? LEFT : MIDDLE);
     }
     if (is_conjugate && prior_obstacle(m) == NULL) {
         graph->nodes[NOISE].children |= 1U << MIDDLE;

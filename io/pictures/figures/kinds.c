@@ -3,13 +3,13 @@
 
 #include "common/spelling.h"
 
-static const char *compare_obstacle(const subject *m) {
-    return m->st->count < 2            ? "it needs two or more models"
-           : m->st->comparison == NULL ? m->st->why_no_comparison.message
-                                       : NULL;
+static const char *compare_obstacle(const model_view *m) {
+    return m->ctx->count < 2            ? "it needs two or more models"
+           : m->ctx->comparison == NULL ? m->ctx->why_no_comparison.message
+                                        : NULL;
 }
 
-static const char *no_obstacle(const subject *m) {
+static const char *no_obstacle(const model_view *m) {
     (void)m;
     return NULL;
 }
@@ -23,8 +23,8 @@ static const figure_kind KINDS[] = {
     {"coefficients", coefficients_obstacle, draw_coefficients, NULL, false},
     {"contours", contours_obstacle, draw_contours, NULL, true},
     {"covariance", covariance_obstacle, draw_covariance, NULL, false},
-    {"residuals", checks_obstacle, draw_residuals, NULL, true},
-    {"calibration", checks_obstacle, draw_calibration, NULL, false},
+    {"residuals", diagnostics_obstacle, draw_residuals, NULL, true},
+    {"calibration", diagnostics_obstacle, draw_calibration, NULL, false},
     {"compare", compare_obstacle, NULL, draw_comparison, false},
     {"graph", no_obstacle, draw_graph, NULL, false},
 };
@@ -47,9 +47,10 @@ bf_status kind_named(const char *name, const figure_kind **kind, bf_error *error
                    bf_spelling_hint(&spelling), list.message);
 }
 
-/* The first model to which it does not apply, or NULL. */
-static const subject *first_unsuited(const figure_kind *kind, const subject *first, size_t count) {
-    for (const subject *m = first; m < first + count; m++) {
+/* Returns the first model to which the kind does not apply, or NULL. */
+static const model_view *first_unsuited(const figure_kind *kind, const model_view *first,
+                                        size_t count) {
+    for (const model_view *m = first; m < first + count; m++) {
         if (kind->obstacle(m) != NULL) {
             return m;
         }
@@ -57,42 +58,42 @@ static const subject *first_unsuited(const figure_kind *kind, const subject *fir
     return NULL;
 }
 
-static bf_status check_kind(const figure_kind *kind, const subject *first, size_t count) {
-    studio *st = first->st;
-    const subject *unsuited = first_unsuited(kind, first, count);
+static bf_status check_kind(const figure_kind *kind, const model_view *first, size_t count) {
+    picture_context *ctx = first->ctx;
+    const model_view *unsuited = first_unsuited(kind, first, count);
     const char *list = "";
     if (unsuited == NULL) {
-        return io_option_text(st->options, "along") == NULL || kind->takes_along
+        return io_option_text(ctx->options, "along") == NULL || kind->takes_along
                    ? BF_OK
                    : BF_FAIL(
-                         st->error, BF_ERROR_USAGE,
+                         ctx->error, BF_ERROR_USAGE,
                          "--along is for draws, effects, map, contours and residuals, not for %s",
                          kind->name);
     }
     for (const figure_kind *other = KINDS; other < KINDS + BF_LENGTH(KINDS); other++) {
         if (first_unsuited(other, first, count) == NULL) {
-            list = phrase(st, "%s%s%s", list, *list != '\0' ? ", " : "", other->name);
+            list = format_text(ctx, "%s%s%s", list, *list != '\0' ? ", " : "", other->name);
         }
     }
-    return BF_FAIL(st->error, BF_ERROR_DATA, "'%s' does not apply to %.200s: %s; these do: %s",
+    return BF_FAIL(ctx->error, BF_ERROR_DATA, "'%s' does not apply to %.200s: %s; these do: %s",
                    kind->name, kind->draw != NULL || count == 1 ? unsuited->name : "these models",
                    kind->obstacle(unsuited), list);
 }
 
-/* Each model's charts, under its name. */
-static bf_status draw_each(const figure_kind *kind, subject *first, size_t count, figure *f) {
-    studio *st = first->st;
+/* Draws each model's charts, under its name. */
+static bf_status draw_each(const figure_kind *kind, model_view *first, size_t count, figure *f) {
+    picture_context *ctx = first->ctx;
     const char *captions = "";
     const char *previous = "";
-    for (subject *m = first; m < first + count; m++) {
+    for (model_view *m = first; m < first + count; m++) {
         chart *before = f->last;
         BF_TRY(kind->draw(m, f));
         for (chart *c = before != NULL ? before->next : f->first; c != NULL; c = c->next) {
-            c->title = c->title != NULL ? phrase(st, "%s: %s", m->name, c->title) : m->name;
+            c->title = c->title != NULL ? format_text(ctx, "%s: %s", m->name, c->title) : m->name;
         }
         if (strcmp(f->caption, previous) != 0) {
-            captions =
-                m == first ? f->caption : phrase(st, "%s %s: %s", captions, m->name, f->caption);
+            captions = m == first ? f->caption
+                                  : format_text(ctx, "%s %s: %s", captions, m->name, f->caption);
         }
         previous = f->caption;
     }
@@ -101,18 +102,18 @@ static bf_status draw_each(const figure_kind *kind, subject *first, size_t count
     return BF_OK;
 }
 
-bf_status make_figure(const figure_kind *kind, subject *first, size_t count, figure *f) {
-    studio *st = first->st;
+bf_status make_figure(const figure_kind *kind, model_view *first, size_t count, figure *f) {
+    picture_context *ctx = first->ctx;
     *f = (figure){.kind = kind->name, .caption = "", .columns = 1};
     BF_TRY(check_kind(kind, first, count));
     if (count == 1) {
         BF_TRY(kind->draw(first, f));
     } else if (kind->draw == NULL ||
-               (kind->draw_together != NULL && overlay_obstacle(st) == NULL)) {
-        BF_TRY(kind->draw_together(st, f));
+               (kind->draw_together != NULL && overlay_obstacle(ctx) == NULL)) {
+        BF_TRY(kind->draw_together(ctx, f));
     } else {
         BF_TRY(draw_each(kind, first, count, f));
     }
-    BF_TRY(figure_finish(f, st->arena, st->error));
-    return studio_check(st);
+    BF_TRY(figure_finish(f, ctx->arena, ctx->error));
+    return context_check_texts(ctx);
 }

@@ -11,8 +11,8 @@ enum {
     MANY_ROWS = 10000
 };
 
-const char *map_obstacle(const subject *m) {
-    return m->numbers < 2 ? "it needs two inputs that are numbers or dates" : NULL;
+const char *map_obstacle(const model_view *m) {
+    return m->numeric_count < 2 ? "it needs two inputs that are numbers or dates" : NULL;
 }
 
 static bool is_called(const input_view *input, const char *names) {
@@ -33,7 +33,7 @@ static double aspect_of(const input_view *x, const input_view *y) {
     return aspect >= 0.4 && aspect <= 1.25 ? aspect : 0.8;
 }
 
-static bf_status plane_new(const subject *m, const size_t inputs[2], bool is_fine, plane *grid) {
+static bf_status plane_new(const model_view *m, const size_t inputs[2], bool is_fine, plane *grid) {
     double aspect = aspect_of(&m->inputs[inputs[0]], &m->inputs[inputs[1]]);
     double across = sqrt((is_fine ? FINE_CELLS : COARSE_CELLS) / aspect);
     double *columns[2];
@@ -46,12 +46,12 @@ static bf_status plane_new(const subject *m, const size_t inputs[2], bool is_fin
     }
     size_t count = grid->counts[0] * grid->counts[1];
     if (count > MOST_CELLS) {
-        return BF_FAIL(m->st->error, BF_ERROR_USAGE,
+        return BF_FAIL(m->ctx->error, BF_ERROR_USAGE,
                        "--grid asks for a map of %zu cells; the most is %d", count, MOST_CELLS);
     }
     BF_TRY(slice_new(m, count, &grid->points));
     for (size_t k = 0; k < 2; k++) {
-        BF_TRY(BF_NEW(m->st->arena, columns[k], count, m->st->error));
+        BF_TRY(BF_NEW(m->ctx->arena, columns[k], count, m->ctx->error));
         for (size_t i = 0; i < count; i++) {
             columns[k][i] = grid->values[k][k == 0 ? i % grid->counts[0] : i / grid->counts[0]];
         }
@@ -60,7 +60,7 @@ static bf_status plane_new(const subject *m, const size_t inputs[2], bool is_fin
     return BF_OK;
 }
 
-bf_status plane_over(const subject *m, size_t one, size_t other, bool is_fine, plane *grid) {
+bf_status plane_over(const model_view *m, size_t one, size_t other, bool is_fine, plane *grid) {
     size_t first = bf_min(one, other);
     size_t second = bf_max(one, other);
     bool is_swapped = is_latitude(&m->inputs[first]);
@@ -79,8 +79,8 @@ static chart_axis axis_of(const plane *grid, size_t k) {
 
 bf_status add_map(const plane *grid, figure *f, const char *title, const char *name,
                   const double *values, color_scale scale, chart **added) {
-    const subject *m = grid->points.of;
-    BF_TRY(figure_add(f, title, m->st->arena, added, m->st->error));
+    const model_view *m = grid->points.of;
+    BF_TRY(figure_add(f, title, m->ctx->arena, added, m->ctx->error));
     chart *c = *added;
     interval range = interval_with(interval_empty(), grid->points.count, values);
     double size = fmax(fabs(range.low), fabs(range.high));
@@ -91,29 +91,28 @@ bf_status add_map(const plane *grid, figure *f, const char *title, const char *n
     if (scale != SCALE_RISING && range.low <= range.high) {
         c->heat.key.range = (interval){scale == SCALE_SIGNED ? -size : 0, size};
     }
-    c->readings =
-        (readout){.rule = NEAREST_CELL, .count = grid->counts[0], .rows = grid->counts[1]};
-    chart_read(c, c->x.label, &c->x, grid->values[0]);
-    chart_read(c, c->y.label, &c->y, grid->values[1]);
-    chart_read(c, name, NULL, values);
+    c->hover = (readout){.rule = NEAREST_CELL, .count = grid->counts[0], .rows = grid->counts[1]};
+    chart_add_readout(c, c->x.label, &c->x, grid->values[0]);
+    chart_add_readout(c, c->y.label, &c->y, grid->values[1]);
+    chart_add_readout(c, name, NULL, values);
     return BF_OK;
 }
 
-/* The mean of the rows in each cell, and NaN in those with none. */
+/* Gives the mean of the rows in each cell, and NaN in those with none. */
 static bf_status average_rows(const plane *grid, double **means) {
-    const subject *m = grid->points.of;
+    const model_view *m = grid->points.of;
     const row_set *rows = &m->training;
     chart_axis axes[2] = {axis_of(grid, 0), axis_of(grid, 1)};
     double *counts = NULL;
-    BF_TRY(BF_NEW(m->st->arena, *means, grid->points.count, m->st->error));
-    BF_TRY(BF_NEW(m->st->arena, counts, grid->points.count, m->st->error));
+    BF_TRY(BF_NEW(m->ctx->arena, *means, grid->points.count, m->ctx->error));
+    BF_TRY(BF_NEW(m->ctx->arena, counts, grid->points.count, m->ctx->error));
     for (size_t i = 0; i < rows->count; i++) {
         double across = axis_share(&axes[0], rows->inputs[grid->inputs[0]][i]);
         double up = axis_share(&axes[1], rows->inputs[grid->inputs[1]][i]);
-        if (across >= 0 && across < 1 && up >= 0 && up < 1 && !isnan(rows->shown[i])) {
+        if (across >= 0 && across < 1 && up >= 0 && up < 1 && !isnan(rows->net_target[i])) {
             size_t cell = (size_t)(up * (double)grid->counts[1]) * grid->counts[0] +
                           (size_t)(across * (double)grid->counts[0]);
-            (*means)[cell] += rows->shown[i];
+            (*means)[cell] += rows->net_target[i];
             counts[cell]++;
         }
     }
@@ -129,27 +128,27 @@ static void add_dots(const plane *grid, chart *c, const char *label) {
         chart_add(c, (layer){.kind = MARK_POINTS,
                              .label = label,
                              .color = HUE_GREY,
-                             .weight = rows->count > 200 ? 2.2 : 4,
+                             .thickness = rows->count > 200 ? 2.2 : 4,
                              .count = rows->count,
                              .x = rows->inputs[grid->inputs[0]],
                              .y = rows->inputs[grid->inputs[1]]});
     }
 }
 
-static bf_status choose_plane(const subject *m, plane *grid) {
+static bf_status choose_plane(const model_view *m, plane *grid) {
     size_t inputs[2];
     size_t count = 0;
-    BF_TRY(subject_axes(m, false, 2, inputs, &count));
+    BF_TRY(choose_axes(m, false, 2, inputs, &count));
     if (count < 2) {
-        return BF_FAIL(m->st->error, BF_ERROR_USAGE, "--along needs two inputs for a map");
+        return BF_FAIL(m->ctx->error, BF_ERROR_USAGE, "--along needs two inputs for a map");
     }
     bool is_fine = m->input_count == 2 && m->training.count > MANY_ROWS;
-    return io_option_text(m->st->options, "along") != NULL
+    return io_option_text(m->ctx->options, "along") != NULL
                ? plane_new(m, inputs, is_fine, grid)
                : plane_over(m, inputs[0], inputs[1], is_fine, grid);
 }
 
-bf_status draw_map(subject *m, figure *f) {
+bf_status draw_map(model_view *m, figure *f) {
     bool shows_rows = m->input_count == 2 && m->training.count > MOST_DOTS;
     plane grid;
     double *results[3];
@@ -159,10 +158,10 @@ bf_status draw_map(subject *m, figure *f) {
     BF_TRY(slice_predict(&grid.points, 2, (const char *[]){"mean", "latent_sd"}, results));
     if (shows_rows) {
         BF_TRY(average_rows(&grid, &results[2]));
-        BF_TRY(add_map(&grid, f, phrase(m->st, "Observed %s", m->target), "observed", results[2],
-                       SCALE_RISING, &rows));
+        BF_TRY(add_map(&grid, f, format_text(m->ctx, "Observed %s", m->target), "observed",
+                       results[2], SCALE_RISING, &rows));
     }
-    BF_TRY(add_map(&grid, f, phrase(m->st, "Mean of %s", m->target), "mean", results[0],
+    BF_TRY(add_map(&grid, f, format_text(m->ctx, "Mean of %s", m->target), "mean", results[0],
                    SCALE_RISING, &c));
     add_dots(&grid, c, "data");
     if (rows != NULL) {
@@ -173,8 +172,8 @@ bf_status draw_map(subject *m, figure *f) {
     add_dots(&grid, c, "data");
     f->title = "Map";
     f->columns = 2;
-    f->caption = phrase(
-        m->st, "The function over %s and %s, and how unsure it is.%s%s", c->x.label, c->y.label,
+    f->caption = format_text(
+        m->ctx, "The function over %s and %s, and how unsure it is.%s%s", c->x.label, c->y.label,
         shows_rows ? " Observed values are averaged in each cell, and a blank cell has none." : "",
         held_text(m, grid.inputs[0], grid.inputs[1]));
     return BF_OK;

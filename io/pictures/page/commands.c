@@ -57,18 +57,18 @@ static void add_step(shell_line *lines, const bf_model *model, size_t index, con
     shell_add(lines, "\n");
 }
 
-bf_status put_commands(studio *st, FILE *out) {
-    shell_line lines = {.error = st->error};
+bf_status put_commands(picture_context *ctx, FILE *out) {
+    shell_line lines = {.error = ctx->error};
     const char *text = NULL;
-    for (const subject *m = st->subjects; m < st->subjects + st->count; m++) {
+    for (const model_view *m = ctx->models; m < ctx->models + ctx->count; m++) {
         size_t count = 0;
         for (; bf_model_origin(m->model, count) != NULL; count++) {
             add_step(&lines, m->model, count, m->name);
         }
         shell_add(&lines, count == BF_MOST_ORIGINS ? "# Any later steps were not recorded.\n" : "");
     }
-    shell_add(&lines, io_option_or_default(st->options, "command"));
-    BF_TRY(shell_finish(&lines, st->arena, &text));
+    shell_add(&lines, io_option_or_default(ctx->options, "command"));
+    BF_TRY(shell_finish(&lines, ctx->arena, &text));
     fputs("<section id=\"reproduce\"><h2>To reproduce</h2>\n<pre>", out);
     put_escaped(out, text);
     fputs("</pre>\n</section>\n", out);

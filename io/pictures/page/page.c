@@ -13,8 +13,8 @@ void put_element(FILE *out, const char *tag, const char *text) {
     fprintf(out, "</%.*s>\n", (int)strcspn(tag, " "), tag);
 }
 
-static bf_status put_section(studio *st, FILE *out, figure *f) {
-    const canvas paper = {out, st->arena, st->error};
+static bf_status put_section(picture_context *ctx, FILE *out, figure *f) {
+    const canvas paper = {out, ctx->arena, ctx->error};
     if (f->count == 0) {
         return BF_OK;
     }
@@ -30,24 +30,24 @@ static bf_status put_section(studio *st, FILE *out, figure *f) {
     return BF_OK;
 }
 
-/* If it applies to the model. */
-static bf_status put_kind(subject *m, FILE *out, const char *name) {
+/* Writes the section of a kind of picture, if that applies to the model. */
+static bf_status put_kind(model_view *m, FILE *out, const char *name) {
     const figure_kind *kind = NULL;
     figure f;
-    BF_TRY(kind_named(name, &kind, m->st->error));
+    BF_TRY(kind_named(name, &kind, m->ctx->error));
     if (kind->obstacle(m) != NULL) {
         return BF_OK;
     }
     BF_TRY(make_figure(kind, m, 1, &f));
-    return put_section(m->st, out, &f);
+    return put_section(m->ctx, out, &f);
 }
 
-static bf_status put_joint_section(studio *st, FILE *out, const char *id,
-                                   bf_status (*draw)(studio *, figure *)) {
+static bf_status put_joint_section(picture_context *ctx, FILE *out, const char *id,
+                                   bf_status (*draw)(picture_context *, figure *)) {
     figure f = {.kind = id, .caption = "", .columns = 1};
-    BF_TRY(draw(st, &f));
-    BF_TRY(figure_finish(&f, st->arena, st->error));
-    return put_section(st, out, &f);
+    BF_TRY(draw(ctx, &f));
+    BF_TRY(figure_finish(&f, ctx->arena, ctx->error));
+    return put_section(ctx, out, &f);
 }
 
 static void put_warning_list(FILE *out, const bf_summary *summary) {
@@ -64,8 +64,9 @@ static void put_warnings(FILE *out, const bf_summary *summary) {
     }
 }
 
-/* A span to each line, so that long ones wrap under their own text. */
-static void put_summary(const subject *m, FILE *out) {
+/* Writes the summary's text with a span to each line, so that long ones wrap under their own text.
+ */
+static void put_summary(const model_view *m, FILE *out) {
     fputs("<section id=\"summary\"><h2>The model in full</h2>\n<pre class=\"table\">", out);
     for (const char *line = bf_summary_text(m->summary); *line != '\0';) {
         size_t length = strcspn(line, "\n");
@@ -78,8 +79,8 @@ static void put_summary(const subject *m, FILE *out) {
     fputs("</pre>\n</section>\n", out);
 }
 
-static bf_status put_model(subject *m, FILE *out) {
-    BF_TRY(subject_check(m));
+static bf_status put_model(model_view *m, FILE *out) {
+    BF_TRY(score_model(m));
     bool is_curve = form_of_fit(m) == FIT_CURVE;
     bool is_map = form_of_fit(m) == FIT_MAP;
     bool has_terms = bf_model_coefficient_count(m->model) > 1 || !m->is_gp;
@@ -89,14 +90,14 @@ static bf_status put_model(subject *m, FILE *out) {
     } sections[] = {
         {"fit", true},
         {"components",
-         varying_components(m) > 1 && (m->is_gp || is_curve) && (is_map || m->numbers == 1)},
+         varying_components(m) > 1 && (m->is_gp || is_curve) && (is_map || m->numeric_count == 1)},
         {"effects", !is_curve},
-        {"map", !is_map && m->numbers == 2},
+        {"map", !is_map && m->numeric_count == 2},
         {"coefficients", has_terms},
         {"residuals", true},
-        {"calibration", m->checks.count > 1},
+        {"calibration", m->scores.count > 1},
     };
-    BF_TRY(put_finding(m, out));
+    BF_TRY(put_overview(m, out));
     put_warnings(out, m->summary);
     for (size_t k = 0; k < BF_LENGTH(sections); k++) {
         BF_TRY(sections[k].suits ? put_kind(m, out, sections[k].kind) : BF_OK);
@@ -109,16 +110,18 @@ static bf_status put_model(subject *m, FILE *out) {
     return BF_OK;
 }
 
-static bf_status put_comparison(studio *st, FILE *out, const size_t *order) {
-    put_verdict(st, order[0], out);
-    put_warnings(out, st->comparison);
-    BF_TRY(put_rivals(st, order, out));
-    BF_TRY(st->comparison != NULL ? put_joint_section(st, out, "probabilities", draw_probabilities)
-                                  : BF_OK);
-    BF_TRY(overlay_obstacle(st) == NULL ? put_joint_section(st, out, "together", draw_overlay)
-                                        : BF_OK);
-    BF_TRY(put_joint_section(st, out, "compare", draw_side_by_side));
-    put_element(out, "h2 class=\"part\"", phrase(st, "%s in detail", st->subjects[order[0]].name));
+static bf_status put_comparison(picture_context *ctx, FILE *out, const size_t *order) {
+    put_best_model(ctx, order[0], out);
+    put_warnings(out, ctx->comparison);
+    BF_TRY(put_model_table(ctx, order, out));
+    BF_TRY(ctx->comparison != NULL
+               ? put_joint_section(ctx, out, "probabilities", draw_probabilities)
+               : BF_OK);
+    BF_TRY(overlay_obstacle(ctx) == NULL ? put_joint_section(ctx, out, "together", draw_overlay)
+                                         : BF_OK);
+    BF_TRY(put_joint_section(ctx, out, "compare", draw_side_by_side));
+    put_element(out, "h2 class=\"part\"",
+                format_text(ctx, "%s in detail", ctx->models[order[0]].name));
     return BF_OK;
 }
 
@@ -135,17 +138,17 @@ static void put_head(FILE *out, const char *headline) {
     put_element(out, "h1", headline);
 }
 
-bf_status put_report(studio *st, FILE *out) {
+bf_status put_report(picture_context *ctx, FILE *out) {
     size_t *order = NULL;
-    BF_TRY(rank_rivals(st, &order));
-    subject *best = &st->subjects[order[0]];
-    put_head(out, st->count == 1 ? headline_of(best)
-                                 : phrase(st, "%zu models of %s", st->count,
-                                          bf_model_column(best->model, "target")));
-    BF_TRY(st->count > 1 ? put_comparison(st, out, order) : BF_OK);
+    BF_TRY(rank_models(ctx, &order));
+    model_view *best = &ctx->models[order[0]];
+    put_head(out, ctx->count == 1 ? headline_of(best)
+                                  : format_text(ctx, "%zu models of %s", ctx->count,
+                                                bf_model_column(best->model, "target")));
+    BF_TRY(ctx->count > 1 ? put_comparison(ctx, out, order) : BF_OK);
     BF_TRY(put_model(best, out));
-    BF_TRY(put_commands(st, out));
+    BF_TRY(put_commands(ctx, out));
     fprintf(out, "<footer>Made by Bellfit %s</footer>\n", bf_version());
     fprintf(out, "</main>\n<script>\n%s</script>\n</body>\n</html>\n", PAGE_JS);
-    return studio_check(st);
+    return context_check_texts(ctx);
 }

@@ -1,4 +1,4 @@
-/* The report: one HTML page that needs no other file. */
+/* The report: one HTML page that needs no other file. Each put_ function writes a part of it. */
 #ifndef BELLFIT_IO_PICTURES_PAGE_PAGE_H
 #define BELLFIT_IO_PICTURES_PAGE_PAGE_H
 
@@ -7,26 +7,34 @@
 
 /* ---- page.c ---- */
 
-bf_status put_report(studio *st, FILE *out);
+/* Writes the whole page. */
+bf_status put_report(picture_context *ctx, FILE *out);
 
-/* An element that holds only text, such as "p" or "td class=\"number\"". */
+/* Writes an element that holds only text. The tag may have attributes: "td class=\"number\"". */
 void put_element(FILE *out, const char *tag, const char *text);
 
-/* ---- finding.c ---- */
+/* ---- overview.c ---- */
 
-const char *headline_of(const subject *m);
+/* Returns the page's title, such as "How y depends on a and b". */
+const char *headline_of(const model_view *m);
 
-/* What the model has found, and how well it predicts, in plain words. */
-bf_status put_finding(subject *m, FILE *out);
-void put_verdict(studio *st, size_t best, FILE *out);
+/* Writes in plain words what the model has found, and how well it predicts. */
+bf_status put_overview(model_view *m, FILE *out);
 
-/* ---- commands.c ---- */
-
-bf_status put_commands(studio *st, FILE *out);
+/* Writes how clearly the rows favour the model at `best`, or why the models cannot be compared. */
+void put_best_model(picture_context *ctx, size_t best, FILE *out);
 
 /* ---- tables.c ---- */
 
-bf_status put_outliers(subject *m, FILE *out);
-bf_status put_rivals(studio *st, const size_t *order, FILE *out);
+/* Writes a table of the rows that the model predicts worst, if it has any rows. */
+bf_status put_outliers(model_view *m, FILE *out);
+
+/* Writes a table of the models' evidence and scores, in that order. */
+bf_status put_model_table(picture_context *ctx, const size_t *order, FILE *out);
+
+/* ---- commands.c ---- */
+
+/* Writes the commands that make the models again, and then the one that asked for the report. */
+bf_status put_commands(picture_context *ctx, FILE *out);
 
 #endif

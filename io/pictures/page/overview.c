@@ -1,0 +1,256 @@
+/* The report's opening, in plain words. */
+#include "io/pictures/page/page.h"
+
+#include <math.h>
+
+enum {
+    MOST_NAMED = 3,
+    MOST_STATEMENTS = 6,
+    FEWEST_TO_JUDGE = 20
+};
+
+static const char *target_of(const model_view *m) {
+    return bf_model_column(m->model, "target");
+}
+
+const char *headline_of(const model_view *m) {
+    const char *inputs = "";
+    for (size_t d = 0; m->input_count <= MOST_NAMED && d < m->input_count; d++) {
+        inputs = list_with(m->ctx, inputs, m->inputs[d].axis.label, d, m->input_count);
+    }
+    return m->input_count == 0
+               ? target_of(m)
+               : format_text(m->ctx, "How %s depends on %s", target_of(m),
+                             *inputs != '\0' ? inputs
+                                             : format_text(m->ctx, "%zu inputs", m->input_count));
+}
+
+static const char *rows_text(const model_view *m) {
+    double rows = bf_summary_number(m->summary, "rows");
+    return format_text(m->ctx, "%s %s", whole_number(m->ctx, rows), rows == 1 ? "row" : "rows");
+}
+
+static const char *short_number(picture_context *ctx, double value) {
+    return rounded(ctx, value, fabs(value) / 100);
+}
+
+static const char *strongest_text(const model_view *m) {
+    size_t idle = bf_summary_length(m->summary, "irrelevant_inputs");
+    size_t count = bf_min(bf_min(MOST_NAMED, m->input_count - 1), m->input_count - idle);
+    const char *strong = "";
+    const char *weak = "";
+    if (m->input_count < 2 || !(m->inputs[m->ranking[0]].strength > 0)) {
+        return "";
+    }
+    for (size_t k = 0; k < count; k++) {
+        strong = list_with(m->ctx, strong, m->inputs[m->ranking[k]].axis.label, k, count);
+    }
+    for (size_t k = 0; k < idle; k++) {
+        weak = list_with(m->ctx, weak, text_at(m->summary, "irrelevant_inputs.%zu", k), k, idle);
+    }
+    return format_text(
+        m->ctx, "%s%s",
+        count > 0 ? format_text(m->ctx, "Across the rows, it moves most with %s. ", strong) : "",
+        idle > 0 ? format_text(m->ctx, "No effect of %s stands out from the noise. ", weak) : "");
+}
+
+static void put_components(const model_view *m, FILE *out) {
+    put_element(out, "p",
+                format_text(m->ctx, "In %s, a Gaussian process finds that %s has:", rows_text(m),
+                            scaled_target_text(m)));
+    fputs("<ol>\n", out);
+    for (size_t k = 0; k < bf_model_component_count(m->model); k++) {
+        const char *words = text_at(m->summary, "components.%zu.description", k);
+        double sd = number_at(m->summary, "components.%zu.sd", k);
+        if (!is_intercept_component(m, k) || k == 0) {
+            put_element(out, "li",
+                        sd > 0 ? format_text(m->ctx, "%s (sd %s)", words, short_number(m->ctx, sd))
+                               : words);
+        }
+    }
+    fputs("</ol>\n", out);
+}
+
+static bool has_role(const model_view *m, size_t coefficient, const char *role) {
+    return strcmp(text_at(m->summary, "coefficients.%zu.role", coefficient), role) == 0;
+}
+
+static bool is_of_input(const model_view *m, size_t coefficient, const input_view *input) {
+    return list_at_has(m->summary, "coefficients.%zu.inputs", coefficient, input->axis.label);
+}
+
+/* Returns whether each coefficient of the input can be read alone: as its one slope, or as the step
+ * to a level from the first, which the intercept stands for. */
+static bool has_only_main_effect(const model_view *m, const input_view *input) {
+    bool is_category = input->axis.type == BF_COLUMN_CATEGORY;
+    for (size_t k = 0; k < bf_model_coefficient_count(m->model); k++) {
+        if (is_of_input(m, k, input) && !has_role(m, k, is_category ? "level" : "slope")) {
+            return false;
+        }
+    }
+    return !is_category || has_role(m, 0, "intercept");
+}
+
+/* Returns the sentence on a main effect, or NULL if it has no interval. */
+static const char *slope_text(const model_view *m, const input_view *input, size_t term) {
+    picture_context *ctx = m->ctx;
+    double mean = number_at(m->summary, "coefficients.%zu.mean", term);
+    interval range = {number_at(m->summary, "coefficients.%zu.lower", term),
+                      number_at(m->summary, "coefficients.%zu.upper", term)};
+    double step = interval_width(range) / 20;
+    if (isnan(step)) {
+        return NULL;
+    }
+    const char *cause =
+        input->axis.type == BF_COLUMN_CATEGORY
+            ? format_text(ctx, "From %s = %s to %s", input->axis.label, input->axis.levels[0],
+                          text_at(m->summary, "coefficients.%zu.level", term))
+            : format_text(ctx, "With each %s of %s",
+                          input->axis.type == BF_COLUMN_DATE ? "day" : "unit", input->axis.label);
+    return format_text(ctx, "%s, %s changes by %s (%s interval: %s to %s)%s.", cause,
+                       scaled_target_text(m), rounded(ctx, mean, step),
+                       percent(ctx, ctx->probability), rounded(ctx, range.low, step),
+                       rounded(ctx, range.high, step),
+                       range.low < 0 && range.high > 0 ? ", so there may be no effect" : "");
+}
+
+static void put_slopes(const model_view *m, FILE *out) {
+    size_t count = bf_model_coefficient_count(m->model);
+    double share = bf_summary_number(m->summary, "r_squared");
+    size_t stated = 0;
+    put_element(
+        out, "p",
+        format_text(
+            m->ctx, "A linear model of %zu %s was fitted to %s%s.", count,
+            count == 1 ? "coefficient" : "coefficients", rows_text(m),
+            share >= 0
+                ? format_text(m->ctx, ", and explains %s%% of the variance of %s in them",
+                              rounded(m->ctx, 100 * share, fmax(0.01, fmin(1, 10 * (1 - share)))),
+                              scaled_target_text(m))
+                : ""));
+    for (size_t rank = 0; rank < m->input_count && stated < MOST_STATEMENTS; rank++) {
+        const input_view *input = &m->inputs[m->ranking[rank]];
+        bool is_simple = has_only_main_effect(m, input);
+        for (size_t k = 0; is_simple && k < count && stated < MOST_STATEMENTS; k++) {
+            const char *text = is_of_input(m, k, input) ? slope_text(m, input, k) : NULL;
+            fputs(text != NULL && stated++ == 0 ? "<ul>\n" : "", out);
+            if (text != NULL) {
+                put_element(out, "li", text);
+            }
+        }
+    }
+    fputs(stated > 0 ? "</ul>\n" : "", out);
+}
+
+static const char *noise_text(const model_view *m) {
+    double noise = bf_summary_number(m->summary, "noise_sd");
+    if (!(noise > 0)) {
+        return "";
+    }
+    return format_text(m->ctx, "The %snoise has an sd of %s%s%s. ",
+                       bf_model_column(m->model, "noise_column") != NULL ? "common " : "",
+                       bf_summary_number(m->summary, "noise_varies") == 1 ? "typically " : "",
+                       short_number(m->ctx, noise),
+                       has_nonlinear_scale(m)
+                           ? format_text(m->ctx, " in %s units", bf_model_scale(m->model))
+                           : "");
+}
+
+/* Judges the coverage against chance, which moves it by its binomial sd. */
+static const char *coverage_remark(const model_view *m) {
+    double probability = m->ctx->probability;
+    double excess = m->scores.coverage - probability;
+    double chance = sqrt(probability * (1 - probability) / (double)m->scores.count);
+    return m->scores.count < FEWEST_TO_JUDGE           ? "; so few rows say little about that"
+           : fabs(excess) <= fmax(2.5 * chance, 0.015) ? ", about as they should"
+           : excess < 0                                ? ", so they are too narrow"
+                                                       : ", so they are somewhat wide";
+}
+
+static const char *scores_text(const model_view *m) {
+    const row_scores *scores = &m->scores;
+    if (!has_rows(m)) {
+        return format_text(
+            m->ctx,
+            "A linear model keeps no rows. Give them as %s to see them, and to check the "
+            "model against them.",
+            data_source_text(m->ctx));
+    }
+    if (scores->count == 0 || isnan(scores->lower[0])) {
+        return "There are too few rows to check it against.";
+    }
+    return format_text(
+        m->ctx,
+        "On %s, predictions miss by %s (RMSE), where %s itself has an sd of %s. The %s "
+        "intervals hold %.1f%% of them%s.",
+        scored_rows_text(m), short_number(m->ctx, scores->rmse), target_of(m),
+        short_number(m->ctx, scores->spread), percent(m->ctx, m->ctx->probability),
+        100 * scores->coverage, coverage_remark(m));
+}
+
+/* Writes the prediction at the end of --ahead, or at the first point of --at. */
+static bf_status put_prediction(const model_view *m, FILE *out) {
+    picture_context *ctx = m->ctx;
+    bool looks_ahead = io_option_text(ctx->options, "ahead") != NULL;
+    const char *place = "";
+    slice point;
+    double *found[4];
+    if (!looks_ahead && m->at_count == 0) {
+        return BF_OK;
+    }
+    BF_TRY(slice_new(m, 1, &point));
+    point.held[0] = looks_ahead ? m->inputs->span.high : point.held[0];
+    for (size_t d = 0; d < m->input_count; d++) {
+        place = list_with(ctx, place,
+                          format_text(ctx, "%s = %s", m->inputs[d].axis.label,
+                                      value_text(ctx, &m->inputs[d], point.held[d])),
+                          d, m->input_count);
+    }
+    BF_TRY(slice_predict(&point, 4, (const char *[]){"mean", "lower", "upper", "median"}, found));
+    if (has_nonlinear_scale(m)) {
+        put_element(
+            out, "p",
+            format_text(
+                ctx,
+                "At %s, it predicts a median %s of %s (%s interval: %s to %s), and a mean of %s.",
+                place, m->target, short_number(ctx, *found[3]), percent(ctx, ctx->probability),
+                short_number(ctx, *found[1]), short_number(ctx, *found[2]),
+                short_number(ctx, *found[0])));
+        return BF_OK;
+    }
+    double step = (*found[2] - *found[1]) / 50;
+    put_element(out, "p",
+                format_text(ctx, "At %s, it predicts a %s of %s (%s interval: %s to %s).", place,
+                            m->target, rounded(ctx, *found[0], step),
+                            percent(ctx, ctx->probability), rounded(ctx, *found[1], step),
+                            rounded(ctx, *found[2], step)));
+    return BF_OK;
+}
+
+bf_status put_overview(model_view *m, FILE *out) {
+    BF_TRY(score_model(m));
+    fputs("<section id=\"finding\">\n", out);
+    (m->is_gp ? put_components : put_slopes)(m, out);
+    put_element(out, "p",
+                format_text(m->ctx, "%s%s%s", strongest_text(m), noise_text(m), scores_text(m)));
+    BF_TRY(put_prediction(m, out));
+    fputs("</section>\n", out);
+    return BF_OK;
+}
+
+void put_best_model(picture_context *ctx, size_t best, FILE *out) {
+    if (ctx->comparison == NULL) {
+        put_element(out, "p",
+                    format_text(ctx, "These models have no probabilities: %s.",
+                                ctx->why_no_comparison.message));
+        return;
+    }
+    double probability = number_at(ctx->comparison, "models.%zu.probability", best);
+    put_element(out, "p",
+                format_text(ctx,
+                            "The rows %s %s, which has a probability of %s among these models.",
+                            probability > 0.95   ? "clearly favour"
+                            : probability > 0.75 ? "favour"
+                                                 : "do not decide, but lean to",
+                            ctx->models[best].name, probability_text(ctx, best)));
+}

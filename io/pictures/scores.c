@@ -1,0 +1,123 @@
+/* How well a model predicts rows that it has not seen. */
+#include "io/pictures/context.h"
+
+#include <math.h>
+
+/* How many rows can be left out in a few seconds: under a solver that predicts each from 60
+ * neighbours, and otherwise. */
+static const double NEIGHBOR_BUDGET = 2e5;
+static const double MOST_LEFT_OUT = 1e6;
+
+static bf_status limit_rows(const model_view *m) {
+    double neighbors = bf_summary_number(m->summary, "prediction_neighbors");
+    double most = fmin(MOST_LEFT_OUT, ceil(NEIGHBOR_BUDGET * pow(60 / neighbors, 2)));
+    return io_option_text(m->ctx->options, "loo_rows") != NULL
+               ? BF_OK
+               : bf_options_set_number(m->ctx->model_options, "loo_rows", most, m->ctx->error);
+}
+
+static double weight_of(const row_scores *scores, size_t k) {
+    return scores->rows->counts != NULL ? scores->rows->counts[scores->indices[k]] : 1;
+}
+
+static void keep_scored(row_scores *scores) {
+    double *columns[] = {scores->mean, scores->lower, scores->upper, scores->z};
+    for (size_t i = 0; i < scores->rows->count; i++) {
+        if (isnan(scores->mean[i])) {
+            continue;
+        }
+        for (size_t j = 0; j < BF_LENGTH(columns); j++) {
+            columns[j][scores->count] = columns[j][i];
+        }
+        scores->observed[scores->count] = scores->rows->target[i];
+        scores->indices[scores->count++] = i;
+    }
+}
+
+static void add_up(row_scores *scores) {
+    double mean = 0;
+    for (size_t k = 0; k < scores->count; k++) {
+        double weight = weight_of(scores, k);
+        double value = scores->observed[k];
+        double before = mean;
+        scores->total += weight;
+        mean += weight / scores->total * (value - mean);
+        scores->spread += weight * (value - before) * (value - mean);
+        scores->rmse += weight * pow(value - scores->mean[k], 2);
+        scores->outliers += weight * (fabs(scores->z[k]) > OUTLIER_Z);
+        scores->coverage += weight * (value >= scores->lower[k] && value <= scores->upper[k]);
+    }
+    scores->spread = sqrt(scores->spread / scores->total);
+    scores->rmse = sqrt(scores->rmse / scores->total);
+    scores->coverage /= scores->total;
+}
+
+bf_status score_model(model_view *m) {
+    static const char *const NAMES[] = {"mean", "lower", "upper", "z_score"};
+    picture_context *ctx = m->ctx;
+    row_scores *scores = &m->scores;
+    if (scores->rows != NULL || !has_rows(m)) {
+        return BF_OK;
+    }
+    scores->are_left_out = m->new_rows.count == 0;
+    scores->rows = scores->are_left_out ? &m->training : &m->new_rows;
+    size_t count = scores->rows->count;
+    double *results[BF_LENGTH(NAMES)];
+    for (size_t j = 0; j < BF_LENGTH(NAMES); j++) {
+        BF_TRY(BF_NEW(ctx->arena, results[j], count, ctx->error));
+    }
+    BF_TRY(BF_NEW(ctx->arena, scores->observed, count, ctx->error));
+    BF_TRY(BF_NEW(ctx->arena, scores->indices, count, ctx->error));
+    BF_TRY(limit_rows(m));
+    BF_TRY(prepare_query(ctx, ctx->probability, false, scores->are_left_out));
+    BF_TRY(bf_score_rows(m->model, scores->rows->table, ctx->model_options, BF_LENGTH(NAMES), NAMES,
+                         results, ctx->error));
+    scores->mean = results[0];
+    scores->lower = results[1];
+    scores->upper = results[2];
+    scores->z = results[3];
+    keep_scored(scores);
+    add_up(scores);
+    scores->is_sample =
+        scores->are_left_out && scores->total < 0.999 * bf_summary_number(m->summary, "rows");
+    return BF_OK;
+}
+
+const char *scored_rows_text(const model_view *m) {
+    const row_scores *scores = &m->scores;
+    const char *count = whole_number(m->ctx, scores->total);
+    const char *noun = scores->total == 1 ? "row" : "rows";
+    if (!scores->are_left_out) {
+        size_t seen_count = scores->rows->seen_count;
+        return format_text(m->ctx, "the %s %s of %s%s", count, noun, scores->rows->label,
+                           seen_count == 0
+                               ? ""
+                               : format_text(m->ctx,
+                                             " (the model has seen %s of them, which flatters it)",
+                                             whole_number(m->ctx, (double)seen_count)));
+    }
+    return format_text(m->ctx, "%s %s%s, each left out in turn", count,
+                       scores->is_sample ? "of the " : "", scores->is_sample ? "rows" : noun);
+}
+
+double coverage_at(const row_scores *scores, double probability) {
+    /* The z with that probability within it, by bisection. */
+    interval z = {0, 10};
+    for (int step = 0; step < 50; step++) {
+        double middle = (z.low + z.high) / 2;
+        *(erf(middle * M_SQRT1_2) < probability ? &z.low : &z.high) = middle;
+    }
+    double covered = 0;
+    for (size_t k = 0; k < scores->count; k++) {
+        covered += weight_of(scores, k) * (fabs(scores->z[k]) <= z.high);
+    }
+    return covered / scores->total;
+}
+
+bf_status scored_values(const model_view *m, const double *column, double **values) {
+    BF_TRY(BF_NEW(m->ctx->arena, *values, m->scores.count, m->ctx->error));
+    for (size_t k = 0; k < m->scores.count; k++) {
+        (*values)[k] = column[m->scores.indices[k]];
+    }
+    return BF_OK;
+}
