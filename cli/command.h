@@ -16,7 +16,7 @@ typedef struct {
     /* The groups of options that it takes: its own name, the library calls that it makes, and
      * what it shares with other commands. */
     const char *groups;
-    const char *summary;
+    const char *purpose;
     const char *details;
     bf_status (*run)(session *s);
 } command;
@@ -37,6 +37,7 @@ typedef struct {
 /* Sets *found to the option at `index`. Returns false past the last. */
 bool option_at(size_t index, option *found);
 
+/* Returns whether the command accepts the option. */
 bool command_takes(const command *chosen, const option *candidate);
 
 typedef struct {

@@ -56,7 +56,7 @@ void print_help(const command *chosen) {
                                            "Reading a table (all of it is detected unless given)",
                                            "General"};
     printf("Usage: bellfit %s %s [options]\n\n", chosen->name, chosen->operands);
-    print_wrapped(chosen->details, print_wrapped(chosen->summary, 0, 0), 0);
+    print_wrapped(chosen->details, print_wrapped(chosen->purpose, 0, 0), 0);
     putchar('\n');
     for (int section = 0; section < (int)BF_LENGTH(HEADINGS); section++) {
         bool is_started = false;
@@ -78,7 +78,7 @@ void print_overview(FILE *out) {
           "Usage: bellfit COMMAND [arguments]\n\n",
           out);
     for (size_t i = 0; command_at(i) != NULL; i++) {
-        fprintf(out, "  %-9s %s\n", command_at(i)->name, command_at(i)->summary);
+        fprintf(out, "  %-9s %s\n", command_at(i)->name, command_at(i)->purpose);
     }
     fputs("\nFor example:\n"
           "  bellfit fit data.csv --target y -o model.bf\n"

@@ -19,7 +19,7 @@ static void add_command(shell_line *line, const arguments *given, size_t first_o
     }
 }
 
-bf_status note_origin(session *s, table_reader *reader) {
+bf_status record_origin(session *s, table_reader *reader) {
     shell_line line = {.error = s->error};
     const char *text = NULL;
     add_command(&line, &s->arguments, s->arguments.operand_count - 1, "all saves json summary");

@@ -23,7 +23,8 @@ bf_status open_points(session *s, const char *path, const bf_model *model, table
 bf_status find_used_columns(session *s, const bf_model *model, const table_reader *reader,
                             bool wants_noise, bool **used) {
     BF_TRY(BF_NEW(&s->arena, *used, reader->layout.column_count, s->error));
-    BF_TRY(session_blame(s, reader, bf_model_columns_used(model, reader->header, *used, s->error)));
+    BF_TRY(session_name_file(s, reader,
+                             bf_model_columns_used(model, reader->header, *used, s->error)));
     const char *noise = bf_model_column(model, "noise_column");
     bool has_noise =
         noise == NULL ||
@@ -49,7 +50,7 @@ void warn_of_missing_inputs(const session *s, size_t count) {
     }
 }
 
-/* Whether the model has a category, without which no level can be new. */
+/* Returns whether the model has a category, without which no level can be new. */
 static bool has_category(const bf_model *model) {
     bool found = false;
     for (size_t d = 0; d < bf_model_input_count(model); d++) {
@@ -68,8 +69,8 @@ static void describe_unseen(const table_reader *reader, size_t row, const char *
                    level.start, input);
 }
 
-bf_status note_unseen(session *s, const bf_model *model, const table_reader *reader,
-                      const bf_table *batch, unseen_levels *unseen) {
+bf_status count_unseen(session *s, const bf_model *model, const table_reader *reader,
+                       const bf_table *batch, unseen_levels *unseen) {
     size_t rows = reader->stream.count;
     if (!has_category(model)) {
         return BF_OK;

@@ -33,8 +33,8 @@ typedef struct {
 } unseen_levels;
 
 /* Adds the rows of a batch to the count, of which warn_of_unseen tells at the end. */
-bf_status note_unseen(session *s, const bf_model *model, const table_reader *reader,
-                      const bf_table *batch, unseen_levels *unseen);
+bf_status count_unseen(session *s, const bf_model *model, const table_reader *reader,
+                       const bf_table *batch, unseen_levels *unseen);
 void warn_of_unseen(const session *s, const unseen_levels *unseen);
 
 #endif

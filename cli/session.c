@@ -139,11 +139,12 @@ bf_status session_read_generated(session *s, size_t size, const bf_model *model,
     return BF_OK;
 }
 
-bf_status session_blame(session *s, const table_reader *reader, bf_status status) {
+bf_status session_name_file(session *s, const table_reader *reader, bf_status status) {
     return reader != NULL ? name_file_in_error(reader->label, status, s->error) : status;
 }
 
-/* Whether `path` is a regular file that `other` names too, or that is open as `descriptor`. */
+/* Returns whether `path` is a regular file that `other` names too, or that is open as `descriptor`.
+ */
 static bool is_same_file(const char *path, const char *other, int descriptor) {
     struct stat first;
     struct stat second;

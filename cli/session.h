@@ -62,7 +62,7 @@ bf_status session_read_generated(session *s, size_t size, const bf_model *model,
 
 /* Returns `status`, after putting the file's name before a message about its contents. `reader` may
  * be NULL. */
-bf_status session_blame(session *s, const table_reader *reader, bf_status status);
+bf_status session_name_file(session *s, const table_reader *reader, bf_status status);
 
 /* Returns whether a path stands for standard output. */
 bool is_standard_output(const char *path);
@@ -84,6 +84,7 @@ void session_warn_of_reading(const session *s, const table_reader *reader);
 /* Prints s->summary, and its warnings. */
 bf_status session_print_summary(session *s, bool is_text_wanted);
 
+/* These run the command of the same name. */
 bf_status run_fit(session *s);
 bf_status run_update(session *s);
 bf_status run_merge(session *s);

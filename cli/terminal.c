@@ -93,8 +93,8 @@ FILE *open_visible_stream(FILE *target) {
         return NULL;
     }
     stream->target = target;
-    setvbuf(out, NULL, _IONBF,
-            0); /* `target` does the buffering, so that warnings keep their place */
+    /* `target` does the buffering, so that warnings keep their place. */
+    setvbuf(out, NULL, _IONBF, 0);
     return out;
 }
 

@@ -5,6 +5,7 @@
 
 #include "bellfit_io.h"
 
+/* Returns whether the stream leads to a terminal. */
 bool is_terminal(FILE *stream);
 
 /* Sets the options of a text plot from the size of standard output and from the environment. */

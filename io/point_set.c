@@ -92,7 +92,9 @@ static bf_status read_point(point_set *set, const char *whole) {
             return BF_FAIL(set->error, BF_ERROR_USAGE,
                            "--at takes values as in 'x=1,z=2', not '%.80s'", whole);
         }
-        BF_TRY(is_first ? add_name(set, name) : BF_OK);
+        if (is_first) {
+            BF_TRY(add_name(set, name));
+        }
         is_alike = found < set->names.count && span_equals(name, span_of(set->names.items[found]));
         text_span value = read_listed_value(&text);
         double days = 0;

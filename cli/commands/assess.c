@@ -15,7 +15,7 @@ bf_status run_score(session *s) {
         BF_TRY(session_read(s, s->arguments.operands[1], model, &reader));
     }
     const bf_table *data = reader != NULL ? reader->header : NULL;
-    BF_TRY(session_blame(s, reader, bf_score(model, data, s->options, &s->summary, s->error)));
+    BF_TRY(session_name_file(s, reader, bf_score(model, data, s->options, &s->summary, s->error)));
     return session_print_summary(s, true);
 }
 

@@ -50,13 +50,13 @@ bf_status run_fit(session *s) {
     }
     BF_TRY(session_read(s, s->arguments.operands[0], like, &reader));
     BF_TRY(open_model_output(s, 0, &out));
-    BF_TRY(note_origin(s, reader));
+    BF_TRY(record_origin(s, reader));
     show_progress(s);
     const bf_table *data = reader->header;
     bf_model **model = session_new_model(s);
-    BF_TRY(session_blame(s, reader,
-                         like != NULL ? bf_fit_like(like, data, s->options, model, s->error)
-                                      : bf_fit(data, s->options, model, s->error)));
+    BF_TRY(session_name_file(s, reader,
+                             like != NULL ? bf_fit_like(like, data, s->options, model, s->error)
+                                          : bf_fit(data, s->options, model, s->error)));
     BF_TRY(save_and_print(s, *model, out));
     if (session_value(s, "json") == NULL && session_value(s, "quiet") == NULL) {
         print_text_plot(s);
@@ -71,11 +71,11 @@ bf_status run_update(session *s) {
     BF_TRY(session_load(s, s->arguments.operands[0], &earlier));
     BF_TRY(session_read(s, s->arguments.operands[1], earlier, &reader));
     BF_TRY(open_model_output(s, 1, &out));
-    BF_TRY(note_origin(s, reader));
+    BF_TRY(record_origin(s, reader));
     show_progress(s);
     bf_model **model = session_new_model(s);
-    BF_TRY(
-        session_blame(s, reader, bf_update(earlier, reader->header, s->options, model, s->error)));
+    BF_TRY(session_name_file(s, reader,
+                             bf_update(earlier, reader->header, s->options, model, s->error)));
     BF_TRY(save_and_print(s, *model, out));
     if (out == NULL) {
         session_warn(s, "nothing was saved; -o %s would replace the model",

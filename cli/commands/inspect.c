@@ -88,7 +88,9 @@ static bf_status note_batch(inspection *job) {
             csv_cell cell =
                 cell_at(&reader->stream.syntax, start != NULL ? start : record.end, record.end);
             start = cell.next;
-            BF_TRY(j >= layout->margin ? note_cell(job, row, j - layout->margin, cell) : BF_OK);
+            if (j >= layout->margin) {
+                BF_TRY(note_cell(job, row, j - layout->margin, cell));
+            }
         }
     }
     job->rows += reader->stream.count;
@@ -275,7 +277,7 @@ bf_status run_inspect(session *s) {
     inspection job = {.s = s};
     BF_TRY(arguments_count(&s->arguments, "rows", 0, &job.wanted_rows, s->error));
     BF_TRY(session_read_points(s, s->arguments.operands[0], NULL, &job.reader));
-    bf_status status = session_blame(s, job.reader, read_all(&job));
+    bf_status status = session_name_file(s, job.reader, read_all(&job));
     free(job.copy.bytes);
     BF_TRY(status);
     if (session_value(s, "json") != NULL) {

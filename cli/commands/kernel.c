@@ -37,13 +37,13 @@ bf_status run_kernel(session *s) {
     bool *used = NULL;
     BF_TRY(open_both(s, &x, &z));
     BF_TRY(BF_NEW(&s->arena, used, x->layout.column_count + z->layout.column_count, s->error));
-    BF_TRY(session_blame(
+    BF_TRY(session_name_file(
         s, x, bf_expression_columns_used(expression, x->header, s->options, used, s->error)));
-    BF_TRY(session_blame(s, x, reader_rest(x, used, &first, s->error)));
+    BF_TRY(session_name_file(s, x, reader_rest(x, used, &first, s->error)));
     if (z != x) {
         mark_same_columns(x, used, z, used + x->layout.column_count);
-        BF_TRY(
-            session_blame(s, z, reader_rest(z, used + x->layout.column_count, &second, s->error)));
+        BF_TRY(session_name_file(s, z,
+                                 reader_rest(z, used + x->layout.column_count, &second, s->error)));
     }
     size_t rows = x->stream.count;
     size_t columns = z->stream.count;

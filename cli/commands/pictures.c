@@ -48,9 +48,11 @@ static bf_status write_picture(session *s, const char *kind, size_t first_model)
     if (data != NULL) {
         BF_TRY(read_rows(s, 0, &rows));
     }
-    BF_TRY(kind != NULL
-               ? bf_io_plot(kind, models, names, count, rows, s->io_options, &s->picture, s->error)
-               : bf_io_report(models, names, count, rows, s->io_options, &s->picture, s->error));
+    if (kind != NULL) {
+        BF_TRY(bf_io_plot(kind, models, names, count, rows, s->io_options, &s->picture, s->error));
+    } else {
+        BF_TRY(bf_io_report(models, names, count, rows, s->io_options, &s->picture, s->error));
+    }
     session_warn_of_reading(s, data);
     fputs(s->picture, out);
     return BF_OK;

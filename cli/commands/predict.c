@@ -76,7 +76,9 @@ static bf_status list_results(prediction *p) {
     for (size_t d = 0; session_value(s, "gradient") != NULL && d < bf_model_input_count(p->model);
          d++) {
         bool has_slope = bf_model_input_type(p->model, d) != BF_COLUMN_CATEGORY;
-        BF_TRY(has_slope ? add_pair(p, "slope_", bf_model_input_name(p->model, d)) : BF_OK);
+        if (has_slope) {
+            BF_TRY(add_pair(p, "slope_", bf_model_input_name(p->model, d)));
+        }
     }
     if (session_value(s, "gradient") != NULL && p->names.count == before) {
         return BF_FAIL(s->error, BF_ERROR_DATA,
@@ -112,7 +114,7 @@ static bf_status predict_batch(prediction *p, const bf_table *batch) {
     BF_TRY(write_header_once(p));
     BF_TRY(write_rows(p->out, p->reader, (row_results){p->results, p->names.count, 1, rows},
                       s->error));
-    BF_TRY(note_unseen(s, p->model, p->reader, batch, &p->unseen));
+    BF_TRY(count_unseen(s, p->model, p->reader, batch, &p->unseen));
     for (size_t i = 0; i < rows; i++) {
         p->skewed += outputs[MEAN][i] > outputs[UPPER][i];
         p->missing += isnan(outputs[MEAN][i]) ||
@@ -161,9 +163,9 @@ bf_status run_predict(session *s) {
     if (covariance_out == p.out) {
         return BF_FAIL(s->error, BF_ERROR_USAGE, "--covariance - needs -o for the predictions");
     }
-    BF_TRY(session_blame(s, p.reader,
-                         covariance_out != NULL ? predict_jointly(&p, used, covariance_out)
-                                                : predict_stream(&p, used)));
+    BF_TRY(session_name_file(s, p.reader,
+                             covariance_out != NULL ? predict_jointly(&p, used, covariance_out)
+                                                    : predict_stream(&p, used)));
     session_warn_of_reading(s, p.reader);
     warn_of_unseen(s, &p.unseen);
     warn_of_missing_inputs(s, p.missing);

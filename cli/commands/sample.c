@@ -34,7 +34,7 @@ static bf_status make_prior(sampling *job) {
         status = bf_prior_model(job->points, s->options, model, s->error);
     }
     job->model = *model;
-    return session_blame(s, job->reader, status);
+    return session_name_file(s, job->reader, status);
 }
 
 static bf_status load_model(sampling *job) {
@@ -59,7 +59,8 @@ static bf_status load_model(sampling *job) {
     bool *used = NULL;
     BF_TRY(open_points(s, path, job->model, &job->reader));
     BF_TRY(find_used_columns(s, job->model, job->reader, session_value(s, "noisy") != NULL, &used));
-    return session_blame(s, job->reader, reader_rest(job->reader, used, &job->points, s->error));
+    return session_name_file(s, job->reader,
+                             reader_rest(job->reader, used, &job->points, s->error));
 }
 
 /* Allocates the draws, and makes their columns' names. */
@@ -109,7 +110,7 @@ static bf_status write_functions(const sampling *job, const char *prefix) {
     BF_TRY(write_rows(job->out, job->reader, (row_results){values, job->draws, job->draws, 1},
                       s->error));
     unseen_levels unseen = {0};
-    BF_TRY(note_unseen(s, job->model, job->reader, job->points, &unseen));
+    BF_TRY(count_unseen(s, job->model, job->reader, job->points, &unseen));
     session_warn_of_reading(s, job->reader);
     warn_of_unseen(s, &unseen);
     warn_of_missing_inputs(s, count_missing(values, rows, job->draws));
@@ -121,10 +122,14 @@ bf_status run_sample(session *s) {
     bool is_prior = session_value(s, "basis") != NULL || session_value(s, "kernel") != NULL;
     const char *prefix = session_value(s, "prefix") != NULL ? session_value(s, "prefix") : "";
     BF_TRY(arguments_count(&s->arguments, "draws", 1, &job.draws, s->error));
-    BF_TRY(is_prior ? make_prior(&job) : load_model(&job));
+    if (is_prior) {
+        BF_TRY(make_prior(&job));
+    } else {
+        BF_TRY(load_model(&job));
+    }
     BF_TRY(session_write(s, "output", 0, &job.out));
     if (job.reader == NULL || session_value(s, "weights") != NULL) {
         return write_weights(&job, prefix);
     }
-    return session_blame(s, job.reader, write_functions(&job, prefix));
+    return session_name_file(s, job.reader, write_functions(&job, prefix));
 }

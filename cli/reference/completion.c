@@ -5,7 +5,7 @@
 #include <ctype.h>
 #include <string.h>
 
-/* Of a value such as "FILE|flat|ard", those in lower case. */
+/* Prints the choices in lower case of a value such as "FILE|flat|ard". */
 static void print_choices(const char *value) {
     for (const char *word = value; *word != '\0';) {
         int length = (int)strcspn(word, "|");

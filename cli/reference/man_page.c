@@ -33,7 +33,7 @@ static void print_entry(const option *described) {
     putchar('\n');
 }
 
-/* Those of a command that others do not share, or with no command those of the group. */
+/* Prints a command's options that are not in the group, or with no command those that are. */
 static void print_entries(const command *chosen, const char *group) {
     option described;
     for (size_t i = 0; option_at(i, &described); i++) {
@@ -48,7 +48,7 @@ static void print_command(const command *chosen) {
     printf(".SS bellfit %s ", chosen->name);
     print_roff(chosen->operands);
     putchar('\n');
-    print_roff(chosen->summary);
+    print_roff(chosen->purpose);
     fputs(*chosen->details != '\0' ? " " : "", stdout);
     print_roff(chosen->details);
     putchar('\n');

@@ -5,6 +5,7 @@
 
 #include "cli/command.h"
 
+/* These write to standard output. */
 void print_man_page(void);
 void print_completion(void);
 

@@ -86,7 +86,7 @@ static interval with_margins(interval range, bool has_log_spacing) {
     return (interval){range.low - margin, range.high + margin};
 }
 
-static void settle(chart_axis *axis, interval content, bool has_margins) {
+static void set_range(chart_axis *axis, interval content, bool has_margins) {
     if (axis->type == BF_COLUMN_CATEGORY) {
         axis->range = (interval){-0.5, (double)axis->level_count - 0.5};
         return;
@@ -148,18 +148,18 @@ static bf_status add_cell_readouts(chart *c, const layer *cells, bf_arena *arena
     return cell_centers(&c->y, r->rows, arena, &r->items[1].values, error);
 }
 
-void figure_settle(figure *f) {
+void figure_set_ranges(figure *f) {
     f->columns = bf_max(1, bf_min(f->columns, f->count));
     for (chart *c = f->first; c != NULL; c = c->next) {
         heat_map *heat = &c->heat;
-        settle(&c->x, extent(c, true), heat->values == NULL);
-        settle(&c->y, extent(c, false), heat->values == NULL);
-        settle(&heat->key,
-               interval_with(interval_empty(), heat->columns * heat->rows, heat->values), false);
+        set_range(&c->x, extent(c, true), heat->values == NULL);
+        set_range(&c->y, extent(c, false), heat->values == NULL);
+        set_range(&heat->key,
+                  interval_with(interval_empty(), heat->columns * heat->rows, heat->values), false);
     }
 }
 
-static bf_status count_crowds(chart *c, size_t neighbors, bf_arena *arena, bf_error *error) {
+static bf_status bin_dense_points(chart *c, size_t neighbors, bf_arena *arena, bf_error *error) {
     size_t points = 0;
     for (const layer *l = c->layers; l < c->layers + c->layer_count; l++) {
         points += l->kind == MARK_POINTS ? l->count : 0;
@@ -167,17 +167,19 @@ static bf_status count_crowds(chart *c, size_t neighbors, bf_arena *arena, bf_er
     for (layer *l = c->layers; points > MOST_POINTS && l < c->layers + c->layer_count; l++) {
         if (l->kind == MARK_POINTS && l->count > MOST_POINTS / HUES) {
             BF_TRY(count_in_cells(c, CELL_COLUMNS / neighbors, l, arena, error));
-            BF_TRY(c->hover.rule == NEAREST_POINT ? add_cell_readouts(c, l, arena, error) : BF_OK);
+            if (c->hover.rule == NEAREST_POINT) {
+                BF_TRY(add_cell_readouts(c, l, arena, error));
+            }
         }
     }
     return BF_OK;
 }
 
 bf_status figure_finish(figure *f, bf_arena *arena, bf_error *error) {
-    figure_settle(f);
+    figure_set_ranges(f);
     for (chart *c = f->first; c != NULL; c = c->next) {
-        BF_TRY(
-            count_crowds(c, c->aspect >= 0.8 ? bf_max(2, f->columns) : f->columns, arena, error));
+        BF_TRY(bin_dense_points(c, c->aspect >= 0.8 ? bf_max(2, f->columns) : f->columns, arena,
+                                error));
     }
     return BF_OK;
 }

@@ -11,6 +11,7 @@ typedef struct {
     double high;
 } interval;
 
+/* Returns a range that holds nothing. */
 interval interval_empty(void);
 
 /* Returns the range, widened to hold those of the values that are finite. */
@@ -83,17 +84,17 @@ typedef struct {
 } layer;
 
 typedef enum {
-    SCALE_RISING, /* for any values */
-    SCALE_SPREAD, /* for an sd or a variance */
-    SCALE_SIGNED  /* diverging from 0 */
-} color_scale;
+    COLORMAP_SEQUENTIAL, /* for any values */
+    COLORMAP_SD,         /* for an sd or a variance */
+    COLORMAP_DIVERGING   /* diverging from 0 */
+} colormap;
 
 /* Colours that fill the chart: `columns` to a row, from the bottom row up. NaN stays blank. */
 typedef struct {
     const double *values;
     size_t columns;
     size_t rows;
-    color_scale scale;
+    colormap colors;
     chart_axis key;
 } heat_map;
 
@@ -180,7 +181,7 @@ double figure_width(const figure *f, double room);
 interval chart_height(const chart *c);
 
 /* Sets the range of each axis that has none, so that it holds the layers. */
-void figure_settle(figure *f);
+void figure_set_ranges(figure *f);
 
 /* The same, and counts crowded points in cells. */
 bf_status figure_finish(figure *f, bf_arena *arena, bf_error *error);

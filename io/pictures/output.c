@@ -41,7 +41,7 @@ static bf_status write_text_plot(picture_context *ctx, const figure_kind *kind, 
     }
     BF_TRY(add_fit_chart(ctx->models, &f, NULL, true));
     BF_TRY(context_check_texts(ctx));
-    figure_settle(&f);
+    figure_set_ranges(&f);
     return put_text_plot(&(canvas){out, ctx->arena, ctx->error}, f.first, screen);
 }
 

@@ -69,23 +69,32 @@ bf_status slice_across(const model_view *m, size_t input, size_t count, slice *p
     return BF_OK;
 }
 
+static bf_status add_column(bf_table *table, const chart_axis *axis, const double *values,
+                            ptrdiff_t stride, bf_error *error) {
+    switch (axis->type) {
+    case BF_COLUMN_CATEGORY:
+        return bf_table_add_categories(table, axis->label, values, stride, axis->levels,
+                                       axis->level_count, error);
+    case BF_COLUMN_DATE:
+        return bf_table_add_dates(table, axis->label, values, stride, error);
+    default:
+        return bf_table_add_numbers(table, axis->label, values, stride, error);
+    }
+}
+
 static bf_status fill_table(const slice *points, const double *targets, bf_table *table) {
     static const double ZERO = 0;
     const model_view *m = points->of;
     bf_error *error = m->ctx->error;
     for (size_t d = 0; d < m->input_count; d++) {
-        const chart_axis *axis = &m->inputs[d].axis;
         ptrdiff_t stride = points->columns[d] != NULL;
         const double *values = stride > 0 ? points->columns[d] : &points->held[d];
-        BF_TRY(axis->type == BF_COLUMN_CATEGORY
-                   ? bf_table_add_categories(table, axis->label, values, stride, axis->levels,
-                                             axis->level_count, error)
-               : axis->type == BF_COLUMN_DATE
-                   ? bf_table_add_dates(table, axis->label, values, stride, error)
-                   : bf_table_add_numbers(table, axis->label, values, stride, error));
+        BF_TRY(add_column(table, &m->inputs[d].axis, values, stride, error));
     }
     const char *offset = bf_model_column(m->model, "offset");
-    BF_TRY(offset != NULL ? bf_table_add_numbers(table, offset, &ZERO, 0, error) : BF_OK);
+    if (offset != NULL) {
+        BF_TRY(bf_table_add_numbers(table, offset, &ZERO, 0, error));
+    }
     return targets != NULL
                ? bf_table_add_numbers(table, bf_model_column(m->model, "target"), targets, 1, error)
                : BF_OK;

@@ -47,8 +47,8 @@ double left_axis_width(const chart *c, double chart_width, double height) {
     ticks t = ticks_upward(c, height);
     double width = fmin(widest_level(&c->y) + 0.1, chart_width / 4);
     for (const tick *one = t.items; one < t.items + t.count; one++) {
-        width = fmax(
-            width, fmax(text_width(one->label, SMALL_SIZE), text_width(one->context, SMALL_SIZE)));
+        width = fmax(width, fmax(text_width(one->label, SMALL_SIZE),
+                                 text_width(one->second_line, SMALL_SIZE)));
     }
     return ceil(width + TICK_LENGTH + 5 + (c->y.label != NULL ? LINE_HEIGHT + 4 : 2));
 }
@@ -58,7 +58,7 @@ static double bottom_labels_height(const chart *c, double width) {
         return fmin(widest_level(&c->x), LONGEST_TURNED_LEVEL) + 10;
     }
     ticks t = ticks_across(c, width);
-    return 20 + (t.count > 0 && t.items[0].context[0] != '\0' ? 14 : 0);
+    return 20 + (t.count > 0 && t.items[0].second_line[0] != '\0' ? 14 : 0);
 }
 
 double bottom_axis_height(const chart *c, double width) {
@@ -96,7 +96,7 @@ static void put_bottom_axis(FILE *out, const chart *c, box frame, box bounds) {
         }
         fprintf(out, "<path class=\"axis\" d=\"M%.1f %.1fv%d\"/>", x, bottom, TICK_LENGTH);
         put_centered(out, x, bottom + 17, bounds, one->label);
-        put_centered(out, x, bottom + 31, bounds, one->context);
+        put_centered(out, x, bottom + 31, bounds, one->second_line);
     }
     put_bottom_levels(out, &c->x, frame);
     fputs("</g>", out);
@@ -115,10 +115,10 @@ static void put_left_axis(FILE *out, const chart *c, box frame, box bounds) {
         double y = frame.top + frame.height * (1 - axis_share(&c->y, one->value));
         fprintf(out, "<path class=\"grid\" d=\"M%.1f %.1fh%.1f\"/>", frame.left, y, frame.width);
         fprintf(out, "<path class=\"axis\" d=\"M%.1f %.1fh-%d\"/>", frame.left, y, TICK_LENGTH);
-        place.y = fmin(y + 4, frame.top + frame.height + 1) - (one->context[0] != '\0' ? 7 : 0);
+        place.y = fmin(y + 4, frame.top + frame.height + 1) - (one->second_line[0] != '\0' ? 7 : 0);
         put_label(out, place, one->label);
         place.y += 14;
-        put_label(out, place, one->context);
+        put_label(out, place, one->second_line);
     }
     place.room = place.x - bounds.left - (c->y.label != NULL ? LINE_HEIGHT + 4 : 0);
     for (size_t i = 0; i < c->y.level_count; i += level_stride(&c->y, frame.height)) {

@@ -68,8 +68,8 @@ void put_layer(FILE *out, const chart *c, const layer *l, double width, double h
 /* Fills such a frame with a heat map. */
 bf_status put_heat(const canvas *paper, const heat_map *heat, double width, double height);
 
-/* Draws all the colours of a scale, for a legend. */
-void put_color_strip(FILE *out, color_scale scale, box place);
+/* Draws all the colours of a colormap, for a legend. */
+void put_color_strip(FILE *out, colormap colors, box place);
 
 /* ---- legend.c ---- */
 

@@ -14,18 +14,18 @@ enum {
 
 /* Each changes steadily in lightness, from either end or from the middle, so that it survives
  * colour blindness and grey print. The first follows viridis, by Smith, van der Walt and Firing. */
-static const uint32_t SCALES[][STOPS] = {
-    [SCALE_RISING] = {0x440154, 0x443983, 0x31688E, 0x21918C, 0x35B779, 0x90D743, 0xFDE725},
-    [SCALE_SPREAD] = {0xFFF6E8, 0xFDDDB4, 0xFBB877, 0xF28C42, 0xD6601C, 0xA33F0E, 0x632607},
-    [SCALE_SIGNED] = {0x0B4478, 0x3D86C0, 0xA3C9E4, 0xF4F4F2, 0xF6BE94, 0xDB7430, 0x8C3400}};
+static const uint32_t COLORMAPS[][STOPS] = {
+    [COLORMAP_SEQUENTIAL] = {0x440154, 0x443983, 0x31688E, 0x21918C, 0x35B779, 0x90D743, 0xFDE725},
+    [COLORMAP_SD] = {0xFFF6E8, 0xFDDDB4, 0xFBB877, 0xF28C42, 0xD6601C, 0xA33F0E, 0x632607},
+    [COLORMAP_DIVERGING] = {0x0B4478, 0x3D86C0, 0xA3C9E4, 0xF4F4F2, 0xF6BE94, 0xDB7430, 0x8C3400}};
 
-static uint32_t color_at(color_scale scale, double share) {
+static uint32_t color_at(colormap colors, double share) {
     double place = fmax(0, fmin(1, share)) * (STOPS - 1);
     size_t stop = bf_min((size_t)place, STOPS - 2);
     uint32_t color = 0;
     for (int shift = 0; shift < 24; shift += 8) {
-        double from = SCALES[scale][stop] >> shift & 0xFF;
-        double to = SCALES[scale][stop + 1] >> shift & 0xFF;
+        double from = COLORMAPS[colors][stop] >> shift & 0xFF;
+        double to = COLORMAPS[colors][stop + 1] >> shift & 0xFF;
         color |= (uint32_t)lround(from + (place - (double)stop) * (to - from)) << shift;
     }
     return color;
@@ -36,12 +36,12 @@ static void put_rectangle(FILE *out, box place, uint32_t color) {
             place.top, place.width, place.height, -place.width);
 }
 
-void put_color_strip(FILE *out, color_scale scale, box place) {
+void put_color_strip(FILE *out, colormap colors, box place) {
     double step = place.width / STRIP_PARTS;
     fputs("<g shape-rendering=\"crispEdges\">", out);
     for (int k = 0; k < STRIP_PARTS; k++) {
         put_rectangle(out, (box){place.left + k * step, place.top, step + 0.3, place.height},
-                      color_at(scale, (k + 0.5) / STRIP_PARTS));
+                      color_at(colors, (k + 0.5) / STRIP_PARTS));
     }
     fputs("</g>\n", out);
 }
@@ -55,7 +55,7 @@ static void put_rectangles(FILE *out, const heat_map *heat, double width, double
             cell.left = width * (double)column / (double)heat->columns;
             cell.top = height * (1 - (double)(row + 1) / (double)heat->rows);
             if (!isnan(share)) {
-                put_rectangle(out, cell, color_at(heat->scale, share));
+                put_rectangle(out, cell, color_at(heat->colors, share));
             }
         }
     }
@@ -82,7 +82,7 @@ static unsigned char *add_preamble(unsigned char *at, const heat_map *heat) {
     add_number(add_number(content, (uint32_t)heat->rows, 4), 0x0803, 2);
     at = close_chunk(at, "IHDR", 13);
     for (size_t shade = 0; shade <= SHADES; shade++) {
-        add_number(at + 8 + 3 * shade, color_at(heat->scale, ((double)shade + 0.5) / SHADES), 3);
+        add_number(at + 8 + 3 * shade, color_at(heat->colors, ((double)shade + 0.5) / SHADES), 3);
     }
     at = close_chunk(at, "PLTE", 3 * (size_t)(SHADES + 1));
     memset(at + 8, 0xFF, SHADES);

@@ -56,7 +56,7 @@ static double put_color_key(FILE *out, const heat_map *heat, box place) {
                        .style = STYLE_SMALL,
                        .room = INFINITY};
     if (out != NULL) {
-        put_color_strip(out, heat->scale, strip);
+        put_color_strip(out, heat->colors, strip);
     }
     for (const tick *one = t.items; out != NULL && one < t.items + t.count; one++) {
         double x = strip.left + strip.width * axis_share(&heat->key, one->value);

@@ -86,7 +86,9 @@ static bf_status put_chart(const canvas *paper, const chart *c, box frame, box b
     put_axes(out, c, frame, bounds);
     fprintf(out, "<svg class=\"layers\" x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\">\n",
             frame.left, frame.top, frame.width, frame.height);
-    BF_TRY(c->heat.values != NULL ? put_heat(paper, &c->heat, frame.width, frame.height) : BF_OK);
+    if (c->heat.values != NULL) {
+        BF_TRY(put_heat(paper, &c->heat, frame.width, frame.height));
+    }
     for (const layer *l = c->layers; l < c->layers + c->layer_count; l++) {
         put_layer(out, c, l, frame.width, frame.height);
     }
@@ -127,7 +129,9 @@ static bf_status put_rows(const canvas *paper, const figure *f, const grid *g, d
     size_t index = 0;
     *bottom = EDGE;
     for (const chart *c = f->first; c != NULL; c = c->next) {
-        BF_TRY(index++ % g->columns == 0 ? put_row(paper, g, c, bottom) : BF_OK);
+        if (index++ % g->columns == 0) {
+            BF_TRY(put_row(paper, g, c, bottom));
+        }
     }
     *bottom += EDGE - ROW_GAP;
     return BF_OK;

@@ -147,10 +147,10 @@ static size_t column_of(const text_grid *s, const tick *t) {
                   (size_t)fmax(0, axis_share(&s->c->x, t->value) * (double)s->columns));
 }
 
-static void put_tick_labels(const text_grid *s, const ticks *across, bool wants_context) {
+static void put_tick_labels(const text_grid *s, const ticks *across, bool is_second_line) {
     size_t used = 0;
     for (const tick *t = across->items; t < across->items + across->count; t++) {
-        const char *text = wants_context ? t->context : t->label;
+        const char *text = is_second_line ? t->second_line : t->label;
         size_t length = strlen(text);
         size_t end = bf_min(s->margin + column_of(s, t) + length / 2 + 1, s->margin + s->columns);
         if (length > 0 && end > used + length) {

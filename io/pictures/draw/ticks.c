@@ -24,7 +24,7 @@ static bool have_room(const ticks *t, const chart_axis *axis, tick_room room) {
         double gap =
             room.length * (axis_share(axis, next->value) - axis_share(axis, next[-1].value));
         size_t letters = bf_max(strlen(next->label) + strlen(next[-1].label),
-                                strlen(next->context) + strlen(next[-1].context));
+                                strlen(next->second_line) + strlen(next[-1].second_line));
         if (gap < fmax(room.spacing, room.letter * ((double)letters / 2 + 2))) {
             return false;
         }
@@ -124,7 +124,7 @@ static void label_time(tick *t, double step) {
     bf_date date = bf_date_of(t->value, &seconds);
     if (step >= BF_DAY_SECONDS) {
         snprintf(t->label, sizeof t->label, "%d %s", date.day, MONTHS[date.month - 1]);
-        snprintf(t->context, sizeof t->context, "%d", date.year);
+        snprintf(t->second_line, sizeof t->second_line, "%d", date.year);
         return;
     }
     bf_date_text text = bf_format_date(t->value, BF_SHOW_MILLISECONDS);
@@ -134,8 +134,8 @@ static void label_time(tick *t, double step) {
                          : 12,
              text.text + strlen("2001-02-03T"));
     if (floor(t->value) != 0) { /* times alone count as on the first day */
-        snprintf(t->context, sizeof t->context, "%d %s %d", date.day, MONTHS[date.month - 1],
-                 date.year);
+        snprintf(t->second_line, sizeof t->second_line, "%d %s %d", date.day,
+                 MONTHS[date.month - 1], date.year);
     }
 }
 
@@ -171,16 +171,16 @@ static bool try_months(const chart_axis *axis, int step, ticks *t) {
             snprintf(added->label, sizeof added->label, "%d", month / 12);
         } else {
             snprintf(added->label, sizeof added->label, "%s", MONTHS[month % 12]);
-            snprintf(added->context, sizeof added->context, "%d", month / 12);
+            snprintf(added->second_line, sizeof added->second_line, "%d", month / 12);
         }
     }
     return true;
 }
 
-static void drop_repeated_context(ticks *t) {
+static void drop_repeated_second_lines(ticks *t) {
     for (size_t i = t->count; i-- > 1;) {
-        if (strcmp(t->items[i].context, t->items[i - 1].context) == 0) {
-            t->items[i].context[0] = '\0';
+        if (strcmp(t->items[i].second_line, t->items[i - 1].second_line) == 0) {
+            t->items[i].second_line[0] = '\0';
         }
     }
 }
@@ -197,7 +197,7 @@ static ticks date_ticks(const chart_axis *axis, tick_room room) {
         bool fits = k < BF_LENGTH(SECONDS)
                         ? try_seconds(axis, SECONDS[k], &t)
                         : try_months(axis, MONTH_STEPS[k - BF_LENGTH(SECONDS)], &t);
-        drop_repeated_context(&t);
+        drop_repeated_second_lines(&t);
         bool are_hours_of_many_days = k < BF_LENGTH(SECONDS) && SECONDS[k] < BF_DAY_SECONDS &&
                                       interval_width(axis->range) > 4;
         if (fits && !are_hours_of_many_days && have_room(&t, axis, room)) {

@@ -11,7 +11,7 @@ enum {
 typedef struct {
     double value;
     char label[40];
-    char context[24]; /* the year of a day, or the day of a time, where that changes */
+    char second_line[24]; /* the year of a day, or the day of a time, where that changes */
 } tick;
 
 typedef struct {

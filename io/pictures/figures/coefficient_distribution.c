@@ -6,8 +6,8 @@ bf_status distribution_from(const model_view *m, const char *source,
     picture_context *ctx = m->ctx;
     size_t count = found->count = bf_model_coefficient_count(m->model);
     BF_TRY(BF_NEW(ctx->arena, found->center, count, ctx->error));
-    BF_TRY(BF_NEW(ctx->arena, found->scale, count * count, ctx->error));
-    return bf_model_coefficients_from(m->model, source, found->center, found->scale,
+    BF_TRY(BF_NEW(ctx->arena, found->scale_matrix, count * count, ctx->error));
+    return bf_model_coefficients_from(m->model, source, found->center, found->scale_matrix,
                                       &found->degrees, ctx->error);
 }
 

@@ -59,7 +59,7 @@ static bf_status list_rows(const model_view *m, coefficient_rows *rows) {
 }
 
 /* Returns whether the rows share a scale. */
-static bool scale_rows(coefficient_rows *rows) {
+static bool normalize_rows(coefficient_rows *rows) {
     interval sizes = interval_empty();
     for (size_t i = 0; i < rows->count; i++) {
         sizes = interval_with(sizes, size_of(rows, i) > 0, (double[]){size_of(rows, i)});
@@ -96,7 +96,7 @@ bf_status draw_coefficients(model_view *m, figure *f) {
     coefficient_rows rows;
     chart *c = NULL;
     BF_TRY(list_rows(m, &rows));
-    bool is_shared = scale_rows(&rows);
+    bool is_shared = normalize_rows(&rows);
     BF_TRY(figure_add(f, NULL, m->ctx->arena, &c, m->ctx->error));
     c->x.shows_only_zero = !is_shared;
     c->y =

@@ -57,7 +57,7 @@ static bf_status shared_points(const picture_context *ctx, slice *points) {
     size_t count = 0;
     for (const model_view *m = ctx->models; m < ctx->models + ctx->count; m++) {
         span = interval_with(span, 2, (double[]){m->inputs->span.low, m->inputs->span.high});
-        count = bf_max(count, points_to_follow(m, 0, m->inputs->span));
+        count = bf_max(count, curve_point_count(m, 0, m->inputs->span));
     }
     return ctx->models->inputs->grid != NULL ? slice_across(ctx->models, 0, count, points)
                                              : slice_along(ctx->models, 0, span, count, points);
@@ -65,12 +65,12 @@ static bf_status shared_points(const picture_context *ctx, slice *points) {
 
 /* A point estimate gets no band, since it would show only the noise. */
 bf_status draw_overlay(picture_context *ctx, figure *f) {
-    const model_view *host = with_most_rows(ctx);
+    const model_view *fullest = with_most_rows(ctx);
     curve curves[HUES] = {0};
     slice points;
     chart *c = NULL;
     BF_TRY(shared_points(ctx, &points));
-    BF_TRY(add_curve_chart(host, f, NULL, 0, points.columns[0], points.count, &c));
+    BF_TRY(add_curve_chart(fullest, f, NULL, 0, points.columns[0], points.count, &c));
     for (size_t i = 0; i < ctx->count; i++) {
         curve *k = &curves[i];
         points.of = &ctx->models[i];
@@ -96,8 +96,8 @@ bf_status draw_overlay(picture_context *ctx, figure *f) {
                              .y = curves[i].y[MEAN]});
         chart_add_readout(c, ctx->models[i].name, NULL, curves[i].y[MEAN]);
     }
-    BF_TRY(add_rows(host, c, 0, 0, SIZE_MAX));
-    frame_rows(host, c, narrowest_band(curves));
+    BF_TRY(add_rows(fullest, c, 0, 0, SIZE_MAX));
+    limit_y_to_rows(fullest, c, narrowest_band(curves));
     f->title = "The fits together";
     f->caption = format_text(ctx,
                              "Each model's mean. A Bayesian one also has the %s interval of its "
@@ -160,8 +160,9 @@ static bf_status add_compared_model(model_view *m, figure *f, bool has_draws) {
                             ? format_text(ctx, "%s: fit, probability %s", m->name,
                                           probability_text(ctx, (size_t)(m - ctx->models)))
                             : format_text(ctx, "%s: fit", m->name);
-    BF_TRY(has_draws ? add_draws_chart(m, f, format_text(ctx, "%s: prior draws", m->name), true)
-                     : BF_OK);
+    if (has_draws) {
+        BF_TRY(add_draws_chart(m, f, format_text(ctx, "%s: prior draws", m->name), true));
+    }
     if (form_of_fit(m) == FIT_CURVE) {
         return add_fit_chart(m, f, title, true);
     }

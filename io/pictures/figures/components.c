@@ -26,11 +26,11 @@ const char *components_obstacle(const model_view *m) {
                                                              : NULL;
 }
 
-/* Sets inputs[0] to the input that moves component k most. Sets inputs[1] to the other if just two
- * numbers or dates move it, and else to SIZE_MAX. */
+/* Sets inputs[0] to the input that changes component k most. Sets inputs[1] to the other if just
+ * two numbers or dates move it, and else to SIZE_MAX. */
 static bf_status find_inputs(const model_view *m, size_t k, const char *name, size_t inputs[2]) {
-    double moves[2] = {0, 0};
-    size_t movers = 0;
+    double changes[2] = {0, 0};
+    size_t varying_inputs = 0;
     inputs[0] = m->ranking[0];
     inputs[1] = SIZE_MAX;
     for (size_t rank = 0; m->input_count > 1 && rank < bf_min(m->input_count, MOST_PROBED);
@@ -43,19 +43,19 @@ static bf_status find_inputs(const model_view *m, size_t k, const char *name, si
         double *values = NULL;
         BF_TRY(slice_along(m, d, m->inputs[d].span, PROBES, &points));
         BF_TRY(slice_predict(&points, 1, &name, &values));
-        double move = interval_width(interval_with(interval_empty(), points.count, values));
-        movers += move > 0;
+        double change = interval_width(interval_with(interval_empty(), points.count, values));
+        varying_inputs += change > 0;
         /* A curve says more than levels do. */
-        move *= m->inputs[d].axis.type == BF_COLUMN_CATEGORY ? 1e-6 : 1;
-        if (move > moves[0]) {
-            inputs[1] = moves[0] > 0 ? inputs[0] : SIZE_MAX;
-            moves[1] = moves[0];
+        change *= m->inputs[d].axis.type == BF_COLUMN_CATEGORY ? 1e-6 : 1;
+        if (change > changes[0]) {
+            inputs[1] = changes[0] > 0 ? inputs[0] : SIZE_MAX;
+            changes[1] = changes[0];
         }
-        size_t place = move > moves[0] ? 0 : 1;
-        inputs[place] = move > moves[place] ? d : inputs[place];
-        moves[place] = fmax(move, moves[place]);
+        size_t place = change > changes[0] ? 0 : 1;
+        inputs[place] = change > changes[place] ? d : inputs[place];
+        changes[place] = fmax(change, changes[place]);
     }
-    if (movers != 2 || inputs[1] == SIZE_MAX ||
+    if (varying_inputs != 2 || inputs[1] == SIZE_MAX ||
         m->inputs[inputs[1]].axis.type == BF_COLUMN_CATEGORY ||
         m->inputs[inputs[0]].axis.type == BF_COLUMN_CATEGORY) {
         inputs[1] = SIZE_MAX;
@@ -73,7 +73,7 @@ static bf_status add_component_map(const model_view *m, figure *f, const char *t
     BF_TRY(slice_predict(&grid.points, 1, &name, &values));
     interval range = interval_with(interval_empty(), grid.points.count, values);
     return add_map(&grid, f, title, name, values,
-                   range.low < 0 && range.high > 0 ? SCALE_SIGNED : SCALE_RISING, &c);
+                   range.low < 0 && range.high > 0 ? COLORMAP_DIVERGING : COLORMAP_SEQUENTIAL, &c);
 }
 
 static bf_status add_component_curve(const model_view *m, figure *f, const char *title,
@@ -92,7 +92,7 @@ static bf_status add_component_curve(const model_view *m, figure *f, const char 
         BF_TRY(slice_along(m, input, range, 601, &points));
     } else {
         BF_TRY(slice_across(m, input,
-                            m->numeric_count == 1 ? points_to_follow(m, input, view->span) : 101,
+                            m->numeric_count == 1 ? curve_point_count(m, input, view->span) : 101,
                             &points));
     }
     BF_TRY(slice_predict(&points, 2, names, results));
@@ -125,11 +125,24 @@ static bool is_trend(const model_view *m, size_t k) {
 }
 
 /* The parts of a trend and the intercept can stand in for one another, so that only their sum is
- * well known. Returns their numbers, as in "1+2+5". */
+ * well known. */
+static bool is_summed_with_trend(const model_view *m, size_t k) {
+    return is_trend(m, k) || is_intercept_component(m, k);
+}
+
+static size_t count_trend_parts(const model_view *m) {
+    size_t count = 0;
+    for (size_t k = 0; k < bf_model_component_count(m->model); k++) {
+        count += is_summed_with_trend(m, k);
+    }
+    return count;
+}
+
+/* Writes the numbers of those parts, as in "1+2+5". */
 static const char *trend_numbers(const model_view *m) {
     const char *numbers = "";
     for (size_t k = 0; k < bf_model_component_count(m->model); k++) {
-        if (is_trend(m, k) || is_intercept_component(m, k)) {
+        if (is_summed_with_trend(m, k)) {
             numbers = format_text(m->ctx, "%s%s%zu", numbers, *numbers != '\0' ? "+" : "", k + 1);
         }
     }
@@ -138,7 +151,7 @@ static const char *trend_numbers(const model_view *m) {
 
 static bf_status add_component(const model_view *m, figure *f, size_t k) {
     const char *numbers = is_trend(m, k) ? trend_numbers(m) : format_text(m->ctx, "%zu", k + 1);
-    const char *words = strchr(numbers, '+') != NULL
+    const char *words = is_trend(m, k) && count_trend_parts(m) > 1
                             ? "the trend, with the mean level"
                             : text_at(m->summary, "components.%zu.description", k);
     const char *name = format_text(m->ctx, "component_%s", numbers);

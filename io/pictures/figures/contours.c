@@ -45,9 +45,9 @@ static bf_status ellipse_from(const model_view *m, size_t source, const size_t p
                               ellipse *e) {
     coefficient_distribution b;
     BF_TRY(distribution_from(m, NAMES[source], &b));
-    double first = sqrt(b.scale[pair[0] * b.count + pair[0]]);
-    double shared = first > 0 ? b.scale[pair[0] * b.count + pair[1]] / first : 0;
-    double second = sqrt(fmax(0, b.scale[pair[1] * b.count + pair[1]] - shared * shared));
+    double first = sqrt(b.scale_matrix[pair[0] * b.count + pair[0]]);
+    double shared = first > 0 ? b.scale_matrix[pair[0] * b.count + pair[1]] / first : 0;
+    double second = sqrt(fmax(0, b.scale_matrix[pair[1] * b.count + pair[1]] - shared * shared));
     *e = (ellipse){.exists = true,
                    .is_ridge = b.degrees == 0,
                    .center = {b.center[pair[0]], b.center[pair[1]]},
@@ -178,11 +178,15 @@ bf_status draw_contours(model_view *m, figure *f) {
     for (size_t source = 0; source < SOURCES; source++) {
         bool exists = source == LIKELIHOOD || prior_obstacle(m) == NULL ||
                       (source == POSTERIOR && !model_option_is(m, "estimate", "mle"));
-        BF_TRY(exists ? ellipse_from(m, source, pair, &all[source]) : BF_OK);
+        if (exists) {
+            BF_TRY(ellipse_from(m, source, pair, &all[source]));
+        }
     }
     bool are_shared = true;
     for (size_t source = 0; source < SOURCES; source++) {
-        BF_TRY(all[source].exists ? add_source(m, f, all, source, pair) : BF_OK);
+        if (all[source].exists) {
+            BF_TRY(add_source(m, f, all, source, pair));
+        }
         are_shared &= !all[source].exists || !all[POSTERIOR].exists || all[source].is_ridge ||
                       is_comparable(&all[source], &all[POSTERIOR]);
     }

@@ -30,8 +30,8 @@ const char *covariance_obstacle(const model_view *m) {
 static bool are_comparable(const coefficient_distribution *b, size_t count) {
     interval variances = interval_empty();
     for (size_t i = 0; i < count; i++) {
-        variances =
-            interval_with(variances, b->scale[i * b->count + i] > 0, &b->scale[i * b->count + i]);
+        variances = interval_with(variances, b->scale_matrix[i * b->count + i] > 0,
+                                  &b->scale_matrix[i * b->count + i]);
     }
     return !(variances.high > COMPARABLE * COMPARABLE * variances.low);
 }
@@ -61,7 +61,7 @@ static void fill_with(chart *c, const double *values, size_t count) {
     double size = fmax(fabs(range.low), fabs(range.high));
     size = size > 0 && isfinite(size) ? size : 1;
     c->aspect = 1;
-    c->heat = (heat_map){values, count, count, SCALE_SIGNED, {.range = {-size, size}}};
+    c->heat = (heat_map){values, count, count, COLORMAP_DIVERGING, {.range = {-size, size}}};
 }
 
 static bf_status add_coefficients_chart(const model_view *m, figure *f, const char *title,
@@ -76,10 +76,10 @@ static bf_status add_coefficients_chart(const model_view *m, figure *f, const ch
     for (size_t cell = 0; cell < count * count; cell++) {
         size_t i = count - 1 - cell / count;
         size_t j = cell % count;
-        double scale = b->scale[i * b->count + j];
-        covariances[cell] = inflation * scale;
-        correlations[cell] =
-            scale / sqrt(b->scale[i * b->count + i]) / sqrt(b->scale[j * b->count + j]);
+        double entry = b->scale_matrix[i * b->count + j];
+        covariances[cell] = inflation * entry;
+        correlations[cell] = entry / sqrt(b->scale_matrix[i * b->count + i]) /
+                             sqrt(b->scale_matrix[j * b->count + j]);
     }
     BF_TRY(figure_add(
         f, format_text(m->ctx, "%s %s", title, wants_correlation ? "correlation" : "covariance"),
@@ -95,12 +95,16 @@ static bf_status draw_coefficient_matrices(const model_view *m, figure *f) {
     bool has_prior = prior_obstacle(m) == NULL;
     coefficient_distribution prior = {0};
     coefficient_distribution posterior;
-    BF_TRY(has_prior ? distribution_from(m, "prior", &prior) : BF_OK);
+    if (has_prior) {
+        BF_TRY(distribution_from(m, "prior", &prior));
+    }
     BF_TRY(distribution_from(m, "posterior", &posterior));
     size_t count = bf_min(posterior.count, MOST_COEFFICIENTS);
     bool wants_correlation =
         !are_comparable(&posterior, count) || (has_prior && !are_comparable(&prior, count));
-    BF_TRY(has_prior ? add_coefficients_chart(m, f, "Prior", &prior, wants_correlation) : BF_OK);
+    if (has_prior) {
+        BF_TRY(add_coefficients_chart(m, f, "Prior", &prior, wants_correlation));
+    }
     BF_TRY(add_coefficients_chart(m, f,
                                   model_option_is(m, "estimate", "mle") ? "Sampling" : "Posterior",
                                   &posterior, wants_correlation));
@@ -133,7 +137,7 @@ static bf_status draw_function(const model_view *m, figure *f) {
         c->y = c->x;
         fill_with(c, covariance, points.count);
         if (interval_with(interval_empty(), points.count * points.count, covariance).low > 0) {
-            c->heat.scale = SCALE_SPREAD;
+            c->heat.colors = COLORMAP_SD;
             c->heat.key.range = interval_empty();
         }
         c->hover = (readout){.rule = NEAREST_CELL, .count = points.count, .rows = points.count};

@@ -19,7 +19,7 @@ bf_status curve_of(const slice *points, size_t input, curve *found) {
     return slice_predict(points, CURVE_RESULTS, NAMES, found->y);
 }
 
-size_t points_to_follow(const model_view *m, size_t input, interval range) {
+size_t curve_point_count(const model_view *m, size_t input, interval range) {
     double share = interval_width(range) / interval_width(m->inputs[input].observed);
     double for_rows =
         m->is_gp && m->numeric_count == 1 ? fmin(share, 2) * (double)m->training.count : 0;
@@ -134,7 +134,7 @@ double narrowest_band(const curve *k) {
     return width;
 }
 
-void frame_rows(const model_view *m, chart *c, double band_width) {
+void limit_y_to_rows(const model_view *m, chart *c, double band_width) {
     interval all = chart_height(c);
     interval rows = interval_empty();
     interval means = interval_empty();

@@ -47,15 +47,15 @@ static bf_status check_count(const model_view *m) {
                          MOST_DENSITIES);
 }
 
-/* `scale` turns a density into a distance along x. */
+/* `stretch` turns a density into a distance along x. */
 static bf_status add_sideways(const model_view *m, chart *c, const density *one, double at,
-                              double scale, const char *label) {
+                              double stretch, const char *label) {
     size_t count = DENSITY_POINTS + 3;
     double *x = NULL;
     BF_TRY(BF_NEW(m->ctx->arena, x, 2 * count, m->ctx->error));
     double *y = x + count;
     for (size_t i = 0; i < count; i++) {
-        x[i] = at + (i < DENSITY_POINTS ? scale * one->densities[i] : 0);
+        x[i] = at + (i < DENSITY_POINTS ? stretch * one->densities[i] : 0);
         y[i] = one->targets[i < DENSITY_POINTS ? i : i == DENSITY_POINTS ? DENSITY_POINTS - 1 : 0];
     }
     x[count - 1] = x[0];

@@ -83,7 +83,9 @@ bf_status draw_residuals(model_view *m, figure *f) {
     size_t inputs[9];
     size_t count = 0;
     BF_TRY(score_model(m));
-    BF_TRY(m->ctx->has_parity_chart ? BF_OK : add_parity_chart(m, f, NULL));
+    if (!m->ctx->has_parity_chart) {
+        BF_TRY(add_parity_chart(m, f, NULL));
+    }
     chart_axis predicted = {
         .label = format_text(m->ctx, "predicted %s", bf_model_column(m->model, "target")),
         .range = interval_empty()};

@@ -37,9 +37,8 @@ static bf_status points_to_draw_at(const model_view *m, size_t input, slice *poi
     return slice_across(m, input, DRAW_POINTS, points);
 }
 
-/* The default prior on the intercept is so wide that it would flatten every draw to a horizontal
- * line.
- */
+/* Returns whether the intercept has its default prior, which is so wide that it would flatten every
+ * draw to a horizontal line. */
 static bool has_vague_intercept(const model_view *m) {
     return !model_option_is(m, "no_intercept", "true") &&
            bf_model_option(m->model, "prior_sd") == NULL &&
@@ -117,7 +116,7 @@ bf_status add_draws_chart(const model_view *m, figure *f, const char *title, boo
     BF_TRY(add_draws(&points, c, &k, draws));
     if (!from_prior && m->input_count == 1) {
         BF_TRY(add_rows(m, c, input, 0, SIZE_MAX));
-        frame_rows(m, c, narrowest_band(&k));
+        limit_y_to_rows(m, c, narrowest_band(&k));
     }
     /* A prior may span any number of decades. */
     c->y.has_log_spacing |= from_prior && suits_log_axis(m, (interval){1, 1000});
@@ -126,7 +125,9 @@ bf_status add_draws_chart(const model_view *m, figure *f, const char *title, boo
 
 bf_status draw_draws(model_view *m, figure *f) {
     size_t input = 0;
-    BF_TRY(prior_obstacle(m) == NULL ? add_draws_chart(m, f, "Prior", true) : BF_OK);
+    if (prior_obstacle(m) == NULL) {
+        BF_TRY(add_draws_chart(m, f, "Prior", true));
+    }
     BF_TRY(add_draws_chart(m, f, "Posterior", false));
     BF_TRY(choose_axes(m, false, 1, &input, &(size_t){0}));
     f->title = "Functions that the model finds plausible";

@@ -39,7 +39,7 @@ static bf_status add_effect(const model_view *m, figure *f, size_t input, interv
     curve k;
     chart *c = NULL;
     size_t count =
-        m->numeric_count == 1 ? points_to_follow(m, input, m->inputs[input].span) : EFFECT_POINTS;
+        m->numeric_count == 1 ? curve_point_count(m, input, m->inputs[input].span) : EFFECT_POINTS;
     BF_TRY(slice_across(m, input, count, &points));
     BF_TRY(curve_of(&points, input, &k));
     BF_TRY(add_curve_chart(m, f, NULL, input, k.x, k.count, &c));

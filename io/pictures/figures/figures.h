@@ -49,7 +49,7 @@ typedef struct {
 bf_status curve_of(const slice *points, size_t input, curve *found);
 
 /* Returns how many points it takes to follow the function over that range of the input. */
-size_t points_to_follow(const model_view *m, size_t input, interval range);
+size_t curve_point_count(const model_view *m, size_t input, interval range);
 
 /* Adds an empty chart of the target along an input. Hovering will stop at the `count` values of
  * `x`. */
@@ -65,7 +65,7 @@ void add_estimate(chart *c, layer mean, const double *lower, const double *upper
 bf_status add_rows(const model_view *m, chart *c, size_t input, size_t by, size_t level);
 
 /* Sets the y axis to hold the rows, and as much of the bands as does not squeeze them. */
-void frame_rows(const model_view *m, chart *c, double band_width);
+void limit_y_to_rows(const model_view *m, chart *c, double band_width);
 
 /* Returns the least width of the interval of a new observation. */
 double narrowest_band(const curve *k);
@@ -112,7 +112,7 @@ bf_status plane_over(const model_view *m, size_t one, size_t other, bool is_fine
 
 /* Adds a chart that colours each cell of the grid by its value, which hovering calls `name`. */
 bf_status add_map(const plane *grid, figure *f, const char *title, const char *name,
-                  const double *values, color_scale scale, chart **added);
+                  const double *values, colormap colors, chart **added);
 
 const char *map_obstacle(const model_view *m);
 bf_status draw_map(model_view *m, figure *f);
@@ -184,7 +184,7 @@ bf_status draw_graph(model_view *m, figure *f);
 typedef struct {
     size_t count;
     double *center;
-    double *scale;
+    double *scale_matrix;
     double degrees;
 } coefficient_distribution;
 

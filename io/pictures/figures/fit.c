@@ -42,7 +42,7 @@ const char *fit_obstacle(const model_view *m) {
 
 /* Adds the rows' own places to the points. With few rows the band pinches at each, which even steps
  * would miss. */
-static bf_status follow_rows(const model_view *m, size_t input, slice *points) {
+static bf_status add_row_positions(const model_view *m, size_t input, slice *points) {
     const row_set *rows = &m->training;
     const double *steps = points->columns[input];
     size_t count = points->count;
@@ -125,12 +125,18 @@ static bf_status add_single_curve(const model_view *m, chart *c, const slice *po
                   .x = k.x,
                   .y = k.y[MEAN]};
     BF_TRY(add_bands(m, c, *points, &k, is_plain));
-    BF_TRY(is_crowded ? add_rows(m, c, input, 0, SIZE_MAX) : BF_OK);
+    if (is_crowded) {
+        BF_TRY(add_rows(m, c, input, 0, SIZE_MAX));
+    }
     chart_add(c, mean);
-    BF_TRY(has_nonlinear_scale(m) && !has_levels ? add_median(c, points, mean) : BF_OK);
-    BF_TRY(is_crowded ? BF_OK : add_rows(m, c, input, 0, SIZE_MAX));
+    if (has_nonlinear_scale(m) && !has_levels) {
+        BF_TRY(add_median(c, points, mean));
+    }
+    if (!is_crowded) {
+        BF_TRY(add_rows(m, c, input, 0, SIZE_MAX));
+    }
     add_curve_readouts(m, c, &k, "");
-    frame_rows(m, c, narrowest_band(&k));
+    limit_y_to_rows(m, c, narrowest_band(&k));
     return BF_OK;
 }
 
@@ -154,7 +160,7 @@ static bf_status add_level_curves(const model_view *m, chart *c, slice *points, 
     for (size_t level = 0; level < levels->level_count; level++) {
         BF_TRY(add_rows(m, c, input, by, level));
     }
-    frame_rows(m, c, narrowest_band(&k));
+    limit_y_to_rows(m, c, narrowest_band(&k));
     return BF_OK;
 }
 
@@ -182,8 +188,8 @@ static bf_status add_chart_at(const model_view *m, figure *f, const char *title,
 bf_status add_fit_chart(const model_view *m, figure *f, const char *title, bool is_plain) {
     size_t input = curve_input(m);
     slice points;
-    BF_TRY(slice_across(m, input, points_to_follow(m, input, m->inputs[input].span), &points));
-    BF_TRY(follow_rows(m, input, &points));
+    BF_TRY(slice_across(m, input, curve_point_count(m, input, m->inputs[input].span), &points));
+    BF_TRY(add_row_positions(m, input, &points));
     return add_chart_at(m, f, title, &points, is_plain);
 }
 
@@ -205,7 +211,7 @@ static bf_status add_enlarged_end(const model_view *m, figure *f) {
     if (!(length > 1e-9 * fabs(range.high)) || length > interval_width(view->observed) / 3) {
         return BF_OK;
     }
-    BF_TRY(slice_along(m, input, range, points_to_follow(m, input, range), &points));
+    BF_TRY(slice_along(m, input, range, curve_point_count(m, input, range), &points));
     return add_chart_at(m, f, "The end, enlarged", &points, false);
 }
 

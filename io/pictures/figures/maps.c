@@ -78,7 +78,7 @@ static chart_axis axis_of(const plane *grid, size_t k) {
 }
 
 bf_status add_map(const plane *grid, figure *f, const char *title, const char *name,
-                  const double *values, color_scale scale, chart **added) {
+                  const double *values, colormap colors, chart **added) {
     const model_view *m = grid->points.of;
     BF_TRY(figure_add(f, title, m->ctx->arena, added, m->ctx->error));
     chart *c = *added;
@@ -87,9 +87,9 @@ bf_status add_map(const plane *grid, figure *f, const char *title, const char *n
     c->x = axis_of(grid, 0);
     c->y = axis_of(grid, 1);
     c->aspect = aspect_of(&m->inputs[grid->inputs[0]], &m->inputs[grid->inputs[1]]);
-    c->heat = (heat_map){values, grid->counts[0], grid->counts[1], scale, {.range = range}};
-    if (scale != SCALE_RISING && range.low <= range.high) {
-        c->heat.key.range = (interval){scale == SCALE_SIGNED ? -size : 0, size};
+    c->heat = (heat_map){values, grid->counts[0], grid->counts[1], colors, {.range = range}};
+    if (colors != COLORMAP_SEQUENTIAL && range.low <= range.high) {
+        c->heat.key.range = (interval){colors == COLORMAP_DIVERGING ? -size : 0, size};
     }
     c->hover = (readout){.rule = NEAREST_CELL, .count = grid->counts[0], .rows = grid->counts[1]};
     chart_add_readout(c, c->x.label, &c->x, grid->values[0]);
@@ -159,16 +159,16 @@ bf_status draw_map(model_view *m, figure *f) {
     if (shows_rows) {
         BF_TRY(average_rows(&grid, &results[2]));
         BF_TRY(add_map(&grid, f, format_text(m->ctx, "Observed %s", m->target), "observed",
-                       results[2], SCALE_RISING, &rows));
+                       results[2], COLORMAP_SEQUENTIAL, &rows));
     }
     BF_TRY(add_map(&grid, f, format_text(m->ctx, "Mean of %s", m->target), "mean", results[0],
-                   SCALE_RISING, &c));
+                   COLORMAP_SEQUENTIAL, &c));
     add_dots(&grid, c, "data");
     if (rows != NULL) {
         rows->heat.key.range = c->heat.key.range =
             interval_with(c->heat.key.range, grid.points.count, results[2]);
     }
-    BF_TRY(add_map(&grid, f, "Its sd, noise excluded", "latent_sd", results[1], SCALE_SPREAD, &c));
+    BF_TRY(add_map(&grid, f, "Its sd, noise excluded", "latent_sd", results[1], COLORMAP_SD, &c));
     add_dots(&grid, c, "data");
     f->title = "Map";
     f->columns = 2;

@@ -7,8 +7,6 @@
 
 #include "io/shell_line.h"
 
-static const char LIKE[] = " --like";
-
 /* Adds the options of the model's fit that differ from their defaults. */
 static void add_fit_options(shell_line *lines, const bf_model *model) {
     const char *name = NULL;
@@ -28,14 +26,30 @@ static bool starts_with(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
 }
 
+/* Returns the end of the flag --like in a command, or NULL. Quoted text is a path or a value. */
+static const char *end_of_like_flag(const char *command) {
+    bool is_quoted = false;
+    for (const char *at = command; *at != '\0'; at++) {
+        if (!is_quoted && starts_with(at, " --like ")) {
+            return at + strlen(" --like");
+        }
+        if (!is_quoted && starts_with(at, "\\'")) {
+            at++;
+        } else if (*at == '\'') {
+            is_quoted = !is_quoted;
+        }
+    }
+    return NULL;
+}
+
 /* Adds the commands that bring the table at `index` into the model at `path`. */
 static void add_step(shell_line *lines, const bf_model *model, size_t index, const char *path) {
     const char *origin = bf_model_origin(model, index);
     bool is_fit = starts_with(origin, "fit ");
     shell_add(lines, "bellfit ");
-    const char *like = index > 0 ? strstr(origin, LIKE) : NULL;
-    if (is_fit && like != NULL) {
-        shell_add_part(lines, origin, (size_t)(like - origin) + strlen(LIKE));
+    const char *like_end = index > 0 ? end_of_like_flag(origin) : NULL;
+    if (is_fit && like_end != NULL) {
+        shell_add_part(lines, origin, (size_t)(like_end - origin));
         shell_add_path(lines, path);
     } else if (is_fit) {
         shell_add(lines, origin);

@@ -35,8 +35,8 @@ static const char *short_number(picture_context *ctx, double value) {
 }
 
 static const char *strongest_text(const model_view *m) {
-    size_t idle = bf_summary_length(m->summary, "irrelevant_inputs");
-    size_t count = bf_min(bf_min(MOST_NAMED, m->input_count - 1), m->input_count - idle);
+    size_t irrelevant = bf_summary_length(m->summary, "irrelevant_inputs");
+    size_t count = bf_min(bf_min(MOST_NAMED, m->input_count - 1), m->input_count - irrelevant);
     const char *strong = "";
     const char *weak = "";
     if (m->input_count < 2 || !(m->inputs[m->ranking[0]].strength > 0)) {
@@ -45,13 +45,15 @@ static const char *strongest_text(const model_view *m) {
     for (size_t k = 0; k < count; k++) {
         strong = list_with(m->ctx, strong, m->inputs[m->ranking[k]].axis.label, k, count);
     }
-    for (size_t k = 0; k < idle; k++) {
-        weak = list_with(m->ctx, weak, text_at(m->summary, "irrelevant_inputs.%zu", k), k, idle);
+    for (size_t k = 0; k < irrelevant; k++) {
+        weak =
+            list_with(m->ctx, weak, text_at(m->summary, "irrelevant_inputs.%zu", k), k, irrelevant);
     }
     return format_text(
         m->ctx, "%s%s",
         count > 0 ? format_text(m->ctx, "Across the rows, it moves most with %s. ", strong) : "",
-        idle > 0 ? format_text(m->ctx, "No effect of %s stands out from the noise. ", weak) : "");
+        irrelevant > 0 ? format_text(m->ctx, "No effect of %s stands out from the noise. ", weak)
+                       : "");
 }
 
 static void put_components(const model_view *m, FILE *out) {

@@ -100,12 +100,15 @@ static bf_status put_model(model_view *m, FILE *out) {
     BF_TRY(put_overview(m, out));
     put_warnings(out, m->summary);
     for (size_t k = 0; k < BF_LENGTH(sections); k++) {
-        BF_TRY(sections[k].suits ? put_kind(m, out, sections[k].kind) : BF_OK);
+        if (sections[k].suits) {
+            BF_TRY(put_kind(m, out, sections[k].kind));
+        }
     }
     BF_TRY(put_outliers(m, out));
     BF_TRY(put_kind(m, out, "draws"));
-    BF_TRY(!m->is_gp && bf_model_coefficient_count(m->model) == 2 ? put_kind(m, out, "contours")
-                                                                  : BF_OK);
+    if (!m->is_gp && bf_model_coefficient_count(m->model) == 2) {
+        BF_TRY(put_kind(m, out, "contours"));
+    }
     put_summary(m, out);
     return BF_OK;
 }
@@ -114,11 +117,12 @@ static bf_status put_comparison(picture_context *ctx, FILE *out, const size_t *o
     put_best_model(ctx, order[0], out);
     put_warnings(out, ctx->comparison);
     BF_TRY(put_model_table(ctx, order, out));
-    BF_TRY(ctx->comparison != NULL
-               ? put_joint_section(ctx, out, "probabilities", draw_probabilities)
-               : BF_OK);
-    BF_TRY(overlay_obstacle(ctx) == NULL ? put_joint_section(ctx, out, "together", draw_overlay)
-                                         : BF_OK);
+    if (ctx->comparison != NULL) {
+        BF_TRY(put_joint_section(ctx, out, "probabilities", draw_probabilities));
+    }
+    if (overlay_obstacle(ctx) == NULL) {
+        BF_TRY(put_joint_section(ctx, out, "together", draw_overlay));
+    }
     BF_TRY(put_joint_section(ctx, out, "compare", draw_side_by_side));
     put_element(out, "h2 class=\"part\"",
                 format_text(ctx, "%s in detail", ctx->models[order[0]].name));
@@ -145,7 +149,9 @@ bf_status put_report(picture_context *ctx, FILE *out) {
     put_head(out, ctx->count == 1 ? headline_of(best)
                                   : format_text(ctx, "%zu models of %s", ctx->count,
                                                 bf_model_column(best->model, "target")));
-    BF_TRY(ctx->count > 1 ? put_comparison(ctx, out, order) : BF_OK);
+    if (ctx->count > 1) {
+        BF_TRY(put_comparison(ctx, out, order));
+    }
     BF_TRY(put_model(best, out));
     BF_TRY(put_commands(ctx, out));
     fprintf(out, "<footer>Made by Bellfit %s</footer>\n", bf_version());

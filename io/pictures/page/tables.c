@@ -92,7 +92,7 @@ bf_status put_outliers(model_view *m, FILE *out) {
     return BF_OK;
 }
 
-static void put_figure_cell(picture_context *ctx, FILE *out, double value, double step,
+static void put_number_cell(picture_context *ctx, FILE *out, double value, double step,
                             const char *unit) {
     put_element(out, "td",
                 isfinite(value) ? format_text(ctx, "%s%s", rounded(ctx, value, step), unit)
@@ -115,12 +115,12 @@ bf_status put_model_table(picture_context *ctx, const size_t *order, FILE *out) 
             out, "td",
             m->is_gp ? "GP"
                      : format_text(ctx, "linear, %s", bf_summary_string(m->summary, "estimate")));
-        put_figure_cell(ctx, out, bf_summary_number(m->summary, "log_evidence_integrated"), 0.1,
+        put_number_cell(ctx, out, bf_summary_number(m->summary, "log_evidence_integrated"), 0.1,
                         "");
         put_element(out, "td",
                     ctx->comparison != NULL ? probability_text(ctx, order[k]) : "\u2013");
-        put_figure_cell(ctx, out, is_scored ? m->scores.rmse : NAN, m->scores.rmse / 100, "");
-        put_figure_cell(ctx, out, is_scored ? 100 * m->scores.coverage : NAN, 0.1, "%");
+        put_number_cell(ctx, out, is_scored ? m->scores.rmse : NAN, m->scores.rmse / 100, "");
+        put_number_cell(ctx, out, is_scored ? 100 * m->scores.coverage : NAN, 0.1, "%");
         fputs("</tr>\n", out);
     }
     fputs("</table></div>\n", out);
