@@ -172,3 +172,18 @@ def test_ahead(cells, flags, expected):
 def test_grid(grid, expected):
     fit_linear(data="-", stdin=text_of(["1949-10", "1949-11", "1949-12"]))
     assert table("predict", "m.bf", "--grid", f"t={grid}")["t"] == expected
+
+
+def test_a_year_alone_is_its_first_day():
+    days = [date(2020, month, 1) for month in range(1, 13)]
+    Path("data.csv").write_text(text_of(days))
+    fit_linear()
+    for command in ("predict",), ("sample",), ("plot", "fit"):
+        by_year, by_day = (
+            output(*command, "m.bf", "--at", at) for at in ("t=2021", "t=2021-01-01")
+        )
+        assert by_year == by_day
+    assert table("predict", "m.bf", "--at", "t=2021")["t"] == ["2021-01-01"]
+    write(t=np.arange(2010, 2020), y=np.arange(10))
+    fit_linear()
+    assert table("predict", "m.bf", "--at", "t=2021")["t"] == [2021]

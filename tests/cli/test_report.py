@@ -193,8 +193,17 @@ def test_several_models_are_compared(open_report, random):
     assert "m.bf has no evidence" in open_report("3.bf", "m.bf").locator("main").inner_text()
 
 
+def test_an_input_whose_name_is_within_anothers_has_its_sentence(random):
+    age, dosage, time, noise = random.normal(size=(4, 60))
+    write(age=age, dosage=dosage, time=time, y=3 * age + dosage * time + 0.1 * noise)
+    summary = fit_linear("--basis", "age + dosage*time")
+    (slope,) = (one["mean"] for one in summary["coefficients"] if one["name"] == "age")
+    stated = re.findall(r"With each unit of (\w+), y changes by (\S+)", output("report", "m.bf"))
+    assert stated == [("age", f"{slope:.3f}")]
+
+
 def test_its_commands_reproduce_the_model(random):
-    for name in "it's 1.csv", "2.csv", "3.csv":
+    for name in "it's 1.csv", "it's --like 2.csv", "3.csv":
         x = random.uniform(size=20)
         Path(name).write_text("junk\n" + "".join(f"{a}|{a + random.normal()}\n" for a in x))
     reading = "--skip", 1, "--names", "a b,y"
@@ -207,7 +216,7 @@ def test_its_commands_reproduce_the_model(random):
         data="it's 1.csv",
         model="1.bf",
     )
-    fit("--like", "1.bf", *reading, data="2.csv", model="2.bf")
+    fit("--like", "1.bf", *reading, data="it's --like 2.csv", model="2.bf")
     output("merge", "1.bf", "2.bf", "-o", "m.bf")
     output("update", "m.bf", "3.csv", *reading, "-o", "m.bf")
     page, model = output("report", "m.bf", "--level", 0.9), report("show", "m.bf")
