@@ -40,27 +40,55 @@ def prefix():
     return Path("prefix").resolve()
 
 
+def built_against(prefix, compiler, name, library):
+    """Builds an example by pkg-config and by CMake, shared and static. Yields each's command."""
+    folder = next(prefix.rglob("bellfit.pc")).parent
+    example = shutil.copy(ROOT / "examples" / name, ".")
+    target = library.replace("-", "_")
+    Path("CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.18)\n"
+        f"project(user {'C' if compiler == 'cc' else 'CXX'})\nfind_package(bellfit REQUIRED)\n"
+        + "".join(
+            f"add_executable({kind} {example})\ntarget_link_libraries({kind} bellfit::{kind})\n"
+            for kind in (target, f"{target}_static")
+        )
+    )
+    shell(f"cmake -S . -B out -DCMAKE_PREFIX_PATH='{prefix}' && cmake --build out")
+    build = f"{compiler} {example} -Wall -Wextra -Werror -pthread"
+    shell(f"{build} $(pkg-config --cflags --libs {library})", PKG_CONFIG_PATH=str(folder))
+    yield f"LD_LIBRARY_PATH='{folder.parent}' ./a.out"
+    yield f"out/{target}"
+    for shared in folder.parent.glob("*.so*"):
+        shared.unlink()
+    shell(f"{build} $(pkg-config --cflags --libs --static {library})", PKG_CONFIG_PATH=str(folder))
+    yield "./a.out"
+    yield f"out/{target}_static"
+
+
 @pytest.mark.parametrize(
     ("compiler", "name", "word", "x"),
     [("cc", "fit_arrays.c", 2, 2.5), ("c++", "shared_model.cpp", 3, 4)],
 )
 def test_installed_library_by_pkg_config_and_by_cmake(prefix, compiler, name, word, x):
-    folder = next(prefix.rglob("bellfit.pc")).parent
-    example = shutil.copy(ROOT / "examples" / name, ".")
-    flags = "-Wall -Wextra -Werror -pthread $(pkg-config --cflags --libs bellfit)"
-    shell(f"{compiler} {example} {flags}", PKG_CONFIG_PATH=str(folder))
-    printed = shell("./a.out", LD_LIBRARY_PATH=str(folder.parent))
+    (printed,) = {shell(command) for command in built_against(prefix, compiler, name, "bellfit")}
     assert float(printed.split()[word]) == pytest.approx(np.sin(x), abs=0.05)
-    Path("CMakeLists.txt").write_text(
-        "cmake_minimum_required(VERSION 3.18)\nproject(user)\nfind_package(bellfit REQUIRED)\n"
-        + "".join(
-            f"add_executable({kind} {example})\ntarget_link_libraries({kind} bellfit::{kind})\n"
-            for kind in ("bellfit", "bellfit_static")
-        )
-    )
-    shell(f"cmake -S . -B out -DCMAKE_PREFIX_PATH='{prefix}' && cmake --build out")
-    assert shell("out/bellfit") == shell("out/bellfit_static") == printed
     assert shell("prefix/bin/bellfit --version") == output("--version")
+
+
+def test_installed_io_library_by_pkg_config_and_by_cmake(prefix):
+    data = ROOT / "examples" / "wave.csv"
+    output("fit", data, "-o", "m.bf")
+    expected, _ = output("report", "m.bf").split('<section id="summary">')
+    for command in built_against(prefix, "cc", "report_from_file.c", "bellfit-io"):
+        assert shell(f"{command} '{data}' page.html") == "Fitted 12 rows of y\n"
+        assert Path("page.html").read_text().startswith(expected)
+        Path("page.html").unlink()
+
+
+def test_the_io_manual_shows_the_example():
+    example = (ROOT / "examples" / "report_from_file.c").read_text()
+    shown = re.search(r"```c\n(.*?)```", (ROOT / "docs" / "c-io.md").read_text(), re.DOTALL)[1]
+    assert example.endswith(shown)
 
 
 def test_the_man_page_and_the_completion_have_every_option(prefix):
@@ -86,11 +114,37 @@ def test_the_man_page_and_the_completion_have_every_option(prefix):
     assert complete("fit", "") == complete("fit", "--target", "") == []
 
 
-def test_the_library_exports_exactly_its_header():
-    header = (ROOT / "include" / "bellfit.h").read_text()
-    declared = set(re.findall(r"^BF_API .*?(bf_\w+)\(", header, re.MULTILINE))
-    symbols = shell(f"nm -D --defined-only '{BUILD}/libbellfit.so'").splitlines()
-    assert {line.split()[-1] for line in symbols} == declared
+def declared_in(header):
+    text = (ROOT / "include" / header).read_text()
+    return set(re.findall(r"^BF_API .*?(bf_\w+)\(", text, re.MULTILINE))
+
+
+def symbols_of(library, flags):
+    return set(shell(f"nm --format=just-symbols {flags} '{BUILD / library}'").split())
+
+
+@pytest.mark.parametrize(
+    ("library", "flags", "header"),
+    [
+        ("libbellfit.so", "--dynamic", "bellfit.h"),
+        ("libbellfit-io.so", "--dynamic", "bellfit_io.h"),
+        ("libbellfit-io.a", "--extern-only", "bellfit_io.h"),
+    ],
+)
+def test_a_library_exports_exactly_its_header(library, flags, header):
+    assert symbols_of(library, f"{flags} --defined-only") == declared_in(header)
+
+
+def test_the_io_library_calls_only_the_public_api():
+    called = {name for name in symbols_of("libbellfit-io.a", "-u") if name.startswith("bf_")}
+    assert "bf_predict" in called
+    assert called <= declared_in("bellfit.h")
+
+
+def test_the_core_library_needs_nothing_that_is_for_files():
+    needed = re.findall(r"NEEDED +lib(\S+?)\.so", shell(f"objdump -p '{BUILD}/libbellfit.so'"))
+    assert "sleef" in needed
+    assert not {"bellfit-io", "zip", "expat", "stdc++", "c++"} & set(needed)
 
 
 @pytest.mark.usefixtures("curve")
