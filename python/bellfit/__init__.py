@@ -5,10 +5,13 @@ and `bellfit.dask` fits and predicts by partition.
 """
 
 from bellfit._files import load, save
+from bellfit._frame import Frame
 from bellfit._functions import compare, kernel_matrix, merge
 from bellfit._gaussian import Gaussian
 from bellfit._native.library import lib as _lib
+from bellfit._reading import read
 from bellfit._regressors import BayesianLinearRegressor, GPRegressor
+from bellfit._report import Report
 from bellfit._summary import Summary
 from bellfit._warnings import BellfitWarning
 
@@ -17,13 +20,16 @@ __version__: str = _lib.bf_version().decode()
 __all__ = [
     "BayesianLinearRegressor",
     "BellfitWarning",
+    "Frame",
     "GPRegressor",
     "Gaussian",
+    "Report",
     "Summary",
     "compare",
     "kernel_matrix",
     "load",
     "merge",
+    "read",
     "save",
 ]
 

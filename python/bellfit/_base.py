@@ -1,5 +1,7 @@
 """How the estimators are fitted, and what they then tell of themselves."""
 
+import sys
+from dataclasses import replace
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
@@ -7,6 +9,7 @@ from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin, clone
 from sklearn.utils.validation import check_is_fitted
 
 from bellfit._fitted import Fitted
+from bellfit._frame import Frame
 from bellfit._gaussian import Gaussian
 from bellfit._inputs import Layout, find_name, read_inputs, read_points
 from bellfit._native.library import Array
@@ -30,6 +33,7 @@ def name_list(option: str, names: Any) -> list[str] | None:
 
 
 def check_weights(weights: Array) -> None:
+    weights = np.nan_to_num(weights)
     if not weights.any():
         raise ValueError("Sample weights must contain at least one non-zero number.")
     if 2 * weights.sum() < (rows := np.count_nonzero(weights)):
@@ -41,6 +45,21 @@ def check_weights(weights: Array) -> None:
         )
 
 
+def by_column(model: Model, names: tuple[str, ...]) -> Array:
+    """The coefficient of each column's only term, or 0 for a column that the model leaves out."""
+    terms = [one for one in model.usual_summary["coefficients"] if one["role"] != "intercept"]
+    for name in model.inputs:
+        own = [one for one in terms if name in one["inputs"]]
+        if len(own) != 1 or own[0]["inputs"] != [name]:
+            listed = ", ".join(one["name"] for one in own[:5]) or "none"
+            raise ValueError(
+                "to select columns by coef_, each input needs one term of its own, but the terms "
+                f"of '{name}' are: {listed}; SequentialFeatureSelector takes any model"
+            )
+    means = {one["inputs"][0]: one["mean"] for one in terms if one["inputs"]}
+    return np.array([means.get(name, 0.0) for name in names])
+
+
 class Estimator(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignore[misc]
     _model_kind: ClassVar[str]
     _fitted: Fitted
@@ -49,6 +68,11 @@ class Estimator(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignor
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_fitted" in vars(self)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = bool(self.skip_missing)
+        return tags
 
     def _state(self) -> Fitted:
         if "_fitted" not in vars(self):
@@ -81,9 +105,11 @@ class Estimator(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignor
                 return find_name(name, [*settings["inputs"], *named]) is not None
             return find_name(name, settings["ignore"] or ()) is None
 
+        reading = X.reading if isinstance(X, Frame) else ""
+        expressions = [settings.get(option) for option in ("kernel", "basis", "inputs", "ignore")]
         X, y = split_target(X, y)
-        inputs, layout = read_inputs(X, is_wanted, self.skip_missing)
-        rows = self._with_targets(inputs, y, roles)
+        inputs, layout = read_inputs(X, is_wanted, self.skip_missing, str([*expressions, *named]))
+        rows = replace(self._with_targets(inputs, y, roles), reading=reading)
         for role in rows.roles:
             if settings[role] is not None:
                 raise ValueError(f"{role} and {ROLES[role][0]} do the same: give one")
@@ -94,8 +120,9 @@ class Estimator(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignor
         return self._with_targets(self._points(X, *ROLES), y, roles)
 
     def _with_targets(self, inputs: Columns, y: Any, roles: dict[str, Any]) -> Rows:
-        targets, is_matrix = read_targets(y, row_count(inputs), self.skip_missing)
-        return Rows(inputs, targets, read_roles(row_count(inputs), **roles), is_matrix)
+        count = row_count(inputs)
+        targets, is_matrix = read_targets(y, count, self.skip_missing)
+        return Rows(inputs, targets, read_roles(count, self.skip_missing, **roles), is_matrix)
 
     def _points(self, X: Any, *roles: str) -> Columns:
         fitted, owner = self._state(), type(self).__name__
@@ -105,7 +132,10 @@ class Estimator(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignor
         if "count_column" in rows.roles:
             check_weights(rows.roles["count_column"].values)
         tables = map(rows.for_fit, rows.targets)
-        models = [Model.fit(own, {**settings, **names}, layout.origin) for own, names in tables]
+        models = [
+            Model.fit(own, {**settings, **names}, layout.origin, rows.reading)
+            for own, names in tables
+        ]
         return Fitted(models, layout, rows.is_matrix)
 
     def _adopt(self: Self, fitted: Fitted, warns: bool = False) -> Self:
@@ -122,9 +152,10 @@ class Estimator(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignor
     def fit(self: Self, X: Any, y: Any, sample_weight: Any = None, noise_sd: Any = None) -> Self:
         """Fits a model to each column of y.
 
-        X is an array, whose columns are called x1, x2, ..., or a pandas, Polars or Arrow frame.
-        With a frame, y may be the name of a column. `sample_weight` is how many identical rows each
-        row stands for, and `noise_sd` each row's known sd, besides the common noise.
+        X is an array, whose columns are called x1, x2, ..., or a frame: what `bellfit.read` gives,
+        a dict of columns, or one of pandas, Polars or Arrow. With a frame, y may be the name of a
+        column. `sample_weight` is how many identical rows each row stands for, and `noise_sd` each
+        row's known sd, besides the common noise.
         """
         rows, layout = self._first_rows(X, y, sample_weight=sample_weight, noise_sd=noise_sd)
         return self._adopt(self._fit_rows(rows, layout, self._settings()), warns=True)
@@ -150,10 +181,6 @@ class Estimator(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignor
         pairs = zip(fitted.models, rows.for_models(fitted.models), strict=True)
         models = [model.update(columns, settings) for model, columns in pairs]
         return self._adopt(Fitted(models, fitted.layout, fitted.is_matrix), warns=True)
-
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """R squared, as in scikit-learn. `evaluate` gives more."""
-        return float(super().score(*split_target(X, y), sample_weight))
 
     def summary(self, level: float = 0.95) -> Any:
         """What was found, as a `Summary`; a list of them for several targets."""
@@ -202,6 +229,11 @@ class Estimator(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignor
     def coef_(self) -> Any:
         """Their coefficients' means, in the data's units; a row for each of several targets."""
         fitted, first = self._state(), self._intercepts()
+        # SelectFromModel and RFE take coef_ to have an entry for each column of X, and offer no
+        # other way to tell them that it has one for each term.
+        if sys._getframe(1).f_globals.get("__name__", "").startswith("sklearn.feature_selection"):
+            names = fitted.layout.names
+            return fitted.stacked([by_column(model, names) for model in fitted.models], 0)
         return fitted.stacked([model.coefficients[first:] for model in fitted.models], 0)
 
     @property

@@ -32,6 +32,14 @@ def dates_of(days: Array) -> NDArray[np.datetime64]:
     return np.round(days * 86400e3).astype("M8[ms]")
 
 
+def precise_dates_of(days: Array) -> NDArray[np.datetime64]:
+    """In microseconds, but without those that are only the rounding of a number of days."""
+    rounded, precise = np.round(days * 86400e3), days * 86400e6
+    is_rounding = np.abs(precise - 1e3 * rounded) <= 2 * 86400e6 * np.spacing(np.abs(days))
+    whole = rounded.astype("M8[ms]").astype("M8[us]")
+    return np.where(is_rounding, whole, np.round(precise).astype("M8[us]"))
+
+
 def as_utc(value: Any) -> Any:
     if isinstance(value, datetime.datetime) and value.tzinfo is not None:
         return value.astimezone(datetime.timezone.utc).replace(tzinfo=None)

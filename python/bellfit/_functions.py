@@ -9,7 +9,7 @@ from sklearn.base import clone
 
 from bellfit._base import Estimator
 from bellfit._fitted import Fitted
-from bellfit._inputs import read_inputs
+from bellfit._inputs import matched, read_inputs, sources_of
 from bellfit._native.library import Array, call, encoded, lib, pointer_array, text_array
 from bellfit._native.model import Model, results
 from bellfit._native.options import Options
@@ -64,12 +64,13 @@ def merge(*models: Any) -> Any:
 
 def kernel_matrix(kernel: str, X: Any, Z: Any = None) -> Array:
     """K(X, Z), or K(X, X), for an expression with every value fixed."""
-    x, z = (
-        None if points is None else Table(read_inputs(points, lambda _: True, False)[0])
-        for points in (X, Z)
-    )
-    if x is None:
+    if X is None:
         raise ValueError("X must be an array or a frame, not None")
+    columns, layout = read_inputs(X, lambda _: True, False, kernel)
+    if Z is not None and layout.labels:
+        Z = matched(*sources_of(Z), layout, list(columns), "the kernel")
+    x = Table(columns)
+    z = None if Z is None else Table(read_inputs(Z, lambda _: True, False, kernel)[0])
     matrix = results(x.rows, (z or x).rows)
     call(lib.bf_kernel_matrix, encoded(kernel), x, z, None, matrix.ctypes)
     return matrix

@@ -1,4 +1,4 @@
-"""Reads X, as an array or a frame, into named columns."""
+"""Reads X, as an array, a frame or a dict, into named columns."""
 
 import math
 import re
@@ -9,13 +9,15 @@ from typing import Any
 
 import narwhals.stable.v2 as nw
 import numpy as np
+from scipy.sparse import issparse
 from sklearn.utils import check_array
 
 from bellfit._columns import read_column
 from bellfit._native.model import Model
 from bellfit._native.table import Column, Columns, constant
+from bellfit._warnings import warn
 
-NUMBERED = re.compile(r"x[1-9]\d*")
+NUMBERED = re.compile(r"\bx[1-9]\d*\b")
 ARRAY_ORIGIN = re.compile(r"an array of (\d{1,6}) columns")
 
 
@@ -29,6 +31,7 @@ class Layout:
 
     names: tuple[str, ...]
     is_named: bool = False  # else the names are x1, x2, ...
+    labels: tuple[str, ...] = ()  # a frame's own, where it is not named by them
 
     @property
     def origin(self) -> str:
@@ -65,12 +68,50 @@ def as_frame(X: Any) -> nw.DataFrame[Any] | None:
     return frame if isinstance(frame, nw.DataFrame) else None
 
 
-def has_names(frame: nw.DataFrame[Any] | None) -> bool:
-    return frame is not None and all(isinstance(name, str) for name in frame.columns)
-
-
 def unmasked(values: Any) -> Any:
-    return np.ma.filled(values.astype(float), np.nan) if np.ma.isMaskedArray(values) else values
+    """A masked array with NaN, NaT or None in place of its masked cells."""
+    if not np.ma.isMaskedArray(values):
+        return values
+    kind = values.dtype.kind
+    cells = np.array(
+        values.data, values.dtype if kind in "Mmc" else float if kind in "biuf" else object
+    )
+    cells[np.ma.getmaskarray(values)] = None
+    return cells
+
+
+def as_column(label: Any, values: Any) -> Any:
+    series = nw.from_native(values, series_only=True, pass_through=True)
+    if isinstance(series, nw.Series):
+        return series
+    array = unmasked(values) if isinstance(values, np.ndarray) else np.array(values, dtype=object)
+    if array.ndim != 1:
+        raise ValueError(f"column {label!r} must have one dimension, not the shape {array.shape}")
+    return array
+
+
+def labelled(X: Any) -> dict[Any, Any] | None:
+    """The columns of a frame or a dict, by their labels. None for an array."""
+    if isinstance(X, dict) and not issparse(X):  # one sparse format is a dict
+        columns = {label: as_column(label, values) for label, values in X.items()}
+        if len(lengths := {len(one) for one in columns.values()}) > 1:
+            raise ValueError(f"the columns differ in their lengths: {sorted(lengths)}")
+        return columns
+    frame = as_frame(X)
+    return None if frame is None else dict(zip(frame.columns, frame.iter_columns(), strict=True))
+
+
+def texts_of(labels: Iterable[Any]) -> tuple[str, ...]:
+    """Labels as a file would have them: 2021 is "2021"."""
+    texts = tuple(map(str, labels))
+    if len(set(texts)) < len(texts):
+        twice = next(text for text in texts if texts.count(text) > 1)
+        raise ValueError(f"two columns are both called {twice!r}")
+    return texts
+
+
+def has_text(labels: Iterable[Any]) -> bool:
+    return any(isinstance(label, str) for label in labels)
 
 
 def is_plain_matrix(X: Any) -> bool:
@@ -78,24 +119,24 @@ def is_plain_matrix(X: Any) -> bool:
     return type(X) is np.ndarray and X.ndim == 2 and X.size > 0 and X.dtype == np.float64
 
 
-def sources_of(X: Any, takes_text: bool = False) -> dict[str, Any]:
-    """Each column as it came, by name or else as x1, x2, ..."""
+def sources_of(X: Any, takes_text: bool = False) -> tuple[list[Any], list[Any]]:
+    """Each column as it came, and the labels, of which an array has none."""
     if is_plain_matrix(X):
-        return dict(zip(numbered(X.shape[1]), X.T, strict=True))
-    frame, X = as_frame(X), unmasked(X)
-    if frame is None:
-        is_typed = takes_text or (isinstance(X, np.ndarray) and X.dtype.kind in "Mm")
-        array = check_array(
-            np.array(X, dtype=object) if takes_text and isinstance(X, list) else X,
-            dtype=None if is_typed else np.float64,
-            ensure_all_finite=False,
-            input_name="X",
-        )
-        return dict(zip(numbered(array.shape[1]), array.T, strict=True))
-    if len(frame) == 0 or not frame.columns:
-        raise ValueError(f"X has the shape {frame.shape}, but needs a row and a column")
-    names = frame.columns if has_names(frame) else numbered(frame.shape[1])
-    return dict(zip(names, frame.iter_columns(), strict=True))
+        return list(X.T), []
+    if (columns := labelled(X)) is not None:
+        shape = next(map(len, columns.values()), 0), len(columns)
+        if 0 in shape:
+            raise ValueError(f"X has the shape {shape}, but needs a row and a column")
+        return list(columns.values()), list(columns)
+    X = unmasked(X)
+    is_typed = takes_text or (isinstance(X, np.ndarray) and X.dtype.kind in "Mm")
+    array = check_array(
+        np.array(X, dtype=object) if takes_text and isinstance(X, list) else X,
+        dtype=None if is_typed else np.float64,
+        ensure_all_finite=False,
+        input_name="X",
+    )
+    return list(array.T), []
 
 
 def check_finite(columns: Iterable[tuple[str, Column]], source: str, skip_missing: bool) -> None:
@@ -119,15 +160,28 @@ def is_finite_array(X: Any) -> bool:
         return math.isfinite(np.asarray(X).sum())
 
 
+def layout_for(labels: list[Any], width: int, expressions: str) -> Layout:
+    """A frame with a text label is named by its labels. One that also has other labels may instead
+    be addressed as an array is, if the options call its columns x1, x2, ..."""
+    texts = texts_of(labels)
+    is_all_text = all(isinstance(label, str) for label in labels)
+    if has_text(labels) and (is_all_text or set(NUMBERED.findall(expressions)) <= set(texts)):
+        return Layout(texts, is_named=True)
+    return Layout(numbered(width), labels=texts)
+
+
 def read_inputs(
-    X: Any, is_wanted: Callable[[str], bool], skip_missing: bool
+    X: Any, is_wanted: Callable[[str], bool], skip_missing: bool, expressions: str = ""
 ) -> tuple[Columns, Layout]:
-    """For a first fit. Columns that are not wanted stay unread, and empty."""
-    sources = sources_of(X)
+    """For a first fit, whose options that name columns are joined in `expressions`. Columns that
+    are not wanted stay unread, and empty."""
+    given, labels = sources_of(X)
+    layout = layout_for(labels, len(given), expressions)
+    sources = dict(zip(layout.names, given, strict=True))
     read = {name: read_column(name, one) for name, one in sources.items() if is_wanted(name)}
     check_finite(() if is_finite_array(X) else read.items(), "X", skip_missing)
     columns = {name: read.get(name) or constant(np.nan, len(one)) for name, one in sources.items()}
-    return columns, Layout(tuple(sources), has_names(as_frame(X)))
+    return columns, layout
 
 
 def find_name(name: str, names: Iterable[str]) -> str | None:
@@ -136,23 +190,38 @@ def find_name(name: str, names: Iterable[str]) -> str | None:
     return name if name in alike else alike[0] if len(alike) == 1 else None
 
 
-def in_layout(sources: dict[str, Any], layout: Layout, owner: str) -> dict[str, Any]:
-    width = len(layout.names)
-    if len(sources) != width:
+def matched(
+    given: list[Any], labels: list[Any], layout: Layout, needed: list[str], owner: str
+) -> dict[str, Any]:
+    """The columns under the model's names: by their labels where those tell, or else in order."""
+    by_label = dict(zip(texts_of(labels), given, strict=False))
+    is_permuted = tuple(by_label) != layout.labels and set(by_label) == set(layout.labels)
+    if labels == list(range(len(labels))):  # what pandas gives to an array's columns
+        if is_permuted and labels:
+            warn(
+                [
+                    "X's columns are taken in order, since it has the default labels 0, 1, ...; "
+                    f"in the fit their order was {', '.join(layout.labels[:20])}"
+                ]
+            )
+    elif layout.labels and set(layout.labels) <= set(by_label):
+        return {name: by_label[one] for name, one in zip(layout.names, layout.labels, strict=True)}
+    elif (layout.is_named and has_text(labels)) or set(needed) <= set(by_label):
+        return by_label
+    if len(given) != (width := len(layout.names)):
         raise ValueError(
-            f"X has {len(sources)} features, but {owner} is expecting {width} features as input."
+            f"X has {len(given)} features, but {owner} is expecting {width} features as input."
         )
-    return dict(zip(layout.names, sources.values(), strict=True))
+    return dict(zip(layout.names, given, strict=True))
 
 
 def read_points(
     X: Any, model: Model, layout: Layout, owner: str, skip_missing: bool, roles: Iterable[str]
 ) -> Columns:
     """The columns that the model reads, and any that have these roles."""
-    sources = sources_of(X, layout.is_named or not set(model.inputs.values()) <= {"number"})
+    given, labels = sources_of(X, layout.is_named or not set(model.inputs.values()) <= {"number"})
     needed = [*model.inputs, *filter(None, [model.column("offset")])]
-    if not has_names(as_frame(X)) or not (layout.is_named or set(needed) <= set(sources)):
-        sources = in_layout(sources, layout, owner)
+    sources = matched(given, labels, layout, needed, owner)
     columns = {}
     for name in (*needed, *filter(None, map(model.column, roles))):
         found = name if name in sources else find_name(name, set(sources) - set(needed))

@@ -1,19 +1,29 @@
 """What the estimators predict, draw and score."""
 
+import os
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from sklearn.metrics import r2_score
 
 from bellfit._base import Estimator
 from bellfit._columns import dates_of
 from bellfit._inputs import plain_point
 from bellfit._native.library import Array
-from bellfit._native.model import Model
+from bellfit._native.model import AnyPath, Model
 from bellfit._native.options import text_of
 from bellfit._native.table import Table, row_count
 from bellfit._random import RandomState, seed_from
-from bellfit._rows import add_roles, read_roles
+from bellfit._report import Report, make_report
+from bellfit._rows import (
+    add_roles,
+    read_per_row,
+    read_roles,
+    read_targets,
+    split_target,
+    targets_of,
+)
 from bellfit._warnings import warn
 
 
@@ -28,7 +38,7 @@ class Regressor(Estimator):
 
     def _table(self, X: Any, noise_sd: Any = None) -> Table:
         columns = self._points(X, "noise_column")
-        roles = read_roles(row_count(columns), noise_sd=noise_sd)
+        roles = read_roles(row_count(columns), self.skip_missing, noise_sd=noise_sd)
         return Table(add_roles(columns, roles, self._fitted.models[0]) if roles else columns)
 
     def _options(self, **settings: object) -> dict[str, object]:
@@ -180,6 +190,48 @@ class Regressor(Estimator):
         found = [model.score_rows(Table(own), ["mean", "sd"], options) for model, own in pairs]
         means, sds = zip(*found, strict=True)
         return fitted.stacked(means), fitted.stacked(sds)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """R squared, as in scikit-learn; under `skip_missing`, of each target's complete rows.
+        `evaluate` gives more."""
+        X, y = split_target(X, y)
+        predicted = self.predict(X)
+        count, skips = len(predicted), self.skip_missing
+        targets = targets_of(self._fitted.models, read_targets(y, count, skips)[0])
+        given = 1 if sample_weight is None else sample_weight
+        weights = read_per_row("sample_weight", given, count, skips).values
+        scores = []
+        for target, mean in zip(targets, predicted.reshape(count, -1).T, strict=True):
+            kept = ~(np.isnan([target.values, mean, weights]).any(axis=0) & bool(skips))
+            if not kept.any():
+                raise ValueError("there is no complete row to score")
+            scores.append(r2_score(target.values[kept], mean[kept], sample_weight=weights[kept]))
+        return float(np.mean(scores))
+
+    def report(
+        self,
+        path: AnyPath | None = None,
+        X: Any = None,
+        y: Any = None,
+        sample_weight: Any = None,
+        noise_sd: Any = None,
+        **options: Any,
+    ) -> Report:
+        """The HTML page of `bellfit report`, which is also written to any `path`.
+
+        X and y are rows to draw and to check the model against: new ones, or the training rows,
+        which a linear model does not keep. The options are the command's: `level`, `at`, `grid`,
+        `ahead`, `step`, `draws`, `seed` and `loo_rows`. `at` also takes a dict of inputs, or a list
+        of them, and `grid` a dict of (first, last, points).
+        """
+        model = self._state().only("report")
+        if not isinstance(path, str | bytes | os.PathLike | None):
+            raise TypeError("report takes a path first; give rows as report(X=X, y=y)")
+        columns = None
+        if X is not None or y is not None:
+            rows = self._later_rows(X, y, sample_weight=sample_weight, noise_sd=noise_sd)
+            (columns,) = rows.for_models([model])
+        return make_report(model, columns, self._options(**options), path)
 
     def evaluate(
         self,

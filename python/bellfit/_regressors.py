@@ -107,8 +107,10 @@ class BayesianLinearRegressor(Regressor):
     log_target : models log y. Predictions are still in y's units.
     inputs, ignore : the columns to use, or not to use.
     offset, noise_column, count_column : columns of X with a known mean, sd or count of each row.
-    skip_missing : rows with NaN are passed over by `fit`, and predicted as NaN, instead of refused.
-    threads : by default one per core, within any limit of threadpoolctl or OMP_NUM_THREADS.
+    skip_missing : rows with NaN are passed over by `fit` and the scores, and predicted as NaN,
+        instead of refused.
+    threads : by default one per core, within any limit of threadpoolctl, OMP_NUM_THREADS or a
+        container.
     """
 
     _model_kind = "linear"

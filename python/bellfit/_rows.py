@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.utils import check_array
 
 from bellfit._columns import read_column
-from bellfit._inputs import as_frame, check_finite, has_names, unmasked
+from bellfit._inputs import check_finite, has_text, labelled, texts_of, unmasked
 from bellfit._native.model import Model
 from bellfit._native.table import Column, Columns, constant, row_count
 
@@ -27,23 +27,29 @@ def free_name(name: str, taken: Iterable[str]) -> str:
 
 def split_target(X: Any, y: Any) -> tuple[Any, Any]:
     """y may name a column of a frame, or list several."""
-    frame = as_frame(X)
     is_list = isinstance(y, list) and len(y) > 0 and all(isinstance(name, str) for name in y)
-    if frame is None or not (isinstance(y, str) or is_list):
+    if not (isinstance(y, str) or is_list) or (columns := labelled(X)) is None:
         return X, y
+    labels = dict(zip(texts_of(columns), columns, strict=True))
     names = y if is_list else [y]
-    if absent := [name for name in names if name not in frame.columns]:
-        raise ValueError(f"X has no column {absent[0]!r}; it has {frame.columns[:20]}")
-    return frame.drop(names).to_native(), frame[y].to_native()
+    if absent := [name for name in names if name not in labels]:
+        raise ValueError(f"X has no column {absent[0]!r}; it has {list(labels)[:20]}")
+    targets = {name: columns.pop(labels[name]) for name in dict.fromkeys(names)}
+    return columns, targets if is_list else OneTarget(targets)
+
+
+class OneTarget(dict[str, Any]):
+    """A named y of one dimension."""
 
 
 def read_targets(y: Any, rows: int, skip_missing: bool) -> tuple[Columns, bool]:
     """Also whether y has two dimensions."""
     if y is None:
         raise ValueError("This estimator requires y to be passed, but the target y is None")
-    frame, series = as_frame(y), nw.from_native(y, series_only=True, pass_through=True)
-    if frame is not None and has_names(frame):
-        sources, is_matrix = dict(zip(frame.columns, frame.iter_columns(), strict=True)), True
+    columns, series = labelled(y), nw.from_native(y, series_only=True, pass_through=True)
+    if columns is not None and has_text(columns):
+        sources = dict(zip(texts_of(columns), columns.values(), strict=True))
+        is_matrix = not isinstance(y, OneTarget)
     elif isinstance(series, nw.Series):
         name = series.name if isinstance(series.name, str) and series.name.strip() else "y"
         sources, is_matrix = {name: series}, False
@@ -65,11 +71,16 @@ def read_targets(y: Any, rows: int, skip_missing: bool) -> tuple[Columns, bool]:
     return targets, is_matrix
 
 
-def read_per_row(name: str, given: Any, rows: int) -> Column:
+def read_per_row(name: str, given: Any, rows: int, skip_missing: bool) -> Column:
+    given = np.asarray(unmasked(given))
     values = check_array(
-        np.atleast_1d(np.asarray(given)), dtype=np.float64, ensure_2d=False, input_name=name
+        np.atleast_1d(given),
+        dtype=np.float64,
+        ensure_2d=False,
+        ensure_all_finite="allow-nan" if skip_missing else True,
+        input_name=name,
     )
-    if np.ndim(np.asarray(given)) == 0:
+    if given.ndim == 0:
         values = np.broadcast_to(values, rows)
     if values.shape != (rows,):
         raise ValueError(f"{name}.shape == {values.shape}, expected {(rows,)}")
@@ -78,11 +89,11 @@ def read_per_row(name: str, given: Any, rows: int) -> Column:
     return Column(values)
 
 
-def read_roles(rows: int, **arguments: Any) -> Columns:
+def read_roles(rows: int, skip_missing: bool, **arguments: Any) -> Columns:
     """By role, those that are given."""
     given = {role: (name, arguments.get(name)) for role, (name, _) in ROLES.items()}
     return {
-        role: read_per_row(name, values, rows)
+        role: read_per_row(name, values, rows, skip_missing)
         for role, (name, values) in given.items()
         if values is not None
     }
@@ -100,12 +111,21 @@ def add_roles(columns: Columns, roles: Columns, model: Model) -> Columns:
     return named
 
 
+def targets_of(models: list[Model], targets: Columns) -> list[Column]:
+    """Each model's own: by name if they have the models' names, or else in order."""
+    names = [model.column("target") or "" for model in models]
+    if len(targets) != len(models):
+        raise ValueError(f"y has {len(targets)} targets, but the model has {len(models)}")
+    return [targets[name] for name in (names if set(names) == set(targets) else targets)]
+
+
 @dataclass(frozen=True)
 class Rows:
     inputs: Columns
     targets: Columns
     roles: Columns
     is_matrix: bool  # y had two dimensions
+    reading: str = ""  # how their file was read, for bf_table_set_reading
 
     def for_fit(self, target: str) -> tuple[Columns, dict[str, str]]:
         """The table of one target, and the options that name its parts."""
@@ -118,12 +138,8 @@ class Rows:
         return columns, names
 
     def for_models(self, models: list[Model]) -> list[Columns]:
-        """The table of each model's target. Targets go by name if they have the models' names."""
-        names = [model.column("target") or "" for model in models]
-        if len(self.targets) != len(models):
-            raise ValueError(f"y has {len(self.targets)} targets, but the model has {len(models)}")
-        order = names if set(names) == set(self.targets) else list(self.targets)
+        """The table of each model's target."""
         return [
-            add_roles({**self.inputs, name: self.targets[own]}, self.roles, model)
-            for model, name, own in zip(models, names, order, strict=True)
+            add_roles({**self.inputs, model.column("target") or "": target}, self.roles, model)
+            for model, target in zip(models, targets_of(models, self.targets), strict=True)
         ]

@@ -1,4 +1,4 @@
-"""Pictures on Matplotlib axes. `bellfit report` draws more, from a saved model.
+"""Pictures on Matplotlib axes. An estimator's `report` draws more, as a page.
 
 Inputs that do not vary are held at a central value, or at their first level.
 """
@@ -135,7 +135,7 @@ def parts_of(model: Model) -> dict[str, str]:
     """Titles by the names of predictions. The parts of a trend and the level are well known only as
     a sum."""
     parts = dict(enumerate(model.usual_summary["components"], 1))
-    levels = [k for k, part in parts.items() if part["description"] == "the mean level"]
+    levels = [k for k, part in parts.items() if part["role"] == "intercept"]
     trends = [k for k, part in parts.items() if part["kind"] == "trend" and len(model.inputs) == 1]
     titles = {"+".join(map(str, trends + levels)): "the trend"} if trends else {}
     titles |= {str(k): one["description"] for k, one in parts.items() if k not in trends + levels}
@@ -151,7 +151,7 @@ def components(
     since it then shows only that the parts can trade a constant.
     """
     own = model_of(model)
-    parts, target = parts_of(own), own.column("target")
+    parts, target = parts_of(own), own.column("target") or ""
     axes = axes_for(axes, len(parts), nrows=len(parts), figsize=(8, 2.2 * len(parts)))
     for ax, (part, title) in zip(axes, parts.items(), strict=True):
         name = choose_input(own, along, part)
@@ -161,8 +161,7 @@ def components(
             ax.fill_between(x, mean - 2 * sd, mean + 2 * sd, color=BLUE, alpha=0.2, linewidth=0)
         ax.plot(x, mean, color=BLUE, linewidth=1.2)
         ax.set_title(plain(textwrap.fill(title, 90)), loc="left", fontsize="medium")
-        prefix = "log " if own.option("log_target") == "true" else ""
-        ax.set(xlabel=plain(name), ylabel=plain(f"{prefix}{target}"))
+        ax.set(xlabel=plain(name), ylabel=plain(f"{own.scale} {target}" if own.scale else target))
     return list(axes)
 
 

@@ -129,6 +129,22 @@ def test_arrays_without_a_cluster_and_beyond_the_sample(random):
     assert_close(bellfit.dask.predict(other, blocks).compute(), other.predict(x), 1e-12)
 
 
+@pytest.mark.parametrize(
+    "model",
+    [
+        BayesianLinearRegressor(),
+        BayesianLinearRegressor(threads=1),
+        GaussianProcessRegressor(alpha=1),
+    ],
+    ids=str,
+)
+def test_a_lazy_prediction_is_that_of_the_model_as_it_was(curve, model):
+    expected = model.fit(curve.x, curve.y).predict(curve.z)
+    lazy = bellfit.dask.predict(model, da.from_array(curve.z, chunks=3))
+    later = bellfit.dask.predict(model.fit(curve.x, -curve.y), da.from_array(curve.z, chunks=3))
+    assert_close(dask.compute(lazy, later), [expected, -expected])
+
+
 def test_the_first_partition_does_not_decide_the_columns(random):
     frame = pd.DataFrame({"store": [f"s{i % 20}" for i in range(4000)], "x": random.random(4000)})
     frame = frame.assign(y=frame["x"] + random.normal(size=4000), id=range(4000))

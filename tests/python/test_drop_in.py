@@ -99,16 +99,17 @@ def test_a_failed_fit_leaves_the_earlier_one(curve):
     assert_close(model.predict(curve.z), before, 0)
 
 
+def test_repeated_rows_without_noise_are_a_singular_matrix():
+    with pytest.raises(np.linalg.LinAlgError, match="'alpha'"):
+        GaussianProcessRegressor(alpha=0).fit([[1.0], [1.0], [2.0]], [0, 1, 2])
+
+
 def test_a_subclass_may_steer_the_search(curve):
     class Lazy(GaussianProcessRegressor):
         def _constrained_optimization(self, objective, theta, bounds):
             return theta + 1, objective(theta + 1)[0]
 
     assert list(Lazy(RBF(), alpha=0.1).fit(curve.x, curve.y).kernel_.theta) == [1]
-
-
-class Own(RBF):
-    pass
 
 
 @pytest.mark.parametrize(
@@ -119,7 +120,6 @@ class Own(RBF):
         (RBF() ** 0.5, "Exponentiation by 0.5"),
         (ExpSineSquared(), "ExpSineSquared of several features"),
         (WhiteKernel() * DotProduct(), "WhiteKernel times a DotProduct"),
-        (2 * Own(), "the kernel Own"),
     ],
 )
 def test_what_it_cannot_reproduce_is_refused_by_name(curve, kernel, name):

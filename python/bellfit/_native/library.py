@@ -48,6 +48,14 @@ PROTOTYPES = {
     "table_add_dates": "ptps",
     "table_add_categories": "ptpspn",
     "table_set_origin": "pt",
+    "table_set_reading": "pt",
+    "table_row_count": "p>n",
+    "table_column_name": "pn>t",
+    "table_column_type": "pn>e",
+    "table_column_level": "pnn>t",
+    "table_column_values": "pnp>p",
+    "table_warning": "pn>t",
+    "table_reading": "p>t",
     "fit": "ppp",
     "fit_like": "pppp",
     "update": "pppp",
@@ -68,6 +76,7 @@ PROTOTYPES = {
     "model_component_count": "p>n",
     "model_column": "pt>t",
     "model_option": "pt>t",
+    "model_scale": "p>t",
     "model_origin": "pn>t",
     "model_warning": "pn>t",
     "model_kept_row_count": "p>n",
@@ -110,21 +119,23 @@ MEMORY_STATUS, FILE_STATUS = 4, 5
 Message = ctypes.c_char * 1024
 
 
-def load() -> ctypes.CDLL:
-    path = os.environ.get("BELLFIT_LIBRARY") or Path(__file__).with_name("libbellfit.so")
+PATH = os.environ.get("BELLFIT_LIBRARY") or str(Path(__file__).with_name("libbellfit.so"))
+
+
+def load(path: str, prefix: str, prototypes: dict[str, str]) -> ctypes.CDLL:
     try:
-        library = ctypes.CDLL(str(path))
+        library = ctypes.CDLL(path)
     except OSError as error:
         raise ImportError(f"Bellfit's C library could not be loaded: {error}") from None
-    for name, prototype in PROTOTYPES.items():
+    for name, prototype in prototypes.items():
         arguments, result = (prototype if ">" in prototype else f"{prototype}p>e").split(">")
-        function = getattr(library, f"bf_{name}")
+        function = getattr(library, prefix + name)
         function.argtypes = [TYPES[letter] for letter in arguments]
         function.restype = TYPES[result]
     return library
 
 
-lib = load()
+lib = load(PATH, "bf_", PROTOTYPES)
 
 
 def texts(function: Any, *arguments: object) -> list[str]:
@@ -133,16 +144,22 @@ def texts(function: Any, *arguments: object) -> list[str]:
     return [text.decode() for text in found]
 
 
-def options_of(describe: Any) -> Vocabulary:
-    """The options in one of the libraries' tables, each with the words that it takes."""
-    names, values = (texts(lambda index, k=field: describe(index, k)) for field in (0, 1))
+def forms_of(describe: Any, used_by: str | None = None) -> dict[str, str]:
+    """The options in one of the libraries' tables, each with the form of its value, such as "A,B"
+    or "yes|no": all of them, or those that one call reads."""
+    names, forms, calls = (texts(lambda index, k=field: describe(index, k)) for field in (0, 1, 4))
     return {
-        name: [word for word in value.split("|") if word.islower()]
-        for name, value in zip(names, values, strict=True)
+        name: form
+        for name, form, own in zip(names, forms, calls, strict=True)
+        if used_by is None or used_by in own.split()
     }
 
 
-OPTIONS = options_of(lib.bf_option_describe)
+def vocabulary_of(forms: dict[str, str]) -> Vocabulary:
+    return {name: list(filter(str.islower, form.split("|"))) for name, form in forms.items()}
+
+
+OPTIONS = vocabulary_of(forms_of(lib.bf_option_describe))
 
 
 def warning_text(warning: str, options: Vocabulary = OPTIONS) -> str:
@@ -151,16 +168,20 @@ def warning_text(warning: str, options: Vocabulary = OPTIONS) -> str:
 
 
 def exception(status: int, error: Any, options: Vocabulary = OPTIONS) -> Exception:
-    text = respelt(error.value, mentions(lib.bf_error_option, error), options)
-    if status == FILE_STATUS:
-        return OSError(code, text) if (code := lib.bf_error_errno(error)) else OSError(text)
-    return (MemoryError if status == MEMORY_STATUS else ValueError)(text)
+    """Its attribute `options` lists those that the message names."""
+    found = mentions(lib.bf_error_option, error)
+    text, number = respelt(error.value, found, options), lib.bf_error_errno(error)
+    kind = {MEMORY_STATUS: MemoryError, FILE_STATUS: OSError}.get(status, ValueError)
+    made: Exception = kind(number, text) if kind is OSError and number else kind(text)
+    vars(made)["options"] = [one.name.decode() for one in found]
+    return made
 
 
-def call(function: Any, *arguments: object) -> None:
+def call(function: Any, *arguments: object, options: Vocabulary = OPTIONS) -> None:
+    """`options` are those that the user can give, in whose terms a failure is told."""
     message = Message()
     if status := function(*arguments, message):
-        raise exception(status, message)
+        raise exception(status, message, options)
 
 
 def encoded(text: str) -> bytes:
@@ -182,11 +203,13 @@ def pointer_array(addresses: list[int]) -> Any:
 class Handle:
     """Owns a C object, and stands for its pointer in a call."""
 
-    def __init__(self, free: Any, function: Any, *arguments: object) -> None:
+    def __init__(
+        self, free: Any, function: Any, *arguments: object, options: Vocabulary = OPTIONS
+    ) -> None:
         self._as_parameter_ = pointer = c_void_p()
         # Not at exit, when another thread may still be within a call.
         weakref.finalize(self, free, pointer).atexit = False
-        call(function, *arguments, ctypes.byref(pointer))
+        call(function, *arguments, ctypes.byref(pointer), options=options)
 
     @property
     def address(self) -> int:

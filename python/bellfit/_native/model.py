@@ -67,12 +67,14 @@ class Model(Handle):
 
     @classmethod
     def made_by(cls, function: Any, *arguments: object, settings: Settings) -> "Model":
-        with interruptible(settings) as options:
+        with interruptible(Options(settings)) as options:
             return cls(function, *arguments, options)
 
     @classmethod
-    def fit(cls, columns: Columns, settings: Settings, origin: str = "") -> "Model":
-        return cls.made_by(lib.bf_fit, Table(columns, origin), settings=settings)
+    def fit(
+        cls, columns: Columns, settings: Settings, origin: str = "", reading: str = ""
+    ) -> "Model":
+        return cls.made_by(lib.bf_fit, Table(columns, origin, reading), settings=settings)
 
     @classmethod
     def merge(cls, models: Sequence["Model"], settings: Settings) -> "Model":
@@ -131,6 +133,11 @@ class Model(Handle):
     def origin(self) -> str:
         """Of its first rows."""
         return next(iter(texts(lib.bf_model_origin, self)), "")
+
+    @property
+    def scale(self) -> str:
+        """On which its parts add up, such as "log"; "" for the target's own."""
+        return str(lib.bf_model_scale(self).decode())
 
     @property
     def warnings(self) -> list[str]:
@@ -195,7 +202,7 @@ class Model(Handle):
         return self.summary({})
 
     def score(self, columns: Columns | None, settings: Settings) -> Summary:
-        with interruptible(settings) as options:
+        with interruptible(Options(settings)) as options:
             table = None if columns is None else Table(columns)
             return summary_from(lib.bf_score, self, table, options)
 
@@ -205,7 +212,7 @@ class Model(Handle):
         rows = lib.bf_model_kept_row_count(self) if table is None else table.rows
         outputs = [results(rows) for _ in names]
         addresses = pointer_array([output.ctypes.data for output in outputs])
-        with interruptible(settings) as options:
+        with interruptible(Options(settings)) as options:
             call(function, self, table, options, len(outputs), text_array(names), addresses)
         return outputs
 
@@ -232,13 +239,13 @@ class Model(Handle):
 
     def covariance(self, table: Table, settings: Settings) -> Array:
         covariance = results(table.rows, table.rows)
-        with interruptible(settings) as options:
+        with interruptible(Options(settings)) as options:
             call(lib.bf_predict_covariance, self, table, options, covariance.ctypes)
         return covariance
 
     def sample(self, table: Table, draws: int, settings: Settings) -> Array:
         values = results(table.rows, draws)
-        with interruptible(settings) as options:
+        with interruptible(Options(settings)) as options:
             call(lib.bf_sample, self, table, options, values.shape[1], values.ctypes)
         return values
 

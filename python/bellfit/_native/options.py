@@ -6,6 +6,7 @@ import os
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from typing import Protocol, TypeVar
 
 import numpy as np
 
@@ -34,19 +35,32 @@ def text_of(name: str, value: object) -> str:
     raise ValueError(f"{name} cannot be a {type(value).__name__}")
 
 
+def is_given(name: str, value: object) -> bool:
+    means_all_threads = name == "threads" and isinstance(value, int) and value == -1  # as n_jobs
+    return value is not None and value is not False and not means_all_threads
+
+
 class Options(Handle):
     def __init__(self, settings: Settings) -> None:
         super().__init__(lib.bf_options_free, lib.bf_options_new)
         for name, value in settings.items():
-            if name == "threads" and isinstance(value, int) and value == -1:
-                continue  # as for n_jobs, all of them
             if name == "prior" and isinstance(value, tuple) and len(value) == 2:
                 value = Gaussian(*value)
             if name == "prior" and isinstance(value, Gaussian):
                 mean, covariance = value.mean, value.covariance
                 call(lib.bf_options_set_prior, self, len(mean), mean.ctypes, covariance.ctypes)
-            elif value is not None and value is not False:
+            elif is_given(name, value):
                 call(lib.bf_options_set, self, encoded(name), encoded(text_of(name, value)))
+
+    def set_progress(self, function: object) -> None:
+        lib.bf_options_set_progress(self, function, None)
+
+
+class Cancellable(Protocol):
+    def set_progress(self, function: object) -> None: ...
+
+
+AnyOptions = TypeVar("AnyOptions", bound=Cancellable)
 
 
 def watch(caught: list[BaseException]) -> Iterator[bool]:
@@ -65,18 +79,17 @@ def watch(caught: list[BaseException]) -> Iterator[bool]:
 
 
 @contextmanager
-def interruptible(settings: Settings) -> Iterator[Options]:
-    """Options for a call that a signal's exception cancels."""
-    options = Options(settings)
+def interruptible(options: AnyOptions) -> Iterator[AnyOptions]:
+    """Lets a signal's exception cancel the calls that take these options."""
     caught: list[BaseException] = []
     if threading.current_thread() is threading.main_thread():
         watcher = watch(caught)
         next(watcher)
         progress = Progress(watcher.__next__)
-        lib.bf_options_set_progress(options, progress, None)
+        options.set_progress(progress)
     try:
         yield options
     finally:
-        lib.bf_options_set_progress(options, None, None)
+        options.set_progress(None)
         if caught:
             raise caught.pop() from None

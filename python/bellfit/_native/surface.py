@@ -31,7 +31,7 @@ class Surface(Handle):
         """A local maximum, and whether the search converged."""
         theta, converged = self.point(start), ctypes.c_bool()
         bounds = self.point(low).ctypes, self.point(high).ctypes
-        with interruptible({}) as options:
+        with interruptible(Options({})) as options:
             call(
                 lib.bf_surface_climb, self, options, *bounds, theta.ctypes, ctypes.byref(converged)
             )

@@ -1,11 +1,13 @@
-"""Named columns, lent to the C library."""
+"""Named columns, lent to the C library or copied from it."""
 
+import ctypes
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 
-from bellfit._native.library import Array, Handle, call, encoded, lib, text_array
+from bellfit._native.library import Array, Handle, call, encoded, lib, text_array, texts
 
 Kind = Literal["number", "date", "category"]
 KINDS: tuple[Kind, ...] = ("number", "date", "category")
@@ -31,8 +33,20 @@ def row_count(columns: Columns) -> int:
     return next((len(column.values) for column in columns.values()), 0)
 
 
+def copy_column(table: ctypes.c_void_p, index: int) -> Column:
+    """From a table that the library owns."""
+    rows, stride = lib.bf_table_row_count(table), ctypes.c_ssize_t()
+    start = lib.bf_table_column_values(table, index, ctypes.byref(stride))
+    values = np.empty(rows)
+    if rows > 0:
+        first = np.ctypeslib.as_array((ctypes.c_double * 1).from_address(start))
+        values[:] = as_strided(first, (rows,), (stride.value * first.itemsize,))
+    kind = KINDS[lib.bf_table_column_type(table, index)]
+    return Column(values, kind, tuple(texts(lib.bf_table_column_level, table, index)))
+
+
 class Table(Handle):
-    def __init__(self, columns: Columns, origin: str = "") -> None:
+    def __init__(self, columns: Columns, origin: str = "", reading: str = "") -> None:
         self.rows = row_count(columns)
         self.borrowed: list[object] = []
         super().__init__(lib.bf_table_free, lib.bf_table_new, self.rows)
@@ -40,6 +54,8 @@ class Table(Handle):
             self.add(name, column)
         if origin:
             call(lib.bf_table_set_origin, self, encoded(origin))
+        if reading:
+            call(lib.bf_table_set_reading, self, encoded(reading))
 
     def add(self, name: str, column: Column) -> None:
         values = np.asarray(column.values, dtype=np.float64)

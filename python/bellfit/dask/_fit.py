@@ -125,6 +125,13 @@ def fit_sample(
     return attempt(is_even=True)
 
 
+def warn_of_left_out(model: Model) -> None:
+    """Only the sample's model chose the columns, so the merged one has no such warning."""
+    if left_out := model.usual_summary["left_out"]:
+        listed = ", ".join(f"'{name}' ({reason})" for name, reason in left_out.items())
+        warn([f"columns were left out: {listed}; inputs names those to use"])
+
+
 def fit(estimator: Fit, X: Any, y: Any, sample_weight: Any = None, noise_sd: Any = None) -> Fit:
     """Fits a `BayesianLinearRegressor`, or a `GPRegressor` as a sparse GP, and returns it.
 
@@ -140,7 +147,7 @@ def fit(estimator: Fit, X: Any, y: Any, sample_weight: Any = None, noise_sd: Any
     own_settings = settings_of_parts(settings)
     partitions = partitions_of(X, y=y, sample_weight=sample_weight, noise_sd=noise_sd)
     like = fit_sample(estimator, partitions, own_settings, learns_from_sample(settings, noise_sd))
-    warn(text for text in like.models[0].warnings if "left out" in text)
+    warn_of_left_out(like.models[0])
     template = delayed(copy.copy(estimator)._adopt(like), traverse=False)
     models = tree(merge_parts, [delayed(summarise)(template, one) for one in partitions]).compute()
     if settings["model"] == "linear":

@@ -41,8 +41,9 @@ def predict(model: Any, X: Any, return_std: bool = False, *, latent: bool = Fals
     """
     X = X if is_frame(X) else whole_rows(X, "X")
     targets = target_names(model, X)
+    model = copy.deepcopy(model)  # the caller may fit it again before the result is computed
     if isinstance(model, Estimator) and model.threads is None:
-        model = copy.copy(model).set_params(threads=1)
+        model.set_params(threads=1)
     shared = delayed(model, traverse=False)
     options = {"return_std": True, **({"latent": True} if latent else {})} if return_std else {}
     groups = [["mean"], ["sd"]] if targets is None else [targets, [f"{one}_sd" for one in targets]]

@@ -16,6 +16,7 @@ from bellfit._native.model import Model
 from bellfit._native.table import Column, Table
 from bellfit._warnings import warn
 from bellfit.sklearn._evidence import Problem
+from bellfit.sklearn._subclasses import check_around, check_at, overriding
 from bellfit.sklearn._translation import Translation
 
 
@@ -28,10 +29,12 @@ def default_kernel() -> Any:
 class GaussianProcessRegressor(gaussian_process.GaussianProcessRegressor):  # type: ignore[misc]
     """scikit-learn's regressor, with the same arguments, kernel objects, attributes and meanings.
 
-    A kernel that Bellfit cannot reproduce is refused by name, with a ValueError.
+    A kernel that Bellfit cannot reproduce is refused by name, with a ValueError. A subclass of one
+    that it can is taken wherever their values agree.
     """
 
     _models: list[Model]
+    _is_checked = False  # its kernel has code of its own, whose values are compared at each point
 
     def _take_rows(self, X: Any, y: Any) -> None:
         X, y = validate_data(self, X, y, multi_output=True, y_numeric=True, dtype=np.float64)
@@ -90,7 +93,7 @@ class GaussianProcessRegressor(gaussian_process.GaussianProcessRegressor):  # ty
             self._models = problem.models(theta)
             summaries = [model.usual_summary for model in self._models]
         except ValueError as error:
-            if "same inputs" not in str(error):
+            if getattr(error, "options", None) != ["noise"]:  # rows that repeat, without noise
                 raise
             raise self._singular() from None
         jitter = max(summary["jitter"] or 0 for summary in summaries)
@@ -130,9 +133,12 @@ class GaussianProcessRegressor(gaussian_process.GaussianProcessRegressor):  # ty
             Translation(self.kernel_, np.shape(X)[1] if np.ndim(X) == 2 else 1)  # may refuse it
         self._take_rows(X, y)
         problem = self._problem()
+        self._is_checked = bool(overriding(self.kernel_))
+        check_around(overriding(self.kernel_), self.X_train_)
         if self.optimizer is not None and self.kernel_.n_dims > 0:
             self.kernel_.theta = self._best_theta(problem)
             self.kernel_._check_bounds_params()
+            check_around(overriding(self.kernel_), self.X_train_)
         self._condition(problem)
         self._point_width = -1
         if len(self._models) == 1 and not hasattr(self, "feature_names_in_"):
@@ -147,7 +153,7 @@ class GaussianProcessRegressor(gaussian_process.GaussianProcessRegressor):  # ty
         if "_models" not in vars(self):
             return self._unfitted().predict(X, return_std, return_cov)
         first, *others = self._models
-        is_quick = (return_std or first.is_small) and not return_cov
+        is_quick = (return_std or first.is_small) and not (return_cov or self._is_checked)
         if is_quick and (point := plain_point(X, self._point_width)):
             mean, sd = first.predict_point(point, "sd" if return_std else None)
             scale, level = self._scale
@@ -155,6 +161,8 @@ class GaussianProcessRegressor(gaussian_process.GaussianProcessRegressor):  # ty
             return (means, np.array([scale * sd])) if return_std else means
         if not (is_plain_matrix(X) and X.shape[1] == self._point_width and is_finite_array(X)):
             X = validate_data(self, X, dtype=np.float64, reset=False)
+        if self._is_checked:
+            check_at(overriding(self.kernel_), X, self.X_train_)
         table = Table({f"x{j + 1}": Column(values) for j, values in enumerate(X.T)})
         found = first.predict(table, ["mean", "sd"] if return_std else ["mean"], {})
         columns = [found[0], *(model.predict(table, ["mean"], {})[0] for model in others)]

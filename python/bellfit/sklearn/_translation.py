@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.gaussian_process import kernels
 
 from bellfit._native.library import Array
+from bellfit.sklearn._subclasses import plain, refusal
 
 MATERNS = {0.5: "matern12", 1.5: "matern32", 2.5: "matern52", math.inf: "se"}
 
@@ -85,12 +86,6 @@ def times(first: list[list[Any]], second: list[list[Any]]) -> list[list[Any]]:
     return [a + b for a, b in product(first, second)]
 
 
-def refusal(what: str) -> ValueError:
-    return ValueError(
-        f"Bellfit cannot reproduce {what}; sklearn.gaussian_process.GaussianProcessRegressor can"
-    )
-
-
 def values_of(kernel: Any, first: int) -> dict[str, list[Value]]:
     """A leaf's hyperparameters by name. Its free ones start at theta[first]."""
     found = {}
@@ -140,9 +135,7 @@ def leaf_part(kernel: Any, first: int, width: int) -> Part:
         return stationary(
             "periodic", 1, period=values["periodicity"], length=values["length_scale"]
         )
-    if kind is kernels.ExpSineSquared:
-        raise refusal("ExpSineSquared of several features, where it is no covariance")
-    raise refusal(f"the kernel {kind.__name__}")
+    raise refusal("ExpSineSquared of several features, where it is no covariance")
 
 
 def part_of(kernel: Any, first: int, width: int) -> Part:
@@ -174,7 +167,7 @@ class Translation:
     """A kernel whose free hyperparameters are scikit-learn's theta."""
 
     def __init__(self, kernel: Any, width: int) -> None:
-        part = part_of(kernel, 0, width)
+        part = part_of(plain(kernel), 0, width)
         nothing = [
             [Term("constant", {"sd": [Value(0)]}), Term("se", {"sd": [ONE], "length": [ONE]})]
         ]

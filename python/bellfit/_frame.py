@@ -1,0 +1,85 @@
+"""The columns of a file, in a form that needs no data-frame library."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+KINDS = {"M": "date", "O": "category"}  # by the kind of a NumPy type
+SHOWN_ROWS = 4
+
+
+class Frame(dict[str, NDArray[Any]]):
+    """A dict of NumPy arrays of one length, which the estimators take as X.
+
+    Numbers are doubles, dates are datetime64 in UTC, and categories are strings; a missing cell is
+    NaN, NaT or None. `frame["a"]` is a column, `frame[["a", "b"]]` a frame of those columns, and a
+    slice, a mask or indices choose rows. `pandas.DataFrame(frame)` and its like convert it.
+    """
+
+    reading = ""  # how the file was read, which a model keeps in order to read later files alike
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The numbers of rows and of columns."""
+        return next(map(len, self.values()), 0), len(self)
+
+    def _with(self, columns: Iterable[tuple[str, NDArray[Any]]]) -> "Frame":
+        frame = Frame(columns)
+        frame.reading = self.reading
+        return frame
+
+    def __missing__(self, name: str) -> Any:
+        raise KeyError(f"there is no column {name!r}; the columns are {self.columns[:20]}")
+
+    def __getitem__(self, key: Any) -> Any:
+        if isinstance(key, str):
+            return super().__getitem__(key)
+        if isinstance(key, int | np.integer):
+            raise KeyError(f"a column is chosen by its name, and one row by a list: [{key}]")
+        if isinstance(key, tuple) and key[1:] not in ((), (...,), (slice(None),)):
+            raise KeyError("choose rows and columns in turn, as in frame[:10][['a', 'b']]")
+        if isinstance(key, list) and key and all(isinstance(name, str) for name in key):
+            return self._with((name, self[name]) for name in key)
+        rows = key[0] if isinstance(key, tuple) else key
+        return self._with((name, values[rows]) for name, values in self.items())
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        """A row for each row: of doubles, or of objects if there are dates or categories."""
+        if copy is False:
+            raise ValueError("a frame's columns cannot be joined without a copy")
+        columns = [one.astype(object) if one.dtype.kind in KINDS else one for one in self.values()]
+        return np.asarray(np.column_stack(columns), dtype)
+
+    def __repr__(self) -> str:
+        lines = [f"Frame of {self.shape[0]:,} rows"]
+        width = max((len(repr(name)) for name in self), default=0)
+        for name, values in self.items():
+            kind = KINDS.get(values.dtype.kind, "number")
+            first = values[:SHOWN_ROWS]
+            cells = (
+                np.datetime_as_string(first, "auto")
+                if kind == "date"
+                else map(repr, first.tolist())
+            )
+            more = ["..."] if len(values) > SHOWN_ROWS else []
+            lines.append(f"  {name!r:{width}}  {kind:8}  {', '.join([*cells, *more])}")
+        return "\n".join(lines)
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(repr(self))
+
+    def copy(self) -> "Frame":
+        return self._with(self.items())
+
+    def drop(self, columns: str | Iterable[str]) -> "Frame":
+        """A frame without these columns."""
+        dropped = {
+            name: self[name] for name in ([columns] if isinstance(columns, str) else columns)
+        }
+        return self._with(item for item in self.items() if item[0] not in dropped)

@@ -1,0 +1,63 @@
+"""The second library, libbellfit-io, which is loaded at its first use."""
+
+import ctypes
+import difflib
+import os
+from functools import cache
+
+from bellfit._native.library import PATH, Handle, call, encoded, forms_of, lib, load, vocabulary_of
+from bellfit._native.options import Settings, is_given, text_of
+
+PROTOTYPES = {
+    "options_new": "p",
+    "options_free": "p>-",
+    "options_set": "ptt",
+    "options_set_progress": "ppp>-",
+    "option_describe": "ne>t",
+    "reader_open": "tppp",
+    "reader_open_bytes": "tntppp",
+    "reader_free": "p>-",
+    "reader_stream": "p>p",
+    "reader_read_all": "ppp",
+    "report": "ppnppp",
+    "save_text": "pt",
+}
+
+# The options of libbellfit that each call takes too.
+SHARED = {"read": ("target", "threads"), "report": ("level", "seed", "loo_rows", "threads")}
+
+
+@cache
+def io_lib() -> ctypes.CDLL:
+    """It lies beside libbellfit, with the same ending, such as .so.0."""
+    folder, name = os.path.split(PATH)
+    ending = name[name.index(".so") :] if ".so" in name else ".so"
+    return load(os.path.join(folder, f"libbellfit-io{ending}"), "bf_io_", PROTOTYPES)
+
+
+@cache
+def options_for(call_name: str) -> dict[str, str]:
+    """The options of "read" or "report", each with the form of its value."""
+    shared = forms_of(lib.bf_option_describe)
+    own = forms_of(io_lib().bf_io_option_describe, call_name)
+    return {**own, **{name: shared[name] for name in SHARED[call_name]}}
+
+
+class IoOptions(Handle):
+    """For the call "read" or "report". Each item of a tuple repeats its option."""
+
+    def __init__(self, call_name: str, settings: Settings) -> None:
+        io, known = io_lib(), vocabulary_of(options_for(call_name))
+        super().__init__(io.bf_io_options_free, io.bf_io_options_new)
+        for name, value in settings.items():
+            if name not in known:
+                near = difflib.get_close_matches(name, known, 1)
+                hint = f"did you mean {near[0]!r}?" if near else f"it takes {', '.join(known)}"
+                raise TypeError(f"{call_name} has no option {name!r}; {hint}")
+            for item in value if isinstance(value, tuple) else [value]:
+                if is_given(name, item):
+                    text = encoded(text_of(name, item))
+                    call(io.bf_io_options_set, self, encoded(name), text, options=known)
+
+    def set_progress(self, function: object) -> None:
+        io_lib().bf_io_options_set_progress(self, function, None)
