@@ -196,6 +196,7 @@ bf_status io_options_pass_on(const bf_io_options *options, bf_options *target, b
     if (options == NULL) {
         return BF_OK;
     }
+    bf_options_set_progress(target, options->progress, options->progress_context);
     for (size_t i = 0; i < options->count; i++) {
         const option_value *one = &options->values[i];
         if (matters_to_pictures(one->name)) {
