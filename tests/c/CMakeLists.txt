@@ -23,7 +23,7 @@ endforeach()
 
 # libbellfit-io, as a program outside the project gets it: the shared library and its header.
 if(BELLFIT_IO)
-  foreach(name test_io_pictures)
+  foreach(name test_io_reading test_io_pictures)
     add_executable(${name} ${name}.c)
     target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
     target_link_libraries(${name} PRIVATE bellfit_io Dependency::cmocka Threads::Threads m)

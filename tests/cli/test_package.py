@@ -85,6 +85,22 @@ def test_installed_io_library_by_pkg_config_and_by_cmake(prefix):
         Path("page.html").unlink()
 
 
+@pytest.mark.skipif(shutil.which("localedef") is None, reason="localedef is absent")
+def test_a_programs_locale_does_not_change_its_report():
+    Path("comma.txt").write_text('LC_NUMERIC\ndecimal_point ","\ngrouping -1\nEND LC_NUMERIC\n')
+    shell("localedef -c -i comma.txt ./comma; test -f comma/LC_NUMERIC")  # warns of what it lacks
+    Path("start.c").write_text(
+        "#include <locale.h>\n#include <stdio.h>\n__attribute__((constructor)) void start(void) "
+        '{ setlocale(LC_NUMERIC, ""); printf("%.1f ", 0.5); }'
+    )
+    flags = f"-I'{ROOT}/include' -L'{BUILD}' -Wl,-rpath,'{BUILD}' -lbellfit-io -lbellfit"
+    shell(f"cc start.c '{ROOT}/examples/report_from_file.c' {flags}")
+    for name, half in ("C", "0.5"), ("comma", "0,5"):
+        command = f"./a.out '{ROOT}/examples/wave.csv' {name}.html"
+        assert shell(command, LOCPATH=os.getcwd(), LC_ALL=name).startswith(half)
+    assert Path("comma.html").read_text() == Path("C.html").read_text()
+
+
 def test_the_io_manual_shows_the_example():
     example = (ROOT / "examples" / "report_from_file.c").read_text()
     shown = re.search(r"```c\n(.*?)```", (ROOT / "docs" / "c-io.md").read_text(), re.DOTALL)[1]

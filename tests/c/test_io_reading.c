@@ -1,0 +1,204 @@
+/* The options and the reader of bellfit_io.h. */
+#include "tests/c/io_check.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+static const char TABLE[] =
+    "day;site;mass;y\n13/01/2020;north;1,5 kg;2\n14/01/2020;south;2,5 kg;3\n"
+    "15/01/2020;south;NA;4\n16/01/2020;north;4 kg;3,5\n";
+
+static double cell(const bf_table *table, size_t row, size_t column) {
+    ptrdiff_t stride = 0;
+    const double *values = bf_table_column_values(table, column, &stride);
+    CHECK(values != NULL && row < bf_table_row_count(table), "no such cell");
+    return values[(ptrdiff_t)row * stride];
+}
+
+TEST(detects_the_dialect_and_the_types) {
+    bf_io_reader *reader = open_text(TABLE, NULL, NULL);
+    const bf_table *table = all_rows(reader);
+    assert_int_equal(bf_table_row_count(table), 4);
+    assert_int_equal(bf_table_column_count(table), 4);
+    assert_string_equal(bf_table_column_name(table, 2), "mass");
+    assert_int_equal(bf_table_column_type(table, 0), BF_COLUMN_DATE);
+    assert_int_equal(bf_table_column_type(table, 1), BF_COLUMN_CATEGORY);
+    NEAR(cell(table, 0, 0), 50 * 365 + 12 + 12, 0); /* 12 leap days, and 12 days of January */
+    assert_string_equal(bf_table_column_level(table, 1, (size_t)cell(table, 2, 1)), "south");
+    NEAR(cell(table, 1, 2), 2.5, 0);
+    assert_true(isnan(cell(table, 2, 2)));
+    assert_int_equal(bf_table_lines(table)[3], 5);
+    bf_io_reader_free(reader);
+}
+
+TEST(options_repeat_and_reset) {
+    bf_io_options *options = IO_OPTIONS("missing", "7", "missing", "8", "skip", "1");
+    OK(bf_io_options_set(options, "skip", NULL, &last_error));
+    FAILS(bf_io_options_set(options, "skip", "some", &last_error), BF_ERROR_USAGE, "skip");
+    bf_io_reader *reader = open_text("x\n7\n8\n9\n", NULL, options);
+    const bf_table *table = all_rows(reader);
+    assert_string_equal(bf_table_column_name(table, 0), "x");
+    assert_true(isnan(cell(table, 0, 0)) && isnan(cell(table, 1, 0)));
+    NEAR(cell(table, 2, 0), 9, 0);
+    bf_io_reader_free(reader);
+}
+
+TEST(bad_options_are_named) {
+    bf_io_options *options = IO_OPTIONS("delimiter", "tab");
+    FAILS(bf_io_options_set(options, "delimeter", ",", &last_error), BF_ERROR_USAGE, "delimiter");
+    FAILS(bf_io_options_set(options, "solver", "auto", &last_error), BF_ERROR_USAGE, "unknown");
+    FAILS(bf_io_options_set(options, "draws", "0", &last_error), BF_ERROR_USAGE, "whole number");
+    FAILS(bf_io_options_set(options, "color", "red", &last_error), BF_ERROR_USAGE, "true or false");
+    FAILS(bf_io_options_set(options, "level", "2", &last_error), BF_ERROR_USAGE, "level");
+    bf_io_options_free(options);
+}
+
+TEST(every_described_option_can_be_set) {
+    bf_io_options *options = IO_OPTIONS("threads", "1");
+    const char *name = NULL;
+    size_t count = 0;
+    for (; (name = bf_io_option_describe(count, BF_OPTION_NAME)) != NULL; count++) {
+        assert_true(strlen(bf_io_option_describe(count, BF_OPTION_HELP)) > 10);
+        assert_true(*bf_io_option_describe(count, BF_OPTION_CALLS) != '\0');
+        OK(bf_io_options_set(options, name, NULL, &last_error));
+    }
+    assert_true(count > 20);
+    assert_null(bf_io_option_describe(0, (bf_option_field)7));
+    bf_io_options_free(options);
+}
+
+TEST(unwanted_columns_may_hold_anything) {
+    static const char TEXT[] = "x,y\n1,2\n2,3\nten,5\n";
+    const bf_table *table = NULL;
+    bf_io_reader *reader = open_text(TEXT, NULL, IO_OPTIONS("type", "x=number"));
+    OK(bf_io_reader_read_all(reader, (bool[]){false, true}, &table, &last_error));
+    assert_true(isnan(cell(table, 0, 0)));
+    NEAR(cell(table, 2, 1), 5, 0);
+    bf_io_reader_free(reader);
+    reader = open_text(TEXT, NULL, IO_OPTIONS("type", "x=number"));
+    FAILS(bf_io_reader_read_all(reader, NULL, &table, &last_error), BF_ERROR_DATA, "line 4");
+    assert_non_null(strstr(last_error.message, "data.csv"));
+    bf_io_reader_free(reader);
+}
+
+TEST(batches_add_up_to_the_file) {
+    const size_t rows = 300000;
+    FILE *file = tmpfile();
+    CHECK(file != NULL, "no temporary file");
+    fputs("x,site\n", file);
+    for (size_t i = 0; i < rows; i++) {
+        fprintf(file, "%zu,%s\n", i, i % 3 == 0 ? "every third row" : "any other row");
+    }
+    rewind(file);
+    bf_io_reader *reader = NULL;
+    const bf_table *batch = NULL;
+    size_t seen = 0;
+    size_t batches = 0;
+    OK(bf_io_reader_open_file(file, "rows", NULL, NULL, &reader, &last_error));
+    OK(bf_io_reader_next(reader, NULL, &batch, &last_error));
+    for (; batch != NULL; batches++) {
+        for (size_t i = 0; i < bf_table_row_count(batch); i++, seen++) {
+            NEAR(cell(batch, i, 0), seen, 0);
+            NEAR(cell(batch, i, 1), seen % 3 != 0, 0);
+        }
+        OK(bf_io_reader_next(reader, NULL, &batch, &last_error));
+    }
+    assert_true(batches > 1);
+    assert_int_equal(seen, rows);
+    assert_int_equal(bf_table_row_count(all_rows(reader)), 0);
+    OK(bf_io_reader_rewind(reader, &last_error));
+    assert_int_equal(bf_table_row_count(all_rows(reader)), rows);
+    bf_io_reader_free(reader);
+}
+
+TEST(a_pipe_is_read_once) {
+    int ends[2];
+    bf_io_reader *reader = NULL;
+    assert_int_equal(pipe(ends), 0);
+    assert_int_equal(write(ends[1], TABLE, strlen(TABLE)), strlen(TABLE));
+    close(ends[1]);
+    OK(bf_io_reader_open_file(fdopen(ends[0], "r"), "the pipe", NULL, NULL, &reader, &last_error));
+    OK(bf_io_reader_rewind(reader, &last_error));
+    assert_int_equal(bf_table_row_count(all_rows(reader)), 4);
+    FAILS(bf_io_reader_rewind(reader, &last_error), BF_ERROR_USAGE, "the pipe can be read only");
+    bf_io_reader_free(reader);
+}
+
+TEST(a_model_says_how_to_read_its_columns) {
+    static const char LATER[] = "note,day,y\n1,03/02/2020,1\n2,04/02/2020,2\n";
+    bf_model *model = fit_text(TABLE, OPTIONS("model", "linear", "inputs", "day"));
+    const bf_model *models[] = {model};
+    const bf_table *table = NULL;
+    bf_io_reader *reader = open_text(LATER, model, NULL);
+    OK(bf_io_reader_read_for_models(reader, models, 1, &table, &last_error));
+    assert_true(isnan(cell(table, 0, 0)));
+    NEAR(cell(table, 1, 1) - cell(table, 0, 1), 1, 0); /* day first, as in training */
+    NEAR(cell(table, 1, 2), 2, 0);
+    bf_io_reader_free(reader);
+
+    reader = open_text("x,y\n1,2\n", model, NULL);
+    FAILS(bf_io_reader_read_for_models(reader, models, 1, &table, &last_error), BF_ERROR_DATA,
+          "'day'");
+    bf_io_reader_free(reader);
+    bf_model_free(model);
+}
+
+TEST(bad_files_are_named) {
+    static const char *const CONTENTS[] = {"", "\x1f\x8b\x08 cut short", "PK\x03\x04 cut short"};
+    bf_io_reader *reader = NULL;
+    FAILS(bf_io_reader_open("absent.csv", NULL, NULL, &reader, &last_error), BF_ERROR_FILE,
+          "absent.csv");
+    assert_int_equal(bf_error_errno(&last_error), ENOENT);
+    assert_int_not_equal(bf_io_reader_open(".", NULL, NULL, &reader, NULL), BF_OK);
+    for (size_t k = 0; k < sizeof CONTENTS / sizeof *CONTENTS; k++) {
+        const char *bytes = CONTENTS[k];
+        assert_int_not_equal(
+            bf_io_reader_open_bytes(bytes, strlen(bytes), "bad", NULL, NULL, &reader, &last_error),
+            BF_OK);
+        CHECK(strncmp(last_error.message, "bad: ", 5) == 0, "message: %s", last_error.message);
+        assert_int_not_equal(
+            bf_io_reader_open_bytes(bytes, strlen(bytes), "bad", NULL, NULL, &reader, NULL), BF_OK);
+    }
+    assert_null(reader);
+}
+
+TEST(null_arguments_are_refused) {
+    bf_io_reader *reader = open_text(TABLE, NULL, NULL);
+    bf_io_reader *other = NULL;
+    const bf_table *table = NULL;
+    const bf_status statuses[] = {
+        bf_io_options_new(NULL, NULL),
+        bf_io_options_set(NULL, "skip", "1", NULL),
+        bf_io_reader_open(NULL, NULL, NULL, &other, NULL),
+        bf_io_reader_open_file(NULL, "name", NULL, NULL, &other, NULL),
+        bf_io_reader_open_file(tmpfile(), NULL, NULL, NULL, &other, NULL),
+        bf_io_reader_open_bytes(NULL, 3, "name", NULL, NULL, &other, NULL),
+        bf_io_reader_open_bytes("x\n1", 3, "name", NULL, NULL, NULL, NULL),
+        bf_io_reader_read_all(NULL, NULL, &table, NULL),
+        bf_io_reader_read_all(reader, NULL, NULL, NULL),
+        bf_io_reader_read_for_models(reader, (const bf_model *[]){NULL}, 1, &table, NULL),
+        bf_io_reader_next(reader, NULL, NULL, NULL),
+        bf_io_reader_rewind(NULL, NULL)};
+    for (size_t k = 0; k < sizeof statuses / sizeof *statuses; k++) {
+        CHECK(statuses[k] == BF_ERROR_USAGE, "call %zu", k);
+    }
+    assert_null(bf_io_reader_stream(NULL));
+    bf_io_options_set_progress(NULL, NULL, NULL);
+    bf_io_options_free(NULL);
+    bf_io_reader_free(NULL);
+    bf_io_reader_free(reader);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(detects_the_dialect_and_the_types),
+                                       cmocka_unit_test(options_repeat_and_reset),
+                                       cmocka_unit_test(bad_options_are_named),
+                                       cmocka_unit_test(every_described_option_can_be_set),
+                                       cmocka_unit_test(unwanted_columns_may_hold_anything),
+                                       cmocka_unit_test(batches_add_up_to_the_file),
+                                       cmocka_unit_test(a_pipe_is_read_once),
+                                       cmocka_unit_test(a_model_says_how_to_read_its_columns),
+                                       cmocka_unit_test(bad_files_are_named),
+                                       cmocka_unit_test(null_arguments_are_refused)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
