@@ -11,7 +11,7 @@
 #include <jansson.h>
 
 enum {
-    BF_FORMAT_VERSION = 1 /* the one that is written, and the newest that is read */
+    BF_FORMAT_VERSION = 2 /* the one that is written, and the newest that is read */
 };
 
 typedef struct {

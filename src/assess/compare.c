@@ -1,7 +1,5 @@
 /* The posterior over models: p(h | y) is proportional to p(y | h) p(h). */
-#include "explain/explain.h"
-
-#include "likelihood/mixture.h"
+#include "model/call.h"
 
 #include <math.h>
 #include <string.h>
@@ -16,20 +14,21 @@ typedef struct {
 
 static bf_status check_model(const comparison *c, size_t i, bf_error *error) {
     const bf_model *model = c->models[i];
-    const bf_row_summary *first = &c->models[0]->summary;
+    const bf_row_statistics *first = &bf_lead(c->models[0])->statistics;
+    const bf_row_statistics *own = &bf_lead(model)->statistics;
     if (!isfinite(bf_model_integrated_evidence(model))) {
         return BF_FAIL(error, BF_ERROR_DATA,
                        "%s has no evidence to compare: that needs rows and a proper prior, which "
                        "--estimate mle and --prior flat lack",
                        c->names.items[i]);
     }
-    if (model->summary.hash != first->hash ||
-        fabs(model->summary.target.count - first->target.count) > 1e-9 * first->target.count) {
+    if (own->hash != first->hash ||
+        fabs(own->target.count - first->target.count) > 1e-9 * first->target.count) {
         return BF_FAIL(error, BF_ERROR_DATA,
                        "%s and %s were fitted to different target values (%.12g rows of '%s' and "
                        "%.12g of '%s'), so they cannot be compared",
                        c->names.items[0], c->names.items[i], first->target.count,
-                       c->models[0]->roles.columns[BF_TARGET], model->summary.target.count,
+                       c->models[0]->roles.columns[BF_TARGET], own->target.count,
                        model->roles.columns[BF_TARGET]);
     }
     return BF_OK;
@@ -69,7 +68,7 @@ static void apply_evidence(comparison *c) {
 }
 
 static const char *kind_of_evidence(const bf_model *model) {
-    return model->gp != NULL ? model->gp->problem.solver->evidence : BF_EXACT_EVIDENCE;
+    return bf_lead(model)->gp->problem.solver->evidence;
 }
 
 static bf_status warn_of_kinds(bf_call *call, comparison *c) {
@@ -109,10 +108,11 @@ static bf_status compare(bf_call *call, comparison *c, const char *const *names,
                          bf_summary **summary) {
     for (size_t i = 0; i < c->count; i++) {
         BF_TRY(BF_REQUIRE(c->models[i] != NULL, call->error));
-        bool is_named = names != NULL && names[i] != NULL && bf_is_utf8(names[i]);
-        BF_TRY(is_named
-                   ? bf_strings_add(&c->names, &call->scratch, call->error, "%s", names[i])
-                   : bf_strings_add(&c->names, &call->scratch, call->error, "model %zu", i + 1));
+        if (names != NULL && names[i] != NULL && bf_is_utf8(names[i])) {
+            BF_TRY(bf_strings_add(&c->names, &call->scratch, call->error, "%s", names[i]));
+        } else {
+            BF_TRY(bf_strings_add(&c->names, &call->scratch, call->error, "model %zu", i + 1));
+        }
         BF_TRY(check_model(c, i, call->error));
     }
     BF_TRY(read_prior_probabilities(call, c));

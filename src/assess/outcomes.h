@@ -1,17 +1,17 @@
-/* Meets each row's target with the distribution that the model predicts for it: as for a new row,
+/* Pairs each row's target with the distribution that the model predicts for it: as for a new row,
  * or under the option `loo` with that row left out. */
 #ifndef BF_ASSESS_OUTCOMES_H
 #define BF_ASSESS_OUTCOMES_H
 
-#include "predict/forecast.h"
+#include "predict/marginals.h"
 
 typedef struct {
     size_t row; /* in its table, or among the GP's own */
     double count;
     double value;
     bool has_unseen_level;
-    bf_mixture predicted;
-    double half_width; /* of the interval at the option `level`, as bf_mixture_quantile takes it */
+    bf_predictive predicted;
+    const bf_interval *interval; /* at the option `level` */
 } bf_outcome;
 
 typedef struct {
@@ -29,7 +29,7 @@ typedef struct {
 /* Fails if there are no rows to visit. */
 bf_status bf_outcomes_check(const bf_call *call, const bf_model *model, const bf_table *data);
 
-/* Under `loo`, the data must be the model's rows. */
+/* Calls the pass's `visit` for each row. Under `loo`, the data must be the model's rows. */
 bf_status bf_outcomes_visit(bf_call *call, bf_outcome_pass *pass);
 
 #endif

@@ -1,6 +1,6 @@
 /* How well a model predicts rows: new ones, or its own left out in turn. */
 #include "assess/outcomes.h"
-#include "explain/explain.h"
+#include "diagnose/diagnose.h"
 #include "gp/rows.h"
 
 #include "base/threads.h"
@@ -21,15 +21,15 @@ typedef struct {
 
 static void add_row(void *context, size_t worker, const bf_outcome *row) {
     tally *sums = (tally *)context + worker;
-    const bf_mixture *mixture = &row->predicted;
-    double miss = row->value - bf_mixture_mean(mixture);
-    double lower = bf_mixture_quantile(mixture, -row->half_width);
-    double upper = bf_mixture_quantile(mixture, row->half_width);
+    const bf_predictive *predicted = &row->predicted;
+    double error = row->value - bf_predictive_mean(predicted);
+    double lower = bf_predictive_quantile(predicted, row->interval->lower);
+    double upper = bf_predictive_quantile(predicted, row->interval->upper);
     sums->target = bf_moments_merge(sums->target, (bf_moments){row->count, row->value, 0});
-    sums->squares += row->count * miss * miss;
-    sums->distance += row->count * fabs(miss);
-    sums->log_density += row->count * bf_mixture_log_density(mixture, row->value);
-    sums->crps += row->count * bf_mixture_crps(mixture, row->value);
+    sums->squares += row->count * error * error;
+    sums->distance += row->count * fabs(error);
+    sums->log_density += row->count * bf_predictive_log_density(predicted, row->value);
+    sums->crps += row->count * bf_predictive_crps(predicted, row->value);
     sums->covered += isnan(upper) ? NAN : row->count * (row->value >= lower && row->value <= upper);
     sums->unseen += row->has_unseen_level;
 }
@@ -44,27 +44,27 @@ static void add_tally(const tally *part, tally *total) {
     total->unseen += part->unseen;
 }
 
-/* A copy of a linear model that plugs in the weights and noise of the options. */
-static bf_status plug_in(bf_call *call, const bf_model *model, bf_model *copy) {
-    const bf_basis *basis = &model->resolved.basis;
+/* Makes a copy of a linear member that plugs in the weights and noise of the options. */
+static bf_status plug_in(bf_call *call, const bf_member *member, bf_member *copy) {
+    const bf_basis *basis = &member->resolved.basis;
     double *values = NULL;
     size_t count = 0;
     BF_TRY(bf_option_numbers(call->options, "coefficients", &call->scratch, &values, &count,
                              call->error));
-    if (count != bf_model_coefficient_count(model)) {
+    if (count != bf_member_coefficient_count(member)) {
         return BF_FAIL(call->error, BF_ERROR_USAGE,
                        "--coefficients has %zu values, but the model has %zu coefficients%s", count,
-                       bf_model_coefficient_count(model),
-                       bf_model_has_intercept(model) ? " (the intercept comes first)" : "");
+                       bf_member_coefficient_count(member),
+                       bf_member_has_intercept(member) ? " (the intercept comes first)" : "");
     }
     bf_precise map;
     BF_TRY(bf_precise_new(basis->term_count, 1, &call->scratch, &map, call->error));
     for (size_t k = 0; k < count; k++) {
-        bf_precise_set(map, bf_model_first_term(model) + k, 0, bf_dd_of(values[k]));
+        bf_precise_set(map, bf_member_first_term(member) + k, 0, bf_dd_of(values[k]));
     }
-    BF_TRY(
-        bf_convert_weights(basis, NULL, model->summary.centers, &call->scratch, &map, call->error));
-    *copy = *model;
+    BF_TRY(bf_convert_weights(basis, NULL, member->statistics.centers, &call->scratch, &map,
+                              call->error));
+    *copy = *member;
     copy->posterior.weights.centered = bf_matrix_of(map.high, 1, map.rows);
     copy->posterior.degrees = INFINITY;
     if (bf_option_given(call->options, "noise")) {
@@ -77,19 +77,24 @@ static bf_status check_request(const bf_call *call, const bf_model *model, const
     bool has_weights = bf_option_given(call->options, "coefficients");
     bool leaves_out = bf_option_flag(call->options, "loo");
     bool is_capped = bf_option_given(call->options, "loo_rows");
+    const bf_member *lead = bf_lead(model);
+    bool is_linear = !bf_member_has_kernel(lead) && model->member_count == 1;
     const char *fault = NULL;
     BF_TRY(bf_outcomes_check(call, model, data));
-    if (has_weights && (model->gp != NULL || leaves_out)) {
+    if (has_weights && (!is_linear || leaves_out)) {
         fault = "--coefficients is for linear models, without --loo";
     } else if (has_weights && bf_option_is(call->options, "noise", "varying")) {
         fault = "--coefficients needs a number for --noise";
     } else if (!has_weights && bf_option_given(call->options, "noise")) {
         fault = "--noise goes with --coefficients; a fitted model has its own";
-    } else if (is_capped && (!leaves_out || model->gp == NULL)) {
+    } else if (is_capped && (!leaves_out || is_linear)) {
         fault = "--loo-rows goes with --loo and a GP";
-    } else if (data == NULL && bf_gp_has_sample(model->gp) && !is_capped) {
-        fault = "this sparse GP keeps only a sample of its rows, so --loo needs them as the data, "
-                "or --loo-rows";
+    } else if (data == NULL && bf_gp_has_sample(lead->gp) && !is_capped) {
+        return BF_FAIL(
+            call->error, BF_ERROR_USAGE,
+            "this %s GP keeps only a sample of its rows, so --loo needs them as the data, "
+            "or --loo-rows",
+            lead->gp->problem.solver->name);
     }
     return fault == NULL ? BF_OK : BF_FAIL(call->error, BF_ERROR_USAGE, "%s", fault);
 }
@@ -149,10 +154,13 @@ static bf_status score(bf_call *call, const bf_model *model, const bf_table *dat
     bf_outcome_pass pass = {.model = model, .data = data, .visit = add_row};
     size_t workers = (size_t)bf_threads_for(INFINITY);
     tally *tallies = NULL;
-    bf_model plugged;
+    bf_member member;
+    bf_member *members[] = {&member};
+    bf_model plugged = *model;
     BF_TRY(check_request(call, model, data));
     if (bf_option_given(call->options, "coefficients")) {
-        BF_TRY(plug_in(call, model, &plugged));
+        BF_TRY(plug_in(call, bf_lead(model), &member));
+        plugged.members = members;
         pass.model = &plugged;
     }
     BF_TRY(BF_NEW(&call->scratch, tallies, workers, call->error));

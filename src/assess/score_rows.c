@@ -25,16 +25,16 @@ typedef struct {
 static double statistic_of(const bf_outcome *row, statistic what) {
     switch (what) {
     case MEAN:
-        return bf_mixture_mean(&row->predicted);
+        return bf_predictive_mean(&row->predicted);
     case SD:
-        return bf_mixture_sd(&row->predicted);
+        return bf_predictive_sd(&row->predicted);
     case LOG_DENSITY:
-        return bf_mixture_log_density(&row->predicted, row->value);
+        return bf_predictive_log_density(&row->predicted, row->value);
     case Z_SCORE:
-        return bf_mixture_z_score(&row->predicted, row->value);
+        return bf_predictive_z_score(&row->predicted, row->value);
     default:
-        return bf_mixture_quantile(&row->predicted,
-                                   what == UPPER ? row->half_width : -row->half_width);
+        return bf_predictive_quantile(&row->predicted,
+                                      what == UPPER ? row->interval->upper : row->interval->lower);
     }
 }
 

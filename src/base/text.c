@@ -137,3 +137,7 @@ size_t bf_strings_find(const bf_strings *list, const char *text) {
 void bf_free(void *memory) {
     free(memory);
 }
+
+bool bf_are_same_text(const char *a, const char *b) {
+    return a == NULL || b == NULL ? a == b : strcmp(a, b) == 0;
+}

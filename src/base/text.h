@@ -42,6 +42,9 @@ bool bf_parse_number(const char *text, double *value);
 
 bool bf_is_utf8(const char *text);
 
+/* Tells whether two texts are equal, or both NULL. */
+bool bf_are_same_text(const char *a, const char *b);
+
 /* A list of lines in an arena, such as warnings. Starts as {0}. */
 typedef struct {
     const char **items;

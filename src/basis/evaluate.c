@@ -7,15 +7,15 @@
 bf_status bf_basis_check_domain(const bf_basis *basis, const bf_block *block, bf_error *error) {
     for (size_t f = 0; f < basis->factor_count; f++) {
         const bf_factor *factor = &basis->factors[f];
-        bool is_log = factor->kind == BF_FACTOR_LOG;
+        bool needs_positive = factor->kind == BF_FACTOR_LOG;
         const double *x = bf_at(block->inputs, 0, *factor->columns);
-        for (size_t i = 0; (is_log || factor->kind == BF_FACTOR_SQRT) && i < block->inputs.rows;
-             i++) {
-            if (x[i] < 0 || (is_log && x[i] == 0)) {
+        for (size_t i = 0;
+             (needs_positive || factor->kind == BF_FACTOR_SQRT) && i < block->inputs.rows; i++) {
+            if (x[i] < 0 || (needs_positive && x[i] == 0)) {
                 return BF_FAIL(error, BF_ERROR_DATA, "%s %zu, column '%s': %s needs %s, not %g",
                                block->place_word, block->places[i],
                                basis->inputs->items[*factor->columns].name, factor->name,
-                               is_log ? "a positive number" : "0 or more", x[i]);
+                               needs_positive ? "a positive number" : "0 or more", x[i]);
             }
         }
     }

@@ -1,5 +1,5 @@
 /* Warns of what a GP's residuals and periods say against it, and of what to do. */
-#include "model/model.h"
+#include "diagnose/diagnose.h"
 
 #include "base/sort.h"
 
@@ -11,14 +11,26 @@ enum {
     ENOUGH_BESIDE_AN_OUTLIER = 500 /* sites, to tell varying noise from its pull on the fit */
 };
 
+/* In sds: how far a residual must be to count as an outlier, among few rows. */
 static const double OUTLYING = 5;
+/* An outlier stands alone if it is this many times the third largest residual. */
+static const double ALONE = 1.7;
+/* In sds: a residual counts for at most this in a spread, so that an outlier is no varying noise.
+ */
+static const double CLIPPED = 3;
+/* In standard errors: a contrast of spreads that chance gives to none of the many pairs of bins. */
+static const double CLEAR_CONTRAST = 4.5;
+/* Of the target's scale. Residuals under less noise are mostly rounding and jitter. */
+static const double NEGLIGIBLE_NOISE = 1e-3;
+/* Weights whose squares sum to more amount to fewer than four nodes. */
+static const double CONCENTRATED = 0.25;
 static const double SD_PER_MEDIAN = 1.4826; /* of the absolute value of a normal */
 static const double ENOUGH_CYCLES = 2.9;
 
-/* By site whose miss is known. A residual is over its noise sd, and is somewhat too small where the
- * fit follows it. */
+/* By site whose residual is known. A residual is over its noise sd, and is somewhat too small where
+ * the fit follows it. */
 typedef struct {
-    bf_model *model;
+    bf_call *call;
     size_t count;
     double *residuals;
     double *fitted;
@@ -27,7 +39,6 @@ typedef struct {
     size_t *sites;
     size_t *places;
     bool has_outlier;
-    bf_error *error;
 } diagnosis;
 
 /* An outlier inflates the noise, so it is measured by the median residual. If `must_stand_alone`,
@@ -48,7 +59,7 @@ static size_t find_outlier(const diagnosis *d, bool must_stand_alone, double *si
     *size = worst / (SD_PER_MEDIAN * bf_select_number(d->work, d->count, d->count / 2));
     bool is_far = isfinite(*size) && *size > far * (1 + 10 / (double)d->count);
     double third = bf_select_number(d->work, d->count, d->count - 3);
-    return is_far && (must_stand_alone ? worst > 1.7 * third : worst > far) ? place : 0;
+    return is_far && (must_stand_alone ? worst > ALONE * third : worst > far) ? place : 0;
 }
 
 static bf_status warn_of_outlier(const diagnosis *d, bool must_stand_alone) {
@@ -57,15 +68,15 @@ static bf_status warn_of_outlier(const diagnosis *d, bool must_stand_alone) {
     if (place == 0 || d->has_outlier) {
         return BF_OK;
     }
-    return bf_strings_add(&d->model->warnings, &d->model->arena, d->error,
-                          "%s %zu is %.0f times as far from the fit as is usual; check for a "
-                          "mistake, since one such row can bend the fit and widen every interval",
-                          d->model->gp->rows.place_word, place, size);
+    return BF_WARN(d->call,
+                   "%s %zu is %.0f times as far from the fit as is usual; check for a "
+                   "mistake, since one such row can bend the fit and widen every interval",
+                   d->call->member->gp->rows.place_word, place, size);
 }
 
 /* After an update that kept the hyperparameters. The earlier rows have no places. */
 static bf_status warn_of_stale_values(const diagnosis *d) {
-    bf_model *model = d->model;
+    const bf_member *member = d->call->member;
     double added = 0;
     double squares = 0;
     double concentration = 0;
@@ -73,18 +84,17 @@ static bf_status warn_of_stale_values(const diagnosis *d) {
         added += d->places[i] != 0;
         squares += d->places[i] != 0 ? d->residuals[i] * d->residuals[i] : 0;
     }
-    for (size_t k = 0; k < model->member_count; k++) {
-        concentration += pow(bf_member_weight(model, k), 2);
+    for (size_t k = 0; k < member->node_count; k++) {
+        concentration += pow(bf_node_weight(member, k), 2);
     }
     if (squares > 3 * added + 20) {
-        return bf_strings_add(&model->warnings, &model->arena, d->error,
-                              "the new rows lie much further from the fit than its noise allows; "
-                              "check them, or give --refit");
+        return BF_WARN(d->call, "the new rows lie much further from the fit than its noise allows; "
+                                "check them, or give --refit");
     }
-    return concentration > 0.25 ? bf_strings_add(&model->warnings, &model->arena, d->error,
-                                                 "the new rows rule out nearly all of the earlier "
-                                                 "hyperparameters; give --refit")
-                                : BF_OK;
+    return concentration > CONCENTRATED
+               ? BF_WARN(d->call, "the new rows rule out nearly all of the earlier "
+                                  "hyperparameters; give --refit")
+               : BF_OK;
 }
 
 /* The ratio of the largest spread of residuals to the least, among the quarters of `key`; 1 if
@@ -105,13 +115,13 @@ static double spread_ratio(const diagnosis *d, const double *key) {
             bin++;
         }
         counts[bin]++;
-        squares[bin] += pow(fmin(fabs(d->residuals[i]), 3), 2);
+        squares[bin] += pow(fmin(fabs(d->residuals[i]), CLIPPED), 2);
     }
     double strongest = 0;
     for (size_t a = 0; a < BINS; a++) {
         for (size_t b = 0; b < a && counts[a] >= FEWEST_IN_A_BIN; b++) {
             double contrast = 0.5 * log(squares[a] / counts[a] / (squares[b] / counts[b]));
-            double chance = 4.5 * sqrt(0.5 / counts[a] + 0.5 / counts[b]);
+            double chance = CLEAR_CONTRAST * sqrt(0.5 / counts[a] + 0.5 / counts[b]);
             bool is_clear = counts[b] >= FEWEST_IN_A_BIN && isfinite(contrast) &&
                             fabs(contrast) > fmax(chance, M_LN2);
             strongest = is_clear && fabs(contrast) > fabs(strongest) ? contrast : strongest;
@@ -120,43 +130,40 @@ static double spread_ratio(const diagnosis *d, const double *key) {
     return exp(strongest);
 }
 
-static bool may_take_log(const bf_model *model) {
-    const bf_block *rows = &model->gp->rows;
-    return !bf_option_flag(model->definition, "log_target") &&
-           bf_range_of(rows->inputs.rows, rows->values[BF_TARGET]).low > 0;
-}
-
 static bf_status warn_of_varying_noise(const diagnosis *d) {
-    bf_model *model = d->model;
-    double by_level = spread_ratio(d, d->fitted);
-    if (by_level > 1 && may_take_log(model)) {
-        return bf_strings_add(
-            &model->warnings, &model->arena, d->error,
+    const bf_member *member = d->call->member;
+    const bf_block *rows = &member->gp->rows;
+    const char *advice = bf_likelihood_advice_on_growth(
+        member->likelihood, bf_range_of(rows->inputs.rows, rows->values[BF_TARGET]).low);
+    double growth = spread_ratio(d, d->fitted);
+    if (growth > 1 && advice != NULL) {
+        return BF_WARN(
+            d->call,
             "the scatter grows about %.0f-fold with the target, so intervals are too wide in "
-            "places and too narrow in others; try --log-target or --noise varying",
-            by_level);
+            "places and too narrow in others; try %s or --noise varying",
+            growth, advice);
     }
     double strongest = 1;
     const char *name = NULL;
-    for (size_t j = 0; j < model->roles.inputs.count; j++) {
+    for (size_t j = 0; j < member->inputs->count; j++) {
         for (size_t i = 0; i < d->count; i++) {
-            d->keys[i] = *bf_at(model->gp->problem.sites.inputs, d->sites[i], j);
+            d->keys[i] = *bf_at(member->gp->problem.sites.inputs, d->sites[i], j);
         }
         double ratio = spread_ratio(d, d->keys);
-        name = fmax(ratio, 1 / ratio) > strongest ? model->roles.inputs.items[j].name : name;
+        name = fmax(ratio, 1 / ratio) > strongest ? member->inputs->items[j].name : name;
         strongest = fmax(strongest, fmax(ratio, 1 / ratio));
     }
     if (name == NULL) {
         return warn_of_outlier(d, false);
     }
-    return bf_strings_add(&model->warnings, &model->arena, d->error,
-                          "the scatter changes about %.0f-fold with '%s', so intervals are too "
-                          "wide in places and too narrow in others; try --noise varying",
-                          strongest, name);
+    return BF_WARN(d->call,
+                   "the scatter changes about %.0f-fold with '%s', so intervals are too "
+                   "wide in places and too narrow in others; try --noise varying",
+                   strongest, name);
 }
 
-static bf_status warn_of_long_cycles(bf_model *model, bf_error *error) {
-    const bf_gp_problem *problem = &model->gp->problem;
+static bf_status warn_of_long_cycles(bf_call *call) {
+    const bf_gp_problem *problem = &call->member->gp->problem;
     for (size_t p = 0; p < problem->kernel->parameter_count; p++) {
         const bf_parameter *parameter = &problem->kernel->parameters[p];
         if (parameter->kind != BF_PARAMETER_PERIOD || !parameter->is_free ||
@@ -167,8 +174,8 @@ static bf_status warn_of_long_cycles(bf_model *model, bf_error *error) {
                                      bf_at(problem->sites.inputs, 0, parameter->column));
         double cycles = (range.high - range.low) / problem->values[p];
         if (cycles < ENOUGH_CYCLES) {
-            return bf_strings_add(
-                &model->warnings, &model->arena, error,
+            return BF_WARN(
+                call,
                 "the rows hold only %.1f repeats of a cycle, so it may be chance; if none is "
                 "expected, give a kernel such as --kernel matern52",
                 cycles);
@@ -178,14 +185,14 @@ static bf_status warn_of_long_cycles(bf_model *model, bf_error *error) {
 }
 
 static bf_status open_diagnosis(diagnosis *d, bf_arena *scratch) {
-    const bf_gp *gp = d->model->gp;
+    const bf_gp *gp = d->call->member->gp;
     const bf_sites *sites = &gp->problem.sites;
     size_t known = 0;
     for (size_t site = 0; site < sites->all.rows; site++) {
         known += !isnan(gp->residuals[site]);
     }
-    BF_TRY(BF_NEW(scratch, d->residuals, 4 * known, d->error));
-    BF_TRY(BF_NEW(scratch, d->sites, 2 * known, d->error));
+    BF_TRY(BF_NEW(scratch, d->residuals, 4 * known, d->call->error));
+    BF_TRY(BF_NEW(scratch, d->sites, 2 * known, d->call->error));
     d->fitted = d->residuals + known;
     d->work = d->fitted + known;
     d->keys = d->work + known;
@@ -203,24 +210,25 @@ static bf_status open_diagnosis(diagnosis *d, bf_arena *scratch) {
     return BF_OK;
 }
 
-bf_status bf_model_add_doubts(bf_model *model, bool is_update, bf_arena *scratch, bf_error *error) {
-    const bf_gp_problem *problem = &model->gp->problem;
-    diagnosis d = {.model = model, .error = error};
-    BF_TRY(warn_of_long_cycles(model, error));
-    if (problem->noise < 1e-3 * problem->target_scale ||
-        !isnan(bf_option_number(model->definition, "noise"))) {
+bf_status bf_warn_of_residuals(bf_call *call, bool kept_values) {
+    const bf_member *member = call->member;
+    const bf_gp_problem *problem = &member->gp->problem;
+    diagnosis d = {.call = call};
+    BF_TRY(warn_of_long_cycles(call));
+    if (problem->noise < NEGLIGIBLE_NOISE * problem->target_scale ||
+        !bf_spec_learns_noise(&member->spec)) {
         return BF_OK;
     }
-    BF_TRY(open_diagnosis(&d, scratch));
-    if (is_update) {
+    BF_TRY(open_diagnosis(&d, &call->scratch));
+    if (kept_values) {
         return warn_of_stale_values(&d);
     }
-    size_t before = model->warnings.count;
+    size_t before = call->model->warnings.count;
     BF_TRY(warn_of_outlier(&d, true));
-    d.has_outlier = model->warnings.count > before;
+    d.has_outlier = call->model->warnings.count > before;
     if (d.has_outlier && d.count < ENOUGH_BESIDE_AN_OUTLIER) {
         return BF_OK;
     }
-    return bf_option_is(model->definition, "noise", "varying") ? warn_of_outlier(&d, false)
-                                                               : warn_of_varying_noise(&d);
+    return member->spec.noise_kind == BF_NOISE_VARYING ? warn_of_outlier(&d, false)
+                                                       : warn_of_varying_noise(&d);
 }

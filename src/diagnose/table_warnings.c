@@ -1,5 +1,5 @@
-/* What a user should know about the rows and columns that went in. warnings.c has the fit's. */
-#include "model/model.h"
+/* What a user should know about the rows and columns that went in. */
+#include "diagnose/diagnose.h"
 
 #include "frame/suitability.h"
 
@@ -77,27 +77,23 @@ bf_status bf_warn_of_table(const bf_table *table, const bf_rows *rows, bf_moment
                           census->place_word, census->last_place);
 }
 
-bf_status bf_model_warn_of_columns(bf_model *model, const bf_table *table, const bf_rows *rows,
-                                   bf_error *error) {
-    const bf_roles *roles = &model->roles;
+bf_status bf_warn_of_columns(bf_call *call, const bf_table *table, const bf_rows *rows) {
+    const bf_roles *roles = &call->model->roles;
     for (size_t i = 0; i < bf_min(roles->left_out.count, MOST_LISTED); i++) {
-        BF_TRY(bf_strings_add(&model->warnings, &model->arena, error,
-                              "column '%s' was left out (%s); --inputs names those to use",
-                              roles->left_out.items[i], roles->reasons.items[i]));
+        BF_TRY(BF_WARN(call, "column '%s' was left out (%s); --inputs names those to use",
+                       roles->left_out.items[i], roles->reasons.items[i]));
     }
     if (roles->left_out.count > MOST_LISTED) {
-        BF_TRY(bf_strings_add(&model->warnings, &model->arena, error,
-                              "%zu more columns were left out",
-                              roles->left_out.count - MOST_LISTED));
+        BF_TRY(
+            BF_WARN(call, "%zu more columns were left out", roles->left_out.count - MOST_LISTED));
     }
     size_t target = rows->sources[roles->inputs.count + BF_TARGET];
     for (size_t d = 0; d < roles->inputs.count; d++) {
         if (bf_column_copies(table, rows->sources[d], target, roles->inputs.count > 1)) {
-            BF_TRY(
-                bf_strings_add(&model->warnings, &model->arena, error,
-                               "input '%s' is a copy of the target, so the fit looks better than "
-                               "any forecast will be; leave it out with --ignore",
-                               roles->inputs.items[d].name));
+            BF_TRY(BF_WARN(call,
+                           "input '%s' is a copy of the target, so the fit looks better than "
+                           "any forecast will be; leave it out with --ignore",
+                           roles->inputs.items[d].name));
         }
     }
     return BF_OK;

@@ -1,6 +1,7 @@
 /* A model's summary in words. */
 #include "explain/explain.h"
-#include "model/definition.h"
+
+#include "diagnose/diagnose.h"
 
 #include <math.h>
 
@@ -8,17 +9,6 @@ enum {
     DIGITS = 4,
     MOST_LISTED = 30
 };
-
-static const char *title_of(const bf_model *model) {
-    if (model->gp != NULL) {
-        return model->resolved.basis.term_count > 1 ? "GP plus trend" : "GP";
-    }
-    if (bf_option_is(model->definition, "estimate", "mle")) {
-        return "Linear regression (maximum likelihood)";
-    }
-    return bf_model_plugs_in(model) ? "Linear regression (posterior mode)"
-                                    : "Bayesian linear regression";
-}
 
 /* Starts the i-th item of a list. False, after saying how many remain, where it is cut short. */
 static bool start_item(bf_text *text, size_t i, size_t count) {
@@ -82,8 +72,9 @@ static void describe_data(const bf_model *model, bf_summary *summary) {
     static const char *const LABELS[BF_ROLE_COUNT] = {"Target", "Offset", "Noise column",
                                                       "Count column"};
     bf_text *text = &summary->text;
-    double rows = model->summary.target.count;
-    bf_text_add(text, "%s, %.12g %s", title_of(model), rows, rows == 1 ? "row" : "rows");
+    const bf_member *lead = bf_lead(model);
+    double rows = bf_model_row_count(model);
+    bf_text_add(text, "%s, %.12g %s", lead->engine->title(lead), rows, rows == 1 ? "row" : "rows");
     if (model->skipped > 0) {
         bf_text_add(text, " (%.0f more skipped)", model->skipped);
     }
@@ -91,9 +82,9 @@ static void describe_data(const bf_model *model, bf_summary *summary) {
     for (bf_role role = BF_TARGET; role < BF_ROLE_COUNT; role++) {
         if (model->roles.columns[role] != NULL) {
             bf_summary_start_line(summary, LABELS[role]);
-            bool is_log = role == BF_TARGET && bf_option_flag(model->definition, "log_target");
-            bf_text_add(text, "%s%s\n", model->roles.columns[role],
-                        is_log ? ", modelled by its log" : "");
+            const char *scale = role == BF_TARGET ? bf_likelihood_scale(lead->likelihood) : "";
+            bf_text_add(text, "%s%s%s\n", model->roles.columns[role],
+                        *scale != '\0' ? ", modelled by its " : "", scale);
         }
     }
     describe_inputs(&model->roles.inputs, summary);
@@ -114,21 +105,39 @@ static void describe_bumps(const bf_basis *basis, bf_summary *summary) {
     }
 }
 
-static void describe_prior(const bf_model *model, bf_summary *summary) {
+const char *bf_linear_title(const bf_member *member) {
+    static const char *const TITLES[] = {[BF_ESTIMATE_BAYES] = "Bayesian linear regression",
+                                         [BF_ESTIMATE_MAP] = "Linear regression (posterior mode)",
+                                         [BF_ESTIMATE_MLE] =
+                                             "Linear regression (maximum likelihood)"};
+    return TITLES[member->spec.estimate];
+}
+
+void bf_describe_noise(const bf_member *member, bf_summary *summary) {
+    bf_summary_start_line(summary, "Noise sd");
+    bf_text_add(&summary->text, "%s%s\n",
+                bf_summary_digits(member->posterior.noise_sd, DIGITS).text,
+                bf_spec_learns_noise(&member->spec) ? "" : " (fixed)");
+}
+
+static void describe_prior(const bf_prior_request *prior, bf_summary *summary) {
     static const char *const WORDS[] = {[BF_PRIOR_SCALED] = "scale learnt from the data",
                                         [BF_PRIOR_ARD] = "a scale learnt for each term",
                                         [BF_PRIOR_FIXED] = "as given",
                                         [BF_PRIOR_FLAT] = "flat"};
-    bf_linear_request request = bf_definition_request(model->definition);
-    if (model->gp != NULL || request.estimate == BF_ESTIMATE_MLE) {
-        return;
-    }
     bf_summary_start_line(summary, "Prior");
-    if (isnan(request.prior.sd)) {
-        bf_text_add(&summary->text, "%s\n", WORDS[request.prior.kind]);
+    if (isnan(prior->sd)) {
+        bf_text_add(&summary->text, "%s\n", WORDS[prior->kind]);
     } else {
-        bf_text_add(&summary->text, "sd %g on each coefficient\n", request.prior.sd);
+        bf_text_add(&summary->text, "sd %g on each coefficient\n", prior->sd);
     }
+}
+
+void bf_describe_linear(const bf_member *member, bf_summary *summary) {
+    if (member->spec.estimate != BF_ESTIMATE_MLE) {
+        describe_prior(&member->spec.prior, summary);
+    }
+    bf_describe_noise(member, summary);
 }
 
 static void describe_number(bf_summary *summary, const char *label, double value, int digits) {
@@ -138,34 +147,24 @@ static void describe_number(bf_summary *summary, const char *label, double value
     }
 }
 
-static void describe_fit(const bf_model *model, bf_summary *summary) {
-    const bf_posterior *posterior = &model->posterior;
+static void describe_fit(const bf_member *member, bf_summary *summary) {
+    const bf_posterior *posterior = &member->posterior;
     bf_text *text = &summary->text;
-    double evidence = bf_in_target_units(model, posterior->log_evidence);
-    if (model->gp != NULL) {
-        bf_describe_gp(model, summary);
-    }
-    bf_summary_start_line(summary, "Noise sd");
-    if (model->gp != NULL && bf_option_is(model->definition, "noise", "varying")) {
-        bf_describe_varying_noise(model, summary);
-    } else {
-        bf_text_add(text, "%s%s\n", bf_summary_digits(posterior->noise_sd, DIGITS).text,
-                    bf_option_given(model->definition, "noise") ? " (fixed)" : "");
-    }
+    double evidence = bf_in_target_units(member, posterior->log_evidence);
     describe_number(summary, "Residual sd", posterior->residual_sd, DIGITS);
-    if (isfinite(posterior->degrees) && !bf_model_plugs_in(model)) {
+    if (isfinite(posterior->degrees) && !bf_member_plugs_in(member)) {
         bf_summary_start_line(summary, "Intervals");
         bf_text_add(text, "Student-t, %s degrees of freedom\n",
                     bf_digits_of(posterior->degrees, 3).text);
     }
     describe_number(summary, "Ridge", posterior->ridge, DIGITS);
     describe_number(summary, "R squared", posterior->r_squared, 6);
-    describe_number(summary, "Log likelihood", bf_in_target_units(model, posterior->log_likelihood),
-                    8);
+    describe_number(summary, "Log likelihood",
+                    bf_in_target_units(member, posterior->log_likelihood), 8);
     if (isfinite(evidence)) {
         bf_summary_start_line(summary, "Log evidence");
         bf_text_add(text, "%s", bf_digits_of(evidence, 8).text);
-        double integrated = bf_model_integrated_evidence(model);
+        double integrated = bf_member_integrated_evidence(member);
         if (integrated != evidence) {
             bf_text_add(text, " (%.2f with hyperparameters integrated out)", integrated);
         }
@@ -211,18 +210,19 @@ static void describe_coefficients(const bf_model *model, bf_summary *summary) {
     const json_t *entries = json_object_get(summary->root, "coefficients");
     for (size_t k = 0; k < count; k++) {
         describe_coefficient(json_array_get(entries, k), width,
-                             bf_option_is(model->definition, "prior", "ard"), summary);
+                             bf_lead(model)->spec.prior.kind == BF_PRIOR_ARD, summary);
     }
 }
 
 void bf_describe_model(const bf_model *model, bf_summary *summary) {
+    const bf_member *lead = bf_lead(model);
     describe_data(model, summary);
-    describe_bumps(&model->resolved.basis, summary);
-    describe_prior(model, summary);
-    describe_fit(model, summary);
+    describe_bumps(&lead->resolved.basis, summary);
+    lead->engine->describe(lead, summary);
+    describe_fit(lead, summary);
     describe_coefficients(model, summary);
-    describe_units(&model->resolved.basis, summary);
-    if (model->gp != NULL) {
-        bf_describe_gp_tables(model, summary);
+    describe_units(&lead->resolved.basis, summary);
+    if (lead->engine->describe_tables != NULL) {
+        lead->engine->describe_tables(lead, summary);
     }
 }

@@ -2,6 +2,7 @@
 #include "explain/explain.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -10,15 +11,15 @@ enum {
     MOST_HYPERPARAMETERS = 40
 };
 
-static void describe_components(const bf_model *model, bf_summary *summary) {
+static void describe_components(const bf_member *member, bf_summary *summary) {
     const json_t *components = json_object_get(summary->root, "components");
+    const char *units = bf_likelihood_units(member->likelihood);
+    char label[2 * BF_LABEL_WIDTH];
+    snprintf(label, sizeof label, "Found%s%s", *units != '\0' ? ", in " : "", units);
     for (size_t k = 0; k < json_array_size(components); k++) {
         const json_t *entry = json_array_get(components, k);
         const json_t *sd = json_object_get(entry, "sd");
-        bf_summary_start_line(summary, k > 0 ? ""
-                                       : bf_option_flag(model->definition, "log_target")
-                                           ? "Found, in logs"
-                                           : "Found");
+        bf_summary_start_line(summary, k > 0 ? "" : label);
         bf_text_add(&summary->text, "%zu. %s", k + 1,
                     json_string_value(json_object_get(entry, "description")));
         if (json_is_number(sd)) {
@@ -36,7 +37,7 @@ static bool is_listed(const json_t *names, const char *name) {
     return found;
 }
 
-/* The input whose effect comes next below `*limit`; of equal ones, only the first. */
+/* Returns the input whose effect comes next below `*limit`; of equal ones, only the first. */
 static const char *next_largest(json_t *effects, double *limit) {
     const char *found = NULL;
     const char *name = NULL;
@@ -55,10 +56,10 @@ static const char *next_largest(json_t *effects, double *limit) {
 static void describe_effects(bf_summary *summary) {
     json_t *effects = json_object_get(summary->root, "effects");
     const json_t *irrelevant = json_object_get(summary->root, "irrelevant_inputs");
-    size_t idle = json_array_size(irrelevant);
-    size_t active = json_object_size(effects) - idle;
+    size_t unused = json_array_size(irrelevant);
+    size_t active = json_object_size(effects) - unused;
     double limit = INFINITY;
-    if (active > 0 && active + idle > 1) {
+    if (active > 0 && active + unused > 1) {
         bf_summary_start_line(summary, "Effects (sd)");
         const char *name = NULL;
         for (size_t i = 0; i < MOST_LISTED && (name = next_largest(effects, &limit)) != NULL &&
@@ -69,19 +70,19 @@ static void describe_effects(bf_summary *summary) {
         }
         bf_text_add(&summary->text, "%s\n", active > MOST_LISTED ? ", ..." : "");
     }
-    if (idle > 0) {
+    if (unused > 0) {
         bf_summary_start_line(summary, "Irrelevant");
-        for (size_t i = 0; i < bf_min(idle, MOST_LISTED); i++) {
+        for (size_t i = 0; i < bf_min(unused, MOST_LISTED); i++) {
             bf_text_add(&summary->text, "%s%s", i > 0 ? ", " : "",
                         json_string_value(json_array_get(irrelevant, i)));
         }
         bf_text_add(&summary->text, "%s (no effect that stands out from the noise)\n",
-                    idle > MOST_LISTED ? ", ..." : "");
+                    unused > MOST_LISTED ? ", ..." : "");
     }
 }
 
-static void describe_solver(const bf_model *model, bf_summary *summary) {
-    const bf_gp *gp = model->gp;
+static void describe_solver(const bf_member *member, bf_summary *summary) {
+    const bf_gp *gp = member->gp;
     const bf_solver *solver = gp->problem.solver;
     bf_text *text = &summary->text;
     bf_summary_start_line(summary, "Solver");
@@ -89,15 +90,15 @@ static void describe_solver(const bf_model *model, bf_summary *summary) {
     if (solver->describe != NULL) {
         solver->describe(gp, text);
     }
-    if (model->member_count > 0) {
-        bf_text_add(text, ", averaged over %zu sets of hyperparameters", model->member_count);
+    if (member->node_count > 0) {
+        bf_text_add(text, ", averaged over %zu sets of hyperparameters", member->node_count);
     }
     bf_text_add(text, "\n");
     if (!solver->is_exact) {
+        const char *units = bf_likelihood_units(member->likelihood);
         bf_summary_start_line(summary, "Held out");
-        bf_text_add(text, "RMSE %s%s; 95%% intervals cover %.1f%% of %.0f row%s",
-                    bf_digits_of(gp->held_out.rmse, 4).text,
-                    bf_option_flag(model->definition, "log_target") ? " in logs" : "",
+        bf_text_add(text, "RMSE %s%s%s; 95%% intervals cover %.1f%% of %.0f row%s",
+                    bf_digits_of(gp->held_out.rmse, 4).text, *units != '\0' ? " in " : "", units,
                     100 * gp->held_out.coverage, gp->held_out.count,
                     gp->held_out.count == 1 ? "" : "s");
         if (gp->variance_factor != 1) {
@@ -107,32 +108,42 @@ static void describe_solver(const bf_model *model, bf_summary *summary) {
     }
 }
 
-void bf_describe_gp(const bf_model *model, bf_summary *summary) {
-    bf_text *text = &summary->text;
-    describe_components(model, summary);
-    describe_effects(summary);
-    bf_summary_start_line(summary, "Kernel");
-    bf_kernel_print(&model->gp->kernel, model->gp->problem.values, DIGITS, "\n              + ",
-                    text);
-    bf_text_add(text, "\n");
-    if (model->runners_up.tried > 1) {
-        bf_summary_start_line(summary, "Chosen");
-        bf_text_add(text, "from %.0f kernels, compared on %.0f distinct rows%s\n",
-                    model->runners_up.tried, model->runners_up.sites,
-                    model->runners_up.is_cut_short ? " until the time limit" : "");
-    }
-    describe_solver(model, summary);
-}
-
-void bf_describe_varying_noise(const bf_model *model, bf_summary *summary) {
-    const bf_gp_problem *problem = &model->gp->problem;
+static void describe_varying_noise(const bf_member *member, bf_summary *summary) {
+    const bf_gp_problem *problem = &member->gp->problem;
     bf_range range = {INFINITY, 0};
     for (size_t i = 0; i < problem->sites.all.rows; i++) {
         double noise = bf_noise_at(problem, problem->sites.inputs, i);
         range = bf_range_merge(range, (bf_range){noise, noise});
     }
+    bf_summary_start_line(summary, "Noise sd");
     bf_text_add(&summary->text, "varies from %s to %s\n", bf_digits_of(range.low, 3).text,
                 bf_digits_of(range.high, 3).text);
+}
+
+const char *bf_gp_title(const bf_member *member) {
+    return member->resolved.basis.term_count > 1 ? "GP plus trend" : "GP";
+}
+
+void bf_describe_gp(const bf_member *member, bf_summary *summary) {
+    bf_text *text = &summary->text;
+    describe_components(member, summary);
+    describe_effects(summary);
+    bf_summary_start_line(summary, "Kernel");
+    bf_kernel_print(&member->gp->kernel, member->gp->problem.values, DIGITS, "\n              + ",
+                    text);
+    bf_text_add(text, "\n");
+    if (member->runners_up.tried > 1) {
+        bf_summary_start_line(summary, "Chosen");
+        bf_text_add(text, "from %.0f kernels, compared on %.0f distinct rows%s\n",
+                    member->runners_up.tried, member->runners_up.sites,
+                    member->runners_up.is_cut_short ? " until the time limit" : "");
+    }
+    describe_solver(member, summary);
+    if (member->spec.noise_kind == BF_NOISE_VARYING) {
+        describe_varying_noise(member, summary);
+    } else {
+        bf_describe_noise(member, summary);
+    }
 }
 
 static void add_cell(bf_summary *summary, double value, const bf_estimate_row *row, int width) {
@@ -144,7 +155,7 @@ static void add_cell(bf_summary *summary, double value, const bf_estimate_row *r
     summary->failed |= cell.failed;
 }
 
-static void describe_hyperparameters(const bf_model *model, bf_summary *summary) {
+static void describe_hyperparameters(const bf_member *member, bf_summary *summary) {
     const json_t *entries = json_object_get(summary->root, "hyperparameters");
     double level = bf_summary_number(summary, "level");
     size_t width = strlen("Hyperparameter");
@@ -158,10 +169,10 @@ static void describe_hyperparameters(const bf_model *model, bf_summary *summary)
     bf_text_add(&summary->text, "\n");
     bf_summary_add_padded(summary, "Hyperparameter", width);
     bf_text_add(&summary->text, " %13s %17g%% interval\n", "value", 100 * level);
-    for (size_t p = 0; p <= model->gp->kernel.parameter_count; p++) {
+    for (size_t p = 0; p <= member->gp->kernel.parameter_count; p++) {
         bf_text name = {.arena = &summary->arena};
         bf_estimate_row row;
-        if (bf_hyperparameter_at(model, p, level, &name, &row)) {
+        if (bf_hyperparameter_at(member->gp, p, level, &name, &row)) {
             bf_summary_add_padded(summary, bf_text_peek(&name), width);
             add_cell(summary, row.value, &row, 13);
             add_cell(summary, row.lower, &row, 13);
@@ -172,13 +183,13 @@ static void describe_hyperparameters(const bf_model *model, bf_summary *summary)
     }
 }
 
-void bf_describe_gp_tables(const bf_model *model, bf_summary *summary) {
-    const bf_runners_up *rivals = &model->runners_up;
-    describe_hyperparameters(model, summary);
+void bf_describe_gp_tables(const bf_member *member, bf_summary *summary) {
+    const bf_runners_up *runners_up = &member->runners_up;
+    describe_hyperparameters(member, summary);
     for (size_t i = 0;
-         bf_option_is(model->definition, "kernel", "search") && i < rivals->kernels.count; i++) {
+         member->spec.kernel_choice == BF_KERNEL_SEARCH && i < runners_up->kernels.count; i++) {
         bf_text_add(&summary->text, "%s%6.1f  ", i == 0 ? "\nBehind  Runner-up\n" : "",
-                    rivals->gaps[i]);
-        bf_text_add(&summary->text, "%s\n", rivals->shapes.items[i]);
+                    runners_up->gaps[i]);
+        bf_text_add(&summary->text, "%s\n", runners_up->shapes.items[i]);
     }
 }

@@ -1,23 +1,20 @@
-/* The steps that make a model's summary. */
+/* The steps that make a model's summary: first its JSON, and then its text. */
 #ifndef BF_EXPLAIN_EXPLAIN_H
 #define BF_EXPLAIN_EXPLAIN_H
 
-#include "model/model.h"
-
+#include "model/engine.h"
 #include "summary/summary.h"
 
-/* Writes the text of a model's summary, whose JSON is complete. */
-void bf_describe_model(const bf_model *model, bf_summary *summary);
+/* ---- findings.c ---- */
 
-/* A GP's lines, the rest of its line on the noise, and its tables. */
-void bf_describe_gp(const bf_model *model, bf_summary *summary);
-void bf_describe_varying_noise(const bf_model *model, bf_summary *summary);
-void bf_describe_gp_tables(const bf_model *model, bf_summary *summary);
+/* Sets the components, and for a GP with rows how much each input matters. */
+bf_status bf_put_findings(bf_call *call, const bf_member *member, bf_summary *summary);
 
-bf_status bf_summary_put_findings(const bf_model *model, bf_arena *scratch, bf_summary *summary,
-                                  bf_error *error);
-void bf_summary_put_hyperparameters(const bf_model *model, double level, bf_summary *summary);
-void bf_summary_put_runners_up(const bf_runners_up *rivals, bf_summary *summary);
+/* ---- gp_summary.c ---- */
+
+/* Sets the fields on a GP's solver. With NULL it gives them the values that they have without one.
+ */
+void bf_put_solver(const bf_gp *gp, bf_summary *summary);
 
 typedef struct {
     double value;
@@ -26,18 +23,27 @@ typedef struct {
     bf_measure measure;
 } bf_estimate_row;
 
-/* Of a kernel's parameter, or after those of the noise. False if it was not estimated. */
-bool bf_hyperparameter_at(const bf_model *model, size_t index, double level, bf_text *name,
+/* Names a kernel's parameter, or after those the noise, and gives its interval. Returns false if it
+ * was not estimated. */
+bool bf_hyperparameter_at(const bf_gp *gp, size_t index, double level, bf_text *name,
                           bf_estimate_row *row);
 
-/* Turns a log density of the values that were modelled into one of the target's own. */
-static inline double bf_in_target_units(const bf_model *model, double log_density) {
-    return log_density - model->summary.log_target;
-}
+/* ---- describe.c ---- */
 
-static inline double bf_model_integrated_evidence(const bf_model *model) {
-    return bf_in_target_units(model, model->posterior.log_evidence) +
-           model->posterior.log_occam_factor + model->resolved.log_occam_factor;
-}
+/* Writes the text of a model's summary, whose JSON is complete. */
+void bf_describe_model(const bf_model *model, bf_summary *summary);
+
+/* Writes the line on the noise, where that is constant. */
+void bf_describe_noise(const bf_member *member, bf_summary *summary);
+
+/* ---- The engines' entries ---- */
+
+const char *bf_linear_title(const bf_member *member);
+void bf_describe_linear(const bf_member *member, bf_summary *summary);
+
+bf_status bf_put_gp_summary(bf_call *call, const bf_member *member, bf_summary *summary);
+const char *bf_gp_title(const bf_member *member);
+void bf_describe_gp(const bf_member *member, bf_summary *summary);
+void bf_describe_gp_tables(const bf_member *member, bf_summary *summary);
 
 #endif

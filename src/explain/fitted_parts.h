@@ -1,4 +1,5 @@
-/* A look at a GP's posterior mean on some of its rows, with the most probable hyperparameters. */
+/* The parts of a GP's posterior mean at some of its rows, under its most probable hyperparameters.
+ * The summary's findings are measured on these, and worded from them. */
 #ifndef BF_EXPLAIN_FITTED_PARTS_H
 #define BF_EXPLAIN_FITTED_PARTS_H
 
@@ -7,7 +8,7 @@
 #include "predict/predictor.h"
 
 typedef struct {
-    const bf_model *model;
+    const bf_member *member;
     bf_summary *summary;
     bf_block points;
     bf_predictor predictor;
@@ -15,11 +16,12 @@ typedef struct {
     double negligible; /* an sd that chance alone could give a fitted part */
     bf_arena *scratch;
     bf_error *error;
-} bf_study;
+} bf_fitted_parts;
 
-/* Words a term of the kernel, and returns its kind. */
-const char *bf_word_term(const bf_study *s, size_t index, bf_text *text);
+/* Describes a term of the kernel in words, and returns its kind. */
+const char *bf_word_term(const bf_fitted_parts *fit, size_t index, bf_text *text);
 
-void bf_word_basis(const bf_model *model, size_t component, bf_text *text);
+/* Describes a component of the basis in words. */
+void bf_word_basis(const bf_member *member, size_t component, bf_text *text);
 
 #endif

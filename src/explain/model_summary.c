@@ -1,8 +1,5 @@
 /* A model's summary as JSON. describe.c words it. */
 #include "explain/explain.h"
-#include "fit/fit.h"
-
-#include "likelihood/mixture.h"
 
 #include <math.h>
 
@@ -14,17 +11,22 @@ static void put_text(bf_summary *summary, const char *key, const char *text) {
     bf_summary_put(summary, summary->root, key, bf_json_text(text));
 }
 
-/* Of one term's coefficient, with its scales taken for sds. `work` has three columns. */
-static bf_mixture mixture_of(const bf_model *model, size_t term, bf_matrix work) {
+/* Returns the distribution of one term's coefficient. `work` has three columns. */
+static bf_mixture mixture_of(const bf_member *member, size_t term, bf_matrix work) {
     for (size_t k = 0; k < work.rows; k++) {
-        bf_matrix map = bf_member(model, k)->posterior.weights.plain;
+        bf_matrix map = bf_node_at(member, k)->posterior.weights.plain;
         const double *loadings = bf_at(map, 0, term);
-        *bf_at(work, k, 0) = bf_member_weight(model, k);
+        *bf_at(work, k, 0) = bf_node_weight(member, k);
         *bf_at(work, k, 1) = loadings[map.rows - 1];
         *bf_at(work, k, 2) = sqrt(bf_simd()->dot(map.rows - 1, loadings, loadings));
     }
-    return (bf_mixture){work.rows,         bf_at(work, 0, 0), bf_at(work, 0, 1),
-                        bf_at(work, 0, 2), INFINITY,          false};
+    return (bf_mixture){work.rows, bf_at(work, 0, 0), bf_at(work, 0, 1), bf_at(work, 0, 2),
+                        member->posterior.degrees};
+}
+
+static double sd_of(const bf_member *member, bf_mixture coefficient) {
+    coefficient.degrees = INFINITY;
+    return bf_mixture_sd(&coefficient) * bf_member_sd_per_scale(member);
 }
 
 /* Says what a coefficient multiplies: its inputs, its role, and for a level its name. */
@@ -53,28 +55,28 @@ static void put_term(const bf_basis *basis, size_t index, bf_summary *summary, j
 
 static bf_status put_coefficients(const bf_model *model, double level, bf_summary *summary,
                                   bf_error *error) {
-    size_t count = bf_model_coefficient_count(model);
+    const bf_member *member = bf_lead(model);
+    size_t count = bf_member_coefficient_count(member);
     double *means = NULL;
     summary->covariance = bf_matrix_of(NULL, count, count);
     BF_TRY(BF_NEW(&summary->arena, means, count, error));
     BF_TRY(BF_NEW(&summary->arena, summary->covariance.data, count * count, error));
     bf_model_coefficients(model, means, summary->covariance.data);
-    double multiple = bf_student_half_width(level, model->posterior.degrees);
+    bf_interval interval = bf_central_interval(level, member->posterior.degrees);
     bf_matrix work;
-    BF_TRY(bf_matrix_new(bf_member_count(model), 3, &summary->arena, &work, error));
+    BF_TRY(bf_matrix_new(bf_node_count(member), 3, &summary->arena, &work, error));
     json_t *list = bf_summary_put(summary, summary->root, "coefficients", json_array());
     for (size_t k = 0; k < count; k++) {
-        bf_mixture mixture = mixture_of(model, bf_model_first_term(model) + k, work);
+        bf_mixture mixture = mixture_of(member, bf_member_first_term(member) + k, work);
         json_t *entry = bf_summary_put(summary, list, NULL, json_object());
         bf_summary_put(summary, entry, "name", json_string(bf_model_coefficient_name(model, k)));
         bf_summary_put(summary, entry, "mean", bf_json_number(means[k]));
-        bf_summary_put(summary, entry, "sd",
-                       bf_json_number(bf_mixture_sd(&mixture) * bf_model_sd_per_scale(model)));
+        bf_summary_put(summary, entry, "sd", bf_json_number(sd_of(member, mixture)));
         bf_summary_put(summary, entry, "lower",
-                       bf_json_number(bf_mixture_quantile(&mixture, -multiple)));
+                       bf_json_number(bf_mixture_quantile(&mixture, interval.lower)));
         bf_summary_put(summary, entry, "upper",
-                       bf_json_number(bf_mixture_quantile(&mixture, multiple)));
-        put_term(&model->resolved.basis, bf_model_first_term(model) + k, summary, entry);
+                       bf_json_number(bf_mixture_quantile(&mixture, interval.upper)));
+        put_term(&member->resolved.basis, bf_member_first_term(member) + k, summary, entry);
     }
     bf_summary_put(summary, summary->root, "covariance", json_null()); /* holds its place */
     return BF_OK;
@@ -99,7 +101,7 @@ static void put_inputs(const bf_inputs *inputs, bf_summary *summary) {
 
 static void put_columns(const bf_model *model, bf_summary *summary) {
     const bf_roles *roles = &model->roles;
-    put_text(summary, "model", bf_option_text(model->definition, "model"));
+    put_text(summary, "model", bf_lead(model)->engine->name);
     for (bf_role role = BF_TARGET; role < BF_ROLE_COUNT; role++) {
         put_text(summary, bf_role_option(role), roles->columns[role]);
     }
@@ -109,7 +111,7 @@ static void put_columns(const bf_model *model, bf_summary *summary) {
         bf_summary_put(summary, left_out, roles->left_out.items[i],
                        json_string(roles->reasons.items[i]));
     }
-    bf_summary_put(summary, summary->root, "rows", bf_json_count(model->summary.target.count));
+    bf_summary_put(summary, summary->root, "rows", bf_json_count(bf_model_row_count(model)));
     bf_summary_put(summary, summary->root, "rows_skipped", bf_json_count(model->skipped));
     json_t *missing = bf_summary_put(summary, summary->root, "missing", json_object());
     for (size_t k = 0; k < roles->inputs.count + BF_ROLE_COUNT; k++) {
@@ -121,71 +123,64 @@ static void put_columns(const bf_model *model, bf_summary *summary) {
 }
 
 static void put_fit(const bf_model *model, bf_summary *summary) {
-    const bf_posterior *posterior = &model->posterior;
-    put_text(summary, "estimate", bf_option_text(model->definition, "estimate"));
-    bf_summary_put(summary, summary->root, "log_target",
-                   json_boolean(bf_option_flag(model->definition, "log_target")));
-    put_text(summary, "family", "normal");
-    put_number(summary, "warp", bf_option_flag(model->definition, "log_target") ? 0 : NAN);
-    bf_summary_put(summary, summary->root, "noise_varies",
-                   json_boolean(bf_option_is(model->definition, "noise", "varying")));
+    const bf_member *member = bf_lead(model);
+    const bf_posterior *posterior = &member->posterior;
+    put_text(summary, "estimate", bf_option_text(member->options, "estimate"));
+    bf_likelihood_put_summary(member->likelihood, summary, summary->root);
+    bf_summary_set(summary, "noise_varies",
+                   json_boolean(member->spec.noise_kind == BF_NOISE_VARYING));
     put_number(summary, "noise_sd", posterior->noise_sd);
     put_number(summary, "residual_sd", posterior->residual_sd);
     put_number(summary, "degrees_of_freedom", posterior->degrees);
     put_number(summary, "ridge", posterior->ridge);
     put_number(summary, "r_squared", posterior->r_squared);
-    put_number(summary, "log_likelihood", bf_in_target_units(model, posterior->log_likelihood));
-    put_number(summary, "log_evidence", bf_in_target_units(model, posterior->log_evidence));
+    put_number(summary, "log_likelihood", bf_in_target_units(member, posterior->log_likelihood));
+    put_number(summary, "log_evidence", bf_in_target_units(member, posterior->log_evidence));
     put_number(summary, "log_evidence_integrated", bf_model_integrated_evidence(model));
 }
 
-static void put_solver(const bf_gp *gp, bf_summary *summary) {
-    const bf_solver *solver = gp != NULL ? gp->problem.solver : &(bf_solver){.is_exact = true};
-    put_text(summary, "solver", solver->name);
-    bf_summary_set(summary, "exact", json_boolean(solver->is_exact));
-    json_t *traits = bf_summary_set(summary, "solver_traits", json_object());
-    bf_summary_put(summary, traits, "local", json_boolean(solver->is_local));
-    bf_summary_put(summary, traits, "sequential", json_boolean(bf_solver_is_sequential(solver)));
-    bf_summary_put(summary, traits, "linear_draws", json_boolean(solver->draw != NULL));
-    for (size_t i = 0; bf_solver_at(i) != NULL; i++) {
-        if (bf_solver_at(i)->put_summary != NULL) {
-            bf_solver_at(i)->put_summary(bf_solver_at(i) == solver ? gp : NULL, summary);
+static bf_status put_members(bf_call *call, const bf_model *model, bf_summary *summary) {
+    json_t *list = bf_summary_set(summary, "members", json_array());
+    for (size_t k = 0; k < model->member_count; k++) {
+        const bf_member *member = model->members[k];
+        const char *kernel = NULL;
+        if (bf_member_has_kernel(member)) {
+            BF_TRY(bf_member_kernel_text(member, &call->scratch, &kernel, call->error));
         }
+        json_t *entry = bf_summary_put(summary, list, NULL, json_object());
+        bf_summary_put(summary, entry, "weight", json_real(member->weight));
+        bf_summary_put(summary, entry, "kernel", bf_json_text(kernel));
+        bf_likelihood_put_summary(member->likelihood, summary, entry);
     }
-    if (gp == NULL || solver->is_exact) {
-        bf_summary_set(summary, "held_out", json_null());
-        return;
-    }
-    json_t *held_out = bf_summary_set(summary, "held_out", json_object());
-    bf_summary_put(summary, held_out, "rows", bf_json_count(gp->held_out.count));
-    bf_summary_put(summary, held_out, "rmse", bf_json_number(gp->held_out.rmse));
-    bf_summary_put(summary, held_out, "coverage", bf_json_number(gp->held_out.coverage));
+    return BF_OK;
 }
 
+/* Every summary has the same fields in the same order. Those that are null here are for the engine
+ * to fill. */
 static bf_status summarise(bf_call *call, const bf_model *model, bf_summary **result) {
     BF_TRY(bf_summary_new(result, call->error));
     bf_summary *summary = *result;
+    const bf_member *lead = bf_lead(model);
     double level = bf_option_number(call->options, "level");
-    const char *kernel = NULL;
-    if (model->gp != NULL) {
-        BF_TRY(bf_model_kernel_text(model, &call->scratch, &kernel, call->error));
-    }
     put_columns(model, summary);
     put_fit(model, summary);
-    put_text(summary, "basis", model->resolved.basis.text);
+    put_text(summary, "basis", lead->resolved.basis.text);
     put_number(summary, "level", level);
     BF_TRY(put_coefficients(model, level, summary, call->error));
-    put_text(summary, "kernel", kernel);
-    put_solver(model->gp, summary);
-    bool is_ml = bf_option_is(model->definition, "hyper", "ml");
-    const char *hyper = model->member_count > 0 ? "average" : is_ml ? "ml" : "map";
-    put_text(summary, "hyper", model->gp != NULL ? hyper : NULL);
-    bf_summary_put_hyperparameters(model, level, summary);
-    BF_TRY(bf_summary_put_findings(model, &call->scratch, summary, call->error));
-    bf_summary_put_runners_up(&model->runners_up, summary);
-    put_number(summary, "jitter", model->gp != NULL ? model->gp->problem.jitter : NAN);
-    bf_summary_put(summary, summary->root, "converged", json_boolean(model->posterior.converged));
+    bf_summary_set(summary, "kernel", json_null());
+    bf_put_solver(NULL, summary);
+    bf_summary_set(summary, "hyper", json_null());
+    bf_summary_set(summary, "hyperparameters", json_null());
+    BF_TRY(bf_put_findings(call, lead, summary));
+    BF_TRY(put_members(call, model, summary));
+    bf_summary_set(summary, "candidates", json_null());
+    bf_summary_set(summary, "runners_up", json_null());
+    bf_summary_set(summary, "jitter", json_null());
+    bf_summary_set(summary, "converged", json_boolean(lead->posterior.converged));
     bf_summary_put_strings(summary, "warnings", &model->warnings);
+    if (lead->engine->put_summary != NULL) {
+        BF_TRY(lead->engine->put_summary(call, lead, summary));
+    }
     if (!summary->failed) {
         bf_describe_model(model, summary);
     }

@@ -1,18 +1,18 @@
 /* Takes rows, or another model's rows, into the call's model. The levels of a category are known
- * only as they come, so the inputs, the basis and the summary grow with them. */
+ * only as they come, so the inputs, the basis and the statistics grow with them. */
 #include "fit/fit.h"
 
+#include "diagnose/diagnose.h"
 #include "frame/stream.h"
-#include "select/solver_choice.h"
 
 #include <math.h>
 
-bf_status bf_fit_bind(bf_call *call, const bf_table *data, bf_rows *rows) {
+bf_status bf_fit_bind(bf_call *call, const bf_table *data, bool needs_them_again, bf_rows *rows) {
     BF_TRY(bf_call_bind(call, call->model, data, BF_TO_FIT, rows));
-    const bf_options *definition = call->model->definition;
-    const bf_solver *solver = bf_solver_asked(definition);
-    if (data->next == NULL || !bf_option_is(definition, "model", "gp") ||
-        (solver != NULL && solver->streaming != NULL && bf_rows_can_repeat(rows))) {
+    const bf_solver *solver = call->member->spec.solver;
+    bool streams = solver != NULL && solver->streaming != NULL && bf_rows_can_repeat(rows);
+    bool holds_rows = call->member->engine->keeps_rows && !streams;
+    if (data->next == NULL || !(holds_rows || needs_them_again)) {
         return BF_OK;
     }
     bf_status status = bf_table_collect(data, rows->wanted, &call->table, call->error);
@@ -25,39 +25,43 @@ bf_status bf_fit_bind(bf_call *call, const bf_table *data, bf_rows *rows) {
     return status;
 }
 
-bf_status bf_fit_start_summary(bf_call *call) {
+bf_status bf_fit_start_statistics(bf_call *call) {
     bf_model *model = call->model;
+    bf_member *member = call->member;
     BF_TRY(BF_NEW(&model->arena, model->missing, model->roles.inputs.count + BF_ROLE_COUNT,
                   call->error));
     BF_TRY(BF_NEW(&model->arena, model->ranges, model->roles.inputs.count, call->error));
     for (size_t d = 0; d < model->roles.inputs.count; d++) {
         model->ranges[d] = (bf_range){INFINITY, -INFINITY};
     }
-    return bf_row_summary_empty(&model->resolved.basis, !isnan(model->resolved.common_noise),
-                                &model->level_arena, &model->summary, call->error);
+    return bf_row_statistics_empty(&member->resolved.basis, !isnan(member->resolved.common_noise),
+                                   &model->level_arena, &member->statistics, call->error);
 }
 
-/* On failure the model is fit only to be freed. */
-static bf_status rebuild(bf_model *model, const bf_strings *levels, bf_error *error) {
+/* Makes the inputs, the basis and the statistics anew with more levels. On failure the model is fit
+ * only to be freed. */
+static bf_status rebuild(bf_model *model, bf_member *member, const bf_strings *levels,
+                         bf_error *error) {
     bf_arena *arena = &model->level_arena;
     bf_inputs narrow_inputs = model->roles.inputs;
-    bf_basis narrow = model->resolved.basis;
-    bf_row_summary summary = model->summary;
+    bf_basis narrow = member->resolved.basis;
+    bf_row_statistics statistics = member->statistics;
     narrow.inputs = &narrow_inputs;
     BF_TRY(bf_inputs_copy(&narrow_inputs, levels, arena, &model->roles.inputs, error));
     if (narrow.text == NULL) {
         return BF_OK;
     }
     BF_TRY(bf_basis_from_text(narrow.text, &model->roles.inputs, narrow.has_intercept, arena,
-                              &model->resolved.basis, error));
-    return bf_row_summary_widen(&narrow, &summary, &model->resolved.basis, arena, &model->summary,
-                                error);
+                              &member->resolved.basis, error));
+    return bf_row_statistics_widen(&narrow, &statistics, &member->resolved.basis, arena,
+                                   &member->statistics, error);
 }
 
-static bf_status add_levels(bf_model *model, const bf_strings *levels, bf_error *error) {
+static bf_status add_levels(bf_call *call, const bf_strings *levels) {
+    bf_model *model = call->model;
     bf_arena outgrown = model->level_arena;
     model->level_arena = (bf_arena){0};
-    bf_status status = rebuild(model, levels, error);
+    bf_status status = rebuild(model, call->member, levels, call->error);
     bf_arena_free(&outgrown);
     return status;
 }
@@ -67,7 +71,7 @@ static bf_status add_levels_of_pause(bf_call *call, const bf_rows *rows) {
     bf_strings *levels = NULL;
     bf_status status = bf_rows_new_levels(rows, rows->paused_at, &scratch, &levels, call->error);
     if (status == BF_OK) {
-        status = add_levels(call->model, levels, call->error);
+        status = add_levels(call, levels);
     }
     bf_arena_free(&scratch);
     return status;
@@ -96,10 +100,10 @@ bf_status bf_fit_learn_levels(bf_call *call, bf_rows *rows) {
                : BF_OK;
 }
 
-static bf_status summarise(bf_call *call, bf_rows *rows) {
-    bf_model *model = call->model;
-    return bf_row_summary_add_rows(&model->resolved.basis, rows, model->resolved.common_noise,
-                                   &model->summary, call->error);
+static bf_status accumulate(bf_call *call, bf_rows *rows) {
+    bf_member *member = call->member;
+    return bf_row_statistics_add_rows(&member->resolved.basis, rows, member->resolved.common_noise,
+                                      &member->statistics, call->error);
 }
 
 static bf_status add_origin(bf_model *model, const char *origin, bf_error *error) {
@@ -110,8 +114,9 @@ static bf_status add_origin(bf_model *model, const char *origin, bf_error *error
 
 bf_status bf_fit_add_rows(bf_call *call, const bf_table *data, bf_rows *rows) {
     bf_model *model = call->model;
-    bool is_first = model->summary.target.count == 0;
-    BF_TRY(pass_with_new_levels(call, rows, summarise));
+    const bf_member *member = call->member;
+    bool is_first = member->statistics.target.count == 0;
+    BF_TRY(pass_with_new_levels(call, rows, accumulate));
     model->skipped += (double)rows->census.skipped;
     for (size_t k = 0; k < model->roles.inputs.count + BF_ROLE_COUNT; k++) {
         model->missing[k] += rows->census.missing[k];
@@ -125,7 +130,8 @@ bf_status bf_fit_add_rows(bf_call *call, const bf_table *data, bf_rows *rows) {
         BF_TRY(BF_COPY_TEXT(&model->arena, model->reading, data->reading, call->error));
     }
     bool are_plain_targets = is_first && model->roles.columns[BF_OFFSET] == NULL;
-    return bf_warn_of_table(data, rows, are_plain_targets ? model->summary.target : (bf_moments){0},
+    return bf_warn_of_table(data, rows,
+                            are_plain_targets ? member->statistics.target : (bf_moments){0},
                             &model->warnings, &model->arena, call->error);
 }
 
@@ -144,22 +150,23 @@ static bf_status add_levels_of_model(bf_call *call, const bf_model *part, bf_are
             has_new |= bf_find_level(input, levels[d].items[i]) == SIZE_MAX;
         }
     }
-    return has_new ? add_levels(call->model, levels, call->error) : BF_OK;
+    return has_new ? add_levels(call, levels) : BF_OK;
 }
 
-static bf_status add_summary(bf_call *call, const bf_model *part, bf_arena *scratch) {
-    bf_model *model = call->model;
-    const bf_basis *basis = &model->resolved.basis;
-    bf_row_summary summary = part->summary;
-    if (bf_inputs_have_category(&model->roles.inputs)) {
+static bf_status add_statistics(bf_call *call, const bf_model *part, const bf_member *theirs,
+                                bf_arena *scratch) {
+    bf_member *member = call->member;
+    const bf_basis *basis = &member->resolved.basis;
+    bf_row_statistics statistics = theirs->statistics;
+    if (bf_inputs_have_category(member->inputs)) {
         BF_TRY(add_levels_of_model(call, part, scratch));
-        BF_TRY(bf_row_summary_widen(&part->resolved.basis, &part->summary, basis, scratch, &summary,
-                                    call->error));
+        BF_TRY(bf_row_statistics_widen(&theirs->resolved.basis, &theirs->statistics, basis, scratch,
+                                       &statistics, call->error));
     }
-    return bf_row_summary_merge(basis, &summary, &model->summary, call->error);
+    return bf_row_statistics_merge(basis, &statistics, &member->statistics, call->error);
 }
 
-bf_status bf_fit_add_model(bf_call *call, const bf_model *part) {
+bf_status bf_fit_add_model(bf_call *call, const bf_model *part, const bf_member *member) {
     bf_model *model = call->model;
     size_t inputs = model->roles.inputs.count;
     model->skipped += part->skipped;
@@ -176,7 +183,7 @@ bf_status bf_fit_add_model(bf_call *call, const bf_model *part) {
         BF_TRY(add_origin(model, part->origins.items[i], call->error));
     }
     bf_arena scratch = {0};
-    bf_status status = add_summary(call, part, &scratch);
+    bf_status status = add_statistics(call, part, member, &scratch);
     bf_arena_free(&scratch);
     return status;
 }

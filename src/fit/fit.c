@@ -1,50 +1,58 @@
+/* Starts a model, from options or like another, and fits one to a table. */
 #include "fit/fit.h"
 
-#include <math.h>
+#include "diagnose/diagnose.h"
+#include "spec/expressions.h"
 
-bf_status bf_fit_linear(bf_call *call) {
-    bf_model *model = call->model;
-    if (bf_model_coefficient_count(model) == 0) {
-        return BF_FAIL(call->error, BF_ERROR_USAGE, "the model has neither terms nor an intercept");
-    }
-    bf_linear_request request = bf_definition_request(model->definition);
-    if (request.is_weighted) {
-        request.was_learnt = isnan(request.noise);
-        request.noise = model->resolved.common_noise;
-    }
-    BF_TRY(bf_linear_posterior(&request, &model->resolved.basis, &model->summary, &model->arena,
-                               &model->posterior, call->error));
-    return bf_model_add_warnings(model, call->error);
-}
+#include <math.h>
 
 bf_status bf_fit_read(bf_call *call, const bf_table *data, bf_rows *rows) {
     BF_TRY(bf_call_new_model(call, call->options));
     bf_model *model = call->model;
+    bf_member *member = call->member;
     bf_expressions expressions;
-    BF_TRY(bf_definition_check(model->definition, call->error));
-    BF_TRY(bf_definition_read(model->definition, data, true, &model->arena, &model->roles,
-                              &expressions, call->error));
-    BF_TRY(bf_fit_bind(call, data, rows));
-    BF_TRY(bf_model_warn_of_columns(model, data, rows, call->error));
-    bf_linear_request request = bf_definition_request(model->definition);
+    BF_TRY(bf_spec_check(&member->spec, call->error));
+    BF_TRY(bf_spec_read_columns(&member->spec, data, true, &model->arena, &model->roles,
+                                &expressions, call->error));
+    BF_TRY(bf_fit_bind(call, data, false, rows));
+    BF_TRY(bf_warn_of_columns(call, data, rows));
+    bf_linear_request request = bf_spec_linear_request(&member->spec);
     if (expressions.kernel != NULL) {
         request.noise = NAN; /* a trend's bandwidth is chosen as if the GP were noise */
     }
     if (bf_linear_resolve_reads_rows(&request, expressions.basis) && bf_rows_can_repeat(rows)) {
         BF_TRY(bf_fit_learn_levels(call, rows));
     }
-    BF_TRY(bf_linear_resolve(&request, expressions.basis, rows, &model->arena, &model->resolved,
+    BF_TRY(bf_linear_resolve(&request, expressions.basis, rows, &model->arena, &member->resolved,
                              call->error));
-    BF_TRY(bf_fit_start_summary(call));
+    BF_TRY(bf_fit_start_statistics(call));
     return bf_fit_add_rows(call, data, rows);
+}
+
+bf_status bf_fit_start_like(bf_call *call, const bf_model *source, const bf_member *like) {
+    if (bf_model_row_count(source) == 0) {
+        return BF_FAIL(call->error, BF_ERROR_USAGE,
+                       "this model is a prior, which has no target; fit with its options instead");
+    }
+    BF_TRY(bf_call_new_model(call, like->options));
+    bf_model *model = call->model;
+    bf_member *member = call->member;
+    BF_TRY(bf_roles_copy(&source->roles, &model->arena, &model->roles, call->error));
+    member->likelihood = like->likelihood;
+    member->resolved = like->resolved;
+    BF_TRY(bf_basis_from_text(like->resolved.basis.text, member->inputs,
+                              bf_member_has_intercept(member), &model->arena,
+                              &member->resolved.basis, call->error));
+    if (source->reading != NULL) {
+        BF_TRY(BF_COPY_TEXT(&model->arena, model->reading, source->reading, call->error));
+    }
+    return bf_fit_start_statistics(call);
 }
 
 static bf_status fit(bf_call *call, const bf_table *data) {
     bf_rows rows;
     BF_TRY(bf_fit_read(call, data, &rows));
-    return bf_option_is(call->options, "model", "gp")
-               ? bf_fit_gp(call, &(bf_fit_source){.rows = &rows})
-               : bf_fit_linear(call);
+    return call->member->engine->fit(call, &(bf_fit_source){.rows = &rows});
 }
 
 bf_status bf_fit(const bf_table *data, const bf_options *options, bf_model **model,

@@ -1,49 +1,65 @@
 /* What needs no rows: a model that is only a prior, and kernel matrices. */
 #include "fit/fit.h"
 
+#include "spec/expressions.h"
+
 #include <math.h>
 #include <string.h>
 
-/* A basis alone is a linear model. The default intercept follows the data, so without rows there
- * is one only if the options give it a prior. */
-static bf_status adapt_definition(bf_options *definition, bf_error *error) {
-    if ((bf_option_given(definition, "kernel") && bf_definition_chooses_kernel(definition)) ||
-        bf_option_is(definition, "noise", "varying")) {
+/* Takes out the options that speak of a target, and makes a basis alone a linear model. */
+static bf_status drop_target_options(bf_member *member, bf_error *error) {
+    static const char *const DROPPED[] = {"target", "count_column", "estimate"};
+    bf_options *options = member->options;
+    bool has_kernel = bf_option_given(options, "kernel");
+    if ((has_kernel && member->spec.kernel_choice != BF_KERNEL_GIVEN) ||
+        member->spec.noise_kind == BF_NOISE_VARYING) {
         return BF_FAIL(
             error, BF_ERROR_USAGE,
             "--kernel auto, --kernel search and --noise varying need rows to learn from");
     }
-    BF_TRY(bf_options_set(definition, "log_target", NULL, error));
-    if (bf_option_is(definition, "kernel", "auto")) {
-        if (bf_option_given(definition, "model") && bf_option_is(definition, "model", "gp")) {
-            return BF_FAIL(error, BF_ERROR_USAGE, "a GP's prior needs --kernel");
-        }
-        BF_TRY(bf_options_set(definition, "model", "linear", error));
+    if (!has_kernel && bf_option_given(options, "model") && member->spec.kind == BF_MODEL_GP) {
+        return BF_FAIL(error, BF_ERROR_USAGE, "a GP's prior needs --kernel");
     }
-    BF_TRY(bf_options_set(definition, "target", NULL, error));
-    BF_TRY(bf_options_set(definition, "count_column", NULL, error));
-    BF_TRY(bf_options_set(definition, "estimate", NULL, error));
-    BF_TRY(bf_definition_check(definition, error));
-    bf_prior_request request = bf_definition_request(definition).prior;
-    if (request.kind == BF_PRIOR_FIXED) {
-        return BF_OK;
+    if (!has_kernel) {
+        BF_TRY(bf_options_set(options, "model", "linear", error));
     }
-    if (request.kind != BF_PRIOR_SCALED || bf_option_given(definition, "basis") ||
-        bf_option_is(definition, "model", "linear")) {
-        return BF_FAIL(error, BF_ERROR_USAGE,
-                       "there are no rows to learn a prior from: give --prior-sd or --prior FILE");
+    for (size_t i = 0; i < BF_LENGTH(DROPPED); i++) {
+        BF_TRY(bf_options_set(options, DROPPED[i], NULL, error));
     }
-    return isnan(request.intercept_sd) ? bf_options_set(definition, "no_intercept", "true", error)
-                                       : BF_OK;
+    BF_TRY(bf_likelihood_unset(options, error));
+    bf_member_parse_options(member);
+    return bf_spec_check(&member->spec, error);
 }
 
-/* Reads the definition for a table of points, and leaves their extents NULL if there are none. */
-static bf_status read_definition(bf_call *call, const bf_table *points, bf_expressions *expressions,
-                                 bf_extent **extents) {
+/* Starts a model of the call's options that will have no rows. The default intercept follows the
+ * data, so there is one only if the options give it a prior. */
+static bf_status start_prior(bf_call *call) {
+    BF_TRY(bf_call_new_model(call, call->options));
+    bf_member *member = call->member;
+    const bf_spec *spec = &member->spec;
+    BF_TRY(drop_target_options(member, call->error));
+    if (spec->prior.kind == BF_PRIOR_FIXED) {
+        return BF_OK;
+    }
+    if (spec->prior.kind != BF_PRIOR_SCALED || spec->basis != NULL ||
+        spec->kind == BF_MODEL_LINEAR) {
+        return BF_FAIL(call->error, BF_ERROR_USAGE,
+                       "there are no rows to learn a prior from: give --prior-sd or --prior FILE");
+    }
+    if (isnan(spec->prior.intercept_sd)) {
+        BF_TRY(bf_options_set(member->options, "no_intercept", "true", call->error));
+        bf_member_parse_options(member);
+    }
+    return BF_OK;
+}
+
+/* Gives the model its columns from a table of points. Their extents are NULL if there are none. */
+static bf_status read_columns(bf_call *call, const bf_table *points, bf_expressions *expressions,
+                              bf_extent **extents) {
     bf_model *model = call->model;
     bf_rows rows;
-    BF_TRY(bf_definition_read(model->definition, points, false, &model->arena, &model->roles,
-                              expressions, call->error));
+    BF_TRY(bf_spec_read_columns(&call->member->spec, points, false, &model->arena, &model->roles,
+                                expressions, call->error));
     BF_TRY(bf_call_bind(call, model, points, BF_TO_PREDICT, &rows));
     BF_TRY(bf_fit_learn_levels(call, &rows));
     BF_TRY(bf_rows_extents(&rows, &call->scratch, extents, call->error));
@@ -54,41 +70,41 @@ static bf_status read_definition(bf_call *call, const bf_table *points, bf_expre
 }
 
 static bf_status build_kernel(bf_call *call, const bf_expr *expr, const bf_extent *extents) {
-    bf_model *model = call->model;
-    BF_TRY(bf_gp_new(&model->resolved.basis, &model->arena, &model->gp, call->error));
-    BF_TRY(bf_kernel_build(expr, &model->roles.inputs,
-                           (bf_kernel_hints){extents, model->definition->kernels}, &model->arena,
-                           &model->gp->kernel, call->error));
-    return bf_kernel_fixed_values(&model->gp->kernel, "there are no rows to fit", &model->arena,
-                                  &model->gp->problem.values, call->error);
+    bf_member *member = call->member;
+    bf_arena *arena = &call->model->arena;
+    member->gp->problem.solver =
+        bf_dense_solver(); /* without rows there is nothing to approximate */
+    BF_TRY(bf_member_build_kernel(member, expr, extents, arena, call->error));
+    return bf_kernel_fixed_values(&member->gp->kernel, "there are no rows to fit", arena,
+                                  &member->gp->problem.values, call->error);
 }
 
 static bf_status make_prior(bf_call *call, const bf_table *points) {
-    BF_TRY(bf_call_new_model(call, call->options));
+    BF_TRY(start_prior(call));
     bf_model *model = call->model;
-    bf_basis *basis = &model->resolved.basis;
+    bf_member *member = call->member;
+    bf_basis *basis = &member->resolved.basis;
     bf_expressions expressions;
     bf_extent *extents = NULL;
-    BF_TRY(adapt_definition(model->definition, call->error));
-    BF_TRY(read_definition(call, points, &expressions, &extents));
+    BF_TRY(read_columns(call, points, &expressions, &extents));
     BF_TRY(bf_basis_build(
         expressions.basis, &model->roles.inputs,
-        (bf_basis_hints){.extents = extents, .has_intercept = bf_model_has_intercept(model)},
+        (bf_basis_hints){.extents = extents, .has_intercept = bf_member_has_intercept(member)},
         &model->arena, basis, call->error));
-    model->resolved.common_noise = NAN;
-    BF_TRY(bf_fit_start_summary(call));
+    member->resolved.common_noise = NAN;
+    BF_TRY(bf_fit_start_statistics(call));
     if (expressions.kernel != NULL) {
         BF_TRY(build_kernel(call, expressions.kernel, extents));
     }
-    bf_linear_request request = bf_definition_request(model->definition);
+    bf_linear_request request = bf_spec_linear_request(&member->spec);
     bf_weight_prior prior;
-    BF_TRY(bf_weight_prior_new(&request.prior, basis, &model->summary, &call->scratch, &prior,
+    BF_TRY(bf_weight_prior_new(&request.prior, basis, &member->statistics, &call->scratch, &prior,
                                call->error));
-    BF_TRY(bf_weights_of(prior.map, basis, &model->summary, &model->arena, &model->posterior.prior,
-                         call->error));
-    model->posterior.weights = model->posterior.prior;
+    BF_TRY(bf_weights_of(prior.map, basis, &member->statistics, &model->arena,
+                         &member->posterior.prior, call->error));
+    member->posterior.weights = member->posterior.prior;
     bool has_other_noise = model->roles.columns[BF_NOISE] != NULL;
-    model->posterior.noise_sd = isnan(request.noise) && has_other_noise ? 0 : request.noise;
+    member->posterior.noise_sd = isnan(request.noise) && has_other_noise ? 0 : request.noise;
     return BF_OK;
 }
 
@@ -107,20 +123,22 @@ static bf_status start_kernel(bf_call *call, const char *expression) {
                        expression);
     }
     BF_TRY(bf_call_new_model(call, NULL));
-    bf_options *definition = call->model->definition;
+    bf_options *definition = call->member->options;
     definition->kernels = call->options != NULL ? call->options->kernels : NULL;
     BF_TRY(
         bf_options_set(definition, "inputs", bf_option_text(call->options, "inputs"), call->error));
     BF_TRY(
         bf_options_set(definition, "ignore", bf_option_text(call->options, "ignore"), call->error));
-    return bf_options_set(definition, "kernel", expression, call->error);
+    BF_TRY(bf_options_set(definition, "kernel", expression, call->error));
+    bf_member_parse_options(call->member);
+    return BF_OK;
 }
 
 static bf_status read_points(bf_call *call, const bf_table *table, bf_block *block) {
     bf_rows rows;
     BF_TRY(bf_call_bind(call, call->model, table, BF_TO_PREDICT, &rows));
     BF_TRY(bf_call_read_all(call, &rows, block));
-    return bf_kernel_check_domain(&call->model->gp->kernel, block, call->error);
+    return bf_kernel_check_domain(&call->member->gp->kernel, block, call->error);
 }
 
 static bf_status kernel_matrix(bf_call *call, const char *expression, const bf_table *x,
@@ -131,11 +149,11 @@ static bf_status kernel_matrix(bf_call *call, const char *expression, const bf_t
     bf_block second;
     bf_evaluator evaluator;
     BF_TRY(start_kernel(call, expression));
-    BF_TRY(read_definition(call, x, &expressions, &extents));
+    BF_TRY(read_columns(call, x, &expressions, &extents));
     BF_TRY(build_kernel(call, expressions.kernel, extents));
     BF_TRY(read_points(call, x, &first));
     BF_TRY(read_points(call, z, &second));
-    const bf_gp *gp = call->model->gp;
+    const bf_gp *gp = call->member->gp;
     if (x == z) {
         BF_TRY(bf_kernel_check_callbacks(&gp->kernel, first.inputs, call->error));
     }
@@ -169,12 +187,11 @@ static bf_status columns_used(bf_call *call, const char *expression, const bf_ta
     if (expression != NULL) {
         BF_TRY(start_kernel(call, expression));
     } else {
-        BF_TRY(bf_call_new_model(call, call->options));
-        BF_TRY(adapt_definition(call->model->definition, call->error));
+        BF_TRY(start_prior(call));
     }
     bf_model *model = call->model;
-    BF_TRY(bf_definition_read(model->definition, points, false, &model->arena, &model->roles,
-                              &(bf_expressions){0}, call->error));
+    BF_TRY(bf_spec_read_columns(&call->member->spec, points, false, &model->arena, &model->roles,
+                                &(bf_expressions){0}, call->error));
     return bf_model_columns_used(model, points, used, call->error);
 }
 

@@ -15,8 +15,10 @@ typedef struct {
     /* By role, and filled with the neutral value where the table has no such column. The offset
      * includes the caller's mean function. */
     double *values[BF_ROLE_COUNT];
-    /* In a pass under --log-target, the target before its log was taken; else NULL. */
-    double *plain_target;
+    /* In a pass with an observer: each target as the table has it, and the sum over the rows of the
+     * log of its slope by the value that took its place. Else NULL and 0. */
+    double *observed;
+    double log_jacobian;
     size_t *rows;   /* each row's index in its table */
     size_t *places; /* for messages: its line in a file, or else its number from 1 */
     const char *place_word;
@@ -26,8 +28,9 @@ typedef struct {
 bf_status bf_block_new(size_t capacity, size_t inputs, bf_arena *arena, bf_block *block,
                        bf_error *error);
 
-static inline const double *bf_plain_target(const bf_block *block) {
-    return block->plain_target != NULL ? block->plain_target : block->values[BF_TARGET];
+/* Returns the targets as the table has them. */
+static inline const double *bf_observed_targets(const bf_block *block) {
+    return block->observed != NULL ? block->observed : block->values[BF_TARGET];
 }
 
 static inline double bf_row_value(const bf_block *block, size_t row) {

@@ -199,20 +199,14 @@ static bf_status gather(const scan *s, size_t first, worker_state *worker) {
                                                           : BF_OK;
 }
 
-static bf_status take_logs(const scan *s, worker_state *worker) {
+static bf_status observe(const bf_rows *rows, worker_state *worker) {
     bf_block *block = &worker->block;
-    double *target = block->values[BF_TARGET];
-    for (size_t i = 0; i < block->inputs.rows; i++) {
-        if (target[i] <= 0) {
-            return BF_FAIL(&worker->error, BF_ERROR_DATA,
-                           "%s %zu, column '%s': --log-target needs a positive target, not %g",
-                           block->place_word, block->places[i], s->rows->roles->columns[BF_TARGET],
-                           target[i]);
-        }
-        block->plain_target[i] = target[i];
-        target[i] = log(target[i]);
+    if (block->observed == NULL) {
+        return BF_OK;
     }
-    return BF_OK;
+    memcpy(block->observed, block->values[BF_TARGET], block->inputs.rows * sizeof(double));
+    return rows->observer.observe(rows->observer.context, rows->roles->columns[BF_TARGET], block,
+                                  &worker->error);
 }
 
 /* Worker 0 runs on the caller's thread. */
@@ -236,7 +230,7 @@ static bf_status visit_blocks(scan *s, size_t start, size_t end, size_t index) {
             continue;
         }
         count_block(s, worker);
-        BF_TRY(worker->block.plain_target != NULL ? take_logs(s, worker) : BF_OK);
+        BF_TRY(observe(s->rows, worker));
         if (s->pass->visit != NULL) {
             BF_TRY(s->pass->visit(s->pass->context, &worker->block, index, &worker->error));
         }
@@ -310,8 +304,8 @@ static bf_status scan_table(scan *s, bf_arena *scratch, bf_error *error) {
         BF_TRY(bf_census_new(rows->roles, scratch, &w->census, error));
         BF_TRY(BF_NEW(scratch, w->ranges, block_width(rows), error));
         BF_TRY(BF_NEW(scratch, w->point, inputs, error));
-        if (rows->purpose != BF_TO_PREDICT && bf_option_flag(rows->definition, "log_target")) {
-            BF_TRY(BF_NEW(scratch, w->block.plain_target, s->pass->block_rows, error));
+        if (rows->purpose != BF_TO_PREDICT && rows->observer.observe != NULL) {
+            BF_TRY(BF_NEW(scratch, w->block.observed, s->pass->block_rows, error));
         }
     }
     BF_TRY(find_first_batch(s, error));

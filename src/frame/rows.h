@@ -25,12 +25,20 @@ typedef struct {
     const char *place_word;
 } bf_census;
 
+/* A step that checks a block's targets, which come from `column`, and replaces them with the values
+ * that a model is fitted to. It also sets the block's log_jacobian. `observe` may be NULL. */
+typedef struct {
+    bf_status (*observe)(const void *context, const char *column, bf_block *block, bf_error *error);
+    const void *context;
+} bf_observer;
+
 typedef struct {
     const bf_table *table;
     const bf_roles *roles;
     const bf_options *definition; /* for its mean function */
     const bf_options *options;    /* for progress */
     bf_purpose purpose;
+    bf_observer observer;
     size_t *sources; /* the table's column for each input, then each role; SIZE_MAX for none */
     bool *wanted;    /* by column of the table */
 
@@ -52,7 +60,7 @@ typedef struct {
 
 /* ---- binding.c ---- */
 
-/* Finds the columns of a bf_rows whose first five members are set. */
+/* Finds the columns of a bf_rows whose members up to the observer are set. */
 bf_status bf_rows_bind(bf_rows *rows, bf_arena *arena, bf_error *error);
 
 /* Only reports which of the table's columns binding would use. */

@@ -57,7 +57,7 @@ bf_line bf_line_through(size_t count, const double *x, const double *y) {
 uint64_t bf_target_hash(const bf_block *block) {
     uint64_t hash = 0;
     for (size_t i = 0; i < block->inputs.rows; i++) {
-        double value = bf_plain_target(block)[i] + 0.0; /* turns -0 into 0 */
+        double value = bf_observed_targets(block)[i] + 0.0; /* turns -0 into 0 */
         uint64_t bits = 0;
         memcpy(&bits, &value, sizeof bits);
         /* A count of 3 hashes as three rows; fractions count in 1024ths. */

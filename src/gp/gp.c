@@ -85,12 +85,12 @@ static bf_status update_weights(const bf_trend *trend, bf_matrix update, bf_aren
         }
     }
     BF_TRY(bf_precise_multiply(trend->prior.map, map, scratch, &map, error));
-    BF_TRY(bf_weights_of(map, trend->basis, trend->summary, arena, &posterior->weights, error));
+    BF_TRY(bf_weights_of(map, trend->basis, trend->statistics, arena, &posterior->weights, error));
     if (trend->prior.is_flat) {
         return BF_OK;
     }
-    return bf_weights_of(trend->prior.map, trend->basis, trend->summary, arena, &posterior->prior,
-                         error);
+    return bf_weights_of(trend->prior.map, trend->basis, trend->statistics, arena,
+                         &posterior->prior, error);
 }
 
 static bf_status condition(bf_gp *gp, const bf_conditioning *job, bf_arena *arena,
@@ -112,7 +112,7 @@ static bf_status condition(bf_gp *gp, const bf_conditioning *job, bf_arena *aren
     if (!solver->is_exact) {
         BF_TRY(bf_gp_hold_out(gp, job->scratch, error));
     }
-    bf_moments target = job->trend->summary->target;
+    bf_moments target = job->trend->statistics->target;
     posterior->noise_sd = gp->problem.noise;
     posterior->log_evidence = gp->problem.is_flat ? NAN : result.log_evidence;
     posterior->r_squared = 1 - mean_square_residual(gp) * target.count / target.squares;

@@ -53,7 +53,7 @@ void bf_gp_release(bf_gp *gp);
 /* The linear part of a GP: its basis, and the prior of its weights. */
 struct bf_trend {
     const bf_basis *basis;
-    const bf_row_summary *summary;
+    const bf_row_statistics *statistics;
     bf_weight_prior prior;
 };
 

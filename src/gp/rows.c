@@ -24,7 +24,7 @@ static bf_status add_trend(const bf_trend *trend, bf_sites *sites, bf_arena *scr
     BF_TRY(bf_matrix_new(BF_BLOCK_ROWS, map.columns, scratch, &terms, error));
     for (size_t top = 0; top < sites->all.rows; top += BF_BLOCK_ROWS) {
         terms.rows = bf_min(BF_BLOCK_ROWS, sites->all.rows - top);
-        bf_basis_values(trend->basis, trend->summary->centers,
+        bf_basis_values(trend->basis, trend->statistics->centers,
                         bf_rows_of(sites->inputs, top, terms.rows), terms);
         bf_multiply(1, terms, BF_PLAIN, bf_rows_of(map, 0, rank), BF_TRANSPOSED, 0,
                     bf_rows_of(sites->trend, top, terms.rows));

@@ -4,6 +4,16 @@
 
 #include <math.h>
 
+bf_interval bf_central_interval(double probability, double degrees) {
+    double half_width = bf_student_half_width(probability, degrees);
+    return (bf_interval){{probability, -1, degrees, half_width},
+                         {probability, 1, degrees, half_width}};
+}
+
+double bf_log_add(double a, double b) {
+    return b == -INFINITY ? a : fmax(a, b) + log1p(exp(-fabs(a - b)));
+}
+
 bool bf_weights_from_logs(size_t count, double *weights, size_t stride) {
     double largest = -INFINITY;
     double total = 0;
@@ -33,8 +43,7 @@ static double part_sd(const bf_mixture *m, size_t k) {
     return m->scales[k] * bf_student_sd(m->degrees);
 }
 
-/* The mean and the variance before any exponential. */
-static double inner_mean(const bf_mixture *m) {
+double bf_mixture_mean(const bf_mixture *m) {
     double shift = 0;
     for (size_t k = 1; k < m->count; k++) {
         shift += m->weights[k] * (m->centers[k] - m->centers[0]);
@@ -42,21 +51,13 @@ static double inner_mean(const bf_mixture *m) {
     return m->centers[0] + shift;
 }
 
-static double inner_sd(const bf_mixture *m) {
-    double mean = inner_mean(m);
+double bf_mixture_sd(const bf_mixture *m) {
+    double mean = bf_mixture_mean(m);
     double variance = 0;
     for (size_t k = 0; m->count > 1 && k < m->count; k++) {
         variance += m->weights[k] * (pow(m->scales[k], 2) + pow(m->centers[k] - mean, 2));
     }
     return m->count > 1 ? sqrt(variance) : part_sd(m, 0);
-}
-
-double bf_mixture_mean(const bf_mixture *m) {
-    return m->is_log ? exp(inner_mean(m) + pow(inner_sd(m), 2) / 2) : inner_mean(m);
-}
-
-double bf_mixture_sd(const bf_mixture *m) {
-    return m->is_log ? bf_mixture_mean(m) * sqrt(expm1(pow(inner_sd(m), 2))) : inner_sd(m);
 }
 
 /* Newton's method on the nearer tail, kept between the parts' own quantiles. */
@@ -92,10 +93,12 @@ static double solve_quantile(const bf_mixture *m, double t) {
     return m->centers[0] + sign * x;
 }
 
-double bf_mixture_quantile(const bf_mixture *m, double t) {
-    double value =
-        m->count > 1 ? solve_quantile(m, t) : m->centers[0] + (t != 0 ? t * m->scales[0] : 0);
-    return m->is_log ? exp(value) : value;
+double bf_mixture_quantile(const bf_mixture *m, bf_quantile quantile) {
+    if (quantile.degrees != m->degrees && quantile.probability > 0) {
+        quantile.half_width = bf_student_half_width(quantile.probability, m->degrees);
+    }
+    double t = quantile.side * quantile.half_width;
+    return m->count > 1 ? solve_quantile(m, t) : m->centers[0] + (t != 0 ? t * m->scales[0] : 0);
 }
 
 static double part_log_density(const bf_mixture *m, size_t k, double value) {
@@ -103,8 +106,7 @@ static double part_log_density(const bf_mixture *m, size_t k, double value) {
            log(m->scales[k]);
 }
 
-double bf_mixture_log_density(const bf_mixture *m, double outcome) {
-    double value = m->is_log ? log(outcome) : outcome;
+double bf_mixture_log_density(const bf_mixture *m, double value) {
     double largest = part_log_density(m, 0, value);
     double sum = 0;
     for (size_t k = 1; k < m->count; k++) {
@@ -113,7 +115,7 @@ double bf_mixture_log_density(const bf_mixture *m, double outcome) {
     for (size_t k = 0; m->count > 1 && k < m->count; k++) {
         sum += m->weights[k] * exp(part_log_density(m, k, value) - largest);
     }
-    return largest + (m->count > 1 ? log(sum) : 0) - (m->is_log ? value : 0);
+    return largest + (m->count > 1 ? log(sum) : 0);
 }
 
 /* The z beyond which a normal has this tail, by Newton's method on its log, which is concave. */
@@ -130,55 +132,52 @@ static double normal_tail_point(double tail) {
     return z;
 }
 
-double bf_mixture_z_score(const bf_mixture *m, double outcome) {
-    double value = m->is_log ? log(outcome) : outcome;
-    double miss = value - inner_mean(m);
-    if (m->count == 1 && isinf(m->degrees)) {
-        return miss == 0 ? 0 : miss / m->scales[0];
+double bf_z_score_of_tail(double tail, double side, double far) {
+    if (!(tail > 1e-300)) {
+        return far;
     }
-    double sign = miss < 0 ? -1 : 1;
+    return tail <= 0.5 ? side * normal_tail_point(tail) : -side * normal_tail_point(1 - tail);
+}
+
+double bf_mixture_tail(const bf_mixture *m, double value, double side) {
     double tail = 0;
     for (size_t k = 0; k < m->count; k++) {
         tail += m->weights[k] *
-                bf_student_tail(sign * (value - m->centers[k]) / m->scales[k], m->degrees);
+                bf_student_tail(side * (value - m->centers[k]) / m->scales[k], m->degrees);
     }
-    if (!(tail > 1e-300)) {
-        return miss / inner_sd(m);
-    }
-    return tail <= 0.5 ? sign * normal_tail_point(tail) : -sign * normal_tail_point(1 - tail);
+    return tail;
 }
 
-/* The mean distance between two independent normals, or between their exponentials. */
-static double mean_distance(bool is_log, double a, double a_sd, double b, double b_sd) {
+double bf_mixture_z_score(const bf_mixture *m, double value) {
+    double error = value - bf_mixture_mean(m);
+    if (m->count == 1 && isinf(m->degrees)) {
+        return error == 0 ? 0 : error / m->scales[0];
+    }
+    double side = error < 0 ? -1 : 1;
+    return bf_z_score_of_tail(bf_mixture_tail(m, value, side), side, error / bf_mixture_sd(m));
+}
+
+/* The mean distance between two independent normals. */
+static double mean_distance(double a, double a_sd, double b, double b_sd) {
     double sd = hypot(a_sd, b_sd);
     if (sd == 0) {
-        return is_log ? fabs(exp(a) - exp(b)) : fabs(a - b);
+        return fabs(a - b);
     }
-    if (!is_log) {
-        return (a - b) * erf((a - b) / sd * M_SQRT1_2) + 2 * sd * normal_density((a - b) / sd);
-    }
-    return exp(a + a_sd * a_sd / 2) * erf((a - b + a_sd * a_sd) / sd * M_SQRT1_2) +
-           exp(b + b_sd * b_sd / 2) * erf((b - a + b_sd * b_sd) / sd * M_SQRT1_2);
+    return (a - b) * erf((a - b) / sd * M_SQRT1_2) + 2 * sd * normal_density((a - b) / sd);
 }
 
-double bf_mixture_crps(const bf_mixture *m, double outcome) {
-    if (m->count == 1 && !m->is_log) {
-        double miss = outcome - m->centers[0];
-        return m->scales[0] == 0 ? fabs(miss)
-                                 : m->scales[0] * bf_student_crps(miss / m->scales[0], m->degrees);
-    }
-    if (m->is_log) {
-        double center = inner_mean(m);
-        double sd = inner_sd(m);
-        return mean_distance(true, center, sd, log(outcome), 0) -
-               mean_distance(true, center, sd, center, sd) / 2;
+double bf_mixture_crps(const bf_mixture *m, double value) {
+    if (m->count == 1) {
+        double error = value - m->centers[0];
+        return m->scales[0] == 0 ? fabs(error)
+                                 : m->scales[0] * bf_student_crps(error / m->scales[0], m->degrees);
     }
     double score = 0;
     for (size_t k = 0; k < m->count; k++) {
-        score += m->weights[k] * mean_distance(false, m->centers[k], m->scales[k], outcome, 0);
+        score += m->weights[k] * mean_distance(m->centers[k], m->scales[k], value, 0);
         for (size_t j = 0; j <= k; j++) {
             score -= (j < k ? 1 : 0.5) * m->weights[k] * m->weights[j] *
-                     mean_distance(false, m->centers[k], m->scales[k], m->centers[j], m->scales[j]);
+                     mean_distance(m->centers[k], m->scales[k], m->centers[j], m->scales[j]);
         }
     }
     return score;

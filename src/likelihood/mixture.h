@@ -1,5 +1,4 @@
-/* The distribution of one prediction: a Student-t or a mixture of normals, or the exponential of
- * either. */
+/* A Student-t, or a mixture of normals: what a member predicts on its own scale. */
 #ifndef BF_LIKELIHOOD_MIXTURE_H
 #define BF_LIKELIHOOD_MIXTURE_H
 
@@ -12,27 +11,50 @@ typedef struct {
     const double *centers;
     const double *scales;
     double degrees; /* infinite unless the count is 1 */
-    /* The exponential of a t has no moments, and those of a mixture's follow its widest part. So
-     * both take theirs from the normal with the same mean and sd. */
-    bool is_log;
 } bf_mixture;
 
-/* Turns logs of weights into weights that sum to 1. One that is not finite becomes 0. False if all
- * do. */
+/* Names a quantile, as one end of a central interval. Finding Student's t is slow, so it is kept
+ * for the degrees of freedom that most distributions in hand will have. */
+typedef struct {
+    double probability; /* within the interval; 0 for the median */
+    double side;        /* -1 for the lower end, and 1 for the upper */
+    double degrees;
+    double half_width; /* of that interval of the standard t */
+} bf_quantile;
+
+#define BF_MEDIAN ((bf_quantile){.side = 1})
+
+typedef struct {
+    bf_quantile lower;
+    bf_quantile upper;
+} bf_interval;
+
+/* Names the ends of the central interval that holds that probability. */
+bf_interval bf_central_interval(double probability, double degrees);
+
+/* Returns log(exp(a) + exp(b)) without overflow. */
+double bf_log_add(double a, double b);
+
+/* Turns logs of weights into weights that sum to 1. One that is not finite becomes 0. Returns false
+ * if all do. */
 bool bf_weights_from_logs(size_t count, double *weights, size_t stride);
 
 double bf_mixture_mean(const bf_mixture *mixture);
 double bf_mixture_sd(const bf_mixture *mixture);
+double bf_mixture_quantile(const bf_mixture *mixture, bf_quantile quantile);
+double bf_mixture_log_density(const bf_mixture *mixture, double value);
 
-/* The quantile at the probability that a standard t with the same degrees has below `t`. */
-double bf_mixture_quantile(const bf_mixture *mixture, double t);
+/* Returns the probability above the value if `side` is 1, and below it if that is -1. */
+double bf_mixture_tail(const bf_mixture *mixture, double value, double side);
 
-double bf_mixture_log_density(const bf_mixture *mixture, double outcome);
+/* Returns the standard normal's value that has the same probability below it. */
+double bf_mixture_z_score(const bf_mixture *mixture, double value);
 
-/* The standard normal's value that has the same probability below it as the outcome. */
-double bf_mixture_z_score(const bf_mixture *mixture, double outcome);
+/* Returns the continuous ranked probability score of an outcome. */
+double bf_mixture_crps(const bf_mixture *mixture, double value);
 
-/* The continuous ranked probability score. */
-double bf_mixture_crps(const bf_mixture *mixture, double outcome);
+/* Returns the z-score of a value that has the probability `tail` beyond it on that side. Where that
+ * underflows, it returns `far`. */
+double bf_z_score_of_tail(double tail, double side, double far);
 
 #endif

@@ -1,5 +1,5 @@
-/* Builds a row summary in one parallel pass. */
-#include "linear/row_summary.h"
+/* Builds row statistics in one parallel pass. */
+#include "linear/row_statistics.h"
 
 #include "base/threads.h"
 #include "linear/shortcut.h"
@@ -10,9 +10,9 @@
 /* One thread's part. A column of the design is high + low, and its Gram matrix is high^T high in
  * double-double plus the small cross terms, for which doubles are enough. */
 typedef struct {
-    bf_row_summary total;
+    bf_row_statistics total;
     /* The rows since the centers last moved, with only the upper triangles. */
-    bf_row_summary recent;
+    bf_row_statistics recent;
     bf_matrix crosses[2]; /* high^T low, for `gram` and for `counted` */
     bf_shortcut shortcut; /* for `gram` */
     bf_range *seen;       /* by factor */
@@ -93,18 +93,18 @@ static void complete(bf_precise gram, bf_matrix cross) {
 }
 
 /* Moves the recent rows to a total. */
-static bf_status flush(const bf_basis *basis, part *p, bf_row_summary *total, bf_error *error) {
-    bf_row_summary *recent = &p->recent;
+static bf_status flush(const bf_basis *basis, part *p, bf_row_statistics *total, bf_error *error) {
+    bf_row_statistics *recent = &p->recent;
     if (recent->target.count == 0) {
         return BF_OK;
     }
     complete(recent->gram, p->crosses[0]);
     complete(recent->counted, p->crosses[1]);
-    BF_TRY(bf_row_summary_merge(basis, recent, total, error));
+    BF_TRY(bf_row_statistics_merge(basis, recent, total, error));
     bf_shortcut_reset(&p->shortcut);
     bf_precise_zero(recent->gram);
-    bf_precise_zero(bf_row_summary_counted(recent));
-    *recent = (bf_row_summary){
+    bf_precise_zero(bf_row_statistics_counted(recent));
+    *recent = (bf_row_statistics){
         .gram = recent->gram, .counted = recent->counted, .centers = recent->centers};
     return BF_OK;
 }
@@ -220,10 +220,7 @@ static bf_status add_block(void *context, const bf_block *block, size_t worker, 
         choose_centers(a, block, p->recent.centers);
     }
     p->recent.hash += bf_target_hash(block);
-    if (block->plain_target != NULL) {
-        p->recent.log_target +=
-            bf_simd()->dot(block->inputs.rows, block->values[BF_COUNT], block->values[BF_TARGET]);
-    }
+    p->recent.log_jacobian += block->log_jacobian;
     if (block->inputs.columns == 1 && a->basis->inputs->items->type != BF_COLUMN_CATEGORY) {
         bf_tail_add(&p->recent.tail, block->inputs.rows, block->inputs.data);
     }
@@ -240,8 +237,8 @@ static bf_status new_part(const accumulator *a, size_t rows, bf_arena *scratch, 
                           bf_error *error) {
     size_t width = a->basis->term_count + 1;
     bool is_weighted = !isnan(a->common_noise);
-    BF_TRY(bf_row_summary_empty(a->basis, is_weighted, scratch, &p->total, error));
-    BF_TRY(bf_row_summary_empty(a->basis, is_weighted, scratch, &p->recent, error));
+    BF_TRY(bf_row_statistics_empty(a->basis, is_weighted, scratch, &p->total, error));
+    BF_TRY(bf_row_statistics_empty(a->basis, is_weighted, scratch, &p->recent, error));
     BF_TRY(bf_matrix_new(width, width, scratch, &p->crosses[0], error));
     BF_TRY(bf_matrix_new(width, is_weighted ? width : 0, scratch, &p->crosses[1], error));
     BF_TRY(bf_shortcut_new(width, scratch, &p->shortcut, error));
@@ -267,7 +264,7 @@ static size_t workers_for(const bf_basis *basis, double rows) {
     return bf_min((size_t)bf_threads_for(rows * (entries + 100)), 2 + (size_t)(2e7 / entries));
 }
 
-static bf_status accumulate(accumulator *a, bf_rows *rows, bf_row_summary *summary,
+static bf_status accumulate(accumulator *a, bf_rows *rows, bf_row_statistics *statistics,
                             bf_arena *scratch, bf_error *error) {
     const bf_basis *basis = a->basis;
     double expected = bf_rows_expected(rows);
@@ -284,12 +281,12 @@ static bf_status accumulate(accumulator *a, bf_rows *rows, bf_row_summary *summa
     BF_TRY(bf_rows_scan(rows, &pass, error));
     for (part *p = a->parts; p < a->parts + pass.workers; p++) {
         if (p->total.target.count > 0) {
-            BF_TRY(bf_row_summary_merge(basis, &p->total, summary, error));
+            BF_TRY(bf_row_statistics_merge(basis, &p->total, statistics, error));
         }
-        BF_TRY(flush(basis, p, summary, error));
+        BF_TRY(flush(basis, p, statistics, error));
     }
     double size =
-        hypot(summary->target.mean, sqrt(summary->target.squares / summary->target.count));
+        hypot(statistics->target.mean, sqrt(statistics->target.squares / statistics->target.count));
     if (size > 0 && size < 1 / BF_LARGEST_VALUE) {
         return BF_FAIL(error, BF_ERROR_DATA,
                        "the target is too small (around %.0e); change its units", size);
@@ -297,11 +294,11 @@ static bf_status accumulate(accumulator *a, bf_rows *rows, bf_row_summary *summa
     return BF_OK;
 }
 
-bf_status bf_row_summary_add_rows(const bf_basis *basis, bf_rows *rows, double common_noise,
-                                  bf_row_summary *summary, bf_error *error) {
+bf_status bf_row_statistics_add_rows(const bf_basis *basis, bf_rows *rows, double common_noise,
+                                     bf_row_statistics *statistics, bf_error *error) {
     accumulator a = {.basis = basis, .common_noise = common_noise};
     bf_arena scratch = {0};
-    bf_status status = accumulate(&a, rows, summary, &scratch, error);
+    bf_status status = accumulate(&a, rows, statistics, &scratch, error);
     bf_arena_free(&scratch);
     return status;
 }

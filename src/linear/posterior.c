@@ -17,7 +17,7 @@ typedef struct {
     bf_linear_solution solution;
     double rows;
     double target_scale;
-    double noise;    /* in the summary's weighting */
+    double noise;    /* in the statistics' weighting */
     double widening; /* of a Student-t's scale over that */
     bf_posterior *posterior;
     bf_arena *scratch;
@@ -38,7 +38,7 @@ bf_posterior bf_posterior_blank(void) {
                           .score = NAN};
 }
 
-/* NaN if it is to be estimated. A noise of 0 becomes the least that the summary resolves. */
+/* NaN if it is to be estimated. A noise of 0 becomes the least that the statistics resolve. */
 static double known_noise(const fit *f) {
     if (f->request->is_weighted) {
         return 1;
@@ -48,13 +48,13 @@ static double known_noise(const fit *f) {
 
 static double log_normal_density(const fit *f, double squares) {
     return -0.5 * (f->rows * BF_LOG_TWO_PI + squares / pow(f->noise, 2)) - f->rows * log(f->noise) -
-           f->system.summary->log_noise;
+           f->system.statistics->log_noise;
 }
 
 /* A common noise that was learnt beside known ones makes only its share of the variance uncertain,
  * which is worth more degrees of freedom (Satterthwaite, 1946). */
 static double degrees_beside_known_noise(const fit *f, double spare) {
-    double share = pow(f->request->noise / exp(f->system.summary->log_noise / f->rows), 2);
+    double share = pow(f->request->noise / exp(f->system.statistics->log_noise / f->rows), 2);
     return f->request->was_learnt && share > 1e-4 ? spare / (share * share) : INFINITY;
 }
 
@@ -178,14 +178,14 @@ static bf_dd residual_weight(const fit *f, bf_precise map, size_t term) {
     if (term == map.rows) {
         return bf_dd_of(-1);
     }
-    double center = f->system.summary->centers[f->system.basis->factor_count];
+    double center = f->system.statistics->centers[f->system.basis->factor_count];
     return bf_dd_subtract(bf_precise_get(map, term, map.columns - 1),
                           bf_dd_of(term == 0 ? center : 0));
 }
 
 /* Of the map's mean, with rows weighted by their counts alone. */
 static double counted_residual_squares(const fit *f, bf_precise map) {
-    bf_precise gram = bf_row_summary_counted(f->system.summary);
+    bf_precise gram = bf_row_statistics_counted(f->system.statistics);
     bf_dd sum = {0};
     for (size_t i = 0; i < gram.rows; i++) {
         bf_dd row = {0};
@@ -200,16 +200,17 @@ static double counted_residual_squares(const fit *f, bf_precise map) {
 
 static bf_status publish_weights(fit *f, bf_arena *arena) {
     const bf_basis *basis = f->system.basis;
-    const bf_row_summary *summary = f->system.summary;
+    const bf_row_statistics *statistics = f->system.statistics;
     bf_weight_prior updated = {0};
     BF_TRY(
         bf_precise_multiply(f->prior.map, f->solution.update, f->scratch, &updated.map, f->error));
-    f->posterior->r_squared = 1 - counted_residual_squares(f, updated.map) /
-                                      bf_row_summary_moments(summary, basis->term_count).squares;
+    f->posterior->r_squared =
+        1 - counted_residual_squares(f, updated.map) /
+                bf_row_statistics_moments(statistics, basis->term_count).squares;
     for (size_t j = 0; j < bf_prior_rank(&updated); j++) {
         bf_weight_prior_scale(&updated, j, f->posterior->map_noise);
     }
-    BF_TRY(bf_weights_of(updated.map, basis, summary, arena, &f->posterior->weights, f->error));
+    BF_TRY(bf_weights_of(updated.map, basis, statistics, arena, &f->posterior->weights, f->error));
     if (f->prior.is_flat) {
         return BF_OK;
     }
@@ -219,14 +220,15 @@ static bf_status publish_weights(fit *f, bf_arena *arena) {
         bf_weight_prior_scale(
             &f->prior, j, is_intercept ? 1 / bf_student_sd(f->posterior->degrees) : f->widening);
     }
-    return bf_weights_of(f->prior.map, basis, summary, arena, &f->posterior->prior, f->error);
+    return bf_weights_of(f->prior.map, basis, statistics, arena, &f->posterior->prior, f->error);
 }
 
-static bf_status fit_summary(fit *f, const bf_basis *basis, const bf_row_summary *summary,
+static bf_status fit_summary(fit *f, const bf_basis *basis, const bf_row_statistics *statistics,
                              bf_arena *arena) {
     const bf_linear_request *request = f->request;
-    BF_TRY(bf_linear_system_new(basis, summary, f->scratch, &f->system, f->error));
-    BF_TRY(bf_weight_prior_new(&request->prior, basis, summary, f->scratch, &f->prior, f->error));
+    BF_TRY(bf_linear_system_new(basis, statistics, f->scratch, &f->system, f->error));
+    BF_TRY(
+        bf_weight_prior_new(&request->prior, basis, statistics, f->scratch, &f->prior, f->error));
     f->noise = known_noise(f);
     BF_TRY(f->prior.is_flat ? fit_flat(f) : fit_with_prior(f));
 
@@ -244,18 +246,18 @@ static bf_status fit_summary(fit *f, const bf_basis *basis, const bf_row_summary
 }
 
 bf_status bf_linear_posterior(const bf_linear_request *request, const bf_basis *basis,
-                              const bf_row_summary *summary, bf_arena *arena,
+                              const bf_row_statistics *statistics, bf_arena *arena,
                               bf_posterior *posterior, bf_error *error) {
     bf_arena scratch = {0};
     *posterior = bf_posterior_blank();
     fit f = {.request = request,
-             .rows = summary->target.count,
-             .target_scale = bf_target_scale(summary, request->prior.has_intercept),
+             .rows = statistics->target.count,
+             .target_scale = bf_target_scale(statistics, request->prior.has_intercept),
              .widening = 1,
              .posterior = posterior,
              .scratch = &scratch,
              .error = error};
-    bf_status status = fit_summary(&f, basis, summary, arena);
+    bf_status status = fit_summary(&f, basis, statistics, arena);
     bf_arena_free(&scratch);
     return status;
 }

@@ -1,4 +1,4 @@
-/* From a row summary to a fitted linear model. */
+/* From row statistics to a fitted linear model. */
 #ifndef BF_LINEAR_POSTERIOR_H
 #define BF_LINEAR_POSTERIOR_H
 
@@ -17,7 +17,7 @@ typedef struct {
     bf_prior_request prior;
     bf_estimate estimate;
     double noise;     /* NaN to estimate it */
-    bool is_weighted; /* the summary's rows are divided by their noise sds */
+    bool is_weighted; /* the statistics' rows are divided by their noise sds */
     bool was_learnt;  /* then, whether `noise` came from these rows */
 } bf_linear_request;
 
@@ -37,7 +37,7 @@ typedef struct {
     double log_likelihood;
     double residual_sd;
     double ridge;
-    double map_noise; /* the sigma, in the summary's weighting, that scales the weights' map */
+    double map_noise; /* the sigma, in the statistics' weighting, that scales the weights' map */
     /* The sum of squares behind an estimated noise, and its terms: leaving a row out changes both.
      */
     double squares;
@@ -48,7 +48,7 @@ typedef struct {
 bf_posterior bf_posterior_blank(void);
 
 bf_status bf_linear_posterior(const bf_linear_request *request, const bf_basis *basis,
-                              const bf_row_summary *summary, bf_arena *arena,
+                              const bf_row_statistics *statistics, bf_arena *arena,
                               bf_posterior *posterior, bf_error *error);
 
 #endif

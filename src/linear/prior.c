@@ -9,14 +9,14 @@
 typedef struct {
     const bf_prior_request *request;
     const bf_basis *basis;
-    const bf_row_summary *summary;
+    const bf_row_statistics *statistics;
     size_t first_term; /* 1 without an intercept */
     bf_arena *arena;
     bf_error *error;
 } builder;
 
-double bf_target_scale(const bf_row_summary *summary, bool has_intercept) {
-    return bf_moments_scale(summary->target, !has_intercept);
+double bf_target_scale(const bf_row_statistics *statistics, bool has_intercept) {
+    return bf_moments_scale(statistics->target, !has_intercept);
 }
 
 bf_status bf_convert_weights(const bf_basis *basis, const double *from, const double *to,
@@ -28,7 +28,7 @@ bf_status bf_convert_weights(const bf_basis *basis, const double *from, const do
 }
 
 static bf_status center_map(const builder *b, bf_precise *map) {
-    return bf_convert_weights(b->basis, NULL, b->summary->centers, b->arena, map, b->error);
+    return bf_convert_weights(b->basis, NULL, b->statistics->centers, b->arena, map, b->error);
 }
 
 /* A column per coefficient, with `value` on the diagonal, and `extra` empty ones. */
@@ -90,14 +90,14 @@ static bf_status fixed_map(const builder *b, bf_precise *map) {
 }
 
 /* A term's sd, or its root mean square without an intercept. A constant term has only its size. */
-static double term_scale(const builder *b, const bf_row_summary *summary, size_t t) {
-    bf_moments moments = bf_row_summary_moments(summary, t);
+static double term_scale(const builder *b, const bf_row_statistics *statistics, size_t t) {
+    bf_moments moments = bf_row_statistics_moments(statistics, t);
     if (moments.squares == 0 && moments.mean == 0) {
         const bf_term *term = &b->basis->terms[t];
         moments.mean = 1;
         for (size_t k = 0; k < term->count; k++) {
             moments.mean *=
-                pow(summary->centers[term->powers[k].factor], (double)term->powers[k].exponent);
+                pow(statistics->centers[term->powers[k].factor], (double)term->powers[k].exponent);
         }
     }
     return bf_moments_scale(moments, b->first_term == 1);
@@ -132,48 +132,48 @@ static bool are_relatives(const bf_basis *basis, const bf_term *a, const bf_term
 
 /* The bumps or waves of one call share a scale, as do levels. A bump that few rows touch has a tiny
  * sd of its own, and would otherwise get a huge prior. */
-static double shared_scale(const builder *b, const bf_row_summary *summary, size_t t) {
+static double shared_scale(const builder *b, const bf_row_statistics *statistics, size_t t) {
     const bf_basis *basis = b->basis;
     bf_moments pooled = {0};
     bool is_level = has_level(basis, &basis->terms[t]);
     bool is_shared = is_level || has_family(basis, &basis->terms[t]);
     for (size_t s = 1; is_shared && s < basis->term_count; s++) {
         if (are_relatives(basis, &basis->terms[t], &basis->terms[s])) {
-            bf_moments own = bf_row_summary_moments(summary, s);
+            bf_moments own = bf_row_statistics_moments(statistics, s);
             pooled.count += own.count;
             pooled.squares +=
                 own.squares + (b->first_term == 1 || is_level ? own.count * pow(own.mean, 2) : 0);
         }
     }
-    return pooled.squares > 0 ? bf_moments_scale(pooled, false) : term_scale(b, summary, t);
+    return pooled.squares > 0 ? bf_moments_scale(pooled, false) : term_scale(b, statistics, t);
 }
 
 /* The levels of a category share the scale of what they multiply, which is 1 if that is nothing. */
-static double standard_scale(const builder *b, const bf_row_summary *summary, size_t t) {
+static double standard_scale(const builder *b, const bf_row_statistics *statistics, size_t t) {
     const bf_basis *basis = b->basis;
     const bf_shape *base = &basis->shapes[basis->shapes[basis->terms[t].shape].base];
     if (base->product.count == 0) {
         return 1;
     }
-    return shared_scale(b, summary, base->terms[0]) * sqrt((double)base->term_count);
+    return shared_scale(b, statistics, base->terms[0]) * sqrt((double)base->term_count);
 }
 
 /* Gives each term a column that stands for it, standardised. The references have one too, so that
  * the prior treats all levels alike. */
-static bf_status standardise_terms(const builder *b, const bf_row_summary *summary,
+static bf_status standardise_terms(const builder *b, const bf_row_statistics *statistics,
                                    bf_precise map) {
     const bf_basis *basis = b->basis;
     bf_precise sum;
     BF_TRY(bf_precise_new(1, basis->term_count, b->arena, &sum, b->error));
     for (size_t t = 1; t < basis->term_count + basis->reference_count; t++) {
         bf_precise_zero(sum);
-        bf_basis_express(basis, t, bf_dd_of(1 / standard_scale(b, summary, t)),
+        bf_basis_express(basis, t, bf_dd_of(1 / standard_scale(b, statistics, t)),
                          bf_precise_row(sum, 0, 0));
         double mean = 0;
         for (size_t s = 1; s < basis->term_count; s++) {
             if (sum.high[s] != 0) {
                 bf_precise_set(map, s, t - b->first_term, bf_dd_of(sum.high[s]));
-                mean += sum.high[s] * bf_row_summary_moments(summary, s).mean;
+                mean += sum.high[s] * bf_row_statistics_moments(statistics, s).mean;
             }
         }
         if (b->first_term == 0) {
@@ -186,12 +186,13 @@ static bf_status standardise_terms(const builder *b, const bf_row_summary *summa
 /* Without an intercept, a term's distance from 0 is part of its size. */
 static bf_status scaled_map_through_origin(const builder *b, bf_precise *map) {
     size_t center_count = b->basis->factor_count + 1;
-    bf_row_summary plain = {0};
+    bf_row_statistics plain = {0};
     double *zeros = NULL;
     BF_TRY(BF_NEW(b->arena, zeros, center_count, b->error));
-    BF_TRY(BF_COPY(b->arena, plain.centers, b->summary->centers, center_count, b->error));
-    BF_TRY(bf_precise_copy(bf_row_summary_counted(b->summary), b->arena, &plain.gram, b->error));
-    BF_TRY(bf_row_summary_shift(b->basis, zeros, &plain, b->error));
+    BF_TRY(BF_COPY(b->arena, plain.centers, b->statistics->centers, center_count, b->error));
+    BF_TRY(
+        bf_precise_copy(bf_row_statistics_counted(b->statistics), b->arena, &plain.gram, b->error));
+    BF_TRY(bf_row_statistics_shift(b->basis, zeros, &plain, b->error));
     BF_TRY(diagonal_map(b, 1, b->basis->reference_count, map));
     BF_TRY(standardise_terms(b, &plain, *map));
     return center_map(b, map);
@@ -203,22 +204,22 @@ static bf_status scaled_map(const builder *b, bf_precise *map) {
     if (b->first_term == 1) {
         return scaled_map_through_origin(b, map);
     }
-    double width = BF_INTERCEPT_WIDTH * bf_target_scale(b->summary, true);
+    double width = BF_INTERCEPT_WIDTH * bf_target_scale(b->statistics, true);
     BF_TRY(diagonal_map(b, width, b->basis->reference_count, map));
-    bf_precise_set(*map, 0, map->columns - 1, bf_dd_of(b->summary->target.mean));
-    BF_TRY(standardise_terms(b, b->summary, *map));
+    bf_precise_set(*map, 0, map->columns - 1, bf_dd_of(b->statistics->target.mean));
+    BF_TRY(standardise_terms(b, b->statistics, *map));
     if (isnan(b->request->intercept_sd)) {
         return BF_OK;
     }
-    BF_TRY(bf_convert_weights(b->basis, b->summary->centers, NULL, b->arena, map, b->error));
+    BF_TRY(bf_convert_weights(b->basis, b->statistics->centers, NULL, b->arena, map, b->error));
     set_intercept(b, *map);
     return center_map(b, map);
 }
 
 bf_status bf_weight_prior_new(const bf_prior_request *request, const bf_basis *basis,
-                              const bf_row_summary *summary, bf_arena *arena,
+                              const bf_row_statistics *statistics, bf_arena *arena,
                               bf_weight_prior *prior, bf_error *error) {
-    builder b = {request, basis, summary, request->has_intercept ? 0 : 1, arena, error};
+    builder b = {request, basis, statistics, request->has_intercept ? 0 : 1, arena, error};
     *prior = (bf_weight_prior){.is_flat = request->kind == BF_PRIOR_FLAT};
     if (request->kind == BF_PRIOR_FIXED) {
         return fixed_map(&b, &prior->map);
@@ -243,11 +244,11 @@ static bf_status round_map(bf_precise map, bf_arena *arena, bf_matrix *rounded, 
     return BF_COPY(arena, rounded->data, map.high, map.rows * map.columns, error);
 }
 
-bf_status bf_weights_of(bf_precise map, const bf_basis *basis, const bf_row_summary *summary,
+bf_status bf_weights_of(bf_precise map, const bf_basis *basis, const bf_row_statistics *statistics,
                         bf_arena *arena, bf_weights *weights, bf_error *error) {
     BF_TRY(round_map(map, arena, &weights->centered, error));
     bf_arena scratch = {0};
-    bf_status status = bf_convert_weights(basis, summary->centers, NULL, &scratch, &map, error);
+    bf_status status = bf_convert_weights(basis, statistics->centers, NULL, &scratch, &map, error);
     if (status == BF_OK) {
         status = round_map(map, arena, &weights->plain, error);
     }

@@ -5,7 +5,7 @@
 #ifndef BF_LINEAR_PRIOR_H
 #define BF_LINEAR_PRIOR_H
 
-#include "linear/row_summary.h"
+#include "linear/row_statistics.h"
 
 typedef enum {
     BF_PRIOR_SCALED, /* the default: terms standardised, one scale learnt */
@@ -43,10 +43,10 @@ static inline size_t bf_prior_rank(const bf_weight_prior *prior) {
 }
 
 /* The target's scale, to which default priors are proportional. */
-double bf_target_scale(const bf_row_summary *summary, bool has_intercept);
+double bf_target_scale(const bf_row_statistics *statistics, bool has_intercept);
 
 bf_status bf_weight_prior_new(const bf_prior_request *request, const bf_basis *basis,
-                              const bf_row_summary *summary, bf_arena *arena,
+                              const bf_row_statistics *statistics, bf_arena *arena,
                               bf_weight_prior *prior, bf_error *error);
 
 void bf_weight_prior_scale(bf_weight_prior *prior, size_t column, double scale);
@@ -56,7 +56,7 @@ bf_status bf_convert_weights(const bf_basis *basis, const double *from, const do
                              bf_arena *arena, bf_precise *map, bf_error *error);
 
 /* Rounds a map for the centred terms, and converts it to the user's units. */
-bf_status bf_weights_of(bf_precise map, const bf_basis *basis, const bf_row_summary *summary,
+bf_status bf_weights_of(bf_precise map, const bf_basis *basis, const bf_row_statistics *statistics,
                         bf_arena *arena, bf_weights *weights, bf_error *error);
 
 #endif

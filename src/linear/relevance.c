@@ -99,7 +99,7 @@ static double log_prior_of_choice(const relevance *r) {
 }
 
 static double negligible_sd(const relevance *r) {
-    double weight = bf_precise_get(r->system->summary->gram, 0, 0).high;
+    double weight = bf_precise_get(r->system->statistics->gram, 0, 0).high;
     return 1e-3 * r->scales.noise / sqrt(weight);
 }
 
@@ -177,7 +177,7 @@ static bf_status refresh(relevance *r, bf_error *error) {
         for (size_t j = 0; j < r->rank; j++) {
             r->mean[j] = *bf_at(transposed, r->rank, j);
         }
-        r->score = ((double)r->rank - r->system->summary->target.count) * log(noise) -
+        r->score = ((double)r->rank - r->system->statistics->target.count) * log(noise) -
                    0.5 * (solution.log_determinant + solution.squares / (noise * noise));
     }
     bf_arena_free(&scratch);

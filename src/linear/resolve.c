@@ -36,21 +36,21 @@ static bf_status build(const search *s, bf_arena *arena, bf_resolved *resolved, 
                           arena, &resolved->basis, error);
 }
 
-static bf_status summarise(const search *s, bf_arena *arena, bf_resolved *resolved,
-                           bf_row_summary *summary, bf_error *error) {
+static bf_status accumulate(const search *s, bf_arena *arena, bf_resolved *resolved,
+                            bf_row_statistics *statistics, bf_error *error) {
     BF_TRY(bf_options_report(s->rows->options, "trying bases", error));
     BF_TRY(build(s, arena, resolved, error));
-    BF_TRY(bf_row_summary_empty(&resolved->basis, !isnan(resolved->common_noise), arena, summary,
-                                error));
-    return bf_row_summary_add_rows(&resolved->basis, s->rows, resolved->common_noise, summary,
-                                   error);
+    BF_TRY(bf_row_statistics_empty(&resolved->basis, !isnan(resolved->common_noise), arena,
+                                   statistics, error));
+    return bf_row_statistics_add_rows(&resolved->basis, s->rows, resolved->common_noise, statistics,
+                                      error);
 }
 
 static bf_status score_in(const search *s, bf_arena *arena, double *score, bf_error *error) {
     bf_resolved trial;
-    bf_row_summary summary;
+    bf_row_statistics statistics;
     bf_posterior posterior;
-    BF_TRY(summarise(s, arena, &trial, &summary, error));
+    BF_TRY(accumulate(s, arena, &trial, &statistics, error));
     bf_linear_request request = *s->request;
     /* The mode has the same score, and spares integrating the noise. */
     request.estimate = request.estimate == BF_ESTIMATE_MLE ? BF_ESTIMATE_MLE : BF_ESTIMATE_MAP;
@@ -63,7 +63,7 @@ static bf_status score_in(const search *s, bf_arena *arena, double *score, bf_er
         (request.prior.kind == BF_PRIOR_FLAT && s->varied < s->bandwidths)) {
         request.prior.kind = BF_PRIOR_SCALED;
     }
-    BF_TRY(bf_linear_posterior(&request, &trial.basis, &summary, arena, &posterior, error));
+    BF_TRY(bf_linear_posterior(&request, &trial.basis, &statistics, arena, &posterior, error));
     *score = posterior.score;
     if (request.prior.kind == BF_PRIOR_SCALED) {
         *score += bf_hyperprior_log_density(prior_of(s, s->varied), s->theta[s->varied]);
@@ -108,11 +108,11 @@ static bf_status improve(search *s, bool is_first, double *log_occam_factor, bf_
 /* One pass for the target's scale, which the noise's prior follows. */
 static bf_status start_noise(search *s, bf_arena *scratch, bf_error *error) {
     bf_resolved trial;
-    bf_row_summary summary;
-    BF_TRY(summarise(s, scratch, &trial, &summary, error));
-    double scale = bf_target_scale(&summary, s->request->prior.has_intercept);
+    bf_row_statistics statistics;
+    BF_TRY(accumulate(s, scratch, &trial, &statistics, error));
+    double scale = bf_target_scale(&statistics, s->request->prior.has_intercept);
     s->noise_prior = bf_noise_prior(scale, 1e-9);
-    s->noise_prior.high = log(bf_moments_scale(summary.target, true)) + 1;
+    s->noise_prior.high = log(bf_moments_scale(statistics.target, true)) + 1;
     s->theta[s->bandwidths] = s->noise_prior.mean;
     return BF_OK;
 }

@@ -1,4 +1,4 @@
-/* Settles what a row summary must know before it is made: a basis's centres and bandwidths, and
+/* Settles what row statistics must know before they are made: a basis's centres and bandwidths, and
  * the common noise beside a noise column. Each trial value costs a pass over the rows. */
 #ifndef BF_LINEAR_RESOLVE_H
 #define BF_LINEAR_RESOLVE_H

@@ -12,7 +12,7 @@
 #include <math.h>
 #include <string.h>
 
-/* The summary's rounding leaves about 1e-15 in directions that no row touches. Beside a much
+/* The statistics' rounding leaves about 1e-15 in directions that no row touches. Beside a much
  * smaller noise than this, it would count as data. */
 static const double LEAST_NOISE_BESIDE_NULL_SPACE = 1e-9;
 
@@ -121,7 +121,7 @@ static bf_status decompose(const bf_linear_system *system, const bf_weight_prior
     size_t last = bf_min(size, rank - first);
     bool is_deficient = last > 0 && s->singular[last - 1] < 1e-12 * s->singular[0];
     s->least_noise = is_deficient ? LEAST_NOISE_BESIDE_NULL_SPACE : BF_LEAST_LINEAR_NOISE;
-    s->other_count = system->summary->target.count - (double)size;
+    s->other_count = system->statistics->target.count - (double)size;
     s->other_squares = pow(bf_precise_get(reduced, size, rank).high, 2);
     return BF_OK;
 }

@@ -4,7 +4,7 @@
 
 #include "linear/system.h"
 
-/* The least noise sd, relative to the target's scale: just above the summary's own rounding. */
+/* The least noise sd, relative to the target's scale: just above the statistics' own rounding. */
 #define BF_LEAST_LINEAR_NOISE 1e-12
 
 typedef struct {

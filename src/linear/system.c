@@ -6,10 +6,10 @@
 /* A term is dependent if the earlier ones leave less than this share of its norm. */
 static const double DEPENDENT = 1e-11;
 
-bf_status bf_linear_system_new(const bf_basis *basis, const bf_row_summary *summary,
+bf_status bf_linear_system_new(const bf_basis *basis, const bf_row_statistics *statistics,
                                bf_arena *arena, bf_linear_system *system, bf_error *error) {
-    *system = (bf_linear_system){.basis = basis, .summary = summary};
-    return bf_precise_cholesky(summary->gram, arena, &system->factor, error);
+    *system = (bf_linear_system){.basis = basis, .statistics = statistics};
+    return bf_precise_cholesky(statistics->gram, arena, &system->factor, error);
 }
 
 bf_status bf_linear_reduce(const bf_linear_system *system, const bf_weight_prior *prior,
@@ -26,7 +26,7 @@ bf_status bf_linear_reduce(const bf_linear_system *system, const bf_weight_prior
         }
     }
     bf_precise_add(extended, 0, rank,
-                   bf_dd_of(system->summary->centers[system->basis->factor_count]));
+                   bf_dd_of(system->statistics->centers[system->basis->factor_count]));
     bf_precise_set(extended, terms, rank, bf_dd_of(1));
     return bf_precise_multiply(system->factor, extended, arena, reduced, error);
 }
@@ -71,19 +71,19 @@ static bf_status check_independent(const bf_linear_system *system, bf_precise up
                                    bf_arena *arena, bf_error *error) {
     size_t rank = upper.columns - 1;
     const bf_term *terms = system->basis->terms + (system->basis->term_count - rank);
-    double root_weight = sqrt(bf_precise_get(system->summary->gram, 0, 0).high);
-    if (system->summary->target.count < (double)rank) {
+    double root_weight = sqrt(bf_precise_get(system->statistics->gram, 0, 0).high);
+    if (system->statistics->target.count < (double)rank) {
         return BF_FAIL(error, BF_ERROR_DATA,
                        "dependent columns: %g rows cannot determine %zu coefficients; use fewer "
                        "terms, or --estimate bayes with a prior",
-                       system->summary->target.count, rank);
+                       system->statistics->target.count, rank);
     }
     for (size_t j = 0; j < rank; j++) {
         double least = DEPENDENT * column_norm(upper, j);
         if (terms[j].count == 1 && terms[j].powers[0].exponent == 1) {
             /* A column far from 0 was rounded on that scale before it was centred. */
             least += DBL_EPSILON * root_weight *
-                     fabs(system->summary->centers[terms[j].powers[0].factor]);
+                     fabs(system->statistics->centers[terms[j].powers[0].factor]);
         }
         if (!(fabs(bf_precise_get(upper, j, j).high) > least + 1e-200)) {
             return fail_dependent(terms, upper, j, arena, error);

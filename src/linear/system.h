@@ -1,4 +1,4 @@
-/* The least-squares problem that is left once the rows are summarised and a prior is chosen.
+/* The least-squares problem that is left once the rows are summed and a prior is chosen.
  *
  * With R^T R the Gram matrix and weights = B u + m, the residuals have the same norm as t - A u,
  * where A = R B. A standard normal prior on u adds the rows sigma I, and rotating those in gives
@@ -10,7 +10,7 @@
 
 typedef struct {
     const bf_basis *basis;
-    const bf_row_summary *summary;
+    const bf_row_statistics *statistics;
     bf_precise factor; /* R, with the target's column */
 } bf_linear_system;
 
@@ -22,7 +22,7 @@ typedef struct {
     double residual_squares;
 } bf_linear_solution;
 
-bf_status bf_linear_system_new(const bf_basis *basis, const bf_row_summary *summary,
+bf_status bf_linear_system_new(const bf_basis *basis, const bf_row_statistics *statistics,
                                bf_arena *arena, bf_linear_system *system, bf_error *error);
 
 /* [A t], with a row per term and one more that holds the residual which no weights remove. */

@@ -20,53 +20,58 @@ static uint64_t inputs_of(const bf_basis *basis, size_t shape) {
     return key;
 }
 
-bf_status bf_model_group_terms(bf_model *model, bf_error *error) {
-    const bf_basis *basis = &model->resolved.basis;
+static size_t find_or_add(uint64_t *keys, size_t *count, uint64_t key) {
+    size_t found = 0;
+    keys[*count] = key;
+    while (keys[found] != key) {
+        found++;
+    }
+    *count += found == *count;
+    return found;
+}
+
+bf_status bf_number_components(bf_member *member, bf_arena *arena, bf_error *error) {
+    const bf_basis *basis = &member->resolved.basis;
+    bool has_kernel = bf_member_has_kernel(member);
+    size_t count = member->gp->kernel.summands;
     uint64_t *keys = NULL;
-    size_t count = model->gp != NULL ? model->gp->kernel.summands : 0;
-    BF_TRY(BF_NEW(&model->arena, model->shape_components, basis->shape_count, error));
-    BF_TRY(BF_NEW(&model->arena, keys, basis->shape_count, error));
+    BF_TRY(BF_NEW(arena, member->shape_components, basis->shape_count, error));
+    BF_TRY(BF_NEW(arena, keys, basis->shape_count, error));
     for (size_t s = 1; s < basis->shape_count; s++) {
-        size_t found = model->gp != NULL ? count : 0;
-        keys[model->gp != NULL ? 0 : count] = inputs_of(basis, s);
-        while (found < count && keys[found] != keys[count]) {
-            found++;
-        }
-        model->shape_components[s] = found;
-        count += model->gp == NULL && found == count;
+        member->shape_components[s] =
+            has_kernel ? count : find_or_add(keys, &count, inputs_of(basis, s));
     }
     /* Without an intercept, centred terms still leave a constant. */
-    bool has_last = bf_model_has_intercept(model) || (model->gp != NULL && basis->term_count > 1);
-    model->shape_components[0] = has_last || count == 0 ? count : count - 1;
-    model->component_count = count + has_last;
-    for (size_t k = 0; k < model->member_count; k++) {
-        model->members[k].shape_components = model->shape_components;
+    bool has_last = bf_member_has_intercept(member) || (has_kernel && basis->term_count > 1);
+    member->shape_components[0] = has_last || count == 0 ? count : count - 1;
+    member->component_count = count + has_last;
+    for (size_t k = 0; k < member->node_count; k++) {
+        member->nodes[k].shape_components = member->shape_components;
     }
     return BF_OK;
 }
 
 size_t bf_model_component_count(const bf_model *model) {
-    return model->component_count;
+    return bf_lead(model)->component_count;
 }
 
-size_t bf_component_of_term(const bf_model *model, size_t term) {
-    return model->shape_components[model->resolved.basis.terms[term].shape];
+size_t bf_component_of_term(const bf_member *member, size_t term) {
+    return member->shape_components[member->resolved.basis.terms[term].shape];
 }
 
-const bf_kernel_node *bf_component_kernel(const bf_model *model, size_t component) {
-    bool is_kernel = model->gp != NULL && component < model->gp->kernel.summands;
-    return is_kernel ? bf_kernel_summand(&model->gp->kernel, component) : NULL;
+const bf_kernel_node *bf_component_kernel(const bf_member *member, size_t component) {
+    bool is_kernel = component < member->gp->kernel.summands;
+    return is_kernel ? bf_kernel_summand(&member->gp->kernel, component) : NULL;
 }
 
-bf_status bf_model_check_slope(const bf_model *model, size_t input, bf_error *error) {
-    const char *name = model->roles.inputs.items[input].name;
-    const bf_kernel_node *rough =
-        model->gp != NULL ? bf_kernel_rough_leaf(&model->gp->kernel, input) : NULL;
-    if (model->roles.inputs.items[input].type == BF_COLUMN_CATEGORY) {
+bf_status bf_member_check_slope(const bf_member *member, size_t input, bf_error *error) {
+    const char *name = member->inputs->items[input].name;
+    const bf_kernel_node *rough = bf_kernel_rough_leaf(&member->gp->kernel, input);
+    if (member->inputs->items[input].type == BF_COLUMN_CATEGORY) {
         return BF_FAIL(error, BF_ERROR_USAGE,
                        "'%.100s' is a category, so there is no gradient by it", name);
     }
-    if (model->definition->mean != NULL) {
+    if (member->options->mean != NULL) {
         return BF_FAIL(error, BF_ERROR_USAGE,
                        "the gradient of the caller's mean function is not known");
     }

@@ -3,140 +3,115 @@
 #include <math.h>
 #include <string.h>
 
-bf_call bf_call_begin(const bf_options *options, bf_error *error) {
-    return (bf_call){.options = options, .error = error, .runtime = bf_runtime_enter(options)};
-}
-
-bf_status bf_call_end(bf_call *call, bf_status status, bf_model **model) {
-    if (status == BF_OK && model != NULL) {
-        status = bf_model_group_terms(call->model, call->error);
+static bf_status make_room_for_members(bf_model *model, size_t more, bf_error *error) {
+    bf_member **members = NULL;
+    BF_TRY(BF_NEW(&model->arena, members, model->member_count + more, error));
+    for (size_t k = 0; k < model->member_count; k++) {
+        members[k] = model->members[k];
     }
-    if (status == BF_OK && model != NULL) {
-        *model = call->model;
-    } else {
-        bf_model_free(call->model);
+    model->members = members;
+    return BF_OK;
+}
+
+bf_status bf_model_add_member(bf_model *model, const bf_options *options, bf_member **member,
+                              bf_error *error) {
+    BF_TRY(make_room_for_members(model, 1, error));
+    bf_member **place = &model->members[model->member_count++];
+    BF_TRY(bf_member_new(options, &model->roles.inputs, &model->arena, place, error));
+    *member = *place;
+    return BF_OK;
+}
+
+static bool are_same_input(const bf_input *a, const bf_input *b) {
+    bool same =
+        strcmp(a->name, b->name) == 0 && a->type == b->type && a->levels.count == b->levels.count;
+    for (size_t i = 0; same && i < a->levels.count; i++) {
+        same = strcmp(a->levels.items[i], b->levels.items[i]) == 0;
     }
-    bf_table_free(call->table);
-    bf_arena_free(&call->scratch);
-    bf_runtime_leave(call->runtime);
-    return status;
+    return same;
 }
 
-bf_status bf_call_new_model(bf_call *call, const bf_options *definition) {
-    bf_arena arena = {0};
-    BF_TRY(bf_simd_check(call->error));
-    BF_TRY(BF_NEW(&arena, call->model, 1, call->error));
-    call->model->arena = arena;
-    call->model->posterior = bf_posterior_blank();
-    return bf_options_copy_definition(definition, &call->model->definition, call->error);
-}
-
-bf_status bf_call_bind(bf_call *call, const bf_model *model, const bf_table *table,
-                       bf_purpose purpose, bf_rows *rows) {
-    if (purpose == BF_TO_PREDICT && table->next != NULL) {
-        return BF_FAIL(call->error, BF_ERROR_USAGE,
-                       "points must be a table in memory, not a stream");
+/* An offset is on a member's scale, so members can share one only if they share that. */
+static bool can_share_rows(const bf_model *a, const bf_model *b) {
+    const bf_member *first = bf_lead(a);
+    const bf_member *second = bf_lead(b);
+    bool has_offset = a->roles.columns[BF_OFFSET] != NULL || first->options->mean != NULL;
+    bool same = a->roles.inputs.count == b->roles.inputs.count &&
+                first->statistics.hash == second->statistics.hash &&
+                first->options->mean == second->options->mean &&
+                (!has_offset || first->likelihood.warp == second->likelihood.warp);
+    for (size_t d = 0; same && d < a->roles.inputs.count; d++) {
+        same = are_same_input(&a->roles.inputs.items[d], &b->roles.inputs.items[d]);
     }
-    *rows = (bf_rows){.table = table,
-                      .roles = &model->roles,
-                      .definition = model->definition,
-                      .options = call->options,
-                      .purpose = purpose};
-    return bf_rows_bind(rows, &call->scratch, call->error);
+    for (bf_role role = BF_TARGET; same && role < BF_ROLE_COUNT; role++) {
+        same = bf_are_same_text(a->roles.columns[role], b->roles.columns[role]);
+    }
+    return same;
 }
 
-bf_status bf_call_read_all(bf_call *call, bf_rows *rows, bf_block *block) {
-    BF_TRY(bf_block_new(rows->table->rows, rows->roles->inputs.count, &call->scratch, block,
-                        call->error));
-    return bf_rows_append(rows, block, call->error);
+static bool leads(const bf_member *a, const bf_member *b) {
+    return a->weight != b->weight
+               ? a->weight > b->weight
+               : bf_member_integrated_evidence(a) > bf_member_integrated_evidence(b);
 }
 
-bf_status bf_model_check_domain(const bf_model *model, const bf_block *block, bf_error *error) {
-    BF_TRY(bf_basis_check_domain(&model->resolved.basis, block, error));
-    return model->gp != NULL ? bf_kernel_check_domain(&model->gp->kernel, block, error) : BF_OK;
+/* The list has room for one more. */
+static void insert_member(bf_model *model, bf_member *member) {
+    size_t place = model->member_count++;
+    for (; place > 0 && leads(member, model->members[place - 1]); place--) {
+        model->members[place] = model->members[place - 1];
+    }
+    model->members[place] = member;
+}
+
+bf_status bf_model_join(bf_model *model, bf_model *other, double share, bf_error *error) {
+    bf_model **end = &model->joined;
+    while (*end != NULL) {
+        end = &(*end)->joined;
+    }
+    *end = other;
+    if (!can_share_rows(model, other)) {
+        return BF_FAIL(error, BF_ERROR_DATA, "members must have the same rows and columns");
+    }
+    BF_TRY(make_room_for_members(model, other->member_count, error));
+    for (size_t k = 0; k < model->member_count; k++) {
+        model->members[k]->weight *= 1 - share;
+    }
+    for (size_t k = 0; k < other->member_count; k++) {
+        other->members[k]->weight *= share;
+        insert_member(model, other->members[k]);
+    }
+    other->member_count = 0;
+    return BF_OK;
 }
 
 void bf_model_free(bf_model *model) {
     if (model != NULL) {
         for (size_t k = 0; k < model->member_count; k++) {
-            bf_gp_release(model->members[k].gp);
+            bf_member_release(model->members[k]);
         }
-        bf_gp_release(model->gp);
-        bf_options_free(model->definition);
+        bf_model_free(model->joined);
         bf_arena_free(&model->level_arena);
         bf_arena_free(&model->arena);
     }
 }
 
-size_t bf_model_input_count(const bf_model *model) {
-    return model->roles.inputs.count;
+bool bf_model_is_mixture(const bf_model *model) {
+    return model->member_count > 1 || bf_lead(model)->node_count > 0;
 }
 
-const char *bf_model_input_name(const bf_model *model, size_t index) {
-    return index < model->roles.inputs.count ? model->roles.inputs.items[index].name : NULL;
-}
-
-bf_column_type bf_model_input_type(const bf_model *model, size_t index) {
-    return index < model->roles.inputs.count ? model->roles.inputs.items[index].type
-                                             : BF_COLUMN_NUMBER;
-}
-
-const char *bf_model_input_level(const bf_model *model, size_t index, size_t level) {
-    const bf_inputs *inputs = &model->roles.inputs;
-    bool exists = index < inputs->count && level < inputs->items[index].levels.count;
-    return exists ? inputs->items[index].levels.items[level] : NULL;
-}
-
-const char *bf_model_reading(const bf_model *model) {
-    return model->reading != NULL ? model->reading : "";
-}
-
-const char *bf_model_option(const bf_model *model, const char *name) {
-    return name != NULL ? bf_option_text(model->definition, name) : NULL;
-}
-
-const char *bf_model_column(const bf_model *model, const char *role) {
-    for (bf_role known = BF_TARGET; role != NULL && known < BF_ROLE_COUNT; known++) {
-        if (strcmp(bf_role_option(known), role) == 0) {
-            return model->roles.columns[known];
-        }
+bool bf_model_is_plain(const bf_model *model) {
+    bool is_plain = true;
+    for (size_t k = 0; k < model->member_count; k++) {
+        is_plain &= bf_likelihood_is_plain(model->members[k]->likelihood);
     }
-    return NULL;
+    return is_plain;
 }
 
-const char *bf_model_scale(const bf_model *model) {
-    return bf_option_flag(model->definition, "log_target") ? "log" : "";
-}
-
-double bf_model_to_scale(const bf_model *model, double target) {
-    return bf_option_flag(model->definition, "log_target") ? log(target) : target;
-}
-
-double bf_model_from_scale(const bf_model *model, double value) {
-    return bf_option_flag(model->definition, "log_target") ? exp(value) : value;
-}
-
-bf_status bf_model_columns_used(const bf_model *model, const bf_table *points, bool *used,
-                                bf_error *error) {
-    BF_TRY(BF_REQUIRE(model != NULL && points != NULL && used != NULL, error));
-    bf_rows rows = {.table = points, .roles = &model->roles, .purpose = BF_TO_PREDICT};
-    return bf_rows_columns_used(&rows, used, error);
-}
-
-bf_status bf_model_ahead(const bf_model *model, const char *step, size_t count, double *values,
-                         bf_error *error) {
-    BF_TRY(BF_REQUIRE(model != NULL && values != NULL, error));
-    const bf_inputs *inputs = &model->roles.inputs;
-    if (inputs->count == 1 && inputs->items->type == BF_COLUMN_CATEGORY) {
-        return BF_FAIL(error, BF_ERROR_USAGE, "a category, as '%.100s' is, has no next value",
-                       inputs->items->name);
+double bf_model_integrated_evidence(const bf_model *model) {
+    double total = bf_member_integrated_evidence(bf_lead(model));
+    for (size_t k = 1; k < model->member_count; k++) {
+        total = bf_log_add(total, bf_member_integrated_evidence(model->members[k]));
     }
-    if (model->summary.tail.count == 0 || inputs->count != 1) {
-        return BF_FAIL(
-            error, BF_ERROR_USAGE,
-            "stepping ahead needs a model fitted to rows of one input, not %.0f rows of %zu",
-            model->summary.target.count, inputs->count);
-    }
-    return bf_tail_continue(&model->summary.tail, inputs->items->type == BF_COLUMN_DATE, step,
-                            count, values, error);
+    return total - log((double)model->member_count);
 }

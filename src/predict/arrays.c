@@ -1,5 +1,5 @@
 /* Fitting and predicting with plain arrays instead of tables. */
-#include "predict/forecast.h"
+#include "predict/marginals.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -84,7 +84,7 @@ struct bf_workspace {
     size_t *columns; /* of x, by input */
     double *inputs;
     bf_block point;
-    bf_forecast forecast;
+    bf_marginals marginals;
 };
 
 void bf_workspace_free(bf_workspace *workspace) {
@@ -102,7 +102,7 @@ static bf_status make_workspace(bf_call *call, const bf_model *model, size_t wid
     BF_TRY(find_columns(call, model, width, &workspace->columns));
     BF_TRY(BF_NEW(arena, workspace->inputs, model->roles.inputs.count, call->error));
     BF_TRY(bf_block_new(1, model->roles.inputs.count, arena, &workspace->point, call->error));
-    BF_TRY(bf_forecast_new(model, request, arena, &workspace->forecast, call->error));
+    BF_TRY(bf_marginals_new(model, request, arena, &workspace->marginals, call->error));
     workspace->point.inputs.rows = 1;
     workspace->point.places[0] = 1;
     workspace->arena = *arena;
@@ -118,15 +118,10 @@ bf_status bf_workspace_new(const bf_model *model, size_t inputs, bf_workspace **
     return bf_call_end(&call, make_workspace(&call, model, inputs, workspace), NULL);
 }
 
-static void set_if_wanted(double *output, double value) {
-    if (output != NULL) {
-        *output = value;
-    }
-}
-
 static bf_status take_point(bf_workspace *workspace, const double *x, bool *is_complete,
                             bf_error *error) {
-    const bf_model *model = workspace->forecast.model;
+    const bf_model *model = workspace->marginals.model;
+    const bf_options *options = bf_lead(model)->options;
     bf_block *point = &workspace->point;
     *is_complete = true;
     for (size_t d = 0; d < point->inputs.columns; d++) {
@@ -143,9 +138,9 @@ static bf_status take_point(bf_workspace *workspace, const double *x, bool *is_c
         *bf_at(point->inputs, 0, d) = value;
     }
     bf_pad_points(point->inputs);
-    if (*is_complete && model->definition->mean != NULL) {
-        point->values[BF_OFFSET][0] = model->definition->mean(
-            workspace->inputs, point->inputs.columns, model->definition->mean_context);
+    if (*is_complete && options->mean != NULL) {
+        point->values[BF_OFFSET][0] =
+            options->mean(workspace->inputs, point->inputs.columns, options->mean_context);
     }
     return BF_OK;
 }
@@ -153,20 +148,28 @@ static bf_status take_point(bf_workspace *workspace, const double *x, bool *is_c
 bf_status bf_predict_point(bf_workspace *workspace, const double *x, double *mean, double *sd,
                            double *latent_sd, bf_error *error) {
     BF_TRY(BF_REQUIRE(workspace != NULL && x != NULL, error));
-    bf_forecast *f = &workspace->forecast;
+    bf_marginals *marginals = &workspace->marginals;
     bool is_complete = false;
     BF_TRY(take_point(workspace, x, &is_complete, error));
     if (is_complete) {
-        f->predictor.wants_spread = sd != NULL || latent_sd != NULL || f->is_log;
+        bf_marginals_want_spread(marginals, sd != NULL || latent_sd != NULL ||
+                                                !bf_model_is_plain(marginals->model));
         bf_runtime before = bf_runtime_enter(NULL);
-        bf_status status = bf_forecast_run(f, &workspace->point, BF_WHOLE_VIEW, false, error);
+        bf_status status =
+            bf_marginals_run(marginals, &workspace->point, BF_WHOLE_VIEW, false, error);
         bf_runtime_leave(before);
         BF_TRY(status);
     }
-    bf_mixture noisy = bf_forecast_at(f, 0, false);
-    bf_mixture latent = bf_forecast_at(f, 0, true);
-    set_if_wanted(mean, is_complete ? bf_mixture_mean(&noisy) : NAN);
-    set_if_wanted(sd, is_complete ? bf_mixture_sd(&noisy) : NAN);
-    set_if_wanted(latent_sd, is_complete ? bf_mixture_sd(&latent) : NAN);
+    bf_predictive predictive = bf_marginal(marginals, 0, false);
+    if (mean != NULL) {
+        *mean = is_complete ? bf_predictive_mean(&predictive) : NAN;
+    }
+    if (sd != NULL) {
+        *sd = is_complete ? bf_predictive_sd(&predictive) : NAN;
+    }
+    if (latent_sd != NULL) {
+        predictive = bf_marginal(marginals, 0, true);
+        *latent_sd = is_complete ? bf_predictive_sd(&predictive) : NAN;
+    }
     return BF_OK;
 }

@@ -1,6 +1,6 @@
-/* Predictions for each row of a table. joint.c has those of many points together. */
+/* Predictions for each row of a table. covariance.c and sample.c have joint ones. */
 #include "model/components.h"
-#include "predict/forecast.h"
+#include "predict/marginals.h"
 
 #include "common/spelling.h"
 
@@ -37,11 +37,11 @@ static const result RESULTS[] = {
 };
 
 typedef struct {
-    bf_forecast *forecasts;
+    bf_marginals *marginals; /* by worker */
     size_t count;
     result *results;
     double *const *outputs;
-    double half_width;
+    bf_interval interval;
 } prediction;
 
 static const char *after_prefix(const char *name, const char *prefix) {
@@ -50,7 +50,7 @@ static const char *after_prefix(const char *name, const char *prefix) {
 
 /* Reads "2" or "1+2+4". Returns what follows, or NULL. */
 static const char *read_components(const bf_model *model, const char *text, bf_view *view) {
-    for (size_t most = model->component_count; *text >= '1' && *text <= '9'; text++) {
+    for (size_t most = bf_model_component_count(model); *text >= '1' && *text <= '9'; text++) {
         char *end = NULL;
         size_t index = strtoul(text, &end, 10) - 1;
         if (index >= most) {
@@ -105,21 +105,23 @@ static bf_status find_result(const bf_model *model, const char *name, result *fo
         return BF_FAIL(error, BF_ERROR_USAGE, "there is no prediction called '%.60s'%s", name,
                        bf_spelling_hint(&spelling));
     }
-    return found->view.slope_column != SIZE_MAX
-               ? bf_model_check_slope(model, found->view.slope_column, error)
-               : BF_OK;
+    for (size_t k = 0; found->view.slope_column != SIZE_MAX && k < model->member_count; k++) {
+        BF_TRY(bf_member_check_slope(model->members[k], found->view.slope_column, error));
+    }
+    return BF_OK;
 }
 
-static double statistic_of(const prediction *job, statistic what, const bf_mixture *mixture) {
+static double statistic_of(const prediction *job, statistic what, const bf_predictive *predictive) {
     switch (what) {
     case MEAN:
-        return bf_mixture_mean(mixture);
+        return bf_predictive_mean(predictive);
     case SD:
-        return bf_mixture_sd(mixture);
+        return bf_predictive_sd(predictive);
     case MEDIAN:
-        return bf_mixture_quantile(mixture, 0);
+        return bf_predictive_quantile(predictive, BF_MEDIAN);
     default:
-        return bf_mixture_quantile(mixture, what == UPPER ? job->half_width : -job->half_width);
+        return bf_predictive_quantile(predictive,
+                                      what == UPPER ? job->interval.upper : job->interval.lower);
     }
 }
 
@@ -127,24 +129,25 @@ static double statistic_of(const prediction *job, statistic what, const bf_mixtu
 static bf_status predict_block(void *context, const bf_block *block, size_t worker,
                                bf_error *error) {
     const prediction *job = context;
-    bf_forecast *f = &job->forecasts[worker];
+    bf_marginals *marginals = &job->marginals[worker];
     bool has_run = false;
     for (size_t k = 0; k < job->count; k++) {
         result wanted = job->results[k];
         if (wanted.what == UNSEEN) {
             for (size_t i = 0; i < block->inputs.rows; i++) {
                 job->outputs[k][block->rows[i]] =
-                    (double)(bf_first_unseen(&f->model->roles.inputs, block->inputs, i) + 1);
+                    (double)(bf_first_unseen(&marginals->model->roles.inputs, block->inputs, i) +
+                             1);
             }
             continue;
         }
-        if (!has_run || !bf_is_same_view(wanted.view, f->view)) {
-            BF_TRY(bf_forecast_run(f, block, wanted.view, true, error));
+        if (!has_run || !bf_is_same_view(wanted.view, marginals->view)) {
+            BF_TRY(bf_marginals_run(marginals, block, wanted.view, true, error));
         }
         has_run = true;
         for (size_t i = 0; i < block->inputs.rows; i++) {
-            bf_mixture mixture = bf_forecast_at(f, i, wanted.is_latent);
-            job->outputs[k][block->rows[i]] = statistic_of(job, wanted.what, &mixture);
+            bf_predictive predictive = bf_marginal(marginals, i, wanted.is_latent);
+            job->outputs[k][block->rows[i]] = statistic_of(job, wanted.what, &predictive);
         }
     }
     return BF_OK;
@@ -153,7 +156,6 @@ static bf_status predict_block(void *context, const bf_block *block, size_t work
 static bf_status predict(bf_call *call, const bf_model *model, const bf_table *points,
                          const char *const *names, prediction *job) {
     bf_predictor_request request = {.from_prior = bf_option_flag(call->options, "from_prior")};
-    bool is_log = bf_option_flag(model->definition, "log_target");
     bool wants_interval = false;
     BF_TRY(BF_NEW(&call->scratch, job->results, job->count, call->error));
     for (size_t k = 0; k < job->count; k++) {
@@ -162,16 +164,17 @@ static bf_status predict(bf_call *call, const bf_model *model, const bf_table *p
         statistic what = job->results[k].what;
         wants_interval |= what == LOWER || what == UPPER;
         request.wants_slopes |= job->results[k].view.slope_column != SIZE_MAX;
-        request.wants_spread |= what == SD || wants_interval || (what == MEAN && is_log) ||
-                                (what == MEDIAN && model->member_count > 0);
+        request.wants_spread |= what == SD || wants_interval ||
+                                (what == MEAN && !bf_model_is_plain(model)) ||
+                                (what == MEDIAN && bf_model_is_mixture(model));
     }
     bf_rows rows;
     bf_pass pass = {.visit = predict_block, .context = job};
     BF_TRY(bf_call_bind(call, model, points, BF_TO_PREDICT, &rows));
-    BF_TRY(bf_forecasts_for_pass(call, model, &rows, request, &pass, &job->forecasts));
+    BF_TRY(bf_marginals_for_pass(call, model, &rows, request, &pass, &job->marginals));
     if (wants_interval) {
-        job->half_width = bf_student_half_width(bf_option_number(call->options, "level"),
-                                                job->forecasts->predictor.degrees);
+        job->interval = bf_central_interval(bf_option_number(call->options, "level"),
+                                            job->marginals->members->predictor.degrees);
     }
     for (size_t k = 0; k < job->count; k++) {
         bf_matrix_fill(bf_matrix_of(job->outputs[k], points->rows, 1), NAN);

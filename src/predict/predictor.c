@@ -6,60 +6,62 @@
 #include <math.h>
 #include <string.h>
 
+/* Of the prior variance: the most by which rounding may make a posterior variance negative. */
+static const double ROUNDING = 1e-4;
+
 static bf_status allocate_spread(bf_predictor *p, size_t capacity, bf_arena *arena,
                                  bf_error *error) {
     BF_TRY(BF_NEW(arena, p->variance, capacity, error));
-    BF_TRY(BF_NEW(arena, p->novelty, capacity, error));
+    BF_TRY(BF_NEW(arena, p->unseen_sd, capacity, error));
     BF_TRY(bf_matrix_new(p->map.rows, 2, arena, &p->effects, error));
     BF_TRY(BF_NEW(arena, p->query.explained, capacity, error));
     return bf_matrix_new(p->map.rows - 1, capacity, arena, &p->loadings, error);
 }
 
-bf_status bf_predictor_use(bf_predictor *p, const bf_model *member, bf_error *error) {
-    p->model = member;
-    p->map = p->from_prior ? member->posterior.prior.centered : member->posterior.weights.centered;
-    p->noise = member->posterior.noise_sd;
-    p->evaluator.values = member->gp != NULL ? member->gp->problem.values : NULL;
-    p->query.gp = member->gp;
+bf_status bf_predictor_use(bf_predictor *p, const bf_member *node, bf_error *error) {
+    p->member = node;
+    p->map = p->from_prior ? node->posterior.prior.centered : node->posterior.weights.centered;
+    p->noise = node->posterior.noise_sd;
+    p->evaluator.values = node->gp->problem.values;
+    p->query.gp = node->gp;
     p->query.wants_spread = p->wants_spread;
-    return p->uses_rows && member->gp != NULL
-               ? member->gp->problem.solver->prepare(&p->query, p->arena, error)
-               : BF_OK;
+    return p->uses_rows ? node->gp->problem.solver->prepare(&p->query, p->arena, error) : BF_OK;
 }
 
-bf_status bf_predictor_new(const bf_model *model, bf_predictor_request request, bf_arena *arena,
+bf_status bf_predictor_new(const bf_member *member, bf_predictor_request request, bf_arena *arena,
                            bf_predictor *predictor, bf_error *error) {
-    const bf_posterior *posterior = &model->posterior;
+    const bf_posterior *posterior = &member->posterior;
     if (request.from_prior && posterior->prior.centered.columns == 0) {
         return BF_FAIL(error, BF_ERROR_USAGE,
                        "--from-prior needs a proper prior, and this model's is flat");
     }
-    bool plugs_in = !request.from_prior && bf_model_plugs_in(model);
+    bool plugs_in = !request.from_prior && bf_member_plugs_in(member);
     bf_matrix map = request.from_prior ? posterior->prior.centered : posterior->weights.centered;
-    *predictor = (bf_predictor){.model = model,
-                                .map = map,
-                                .rank = plugs_in ? 0 : map.rows - 1,
-                                .degrees = plugs_in ? INFINITY : posterior->degrees,
-                                .from_prior = request.from_prior,
-                                .wants_spread = request.wants_spread,
-                                .arena = arena,
-                                .uses_rows = !request.from_prior && bf_model_site_count(model) > 0};
+    *predictor =
+        (bf_predictor){.member = member,
+                       .map = map,
+                       .rank = plugs_in ? 0 : map.rows - 1,
+                       .degrees = plugs_in ? INFINITY : posterior->degrees,
+                       .from_prior = request.from_prior,
+                       .wants_spread = request.wants_spread,
+                       .arena = arena,
+                       .uses_rows = !request.from_prior && bf_member_site_count(member) > 0};
     size_t capacity = bf_round_up(request.capacity, BF_PAD);
     predictor->query = (bf_query){.capacity = capacity, .keeps_vectors = request.wants_slopes};
     BF_TRY(bf_require_memory((double)capacity * (double)(2 * map.columns), error,
                              "predicting %zu points together", request.capacity));
     BF_TRY(BF_NEW(arena, predictor->mean, capacity, error));
     BF_TRY(bf_matrix_new(capacity, map.columns, arena, &predictor->terms, error));
-    if (model->gp != NULL) {
-        BF_TRY(bf_evaluator_new(&model->gp->kernel, model->gp->problem.values, arena,
+    if (bf_member_has_kernel(member)) {
+        BF_TRY(bf_evaluator_new(&member->gp->kernel, member->gp->problem.values, arena,
                                 &predictor->evaluator, error));
-        BF_TRY(BF_NEW(arena, predictor->partial_sum, model->gp->kernel.summands + 1, error));
+        BF_TRY(BF_NEW(arena, predictor->partial_sum, member->gp->kernel.summands + 1, error));
     }
-    BF_TRY(bf_predictor_use(predictor, model, error));
+    BF_TRY(bf_predictor_use(predictor, member, error));
     return request.wants_spread ? allocate_spread(predictor, capacity, arena, error) : BF_OK;
 }
 
-/* Before the rows have their say. */
+/* Sets each point's prior variance, and its loadings on the trend. */
 static void start_spread(bf_predictor *p, bf_matrix points, size_t count) {
     bf_matrix loadings = bf_columns(p->loadings, 0, points.rows);
     bf_multiply(1, bf_rows_of(p->map, 0, loadings.rows), BF_PLAIN,
@@ -76,19 +78,19 @@ static void run_query(bf_predictor *p, bf_matrix points) {
     p->query.wants_spread = p->wants_spread;
     p->query.mean = p->mean;
     p->query.loadings = p->loadings;
-    p->model->gp->problem.solver->predict(&p->query, points);
+    p->member->gp->problem.solver->predict(&p->query, points);
 }
 
 static double variance_factor(const bf_predictor *p) {
-    return p->uses_rows && p->model->gp != NULL ? p->model->gp->variance_factor : 1;
+    return p->uses_rows ? p->member->gp->variance_factor : 1;
 }
 
 static bf_status finish_spread(bf_predictor *p, bf_matrix points, size_t count, bf_error *error) {
-    const bf_gp *gp = p->model->gp;
+    const bf_gp *gp = p->member->gp;
     for (size_t i = 0; i < count; i++) {
         double prior = p->variance[i];
         double left = prior - p->query.explained[i];
-        if (gp != NULL && !(left >= -1e-4 * fabs(prior)) && bf_kernel_has_callback(&gp->kernel)) {
+        if (!(left >= -ROUNDING * fabs(prior)) && bf_kernel_has_callback(&gp->kernel)) {
             return BF_FAIL(error, BF_ERROR_DATA,
                            "the callback kernel is not positive semi-definite: it gives the "
                            "variance %g",
@@ -98,7 +100,7 @@ static bf_status finish_spread(bf_predictor *p, bf_matrix points, size_t count, 
         p->variance[i] = variance_factor(p) * (left < 0 ? 0 : left) +
                          bf_simd()->dot(p->rank, loadings, loadings);
     }
-    bf_predictor_add_novelty(p, points, count);
+    bf_add_unseen_variance(p, points, count);
     return BF_OK;
 }
 
@@ -107,13 +109,19 @@ static bool is_in_view(bf_view view, size_t component) {
            (component < BF_MOST_ADDENDS && (view.addends >> component & 1) != 0);
 }
 
-/* The sum of the kernel's terms in a view of components; NULL if there are none. */
+/* Returns the sum of the kernel's terms that a view has; NULL if there are none. */
 static const bf_kernel_node *kernel_in_view(bf_predictor *p, bf_view view) {
+    if (view.component == SIZE_MAX || !bf_member_has_kernel(p->member)) {
+        return p->member->gp->kernel.root;
+    }
+    if (view.addends == 0) {
+        return bf_component_kernel(p->member, view.component);
+    }
     bf_kernel_node *terms = p->partial_sum + 1;
     size_t count = 0;
-    for (size_t k = 0; k < p->model->gp->kernel.summands; k++) {
+    for (size_t k = 0; k < p->member->gp->kernel.summands; k++) {
         if (is_in_view(view, k)) {
-            terms[count++] = *bf_component_kernel(p->model, k);
+            terms[count++] = *bf_component_kernel(p->member, k);
         }
     }
     for (size_t k = 0; k < count; k++) {
@@ -125,34 +133,30 @@ static const bf_kernel_node *kernel_in_view(bf_predictor *p, bf_view view) {
 
 /* Sets the terms, and the part of the kernel that counts. */
 static void take_view(bf_predictor *p, bf_matrix points, bf_view view) {
-    const bf_model *model = p->model;
-    const bf_basis *basis = &model->resolved.basis;
+    const bf_member *member = p->member;
+    const bf_basis *basis = &member->resolved.basis;
     if (view.slope_column == SIZE_MAX) {
-        bf_basis_values(basis, model->summary.centers, points, p->terms);
+        bf_basis_values(basis, member->statistics.centers, points, p->terms);
     }
     for (size_t t = 0; !bf_is_whole_view(view) && t < basis->term_count; t++) {
         if (view.slope_column != SIZE_MAX) {
-            bf_term_slopes(basis, t, model->summary.centers, points, view.slope_column,
+            bf_term_slopes(basis, t, member->statistics.centers, points, view.slope_column,
                            bf_at(p->terms, 0, t));
-        } else if (!is_in_view(view, bf_component_of_term(model, t))) {
+        } else if (!is_in_view(view, bf_component_of_term(member, t))) {
             bf_matrix_zero(bf_columns(p->terms, t, 1));
         }
     }
-    if (model->gp != NULL) {
-        p->evaluator.root = view.component == SIZE_MAX ? model->gp->kernel.root
-                            : view.addends != 0        ? kernel_in_view(p, view)
-                                                       : bf_component_kernel(model, view.component);
-        p->evaluator.slope_column = view.slope_column;
-    }
+    p->evaluator.root = kernel_in_view(p, view);
+    p->evaluator.slope_column = view.slope_column;
 }
 
 bf_status bf_predictor_run(bf_predictor *p, const bf_block *block, bf_view view, bool is_repeatable,
                            bf_error *error) {
-    const bf_model *model = p->model;
+    const bf_member *member = p->member;
     size_t count = block->inputs.rows;
     bf_matrix points =
         bf_rows_of(block->inputs, 0, is_repeatable ? bf_round_up(count, BF_PAD) : count);
-    BF_TRY(bf_model_check_domain(model, block, error));
+    BF_TRY(bf_member_check_domain(member, block, error));
     take_view(p, points, view);
     memset(p->mean, 0, points.rows * sizeof(double));
     if (p->wants_spread) {
@@ -179,38 +183,38 @@ bf_status bf_predictor_run(bf_predictor *p, const bf_block *block, bf_view view,
 
 bf_status bf_predictor_process_covariance(bf_predictor *predictor, bf_matrix points,
                                           bf_matrix covariance, bf_error *error) {
-    const bf_gp *gp = predictor->model->gp;
+    const bf_gp *gp = predictor->member->gp;
     if (predictor->uses_rows && points.rows > 0) {
         BF_TRY(gp->problem.solver->covariance(&predictor->query, points, covariance, error));
-    } else if (gp != NULL) {
+    } else if (predictor->evaluator.root != NULL) {
         bf_kernel_fill(&predictor->evaluator, points, points, covariance);
     }
-    bf_predictor_novelty_covariance(predictor, points, covariance);
+    bf_add_unseen_covariance(predictor, points, covariance);
     return BF_OK;
 }
 
-void bf_predictor_cross_variance(bf_predictor *slope, const bf_predictor *level, bf_matrix points,
-                                 double *covariances) {
+void bf_predictor_cross_variance(bf_predictor *slope, const bf_predictor *function,
+                                 bf_matrix points, double *covariances) {
     const bf_simd_loops *simd = bf_simd();
     memset(covariances, 0, points.rows * sizeof(double));
-    if (slope->model->gp != NULL) {
+    if (slope->evaluator.root != NULL) {
         bf_kernel_diagonal_slope(&slope->evaluator, points, covariances);
     }
     for (size_t i = 0; i < points.rows; i++) {
         if (slope->uses_rows) {
             covariances[i] -= simd->dot(slope->query.left.rows, bf_at(slope->query.left, 0, i),
-                                        bf_at(level->query.right, 0, i));
+                                        bf_at(function->query.right, 0, i));
         }
         covariances[i] =
             variance_factor(slope) * covariances[i] +
-            simd->dot(slope->rank, bf_at(slope->loadings, 0, i), bf_at(level->loadings, 0, i));
+            simd->dot(slope->rank, bf_at(slope->loadings, 0, i), bf_at(function->loadings, 0, i));
     }
 }
 
 static double noise_variance(const bf_predictor *predictor, const bf_block *points, size_t i) {
-    const bf_gp *gp = predictor->model->gp;
-    double common = predictor->noise *
-                    (gp != NULL ? bf_noise_factor(&gp->problem.noise_shape, points->inputs, i) : 1);
+    const bf_noise_shape *shape = &predictor->member->gp->problem.noise_shape;
+    double common =
+        predictor->noise * (shape->count > 0 ? bf_noise_factor(shape, points->inputs, i) : 1);
     double known = points->values[BF_NOISE][i];
     return common * common + known * known;
 }

@@ -1,4 +1,4 @@
-/* The distribution of a model's function at a block of points.
+/* The distribution of one node's function at a block of points, on its member's scale.
  *
  * At each point, function = mean + loadings^T u + g. The standard normals u are those of the
  * weights, and g is the part of the GP that the weights do not account for. Under Student-t
@@ -6,7 +6,7 @@
 #ifndef BF_PREDICT_PREDICTOR_H
 #define BF_PREDICT_PREDICTOR_H
 
-#include "model/model.h"
+#include "model/call.h"
 
 /* The whole function, or one of its components, or its slope by one input. */
 typedef struct {
@@ -26,10 +26,10 @@ static inline bool bf_is_whole_view(bf_view view) {
     return bf_is_same_view(view, BF_WHOLE_VIEW);
 }
 
-typedef struct {
-    const bf_model *model; /* one that has no members, or is taken at its most probable values */
-    bf_matrix map;         /* of the weights, for the centred terms */
-    size_t rank;           /* how many loadings count: 0 where weights are plugged in */
+typedef struct bf_predictor {
+    const bf_member *member; /* a node, or a member at its most probable hyperparameters */
+    bf_matrix map;           /* of the weights, for the centred terms */
+    size_t rank;             /* how many loadings count: 0 where weights are plugged in */
     double degrees;
     double noise;
     bool from_prior;
@@ -44,8 +44,8 @@ typedef struct {
 
     /* Results, a column or a value per point. */
     double *mean;
-    double *variance; /* of the function; under Student-t, its squared scale */
-    double *novelty;  /* the sd that unseen levels in the basis add to g */
+    double *variance;  /* of the function; under Student-t, its squared scale */
+    double *unseen_sd; /* the sd that unseen levels in the basis add to g */
     bf_matrix loadings;
 } bf_predictor;
 
@@ -56,35 +56,37 @@ typedef struct {
     bool wants_slopes;
 } bf_predictor_request;
 
-bf_status bf_predictor_new(const bf_model *model, bf_predictor_request request, bf_arena *arena,
+/* Makes a predictor, which is for one thread. */
+bf_status bf_predictor_new(const bf_member *member, bf_predictor_request request, bf_arena *arena,
                            bf_predictor *predictor, bf_error *error);
 
-/* Turns to another member of the same model. Only the first turn to each may allocate. */
-bf_status bf_predictor_use(bf_predictor *p, const bf_model *member, bf_error *error);
+/* Turns to another node of the same member. Only the first turn to each may allocate. */
+bf_status bf_predictor_use(bf_predictor *p, const bf_member *node, bf_error *error);
 
-/* Allocates nothing. BLAS rounds a ragged edge differently, so if `is_repeatable` it works on the
- * padded block, and a point's result does not depend on the others. */
+/* Sets the results at the block's points, and allocates nothing. BLAS rounds a ragged edge
+ * differently, so if `is_repeatable` it works on the padded block, and a point's result does not
+ * depend on the others. */
 bf_status bf_predictor_run(bf_predictor *p, const bf_block *block, bf_view view, bool is_repeatable,
                            bf_error *error);
 
-/* The first input whose level at point i is new to the model; SIZE_MAX if none. */
+/* Returns the first input whose level at point i is new to the model; SIZE_MAX if none. */
 size_t bf_first_unseen(const bf_inputs *inputs, bf_matrix points, size_t i);
 
-/* Within a run, once it has the terms: sets the novelty, and adds its square to the variance. */
-void bf_predictor_add_novelty(bf_predictor *p, bf_matrix points, size_t count);
+/* Sets unseen_sd, and adds its square to the variance. For a run that has made the terms. */
+void bf_add_unseen_variance(bf_predictor *p, bf_matrix points, size_t count);
 
-/* Adds what the novelty shares between points to the lower triangle. */
-void bf_predictor_novelty_covariance(const bf_predictor *p, bf_matrix points, bf_matrix covariance);
+/* Adds the covariance that points get from the same unseen levels to the lower triangle. */
+void bf_add_unseen_covariance(const bf_predictor *p, bf_matrix points, bf_matrix covariance);
 
-/* After a run: adds the covariance of g to the lower triangle of a zero matrix. */
+/* Adds the covariance of g at the latest run's points to the lower triangle of a zero matrix. */
 bf_status bf_predictor_process_covariance(bf_predictor *predictor, bf_matrix points,
                                           bf_matrix covariance, bf_error *error);
 
-/* After runs of both at the same points: the covariance of the slope and the function at each. */
-void bf_predictor_cross_variance(bf_predictor *slope, const bf_predictor *level, bf_matrix points,
-                                 double *covariances);
+/* Writes the covariance of the slope and the function at each point, after runs of both there. */
+void bf_predictor_cross_variance(bf_predictor *slope, const bf_predictor *function,
+                                 bf_matrix points, double *covariances);
 
-/* The scales of the noise and of a new observation, at point i of the latest run. */
+/* Return the scales of the noise and of a new observation, at point i of the latest run. */
 double bf_predictor_noise(const bf_predictor *predictor, const bf_block *points, size_t i);
 double bf_predictor_noisy_scale(const bf_predictor *predictor, const bf_block *points, size_t i);
 

@@ -20,7 +20,7 @@ size_t bf_first_unseen(const bf_inputs *inputs, bf_matrix points, size_t i) {
 /* The loadings and mean of the terms that have the factor: at one level, or at SIZE_MAX at all. */
 static void sum_effects(const bf_predictor *p, size_t i, size_t factor, size_t level, double scale,
                         double *sum) {
-    const bf_basis *basis = &p->model->resolved.basis;
+    const bf_basis *basis = &p->member->resolved.basis;
     for (size_t t = 1; t < basis->term_count; t++) {
         const bf_term *term = &basis->terms[t];
         size_t k = bf_term_find_power(term, factor);
@@ -32,10 +32,10 @@ static void sum_effects(const bf_predictor *p, size_t i, size_t factor, size_t l
 }
 
 static double departure_variance(const bf_predictor *p, size_t i, size_t factor) {
-    size_t count = bf_factor_input(&p->model->resolved.basis, factor)->levels.count;
+    size_t count = bf_factor_input(&p->member->resolved.basis, factor)->levels.count;
     double levels = (double)count;
     if (count < 2) {
-        return pow(bf_moments_scale(p->model->summary.target, false), 2);
+        return pow(bf_moments_scale(p->member->statistics.target, false), 2);
     }
     bf_matrix minus_average = bf_columns(p->effects, 0, 1);
     bf_matrix departure = bf_columns(p->effects, 1, 1);
@@ -51,16 +51,16 @@ static double departure_variance(const bf_predictor *p, size_t i, size_t factor)
     return squares / levels * (levels + 1) / (levels - 1);
 }
 
-void bf_predictor_add_novelty(bf_predictor *p, bf_matrix points, size_t count) {
-    const bf_basis *basis = &p->model->resolved.basis;
-    bf_matrix_zero(bf_matrix_of(p->novelty, count, 1));
+void bf_add_unseen_variance(bf_predictor *p, bf_matrix points, size_t count) {
+    const bf_basis *basis = &p->member->resolved.basis;
+    bf_matrix_zero(bf_matrix_of(p->unseen_sd, count, 1));
     for (size_t f = 0; f < basis->factor_count; f++) {
         const bf_factor *factor = &basis->factors[f];
         for (size_t i = 0; factor->kind == BF_FACTOR_LEVEL && i < count; i++) {
             if (bf_is_unseen(bf_factor_input(basis, f), *bf_at(points, i, *factor->columns))) {
                 double variance = departure_variance(p, i, f);
                 p->variance[i] += variance;
-                p->novelty[i] = hypot(p->novelty[i], sqrt(variance));
+                p->unseen_sd[i] = hypot(p->unseen_sd[i], sqrt(variance));
             }
         }
     }
@@ -76,12 +76,11 @@ static bool have_same_unseen_levels(const bf_inputs *inputs, bf_matrix points, s
     return same;
 }
 
-void bf_predictor_novelty_covariance(const bf_predictor *p, bf_matrix points,
-                                     bf_matrix covariance) {
+void bf_add_unseen_covariance(const bf_predictor *p, bf_matrix points, bf_matrix covariance) {
     for (size_t j = 0; j < points.rows; j++) {
-        for (size_t i = j; p->novelty[j] > 0 && i < points.rows; i++) {
-            if (have_same_unseen_levels(&p->model->roles.inputs, points, i, j)) {
-                *bf_at(covariance, i, j) += p->novelty[i] * p->novelty[j];
+        for (size_t i = j; p->unseen_sd[j] > 0 && i < points.rows; i++) {
+            if (have_same_unseen_levels(p->member->inputs, points, i, j)) {
+                *bf_at(covariance, i, j) += p->unseen_sd[i] * p->unseen_sd[j];
             }
         }
     }

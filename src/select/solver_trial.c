@@ -82,7 +82,7 @@ static bf_status score_held_rows(trial *t, const bf_gp *gp, bf_matrix weights, d
     BF_TRY(gp->problem.solver->prepare(&q, &t->arena, t->error));
     gp->problem.solver->predict(&q, points);
     bf_kernel_diagonal(&evaluator, points, priors);
-    bf_basis_values(t->trend->basis, t->trend->summary->centers, points, terms);
+    bf_basis_values(t->trend->basis, t->trend->statistics->centers, points, terms);
     bf_multiply(1, bf_rows_of(terms, 0, points.rows), BF_PLAIN,
                 bf_rows_of(weights, weights.rows - 1, 1), BF_TRANSPOSED, 1,
                 bf_matrix_of(q.mean, points.rows, 1));

@@ -1,41 +1,23 @@
-/* What a model file holds; docs/model-file.md describes it. Each function here both writes and
- * reads. While writing, they must not change the model. */
+/* What a model file holds of the model as a whole: its columns, and the list of its members. */
 #include "store/format.h"
 
-#include "base/option_table.h"
 #include "common/names.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-static void transfer_given_prior(bf_archive *archive, bf_options *definition) {
-    const bf_given_prior *given = &definition->prior;
-    bf_matrix mean = bf_matrix_of(given->mean, given->count, 1);
-    bf_matrix covariance = bf_matrix_of(given->covariance, given->count, given->count);
-    bf_archive_matrix(archive, "given_prior.mean", SIZE_MAX, 1, &mean);
-    bf_archive_matrix(archive, "given_prior.covariance", mean.rows, mean.rows, &covariance);
-    if (bf_is_loading(archive)) {
-        bf_archive_rebuild(archive, bf_options_set_prior(definition, mean.rows, mean.data,
-                                                         covariance.data, archive->error));
-    }
-}
+/* Target, offset, noise and count. */
+static const double ROLES_IN_VERSION_1 = 4;
 
-static void transfer_option(bf_archive *archive, bf_options *definition, size_t index) {
-    const bf_option *option = &BF_OPTIONS[index];
-    char key[64];
-    snprintf(key, sizeof key, "option.%s", option->name);
-    const char *value = definition->values[index];
-    bf_archive_text(archive, key, &value);
-    if (value == NULL || archive->status != BF_OK) {
-        return;
-    }
-    if (option->type == BF_TYPE_PRIOR && strcmp(value, "flat") != 0 && strcmp(value, "ard") != 0) {
-        transfer_given_prior(archive, definition); /* never a path: loading opens no other file */
-    } else if (archive->is_reading) {
-        bf_archive_rebuild(archive,
-                           bf_options_set(definition, option->name, value, archive->error));
-    }
+/* The members' weights must sum to 1 within this. */
+static const double WEIGHT_TOLERANCE = 1e-9;
+
+size_t bf_transfer_role_count(bf_archive *archive) {
+    double count = BF_ROLE_COUNT;
+    bf_archive_optional_number(archive, "roles", ROLES_IN_VERSION_1, &count);
+    bf_archive_check(archive, count >= ROLES_IN_VERSION_1 && count <= BF_ROLE_COUNT, "roles");
+    return archive->status == BF_OK ? (size_t)count : 0;
 }
 
 /* A column of numbers that is named by its name needs no fields of its own. */
@@ -83,15 +65,20 @@ static void transfer_inputs(bf_archive *archive, bf_inputs *inputs) {
     }
 }
 
-static void transfer_definition(bf_archive *archive, bf_model *model) {
-    for (size_t i = 0; i < BF_OPTION_COUNT; i++) {
-        if (bf_option_defines_model(i)) {
-            transfer_option(archive, model->definition, i);
-        }
+static void transfer_missing_cells(bf_archive *archive, bf_model *model) {
+    size_t inputs = model->roles.inputs.count;
+    bf_matrix missing = bf_matrix_of(model->missing, inputs + bf_transfer_role_count(archive), 1);
+    bf_archive_matrix(archive, "missing_cells", missing.rows, 1, &missing);
+    if (bf_is_loading(archive)) {
+        bf_archive_record(archive, BF_NEW(archive->arena, model->missing, inputs + BF_ROLE_COUNT,
+                                          archive->error));
     }
     if (bf_is_loading(archive)) {
-        bf_archive_rebuild(archive, bf_definition_check(model->definition, archive->error));
+        memcpy(model->missing, missing.data, missing.rows * sizeof(double));
     }
+}
+
+static void transfer_columns(bf_archive *archive, bf_model *model) {
     for (bf_role role = BF_TARGET; role < BF_ROLE_COUNT; role++) {
         bf_archive_text(archive, bf_role_option(role), &model->roles.columns[role]);
     }
@@ -102,11 +89,7 @@ static void transfer_definition(bf_archive *archive, bf_model *model) {
                      "left_out");
     bf_archive_strings(archive, "warnings", &model->warnings);
     bf_archive_text(archive, "reading", &model->reading);
-    bf_matrix missing = bf_matrix_of(model->missing, model->roles.inputs.count + BF_ROLE_COUNT, 1);
-    bf_archive_matrix(archive, "missing_cells", missing.rows, 1, &missing);
-    if (bf_is_loading(archive)) {
-        model->missing = missing.data;
-    }
+    transfer_missing_cells(archive, model);
     bf_archive_number(archive, "rows_skipped", &model->skipped);
     bf_archive_strings(archive, "origins", &model->origins);
     bf_matrix ranges = bf_matrix_of((double *)model->ranges, 2, model->roles.inputs.count);
@@ -116,109 +99,58 @@ static void transfer_definition(bf_archive *archive, bf_model *model) {
     }
 }
 
-static void transfer_basis(bf_archive *archive, bf_model *model) {
-    bf_resolved *resolved = &model->resolved;
-    const char *text = resolved->basis.text;
-    bf_archive_text(archive, "basis", &text);
-    bf_archive_check(archive, text != NULL, "basis");
-    if (bf_is_loading(archive)) {
-        bf_archive_rebuild(archive, bf_basis_from_text(text, &model->roles.inputs,
-                                                       bf_model_has_intercept(model), &model->arena,
-                                                       &resolved->basis, archive->error));
+/* The lead's keys have no prefix, as in version 1, which has no other member. */
+static void transfer_later_member(bf_archive *archive, bf_model *model, size_t index) {
+    bf_member *member = archive->is_reading ? NULL : model->members[index];
+    if (archive->is_reading) {
+        bf_archive_record(archive, bf_model_add_member(model, NULL, &member, archive->error));
     }
-    bf_archive_number(archive, "common_noise", &resolved->common_noise);
-    bf_archive_number(archive, "basis_log_occam_factor", &resolved->log_occam_factor);
-}
-
-static void transfer_gram(bf_archive *archive, const char *high_key, const char *low_key,
-                          size_t size, bf_precise *gram) {
-    bf_matrix high = bf_matrix_of(gram->high, size, size);
-    bf_matrix low = bf_matrix_of(gram->low, size, size);
-    bf_archive_matrix(archive, high_key, size, size, &high);
-    bf_archive_matrix(archive, low_key, size, size, &low);
-    if (bf_is_loading(archive)) {
-        *gram = (bf_precise){high.data, low.data, size, size};
+    if (archive->status != BF_OK || member == NULL) {
+        return;
     }
-}
-
-static void transfer_summary(bf_archive *archive, bf_model *model) {
-    bf_row_summary *summary = &model->summary;
-    const bf_basis *basis = &model->resolved.basis;
-    size_t size = basis->term_count + 1;
-    bf_matrix centers = bf_matrix_of(summary->centers, basis->factor_count + 1, 1);
-    bf_matrix tail = bf_matrix_of(summary->tail.values, summary->tail.count, 1);
-    transfer_gram(archive, "summary.gram_high", "summary.gram_low", size, &summary->gram);
-    if (!isnan(model->resolved.common_noise)) {
-        transfer_gram(archive, "summary.counted_high", "summary.counted_low", size,
-                      &summary->counted);
-    }
-    bf_archive_matrix(archive, "summary.centers", centers.rows, 1, &centers);
-    bf_archive_matrix(archive, "summary.largest_inputs", SIZE_MAX, 1, &tail);
-    bf_archive_check(archive, tail.rows <= BF_TAIL_SIZE, "summary.largest_inputs");
-    for (size_t f = 0; bf_is_loading(archive) && f < basis->factor_count; f++) {
-        bf_archive_check(archive, basis->factors[f].own_term != 0 || centers.data[f] == 0,
-                         "summary.centers");
-    }
-    if (bf_is_loading(archive)) {
-        summary->centers = centers.data;
-        summary->tail.count = tail.rows;
-        memcpy(summary->tail.values, tail.data, tail.rows * sizeof(double));
-    }
-    bf_archive_number(archive, "rows", &summary->target.count);
-    bf_archive_number(archive, "target_mean", &summary->target.mean);
-    bf_archive_number(archive, "target_squares", &summary->target.squares);
-    bf_archive_number(archive, "log_noise_sum", &summary->log_noise);
-    bf_archive_number(archive, "log_target_sum", &summary->log_target);
-    bf_archive_bits(archive, "target_hash", &summary->hash);
-    bf_archive_check(archive,
-                     summary->target.count >= 0 &&
-                         (summary->target.count == 0) == (model->roles.columns[BF_TARGET] == NULL),
+    char prefix[32];
+    snprintf(prefix, sizeof prefix, "member.%zu.", index + 1);
+    archive->prefix = prefix;
+    bf_transfer_options(archive, member);
+    bf_transfer_member(archive, member);
+    bf_archive_check(archive, member->statistics.target.count > 0 && bf_model_row_count(model) > 0,
                      "rows");
-}
-
-void bf_transfer_weights(bf_archive *archive, const char *centered_key, const char *plain_key,
-                         size_t terms, bf_weights *weights) {
-    bf_archive_matrix(archive, centered_key, SIZE_MAX, terms, &weights->centered);
-    bf_archive_matrix(archive, plain_key, weights->centered.rows, terms, &weights->plain);
-    bf_archive_check(archive, weights->centered.rows > 0, centered_key);
-}
-
-static void transfer_posterior(bf_archive *archive, bf_model *model) {
-    bf_posterior *posterior = &model->posterior;
-    size_t terms = model->resolved.basis.term_count;
-    bf_transfer_weights(archive, "posterior.centered", "posterior.plain", terms,
-                        &posterior->weights);
-    if (bf_definition_request(model->definition).prior.kind != BF_PRIOR_FLAT) {
-        bf_transfer_weights(archive, "prior.centered", "prior.plain", terms, &posterior->prior);
-    }
-    bf_archive_number(archive, "noise_sd", &posterior->noise_sd);
-    bf_archive_number(archive, "degrees", &posterior->degrees);
-    bf_archive_number(archive, "log_evidence", &posterior->log_evidence);
-    bf_archive_number(archive, "log_occam_factor", &posterior->log_occam_factor);
-    bf_archive_number(archive, "r_squared", &posterior->r_squared);
-    bf_archive_flag(archive, "converged", &posterior->converged);
-    bf_archive_number(archive, "log_likelihood", &posterior->log_likelihood);
-    bf_archive_number(archive, "residual_sd", &posterior->residual_sd);
-    bf_archive_number(archive, "ridge", &posterior->ridge);
-    bf_archive_number(archive, "weights_noise", &posterior->map_noise);
-    bf_archive_number(archive, "noise_squares", &posterior->squares);
-    bf_archive_number(archive, "noise_square_count", &posterior->square_count);
+    archive->prefix = "";
 }
 
 static void transfer_model(bf_archive *archive, bf_model *model) {
-    transfer_definition(archive, model);
-    transfer_basis(archive, model);
-    transfer_summary(archive, model);
-    transfer_posterior(archive, model);
-    if (bf_option_is(model->definition, "model", "gp")) {
-        bf_transfer_gp(archive, model);
+    double count = (double)model->member_count;
+    bf_transfer_options(archive, model->members[0]);
+    transfer_columns(archive, model);
+    bf_transfer_member(archive, model->members[0]);
+    double rows = bf_model_row_count(model);
+    bf_archive_check(archive, rows >= 0 && (rows == 0) == (model->roles.columns[BF_TARGET] == NULL),
+                     "rows");
+    bf_archive_optional_number(archive, "members", 1, &count);
+    bf_archive_check(archive, count >= 1 && count == floor(count), "members");
+    for (size_t k = 1; archive->status == BF_OK && (double)k < count; k++) {
+        transfer_later_member(archive, model, k);
     }
+    double total = 0;
+    for (size_t k = 0; archive->status == BF_OK && k < model->member_count; k++) {
+        bf_archive_check(archive, model->members[k]->weight > 0, "weight");
+        total += model->members[k]->weight;
+    }
+    bf_archive_check(archive, fabs(total - 1) < WEIGHT_TOLERANCE, "weight");
+}
+
+static bool has_callback(const bf_model *model) {
+    bool has = false;
+    for (size_t k = 0; k < model->member_count; k++) {
+        const bf_member *member = model->members[k];
+        has |= member->options->mean != NULL || bf_kernel_has_callback(&member->gp->kernel);
+    }
+    return has;
 }
 
 bf_status bf_model_to_bytes(const bf_model *model, void **bytes, size_t *size, bf_error *error) {
     BF_TRY(BF_REQUIRE(model != NULL && bytes != NULL && size != NULL, error));
-    if (model->definition->mean != NULL ||
-        (model->gp != NULL && bf_kernel_has_callback(&model->gp->kernel))) {
+    if (has_callback(model)) {
         return BF_FAIL(error, BF_ERROR_USAGE,
                        "a model with a callback kernel or mean function cannot be saved");
     }

@@ -1,12 +1,27 @@
-/* What the two halves of the model file's description share. */
+/* What a model file holds; docs/model-file.md describes it. Each function that transfers both
+ * writes and reads. While writing, it must not change the model.
+ *
+ * A field that a later version adds is optional, with a default that gives the older meaning. */
 #ifndef BF_STORE_FORMAT_H
 #define BF_STORE_FORMAT_H
 
 #include "archive/archive.h"
-#include "fit/fit.h"
+#include "model/engine.h"
+
+/* Transfers a member's options, and on loading parses them. */
+void bf_transfer_options(bf_archive *archive, bf_member *member);
+
+/* Transfers all the rest of a member, once the model has its columns. */
+void bf_transfer_member(bf_archive *archive, bf_member *member);
 
 void bf_transfer_weights(bf_archive *archive, const char *centered_key, const char *plain_key,
                          size_t terms, bf_weights *weights);
-void bf_transfer_gp(bf_archive *archive, bf_model *model);
+
+/* Transfers and returns the number of column roles that the arrays of a file have. Roles are only
+ * ever appended to bf_role, and one that a file lacks is 0 in every row. */
+size_t bf_transfer_role_count(bf_archive *archive);
+
+/* The GP engine's entry. */
+void bf_transfer_gp(bf_archive *archive, bf_member *member);
 
 #endif

@@ -7,19 +7,24 @@
 #include <stdio.h>
 #include <string.h>
 
-static bf_status restore_rows(bf_model *model, bf_matrix cells, bf_error *error) {
-    bf_gp *gp = model->gp;
-    BF_TRY(bf_block_new(cells.rows, model->roles.inputs.count, &model->arena, &gp->rows, error));
+/* These arrays are saved as they are in memory, so another field needs a conversion here. */
+_Static_assert(BF_SPREAD_FIELDS == 3 && BF_NODE_FIELDS == 4,
+               "the layout of gp.spreads and gp.nodes");
+
+static bf_status restore_rows(bf_member *member, bf_matrix cells, bf_arena *arena,
+                              bf_error *error) {
+    bf_gp *gp = member->gp;
+    BF_TRY(bf_block_new(cells.rows, member->inputs->count, arena, &gp->rows, error));
     gp->rows.inputs.rows = cells.rows;
-    bf_matrix_copy(cells, bf_block_cells(&gp->rows));
-    gp->problem.noise = model->posterior.noise_sd;
-    return bf_sites_of(&gp->rows, 0, &model->arena, &gp->problem.sites, error);
+    bf_matrix_copy(cells, bf_columns(bf_block_cells(&gp->rows), 0, cells.columns));
+    gp->problem.noise = member->posterior.noise_sd;
+    return bf_sites_of(&gp->rows, 0, arena, &gp->problem.sites, error);
 }
 
-static void transfer_dual(bf_archive *archive, bf_model *model) {
-    bf_gp *gp = model->gp;
+static void transfer_dual(bf_archive *archive, bf_member *member) {
+    bf_gp *gp = member->gp;
     const bf_solver *solver = gp->problem.solver;
-    size_t columns = model->posterior.weights.centered.rows;
+    size_t columns = member->posterior.weights.centered.rows;
     size_t rows = gp->problem.sites.all.rows;
     if (solver->transfer != NULL && archive->status == BF_OK) {
         rows = solver->transfer(archive, gp, columns);
@@ -32,11 +37,11 @@ static void transfer_dual(bf_archive *archive, bf_model *model) {
     bf_archive_matrix(archive, "gp.dual", rows, columns, &gp->dual);
 }
 
-static void transfer_noise_shape(bf_archive *archive, bf_model *model) {
-    bf_noise_shape *shape = &model->gp->problem.noise_shape;
+static void transfer_noise_shape(bf_archive *archive, bf_member *member) {
+    bf_noise_shape *shape = &member->gp->problem.noise_shape;
     bf_matrix weights = bf_matrix_of(shape->weights, shape->count, 1);
     double count = 0;
-    bf_archive_matrix(archive, "noise.axes", 3, model->roles.inputs.count, &shape->axes);
+    bf_archive_matrix(archive, "noise.axes", 3, member->inputs->count, &shape->axes);
     for (size_t d = 0; archive->status == BF_OK && d < shape->axes.columns; d++) {
         double terms = *bf_at(shape->axes, 0, d);
         bf_archive_check(archive,
@@ -47,75 +52,77 @@ static void transfer_noise_shape(bf_archive *archive, bf_model *model) {
     bf_archive_matrix(archive, "noise.weights", archive->status == BF_OK ? (size_t)count : 0, 1,
                       &weights);
     if (bf_is_loading(archive)) {
-        *shape = (bf_noise_shape){&model->roles.inputs, shape->axes, weights.rows, weights.data};
+        *shape = (bf_noise_shape){member->inputs, shape->axes, weights.rows, weights.data};
     }
 }
 
-static void transfer_runners_up(bf_archive *archive, bf_runners_up *rivals) {
-    bf_matrix gaps = bf_matrix_of(rivals->gaps, rivals->kernels.count, 1);
-    bf_archive_number(archive, "choice.tried", &rivals->tried);
-    if (archive->status != BF_OK || rivals->tried == 0) {
+static void transfer_runners_up(bf_archive *archive, bf_runners_up *runners_up) {
+    bf_matrix gaps = bf_matrix_of(runners_up->gaps, runners_up->kernels.count, 1);
+    bf_archive_number(archive, "choice.tried", &runners_up->tried);
+    if (archive->status != BF_OK || runners_up->tried == 0) {
         return;
     }
-    bf_archive_number(archive, "choice.sites", &rivals->sites);
-    bf_archive_flag(archive, "choice.cut_short", &rivals->is_cut_short);
-    bf_archive_strings(archive, "choice.kernels", &rivals->kernels);
-    bf_archive_strings(archive, "choice.shapes", &rivals->shapes);
-    bf_archive_check(archive, rivals->shapes.count == rivals->kernels.count, "choice.shapes");
-    bf_archive_matrix(archive, "choice.gaps", rivals->kernels.count, 1, &gaps);
+    bf_archive_number(archive, "choice.sites", &runners_up->sites);
+    bf_archive_flag(archive, "choice.cut_short", &runners_up->is_cut_short);
+    bf_archive_strings(archive, "choice.kernels", &runners_up->kernels);
+    bf_archive_strings(archive, "choice.shapes", &runners_up->shapes);
+    bf_archive_check(archive, runners_up->shapes.count == runners_up->kernels.count,
+                     "choice.shapes");
+    bf_archive_matrix(archive, "choice.gaps", runners_up->kernels.count, 1, &gaps);
     if (bf_is_loading(archive)) {
-        rivals->gaps = gaps.data;
+        runners_up->gaps = gaps.data;
     }
 }
 
-static void transfer_members(bf_archive *archive, bf_model *model) {
-    bf_uncertainty *uncertainty = &model->gp->uncertainty;
-    size_t rows = model->posterior.weights.centered.rows;
+static void transfer_nodes(bf_archive *archive, bf_member *member) {
+    bf_uncertainty *uncertainty = &member->gp->uncertainty;
+    size_t rows = member->posterior.weights.centered.rows;
     bf_matrix nodes = uncertainty->nodes;
-    nodes.rows = bf_node_size(&model->gp->problem);
+    nodes.rows = bf_node_size(&member->gp->problem);
     bf_archive_matrix(archive, "gp.spreads", BF_SPREAD_FIELDS,
-                      model->gp->kernel.parameter_count + 1, &uncertainty->spreads);
+                      member->gp->kernel.parameter_count + 1, &uncertainty->spreads);
     bf_archive_matrix(archive, "gp.nodes", nodes.rows, SIZE_MAX, &nodes);
-    bf_archive_check(archive, nodes.columns == 0 || model->gp->problem.solver->is_exact,
+    bf_archive_check(archive, nodes.columns == 0 || member->gp->problem.solver->is_exact,
                      "gp.nodes");
     if (bf_is_loading(archive)) {
         uncertainty->nodes = nodes;
-        bf_archive_rebuild(archive, bf_model_make_members(model, archive->error));
+        bf_archive_rebuild(archive, bf_member_make_nodes(member, archive->arena, archive->error));
     }
-    for (size_t k = 0; archive->status == BF_OK && k < model->member_count; k++) {
-        bf_model *member = &model->members[k];
-        const bf_gp_problem *own = &member->gp->problem;
+    for (size_t k = 0; archive->status == BF_OK && k < member->node_count; k++) {
+        bf_member *node = &member->nodes[k];
+        const bf_gp_problem *own = &node->gp->problem;
         bf_archive_check(archive, bf_solver_takes(own->solver, own->kernel, own->values),
                          "gp.nodes");
         char keys[3][48];
         snprintf(keys[0], sizeof keys[0], "node.%zu.centered", k + 1);
         snprintf(keys[1], sizeof keys[1], "node.%zu.plain", k + 1);
         snprintf(keys[2], sizeof keys[2], "node.%zu.dual", k + 1);
-        bf_transfer_weights(archive, keys[0], keys[1], model->resolved.basis.term_count,
-                            &member->posterior.weights);
-        bf_archive_check(archive, member->posterior.weights.centered.rows == rows, keys[0]);
-        bf_archive_matrix(archive, keys[2], bf_model_site_count(model), rows, &member->gp->dual);
+        bf_transfer_weights(archive, keys[0], keys[1], member->resolved.basis.term_count,
+                            &node->posterior.weights);
+        bf_archive_check(archive, node->posterior.weights.centered.rows == rows, keys[0]);
+        bf_archive_matrix(archive, keys[2], bf_member_site_count(member), rows, &node->gp->dual);
     }
 }
 
-void bf_transfer_gp(bf_archive *archive, bf_model *model) {
+void bf_transfer_gp(bf_archive *archive, bf_member *member) {
     const char *kernel = NULL;
-    const char *solver = archive->is_reading ? NULL : model->gp->problem.solver->name;
+    const char *solver = archive->is_reading ? NULL : member->gp->problem.solver->name;
     if (!archive->is_reading) {
         bf_archive_record(archive,
-                          bf_model_kernel_text(model, archive->arena, &kernel, archive->error));
+                          bf_member_kernel_text(member, archive->arena, &kernel, archive->error));
     }
     bf_archive_text(archive, "kernel", &kernel);
     bf_archive_text(archive, "solver", &solver);
     bf_archive_check(archive, kernel != NULL, "kernel");
     bf_archive_check(archive, bf_solver_named(solver) != NULL, "solver");
     if (bf_is_loading(archive)) {
-        bf_archive_rebuild(archive, bf_model_set_kernel(model, kernel, archive->error));
+        bf_archive_rebuild(archive,
+                           bf_member_read_kernel(member, kernel, archive->arena, archive->error));
     }
-    if (archive->status != BF_OK || model->summary.target.count == 0) {
+    if (archive->status != BF_OK || member->statistics.target.count == 0) {
         return;
     }
-    bf_gp *gp = model->gp;
+    bf_gp *gp = member->gp;
     if (archive->is_reading) {
         gp->problem.solver = bf_solver_named(solver);
         bf_archive_check(archive,
@@ -123,18 +130,18 @@ void bf_transfer_gp(bf_archive *archive, bf_model *model) {
                          "solver");
     }
     bf_matrix cells = archive->is_reading ? (bf_matrix){0} : bf_block_cells(&gp->rows);
-    bf_archive_matrix(archive, "gp.rows", SIZE_MAX, model->roles.inputs.count + BF_ROLE_COUNT,
-                      &cells);
-    bf_check_saved_points(archive, &model->roles.inputs, cells, "gp.rows");
+    bf_archive_matrix(archive, "gp.rows", SIZE_MAX,
+                      member->inputs->count + bf_transfer_role_count(archive), &cells);
+    bf_check_saved_points(archive, member->inputs, cells, "gp.rows");
     if (bf_is_loading(archive)) {
-        bf_archive_rebuild(archive, restore_rows(model, cells, archive->error));
+        bf_archive_rebuild(archive, restore_rows(member, cells, archive->arena, archive->error));
     }
-    transfer_dual(archive, model);
+    transfer_dual(archive, member);
     bf_archive_number(archive, "jitter", &gp->problem.jitter);
     bf_archive_number(archive, "target_scale", &gp->problem.target_scale);
-    if (bf_option_is(model->definition, "noise", "varying")) {
-        transfer_noise_shape(archive, model);
+    if (member->spec.noise_kind == BF_NOISE_VARYING) {
+        transfer_noise_shape(archive, member);
     }
-    transfer_runners_up(archive, &model->runners_up);
-    transfer_members(archive, model);
+    transfer_runners_up(archive, &member->runners_up);
+    transfer_nodes(archive, member);
 }

@@ -1,7 +1,7 @@
 /* What a model tells of its rows, its scores row by row, and what else its rows give. */
 #include "tests/c/check.h"
 
-#include "likelihood/mixture.h"
+#include "likelihood/predictive.h"
 
 TEST(a_gp_returns_its_rows) {
     sample_data data = make_sample(1);
@@ -139,12 +139,14 @@ TEST(a_change_of_prior_equals_a_fit_under_it) {
 TEST(z_scores_keep_the_tail) {
     static const double ONE = 1;
     static const double ZERO = 0;
-    bf_mixture t = {1, &ONE, &ZERO, &ONE, 4, false};
+    bf_mixture t = {1, &ONE, &ZERO, &ONE, 4};
     NEAR(bf_mixture_z_score(&t, 2.7764451051977934), 1.959963984540054, 1e-12);
     NEAR(bf_mixture_z_score(&t, -1e4), -8.089317469901024, 1e-9);
     NEAR(bf_mixture_z_score(&t, 0), 0, 1e-15);
-    t = (bf_mixture){1, &ONE, &ZERO, &ONE, INFINITY, true};
-    NEAR(bf_mixture_z_score(&t, exp(60)), 60, 1e-12);
+    bf_options *options = OPTIONS("log_target", "true");
+    bf_distribution log_normal = {bf_likelihood_asked(options), {1, &ONE, &ZERO, &ONE, INFINITY}};
+    NEAR(bf_predictive_z_score(&(bf_predictive){1, &ONE, &log_normal}, exp(60)), 60, 1e-12);
+    bf_options_free(options);
 }
 
 int main(void) {

@@ -47,11 +47,11 @@ static void compare_updates(bf_options *options, size_t first_new, const char *l
     double expected = score_of(rebuilt, tables[3], "false");
     NEAR(score_of(extended, tables[3], "false"), expected, 1e-7 * fabs(expected));
     NEAR(score_of(saved, tables[3], "false"), expected, 1e-7 * fabs(expected));
-    NEAR(extended->posterior.log_evidence, rebuilt->posterior.log_evidence, 1e-7);
+    NEAR(bf_lead(extended)->posterior.log_evidence, bf_lead(rebuilt)->posterior.log_evidence, 1e-7);
     if (loo != NULL) {
         NEAR(score_of(extended, NULL, loo), score_of(rebuilt, NULL, loo), 1e-7);
         /* Only rows that were appended are out of order. */
-        assert_true(*bf_at(extended->gp->rows.inputs, 19, 0) == data.x[first_new][0]);
+        assert_true(*bf_at(bf_lead(extended)->gp->rows.inputs, 19, 0) == data.x[first_new][0]);
     }
     for (size_t i = 0; i < BF_LENGTH(tables); i++) {
         bf_table_free(tables[i]);

@@ -108,7 +108,7 @@ def test_damaged_and_newer_models():
     for content, says in [
         (whole[:-9], "damaged"),
         (whole[:-9] + bytes([whole[-9] ^ 1]) + whole[-8:], "damaged"),
-        (whole.replace(b'"version":"1"', b'"version":"2"'), "newer Bellfit"),
+        (whole.replace(b'"version":"2"', b'"version":"3"'), "newer Bellfit"),
         (b"", "empty"),
         (b"a,b\n" * 50, "not a Bellfit model"),
     ]:

@@ -169,7 +169,7 @@ def test_a_model_opens_as_safetensors():
     with safe_open("m.bf", "numpy") as file:
         metadata, weights = file.metadata(), file.get_tensor("posterior.plain")
         assert file.get_tensor("gp.rows").shape == (6, 40)
-    assert (metadata["format"], metadata["version"]) == ("bellfit", "1")
+    assert (metadata["format"], metadata["version"]) == ("bellfit", "2")
     assert json.loads(metadata["model"])["kernel"] == summary["kernel"]
     assert_close(weights[:, -1], coefficients(summary), 0)
     assert_close(weights[:, :-1] @ weights[:, :-1].T, summary["covariance"], 1e-14)

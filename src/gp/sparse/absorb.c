@@ -17,7 +17,7 @@ static const double MUCH_MISSED = 0.5;
 typedef struct {
     bf_gp *gp;
     const bf_gp_source *source;
-    bf_sparse_summary *summary;
+    bf_sparse_statistics *statistics;
     double usually_missed; /* as in bf_inducing */
     bf_missed_rows missed_rows;
     bf_arena *arena;
@@ -36,17 +36,17 @@ static bf_status start_anew(absorption *a, const bf_trend *trend) {
                           a->error));
     const bf_inducing *inducing = plan;
     a->usually_missed = inducing->missed;
-    return bf_sparse_summary_new(inducing->points, trend->basis, trend->summary->centers, a->arena,
-                                 a->summary, a->error);
+    return bf_sparse_statistics_new(inducing->points, trend->basis, trend->statistics->centers,
+                                    a->arena, a->statistics, a->error);
 }
 
 static bf_status start_like(absorption *a, const bf_gp *like) {
-    const bf_sparse_summary *old = &bf_sparse_fit_of(like)->summary;
+    const bf_sparse_statistics *old = &bf_sparse_fit_of(like)->statistics;
     a->usually_missed = old->sums.missed / old->sums.count;
-    BF_TRY(bf_sparse_summary_new(old->inducing, a->gp->basis, old->centers, a->arena, a->summary,
-                                 a->error));
-    bf_renumber_levels(like->basis->inputs, a->gp->basis->inputs, a->summary->inducing);
-    bf_pad_points(a->summary->inducing);
+    BF_TRY(bf_sparse_statistics_new(old->inducing, a->gp->basis, old->centers, a->arena,
+                                    a->statistics, a->error));
+    bf_renumber_levels(like->basis->inputs, a->gp->basis->inputs, a->statistics->inducing);
+    bf_pad_points(a->statistics->inducing);
     return BF_OK;
 }
 
@@ -54,45 +54,45 @@ static bf_status start_like(absorption *a, const bf_gp *like) {
 static bf_status add_part(absorption *a, const bf_gp *part) {
     const bf_basis *basis = a->gp->basis;
     if (a->source->like != NULL) {
-        return bf_sparse_summary_merge(part->basis, &bf_sparse_fit_of(part)->summary, basis,
-                                       a->summary, a->error);
+        return bf_sparse_statistics_merge(part->basis, &bf_sparse_fit_of(part)->statistics, basis,
+                                          a->statistics, a->error);
     }
     bf_block rows;
     BF_TRY(bf_gp_copy_rows(part, basis->inputs, &a->scratch, &rows, a->error));
-    return bf_sparse_summary_add_rows(&a->gp->problem, basis, &rows, NULL, NULL, a->summary,
-                                      a->error);
+    return bf_sparse_statistics_add_rows(&a->gp->problem, basis, &rows, NULL, NULL, a->statistics,
+                                         a->error);
 }
 
 /* One pass over the source. Only the table's rows are watched for being missed. */
 static bf_status add_all(absorption *a) {
     const bf_gp_source *source = a->source;
-    BF_TRY(bf_missed_rows_new(a->summary->inducing.columns, a->usually_missed, &a->scratch,
+    BF_TRY(bf_missed_rows_new(a->statistics->inducing.columns, a->usually_missed, &a->scratch,
                               &a->missed_rows, a->error));
     for (size_t k = 0; k < source->part_count; k++) {
         BF_TRY(add_part(a, source->parts[k]));
     }
-    return bf_sparse_summary_add_rows(&a->gp->problem, a->gp->basis, source->block, source->rows,
-                                      source->rows != NULL ? &a->missed_rows : NULL, a->summary,
-                                      a->error);
+    return bf_sparse_statistics_add_rows(&a->gp->problem, a->gp->basis, source->block, source->rows,
+                                         source->rows != NULL ? &a->missed_rows : NULL,
+                                         a->statistics, a->error);
 }
 
 /* Adds inducing points at the missed rows. If any are worth it, the sums start again from 0. */
 static bf_status grow(absorption *a, bool *has_grown) {
     const bf_gp_problem *problem = &a->gp->problem;
-    bf_matrix inducing = a->summary->inducing;
+    bf_matrix inducing = a->statistics->inducing;
     BF_TRY(bf_sparse_extend(problem, a->missed_rows.points, bf_sparse_most_inducing(problem),
                             &a->scratch, &inducing, a->error));
-    *has_grown = inducing.rows > a->summary->inducing.rows;
+    *has_grown = inducing.rows > a->statistics->inducing.rows;
     if (!*has_grown) {
         return BF_OK;
     }
-    BF_TRY(bf_sparse_summary_new(inducing, a->gp->basis, a->summary->centers, a->arena, a->summary,
-                                 a->error));
+    BF_TRY(bf_sparse_statistics_new(inducing, a->gp->basis, a->statistics->centers, a->arena,
+                                    a->statistics, a->error));
     return add_all(a);
 }
 
 static bf_status warn_of_missed_rows(const absorption *a, bf_strings *warnings) {
-    const bf_sparse_sums *sums = &a->summary->sums;
+    const bf_sparse_sums *sums = &a->statistics->sums;
     if (a->missed_rows.count > 0) {
         return bf_strings_add(
             warnings, a->arena, a->error,
@@ -132,7 +132,7 @@ bf_status bf_sparse_absorb(bf_gp *gp, const bf_gp_source *source, const bf_trend
     BF_TRY(BF_NEW(arena, fit, 1, error));
     gp->own = fit;
     absorption a = {
-        .gp = gp, .source = source, .summary = &fit->summary, .arena = arena, .error = error};
+        .gp = gp, .source = source, .statistics = &fit->statistics, .arena = arena, .error = error};
     bf_status status = absorb(&a, trend, warnings);
     bf_arena_free(&a.scratch);
     return status;
@@ -146,8 +146,8 @@ static bool are_same_cell(const bf_input *a, double x, const bf_input *b, double
 }
 
 static bool have_same_inducing(const bf_gp *a, const bf_gp *b) {
-    bf_matrix first = bf_sparse_fit_of(a)->summary.inducing;
-    bf_matrix second = bf_sparse_fit_of(b)->summary.inducing;
+    bf_matrix first = bf_sparse_fit_of(a)->statistics.inducing;
+    bf_matrix second = bf_sparse_fit_of(b)->statistics.inducing;
     bool same = first.rows == second.rows && first.columns == second.columns;
     for (size_t d = 0; same && d < first.columns; d++) {
         const bf_input *inputs[2] = {&a->basis->inputs->items[d], &b->basis->inputs->items[d]};
@@ -162,7 +162,8 @@ static bool have_same_inducing(const bf_gp *a, const bf_gp *b) {
 const char *bf_sparse_difference(const bf_gp *a, const bf_gp *b) {
     bool same = have_same_inducing(a, b);
     for (size_t f = 0; same && f <= a->basis->factor_count; f++) {
-        same = bf_sparse_fit_of(a)->summary.centers[f] == bf_sparse_fit_of(b)->summary.centers[f];
+        same = bf_sparse_fit_of(a)->statistics.centers[f] ==
+               bf_sparse_fit_of(b)->statistics.centers[f];
     }
     return same ? NULL : "inducing points or centring";
 }

@@ -4,23 +4,25 @@
 
 #include <math.h>
 
-static void transfer_sums(bf_archive *archive, const bf_basis *basis, bf_sparse_summary *summary) {
-    bf_matrix inducing = summary->inducing;
-    bf_matrix centers = bf_matrix_of(summary->centers, basis->factor_count + 1, 1);
+static void transfer_sums(bf_archive *archive, const bf_basis *basis,
+                          bf_sparse_statistics *statistics) {
+    bf_matrix inducing = statistics->inducing;
+    bf_matrix centers = bf_matrix_of(statistics->centers, basis->factor_count + 1, 1);
     bf_archive_matrix(archive, "sparse.inducing", SIZE_MAX, basis->inputs->count, &inducing);
     bf_check_saved_points(archive, basis->inputs, inducing, "sparse.inducing");
     bf_archive_matrix(archive, "sparse.centers", centers.rows, 1, &centers);
     size_t width = inducing.rows + basis->term_count + 1;
-    bf_matrix gram = summary->sums.gram;
+    bf_matrix gram = statistics->sums.gram;
     bf_archive_matrix(archive, "sparse.gram", width, width, &gram);
     if (bf_is_loading(archive)) {
-        bf_archive_rebuild(archive, bf_sparse_summary_new(inducing, basis, centers.data,
-                                                          archive->arena, summary, archive->error));
-        summary->sums.gram = gram;
+        bf_archive_rebuild(archive,
+                           bf_sparse_statistics_new(inducing, basis, centers.data, archive->arena,
+                                                    statistics, archive->error));
+        statistics->sums.gram = gram;
     }
-    bf_archive_number(archive, "sparse.missed", &summary->sums.missed);
-    bf_archive_number(archive, "sparse.count", &summary->sums.count);
-    bf_archive_number(archive, "sparse.log_noise", &summary->sums.log_noise);
+    bf_archive_number(archive, "sparse.missed", &statistics->sums.missed);
+    bf_archive_number(archive, "sparse.count", &statistics->sums.count);
+    bf_archive_number(archive, "sparse.log_noise", &statistics->sums.log_noise);
 }
 
 size_t bf_sparse_transfer(bf_archive *archive, bf_gp *gp, size_t dual_columns) {
@@ -32,12 +34,12 @@ size_t bf_sparse_transfer(bf_archive *archive, bf_gp *gp, size_t dual_columns) {
     if (fit == NULL) {
         return 0;
     }
-    transfer_sums(archive, gp->basis, &fit->summary);
+    transfer_sums(archive, gp->basis, &fit->statistics);
     bf_archive_number(archive, "sparse.rows_seen", &gp->rows_seen);
     bf_archive_check(archive, gp->rows_seen >= 1 && isfinite(gp->rows_seen), "sparse.rows_seen");
     bf_archive_matrix(archive, "sparse.remainders", gp->problem.sites.all.rows, dual_columns,
                       &fit->remainders);
-    return fit->summary.inducing.rows;
+    return fit->statistics.inducing.rows;
 }
 
 void bf_sparse_put_summary(const bf_gp *gp, bf_summary *summary) {

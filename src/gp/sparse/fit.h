@@ -3,10 +3,10 @@
 #define BF_GP_SPARSE_FIT_H
 
 #include "gp/gp.h"
-#include "gp/sparse/summary.h"
+#include "gp/sparse/statistics.h"
 
 typedef struct {
-    bf_sparse_summary summary;
+    bf_sparse_statistics statistics;
     bf_matrix remainders; /* at the sites, which may be a sample of the rows */
 } bf_sparse_fit;
 

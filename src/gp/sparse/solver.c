@@ -17,16 +17,16 @@ static double memory(const bf_gp_problem *problem, size_t sites) {
 }
 
 static bf_status restore(const bf_gp *gp, bf_arena *arena, void **state, bf_error *error) {
-    const bf_sparse_summary *summary = &bf_sparse_fit_of(gp)->summary;
-    size_t size = summary->inducing.rows;
+    const bf_sparse_statistics *statistics = &bf_sparse_fit_of(gp)->statistics;
+    size_t size = statistics->inducing.rows;
     roots *r = NULL;
     bf_evaluator evaluator;
     BF_TRY(BF_NEW(arena, r, 1, error));
     BF_TRY(bf_matrix_new(size, size, arena, &r->inducing, error));
     BF_TRY(bf_matrix_new(size, size, arena, &r->weights, error));
     BF_TRY(bf_evaluator_new(gp->problem.kernel, gp->problem.values, arena, &evaluator, error));
-    bool is_sound = bf_inducing_root(&evaluator, summary->inducing, r->inducing) &&
-                    bf_sparse_weights_root(&summary->sums, r->weights);
+    bool is_sound = bf_inducing_root(&evaluator, statistics->inducing, r->inducing) &&
+                    bf_sparse_weights_root(&statistics->sums, r->weights);
     *state = is_sound ? r : NULL;
     return BF_OK;
 }
@@ -36,8 +36,8 @@ static bf_status map_of_trend(const bf_trend *trend, const double *centers, bf_a
                               bf_matrix *map, bf_error *error) {
     bf_precise prior = trend->prior.map;
     size_t rank = prior.columns - 1;
-    BF_TRY(
-        bf_convert_weights(trend->basis, trend->summary->centers, centers, arena, &prior, error));
+    BF_TRY(bf_convert_weights(trend->basis, trend->statistics->centers, centers, arena, &prior,
+                              error));
     BF_TRY(bf_matrix_new(prior.rows + 1, rank + 1, arena, map, error));
     bf_precise_add(prior, 0, rank, bf_dd_of(-centers[trend->basis->factor_count]));
     for (size_t t = 0; t < prior.rows; t++) {
@@ -60,7 +60,7 @@ static bf_status prepare(bf_query *query, bf_arena *arena, bf_error *error) {
 /* The vectors are a, and then B^-1/2 a, which is negated on the right. */
 static void predict(bf_query *query, bf_matrix points) {
     size_t size = query->gp->dual.rows;
-    bf_query_add_dual(query, points, bf_sparse_fit_of(query->gp)->summary.inducing);
+    bf_query_add_dual(query, points, bf_sparse_fit_of(query->gp)->statistics.inducing);
     if (!query->wants_spread) {
         return;
     }
@@ -112,7 +112,7 @@ static bf_status find_residuals(const bf_gp *gp, const bf_conditioning *job, bf_
 
 static bf_status condition(bf_gp *gp, const bf_conditioning *job, bf_conditioned *result,
                            bf_error *error) {
-    const bf_sparse_summary *summary = &bf_sparse_fit_of(gp)->summary;
+    const bf_sparse_statistics *statistics = &bf_sparse_fit_of(gp)->statistics;
     bf_arena *arena = &gp->cache->arena;
     void *state = NULL;
     bf_matrix map;
@@ -121,8 +121,8 @@ static bf_status condition(bf_gp *gp, const bf_conditioning *job, bf_conditioned
     if (state == NULL) {
         return BF_OK;
     }
-    BF_TRY(map_of_trend(job->trend, summary->centers, job->scratch, &map, error));
-    BF_TRY(bf_sparse_solve(&gp->problem, &summary->sums, ((roots *)state)->inducing, map,
+    BF_TRY(map_of_trend(job->trend, statistics->centers, job->scratch, &map, error));
+    BF_TRY(bf_sparse_solve(&gp->problem, &statistics->sums, ((roots *)state)->inducing, map,
                            job->scratch, &solution, error));
     if (isnan(solution.bound)) {
         return BF_OK;

@@ -1,16 +1,17 @@
-#include "gp/sparse/summary.h"
+#include "gp/sparse/statistics.h"
 
 #include <math.h>
 
-bf_status bf_sparse_summary_new(bf_matrix inducing, const bf_basis *basis, const double *centers,
-                                bf_arena *arena, bf_sparse_summary *summary, bf_error *error) {
+bf_status bf_sparse_statistics_new(bf_matrix inducing, const bf_basis *basis, const double *centers,
+                                   bf_arena *arena, bf_sparse_statistics *statistics,
+                                   bf_error *error) {
     size_t width = inducing.rows + basis->term_count + 1;
-    *summary = (bf_sparse_summary){0};
-    BF_TRY(bf_matrix_new(inducing.rows, inducing.columns, arena, &summary->inducing, error));
-    bf_matrix_copy(inducing, summary->inducing);
-    bf_pad_points(summary->inducing);
-    BF_TRY(bf_matrix_new(width, width, arena, &summary->sums.gram, error));
-    return BF_COPY(arena, summary->centers, centers, basis->factor_count + 1, error);
+    *statistics = (bf_sparse_statistics){0};
+    BF_TRY(bf_matrix_new(inducing.rows, inducing.columns, arena, &statistics->inducing, error));
+    bf_matrix_copy(inducing, statistics->inducing);
+    bf_pad_points(statistics->inducing);
+    BF_TRY(bf_matrix_new(width, width, arena, &statistics->sums.gram, error));
+    return BF_COPY(arena, statistics->centers, centers, basis->factor_count + 1, error);
 }
 
 typedef struct {
@@ -46,12 +47,12 @@ static bf_status add_block(void *context, const bf_block *block, size_t worker, 
 }
 
 static bf_status add_rows(const bf_gp_problem *problem, intake *in, const bf_block *block,
-                          bf_rows *rows, bf_missed_rows *missed_rows, bf_sparse_summary *summary,
-                          bf_arena *scratch, bf_error *error) {
+                          bf_rows *rows, bf_missed_rows *missed_rows,
+                          bf_sparse_statistics *statistics, bf_arena *scratch, bf_error *error) {
     size_t held = block != NULL ? block->inputs.rows : 0;
     double total = (double)held + (rows != NULL ? bf_rows_expected(rows) : 0);
-    BF_TRY(bf_projection_new(problem, summary->inducing, in->basis->term_count + 1, total, scratch,
-                             &in->projection, error));
+    BF_TRY(bf_projection_new(problem, statistics->inducing, in->basis->term_count + 1, total,
+                             scratch, &in->projection, error));
     if (!bf_projection_start(&in->projection)) {
         return BF_FAIL(error, BF_ERROR_NUMERIC,
                        "the kernel is not positive semi-definite at the inducing points");
@@ -59,8 +60,8 @@ static bf_status add_rows(const bf_gp_problem *problem, intake *in, const bf_blo
     size_t workers = in->projection.worker_count;
     BF_TRY(BF_NEW(scratch, in->missed_rows, workers, error));
     for (size_t w = 0; w < workers; w++) {
-        BF_TRY(
-            bf_missed_rows_new(summary->inducing.columns, 0, scratch, &in->missed_rows[w], error));
+        BF_TRY(bf_missed_rows_new(statistics->inducing.columns, 0, scratch, &in->missed_rows[w],
+                                  error));
         in->missed_rows[w].threshold = missed_rows != NULL ? missed_rows->threshold : INFINITY;
     }
 #pragma omp parallel for schedule(static) num_threads((int)workers)
@@ -74,7 +75,7 @@ static bf_status add_rows(const bf_gp_problem *problem, intake *in, const bf_blo
         BF_TRY(bf_rows_scan(rows, &pass, error));
     }
     for (size_t w = 0; w < workers; w++) {
-        bf_sparse_sums_add(&in->projection.workers[w].sums, &summary->sums);
+        bf_sparse_sums_add(&in->projection.workers[w].sums, &statistics->sums);
     }
     for (size_t w = 0; missed_rows != NULL && w < workers; w++) {
         for (size_t i = 0; i < in->missed_rows[w].points.rows; i++) {
@@ -87,19 +88,21 @@ static bf_status add_rows(const bf_gp_problem *problem, intake *in, const bf_blo
     return BF_OK;
 }
 
-bf_status bf_sparse_summary_add_rows(const bf_gp_problem *problem, const bf_basis *basis,
-                                     const bf_block *block, bf_rows *rows,
-                                     bf_missed_rows *missed_rows, bf_sparse_summary *summary,
-                                     bf_error *error) {
+bf_status bf_sparse_statistics_add_rows(const bf_gp_problem *problem, const bf_basis *basis,
+                                        const bf_block *block, bf_rows *rows,
+                                        bf_missed_rows *missed_rows,
+                                        bf_sparse_statistics *statistics, bf_error *error) {
     bf_arena scratch = {0};
-    intake in = {.basis = basis, .centers = summary->centers};
-    bf_status status = add_rows(problem, &in, block, rows, missed_rows, summary, &scratch, error);
+    intake in = {.basis = basis, .centers = statistics->centers};
+    bf_status status =
+        add_rows(problem, &in, block, rows, missed_rows, statistics, &scratch, error);
     bf_arena_free(&scratch);
     return status;
 }
 
-static bf_status merge(const bf_basis *narrow, const bf_sparse_summary *part, const bf_basis *basis,
-                       bf_sparse_summary *summary, bf_arena *scratch, bf_error *error) {
+static bf_status merge(const bf_basis *narrow, const bf_sparse_statistics *part,
+                       const bf_basis *basis, bf_sparse_statistics *statistics, bf_arena *scratch,
+                       bf_error *error) {
     size_t size = part->inducing.rows;
     bf_precise embedding;
     bf_matrix others;
@@ -110,7 +113,7 @@ static bf_status merge(const bf_basis *narrow, const bf_sparse_summary *part, co
         bf_matrix_of(embedding.high, embedding.columns, embedding.rows); /* transposed */
     BF_TRY(bf_matrix_new(map.rows, size + map.rows, scratch, &others, error));
     BF_TRY(bf_matrix_new(map.columns, size + map.rows, scratch, &half, error));
-    size_t room = summary->inducing.rows;
+    size_t room = statistics->inducing.rows;
     BF_TRY(bf_matrix_new(room + map.columns, room + map.columns, scratch, &wide.gram, error));
     bf_matrix_copy(bf_rows_of(part->sums.gram, size, map.rows), others);
     bf_matrix_mirror(bf_columns(others, size, map.rows));
@@ -119,15 +122,15 @@ static bf_status merge(const bf_basis *narrow, const bf_sparse_summary *part, co
     bf_matrix_copy(bf_columns(half, 0, size), bf_rows_of(wide.gram, room, map.columns));
     bf_multiply(1, bf_columns(half, size, map.rows), BF_PLAIN, map, BF_PLAIN, 0,
                 bf_part(wide.gram, room, room, map.columns, map.columns));
-    bf_sparse_sums_add(&wide, &summary->sums);
+    bf_sparse_sums_add(&wide, &statistics->sums);
     return BF_OK;
 }
 
-bf_status bf_sparse_summary_merge(const bf_basis *narrow, const bf_sparse_summary *part,
-                                  const bf_basis *basis, bf_sparse_summary *summary,
-                                  bf_error *error) {
+bf_status bf_sparse_statistics_merge(const bf_basis *narrow, const bf_sparse_statistics *part,
+                                     const bf_basis *basis, bf_sparse_statistics *statistics,
+                                     bf_error *error) {
     bf_arena scratch = {0};
-    bf_status status = merge(narrow, part, basis, summary, &scratch, error);
+    bf_status status = merge(narrow, part, basis, statistics, &scratch, error);
     bf_arena_free(&scratch);
     return status;
 }

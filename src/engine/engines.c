@@ -1,0 +1,37 @@
+/* The two engines. model/engine.h describes each entry. */
+#include "assess/leverage.h"
+#include "explain/explain.h"
+#include "fit/fit.h"
+#include "store/format.h"
+
+static bool always(const bf_member *member) {
+    (void)member;
+    return true;
+}
+
+static const bf_engine LINEAR = {
+    .name = "linear",
+    .fit = bf_fit_linear,
+    .can_merge = always,
+    .leave_out_row = bf_leave_out_of_linear,
+    .title = bf_linear_title,
+    .describe = bf_describe_linear,
+};
+
+static const bf_engine GP = {
+    .name = "gp",
+    .keeps_rows = true,
+    .fit = bf_fit_gp,
+    .can_merge = bf_gp_can_merge,
+    .difference = bf_gp_difference,
+    .leave_out_row = bf_leave_out_of_streamed_gp,
+    .put_summary = bf_put_gp_summary,
+    .title = bf_gp_title,
+    .describe = bf_describe_gp,
+    .describe_tables = bf_describe_gp_tables,
+    .transfer = bf_transfer_gp,
+};
+
+const bf_engine *bf_engine_of(bf_model_kind kind) {
+    return kind == BF_MODEL_LINEAR ? &LINEAR : &GP;
+}

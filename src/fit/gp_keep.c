@@ -1,0 +1,107 @@
+/* Fits a GP with the hyperparameters of an earlier one. */
+#include "fit/gp_steps.h"
+
+#include "gp/rows.h"
+#include "select/solver_choice.h"
+
+#include <string.h>
+
+/* A dense solver holds 800 MB for so many sites, so beyond them an update chooses a solver anew. */
+enum {
+    MOST_UPDATED_SITES = 10000
+};
+
+static bf_status copy_uncertainty(bf_call *call, const bf_gp *old, bf_gp *gp) {
+    bf_arena *arena = &call->model->arena;
+    bf_matrix spreads = old->uncertainty.spreads;
+    bf_matrix nodes = old->uncertainty.nodes;
+    BF_TRY(
+        bf_matrix_new(spreads.rows, spreads.columns, arena, &gp->uncertainty.spreads, call->error));
+    bf_matrix_copy(spreads, gp->uncertainty.spreads);
+    BF_TRY(bf_matrix_new(bf_node_size(&gp->problem), nodes.columns, arena, &gp->uncertainty.nodes,
+                         call->error));
+    for (size_t k = 0; k < gp->uncertainty.nodes.columns; k++) {
+        size_t shared = BF_NODE_FIELDS + gp->kernel.parameter_count;
+        double *node =
+            memcpy(bf_at(gp->uncertainty.nodes, 0, k), bf_at(nodes, 0, k), shared * sizeof(double));
+        bf_noise_shape narrow = old->problem.noise_shape;
+        bf_noise_shape wide;
+        narrow.weights = bf_at(nodes, shared, k);
+        BF_TRY(
+            bf_noise_shape_widen(&narrow, gp->kernel.inputs, &call->scratch, &wide, call->error));
+        for (size_t j = 0; j < wide.count; j++) {
+            node[shared + j] = wide.weights[j];
+        }
+    }
+    return BF_OK;
+}
+
+static bf_status copy_runners_up(bf_call *call, const bf_runners_up *old) {
+    bf_runners_up *list = &call->member->runners_up;
+    *list = *old;
+    list->kernels = list->shapes = (bf_strings){0};
+    BF_TRY(bf_strings_add_all(&list->shapes, &old->shapes, &call->model->arena, call->error));
+    BF_TRY(bf_strings_add_all(&list->kernels, &old->kernels, &call->model->arena, call->error));
+    return old->kernels.count > 0 ? BF_COPY(&call->model->arena, list->gaps, old->gaps,
+                                            old->kernels.count, call->error)
+                                  : BF_OK;
+}
+
+/* If the earlier factor is in memory, the new rows go after the old ones and extend it. Rows
+ * without noise must instead be sorted in, since a repeat would make the matrix singular. */
+static bf_status take_rows_after(bf_call *call, const bf_gp_source *source, const bf_trend *trend,
+                                 bool *extends) {
+    bf_gp *gp = call->member->gp;
+    const bf_gp *old = source->like;
+    size_t kept = old->rows.inputs.rows;
+    *extends = old->problem.solver->is_dense && bf_gp_built_state(old) != NULL;
+    if (!*extends || old->problem.noise == 0) {
+        BF_TRY(bf_gp_take_rows(call->member->gp, source, 0, trend, call->error));
+        *extends = *extends && gp->problem.sites.all.rows == kept + source->rows->census.kept;
+    }
+    return *extends ? bf_gp_take_rows(call->member->gp, source, kept, trend, call->error) : BF_OK;
+}
+
+/* An exact GP that auto chose gives way to another solver only when it has grown too large. */
+static bf_status keep_solver(bf_call *call, const bf_gp_source *source, const bf_trend *trend,
+                             bool *extends) {
+    bf_gp_problem *problem = &call->member->gp->problem;
+    if (problem->solver->streaming != NULL) {
+        return bf_fit_stream_rows(call, source, trend);
+    }
+    if (problem->solver->is_dense && source->like->uncertainty.nodes.columns == 0 &&
+        problem->sites.all.rows > MOST_UPDATED_SITES) {
+        BF_TRY(bf_choose_solver(problem, problem->values, call->member->options, call->error));
+    }
+    if (*extends && !problem->solver->is_dense) {
+        *extends = false;
+        return bf_gp_take_rows(call->member->gp, source, 0, trend, call->error);
+    }
+    return BF_OK;
+}
+
+bf_status bf_fit_keeping_values(bf_call *call, const bf_member *earlier,
+                                const bf_gp_source *source) {
+    bf_member *member = call->member;
+    const bf_gp *old = earlier->gp;
+    const char *kernel = NULL;
+    bf_trend trend;
+    bool extends = false;
+    BF_TRY(bf_member_kernel_text(earlier, &call->scratch, &kernel, call->error));
+    BF_TRY(bf_member_read_kernel(member, kernel, &call->model->arena, call->error));
+    bf_gp *gp = member->gp;
+    gp->problem.solver = old->problem.solver;
+    gp->problem.noise = old->problem.noise;
+    gp->problem.jitter = old->problem.jitter;
+    member->posterior.log_occam_factor = earlier->posterior.log_occam_factor;
+    member->posterior.converged = earlier->posterior.converged;
+    BF_TRY(bf_noise_shape_widen(&old->problem.noise_shape, member->inputs, &call->model->arena,
+                                &gp->problem.noise_shape, call->error));
+    BF_TRY(bf_fit_make_trend(call, &trend));
+    gp->problem.target_scale = old->problem.target_scale;
+    BF_TRY(take_rows_after(call, source, &trend, &extends));
+    BF_TRY(keep_solver(call, source, &trend, &extends));
+    BF_TRY(copy_uncertainty(call, old, gp));
+    BF_TRY(copy_runners_up(call, &earlier->runners_up));
+    return bf_fit_condition(call, &trend, earlier, extends);
+}

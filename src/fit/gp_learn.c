@@ -1,0 +1,124 @@
+/* Fits a GP whose kernel, solver and hyperparameters are still to be chosen. */
+#include "fit/gp_steps.h"
+
+#include "base/threads.h"
+#include "gp/rows.h"
+#include "select/hyperparameters/objective.h"
+#include "select/solver_choice.h"
+#include "spec/expressions.h"
+
+#include <math.h>
+
+/* With fewer, a second thread costs more than it gains. */
+enum {
+    FEWEST_ROWS_FOR_THREADS = 64
+};
+
+static bf_status build_kernel(bf_call *call, const bf_extent *extents) {
+    bf_member *member = call->member;
+    bf_expr *expr = NULL;
+    BF_TRY(bf_spec_kernel(&member->spec, member->inputs, &call->model->arena, &expr, call->error));
+    BF_TRY(bf_member_build_kernel(member, expr, extents, &call->model->arena, call->error));
+    return BF_NEW(&call->model->arena, member->gp->problem.values,
+                  member->gp->kernel.parameter_count, call->error);
+}
+
+/* Chooses the kernel if that is asked, and estimates its values. If the estimation has starts, the
+ * kernel is only refined. */
+static bf_status estimate(bf_call *call, bf_estimation estimation) {
+    bf_member *member = call->member;
+    bf_gp *gp = member->gp;
+    bf_watch watch;
+    bf_watch_start(&watch, call->options);
+    estimation.definition = member->options;
+    estimation.learns_noise = bf_spec_learns_noise(&member->spec);
+    estimation.watch = &watch;
+    if (member->spec.kernel_choice != BF_KERNEL_GIVEN && gp->problem.sites.all.rows > 2) {
+        BF_TRY(bf_choose_kernel(&gp->problem, &gp->kernel, &estimation, &call->model->arena,
+                                &member->runners_up, call->error));
+    }
+    BF_TRY(
+        bf_estimate_hyperparameters(&gp->problem, &estimation, &call->model->arena, call->error));
+    gp->uncertainty = estimation.uncertainty;
+    /* All the sites would narrow each posterior by the root of their ratio to the sample. */
+    double sites =
+        fmax((double)gp->problem.sites.all.rows, bf_gp_has_sample(member->gp) ? gp->rows_seen : 0);
+    double narrowing = estimation.count > 0 ? 0.5 * log(sites / estimation.sites) : 0;
+    member->posterior.log_occam_factor =
+        estimation.log_occam_factor - narrowing * (double)estimation.count;
+    member->posterior.converged = estimation.converged;
+    return BF_OK;
+}
+
+/* Under much noise a few neighbours say little of smoothness, so the streaming solver judges anew.
+ */
+static bf_status try_streaming(bf_call *call, const bf_extent *extents, const bf_trend *trend) {
+    bf_member *member = call->member;
+    bf_gp_problem *problem = &member->gp->problem;
+    bool does = false;
+    BF_TRY(bf_options_report(call->options, "choosing a solver", call->error));
+    BF_TRY(bf_sparse_does_as_well(member->gp, trend, member->spec.seed, &does, call->error));
+    if (!does) {
+        return BF_OK;
+    }
+    problem->solver = bf_streaming_solver();
+    if (member->spec.kernel_choice == BF_KERNEL_GIVEN) {
+        return BF_OK;
+    }
+    problem->noise_shape = (bf_noise_shape){0};
+    return estimate(call, (bf_estimation){.extents = extents,
+                                          .start_noise = problem->noise,
+                                          .start_size = BF_SMALL_SAMPLE});
+}
+
+/* Under --solver auto, rows that do not fit in memory are streamed. */
+static bf_status make_room(bf_call *call, const bf_gp_source *source) {
+    bf_member *member = call->member;
+    bool may_stream = member->spec.solver == NULL && member->spec.noise != 0 &&
+                      member->spec.hyper != BF_HYPER_AVERAGE;
+    if (!may_stream || bf_gp_require_room(member->gp, source, NULL) == BF_OK) {
+        return BF_OK;
+    }
+    member->gp->problem.solver = bf_streaming_solver();
+    return BF_WARN(call,
+                   "the rows do not fit in memory, so the %s solver streamed them; it may "
+                   "miss fine structure",
+                   bf_streaming_solver()->name);
+}
+
+bf_status bf_fit_pose_gp(bf_call *call, const bf_gp_source *source, bf_extent **extents,
+                         bf_trend *trend) {
+    bf_member *member = call->member;
+    bf_block rows;
+    BF_TRY(make_room(call, source));
+    BF_TRY(bf_gp_read_rows(member->gp, source, &rows, call->error));
+    BF_TRY(BF_NEW(&call->scratch, *extents, rows.inputs.columns, call->error));
+    bf_extents_add(*extents, &rows);
+    BF_TRY(build_kernel(call, *extents));
+    member->gp->problem.noise = member->spec.noise;
+    BF_TRY(bf_fit_make_trend(call, trend));
+    return bf_gp_set_rows(member->gp, &rows, 0, trend, call->error);
+}
+
+bf_status bf_fit_learning_values(bf_call *call, const bf_gp_source *source) {
+    bf_member *member = call->member;
+    bf_extent *extents = NULL;
+    bf_trend trend;
+    BF_TRY(bf_fit_pose_gp(call, source, &extents, &trend));
+    bf_gp *gp = member->gp;
+    if (gp->rows.inputs.rows < FEWEST_ROWS_FOR_THREADS &&
+        member->spec.kernel_choice != BF_KERNEL_SEARCH) {
+        bf_threads_set(1); /* until the call ends */
+    }
+    if (gp->problem.solver->streaming == NULL) {
+        BF_TRY(bf_choose_solver(&gp->problem, NULL, member->options, call->error));
+    }
+    BF_TRY(estimate(call, (bf_estimation){.extents = extents}));
+    if (gp->problem.solver->is_local && member->spec.solver == NULL) {
+        BF_TRY(try_streaming(call, extents, &trend));
+    }
+    if (gp->problem.solver->streaming != NULL) {
+        BF_TRY(bf_fit_stream_rows(call, source, &trend));
+    }
+    return bf_fit_condition(call, &trend, NULL, false);
+}

@@ -1,0 +1,155 @@
+#include "likelihood/predictive.h"
+
+#include "base/student.h"
+#include "likelihood/family.h"
+
+#include <math.h>
+
+enum {
+    MOST_QUANTILE_STEPS = 100
+};
+
+/* Of the distance between the parts' own quantiles. */
+static const double QUANTILE_TOLERANCE = 1e-12;
+
+static const bf_family *family_of(const bf_predictive *p, size_t k) {
+    return p->parts[k].likelihood.family;
+}
+
+double bf_predictive_mean(const bf_predictive *p) {
+    double first = family_of(p, 0)->mean(p->parts);
+    double shift = 0;
+    for (size_t k = 1; k < p->count; k++) {
+        shift += p->weights[k] * (family_of(p, k)->mean(&p->parts[k]) - first);
+    }
+    return first + shift;
+}
+
+double bf_predictive_sd(const bf_predictive *p) {
+    if (p->count == 1) {
+        return family_of(p, 0)->sd(p->parts);
+    }
+    double mean = bf_predictive_mean(p);
+    double variance = 0;
+    for (size_t k = 0; k < p->count; k++) {
+        variance += p->weights[k] * (pow(family_of(p, k)->sd(&p->parts[k]), 2) +
+                                     pow(family_of(p, k)->mean(&p->parts[k]) - mean, 2));
+    }
+    return sqrt(variance);
+}
+
+static double tail_of(const bf_predictive *p, double value, double side) {
+    double tail = 0;
+    for (size_t k = 0; k < p->count; k++) {
+        tail += p->weights[k] * family_of(p, k)->tail(&p->parts[k], value, side);
+    }
+    return tail;
+}
+
+double bf_predictive_log_density(const bf_predictive *p, double value) {
+    if (p->count == 1) {
+        return family_of(p, 0)->log_density(p->parts, value);
+    }
+    double total = -INFINITY;
+    for (size_t k = 0; k < p->count; k++) {
+        total = bf_log_add(total,
+                           log(p->weights[k]) + family_of(p, k)->log_density(&p->parts[k], value));
+    }
+    return total;
+}
+
+/* The quantile lies between those of the parts. Newton's method on the log of its tail finds it,
+ * with bisection wherever a step would leave that range. */
+double bf_predictive_quantile(const bf_predictive *p, bf_quantile quantile) {
+    double x = family_of(p, 0)->quantile(p->parts, quantile);
+    if (p->count == 1) {
+        return x;
+    }
+    double low = x;
+    double high = x;
+    for (size_t k = 1; k < p->count; k++) {
+        double own = family_of(p, k)->quantile(&p->parts[k], quantile);
+        low = fmin(low, own);
+        high = fmax(high, own);
+    }
+    double wanted = (1 - quantile.probability) / 2;
+    double tolerance = QUANTILE_TOLERANCE * (high - low);
+    for (int step = 0; step < MOST_QUANTILE_STEPS && high - low > tolerance; step++) {
+        double tail = tail_of(p, x, quantile.side);
+        *((tail > wanted) == (quantile.side > 0) ? &low : &high) = x;
+        double move =
+            quantile.side * log(tail / wanted) * tail / exp(bf_predictive_log_density(p, x));
+        x = x + move >= low && x + move <= high ? x + move : (low + high) / 2;
+        if (fabs(move) < tolerance) {
+            break;
+        }
+    }
+    return x;
+}
+
+double bf_predictive_z_score(const bf_predictive *p, double value) {
+    if (p->count == 1) {
+        return family_of(p, 0)->z_score(p->parts, value);
+    }
+    double error = value - bf_predictive_mean(p);
+    double side = error < 0 ? -1 : 1;
+    return bf_z_score_of_tail(tail_of(p, value, side), side, error / bf_predictive_sd(p));
+}
+
+/* The variance, among the parts, of their probabilities below x. */
+static double disagreement_at(const bf_predictive *p, double x) {
+    double mean = 0;
+    double square = 0;
+    for (size_t k = 0; k < p->count; k++) {
+        double below = family_of(p, k)->tail(&p->parts[k], x, -1);
+        mean += p->weights[k] * below;
+        square += p->weights[k] * below * below;
+    }
+    return fmax(0, square - mean * mean);
+}
+
+/* The least point beyond `x` among each part's quantiles at some values of t; or infinity. Between
+ * two such points every part's distribution function is smooth enough for a short rule. */
+static double next_knot(const bf_predictive *p, double x) {
+    static const double SCORES[] = {-12, -6, -3, -1.5, 0, 1.5, 3, 6, 12};
+    double next = INFINITY;
+    for (size_t k = 0; k < p->count; k++) {
+        double degrees = p->parts[k].mixture.degrees;
+        double knot = -INFINITY;
+        for (size_t j = 0; j < BF_LENGTH(SCORES) && !(knot > x); j++) {
+            double t = fabs(SCORES[j]);
+            bf_quantile at = {1 - 2 * bf_student_tail(t, degrees), copysign(1, SCORES[j]), degrees,
+                              t};
+            knot = family_of(p, k)->quantile(&p->parts[k], at);
+        }
+        next = knot > x ? fmin(next, knot) : next;
+    }
+    return next;
+}
+
+/* A mixture's score is the mean of its parts' scores, less the integral of their disagreement. That
+ * is taken from knot to knot by the four-point Gauss-Legendre rule. */
+double bf_predictive_crps(const bf_predictive *p, double value) {
+    static const double PLACES[] = {0.3399810435848563, 0.8611363115940526};
+    static const double WEIGHTS[] = {0.6521451548625461, 0.3478548451374538};
+    if (p->count == 1) {
+        return family_of(p, 0)->crps(p->parts, value);
+    }
+    double score = 0;
+    for (size_t k = 0; k < p->count; k++) {
+        score += p->weights[k] * family_of(p, k)->crps(&p->parts[k], value);
+    }
+    double left = next_knot(p, -INFINITY);
+    while (isfinite(left)) {
+        double right = next_knot(p, left);
+        double middle = (left + right) / 2;
+        double half = (right - left) / 2;
+        for (size_t j = 0; isfinite(right) && j < BF_LENGTH(PLACES); j++) {
+            score -= half * WEIGHTS[j] *
+                     (disagreement_at(p, middle - half * PLACES[j]) +
+                      disagreement_at(p, middle + half * PLACES[j]));
+        }
+        left = right;
+    }
+    return score;
+}

@@ -1,0 +1,33 @@
+/* What a warp must do: a rising map z = to_scale(y) of the target. Each is one file, and is listed
+ * in likelihood.c. */
+#ifndef BF_LIKELIHOOD_WARP_H
+#define BF_LIKELIHOOD_WARP_H
+
+#include "likelihood/likelihood.h"
+
+typedef struct bf_warp {
+    const char *name;   /* of the scale, in words and in the file */
+    const char *units;  /* values on the scale, in words */
+    const char *option; /* the flag that asks for it */
+    const char *domain; /* the targets that it takes, in words */
+    double power;       /* as a Box-Cox transform */
+
+    /* Returns z, which is not finite outside the domain. */
+    double (*to_scale)(double y);
+    double (*from_scale)(double z);
+    /* Returns log dy/dz. */
+    double (*log_jacobian)(double z);
+
+    /* These three give a statistic of y where z is normal. */
+    double (*mean)(double center, double sd);
+    double (*sd)(double center, double sd);
+    double (*crps)(double center, double sd, double y);
+
+    /* As bf_likelihood_convert_moments and bf_likelihood_convert_slope. */
+    void (*convert_moments)(double *means, bf_matrix covariance);
+    void (*convert_slope)(const bf_slope_moments *moments, double *mean, double *sd);
+} bf_warp;
+
+extern const bf_warp BF_LOG_WARP;
+
+#endif

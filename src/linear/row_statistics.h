@@ -1,0 +1,53 @@
+/* All that linear regression needs of the rows, in O(P^2) memory: the Gram matrix of the centred
+ * terms and the target. A Gram matrix squares the condition number, so it is summed to 30 digits,
+ * which keeps more than a QR factor in doubles would and merges by addition. Large, well
+ * conditioned inputs take a shortcut. */
+#ifndef BF_LINEAR_ROW_STATISTICS_H
+#define BF_LINEAR_ROW_STATISTICS_H
+
+#include "basis/basis.h"
+#include "frame/tail.h"
+
+typedef struct {
+    /* Symmetric, with the target (less the offset) after the terms. A row's weight is its count,
+     * divided by its noise variance where there is a noise column. */
+    bf_precise gram;
+    /* Only then, the same with counts alone: priors must not depend on which rows are precise. */
+    bf_precise counted;
+    double *centers;     /* by factor, then the target's: their means, where they can be centred */
+    double log_noise;    /* the sum over rows of log noise sd, where there is a noise column */
+    double log_jacobian; /* the sum of the blocks' */
+    bf_moments target;
+    uint64_t hash; /* of the target */
+    bf_tail tail;  /* of the input, if there is only one */
+} bf_row_statistics;
+
+static inline bf_precise bf_row_statistics_counted(const bf_row_statistics *statistics) {
+    return statistics->counted.rows > 0 ? statistics->counted : statistics->gram;
+}
+
+bf_status bf_row_statistics_empty(const bf_basis *basis, bool is_weighted, bf_arena *arena,
+                                  bf_row_statistics *statistics, bf_error *error);
+
+/* One pass over the rows. `common_noise` is the sd that adds to the noise column's, or NaN to
+ * ignore that column. */
+bf_status bf_row_statistics_add_rows(const bf_basis *basis, bf_rows *rows, double common_noise,
+                                     bf_row_statistics *statistics, bf_error *error);
+
+/* Adds the rows of `part`, which has the same basis and weighting, and centres on the means. */
+bf_status bf_row_statistics_merge(const bf_basis *basis, const bf_row_statistics *part,
+                                  bf_row_statistics *statistics, bf_error *error);
+
+/* The same rows in `wide`, which is the statistics' basis built with more levels. */
+bf_status bf_row_statistics_widen(const bf_basis *basis, const bf_row_statistics *statistics,
+                                  const bf_basis *wide, bf_arena *arena, bf_row_statistics *widened,
+                                  bf_error *error);
+
+/* Moves the statistics to other centers. */
+bf_status bf_row_statistics_shift(const bf_basis *basis, const double *centers,
+                                  bf_row_statistics *statistics, bf_error *error);
+
+/* Of one centred term, or of the target, with the rows weighted by their counts. */
+bf_moments bf_row_statistics_moments(const bf_row_statistics *statistics, size_t column);
+
+#endif

@@ -1,0 +1,78 @@
+/* What callers may ask of a model's columns and options. */
+#include "model/model.h"
+
+#include <string.h>
+
+size_t bf_model_input_count(const bf_model *model) {
+    return model->roles.inputs.count;
+}
+
+const char *bf_model_input_name(const bf_model *model, size_t index) {
+    return index < model->roles.inputs.count ? model->roles.inputs.items[index].name : NULL;
+}
+
+bf_column_type bf_model_input_type(const bf_model *model, size_t index) {
+    return index < model->roles.inputs.count ? model->roles.inputs.items[index].type
+                                             : BF_COLUMN_NUMBER;
+}
+
+const char *bf_model_input_level(const bf_model *model, size_t index, size_t level) {
+    const bf_inputs *inputs = &model->roles.inputs;
+    bool exists = index < inputs->count && level < inputs->items[index].levels.count;
+    return exists ? inputs->items[index].levels.items[level] : NULL;
+}
+
+const char *bf_model_reading(const bf_model *model) {
+    return model->reading != NULL ? model->reading : "";
+}
+
+const char *bf_model_option(const bf_model *model, const char *name) {
+    return name != NULL ? bf_option_text(bf_lead(model)->options, name) : NULL;
+}
+
+const char *bf_model_column(const bf_model *model, const char *role) {
+    for (bf_role known = BF_TARGET; role != NULL && known < BF_ROLE_COUNT; known++) {
+        if (strcmp(bf_role_option(known), role) == 0) {
+            return model->roles.columns[known];
+        }
+    }
+    return NULL;
+}
+
+const char *bf_model_scale(const bf_model *model) {
+    return bf_likelihood_scale(bf_lead(model)->likelihood);
+}
+
+double bf_model_to_scale(const bf_model *model, double target) {
+    return bf_likelihood_to_scale(bf_lead(model)->likelihood, target);
+}
+
+double bf_model_from_scale(const bf_model *model, double value) {
+    return bf_likelihood_from_scale(bf_lead(model)->likelihood, value);
+}
+
+bf_status bf_model_columns_used(const bf_model *model, const bf_table *points, bool *used,
+                                bf_error *error) {
+    BF_TRY(BF_REQUIRE(model != NULL && points != NULL && used != NULL, error));
+    bf_rows rows = {.table = points, .roles = &model->roles, .purpose = BF_TO_PREDICT};
+    return bf_rows_columns_used(&rows, used, error);
+}
+
+bf_status bf_model_ahead(const bf_model *model, const char *step, size_t count, double *values,
+                         bf_error *error) {
+    BF_TRY(BF_REQUIRE(model != NULL && values != NULL, error));
+    const bf_inputs *inputs = &model->roles.inputs;
+    const bf_row_statistics *statistics = &bf_lead(model)->statistics;
+    if (inputs->count == 1 && inputs->items->type == BF_COLUMN_CATEGORY) {
+        return BF_FAIL(error, BF_ERROR_USAGE, "a category, as '%.100s' is, has no next value",
+                       inputs->items->name);
+    }
+    if (statistics->tail.count == 0 || inputs->count != 1) {
+        return BF_FAIL(
+            error, BF_ERROR_USAGE,
+            "stepping ahead needs a model fitted to rows of one input, not %.0f rows of %zu",
+            statistics->target.count, inputs->count);
+    }
+    return bf_tail_continue(&statistics->tail, inputs->items->type == BF_COLUMN_DATE, step, count,
+                            values, error);
+}

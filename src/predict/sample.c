@@ -1,0 +1,226 @@
+/* Draws of the function at many points, and of the coefficients. Each draw has its own random
+ * streams, so it does not depend on how many others are made. */
+#include "predict/joint.h"
+
+#include "common/memory.h"
+#include "linalg/semidefinite.h"
+
+#include <math.h>
+
+/* Returns the node in whose share of the unit interval `place` lies. */
+static const bf_member *node_at_place(const bf_member *member, double place) {
+    size_t k = 0;
+    while (k + 1 < member->node_count && (place -= member->nodes[k].weight) > 0) {
+        k++;
+    }
+    return bf_node_at(member, k);
+}
+
+static double place_of_draw(uint64_t seed, size_t draw) {
+    bf_random random = bf_random_start(seed, BF_STREAM_MEMBER, draw);
+    return bf_random_uniform(&random);
+}
+
+/* Picks a member by its weight, and one of its nodes by theirs. */
+static const bf_member *node_of_draw(const bf_model *model, uint64_t seed, size_t draw) {
+    double place = place_of_draw(seed, draw);
+    size_t k = 0;
+    while (k + 1 < model->member_count && place > model->members[k]->weight) {
+        place -= model->members[k++]->weight;
+    }
+    return node_at_place(model->members[k], place / model->members[k]->weight);
+}
+
+/* Draws the weights' normals times the draw's random scale, and returns that scale. */
+static double draw_normals(const bf_predictor *p, uint64_t seed, size_t draw, double *normals) {
+    double scale = 1;
+    if (isfinite(p->degrees)) {
+        bf_random random = bf_random_start(seed, BF_STREAM_SCALE, draw);
+        scale = sqrt(p->degrees / bf_random_chi_squared(&random, p->degrees));
+    }
+    bf_random random = bf_random_start(seed, BF_STREAM_WEIGHTS, draw);
+    for (size_t k = 0; k < p->rank; k++) {
+        normals[k] = scale * bf_random_normal(&random);
+    }
+    return scale;
+}
+
+static bf_status check_drawable(const bf_predictor *p, bool is_noisy, bf_error *error) {
+    if (!(p->degrees > 0)) {
+        return BF_FAIL(
+            error, BF_ERROR_DATA,
+            "a flat prior with as many coefficients as rows has no posterior to draw from");
+    }
+    if (is_noisy && isnan(p->noise)) {
+        return BF_FAIL(error, BF_ERROR_USAGE, "--noisy needs --noise where there are no rows");
+    }
+    return BF_OK;
+}
+
+/* Finds a root of the covariance of g, which is the GP's own part and that of unseen levels.
+ * Without either it has no columns. */
+static bf_status process_root(bf_joint *j, bf_arena *arena, bf_root *root) {
+    bf_error *error = j->call->error;
+    const double *unseen_sd = j->predictor.unseen_sd;
+    bool has_kernel = bf_member_has_kernel(j->predictor.member);
+    size_t count = j->points.inputs.rows;
+    count = has_kernel || bf_simd()->dot(count, unseen_sd, unseen_sd) > 0 ? count : 0;
+    bf_matrix covariance;
+    double *prior_variances = NULL;
+    BF_TRY(bf_require_memory(2 * pow((double)count, 2), error, "drawing jointly at %zu points",
+                             count));
+    BF_TRY(bf_matrix_new(count, count, arena, &covariance, error));
+    BF_TRY(BF_NEW(arena, prior_variances, count, error));
+    if (count > 0) {
+        BF_TRY(bf_predictor_process_covariance(&j->predictor, j->points.inputs, covariance, error));
+    }
+    if (count > 0 && has_kernel) {
+        bf_kernel_diagonal(&j->predictor.evaluator, j->points.inputs, prior_variances);
+    }
+    for (size_t i = 0; i < count; i++) {
+        prior_variances[i] += unseen_sd[i] * unseen_sd[i];
+    }
+    return bf_semidefinite_root(covariance, prior_variances, arena, root, error);
+}
+
+static bool has_fast_draws(const bf_joint *j) {
+    const bf_member *node = j->predictor.member;
+    bool has = j->predictor.uses_rows && node->gp->problem.solver->draw != NULL;
+    for (size_t i = 0; has && i < j->points.inputs.rows; i++) {
+        has = bf_first_unseen(node->inputs, j->points.inputs, i) == SIZE_MAX;
+    }
+    return has && j->points.inputs.rows > 0;
+}
+
+/* Turns each column of standard normals into a draw of g. */
+static bf_status draw_process(bf_joint *j, bf_arena *arena, bf_matrix values) {
+    bf_error *error = j->call->error;
+    if (has_fast_draws(j)) {
+        return j->predictor.member->gp->problem.solver->draw(&j->predictor.query, j->points.inputs,
+                                                             values, error);
+    }
+    bf_root root;
+    bf_matrix work;
+    BF_TRY(process_root(j, arena, &root));
+    BF_TRY(bf_matrix_new(values.rows, 2, arena, &work, error));
+    for (size_t k = 0; k < values.columns; k++) {
+        bf_matrix_copy(bf_columns(values, k, 1), work);
+        bf_matrix_zero(bf_columns(values, k, 1));
+        bf_root_add(&root, work.data, bf_at(work, 0, 1), bf_at(values, 0, k), 1);
+    }
+    return BF_OK;
+}
+
+/* Adds the weights' part and any noise to a draw of g, and writes it in the target's units to that
+ * row of the output. `normals` is scratch for the weights. */
+static void finish_draw(const bf_joint *j, size_t draw, const double *process, double *normals,
+                        bf_matrix output) {
+    uint64_t seed = bf_option_whole(j->call->options, "seed");
+    const bf_predictor *p = &j->predictor;
+    bf_likelihood likelihood = p->member->likelihood;
+    bf_random random = bf_random_start(seed, BF_STREAM_NOISE, draw);
+    double scale = draw_normals(p, seed, draw, normals);
+    for (size_t i = 0; i < j->points.inputs.rows; i++) {
+        double value =
+            process[i] + (p->mean[i] + bf_simd()->dot(p->rank, bf_at(p->loadings, 0, i), normals));
+        *bf_at(output, draw, j->points.rows[i]) =
+            j->is_noisy ? bf_likelihood_draw(likelihood, value,
+                                             scale * bf_predictor_noise(p, &j->points, i), &random)
+                        : bf_likelihood_from_scale(likelihood, value);
+    }
+}
+
+/* Makes the draws that fall to one node. `output` has a row per draw. */
+static bf_status draw_from_node(bf_joint *j, const bf_model *model, const bf_member *node,
+                                bf_arena *arena, bf_matrix output) {
+    bf_error *error = j->call->error;
+    uint64_t seed = bf_option_whole(j->call->options, "seed");
+    size_t *draws = NULL;
+    size_t count = 0;
+    BF_TRY(BF_NEW(arena, draws, output.rows + 1, error));
+    for (size_t draw = 0; draw < output.rows; draw++) {
+        draws[count] = draw;
+        count += node_of_draw(model, seed, draw) == node;
+    }
+    if (count == 0) {
+        return BF_OK;
+    }
+    bf_matrix values;
+    double *normals = NULL;
+    BF_TRY(bf_require_memory((double)count * (double)j->points.inputs.rows, error,
+                             "making %zu draws", count));
+    BF_TRY(bf_matrix_new(j->points.inputs.rows, count, arena, &values, error));
+    BF_TRY(BF_NEW(arena, normals, j->predictor.rank, error));
+    BF_TRY(bf_joint_run(j, node));
+    for (size_t k = 0; k < count; k++) {
+        bf_random random = bf_random_start(seed, BF_STREAM_FUNCTION, draws[k]);
+        bf_random_normals(&random, values.rows, bf_at(values, 0, k));
+    }
+    BF_TRY(draw_process(j, arena, values));
+    for (size_t k = 0; k < count; k++) {
+        finish_draw(j, draws[k], bf_at(values, 0, k), normals, output);
+    }
+    return BF_OK;
+}
+
+static bf_status draw_from_member(bf_joint *j, const bf_model *model, const bf_member *member,
+                                  bf_matrix output) {
+    BF_TRY(bf_joint_take_member(j, member));
+    BF_TRY(check_drawable(&j->predictor, j->is_noisy, j->call->error));
+    for (size_t k = 0; k < bf_node_count(member); k++) {
+        bf_arena arena = {0};
+        bf_status status = draw_from_node(j, model, bf_node_at(member, k), &arena, output);
+        bf_arena_free(&arena);
+        BF_TRY(status);
+    }
+    return BF_OK;
+}
+
+static bf_status draw_functions(bf_call *call, const bf_model *model, const bf_table *table,
+                                size_t draws, double *values) {
+    bf_joint j;
+    bf_matrix output = bf_matrix_of(values, draws, table->rows);
+    BF_TRY(bf_joint_open(call, model, table, &j));
+    bf_matrix_fill(output, NAN);
+    for (size_t k = 0; k < model->member_count; k++) {
+        BF_TRY(draw_from_member(&j, model, model->members[k], output));
+    }
+    return BF_OK;
+}
+
+bf_status bf_sample(const bf_model *model, const bf_table *points, const bf_options *options,
+                    size_t draws, double *values, bf_error *error) {
+    BF_TRY(BF_REQUIRE(model != NULL && points != NULL && values != NULL, error));
+    bf_call call = bf_call_begin(options, error);
+    return bf_call_end(&call, draw_functions(&call, model, points, draws, values), NULL);
+}
+
+static bf_status draw_weights(bf_call *call, const bf_member *member, size_t draws,
+                              double *output) {
+    bf_predictor_request request = {.from_prior = bf_option_flag(call->options, "from_prior")};
+    bf_predictor p;
+    double *normals = NULL;
+    BF_TRY(bf_predictor_new(member, request, &call->scratch, &p, call->error));
+    BF_TRY(check_drawable(&p, false, call->error));
+    BF_TRY(BF_NEW(&call->scratch, normals, p.rank, call->error));
+    uint64_t seed = bf_option_whole(call->options, "seed");
+    for (size_t draw = 0; draw < draws; draw++) {
+        const bf_posterior *posterior =
+            &node_at_place(member, place_of_draw(seed, draw))->posterior;
+        bf_matrix map = request.from_prior ? posterior->prior.plain : posterior->weights.plain;
+        draw_normals(&p, seed, draw, normals);
+        for (size_t k = 0; k < bf_member_coefficient_count(member); k++) {
+            const double *column = bf_at(map, 0, bf_member_first_term(member) + k);
+            output[k * draws + draw] =
+                column[map.rows - 1] + bf_simd()->dot(p.rank, column, normals);
+        }
+    }
+    return BF_OK;
+}
+
+bf_status bf_sample_weights(const bf_model *model, const bf_options *options, size_t draws,
+                            double *weights, bf_error *error) {
+    BF_TRY(BF_REQUIRE(model != NULL && weights != NULL, error));
+    bf_call call = bf_call_begin(options, error);
+    return bf_call_end(&call, draw_weights(&call, bf_lead(model), draws, weights), NULL);
+}

@@ -1,0 +1,94 @@
+#include "spec/spec.h"
+
+#include "gp/solvers.h"
+
+#include <math.h>
+
+/* Each list has an option's words at the values of its enum. */
+static const char *const KINDS[] = {[BF_MODEL_GP] = "gp", [BF_MODEL_LINEAR] = "linear"};
+static const char *const KERNELS[] = {[BF_KERNEL_AUTO] = "auto", [BF_KERNEL_SEARCH] = "search"};
+static const char *const HYPERS[] = {[BF_HYPER_AUTO] = "auto",
+                                     [BF_HYPER_MAP] = "map",
+                                     [BF_HYPER_ML] = "ml",
+                                     [BF_HYPER_AVERAGE] = "average"};
+static const char *const ESTIMATES[] = {
+    [BF_ESTIMATE_BAYES] = "bayes", [BF_ESTIMATE_MAP] = "map", [BF_ESTIMATE_MLE] = "mle"};
+
+/* The index of the option's value among the words, or their count if it is none of them. */
+static size_t find_word(const bf_options *options, const char *name, const char *const *words,
+                        size_t count) {
+    size_t index = 0;
+    while (index < count && !bf_option_is(options, name, words[index])) {
+        index++;
+    }
+    return index;
+}
+
+static size_t size_option(const bf_options *options, const char *name) {
+    return bf_option_given(options, name) ? bf_min(bf_option_whole(options, name), UINT32_MAX) : 0;
+}
+
+static bf_prior_request prior_asked(const bf_options *options) {
+    bf_prior_request prior = {.kind = BF_PRIOR_SCALED,
+                              .has_intercept = !bf_option_flag(options, "no_intercept"),
+                              .sd = bf_option_number(options, "prior_sd"),
+                              .intercept_sd = bf_option_number(options, "intercept_sd"),
+                              .given = options != NULL && options->prior.count > 0 ? &options->prior
+                                                                                   : NULL};
+    if (bf_option_is(options, "prior", "flat") || bf_option_is(options, "estimate", "mle")) {
+        prior.kind = BF_PRIOR_FLAT;
+    } else if (bf_option_is(options, "prior", "ard")) {
+        prior.kind = BF_PRIOR_ARD;
+    } else if (prior.given != NULL || !isnan(prior.sd)) {
+        prior.kind = BF_PRIOR_FIXED;
+    }
+    return prior;
+}
+
+static bf_noise_kind noise_asked(const bf_options *options) {
+    if (bf_option_is(options, "noise", "varying")) {
+        return BF_NOISE_VARYING;
+    }
+    return bf_option_given(options, "noise") ? BF_NOISE_FIXED : BF_NOISE_LEARNT;
+}
+
+static const bf_solver *solver_asked(const bf_options *options) {
+    if (bf_option_given(options, "neighbors")) {
+        return &BF_VECCHIA_SOLVER;
+    }
+    return bf_option_given(options, "inducing")
+               ? &BF_SPARSE_SOLVER
+               : bf_solver_named(bf_option_text(options, "solver"));
+}
+
+bf_spec bf_spec_of(const bf_options *options) {
+    bf_kernel_choice choice =
+        (bf_kernel_choice)find_word(options, "kernel", KERNELS, BF_LENGTH(KERNELS));
+    return (bf_spec){
+        .options = options,
+        .kind = (bf_model_kind)find_word(options, "model", KINDS, BF_LENGTH(KINDS)),
+        .likelihood = bf_likelihood_asked(options),
+        .basis = bf_option_text(options, "basis"),
+        .prior = prior_asked(options),
+        .estimate = (bf_estimate)find_word(options, "estimate", ESTIMATES, BF_LENGTH(ESTIMATES)),
+        .noise_kind = noise_asked(options),
+        .noise = bf_option_number(options, "noise"),
+        .has_noise_column = bf_option_given(options, "noise_column"),
+        .seed = bf_option_whole(options, "seed"),
+        .kernel_choice = choice,
+        .kernel = choice == BF_KERNEL_GIVEN ? bf_option_text(options, "kernel") : NULL,
+        .time_limit = bf_option_number(options, "time_limit"),
+        .candidates = size_option(options, "candidates"),
+        .hyper = (bf_hyper)find_word(options, "hyper", HYPERS, BF_LENGTH(HYPERS)),
+        .solver = solver_asked(options),
+        .neighbors = size_option(options, "neighbors"),
+        .inducing = size_option(options, "inducing")};
+}
+
+bf_linear_request bf_spec_linear_request(const bf_spec *spec) {
+    return (bf_linear_request){.prior = spec->prior,
+                               .estimate = spec->estimate,
+                               .noise = spec->noise,
+                               .is_weighted =
+                                   spec->kind == BF_MODEL_LINEAR && spec->has_noise_column};
+}

@@ -1,0 +1,144 @@
+/* What a model file holds of each member. */
+#include "store/format.h"
+
+#include "base/option_table.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+static void transfer_given_prior(bf_archive *archive, bf_options *definition) {
+    const bf_given_prior *given = &definition->prior;
+    bf_matrix mean = bf_matrix_of(given->mean, given->count, 1);
+    bf_matrix covariance = bf_matrix_of(given->covariance, given->count, given->count);
+    bf_archive_matrix(archive, "given_prior.mean", SIZE_MAX, 1, &mean);
+    bf_archive_matrix(archive, "given_prior.covariance", mean.rows, mean.rows, &covariance);
+    if (bf_is_loading(archive)) {
+        bf_archive_rebuild(archive, bf_options_set_prior(definition, mean.rows, mean.data,
+                                                         covariance.data, archive->error));
+    }
+}
+
+static void transfer_option(bf_archive *archive, bf_options *definition, size_t index) {
+    const bf_option *option = &BF_OPTIONS[index];
+    char key[64];
+    snprintf(key, sizeof key, "option.%s", option->name);
+    const char *value = definition->values[index];
+    bf_archive_text(archive, key, &value);
+    if (value == NULL || archive->status != BF_OK) {
+        return;
+    }
+    if (option->type == BF_TYPE_PRIOR && strcmp(value, "flat") != 0 && strcmp(value, "ard") != 0) {
+        transfer_given_prior(archive, definition); /* never a path: loading opens no other file */
+    } else if (archive->is_reading) {
+        bf_archive_rebuild(archive,
+                           bf_options_set(definition, option->name, value, archive->error));
+    }
+}
+
+void bf_transfer_options(bf_archive *archive, bf_member *member) {
+    for (size_t i = 0; i < BF_OPTION_COUNT; i++) {
+        if (bf_option_defines_model(i)) {
+            transfer_option(archive, member->options, i);
+        }
+    }
+    if (bf_is_loading(archive)) {
+        bf_member_parse_options(member);
+        bf_archive_rebuild(archive, bf_spec_check(&member->spec, archive->error));
+    }
+}
+
+static void transfer_basis(bf_archive *archive, bf_member *member) {
+    bf_resolved *resolved = &member->resolved;
+    const char *text = resolved->basis.text;
+    bf_archive_text(archive, "basis", &text);
+    bf_archive_check(archive, text != NULL, "basis");
+    if (bf_is_loading(archive)) {
+        bf_archive_rebuild(archive,
+                           bf_basis_from_text(text, member->inputs, bf_member_has_intercept(member),
+                                              archive->arena, &resolved->basis, archive->error));
+    }
+    bf_archive_number(archive, "common_noise", &resolved->common_noise);
+    bf_archive_number(archive, "basis_log_occam_factor", &resolved->log_occam_factor);
+}
+
+static void transfer_gram(bf_archive *archive, const char *high_key, const char *low_key,
+                          size_t size, bf_precise *gram) {
+    bf_matrix high = bf_matrix_of(gram->high, size, size);
+    bf_matrix low = bf_matrix_of(gram->low, size, size);
+    bf_archive_matrix(archive, high_key, size, size, &high);
+    bf_archive_matrix(archive, low_key, size, size, &low);
+    if (bf_is_loading(archive)) {
+        *gram = (bf_precise){high.data, low.data, size, size};
+    }
+}
+
+static void transfer_statistics(bf_archive *archive, bf_member *member) {
+    bf_row_statistics *statistics = &member->statistics;
+    const bf_basis *basis = &member->resolved.basis;
+    size_t size = basis->term_count + 1;
+    bf_matrix centers = bf_matrix_of(statistics->centers, basis->factor_count + 1, 1);
+    bf_matrix tail = bf_matrix_of(statistics->tail.values, statistics->tail.count, 1);
+    transfer_gram(archive, "summary.gram_high", "summary.gram_low", size, &statistics->gram);
+    if (!isnan(member->resolved.common_noise)) {
+        transfer_gram(archive, "summary.counted_high", "summary.counted_low", size,
+                      &statistics->counted);
+    }
+    bf_archive_matrix(archive, "summary.centers", centers.rows, 1, &centers);
+    bf_archive_matrix(archive, "summary.largest_inputs", SIZE_MAX, 1, &tail);
+    bf_archive_check(archive, tail.rows <= BF_TAIL_SIZE, "summary.largest_inputs");
+    for (size_t f = 0; bf_is_loading(archive) && f < basis->factor_count; f++) {
+        bf_archive_check(archive, basis->factors[f].own_term != 0 || centers.data[f] == 0,
+                         "summary.centers");
+    }
+    if (bf_is_loading(archive)) {
+        statistics->centers = centers.data;
+        statistics->tail.count = tail.rows;
+        memcpy(statistics->tail.values, tail.data, tail.rows * sizeof(double));
+    }
+    bf_archive_number(archive, "rows", &statistics->target.count);
+    bf_archive_number(archive, "target_mean", &statistics->target.mean);
+    bf_archive_number(archive, "target_squares", &statistics->target.squares);
+    bf_archive_number(archive, "log_noise_sum", &statistics->log_noise);
+    bf_archive_bits(archive, "target_hash", &statistics->hash);
+}
+
+void bf_transfer_weights(bf_archive *archive, const char *centered_key, const char *plain_key,
+                         size_t terms, bf_weights *weights) {
+    bf_archive_matrix(archive, centered_key, SIZE_MAX, terms, &weights->centered);
+    bf_archive_matrix(archive, plain_key, weights->centered.rows, terms, &weights->plain);
+    bf_archive_check(archive, weights->centered.rows > 0, centered_key);
+}
+
+static void transfer_posterior(bf_archive *archive, bf_member *member) {
+    bf_posterior *posterior = &member->posterior;
+    size_t terms = member->resolved.basis.term_count;
+    bf_transfer_weights(archive, "posterior.centered", "posterior.plain", terms,
+                        &posterior->weights);
+    if (member->spec.prior.kind != BF_PRIOR_FLAT) {
+        bf_transfer_weights(archive, "prior.centered", "prior.plain", terms, &posterior->prior);
+    }
+    bf_archive_number(archive, "noise_sd", &posterior->noise_sd);
+    bf_archive_number(archive, "degrees", &posterior->degrees);
+    bf_archive_number(archive, "log_evidence", &posterior->log_evidence);
+    bf_archive_number(archive, "log_occam_factor", &posterior->log_occam_factor);
+    bf_archive_number(archive, "r_squared", &posterior->r_squared);
+    bf_archive_flag(archive, "converged", &posterior->converged);
+    bf_archive_number(archive, "log_likelihood", &posterior->log_likelihood);
+    bf_archive_number(archive, "residual_sd", &posterior->residual_sd);
+    bf_archive_number(archive, "ridge", &posterior->ridge);
+    bf_archive_number(archive, "weights_noise", &posterior->map_noise);
+    bf_archive_number(archive, "noise_squares", &posterior->squares);
+    bf_archive_number(archive, "noise_square_count", &posterior->square_count);
+}
+
+void bf_transfer_member(bf_archive *archive, bf_member *member) {
+    bf_archive_optional_number(archive, "weight", 1, &member->weight);
+    transfer_basis(archive, member);
+    transfer_statistics(archive, member);
+    bf_likelihood_transfer(archive, &member->likelihood, &member->statistics.log_jacobian);
+    transfer_posterior(archive, member);
+    if (member->engine->transfer != NULL) {
+        member->engine->transfer(archive, member);
+    }
+}
