@@ -8,7 +8,8 @@
 
 enum {
     NEIGHBOURHOOD = BF_BACKGROUND_CYCLES * BF_OVERSAMPLING,
-    SIDE_LOBES = BF_SIDE_LOBE_CYCLES * BF_OVERSAMPLING
+    SIDE_LOBES = BF_SIDE_LOBE_CYCLES * BF_OVERSAMPLING,
+    OPERATIONS_PER_FREQUENCY = 200 /* of scoring the peaks, roughly */
 };
 
 /* Returns the median power around frequency k. */
@@ -25,7 +26,7 @@ static double background(const bf_spectrum *s, size_t k) {
  * the slow wiggles of a trend from hiding every cycle, and of equal aliases the slowest wins. */
 static void score_peaks(const bf_spectrum *s, double *scores) {
     const double *power = s->power;
-#pragma omp parallel for num_threads(bf_threads_for(200 * (double)s->count))
+#pragma omp parallel for num_threads(bf_threads_for(OPERATIONS_PER_FREQUENCY *(double)s->count))
     for (size_t k = BF_OVERSAMPLING + 1; k < s->count; k++) {
         size_t top = k - 1;
         if (power[top] > power[top - 1] && power[top] >= power[k]) {

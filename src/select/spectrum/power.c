@@ -1,52 +1,22 @@
 #include "select/spectrum/power.h"
 
 #include "base/threads.h"
-#include "frame/statistics.h"
+#include "select/spectrum/detrend.h"
 
 #include <math.h>
 #include <string.h>
 
 enum {
-    SMALLEST_TASK = 1 << 14 /* of the Fourier transform, in points */
+    DIRECT_WORK_COLUMNS = 3,
+    SMALLEST_GRID = 64,
+    SMALLEST_TASK = 1 << 14, /* of the Fourier transform, in cells */
+    /* Rough counts of operations for each cell, from which threads are dealt out. */
+    OPERATIONS_FOR_TURNS = 50,
+    OPERATIONS_FOR_TRANSFORM = 100
 };
 
-/* Removes the projection on `direction` from `values`. */
-static void project_out(size_t count, const double *direction, double *values) {
-    const bf_simd_loops *simd = bf_simd();
-    double norm = simd->dot(count, direction, direction);
-    if (norm > 1e-20) {
-        simd->add_scaled(count, -simd->dot(count, direction, values) / norm, direction, values);
-    }
-}
-
-/* Maps a column to [-1/2, 1/2], and returns its span. */
-static double find_positions(bf_matrix column, double *position) {
-    bf_range range = bf_range_of(column.rows, column.data);
-    double span = range.high - range.low;
-    for (size_t i = 0; i < column.rows; i++) {
-        position[i] = span > 0 ? (column.data[i] - range.low) / span - 0.5 : 0;
-    }
-    return span;
-}
-
-/* Removes the least-squares polynomial from `values`. `powers` has room for degree + 1 columns. */
-static void remove_polynomial(const double *position, size_t degree, bf_matrix powers,
-                              double *values) {
-    size_t count = powers.rows;
-    bf_matrix_fill(bf_columns(powers, 0, 1), 1);
-    project_out(count, powers.data, values);
-    for (size_t d = 1; d <= degree; d++) {
-        double *power = bf_at(powers, 0, d);
-        bf_simd()->multiply(count, 4, position, bf_at(powers, 0, d - 1), power);
-        for (size_t lower = 0; lower < d; lower++) {
-            project_out(count, bf_at(powers, 0, lower), power);
-        }
-        project_out(count, power, values);
-    }
-}
-
 /* Adds |sum y exp(2 pi i k position / BF_OVERSAMPLING)|^2 for each k, by turning every term one
- * step at a time. `real` holds y on entry, and `work` has room for three columns. */
+ * step at a time. `real` holds y on entry, and `work` has DIRECT_WORK_COLUMNS columns. */
 static void measure_power(size_t count, const double *position, double *restrict real,
                           double *restrict work, size_t frequencies, double *power) {
     double *imaginary = work;
@@ -105,13 +75,13 @@ typedef struct {
 } grid;
 
 static bf_status new_grid(size_t frequencies, bf_arena *scratch, grid *g, bf_error *error) {
-    g->size = 64;
+    g->size = SMALLEST_GRID;
     while (g->size < BF_GRID_CELLS_PER_FREQUENCY * frequencies) {
         g->size *= 2;
     }
     BF_TRY(BF_NEW(scratch, g->data, 2 * g->size, error));
     BF_TRY(BF_NEW(scratch, g->turns, 2 * g->size, error));
-#pragma omp parallel for num_threads(bf_threads_for(50 * (double)g->size))
+#pragma omp parallel for num_threads(bf_threads_for(OPERATIONS_FOR_TURNS *(double)g->size))
     for (size_t k = 0; k < g->size / 2; k++) {
         g->turns[2 * k] = cos(2 * M_PI * (double)k / (double)g->size);
         g->turns[2 * k + 1] = sin(2 * M_PI * (double)k / (double)g->size);
@@ -138,7 +108,7 @@ static void measure_power_on_grid(const grid *g, size_t count, const double *pos
         cell[4] += values[i] * (2.0 / 3 - u * u * (1 - u / 2));
         cell[6] += values[i] * t * t * t / 6;
     }
-#pragma omp parallel num_threads(bf_threads_for(100 * (double)g->size))
+#pragma omp parallel num_threads(bf_threads_for(OPERATIONS_FOR_TRANSFORM *(double)g->size))
 #pragma omp single
     transform(g->size, g->data, g->turns);
     for (size_t k = 0, reversed = 0; k < frequencies; k++) {
@@ -151,23 +121,6 @@ static void measure_power_on_grid(const grid *g, size_t count, const double *pos
     }
 }
 
-/* Removes a polynomial along each input. Leaves the positions along the search's column, and
- * returns their span. */
-static double remove_trends(const bf_period_search *search, bf_matrix work, double *position,
-                            double *values) {
-    size_t degree = bf_min(BF_OTHER_TREND_DEGREE,
-                           work.rows / BF_ROWS_PER_TREND_COEFFICIENT / search->inputs.columns);
-    for (size_t d = 0; d < search->inputs.columns; d++) {
-        if (d != search->column) {
-            find_positions(bf_columns(search->inputs, d, 1), position);
-            remove_polynomial(position, degree, work, values);
-        }
-    }
-    double span = find_positions(bf_columns(search->inputs, search->column, 1), position);
-    remove_polynomial(position, BF_OWN_TREND_DEGREE, work, values);
-    return span;
-}
-
 bf_status bf_measure_spectrum(const bf_period_search *search, bf_arena *scratch, bf_spectrum *s,
                               bf_error *error) {
     size_t count = search->inputs.rows;
@@ -177,12 +130,15 @@ bf_status bf_measure_spectrum(const bf_period_search *search, bf_arena *scratch,
     grid g = {0};
     BF_TRY(BF_NEW(scratch, position, count, error));
     BF_TRY(BF_COPY(scratch, values, search->target, count, error));
-    BF_TRY(bf_matrix_new(count, BF_OTHER_TREND_DEGREE + 1, scratch, &work, error));
-    *s = (bf_spectrum){.span = fmax(search->spacing, remove_trends(search, work, position, values)),
-                       .is_whitened = search->is_whitened};
+    BF_TRY(bf_remove_trends(search->inputs, search->column, values, error));
+    BF_TRY(bf_matrix_new(count, DIRECT_WORK_COLUMNS + 2, scratch, &work, error));
+    double span = bf_unit_positions(bf_columns(search->inputs, search->column, 1), position);
+    *s = (bf_spectrum){.span = fmax(search->spacing, span), .is_whitened = search->is_whitened};
     size_t most = bf_min(BF_MOST_FREQUENCIES,
                          bf_max(BF_FREQUENCIES_ALWAYS_ALLOWED, BF_FREQUENCIES_PER_ROW * count));
-    s->count = (size_t)fmin((double)most, BF_OVERSAMPLING * s->span / (2 * search->spacing) + 2.5);
+    /* They run from 0 to one past the nearest to this, so that a peak there has two neighbours. */
+    double nyquist = BF_OVERSAMPLING * s->span / (2 * search->spacing);
+    s->count = (size_t)fmin((double)most, nyquist + 2.5);
     BF_TRY(BF_NEW(scratch, s->power, s->count, error));
     BF_TRY(BF_NEW(scratch, s->is_taken, s->count, error));
     bool is_direct = (double)count * (double)s->count <= BF_MOST_DIRECT_WORK;
@@ -190,7 +146,7 @@ bf_status bf_measure_spectrum(const bf_period_search *search, bf_arena *scratch,
         BF_TRY(new_grid(s->count, scratch, &g, error));
     }
     for (size_t level = 0; level < bf_max(1, search->levels); level++) {
-        double *own_position = bf_at(work, 0, is_direct ? 3 : 0);
+        double *own_position = bf_at(work, 0, is_direct ? DIRECT_WORK_COLUMNS : 0);
         double *own_values = own_position + work.stride;
         size_t own = 0;
         for (size_t i = 0; i < count; i++) {
