@@ -2,9 +2,10 @@
 
 #include <math.h>
 
-/* What sets one start apart from the others. */
+/* How to make one start. */
 typedef struct {
-    size_t rows;
+    size_t sites;
+    const size_t *scales_up_to; /* by parameter; see count_scales */
     double shortness; /* 0 puts lengths at their prior's median, and 1 near the rows' spacing */
     size_t only;      /* the one free parameter that is short, or SIZE_MAX */
     size_t peak;      /* BF_PEAK_COUNT stands for the period that the expression gives */
@@ -24,13 +25,8 @@ static bool lacks_start(const bf_hyperparameters *h, size_t k, bf_parameter_kind
     return bf_free_parameter_at(h, k)->kind == kind && isnan(bf_hyperparameter_given(h, k));
 }
 
-static bool has_period(const bf_kernel *kernel, size_t summand) {
-    bool found = false;
-    for (size_t p = 0; p < kernel->parameter_count; p++) {
-        const bf_parameter *parameter = &kernel->parameters[p];
-        found |= parameter->kind == BF_PARAMETER_PERIOD && parameter->leaf->summand == summand;
-    }
-    return found;
+static bool has_cycle(const bf_kernel *kernel, size_t summand) {
+    return bf_node_has(bf_kernel_summand(kernel, summand), bf_node_is_cycle);
 }
 
 /* Tells whether the k-th parameter is the first length of a scale that needs starts. A scale is a
@@ -39,46 +35,50 @@ static bool has_period(const bf_kernel *kernel, size_t summand) {
 static bool begins_scale(const bf_hyperparameters *h, size_t k) {
     const bf_kernel_node *leaf = bf_free_parameter_at(h, k)->leaf;
     return lacks_start(h, k, BF_PARAMETER_LENGTH) &&
-           !has_period(h->problem->kernel, leaf->summand) &&
+           !has_cycle(h->problem->kernel, leaf->summand) &&
            h->free[k].index == bf_leaf_index(leaf, BF_PARAMETER_LENGTH, 0);
 }
 
-static size_t count_scales(const bf_hyperparameters *h, size_t end) {
+/* Counts the scales that begin at or before each parameter. */
+static bf_status count_scales(const bf_hyperparameters *h, bf_arena *arena, size_t **counts,
+                              bf_error *error) {
+    BF_TRY(BF_NEW(arena, *counts, h->kernel_count, error));
     size_t count = 0;
-    for (size_t k = 0; k < end; k++) {
+    for (size_t k = 0; k < h->kernel_count; k++) {
         count += begins_scale(h, k);
+        (*counts)[k] = count;
     }
-    return count;
+    return BF_OK;
 }
 
 /* Terms that start alike stay alike, so several are spread from long to short. */
 static double shortness_of(const bf_hyperparameters *h, size_t k, recipe r) {
     const bf_kernel_node *leaf = bf_free_parameter_at(h, k)->leaf;
-    if (has_period(h->problem->kernel, leaf->summand)) {
+    if (has_cycle(h->problem->kernel, leaf->summand)) {
         return 0;
     }
-    size_t scales = count_scales(h, h->kernel_count);
+    size_t scales = r.scales_up_to[h->kernel_count - 1];
     if (scales == 1) {
         return r.shortness;
     }
-    double position = (double)(count_scales(h, k + 1) - 1) / (double)(scales - 1);
+    double position = (double)(r.scales_up_to[k] - 1) / (double)(scales - 1);
     return position * (BF_FINEST_SHORTNESS + (1 - BF_FINEST_SHORTNESS) * r.shortness) +
            (1 - position) * BF_COARSEST_SHORTNESS * r.shortness;
 }
 
 /* Returns how far, in logs, the shortest start lies below the longest. */
-static double length_reach(const bf_hyperparameters *h, size_t k, size_t rows, size_t dimensions) {
-    double spacing = h->free[k].dense_range / pow((double)rows, 1 / (double)dimensions);
+static double length_reach(const bf_hyperparameters *h, size_t k, size_t sites, size_t dimensions) {
+    double spacing = h->free[k].dense_range / pow((double)sites, 1 / (double)dimensions);
     return fmax(BF_LEAST_START_SPAN, h->priors[k].mean - log(BF_SHORTEST_START_GAPS * spacing));
 }
 
 static double start_length(const bf_hyperparameters *h, size_t k, recipe r) {
     if (r.only != SIZE_MAX) {
-        return h->priors[k].mean + (k == r.only ? -r.shortness * length_reach(h, k, r.rows, 1)
+        return h->priors[k].mean + (k == r.only ? -r.shortness * length_reach(h, k, r.sites, 1)
                                                 : BF_OTHER_LENGTHS_SHIFT);
     }
     size_t dimensions = bf_free_parameter_at(h, k)->leaf->column_count;
-    return h->priors[k].mean - shortness_of(h, k, r) * length_reach(h, k, r.rows, dimensions);
+    return h->priors[k].mean - shortness_of(h, k, r) * length_reach(h, k, r.sites, dimensions);
 }
 
 static bool is_sought(const bf_hyperparameters *h, size_t k) {
@@ -100,7 +100,7 @@ static double start_guess(const bf_hyperparameters *h, size_t k, recipe r) {
 static double start_share(const bf_hyperparameters *h, size_t k, recipe r) {
     const bf_kernel *kernel = h->problem->kernel;
     size_t summand = bf_free_parameter_at(h, k)->leaf->summand;
-    double share = kernel->summands > 1 && has_period(kernel, summand) ? BF_CYCLE_LOG_SHARE : 0;
+    double share = kernel->summands > 1 && has_cycle(kernel, summand) ? BF_CYCLE_LOG_SHARE : 0;
     for (size_t j = 0; kernel->summands > 1 && j < h->kernel_count; j++) {
         if (begins_scale(h, j) &&
             bf_free_parameter_at(h, j)->leaf == bf_free_parameter_at(h, k)->leaf) {
@@ -137,14 +137,16 @@ static void make_start(bf_hyperparameters *h, recipe r, double *theta) {
 typedef struct {
     recipe *items;
     size_t count;
-    size_t rows;
+    size_t sites;
+    size_t *scales_up_to;
     bf_arena *arena;
     bf_error *error;
 } recipes;
 
 static bf_status add(recipes *list, double shortness, size_t only, size_t peak) {
     BF_TRY(BF_MAKE_ROOM(list->arena, list->items, list->count, list->error));
-    list->items[list->count++] = (recipe){list->rows, shortness, only, peak, 0};
+    list->items[list->count++] =
+        (recipe){list->sites, list->scales_up_to, shortness, only, peak, 0};
     return BF_OK;
 }
 
@@ -157,7 +159,7 @@ static bf_status add_usual(const bf_hyperparameters *h, recipes *list) {
             peaks = bf_max(peaks, BF_PEAK_COUNT + !isnan(parameter->value));
         }
         if (begins_scale(h, k)) {
-            reach = fmax(reach, length_reach(h, k, list->rows, parameter->leaf->column_count));
+            reach = fmax(reach, length_reach(h, k, list->sites, parameter->leaf->column_count));
         }
     }
     size_t steps = bf_min(BF_MOST_LENGTH_STEPS, (size_t)ceil(reach / BF_LENGTH_STEP));
@@ -211,9 +213,10 @@ static void start_beside_fit(const bf_hyperparameters *h, double noise, size_t v
 
 _Static_assert(JOINING_VARIANTS <= BF_LENGTH(BF_START_NOISES), "each variant reads a noise");
 
-bf_status bf_make_starts(bf_hyperparameters *h, bf_starts_kind kind, size_t rows, double noise,
+bf_status bf_make_starts(bf_hyperparameters *h, bf_starts_kind kind, size_t sites, double noise,
                          bf_arena *arena, bf_starts *starts, bf_error *error) {
-    recipes list = {.rows = rows, .arena = arena, .error = error};
+    recipes list = {.sites = sites, .arena = arena, .error = error};
+    BF_TRY(count_scales(h, arena, &list.scales_up_to, error));
     if (kind == BF_STARTS_USUAL) {
         BF_TRY(add_usual(h, &list));
     } else if (kind == BF_STARTS_ONE_SHORT) {

@@ -17,9 +17,9 @@ typedef struct {
     size_t variants;  /* runs of this many differ only in their noise and sds */
 } bf_starts;
 
-/* Makes starts for a subsample of `rows` sites. If the kernel's given values come from a fit,
+/* Makes starts for a subsample of that many sites. If the kernel's given values come from a fit,
  * `noise` is that fit's noise sd, and otherwise 0. */
-bf_status bf_make_starts(bf_hyperparameters *h, bf_starts_kind kind, size_t rows, double noise,
+bf_status bf_make_starts(bf_hyperparameters *h, bf_starts_kind kind, size_t sites, double noise,
                          bf_arena *arena, bf_starts *starts, bf_error *error);
 
 #endif
