@@ -1,11 +1,12 @@
 /* Writes a kernel as an expression that builds it again. */
 #include "kernel/types.h"
 
+/* A correlation must not be rounded up to 1, which is not allowed. A place gets more digits, since
+ * it may lie far from 0 compared with its width. */
 static int digits_for(const bf_kernel_printer *p, bf_parameter_kind kind, double value) {
     if (p->digits == BF_EXACT_DIGITS) {
         return p->digits;
     }
-    /* A correlation must not be rounded up to 1, which is not allowed. */
     if (kind == BF_PARAMETER_CORRELATION && value > 0.999) {
         return value < 1 - 1e-10 ? 10 : BF_EXACT_DIGITS;
     }

@@ -12,7 +12,9 @@
 
 enum {
     MOST_STEPS = 200,
-    REMEMBERED_STEPS = 3
+    REMEMBERED_STEPS = 3,
+    /* Below this, a factorisation is under a million operations, and not worth a callback. */
+    FEWEST_COUNT_TO_CHECK_CANCEL = 128
 };
 
 /* Limits on the largest change in one hyperparameter. */
@@ -162,22 +164,32 @@ static double promised_gain(search *s) {
     return bf_simd()->dot(s->count, s->gradient, s->step) - 0.5 * curvature_along(s, s->step);
 }
 
+bf_status bf_objective_check_cancel(const bf_objective *objective, bf_error *error) {
+    if (objective->check_cancel == NULL || objective->count < FEWEST_COUNT_TO_CHECK_CANCEL) {
+        return BF_OK;
+    }
+    return objective->check_cancel(objective->context, error);
+}
+
 /* Sets the least damped step within the radius, and the trial point that it reaches within the
- * bounds. Returns the gain promised before the bounds cut it short, or NaN if there is no step. */
-static double propose(search *s) {
+ * bounds. Gives the gain promised before the bounds cut it short, or NaN if there is no step. */
+static bf_status propose(search *s, double *gain, bf_error *error) {
     double damping = 1e-9;
+    BF_TRY(bf_objective_check_cancel(s->objective, error));
     while (!solve_step(s, damping) || !(largest_of(s->step, s->count) <= s->radius)) {
         damping *= damping < 1e-3 ? 4 : 1.5;
         if (damping > 1e30) {
-            return NAN;
+            *gain = NAN;
+            return BF_OK;
         }
+        BF_TRY(bf_objective_check_cancel(s->objective, error));
     }
-    double gain = promised_gain(s);
+    *gain = promised_gain(s);
     for (size_t i = 0; i < s->count; i++) {
         s->trial[i] = within(s->objective->priors[i], s->theta[i] + s->step[i]);
         s->step[i] = s->trial[i] - s->theta[i];
     }
-    return gain;
+    return BF_OK;
 }
 
 /* Evaluates the trial point, moves there if it is better, and adapts the radius. */
@@ -235,7 +247,8 @@ static bool is_hopeless(const search *s, int steps, double gain) {
 
 static bf_status climb(search *s, bf_optimum *optimum, bf_error *error) {
     BF_TRY(differentiate(s, error));
-    double gain = propose(s);
+    double gain = 0;
+    BF_TRY(propose(s, &gain, error));
     bool has_improved = false;
     int most_steps = s->objective->most_steps > 0 ? s->objective->most_steps : MOST_STEPS;
     for (int steps = 0; steps < most_steps && s->radius > SMALLEST_RADIUS; steps++) {
@@ -249,7 +262,7 @@ static bf_status climb(search *s, bf_optimum *optimum, bf_error *error) {
         double before = s->score;
         BF_TRY(try_step(s, error));
         has_improved = s->score > before;
-        gain = propose(s);
+        BF_TRY(propose(s, &gain, error));
     }
     /* A radius that rounding in the evidence has shrunk promises little wherever it is. */
     bool is_settled = gain <= s->objective->tolerance;
@@ -259,7 +272,11 @@ static bf_status climb(search *s, bf_optimum *optimum, bf_error *error) {
         memcpy(s->theta, s->trial, s->count * sizeof(double));
     }
     s->radius = fmax(s->radius, 0.01);
-    optimum->converged = is_settled && (is_unconstrained || propose(s) < 1);
+    if (is_settled && !is_unconstrained) {
+        BF_TRY(propose(s, &gain, error));
+    }
+    optimum->converged = is_settled && (is_unconstrained || gain < 1);
+    BF_TRY(bf_objective_check_cancel(s->objective, error));
     optimum->log_occam_factor = log_occam_factor(s, optimum->root);
     optimum->score = s->score;
     optimum->log_evidence =

@@ -28,6 +28,8 @@ typedef struct {
     int most_steps; /* 0 for the usual limit */
     /* If not NULL, it gives up once its steps promise far too little to reach this log evidence. */
     const double *goal;
+    /* Optional. Fails if the caller wants to stop. See bf_objective_check_cancel. */
+    bf_status (*check_cancel)(void *context, bf_error *error);
 } bf_objective;
 
 typedef struct {
@@ -47,6 +49,10 @@ double bf_hyperprior_log_density(bf_hyperprior prior, double theta);
 /* Moves theta within the bounds and evaluates what bf_maximise maximises. */
 bf_status bf_objective_score(const bf_objective *objective, double *theta, double *score,
                              bf_error *error);
+
+/* Calls the objective's check_cancel, if it has so many hyperparameters that the algebra between
+ * two values takes long. bf_maximise does so before each factorisation. */
+bf_status bf_objective_check_cancel(const bf_objective *objective, bf_error *error);
 
 /* Improves optimum->theta in place. A start that cannot be evaluated scores -infinity. */
 bf_status bf_maximise(const bf_objective *objective, bf_optimum *optimum, bf_error *error);

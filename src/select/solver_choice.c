@@ -25,11 +25,10 @@ static const bf_solver *solver_for(const bf_gp_problem *problem, const double *v
     if (may_be_exact && sites <= BF_ALWAYS_EXACT_SITES) {
         return &BF_EXACT_SOLVER;
     }
-    /* A category's levels multiply the state, and would crowd out the cycles that may yet be found.
-     */
-    bool has_levels = bf_inputs_have_category(problem->kernel->inputs);
+    /* A category's levels multiply the state, and would crowd out cycles yet to be found. */
+    bool has_category = bf_inputs_have_category(problem->kernel->inputs);
     double most = sites > BF_MOST_EXACT_SITES ? BF_STATES_AGAINST_VECCHIA
-                  : has_levels                ? 0
+                  : has_category              ? 0
                                               : BF_STATES_AGAINST_EXACT;
     if (bf_solver_takes(&BF_STATESPACE_SOLVER, problem->kernel, values) &&
         BF_STATESPACE_SOLVER.state_size(problem->kernel, values) <= most) {

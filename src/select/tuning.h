@@ -98,7 +98,9 @@ static const bf_prior_shape BF_UNITLESS_PRIOR = {0, 1.5, 12};
  * the detail noise, and one that fits it. The last is only for one input, whose rows are dense. */
 static const double BF_START_NOISES[] = {0.4, 0.05, 0.006};
 /* A term that joins a fitted kernel may explain some of its noise. So it also starts at the first
- * share of the noise sd, with the noise as it was, or cut to the second. Their squares sum to 1. */
+ * share of the noise sd, with the noise as it was, or cut to the second. Their squares sum to
+ * about 1.
+ */
 #define BF_ADDED_TERM_SHARE 0.9
 #define BF_REMAINING_NOISE_SHARE 0.45
 
@@ -115,7 +117,7 @@ static const double BF_ALL_SHORT_STARTS[] = {1.1, 0.95, 0.8};
 
 /* Screening rescales a start to its best overall size, given enough rows to tell that size, and by
  * at most this much in logs. */
-#define BF_FEWEST_ROWS_TO_RESCALE 10
+#define BF_FEWEST_SITES_TO_RESCALE 10
 #define BF_LARGEST_RESCALING 5.0
 
 /* ---- Subsamples ---------------------------------------------------------------------------- */
@@ -133,19 +135,20 @@ static const double BF_ALL_SHORT_STARTS[] = {1.1, 0.95, 0.8};
 #define BF_LINEAR_SAMPLE_GROWTH 8
 /* The factor stretches, rather than add a subsample for under this share of one more step. */
 #define BF_GROWTH_SLACK 0.3
-/* A subsample this small is cheap enough for the exact solver, which needs no plan. */
+/* A subsample this small is cheap enough for the dense solver, which needs no plan. */
 #define BF_SMALL_SAMPLE 1000
 /* A longer series is sampled in runs of neighbours, which keep its short scales. */
 #define BF_LONG_SERIES 2000
 
-/* The most sites from which the large solvers estimate. More would narrow the estimates further,
- * at a cost that grows with them; the posterior of the function still uses every row. */
-#define BF_MOST_VECCHIA_SITES (1 << 18)
-#define BF_MOST_SPARSE_SITES (1 << 15)
-#define BF_ROUGH_SPARSE_SITES 4096
-/* The same for the state-space solver, as the work of one gradient: sites times parameters times
+/* The most sites from which a local and a streaming solver estimate, and from which the latter
+ * takes its rough steps. More would narrow the estimates further, at a cost that grows with them;
+ * the posterior of the function still uses every row. */
+#define BF_MOST_LOCAL_SITES (1 << 18)
+#define BF_MOST_STREAMING_SITES (1 << 15)
+#define BF_ROUGH_STREAMING_SITES 4096
+/* The same for a sequential solver, as the work of one gradient: sites times parameters times
  * entries of the state's covariance. It allows about a million sites under one Matern. */
-#define BF_FILTER_BUDGET 6e8
+#define BF_SEQUENTIAL_BUDGET 6e8
 
 /* ---- The search for the mode --------------------------------------------------------------- */
 
@@ -215,10 +218,14 @@ static const bf_averaging_effort BF_REDUCED_AVERAGING = {0, 48, 80, 16};
 #define BF_PROPOSAL_DEGREES 6.0
 #define BF_PROPOSAL_WIDENING 1.2
 #define BF_PROPOSAL_SDS_WITHIN_BOUNDS 4.0
+/* Bounds that meet count as this far apart, which keeps the proposal's precision finite. */
+#define BF_NARROWEST_BOUNDS 1e-6
 /* A few draws give a poor covariance. So the adapted proposal also counts the first one, as this
  * many draws for each coordinate. */
 #define BF_FIRST_PROPOSAL_WEIGHT 2.0
-/* The effective draws from which the 5% and 95% quantiles replace Laplace's: two in each tail. */
+/* The draws' quantiles at this tail probability replace Laplace's, once there are so many effective
+ * draws: two in each tail. */
+#define BF_SPREAD_TAIL 0.05
 #define BF_DRAWS_FOR_QUANTILES 40
 /* Metropolis steps spread nodes that come from too few draws. A random walk needs steps in
  * proportion to its dimension, of a size that falls with the root of that. */
@@ -317,13 +324,14 @@ static const bf_noise_roughness BF_NOISE_ROUGHNESSES[] = {
 
 /* ---- Comparing kernels --------------------------------------------------------------------- */
 
-/* The first round takes BF_SERIES_SAMPLE sites of a series. Another table gives one site in so
- * many, from this least number up to that, so that choosing costs about as much as the final fit.
- */
+/* The first round takes BF_SERIES_SAMPLE sites of a series. Of another table it takes one site in
+ * so many, so that choosing costs about as much as the final fit: no fewer than the second figure,
+ * and no more than of a series. */
 #define BF_SITES_PER_COMPARED_SITE 3
 #define BF_LEAST_COMPARED_SITES 180
 /* A thin sample hides roughness, so a large table has a second round on as many sites as its own
- * solver makes cheap. */
+ * solver makes cheap. A sequential solver affords more while its state is at most the last figure.
+ */
 #define BF_SECOND_ROUND_SITES 4096
 #define BF_SECOND_ROUND_SMALL_STATE_SITES 16384
 #define BF_SMALL_STATE 12
@@ -356,9 +364,11 @@ static const bf_noise_roughness BF_NOISE_ROUGHNESSES[] = {
 /* A sum that was tried from other starts is tried again, unless it beat its parent by this much: it
  * may have stopped at a worse mode. */
 #define BF_GAIN_OF_A_SETTLED_SUM 1.0
-/* The digits with which a candidate inherits values: enough for a period that repeats very often.
- */
+/* The digits of a candidate's inherited values: enough for a period that repeats very often. */
 #define BF_START_DIGITS 12
+/* What a candidate counts as for each pair of sites, when threads are dealt out. It only decides
+ * from which size candidates are fitted side by side. */
+#define BF_CANDIDATE_WORK_PER_PAIR 8
 
 /* ---- Which kernels are proposed ------------------------------------------------------------ */
 
@@ -394,8 +404,7 @@ static const double BF_MATERN_ORDERS[] = {INFINITY, 2.5, 1.5, 0.5};
 /* A line that multiplies a term starts at 0 before the rows, by their span over this, so that the
  * term's size grows along all of them. */
 #define BF_SPANS_PER_LINE_LEAD 3.0
-/* A cycle that multiplies a term starts with this length, so long that it changes the term little.
- */
+/* A cycle that multiplies a term starts with this length, at which it changes the term little. */
 #define BF_MODULATING_LENGTH 4.0
 
 /* ---- When the choice of kernel stops ------------------------------------------------------- */

@@ -2,6 +2,12 @@
 
 #include <math.h>
 #include <omp.h>
+#include <time.h>
+
+enum {
+    NANOSECONDS_PER_SECOND = 1000000000,
+    NANOSECONDS_BETWEEN_REPORTS = NANOSECONDS_PER_SECOND / 20 /* while it waits for other threads */
+};
 
 void bf_watch_start(bf_watch *watch, const bf_options *options) {
     watch->options = options;
@@ -16,13 +22,81 @@ double bf_watch_seconds(const bf_watch *watch) {
     return omp_get_wtime() - watch->started;
 }
 
-bf_status bf_watch_check(bf_watch *watch, bf_error *error) {
-    if (!watch->is_cancelled && pthread_equal(pthread_self(), watch->caller) &&
+static bool is_caller(const bf_watch *watch) {
+    return pthread_equal(pthread_self(), watch->caller) != 0;
+}
+
+static void report(bf_watch *watch) {
+    if (!watch->is_cancelled && is_caller(watch) &&
         bf_options_report(watch->options, watch->stage, NULL) != BF_OK) {
         watch->is_cancelled = true;
     }
+}
+
+bf_status bf_watch_check(bf_watch *watch, bf_error *error) {
+    report(watch);
     bool is_late = isfinite(watch->time_limit) && bf_watch_seconds(watch) > watch->time_limit;
     return watch->is_cancelled || is_late
                ? BF_FAIL(error, BF_CANCELLED, "cancelled while %s", watch->stage)
                : BF_OK;
+}
+
+/* What the threads of one bf_watch_run share. */
+typedef struct {
+    pthread_mutex_t lock;
+    pthread_cond_t task_ended;
+    size_t unfinished;
+    bf_status status;
+    bf_error *error;
+} batch;
+
+static void end_task(batch *b, bf_status status, const bf_error *error) {
+    pthread_mutex_lock(&b->lock);
+    if (status != BF_OK && b->status == BF_OK) {
+        b->status = BF_FAIL_FROM(b->error, status, error);
+    }
+    b->unfinished--;
+    pthread_cond_signal(&b->task_ended);
+    pthread_mutex_unlock(&b->lock);
+}
+
+/* Waits until every task has ended, or a report is due. Returns true in the first case. */
+static bool wait_for_tasks(batch *b) {
+    struct timespec due;
+    clock_gettime(CLOCK_REALTIME, &due);
+    due.tv_nsec += NANOSECONDS_BETWEEN_REPORTS;
+    due.tv_sec += due.tv_nsec / NANOSECONDS_PER_SECOND;
+    due.tv_nsec %= NANOSECONDS_PER_SECOND;
+    pthread_mutex_lock(&b->lock);
+    for (int failure = 0; b->unfinished > 0 && failure == 0;) {
+        failure = pthread_cond_timedwait(&b->task_ended, &b->lock, &due);
+    }
+    bool have_ended = b->unfinished == 0;
+    pthread_mutex_unlock(&b->lock);
+    return have_ended;
+}
+
+bf_status bf_watch_run(bf_watch *watch, bf_watched_task task, void *context, size_t count,
+                       int threads, bf_error *error) {
+    if (threads <= 1) {
+        for (size_t i = 0; i < count; i++) {
+            BF_TRY(task(context, i, error));
+        }
+        return BF_OK;
+    }
+    batch b = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, count, BF_OK, error};
+#pragma omp parallel num_threads(threads)
+    {
+#pragma omp for schedule(dynamic) nowait
+        for (size_t i = 0; i < count; i++) {
+            bf_error own;
+            end_task(&b, task(context, i, &own), &own);
+        }
+        while (is_caller(watch) && !wait_for_tasks(&b)) {
+            report(watch);
+        }
+    }
+    pthread_cond_destroy(&b.task_ended);
+    pthread_mutex_destroy(&b.lock);
+    return b.status == BF_OK && watch->is_cancelled ? bf_watch_check(watch, error) : b.status;
 }

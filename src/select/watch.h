@@ -25,4 +25,11 @@ double bf_watch_seconds(const bf_watch *watch);
 /* Reports the stage. Fails with BF_CANCELLED once the caller has cancelled, or the time is up. */
 bf_status bf_watch_check(bf_watch *watch, bf_error *error);
 
+/* Runs tasks 0 to count - 1 on that many threads, and gives the failure of any. The calling thread
+ * goes on reporting while it waits for the others, so that their tasks can still be cancelled. A
+ * single thread stays outside any parallel region, which leaves the threads to its tasks. */
+typedef bf_status (*bf_watched_task)(void *context, size_t index, bf_error *error);
+bf_status bf_watch_run(bf_watch *watch, bf_watched_task task, void *context, size_t count,
+                       int threads, bf_error *error);
+
 #endif

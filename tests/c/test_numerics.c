@@ -98,8 +98,13 @@ static bf_status valley_slope(void *context, double *gradient, bf_matrix informa
 
 TEST(newton_follows_a_valley_and_respects_bounds) {
     bf_hyperprior priors[] = {{0, 1, -5, 5}, {0, 1, -5, 5}};
-    bf_objective objective = {2, priors, true, 1e-14, valley, valley_slope, (double[2]){0},
-                              0, NULL};
+    bf_objective objective = {.count = 2,
+                              .priors = priors,
+                              .ignores_priors = true,
+                              .tolerance = 1e-14,
+                              .value = valley,
+                              .derivatives = valley_slope,
+                              .context = (double[2]){0}};
     bf_optimum optimum = {.theta = (double[]){-1.2, 1}};
     OK(bf_maximise(&objective, &optimum, &last_error));
     assert_true(optimum.converged);

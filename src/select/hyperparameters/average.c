@@ -41,6 +41,7 @@ typedef struct {
     size_t count;
     double *scores;
     double *weights;
+    double effective; /* the draws that the weights amount to; 0 if none has a score */
     ranked *order;
     double *work;
     bf_error *error;
@@ -114,10 +115,14 @@ static bf_status draw_from_next(sampler *s) {
     return BF_OK;
 }
 
-/* Sets the importance weights. Returns the effective number of draws, which is 0 if none has a
- * score. */
-static double weigh(sampler *s) {
+static bf_status check_cancel(const sampler *s) {
+    return bf_objective_check_cancel(&s->sample->objective, s->error);
+}
+
+/* Sets the importance weights, and the effective number of draws. */
+static bf_status weigh(sampler *s) {
     for (size_t k = 0; k < s->count; k++) {
+        BF_TRY(check_cancel(s));
         double own = log_proposal(s, &s->proposals[AROUND_MODE], bf_at(s->thetas, 0, k));
         double density = 0;
         for (const proposal *q = s->proposals; q < s->proposals + s->used; q++) {
@@ -126,18 +131,20 @@ static double weigh(sampler *s) {
         s->weights[k] = s->scores[k] - own - log(density);
     }
     bool has_any = bf_weights_from_logs(s->count, s->weights, 1);
-    return has_any ? 1 / bf_simd()->dot(s->count, s->weights, s->weights) : 0;
+    s->effective = has_any ? 1 / bf_simd()->dot(s->count, s->weights, s->weights) : 0;
+    return BF_OK;
 }
 
 /* Fits the last proposal to the draws so far, whose moments count as far as there are enough. */
-static void adapt(sampler *s) {
+static bf_status adapt(sampler *s) {
     const proposal *first = &s->proposals[AROUND_MODE];
     proposal *next = &s->proposals[ADAPTED];
-    double effective = weigh(s);
-    double trust = effective / (effective + BF_FIRST_PROPOSAL_WEIGHT * (double)s->size);
+    BF_TRY(weigh(s));
+    double trust = s->effective / (s->effective + BF_FIRST_PROPOSAL_WEIGHT * (double)s->size);
     bf_matrix_copy(first->root, next->root);
     bf_cholesky_invert(next->root);
     for (size_t i = 0; i < s->size; i++) {
+        BF_TRY(check_cancel(s));
         next->center[i] = first->center[i];
         for (size_t k = 0; k < s->count; k++) {
             next->center[i] += trust * s->weights[k] * (*bf_at(s->thetas, i, k) - first->center[i]);
@@ -158,6 +165,7 @@ static void adapt(sampler *s) {
     if (!is_sound || !bf_cholesky(next->root)) {
         bf_matrix_copy(first->root, next->root);
     }
+    return BF_OK;
 }
 
 static bf_status start_proposals(sampler *s, const bf_optimum *mode, bf_averaging_effort effort,
@@ -176,8 +184,8 @@ static bf_status start_proposals(sampler *s, const bf_optimum *mode, bf_averagin
         bf_hyperprior prior = s->sample->objective.priors[i];
         s->proposals[PRIOR].center[i] = prior.mean;
         *bf_at(s->proposals[PRIOR].root, i, i) = 1 / prior.sd;
-        *bf_at(precision, i, i) +=
-            pow(BF_PROPOSAL_SDS_WITHIN_BOUNDS / fmax(1e-6, prior.high - prior.low), 2);
+        *bf_at(precision, i, i) += pow(
+            BF_PROPOSAL_SDS_WITHIN_BOUNDS / fmax(BF_NARROWEST_BOUNDS, prior.high - prior.low), 2);
     }
     return bf_cholesky(precision) ? BF_OK
                                   : BF_FAIL(s->error, BF_ERROR_NUMERIC,
@@ -241,13 +249,13 @@ bf_status bf_spread_hyperparameters(const bf_hyperparameters *h, const bf_optimu
 
 static void refine_spreads(sampler *s, bf_matrix spreads) {
     const bf_hyperparameters *h = s->sample->hyperparameters;
-    double reach = bf_student_half_width(0.9, INFINITY);
+    double reach = bf_student_half_width(1 - 2 * BF_SPREAD_TAIL, INFINITY);
     for (size_t k = 0; k < bf_min(h->count, h->kernel_count + 1); k++) {
         sort_by(s, k);
         double median = draw_at(s, 0.5).key;
         set_spread(h, k,
-                   (double[]){median, (median - draw_at(s, 0.05).key) / reach,
-                              (draw_at(s, 0.95).key - median) / reach},
+                   (double[]){median, (median - draw_at(s, BF_SPREAD_TAIL).key) / reach,
+                              (draw_at(s, 1 - BF_SPREAD_TAIL).key - median) / reach},
                    spreads);
     }
 }
@@ -269,7 +277,7 @@ static bf_status take_metropolis_steps(sampler *s, double *theta, double *propos
     return BF_OK;
 }
 
-static bf_status choose_nodes(sampler *s, const bf_optimum *mode, double effective, bf_matrix nodes,
+static bf_status choose_nodes(sampler *s, const bf_optimum *mode, bf_matrix nodes,
                               bf_arena *scratch) {
     const bf_hyperparameters *h = s->sample->hyperparameters;
     double *theta = NULL;
@@ -277,9 +285,9 @@ static bf_status choose_nodes(sampler *s, const bf_optimum *mode, double effecti
     sort_by(s, bf_min(h->kernel_count, s->size - 1));
     for (size_t k = 0; k < nodes.columns; k++) {
         size_t index = draw_at(s, ((double)k + 0.5) / (double)nodes.columns).index;
-        memcpy(theta, effective > 0 ? bf_at(s->thetas, 0, index) : mode->theta,
+        memcpy(theta, s->effective > 0 ? bf_at(s->thetas, 0, index) : mode->theta,
                s->size * sizeof(double));
-        if (effective < (double)nodes.columns) {
+        if (s->effective < (double)nodes.columns) {
             BF_TRY(take_metropolis_steps(s, theta, theta + s->size));
         }
         double *node = bf_at(nodes, 0, k);
@@ -317,11 +325,11 @@ bf_status bf_average_hyperparameters(bf_subsample *sample, const bf_optimum *mod
     BF_TRY(start_proposals(&s, mode, effort, scratch));
     BF_TRY(draw_from_next(&s));
     BF_TRY(draw_from_next(&s));
-    adapt(&s);
+    BF_TRY(adapt(&s));
     BF_TRY(draw_from_next(&s));
-    double effective = weigh(&s);
-    if (effective >= BF_DRAWS_FOR_QUANTILES) {
+    BF_TRY(weigh(&s));
+    if (s.effective >= BF_DRAWS_FOR_QUANTILES) {
         refine_spreads(&s, uncertainty->spreads);
     }
-    return choose_nodes(&s, mode, effective, uncertainty->nodes, scratch);
+    return choose_nodes(&s, mode, uncertainty->nodes, scratch);
 }

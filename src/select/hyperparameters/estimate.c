@@ -87,13 +87,13 @@ static bf_status estimate(bf_gp_problem *problem, bf_estimation *estimation, bf_
 }
 
 size_t bf_estimation_size(const bf_gp_problem *problem) {
-    double most = problem->solver->is_local            ? BF_MOST_VECCHIA_SITES
-                  : problem->solver->streaming != NULL ? BF_MOST_SPARSE_SITES
+    double most = problem->solver->is_local            ? BF_MOST_LOCAL_SITES
+                  : problem->solver->streaming != NULL ? BF_MOST_STREAMING_SITES
                                                        : INFINITY;
     if (bf_solver_is_sequential(problem->solver)) {
         double states = problem->solver->state_size(problem->kernel, NULL) + BF_PAD;
-        most =
-            BF_FILTER_BUDGET / (states * states * (double)(problem->kernel->parameter_count + 1));
+        most = BF_SEQUENTIAL_BUDGET /
+               (states * states * (double)(problem->kernel->parameter_count + 1));
     }
     return (size_t)fmin((double)problem->sites.all.rows, fmax(most, BF_SMALL_SAMPLE));
 }

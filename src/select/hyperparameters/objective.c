@@ -24,11 +24,16 @@ bf_status bf_problem_sample(const bf_gp_problem *problem, size_t size, const bf_
         bf_option_whole(definition, "seed"), arena, &sample->sites, error);
 }
 
+static bf_status check_watch(void *context, bf_error *error) {
+    const bf_subsample *sample = context;
+    return bf_watch_check(sample->estimation->watch, error);
+}
+
 static bf_status subsample_value(void *context, const double *theta, double *log_evidence,
                                  bf_error *error) {
     bf_subsample *sample = context;
     const bf_hyperparameters *h = sample->hyperparameters;
-    BF_TRY(bf_watch_check(sample->estimation->watch, error));
+    BF_TRY(check_watch(sample, error));
     bf_hyperparameters_set(h, theta, &sample->problem);
     BF_TRY(bf_evidence_value(&sample->evidence, error));
     *log_evidence = sample->evidence.log_evidence;
@@ -98,6 +103,7 @@ bf_status bf_subsample_open(bf_subsample_request request, bf_arena *arena, bf_su
                        .ignores_priors = is_last && bf_option_is(definition, "hyper", "ml"),
                        .value = subsample_value,
                        .derivatives = subsample_derivatives,
+                       .check_cancel = check_watch,
                        .context = sample};
     return BF_OK;
 }
@@ -160,7 +166,7 @@ bf_status bf_subsample_screen(bf_subsample *sample, bf_optimum *start, bf_error 
     double count = sample->evidence.count + share * scatter.information / 2;
     double squares =
         sample->evidence.quadratic + share * (scatter.gradient + scatter.information / 2);
-    if (!isfinite(start->score) || !has_free_size(h) || count < BF_FEWEST_ROWS_TO_RESCALE ||
+    if (!isfinite(start->score) || !has_free_size(h) || count < BF_FEWEST_SITES_TO_RESCALE ||
         !(squares > 0)) {
         return BF_OK;
     }

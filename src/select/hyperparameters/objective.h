@@ -11,7 +11,7 @@ typedef struct {
     bf_hyperparameters *hyperparameters;
     size_t size;
     /* Where an approximate solver makes its plan, unless the problem has one. Without either, the
-     * exact solver stands in. */
+     * dense solver stands in. */
     const double *plan_theta;
     bool is_rough; /* the plan, and the optimum */
 } bf_subsample_request;
@@ -37,12 +37,12 @@ double bf_search_jitter(const bf_gp_problem *problem);
 /* Returns `size`, or all the problem's sites if they are not many more. */
 size_t bf_size_worth_sampling(const bf_gp_problem *problem, size_t size);
 
-/* Copies the problem with `size` of its sites. A long state-space problem is sampled in runs. */
+/* Copies the problem with `size` of its sites. A sequential solver's long series is sampled in
+ * runs. */
 bf_status bf_problem_sample(const bf_gp_problem *problem, size_t size, const bf_options *definition,
                             bf_arena *arena, bf_gp_problem *sample, bf_error *error);
 
-/* Draws the sites, and readies the objective. That points into the subsample, which must not move.
- */
+/* Draws the sites, and readies the objective, which points into `sample`: that must not move. */
 bf_status bf_subsample_open(bf_subsample_request request, bf_arena *arena, bf_subsample *sample,
                             bf_error *error);
 

@@ -1,7 +1,7 @@
 /* An evaluation is costly, so nearly all of the search happens on a subsample. There the starts are
  * screened by their evidence, and the best few are climbed. Larger samples then refine the winner,
  * which leaves a handful of Newton steps for all the rows. An approximate solver takes over from
- * the exact one after the first samples, and plans anew while the values move. */
+ * the dense one after the first samples, and plans anew while the values move. */
 #include "select/hyperparameters/search.h"
 
 #include "select/hyperparameters/starts.h"
@@ -199,7 +199,7 @@ static bf_status follow_plans(searcher *s, double *theta, bool is_rough) {
     const bf_gp_problem *problem = s->h->problem;
     size_t size = problem->sites.all.rows;
     if (is_rough && problem->solver->streaming != NULL && !s->estimation->is_candidate) {
-        size = bf_min(size, BF_ROUGH_SPARSE_SITES);
+        size = bf_min(size, BF_ROUGH_STREAMING_SITES);
     }
     bf_subsample_request request = {.size = size, .plan_theta = theta, .is_rough = is_rough};
     double moved = INFINITY;

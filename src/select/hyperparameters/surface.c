@@ -25,11 +25,16 @@ static double value_from(const bf_parameter *parameter, double theta) {
                                                          : exp(theta);
 }
 
+static bf_status report_progress(void *context, bf_error *error) {
+    const bf_evidence_surface *surface = context;
+    return bf_options_report(surface->options, "fitting hyperparameters", error);
+}
+
 static bf_status surface_value(void *context, const double *theta, double *log_evidence,
                                bf_error *error) {
     bf_evidence_surface *surface = context;
     const bf_kernel *kernel = surface->problem.kernel;
-    BF_TRY(bf_options_report(surface->options, "fitting hyperparameters", error));
+    BF_TRY(report_progress(surface, error));
     for (size_t p = 0; p < kernel->parameter_count; p++) {
         const bf_parameter *parameter = &kernel->parameters[p];
         surface->problem.values[p] =
@@ -79,6 +84,7 @@ static bf_status climb_rows(bf_evidence_surface *surface, ascent *a, bool is_sam
                               .tolerance = is_sample ? BF_ROUGH_GAIN : BF_GAIN_WITHOUT_PRIORS,
                               .value = surface_value,
                               .derivatives = surface_derivatives,
+                              .check_cancel = report_progress,
                               .context = surface};
     double *start = NULL;
     double scores[2] = {0, 0};

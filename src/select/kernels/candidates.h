@@ -1,5 +1,4 @@
-/* The kernels that are compared on one subsample of the sites. Each is proposed as an expression.
- */
+/* The kernels that are compared on one subsample of the sites, each proposed as an expression. */
 #ifndef BF_SELECT_KERNELS_CANDIDATES_H
 #define BF_SELECT_KERNELS_CANDIDATES_H
 

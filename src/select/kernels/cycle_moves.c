@@ -37,11 +37,11 @@ static void propose_cycle(bf_proposer *p, size_t column, double period, bool tri
         return;
     }
     size_t before = p->set->count;
-    bool has_levels = bf_inputs_have_category(p->kernel->inputs);
-    if (has_levels) {
+    bool has_category = bf_inputs_have_category(p->kernel->inputs);
+    if (has_category) {
         propose_restarting(p, BF_WRITE(p, "%s * category", cycle));
     }
-    if (!has_levels ||
+    if (!has_category ||
         (p->set->count == before && bf_solver_is_sequential(p->set->whole->solver))) {
         propose_restarting(p, cycle);
     }

@@ -22,8 +22,7 @@ static bool may_drop(const bf_proposer *p, const bf_kernel_node *node,
     if (bf_node_is_change(node)) {
         return true;
     }
-    /* More rows only confirm a part, unless it is a fine scale that inducing points cannot follow.
-     */
+    /* More rows only confirm a part, unless it is a scale too fine for a streaming solver. */
     if (p->set->is_second_round) {
         return p->set->whole->solver->streaming != NULL && node->kind == BF_EXPR_SUM &&
                bf_node_is_stationary(child) && bf_count_scales(p) > 1;

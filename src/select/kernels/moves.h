@@ -10,8 +10,8 @@ bf_status bf_propose_moves(bf_candidates *set, const bf_candidate *parent, bf_mo
 /* ---- The moves that it draws on, each in a file of its own. ---- */
 
 /* Proposes cycles at the peaks of the periodogram along an input. If it `tries_faint` peaks, it
- * adds each to the parent as it stands; otherwise it takes only clear ones, and restarts the rest.
- */
+ * adds each to the parent as it stands. Otherwise it takes only clear peaks, and the parent's terms
+ * without a cycle start afresh. */
 void bf_propose_cycles(bf_proposer *p, size_t column, bool tries_faint);
 
 /* Proposes a second scale of variation, and in a second round a third. */

@@ -104,11 +104,18 @@ static double goal_of(const bf_candidate *candidate, const bf_candidate *leader)
     return leader->log_evidence - BF_GAIN_PER_SPARED_PARAMETER * fmax(0, spared);
 }
 
-static bf_status fit_one(const bf_candidates *set, bf_candidate *candidate,
-                         const bf_candidate *leader, bf_error *error) {
+typedef struct {
+    const bf_candidates *set;
+    const bf_candidate *leader; /* of those that were fitted before; may be NULL */
+} fitting;
+
+static bf_status fit_waiting(void *context, size_t index, bf_error *error) {
+    const fitting *job = context;
+    const bf_candidates *set = job->set;
+    bf_candidate *candidate = set->items[set->fitted + index];
     bf_gp_problem problem = problem_of(set, candidate);
     bf_estimation estimation = set->estimation;
-    double goal = goal_of(candidate, leader);
+    double goal = goal_of(candidate, job->leader);
     estimation.goal = &goal;
     estimation.start_noise = candidate->noise;
     if (set->count > 1 || problem.plan != NULL) {
@@ -125,32 +132,14 @@ static bf_status fit_one(const bf_candidates *set, bf_candidate *candidate,
     return BF_OK;
 }
 
-static bf_status fit_side_by_side(bf_candidates *set, const bf_candidate *leader, int threads) {
-    bf_status status = BF_OK;
-    pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-#pragma omp parallel for schedule(dynamic) num_threads(threads)
-    for (size_t i = set->fitted; i < set->count; i++) {
-        bf_error error;
-        bf_status own = fit_one(set, set->items[i], leader, &error);
-        if (own != BF_OK) {
-            pthread_mutex_lock(&lock);
-            status = BF_FAIL(set->error, own, "%s", error.message);
-            pthread_mutex_unlock(&lock);
-        }
-    }
-    return status;
-}
-
-/* A lone candidate stays outside any parallel region, so that it can use the threads itself. */
 bf_status bf_candidates_fit(bf_candidates *set) {
     size_t waiting = set->count - set->fitted;
-    double work = 8 * pow((double)set->sample.sites.all.rows, 2) * (double)waiting;
+    double work =
+        BF_CANDIDATE_WORK_PER_PAIR * pow((double)set->sample.sites.all.rows, 2) * (double)waiting;
     int threads = (int)bf_min((size_t)bf_threads_for(work), waiting);
-    const bf_candidate *leader = bf_candidates_best(set, NULL);
-    bf_status status = threads > 1 ? fit_side_by_side(set, leader, threads) : BF_OK;
-    for (size_t i = set->fitted; threads == 1 && status == BF_OK && i < set->count; i++) {
-        status = fit_one(set, set->items[i], leader, set->error);
-    }
+    fitting job = {set, bf_candidates_best(set, NULL)};
+    bf_status status =
+        bf_watch_run(set->estimation.watch, fit_waiting, &job, waiting, threads, set->error);
     set->fitted = set->count;
     return status;
 }
