@@ -71,7 +71,7 @@ static bf_status keep_solver(bf_call *call, const bf_gp_source *source, const bf
     }
     if (problem->solver->is_dense && source->like->uncertainty.nodes.columns == 0 &&
         problem->sites.all.rows > MOST_UPDATED_SITES) {
-        BF_TRY(bf_choose_solver(problem, problem->values, call->member->options, call->error));
+        BF_TRY(bf_choose_solver(problem, problem->values, &call->member->spec, call->error));
     }
     if (*extends && !problem->solver->is_dense) {
         *extends = false;

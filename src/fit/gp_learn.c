@@ -28,25 +28,24 @@ static bf_status build_kernel(bf_call *call, const bf_extent *extents) {
 static bf_status estimate(bf_call *call, bf_estimation estimation) {
     bf_member *member = call->member;
     bf_gp *gp = member->gp;
+    bf_estimation_result result;
     bf_watch watch;
     bf_watch_start(&watch, call->options);
-    estimation.definition = member->options;
-    estimation.learns_noise = bf_spec_learns_noise(&member->spec);
+    estimation.spec = &member->spec;
     estimation.watch = &watch;
     if (member->spec.kernel_choice != BF_KERNEL_GIVEN && gp->problem.sites.all.rows > 2) {
         BF_TRY(bf_choose_kernel(&gp->problem, &gp->kernel, &estimation, &call->model->arena,
                                 &member->runners_up, call->error));
     }
-    BF_TRY(
-        bf_estimate_hyperparameters(&gp->problem, &estimation, &call->model->arena, call->error));
-    gp->uncertainty = estimation.uncertainty;
+    BF_TRY(bf_estimate_hyperparameters(&gp->problem, &estimation, &call->model->arena, &result,
+                                       call->error));
+    gp->uncertainty = result.uncertainty;
     /* All the sites would narrow each posterior by the root of their ratio to the sample. */
     double sites =
         fmax((double)gp->problem.sites.all.rows, bf_gp_has_sample(member->gp) ? gp->rows_seen : 0);
-    double narrowing = estimation.count > 0 ? 0.5 * log(sites / estimation.sites) : 0;
-    member->posterior.log_occam_factor =
-        estimation.log_occam_factor - narrowing * (double)estimation.count;
-    member->posterior.converged = estimation.converged;
+    double narrowing = result.count > 0 ? 0.5 * log(sites / result.sites) : 0;
+    member->posterior.log_occam_factor = result.log_occam_factor - narrowing * (double)result.count;
+    member->posterior.converged = result.converged;
     return BF_OK;
 }
 
@@ -55,13 +54,13 @@ static bf_status estimate(bf_call *call, bf_estimation estimation) {
 static bf_status try_streaming(bf_call *call, const bf_extent *extents, const bf_trend *trend) {
     bf_member *member = call->member;
     bf_gp_problem *problem = &member->gp->problem;
-    bool does = false;
+    const bf_solver *chosen = NULL;
     BF_TRY(bf_options_report(call->options, "choosing a solver", call->error));
-    BF_TRY(bf_sparse_does_as_well(member->gp, trend, member->spec.seed, &does, call->error));
-    if (!does) {
+    BF_TRY(bf_choose_solver_by_holdout(member->gp, trend, member->spec.seed, &chosen, call->error));
+    if (chosen == problem->solver) {
         return BF_OK;
     }
-    problem->solver = bf_streaming_solver();
+    problem->solver = chosen;
     if (member->spec.kernel_choice == BF_KERNEL_GIVEN) {
         return BF_OK;
     }
@@ -111,7 +110,7 @@ bf_status bf_fit_learning_values(bf_call *call, const bf_gp_source *source) {
         bf_threads_set(1); /* until the call ends */
     }
     if (gp->problem.solver->streaming == NULL) {
-        BF_TRY(bf_choose_solver(&gp->problem, NULL, member->options, call->error));
+        BF_TRY(bf_choose_solver(&gp->problem, NULL, &member->spec, call->error));
     }
     BF_TRY(estimate(call, (bf_estimation){.extents = extents}));
     if (gp->problem.solver->is_local && member->spec.solver == NULL) {

@@ -3,25 +3,17 @@
 #include "gp/solvers.h"
 #include "select/tuning.h"
 
-const bf_solver *bf_solver_asked(const bf_options *definition) {
-    if (bf_option_given(definition, "neighbors")) {
-        return &BF_VECCHIA_SOLVER;
-    }
-    return bf_option_given(definition, "inducing")
-               ? &BF_SPARSE_SOLVER
-               : bf_solver_named(bf_option_text(definition, "solver"));
-}
-
-static bool fits_exactly(bf_gp_problem problem) {
+static bool exact_fits_in_memory(bf_gp_problem problem) {
     problem.solver = &BF_EXACT_SOLVER;
     return bf_solver_require_memory(&problem, problem.sites.all.rows, 1, NULL) == BF_OK;
 }
 
 static const bf_solver *solver_for(const bf_gp_problem *problem, const double *values,
-                                   const bf_options *definition) {
+                                   const bf_spec *spec) {
     size_t sites = problem->sites.all.rows;
-    bool must_be_exact = bf_option_is(definition, "hyper", "average");
-    bool may_be_exact = must_be_exact || (sites <= BF_MOST_EXACT_SITES && fits_exactly(*problem));
+    bool must_be_exact = spec->hyper == BF_HYPER_AVERAGE;
+    bool may_be_exact =
+        must_be_exact || (sites <= BF_MOST_EXACT_SITES && exact_fits_in_memory(*problem));
     if (may_be_exact && sites <= BF_ALWAYS_EXACT_SITES) {
         return &BF_EXACT_SOLVER;
     }
@@ -37,10 +29,9 @@ static const bf_solver *solver_for(const bf_gp_problem *problem, const double *v
     return may_be_exact ? &BF_EXACT_SOLVER : &BF_VECCHIA_SOLVER;
 }
 
-bf_status bf_choose_solver(bf_gp_problem *problem, const double *values,
-                           const bf_options *definition, bf_error *error) {
-    const bf_solver *asked = bf_solver_asked(definition);
-    problem->solver = asked != NULL ? asked : solver_for(problem, values, definition);
+bf_status bf_choose_solver(bf_gp_problem *problem, const double *values, const bf_spec *spec,
+                           bf_error *error) {
+    problem->solver = spec->solver != NULL ? spec->solver : solver_for(problem, values, spec);
     BF_TRY(bf_solver_check(problem, values, error));
     return bf_solver_require_memory(problem, problem->sites.all.rows, 1, error);
 }

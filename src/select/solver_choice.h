@@ -3,18 +3,17 @@
 #define BF_SELECT_SOLVER_CHOICE_H
 
 #include "gp/gp.h"
+#include "spec/spec.h"
 
-/* Returns the solver that the options ask for, by name or by one of its settings; NULL for auto. */
-const bf_solver *bf_solver_asked(const bf_options *definition);
+/* Sets the problem's solver to the one that the spec asks for, or else chooses by the size, the
+ * kernel and the memory. Fails if that solver cannot take the problem. `values` is NULL until they
+ * are known. Only the function below chooses the sparse solver, since that needs the values. */
+bf_status bf_choose_solver(bf_gp_problem *problem, const double *values, const bf_spec *spec,
+                           bf_error *error);
 
-/* Sets the solver and its settings from the options, or else from the size, the kernel and the
- * memory. `values` is NULL until they are known. It leaves sparse to the trial below. */
-bf_status bf_choose_solver(bf_gp_problem *problem, const double *values,
-                           const bf_options *definition, bf_error *error);
-
-/* Tells whether the sparse solver predicts held-out rows and blocks as well as Vecchia does. The
- * GP's solver is Vecchia, and its values are known. */
-bf_status bf_sparse_does_as_well(const bf_gp *gp, const bf_trend *trend, uint64_t seed, bool *does,
-                                 bf_error *error);
+/* Chooses between Vecchia and the sparse solver, by how well each predicts held-out rows. The GP's
+ * solver must be Vecchia, and its values known. */
+bf_status bf_choose_solver_by_holdout(const bf_gp *gp, const bf_trend *trend, uint64_t seed,
+                                      const bf_solver **chosen, bf_error *error);
 
 #endif

@@ -121,27 +121,32 @@ static bf_status try_solver(trial *t, const bf_solver *solver, double *score) {
     return status == BF_ERROR_NUMERIC ? BF_OK : status;
 }
 
-static bf_status run_trial(trial *t, bool *does) {
+static bf_status run_trial(trial *t, const bf_solver **chosen) {
     const void *plan = NULL;
-    double scores[2] = {0};
-    BF_TRY(BF_SPARSE_SOLVER.plan(&t->whole->problem, (bf_effort){true, t->seed}, &t->arena, &plan,
-                                 t->error));
+    double vecchia_score = 0;
+    double sparse_score = 0;
+    bf_effort effort = {.is_rough = true, .seed = t->seed};
+    BF_TRY(BF_SPARSE_SOLVER.plan(&t->whole->problem, effort, &t->arena, &plan, t->error));
     if (!(BF_SPARSE_SOLVER.streaming->missed_variance(plan) < BF_MUCH_MISSED_VARIANCE)) {
         return BF_OK;
     }
     BF_TRY(split_rows(t));
-    BF_TRY(try_solver(t, &BF_VECCHIA_SOLVER, &scores[0]));
-    BF_TRY(try_solver(t, &BF_SPARSE_SOLVER, &scores[1]));
-    *does = scores[1] > scores[0] - BF_TRIAL_TIE;
+    BF_TRY(try_solver(t, &BF_VECCHIA_SOLVER, &vecchia_score));
+    BF_TRY(try_solver(t, &BF_SPARSE_SOLVER, &sparse_score));
+    if (sparse_score > vecchia_score - BF_TRIAL_TIE) {
+        *chosen = &BF_SPARSE_SOLVER;
+    }
     return BF_OK;
 }
 
-bf_status bf_sparse_does_as_well(const bf_gp *gp, const bf_trend *trend, uint64_t seed, bool *does,
-                                 bf_error *error) {
+bf_status bf_choose_solver_by_holdout(const bf_gp *gp, const bf_trend *trend, uint64_t seed,
+                                      const bf_solver **chosen, bf_error *error) {
+    *chosen = &BF_VECCHIA_SOLVER;
+    if (!(gp->problem.noise > 0) || gp->rows.inputs.rows < BF_TRIAL_ROWS_PER_BLOCK_ROW) {
+        return BF_OK;
+    }
     trial t = {.whole = gp, .trend = trend, .seed = seed, .error = error};
-    *does = false;
-    bool can_run = gp->problem.noise > 0 && gp->rows.inputs.rows >= BF_TRIAL_ROWS_PER_BLOCK_ROW;
-    bf_status status = can_run ? run_trial(&t, does) : BF_OK;
+    bf_status status = run_trial(&t, chosen);
     bf_arena_free(&t.arena);
     return status;
 }

@@ -311,8 +311,8 @@ bf_status bf_average_hyperparameters(bf_subsample *sample, const bf_optimum *mod
     sampler s = {.sample = sample,
                  .size = sample->objective.count,
                  .error = error,
-                 .random = bf_random_start(bf_option_whole(sample->estimation->definition, "seed"),
-                                           BF_STREAM_HYPERPARAMETERS, 0)};
+                 .random =
+                     bf_random_start(sample->estimation->spec->seed, BF_STREAM_HYPERPARAMETERS, 0)};
     BF_TRY(bf_matrix_new(bf_node_size(&sample->problem), effort.nodes, arena, &uncertainty->nodes,
                          error));
     BF_TRY(bf_solver_require_memory(&sample->problem, bf_subsample_size(sample), effort.nodes + 1,

@@ -36,19 +36,19 @@ static bf_status settle_jitters(bf_hyperparameters *h, bf_gp_problem *problem, b
     return BF_OK;
 }
 
-static bool is_averaged(const bf_hyperparameters *h, const bf_options *definition) {
+static bool is_averaged(const bf_hyperparameters *h, const bf_spec *spec) {
     size_t most = bf_min(BF_MOST_AUTO_AVERAGED_SITES,
                          bf_max(BF_ALWAYS_AVERAGED_SITES, BF_SITES_PER_HYPERPARAMETER * h->count));
-    return bf_option_is(definition, "hyper", "average") ||
-           (bf_option_is(definition, "hyper", "auto") && h->problem->solver->is_exact &&
+    return spec->hyper == BF_HYPER_AVERAGE ||
+           (spec->hyper == BF_HYPER_AUTO && h->problem->solver->is_exact &&
             h->problem->sites.all.rows <= most);
 }
 
-static bf_status find_uncertainty(bf_hyperparameters *h, bf_estimation *estimation,
+static bf_status find_uncertainty(bf_hyperparameters *h, const bf_estimation *estimation,
                                   const bf_optimum *best, bf_arena *arena, bf_arena *scratch,
-                                  bf_error *error) {
-    BF_TRY(bf_spread_hyperparameters(h, best, arena, &estimation->uncertainty, error));
-    if (best->root.rows == 0 || !is_averaged(h, estimation->definition)) {
+                                  bf_uncertainty *uncertainty, bf_error *error) {
+    BF_TRY(bf_spread_hyperparameters(h, best, arena, uncertainty, error));
+    if (best->root.rows == 0 || !is_averaged(h, estimation->spec)) {
         return BF_OK;
     }
     bf_subsample_request request = {
@@ -56,34 +56,34 @@ static bf_status find_uncertainty(bf_hyperparameters *h, bf_estimation *estimati
     bf_subsample sample;
     estimation->watch->stage = "averaging over hyperparameters";
     BF_TRY(bf_subsample_open(request, scratch, &sample, error));
-    return bf_average_hyperparameters(&sample, best, arena, scratch, &estimation->uncertainty,
-                                      error);
+    return bf_average_hyperparameters(&sample, best, arena, scratch, uncertainty, error);
 }
 
-static bf_status estimate(bf_gp_problem *problem, bf_estimation *estimation, bf_arena *arena,
-                          bf_arena *scratch, bf_error *error) {
+static bf_status estimate(bf_gp_problem *problem, const bf_estimation *estimation, bf_arena *arena,
+                          bf_arena *scratch, bf_estimation_result *result, bf_error *error) {
     bf_hyperparameters h;
     bf_optimum best = {.converged = true};
-    BF_TRY(bf_hyperparameters_new(problem, estimation->learns_noise, estimation->extents, scratch,
-                                  &h, error));
+    BF_TRY(bf_hyperparameters_new(problem, bf_spec_learns_noise(estimation->spec),
+                                  estimation->extents, scratch, &h, error));
     if (h.count > 0) {
-        BF_TRY(bf_find_mode(&h, estimation, scratch, &best, error));
+        BF_TRY(bf_find_mode(&h, estimation, scratch, &best, &result->sites, error));
     }
-    if (!estimation->is_candidate && bf_option_is(estimation->definition, "noise", "varying")) {
+    if (!estimation->is_candidate && estimation->spec->noise_kind == BF_NOISE_VARYING) {
         BF_TRY(bf_estimate_varying_noise(problem, estimation, &h, arena, scratch, &best, error));
     }
     if (!estimation->is_candidate) {
-        BF_TRY(find_uncertainty(&h, estimation, &best, arena, scratch, error));
+        BF_TRY(
+            find_uncertainty(&h, estimation, &best, arena, scratch, &result->uncertainty, error));
     }
     bf_hyperparameters_set(&h, best.theta, problem);
-    estimation->log_evidence = best.log_evidence;
-    estimation->count = h.count;
-    estimation->log_occam_factor = best.log_occam_factor;
-    estimation->converged = best.converged;
+    result->log_evidence = best.log_evidence;
+    result->count = h.count;
+    result->log_occam_factor = best.log_occam_factor;
+    result->converged = best.converged;
     if (h.count == 0) {
         return BF_OK;
     }
-    return settle_jitters(&h, problem, estimation->uncertainty.nodes, scratch, error);
+    return settle_jitters(&h, problem, result->uncertainty.nodes, scratch, error);
 }
 
 size_t bf_estimation_size(const bf_gp_problem *problem) {
@@ -99,26 +99,29 @@ size_t bf_estimation_size(const bf_gp_problem *problem) {
 }
 
 /* An exact solver uses all the sites if the user sets --hyper. */
-static bf_status estimate_on_sample(bf_gp_problem *problem, bf_estimation *estimation,
-                                    bf_arena *arena, bf_arena *scratch, bf_error *error) {
+static bf_status estimate_on_sample(bf_gp_problem *problem, const bf_estimation *estimation,
+                                    bf_arena *arena, bf_arena *scratch,
+                                    bf_estimation_result *result, bf_error *error) {
     size_t size = bf_estimation_size(problem);
-    bool is_named = !bf_option_is(estimation->definition, "hyper", "auto");
+    bool is_named = estimation->spec->hyper != BF_HYPER_AUTO;
     if (size == problem->sites.all.rows || estimation->is_candidate ||
         (is_named && problem->solver->is_exact)) {
-        return estimate(problem, estimation, arena, scratch, error);
+        return estimate(problem, estimation, arena, scratch, result, error);
     }
     bf_gp_problem sample;
-    BF_TRY(bf_problem_sample(problem, size, estimation->definition, scratch, &sample, error));
-    BF_TRY(estimate(&sample, estimation, arena, scratch, error));
+    BF_TRY(bf_problem_sample(problem, size, estimation->spec->seed, scratch, &sample, error));
+    BF_TRY(estimate(&sample, estimation, arena, scratch, result, error));
     sample.sites = problem->sites;
     *problem = sample;
     return BF_OK;
 }
 
-bf_status bf_estimate_hyperparameters(bf_gp_problem *problem, bf_estimation *estimation,
-                                      bf_arena *arena, bf_error *error) {
+bf_status bf_estimate_hyperparameters(bf_gp_problem *problem, const bf_estimation *estimation,
+                                      bf_arena *arena, bf_estimation_result *result,
+                                      bf_error *error) {
+    *result = (bf_estimation_result){0};
     bf_arena scratch = {0};
-    bf_status status = estimate_on_sample(problem, estimation, arena, &scratch, error);
+    bf_status status = estimate_on_sample(problem, estimation, arena, &scratch, result, error);
     bf_arena_free(&scratch);
     return status;
 }

@@ -4,36 +4,40 @@
 
 #include "gp/uncertainty.h"
 #include "select/watch.h"
+#include "spec/spec.h"
 
+/* What an estimation is given. */
 typedef struct {
-    /* The task. */
-    bool learns_noise;
+    const bf_spec *spec;
     const bf_extent *extents;
-    const bf_options *definition;
     bf_watch *watch;
 
     /* The kernel is one of many, so it gets its priors, constant noise and a rough optimum. */
     bool is_candidate;
     const double *goal; /* the log evidence that a candidate must approach to matter, or NULL */
-    /* If the kernel's starts come from an earlier fit: its noise and its sites. Else zeros. */
+    /* If the kernel's starts come from an earlier fit: that fit's noise sd and its number of sites.
+     * Otherwise both are 0. */
     double start_noise;
     size_t start_size;
+} bf_estimation;
 
-    /* Results. */
+/* What an estimation gives back, besides the values. */
+typedef struct {
     double log_evidence; /* with exact repeats counted once */
-    double sites;        /* that the evidence amounts to */
+    double sites;        /* that the evidence amounts to; 0 if nothing was estimated */
     size_t count;        /* of values that were estimated */
     double log_occam_factor;
     bool converged;
     bf_uncertainty uncertainty; /* not of a candidate */
-} bf_estimation;
+} bf_estimation_result;
 
 /* Returns how many of the problem's sites its values are estimated from. */
 size_t bf_estimation_size(const bf_gp_problem *problem);
 
-/* Sets the problem's values, its noise if that is learnt, and the jitter that they need. Results
- * live in the arena. */
-bf_status bf_estimate_hyperparameters(bf_gp_problem *problem, bf_estimation *estimation,
-                                      bf_arena *arena, bf_error *error);
+/* Sets the problem's values, its noise if that is learnt, and the jitter that they need. The result
+ * points into the arena. */
+bf_status bf_estimate_hyperparameters(bf_gp_problem *problem, const bf_estimation *estimation,
+                                      bf_arena *arena, bf_estimation_result *result,
+                                      bf_error *error);
 
 #endif

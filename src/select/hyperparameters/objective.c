@@ -14,14 +14,14 @@ size_t bf_size_worth_sampling(const bf_gp_problem *problem, size_t size) {
     return (double)total < BF_LEAST_THINNING * (double)size ? total : size;
 }
 
-bf_status bf_problem_sample(const bf_gp_problem *problem, size_t size, const bf_options *definition,
+bf_status bf_problem_sample(const bf_gp_problem *problem, size_t size, uint64_t seed,
                             bf_arena *arena, bf_gp_problem *sample, bf_error *error) {
     bool is_series =
         bf_solver_is_sequential(problem->solver) && problem->sites.all.rows > BF_LONG_SERIES;
     *sample = *problem;
     return bf_sites_sample_along(
         &problem->sites, is_series ? problem->solver->time_column(problem->kernel) : SIZE_MAX, size,
-        bf_option_whole(definition, "seed"), arena, &sample->sites, error);
+        seed, arena, &sample->sites, error);
 }
 
 static bf_status check_watch(void *context, bf_error *error) {
@@ -62,19 +62,19 @@ static bf_status subsample_derivatives(void *context, double *gradient, bf_matri
 static bf_status open_evidence(bf_subsample *sample, size_t size, const double *plan_theta,
                                bf_arena *arena, bf_error *error) {
     const bf_hyperparameters *h = sample->hyperparameters;
-    const bf_options *definition = sample->estimation->definition;
+    const bf_spec *spec = sample->estimation->spec;
     bf_gp_problem *problem = &sample->problem;
-    BF_TRY(bf_problem_sample(h->problem, size, definition, arena, problem, error));
+    BF_TRY(bf_problem_sample(h->problem, size, spec->seed, arena, problem, error));
     bool needs_plan = problem->solver->plan != NULL && problem->plan == NULL;
     if (needs_plan && plan_theta == NULL) {
         problem->solver = bf_dense_solver();
     }
     problem->jitter = bf_search_jitter(problem);
-    if (sample->estimation->learns_noise) {
+    if (bf_spec_learns_noise(sample->estimation->spec)) {
         bf_sites_discount_copies(&problem->sites);
     }
     if (needs_plan && plan_theta != NULL) {
-        bf_effort effort = {sample->is_rough, bf_option_whole(definition, "seed")};
+        bf_effort effort = {sample->is_rough, spec->seed};
         bf_hyperparameters_set(h, plan_theta, problem);
         BF_TRY(problem->solver->plan(problem, effort, arena, &problem->plan, error));
     }
@@ -87,7 +87,7 @@ bf_status bf_subsample_open(bf_subsample_request request, bf_arena *arena, bf_su
                              .hyperparameters = request.hyperparameters,
                              .is_rough = request.is_rough};
     const bf_hyperparameters *h = sample->hyperparameters;
-    const bf_options *definition = sample->estimation->definition;
+    const bf_spec *spec = sample->estimation->spec;
     BF_TRY(open_evidence(sample, request.size, request.plan_theta, arena, error));
     size_t count = bf_max(h->count, h->kernel_count + 1);
     BF_TRY(BF_NEW(arena, sample->gradient, count, error));
@@ -100,7 +100,7 @@ bf_status bf_subsample_open(bf_subsample_request request, bf_arena *arena, bf_su
                        .priors = h->priors,
                        .goal = sample->estimation->goal,
                        .most_steps = sample->estimation->is_candidate ? BF_CANDIDATE_STEPS : 0,
-                       .ignores_priors = is_last && bf_option_is(definition, "hyper", "ml"),
+                       .ignores_priors = is_last && spec->hyper == BF_HYPER_ML,
                        .value = subsample_value,
                        .derivatives = subsample_derivatives,
                        .check_cancel = check_watch,

@@ -39,7 +39,7 @@ size_t bf_size_worth_sampling(const bf_gp_problem *problem, size_t size);
 
 /* Copies the problem with `size` of its sites. A sequential solver's long series is sampled in
  * runs. */
-bf_status bf_problem_sample(const bf_gp_problem *problem, size_t size, const bf_options *definition,
+bf_status bf_problem_sample(const bf_gp_problem *problem, size_t size, uint64_t seed,
                             bf_arena *arena, bf_gp_problem *sample, bf_error *error);
 
 /* Draws the sites, and readies the objective, which points into `sample`: that must not move. */

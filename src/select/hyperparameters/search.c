@@ -164,8 +164,9 @@ static size_t next_size(const bf_hyperparameters *h, size_t size, size_t total) 
 
 typedef struct {
     bf_hyperparameters *h;
-    bf_estimation *estimation;
+    const bf_estimation *estimation;
     optima found;
+    double sites; /* that the latest evidence amounts to */
     bf_arena *scratch;
     bf_error *error;
 } searcher;
@@ -180,7 +181,7 @@ static bf_status visit_sample(searcher *s, bf_subsample_request request, bool ma
     if (status == BF_OK) {
         status = climb_sample(&sample, may_try_short, s->scratch, &s->found, s->error);
     }
-    s->estimation->sites = sample.evidence.count;
+    s->sites = sample.evidence.count;
     bf_arena_free(&arena);
     return status;
 }
@@ -234,8 +235,8 @@ static bf_status search_with_plans(searcher *s) {
     return s->estimation->is_candidate ? BF_OK : follow_plans(s, theta, false);
 }
 
-bf_status bf_find_mode(bf_hyperparameters *h, bf_estimation *estimation, bf_arena *scratch,
-                       bf_optimum *best, bf_error *error) {
+bf_status bf_find_mode(bf_hyperparameters *h, const bf_estimation *estimation, bf_arena *scratch,
+                       bf_optimum *best, double *sites, bf_error *error) {
     searcher s = {.h = h, .estimation = estimation, .scratch = scratch, .error = error};
     const bf_gp_problem *problem = h->problem;
     bool needs_plans = problem->solver->plan != NULL && problem->plan == NULL;
@@ -246,5 +247,6 @@ bf_status bf_find_mode(bf_hyperparameters *h, bf_estimation *estimation, bf_aren
     }
     BF_TRY(BF_REQUIRE(s.found.items != NULL, error));
     *best = s.found.items[0];
+    *sites = s.sites;
     return BF_OK;
 }

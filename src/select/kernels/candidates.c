@@ -60,7 +60,7 @@ bf_status bf_candidates_open(bf_candidates *set, const bf_gp_problem *problem,
                            .error = error};
     size_t size = set->is_second_round ? second_round_size(problem) : first_round_size(problem);
     set->estimation.is_candidate = true;
-    BF_TRY(bf_problem_sample(problem, bf_size_worth_sampling(problem, size), estimation->definition,
+    BF_TRY(bf_problem_sample(problem, bf_size_worth_sampling(problem, size), estimation->spec->seed,
                              &set->arena, &set->sample, error));
     set->sample.solver = set->is_second_round ? problem->solver : bf_dense_solver();
     return BF_OK;

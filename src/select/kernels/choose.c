@@ -119,12 +119,12 @@ static bf_status list_runners_up(bf_candidates *set, const bf_candidate *winner,
  * Part of the time limit is kept for fitting the winner to all the sites. An approximate solver's
  * final fit has no known cost, so half of the limit is kept for it. */
 static void set_budget(bf_candidates *set) {
-    const bf_options *definition = set->estimation.definition;
+    const bf_spec *spec = set->estimation.spec;
     bf_watch *watch = set->estimation.watch;
     double growth = (double)set->whole->sites.all.rows / (double)set->sample.sites.all.rows;
-    double limit = bf_option_number(definition, "time_limit");
-    if (bf_option_given(definition, "candidates")) {
-        set->most = bf_option_whole(definition, "candidates");
+    double limit = spec->time_limit;
+    if (spec->candidates > 0) {
+        set->most = spec->candidates;
     } else if (isnan(limit)) {
         limit = BF_DEFAULT_TIME_LIMIT;
     }
@@ -146,7 +146,7 @@ static bf_status explore(bf_candidates *set) {
     if (set->sample.solver->plan != NULL) {
         BF_TRY(bf_candidates_share_plan(set));
     }
-    if (set->is_second_round || !bf_option_is(set->estimation.definition, "kernel", "search")) {
+    if (set->is_second_round || set->estimation.spec->kernel_choice != BF_KERNEL_SEARCH) {
         return try_short_list(set);
     }
     set_budget(set);

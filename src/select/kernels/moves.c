@@ -3,8 +3,8 @@
 static void propose_terms(bf_proposer *p) {
     const bf_inputs *inputs = p->kernel->inputs;
     bool has_numbers = bf_inputs_count_categories(inputs) < inputs->count;
-    bool has_trend = bf_node_has(p->kernel->root, bf_node_is_linear) ||
-                     bf_option_given(p->set->estimation.definition, "basis");
+    bool has_trend =
+        bf_node_has(p->kernel->root, bf_node_is_linear) || p->set->estimation.spec->basis != NULL;
     if (has_numbers && !has_trend) {
         bf_propose_adding_trend(p, "linear");
     }

@@ -73,10 +73,10 @@ static bool has_false_cycle(const bf_kernel_node *node, const double *values,
 }
 
 static double score_of(const bf_candidates *set, const bf_candidate *candidate,
-                       const bf_estimation *fit) {
+                       const bf_estimation_result *fit) {
     const bf_kernel *kernel = &candidate->kernel;
     if (!isfinite(fit->log_evidence) ||
-        has_false_cycle(kernel->root, candidate->values, fit->extents) ||
+        has_false_cycle(kernel->root, candidate->values, set->estimation.extents) ||
         !bf_solver_takes(set->whole->solver, kernel, candidate->values)) {
         return -INFINITY;
     }
@@ -121,14 +121,16 @@ static bf_status fit_waiting(void *context, size_t index, bf_error *error) {
     if (set->count > 1 || problem.plan != NULL) {
         estimation.start_size = problem.sites.all.rows;
     }
-    bf_status status = bf_estimate_hyperparameters(&problem, &estimation, &candidate->arena, error);
+    bf_estimation_result fit;
+    bf_status status =
+        bf_estimate_hyperparameters(&problem, &estimation, &candidate->arena, &fit, error);
     if (status != BF_OK) {
         bool is_out_of_time = status == BF_CANCELLED && !estimation.watch->is_cancelled;
         return is_out_of_time ? BF_OK : status;
     }
     candidate->noise = problem.noise;
-    candidate->log_evidence = estimation.log_evidence;
-    candidate->score = score_of(set, candidate, &estimation);
+    candidate->log_evidence = fit.log_evidence;
+    candidate->score = score_of(set, candidate, &fit);
     return BF_OK;
 }
 
@@ -154,7 +156,7 @@ static bf_gp_problem fitted_problem_of(const bf_candidates *set, const bf_candid
 bf_status bf_candidates_share_plan(bf_candidates *set) {
     bf_candidate *first = set->items[0];
     bf_gp_problem problem = fitted_problem_of(set, first);
-    bf_effort effort = {true, bf_option_whole(set->estimation.definition, "seed")};
+    bf_effort effort = {true, set->estimation.spec->seed};
     BF_TRY(problem.solver->plan(&problem, effort, &set->arena, &set->sample.plan, set->error));
     for (size_t p = 0; p < first->kernel.parameter_count; p++) {
         first->kernel.parameters[p].value = first->values[p];
