@@ -9,9 +9,11 @@ static size_t width_of(const bf_block *block) {
     return block->inputs.columns + BF_ROLE_COUNT;
 }
 
+/* Returns the cell in column j, of the inputs and then the roles. Counts do not tell rows apart. */
 static double cell_of(const bf_block *block, size_t i, size_t j) {
-    bool is_count = j == block->inputs.columns + BF_COUNT;
-    return is_count ? 0 : *bf_at(bf_block_cells(block), i, j) + 0.0; /* turns -0 into 0 */
+    size_t inputs = block->inputs.columns;
+    double value = j < inputs ? *bf_at(block->inputs, i, j) : block->values[j - inputs][i];
+    return j == inputs + BF_COUNT ? 0 : value + 0.0; /* turns -0 into 0 */
 }
 
 static double key_of(const bf_block *block, size_t i) {
