@@ -122,6 +122,14 @@ def test_sparse_parts_merge_into_the_whole():
     refused("merge", "first.bf", "second.bf", "-o", "m.bf", says=["kernel or noise", "--like"])
 
 
+def test_a_sum_and_a_product_of_the_same_terms_do_not_merge():
+    write_split(smooth, 300, 2, 0.3)
+    terms = ["se(length=1, sd=1)", "matern32(length=1, sd=1)"]
+    for name, sign in ("sum.bf", " + "), ("product.bf", " * "):
+        fit("--solver", "sparse", "--noise", "0.3", "--kernel", sign.join(terms), model=name)
+    refused("merge", "sum.bf", "product.bf", "-o", "m.bf", says="kernel or noise")
+
+
 def test_rows_beyond_memory_are_streamed_or_refused():
     random = np.random.default_rng(1)
     block = "".join(
