@@ -1,26 +1,74 @@
 #!/bin/sh
-# Each folder of src/ may include only those before it, the tool none of them, and only linalg/
-# may name BLAS or LAPACK.
+# Checks the rules under "Layers" in docs/architecture.md.
 set -eu
 cd "$(dirname "$0")/.."
 
-layers="base simd linalg optimize frame expr basis kernel linear gp select model"
+layers="base simd linalg optimize frame expr basis kernel archive summary likelihood linear gp spec"
+layers="$layers select model predict diagnose assess explain fit store engine"
+solvers="exact statespace vecchia sparse"
+most_files=20
+most_cli_lines=5000
 status=0
+
+fail() {
+    echo "$1" >&2
+    status=1
+}
+
+any_of() {
+    echo "($(echo "$*" | sed 's/^ *//; s/ *$//; s/  */|/g'))"
+}
+
+# forbid RULE PATTERN ALLOWED FOLDER...: only paths that begin as ALLOWED may hold the pattern.
 forbid() {
-    if grep -rnE "#include \"($2)" "$1"; then
-        status=1
+    rule=$1 pattern=$2 allowed=$3
+    shift 3
+    if grep -rniIE "$pattern" "$@" | grep -vE "^$allowed"; then
+        fail "^ $rule"
     fi
+}
+
+forbid_includes() {
+    forbid "$1 may not include that" "#include \"$(any_of "$2")" '$' "$1"
 }
 
 later=$layers
 for layer in $layers; do
-    later=${later#"$layer"}
-    later=${later# }
-    forbid "src/$layer" "($(echo "$later cli" | sed 's/^ //; s/ /|/g'))/"
-    [ "$layer" = linalg ] || forbid "src/$layer" "linalg/lapack"
+    later=${later#*"$layer"}
+    forbid_includes "src/$layer" "$(any_of "$later io cli")/ bellfit_io"
 done
-forbid cli "($(echo "$layers" | tr ' ' '|'))/"
-forbid common "($(echo "$layers cli" | tr ' ' '|'))/"
+forbid_includes common "$(any_of "$layers io cli")/ bellfit_io"
+forbid_includes io "$(any_of "$layers cli")/"
+forbid_includes cli "$(any_of "$layers")/"
+forbid "only src/linalg may name BLAS or LAPACK" '#include "linalg/lapack' src/linalg/ src
 
-[ $status -eq 0 ] || echo "These includes cross the layers in docs/architecture.md." >&2
+for folder in src/*/; do
+    echo "$folder" | grep -qxE "src/$(any_of "$layers")/" || fail "$folder is not among the layers"
+done
+
+# "Exact" and "sparse" are everyday words too, so those count only where they name the solver.
+listing='src/gp/solvers\.[ch] src/base/option_table\.c cli/command_table\.c'
+choosing='src/spec/ src/select/solver_ src/select/tuning\.h'
+for solver in $solvers; do
+    case $solver in
+    exact) names='bf_exact_solver|gp/exact/|solver\W+exact' ;;
+    sparse) names='_sparse|sparse_|gp/sparse/|"sparse|solver\W+sparse|sparse (solver|gp)' ;;
+    *) names=$solver ;;
+    esac
+    forbid "ask a solver's traits, not whether it is $solver" "$names" \
+        "$(any_of "src/gp/$solver/ $listing $choosing")" src common io cli
+done
+
+forbid "ask the likelihood, not whether the target is a log" \
+    'log[_-]target|\bis_log\b|log_warp|scale[^;]*, "log"' \
+    "$(any_of 'src/likelihood/ src/base/option_table\.c')" src common io cli
+forbid "ask the model's scale, not whether the target is a log" '[[(]"log_target"[])]' '$' python
+
+for folder in $(find src -type d); do
+    [ "$(find "$folder" -maxdepth 1 -name '*.c' | wc -l)" -le $most_files ] ||
+        fail "$folder has more than $most_files C files"
+done
+[ "$(find cli -name '*.[ch]' -exec cat {} + | wc -l)" -lt $most_cli_lines ] ||
+    fail "cli has $most_cli_lines lines or more"
+
 exit $status
