@@ -377,7 +377,8 @@ BF_API bf_status bf_predict_point(bf_workspace *workspace, const double *x, doub
 BF_API bf_status bf_sample(const bf_model *model, const bf_table *points, const bf_options *options,
                            size_t draws, double *values, bf_error *error);
 
-/* The coefficients, P x draws, of the draws that bf_sample makes with the same options. */
+/* The coefficients, P x draws, of the draws that bf_sample makes with the same options. Of a
+ * model with several members they are draws of the leading one. */
 BF_API bf_status bf_sample_weights(const bf_model *model, const bf_options *options, size_t draws,
                                    double *weights, bf_error *error);
 

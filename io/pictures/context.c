@@ -8,8 +8,9 @@ static bf_status open_view(model_view *m) {
     }
     m->is_gp = model_option_is(m, "model", "gp");
     m->input_count = bf_model_input_count(m->model);
-    m->target = net_target_text(m);
-    return bf_model_summary(m->model, ctx->model_options, &m->summary, ctx->error);
+    BF_TRY(bf_model_summary(m->model, ctx->model_options, &m->summary, ctx->error));
+    m->target = text_at(m->summary, "net_target", 0);
+    return BF_OK;
 }
 
 /* Models that cannot be compared can still be drawn. */

@@ -148,9 +148,6 @@ bool suits_log_axis(const model_view *m, interval range);
 /* Names the net target on the model's scale: "y", or "the log of y". */
 const char *scaled_target_text(const model_view *m);
 
-/* Names the target without its offset: "y", or "y / exp(exposure)". */
-const char *net_target_text(const model_view *m);
-
 /* ---- words.c ---- */
 
 /* Formats text as printf does. Without memory it returns "", and context_check_texts then fails. */

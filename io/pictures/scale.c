@@ -32,23 +32,3 @@ const char *scaled_target_text(const model_view *m) {
                ? format_text(m->ctx, "the %s of %s", bf_model_scale(m->model), m->target)
                : m->target;
 }
-
-const char *net_target_text(const model_view *m) {
-    static const struct {
-        const char *scale;
-        const char *before_offset;
-        const char *after_offset;
-    } FORMULAS[] = {{"", " \u2212 ", ""}, {"log", " / exp(", ")"}};
-    const char *target = bf_model_column(m->model, "target");
-    const char *offset = bf_model_column(m->model, "offset");
-    if (offset == NULL) {
-        return target;
-    }
-    for (size_t k = 0; k < BF_LENGTH(FORMULAS); k++) {
-        if (strcmp(FORMULAS[k].scale, bf_model_scale(m->model)) == 0) {
-            return format_text(m->ctx, "%s%s%s%s", target, FORMULAS[k].before_offset, offset,
-                               FORMULAS[k].after_offset);
-        }
-    }
-    return format_text(m->ctx, "%s at %s = 0", target, offset);
-}

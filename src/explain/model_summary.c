@@ -99,12 +99,25 @@ static void put_inputs(const bf_inputs *inputs, bf_summary *summary) {
     }
 }
 
+static void put_net_target(const bf_model *model, bf_summary *summary) {
+    const char *target = model->roles.columns[BF_TARGET];
+    const char *offset = model->roles.columns[BF_OFFSET];
+    if (target == NULL || offset == NULL) {
+        put_text(summary, "net_target", target);
+        return;
+    }
+    bf_text text = {.arena = &summary->arena};
+    bf_likelihood_name_net_target(bf_lead(model)->likelihood, target, offset, &text);
+    bf_summary_set(summary, "net_target", text.failed ? NULL : json_string(bf_text_peek(&text)));
+}
+
 static void put_columns(const bf_model *model, bf_summary *summary) {
     const bf_roles *roles = &model->roles;
     put_text(summary, "model", bf_lead(model)->engine->name);
     for (bf_role role = BF_TARGET; role < BF_ROLE_COUNT; role++) {
         put_text(summary, bf_role_option(role), roles->columns[role]);
     }
+    put_net_target(model, summary);
     put_inputs(&roles->inputs, summary);
     json_t *left_out = bf_summary_put(summary, summary->root, "left_out", json_object());
     for (size_t i = 0; i < roles->left_out.count; i++) {

@@ -30,13 +30,18 @@ void bf_gp_release(bf_gp *gp) {
     }
 }
 
-static const char *cause_of_singularity(const bf_gp *gp) {
+static bf_status fail_as_singular(const bf_gp *gp, bf_error *error) {
+    const bf_solver *solver = gp->problem.solver;
     if (bf_kernel_has_callback(&gp->kernel)) {
-        return "the callback kernel is not positive semi-definite on these rows";
+        return BF_FAIL(error, BF_ERROR_NUMERIC,
+                       "the callback kernel is not positive semi-definite on these rows");
     }
-    return gp->problem.solver->singular != NULL
-               ? gp->problem.solver->singular
-               : "the kernel's values overflow: check them against the data's scale";
+    if (solver->singular != NULL) {
+        return BF_FAIL(error, BF_ERROR_NUMERIC, "%s for --solver %s; try --solver %s",
+                       solver->singular, solver->name, bf_local_solver()->name);
+    }
+    return BF_FAIL(error, BF_ERROR_NUMERIC,
+                   "the kernel's values overflow: check them against the data's scale");
 }
 
 static bf_status condition_with_jitter(bf_gp *gp, bf_conditioning job, bf_conditioned *result,
@@ -58,7 +63,7 @@ static bf_status condition_with_jitter(bf_gp *gp, bf_conditioning job, bf_condit
         gp->problem.jitter = fmax(FIRST_JITTER, 10 * gp->problem.jitter);
         job.earlier = NULL;
     }
-    return BF_FAIL(error, BF_ERROR_NUMERIC, "%s", cause_of_singularity(gp));
+    return fail_as_singular(gp, error);
 }
 
 /* Over the rows of the sites whose residuals are known. */

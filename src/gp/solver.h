@@ -177,6 +177,9 @@ const bf_solver *bf_dense_solver(void);
 /* Returns the solver to turn to for rows that do not fit in memory. */
 const bf_solver *bf_streaming_solver(void);
 
+/* Returns the solver to advise for many rows of a rough function with little noise. */
+const bf_solver *bf_local_solver(void);
+
 static inline bool bf_solver_is_sequential(const bf_solver *solver) {
     return solver->time_column != NULL;
 }

@@ -29,6 +29,10 @@ const bf_solver *bf_streaming_solver(void) {
     return &BF_SPARSE_SOLVER;
 }
 
+const bf_solver *bf_local_solver(void) {
+    return &BF_VECCHIA_SOLVER;
+}
+
 bf_status bf_solver_check(const bf_gp_problem *problem, const double *values, bf_error *error) {
     const bf_solver *solver = problem->solver;
     bf_arena scratch = {0};

@@ -99,6 +99,14 @@ const char *bf_likelihood_units(bf_likelihood likelihood) {
     return likelihood.warp != NULL ? likelihood.warp->units : "";
 }
 
+void bf_likelihood_name_net_target(bf_likelihood likelihood, const char *target, const char *offset,
+                                   bf_text *text) {
+    static const char *const DIFFERENCE[2] = {" \u2212 ", ""};
+    const char *const *formula =
+        likelihood.warp != NULL ? likelihood.warp->net_formula : DIFFERENCE;
+    bf_text_add(text, "%s%s%s%s", target, formula[0], offset, formula[1]);
+}
+
 const char *bf_likelihood_advice_on_growth(bf_likelihood likelihood, double least) {
     return bf_likelihood_is_plain(likelihood) && least > 0 ? "--log-target" : NULL;
 }

@@ -81,6 +81,10 @@ void bf_likelihood_convert_slope(bf_likelihood likelihood, const bf_slope_moment
 const char *bf_likelihood_scale(bf_likelihood likelihood);
 const char *bf_likelihood_units(bf_likelihood likelihood);
 
+/* Adds the formula for the target without its offset, given the names of both: "y / exp(o)". */
+void bf_likelihood_name_net_target(bf_likelihood likelihood, const char *target, const char *offset,
+                                   bf_text *text);
+
 /* Returns a flag to advise if the scatter grows with a target whose least value on the model's
  * scale is `least`; NULL if there is none. */
 const char *bf_likelihood_advice_on_growth(bf_likelihood likelihood, double least);

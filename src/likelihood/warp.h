@@ -10,7 +10,10 @@ typedef struct bf_warp {
     const char *units;  /* values on the scale, in words */
     const char *option; /* the flag that asks for it */
     const char *domain; /* the targets that it takes, in words */
-    double power;       /* as a Box-Cox transform */
+    /* What stands between a target and an offset, and after both, in the formula for the target
+     * without its offset. */
+    const char *net_formula[2];
+    double power; /* as a Box-Cox transform */
 
     /* Returns z, which is not finite outside the domain. */
     double (*to_scale)(double y);

@@ -109,7 +109,7 @@ bf_status bf_tree_new(bf_matrix metric, bf_matrix points, bf_arena *arena, bf_tr
     size_t dimensions = metric.columns;
     size_t slots = bf_round_up(points.rows, BF_LEAF_SIZE);
     if (slots >= UINT32_MAX) {
-        return BF_FAIL(error, BF_ERROR_DATA, "--solver vecchia takes up to 4 billion rows");
+        return BF_FAIL(error, BF_ERROR_DATA, "a search for neighbours takes up to 4 billion rows");
     }
     *tree = (bf_tree){.metric = metric,
                       .dimensions = dimensions,

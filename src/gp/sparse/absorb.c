@@ -97,14 +97,15 @@ static bf_status warn_of_missed_rows(const absorption *a, bf_strings *warnings) 
         return bf_strings_add(
             warnings, a->arena, a->error,
             "the inducing points do not reach %zu of the rows, so the model learns little from "
-            "those; fit all the rows anew, with more --inducing or with --solver vecchia",
-            a->missed_rows.count);
+            "those; fit all the rows anew, with more --inducing or with --solver %s",
+            a->missed_rows.count, bf_local_solver()->name);
     }
     if (sums->missed > MUCH_MISSED * sums->count) {
         return bf_strings_add(
             warnings, a->arena, a->error,
             "the inducing points miss much of the function's variance at the rows; fit them all "
-            "anew, with more --inducing or with --solver vecchia");
+            "anew, with more --inducing or with --solver %s",
+            bf_local_solver()->name);
     }
     return BF_OK;
 }

@@ -31,7 +31,9 @@ bf_status bf_timeline_order(const bf_gp_problem *problem, bf_arena *arena, const
         step++;
     }
     size_t *sorted = NULL;
-    BF_TRY(step < inputs.rows ? bf_sort_order(times, inputs.rows, arena, &sorted, error) : BF_OK);
+    if (step < inputs.rows) {
+        BF_TRY(bf_sort_order(times, inputs.rows, arena, &sorted, error));
+    }
     *order = sorted;
     return BF_OK;
 }

@@ -165,7 +165,9 @@ static bf_status expand(const expansion *e, const bf_kernel_node *node, feature_
     for (const bf_kernel_node *child = node->first->next; child != NULL; child = child->next) {
         feature_list own = {0};
         BF_TRY(expand(e, child, &own));
-        BF_TRY(node->kind == BF_EXPR_PRODUCT ? multiply(e, own, list) : BF_OK);
+        if (node->kind == BF_EXPR_PRODUCT) {
+            BF_TRY(multiply(e, own, list));
+        }
         for (size_t i = 0; node->kind == BF_EXPR_SUM && i < own.count; i++) {
             BF_TRY(append(e, list, own.items[i]));
         }
@@ -186,7 +188,9 @@ static bf_status list_features(const expansion *e, feature_list *sorted) {
     }
     for (size_t orders = BF_MOST_ORDERS; orders > 0; orders--) {
         for (size_t i = 0; i < all.count; i++) {
-            BF_TRY(all.items[i].orders == orders ? append(e, sorted, all.items[i]) : BF_OK);
+            if (all.items[i].orders == orders) {
+                BF_TRY(append(e, sorted, all.items[i]));
+            }
         }
     }
     return BF_OK;

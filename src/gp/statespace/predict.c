@@ -52,7 +52,9 @@ static bf_status add_probe(bf_query *query, bf_arena *arena, bf_error *error) {
 bf_status bf_statespace_prepare(bf_query *query, bf_arena *arena, bf_error *error) {
     BF_TRY(bf_gp_state(query->gp, &query->state, error));
     const bf_smoother *s = query->state;
-    BF_TRY(bf_statespace_probe(query) == NULL ? add_probe(query, arena, error) : BF_OK);
+    if (bf_statespace_probe(query) == NULL) {
+        BF_TRY(add_probe(query, arena, error));
+    }
     return query->keeps_vectors
                ? bf_query_size_vectors(query, 2 * s->line.form.chain.height, true, arena, error)
                : BF_OK;
