@@ -9,7 +9,7 @@ static bf_status open_view(model_view *m) {
     m->is_gp = model_option_is(m, "model", "gp");
     m->input_count = bf_model_input_count(m->model);
     BF_TRY(bf_model_summary(m->model, ctx->model_options, &m->summary, ctx->error));
-    m->target = text_at(m->summary, "net_target", 0);
+    m->target = bf_summary_string(m->summary, "net_target");
     return BF_OK;
 }
 
