@@ -1,13 +1,20 @@
 #!/bin/sh
 # Usage: wheel.sh VENV BUILD
-# Makes BUILD/dist/bellfit-*.whl, which carries the native libraries that it needs.
+# Makes BUILD/dist/bellfit-*.whl, which carries the native libraries that it needs, and their
+# licences. BUILD/wheel/bare keeps the wheel that an install from source would make.
 set -eu
 PATH=$(cd "$1/bin" && pwd):$PATH
 build=$2
+work=$build/wheel
 
-rm -rf "$build/wheel/bare" "$build/dist"
+rm -rf "$work/bare" "$work/repaired" "$work/unpacked" "$build/dist"
 CMAKE_BUILD_PARALLEL_LEVEL=$(getconf _NPROCESSORS_ONLN) python -m pip wheel . --quiet --no-deps \
-    --no-build-isolation --config-settings "build-dir=$build/wheel/cmake" --wheel-dir "$build/wheel/bare"
-auditwheel repair --wheel-dir "$build/dist" "$build"/wheel/bare/*.whl 2>"$build/wheel/repair.log" ||
-    { cat "$build/wheel/repair.log" >&2 && exit 1; }
+    --no-build-isolation --config-settings "build-dir=$work/cmake" --wheel-dir "$work/bare"
+auditwheel repair --wheel-dir "$work/repaired" "$work"/bare/*.whl 2>"$work/repair.log" ||
+    { cat "$work/repair.log" >&2 && exit 1; }
+
+wheel unpack --dest "$work/unpacked" "$work"/repaired/*.whl >/dev/null
+python scripts/wheel_licenses.py "$work"/unpacked/*
+mkdir "$build/dist"
+wheel pack --dest-dir "$build/dist" "$work"/unpacked/* >/dev/null
 ls "$build"/dist/*.whl

@@ -1,10 +1,13 @@
 """The wheel in a clean environment, and a source build that lacks a library."""
 
 import os
+import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 from helpers import BUILD, ROOT
 
@@ -16,18 +19,35 @@ CLEAN = {
 
 USE = """
 import bellfit, bellfit.sklearn, numpy as np
-x = np.linspace(0, 6, 40)[:, None]
-model = bellfit.GPRegressor().fit(x, np.sin(x[:, 0]))
+x = np.linspace(0, 6, 40)
+np.savetxt("rows.csv", np.c_[x, np.sin(x)], delimiter=",", header="x,depth", comments="")
+model = bellfit.GPRegressor().fit(bellfit.read("rows.csv"), "depth")
 model.save("m.bf")
+model.report("report.html")
 print(model.predict([[2.5]])[0])
-maps = open("/proc/self/maps").read().split()
-print(*{one for one in maps if "libopenblas" in one or "libsleef" in one or "libjansson" in one})
+print(*{line.split()[-1] for line in open("/proc/self/maps") if ".so" in line})
 for extra in "plot", "dask":
     try:
         __import__(f"bellfit.{extra}")
     except ImportError as error:
         print(error)
 """
+
+# Words of each library's licence. A library that joins the wheel needs a line here.
+LICENCES = {
+    "libbellfit": "The Bellfit contributors",
+    "libbz2": "Julian R Seward",
+    "libcrypto": "The OpenSSL Project",
+    "libgfortran": "GCC RUNTIME LIBRARY EXCEPTION",
+    "libgomp": "GNU GENERAL PUBLIC LICENSE",
+    "libjansson": "Petri Lehtinen",
+    "liblzma": "Lasse Collin",
+    "libopenblas": "The OpenBLAS Project",
+    "libquadmath": "GNU LESSER GENERAL PUBLIC LICENSE",
+    "libsleef": "Boost Software License",
+    "libzip": "Dieter Baron",
+    "libzstd": "Facebook",
+}
 
 
 def shell(*words):
@@ -36,21 +56,58 @@ def shell(*words):
     return result.stdout
 
 
-def test_the_wheel_installs_and_brings_its_libraries_and_the_command():
-    wheels = list((BUILD / "dist").glob("*.whl"))
-    if not wheels:
-        pytest.skip("there is no wheel; run make wheel")
-    shell(sys.executable, "-m", "venv", "--without-pip", "clean")
+def wheel_in(folder):
+    return next((BUILD / folder).glob("*.whl"), None) or pytest.skip("run make wheel first")
+
+
+def use_installed(wheel, *flags):
+    """Fits a file and writes its report. Returns where each library that was loaded lies."""
     python = Path("clean/bin/python").absolute()
-    shell(sys.executable, "-m", "pip", "--python", python, "install", "--no-compile", *wheels)
+    shell(sys.executable, "-m", "pip", "--python", python, "install", "--no-compile", *flags, wheel)
     mean, libraries, *hints = shell(python, "-c", USE).splitlines()
-    assert float(mean) == pytest.approx(0.598472, abs=1e-4)
-    assert len(libraries.split()) == 3
-    assert all("/clean/" in library for library in libraries.split())
+    assert float(mean) == pytest.approx(np.sin(2.5), abs=1e-4)
     assert [hint.split()[-1] for hint in hints] == ["'bellfit[plot]'", "'bellfit[dask]'"]
-    printed = shell("clean/bin/bellfit", "predict", "m.bf", "--at", "x1=2.5")
+    page = Path("report.html").read_text()
+    assert all(part in page for part in ("<svg", "depth", "</html>"))
+    printed = shell("clean/bin/bellfit", "predict", "m.bf", "--at", "x=2.5")
     assert float(printed.split()[1].split(",")[1]) == pytest.approx(float(mean), rel=1e-12)
     assert list(Path("clean").rglob("bellfit/py.typed"))
+    Path("report.html").unlink()
+    return libraries.split()
+
+
+def lies_within(name, libraries):
+    (path,) = (one for one in libraries if Path(one).name.startswith(name))
+    return "/clean/" in path
+
+
+def test_the_wheel_and_an_install_from_source_bring_both_libraries_and_the_command():
+    wheel, from_source = wheel_in("dist"), wheel_in("wheel/bare")
+    shell(sys.executable, "-m", "venv", "--without-pip", "clean")
+    own, others = (
+        ["libbellfit.", "libbellfit-io."],
+        ["libopenblas", "libsleef", "libjansson", "libzip"],
+    )
+    libraries = use_installed(wheel)
+    assert all(lies_within(name, libraries) for name in own + others)
+    libraries = use_installed(from_source, "--force-reinstall", "--no-deps")
+    assert [name for name in own + others if lies_within(name, libraries)] == own
+
+
+@pytest.mark.skipif(not shutil.which("dpkg-query"), reason="the licences come from Debian packages")
+def test_the_wheel_has_the_licence_of_each_library():
+    with zipfile.ZipFile(wheel_in("dist")) as wheel:
+        names = wheel.namelist()
+        texts = [
+            wheel.read(name).decode(errors="replace") for name in names if "/licenses/" in name
+        ]
+    text = " ".join(" ".join(texts).split())
+    libraries = [Path(name).name for name in names if ".so" in Path(name).suffixes]
+    assert len(libraries) > 6
+    for library in libraries:
+        (words,) = (words for name, words in LICENCES.items() if library.startswith(name))
+        assert words in text, library
+    assert "fast_float" in text  # compiled in
 
 
 def test_a_source_build_names_the_package_that_it_lacks():
