@@ -35,6 +35,7 @@ bf_status bf_member_marginals_new(const bf_member *member, bf_predictor_request 
     if (request.wants_slopes && !bf_likelihood_is_plain(member->likelihood)) {
         BF_TRY(new_predictor(member, request, arena, &m->function, error));
         BF_TRY(bf_matrix_new(SUMS, request.capacity, arena, &m->sums, error));
+        BF_TRY(BF_NEW(arena, m->covariances, request.capacity, error));
     }
     m->centers = m->latent_scales = m->noisy_scales = bf_matrix_of(NULL, count, request.capacity);
     BF_TRY(BF_NEW(arena, m->centers.data, count * request.capacity, error));
@@ -47,11 +48,10 @@ static bf_status add_to_sums(bf_member_marginals *m, const bf_block *block, size
                              bool is_repeatable, bf_error *error) {
     bf_predictor *slope = &m->predictor;
     bf_predictor *function = &m->function;
-    double *covariances = function->unseen_sd; /* which nothing reads after the run */
     double inflation = pow(bf_student_sd(slope->degrees), 2);
     BF_TRY(bf_predictor_use(function, slope->member, error));
     BF_TRY(bf_predictor_run(function, block, BF_WHOLE_VIEW, is_repeatable, error));
-    bf_predictor_cross_variance(slope, function, block->inputs, covariances);
+    bf_predictor_cross_variance(slope, function, block->inputs, m->covariances);
     for (size_t i = 0; i < block->inputs.rows; i++) {
         double *sums = bf_at(m->sums, 0, i);
         if (k == 0) {
@@ -64,7 +64,7 @@ static bf_status add_to_sums(bf_member_marginals *m, const bf_block *block, size
             m->weights[k] * (inflation * function->variance[i] + shift * shift);
         sums[NOISE_VARIANCE] +=
             m->weights[k] * inflation * pow(bf_predictor_noise(function, block, i), 2);
-        sums[PRODUCT] += m->weights[k] * (inflation * covariances[i] + shift * slope->mean[i]);
+        sums[PRODUCT] += m->weights[k] * (inflation * m->covariances[i] + shift * slope->mean[i]);
     }
     return BF_OK;
 }

@@ -12,6 +12,7 @@ typedef struct {
     /* Only to convert a slope to the target's units. */
     bf_predictor function;
     bf_matrix sums;
+    double *covariances; /* of the function and its slope, by point */
 
     /* Of the latest run, with a row per node and a column per point. */
     bf_matrix centers;
