@@ -1,4 +1,4 @@
-foreach(program evidence rows series solve)
+foreach(program cancel evidence rows series solve)
   add_executable(bench_${program} ${program}.c)
   target_include_directories(bench_${program} PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(bench_${program} PRIVATE bellfit_static OpenMP::OpenMP_C)
