@@ -29,10 +29,10 @@ static bf_status estimate(bf_call *call, bf_estimation estimation) {
     bf_member *member = call->member;
     bf_gp *gp = member->gp;
     bf_estimation_result result;
-    bf_watch watch;
-    bf_watch_start(&watch, call->options);
+    bf_monitor monitor;
+    bf_monitor_start(&monitor, call->options);
     estimation.spec = &member->spec;
-    estimation.watch = &watch;
+    estimation.monitor = &monitor;
     if (member->spec.kernel_choice != BF_KERNEL_GIVEN && gp->problem.sites.all.rows > 2) {
         BF_TRY(bf_choose_kernel(&gp->problem, &gp->kernel, &estimation, &call->model->arena,
                                 &member->runners_up, call->error));

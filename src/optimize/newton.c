@@ -13,16 +13,53 @@
 enum {
     MOST_STEPS = 200,
     REMEMBERED_STEPS = 3,
+    STEPS_BEFORE_GIVING_UP = 2, /* the first promises are too unsure */
     /* Below this, a factorisation is under a million operations, and not worth a callback. */
     FEWEST_COUNT_TO_CHECK_CANCEL = 128
 };
 
-/* Limits on the largest change in one hyperparameter. */
+/* The radius limits the largest change in one hyperparameter. These are mostly logs, in which a
+ * quadratic model seldom holds for more than a few units. */
 static const double FIRST_RADIUS = 1.5;
 static const double LARGEST_RADIUS = 3;
 static const double SMALLEST_RADIUS = 1e-9;
-static const double LONGEST_SECANT = 1;
+/* A step that gains the first share of its promise lets the radius grow, and one that gains under
+ * the second shrinks it. The factors apply to the step's length. */
+static const double GOOD_AGREEMENT = 0.6;
+static const double POOR_AGREEMENT = 0.2;
+static const double FACTOR_AFTER_GOOD_STEP = 2;
+static const double FACTOR_AFTER_POOR_STEP = 0.6;
+static const double FACTOR_AFTER_REJECTED_STEP = 0.3;
+/* A step of over this share of the radius is taken to be cut short by it. */
+static const double LIMITED_SHARE_OF_RADIUS = 0.5;
+/* Below this radius, a small promise says little about the distance to the optimum. */
+static const double REGROWING_RADIUS = 0.1;
+/* Convergence is judged at a radius of at least this, where a step must promise less than that. */
+static const double JUDGING_RADIUS = 0.01;
+static const double MOST_GAIN_LEFT = 1;
+/* A last step this short is taken without evaluating it, since the model is then accurate. */
 static const double LONGEST_UNCHECKED_STEP = 0.25;
+
+/* A longer step spans too much to tell the curvature at its end. */
+static const double LONGEST_SECANT = 1;
+/* A curvature under this share of the modelled one belongs to a ridge, and would send the next step
+ * far off. */
+static const double LEAST_CURVATURE_SHARE = 0.2;
+
+/* Damping grows until the step fits the radius: fast while it is too small to matter, and then
+ * slowly, so that the step ends near the radius. */
+static const double FIRST_DAMPING = 1e-9;
+static const double SLIGHT_DAMPING = 1e-3;
+static const double FAST_DAMPING_GROWTH = 4;
+static const double SLOW_DAMPING_GROWTH = 1.5;
+static const double LARGEST_DAMPING = 1e30;
+/* Keeps an information matrix factorable where rounding has made it slightly indefinite. */
+static const double DIAGONAL_JITTER = 1e-9;
+
+/* A climb may still gain several times what one step promises. So it gives up on its goal only if
+ * this many promises and this margin fall short of it. */
+static const double PROMISES_STILL_POSSIBLE = 4;
+static const double GOAL_MARGIN = 2;
 
 typedef struct {
     const bf_objective *objective;
@@ -41,7 +78,7 @@ typedef struct {
     bf_matrix past_steps; /* newest last */
     bf_matrix past_changes;
     size_t remembered;
-} search;
+} optimiser;
 
 double bf_hyperprior_log_density(bf_hyperprior prior, double theta) {
     return -0.5 * (BF_LOG_TWO_PI + pow((theta - prior.mean) / prior.sd, 2)) - log(prior.sd);
@@ -86,17 +123,17 @@ static double largest_of(const double *values, size_t count) {
 }
 
 /* Sets work = curvature step, and returns step^T curvature step. */
-static double curvature_along(search *s, double *step) {
+static double curvature_along(optimiser *s, double *step) {
     bf_multiply(1, s->curvature, BF_PLAIN, bf_matrix_of(step, s->count, 1), BF_PLAIN, 0,
                 bf_matrix_of(s->work, s->count, 1));
     return bf_simd()->dot(s->count, step, s->work);
 }
 
-static void correct_curvature(search *s, double *step, const double *change) {
+/* Makes a BFGS update of the curvature, from a step and the fall in gradient over it. */
+static void correct_curvature(optimiser *s, double *step, const double *change) {
     double modelled = curvature_along(s, step);
     double observed = bf_simd()->dot(s->count, step, change);
-    /* A curvature that has nearly vanished belongs to a ridge, and would send the step far off. */
-    if (!(observed > 0.2 * modelled && modelled > 0)) {
+    if (!(observed > LEAST_CURVATURE_SHARE * modelled && modelled > 0)) {
         return;
     }
     for (size_t j = 0; j < s->count; j++) {
@@ -108,7 +145,7 @@ static void correct_curvature(search *s, double *step, const double *change) {
 }
 
 /* Keeps the step just taken, with the fall in gradient from `work` to `gradient`. */
-static void remember_step(search *s) {
+static void remember_step(optimiser *s) {
     if (largest_of(s->step, s->count) > LONGEST_SECANT) {
         s->remembered = 0;
         return;
@@ -123,7 +160,7 @@ static void remember_step(search *s) {
     s->remembered = bf_min(s->remembered + 1, REMEMBERED_STEPS);
 }
 
-static bf_status differentiate(search *s, bf_error *error) {
+static bf_status differentiate(optimiser *s, bf_error *error) {
     const bf_objective *objective = s->objective;
     memcpy(s->work, s->gradient, s->count * sizeof(double));
     BF_TRY(objective->derivatives(objective->context, s->gradient, s->information, error));
@@ -144,7 +181,7 @@ static bf_status differentiate(search *s, bf_error *error) {
 }
 
 /* Solves (curvature + damping I) step = gradient over the hyperparameters that are not held. */
-static bool solve_step(search *s, double damping) {
+static bool solve_step(optimiser *s, double damping) {
     for (size_t j = 0; j < s->count; j++) {
         for (size_t i = j; i < s->count; i++) {
             bool is_free = !s->is_held[i] && !s->is_held[j];
@@ -160,7 +197,7 @@ static bool solve_step(search *s, double damping) {
     return true;
 }
 
-static double promised_gain(search *s) {
+static double promised_gain(optimiser *s) {
     return bf_simd()->dot(s->count, s->gradient, s->step) - 0.5 * curvature_along(s, s->step);
 }
 
@@ -173,12 +210,12 @@ bf_status bf_objective_check_cancel(const bf_objective *objective, bf_error *err
 
 /* Sets the least damped step within the radius, and the trial point that it reaches within the
  * bounds. Gives the gain promised before the bounds cut it short, or NaN if there is no step. */
-static bf_status propose(search *s, double *gain, bf_error *error) {
-    double damping = 1e-9;
+static bf_status choose_step(optimiser *s, double *gain, bf_error *error) {
+    double damping = FIRST_DAMPING;
     BF_TRY(bf_objective_check_cancel(s->objective, error));
     while (!solve_step(s, damping) || !(largest_of(s->step, s->count) <= s->radius)) {
-        damping *= damping < 1e-3 ? 4 : 1.5;
-        if (damping > 1e30) {
+        damping *= damping < SLIGHT_DAMPING ? FAST_DAMPING_GROWTH : SLOW_DAMPING_GROWTH;
+        if (damping > LARGEST_DAMPING) {
             *gain = NAN;
             return BF_OK;
         }
@@ -193,34 +230,35 @@ static bf_status propose(search *s, double *gain, bf_error *error) {
 }
 
 /* Evaluates the trial point, moves there if it is better, and adapts the radius. */
-static bf_status try_step(search *s, bf_error *error) {
+static bf_status try_step(optimiser *s, bf_error *error) {
     double score = 0;
     BF_TRY(bf_objective_score(s->objective, s->trial, &score, error));
     double length = largest_of(s->step, s->count);
     if (!(score > s->score)) {
-        s->radius = 0.3 * length;
+        s->radius = FACTOR_AFTER_REJECTED_STEP * length;
         return BF_OK;
     }
     double agreement = (score - s->score) / promised_gain(s);
-    if (agreement > 0.6) {
-        s->radius = fmin(LARGEST_RADIUS, fmax(s->radius, 2 * length));
-    } else if (agreement < 0.2) {
-        s->radius = 0.6 * length;
+    if (agreement > GOOD_AGREEMENT) {
+        s->radius = fmin(LARGEST_RADIUS, fmax(s->radius, FACTOR_AFTER_GOOD_STEP * length));
+    } else if (agreement < POOR_AGREEMENT) {
+        s->radius = FACTOR_AFTER_POOR_STEP * length;
     }
     s->score = score;
     memcpy(s->theta, s->trial, s->count * sizeof(double));
     return differentiate(s, error);
 }
 
-/* The integral of the prior times the evidence's quadratic model around theta, relative to the
- * evidence there. The gradient term vanishes at a posterior mode, but not at a maximum of the
- * evidence alone. */
-static double log_occam_factor(search *s, bf_matrix root) {
+/* Returns the log integral of the prior times the evidence's quadratic model around theta, relative
+ * to the evidence there. The gradient term vanishes at a posterior mode, but not at a maximum of
+ * the evidence alone. */
+static double log_occam_factor(optimiser *s, bf_matrix root) {
     const bf_objective *objective = s->objective;
     bf_matrix_copy(s->information, s->factor);
     for (size_t i = 0; i < s->count; i++) {
         bf_hyperprior prior = objective->priors[i];
-        *bf_at(s->factor, i, i) = (1 + 1e-9) * *bf_at(s->factor, i, i) + 1 / (prior.sd * prior.sd);
+        *bf_at(s->factor, i, i) =
+            (1 + DIAGONAL_JITTER) * *bf_at(s->factor, i, i) + 1 / (prior.sd * prior.sd);
         s->work[i] = objective->ignores_priors ? log_prior_slope(prior, s->theta[i]) : 0;
     }
     double sum = log_prior(objective, s->theta);
@@ -239,22 +277,24 @@ static double log_occam_factor(search *s, bf_matrix root) {
     return fmin(sum, 0); /* no average exceeds the maximum */
 }
 
-static bool is_hopeless(const search *s, int steps, double gain) {
+static bool is_hopeless(const optimiser *s, int steps, double gain) {
     const double *goal = s->objective->goal;
-    return goal != NULL && steps >= 2 &&
-           s->score - log_prior(s->objective, s->theta) + 4 * gain + 2 < *goal;
+    return goal != NULL && steps >= STEPS_BEFORE_GIVING_UP &&
+           s->score - log_prior(s->objective, s->theta) + PROMISES_STILL_POSSIBLE * gain +
+                   GOAL_MARGIN <
+               *goal;
 }
 
-static bf_status climb(search *s, bf_optimum *optimum, bf_error *error) {
+static bf_status climb(optimiser *s, bf_optimum *optimum, bf_error *error) {
     BF_TRY(differentiate(s, error));
     double gain = 0;
-    BF_TRY(propose(s, &gain, error));
+    BF_TRY(choose_step(s, &gain, error));
     bool has_improved = false;
     int most_steps = s->objective->most_steps > 0 ? s->objective->most_steps : MOST_STEPS;
     for (int steps = 0; steps < most_steps && s->radius > SMALLEST_RADIUS; steps++) {
         /* A small radius promises little only because it is small, so let it grow back. */
-        bool is_regrowing =
-            has_improved && s->radius < 0.1 && largest_of(s->step, s->count) > 0.5 * s->radius;
+        bool is_regrowing = has_improved && s->radius < REGROWING_RADIUS &&
+                            largest_of(s->step, s->count) > LIMITED_SHARE_OF_RADIUS * s->radius;
         if (isnan(gain) || is_hopeless(s, steps, gain) ||
             (gain <= s->objective->tolerance && !is_regrowing)) {
             break;
@@ -262,20 +302,20 @@ static bf_status climb(search *s, bf_optimum *optimum, bf_error *error) {
         double before = s->score;
         BF_TRY(try_step(s, error));
         has_improved = s->score > before;
-        BF_TRY(propose(s, &gain, error));
+        BF_TRY(choose_step(s, &gain, error));
     }
     /* A radius that rounding in the evidence has shrunk promises little wherever it is. */
     bool is_settled = gain <= s->objective->tolerance;
-    bool is_unconstrained = largest_of(s->step, s->count) < 0.5 * s->radius;
+    bool is_unconstrained = largest_of(s->step, s->count) < LIMITED_SHARE_OF_RADIUS * s->radius;
     if (is_settled && is_unconstrained && largest_of(s->step, s->count) < LONGEST_UNCHECKED_STEP) {
         s->score += gain;
         memcpy(s->theta, s->trial, s->count * sizeof(double));
     }
-    s->radius = fmax(s->radius, 0.01);
+    s->radius = fmax(s->radius, JUDGING_RADIUS);
     if (is_settled && !is_unconstrained) {
-        BF_TRY(propose(s, &gain, error));
+        BF_TRY(choose_step(s, &gain, error));
     }
-    optimum->converged = is_settled && (is_unconstrained || gain < 1);
+    optimum->converged = is_settled && (is_unconstrained || gain < MOST_GAIN_LEFT);
     BF_TRY(bf_objective_check_cancel(s->objective, error));
     optimum->log_occam_factor = log_occam_factor(s, optimum->root);
     optimum->score = s->score;
@@ -284,7 +324,7 @@ static bf_status climb(search *s, bf_optimum *optimum, bf_error *error) {
     return BF_OK;
 }
 
-static bf_status allocate(search *s, bf_arena *scratch, bf_error *error) {
+static bf_status allocate(optimiser *s, bf_arena *scratch, bf_error *error) {
     BF_TRY(BF_NEW(scratch, s->gradient, s->count, error));
     BF_TRY(BF_NEW(scratch, s->trial, s->count, error));
     BF_TRY(BF_NEW(scratch, s->step, s->count, error));
@@ -306,11 +346,11 @@ bf_status bf_maximise(const bf_objective *objective, bf_optimum *optimum, bf_err
         optimum->root.rows = 0;
         return BF_OK;
     }
-    search s = {.objective = objective,
-                .count = objective->count,
-                .theta = optimum->theta,
-                .score = optimum->score,
-                .radius = FIRST_RADIUS};
+    optimiser s = {.objective = objective,
+                   .count = objective->count,
+                   .theta = optimum->theta,
+                   .score = optimum->score,
+                   .radius = FIRST_RADIUS};
     bf_arena scratch = {0};
     bf_status status = allocate(&s, &scratch, error);
     if (status == BF_OK) {

@@ -18,15 +18,16 @@ typedef struct {
     bool ignores_priors; /* maximise the evidence alone, within the bounds */
     double tolerance;    /* stop when a step promises less than this gain */
 
-    /* The log evidence; -infinity where it cannot be computed. */
+    /* Computes the log evidence, which is -infinity where it cannot be computed. */
     bf_status (*value)(void *context, const double *theta, double *log_evidence, bf_error *error);
-    /* At the point of the latest value: the gradient, and a positive semi-definite stand-in for
-     * minus the Hessian. */
+    /* Computes, at the point of the latest value, the gradient and a positive semi-definite
+     * stand-in for minus the Hessian. */
     bf_status (*derivatives)(void *context, double *gradient, bf_matrix information,
                              bf_error *error);
     void *context;
     int most_steps; /* 0 for the usual limit */
-    /* If not NULL, it gives up once its steps promise far too little to reach this log evidence. */
+    /* If not NULL, the climb gives up once its steps promise far too little to reach this log
+     * evidence. */
     const double *goal;
     /* Optional. Fails if the caller wants to stop. See bf_objective_check_cancel. */
     bf_status (*check_cancel)(void *context, bf_error *error);
@@ -44,6 +45,7 @@ typedef struct {
     bool converged;
 } bf_optimum;
 
+/* Returns the log density of the normal prior, without regard to its bounds. */
 double bf_hyperprior_log_density(bf_hyperprior prior, double theta);
 
 /* Moves theta within the bounds and evaluates what bf_maximise maximises. */
@@ -54,7 +56,8 @@ bf_status bf_objective_score(const bf_objective *objective, double *theta, doubl
  * two values takes long. bf_maximise does so before each factorisation. */
 bf_status bf_objective_check_cancel(const bf_objective *objective, bf_error *error);
 
-/* Improves optimum->theta in place. A start that cannot be evaluated scores -infinity. */
+/* Climbs from optimum->theta to a local maximum, in place, and sets the rest of the optimum. A
+ * start that cannot be evaluated scores -infinity. */
 bf_status bf_maximise(const bf_objective *objective, bf_optimum *optimum, bf_error *error);
 
 #endif

@@ -64,7 +64,8 @@ static bf_status split_rows(trial *t) {
     return BF_OK;
 }
 
-/* The trend is taken at its mode, since both solvers know it about as well. */
+/* Adds the mean log density of the held-out rows to the score. The trend is taken at its mode,
+ * since both solvers know it about as well. */
 static bf_status score_held_rows(trial *t, const bf_gp *gp, bf_matrix weights, double *score) {
     bf_matrix points = t->held.inputs;
     size_t capacity = bf_round_up(points.rows, BF_PAD);
@@ -111,7 +112,7 @@ static bf_status fit_and_score(trial *t, bf_gp *gp, const bf_solver *solver, dou
     return score_held_rows(t, gp, posterior.weights.centered, score);
 }
 
-/* A solver that cannot factor its matrices loses. */
+/* Fits and scores one solver. If it cannot factor its matrices, it scores -infinity. */
 static bf_status try_solver(trial *t, const bf_solver *solver, double *score) {
     bf_gp *gp = NULL;
     BF_TRY(bf_gp_new(t->trend->basis, &t->arena, &gp, t->error));

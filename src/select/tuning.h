@@ -2,8 +2,19 @@
  * such a rule. Unless it derives the value, that is a judgement and not a measured optimum. Check a
  * change with `make baseline ARGS=--compatible` and `make bench`, and in docs/methods.md.
  *
- * Sizes count sites, which are rows with distinct inputs. Gains, margins and charges are in log
- * evidence. The priors that linear models share are in optimize/default_priors.h. */
+ * The words of this folder:
+ *   site             the rows that share their inputs; sizes count sites
+ *   sample           some of the sites, drawn at random; also called a subsample
+ *   start            the values from which one local optimisation, a climb, begins
+ *   screening        ranking starts by one value of the evidence each
+ *   plan             what an approximate solver fixes at given values; see gp/solver.h
+ *   term             a summand of a kernel; a stationary term has lengths and no cycle
+ *   candidate        a kernel that is compared with others
+ *   move             a change that turns one candidate, the parent, into another
+ *   short list       the moves of `--kernel auto`; `--kernel search` has more
+ *
+ * Gains, margins and penalties are in log evidence. The priors that linear models share are in
+ * optimize/default_priors.h, and the optimiser's own constants in optimize/newton.c. */
 #ifndef BF_SELECT_TUNING_H
 #define BF_SELECT_TUNING_H
 
@@ -33,12 +44,12 @@
 /* ---- Default priors ------------------------------------------------------------------------ */
 
 /* Each is a normal on a coordinate of coordinates.h. Its mean lies `shift` from what the data
- * suggest, so that it follows a change of units. Its bounds lie `reach` from its mean, many sds
- * away: they only keep the search among values that can be computed. */
+ * suggest, so that it follows a change of units. Its bounds lie `half_range` from its mean, many
+ * sds away: they only keep the optimiser among values that can be computed. */
 typedef struct {
     double shift;
     double sd;
-    double reach;
+    double half_range;
 } bf_prior_shape;
 
 /* From the log of the column's sd. A period must repeat within the rows, so it is shorter than a
@@ -58,6 +69,8 @@ static const bf_prior_shape BF_UNITLESS_PRIOR = {0, 1.5, 12};
 #define BF_CORRELATION_PRIOR_MEAN 1.5
 #define BF_CORRELATION_PRIOR_SD 3.0
 #define BF_LARGEST_LOGIT 20.0
+/* A length grows as this power of its number of columns, as distances between points do. */
+#define BF_LENGTH_POWER_OF_COLUMNS 0.5
 /* Widens the prior of a term that shares the target with others, and so may be far smaller. */
 #define BF_SHARED_SD_WIDENING 2.0
 
@@ -86,8 +99,9 @@ static const bf_prior_shape BF_UNITLESS_PRIOR = {0, 1.5, 12};
 #define BF_LENGTH_STEP 1.0
 #define BF_MOST_LENGTH_STEPS 12
 
-/* Terms that start alike stay alike. So on a scale from 0, the longest start, to 1, the shortest,
- * the coarsest of several terms starts below the first figure, and the finest above the second. */
+/* Terms that start alike stay alike. So in shortness, from 0 at the longest start to 1 at the
+ * shortest, the coarsest of several terms starts below the first figure, and the finest above the
+ * second. */
 #define BF_COARSEST_SHORTNESS 0.3
 #define BF_FINEST_SHORTNESS 0.4
 /* In a sum, finer terms are usually smaller. A term's sd starts as this power of its length, and a
@@ -99,8 +113,7 @@ static const bf_prior_shape BF_UNITLESS_PRIOR = {0, 1.5, 12};
 static const double BF_START_NOISES[] = {0.4, 0.05, 0.006};
 /* A term that joins a fitted kernel may explain some of its noise. So it also starts at the first
  * share of the noise sd, with the noise as it was, or cut to the second. Their squares sum to
- * about 1.
- */
+ * about 1. */
 #define BF_ADDED_TERM_SHARE 0.9
 #define BF_REMAINING_NOISE_SHARE 0.45
 
@@ -123,7 +136,7 @@ static const double BF_ALL_SHORT_STARTS[] = {1.1, 0.95, 0.8};
 /* ---- Subsamples ---------------------------------------------------------------------------- */
 
 /* The first subsample, on which starts are screened and climbed at little cost. A series needs more
- * sites, since a thin sample hides its short scales and cycles. So do many hyperparameters. */
+ * sites, since a thin sample hides its short lengths and cycles. So do many hyperparameters. */
 #define BF_FIRST_SAMPLE 250
 #define BF_SERIES_SAMPLE 700
 #define BF_SITES_PER_HYPERPARAMETER 10
@@ -137,7 +150,7 @@ static const double BF_ALL_SHORT_STARTS[] = {1.1, 0.95, 0.8};
 #define BF_GROWTH_SLACK 0.3
 /* A subsample this small is cheap enough for the dense solver, which needs no plan. */
 #define BF_SMALL_SAMPLE 1000
-/* A longer series is sampled in runs of neighbours, which keep its short scales. */
+/* A longer series is sampled in runs of neighbours, which keep its short lengths. */
 #define BF_LONG_SERIES 2000
 
 /* The most sites from which a local and a streaming solver estimate, and from which the latter
@@ -150,7 +163,7 @@ static const double BF_ALL_SHORT_STARTS[] = {1.1, 0.95, 0.8};
  * entries of the state's covariance. It allows about a million sites under one Matern. */
 #define BF_SEQUENTIAL_BUDGET 6e8
 
-/* ---- The search for the mode --------------------------------------------------------------- */
+/* ---- Finding the mode ---------------------------------------------------------------------- */
 
 /* How many of the best starts are climbed. Sums and changes give the evidence the most modes, and
  * cycles or one input several. On a tiny sample climbs cost nothing. A kernel that comes with
@@ -160,15 +173,15 @@ static const double BF_ALL_SHORT_STARTS[] = {1.1, 0.95, 0.8};
 #define BF_CLIMBS_WITH_FRESH_NOISE 2
 #define BF_TINY_SAMPLE 100
 /* A mode this close to the best may win on more sites, so it is tried on the next subsample. */
-#define BF_RIVAL_MARGIN 5.0
+#define BF_CLOSE_MODE_MARGIN 5.0
 /* A short-length start has not been climbed yet, so it is pursued from twice as far behind. */
 #define BF_RETRY_MARGIN 10.0
 /* Climbs that end within this of each other, in every coordinate, found the same mode. */
 #define BF_SAME_MODE_DISTANCE 0.5
 
-/* Gains too small to pursue. The rough one is for optima that are only starts or rivals. At the
- * end it is finest where steps are cheap, and coarse where each covers very many sites. Without
- * priors the evidence has flat ridges, along which a small gain is a long way. */
+/* Gains too small to pursue. The rough one is for optima that are only starts or are only compared.
+ * At the end it is finest where steps are cheap, and coarse where each covers very many sites.
+ * Without priors the evidence has flat ridges, along which a small gain is a long way. */
 #define BF_ROUGH_GAIN 0.2
 #define BF_FINAL_GAIN 0.005
 #define BF_CHEAP_STEP_GAIN 1e-6
@@ -179,18 +192,18 @@ static const double BF_ALL_SHORT_STARTS[] = {1.1, 0.95, 0.8};
 /* The most Newton steps for a candidate kernel, which needs a rank and not an exact optimum. */
 #define BF_CANDIDATE_STEPS 25
 
-/* An approximate solver's neighbours or inducing points depend on the values. It plans anew when a
- * coordinate has moved this far, but only so often, since plans are costly and need not settle. */
-#define BF_PLAN_REACH 0.3
+/* An approximate solver's plan depends on the values. It plans anew when a coordinate has moved
+ * this far, but only so often, since plans are costly and need not settle. */
+#define BF_REPLAN_DISTANCE 0.3
 #define BF_MOST_ROUGH_PLANS 3
 #define BF_MOST_FULL_PLANS 2
 
-/* The search's jitter stays in the model if it raises a noise variance by this factor, since the
- * optimum then depends on it. */
+/* The estimation's jitter stays in the model if it raises a noise variance by this factor, since
+ * the optimum then depends on it. */
 #define BF_JITTER_THAT_MATTERS 1.01
-/* A caller's own search has no priors, so a subsample could switch off inputs that all the rows can
- * use. A prior with this sd around the start prevents that. It takes a subsample only of over so
- * many times fewer sites, since each costs a climb. */
+/* A climb on a bf_surface has no priors, so a subsample could switch off inputs that all the rows
+ * can use. A prior with this sd around the start prevents that. It takes a subsample only of over
+ * so many times fewer sites, since each costs a climb. */
 #define BF_SURFACE_PRIOR_SD 3.0
 #define BF_SURFACE_LEAST_THINNING 2
 
@@ -263,6 +276,9 @@ static const bf_noise_roughness BF_NOISE_ROUGHNESSES[] = {
 
 /* The periods offered for one column. Each multiplies the starts to screen. */
 #define BF_PEAK_COUNT 5
+/* Of those, the most that may come from the latest rows of a very long series. The rest are kept
+ * for its long cycles. */
+#define BF_MOST_PEAKS_OF_LATEST_ROWS 3
 /* Frequencies for each cycle over the whole span. A period must be well within one such cycle for
  * Newton's steps to reach it. */
 #define BF_OVERSAMPLING 6
@@ -330,24 +346,23 @@ static const bf_noise_roughness BF_NOISE_ROUGHNESSES[] = {
 #define BF_SITES_PER_COMPARED_SITE 3
 #define BF_LEAST_COMPARED_SITES 180
 /* A thin sample hides roughness, so a large table has a second round on as many sites as its own
- * solver makes cheap. A sequential solver affords more while its state is at most the last figure.
- */
+ * solver makes cheap. A sequential solver affords more while its state is small. */
 #define BF_SECOND_ROUND_SITES 4096
 #define BF_SECOND_ROUND_SMALL_STATE_SITES 16384
 #define BF_SMALL_STATE 12
 
 /* The evidence pays for a part's parameters, but not for its being one of many that were tried. So
- * each part is charged, and most where its period or place was sought in the data. The extremes of
- * smoothness pay more than the middle: few rows cannot rule out the roughness that se denies. */
-#define BF_CHARGE_FOR_LINE 0.25
-#define BF_CHARGE_FOR_CONSTANT_OR_CATEGORY 0.5
-#define BF_CHARGE_FOR_MIDDLE_SMOOTHNESS 1.5
-#define BF_CHARGE_FOR_EXTREME_SMOOTHNESS 2.5
-#define BF_CHARGE_FOR_CYCLE_OR_CHANGE 3.0
+ * each part is penalised, and most where its period or place was sought in the data. The extremes
+ * of smoothness pay more than the middle: few rows cannot rule out the roughness that se denies. */
+#define BF_PENALTY_FOR_LINE 0.25
+#define BF_PENALTY_FOR_CONSTANT_OR_CATEGORY 0.5
+#define BF_PENALTY_FOR_MIDDLE_SMOOTHNESS 1.5
+#define BF_PENALTY_FOR_EXTREME_SMOOTHNESS 2.5
+#define BF_PENALTY_FOR_CYCLE_OR_CHANGE 3.0
 /* Among the rows a long smooth term can imitate a strong line, but beyond them it falls back. So a
- * line that explains this share of the variance gets a credit, as the safer guess. */
+ * line that explains this share of the variance gets a bonus, as the safer guess. */
 #define BF_STRONG_LINE_SHARE 0.5
-#define BF_STRONG_LINE_CREDIT 3.0
+#define BF_STRONG_LINE_BONUS 3.0
 /* A cycle only imitates plain variation if the span holds it fewer times than this, or if it drifts
  * over a length of fewer periods than this. */
 #define BF_FEWEST_CYCLE_REPEATS 1.8
@@ -381,11 +396,14 @@ static const double BF_MATERN_ORDERS[] = {INFINITY, 2.5, 1.5, 0.5};
 /* `search` tries its moves along each input of a table with up to this many; else only along time.
  * Every input adds several candidates to each step. */
 #define BF_MOST_SEARCHED_INPUTS 12
-/* With fewer sites, some cycle fits by chance, and two scales cannot be told apart. */
+/* `auto` adds a stationary term to a kernel with fewer than this many. One more is offered only in
+ * a second round, whose many sites can tell the terms apart. */
+#define BF_USUAL_STATIONARY_TERMS 2
+/* With fewer sites, some cycle fits by chance, and two stationary terms cannot be told apart. */
 #define BF_FEWEST_SITES_FOR_A_CYCLE 12
-#define BF_FEWEST_SITES_FOR_TWO_SCALES 20
-/* Lengths that differ by this factor are different scales. */
-#define BF_SCALE_STEP 4.0
+#define BF_FEWEST_SITES_FOR_TWO_STATIONARY_TERMS 20
+/* Two stationary terms model different things only if their lengths differ by this factor. */
+#define BF_DISTINCT_LENGTH_RATIO 4.0
 
 /* Cycles are proposed along one input until there are this many candidates, since each is a fit. */
 #define BF_SHORT_LIST_CYCLE_CANDIDATES 2

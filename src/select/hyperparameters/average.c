@@ -140,20 +140,23 @@ static bf_status adapt(sampler *s) {
     const proposal *first = &s->proposals[AROUND_MODE];
     proposal *next = &s->proposals[ADAPTED];
     BF_TRY(weigh(s));
-    double trust = s->effective / (s->effective + BF_FIRST_PROPOSAL_WEIGHT * (double)s->size);
+    double share_of_draws =
+        s->effective / (s->effective + BF_FIRST_PROPOSAL_WEIGHT * (double)s->size);
     bf_matrix_copy(first->root, next->root);
     bf_cholesky_invert(next->root);
     for (size_t i = 0; i < s->size; i++) {
         BF_TRY(check_cancel(s));
         next->center[i] = first->center[i];
         for (size_t k = 0; k < s->count; k++) {
-            next->center[i] += trust * s->weights[k] * (*bf_at(s->thetas, i, k) - first->center[i]);
+            next->center[i] +=
+                share_of_draws * s->weights[k] * (*bf_at(s->thetas, i, k) - first->center[i]);
         }
         for (size_t j = 0; j <= i; j++) {
             double *entry = bf_at(next->root, i, j);
-            *entry *= 1 - trust;
+            *entry *= 1 - share_of_draws;
             for (size_t k = 0; k < s->count; k++) {
-                *entry += trust * s->weights[k] * (*bf_at(s->thetas, i, k) - next->center[i]) *
+                *entry += share_of_draws * s->weights[k] *
+                          (*bf_at(s->thetas, i, k) - next->center[i]) *
                           (*bf_at(s->thetas, j, k) - next->center[j]);
             }
         }
@@ -249,13 +252,13 @@ bf_status bf_spread_hyperparameters(const bf_hyperparameters *h, const bf_optimu
 
 static void refine_spreads(sampler *s, bf_matrix spreads) {
     const bf_hyperparameters *h = s->sample->hyperparameters;
-    double reach = bf_student_half_width(1 - 2 * BF_SPREAD_TAIL, INFINITY);
+    double normal_quantile = bf_student_half_width(1 - 2 * BF_SPREAD_TAIL, INFINITY);
     for (size_t k = 0; k < bf_min(h->count, h->kernel_count + 1); k++) {
         sort_by(s, k);
         double median = draw_at(s, 0.5).key;
         set_spread(h, k,
-                   (double[]){median, (median - draw_at(s, BF_SPREAD_TAIL).key) / reach,
-                              (draw_at(s, 1 - BF_SPREAD_TAIL).key - median) / reach},
+                   (double[]){median, (median - draw_at(s, BF_SPREAD_TAIL).key) / normal_quantile,
+                              (draw_at(s, 1 - BF_SPREAD_TAIL).key - median) / normal_quantile},
                    spreads);
     }
 }

@@ -51,7 +51,7 @@ void bf_hyperparameters_set(const bf_hyperparameters *h, const double *theta,
     }
 }
 
-bool bf_parameter_is_sought(const bf_parameter *parameter) {
+bool bf_parameter_needs_guesses(const bf_parameter *parameter) {
     return (parameter->kind == BF_PARAMETER_PERIOD || parameter->kind == BF_PARAMETER_PLACE) &&
            (isnan(parameter->value) || !isnan(parameter->low) || !isnan(parameter->log_sd));
 }

@@ -42,8 +42,9 @@ void bf_hyperparameters_apply(const bf_hyperparameters *h, const double *theta, 
 void bf_hyperparameters_set(const bf_hyperparameters *h, const double *theta,
                             bf_gp_problem *problem);
 
-/* Tells whether a period or a place needs guesses: only a bare start is taken as it is. */
-bool bf_parameter_is_sought(const bf_parameter *parameter);
+/* Tells whether the parameter is a period or a place whose starts are guessed from the data. That
+ * is so unless the expression gives it a start without bounds or a prior. */
+bool bf_parameter_needs_guesses(const bf_parameter *parameter);
 
 /* Converts a value of the k-th free parameter to its coordinate. */
 double bf_coordinate_of(const bf_hyperparameters *h, size_t k, double value);

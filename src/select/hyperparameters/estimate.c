@@ -1,18 +1,18 @@
 #include "select/hyperparameters/estimate.h"
 
 #include "select/hyperparameters/average.h"
-#include "select/hyperparameters/search.h"
+#include "select/hyperparameters/mode.h"
 #include "select/hyperparameters/varying_noise.h"
 
 #include <math.h>
 
-/* The search's jitter stays only where the noise is small enough for it to have mattered. */
-static void settle_jitter(bf_hyperparameters *h, bf_gp_problem *problem, double *variances) {
+/* Gives the problem the estimation's jitter, if its noise is so small that the jitter mattered. */
+static void keep_needed_jitter(bf_hyperparameters *h, bf_gp_problem *problem, double *variances) {
     size_t size = problem->sites.all.rows;
     h->evaluator.values = problem->values;
     bf_kernel_diagonal(&h->evaluator, problem->sites.inputs, variances);
     bf_gp_problem jittered = *problem;
-    jittered.jitter = bf_search_jitter(problem);
+    jittered.jitter = bf_estimation_jitter(problem);
     for (size_t i = 0; i < size; i++) {
         if (bf_site_noise(&jittered, i, variances[i]) >
             BF_JITTER_THAT_MATTERS * bf_site_noise(problem, i, variances[i])) {
@@ -22,15 +22,15 @@ static void settle_jitter(bf_hyperparameters *h, bf_gp_problem *problem, double 
     }
 }
 
-static bf_status settle_jitters(bf_hyperparameters *h, bf_gp_problem *problem, bf_matrix nodes,
-                                bf_arena *scratch, bf_error *error) {
+static bf_status keep_needed_jitters(bf_hyperparameters *h, bf_gp_problem *problem, bf_matrix nodes,
+                                     bf_arena *scratch, bf_error *error) {
     double *variances = NULL;
     BF_TRY(BF_NEW(scratch, variances, problem->sites.all.rows, error));
-    settle_jitter(h, problem, variances);
+    keep_needed_jitter(h, problem, variances);
     for (size_t k = 0; k < nodes.columns; k++) {
         bf_gp_problem own = *problem;
         bf_problem_use_node(&own, bf_at(nodes, 0, k));
-        settle_jitter(h, &own, variances);
+        keep_needed_jitter(h, &own, variances);
         *bf_at(nodes, BF_NODE_JITTER, k) = own.jitter;
     }
     return BF_OK;
@@ -54,7 +54,7 @@ static bf_status find_uncertainty(bf_hyperparameters *h, const bf_estimation *es
     bf_subsample_request request = {
         .estimation = estimation, .hyperparameters = h, .size = h->problem->sites.all.rows};
     bf_subsample sample;
-    estimation->watch->stage = "averaging over hyperparameters";
+    estimation->monitor->stage = "averaging over hyperparameters";
     BF_TRY(bf_subsample_open(request, scratch, &sample, error));
     return bf_average_hyperparameters(&sample, best, arena, scratch, uncertainty, error);
 }
@@ -83,7 +83,7 @@ static bf_status estimate(bf_gp_problem *problem, const bf_estimation *estimatio
     if (h.count == 0) {
         return BF_OK;
     }
-    return settle_jitters(&h, problem, result->uncertainty.nodes, scratch, error);
+    return keep_needed_jitters(&h, problem, result->uncertainty.nodes, scratch, error);
 }
 
 size_t bf_estimation_size(const bf_gp_problem *problem) {
@@ -98,14 +98,15 @@ size_t bf_estimation_size(const bf_gp_problem *problem) {
     return (size_t)fmin((double)problem->sites.all.rows, fmax(most, BF_SMALL_SAMPLE));
 }
 
-/* An exact solver uses all the sites if the user sets --hyper. */
+/* Estimates from as many sites as the solver affords. An exact one uses them all if the user sets
+ * --hyper. */
 static bf_status estimate_on_sample(bf_gp_problem *problem, const bf_estimation *estimation,
                                     bf_arena *arena, bf_arena *scratch,
                                     bf_estimation_result *result, bf_error *error) {
     size_t size = bf_estimation_size(problem);
-    bool is_named = estimation->spec->hyper != BF_HYPER_AUTO;
+    bool is_hyper_given = estimation->spec->hyper != BF_HYPER_AUTO;
     if (size == problem->sites.all.rows || estimation->is_candidate ||
-        (is_named && problem->solver->is_exact)) {
+        (is_hyper_given && problem->solver->is_exact)) {
         return estimate(problem, estimation, arena, scratch, result, error);
     }
     bf_gp_problem sample;

@@ -3,14 +3,14 @@
 #define BF_SELECT_HYPERPARAMETERS_ESTIMATE_H
 
 #include "gp/uncertainty.h"
-#include "select/watch.h"
+#include "select/monitor.h"
 #include "spec/spec.h"
 
 /* What an estimation is given. */
 typedef struct {
     const bf_spec *spec;
     const bf_extent *extents;
-    bf_watch *watch;
+    bf_monitor *monitor;
 
     /* The kernel is one of many, so it gets its priors, constant noise and a rough optimum. */
     bool is_candidate;

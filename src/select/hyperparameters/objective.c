@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-double bf_search_jitter(const bf_gp_problem *problem) {
+double bf_estimation_jitter(const bf_gp_problem *problem) {
     return bf_safe_jitter(problem->solver->is_dense ? problem->sites.all.rows : 0);
 }
 
@@ -24,16 +24,16 @@ bf_status bf_problem_sample(const bf_gp_problem *problem, size_t size, uint64_t 
         seed, arena, &sample->sites, error);
 }
 
-static bf_status check_watch(void *context, bf_error *error) {
+static bf_status check_monitor(void *context, bf_error *error) {
     const bf_subsample *sample = context;
-    return bf_watch_check(sample->estimation->watch, error);
+    return bf_monitor_check(sample->estimation->monitor, error);
 }
 
 static bf_status subsample_value(void *context, const double *theta, double *log_evidence,
                                  bf_error *error) {
     bf_subsample *sample = context;
     const bf_hyperparameters *h = sample->hyperparameters;
-    BF_TRY(check_watch(sample, error));
+    BF_TRY(check_monitor(sample, error));
     bf_hyperparameters_set(h, theta, &sample->problem);
     BF_TRY(bf_evidence_value(&sample->evidence, error));
     *log_evidence = sample->evidence.log_evidence;
@@ -69,7 +69,7 @@ static bf_status open_evidence(bf_subsample *sample, size_t size, const double *
     if (needs_plan && plan_theta == NULL) {
         problem->solver = bf_dense_solver();
     }
-    problem->jitter = bf_search_jitter(problem);
+    problem->jitter = bf_estimation_jitter(problem);
     if (bf_spec_learns_noise(sample->estimation->spec)) {
         bf_sites_discount_copies(&problem->sites);
     }
@@ -103,7 +103,7 @@ bf_status bf_subsample_open(bf_subsample_request request, bf_arena *arena, bf_su
                        .ignores_priors = is_last && spec->hyper == BF_HYPER_ML,
                        .value = subsample_value,
                        .derivatives = subsample_derivatives,
-                       .check_cancel = check_watch,
+                       .check_cancel = check_monitor,
                        .context = sample};
     return BF_OK;
 }

@@ -32,7 +32,7 @@ static inline size_t bf_subsample_size(const bf_subsample *sample) {
 }
 
 /* Returns a jitter under which the problem's matrix can be factored at any values. */
-double bf_search_jitter(const bf_gp_problem *problem);
+double bf_estimation_jitter(const bf_gp_problem *problem);
 
 /* Returns `size`, or all the problem's sites if they are not many more. */
 size_t bf_size_worth_sampling(const bf_gp_problem *problem, size_t size);

@@ -14,10 +14,9 @@ static size_t column_of(const bf_parameter *parameter) {
 
 static bf_hyperprior around(double suggested, bf_prior_shape shape) {
     double mean = suggested + shape.shift;
-    return (bf_hyperprior){mean, shape.sd, mean - shape.reach, mean + shape.reach};
+    return (bf_hyperprior){mean, shape.sd, mean - shape.half_range, mean + shape.half_range};
 }
 
-/* Lengths grow with the root of the dimension, as distances between points do. */
 static bf_status prepare_length(bf_hyperparameters *h, size_t k, double scale, bf_error *error) {
     const bf_parameter *parameter = bf_free_parameter_at(h, k);
     bf_gaps g;
@@ -25,31 +24,32 @@ static bf_status prepare_length(bf_hyperparameters *h, size_t k, double scale, b
     h->free[k].dense_range =
         fmin(BF_RANGE_IN_SDS * scale, BF_RANGE_IN_MEDIAN_GAPS * g.median * g.count);
     h->priors[k] =
-        around(log(scale) + 0.5 * log((double)parameter->leaf->column_count), BF_LENGTH_PRIOR);
+        around(log(scale) + BF_LENGTH_POWER_OF_COLUMNS * log((double)parameter->leaf->column_count),
+               BF_LENGTH_PRIOR);
     h->priors[k].low = fmin(h->priors[k].low, log(g.median) - BF_LENGTH_BELOW_GAP);
     return BF_OK;
 }
 
 static bf_status prepare_period(bf_hyperparameters *h, size_t k, double scale, bf_error *error) {
     const bf_parameter *parameter = bf_free_parameter_at(h, k);
-    bf_period_search search;
+    bf_period_request request;
     bf_peaks peaks;
-    BF_TRY(bf_period_search_new(&h->problem->sites, h->problem->kernel->inputs,
-                                column_of(parameter), scale, &search, error));
+    BF_TRY(bf_period_request_new(&h->problem->sites, h->problem->kernel->inputs,
+                                 column_of(parameter), scale, &request, error));
     h->priors[k] = around(log(scale), BF_PERIOD_PRIOR);
-    h->priors[k].low = log(fmin(scale, BF_LEAST_PERIOD_GAPS * search.spacing));
-    if (!bf_parameter_is_sought(parameter)) {
+    h->priors[k].low = log(fmin(scale, BF_LEAST_PERIOD_GAPS * request.spacing));
+    if (!bf_parameter_needs_guesses(parameter)) {
         return BF_OK;
     }
-    search.low = parameter->low;
-    search.high = parameter->high;
-    search.has_harmonics = bf_node_traits(parameter->leaf).has_harmonics;
-    BF_TRY(bf_find_periods(&search, &peaks, error));
+    request.low = parameter->low;
+    request.high = parameter->high;
+    request.has_harmonics = bf_node_traits(parameter->leaf).has_harmonics;
+    BF_TRY(bf_find_periods(&request, &peaks, error));
     memcpy(h->free[k].guesses, peaks.periods, sizeof peaks.periods);
     return BF_OK;
 }
 
-/* A change lies among the rows. */
+/* Sets the prior of a change's place, which lies among the rows, and guesses at it. */
 static bf_status prepare_place(bf_hyperparameters *h, size_t k, bf_extent extent, double scale,
                                bf_arena *arena, bf_error *error) {
     _Static_assert((int)BF_PLACE_COUNT == (int)BF_PEAK_COUNT,

@@ -5,7 +5,7 @@
 /* How to make one start. */
 typedef struct {
     size_t sites;
-    const size_t *scales_up_to; /* by parameter; see count_scales */
+    const size_t *terms_up_to; /* by parameter; see count_stationary_terms */
     double shortness; /* 0 puts lengths at their prior's median, and 1 near the rows' spacing */
     size_t only;      /* the one free parameter that is short, or SIZE_MAX */
     size_t peak;      /* BF_PEAK_COUNT stands for the period that the expression gives */
@@ -29,63 +29,63 @@ static bool has_cycle(const bf_kernel *kernel, size_t summand) {
     return bf_node_has(bf_kernel_summand(kernel, summand), bf_node_is_cycle);
 }
 
-/* Tells whether the k-th parameter is the first length of a scale that needs starts. A scale is a
- * stationary leaf, unless it multiplies a cycle: that only lets the cycle drift, and starts long.
- */
-static bool begins_scale(const bf_hyperparameters *h, size_t k) {
+/* Tells whether the k-th parameter is the first length of a stationary leaf, and needs starts. A
+ * leaf that multiplies a cycle does not count: it only lets the cycle drift, and starts long. */
+static bool begins_stationary_term(const bf_hyperparameters *h, size_t k) {
     const bf_kernel_node *leaf = bf_free_parameter_at(h, k)->leaf;
     return lacks_start(h, k, BF_PARAMETER_LENGTH) &&
            !has_cycle(h->problem->kernel, leaf->summand) &&
            h->free[k].index == bf_leaf_index(leaf, BF_PARAMETER_LENGTH, 0);
 }
 
-/* Counts the scales that begin at or before each parameter. */
-static bf_status count_scales(const bf_hyperparameters *h, bf_arena *arena, size_t **counts,
-                              bf_error *error) {
+/* Counts the stationary terms that begin at or before each parameter. */
+static bf_status count_stationary_terms(const bf_hyperparameters *h, bf_arena *arena,
+                                        size_t **counts, bf_error *error) {
     BF_TRY(BF_NEW(arena, *counts, h->kernel_count, error));
     size_t count = 0;
     for (size_t k = 0; k < h->kernel_count; k++) {
-        count += begins_scale(h, k);
+        count += begins_stationary_term(h, k);
         (*counts)[k] = count;
     }
     return BF_OK;
 }
 
-/* Terms that start alike stay alike, so several are spread from long to short. */
+/* Returns the shortness of the k-th parameter's term. Terms that start alike stay alike, so several
+ * are spread from long to short. */
 static double shortness_of(const bf_hyperparameters *h, size_t k, recipe r) {
     const bf_kernel_node *leaf = bf_free_parameter_at(h, k)->leaf;
     if (has_cycle(h->problem->kernel, leaf->summand)) {
         return 0;
     }
-    size_t scales = r.scales_up_to[h->kernel_count - 1];
-    if (scales == 1) {
+    size_t terms = r.terms_up_to[h->kernel_count - 1];
+    if (terms == 1) {
         return r.shortness;
     }
-    double position = (double)(r.scales_up_to[k] - 1) / (double)(scales - 1);
+    double position = (double)(r.terms_up_to[k] - 1) / (double)(terms - 1);
     return position * (BF_FINEST_SHORTNESS + (1 - BF_FINEST_SHORTNESS) * r.shortness) +
            (1 - position) * BF_COARSEST_SHORTNESS * r.shortness;
 }
 
 /* Returns how far, in logs, the shortest start lies below the longest. */
-static double length_reach(const bf_hyperparameters *h, size_t k, size_t sites, size_t dimensions) {
+static double length_span(const bf_hyperparameters *h, size_t k, size_t sites, size_t dimensions) {
     double spacing = h->free[k].dense_range / pow((double)sites, 1 / (double)dimensions);
     return fmax(BF_LEAST_START_SPAN, h->priors[k].mean - log(BF_SHORTEST_START_GAPS * spacing));
 }
 
 static double start_length(const bf_hyperparameters *h, size_t k, recipe r) {
     if (r.only != SIZE_MAX) {
-        return h->priors[k].mean + (k == r.only ? -r.shortness * length_reach(h, k, r.sites, 1)
+        return h->priors[k].mean + (k == r.only ? -r.shortness * length_span(h, k, r.sites, 1)
                                                 : BF_OTHER_LENGTHS_SHIFT);
     }
     size_t dimensions = bf_free_parameter_at(h, k)->leaf->column_count;
-    return h->priors[k].mean - shortness_of(h, k, r) * length_reach(h, k, r.sites, dimensions);
+    return h->priors[k].mean - shortness_of(h, k, r) * length_span(h, k, r.sites, dimensions);
 }
 
-static bool is_sought(const bf_hyperparameters *h, size_t k) {
-    return bf_parameter_is_sought(bf_free_parameter_at(h, k));
+static bool needs_guesses(const bf_hyperparameters *h, size_t k) {
+    return bf_parameter_needs_guesses(bf_free_parameter_at(h, k));
 }
 
-/* Each further period or place on a column takes the next guess. */
+/* Returns the start of a period or a place. Each further one on a column takes the next guess. */
 static double start_guess(const bf_hyperparameters *h, size_t k, recipe r) {
     size_t earlier = 0;
     for (size_t j = 0; j < k; j++) {
@@ -96,13 +96,14 @@ static double start_guess(const bf_hyperparameters *h, size_t k, recipe r) {
     return h->free[k].unit != 0 ? guess / h->free[k].unit : log(guess);
 }
 
-/* In a sum, the shorter a term's scale, the smaller it starts. */
+/* Returns the log of a term's share of the target's scale. In a sum, a term with shorter lengths
+ * starts smaller. */
 static double start_share(const bf_hyperparameters *h, size_t k, recipe r) {
     const bf_kernel *kernel = h->problem->kernel;
     size_t summand = bf_free_parameter_at(h, k)->leaf->summand;
     double share = kernel->summands > 1 && has_cycle(kernel, summand) ? BF_CYCLE_LOG_SHARE : 0;
     for (size_t j = 0; kernel->summands > 1 && j < h->kernel_count; j++) {
-        if (begins_scale(h, j) &&
+        if (begins_stationary_term(h, j) &&
             bf_free_parameter_at(h, j)->leaf == bf_free_parameter_at(h, k)->leaf) {
             share = BF_SD_POWER_OF_LENGTH * (start_length(h, j, r) - h->priors[j].mean);
         }
@@ -116,7 +117,7 @@ static void make_start(bf_hyperparameters *h, recipe r, double *theta) {
         theta[k] = h->priors[k].mean;
         if (lacks_start(h, k, BF_PARAMETER_LENGTH)) {
             theta[k] = start_length(h, k, r);
-        } else if (is_sought(h, k)) {
+        } else if (needs_guesses(h, k)) {
             theta[k] = start_guess(h, k, r);
         } else if (bf_free_parameter_at(h, k)->kind == BF_PARAMETER_SD) {
             theta[k] = start_share(h, k, r);
@@ -126,7 +127,7 @@ static void make_start(bf_hyperparameters *h, recipe r, double *theta) {
     bf_hyperparameters_size_terms(h, theta);
     for (size_t k = 0; k < h->kernel_count; k++) {
         double given = bf_hyperparameter_given(h, k);
-        bool keeps_peak = is_sought(h, k) && r.peak < BF_PEAK_COUNT;
+        bool keeps_peak = needs_guesses(h, k) && r.peak < BF_PEAK_COUNT;
         theta[k] = isnan(given) || keeps_peak ? theta[k] : given;
     }
     if (bf_noise_is_free(h)) {
@@ -138,31 +139,30 @@ typedef struct {
     recipe *items;
     size_t count;
     size_t sites;
-    size_t *scales_up_to;
+    size_t *terms_up_to;
     bf_arena *arena;
     bf_error *error;
 } recipes;
 
 static bf_status add(recipes *list, double shortness, size_t only, size_t peak) {
     BF_TRY(BF_MAKE_ROOM(list->arena, list->items, list->count, list->error));
-    list->items[list->count++] =
-        (recipe){list->sites, list->scales_up_to, shortness, only, peak, 0};
+    list->items[list->count++] = (recipe){list->sites, list->terms_up_to, shortness, only, peak, 0};
     return BF_OK;
 }
 
 static bf_status add_usual(const bf_hyperparameters *h, recipes *list) {
     size_t peaks = 1;
-    double reach = 0;
+    double span = 0;
     for (size_t k = 0; k < h->kernel_count; k++) {
         const bf_parameter *parameter = bf_free_parameter_at(h, k);
-        if (is_sought(h, k)) {
+        if (needs_guesses(h, k)) {
             peaks = bf_max(peaks, BF_PEAK_COUNT + !isnan(parameter->value));
         }
-        if (begins_scale(h, k)) {
-            reach = fmax(reach, length_reach(h, k, list->sites, parameter->leaf->column_count));
+        if (begins_stationary_term(h, k)) {
+            span = fmax(span, length_span(h, k, list->sites, parameter->leaf->column_count));
         }
     }
-    size_t steps = bf_min(BF_MOST_LENGTH_STEPS, (size_t)ceil(reach / BF_LENGTH_STEP));
+    size_t steps = bf_min(BF_MOST_LENGTH_STEPS, (size_t)ceil(span / BF_LENGTH_STEP));
     for (size_t peak = 0; peak < peaks; peak++) {
         for (size_t step = 0; step <= steps; step++) {
             BF_TRY(add(list, (double)step / fmax(1, (double)steps), SIZE_MAX, peak));
@@ -186,7 +186,7 @@ static bf_status add_one_short(const bf_hyperparameters *h, recipes *list) {
 
 static bf_status add_all_short(const bf_hyperparameters *h, recipes *list) {
     size_t first = 0;
-    while (first < h->kernel_count && !begins_scale(h, first)) {
+    while (first < h->kernel_count && !begins_stationary_term(h, first)) {
         first++;
     }
     bool is_tried = first < h->kernel_count && bf_free_parameter_at(h, first)->leaf->column_count <=
@@ -216,7 +216,7 @@ _Static_assert(JOINING_VARIANTS <= BF_LENGTH(BF_START_NOISES), "each variant rea
 bf_status bf_make_starts(bf_hyperparameters *h, bf_starts_kind kind, size_t sites, double noise,
                          bf_arena *arena, bf_starts *starts, bf_error *error) {
     recipes list = {.sites = sites, .arena = arena, .error = error};
-    BF_TRY(count_scales(h, arena, &list.scales_up_to, error));
+    BF_TRY(count_stationary_terms(h, arena, &list.terms_up_to, error));
     if (kind == BF_STARTS_USUAL) {
         BF_TRY(add_usual(h, &list));
     } else if (kind == BF_STARTS_ONE_SHORT) {

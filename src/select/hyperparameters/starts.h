@@ -1,5 +1,5 @@
-/* Starts for the search. They differ in what the evidence has separate modes for: the scale
- * of the lengths, the periods, and how much is noise. */
+/* Makes the optimiser's starts. They differ in what the evidence has separate modes for: the
+ * lengths, the periods, and how much is noise. */
 #ifndef BF_SELECT_HYPERPARAMETERS_STARTS_H
 #define BF_SELECT_HYPERPARAMETERS_STARTS_H
 

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-/* The children of a sum or a product are added up, so that their order does not count. */
+/* Hashes a node. The children of a sum or a product are added up, so their order does not count. */
 static uint64_t structure_of(const bf_kernel_node *node, const double *values,
                              const bf_extent *extents) {
     uint64_t hash = node->kind;
@@ -73,7 +73,8 @@ void bf_candidates_close(bf_candidates *set) {
     bf_arena_free(&set->arena);
 }
 
-/* Data in extreme units can lead to a start that is beyond the range of an expression's numbers. */
+/* Tells whether a start is beyond the range of an expression's numbers, as data in extreme units
+ * can make it. */
 static bool has_extreme_number(const bf_expr *expr) {
     bool found =
         expr->kind == BF_EXPR_NUMBER && bf_expr_value(expr, "a start", expr->number > 0,

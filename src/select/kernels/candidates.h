@@ -9,7 +9,7 @@
  * first two are the short list, to which `auto` keeps. */
 typedef enum {
     BF_MOVES_CYCLES, /* adding a cycle that the periodogram shows clearly */
-    BF_MOVES_USUAL,  /* another smoothness, a trend, a second scale, or dropping a part */
+    BF_MOVES_USUAL,  /* another smoothness, a trend, another stationary term, or one part less */
     BF_MOVES_WIDE,   /* any sum, product or change point */
     BF_MOVES_NONE
 } bf_moves;
@@ -45,6 +45,8 @@ typedef struct {
  * Close the set even if this fails. */
 bf_status bf_candidates_open(bf_candidates *set, const bf_gp_problem *problem,
                              const bf_estimation *estimation, bf_peaks *peaks, bf_error *error);
+
+/* Frees the set and its candidates. */
 void bf_candidates_close(bf_candidates *set);
 
 /* Adds a kernel, whose noise sd starts at `noise` unless that is 0. Fails if the text is not a

@@ -30,12 +30,12 @@ static bf_status try_next_moves(bf_candidates *set, bf_candidate *parent) {
     return bf_candidates_fit(set);
 }
 
-static bool has_time(const bf_watch *watch) {
-    return bf_watch_seconds(watch) < watch->time_limit;
+static bool has_time(const bf_monitor *monitor) {
+    return bf_monitor_seconds(monitor) < monitor->time_limit;
 }
 
 static bool has_budget(const bf_candidates *set) {
-    return set->count < set->most && has_time(set->estimation.watch);
+    return set->count < set->most && has_time(set->estimation.monitor);
 }
 
 static bf_status try_short_list(bf_candidates *set) {
@@ -120,7 +120,7 @@ static bf_status list_runners_up(bf_candidates *set, const bf_candidate *winner,
  * final fit has no known cost, so half of the limit is kept for it. */
 static void set_budget(bf_candidates *set) {
     const bf_spec *spec = set->estimation.spec;
-    bf_watch *watch = set->estimation.watch;
+    bf_monitor *monitor = set->estimation.monitor;
     double growth = (double)set->whole->sites.all.rows / (double)set->sample.sites.all.rows;
     double limit = spec->time_limit;
     if (spec->candidates > 0) {
@@ -130,8 +130,8 @@ static void set_budget(bf_candidates *set) {
     }
     double cost =
         set->whole->solver->is_dense ? BF_FINAL_FIT_COST_FACTOR * pow(growth, 3) : INFINITY;
-    double reserve = BF_SPARE_TIME_SHARE * limit + cost * bf_watch_seconds(watch);
-    watch->time_limit =
+    double reserve = BF_SPARE_TIME_SHARE * limit + cost * bf_monitor_seconds(monitor);
+    monitor->time_limit =
         isnan(limit) ? INFINITY : fmax(BF_LEAST_SEARCH_TIME_SHARE * limit, limit - reserve);
 }
 
@@ -165,7 +165,7 @@ typedef struct {
 
 static bf_status adopt_winner(bf_candidates *set, const choice *c) {
     const bf_candidate *winner = bf_candidates_best(set, NULL);
-    c->runners_up->is_cut_short |= !has_time(set->estimation.watch);
+    c->runners_up->is_cut_short |= !has_time(set->estimation.monitor);
     if (winner == NULL) {
         return BF_OK;
     }
@@ -193,23 +193,23 @@ static bf_status run_round(const choice *c, bf_peaks *peaks, bf_error *error) {
         status = adopt_winner(&set, c);
     }
     bf_candidates_close(&set);
-    c->estimation->watch->time_limit = INFINITY;
+    c->estimation->monitor->time_limit = INFINITY;
     return status;
 }
 
 bf_status bf_choose_kernel(bf_gp_problem *problem, bf_kernel *kernel, bf_estimation *estimation,
                            bf_arena *arena, bf_runners_up *runners_up, bf_error *error) {
     const choice c = {problem, kernel, estimation, runners_up, arena};
-    const char *stage = estimation->watch->stage;
+    const char *stage = estimation->monitor->stage;
     bf_peaks *peaks = NULL;
     bool may_repeat = !problem->solver->is_dense && estimation->start_size == 0;
     BF_TRY(BF_NEW(arena, peaks, kernel->inputs->count, error));
-    estimation->watch->stage = "choosing a kernel";
+    estimation->monitor->stage = "choosing a kernel";
     BF_TRY(run_round(&c, peaks, error));
     if (may_repeat && estimation->start_size > 0 &&
         estimation->start_size < problem->sites.all.rows) {
         BF_TRY(run_round(&c, peaks, error));
     }
-    estimation->watch->stage = stage;
+    estimation->monitor->stage = stage;
     return BF_OK;
 }

@@ -12,7 +12,8 @@ static double span_of(const bf_candidates *set, size_t column) {
     return range.high - range.low;
 }
 
-/* The smooth terms may have taken up the cycle, so they start afresh. */
+/* Proposes the parent plus a cycle. Its other terms may have taken up that cycle, so those without
+ * one of their own start afresh. */
 static void propose_restarting(bf_proposer *p, const char *cycle) {
     const char *text = cycle;
     for (size_t k = p->kernel->summands; k-- > 0;) {
@@ -24,8 +25,9 @@ static void propose_restarting(bf_proposer *p, const char *cycle) {
     bf_propose(p, text);
 }
 
-/* With categories, the short list lets the cycle differ between levels, and may later drop that.
- * Where that makes a state too large, the levels share the cycle. */
+/* Proposes a drifting cycle of that period. With categories, the short list lets it differ between
+ * levels, and may later drop that. Where that makes a sequential solver's state too large, the
+ * levels share the cycle. */
 static void propose_cycle(bf_proposer *p, size_t column, double period, bool tries_faint) {
     const char *name = bf_write_column(p, column);
     const char *start = bf_write_distance(p, column, period);
@@ -63,20 +65,20 @@ static bool is_covered(const bf_proposer *p, size_t column, double period) {
 
 static bf_status measure_peaks(bf_proposer *p, size_t column, bool is_whitened, bf_peaks *peaks) {
     const bf_candidates *set = p->set;
-    bf_period_search search;
-    BF_TRY(bf_period_search_new(&set->whole->sites, p->kernel->inputs, column, 1, &search,
-                                set->error));
-    search.has_harmonics = true;
-    search.is_whitened = is_whitened;
-    search.high =
+    bf_period_request request;
+    BF_TRY(bf_period_request_new(&set->whole->sites, p->kernel->inputs, column, 1, &request,
+                                 set->error));
+    request.has_harmonics = true;
+    request.is_whitened = is_whitened;
+    request.high =
         span_of(set, column) / (is_whitened ? BF_REPEATS_IN_RESIDUALS : BF_REPEATS_IN_TARGET);
     if (is_whitened) {
         double *whitened = NULL;
         BF_TRY(bf_candidate_whiten(set, p->parent, &p->scratch, &whitened));
-        search.inputs = set->sample.sites.inputs;
-        search.target = whitened;
+        request.inputs = set->sample.sites.inputs;
+        request.target = whitened;
     }
-    return bf_find_periods(&search, peaks, set->error);
+    return bf_find_periods(&request, peaks, set->error);
 }
 
 /* Proposes cycles at the peaks in turn, while the set has fewer than `most` candidates. */
@@ -89,7 +91,7 @@ static void propose_at_peaks(bf_proposer *p, size_t column, const bf_peaks *peak
     }
 }
 
-/* A large problem's subsample is too thin to whiten, or else too large. */
+/* Tells whether the subsample can be whitened. A large problem's is too thin, or else too large. */
 static bool can_whiten(const bf_candidates *set) {
     size_t sample = bf_min(set->sample.sites.all.rows, BF_SMALL_SAMPLE);
     bool is_thin = !set->whole->solver->is_dense &&

@@ -22,10 +22,10 @@ static bool may_drop(const bf_proposer *p, const bf_kernel_node *node,
     if (bf_node_is_change(node)) {
         return true;
     }
-    /* More rows only confirm a part, unless it is a scale too fine for a streaming solver. */
+    /* More rows only confirm a part, unless it is a term too fine for a streaming solver. */
     if (p->set->is_second_round) {
         return p->set->whole->solver->streaming != NULL && node->kind == BF_EXPR_SUM &&
-               bf_node_is_stationary(child) && bf_count_scales(p) > 1;
+               bf_node_is_stationary(child) && bf_count_stationary_terms(p) > 1;
     }
     if (p->is_wide) {
         return true;
@@ -46,8 +46,9 @@ static bool is_next_to(size_t index, double order) {
 }
 
 static void propose_smoothnesses(bf_proposer *p, const bf_kernel_node *leaf, bool is_in_cycle) {
-    /* Refitting two scales of many lengths each costs much, and gains little. */
-    bool is_costly = leaf->column_count > 1 && !p->set->is_second_round && bf_count_scales(p) > 1;
+    /* Refitting two terms of many lengths each costs much, and gains little. */
+    bool is_costly =
+        leaf->column_count > 1 && !p->set->is_second_round && bf_count_stationary_terms(p) > 1;
     for (size_t k = 0; k < BF_LENGTH(BF_MATERN_ORDERS); k++) {
         bool is_on_short_list =
             !is_in_cycle && !is_costly && is_next_to(k, bf_node_traits(leaf).matern_order);

@@ -8,11 +8,11 @@ static void propose_terms(bf_proposer *p) {
     if (has_numbers && !has_trend) {
         bf_propose_adding_trend(p, "linear");
     }
-    if (p->set->sample.sites.all.rows < BF_FEWEST_SITES_FOR_TWO_SCALES) {
+    if (p->set->sample.sites.all.rows < BF_FEWEST_SITES_FOR_TWO_STATIONARY_TERMS) {
         return;
     }
     if (has_numbers) {
-        bf_propose_scales(p);
+        bf_propose_stationary_terms(p);
     }
     for (size_t d = 0; p->is_wide && d < inputs->count; d++) {
         if (inputs->items[d].type == BF_COLUMN_CATEGORY) {

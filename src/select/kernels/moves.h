@@ -14,8 +14,8 @@ bf_status bf_propose_moves(bf_candidates *set, const bf_candidate *parent, bf_mo
  * without a cycle start afresh. */
 void bf_propose_cycles(bf_proposer *p, size_t column, bool tries_faint);
 
-/* Proposes a second scale of variation, and in a second round a third. */
-void bf_propose_scales(bf_proposer *p);
+/* Proposes a second stationary term, and in a second round a third. */
+void bf_propose_stationary_terms(bf_proposer *p);
 
 /* Proposes other smoothnesses for the parent's parts, and the parent without each part. */
 void bf_propose_edits(bf_proposer *p);

@@ -95,7 +95,7 @@ size_t bf_count_cycles(const bf_proposer *p) {
     return count;
 }
 
-size_t bf_count_scales(const bf_proposer *p) {
+size_t bf_count_stationary_terms(const bf_proposer *p) {
     size_t count = 0;
     for (size_t k = 0; k < p->kernel->summands; k++) {
         const bf_kernel_node *term = bf_kernel_summand(p->kernel, k);

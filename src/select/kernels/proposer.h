@@ -42,9 +42,8 @@ void bf_propose_replacing(bf_proposer *p, const bf_kernel_node *node, const char
 void bf_propose_adding(bf_proposer *p, const char *term);
 void bf_propose_adding_trend(bf_proposer *p, const char *term);
 
-/* These count the parent's terms that have a cycle, and those that are a scale: variation over some
- * length, without a cycle. */
+/* These count the parent's terms that have a cycle, and those that have lengths and no cycle. */
 size_t bf_count_cycles(const bf_proposer *p);
-size_t bf_count_scales(const bf_proposer *p);
+size_t bf_count_stationary_terms(const bf_proposer *p);
 
 #endif

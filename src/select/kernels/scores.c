@@ -6,34 +6,34 @@
 
 #include <math.h>
 
-static double charge_for_leaf(bf_kernel_traits traits) {
+static double penalty_for_leaf(bf_kernel_traits traits) {
     switch (traits.models) {
     case BF_KERNEL_STATIONARY:
         return traits.matern_order > 1 && isfinite(traits.matern_order)
-                   ? BF_CHARGE_FOR_MIDDLE_SMOOTHNESS
-                   : BF_CHARGE_FOR_EXTREME_SMOOTHNESS;
+                   ? BF_PENALTY_FOR_MIDDLE_SMOOTHNESS
+                   : BF_PENALTY_FOR_EXTREME_SMOOTHNESS;
     case BF_KERNEL_LINEAR:
-        return BF_CHARGE_FOR_LINE;
+        return BF_PENALTY_FOR_LINE;
     case BF_KERNEL_CONSTANT:
     case BF_KERNEL_CATEGORY:
-        return BF_CHARGE_FOR_CONSTANT_OR_CATEGORY;
+        return BF_PENALTY_FOR_CONSTANT_OR_CATEGORY;
     case BF_KERNEL_CYCLE:
     case BF_KERNEL_CHANGE:
-        return BF_CHARGE_FOR_CYCLE_OR_CHANGE;
+        return BF_PENALTY_FOR_CYCLE_OR_CHANGE;
     default:
         return 0;
     }
 }
 
-static double charge_for(const bf_kernel_node *node) {
-    double total = charge_for_leaf(bf_node_traits(node));
+static double penalty_for(const bf_kernel_node *node) {
+    double total = penalty_for_leaf(bf_node_traits(node));
     for (const bf_kernel_node *child = node->first; child != NULL; child = child->next) {
-        total += charge_for(child);
+        total += penalty_for(child);
     }
     return total;
 }
 
-static double credit_for_line(const bf_sites *sites, const bf_kernel *kernel) {
+static double bonus_for_line(const bf_sites *sites, const bf_kernel *kernel) {
     double share = 0;
     for (size_t k = 0; k < kernel->summands; k++) {
         const bf_kernel_node *term = bf_kernel_summand(kernel, k);
@@ -42,7 +42,7 @@ static double credit_for_line(const bf_sites *sites, const bf_kernel *kernel) {
             share = fmax(share, bf_line_through(sites->all.rows, x, sites->residual).share);
         }
     }
-    return share > BF_STRONG_LINE_SHARE ? BF_STRONG_LINE_CREDIT : 0;
+    return share > BF_STRONG_LINE_SHARE ? BF_STRONG_LINE_BONUS : 0;
 }
 
 static bool drifts_within_period(const bf_kernel_node *cycle, const bf_kernel_node *drift,
@@ -53,7 +53,8 @@ static bool drifts_within_period(const bf_kernel_node *cycle, const bf_kernel_no
                BF_LEAST_DRIFT_PERIODS * values[bf_leaf_index(cycle, BF_PARAMETER_PERIOD, 0)];
 }
 
-/* A cycle that drifts within one period, or is seen under twice, only imitates plain variation. */
+/* Tells whether a cycle only imitates plain variation: it drifts within one period, or is seen
+ * under twice. */
 static bool has_false_cycle(const bf_kernel_node *node, const double *values,
                             const bf_extent *extents) {
     bool found = false;
@@ -72,6 +73,7 @@ static bool has_false_cycle(const bf_kernel_node *node, const double *values,
     return found;
 }
 
+/* Returns the integrated log evidence less the penalties, or -infinity if the fit is ruled out. */
 static double score_of(const bf_candidates *set, const bf_candidate *candidate,
                        const bf_estimation_result *fit) {
     const bf_kernel *kernel = &candidate->kernel;
@@ -80,11 +82,11 @@ static double score_of(const bf_candidates *set, const bf_candidate *candidate,
         !bf_solver_takes(set->whole->solver, kernel, candidate->values)) {
         return -INFINITY;
     }
-    /* A plan's evidence amounts to fewer sites than the charges are set against. */
+    /* A plan's evidence amounts to fewer sites than the penalties are set against. */
     double growth = fit->count > 0 ? (double)set->sample.sites.all.rows / fit->sites : 1;
     return growth * fit->log_evidence + fit->log_occam_factor -
-           0.5 * (double)fit->count * log(growth) - charge_for(kernel->root) +
-           credit_for_line(&set->sample.sites, kernel);
+           0.5 * (double)fit->count * log(growth) - penalty_for(kernel->root) +
+           bonus_for_line(&set->sample.sites, kernel);
 }
 
 static bf_gp_problem problem_of(const bf_candidates *set, const bf_candidate *candidate) {
@@ -125,7 +127,7 @@ static bf_status fit_waiting(void *context, size_t index, bf_error *error) {
     bf_status status =
         bf_estimate_hyperparameters(&problem, &estimation, &candidate->arena, &fit, error);
     if (status != BF_OK) {
-        bool is_out_of_time = status == BF_CANCELLED && !estimation.watch->is_cancelled;
+        bool is_out_of_time = status == BF_CANCELLED && !estimation.monitor->is_cancelled;
         return is_out_of_time ? BF_OK : status;
     }
     candidate->noise = problem.noise;
@@ -141,7 +143,7 @@ bf_status bf_candidates_fit(bf_candidates *set) {
     int threads = (int)bf_min((size_t)bf_threads_for(work), waiting);
     fitting job = {set, bf_candidates_best(set, NULL)};
     bf_status status =
-        bf_watch_run(set->estimation.watch, fit_waiting, &job, waiting, threads, set->error);
+        bf_monitor_run(set->estimation.monitor, fit_waiting, &job, waiting, threads, set->error);
     set->fitted = set->count;
     return status;
 }
@@ -149,7 +151,7 @@ bf_status bf_candidates_fit(bf_candidates *set) {
 static bf_gp_problem fitted_problem_of(const bf_candidates *set, const bf_candidate *candidate) {
     bf_gp_problem problem = problem_of(set, candidate);
     problem.noise = candidate->noise;
-    problem.jitter = bf_search_jitter(&problem);
+    problem.jitter = bf_estimation_jitter(&problem);
     return problem;
 }
 

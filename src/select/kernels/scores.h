@@ -1,5 +1,5 @@
-/* Fits candidate kernels roughly, and scores each by its integrated evidence less a charge for each
- * of its parts. */
+/* Fits candidate kernels roughly, and scores each by its integrated evidence less a penalty for
+ * each of its parts. */
 #ifndef BF_SELECT_KERNELS_SCORES_H
 #define BF_SELECT_KERNELS_SCORES_H
 

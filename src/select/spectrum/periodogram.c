@@ -88,15 +88,16 @@ static double find_fundamental(const bf_spectrum *s, double peak, double lowest)
     return peak;
 }
 
-/* On daily rows a period of 7/3 repeats every 7 days too, so it fits a week as well as 7 does. The
- * evidence cannot tell them apart, but between the rows it is wrong. */
-static bool is_alias(const bf_period_search *search, double harmonic, double cycle) {
-    double harmonic_steps = harmonic / search->spacing;
+/* Tells whether a short period only imitates the cycle on evenly spaced rows. On daily rows a
+ * period of 7/3 repeats every 7 days too, so the evidence cannot tell it from a week, but between
+ * the rows it is wrong. */
+static bool is_alias(const bf_period_request *request, double harmonic, double cycle) {
+    double harmonic_steps = harmonic / request->spacing;
     double multiple = cycle / harmonic;
-    return search->is_even && harmonic_steps < BF_MOST_ALIAS_STEPS &&
+    return request->is_even && harmonic_steps < BF_MOST_ALIAS_STEPS &&
            fabs(remainder(harmonic_steps, 1)) > BF_ALIAS_OFF_GRID && round(multiple) > 1 &&
            fabs(remainder(multiple, 1)) < BF_ALIAS_WHOLE_TOLERANCE &&
-           fabs(remainder(cycle / search->spacing, 1)) < BF_ALIAS_WHOLE_TOLERANCE;
+           fabs(remainder(cycle / request->spacing, 1)) < BF_ALIAS_WHOLE_TOLERANCE;
 }
 
 /* Marks a frequency, its nearest side lobes and its first `harmonics` multiples. */
@@ -110,32 +111,32 @@ static void take(bf_spectrum *s, double frequency, size_t harmonics) {
     }
 }
 
-bf_status bf_period_search_new(const bf_sites *sites, const bf_inputs *inputs, size_t column,
-                               double fallback_gap, bf_period_search *search, bf_error *error) {
+bf_status bf_period_request_new(const bf_sites *sites, const bf_inputs *inputs, size_t column,
+                                double fallback_gap, bf_period_request *request, bf_error *error) {
     bf_gaps gaps;
     BF_TRY(bf_measure_gaps(sites, column, fallback_gap, &gaps, error));
-    /* Rows in tight bursts resolve no shorter cycles than the bursts do. */
-    *search =
-        (bf_period_search){.inputs = sites->inputs,
-                           .column = column,
-                           .target = sites->residual,
-                           .spacing = fmax(gaps.median, BF_LEAST_SHARE_OF_MEAN_GAP * gaps.mean),
-                           .is_even = gaps.is_even,
-                           .low = NAN,
-                           .high = NAN};
+    *request =
+        (bf_period_request){.inputs = sites->inputs,
+                            .column = column,
+                            .target = sites->residual,
+                            .spacing = fmax(gaps.median, BF_LEAST_SHARE_OF_MEAN_GAP * gaps.mean),
+                            .is_even = gaps.is_even,
+                            .low = NAN,
+                            .high = NAN};
     for (size_t d = inputs->count; d-- > 0;) {
         size_t levels = inputs->items[d].levels.count;
         if (levels > 1 && levels <= BF_MOST_PHASE_LEVELS &&
             levels * BF_SITES_PER_PHASE_LEVEL <= sites->all.rows) {
-            search->group_column = d;
-            search->levels = levels;
+            request->group_column = d;
+            request->levels = levels;
         }
     }
     return BF_OK;
 }
 
-/* The largest of n powers of noise is about log2(n) times their median. A cycle that wanders has a
- * broad peak, so it is also enough to stand that far above the rest of two octaves. */
+/* Tells whether noise would seldom make such a peak. The largest of n powers of noise is about
+ * log2(n) times their median. A cycle that wanders has a broad peak, so it is also enough to stand
+ * that far above the rest of two octaves. */
 static bool is_clear(const bf_spectrum *s, double peak, double *work) {
     size_t k = (size_t)lround(peak);
     size_t count = 0;
@@ -148,7 +149,7 @@ static bool is_clear(const bf_spectrum *s, double peak, double *work) {
     return s->power[k] > (log2((double)s->count / BF_OVERSAMPLING) + BF_CLEAR_PEAK_MARGIN) * usual;
 }
 
-static bf_status find_periods(const bf_period_search *search, bf_spectrum s, bf_peaks *peaks,
+static bf_status find_periods(const bf_period_request *request, bf_spectrum s, bf_peaks *peaks,
                               bf_arena *scratch, bf_error *error) {
     double *periods = peaks->periods;
     double span = s.span;
@@ -159,20 +160,20 @@ static bf_status find_periods(const bf_period_search *search, bf_spectrum s, bf_
     BF_TRY(BF_NEW(scratch, scores, s.count, error));
     score_peaks(&s, scores);
     double unit = span * BF_OVERSAMPLING; /* a period is this over its frequency */
-    double lowest = fmax(0, unit / search->high);
+    double lowest = fmax(0, unit / request->high);
     size_t found = 0;
     while (found < BF_PEAK_COUNT) {
-        double peak = find_peak(&s, scores, lowest, fmin(INFINITY, unit / search->low));
+        double peak = find_peak(&s, scores, lowest, fmin(INFINITY, unit / request->low));
         if (peak == 0) {
             break;
         }
         /* A cycle and its strongest harmonic are both offered, for the evidence to choose. */
-        double cycle = search->has_harmonics ? find_fundamental(&s, peak, lowest) : peak;
-        bool is_imitation = is_alias(search, unit / peak, unit / cycle);
+        double cycle = request->has_harmonics ? find_fundamental(&s, peak, lowest) : peak;
+        bool is_an_alias = is_alias(request, unit / peak, unit / cycle);
         for (size_t k = 0; k < found; k++) {
-            is_imitation |= is_alias(search, unit / peak, periods[k]);
+            is_an_alias |= is_alias(request, unit / peak, periods[k]);
         }
-        if (!is_imitation) {
+        if (!is_an_alias) {
             peaks->is_clear[found] = is_clear(&s, peak, work);
             periods[found++] = unit / peak;
         }
@@ -182,7 +183,7 @@ static bf_status find_periods(const bf_period_search *search, bf_spectrum s, bf_
         }
         /* A cycle seen only a few times may be a trend, and its multiples cycles of their own. */
         bool owns_multiples =
-            search->has_harmonics && cycle >= BF_REPEATS_TO_HIDE_HARMONICS * BF_OVERSAMPLING;
+            request->has_harmonics && cycle >= BF_REPEATS_TO_HIDE_HARMONICS * BF_OVERSAMPLING;
         take(&s, cycle, owns_multiples ? BF_HIGHEST_HARMONIC : 1);
         take(&s, peak, 1);
     }
@@ -192,10 +193,10 @@ static bf_status find_periods(const bf_period_search *search, bf_spectrum s, bf_
     return BF_OK;
 }
 
-/* Searches the latest rows, over the span that one spectrum resolves down to the spacing. */
-static bf_status search_latest(const bf_period_search *whole, bf_peaks *peaks, bf_arena *scratch,
-                               bf_error *error) {
-    bf_period_search search = *whole;
+/* Finds periods in the latest rows, over the span that one spectrum resolves to the spacing. */
+static bf_status find_in_latest_rows(const bf_period_request *whole, bf_peaks *peaks,
+                                     bf_arena *scratch, bf_error *error) {
+    bf_period_request request = *whole;
     const double *times = bf_at(whole->inputs, 0, whole->column);
     double start = bf_range_of(whole->inputs.rows, times).high -
                    2 * whole->spacing * BF_MOST_FREQUENCIES / BF_OVERSAMPLING;
@@ -204,34 +205,34 @@ static bf_status search_latest(const bf_period_search *whole, bf_peaks *peaks, b
         count += times[i] >= start;
     }
     double *target = NULL;
-    BF_TRY(bf_matrix_new(count, whole->inputs.columns, scratch, &search.inputs, error));
+    BF_TRY(bf_matrix_new(count, whole->inputs.columns, scratch, &request.inputs, error));
     BF_TRY(BF_NEW(scratch, target, count, error));
     for (size_t i = 0, k = 0; i < whole->inputs.rows; i++) {
         if (times[i] >= start) {
-            bf_matrix_copy(bf_rows_of(whole->inputs, i, 1), bf_rows_of(search.inputs, k, 1));
+            bf_matrix_copy(bf_rows_of(whole->inputs, i, 1), bf_rows_of(request.inputs, k, 1));
             target[k++] = whole->target[i];
         }
     }
-    search.target = target;
+    request.target = target;
     bf_spectrum s;
-    BF_TRY(bf_measure_spectrum(&search, scratch, &s, error));
-    return find_periods(&search, s, peaks, scratch, error);
+    BF_TRY(bf_measure_spectrum(&request, scratch, &s, error));
+    return find_periods(&request, s, peaks, scratch, error);
 }
 
-/* A very long series has more frequencies than one spectrum holds. Its short cycles come from its
- * latest rows. */
-static bf_status search_all(const bf_period_search *search, bf_peaks *peaks, bf_arena *scratch,
-                            bf_error *error) {
+/* Finds the periods. A very long series has more frequencies than one spectrum holds, so its short
+ * cycles come from its latest rows. */
+static bf_status find_in_all_rows(const bf_period_request *request, bf_peaks *peaks,
+                                  bf_arena *scratch, bf_error *error) {
     bf_spectrum s;
     bf_peaks latest;
-    BF_TRY(bf_measure_spectrum(search, scratch, &s, error));
-    BF_TRY(find_periods(search, s, peaks, scratch, error));
+    BF_TRY(bf_measure_spectrum(request, scratch, &s, error));
+    BF_TRY(find_periods(request, s, peaks, scratch, error));
     if (s.count < BF_MOST_FREQUENCIES ||
-        search->inputs.rows < BF_MOST_FREQUENCIES / BF_OVERSAMPLING) {
+        request->inputs.rows < BF_MOST_FREQUENCIES / BF_OVERSAMPLING) {
         return BF_OK;
     }
-    BF_TRY(search_latest(search, &latest, scratch, error));
-    for (size_t k = BF_PEAK_COUNT / 2 + 1; k-- > 0;) {
+    BF_TRY(find_in_latest_rows(request, &latest, scratch, error));
+    for (size_t k = BF_MOST_PEAKS_OF_LATEST_ROWS; k-- > 0;) {
         if (latest.is_clear[k] && latest.periods[k] < s.span * BF_OVERSAMPLING / (double)s.count) {
             for (size_t j = BF_PEAK_COUNT - 1; j > 0; j--) {
                 peaks->periods[j] = peaks->periods[j - 1];
@@ -244,9 +245,9 @@ static bf_status search_all(const bf_period_search *search, bf_peaks *peaks, bf_
     return BF_OK;
 }
 
-bf_status bf_find_periods(const bf_period_search *search, bf_peaks *peaks, bf_error *error) {
+bf_status bf_find_periods(const bf_period_request *request, bf_peaks *peaks, bf_error *error) {
     bf_arena scratch = {0};
-    bf_status status = search_all(search, peaks, &scratch, error);
+    bf_status status = find_in_all_rows(request, peaks, &scratch, error);
     bf_arena_free(&scratch);
     return status;
 }

@@ -1,4 +1,4 @@
-/* Likely periods along one input, evenly spaced or not. */
+/* Finds likely periods along one input, evenly spaced or not. */
 #ifndef BF_SELECT_SPECTRUM_PERIODOGRAM_H
 #define BF_SELECT_SPECTRUM_PERIODOGRAM_H
 
@@ -18,12 +18,12 @@ typedef struct {
     double high;
     bool has_harmonics; /* then a peak may be a harmonic of a longer cycle */
     bool is_whitened;   /* then no frequency is expected to have more power than another */
-} bf_period_search;
+} bf_period_request;
 
-/* Sets up a search of the sites' residuals, without bounds. A constant column has the spacing
- * `fallback_gap`. */
-bf_status bf_period_search_new(const bf_sites *sites, const bf_inputs *inputs, size_t column,
-                               double fallback_gap, bf_period_search *search, bf_error *error);
+/* Sets up a request for the periods of the sites' residuals, without bounds. A constant column has
+ * the spacing `fallback_gap`. */
+bf_status bf_period_request_new(const bf_sites *sites, const bf_inputs *inputs, size_t column,
+                                double fallback_gap, bf_period_request *request, bf_error *error);
 
 typedef struct {
     double periods[BF_PEAK_COUNT];
@@ -31,7 +31,7 @@ typedef struct {
 } bf_peaks;
 
 /* Finds the strongest peaks, once smooth trends are removed. Where there are too few, the rest
- * repeat the last period. */
-bf_status bf_find_periods(const bf_period_search *search, bf_peaks *peaks, bf_error *error);
+ * repeat the last period, or the span if there is none. */
+bf_status bf_find_periods(const bf_period_request *request, bf_peaks *peaks, bf_error *error);
 
 #endif

@@ -42,9 +42,9 @@ static void measure_power(size_t count, const double *position, double *restrict
     }
 }
 
-/* A Fourier transform of radix 2, by decimation in frequency, so the results are in bit-reversed
- * order. `turns` holds exp(2 pi i k / size) for half a turn, and then the same for each smaller
- * size. */
+/* Computes a Fourier transform of radix 2, by decimation in frequency, so the results are in
+ * bit-reversed order. `turns` holds exp(2 pi i k / size) for half a turn, and then the same for
+ * each smaller size. */
 static void transform(size_t size, double *data, const double *turns) {
     size_t half = size / 2;
     for (size_t k = 0; k < half; k++) {
@@ -121,23 +121,23 @@ static void measure_power_on_grid(const grid *g, size_t count, const double *pos
     }
 }
 
-bf_status bf_measure_spectrum(const bf_period_search *search, bf_arena *scratch, bf_spectrum *s,
+bf_status bf_measure_spectrum(const bf_period_request *request, bf_arena *scratch, bf_spectrum *s,
                               bf_error *error) {
-    size_t count = search->inputs.rows;
+    size_t count = request->inputs.rows;
     double *position = NULL;
     double *values = NULL;
     bf_matrix work;
     grid g = {0};
     BF_TRY(BF_NEW(scratch, position, count, error));
-    BF_TRY(BF_COPY(scratch, values, search->target, count, error));
-    BF_TRY(bf_remove_trends(search->inputs, search->column, values, error));
+    BF_TRY(BF_COPY(scratch, values, request->target, count, error));
+    BF_TRY(bf_remove_trends(request->inputs, request->column, values, error));
     BF_TRY(bf_matrix_new(count, DIRECT_WORK_COLUMNS + 2, scratch, &work, error));
-    double span = bf_unit_positions(bf_columns(search->inputs, search->column, 1), position);
-    *s = (bf_spectrum){.span = fmax(search->spacing, span), .is_whitened = search->is_whitened};
+    double span = bf_unit_positions(bf_columns(request->inputs, request->column, 1), position);
+    *s = (bf_spectrum){.span = fmax(request->spacing, span), .is_whitened = request->is_whitened};
     size_t most = bf_min(BF_MOST_FREQUENCIES,
                          bf_max(BF_FREQUENCIES_ALWAYS_ALLOWED, BF_FREQUENCIES_PER_ROW * count));
     /* They run from 0 to one past the nearest to this, so that a peak there has two neighbours. */
-    double nyquist = BF_OVERSAMPLING * s->span / (2 * search->spacing);
+    double nyquist = BF_OVERSAMPLING * s->span / (2 * request->spacing);
     s->count = (size_t)fmin((double)most, nyquist + 2.5);
     BF_TRY(BF_NEW(scratch, s->power, s->count, error));
     BF_TRY(BF_NEW(scratch, s->is_taken, s->count, error));
@@ -145,15 +145,15 @@ bf_status bf_measure_spectrum(const bf_period_search *search, bf_arena *scratch,
     if (!is_direct) {
         BF_TRY(new_grid(s->count, scratch, &g, error));
     }
-    for (size_t level = 0; level < bf_max(1, search->levels); level++) {
+    for (size_t level = 0; level < bf_max(1, request->levels); level++) {
         double *own_position = bf_at(work, 0, is_direct ? DIRECT_WORK_COLUMNS : 0);
         double *own_values = own_position + work.stride;
         size_t own = 0;
         for (size_t i = 0; i < count; i++) {
             own_position[own] = position[i];
             own_values[own] = values[i];
-            own += search->levels == 0 ||
-                   *bf_at(search->inputs, i, search->group_column) == (double)level;
+            own += request->levels == 0 ||
+                   *bf_at(request->inputs, i, request->group_column) == (double)level;
         }
         if (is_direct) {
             measure_power(own, own_position, own_values, work.data, s->count, s->power);

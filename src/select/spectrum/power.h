@@ -14,7 +14,7 @@ typedef struct {
 
 /* Computes the power at each frequency up to half the rate of the spacing. With a category, it is
  * the sum of the powers of its levels. */
-bf_status bf_measure_spectrum(const bf_period_search *search, bf_arena *scratch, bf_spectrum *s,
+bf_status bf_measure_spectrum(const bf_period_request *request, bf_arena *scratch, bf_spectrum *s,
                               bf_error *error);
 
 #endif

@@ -1,8 +1,8 @@
-/* An evaluation is costly, so nearly all of the search happens on a subsample. There the starts are
+/* An evaluation is costly, so nearly all of the work is done on a subsample. There the starts are
  * screened by their evidence, and the best few are climbed. Larger samples then refine the winner,
  * which leaves a handful of Newton steps for all the rows. An approximate solver takes over from
  * the dense one after the first samples, and plans anew while the values move. */
-#include "select/hyperparameters/search.h"
+#include "select/hyperparameters/mode.h"
 
 #include "select/hyperparameters/starts.h"
 
@@ -46,10 +46,11 @@ static size_t climbs_for(const bf_subsample *sample) {
 }
 
 /* Drops the optima that are far behind, or that reached the same mode as a better one. */
-static void keep_rivals(optima *found, size_t count) {
+static void keep_close_modes(optima *found, size_t count) {
     size_t kept = 1;
     for (size_t i = 1;
-         i < found->count && found->items[i].score > found->items[0].score - BF_RIVAL_MARGIN; i++) {
+         i < found->count && found->items[i].score > found->items[0].score - BF_CLOSE_MODE_MARGIN;
+         i++) {
         double distance = 0;
         for (size_t k = 0; k < count; k++) {
             distance =
@@ -83,8 +84,8 @@ static bf_status screen_starts(bf_subsample *sample, bf_starts_kind kind, bf_are
     return BF_OK;
 }
 
-/* Of the rivals from a smaller sample, only the best on this one goes on. */
-static bf_status screen_rivals(bf_subsample *sample, optima *found, bf_error *error) {
+/* Ranks the modes from a smaller sample on this one, and keeps the best. */
+static bf_status keep_best_mode(bf_subsample *sample, optima *found, bf_error *error) {
     for (size_t i = 0; found->count > 1 && i < found->count; i++) {
         BF_TRY(bf_subsample_screen(sample, &found->items[i], error));
     }
@@ -118,7 +119,7 @@ static bf_status climb_sample(bf_subsample *sample, bool may_try_short, bf_arena
     if (is_first) {
         BF_TRY(screen_starts(sample, BF_STARTS_USUAL, arena, found, error));
     } else {
-        BF_TRY(screen_rivals(sample, found, error));
+        BF_TRY(keep_best_mode(sample, found, error));
     }
     found->count = bf_min(found->count, climbs_for(sample));
     sample->objective.tolerance = BF_ROUGH_GAIN;
@@ -126,7 +127,7 @@ static bf_status climb_sample(bf_subsample *sample, bool may_try_short, bf_arena
         BF_TRY(bf_maximise(&sample->objective, &found->items[i], error));
     }
     qsort(found->items, found->count, sizeof *found->items, best_first);
-    keep_rivals(found, sample->objective.count);
+    keep_close_modes(found, sample->objective.count);
     if (is_last) {
         sample->objective.tolerance = sample->estimation->is_candidate || sample->is_rough
                                           ? BF_ROUGH_GAIN
@@ -153,7 +154,7 @@ static size_t first_size(const bf_hyperparameters *h) {
     return bf_size_worth_sampling(h->problem, bf_max(size, BF_SITES_PER_HYPERPARAMETER * h->count));
 }
 
-/* Sizes grow by equal factors of at most about the growth. */
+/* Returns the next subsample's size, so that the sizes reach `total` by equal factors. */
 static size_t next_size(const bf_hyperparameters *h, size_t size, size_t total) {
     double growth =
         bf_solver_is_sequential(h->problem->solver) ? BF_LINEAR_SAMPLE_GROWTH : BF_SAMPLE_GROWTH;
@@ -169,10 +170,10 @@ typedef struct {
     double sites; /* that the latest evidence amounts to */
     bf_arena *scratch;
     bf_error *error;
-} searcher;
+} mode_finder;
 
 /* Improves the optima on one subsample. The request needs only its size and its plan. */
-static bf_status visit_sample(searcher *s, bf_subsample_request request, bool may_try_short) {
+static bf_status visit_sample(mode_finder *s, bf_subsample_request request, bool may_try_short) {
     bf_arena arena = {0};
     bf_subsample sample;
     request.estimation = s->estimation;
@@ -186,7 +187,7 @@ static bf_status visit_sample(searcher *s, bf_subsample_request request, bool ma
     return status;
 }
 
-static bf_status grow_samples(searcher *s, size_t last) {
+static bf_status grow_samples(mode_finder *s, size_t last) {
     size_t start = s->estimation->start_size;
     size_t size = start > 0 ? next_size(s->h, start, last) : bf_min(last, first_size(s->h));
     for (; size < last; size = next_size(s->h, size, last)) {
@@ -196,7 +197,7 @@ static bf_status grow_samples(searcher *s, size_t last) {
 }
 
 /* Plans at theta, climbs under that plan, and repeats while theta moves far. */
-static bf_status follow_plans(searcher *s, double *theta, bool is_rough) {
+static bf_status follow_plans(mode_finder *s, double *theta, bool is_rough) {
     const bf_gp_problem *problem = s->h->problem;
     size_t size = problem->sites.all.rows;
     if (is_rough && problem->solver->streaming != NULL && !s->estimation->is_candidate) {
@@ -204,8 +205,8 @@ static bf_status follow_plans(searcher *s, double *theta, bool is_rough) {
     }
     bf_subsample_request request = {.size = size, .plan_theta = theta, .is_rough = is_rough};
     double moved = INFINITY;
-    for (int plans = 0;
-         plans < (is_rough ? BF_MOST_ROUGH_PLANS : BF_MOST_FULL_PLANS) && moved > BF_PLAN_REACH;
+    for (int plans = 0; plans < (is_rough ? BF_MOST_ROUGH_PLANS : BF_MOST_FULL_PLANS) &&
+                        moved > BF_REPLAN_DISTANCE;
          plans++) {
         BF_TRY(visit_sample(s, request, is_rough && plans == 0));
         moved = 0;
@@ -217,7 +218,7 @@ static bf_status follow_plans(searcher *s, double *theta, bool is_rough) {
     return BF_OK;
 }
 
-static bf_status search_with_plans(searcher *s) {
+static bf_status climb_with_plans(mode_finder *s) {
     size_t total = s->h->problem->sites.all.rows;
     bf_starts starts;
     double *theta = NULL;
@@ -237,11 +238,11 @@ static bf_status search_with_plans(searcher *s) {
 
 bf_status bf_find_mode(bf_hyperparameters *h, const bf_estimation *estimation, bf_arena *scratch,
                        bf_optimum *best, double *sites, bf_error *error) {
-    searcher s = {.h = h, .estimation = estimation, .scratch = scratch, .error = error};
+    mode_finder s = {.h = h, .estimation = estimation, .scratch = scratch, .error = error};
     const bf_gp_problem *problem = h->problem;
     bool needs_plans = problem->solver->plan != NULL && problem->plan == NULL;
     if (needs_plans) {
-        BF_TRY(search_with_plans(&s));
+        BF_TRY(climb_with_plans(&s));
     } else {
         BF_TRY(grow_samples(&s, problem->sites.all.rows));
     }

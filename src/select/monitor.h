@@ -1,6 +1,6 @@
 /* Lets a long fit report its progress and be stopped, from any of its threads. */
-#ifndef BF_SELECT_WATCH_H
-#define BF_SELECT_WATCH_H
+#ifndef BF_SELECT_MONITOR_H
+#define BF_SELECT_MONITOR_H
 
 #include "base/options.h"
 
@@ -14,22 +14,22 @@ typedef struct {
     double started;
     double time_limit; /* in seconds from the start */
     atomic_bool is_cancelled;
-} bf_watch;
+} bf_monitor;
 
 /* Starts the clock, with no time limit. The calling thread becomes the one that reports. */
-void bf_watch_start(bf_watch *watch, const bf_options *options);
+void bf_monitor_start(bf_monitor *monitor, const bf_options *options);
 
 /* Returns the seconds since the start. */
-double bf_watch_seconds(const bf_watch *watch);
+double bf_monitor_seconds(const bf_monitor *monitor);
 
 /* Reports the stage. Fails with BF_CANCELLED once the caller has cancelled, or the time is up. */
-bf_status bf_watch_check(bf_watch *watch, bf_error *error);
+bf_status bf_monitor_check(bf_monitor *monitor, bf_error *error);
 
 /* Runs tasks 0 to count - 1 on that many threads, and gives the failure of any. The calling thread
  * goes on reporting while it waits for the others, so that their tasks can still be cancelled. A
  * single thread stays outside any parallel region, which leaves the threads to its tasks. */
-typedef bf_status (*bf_watched_task)(void *context, size_t index, bf_error *error);
-bf_status bf_watch_run(bf_watch *watch, bf_watched_task task, void *context, size_t count,
-                       int threads, bf_error *error);
+typedef bf_status (*bf_monitored_task)(void *context, size_t index, bf_error *error);
+bf_status bf_monitor_run(bf_monitor *monitor, bf_monitored_task task, void *context, size_t count,
+                         int threads, bf_error *error);
 
 #endif

@@ -1,6 +1,6 @@
-/* Searches for the mode of a GP's hyperparameters. */
-#ifndef BF_SELECT_HYPERPARAMETERS_SEARCH_H
-#define BF_SELECT_HYPERPARAMETERS_SEARCH_H
+/* Finds the mode of a GP's hyperparameters. */
+#ifndef BF_SELECT_HYPERPARAMETERS_MODE_H
+#define BF_SELECT_HYPERPARAMETERS_MODE_H
 
 #include "select/hyperparameters/objective.h"
 

@@ -1,4 +1,4 @@
-#include "select/watch.h"
+#include "select/monitor.h"
 
 #include <math.h>
 #include <omp.h>
@@ -9,39 +9,40 @@ enum {
     NANOSECONDS_BETWEEN_REPORTS = NANOSECONDS_PER_SECOND / 20 /* while it waits for other threads */
 };
 
-void bf_watch_start(bf_watch *watch, const bf_options *options) {
-    watch->options = options;
-    watch->caller = pthread_self();
-    watch->stage = "fitting hyperparameters";
-    watch->started = omp_get_wtime();
-    watch->time_limit = INFINITY;
-    atomic_init(&watch->is_cancelled, false);
+void bf_monitor_start(bf_monitor *monitor, const bf_options *options) {
+    monitor->options = options;
+    monitor->caller = pthread_self();
+    monitor->stage = "fitting hyperparameters";
+    monitor->started = omp_get_wtime();
+    monitor->time_limit = INFINITY;
+    atomic_init(&monitor->is_cancelled, false);
 }
 
-double bf_watch_seconds(const bf_watch *watch) {
-    return omp_get_wtime() - watch->started;
+double bf_monitor_seconds(const bf_monitor *monitor) {
+    return omp_get_wtime() - monitor->started;
 }
 
-static bool is_caller(const bf_watch *watch) {
-    return pthread_equal(pthread_self(), watch->caller) != 0;
+static bool is_caller(const bf_monitor *monitor) {
+    return pthread_equal(pthread_self(), monitor->caller) != 0;
 }
 
-static void report(bf_watch *watch) {
-    if (!watch->is_cancelled && is_caller(watch) &&
-        bf_options_report(watch->options, watch->stage, NULL) != BF_OK) {
-        watch->is_cancelled = true;
+static void report(bf_monitor *monitor) {
+    if (!monitor->is_cancelled && is_caller(monitor) &&
+        bf_options_report(monitor->options, monitor->stage, NULL) != BF_OK) {
+        monitor->is_cancelled = true;
     }
 }
 
-bf_status bf_watch_check(bf_watch *watch, bf_error *error) {
-    report(watch);
-    bool is_late = isfinite(watch->time_limit) && bf_watch_seconds(watch) > watch->time_limit;
-    return watch->is_cancelled || is_late
-               ? BF_FAIL(error, BF_CANCELLED, "cancelled while %s", watch->stage)
+bf_status bf_monitor_check(bf_monitor *monitor, bf_error *error) {
+    report(monitor);
+    bool is_late =
+        isfinite(monitor->time_limit) && bf_monitor_seconds(monitor) > monitor->time_limit;
+    return monitor->is_cancelled || is_late
+               ? BF_FAIL(error, BF_CANCELLED, "cancelled while %s", monitor->stage)
                : BF_OK;
 }
 
-/* What the threads of one bf_watch_run share. */
+/* What the threads of one bf_monitor_run share. */
 typedef struct {
     pthread_mutex_t lock;
     pthread_cond_t task_ended;
@@ -76,8 +77,8 @@ static bool wait_for_tasks(batch *b) {
     return have_ended;
 }
 
-bf_status bf_watch_run(bf_watch *watch, bf_watched_task task, void *context, size_t count,
-                       int threads, bf_error *error) {
+bf_status bf_monitor_run(bf_monitor *monitor, bf_monitored_task task, void *context, size_t count,
+                         int threads, bf_error *error) {
     if (threads <= 1) {
         for (size_t i = 0; i < count; i++) {
             BF_TRY(task(context, i, error));
@@ -92,11 +93,11 @@ bf_status bf_watch_run(bf_watch *watch, bf_watched_task task, void *context, siz
             bf_error own;
             end_task(&b, task(context, i, &own), &own);
         }
-        while (is_caller(watch) && !wait_for_tasks(&b)) {
-            report(watch);
+        while (is_caller(monitor) && !wait_for_tasks(&b)) {
+            report(monitor);
         }
     }
     pthread_cond_destroy(&b.task_ended);
     pthread_mutex_destroy(&b.lock);
-    return b.status == BF_OK && watch->is_cancelled ? bf_watch_check(watch, error) : b.status;
+    return b.status == BF_OK && monitor->is_cancelled ? bf_monitor_check(monitor, error) : b.status;
 }

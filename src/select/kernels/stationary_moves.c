@@ -1,4 +1,4 @@
-/* Moves that add a scale: a stationary term whose lengths differ from the others'. */
+/* Moves that add a stationary term whose lengths differ from the others'. */
 #include "select/kernels/moves.h"
 
 #include <math.h>
@@ -13,14 +13,15 @@ static double typical_length(const bf_kernel_node *leaf, const double *values) {
     return exp(sum / (double)lengths.count);
 }
 
-/* When more rows shorten the finer of two scales, the coarser stays where the thin sample put it,
- * and may miss all that lies between them. It is kept too, since it is what bridges wide gaps. */
-static void propose_middle_scale(bf_proposer *p, const bf_kernel_node *fine,
-                                 const bf_kernel_node *coarse) {
+/* Proposes a term with lengths between those of two that are far apart. More rows may shorten the
+ * finer term, while the coarser stays where the thin sample put it. The coarser is kept too, since
+ * it is what bridges wide gaps. */
+static void propose_middle_term(bf_proposer *p, const bf_kernel_node *fine,
+                                const bf_kernel_node *coarse) {
     const double *values = p->parent->values;
     if (p->status != BF_OK || !bf_node_is_stationary(fine) || !bf_node_is_stationary(coarse) ||
         typical_length(coarse, values) <
-            BF_SCALE_STEP * BF_SCALE_STEP * typical_length(fine, values)) {
+            BF_DISTINCT_LENGTH_RATIO * BF_DISTINCT_LENGTH_RATIO * typical_length(fine, values)) {
         return;
     }
     double *stretched = NULL;
@@ -30,12 +31,12 @@ static void propose_middle_scale(bf_proposer *p, const bf_kernel_node *fine,
     }
     bf_slot lengths = bf_leaf_slot(fine, BF_PARAMETER_LENGTH);
     for (size_t k = 0; k < lengths.count; k++) {
-        stretched[lengths.first + k] *= BF_SCALE_STEP;
+        stretched[lengths.first + k] *= BF_DISTINCT_LENGTH_RATIO;
     }
     bf_propose_adding(p, bf_write_part_of(p, p->kernel, stretched, fine));
 }
 
-static const bf_kernel_node *coarsest_scale(const bf_kernel *kernel, const double *values) {
+static const bf_kernel_node *coarsest_term(const bf_kernel *kernel, const double *values) {
     const bf_kernel_node *found = NULL;
     for (size_t k = 0; k < kernel->summands; k++) {
         const bf_kernel_node *term = bf_kernel_summand(kernel, k);
@@ -47,32 +48,31 @@ static const bf_kernel_node *coarsest_scale(const bf_kernel *kernel, const doubl
     return found;
 }
 
-/* The coarser scale may instead follow the finer one down, and leave nothing where the first round
- * had it. */
-static void propose_lost_scale(bf_proposer *p) {
+/* Proposes the first round's coarsest term again, if more rows have shortened every term. */
+static void propose_lost_term(bf_proposer *p) {
     const bf_gp_problem *earlier = p->set->whole;
-    const bf_kernel_node *lost = coarsest_scale(earlier->kernel, earlier->values);
-    const bf_kernel_node *kept = coarsest_scale(p->kernel, p->parent->values);
+    const bf_kernel_node *lost = coarsest_term(earlier->kernel, earlier->values);
+    const bf_kernel_node *kept = coarsest_term(p->kernel, p->parent->values);
     if (lost != NULL && kept != NULL &&
         typical_length(lost, earlier->values) >
-            BF_SCALE_STEP * typical_length(kept, p->parent->values)) {
+            BF_DISTINCT_LENGTH_RATIO * typical_length(kept, p->parent->values)) {
         bf_propose_adding(p, bf_write_part_of(p, earlier->kernel, earlier->values, lost));
     }
 }
 
-void bf_propose_scales(bf_proposer *p) {
-    size_t scales = bf_count_scales(p);
-    if (scales < 2) {
+void bf_propose_stationary_terms(bf_proposer *p) {
+    size_t terms = bf_count_stationary_terms(p);
+    if (terms < BF_USUAL_STATIONARY_TERMS) {
         bf_propose_adding(p, "matern32");
     }
-    if (scales != 2 || !p->set->is_second_round) {
+    if (terms != BF_USUAL_STATIONARY_TERMS || !p->set->is_second_round) {
         return;
     }
-    propose_lost_scale(p);
+    propose_lost_term(p);
     for (size_t i = 0; i < p->kernel->summands; i++) {
         for (size_t k = 0; k < p->kernel->summands; k++) {
-            propose_middle_scale(p, bf_kernel_summand(p->kernel, i),
-                                 bf_kernel_summand(p->kernel, k));
+            propose_middle_term(p, bf_kernel_summand(p->kernel, i),
+                                bf_kernel_summand(p->kernel, k));
         }
     }
 }
