@@ -164,6 +164,7 @@ static bf_status differentiate(optimiser *s, bf_error *error) {
     const bf_objective *objective = s->objective;
     memcpy(s->work, s->gradient, s->count * sizeof(double));
     BF_TRY(objective->derivatives(objective->context, s->gradient, s->information, error));
+    BF_TRY(bf_objective_check_cancel(objective, error));
     bf_matrix_copy(s->information, s->curvature);
     for (size_t i = 0; i < s->count; i++) {
         bf_hyperprior prior = objective->priors[i];

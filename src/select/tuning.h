@@ -390,8 +390,8 @@ static const bf_noise_roughness BF_NOISE_ROUGHNESSES[] = {
 /* The Materns' orders, from se to matern12. The short list moves one place at a time. */
 static const double BF_MATERN_ORDERS[] = {INFINITY, 2.5, 1.5, 0.5};
 /* Limits on a kernel's size, which bound the time of a fit and keep its summary readable. */
-#define BF_MOST_TERMS 8
-#define BF_MOST_FACTORS 4
+#define BF_MOST_CANDIDATE_TERMS 8
+#define BF_MOST_CANDIDATE_FACTORS 4
 #define BF_MOST_SHORT_LIST_CYCLES 3
 /* `search` tries its moves along each input of a table with up to this many; else only along time.
  * Every input adds several candidates to each step. */

@@ -10,7 +10,7 @@ static size_t count_children(const bf_kernel_node *node) {
 }
 
 static void propose_products(bf_proposer *p, const bf_kernel_node *term, size_t column) {
-    if (count_children(term) >= BF_MOST_FACTORS) {
+    if (count_children(term) >= BF_MOST_CANDIDATE_FACTORS) {
         return;
     }
     const char *name = bf_write_column(p, column);

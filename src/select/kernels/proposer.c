@@ -73,7 +73,7 @@ void bf_propose_replacing(bf_proposer *p, const bf_kernel_node *node, const char
 }
 
 static void propose_sum(bf_proposer *p, const char *first, const char *second) {
-    if (p->kernel->summands < BF_MOST_TERMS) {
+    if (p->kernel->summands < BF_MOST_CANDIDATE_TERMS) {
         add_candidate(p, BF_WRITE(p, "%s + %s", first, second), p->parent->noise,
                       p->parent->log_evidence + BF_GAIN_OF_A_SETTLED_SUM);
     }
