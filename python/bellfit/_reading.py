@@ -26,7 +26,8 @@ def as_setting(value: Any, form: str) -> object:
     """Takes Python's natural values for an option whose text has this form. A list is joined where
     the form has commas; otherwise it becomes a tuple, which repeats the option."""
     if isinstance(value, bool | np.bool_):
-        return ("yes" if value else "no") if form == "yes|no" else bool(value)
+        words = ("yes",) if value else ("no", "none")
+        return next((word for word in words if word in form.split("|")), bool(value))
     if isinstance(value, Mapping):
         return tuple(f"`{column}`={kind}" for column, kind in value.items())
     if np.iterable(value) and not isinstance(value, str | bytes):

@@ -5,6 +5,8 @@ import html
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from bellfit._native.io import IoOptions, io_lib, options_for
 from bellfit._native.library import OPTIONS, Handle, call, lib, pointer_array, vocabulary_of
 from bellfit._native.model import AnyPath, Model, path_bytes
@@ -38,10 +40,17 @@ def points_of(given: Any) -> tuple[str, ...]:
     )
 
 
+def text_of_axis(axis: Any) -> str:
+    """Joins (first, last, points). Anything else is the library's to take or refuse."""
+    return (
+        ":".join(map(str, axis)) if np.iterable(axis) and not isinstance(axis, str) else str(axis)
+    )
+
+
 def axes_of(given: Any) -> tuple[str, ...]:
     """The texts of the option `grid`."""
     if isinstance(given, Mapping):
-        return tuple(f"`{name}`={':'.join(map(str, axis))}" for name, axis in given.items())
+        return tuple(f"`{name}`={text_of_axis(axis)}" for name, axis in given.items())
     return tuple(given) if isinstance(given, list | tuple) else (given,)
 
 

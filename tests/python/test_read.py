@@ -96,6 +96,8 @@ def test_many_batches(random):
         ("a;b\n1.234;2\n", {"decimal": "comma"}, {"a": [1234], "b": [2]}),
         ("1,2\n3,4\n", {"header": True}, {"1": [3], "2": [4]}),
         ("a,b\nc,d\n", {"header": np.False_}, {"c1": ["a", "c"], "c2": ["b", "d"]}),
+        ('a,b\n"p",2\n', {"quote": False, "header": True}, {"a": ['"p"'], "b": [2]}),
+        ("a,b\np,1\n#q,2\n", {"comment": False}, {"a": ["p", "#q"], "b": [1, 2]}),
         ("9,9\na,b\n1,2\n", {"skip": 1}, {"a": [1], "b": [2]}),
         ("a,b\n1,2\n", {"names": ["p, q", "r"]}, {"p, q": [1], "r": [2]}),
         ("a,b\n1,x\n2,x\n3,x\n", {"missing": [1, 2], "columns": "A"}, {"a": [np.nan, np.nan, 3]}),

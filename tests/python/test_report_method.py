@@ -24,6 +24,7 @@ def charts_of(page):
         ({"level": 0.9, "draws": 2, "seed": 4}, "--level 0.9 --draws 2 --seed 4"),
         ({"at": [{"a": 1, "b": 2}, "a=3,b=2"]}, "--at a=1,b=2 --at a=3,b=2"),
         ({"grid": {"a": (0, 9, 20)}}, "--grid a=0:9:20"),
+        ({"grid": {"a": "0:9:20"}}, "--grid a=0:9:20"),
     ],
 )
 def test_the_charts_are_the_commands(curve, options, flags):
@@ -64,6 +65,7 @@ def test_a_notebook_shows_the_page_and_names_stay_text(curve):
         ({"level": 2}, ValueError, "^level must be between"),
         ({"step": 1}, ValueError, "^step goes with ahead"),
         ({"at": {"x3": 1}}, ValueError, "no 'x3'"),
+        ({"grid": {"x1": 3}}, ValueError, "^grid takes"),
         ({"levl": 0.9}, TypeError, "did you mean 'level'"),
         ({"X": [[1, 2]]}, ValueError, "requires y"),
         ({"path": [[1, 2]]}, TypeError, "a path first"),
