@@ -45,3 +45,12 @@ def test_diagnostics_leave_out_only_training_rows(curve, kind):
     assert plot.fit(model, along="x2").get_xlabel() == "x2"
     with pytest.raises(ValueError, match="x1"):
         plot.fit(model, along="z")
+
+
+@pytest.mark.parametrize(("log_target", "label"), [(False, "y"), (True, "log y")])
+def test_parts_are_drawn_on_the_models_scale(curve, log_target, label):
+    model = GPRegressor("se", hyper="map", log_target=log_target)
+    (part,) = plot.components(model.fit(curve.x[:, :1], curve.y + 5))
+    x, mean = part.lines[0].get_data()
+    assert part.get_ylabel() == label
+    assert_close(mean, model.predict_components(x[:, None])[:, 0])
