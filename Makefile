@@ -5,9 +5,10 @@ VENV := $(BUILD)/venv
 JOBS := $(shell getconf _NPROCESSORS_ONLN)
 FUZZERS := table expression model
 SECONDS := 600
+OLDEST_PYTHON := python3.10
 SOURCES = $(shell find include src common io cli tests bench examples -name '*.[ch]' -o -name '*.cpp')
 
-.PHONY: build demo tutorial wheel test bench baseline lint format sanitize aarch64 fuzz clean build-tests
+.PHONY: build demo tutorial wheel test oldest bench baseline lint format sanitize aarch64 fuzz clean build-tests
 .NOTPARALLEL:
 
 build:
@@ -34,6 +35,9 @@ test: build-tests $(VENV)/tests.installed wheel
 	@scripts/setup.sh browser
 	cd $(BUILD) && ctest --output-on-failure --parallel $(JOBS)
 	$(VENV)/bin/python -m pytest -n $(JOBS) --dist loadfile
+
+oldest: build wheel
+	scripts/test_oldest.sh $(OLDEST_PYTHON) $(BUILD)/oldest
 
 bench: build-tests $(VENV)/bench.installed $(VENV)/bench/peers.installed $(BUILD)/blas
 	$(VENV)/bin/python -m bench $(if $(QUICK),--quick) $(ONLY)

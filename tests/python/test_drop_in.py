@@ -109,7 +109,8 @@ def test_a_subclass_may_steer_the_search(curve):
         def _constrained_optimization(self, objective, theta, bounds):
             return theta + 1, objective(theta + 1)[0]
 
-    assert list(Lazy(RBF(), alpha=0.1).fit(curve.x, curve.y).kernel_.theta) == [1]
+    found = Lazy(RBF(), alpha=0.1).fit(curve.x, curve.y).kernel_
+    assert found == RBF().clone_with_theta(np.ones(1))
 
 
 @pytest.mark.parametrize(
