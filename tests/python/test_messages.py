@@ -80,3 +80,8 @@ def test_a_path_is_the_users_text(curve):
     assert message_of(GPRegressor(prior=path).fit, curve.x, curve.y).startswith(f"{path}, line 1")
     with pytest.raises(FileNotFoundError, match=r"\] prior takes flat"):
         GPRegressor(prior="absent").fit(curve.x, np.ones(40))
+
+
+def test_a_quoted_value_joins_its_argument(curve):
+    with pytest.raises(ValueError, match="encoding='runes' is unknown"):
+        bellfit.read("data.csv", encoding="runes")

@@ -32,6 +32,8 @@ def mentions(find: Any, source: object) -> list[Mention]:
 
 def as_argument(name: str, choices: Sequence[str], rest: bytes) -> bytes:
     """An option and the text after its flag, which may begin with a value: "solver='exact'"."""
+    if rest.startswith(b" '"):
+        return name.encode() + b"=" + rest[1:]
     word = bytes(takewhile(WORD_BYTES.__contains__, rest[1:])).decode().rstrip(".")
     is_value = word in choices or any(map(str.isdigit, word))  # such as 0, or matern52
     if not rest.startswith(b" ") or not is_value:
