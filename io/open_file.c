@@ -23,6 +23,22 @@ static bf_status next_batch(const bool *wanted, const bf_table **batch, void *co
     return status;
 }
 
+static bf_status fail_read_once(const table_reader *table, bf_error *error) {
+    return BF_FAIL(error, BF_ERROR_USAGE, "%s can be read only once", table->label);
+}
+
+/* Serves the stream, whose every pass must start at the first row, though a pipe is not rewound. */
+static bf_status next_in_pass(const bool *wanted, const bf_table **batch, void *context,
+                              bf_error *error) {
+    table_reader *table = context;
+    if (!table->is_at_start && !table->is_in_pass) {
+        return fail_read_once(table, error);
+    }
+    bf_status status = next_batch(wanted, batch, table, error);
+    table->is_in_pass = status == BF_OK && *batch != NULL;
+    return status;
+}
+
 static bf_status rewind_file(void *context, bf_error *error) {
     locale_t locale = enter_plain_locale();
     bf_status status = reader_rewind(context, error);
@@ -67,7 +83,7 @@ static bf_status start_reading(bf_io_reader *reader, file_to_open *source, bf_er
     FILE *file = source->file;
     source->file = NULL;
     BF_TRY(name_file_in_error(name, reader_open(table, file, name, &settings, error), error));
-    bf_table_set_stream(table->header, next_batch, reader_can_rewind(table) ? rewind_file : NULL,
+    bf_table_set_stream(table->header, next_in_pass, reader_can_rewind(table) ? rewind_file : NULL,
                         table);
     return BF_OK;
 }
@@ -226,7 +242,7 @@ bf_status bf_io_reader_rewind(bf_io_reader *reader, bf_error *error) {
     BF_TRY(BF_REQUIRE(reader != NULL, error));
     table_reader *table = &reader->table;
     if (!table->is_at_start && !reader_can_rewind(table)) {
-        return BF_FAIL(error, BF_ERROR_USAGE, "%s can be read only once", table->label);
+        return fail_read_once(table, error);
     }
     return name_file_in_error(table->label, rewind_file(table, error), error);
 }

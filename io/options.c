@@ -3,6 +3,7 @@
 #include "common/spelling.h"
 #include "common/system.h"
 #include "io/plain_locale.h"
+#include "io/tables/remembered.h"
 
 #include <stdlib.h>
 

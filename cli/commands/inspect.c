@@ -37,11 +37,12 @@ typedef struct {
     byte_buffer copy;
 } inspection;
 
-static bf_status note_value(inspection *job, size_t row, size_t column, csv_cell cell) {
+static bf_status note_value(inspection *job, size_t row, size_t column, csv_cell cell,
+                            cell_reading reading) {
     const table_reader *reader = job->reader;
     column_facts *facts = &job->columns[column];
-    double value = 0;
-    const char *fault = read_value(cell.text, &reader->formats[column], &reader->settings, &value);
+    const char *fault = reading.fault;
+    double value = reading.value;
     if (fault != NULL && facts->faulty++ == 0 && facts->problem == NULL) {
         bf_error message;
         fail_cell(reader, row, column, cell, fault, &message);
@@ -63,13 +64,14 @@ static bf_status note_cell(inspection *job, size_t row, size_t column, csv_cell 
         cell_copy(cell_to_pass(job->reader, column, cell), job->copy.bytes);
         BF_TRY(list_add(&job->cells, span_of(job->copy.bytes), &s->arena, s->error));
     }
-    if (job->reader->formats[column].type != BF_COLUMN_CATEGORY) {
-        return note_value(job, row, column, cell);
-    }
+    const column_format *format = &job->reader->formats[column];
+    cell_reading reading = read_cell(cell, format, &job->reader->settings);
     cell.text = span_trimmed(cell.text);
-    if (is_missing(cell.text, true, &job->reader->settings)) {
-        facts->missing++;
-        return BF_OK;
+    if (reading.liberty != NO_LIBERTY) {
+        reader_note_liberty(job->reader, row, column, cell.text, reading.liberty);
+    }
+    if (format->type != BF_COLUMN_CATEGORY || isnan(reading.value)) {
+        return note_value(job, row, column, cell, reading);
     }
     return facts->levels.count > BF_MOST_LEVELS
                ? BF_OK

@@ -1,6 +1,7 @@
 #include "io/tables/batch.h"
 
 #include "io/numbers.h"
+#include "io/tables/rows/typed_row.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -32,60 +33,43 @@ typedef struct {
 static place_name place_of(const table_reader *reader, size_t row) {
     place_name place = {""};
     if (!reader->settings.is_generated) {
-        snprintf(place.text, sizeof place.text, "%s %zu, ",
-                 reader->stream.source.bytes.packing == PACKED_WORKBOOK ? "row" : "line",
+        snprintf(place.text, sizeof place.text, "%s %zu, ", records_place_word(&reader->stream),
                  reader->stream.lines[row]);
     }
     return place;
 }
 
+/* Whether the row lies just under the header, and has words in place of all its values. */
+static bool may_be_heading(const table_reader *reader, size_t row) {
+    const record_stream *stream = &reader->stream;
+    const table_layout *layout = &reader->layout;
+    typed_row cells = type_cells(&stream->syntax, stream->records[row], &reader->settings);
+    return layout->header_line > 0 &&
+           stream->lines[row] == bf_max(layout->header_line, layout->last_units_line) + 1 &&
+           !reader->settings.is_generated && !cells.is_malformed && stream->count > 1 &&
+           cells.values == 0;
+}
+
 bf_status fail_cell(const table_reader *reader, size_t row, size_t column, csv_cell cell,
                     const char *fault, bf_error *error) {
     size_t length = span_length(cell.text);
-    bool may_be_units = reader->stream.lines[row] ==
-                            bf_max(reader->layout.header_line, reader->layout.units_line) + 1 &&
-                        reader->layout.header_line > 0 && !reader->settings.is_generated &&
-                        !cell.is_malformed && reader->stream.count > 1 &&
-                        kind_of_cell(cell.text, &reader->settings) == CELL_WORD;
+    char advice[200] = "";
+    if (may_be_heading(reader, row)) {
+        snprintf(advice, sizeof advice,
+                 "; if this line is the header, give --skip %zu, and if it has units or labels, "
+                 "--units yes",
+                 reader->stream.lines[row] - 1);
+    }
     return BF_FAIL(error, BF_ERROR_DATA, "%scolumn '%.80s': '%.*s%s' %s%s",
                    place_of(reader, row).text, reader->layout.names[column],
                    (int)bf_min(length, SHOWN_LENGTH), cell.text.start,
-                   length > SHOWN_LENGTH ? "..." : "", fault,
-                   may_be_units ? "; --units yes passes over one line under the header, and --skip "
-                                  "with --names over more"
-                                : "");
-}
-
-static bf_status check_width(const table_reader *reader, size_t row, bf_error *error) {
-    const table_layout *layout = &reader->layout;
-    record_shape shape = shape_of(&reader->stream.syntax, reader->stream.records[row]);
-    size_t end = layout->margin + layout->column_count;
-    if (shape.first < bf_min(layout->margin, shape.width)) {
-        return BF_FAIL(error, BF_ERROR_DATA, "line %zu has a cell to the left of the table",
-                       reader->stream.lines[row]);
-    }
-    if ((shape.width >= end || reader->settings.has_short_rows) && shape.extent <= end &&
-        shape.width <= layout->most_cells) {
-        return BF_OK;
-    }
-    size_t cells = shape.width - bf_min(shape.width, layout->margin);
-    cells = shape.extent > end ? shape.extent - layout->margin : cells;
-    return BF_FAIL(error, BF_ERROR_DATA, "line %zu has %zu %s, but the %s %zu%s",
-                   reader->stream.lines[row], cells, cells == 1 ? "cell" : "cells",
-                   layout->header_line > 0 ? "header has" : "other rows have", layout->column_count,
-                   cells > layout->column_count
-                       ? "; a cell that holds the delimiter needs quotes, or if the table starts "
-                         "here, see --skip"
-                       : "; if its last cells are missing, give --short-rows");
+                   length > SHOWN_LENGTH ? "..." : "", fault, advice);
 }
 
 /* The index of a known level. Threads may not add one, so for a new level it is -1 minus the
  * cell's offset in its record. */
 static double find_level(const table_reader *reader, size_t column, csv_cell cell, size_t offset) {
     text_span text = span_trimmed(cell.text);
-    if (is_missing(text, true, &reader->settings)) {
-        return NAN;
-    }
     size_t index =
         bf_dictionary_find(&reader->formats[column].levels, text.start, span_length(text));
     bool is_escaped = cell.quote != 0 && memchr(text.start, cell.quote, span_length(text)) != NULL;
@@ -93,8 +77,8 @@ static double find_level(const table_reader *reader, size_t column, csv_cell cel
 }
 
 /* Any cell but a plain number. Moves *start past it. */
-static bf_status read_cell(const batch_plan *plan, size_t row, size_t column, const char **start,
-                           bf_error *error) {
+static bf_status read_any_cell(const batch_plan *plan, size_t row, size_t column,
+                               const char **start, bf_error *error) {
     const table_reader *reader = plan->reader;
     const column_format *format = &reader->formats[column];
     text_span record = reader->stream.records[row];
@@ -103,12 +87,21 @@ static bf_status read_cell(const batch_plan *plan, size_t row, size_t column, co
     const char *fault = cell.is_malformed
                             ? "has text after its closing quote; --quote none reads quotes as text"
                             : NULL;
-    if (values != NULL && format->type == BF_COLUMN_CATEGORY) {
-        values[row] = find_level(reader, column, cell, (size_t)(*start - record.start));
-    } else if (values != NULL && fault == NULL) {
-        fault = read_value(cell.text, format, &reader->settings, &values[row]);
-        /* A preview must not show a faulty column as empty. */
-        values[row] = fault != NULL ? (double)row + 0.5 : values[row];
+    if (values != NULL) {
+        cell_reading reading = read_cell(cell, format, &reader->settings);
+        fault = fault != NULL ? fault : reading.fault;
+        if (format->type == BF_COLUMN_CATEGORY) {
+            values[row] = isnan(reading.value) && fault == NULL
+                              ? NAN
+                              : find_level(reader, column, cell, (size_t)(*start - record.start));
+        } else {
+            /* A preview must not show a faulty column as empty. */
+            values[row] = fault != NULL ? (double)row + 0.5 : reading.value;
+        }
+        if (reading.liberty != NO_LIBERTY && !plan->is_preview) {
+            reader_note_liberty(plan->reader, row, column, span_trimmed(cell.text),
+                                reading.liberty);
+        }
     }
     *start = cell.next;
     return fault == NULL || plan->is_preview ? BF_OK
@@ -134,12 +127,13 @@ static bf_status read_record(const batch_plan *plan, size_t row, bf_error *error
         }
         column += read;
         if (read < next.plain_run ? start != NULL : read == 0) {
-            status = read_cell(plan, row, column++, &start, error);
+            status = read_any_cell(plan, row, column++, &start, error);
         }
     }
-    if (status != BF_OK || column < reader->layout.column_count || start != NULL ||
-        reader->layout.margin > 0) {
-        BF_TRY(check_width(reader, row, error));
+    bool is_checked = reader->stream.date.count > 0; /* before it was rewritten */
+    if (!is_checked && (status != BF_OK || column < reader->layout.column_count || start != NULL ||
+                        reader->layout.margin > 0)) {
+        BF_TRY(records_check_width(&reader->stream, row, error));
     }
     for (; column < reader->layout.column_count; column++) {
         if (plan->plans[column].values != NULL) {

@@ -44,8 +44,10 @@ static void add_column_clauses(bf_error *line, const table_reader *reader) {
             continue;
         }
         add_clause(line, !has_comma && shows_decimal_comma(format), "decimal commas");
-        add_clause(line, format->type == BF_COLUMN_NUMBER && *format->unit != '\0', "%.60s in %s",
-                   name, format->unit);
+        add_clause(
+            line, format->type == BF_COLUMN_NUMBER && *format->unit != '\0' && !format->is_fraction,
+            "%.60s in %s", name, format->unit);
+        add_clause(line, format->is_fraction, "%.60s with 5%% as 0.05", name);
         add_clause(line, shows_date_order(format), "%.60s with the %s first", name,
                    format->order == ORDER_DMY   ? "day"
                    : format->order == ORDER_MDY ? "month"
@@ -67,7 +69,12 @@ void print_unusual_reading(FILE *out, const table_reader *reader) {
                layout->titles == 1 ? "line" : "lines");
     add_clause(&line, layout->header_line == 0, "no header");
     add_clause(&line, layout->header_line > 1, "header on line %zu", layout->header_line);
-    add_clause(&line, layout->units_line > 0, "units on line %zu skipped", layout->units_line);
+    add_clause(&line, layout->units_line > 0 && layout->units_line == layout->last_units_line,
+               "%s on line %zu skipped", layout->has_label_row ? "labels" : "units",
+               layout->units_line);
+    add_clause(&line, layout->units_line < layout->last_units_line,
+               "units or labels on lines %zu to %zu skipped", layout->units_line,
+               layout->last_units_line);
     add_column_clauses(&line, reader);
     if (line.message[0] != '\0') {
         fprintf(out, "Read with: %s\n", line.message);

@@ -1,9 +1,12 @@
 #include "io/tables/reader.h"
 
+#include "common/names.h"
 #include "io/tables/batch.h"
 #include "io/tables/cells/number_text.h"
+#include "io/tables/columns/dates.h"
+#include "io/tables/remembered.h"
+#include "io/tables/warnings.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 enum {
@@ -11,29 +14,8 @@ enum {
     BATCH_CELLS = 1 << 20,
     PREVIEW_ROWS = 1 << 12,
     PREVIEW_CELLS = 1 << 15,
-    FEWEST_PREVIEW_ROWS = 32,
-    WARNING_SIZE = 400,
-    MANY_NUMERIC_LEVELS = 8
+    FEWEST_PREVIEW_ROWS = 32
 };
-
-static bf_status warn(table_reader *reader, bf_error *error, const char *format, ...) BF_PRINTF(3);
-
-static bf_status warn(table_reader *reader, bf_error *error, const char *format, ...) {
-    char text[WARNING_SIZE];
-    va_list values;
-    va_start(values, format);
-    vsnprintf(text, sizeof text, format, values);
-    va_end(values);
-    bf_error one_line;
-    bf_set_message(&one_line, "%s", text);
-    for (size_t i = 0; i < reader->warnings.count; i++) {
-        if (strcmp(reader->warnings.items[i], one_line.message) == 0) {
-            return BF_OK;
-        }
-    }
-    BF_TRY(list_add(&reader->warnings, span_of(one_line.message), &reader->arena, error));
-    return bf_table_add_warning(reader->header, one_line.message, error);
-}
 
 /* Thins the batch to rows spread over it, the first and the last among them. */
 static void keep_preview(record_stream *stream, size_t columns) {
@@ -49,17 +31,88 @@ static void keep_preview(record_stream *stream, size_t columns) {
     stream->count = bf_min(stream->count, most);
 }
 
+/* Leaves the stream with a sample of the rows: from all over the file if it can be read again, and
+ * else from its start. Sets `is_fair` unless rows may follow of which the sample knows nothing. */
+static bf_status sample_rows(table_reader *reader, column_tally *tallies, byte_buffer *text,
+                             bool *is_fair, bf_error *error) {
+    record_stream *stream = &reader->stream;
+    size_t columns = reader->layout.column_count;
+    BF_TRY(records_peek(stream, error));
+    size_t row_size = span_length(records_cursor(stream).rest) / bf_max(stream->count, 1);
+    keep_preview(stream, columns);
+    tally_rows(stream, &reader->layout, tallies, reader->formats);
+    *is_fair = stream->has_peeked_at_all;
+    if (*is_fair || !reader_can_rewind(reader)) {
+        return BF_OK;
+    }
+    BF_TRY(records_spread(stream, row_size, text, error));
+    *is_fair = stream->count > 0;
+    if (!*is_fair) {
+        BF_TRY(records_peek(stream, error));
+    }
+    keep_preview(stream, columns);
+    if (*is_fair) {
+        tally_rows(stream, &reader->layout, tallies, reader->formats);
+    }
+    return BF_OK;
+}
+
+/* `text` holds the sample's rows. */
+static bf_status detect_formats(table_reader *reader, bf_arena *scratch, byte_buffer *text,
+                                bf_error *error) {
+    const read_settings *settings = &reader->settings;
+    size_t count = reader->layout.column_count;
+    column_tally *tallies = NULL;
+    bool is_fair = false;
+    BF_TRY(BF_NEW(scratch, tallies, count, error));
+    BF_TRY(BF_NEW(&reader->arena, reader->is_used, count, error));
+    BF_TRY(BF_NEW(&reader->arena, reader->notes, count, error));
+    BF_TRY(start_formats(count, &reader->arena, &reader->formats, error));
+    BF_TRY(sample_rows(reader, tallies, text, &is_fair, error));
+    BF_TRY(settle_formats(&reader->stream, &reader->layout, tallies, &reader->arena,
+                          reader->formats, error));
+    bool are_judged = !is_fair && !settings->follows_model && !settings->keeps_empty_rows &&
+                      !settings->has_listed_inputs;
+    for (size_t j = 0; are_judged && j < count; j++) {
+        size_t filled =
+            tallies[j].numbers + tallies[j].dates + tallies[j].words - tallies[j].placeholders;
+        reader->notes[j].is_watched = 2 * filled < reader->stream.count &&
+                                      !settings_mention(settings, reader->layout.names[j]);
+    }
+    BF_TRY(read_batch(reader, NULL, &reader->preview, &reader->header, error));
+    for (size_t j = 0; j < count; j++) {
+        reader->formats[j].levels = (bf_dictionary){0}; /* to be numbered as the rows bring them */
+    }
+    return BF_OK;
+}
+
+static bf_status check_sheet(const table_reader *reader, bf_error *error) {
+    const workbook_sheets *sheets = &reader->stream.source.bytes.sheets;
+    const read_settings *settings = &reader->settings;
+    if (sheets->sheet_with_column == NULL || settings->names.count > 0 ||
+        settings->date_parts.count > 0 || bf_position_in(settings->needed_name) != SIZE_MAX) {
+        return BF_OK;
+    }
+    return BF_FAIL(
+        error, BF_ERROR_DATA,
+        "sheet '%.60s' has no column '%.60s', but sheet '%.60s' has; choose it with --sheet",
+        sheets->names[sheets->chosen], settings->needed_name, sheets->sheet_with_column);
+}
+
 bf_status reader_open(table_reader *reader, FILE *file, const char *label,
                       const read_settings *settings, bf_error *error) {
     *reader = (table_reader){.label = label, .settings = *settings, .is_at_start = true};
     reader->stream = (record_stream){.source.bytes.file = file, .settings = &reader->settings};
     BF_TRY(records_open(&reader->stream, error));
+    BF_TRY(check_sheet(reader, error));
     BF_TRY(find_layout(&reader->stream, &reader->arena, &reader->layout, error));
-    BF_TRY(records_peek(&reader->stream, error));
-    keep_preview(&reader->stream, reader->layout.column_count);
-    BF_TRY(find_formats(&reader->stream, &reader->layout, &reader->arena, &reader->formats, error));
-    BF_TRY(BF_NEW(&reader->arena, reader->is_used, reader->layout.column_count, error));
-    return read_batch(reader, NULL, &reader->preview, &reader->header, error);
+    bf_arena scratch = {0};
+    byte_buffer text = {0};
+    bf_status status = detect_formats(reader, &scratch, &text, error);
+    reader->stream.count = 0;
+    free(text.bytes);
+    bf_arena_free(&scratch);
+    return status;
 }
 
 void reader_close(table_reader *reader) {
@@ -79,134 +132,66 @@ bf_status reader_use_column(table_reader *reader, size_t column, bf_error *error
     }
     reader->is_used[column] = true;
     return format->warning != NULL
-               ? warn(reader, error, "column '%.80s': %s", name, format->warning)
+               ? reader_warn(reader, error, "column '%.80s': %s", name, format->warning)
                : BF_OK;
 }
 
-static bf_status add_line(byte_buffer *text, const char *name, const char *first,
-                          const char *second, bf_error *error) {
-    const char *const parts[] = {name, "=", first, *second != '\0' ? " " : "", second, "\n"};
-    for (size_t i = 0;
-         i < BF_LENGTH(parts) && strchr(first, '\n') == NULL && strchr(second, '\n') == NULL; i++) {
-        BF_TRY(buffer_append(text, parts[i], strlen(parts[i]), error));
+void reader_note_liberty(table_reader *reader, size_t row, size_t column, text_span text,
+                         cell_liberty liberty) {
+    liberty_record *taken = &reader->notes[column].liberties[liberty];
+    size_t line = reader->stream.lines[row];
+#pragma omp critical
+    if (taken->count++ == 0 || line < taken->line) {
+        size_t length = bf_utf8_length(text.start, bf_min(span_length(text), EXAMPLE_SIZE - 1));
+        memcpy(taken->example, text.start, length);
+        taken->example[length] = '\0';
+        taken->line = line;
     }
-    return BF_OK;
-}
-
-/* What a model needs to read later files alike, as lines NAME=VALUE. */
-static bf_status remember_reading(table_reader *reader, byte_buffer *text, bf_error *error) {
-    for (size_t i = 0; i < reader->settings.missing.count; i++) {
-        BF_TRY(add_line(text, "missing", reader->settings.missing.items[i], "", error));
-    }
-    bool has_comma = false;
-    for (size_t j = 0; j < reader->layout.column_count; j++) {
-        const column_format *format = &reader->formats[j];
-        if (!reader->is_used[j]) {
-            continue;
-        }
-        has_comma |= shows_decimal_comma(format);
-        if (shows_date_order(format)) {
-            BF_TRY(add_line(text, "date_order", date_order_name(format->order), "", error));
-        }
-        if (*unit_to_remember(format) != '\0') {
-            BF_TRY(
-                add_line(text, "unit", unit_to_remember(format), reader->layout.names[j], error));
-        }
-    }
-    BF_TRY(has_comma ? add_line(text, "decimal", "comma", "", error) : BF_OK);
-    BF_TRY(buffer_append(text, "", 1, error));
-    return text->size > 1 ? bf_table_set_reading(reader->header, text->bytes, error) : BF_OK;
-}
-
-static bf_status warn_of_layout(table_reader *reader, bf_error *error) {
-    const table_layout *layout = &reader->layout;
-    if (layout->has_odd_header && reader->settings.header == DETECT &&
-        !reader->settings.follows_model) {
-        BF_TRY(
-            warn(reader, error,
-                 "line %zu has numbers, but was taken as the header; --header no reads it as data",
-                 layout->header_line));
-    }
-    if (layout->units_line > 0 && reader->settings.units == DETECT &&
-        (reader->settings.follows_model || reader->settings.keeps_empty_rows)) {
-        BF_TRY(warn(reader, error,
-                    "line %zu was skipped as a row of units; --units no reads it as data",
-                    layout->units_line));
-    }
-    return BF_OK;
 }
 
 static bf_status use_columns(table_reader *reader, const bool *wanted, bf_error *error) {
     for (size_t j = 0; j < reader->layout.column_count; j++) {
         const column_format *format = &reader->formats[j];
-        BF_TRY(wanted[j] && !reader->is_used[j] ? reader_use_column(reader, j, error) : BF_OK);
+        reader->notes[j] = (column_notes){.is_watched = reader->notes[j].is_watched};
+        if (wanted[j] && !reader->is_used[j]) {
+            BF_TRY(reader_use_column(reader, j, error));
+        }
         if (wanted[j] && format->problem != NULL) {
             return BF_FAIL(error, BF_ERROR_DATA, "column '%.80s': %s", reader->layout.names[j],
                            format->problem);
         }
     }
-    BF_TRY(warn_of_layout(reader, error));
-    byte_buffer text = {0};
-    bf_status status = remember_reading(reader, &text, error);
-    free(text.bytes);
-    return status;
+    BF_TRY(warn_at_start(reader, error));
+    return remember_reading(reader, error);
 }
 
-/* Words may fill most of a column of measurements, or all of its first rows. */
-static bf_status warn_of_numeric_levels(table_reader *reader, bf_error *error) {
-    for (size_t j = 0; j < reader->layout.column_count; j++) {
-        const bf_dictionary *levels = &reader->formats[j].levels;
-        size_t numbers = 0;
-        for (size_t i = 0;
-             reader->is_used[j] && !reader->formats[j].is_demanded && i < levels->count; i++) {
-            written_number number;
-            if (read_any_number(span_of(levels->texts[i]), &number)) {
-                numbers += number.value != floor(number.value) ? MANY_NUMERIC_LEVELS : 1;
-            }
-            if (numbers >= MANY_NUMERIC_LEVELS) {
-                BF_TRY(warn(reader, error,
-                            "column '%.80s' is read as a category, but has numbers such as %.40s; "
-                            "for a number, give --type and name its words with --missing",
-                            reader->layout.names[j], levels->texts[i]));
-                break;
-            }
-        }
-    }
-    return BF_OK;
-}
-
-static bf_status warn_at_end(table_reader *reader, bf_error *error) {
+static void count_watched_cells(table_reader *reader) {
     const record_stream *stream = &reader->stream;
-    const struct {
-        const skipped_lines *lines;
-        const char *reason;
-    } KINDS[] = {
-        {&stream->commented_rows, "skipped as a comment; --comment none reads such rows"},
-        {&stream->repeated_headers, "skipped as a repeat of the header"},
-        {&stream->totals, "skipped as a row of totals"},
-        {&stream->notes, "skipped as a note under the table"},
-        {&stream->possible_totals,
-         "kept, though labelled like a total or an average; remove it if it is one"},
-        {&stream->joined_rows,
-         "joined with later lines by a quote, though these look like rows; see --quote none"},
-    };
-    for (size_t i = 0; i < BF_LENGTH(KINDS); i++) {
-        skipped_lines lines = *KINDS[i].lines;
-        if (lines.count == 1) {
-            BF_TRY(warn(reader, error, "line %zu was %s", lines.first_line, KINDS[i].reason));
-        } else if (lines.count > 1) {
-            BF_TRY(warn(reader, error, "line %zu and %zu more were each %s", lines.first_line,
-                        lines.count - 1, KINDS[i].reason));
+    size_t end = reader->layout.column_count;
+    while (end > 0 && (!reader->notes[end - 1].is_watched || reader->is_used[end - 1])) {
+        end--;
+    }
+    for (size_t row = 0; end > 0 && row < stream->count; row++) {
+        text_span record = stream->records[row];
+        csv_cell cell = nth_cell(&stream->syntax, record, reader->layout.margin);
+        for (size_t j = 0; j < end; j++) {
+            column_notes *notes = &reader->notes[j];
+            notes->filled += notes->is_watched && !reader->is_used[j] &&
+                             !is_placeholder(cell.text) &&
+                             !is_missing(cell.text, false, &reader->settings);
+            cell = cell_at(&stream->syntax, cell.next != NULL ? cell.next : record.end, record.end);
         }
     }
-    return warn_of_numeric_levels(reader, error);
 }
 
 static bf_status read_rows(table_reader *reader, const bool *wanted, size_t most, bf_error *error) {
-    BF_TRY(reader->is_at_start ? use_columns(reader, wanted, error) : BF_OK);
-    reader->is_at_start = false;
+    if (reader->is_at_start) {
+        BF_TRY(use_columns(reader, wanted, error));
+    }
+    reader->is_at_start = reader->is_in_pass = false;
     BF_TRY(records_next(&reader->stream, most, error));
     BF_TRY(read_batch(reader, wanted, &reader->values, &reader->batch, error));
+    count_watched_cells(reader);
     return reader->stream.count == 0 || most == SIZE_MAX ? warn_at_end(reader, error) : BF_OK;
 }
 
@@ -225,14 +210,8 @@ bf_status reader_rest(table_reader *reader, const bool *wanted, const bf_table *
     return BF_OK;
 }
 
-static bf_status next_batch(const bool *wanted, const bf_table **batch, void *context,
-                            bf_error *error) {
-    return reader_next(context, wanted, batch, error);
-}
-
 bool reader_can_rewind(const table_reader *reader) {
-    const byte_source *bytes = &reader->stream.source.bytes;
-    return bytes->origin >= 0 || bytes->packing == PACKED_WORKBOOK;
+    return bytes_can_rewind(&reader->stream.source.bytes);
 }
 
 bf_status reader_rewind(table_reader *reader, bf_error *error) {
@@ -242,14 +221,4 @@ bf_status reader_rewind(table_reader *reader, bf_error *error) {
     reader->is_at_start = true;
     BF_TRY(records_rewind(&reader->stream, error));
     return records_skip_to(&reader->stream, reader->layout.lines_before_rows, error);
-}
-
-static bf_status rewind_file(void *context, bf_error *error) {
-    return reader_rewind(context, error);
-}
-
-const bf_table *reader_as_stream(table_reader *reader) {
-    bf_table_set_stream(reader->header, next_batch, reader_can_rewind(reader) ? rewind_file : NULL,
-                        reader);
-    return reader->header;
 }

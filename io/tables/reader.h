@@ -4,6 +4,24 @@
 
 #include "io/tables/columns/typing.h"
 
+enum {
+    EXAMPLE_SIZE = 24
+};
+
+/* The cells of one column with which one kind of liberty was taken. */
+typedef struct {
+    size_t count;
+    size_t line; /* of the first */
+    char example[EXAMPLE_SIZE];
+} liberty_record;
+
+/* What is learnt of a column while the rows are read. */
+typedef struct {
+    liberty_record liberties[LIBERTY_COUNT];
+    bool is_watched; /* it seemed mostly empty, in a file of which only the start was seen */
+    size_t filled;   /* cells of a watched column that is not in use */
+} column_notes;
+
 typedef struct {
     const char *label; /* for messages */
     read_settings settings;
@@ -12,22 +30,28 @@ typedef struct {
     table_layout layout;
     column_format *formats;
     bool *is_used; /* whether a batch has had the column */
+    column_notes *notes;
     bool is_at_start;
+    bool is_in_pass; /* the latest batch went to a fit or a score, which wants more */
     text_list warnings;
 
-    bf_table *header; /* the columns, with some of the first rows */
+    bf_table *header; /* the columns, with a sample of the rows */
     byte_buffer preview;
     bf_table *batch;
     byte_buffer values;
 } table_reader;
 
-/* Takes over the file, and studies its start. Close the reader even if this fails. It must not
- * move while it is open. */
+/* Takes over the file, and detects its layout and types. Close the reader even if this fails. It
+ * must not move while it is open. */
 bf_status reader_open(table_reader *reader, FILE *file, const char *label,
                       const read_settings *settings, bf_error *error);
 
 /* Does nothing to a reader that is all zeros. */
 void reader_close(table_reader *reader);
+
+/* Counts a liberty that was taken with a cell of the latest batch. Threads may call it at once. */
+void reader_note_liberty(table_reader *reader, size_t row, size_t column, text_span text,
+                         cell_liberty liberty);
 
 /* Settles what only matters for a column in use. The calls below do so themselves. */
 bf_status reader_use_column(table_reader *reader, size_t column, bf_error *error);
@@ -45,8 +69,5 @@ const double *reader_values(const table_reader *reader, size_t column);
 
 bool reader_can_rewind(const table_reader *reader);
 bf_status reader_rewind(table_reader *reader, bf_error *error);
-
-/* The file as a stream for the library, which also gets the warnings. */
-const bf_table *reader_as_stream(table_reader *reader);
 
 #endif

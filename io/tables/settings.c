@@ -1,5 +1,6 @@
 #include "io/tables/settings.h"
 
+#include "common/names.h"
 #include "common/spelling.h"
 #include "io/tables/cells/number_text.h"
 
@@ -69,8 +70,11 @@ static bf_status set_mark(const given_flag *flag) {
 }
 
 static bf_status set_answer(const given_flag *flag) {
-    *(strcmp(flag->name, "header") == 0 ? &flag->settings->header : &flag->settings->units) =
-        strcmp(flag->value, "yes") == 0 ? YES : NO;
+    read_settings *settings = flag->settings;
+    answer *place = strcmp(flag->name, "header") == 0  ? &settings->header
+                    : strcmp(flag->name, "units") == 0 ? &settings->units
+                                                       : &settings->totals;
+    *place = strcmp(flag->value, "yes") == 0 ? YES : NO;
     return span_is_among(span_of(flag->value), "yes|no", false) ? BF_OK : refuse(flag, "yes or no");
 }
 
@@ -91,7 +95,7 @@ static bf_status set_skip(const given_flag *flag) {
     return BF_OK;
 }
 
-static date_order order_named(text_span name) {
+date_order order_named(text_span name) {
     date_order order = ORDER_DMY;
     while (order < ORDER_COUNT && !span_equals(name, span_of(date_order_name(order)))) {
         order++;
@@ -100,8 +104,14 @@ static date_order order_named(text_span name) {
 }
 
 static bf_status set_order(const given_flag *flag) {
+    if (span_is_among(span_of(flag->value), "md|my", false)) {
+        flag->settings->lacks_years = strcmp(flag->value, "md") == 0 ? YES : NO;
+        return BF_OK;
+    }
     flag->settings->order = order_named(span_of(flag->value));
-    return flag->settings->order != ORDER_UNKNOWN ? BF_OK : refuse(flag, "dmy, mdy or ymd");
+    return flag->settings->order != ORDER_UNKNOWN
+               ? BF_OK
+               : refuse(flag, "dmy, mdy or ymd, or for Jan-05, md or my");
 }
 
 /* Splits at commas. Backquotes protect an item that has one. */
@@ -128,8 +138,8 @@ static bf_status set_names(const given_flag *flag) {
     return BF_OK;
 }
 
-static bf_status add_missing(read_settings *settings, text_span code, bf_arena *arena,
-                             bf_error *error) {
+bf_status settings_add_missing(read_settings *settings, text_span code, bf_arena *arena,
+                               bf_error *error) {
     written_number number;
     code = span_trimmed(code);
     for (size_t i = 0; i < settings->missing.count; i++) {
@@ -150,17 +160,18 @@ static bf_status add_missing(read_settings *settings, text_span code, bf_arena *
 static bf_status set_missing(const given_flag *flag) {
     text_list codes = {0};
     if (read_written_number(span_of(flag->value), ',', &(written_number){0})) {
-        return add_missing(flag->settings, span_of(flag->value), flag->arena, flag->error);
+        return settings_add_missing(flag->settings, span_of(flag->value), flag->arena, flag->error);
     }
     BF_TRY(split_list(flag, &codes));
     for (size_t i = 0; i < codes.count; i++) {
-        BF_TRY(add_missing(flag->settings, span_of(codes.items[i]), flag->arena, flag->error));
+        BF_TRY(settings_add_missing(flag->settings, span_of(codes.items[i]), flag->arena,
+                                    flag->error));
     }
     return BF_OK;
 }
 
-static bf_status add_demand(read_settings *settings, column_demand demand, bf_arena *arena,
-                            bf_error *error) {
+bf_status settings_add_demand(read_settings *settings, column_demand demand, bf_arena *arena,
+                              bf_error *error) {
     BF_TRY(BF_MAKE_ROOM(arena, settings->demands, settings->demand_count, error));
     settings->demands[settings->demand_count++] = demand;
     return list_add(&settings->expected_names, span_of(demand.column), arena, error);
@@ -181,7 +192,7 @@ static bf_status set_types(const given_flag *flag) {
                     demand.column,
                     bf_arena_text(flag->arena, start + marks, (size_t)(equals - start) - 2 * marks),
                     flag->error));
-                BF_TRY(add_demand(flag->settings, demand, flag->arena, flag->error));
+                BF_TRY(settings_add_demand(flag->settings, demand, flag->arena, flag->error));
                 start = word.end + (*word.end == ',');
             }
         }
@@ -196,9 +207,55 @@ static bf_status allow_short_rows(const given_flag *flag) {
     return BF_OK;
 }
 
-static bf_status expect_name(const given_flag *flag) {
+static bf_status keep_words(const given_flag *flag) {
+    return *flag->value != '\0' ? split_list(flag, &flag->settings->kept_words)
+                                : refuse(flag, "a word such as NA");
+}
+
+static bf_status set_date_parts(const given_flag *flag) {
+    text_list *parts = &flag->settings->date_parts;
+    *parts = (text_list){0};
+    flag->settings->recalls_date_parts = false;
+    BF_TRY(split_list(flag, parts));
+    bool is_valid = parts->count >= 2 && parts->count <= MOST_DATE_PARTS;
+    for (size_t i = 0; i < parts->count; i++) {
+        is_valid &= *parts->items[i] != '\0';
+    }
+    return is_valid ? BF_OK
+                    : refuse(flag,
+                             "the columns of the year, the month and any finer parts, as in Y,M,D");
+}
+
+static bf_status expect_target(const given_flag *flag) {
+    flag->settings->needed_name = flag->value;
     return list_add(&flag->settings->expected_names, span_of(flag->value), flag->arena,
                     flag->error);
+}
+
+static bf_status expect_listed_names(const given_flag *flag) {
+    flag->settings->has_listed_inputs |= strcmp(flag->name, "inputs") == 0;
+    return split_list(flag, &flag->settings->mentioned_names);
+}
+
+/* Notes the names that an expression has between backquotes. */
+static bf_status expect_quoted_names(const given_flag *flag) {
+    for (const char *start = strchr(flag->value, '`'); start != NULL;) {
+        const char *end = strchr(start + 1, '`');
+        if (end == NULL) {
+            break;
+        }
+        BF_TRY(list_add(&flag->settings->mentioned_names, (text_span){start + 1, end}, flag->arena,
+                        flag->error));
+        start = strchr(end + 1, '`');
+    }
+    return BF_OK;
+}
+
+bool settings_mention(const read_settings *settings, const char *name) {
+    const text_list *expected = &settings->expected_names;
+    const text_list *mentioned = &settings->mentioned_names;
+    return bf_match_name(expected->items, expected->count, name).index != SIZE_MAX ||
+           bf_match_name(mentioned->items, mentioned->count, name).index != SIZE_MAX;
 }
 
 bf_status settings_apply(read_settings *settings, const char *name, const char *value,
@@ -206,66 +263,26 @@ bf_status settings_apply(read_settings *settings, const char *name, const char *
     static const struct {
         const char *names;
         bf_status (*apply)(const given_flag *flag);
-    } FLAGS[] = {{"delimiter", set_delimiter},     {"decimal", set_decimal},
-                 {"quote|comment", set_mark},      {"header|units", set_answer},
-                 {"sheet|encoding", set_text},     {"skip", set_skip},
-                 {"date_order", set_order},        {"names", set_names},
-                 {"missing", set_missing},         {"type", set_types},
-                 {"short_rows", allow_short_rows}, {"target", expect_name}};
+    } FLAGS[] = {{"delimiter", set_delimiter},
+                 {"decimal", set_decimal},
+                 {"quote|comment", set_mark},
+                 {"header|units|totals", set_answer},
+                 {"sheet|encoding", set_text},
+                 {"skip", set_skip},
+                 {"date_order", set_order},
+                 {"names", set_names},
+                 {"missing", set_missing},
+                 {"type", set_types},
+                 {"short_rows", allow_short_rows},
+                 {"target", expect_target},
+                 {"not_missing", keep_words},
+                 {"date", set_date_parts},
+                 {"inputs|ignore", expect_listed_names},
+                 {"basis|kernel", expect_quoted_names}};
     for (size_t i = 0; i < BF_LENGTH(FLAGS); i++) {
         if (span_is_among(span_of(name), FLAGS[i].names, false)) {
             return FLAGS[i].apply(&(given_flag){settings, name, value, arena, error});
         }
     }
     return BF_OK;
-}
-
-/* The unit, a space, and the column's name. */
-static bf_status recall_unit(read_settings *settings, text_span value, bf_arena *arena,
-                             bf_error *error) {
-    const char *space = memchr(value.start, ' ', span_length(value));
-    for (size_t i = 0; space != NULL && i < settings->demand_count; i++) {
-        if (span_equals((text_span){space + 1, value.end}, span_of(settings->demands[i].column))) {
-            BF_TRY(BF_ASSIGN(settings->demands[i].unit,
-                             bf_arena_text(arena, value.start, (size_t)(space - value.start)),
-                             error));
-        }
-    }
-    return BF_OK;
-}
-
-/* The lines that remember_reading wrote. */
-static bf_status recall(read_settings *settings, const char *text, bf_arena *arena,
-                        bf_error *error) {
-    while (*text != '\0') {
-        text_span name = {text, text + strcspn(text, "=\n")};
-        text_span value = {name.end + (*name.end == '='), text + strcspn(text, "\n")};
-        if (span_equals(name, span_of("missing"))) {
-            BF_TRY(add_missing(settings, value, arena, error));
-        } else if (span_equals(name, span_of("date_order"))) {
-            settings->usual_order = order_named(value);
-        } else if (span_equals(name, span_of("decimal"))) {
-            settings->usual_decimal = ',';
-        } else if (span_equals(name, span_of("unit"))) {
-            BF_TRY(recall_unit(settings, value, arena, error));
-        }
-        text = value.end + (*value.end == '\n');
-    }
-    return BF_OK;
-}
-
-bf_status settings_follow_model(read_settings *settings, const bf_model *model, bf_arena *arena,
-                                bf_error *error) {
-    static const char *const ROLES[] = {"target", "offset", "noise_column", "count_column"};
-    for (size_t i = 0; i < BF_LENGTH(ROLES); i++) {
-        column_demand demand = {.column = bf_model_column(model, ROLES[i])};
-        BF_TRY(demand.column != NULL ? add_demand(settings, demand, arena, error) : BF_OK);
-    }
-    for (size_t d = 0; d < bf_model_input_count(model); d++) {
-        column_demand demand = {bf_model_input_name(model, d), bf_model_input_type(model, d), NULL,
-                                false};
-        BF_TRY(add_demand(settings, demand, arena, error));
-    }
-    settings->follows_model = true;
-    return recall(settings, bf_model_reading(model), arena, error);
 }

@@ -5,6 +5,12 @@
 #include "common/arena.h"
 #include "io/tables/cells/date_text.h"
 
+enum {
+    MOST_DATE_PARTS = 6 /* from the year to the second */
+};
+
+#define JOINED_DATE_NAME "date"
+
 typedef enum {
     DETECT,
     YES,
@@ -43,12 +49,21 @@ typedef struct {
     text_list missing;
     double *missing_numbers;
     size_t missing_number_count;
+    text_list kept_words; /* such as NA, which are levels although they usually mark no value */
+    answer totals;
+    text_list date_parts;
     date_order order;
+    answer lacks_years;     /* whether Jan-05 is a day, and not a month of 2005 */
     column_demand *demands; /* a later one wins */
     size_t demand_count;
 
     /* For where the file itself leaves doubt. */
     text_list expected_names;
+    text_list mentioned_names; /* by options whose words could as well be levels */
+    const char *needed_name;   /* of a column without which the work cannot go on; may be NULL */
+    bool has_listed_inputs;
+    bool recalls_date_parts; /* they are a model's, so a file may have the column `date` instead */
+    int assumed_year;        /* in which the model's days without a year lie, or 0 */
     date_order usual_order;
     char usual_decimal;
     bool follows_model;
@@ -58,6 +73,11 @@ typedef struct {
     int threads;
 } read_settings;
 
+/* Whether each row gets a prediction, so that none that could be a row may be passed over. */
+static inline bool reads_points(const read_settings *settings) {
+    return settings->keeps_empty_rows && settings->follows_model;
+}
+
 #define NO_READ_SETTINGS                                                                           \
     { .order = ORDER_UNKNOWN, .usual_order = ORDER_UNKNOWN, .threads = 1 }
 
@@ -65,9 +85,16 @@ typedef struct {
 bf_status settings_apply(read_settings *settings, const char *name, const char *value,
                          bf_arena *arena, bf_error *error);
 
-/* Reads the model's columns as it read them before. Call it before applying flags. */
-bf_status settings_follow_model(read_settings *settings, const bf_model *model, bf_arena *arena,
-                                bf_error *error);
+bf_status settings_add_missing(read_settings *settings, text_span code, bf_arena *arena,
+                               bf_error *error);
+bf_status settings_add_demand(read_settings *settings, column_demand demand, bf_arena *arena,
+                              bf_error *error);
+
+/* ORDER_UNKNOWN if it names none. */
+date_order order_named(text_span name);
+
+/* Whether an option or the model names such a column. */
+bool settings_mention(const read_settings *settings, const char *name);
 
 const char *column_type_name(bf_column_type type);
 

@@ -12,17 +12,6 @@ enum {
     CELL_EXTRA = 4 /* two quotes, an apostrophe and a comma */
 };
 
-/* A spreadsheet would run these, unless an apostrophe comes first. */
-static bool looks_like_formula(text_span text) {
-    const char *first = text.start;
-    while (first < text.end && is_one_of(*first, " \t\r\n")) {
-        first++;
-    }
-    double value = 0;
-    return first + 1 < text.end && is_one_of(*first, "=+-@") &&
-           !(span_is_number(text, &value) && isfinite(value));
-}
-
 /* Needs room for twice the text, and CELL_EXTRA. */
 static char *put_cell(char *out, csv_cell cell) {
     text_span text = cell.text;
@@ -115,22 +104,25 @@ csv_cell cell_to_pass(const table_reader *reader, size_t column, csv_cell cell) 
 /* A number that was used, or has a decimal comma, is written as programs write numbers. */
 static char *put_passed_cell(char *out, const table_reader *reader, size_t column, csv_cell cell) {
     const column_format *format = &reader->formats[column];
+    if (format->type != BF_COLUMN_NUMBER || format->problem != NULL) {
+        return put_cell(out, cell_to_pass(reader, column, cell));
+    }
     written_number number;
-    if (format->type == BF_COLUMN_NUMBER && format->problem == NULL) {
-        bool is_plain =
-            number_read(cell.text.start, cell.text.end, &number.value) == cell.text.end &&
-            isfinite(number.value);
-        if (is_plain && (format->decimal == '.' ||
-                         memchr(cell.text.start, '.', span_length(cell.text)) == NULL)) {
-            memcpy(out, cell.text.start, span_length(cell.text));
-            return out + span_length(cell.text);
-        }
-        if (read_written_number(span_trimmed(cell.text), format->decimal, &number) &&
-            isfinite(number.value) &&
-            (reader->is_used[column] ||
-             (format->decimal == ',' && span_length(number.unit) == 0))) {
-            return number_write(out, number.value);
-        }
+    bool is_plain =
+        number_read(cell.text.start, cell.text.end, &number.value) == cell.text.end &&
+        isfinite(number.value) &&
+        (format->decimal == '.' || cell.type != STORED_TEXT || span_find(cell.text, '.') == NULL);
+    if (is_plain && !(cell.type == STORED_PERCENT && reader->is_used[column])) {
+        memcpy(out, cell.text.start, span_length(cell.text));
+        return out + span_length(cell.text);
+    }
+    double used = reader->is_used[column] ? read_cell(cell, format, &reader->settings).value : NAN;
+    if (isfinite(used)) {
+        return number_write(out, used);
+    }
+    if (format->decimal == ',' && read_written_number(span_trimmed(cell.text), ',', &number) &&
+        isfinite(number.value) && span_length(number.unit) == 0) {
+        return number_write(out, number.value);
     }
     return put_cell(out, cell_to_pass(reader, column, cell));
 }

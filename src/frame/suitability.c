@@ -80,7 +80,11 @@ bf_status bf_column_objection(const bf_table *table, size_t column, bf_arena *sc
     BF_TRY(BF_NEW(scratch, values, count, error));
     size_t present = sample_present(table, column, count, values);
     if (2 * present < count) {
-        *objection = present == 0 ? "empty" : "mostly empty";
+        /* The preview of rows that can be read only once is no more than their start. */
+        static const char *const WORDS[2][2] = {
+            {"mostly empty", "empty"},
+            {"mostly empty in the first rows", "empty in the first rows"}};
+        *objection = WORDS[table->next != NULL && table->rewind == NULL][present == 0];
     } else if (may_identify && present >= 3 && are_whole(values, present)) {
         size_t distinct = count_distinct(values, present);
         if (distinct == present || (2 * distinct > present && present >= ENOUGH_VALUES)) {

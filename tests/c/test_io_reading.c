@@ -121,6 +121,31 @@ TEST(a_pipe_is_read_once) {
     OK(bf_io_reader_rewind(reader, &last_error));
     assert_int_equal(bf_table_row_count(all_rows(reader)), 4);
     FAILS(bf_io_reader_rewind(reader, &last_error), BF_ERROR_USAGE, "the pipe can be read only");
+    bf_model *model = NULL;
+    FAILS(bf_fit(bf_io_reader_stream(reader), OPTIONS("model", "linear"), &model, &last_error),
+          BF_ERROR_USAGE, "the pipe can be read only");
+    bf_io_reader_free(reader);
+}
+
+TEST(a_fit_from_memory_starts_at_the_first_row) {
+    enum {
+        ROWS = 300000,
+        ROW_SIZE = 16
+    };
+    static char text[ROWS * ROW_SIZE] = "x,y\n";
+    for (size_t i = 0, used = strlen(text); i < ROWS; i++) {
+        used += (size_t)snprintf(text + used, ROW_SIZE, "%zu,%zu\n", i, i % 7);
+    }
+    bf_io_reader *reader = open_text(text, NULL, NULL);
+    const bf_table *batch = NULL;
+    bf_model *model = NULL;
+    bf_summary *summary = NULL;
+    OK(bf_io_reader_next(reader, NULL, &batch, &last_error));
+    OK(bf_fit(bf_io_reader_stream(reader), OPTIONS("model", "linear"), &model, &last_error));
+    OK(bf_model_summary(model, NULL, &summary, &last_error));
+    NEAR(bf_summary_number(summary, "rows"), ROWS, 0);
+    bf_summary_free(summary);
+    bf_model_free(model);
     bf_io_reader_free(reader);
 }
 
@@ -197,6 +222,7 @@ int main(void) {
                                        cmocka_unit_test(unwanted_columns_may_hold_anything),
                                        cmocka_unit_test(batches_add_up_to_the_file),
                                        cmocka_unit_test(a_pipe_is_read_once),
+                                       cmocka_unit_test(a_fit_from_memory_starts_at_the_first_row),
                                        cmocka_unit_test(a_model_says_how_to_read_its_columns),
                                        cmocka_unit_test(bad_files_are_named),
                                        cmocka_unit_test(null_arguments_are_refused)};

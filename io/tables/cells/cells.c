@@ -1,5 +1,8 @@
 #include "io/tables/cells/cells.h"
 
+#include "io/numbers.h"
+
+#include <math.h>
 #include <strings.h>
 
 static const char NO_BREAK_SPACE[] = "\xC2\xA0";
@@ -40,6 +43,42 @@ bool span_is_among(text_span text, const char *words, bool ignores_case) {
     return false;
 }
 
+size_t span_count(text_span text, char wanted) {
+    size_t count = 0;
+    for (const char *letter = text.start; letter < text.end; letter++) {
+        count += *letter == wanted;
+    }
+    return count;
+}
+
+text_span span_take_word(text_span *text) {
+    while (text->start < text->end && !is_word_letter(*text->start)) {
+        text->start++;
+    }
+    const char *start = text->start;
+    while (text->start < text->end && is_word_letter(*text->start)) {
+        text->start++;
+    }
+    return (text_span){start, text->start};
+}
+
+bool looks_like_formula(text_span text) {
+    const char *first = text.start;
+    while (first < text.end && is_one_of(*first, " \t\r\n")) {
+        first++;
+    }
+    double value = 0;
+    text_span trimmed = span_trimmed(text);
+    return first + 1 < text.end && is_one_of(*first, "=+-@") &&
+           !(number_read(trimmed.start, trimmed.end, &value) == trimmed.end && isfinite(value));
+}
+
+bool is_formula_error(text_span text) {
+    return text.start < text.end && *text.start == '#' &&
+           span_is_among(text, "#N/A|#DIV/0!|#VALUE!|#REF!|#NAME?|#NUM!|#NULL!|#SPILL!|#CALC!",
+                         false);
+}
+
 static bool is_padding(const dialect *syntax, char letter) {
     return letter == ' ' || (letter == '\t' && syntax->delimiter != '\t');
 }
@@ -64,6 +103,19 @@ static const char *closing_quote(char mark, const char *start, const char *end) 
     return quote;
 }
 
+/* Takes off the byte that gives a stored value's type, or the apostrophe that protects a text. */
+static void take_prefix(const dialect *syntax, csv_cell *cell) {
+    char first = *cell->text.start;
+    text_span rest = {cell->text.start + 1, cell->text.end};
+    if (syntax->is_typed && cell->quote == 0) {
+        bool has_prefix = first >= STORED_PERCENT && first <= STORED_UNCALCULATED;
+        cell->type = has_prefix ? (stored_type)first : STORED_VALUE;
+        cell->padded = cell->text = has_prefix ? rest : cell->text;
+    } else if (first == '\'' && rest.end[-1] != '\'' && looks_like_formula(rest)) {
+        cell->padded.start = cell->text.start = rest.start;
+    }
+}
+
 csv_cell cell_at(const dialect *syntax, const char *start, const char *record_end) {
     csv_cell cell = {.text.start = skip_padding(syntax, start, record_end)};
     const char *after = cell.text.start;
@@ -85,6 +137,9 @@ csv_cell cell_at(const dialect *syntax, const char *start, const char *record_en
         while (cell.text.end > cell.text.start && is_padding(syntax, cell.text.end[-1])) {
             cell.text.end--;
         }
+    }
+    if (cell.text.start < cell.text.end && (syntax->is_typed || *cell.text.start == '\'')) {
+        take_prefix(syntax, &cell);
     }
     bool is_last =
         (syntax->delimiter == ' ' ? skip_padding(syntax, after, record_end) : after) == record_end;
@@ -184,8 +239,7 @@ bool is_comment(const dialect *syntax, text_span record) {
     if (start == record.end || *start != syntax->comment) {
         return false;
     }
-    return !span_is_among(cell_at(syntax, start, record.end).text,
-                          "#N/A|#DIV/0!|#VALUE!|#REF!|#NAME?|#NUM!|#NULL!", false);
+    return !is_formula_error(cell_at(syntax, start, record.end).text);
 }
 
 bool is_decoration(text_span record) {

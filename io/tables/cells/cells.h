@@ -1,6 +1,6 @@
 /* The syntax of delimited text (RFC 4180 and its relatives): records, and the cells within one. */
-#ifndef IO_TABLES_CELLS_CELLS_H
-#define IO_TABLES_CELLS_CELLS_H
+#ifndef BELLFIT_IO_TABLES_CELLS_CELLS_H
+#define BELLFIT_IO_TABLES_CELLS_CELLS_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -28,6 +28,21 @@ text_span span_trimmed(text_span text);
 
 bool span_equals(text_span a, text_span b);
 
+/* The first place of the letter, or NULL. */
+static inline const char *span_find(text_span text, char letter) {
+    return text.start < text.end ? memchr(text.start, letter, span_length(text)) : NULL;
+}
+
+size_t span_count(text_span text, char wanted);
+
+/* Whether the byte is an ASCII letter, or part of a character beyond ASCII. */
+static inline bool is_word_letter(char letter) {
+    return (unsigned char)letter >= 0x80 || ((letter | ' ') >= 'a' && (letter | ' ') <= 'z');
+}
+
+/* Takes the next run of such letters from the text. It is empty if none is left. */
+text_span span_take_word(text_span *text);
+
 /* Whether it is one of the words, which are separated by '|'. */
 bool span_is_among(text_span text, const char *words, bool ignores_case);
 
@@ -37,7 +52,17 @@ typedef struct {
     char quote;
     char comment;
     char newline;
+    bool is_typed; /* made from a workbook: only quoted cells are text */
 } dialect;
+
+/* What a cell is known to be. In a typed dialect, the last three are bytes before its text. */
+typedef enum {
+    STORED_TEXT,
+    STORED_VALUE,       /* a number with a decimal point, or an ISO date */
+    STORED_PERCENT,     /* a fraction that is shown as a percentage */
+    STORED_ERROR,       /* such as #REF! */
+    STORED_UNCALCULATED /* a formula that has never been worked out */
+} stored_type;
 
 typedef struct {
     text_span text;    /* without its quotes, or else without the spaces around it */
@@ -45,7 +70,15 @@ typedef struct {
     char quote;        /* 0 if it had none; two in the text stand for one */
     bool is_malformed; /* something follows the closing quote */
     const char *next;  /* the next cell's start; NULL after the last */
+    stored_type type;
 } csv_cell;
+
+/* Whether a spreadsheet would run the text. Such a cell is written with an apostrophe before it,
+ * which cell_at takes off again. */
+bool looks_like_formula(text_span text);
+
+/* Whether it is what a spreadsheet shows for a formula that failed, such as #REF!. */
+bool is_formula_error(text_span text);
 
 csv_cell cell_at(const dialect *syntax, const char *start, const char *record_end);
 

@@ -2,12 +2,14 @@
 
 #include "common/calendar.h"
 #include "common/status.h"
+#include "io/tables/cells/time_text.h"
 
 #include <math.h>
 #include <strings.h>
 
 enum {
-    LONGEST_DATE = 64,
+    LONGEST_DATE = 80,
+    DATE_DIGITS = 8, /* as in 20010203 */
     ALL_ORDERS = (1U << ORDER_COUNT) - 1
 };
 
@@ -79,6 +81,12 @@ static int take_month(text_span *text) {
     return 0;
 }
 
+int month_named(text_span text) {
+    int month = take_month(&text);
+    skip(&text, ".");
+    return text.start == text.end ? month : 0;
+}
+
 /* Stops at the time of day. */
 static void take_fields(text_span *text, date_fields *found) {
     *found = (date_fields){0};
@@ -87,7 +95,12 @@ static void take_fields(text_span *text, date_fields *found) {
         date_field field = {0};
         skip(&rest, found->count > 0 ? " -/.," : "");
         char separator = *(rest.start > text->start ? text->start : "");
-        const char *after = bf_scan_digits(rest.start, rest.end, 1, 8, &field.value);
+        const char *after = bf_scan_digits(rest.start, rest.end, 1, DATE_DIGITS, &field.value);
+        if (after == rest.start + DATE_DIGITS && found->count == 0) {
+            *found = (date_fields){.fields = {{field.value, DATE_DIGITS}}, .count = 1};
+            text->start = after;
+            return;
+        }
         if (after != NULL && (after == rest.end || (*after != ':' && !bf_is_digit(*after)))) {
             field.digits = (int)(after - rest.start);
             rest.start = after;
@@ -144,6 +157,28 @@ static double days_with_named_month(const date_fields *found, written_date *date
                             : days_of_fields(f[2], f[1], f[0], date);
 }
 
+/* Adds the unlikely readings: 21-Mar-01 with its year first, and Mar-15 as a day. */
+static void set_days_with_named_month(const date_fields *found, written_date *date) {
+    const date_field *f = found->fields;
+    set_days(date, days_with_named_month(found, date));
+    if (date->orders != 0 && found->count == 3 && found->named == 2 && date->has_short_year &&
+        f[0].digits == 2) {
+        date->days[ORDER_YMD] = days_of_fields(f[0], f[1], f[2], date);
+        date->orders &= ~(1U << ORDER_YMD);
+    }
+    if (found->count == 2 && date->has_short_year) {
+        date->month = f[0].value;
+        date->day = f[1].value;
+    }
+}
+
+static double days_of_ordinal(date_field year, date_field day) {
+    bf_date first = {year.value, 1, 1};
+    bool exists = bf_date_exists(first) && day.value >= 1 &&
+                  day.value <= 337 + bf_days_in_month(year.value, 2);
+    return exists ? bf_days_of(first, 0) + day.value - 1 : NAN;
+}
+
 static void set_days_in_each_order(const date_fields *found, written_date *date) {
     const date_field *f = found->fields;
     date->days[ORDER_DMY] = days_of_fields(f[2], f[1], f[0], date);
@@ -163,8 +198,12 @@ static void read_fields(const date_fields *found, written_date *date) {
     const date_field *f = found->fields;
     set_days(date, NAN);
     if (found->named > 0) {
-        set_days(date, days_with_named_month(found, date));
-    } else if (found->count == 1 && f[0].digits == 8) {
+        set_days_with_named_month(found, date);
+    } else if (found->count == 2 && found->separator == '-' && f[0].digits == 4 &&
+               f[1].digits == 3) {
+        set_days(date, days_of_ordinal(f[0], f[1]));
+        date->is_ordinal = true;
+    } else if (found->count == 1 && f[0].digits == DATE_DIGITS) {
         set_days(date, days_of_fields((date_field){f[0].value / 10000, 4},
                                       (date_field){f[0].value / 100 % 100, 2},
                                       (date_field){f[0].value % 100, 2}, date));
@@ -223,46 +262,6 @@ static double days_of_period(text_span text) {
     return bf_date_exists(date) ? bf_days_of(date, 0) : NAN;
 }
 
-/* 143000 or 1430, as after the T of a compact ISO date. */
-static const char *scan_compact_clock(text_span text, double *seconds) {
-    int digits = 0;
-    const char *after = bf_scan_digits(text.start, text.end, 4, 6, &digits);
-    digits *= after == text.start + 4 ? 100 : 1;
-    int minutes = digits / 10000 * 60 + digits / 100 % 100;
-    *seconds = 60.0 * minutes + digits % 100;
-    return after != text.start + 5 && digits / 100 % 100 < 60 && digits % 100 <= 60 ? after : NULL;
-}
-
-/* All of the text, as seconds from midnight in UTC. */
-static bool read_time(text_span text, written_date *date, double *seconds) {
-    static const double NOON = BF_DAY_SECONDS / 2;
-    bool follows_t = !date->is_clock && *text.start == 'T';
-    skip(&text, date->is_clock ? "" : " ,T_");
-    const char *after = bf_scan_clock(text.start, text.end, seconds);
-    text.start = after == NULL && follows_t ? scan_compact_clock(text, seconds) : after;
-    if (text.start == NULL || (*seconds > BF_DAY_SECONDS && !date->is_clock)) {
-        return false;
-    }
-    skip(&text, " \xE2\x80\xAF");
-    bool is_afternoon = take_word(&text, "pm");
-    if (is_afternoon || take_word(&text, "am")) {
-        if (*seconds >= NOON + 3600) {
-            return false;
-        }
-        *seconds = fmod(*seconds, NOON) + (is_afternoon ? NOON : 0);
-    }
-    skip(&text, " ");
-    date->has_zone = take_word(&text, "utc|gmt");
-    double ahead = 0;
-    /* After a time alone, -10:30 is more likely the end of a range. */
-    if (text.start < text.end && !date->is_clock) {
-        text.start = bf_scan_zone(text.start, text.end, &ahead);
-        date->has_zone = true;
-    }
-    *seconds -= ahead;
-    return text.start == text.end;
-}
-
 bool read_written_date(text_span text, written_date *date) {
     *date = (written_date){0};
     if (span_length(text) < 4 || span_length(text) > LONGEST_DATE) {
@@ -278,19 +277,24 @@ bool read_written_date(text_span text, written_date *date) {
         skip(&text, " ,.");
     }
     date_fields found;
-    double seconds = 0;
+    written_time time = {0};
     take_fields(&text, &found);
     read_fields(&found, date);
     date->is_clock = found.count == 0 && text.start < text.end;
     if (date->is_clock) {
         set_days(date, 0);
     }
-    if (date->orders == 0 || (text.start < text.end && !read_time(text, date, &seconds))) {
+    time_place place = date->is_clock     ? TIME_ALONE
+                       : found.count == 1 ? TIME_AFTER_DIGITS
+                                          : TIME_AFTER_DATE;
+    if (date->orders == 0 || (text.start < text.end && !read_written_time(text, place, &time))) {
         return false;
     }
-    for (size_t order = 0; seconds != 0 && order < ORDER_COUNT; order++) {
+    date->has_zone = time.has_zone;
+    date->has_unknown_zone = time.has_unknown_zone;
+    for (size_t order = 0; time.seconds != 0 && order < ORDER_COUNT; order++) {
         double days = date->days[order];
-        date->days[order] = isnan(days) ? NAN : bf_days_of(bf_date_of(days, NULL), seconds);
+        date->days[order] = isnan(days) ? NAN : bf_days_of(bf_date_of(days, NULL), time.seconds);
     }
     return true;
 }

@@ -162,3 +162,45 @@ bool read_written_number(text_span text, char decimal, written_number *number) {
     number->value = minuses > 0 ? -number->value : number->value;
     return true;
 }
+
+text_span without_flag(text_span text) {
+    const char *end = text.end;
+    for (size_t size = 1; size > 0 && end > text.start; end -= size) {
+        text_span last = {end - text.start >= 3 ? end - 3 : end, end};
+        bool is_bracketed =
+            span_length(last) == 3 && is_word_letter(end[-2]) &&
+            ((end[-3] == '(' && end[-1] == ')') || (end[-3] == '[' && end[-1] == ']'));
+        size = is_one_of(end[-1], "*#")                            ? 1
+               : is_bracketed || span_is_among(last, "†|‡", false) ? 3
+                                                                   : 0;
+    }
+    return span_trimmed((text_span){text.start, end});
+}
+
+/* A plus, a comparison or a ditto mark says something of the value, so none of them counts. */
+bool is_placeholder(text_span text) {
+    bool is_empty = text.start == text.end;
+    while (text.start < text.end &&
+           takes(&text, ".|-|*|:|_|/|#|?|!|~|,|;|\\|(|)|[|]| |—|–|−|…|·|•|†|‡")) {
+    }
+    return !is_empty && text.start == text.end;
+}
+
+bool is_word_for_size(text_span text) {
+    return span_is_among(text, "k|m|b|t|mn|bn|mio|mrd|thousand|million|billion", true);
+}
+
+bool is_abbreviated_number(text_span text) {
+    text_span suffix = {text.end, text.end};
+    while (suffix.start > text.start && is_word_letter(suffix.start[-1])) {
+        suffix.start--;
+    }
+    return is_word_for_size(suffix) &&
+           read_any_number(span_trimmed((text_span){text.start, suffix.start}),
+                           &(written_number){0});
+}
+
+bool is_bound(text_span text) {
+    return takes(&text, "<=|>=|<|>|≤|≥") &&
+           read_any_number(span_trimmed(text), &(written_number){0});
+}

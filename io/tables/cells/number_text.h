@@ -1,6 +1,6 @@
 /* Numbers as people write them: 1 234,5 and ($1,200) and 12 % and 3 kg. */
-#ifndef IO_TABLES_CELLS_NUMBER_TEXT_H
-#define IO_TABLES_CELLS_NUMBER_TEXT_H
+#ifndef BELLFIT_IO_TABLES_CELLS_NUMBER_TEXT_H
+#define BELLFIT_IO_TABLES_CELLS_NUMBER_TEXT_H
 
 #include "io/tables/cells/cells.h"
 
@@ -20,6 +20,21 @@ static inline bool read_any_number(text_span text, written_number *number) {
 
 /* Whether it is one number as programs write them. */
 bool span_is_number(text_span text, double *value);
+
+/* The trimmed text without a footnote's flag at its end, as in 12.3*, 44.6# or 5.1 (p). */
+text_span without_flag(text_span text);
+
+/* Whether the trimmed text is punctuation alone, as tables print for no value: . or --- or ***. */
+bool is_placeholder(text_span text);
+
+/* Whether the trimmed text multiplies a number before it, as K and million do. */
+bool is_word_for_size(text_span text);
+
+/* Whether the trimmed text is a number with a letter for its size, as 1.2K or 3bn. */
+bool is_abbreviated_number(text_span text);
+
+/* Whether the trimmed text is a bound, as <0.5. */
+bool is_bound(text_span text);
 
 /* Whether it is the symbol of a common unit. */
 bool is_known_unit(text_span text);

@@ -1,6 +1,6 @@
 /* How a column is written, and the value of a cell in it. */
-#ifndef IO_TABLES_COLUMNS_COLUMN_H
-#define IO_TABLES_COLUMNS_COLUMN_H
+#ifndef BELLFIT_IO_TABLES_COLUMNS_COLUMN_H
+#define BELLFIT_IO_TABLES_COLUMNS_COLUMN_H
 
 #include "common/dictionary.h"
 #include "io/tables/settings.h"
@@ -9,14 +9,17 @@ typedef struct {
     bf_column_type type;
     bool is_demanded; /* by a flag or a model */
     char decimal;
-    bool is_mark_assumed;     /* since the rows studied had only whole numbers */
+    bool is_mark_assumed;     /* since the rows sampled had only whole numbers */
     const char *earlier_unit; /* what a model remembers, or NULL */
     const char *unit;         /* "" if its numbers have none */
+    bool is_fraction;         /* 5% is 0.05, as a workbook stores it, and not 5 */
     date_order order;
     unsigned open_orders; /* a bit for each order that its dates so far allow */
     bool needs_order;     /* they differ between those orders */
     bool has_order;       /* some of its dates could not be read without one */
     bool is_clock;
+    int assumed_year;       /* in which Jan-05 is a day; 0 if it is a month of 2005 */
+    bool may_have_na_level; /* NA could well be one of its levels */
     bf_dictionary levels;
 
     /* These count only if the column is used, and may be NULL. */
@@ -32,20 +35,32 @@ static inline bool shows_date_order(const column_format *format) {
     return format->type == BF_COLUMN_DATE && format->has_order && format->order != ORDER_UNKNOWN;
 }
 
+/* What a model remembers in place of a unit, for percentages that are held as fractions. */
+#define FRACTION_UNIT "%/100"
+
 /* A number's unit, or whether dates are times alone; "" if there is nothing to say. */
 static inline const char *unit_to_remember(const column_format *format) {
-    return format->type == BF_COLUMN_DATE ? (format->is_clock ? "clock" : "date") : format->unit;
+    if (format->type == BF_COLUMN_DATE) {
+        return format->is_clock ? "clock" : "date";
+    }
+    return format->is_fraction ? FRACTION_UNIT : format->unit;
 }
 
 /* What a cell looks like, before its column is known. */
 typedef enum {
     CELL_MISSING,
+    CELL_PLACEHOLDER, /* see is_placeholder */
     CELL_NUMBER,
     CELL_DATE,
     CELL_WORD
 } cell_kind;
 
-cell_kind kind_of_cell(text_span text, const read_settings *settings);
+cell_kind kind_of_text(text_span text, const read_settings *settings);
+cell_kind kind_of_cell(csv_cell cell, const read_settings *settings);
+
+static inline bool is_value(cell_kind kind) {
+    return kind == CELL_NUMBER || kind == CELL_DATE;
+}
 
 /* In a category, the usual words count only in their usual case: Na is sodium. */
 bool is_missing(text_span text, bool is_category, const read_settings *settings);
@@ -59,7 +74,25 @@ static inline bool is_missing_code(double value, const read_settings *settings) 
     return found;
 }
 
-/* Of a number or a date; NaN if it is missing. Returns NULL, or what is wrong with the text. */
+/* A liberty that is taken with a cell, of which the user is told. */
+typedef enum {
+    NO_LIBERTY,
+    PLACEHOLDER_AS_MISSING,
+    FORMULA_ERROR_AS_MISSING,
+    NA_AS_MISSING, /* in a category */
+    FLAG_IGNORED,
+    LIBERTY_COUNT
+} cell_liberty;
+
+typedef struct {
+    double value;      /* NaN if it is missing; 0 for a category's level */
+    const char *fault; /* NULL, or what is wrong with the cell */
+    cell_liberty liberty;
+} cell_reading;
+
+cell_reading read_cell(csv_cell cell, const column_format *format, const read_settings *settings);
+
+/* The same for a number or a date that is given as text. Returns the fault. */
 const char *read_value(text_span text, const column_format *format, const read_settings *settings,
                        double *value);
 

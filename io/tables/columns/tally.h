@@ -1,12 +1,16 @@
-/* What the cells of each column look like, in the rows that are studied. */
-#ifndef IO_TABLES_COLUMNS_TALLY_H
-#define IO_TABLES_COLUMNS_TALLY_H
+/* What the cells of each column look like, in the rows that are sampled. */
+#ifndef BELLFIT_IO_TABLES_COLUMNS_TALLY_H
+#define BELLFIT_IO_TABLES_COLUMNS_TALLY_H
 
 #include "io/tables/columns/column.h"
 #include "io/tables/layout/layout.h"
 
 enum {
-    FEW_TEXTS = 32
+    FEW_TEXTS = 32,
+    KEPT_LENGTH = 40, /* of an example */
+    /* Days without a year lie in the first of these, or the second if one is 29 February. */
+    COMMON_YEAR = 1970,
+    LEAP_YEAR = 1972
 };
 
 /* The first few distinct ones, by their hashes. */
@@ -16,10 +20,22 @@ typedef struct {
 } few_texts;
 
 typedef struct {
+    size_t count; /* of the dates that can be read this way */
+    double latest;
+    double length;
+} date_path;
+
+typedef struct {
     size_t numbers;
     size_t dates;
-    size_t words;
-    size_t compact_dates;  /* numbers such as 19580329 */
+    size_t words; /* with the placeholders, and the near numbers */
+    size_t placeholders;
+    size_t near_numbers;    /* such as 12.3* and 1.2K */
+    size_t flagged_numbers; /* those that also count as numbers */
+    size_t near_fractions;  /* those with a decimal mark */
+    size_t long_words;      /* longer than a code such as EU or USA, or not in capitals */
+    size_t na_cells;
+    size_t compact_dates;  /* numbers such as 19580329 or 1958032912 */
     size_t compact_months; /* such as 195803 and 03.1958 */
     size_t padded_months;  /* such as 03.1958 alone */
     few_texts distinct_values;
@@ -32,8 +48,13 @@ typedef struct {
     text_span doubtful; /* one such as 1,234 */
     size_t with_unit;
     text_span unit;
+    char doubtful_text[KEPT_LENGTH]; /* what those two spans point to */
+    char unit_text[KEPT_LENGTH];
+    size_t stored_numbers; /* in a workbook, which say nothing of the marks */
+    size_t stored_percentages;
 
     size_t clocks;
+    size_t ordinals;     /* such as 2005-032 */
     size_t fiscal_years; /* such as 2005-06 */
     size_t last_days;    /* in the year 9999 */
     size_t falls;        /* from one date to the next */
@@ -42,6 +63,10 @@ typedef struct {
     size_t with_zone;
     size_t with_short_year;
     unsigned turn_of_century; /* bits for short years read as the 2060s, and as 1969 to 1975 */
+    /* How far the dates travel from row to row, in days. The right reading takes a short way. */
+    date_path paths[ORDER_COUNT];
+    date_path path_without_years;
+    size_t leap_days; /* Feb-29 */
 } column_tally;
 
 /* Over the stream's latest batch. Also narrows the formats' orders of dates. */

@@ -2,19 +2,34 @@
 
 #include "common/names.h"
 #include "io/tables/cells/number_text.h"
-#include "io/tables/columns/tally.h"
+#include "io/tables/columns/dates.h"
 
 #include <math.h>
 #include <stdio.h>
 
 enum {
-    NOTE_SIZE = 200
+    NOTE_SIZE = 200,
+    /* So many different cells such as 3* or 10K are measurements, and not grades. */
+    MANY_NEAR_NUMBERS = 16,
+    /* Among codes such as 2020-417, some look like days of a year. Real dates have few strays. */
+    DATES_PER_STRAY = 20
 };
 
 /* Stray words do not make a category: they must be most of the cells, and as varied. */
+static bool has_levels(const column_tally *tally) {
+    size_t values = tally->numbers - tally->flagged_numbers + tally->dates;
+    bool are_measured = tally->words == tally->near_numbers + tally->placeholders &&
+                        (tally->near_fractions > 0 ||
+                         (values > 0 && tally->distinct_words.count >= MANY_NEAR_NUMBERS));
+    bool are_codes =
+        tally->ordinals > 0 && tally->ordinals == tally->dates &&
+        DATES_PER_STRAY * (tally->words - tally->placeholders) > tally->dates + DATES_PER_STRAY;
+    return are_codes || (tally->words > values && !are_measured &&
+                         tally->distinct_words.count >= tally->distinct_values.count);
+}
+
 static bf_column_type type_of(const column_tally *tally) {
-    size_t values = tally->numbers + tally->dates;
-    if (tally->words > values && tally->distinct_words.count >= tally->distinct_values.count) {
+    if (has_levels(tally)) {
         return BF_COLUMN_CATEGORY;
     }
     if (tally->dates > 1 && tally->fiscal_years == tally->dates &&
@@ -121,8 +136,9 @@ static bf_status settle_decimal(const record_stream *stream, const column_tally 
     usual = (char)(usual != '\0' ? usual : stream->settings->usual_decimal);
     if (stream->settings->decimal != '\0') {
         format->decimal = stream->settings->decimal;
-    } else if (is_bare_point &&
-               (stream->source.bytes.packing == PACKED_WORKBOOK || is_outvoted(tally, own)) &&
+    } else if (tally->numbers == tally->stored_numbers && tally->numbers > 0) {
+        format->is_mark_assumed = true;
+    } else if (is_bare_point && (stream->syntax.is_typed || is_outvoted(tally, own)) &&
                tally->with_comma > 0) {
         format->decimal = '.';
     } else if (tally->with_point != tally->with_comma) {
@@ -130,7 +146,7 @@ static bf_status settle_decimal(const record_stream *stream, const column_tally 
         return is_outvoted(tally, own) && delimiter != ','
                    ? refuse_doubt(tally->doubtful, arena, format, error)
                    : BF_OK;
-    } else if (usual != '\0' && (!is_bare_point || stream->width == 1)) {
+    } else if (usual != '\0' && (!is_bare_point || stream->pattern.width == 1)) {
         format->decimal = usual;
     } else if (is_doubtful) {
         return settle_doubt(tally->doubtful, delimiter, arena, format, error);
@@ -141,24 +157,50 @@ static bf_status settle_decimal(const record_stream *stream, const column_tally 
     return BF_OK;
 }
 
-static bf_status settle_unit(const column_tally *tally, bf_arena *arena, column_format *format,
-                             bf_error *error) {
+/* A workbook stores 5% as 0.05, and text is read as 5. A model's scale goes before both. */
+static void settle_percentages(const column_tally *tally, const read_settings *settings,
+                               column_format *format) {
+    const char *earlier = format->earlier_unit != NULL ? format->earlier_unit : "";
+    bool is_stored = tally->stored_percentages > 0;
+    bool is_written = strcmp(format->unit, "%") == 0;
+    if (strcmp(earlier, "%") == 0) {
+        format->unit = is_stored ? "%" : format->unit;
+        format->warning = is_stored || is_written
+                              ? format->warning
+                              : "the model was fitted to percentages, so 5 is read as 5%";
+    } else if (strcmp(earlier, FRACTION_UNIT) == 0) {
+        format->is_fraction = true;
+        format->warning =
+            is_stored || is_written
+                ? format->warning
+                : "the model was fitted to a workbook's percentages, so 0.05 is read as 5%";
+    } else {
+        format->is_fraction = is_stored;
+        if (settings->follows_model && format->is_demanded && (is_stored || is_written)) {
+            format->warning = is_stored
+                                  ? "the model knows of no percentages there, so 5% is read as 0.05"
+                                  : "the model knows of no percentages there, so 5% is read as 5";
+        }
+    }
+}
+
+static bf_status settle_unit(const column_tally *tally, const read_settings *settings,
+                             bf_arena *arena, column_format *format, bf_error *error) {
     /* A currency may be written on some rows only, as on the first row of accounts. */
     bool has_unit = tally->with_unit > 0 && (2 * tally->with_unit >= tally->numbers ||
                                              span_is_among(tally->unit, "$|€|£|¥", false));
     const char *earlier = format->earlier_unit;
-    BF_TRY(has_unit
-               ? BF_ASSIGN(format->unit,
-                           bf_arena_text(arena, tally->unit.start, span_length(tally->unit)), error)
-               : BF_OK);
-    if (earlier != NULL && has_unit && strcmp(earlier, format->unit) != 0) {
+    if (has_unit) {
+        BF_TRY(BF_ASSIGN(format->unit,
+                         bf_arena_text(arena, tally->unit.start, span_length(tally->unit)), error));
+    }
+    const char *own = !has_unit && tally->stored_percentages > 0 ? "%" : format->unit;
+    earlier = earlier != NULL && strcmp(earlier, FRACTION_UNIT) == 0 ? "%" : earlier;
+    if (earlier != NULL && *own != '\0' && strcmp(earlier, own) != 0) {
         return write_note(arena, &format->problem, error,
-                          "its unit is %s, but the model was fitted in %.40s", format->unit,
-                          earlier);
+                          "its unit is %s, but the model was fitted in %.40s", own, earlier);
     }
-    if (earlier != NULL && !has_unit && strcmp(earlier, "%") == 0) {
-        format->warning = "the model was fitted to percentages, so 5 is read as 5%";
-    }
+    settle_percentages(tally, settings, format);
     if (!format->is_demanded && tally->numbers > 2 && tally->compact_months == tally->numbers &&
         tally->distinct_values.count > 2) {
         format->warning = "it is read as numbers, but could be years and months; see --type";
@@ -166,111 +208,51 @@ static bf_status settle_unit(const column_tally *tally, bf_arena *arena, column_
     return BF_OK;
 }
 
-static const char *doubt_about_dates(const column_tally *tally, const read_settings *settings,
-                                     const column_format *format) {
-    if (format->has_order && settings->order == ORDER_UNKNOWN && format->order != ORDER_UNKNOWN &&
-        settings->usual_order != ORDER_UNKNOWN && format->order != settings->usual_order) {
-        return "its dates have day and month in another order than those that the model was fitted "
-               "to";
-    }
-    if (format->is_clock && tally->midnights > 0 && tally->midnights == tally->falls) {
-        return "its times pass midnight, but all count as one day; give them their dates";
-    }
-    if (tally->last_days > 0) {
-        return "it has a date in 9999; if that stands for none, name it with --missing";
-    }
-    if (tally->with_short_year > 0) {
-        return "two-digit years are read as 1969 to 2068";
-    }
-    return tally->with_zone > 0 && tally->with_zone < tally->dates
-               ? "only some times have a zone, and the others are read as UTC"
-               : NULL;
-}
-
-static void settle_dates(const column_tally *tally, const read_settings *settings,
-                         column_format *format) {
-    format->is_clock = 2 * tally->clocks > tally->dates;
-    format->warning = doubt_about_dates(tally, settings, format);
-    if (settings->order != ORDER_UNKNOWN) {
-        format->order = settings->order;
-        format->needs_order = false;
-    }
-    if (tally->turn_of_century == 3 && !format->needs_order) {
-        format->problem = "its two-digit years run across 1968 to 1969, so their century is "
-                          "unclear; save them with four digits";
-    }
-    if (format->earlier_unit != NULL && tally->dates > 0 &&
-        strcmp(format->earlier_unit, unit_to_remember(format)) != 0) {
-        format->problem = format->is_clock
-                              ? "it has times alone, but the model was fitted to dates"
-                              : "it has dates, but the model was fitted to times alone";
-    }
-}
-
-static bf_status decide(const record_stream *stream, const table_layout *layout,
-                        column_tally *tallies, bf_arena *arena, column_format *formats,
-                        bf_error *error) {
-    size_t count = layout->column_count;
+/* Where numbers have NA too, it is the file's word for no value; but not among codes such as EU. */
+static void find_na_levels(const column_tally *tallies, size_t count, const read_settings *settings,
+                           column_format *formats) {
+    bool is_usual = false;
     for (size_t j = 0; j < count; j++) {
-        formats[j] = (column_format){.decimal = '.',
-                                     .unit = "",
-                                     .order = ORDER_UNKNOWN,
-                                     .open_orders = (1U << ORDER_COUNT) - 1};
+        is_usual |= formats[j].type != BF_COLUMN_CATEGORY && tallies[j].na_cells > 0;
     }
-    tally_rows(stream, layout, tallies, formats);
+    for (size_t j = 0; j < count; j++) {
+        formats[j].may_have_na_level = formats[j].type == BF_COLUMN_CATEGORY &&
+                                       !settings->follows_model &&
+                                       (!is_usual || tallies[j].long_words == 0);
+    }
+}
+
+bf_status start_formats(size_t count, bf_arena *arena, column_format **formats, bf_error *error) {
+    BF_TRY(BF_NEW(arena, *formats, count, error));
+    for (size_t j = 0; j < count; j++) {
+        (*formats)[j] = (column_format){.decimal = '.',
+                                        .unit = "",
+                                        .order = ORDER_UNKNOWN,
+                                        .open_orders = (1U << ORDER_COUNT) - 1};
+    }
+    return BF_OK;
+}
+
+bf_status settle_formats(const record_stream *stream, const table_layout *layout,
+                         const column_tally *tallies, bf_arena *arena, column_format *formats,
+                         bf_error *error) {
+    size_t count = layout->column_count;
     for (size_t j = 0; j < count; j++) {
         formats[j].type = type_of(&tallies[j]);
     }
+    if (stream->date.count > 0) {
+        formats[stream->date.column].type = BF_COLUMN_DATE;
+    }
     BF_TRY(apply_demands(stream->settings, layout, formats, error));
+    find_na_levels(tallies, count, stream->settings, formats);
     char decimal = decimal_of_file(stream, tallies, formats, count);
     for (size_t j = 0; j < count; j++) {
         if (formats[j].type == BF_COLUMN_DATE) {
             settle_dates(&tallies[j], stream->settings, &formats[j]);
         } else if (formats[j].type == BF_COLUMN_NUMBER) {
             BF_TRY(settle_decimal(stream, &tallies[j], decimal, arena, &formats[j], error));
-            BF_TRY(settle_unit(&tallies[j], arena, &formats[j], error));
+            BF_TRY(settle_unit(&tallies[j], stream->settings, arena, &formats[j], error));
         }
     }
-    return BF_OK;
-}
-
-bf_status find_formats(const record_stream *stream, const table_layout *layout, bf_arena *arena,
-                       column_format **formats, bf_error *error) {
-    bf_arena scratch = {0};
-    column_tally *tallies = NULL;
-    BF_TRY(BF_NEW(arena, *formats, layout->column_count, error));
-    BF_TRY(BF_NEW(&scratch, tallies, layout->column_count, error));
-    bf_status status = decide(stream, layout, tallies, arena, *formats, error);
-    bf_arena_free(&scratch);
-    return status;
-}
-
-bf_status settle_date_order(record_stream *stream, size_t cell_index, column_format *format,
-                            bf_error *error) {
-    for (size_t row = 0; format->needs_order;) {
-        BF_TRY(records_peek(stream, error));
-        for (; row < stream->count && format->needs_order; row++) {
-            written_date date;
-            csv_cell cell = nth_cell(&stream->syntax, stream->records[row], cell_index);
-            if (read_written_date(span_trimmed(cell.text), &date)) {
-                narrow_orders(format, &date);
-            }
-        }
-        if (!format->needs_order || records_cursor(stream).is_final) {
-            break;
-        }
-        BF_TRY(records_look_further(stream, error));
-    }
-    date_order usual = stream->settings->usual_order;
-    if (format->needs_order && (format->open_orders >> usual & 1) != 0) {
-        format->order = usual;
-    } else if (format->needs_order) {
-        format->problem = (format->open_orders >> ORDER_YMD & 1) != 0
-                              ? "no date shows the order of day, month and year; give it with "
-                                "--date-order dmy, mdy or ymd"
-                              : "no date shows whether the day or the month comes first; say which "
-                                "with --date-order dmy or mdy";
-    }
-    format->needs_order = false;
     return BF_OK;
 }

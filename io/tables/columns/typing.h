@@ -1,17 +1,14 @@
-/* Decides each column's type and format from the first rows. */
-#ifndef IO_TABLES_COLUMNS_TYPING_H
-#define IO_TABLES_COLUMNS_TYPING_H
+/* Decides each column's type and format from a tally of some rows. */
+#ifndef BELLFIT_IO_TABLES_COLUMNS_TYPING_H
+#define BELLFIT_IO_TABLES_COLUMNS_TYPING_H
 
-#include "io/tables/columns/column.h"
-#include "io/tables/layout/layout.h"
+#include "io/tables/columns/tally.h"
 
-/* From the stream's latest batch. */
-bf_status find_formats(const record_stream *stream, const table_layout *layout, bf_arena *arena,
-                       column_format **formats, bf_error *error);
+/* Makes formats that leave everything open, for tally_rows to narrow. */
+bf_status start_formats(size_t count, bf_arena *arena, column_format **formats, bf_error *error);
 
-/* Reads ahead, as far as it must, for a date that shows whether day or month comes first. Gives
- * the column a problem if none does. The stream's latest batch is lost. */
-bf_status settle_date_order(record_stream *stream, size_t cell_index, column_format *format,
-                            bf_error *error);
+bf_status settle_formats(const record_stream *stream, const table_layout *layout,
+                         const column_tally *tallies, bf_arena *arena, column_format *formats,
+                         bf_error *error);
 
 #endif

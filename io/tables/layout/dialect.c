@@ -5,7 +5,7 @@
 #include <strings.h>
 
 enum {
-    STUDIED_LINES = 2000
+    SAMPLED_LINES = 2000
 };
 
 /* Stands for the delimiter of a single column, since it is in no record. */
@@ -34,7 +34,7 @@ static char detect_comment(record_cursor cursor, char newline) {
     size_t marked = 0;
     size_t plain = 0;
     text_span line;
-    for (size_t i = 0; i < STUDIED_LINES && cursor_next(&cursor, &lines, &line); i++) {
+    for (size_t i = 0; i < SAMPLED_LINES && cursor_next(&cursor, &lines, &line); i++) {
         bool is_marked = span_length(line) > 1 && line.start[0] == '#';
         marked = plain == 0 && !is_marked && !is_decoration(line) ? 0 : marked;
         marked += is_marked && !is_one_of(line.start[1], " \t#");
@@ -49,12 +49,13 @@ static double score(const text_sample *sample, const read_settings *settings) {
     double rows = 0;
     double header = 0;
     for (size_t i = 0; sample->width > 1 && i < sample->count; i++) {
-        const sample_row *row = &sample->rows[i];
+        const typed_row *row = &sample->rows[i];
         if (row->shape.width != sample->width || row->is_malformed) {
             continue;
         }
         double values = (double)count_bits(row->values);
-        double share = values > 0 ? values / (values + (double)count_bits(row->words)) : 0;
+        double share =
+            values > 0 ? values / (values + (double)count_bits(row->words | row->placeholders)) : 0;
         total += sample->syntax.delimiter == ' ' ? 1.5 * share : 0.6 + share;
         if (rows++ == 0) {
             header =
@@ -67,14 +68,14 @@ static double score(const text_sample *sample, const read_settings *settings) {
 /* "2020-01-02T10:00:00,5" could end in a fraction, but is far likelier a date and a number. */
 static bool is_one_date(text_span row, char delimiter, const read_settings *settings) {
     const char *cut = delimiter != ' ' ? memchr(row.start, delimiter, span_length(row)) : NULL;
-    return kind_of_cell(row, settings) == CELL_DATE &&
-           (cut == NULL || kind_of_cell((text_span){row.start, cut}, settings) != CELL_DATE);
+    return kind_of_text(row, settings) == CELL_DATE &&
+           (cut == NULL || kind_of_text((text_span){row.start, cut}, settings) != CELL_DATE);
 }
 
 /* "1,5" and "2020-01-02 10:00" may each be one value; and a name may have a comma after it. */
 static bool is_single_column(const text_sample *whole, const text_sample *split,
                              const read_settings *settings) {
-    const sample_row *first = &split->rows[0];
+    const typed_row *first = &split->rows[0];
     size_t values = 0;
     size_t dates = 0;
     size_t split_alike = 0;
@@ -134,10 +135,14 @@ static void detect_delimiter(record_cursor cursor, dialect syntax, const read_se
     }
 }
 
-void detect_dialect(record_cursor *cursor, char newline, const read_settings *settings,
+void detect_dialect(record_cursor *cursor, dialect known, const read_settings *settings,
                     text_sample *sample) {
+    char newline = known.newline;
     char declared = take_declared_delimiter(cursor, newline);
-    dialect syntax = {.delimiter = settings->delimiter, .quote = '"', .newline = newline};
+    dialect syntax = {.delimiter = settings->delimiter,
+                      .quote = '"',
+                      .newline = newline,
+                      .is_typed = known.is_typed};
     if (syntax.delimiter == '\0') {
         syntax.delimiter = declared;
     }

@@ -1,40 +1,26 @@
 #include "io/tables/layout/header.h"
 
 #include "io/tables/cells/number_text.h"
+#include "io/tables/layout/head_rows.h"
+#include "io/tables/rows/records.h"
 
 #include <math.h>
 
 #define NONE SIZE_MAX
 
+enum {
+    /* A block with names of its own is a note on the table below if it has at most so many rows, */
+    MOST_ROWS_IN_NOTE = 2,
+    /* and that table has so many times more. */
+    TABLE_TO_NOTE = 3
+};
+
 typedef struct {
     const text_sample *sample;
     const read_settings *settings;
-    uint64_t valued; /* a bit for each column that holds mostly numbers or dates */
 } header_search;
 
-/* Judged by the later rows, which are least likely to be titles. */
-static uint64_t valued_columns(const text_sample *sample) {
-    int lead[SAMPLE_COLUMNS] = {0};
-    size_t usual = 0;
-    for (size_t i = 0; i < sample->count; i++) {
-        usual += sample->rows[i].shape.width == sample->width;
-    }
-    size_t wanted = (usual + 1) / 2 + (usual > 2);
-    for (size_t i = sample->count; i-- > 0 && wanted > 0;) {
-        const sample_row *row = &sample->rows[i];
-        for (size_t j = 0; row->shape.width == sample->width && j < SAMPLE_COLUMNS; j++) {
-            lead[j] += 3 * (int)(row->values >> j & 1) - (int)(row->words >> j & 1);
-        }
-        wanted -= row->shape.width == sample->width;
-    }
-    uint64_t valued = 0;
-    for (size_t j = 0; j < SAMPLE_COLUMNS; j++) {
-        valued |= (uint64_t)(lead[j] > 0) << j;
-    }
-    return valued;
-}
-
-static bool fits(const header_search *search, const sample_row *row) {
+static bool fits(const header_search *search, const typed_row *row) {
     size_t width = search->sample->width;
     return row->shape.width == width || row->shape.extent == width ||
            (row->shape.width + 1 == width && row->shape.width == row->shape.extent &&
@@ -42,68 +28,36 @@ static bool fits(const header_search *search, const sample_row *row) {
 }
 
 /* One cell, at the left. */
-static bool is_title(const header_search *search, const sample_row *row) {
+static bool is_title(const header_search *search, const typed_row *row) {
     const text_sample *sample = search->sample;
     record_shape last = sample->rows[sample->count - 1].shape;
     return sample->width > 1 && row->shape.filled == 1 && row->words != 0 &&
            (row->shape.width == 1 || (last.filled > 1 && row->shape.first <= last.first));
 }
 
-static bool is_data(const header_search *search, const sample_row *row) {
-    return fits(search, row) && (row->values & search->valued) != 0 &&
-           (row->words & search->valued) == 0;
+static bool is_data(const header_search *search, const typed_row *row) {
+    return fits(search, row) && (row->values & search->sample->valued) != 0 &&
+           (row->words & search->sample->valued) == 0;
 }
 
-static bool is_all_words(const header_search *search, const sample_row *row) {
+static bool is_all_words(const header_search *search, const typed_row *row) {
     return fits(search, row) && !is_title(search, row) && row->words != 0 &&
-           (row->values & search->valued) == 0;
-}
-
-static bool is_expected(const header_search *search, size_t row) {
-    const text_sample *sample = search->sample;
-    return has_expected_name(&sample->syntax, sample->rows[row].text, search->settings);
-}
-
-static bool looks_like_unit(text_span text) {
-    bool has_sign = false;
-    for (const char *letter = text.start; letter < text.end; letter++) {
-        has_sign |= is_one_of(*letter, "/%^\xB0\xB2\xB3\xB5");
-    }
-    return is_one_of(*text.start, "([") ||
-           (has_sign && span_length(text) <= 16 && *text.start != '#') || is_known_unit(text) ||
-           span_is_among(text,
-                         "1|unit|units|none|count|date|utc|yyyy-mm-dd|seconds|minutes|hours|metres|"
-                         "meters|degrees|celsius|kelvin|volts|percent|grams",
-                         true);
-}
-
-static bool is_units(const header_search *search, const sample_row *row) {
-    size_t units = 0;
-    size_t others = 0;
-    const char *start = row->text.start;
-    for (size_t j = 0; j < SAMPLE_COLUMNS && start != NULL; j++) {
-        csv_cell cell = cell_at(&search->sample->syntax, start, row->text.end);
-        if ((search->valued >> j & 1) != 0 && !is_missing(cell.text, false, search->settings) &&
-            !span_equals(cell.text, span_of("-"))) {
-            ++*(looks_like_unit(span_trimmed(cell.text)) ? &units : &others);
-        }
-        start = cell.next;
-    }
-    return (row->values & search->valued) == 0 && (row->words & search->valued) != 0 &&
-           units >= others && units > 0;
+           (row->values & search->sample->valued) == 0;
 }
 
 /* Whether it could be the header, and `below` something else. */
-static bool could_head(const header_search *search, const sample_row *row,
-                       const sample_row *below) {
+static bool could_head(const header_search *search, const typed_row *row, const typed_row *below) {
     text_span first = nth_cell(&search->sample->syntax, row->text, row->shape.first).text;
     return is_all_words(search, row) && row->last_line + 1 == below->line &&
            row->shape.filled + (row->shape.first > 0) >= below->shape.filled &&
-           first.end[-1] != ':';
+           first.end[-1] != ':' &&
+           !(has_distinct_cells(&search->sample->syntax, below) &&
+             (is_setting(search->sample, row) ||
+              !has_distinct_cells(&search->sample->syntax, row)));
 }
 
 /* Whether it names columns as "2019,2020,2021" does, after any names in words. */
-static bool is_run_of_years(const header_search *search, const sample_row *row) {
+static bool is_run_of_years(const header_search *search, const typed_row *row) {
     size_t count = 0;
     double earlier = NAN;
     double step = NAN;
@@ -147,7 +101,7 @@ static bool is_numbered_header(const header_search *search, size_t row) {
     const text_sample *sample = search->sample;
     size_t count = 0;
     double earlier = -1;
-    for (size_t j = 0; j < bf_min(sample->width, SAMPLE_COLUMNS); j++) {
+    for (size_t j = 0; j < bf_min(sample->width, TYPED_CELLS); j++) {
         double value = 0;
         if (span_is_number(nth_cell(&sample->syntax, sample->rows[row].text, j).text, &value)) {
             if (value <= earlier || value != floor(value) ||
@@ -163,7 +117,7 @@ static bool is_numbered_header(const header_search *search, size_t row) {
 
 /* With no row of words above the data: the first of the rows there that have some words. */
 static size_t find_odd_header(const header_search *search, size_t data) {
-    const sample_row *rows = search->sample->rows;
+    const typed_row *rows = search->sample->rows;
     size_t found = NONE;
     for (size_t i = data; i-- > 0 && !is_title(search, &rows[i]);) {
         bool is_next_to_it =
@@ -179,36 +133,126 @@ static size_t find_odd_header(const header_search *search, size_t data) {
     return has_years || is_numbered_header(search, data) ? data : NONE;
 }
 
-static size_t find_header(const header_search *search, size_t data) {
-    const sample_row *rows = search->sample->rows;
-    for (size_t i = data; i-- > 0;) {
-        if (fits(search, &rows[i]) && (rows[i].values & search->valued) == 0 &&
-            is_expected(search, i)) {
-            return i;
+/* The row above the data that has the most names which a flag or a model expects. */
+static size_t find_expected_header(const header_search *search, size_t data) {
+    const text_sample *sample = search->sample;
+    size_t best = NONE;
+    size_t most = 0;
+    for (size_t i = data; i-- > 0 && !is_data(search, &sample->rows[i]);) {
+        const typed_row *row = &sample->rows[i];
+        size_t count = fits(search, row) && (row->values & sample->valued) == 0
+                           ? count_expected_names(&sample->syntax, row->text, search->settings)
+                           : 0;
+        bool names_first_column =
+            row->shape.filled == 1 && sample->width > 1 && i > 0 && is_label_row(sample, i - 1);
+        if (count > most && !names_first_column) {
+            best = i;
+            most = count;
         }
     }
-    size_t header = data;
-    while (header-- > 0 && !is_all_words(search, &rows[header])) {
+    return best;
+}
+
+static bool stands_over_units(const header_search *search, size_t row) {
+    const text_sample *sample = search->sample;
+    const typed_row *own = &sample->rows[row];
+    return is_units_row(sample, own + 1, search->settings) && !is_title(search, own) &&
+           own->words != 0 && (own->values & sample->valued) == 0 &&
+           own->last_line + 1 == own[1].line;
+}
+
+/* Whether it lacks the signs that only units have. */
+static bool has_only_plain_words(const typed_row *row) {
+    bool has_sign = false;
+    for (const char *letter = row->text.start; letter < row->text.end; letter++) {
+        has_sign |= is_one_of(*letter, "([/%^\xB0\xB2\xB3\xB5");
     }
-    if (header == NONE) {
-        return find_odd_header(search, data);
+    return !has_sign;
+}
+
+static size_t find_header(const header_search *search, size_t data) {
+    const text_sample *sample = search->sample;
+    const typed_row *rows = sample->rows;
+    size_t lowest = data;
+    size_t expected = find_expected_header(search, data);
+    while (lowest-- > 0 && !is_all_words(search, &rows[lowest])) {
     }
-    if (header > 0 && is_units(search, &rows[header]) && !is_title(search, &rows[header - 1]) &&
-        rows[header - 1].words != 0 && (rows[header - 1].values & search->valued) == 0 &&
-        rows[header - 1].last_line + 1 == rows[header].line) {
-        return header - 1;
+    if (expected != NONE || lowest == NONE) {
+        return expected != NONE ? expected : find_odd_header(search, data);
     }
-    while (header > 0 && search->sample->width > 1 &&
-           could_head(search, &rows[header - 1], &rows[header])) {
+    size_t header = lowest;
+    while (header > 0 &&
+           (sample->width > 1 && could_head(search, &rows[header - 1], &rows[header]))) {
         header--;
     }
+    /* Names such as "year,mm" look like units too, but do not follow a line of another width. */
+    if (header > 0 && stands_over_units(search, header - 1) &&
+        !is_setting(sample, &rows[header - 1]) &&
+        (fits(search, &rows[header - 1]) || !has_distinct_cells(&sample->syntax, &rows[header]) ||
+         !has_only_plain_words(&rows[header]))) {
+        return header - 1;
+    }
+    for (size_t row = header; row < lowest; row++) {
+        if (stands_over_units(search, row) && has_distinct_cells(&sample->syntax, &rows[row])) {
+            return row;
+        }
+    }
     return header;
+}
+
+static size_t first_data_row(const header_search *search, size_t row) {
+    while (row < search->sample->count && !is_data(search, &search->sample->rows[row])) {
+        row++;
+    }
+    return row;
+}
+
+/* Whether the row has names for a table of its own, and is no faulty row of the one above. */
+static bool heads_new_table(const header_search *search, size_t row, size_t rows_above) {
+    const text_sample *sample = search->sample;
+    const typed_row *own = &sample->rows[row];
+    bool is_apart = own[-1].last_line + 1 < own->line || !fits(search, &own[-1]) ||
+                    (rows_above == 1 && count_bits(own->words & sample->valued) >= 3);
+    for (size_t above = 0; is_apart && above < row; above++) {
+        is_apart = !span_equals(own->text, sample->rows[above].text);
+    }
+    return is_apart && is_all_words(search, own) && has_words_for_values(sample, own) &&
+           own->shape.filled > 1 && has_distinct_cells(&sample->syntax, own);
+}
+
+/* Finds where the long run of rows starts. Above it may lie settings such as "Gain,5", or a note in
+ * the shape of a small table. */
+static size_t find_long_run(const header_search *search, size_t data) {
+    const text_sample *sample = search->sample;
+    size_t above = 0;
+    for (size_t row = data; row < sample->count; row++) {
+        if (above > 0 && heads_new_table(search, row, above)) {
+            size_t below = 0;
+            for (size_t later = row; later < sample->count; later++) {
+                below += is_data(search, &sample->rows[later]);
+            }
+            size_t header = find_header(search, data);
+            bool are_settings = header == NONE && sample->rows[data].words != 0;
+            bool is_wanted =
+                header != NONE &&
+                has_expected_name(&sample->syntax, sample->rows[header].text, search->settings) &&
+                !has_expected_name(&sample->syntax, sample->rows[row].text, search->settings);
+            if (is_wanted || below < TABLE_TO_NOTE * (are_settings ? 1 : above) ||
+                (above > MOST_ROWS_IN_NOTE && !are_settings)) {
+                break;
+            }
+            data = first_data_row(search, row);
+            above = 0;
+        }
+        above += is_data(search, &sample->rows[row]);
+    }
+    return data;
 }
 
 /* In a table of words alone, the first row that fits. */
 static size_t first_fitting_row(const header_search *search) {
     for (size_t i = 0; i < search->sample->count; i++) {
-        const sample_row *row = &search->sample->rows[i];
+        const typed_row *row = &search->sample->rows[i];
         if (!is_title(search, row)) {
             return i;
         }
@@ -217,12 +261,12 @@ static size_t first_fitting_row(const header_search *search) {
 }
 
 /* As "# x y" above rows of two numbers. A lone "#" may instead name the first column. */
-static bool read_commented_names(const header_search *search, text_span comment, sample_row *row) {
+static bool read_commented_names(const header_search *search, text_span comment, typed_row *row) {
     const text_sample *sample = search->sample;
     text_span text = span_trimmed(comment);
     for (int attempt = 0; attempt < 2 && text.start < text.end; attempt++) {
         text_span names = attempt == 0 ? span_trimmed((text_span){text.start + 1, text.end}) : text;
-        *row = study_row(&sample->syntax, names, search->settings);
+        *row = type_cells(&sample->syntax, names, search->settings);
         bool is_lone_mark = attempt == 0 && row->shape.first > 0;
         bool is_name =
             sample->width > 1 || has_expected_name(&sample->syntax, names, search->settings);
@@ -236,39 +280,87 @@ static bool read_commented_names(const header_search *search, text_span comment,
     return false;
 }
 
-static void use_commented_header(const header_search *search, table_top *top) {
-    const sample_row *first = &search->sample->rows[top->first_row];
-    sample_row names;
-    sample_row above;
-    if (!read_commented_names(search, first->comment, &names)) {
-        return;
+/* In "# of rooms,price" the mark belongs to the first name, as it does wherever a flag says so. */
+static bool is_mark_in_name(const header_search *search, text_span comment) {
+    const dialect *syntax = &search->sample->syntax;
+    csv_cell cell = cell_at(syntax, comment.start, comment.end);
+    char name[LONGEST_NAME + 1];
+    if (span_length(cell.text) > LONGEST_NAME || cell_copy(cell, name) < 2) {
+        return false;
     }
-    bool has_units =
-        is_units(search, &names) && read_commented_names(search, first->earlier_comment, &above);
-    top->header = has_units ? above.text : names.text;
-    top->header_line = first->comment_line - has_units;
+    return settings_mention(search->settings, name) ||
+           (strncmp(name, "# of ", strlen("# of ")) == 0 &&
+            !settings_mention(search->settings, name + 1));
 }
 
-static size_t choose_header(const header_search *search, size_t *data) {
+static void use_commented_header(const header_search *search, table_top *top) {
+    const row_comments *comments = &search->sample->comments[top->first_row];
+    typed_row names;
+    typed_row above;
+    if (!read_commented_names(search, comments->nearest, &names)) {
+        return;
+    }
+    bool has_units = is_units_row(search->sample, &names, search->settings) &&
+                     read_commented_names(search, comments->earlier, &above);
+    text_span whole = span_trimmed(has_units ? comments->earlier : comments->nearest);
+    top->header = is_mark_in_name(search, whole) ? whole : has_units ? above.text : names.text;
+    top->header_line = comments->line - has_units;
+}
+
+/* Returns the header's row, or NONE. Sets the first row of a table that has none. */
+static size_t choose_header(const header_search *search, table_top *top) {
     const text_sample *sample = search->sample;
     const read_settings *settings = search->settings;
-    for (*data = 0; *data < sample->count && !is_data(search, &sample->rows[*data]);) {
-        ++*data;
-    }
     size_t first = settings->has_skip ? 0 : first_fitting_row(search);
-    size_t header = *data < sample->count ? find_header(search, *data) : first;
+    size_t earliest = first_data_row(search, 0);
+    size_t data = settings->has_skip ? earliest : find_long_run(search, earliest);
+    size_t header = data < sample->count ? find_header(search, data) : first;
+    top->first_row = settings->header == NO ? first : data;
     if (settings->header == NO) {
-        *data = first;
         return NONE;
+    }
+    if (data > earliest && find_header(search, earliest) != NONE) {
+        top->other_table_line = sample->rows[find_header(search, earliest)].line;
     }
     if (header == NONE && settings->header == DETECT) {
         /* Rows that are broken or all missing are data too. */
-        while (*data > 0 && (settings->has_skip || !is_title(search, &sample->rows[*data - 1]))) {
-            --*data;
+        while (top->first_row > 0 &&
+               (settings->has_skip || !is_title(search, &sample->rows[top->first_row - 1]))) {
+            top->first_row--;
         }
         return NONE;
     }
     return header == NONE || settings->has_skip ? first : header;
+}
+
+/* Passes a row of units or labels, and then any more rows that have words in place of values. */
+static void pass_head_rows(const header_search *search, bool has_header, table_top *top) {
+    const text_sample *sample = search->sample;
+    const read_settings *settings = search->settings;
+    size_t row = top->first_row;
+    if (row + (top->header_line == 0) >= sample->count || settings->units == NO) {
+        return;
+    }
+    bool is_units = settings->units == YES ||
+                    (has_header && is_units_row(sample, &sample->rows[row], settings));
+    top->has_label_row = !is_units && has_header && is_label_row(sample, row);
+    if (!is_units && !top->has_label_row) {
+        return;
+    }
+    top->units_line = sample->rows[row++].line;
+    /* A row that has a label as the data's rows do is data, unless it is clearly units. */
+    while (row + 1 < sample->count && row + 1 - top->first_row < MOST_HEAD_ROWS &&
+           sample->width > 1 && has_words_for_values(sample, &sample->rows[row]) &&
+           (has_bit(sample->valued, sample->rows[row].shape.first) ||
+            is_units_row(sample, &sample->rows[row], settings))) {
+        row++;
+    }
+    top->head_rows = row - top->first_row;
+    top->first_row = row;
+    const typed_row *last = &sample->rows[row - 1];
+    if (top->has_label_row && last->shape.filled == 1 && last->shape.first == 0) {
+        top->first_name = last->text;
+    }
 }
 
 table_top find_top(const text_sample *sample, const read_settings *settings) {
@@ -276,23 +368,17 @@ table_top find_top(const text_sample *sample, const read_settings *settings) {
     if (sample->count == 0) {
         return top;
     }
-    header_search search = {sample, settings, valued_columns(sample)};
-    size_t header = choose_header(&search, &top.first_row);
+    header_search search = {sample, settings};
+    size_t header = choose_header(&search, &top);
     top.titles = header == NONE ? top.first_row : header;
     if (header != NONE) {
         top.header = sample->rows[header].text;
         top.header_line = sample->rows[header].line;
         top.first_row = header + 1;
-        top.is_odd = (sample->rows[header].values & search.valued) != 0;
+        top.is_odd = (sample->rows[header].values & sample->valued) != 0;
     } else if (settings->header == DETECT) {
         use_commented_header(&search, &top);
     }
-    const sample_row *next = &sample->rows[bf_min(top.first_row, sample->count - 1)];
-    if (top.first_row + (top.header_line == 0) < sample->count &&
-        (settings->units == YES ||
-         (settings->units == DETECT && header != NONE && is_units(&search, next)))) {
-        top.units_line = next->line;
-        top.first_row++;
-    }
+    pass_head_rows(&search, header != NONE, &top);
     return top;
 }

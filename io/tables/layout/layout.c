@@ -1,6 +1,7 @@
 #include "io/tables/layout/layout.h"
 
-#include "io/tables/layout/header.h"
+#include "io/tables/layout/date_column.h"
+#include "io/tables/layout/preamble.h"
 
 #include <stdio.h>
 
@@ -14,6 +15,7 @@ typedef struct {
     const read_settings *settings;
     table_top top;
     table_layout *layout;
+    row_pattern *pattern;
     bool has_row_names; /* a first column for which the header has no cell, as R writes */
     bf_arena *arena;
     bf_error *error;
@@ -111,7 +113,7 @@ static bf_status find_columns(layout_search *search) {
                        "--names gives %zu %s, but the rows have %zu columns", given,
                        given == 1 ? "name" : "names", layout->column_count);
     }
-    layout->most_cells = most_cells(search, bf_max(rows.width, header.width));
+    search->pattern->most_cells = most_cells(search, bf_max(rows.width, header.width));
     return layout->column_count <= MOST_COLUMNS
                ? BF_OK
                : BF_FAIL(search->error, BF_ERROR_DATA, "there are more than %d columns",
@@ -151,9 +153,47 @@ static bf_status find_names(const layout_search *search) {
             cell = cell_at(&search->sample->syntax, start, header.end);
             start = cell.next;
         }
-        BF_TRY(j >= layout->margin ? name_column(search, j - layout->margin, cell) : BF_OK);
+        if (j == 0 && span_length(search->top.first_name) > 0) {
+            cell = nth_cell(&search->sample->syntax, search->top.first_name, 0);
+        }
+        if (j >= layout->margin) {
+            BF_TRY(name_column(search, j - layout->margin, cell));
+        }
     }
     return BF_OK;
+}
+
+static bf_status keep_head_row(const layout_search *search, size_t index, text_span text) {
+    return BF_ASSIGN(search->pattern->head[index],
+                     bf_arena_text(search->arena, text.start, span_length(text)), search->error);
+}
+
+static bf_status describe_rows(const layout_search *search) {
+    const table_top *top = &search->top;
+    const text_sample *sample = search->sample;
+    row_pattern *pattern = search->pattern;
+    pattern->margin = search->layout->margin;
+    pattern->extent = pattern->margin + search->layout->column_count;
+    pattern->width = top->first_row < sample->count ? sample->width : pattern->extent;
+    pattern->valued = sample->valued;
+    pattern->lines_above =
+        top->header_line > 0 ? top->header_line - 1 : search->layout->lines_before_rows;
+    for (size_t i = top->first_row; i < sample->count; i++) {
+        pattern->has_labels |= sample->rows[i].shape.width == sample->width &&
+                               (sample->rows[i].words & ~sample->valued) != 0;
+    }
+    if (top->first_row < sample->count && has_bit(sample->valued, pattern->margin)) {
+        text_span first = label_of(&sample->syntax, &sample->rows[top->first_row]);
+        pattern->starts_with_digits = span_length(first) > 0 && !is_word_letter(*first.start);
+    }
+    if (top->header_line == 0) {
+        return BF_OK;
+    }
+    for (size_t k = 0; k < top->head_rows; k++) {
+        BF_TRY(
+            keep_head_row(search, k + 1, sample->rows[top->first_row - top->head_rows + k].text));
+    }
+    return keep_head_row(search, 0, top->header);
 }
 
 static bf_status settle(layout_search *search, record_stream *stream, size_t lines_passed) {
@@ -164,24 +204,24 @@ static bf_status settle(layout_search *search, record_stream *stream, size_t lin
     BF_TRY(find_names(search));
     layout->titles = top->titles;
     layout->header_line = top->header_line;
+    layout->other_table_line = top->other_table_line;
     layout->units_line = top->units_line;
+    layout->last_units_line = top->head_rows > 0 ? sample->rows[top->first_row - 1].line : 0;
+    layout->has_label_row = top->has_label_row;
     layout->has_odd_header = top->is_odd;
     layout->lines_before_rows =
         top->first_row > 0 ? sample->rows[top->first_row - 1].last_line : lines_passed;
     if (top->header_line > 0) {
         layout->lines_before_rows = bf_max(layout->lines_before_rows, top->header_line);
-        BF_TRY(BF_ASSIGN(stream->header,
-                         bf_arena_text(search->arena, top->header.start, span_length(top->header)),
-                         search->error));
-    } else if (top->titles > 0 || sample->width > 1) {
+    } else if ((top->titles > 0 || sample->width > 1) && top->first_row < sample->count) {
         layout->lines_before_rows = sample->rows[top->first_row].line - 1;
     }
-    stream->width =
-        top->first_row < sample->count ? sample->width : layout->margin + layout->column_count;
+    BF_TRY(describe_rows(search));
+    BF_TRY(add_date_column(stream, search->arena, layout, search->error));
     return records_skip_to(stream, layout->lines_before_rows, search->error);
 }
 
-/* No row was found to study. */
+/* No row was found to sample. */
 static bf_status fail_empty(record_stream *stream, bf_error *error) {
     BF_TRY(records_next(stream, 1, error));
     if (stream->count > 0) {
@@ -203,13 +243,16 @@ bf_status find_layout(record_stream *stream, bf_arena *arena, table_layout *layo
     }
     text_sample sample;
     record_cursor cursor = records_cursor(stream);
-    detect_dialect(&cursor, stream->syntax.newline, &settings, &sample);
+    dialect known = {.newline = stream->syntax.newline,
+                     .is_typed = stream->source.bytes.packing == PACKED_WORKBOOK};
+    detect_dialect(&cursor, known, &settings, &sample);
+    table_top top = find_top(&sample, &settings);
+    pass_preamble(&cursor, &settings, &sample, &top);
     stream->syntax = sample.syntax;
     bool is_all_given = settings.names.count == 1 && settings.header == NO;
     if (sample.count == 0 && !is_all_given) {
         return fail_empty(stream, error);
     }
-    layout_search search = {&sample, &settings, find_top(&sample, &settings), layout, false,
-                            arena,   error};
+    layout_search search = {&sample, &settings, top, layout, &stream->pattern, false, arena, error};
     return settle(&search, stream, cursor.lines_passed);
 }

@@ -4,23 +4,8 @@
 
 enum {
     MOST_BYTES = 1 << 18,
-    FEWEST_ROWS = 8,
-    LONGEST_NAME = 255
+    FEWEST_ROWS = 8
 };
-
-sample_row study_row(const dialect *syntax, text_span record, const read_settings *settings) {
-    sample_row row = {.text = record, .shape = shape_of(syntax, record)};
-    const char *start = record.start;
-    for (size_t j = 0; j < SAMPLE_COLUMNS && start != NULL; j++) {
-        csv_cell cell = cell_at(syntax, start, record.end);
-        cell_kind kind = cell.is_malformed ? CELL_WORD : kind_of_cell(cell.text, settings);
-        row.values |= (uint64_t)(kind == CELL_NUMBER || kind == CELL_DATE) << j;
-        row.words |= (uint64_t)(kind == CELL_WORD) << j;
-        row.is_malformed |= cell.is_malformed;
-        start = cell.next;
-    }
-    return row;
-}
 
 /* Rows with values count for more than titles, and of equals the later wins. */
 static size_t commonest_width(const text_sample *sample) {
@@ -30,9 +15,9 @@ static size_t commonest_width(const text_sample *sample) {
         size_t width = sample->rows[i].shape.width;
         size_t weight = 0;
         for (size_t k = 0; width > 1 && width != best && k < sample->count; k++) {
-            const sample_row *row = &sample->rows[k];
+            const typed_row *row = &sample->rows[k];
             weight += row->shape.width == width
-                          ? 1 + count_bits(row->values) * 4 / bf_min(width, SAMPLE_COLUMNS)
+                          ? 1 + count_bits(row->values) * 4 / bf_min(width, TYPED_CELLS)
                           : 0;
         }
         if (weight > 0 && weight >= best_weight) {
@@ -43,12 +28,32 @@ static size_t commonest_width(const text_sample *sample) {
     return best;
 }
 
+/* Judged by the later rows, which are least likely to be titles. */
+static uint64_t valued_columns(const text_sample *sample) {
+    int lead[TYPED_CELLS] = {0};
+    size_t usual = 0;
+    for (size_t i = 0; i < sample->count; i++) {
+        usual += sample->rows[i].shape.width == sample->width;
+    }
+    size_t wanted = (usual + 1) / 2 + (usual > 2);
+    for (size_t i = sample->count; i-- > 0 && wanted > 0;) {
+        const typed_row *row = &sample->rows[i];
+        for (size_t j = 0; row->shape.width == sample->width && j < TYPED_CELLS; j++) {
+            lead[j] += 3 * (int)(row->values >> j & 1) - (int)(row->words >> j & 1);
+        }
+        wanted -= row->shape.width == sample->width;
+    }
+    uint64_t valued = 0;
+    for (size_t j = 0; j < TYPED_CELLS; j++) {
+        valued |= (uint64_t)(lead[j] > 0) << j;
+    }
+    return valued;
+}
+
 void take_sample(record_cursor cursor, dialect syntax, const read_settings *settings,
                  text_sample *sample) {
     text_span record;
-    text_span comment = {0};
-    text_span earlier_comment = {0};
-    size_t comment_line = 0;
+    row_comments comments = {0};
     size_t bytes = 0;
     sample->syntax = syntax;
     sample->count = 0;
@@ -57,19 +62,16 @@ void take_sample(record_cursor cursor, dialect syntax, const read_settings *sett
          cursor_next(&cursor, &syntax, &record);
          line = cursor.lines_passed + 1) {
         if (is_comment(&syntax, record)) {
-            earlier_comment = comment_line + 1 == line ? comment : (text_span){0};
-            comment = record;
-            comment_line = line;
+            comments = (row_comments){
+                record, line, comments.line + 1 == line ? comments.nearest : (text_span){0}};
         } else if (!is_decoration(record)) {
-            sample_row *row = &sample->rows[sample->count];
-            *row = study_row(&syntax, record, settings);
+            typed_row *row = &sample->rows[sample->count];
+            *row = type_cells(&syntax, record, settings);
             row->line = line;
             row->last_line = cursor.lines_passed;
-            row->comment = comment;
-            row->earlier_comment = earlier_comment;
-            row->comment_line = comment_line;
+            sample->comments[sample->count] = comments;
             sample->count += row->shape.filled > 0;
-            comment = (text_span){0};
+            comments = (row_comments){0};
             bytes += span_length(record);
         }
     }
@@ -81,21 +83,24 @@ void take_sample(record_cursor cursor, dialect syntax, const read_settings *sett
         record_shape *shape = &sample->rows[i].shape;
         shape->width = shape->width > 1 ? sample->width : shape->width;
     }
+    sample->valued = valued_columns(sample);
 }
 
-bool has_expected_name(const dialect *syntax, text_span record, const read_settings *settings) {
+size_t count_expected_names(const dialect *syntax, text_span record,
+                            const read_settings *settings) {
     const text_list *expected = &settings->expected_names;
+    const text_list *parts = &settings->date_parts;
     const char *start = record.start;
-    for (size_t j = 0; j < SAMPLE_COLUMNS && start != NULL; j++) {
+    size_t count = 0;
+    for (size_t j = 0; j < TYPED_CELLS && start != NULL; j++) {
         csv_cell cell = cell_at(syntax, start, record.end);
         char name[LONGEST_NAME + 1];
         start = cell.next;
         /* A number may be a position, and a row of data. */
-        if (span_length(cell.text) <= LONGEST_NAME && cell_copy(cell, name) > 0 &&
-            bf_match_name(expected->items, expected->count, name).index != SIZE_MAX &&
-            kind_of_cell(cell.text, settings) != CELL_NUMBER) {
-            return true;
-        }
+        count += span_length(cell.text) <= LONGEST_NAME && cell_copy(cell, name) > 0 &&
+                 (bf_match_name(expected->items, expected->count, name).index != SIZE_MAX ||
+                  bf_match_name(parts->items, parts->count, name).index != SIZE_MAX) &&
+                 kind_of_cell(cell, settings) != CELL_NUMBER;
     }
-    return false;
+    return count;
 }

@@ -1,25 +1,27 @@
 #include "io/tables/rows/records.h"
 
 #include "common/calendar.h"
-#include "io/tables/columns/column.h"
+#include "io/tables/rows/date_parts.h"
+#include "io/tables/rows/notes.h"
+#include "io/tables/rows/totals.h"
+#include "io/tables/source/probe.h"
 
 #include <stdlib.h>
 
 enum {
     USUAL_TEXT = 1 << 21,
     LONGEST_RECORD = 32 << 20,
-    STUDIED_FOR_NEWLINE = 1 << 16,
+    SAMPLED_FOR_NEWLINE = 1 << 16,
     /* So many records wait for the next batch, in case they turn out to be the last. */
-    HELD_BACK = 24
+    FEWEST_HELD_BACK = 24,
+    MOST_HELD_BACK = 200,
+    COMPARED_ROWS = 1000,
+    /* Pieces from all over a file have so many bytes in all, and each has a few rows. */
+    SPREAD_TEXT = 1 << 20,
+    SMALLEST_PIECE = 1 << 13,
+    ROWS_PER_PIECE = 8,
+    FEWEST_PIECES = 8
 };
-
-static size_t count_letter(text_span text, char wanted) {
-    size_t count = 0;
-    for (const char *letter = text.start; letter < text.end; letter++) {
-        count += *letter == wanted;
-    }
-    return count;
-}
 
 record_cursor records_cursor(const record_stream *stream) {
     const byte_buffer *text = &stream->text;
@@ -41,7 +43,7 @@ static bf_status read_up_to(record_stream *stream, size_t size, bf_error *error)
         status = text_read(&stream->source, text, error);
     }
     if (status == BF_ERROR_DATA) {
-        size_t ends = count_letter(records_cursor(stream).rest, stream->syntax.newline);
+        size_t ends = span_count(records_cursor(stream).rest, stream->syntax.newline);
         bf_set_message(error, "line %zu: %s", stream->lines_passed + ends + 1, error->message);
     }
     return status;
@@ -76,7 +78,7 @@ static char usual_newline(text_span text) {
     size_t feeds = 0;
     for (const char *letter = text.start;
          letter < text.end &&
-         (letter < text.start + STUDIED_FOR_NEWLINE || feeds + lone_returns == 0);
+         (letter < text.start + SAMPLED_FOR_NEWLINE || feeds + lone_returns == 0);
          letter++) {
         feeds += *letter == '\n';
         lone_returns +=
@@ -87,12 +89,13 @@ static char usual_newline(text_span text) {
 
 bf_status records_open(record_stream *stream, bf_error *error) {
     stream->syntax.newline = '\n';
-    BF_TRY(text_open(&stream->source, stream->settings->encoding, stream->settings->sheet, error));
+    sheet_choice sheet = {stream->settings->sheet, stream->settings->needed_name};
+    BF_TRY(text_open(&stream->source, stream->settings->encoding, &sheet, error));
     BF_TRY(records_look_further(stream, error));
     stream->syntax.newline = usual_newline(records_cursor(stream).rest);
     BF_TRY(records_skip_to(stream, stream->settings->skip, error));
     BF_TRY(read_up_to(stream, USUAL_TEXT, error));
-    /* Very wide rows need more text before there are a few to study. */
+    /* Very wide rows need more text before there are a few to sample. */
     for (;;) {
         record_cursor cursor = records_cursor(stream);
         text_span line;
@@ -128,32 +131,38 @@ bf_status records_skip_to(record_stream *stream, size_t count, bf_error *error) 
     return BF_OK;
 }
 
-/* A line may be passed more than once, but counts once. */
-static void note_line(skipped_lines *skipped, size_t line) {
-    if (line < skipped->first_line || line > skipped->last_line) {
-        skipped->first_line = skipped->count++ == 0 ? line : bf_min(line, skipped->first_line);
-        skipped->last_line = bf_max(line, skipped->last_line);
+/* Whether the record repeats the header, or a row under it that follows such a repeat. */
+static bool repeats_head(const record_stream *stream, text_span record, size_t line) {
+    const char *const *head = stream->pattern.head;
+    size_t latest = stream->noted[LINES_OF_HEADERS].last;
+    size_t count = latest > 0 && line <= latest + 1 ? MOST_HEAD_ROWS : 1;
+    record.start += span_length(record) > 3 && memcmp(record.start, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    for (size_t i = 0; i < count && head[i] != NULL && record.start < record.end; i++) {
+        if (*record.start == *head[i] && stream->pattern.width > 1 &&
+            span_equals(record, span_of(head[i]))) {
+            return true;
+        }
     }
+    return false;
 }
 
-/* Whether the record is a row of the table. */
+/* Whether the record may be a row of the table. */
 static bool is_row(record_stream *stream, text_span record, size_t line) {
     const dialect *syntax = &stream->syntax;
-    text_span unmarked = record;
-    unmarked.start +=
-        span_length(record) > 3 && memcmp(record.start, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-    if (stream->header != NULL && record.start < record.end && *unmarked.start == *stream->header &&
-        stream->width > 1 && span_equals(unmarked, span_of(stream->header))) {
-        note_line(&stream->repeated_headers, line);
+    if (repeats_head(stream, record, line)) {
+        note_line(&stream->noted[LINES_OF_HEADERS], line);
         return false;
     }
-    if (record.start < record.end && bf_is_digit(record.end[-1]) && bf_is_digit(*record.start)) {
+    if (record.start < record.end &&
+        (bf_is_digit(*record.start) || is_word_letter(*record.start) ||
+         (*record.start == '-' && bf_is_digit(record.end[-1]))) &&
+        *record.start != syntax->delimiter) {
         return true;
     }
     if (is_comment(syntax, record)) {
-        if (stream->width > 1 && syntax->delimiter != ' ' &&
-            shape_of(syntax, record).width == stream->width) {
-            note_line(&stream->commented_rows, line);
+        if (stream->pattern.width > 1 && syntax->delimiter != ' ' &&
+            shape_of(syntax, record).width == stream->pattern.width) {
+            note_line(&stream->noted[LINES_COMMENTED], line);
         }
         return false;
     }
@@ -161,10 +170,10 @@ static bool is_row(record_stream *stream, text_span record, size_t line) {
     if (first.text.start == first.text.end) {
         record_shape shape = shape_of(syntax, record);
         if (shape.filled == 0) {
-            return stream->settings->keeps_empty_rows && shape.width == stream->width;
+            return stream->settings->keeps_empty_rows && shape.width == stream->pattern.width;
         }
     }
-    return !is_decoration(record) || stream->width == 1;
+    return !is_decoration(record) || stream->pattern.width == 1;
 }
 
 static bf_status add_record(record_stream *stream, text_span record, size_t line, bf_error *error) {
@@ -177,12 +186,15 @@ static bf_status add_record(record_stream *stream, text_span record, size_t line
         stream->records = records != NULL ? records : stream->records;
         size_t *lines = realloc(stream->lines, room * sizeof *lines);
         stream->lines = lines != NULL ? lines : stream->lines;
-        if (records == NULL || lines == NULL) {
+        bool *marks = realloc(stream->is_dropped, room * sizeof *marks);
+        stream->is_dropped = marks != NULL ? marks : stream->is_dropped;
+        if (records == NULL || lines == NULL || marks == NULL) {
             return BF_FAIL_MEMORY(error);
         }
         stream->room = room;
     }
     stream->records[stream->count] = record;
+    stream->is_dropped[stream->count] = false;
     stream->lines[stream->count++] = line;
     return BF_OK;
 }
@@ -191,10 +203,10 @@ static bf_status add_record(record_stream *stream, text_span record, size_t line
 static bool joins_rows(const record_stream *stream, text_span record) {
     dialect plain = stream->syntax;
     record_cursor lines = {.rest = record, .is_final = true};
-    bool are_rows = stream->width > 1;
+    bool are_rows = stream->pattern.width > 1;
     plain.quote = 0;
     for (text_span line; are_rows && cursor_next(&lines, &plain, &line);) {
-        are_rows = shape_of(&plain, line).width == stream->width;
+        are_rows = shape_of(&plain, line).width == stream->pattern.width;
     }
     return are_rows;
 }
@@ -206,80 +218,127 @@ static bf_status split(record_stream *stream, record_cursor *cursor, size_t most
     for (; stream->count < most && cursor_next(cursor, &stream->syntax, &record);
          line = cursor->lines_passed + 1) {
         if (cursor->lines_passed > line && joins_rows(stream, record)) {
-            note_line(&stream->joined_rows, line);
+            note_line(&stream->noted[LINES_JOINED], line);
         }
-        BF_TRY(is_row(stream, record, line) ? add_record(stream, record, line, error) : BF_OK);
+        if (is_row(stream, record, line)) {
+            BF_TRY(add_record(stream, record, line, error));
+        }
     }
     return BF_OK;
 }
 
-static size_t count_above(const record_stream *stream, size_t row, size_t column, text_span label) {
-    size_t count = 0;
-    for (size_t above = row - bf_min(row, 1000); above < row; above++) {
-        count += span_equals(label, nth_cell(&stream->syntax, stream->records[above], column).text);
+/* Takes the notes and the totals out of the batch, and makes its dates. */
+static bf_status finish_batch(record_stream *stream, bool is_last, bf_error *error) {
+    if (stream->pattern.width > 1 && !stream->settings->is_generated && stream->count > 0) {
+        BF_TRY(drop_notes(stream, is_last, error));
+        BF_TRY(drop_totals(stream, is_last || stream->is_past_table, error));
     }
-    return count;
+    return join_date_parts(stream, error);
 }
 
-/* What a row at the end is, if it is a total or a note; else NULL. The batch's first row shows
- * whether its first words could be a category's level. */
-static skipped_lines *kind_of_footer(record_stream *stream, size_t row) {
-    const dialect *syntax = &stream->syntax;
-    record_shape shape = shape_of(syntax, stream->records[row]);
-    text_span label = nth_cell(syntax, stream->records[row], shape.first).text;
-    if (stream->width == 1 || stream->settings->is_generated ||
-        kind_of_cell(label, stream->settings) != CELL_WORD) {
-        return NULL;
-    }
-    cell_kind above =
-        kind_of_cell(nth_cell(syntax, stream->records[0], shape.first).text, stream->settings);
-    bool is_out_of_place = above == CELL_NUMBER || above == CELL_DATE;
-    text_span word = {label.start, label.end - (label.end[-1] == ':')};
-    bool is_total =
-        span_is_among(word, "total|totals|grand total|subtotal|sum|summe|gesamt|insgesamt", true);
-    if (is_total ||
-        span_is_among(word, "all|mean|average|avg|median|min|max|sd|std|stdev|count", true)) {
-        size_t repeats = count_above(stream, row, shape.first, label);
-        if (is_out_of_place || (is_total && repeats == 0 && !stream->settings->keeps_empty_rows)) {
-            return &stream->totals;
-        }
-        if (!stream->settings->keeps_empty_rows && (is_total || repeats == 0)) {
-            note_line(&stream->possible_totals, stream->lines[row]);
-        }
-    }
-    bool is_sentence = memchr(label.start, ' ', span_length(label)) != NULL || word.end < label.end;
-    bool is_alone =
-        shape.filled == 1 && (is_out_of_place || (is_sentence && shape.width != stream->width));
-    bool is_prose = shape.width != stream->width && is_out_of_place &&
-                    (is_sentence || syntax->delimiter == ' ');
-    return is_alone || is_prose ? &stream->notes : NULL;
-}
-
-static void drop_footer(record_stream *stream) {
-    size_t lowest = stream->count > HELD_BACK ? stream->count - HELD_BACK : 1;
-    for (size_t row = stream->count; row-- > lowest;) {
-        skipped_lines *kind = kind_of_footer(stream, row);
-        if (kind != NULL) {
-            note_line(kind, stream->lines[row]);
-            stream->count = row;
-        } else if (shape_of(&stream->syntax, stream->records[row]).filled > 0) {
-            break;
-        }
-    }
+static void forget_lines(record_stream *stream) {
+    memset(stream->noted, 0, sizeof stream->noted);
+    stream->is_past_table = false;
+    stream->has_totals = false;
 }
 
 bf_status records_peek(record_stream *stream, bf_error *error) {
     record_cursor cursor = records_cursor(stream);
     stream->count = 0;
     BF_TRY(split(stream, &cursor, SIZE_MAX, error));
-    if (cursor.is_final) {
-        drop_footer(stream);
+    bf_status status = finish_batch(stream, cursor.is_final, error);
+    stream->has_peeked_at_all = cursor.is_final || stream->is_past_table;
+    forget_lines(stream);
+    return status;
+}
+
+/* A piece may start within a quoted cell, so only lines that are whole rows count. */
+static bool is_whole_row(const record_stream *stream, text_span line) {
+    const row_pattern *pattern = &stream->pattern;
+    record_shape shape = shape_of(&stream->syntax, line);
+    bool is_wide_enough = shape.width >= pattern->extent || stream->settings->has_short_rows;
+    return is_wide_enough && shape.width <= pattern->most_cells &&
+           shape.extent <= pattern->extent && shape.filled > 0 && shape.first >= pattern->margin &&
+           span_count(line, stream->syntax.quote) % 2 == 0;
+}
+
+bf_status records_spread(record_stream *stream, size_t row_size, byte_buffer *text,
+                         bf_error *error) {
+    probe_plan plan = {.size = bf_round_up(bf_max(SMALLEST_PIECE, ROWS_PER_PIECE * row_size), 4),
+                       .newline = stream->syntax.newline};
+    plan.count = bf_max(FEWEST_PIECES, SPREAD_TEXT / plan.size);
+    stream->count = 0;
+    BF_TRY(buffer_reserve(text, 1, error));
+    if (plan.size <= SPREAD_TEXT) {
+        BF_TRY(probe_text(&stream->source, plan, text, error));
     }
-    return BF_OK;
+    const dialect lines = {.newline = plan.newline};
+    record_cursor cursor = {.rest = {text->bytes, text->bytes + text->size}};
+    size_t candidates = 0;
+    for (text_span line; cursor_next(&cursor, &lines, &line);) {
+        bool is_candidate = is_row(stream, line, 0);
+        candidates += is_candidate;
+        if (is_candidate && is_whole_row(stream, line)) {
+            BF_TRY(add_record(stream, line, 0, error));
+        }
+    }
+    stream->count = 2 * stream->count > candidates ? stream->count : 0;
+    return join_date_parts(stream, error);
+}
+
+void records_close_gaps(record_stream *stream, size_t first) {
+    size_t kept = bf_min(first, stream->count);
+    for (size_t row = kept; row < stream->count; row++) {
+        if (!stream->is_dropped[row]) {
+            stream->records[kept] = stream->records[row];
+            stream->is_dropped[kept] = false;
+            stream->lines[kept++] = stream->lines[row];
+        }
+    }
+    stream->count = kept;
+}
+
+size_t records_count_above(const record_stream *stream, size_t row, size_t cell, text_span text) {
+    size_t count = 0;
+    for (size_t above = row - bf_min(row, COMPARED_ROWS); above < row; above++) {
+        count +=
+            !stream->is_dropped[above] &&
+            span_equals(text,
+                        span_trimmed(nth_cell(&stream->syntax, stream->records[above], cell).text));
+    }
+    return count;
+}
+
+bf_status records_check_width(const record_stream *stream, size_t row, bf_error *error) {
+    const row_pattern *pattern = &stream->pattern;
+    record_shape shape = shape_of(&stream->syntax, stream->records[row]);
+    if (shape.first < bf_min(pattern->margin, shape.width)) {
+        return BF_FAIL(error, BF_ERROR_DATA, "line %zu has a cell to the left of the table",
+                       stream->lines[row]);
+    }
+    if ((shape.width >= pattern->extent || stream->settings->has_short_rows) &&
+        shape.extent <= pattern->extent && shape.width <= pattern->most_cells) {
+        return BF_OK;
+    }
+    size_t columns = pattern->extent - pattern->margin;
+    size_t cells = shape.width - bf_min(shape.width, pattern->margin);
+    cells = shape.extent > pattern->extent ? shape.extent - pattern->margin : cells;
+    const char *advice =
+        "a cell that holds the delimiter needs quotes, or if the table starts here, see --skip";
+    if (cells <= columns) {
+        advice = stream->syntax.delimiter == ' '
+                     ? "between spaces an empty cell needs a mark such as NA, but if only last "
+                       "cells are ever missing, give --short-rows"
+                     : "if its last cells are missing, give --short-rows";
+    }
+    return BF_FAIL(error, BF_ERROR_DATA, "line %zu has %zu %s, but the %s %zu; %s",
+                   stream->lines[row], cells, cells == 1 ? "cell" : "cells",
+                   pattern->head[0] != NULL ? "header has" : "other rows have", columns, advice);
 }
 
 static void hold_back(record_stream *stream) {
-    size_t kept = stream->count - bf_min(HELD_BACK, stream->count - 1);
+    size_t wanted = bf_max(FEWEST_HELD_BACK, bf_min(MOST_HELD_BACK, stream->count / 64));
+    size_t kept = stream->count - bf_min(wanted, stream->count - 1);
     if (kept < stream->count) {
         stream->start = (size_t)(stream->records[kept].start - stream->text.bytes);
         stream->lines_passed = stream->lines[kept] - 1;
@@ -287,17 +346,17 @@ static void hold_back(record_stream *stream) {
     }
 }
 
-bf_status records_next(record_stream *stream, size_t most, bf_error *error) {
-    stream->count = 0;
+/* Cuts the next records, which may all turn out to be notes. */
+static bf_status cut_batch(record_stream *stream, size_t most, bool *is_last, bf_error *error) {
     if (most == SIZE_MAX || stream->text.size - stream->start < USUAL_TEXT / 4) {
         BF_TRY(read_up_to(stream, most == SIZE_MAX ? most : USUAL_TEXT, error));
     }
     for (;;) {
         record_cursor cursor = records_cursor(stream);
-        BF_TRY(split(stream, &cursor, most == SIZE_MAX ? most : most + HELD_BACK, error));
+        BF_TRY(split(stream, &cursor, most == SIZE_MAX ? most : most + FEWEST_HELD_BACK, error));
         advance(stream, &cursor);
-        if (cursor.is_final && cursor.rest.start == cursor.rest.end) {
-            drop_footer(stream);
+        *is_last = cursor.is_final && cursor.rest.start == cursor.rest.end;
+        if (*is_last) {
             return BF_OK;
         }
         if (stream->count > 0 && !(cursor.is_final && cursor.is_in_quotes)) {
@@ -308,16 +367,30 @@ bf_status records_next(record_stream *stream, size_t most, bf_error *error) {
     }
 }
 
+bf_status records_next(record_stream *stream, size_t most, bf_error *error) {
+    stream->count = 0;
+    for (bool is_last = false; stream->count == 0 && !is_last && !stream->is_past_table;) {
+        BF_TRY(cut_batch(stream, most, &is_last, error));
+        BF_TRY(finish_batch(stream, is_last, error));
+    }
+    stream->rows_given += stream->count;
+    return BF_OK;
+}
+
 bf_status records_rewind(record_stream *stream, bf_error *error) {
     stream->text.size = 0;
     stream->start = 0;
     stream->lines_passed = 0;
+    stream->rows_given = 0;
+    forget_lines(stream);
     return text_rewind(&stream->source, error);
 }
 
 void records_close(record_stream *stream) {
     text_close(&stream->source);
     free(stream->text.bytes);
+    free(stream->date.text.bytes);
     free(stream->records);
     free(stream->lines);
+    free(stream->is_dropped);
 }

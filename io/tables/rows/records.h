@@ -1,17 +1,38 @@
-/* Cuts a text into batches of whole records, in bounded memory. It passes over comments, blank
- * rows and repeats of the header, and holds back notes and totals at the end. */
-#ifndef IO_TABLES_ROWS_RECORDS_H
-#define IO_TABLES_ROWS_RECORDS_H
+/* Cuts a text into batches of the table's rows, in bounded memory. It passes over comments, blank
+ * rows and repeats of the header, and then has each batch sifted for notes and totals. */
+#ifndef BELLFIT_IO_TABLES_ROWS_RECORDS_H
+#define BELLFIT_IO_TABLES_ROWS_RECORDS_H
 
+#include "io/tables/rows/line_list.h"
 #include "io/tables/settings.h"
 #include "io/tables/source/text.h"
 
-/* Lines of one kind, to warn of. */
+enum {
+    MOST_HEAD_ROWS = 8
+};
+
+/* What the table's rows are like. Cells count from the record's first. */
 typedef struct {
+    size_t width;            /* the usual number of cells */
+    size_t margin;           /* empty cells before the first column */
+    size_t extent;           /* cells up to the last column */
+    size_t most_cells;       /* if those after the last column are empty */
+    uint64_t valued;         /* a bit for each of the first cells that holds numbers or dates */
+    bool starts_with_digits; /* the first column has values, and not such as May 2001 */
+    bool has_labels;         /* one of the first columns holds words */
+    size_t lines_above;      /* before the header, or else the first row */
+    const char *head[MOST_HEAD_ROWS]; /* the text of the header and the rows under it, or NULL */
+} row_pattern;
+
+/* The cells that make the column `date`; see date_parts.h. */
+typedef struct {
+    size_t cells[MOST_DATE_PARTS];
+    const char *names[MOST_DATE_PARTS];
     size_t count;
-    size_t first_line;
-    size_t last_line;
-} skipped_lines;
+    size_t column; /* that they make, in the rewritten records */
+    bool keeps_parts;
+    byte_buffer text; /* of the latest batch, rewritten */
+} date_recipe;
 
 /* Starts as {.source.bytes.file = ..., .settings = ...}. */
 typedef struct {
@@ -23,25 +44,24 @@ typedef struct {
 
     /* Set once the layout is known. */
     dialect syntax;
-    size_t width;
-    const char *header; /* its text, or NULL */
+    row_pattern pattern;
+    date_recipe date;
 
-    skipped_lines commented_rows; /* comments with as many cells as a row */
-    skipped_lines repeated_headers;
-    skipped_lines notes;
-    skipped_lines totals;
-    /* These are kept. */
-    skipped_lines possible_totals;
-    skipped_lines joined_rows;
+    line_list noted[LINE_KIND_COUNT];
+    bool has_totals; /* an earlier batch had some */
+    size_t rows_given;
+    bool is_past_table;
+    bool has_peeked_at_all; /* the latest peek reached the table's end */
 
     /* The latest batch. */
     text_span *records;
     size_t *lines;
+    bool *is_dropped; /* until records_close_gaps */
     size_t count;
     size_t room;
 } record_stream;
 
-/* Opens the source, and reads enough to study. */
+/* Opens the source, and reads enough to detect its layout. */
 bf_status records_open(record_stream *stream, bf_error *error);
 
 /* The text that has been read but not yet given out. */
@@ -58,6 +78,25 @@ bf_status records_next(record_stream *stream, size_t most, bf_error *error);
 
 /* A batch of all the records in the text read so far, which will come again. */
 bf_status records_peek(record_stream *stream, bf_error *error);
+
+/* A batch of rows from all over the file, without line numbers, whose text goes to `text`. It is
+ * empty if too few can be told apart. `row_size` is their usual length in bytes. */
+bf_status records_spread(record_stream *stream, size_t row_size, byte_buffer *text,
+                         bf_error *error);
+
+/* Removes the records that are marked as dropped, none of which lies above `first`. */
+void records_close_gaps(record_stream *stream, size_t first);
+
+/* What messages call a record. */
+static inline const char *records_place_word(const record_stream *stream) {
+    return stream->source.bytes.packing == PACKED_WORKBOOK ? "row" : "line";
+}
+
+/* How many of the nearest rows above have the text in that cell. */
+size_t records_count_above(const record_stream *stream, size_t row, size_t cell, text_span text);
+
+/* Fails if a record of the latest batch has too few or too many cells. */
+bf_status records_check_width(const record_stream *stream, size_t row, bf_error *error);
 
 /* Goes back to the first line. */
 bf_status records_rewind(record_stream *stream, bf_error *error);

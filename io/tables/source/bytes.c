@@ -66,7 +66,7 @@ static bf_status hold_more(byte_source *source, bf_error *error) {
     return BF_OK;
 }
 
-static bf_status open_workbook(byte_source *source, const char *sheet, bf_error *error) {
+static bf_status open_workbook(byte_source *source, const sheet_choice *sheet, bf_error *error) {
     while (!feof(source->file)) {
         BF_TRY(hold_more(source, error));
     }
@@ -78,16 +78,16 @@ static bf_status open_workbook(byte_source *source, const char *sheet, bf_error 
     return status;
 }
 
-bf_status bytes_open(byte_source *source, const char *sheet, bf_error *error) {
+bf_status bytes_open(byte_source *source, const sheet_choice *sheet, bf_error *error) {
     struct stat kind;
     int descriptor = fileno(source->file);
     bool is_regular = descriptor >= 0 && fstat(descriptor, &kind) == 0 && S_ISREG(kind.st_mode);
-    source->origin = is_regular ? ftello(source->file) : -1;
+    source->origin = is_regular || descriptor < 0 ? ftello(source->file) : -1;
     BF_TRY(hold_more(source, error));
     if (starts_with(source->held.bytes, source->held.size, "PK\x03\x04")) {
         return open_workbook(source, sheet, error);
     }
-    if (sheet != NULL) {
+    if (sheet->name != NULL) {
         return BF_FAIL(error, BF_ERROR_DATA, "this is no xlsx workbook, so --sheet does not apply");
     }
     if (starts_with(source->held.bytes, source->held.size, "\x1F\x8B")) {

@@ -27,11 +27,14 @@ typedef struct {
     workbook_sheets sheets;
 } byte_source;
 
-/* `sheet` is a name, a number or NULL. */
-bf_status bytes_open(byte_source *source, const char *sheet, bf_error *error);
+bf_status bytes_open(byte_source *source, const sheet_choice *sheet, bf_error *error);
 
 /* Fewer than `size` bytes come only at the end. */
 bf_status bytes_read(byte_source *source, char *bytes, size_t size, size_t *count, bf_error *error);
+
+static inline bool bytes_can_rewind(const byte_source *source) {
+    return source->origin >= 0 || source->packing == PACKED_WORKBOOK;
+}
 
 bf_status bytes_rewind(byte_source *source, bf_error *error);
 void bytes_close(byte_source *source);

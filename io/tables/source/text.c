@@ -10,7 +10,8 @@
 
 enum {
     LONGEST_CHARACTER = 4,
-    STUDIED_BYTES = 512
+    HELD_BY_ICONV = 16, /* room for a last letter, which it keeps back in case an accent follows */
+    SAMPLED_BYTES = 512
 };
 
 static const char UTF8[] = "UTF-8";
@@ -36,7 +37,7 @@ static bf_status use_encoding(text_source *source, const char *name, bf_error *e
 /* By the byte order mark, or else by the zeros beside ASCII letters. NULL if it is no UTF-16. */
 static const char *wide_encoding(const unsigned char *bytes, size_t size) {
     size_t zeros[2] = {0};
-    size = bf_min(size, STUDIED_BYTES);
+    size = bf_min(size, SAMPLED_BYTES);
     for (size_t i = 0; i < size; i++) {
         zeros[i % 2] += bytes[i] == 0;
     }
@@ -65,9 +66,10 @@ static bf_status fill(text_source *source, byte_buffer *buffer, size_t size, bf_
     return BF_OK;
 }
 
-bf_status text_open(text_source *source, const char *encoding, const char *sheet, bf_error *error) {
+bf_status text_open(text_source *source, const char *encoding, const sheet_choice *sheet,
+                    bf_error *error) {
     BF_TRY(bytes_open(&source->bytes, sheet, error));
-    BF_TRY(fill(source, &source->waiting, STUDIED_BYTES, error));
+    BF_TRY(fill(source, &source->waiting, SAMPLED_BYTES, error));
     if (source->bytes.packing == PACKED_WORKBOOK) {
         return use_encoding(source, UTF8, error);
     }
@@ -89,10 +91,14 @@ static bf_status convert(text_source *source, byte_buffer *text, bf_error *error
     BF_TRY(fill(source, waiting, TEXT_PIECE, error));
     char *from = waiting->bytes;
     char *to = text->bytes + text->size;
-    size_t room = TEXT_PIECE;
+    size_t room = TEXT_PIECE - HELD_BY_ICONV;
     bool has_stopped = iconv(source->converter, &from, &waiting->size, &to, &room) == (size_t)-1;
     bool is_faulty = has_stopped && (errno == EILSEQ || (errno == EINVAL && source->has_all_bytes));
     memmove(waiting->bytes, from, waiting->size);
+    room += HELD_BY_ICONV;
+    if (text_is_at_end(source)) {
+        iconv(source->converter, NULL, NULL, &to, &room);
+    }
     text->size += TEXT_PIECE - room;
     return is_faulty ? fail_encoding(source, error) : BF_OK;
 }

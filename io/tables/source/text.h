@@ -22,7 +22,8 @@ typedef struct {
 } text_source;
 
 /* `encoding` is a name that iconv knows, or NULL to detect it. */
-bf_status text_open(text_source *source, const char *encoding, const char *sheet, bf_error *error);
+bf_status text_open(text_source *source, const char *encoding, const sheet_choice *sheet,
+                    bf_error *error);
 
 /* Appends whole characters, at most TEXT_PIECE bytes. On a fault, those before it are appended. */
 bf_status text_read(text_source *source, byte_buffer *text, bf_error *error);

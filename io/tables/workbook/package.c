@@ -3,6 +3,7 @@
 #include "common/arena.h"
 
 #include <expat.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,6 +17,7 @@ typedef struct {
     xml_listener listener;
     byte_buffer text;
     int depth;
+    int ignored_depth; /* of the element whose content is being passed over, or 0 */
     bf_status status;
     bf_error *error;
 } parsing;
@@ -49,6 +51,34 @@ bool package_has(const package *opened, const char *part) {
     return zip_name_locate(opened->archive, part, ZIP_FL_NOCASE) >= 0;
 }
 
+part_name package_resolve(const char *source, const char *target) {
+    part_name part = {""};
+    const char *folder_end = *target != '/' ? strrchr(source, '/') : NULL;
+    size_t length = folder_end != NULL ? (size_t)(folder_end - source) : 0;
+    snprintf(part.text, sizeof part.text, "%.*s", (int)length, source);
+    while (*target != '\0') {
+        size_t step = strcspn(target, "/\\");
+        length = strlen(part.text);
+        if (step == 2 && strncmp(target, "..", 2) == 0) {
+            char *slash = strrchr(part.text, '/');
+            *(slash != NULL ? slash : part.text) = '\0';
+        } else if (step > 1 || (step == 1 && *target != '.')) {
+            snprintf(part.text + length, sizeof part.text - length, "%s%.*s", length > 0 ? "/" : "",
+                     (int)step, target);
+        }
+        target += step + (target[step] != '\0');
+    }
+    return part;
+}
+
+part_name package_links_of(const char *source) {
+    part_name part;
+    const char *slash = strrchr(source, '/');
+    const char *name = slash != NULL ? slash + 1 : source;
+    snprintf(part.text, sizeof part.text, "%.*s_rels/%s.rels", (int)(name - source), source, name);
+    return part;
+}
+
 static const char *local_name(const char *name) {
     const char *colon = strrchr(name, ':');
     return colon != NULL ? colon + 1 : name;
@@ -63,6 +93,11 @@ const char *xml_attribute(const char **attributes, const char *name) {
     return "";
 }
 
+bool xml_is_true(const char **attributes, const char *name) {
+    const char *value = xml_attribute(attributes, name);
+    return strcmp(value, "1") == 0 || strcmp(value, "true") == 0;
+}
+
 static void settle(parsing *state, bf_status status) {
     state->status = status;
     if (status != BF_OK) {
@@ -70,12 +105,16 @@ static void settle(parsing *state, bf_status status) {
     }
 }
 
+/* Where a part offers alternatives, each Choice needs some program's extension, so only the
+ * Fallback counts. */
 static void on_start(void *context, const char *name, const char **attributes) {
     parsing *state = context;
     state->text.size = 0;
     if (++state->depth > MOST_DEPTH) {
         settle(state, fail_damaged("its XML", "nested too deeply", state->error));
-    } else if (state->status == BF_OK) {
+    } else if (state->ignored_depth == 0 && strcmp(local_name(name), "Choice") == 0) {
+        state->ignored_depth = state->depth;
+    } else if (state->status == BF_OK && state->ignored_depth == 0) {
         settle(state, state->listener.start(state->listener.context, local_name(name), attributes,
                                             state->error));
     }
@@ -91,11 +130,12 @@ static void on_text(void *context, const char *text, int length) {
 static void on_end(void *context, const char *name) {
     parsing *state = context;
     on_text(state, "", 1);
-    if (state->status == BF_OK && state->listener.end != NULL) {
+    if (state->status == BF_OK && state->listener.end != NULL && state->ignored_depth == 0) {
         settle(state, state->listener.end(state->listener.context, local_name(name),
                                           state->text.bytes, state->error));
     }
     state->text.size = 0;
+    state->ignored_depth = state->ignored_depth == state->depth ? 0 : state->ignored_depth;
     state->depth--;
 }
 

@@ -1,5 +1,5 @@
-/* A date in a sheet is a number whose style shows it as one. */
-#include "io/tables/workbook/sheet.h"
+/* A date or a percentage in a sheet is a number whose style shows it as one. */
+#include "io/tables/workbook/context.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -20,6 +20,7 @@ static cell_style style_of_code(const char *code) {
     bool has_date = false;
     bool has_clock = false;
     bool has_m = false;
+    bool has_percent = false;
     for (; *code != '\0'; code++) {
         const char *closing =
             *code == '"' || *code == '[' ? strchr(code + 1, *code == '"' ? '"' : ']') : NULL;
@@ -32,7 +33,11 @@ static cell_style style_of_code(const char *code) {
             has_date |= strchr("yYdD", *code) != NULL;
             has_clock |= strchr("hHsS", *code) != NULL;
             has_m |= strchr("mM", *code) != NULL;
+            has_percent |= *code == '%';
         }
+    }
+    if (has_percent) {
+        return SHOWN_AS_PERCENT;
     }
     if (has_date || (has_m && !has_clock)) {
         return SHOWN_AS_DATE;
@@ -62,8 +67,9 @@ bf_status read_styles(const package *book, const char *part, sheet_context *cont
         size_t first;
         size_t last;
         cell_style style;
-    } BUILT_IN[] = {{14, 22, SHOWN_AS_DATE},  {18, 21, SHOWN_AS_CLOCK}, {27, 36, SHOWN_AS_DATE},
-                    {32, 33, SHOWN_AS_CLOCK}, {45, 47, SHOWN_AS_CLOCK}, {50, 58, SHOWN_AS_DATE}};
+    } BUILT_IN[] = {{9, 10, SHOWN_AS_PERCENT}, {14, 22, SHOWN_AS_DATE},  {18, 21, SHOWN_AS_CLOCK},
+                    {27, 36, SHOWN_AS_DATE},   {32, 33, SHOWN_AS_CLOCK}, {45, 47, SHOWN_AS_CLOCK},
+                    {50, 58, SHOWN_AS_DATE}};
     style_reading reading = {.styles = &context->styles};
     for (size_t i = 0; i < BF_LENGTH(BUILT_IN); i++) {
         memset(reading.formats + BUILT_IN[i].first, (int)BUILT_IN[i].style,

@@ -1,6 +1,7 @@
 #include "io/tables/workbook/workbook.h"
 
 #include "common/names.h"
+#include "io/tables/cells/cells.h"
 #include "io/tables/workbook/sheet.h"
 
 #include <stdio.h>
@@ -8,11 +9,10 @@
 #include <string.h>
 
 enum {
-    MOST_SHEETS = 10000
+    MOST_SHEETS = 10000,
+    HEADER_ROWS = 300, /* among which a header is looked for */
+    LONGEST_NAME = 255
 };
-
-static const char MAIN_PART[] = "xl/workbook.xml";
-static const char LINKS_PART[] = "xl/_rels/workbook.xml.rels";
 
 typedef struct {
     const char *link;
@@ -24,18 +24,35 @@ typedef struct {
     package book;
     workbook_sheets *sheets;
     sheet_entry *entries;
+    part_name main_part;
     const char *strings_part;
     const char *styles_part;
     sheet_context context;
 } workbook;
+
+static bool is_link_to(const char **attributes, const char *kind) {
+    const char *slash = strrchr(xml_attribute(attributes, "Type"), '/');
+    return slash != NULL && strcmp(slash + 1, kind) == 0;
+}
+
+static bf_status find_main_part(void *context, const char *name, const char **attributes,
+                                bf_error *error) {
+    (void)name, (void)error;
+    if (is_link_to(attributes, "officeDocument")) {
+        ((workbook *)context)->main_part = package_resolve("", xml_attribute(attributes, "Target"));
+    }
+    return BF_OK;
+}
 
 static bf_status list_sheet(void *context, const char *name, const char **attributes,
                             bf_error *error) {
     workbook *book = context;
     workbook_sheets *sheets = book->sheets;
     if (strcmp(name, "workbookPr") == 0) {
-        const char *flag = xml_attribute(attributes, "date1904");
-        book->context.counts_from_1904 |= strcmp(flag, "1") == 0 || strcmp(flag, "true") == 0;
+        book->context.counts_from_1904 |= xml_is_true(attributes, "date1904");
+    }
+    if (strcmp(name, "calcPr") == 0) {
+        book->context.awaits_calculation = xml_is_true(attributes, "fullCalcOnLoad");
     }
     if (strcmp(name, "sheet") != 0) {
         return BF_OK;
@@ -57,14 +74,13 @@ static bf_status list_sheet(void *context, const char *name, const char **attrib
 
 /* Where to keep the part that a link leads to; NULL if it is not needed. */
 static const char **place_of_link(workbook *book, const char **attributes) {
-    const char *kind = strrchr(xml_attribute(attributes, "Type"), '/');
-    if (kind != NULL && strcmp(kind, "/sharedStrings") == 0) {
+    if (is_link_to(attributes, "sharedStrings")) {
         return &book->strings_part;
     }
-    if (kind != NULL && strcmp(kind, "/styles") == 0) {
+    if (is_link_to(attributes, "styles")) {
         return &book->styles_part;
     }
-    bool is_sheet = kind != NULL && strcmp(kind, "/worksheet") == 0;
+    bool is_sheet = is_link_to(attributes, "worksheet");
     for (size_t i = 0; is_sheet && i < book->sheets->count; i++) {
         if (strcmp(book->entries[i].link, xml_attribute(attributes, "Id")) == 0) {
             return &book->entries[i].part;
@@ -80,10 +96,8 @@ static bf_status follow_link(void *context, const char *name, const char **attri
     if (place == NULL || *place != NULL) {
         return BF_OK;
     }
-    const char *target = xml_attribute(attributes, "Target");
-    char part[512];
-    snprintf(part, sizeof part, "%s%s", *target == '/' ? "" : "xl/", target + (*target == '/'));
-    return BF_COPY_TEXT(&book->sheets->arena, *place, part, error);
+    part_name part = package_resolve(book->main_part.text, xml_attribute(attributes, "Target"));
+    return BF_COPY_TEXT(&book->sheets->arena, *place, part.text, error);
 }
 
 static bf_status fail_sheet(const workbook_sheets *sheets, const char *sheet, bf_error *error) {
@@ -115,28 +129,80 @@ static bf_status read_chosen_sheet(workbook *book, const char *sheet, byte_buffe
                                    sheet != NULL ? "sheet" : "workbook");
 }
 
-static bf_status read_workbook(workbook *book, const byte_buffer *packed, const char *sheet,
-                               byte_buffer *csv, bf_error *error) {
-    BF_TRY(package_open(&book->book, packed, error));
-    if (!package_has(&book->book, MAIN_PART)) {
+static bool has_name(const byte_buffer *csv, const char *name) {
+    static const dialect SYNTAX = {
+        .delimiter = ',', .quote = '"', .newline = '\n', .is_typed = true};
+    record_cursor cursor = {.rest = {csv->bytes, csv->bytes + csv->size}, .is_final = true};
+    text_span record;
+    for (size_t row = 0; row < HEADER_ROWS && cursor_next(&cursor, &SYNTAX, &record); row++) {
+        for (const char *start = record.start; start != NULL;) {
+            csv_cell cell = cell_at(&SYNTAX, start, record.end);
+            char text[LONGEST_NAME + 1];
+            start = cell.next;
+            if (span_length(cell.text) <= LONGEST_NAME && cell_copy(cell, text) > 0 &&
+                bf_are_same_name(text, name)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* A fault in another sheet is of no concern here. */
+static bf_status find_sheet_with(workbook *book, const char *name, bf_error *error) {
+    workbook_sheets *sheets = book->sheets;
+    byte_buffer csv = {0};
+    bf_status status = BF_OK;
+    for (size_t i = 0;
+         i < sheets->count && status != BF_ERROR_MEMORY && sheets->sheet_with_column == NULL; i++) {
+        if (i != sheets->chosen && book->entries[i].part != NULL) {
+            status = sheet_to_csv(&book->book, book->entries[i].part, &book->context, &csv, error);
+            bool is_found = status == BF_OK && csv.size > 0 && has_name(&csv, name);
+            sheets->sheet_with_column = is_found ? sheets->names[i] : NULL;
+        }
+    }
+    free(csv.bytes);
+    return status == BF_ERROR_MEMORY ? status : BF_OK;
+}
+
+static bf_status list_sheets(workbook *book, bf_error *error) {
+    const package *parts = &book->book;
+    const char *main_part = book->main_part.text;
+    if (package_has(parts, package_links_of("").text)) {
+        BF_TRY(package_parse(parts, package_links_of("").text,
+                             (xml_listener){find_main_part, NULL, book}, error));
+    }
+    bool is_binary = strstr(main_part, ".bin") != NULL;
+    if (package_has(parts, main_part) && !is_binary) {
+        BF_TRY(package_parse(parts, main_part, (xml_listener){list_sheet, NULL, book}, error));
+    }
+    if (book->sheets->count == 0) {
         return BF_FAIL(error, BF_ERROR_DATA,
                        "this is a zip archive but no xlsx workbook; unpack it, or save the table "
                        "as xlsx or CSV");
     }
-    BF_TRY(package_parse(&book->book, MAIN_PART, (xml_listener){list_sheet, NULL, book}, error));
-    BF_TRY(package_parse(&book->book, LINKS_PART, (xml_listener){follow_link, NULL, book}, error));
+    return package_parse(parts, package_links_of(main_part).text,
+                         (xml_listener){follow_link, NULL, book}, error);
+}
+
+static bf_status read_workbook(workbook *book, const byte_buffer *packed, const sheet_choice *sheet,
+                               byte_buffer *csv, bf_error *error) {
+    BF_TRY(package_open(&book->book, packed, error));
+    BF_TRY(list_sheets(book, error));
     if (book->strings_part != NULL && package_has(&book->book, book->strings_part)) {
         BF_TRY(read_shared_strings(&book->book, book->strings_part, &book->context, error));
     }
     if (book->styles_part != NULL) {
         BF_TRY(read_styles(&book->book, book->styles_part, &book->context, error));
     }
-    return read_chosen_sheet(book, sheet, csv, error);
+    BF_TRY(read_chosen_sheet(book, sheet->name, csv, error));
+    const char *needed = sheet->needed_column;
+    return needed != NULL && !has_name(csv, needed) ? find_sheet_with(book, needed, error) : BF_OK;
 }
 
-bf_status workbook_to_csv(const byte_buffer *packed, const char *sheet, workbook_sheets *sheets,
-                          byte_buffer *csv, bf_error *error) {
-    workbook book = {.sheets = sheets};
+bf_status workbook_to_csv(const byte_buffer *packed, const sheet_choice *sheet,
+                          workbook_sheets *sheets, byte_buffer *csv, bf_error *error) {
+    workbook book = {.sheets = sheets, .main_part = {"xl/workbook.xml"}};
     bf_status status = read_workbook(&book, packed, sheet, csv, error);
     package_close(&book.book);
     free(book.context.strings.bytes);

@@ -1,6 +1,6 @@
-/* Turns one sheet of an xlsx workbook into CSV, a line for each row, with dates in ISO form. */
-#ifndef IO_TABLES_WORKBOOK_WORKBOOK_H
-#define IO_TABLES_WORKBOOK_WORKBOOK_H
+/* Turns one sheet of an xlsx workbook into typed CSV (see stored_type), a line for each row. */
+#ifndef BELLFIT_IO_TABLES_WORKBOOK_WORKBOOK_H
+#define BELLFIT_IO_TABLES_WORKBOOK_WORKBOOK_H
 
 #include "common/arena.h"
 #include "io/tables/source/buffer.h"
@@ -11,10 +11,16 @@ typedef struct {
     const char **names;
     size_t count;
     size_t chosen;
+    const char
+        *sheet_with_column; /* another that has the needed column, if the chosen one lacks it */
 } workbook_sheets;
 
-/* `sheet` is a name, a number from 1, or NULL for the first sheet that is shown and not empty. */
-bf_status workbook_to_csv(const byte_buffer *packed, const char *sheet, workbook_sheets *sheets,
-                          byte_buffer *csv, bf_error *error);
+typedef struct {
+    const char *name; /* or a number from 1; NULL for the first sheet that is shown and not empty */
+    const char *needed_column; /* may be NULL */
+} sheet_choice;
+
+bf_status workbook_to_csv(const byte_buffer *packed, const sheet_choice *sheet,
+                          workbook_sheets *sheets, byte_buffer *csv, bf_error *error);
 
 #endif

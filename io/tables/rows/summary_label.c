@@ -1,0 +1,71 @@
+#include "io/tables/rows/summary_label.h"
+
+#include "common/status.h"
+
+#include <strings.h>
+
+#define WORD(text, kind)                                                                           \
+    { text, sizeof(text) - 1, kind }
+
+static summary_kind kind_of_word(text_span word) {
+    static const struct {
+        const char *text;
+        size_t length;
+        summary_kind kind;
+    } WORDS[] = {WORD("total", SUMMARY_TOTAL),     WORD("totals", SUMMARY_TOTAL),
+                 WORD("subtotal", SUMMARY_TOTAL),  WORD("sum", SUMMARY_TOTAL),
+                 WORD("summe", SUMMARY_TOTAL),     WORD("zwischensumme", SUMMARY_TOTAL),
+                 WORD("gesamt", SUMMARY_TOTAL),    WORD("insgesamt", SUMMARY_TOTAL),
+                 WORD("ergebnis", SUMMARY_TOTAL),  WORD("gesamtergebnis", SUMMARY_TOTAL),
+                 WORD("totale", SUMMARY_TOTAL),    WORD("totaal", SUMMARY_TOTAL),
+                 WORD("totalt", SUMMARY_TOTAL),    WORD("all", SUMMARY_OF_ALL),
+                 WORD("overall", SUMMARY_OF_ALL),  WORD("annual", SUMMARY_OF_ALL),
+                 WORD("ensemble", SUMMARY_OF_ALL), WORD("mean", SUMMARY_MEAN),
+                 WORD("average", SUMMARY_MEAN),    WORD("avg", SUMMARY_MEAN),
+                 WORD("median", SUMMARY_OTHER),    WORD("min", SUMMARY_OTHER),
+                 WORD("max", SUMMARY_OTHER),       WORD("sd", SUMMARY_OTHER),
+                 WORD("std", SUMMARY_OTHER),       WORD("stdev", SUMMARY_OTHER),
+                 WORD("count", SUMMARY_OTHER)};
+    for (size_t i = 0; i < BF_LENGTH(WORDS); i++) {
+        if (WORDS[i].length == span_length(word) && *WORDS[i].text == (*word.start | ' ') &&
+            strncasecmp(WORDS[i].text, word.start, WORDS[i].length) == 0) {
+            return WORDS[i].kind;
+        }
+    }
+    return NO_SUMMARY;
+}
+
+static text_span without_punctuation(text_span text) {
+    static const char MARKS[] = " :,-_*()";
+    while (text.start < text.end && !is_word_letter(*text.start) && is_one_of(*text.start, MARKS)) {
+        text.start++;
+    }
+    while (text.start < text.end && !is_word_letter(text.end[-1]) &&
+           is_one_of(text.end[-1], MARKS)) {
+        text.end--;
+    }
+    return text;
+}
+
+summary_label read_summary_label(text_span text) {
+    text = without_punctuation(text);
+    text_span first = {text.start, text.start};
+    text_span last = {text.end, text.end};
+    while (last.start > text.start && is_word_letter(last.start[-1])) {
+        last.start--;
+    }
+    summary_label label = {kind_of_word(last), {text.start, last.start}, true};
+    if (label.kind == NO_SUMMARY && last.start > text.start) {
+        while (first.end < text.end && is_word_letter(*first.end)) {
+            first.end++;
+        }
+        label = (summary_label){kind_of_word(first), {first.end, text.end}, false};
+    }
+    if (label.kind != NO_SUMMARY) {
+        label.subject = without_punctuation(label.subject);
+        if (span_is_among(label.subject, "grand|sub|sous|général|general", true)) {
+            label.subject.end = label.subject.start;
+        }
+    }
+    return label;
+}

@@ -1,0 +1,24 @@
+/* The words that label a row which sums up others, such as "North Total" or "Mean". */
+#ifndef BELLFIT_IO_TABLES_ROWS_SUMMARY_LABEL_H
+#define BELLFIT_IO_TABLES_ROWS_SUMMARY_LABEL_H
+
+#include "io/tables/cells/cells.h"
+
+typedef enum {
+    NO_SUMMARY,
+    SUMMARY_TOTAL,
+    SUMMARY_OF_ALL, /* such as "All" or "Annual", which may be a sum or a mean */
+    SUMMARY_MEAN,
+    SUMMARY_OTHER /* such as "Max" */
+} summary_kind;
+
+typedef struct {
+    summary_kind kind;
+    text_span subject; /* the rest of the label, as "North"; may be empty */
+    bool is_word_last;
+} summary_label;
+
+/* Looks for such a word at either end of the trimmed text. */
+summary_label read_summary_label(text_span text);
+
+#endif

@@ -1,0 +1,268 @@
+#include "io/tables/rows/totals.h"
+
+#include "common/calendar.h"
+#include "io/tables/rows/summary_label.h"
+#include "io/tables/rows/sums.h"
+#include "io/tables/rows/typed_row.h"
+
+enum {
+    LABEL_CELLS = 4, /* a label stands in one of a row's first cells */
+    /* Once a label has failed so many times more than it has passed, it is a level. */
+    MOST_FAILURES = 16
+};
+
+/* A row that is labelled like a summary, or lacks a label. */
+typedef struct {
+    size_t row;
+    size_t cell;
+    text_span text;
+    summary_label label;
+    size_t vote;          /* the index of its text among the labels */
+    bool is_out_of_place; /* in a column of values */
+    bool is_borne_out;
+} candidate;
+
+/* Rows with the same label share one fate, so that none agrees or disagrees by chance. */
+typedef struct {
+    size_t rows;
+    size_t passes;
+    size_t failures;
+} label_vote;
+
+typedef struct {
+    record_stream *stream;
+    bool is_last;
+    bf_arena arena;
+    candidate *candidates;
+    size_t count;
+    bool *is_candidate; /* for each row */
+    bf_dictionary labels;
+    label_vote *votes;
+} totals_search;
+
+typedef bool (*candidate_test)(const record_stream *stream, candidate *found);
+
+static bool has_summary_label(const record_stream *stream, candidate *found) {
+    const row_pattern *pattern = &stream->pattern;
+    text_span record = stream->records[found->row];
+    const char *start = record.start;
+    for (size_t j = 0; j < pattern->margin + LABEL_CELLS && start != NULL; j++) {
+        csv_cell cell = cell_at(&stream->syntax, start, record.end);
+        found->cell = j;
+        found->text = span_trimmed(cell.text);
+        found->label = read_summary_label(found->text);
+        found->is_out_of_place = has_bit(pattern->valued, j) || j < pattern->margin;
+        if (found->label.kind != NO_SUMMARY &&
+            kind_of_text(found->text, stream->settings) == CELL_WORD) {
+            return true;
+        }
+        start = cell.next;
+    }
+    return false;
+}
+
+static bool lacks_label(const record_stream *stream, candidate *found) {
+    text_span record = stream->records[found->row];
+    found->cell = stream->pattern.margin;
+    found->text = nth_cell(&stream->syntax, record, found->cell).text;
+    found->label = (summary_label){SUMMARY_OF_ALL, found->text, false};
+    return span_length(found->text) == 0 && shape_of(&stream->syntax, record).filled > 0;
+}
+
+/* In the middle of a long table of values that has had no totals, one would be an error anyway, so
+ * rows that start as a number does are not looked into. */
+static bf_status find_candidates(totals_search *search, candidate_test test, bf_error *error) {
+    const record_stream *stream = search->stream;
+    bool is_thorough = stream->rows_given == 0 || search->is_last || stream->has_totals ||
+                       stream->pattern.has_labels;
+    for (size_t row = 0; row < stream->count; row++) {
+        text_span record = stream->records[row];
+        candidate found = {.row = row};
+        if (record.start == record.end ||
+            (!is_thorough && (bf_is_digit(*record.start) || *record.start == '-')) ||
+            !test(stream, &found)) {
+            continue;
+        }
+        BF_TRY(bf_dictionary_add(&search->labels, found.text.start, span_length(found.text),
+                                 &search->arena, &found.vote, error));
+        BF_TRY(BF_MAKE_ROOM(&search->arena, search->candidates, search->count, error));
+        search->candidates[search->count++] = found;
+    }
+    return BF_OK;
+}
+
+/* The nearest unbroken run of ordinary rows on one side of the row. */
+static row_range run_beside(const totals_search *search, size_t row, bool is_above) {
+    const bool *marks = search->is_candidate;
+    row_range run = {row, row, marks};
+    if (is_above) {
+        while (run.end > 0 && marks[run.end - 1]) {
+            run.end--;
+        }
+        for (run.first = run.end; run.first > 0 && !marks[run.first - 1];) {
+            run.first--;
+        }
+        return run;
+    }
+    while (run.first < search->stream->count && marks[run.first]) {
+        run.first++;
+    }
+    for (run.end = run.first; run.end < search->stream->count && !marks[run.end];) {
+        run.end++;
+    }
+    return run;
+}
+
+/* A total may leave some columns unsummed. A weaker label needs more of them to agree. */
+static bool agrees(const totals_search *search, const candidate *own, row_range range) {
+    agreement found = compare_with_rows(search->stream, own->row, range);
+    bool are_means = 2 * found.means > found.compared && range.first < own->row;
+    switch (own->label.kind) {
+    case SUMMARY_TOTAL:
+        return found.sums > 0;
+    case SUMMARY_OF_ALL:
+        return 2 * found.sums > found.compared || (are_means && span_length(own->text) > 0);
+    default:
+        return are_means;
+    }
+}
+
+/* Whether it is "North Total" under rows of "North", as spreadsheets label their subtotals. */
+static bool names_its_group(const totals_search *search, const candidate *own) {
+    const record_stream *stream = search->stream;
+    bool is_named =
+        own->label.kind == SUMMARY_TOTAL && own->row > 0 && span_length(own->label.subject) > 0;
+    for (size_t up = 1; is_named && up <= 2; up++) {
+        bool is_within = up <= own->row && !search->is_candidate[own->row - up];
+        is_named =
+            is_within ? span_equals(own->label.subject,
+                                    span_trimmed(nth_cell(&stream->syntax,
+                                                          stream->records[own->row - up], own->cell)
+                                                     .text))
+                      : up > 1;
+    }
+    return is_named;
+}
+
+static bool is_borne_out(const totals_search *search, const candidate *own) {
+    const record_stream *stream = search->stream;
+    if (own->label.kind == SUMMARY_OTHER) {
+        return false;
+    }
+    row_range above = run_beside(search, own->row, true);
+    /* The rows that it sums began in an earlier batch. */
+    bool is_cut_off = above.first == 0 && stream->has_totals && own->label.kind == SUMMARY_TOTAL;
+    bool is_at_an_end = own->row == 0 || own->row + 1 == stream->count;
+    return is_cut_off || names_its_group(search, own) || agrees(search, own, above) ||
+           agrees(search, own, run_beside(search, own->row, false)) ||
+           (is_at_an_end &&
+            agrees(search, own, (row_range){0, stream->count, search->is_candidate}));
+}
+
+static bool is_bare(const candidate *own) {
+    return span_length(own->text) > 0 && span_length(own->label.subject) == 0;
+}
+
+/* "Total Recall" and "Pro Max" are names. */
+static bool is_plainly_a_total(const candidate *own) {
+    return own->label.kind == SUMMARY_TOTAL && (is_bare(own) || own->label.is_word_last);
+}
+
+/* The total of a group of one row is no evidence either way. */
+static bool repeats_lone_row(const totals_search *search, const candidate *own) {
+    row_range above = run_beside(search, own->row, true);
+    return own->label.kind == SUMMARY_TOTAL && above.end - above.first == 1 &&
+           compare_with_rows(search->stream, own->row, above).repeats > 0;
+}
+
+static void hold_vote(totals_search *search) {
+    for (size_t i = 0; i < search->count; i++) {
+        candidate *own = &search->candidates[i];
+        label_vote *vote = &search->votes[own->vote];
+        const candidate *previous = i > 0 ? own - 1 : NULL;
+        bool follows_total =
+            previous != NULL && previous->row + 1 == own->row && previous->is_borne_out;
+        own->is_borne_out =
+            (follows_total && (is_bare(own) || is_plainly_a_total(own))) ||
+            (vote->failures < vote->passes + MOST_FAILURES && is_borne_out(search, own));
+        vote->rows++;
+        vote->passes += own->is_borne_out;
+        vote->failures += !own->is_borne_out && !repeats_lone_row(search, own);
+    }
+}
+
+/* The first of the candidates that no ordinary row follows, or their count. */
+static size_t first_at_foot(const totals_search *search) {
+    const record_stream *stream = search->stream;
+    size_t first = search->count;
+    for (size_t row = stream->count; search->is_last && row-- > (stream->rows_given == 0);) {
+        if (search->is_candidate[row]) {
+            first--;
+        } else if (shape_of(&stream->syntax, stream->records[row]).filled > 0) {
+            break;
+        }
+    }
+    return first;
+}
+
+/* Returns how the row is noted, or LINE_KIND_COUNT if it is an ordinary one. */
+static line_kind judge(const totals_search *search, const candidate *own, bool is_at_foot) {
+    const record_stream *stream = search->stream;
+    label_vote vote = search->votes[own->vote];
+    bool is_passed = vote.passes > vote.failures;
+    bool is_lone_footer = is_at_foot && is_bare(own) && vote.rows == 1;
+    bool is_suspect = is_plainly_a_total(own) || is_lone_footer;
+    if (own->is_out_of_place) {
+        bool is_first = shape_of(&stream->syntax, stream->records[own->row]).first == own->cell;
+        bool is_total = is_passed || (is_first && (is_at_foot || own->label.kind == SUMMARY_TOTAL));
+        return is_total || stream->settings->totals == YES ? LINES_OF_TOTALS : LINE_KIND_COUNT;
+    }
+    if (reads_points(stream->settings)) {
+        return LINE_KIND_COUNT;
+    }
+    if (is_passed || (is_lone_footer && own->label.kind == SUMMARY_TOTAL) ||
+        (stream->settings->totals == YES && (is_suspect || own->label.kind == SUMMARY_TOTAL))) {
+        return LINES_OF_TOTALS;
+    }
+    return is_suspect ? LINES_LIKE_TOTALS : LINE_KIND_COUNT;
+}
+
+static bf_status drop_candidates(totals_search *search, candidate_test test, bf_error *error) {
+    record_stream *stream = search->stream;
+    BF_TRY(find_candidates(search, test, error));
+    if (search->count == 0) {
+        return BF_OK;
+    }
+    BF_TRY(BF_NEW(&search->arena, search->is_candidate, stream->count, error));
+    BF_TRY(BF_NEW(&search->arena, search->votes, search->labels.count, error));
+    for (size_t i = 0; i < search->count; i++) {
+        search->is_candidate[search->candidates[i].row] = true;
+    }
+    hold_vote(search);
+    size_t foot = first_at_foot(search);
+    for (size_t i = 0; i < search->count; i++) {
+        size_t row = search->candidates[i].row;
+        line_kind kind = judge(search, &search->candidates[i], i >= foot);
+        stream->is_dropped[row] = kind == LINES_OF_TOTALS;
+        stream->has_totals |= kind == LINES_OF_TOTALS;
+        if (kind != LINE_KIND_COUNT) {
+            note_line(&stream->noted[kind], stream->lines[row]);
+        }
+    }
+    records_close_gaps(stream, search->candidates[0].row);
+    return BF_OK;
+}
+
+bf_status drop_totals(record_stream *stream, bool is_last, bf_error *error) {
+    static const candidate_test TESTS[] = {has_summary_label, lacks_label};
+    size_t count = stream->count;
+    bf_status status = BF_OK;
+    for (size_t i = 0; i < BF_LENGTH(TESTS) && status == BF_OK && stream->count == count &&
+                       stream->settings->totals != NO;
+         i++) {
+        totals_search search = {.stream = stream, .is_last = is_last};
+        status = drop_candidates(&search, TESTS[i], error);
+        bf_arena_free(&search.arena);
+    }
+    return status;
+}
