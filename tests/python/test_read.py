@@ -214,3 +214,12 @@ def test_a_frames_rows_columns_and_text():
             frame[key]
     with pytest.raises(KeyError, match="no column 'z'"):
         frame.drop("z")
+
+
+def test_a_model_remembers_a_joined_date_and_a_kept_level():
+    rows = "".join(f"2020,{k + 1},{['NA', 'US'][k % 2]},{k + k % 3 / 9}\n" for k in range(12))
+    frame = read_text(f"year,month,land,y\n{rows}", date=["year", "month"], not_missing="NA")
+    assert_array_equal(frame["date"], np.arange("2020-01", "2021-01", dtype="M8[M]"))
+    model = BayesianLinearRegressor().fit(frame, "y")
+    later = read_text("year,month,land\n2020,3,NA\n", model=model)
+    assert_close(model.predict(later), model.predict(frame[[2]]))
