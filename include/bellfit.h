@@ -67,11 +67,11 @@ typedef struct bf_option_mention {
 BF_API bool bf_error_option(const bf_error *error, size_t index, bf_option_mention *mention);
 BF_API bool bf_warning_option(const char *warning, size_t index, bf_option_mention *mention);
 
-/* The version of the library that is running, which may be newer than BF_VERSION. */
+/* Returns the version of the library that is running, which may be newer than BF_VERSION. */
 BF_API const char *bf_version(void);
 
-/* "blas", "blas_core", "vector_path" (in use) or "vector_paths" (all that this CPU can run).
- * NULL for any other key. */
+/* Describes the build, by the key "blas", "blas_core", "vector_path" (in use) or "vector_paths"
+ * (all that this CPU can run). Returns NULL for any other key. */
 BF_API const char *bf_build_info(const char *key);
 
 /* Releases text or bytes that the library allocated for the caller. */
@@ -81,6 +81,7 @@ BF_API void bf_free(void *memory);
 
 typedef struct bf_options bf_options;
 
+/* Makes a set of options, all at their defaults. */
 BF_API bf_status bf_options_new(bf_options **options, bf_error *error);
 BF_API void bf_options_free(bf_options *options);
 
@@ -91,7 +92,7 @@ BF_API bf_status bf_options_set(bf_options *options, const char *name, const cha
 BF_API bf_status bf_options_set_number(bf_options *options, const char *name, double value,
                                        bf_error *error);
 
-/* The prior N(mean, covariance) on the `count` coefficients, intercept first, in the data's
+/* Sets the prior N(mean, covariance) on the `count` coefficients, intercept first, in the data's
  * units. The covariance may be singular. Both arrays are copied. */
 BF_API bf_status bf_options_set_prior(bf_options *options, size_t count, const double *mean,
                                       const double *covariance, bf_error *error);
@@ -109,11 +110,12 @@ BF_API bf_status bf_options_add_kernel_function(bf_options *options, const char 
                                                 bf_kernel_function function, void *context,
                                                 bf_error *error);
 
-/* A known mean over all of the model's inputs, added to the model. */
+/* Adds a known mean to the model, as a function of all its inputs. */
 BF_API void bf_options_set_mean_function(bf_options *options, bf_mean_function function,
                                          void *context);
 
-/* Called on the caller's thread between the steps of a long call. Return false to cancel. */
+/* Sets a function that is called on the caller's thread between the steps of a long call. It
+ * returns false to cancel. */
 typedef bool (*bf_progress_function)(const char *stage, void *context);
 BF_API void bf_options_set_progress(bf_options *options, bf_progress_function function,
                                     void *context);
@@ -127,7 +129,7 @@ typedef enum bf_option_field {
     BF_OPTION_CALLS = 4 /* the calls that read it, such as "fit prior" */
 } bf_option_field;
 
-/* NULL past the last option. */
+/* Returns one field of an option's description, or NULL past the last option. */
 BF_API const char *bf_option_describe(size_t index, bf_option_field field);
 
 /* ---- Tables: named columns, borrowed from the caller --------------------------------------- */
@@ -140,20 +142,22 @@ typedef enum bf_column_type {
     BF_COLUMN_CATEGORY = 2
 } bf_column_type;
 
+/* Makes a table of so many rows, and no columns yet. */
 BF_API bf_status bf_table_new(size_t rows, bf_table **table, bf_error *error);
 BF_API void bf_table_free(bf_table *table);
 
-/* Row i is values[i * stride]. The name is copied; the values must outlive the table's use. */
+/* Adds a column of numbers. Row i is values[i * stride]. The name is copied; the values must
+ * outlive the table's use. */
 BF_API bf_status bf_table_add_numbers(bf_table *table, const char *name, const double *values,
                                       ptrdiff_t stride, bf_error *error);
 
-/* Days since 1970-01-01 00:00 UTC, with the time of day as the fraction. Expressions then take
- * durations and dates for this column, and a slope is per day. */
+/* Adds a column of dates, as days since 1970-01-01 00:00 UTC, with the time of day as the fraction.
+ * Expressions then take durations and dates for this column, and a slope is per day. */
 BF_API bf_status bf_table_add_dates(bf_table *table, const char *name, const double *days,
                                     ptrdiff_t stride, bf_error *error);
 
-/* Each value is an index into `levels`, which are borrowed too. Models match levels by their
- * text, so each table may number them in its own way. */
+/* Adds a column of categories. Each value is an index into `levels`, which are borrowed too. Models
+ * match levels by their text, so each table may number them in its own way. */
 BF_API bf_status bf_table_add_categories(bf_table *table, const char *name, const double *indices,
                                          ptrdiff_t stride, const char *const *levels,
                                          size_t level_count, bf_error *error);
@@ -163,12 +167,12 @@ BF_API bf_status bf_table_add_matrix(bf_table *table, size_t columns, const doub
                                      ptrdiff_t row_stride, ptrdiff_t column_stride,
                                      bf_error *error);
 
-/* Each row's line in a file, borrowed, so that messages can name lines instead of rows. */
+/* Sets each row's line in a file, borrowed, so that messages can name lines instead of rows. */
 BF_API void bf_table_set_lines(bf_table *table, const size_t *lines);
 
-/* For the code that read the rows; a stream may call these until its end. A model or a score of
- * the rows repeats each warning once. A model keeps the latest reading, which may be any text, for
- * bf_model_reading, so that later files can be read the same way. */
+/* Attach what the code that read the rows has to say; a stream may call these until its end. A
+ * model or a score of the rows repeats each warning once. A model keeps the latest reading, which
+ * may be any text, for bf_model_reading, so that later files can be read the same way. */
 BF_API bf_status bf_table_add_warning(bf_table *table, const char *text, bf_error *error);
 BF_API bf_status bf_table_set_reading(bf_table *table, const char *text, bf_error *error);
 
@@ -208,11 +212,12 @@ BF_API bool bf_table_is_stream(const bf_table *table);
 
 typedef struct bf_model bf_model;
 
-/* A linear model costs O(N P^2) time and O(P^2) memory; a GP, O(N^3) and O(N^2). */
+/* Fits the model that the options define. A linear model costs O(N P^2) time and O(P^2) memory; a
+ * GP, O(N^3) and O(N^2). */
 BF_API bf_status bf_fit(const bf_table *data, const bf_options *options, bf_model **model,
                         bf_error *error);
 
-/* bf_fit on a matrix of inputs, named x1, x2, ..., and a contiguous target, named y. */
+/* Calls bf_fit on a matrix of inputs, named x1, x2, ..., and a contiguous target, named y. */
 BF_API bf_status bf_fit_arrays(size_t rows, size_t inputs, const double *x, ptrdiff_t row_stride,
                                ptrdiff_t column_stride, const double *y, const bf_options *options,
                                bf_model **model, bf_error *error);
@@ -222,34 +227,34 @@ BF_API bf_status bf_fit_arrays(size_t rows, size_t inputs, const double *x, ptrd
 BF_API bf_status bf_fit_like(const bf_model *like, const bf_table *data, const bf_options *options,
                              bf_model **model, bf_error *error);
 
-/* A model that has seen no rows, to predict or draw from its prior. Every value must be fixed by
- * the options. `points` supplies the column names, and the range for centres given by number. */
+/* Makes a model that has seen no rows, to predict or draw from its prior. Every value must be fixed
+ * by the options. `points` supplies the column names, and the range for centres given by number. */
 BF_API bf_status bf_prior_model(const bf_table *points, const bf_options *options, bf_model **model,
                                 bf_error *error);
 
-/* A new model of the old rows and `data`. A linear model reads only `data`. A GP that has its
+/* Makes a new model of the old rows and `data`. A linear model reads only `data`. A GP that has its
  * factor, as one has that was fitted or has given an sd, extends it in O(N^2) per row. */
 BF_API bf_status bf_update(const bf_model *model, const bf_table *data, const bf_options *options,
                            bf_model **updated, bf_error *error);
 
-/* The linear model or sparse GP of all the rows of `models`. O(count P^2 + P^3), where P counts
- * the terms and inducing points. */
+/* Makes the linear model or sparse GP of all the rows of `models`. O(count P^2 + P^3), where P
+ * counts the terms and inducing points. */
 BF_API bf_status bf_merge(const bf_model *const *models, size_t count, const bf_options *options,
                           bf_model **merged, bf_error *error);
 
-/* The linear model of the same rows, with `estimate`, `prior`, `prior_sd` and `intercept_sd` as in
- * `options`. So parts can be fitted under the default prior, which takes any rows, and merged
+/* Makes the linear model of the same rows, with `estimate`, `prior`, `prior_sd` and `intercept_sd`
+ * as in `options`. So parts can be fitted under the default prior, which takes any rows, and merged
  * first. O(P^3). */
 BF_API bf_status bf_change_prior(const bf_model *model, const bf_options *options,
                                  bf_model **changed, bf_error *error);
 
 BF_API void bf_model_free(bf_model *model);
 
-/* Replaces `path` whole or not at all. */
+/* Write and read a model file. Saving replaces `path` whole or not at all. */
 BF_API bf_status bf_model_save(const bf_model *model, const char *path, bf_error *error);
 BF_API bf_status bf_model_load(const char *path, bf_model **model, bf_error *error);
 
-/* The same bytes as the file. Release *bytes with bf_free. */
+/* Write and read the bytes of a model file in memory. Release *bytes with bf_free. */
 BF_API bf_status bf_model_to_bytes(const bf_model *model, void **bytes, size_t *size,
                                    bf_error *error);
 BF_API bf_status bf_model_from_bytes(const void *bytes, size_t size, bf_model **model,
@@ -257,49 +262,53 @@ BF_API bf_status bf_model_from_bytes(const void *bytes, size_t size, bf_model **
 
 /* ---- Reading models ------------------------------------------------------------------------ */
 
-/* Names are the model's own, and NULL past the last one. */
+/* Count and name the inputs and the coefficients. Names are the model's own, and NULL past the last
+ * one. */
 BF_API size_t bf_model_input_count(const bf_model *model);
 BF_API const char *bf_model_input_name(const bf_model *model, size_t index);
 BF_API size_t bf_model_coefficient_count(const bf_model *model);
 BF_API const char *bf_model_coefficient_name(const bf_model *model, size_t index);
 
-/* An input's type, and a category's levels in sorted order. */
+/* Return an input's type, and a category's levels in sorted order. */
 BF_API bf_column_type bf_model_input_type(const bf_model *model, size_t index);
 BF_API const char *bf_model_input_level(const bf_model *model, size_t index, size_t level);
 
-/* What bf_table_set_reading gave the first rows that it was fitted to, or "". */
+/* Returns what bf_table_set_reading gave the first rows that it was fitted to, or "". */
 BF_API const char *bf_model_reading(const bf_model *model);
 
-/* The origin of each table whose rows it has, in order; "" where none was set. Only the first
- * BF_MOST_ORIGINS are kept. */
+/* Returns the origin of each table whose rows it has, in order; "" where none was set. Only the
+ * first BF_MOST_ORIGINS are kept. */
 #define BF_MOST_ORIGINS 100
 BF_API const char *bf_model_origin(const bf_model *model, size_t index);
 
-/* The summary's warnings, without the cost of the rest. */
+/* Returns one of the summary's warnings, without the cost of the rest; NULL past the last. */
 BF_API const char *bf_model_warning(const bf_model *model, size_t index);
 
-/* Whether `data` has the target values and the ranges of inputs that it was fitted to, in any
+/* Tells whether `data` has the target values and the ranges of inputs that it was fitted to, in any
  * order. `kept`, which may be NULL, counts the rows that are among bf_model_kept_rows. */
 BF_API bf_status bf_model_was_fitted_to(const bf_model *model, const bf_table *data, bool *answer,
                                         size_t *kept, bf_error *error);
 
-/* An input's least value among the rows, a central one, and its greatest. NaN for a category, and
- * in a prior. */
+/* Gives an input's least value among the rows, a central one, and its greatest. NaN for a category,
+ * and in a prior. */
 BF_API void bf_model_input_range(const bf_model *model, size_t index, double range[3]);
 
-/* The distinct rows that it keeps: none if it is linear, and a sample if it is a large sparse GP.
- * `inputs` has a row for each, with a category as the index of its level. Any may be NULL. */
+/* Count and copy the distinct rows that it keeps: none if it is linear, and a sample if it is a
+ * large sparse GP. `inputs` has a row for each, with a category as the index of its level. Any may
+ * be NULL. */
 BF_API size_t bf_model_kept_row_count(const bf_model *model);
 BF_API void bf_model_kept_rows(const bf_model *model, double *inputs, double *targets,
                                double *offsets, double *noise_sds, double *counts);
 
-/* The value that an option of the fit had, as bf_options_set takes it; NULL if it had none. */
+/* Returns the value that an option of the fit had, as bf_options_set takes it; NULL if it had
+ * none. */
 BF_API const char *bf_model_option(const bf_model *model, const char *name);
 
-/* How many additive parts it has. Its summary's "components" describe them. */
+/* Counts its additive parts. Its summary's "components" describe them. */
 BF_API size_t bf_model_component_count(const bf_model *model);
 
-/* The column of a role: "target", "offset", "noise_column" or "count_column". NULL if none. */
+/* Names the column of a role: "target", "offset", "noise_column" or "count_column". NULL if
+ * none. */
 BF_API const char *bf_model_column(const bf_model *model, const char *role);
 
 /* Names the scale on which the model's parts add up, and on which its coefficients, components and
@@ -311,13 +320,15 @@ BF_API const char *bf_model_scale(const bf_model *model);
 BF_API double bf_model_to_scale(const bf_model *model, double target);
 BF_API double bf_model_from_scale(const bf_model *model, double value);
 
-/* The coefficients' means (P) and covariance (P x P), in the data's units. Either may be NULL. */
+/* Gives the coefficients' means (P) and covariance (P x P), in the data's units. Either may be
+ * NULL. */
 BF_API void bf_model_coefficients(const bf_model *model, double *mean, double *covariance);
 
-/* The same as one `source` alone has them: "prior", "posterior", or a linear model's "likelihood"
- * at its noise sd. This is a Student-t with a center (P), a scale matrix (P x P) and degrees of
- * freedom, or where those are infinite a normal. They are 0 for a likelihood that has a ridge and
- * no single peak, which is then given as a normal that is very long along the ridge. */
+/* Gives the distribution of the coefficients from one `source` alone: "prior", "posterior", or a
+ * linear model's "likelihood" at its noise sd. This is a Student-t with a center (P), a scale
+ * matrix (P x P) and degrees of freedom, or where those are infinite a normal. They are 0 for a
+ * likelihood that has a ridge and no single peak, which is then given as a normal that is very long
+ * along the ridge. */
 BF_API bf_status bf_model_coefficients_from(const bf_model *model, const char *source,
                                             double *center, double *scale, double *degrees,
                                             bf_error *error);
@@ -326,7 +337,7 @@ BF_API bf_status bf_model_coefficients_from(const bf_model *model, const char *s
 BF_API bf_status bf_model_columns_used(const bf_model *model, const bf_table *points, bool *used,
                                        bf_error *error);
 
-/* For a model of one input: the `count` values that follow its largest. `step` is a number or a
+/* Gives the `count` values that follow the largest of a model's only input. `step` is a number or a
  * duration such as "6h" or "1mo", or NULL for the data's own. Dates step by calendar month, or by
  * working day, where the data do. */
 BF_API bf_status bf_model_ahead(const bf_model *model, const char *step, size_t count,
@@ -348,14 +359,14 @@ BF_API bf_status bf_predict(const bf_model *model, const bf_table *points,
                             const bf_options *options, size_t count, const char *const *names,
                             double *const *outputs, bf_error *error);
 
-/* The mean, and the sd of a new observation (`sd` may be NULL), at a matrix laid out as for
- * bf_fit_arrays. If the model's inputs are not among x1, x2, ..., the columns must be exactly its
- * inputs, in its order. A category is given as the index of one of the model's levels. */
+/* Predicts the mean, and the sd of a new observation (`sd` may be NULL), at a matrix laid out as
+ * for bf_fit_arrays. If the model's inputs are not among x1, x2, ..., the columns must be exactly
+ * its inputs, in its order. A category is given as the index of one of the model's levels. */
 BF_API bf_status bf_predict_arrays(const bf_model *model, size_t rows, size_t inputs,
                                    const double *x, ptrdiff_t row_stride, ptrdiff_t column_stride,
                                    double *mean, double *sd, bf_error *error);
 
-/* The M x M covariance of the function; under the option `noisy`, of new observations. */
+/* Gives the M x M covariance of the function; under the option `noisy`, of new observations. */
 BF_API bf_status bf_predict_covariance(const bf_model *model, const bf_table *points,
                                        const bf_options *options, double *covariance,
                                        bf_error *error);
@@ -373,17 +384,16 @@ BF_API void bf_workspace_free(bf_workspace *workspace);
 BF_API bf_status bf_predict_point(bf_workspace *workspace, const double *x, double *mean,
                                   double *sd, double *latent_sd, bf_error *error);
 
-/* Joint draws of the function at the points, M x draws. O(M^3) for a GP. */
+/* Draws the function jointly at the points, M x draws. O(M^3) for a GP. */
 BF_API bf_status bf_sample(const bf_model *model, const bf_table *points, const bf_options *options,
                            size_t draws, double *values, bf_error *error);
 
-/* The coefficients, P x draws, of the draws that bf_sample makes with the same options. Of a
- * model with several members they are draws of the leading one. */
+/* Gives the coefficients, P x draws, of the draws that bf_sample makes with the same options. */
 BF_API bf_status bf_sample_weights(const bf_model *model, const bf_options *options, size_t draws,
                                    double *weights, bf_error *error);
 
-/* K(X, Z), rows of x by rows of z, for an expression with every value fixed. `z` may be NULL for
- * K(X, X). */
+/* Computes K(X, Z), rows of x by rows of z, for an expression with every value fixed. `z` may be
+ * NULL for K(X, X). */
 BF_API bf_status bf_kernel_matrix(const char *expression, const bf_table *x, const bf_table *z,
                                   const bf_options *options, double *matrix, bf_error *error);
 
@@ -406,7 +416,8 @@ BF_API bf_status bf_surface_new(const bf_table *data, const bf_options *options,
 BF_API void bf_surface_free(bf_surface *surface);
 BF_API size_t bf_surface_dimension(const bf_surface *surface);
 
-/* `gradient` may be NULL. Where the matrix is singular, the results are -infinity and 0. O(N^3). */
+/* Computes the log evidence at `theta`, and its gradient unless that is NULL. Where the matrix is
+ * singular, the results are -infinity and 0. O(N^3). */
 BF_API bf_status bf_surface_at(bf_surface *surface, const bf_options *options, const double *theta,
                                double *log_evidence, double *gradient, bf_error *error);
 
@@ -420,6 +431,7 @@ BF_API bf_status bf_surface_climb(bf_surface *surface, const bf_options *options
 
 typedef struct bf_summary bf_summary;
 
+/* Describes a model, with intervals at the option `level`. */
 BF_API bf_status bf_model_summary(const bf_model *model, const bf_options *options,
                                   bf_summary **summary, bf_error *error);
 
@@ -427,7 +439,7 @@ BF_API bf_status bf_model_summary(const bf_model *model, const bf_options *optio
 BF_API bf_status bf_score(const bf_model *model, const bf_table *data, const bf_options *options,
                           bf_summary **summary, bf_error *error);
 
-/* The same row by row. Fills outputs[k] with the result called names[k]: "mean", "sd", "lower" and
+/* Scores row by row. Fills outputs[k] with the result called names[k]: "mean", "sd", "lower" and
  * "upper" for a new observation; the target's "log_density"; and its "z_score", which is standard
  * normal if the model is right. Under `loo` a GP needs no data; its results then follow
  * bf_model_kept_rows. A row that was not scored has NaN. */
@@ -435,20 +447,21 @@ BF_API bf_status bf_score_rows(const bf_model *model, const bf_table *data,
                                const bf_options *options, size_t count, const char *const *names,
                                double *const *outputs, bf_error *error);
 
-/* Posterior probabilities of models of the same target values. `names` may be NULL. */
+/* Gives the posterior probabilities of models of the same target values. `names` may be NULL. */
 BF_API bf_status bf_compare(const bf_model *const *models, const char *const *names, size_t count,
                             const bf_options *options, bf_summary **summary, bf_error *error);
 
-/* A path is JSON keys and indices joined by dots: "noise_sd", "coefficients.0.mean". Where there
- * is no such value these give NaN, NULL and 0. True and false read as 1 and 0. */
+/* Read one value of a summary. A path is JSON keys and indices joined by dots: "noise_sd",
+ * "coefficients.0.mean". Where there is no such value these give NaN, NULL and 0. True and false
+ * read as 1 and 0. */
 BF_API double bf_summary_number(const bf_summary *summary, const char *path);
 BF_API const char *bf_summary_string(const bf_summary *summary, const char *path);
 BF_API size_t bf_summary_length(const bf_summary *summary, const char *path);
 
-/* Lines for people to read, without the warnings. The summary owns them. */
+/* Returns lines for people to read, without the warnings. The summary owns them. */
 BF_API const char *bf_summary_text(const bf_summary *summary);
 
-/* Release *json with bf_free. */
+/* Writes the summary as JSON. Release *json with bf_free. */
 BF_API bf_status bf_summary_json(const bf_summary *summary, char **json, bf_error *error);
 
 BF_API void bf_summary_free(bf_summary *summary);
@@ -457,30 +470,31 @@ BF_API void bf_summary_free(bf_summary *summary);
 
 typedef struct bf_gaussian bf_gaussian;
 
-/* Copies both arrays. The covariance must be symmetric and positive semi-definite. This and the
- * next two cost O(dimension^3). */
+/* Makes a Gaussian from copies of both arrays. The covariance must be symmetric and positive
+ * semi-definite. This and the next two cost O(dimension^3). */
 BF_API bf_status bf_gaussian_new(size_t dimension, const double *mean, const double *covariance,
                                  bf_gaussian **gaussian, bf_error *error);
 
-/* The distribution of the variables at `indices`, in that order. */
+/* Makes the distribution of the variables at `indices`, in that order. */
 BF_API bf_status bf_gaussian_marginal(const bf_gaussian *gaussian, size_t count,
                                       const size_t *indices, bf_gaussian **marginal,
                                       bf_error *error);
 
-/* The distribution of the other variables, given `values` for those at `indices`. */
+/* Makes the distribution of the other variables, given `values` for those at `indices`. */
 BF_API bf_status bf_gaussian_conditional(const bf_gaussian *gaussian, size_t count,
                                          const size_t *indices, const double *values,
                                          bf_gaussian **conditional, bf_error *error);
 
-/* With a singular covariance: the density within its support, and -infinity outside it. */
+/* Computes the log density at x. With a singular covariance, that is the density within its
+ * support, and -infinity outside it. */
 BF_API bf_status bf_gaussian_log_density(const bf_gaussian *gaussian, const double *x,
                                          double *log_density, bf_error *error);
 
-/* Fills `values`, dimension x draws. */
+/* Draws from the Gaussian into `values`, dimension x draws. */
 BF_API bf_status bf_gaussian_sample(const bf_gaussian *gaussian, uint64_t seed, size_t draws,
                                     double *values, bf_error *error);
 
-/* The arrays are the Gaussian's own. */
+/* Return the dimension, the mean and the covariance. The arrays are the Gaussian's own. */
 BF_API size_t bf_gaussian_dimension(const bf_gaussian *gaussian);
 BF_API const double *bf_gaussian_mean(const bf_gaussian *gaussian);
 BF_API const double *bf_gaussian_covariance(const bf_gaussian *gaussian);
