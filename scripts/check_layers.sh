@@ -46,19 +46,21 @@ for folder in src/*/; do
     echo "$folder" | grep -qxE "src/$(any_of "$layers")/" || fail "$folder is not among the layers"
 done
 
-# "Exact" and "sparse" are everyday words too, so those count only where they name the solver.
+# A solver's name may be an everyday word too, so it counts only where it can mean the solver.
 listing='src/gp/solvers\.[ch] src/base/option_table\.c cli/command_table\.c'
 choosing='src/spec/ src/select/solver_ src/select/tuning\.h'
 for solver in $solvers; do
-    case $solver in
-    exact) names='bf_exact_solver|gp/exact/|solver\W+exact' ;;
-    sparse) names='_sparse|sparse_|gp/sparse/|"sparse|solver\W+sparse|sparse (solver|gp)' ;;
-    *) names=$solver ;;
-    esac
+    names="bf_${solver}_solver|gp/$solver/|(solver|name)\W+$solver\b|named\(\"$solver"
+    [ "$solver" = exact ] || names="$names|_${solver}_|\"$solver\b|$solver (solver|gp)"
     forbid "ask a solver's traits, not whether it is $solver" "$names" \
         "$(any_of "src/gp/$solver/ $listing $choosing")" src common io cli
 done
+forbid "ask a solver's traits, not which one it is" \
+    'gp/solvers\.h|[=!]= bf_\w+_solver\b|strcmp\([^;]*solver->name' \
+    "$(any_of "src/gp/\w+/solver\.c $listing $choosing")" src
 
+forbid "only src/likelihood may look inside a likelihood" \
+    'likelihood/(warp|family)\.h|(\.|->)warp\b|likelihood(\.|->)family' src/likelihood/ src
 forbid "ask the likelihood, not whether the target is a log" \
     'log[_-]target|\bis_log\b|log_warp|scale[^;]*, "log"' \
     "$(any_of 'src/likelihood/ src/base/option_table\.c')" src common io cli

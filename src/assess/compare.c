@@ -67,8 +67,13 @@ static void apply_evidence(comparison *c) {
     bf_weights_from_logs(c->count, c->probabilities, 1);
 }
 
+/* Returns the kind of the first member whose evidence is not exact, if there is one. */
 static const char *kind_of_evidence(const bf_model *model) {
-    return bf_lead(model)->gp->problem.solver->evidence;
+    size_t k = 0;
+    while (k + 1 < model->member_count && model->members[k]->gp->problem.solver->is_exact) {
+        k++;
+    }
+    return model->members[k]->gp->problem.solver->evidence;
 }
 
 static bf_status warn_of_kinds(bf_call *call, comparison *c) {

@@ -144,7 +144,8 @@ static bool without_kept_row(const member_left_out *m, size_t row, bf_distributi
     return true;
 }
 
-/* Such a member has no nodes. */
+/* Gives the distribution for row i from the fit that includes it. Members that need this have no
+ * nodes. */
 static bf_status correct_for_leverage(member_left_out *m, const bf_block *block, size_t i,
                                       bf_distribution *distribution, bf_error *error) {
     double *center = bf_at(m->marginals.centers, 0, i);

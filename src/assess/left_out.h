@@ -34,6 +34,7 @@ bf_status bf_left_out_at(bf_left_out *left_out, const bf_block *block, size_t i,
 /* Returns the same for one of the rows that every member keeps, in the same order. */
 bf_predictive bf_left_out_own(bf_left_out *left_out, size_t row);
 
+/* Fails, saying that the rows given are not those that the model was fitted to. */
 bf_status bf_fail_with_other_rows(bf_error *error);
 
 #endif

@@ -2,10 +2,8 @@
 
 #include "assess/left_out.h"
 #include "gp/row_finder.h"
-#include "model/engine.h"
 
 #include <math.h>
-#include <string.h>
 
 /* Of an input's range: how far the ends of the same rows may differ, once written and read. */
 static const double RANGE_SLACK = 1e-9;
@@ -89,7 +87,7 @@ static bf_status recognise(bf_call *call, bf_outcome_pass *pass, bool *answer, s
     visitor v = {.pass = pass};
     BF_TRY(bf_outcomes_check(call, pass->model, pass->data));
     BF_TRY(bf_call_bind(call, pass->model, pass->data, BF_TO_SCORE, &pass->rows));
-    if (lead->engine->keeps_rows) {
+    if (bf_model_kept_row_count(pass->model) > 0) {
         BF_TRY(bf_row_finder_new(&lead->gp->rows, &call->scratch, &v.finder, call->error));
     }
     BF_TRY(scan(call, &v,
@@ -194,31 +192,17 @@ static bf_status leave_out_kept_rows(bf_call *call, visitor *v) {
     return BF_OK;
 }
 
-/* Rows at one point are sorted by their targets, so it is enough to compare the points. */
-static bool members_keep_same_rows(const bf_model *model) {
-    bf_matrix first = bf_lead(model)->gp->rows.inputs;
-    bool same = first.rows > 0;
-    for (size_t k = 1; same && k < model->member_count; k++) {
-        bf_matrix own = model->members[k]->gp->rows.inputs;
-        same = own.rows == first.rows;
-        for (size_t d = 0; same && d < first.columns; d++) {
-            same = memcmp(bf_at(own, 0, d), bf_at(first, 0, d), first.rows * sizeof(double)) == 0;
-        }
-    }
-    return same;
-}
-
 bf_status bf_outcomes_check(const bf_call *call, const bf_model *model, const bf_table *data) {
     const char *fault = NULL;
     if (bf_model_row_count(model) == 0) {
         fault = "this model is a prior, which has no target to score";
     } else if (data == NULL && !bf_option_flag(call->options, "loo")) {
         fault = "there are no rows to score: give them, or use --loo";
-    } else if (data == NULL && !bf_lead(model)->engine->keeps_rows) {
-        fault = "a linear model keeps no rows, so --loo needs its training rows as the data";
-    } else if (data == NULL && !members_keep_same_rows(model)) {
-        fault = "this model's members keep different rows, so --loo needs its training rows as the "
-                "data";
+    } else if (data == NULL && bf_model_kept_row_count(model) == 0) {
+        fault = model->member_count == 1
+                    ? "a linear model keeps no rows, so --loo needs its training rows as the data"
+                    : "this model's members keep different rows, so --loo needs its training rows "
+                      "as the data";
     }
     return fault == NULL ? BF_OK : BF_FAIL(call->error, BF_ERROR_USAGE, "%s", fault);
 }

@@ -17,7 +17,8 @@ typedef struct {
 typedef struct {
     const bf_model *model;
     const bf_table *data; /* NULL for a GP's own rows, which are then left out */
-    /* Else a row that cannot be left out, since nothing else determines its part, is an error. */
+    /* Passes over a row that cannot be left out, because it alone determines a coefficient. If
+     * this is false, such a row is an error. */
     bool skips_vital_rows;
     /* `worker` is below bf_threads_for(INFINITY), and no two threads have the same one at once. */
     void (*visit)(void *context, size_t worker, const bf_outcome *outcome);

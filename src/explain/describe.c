@@ -10,7 +10,8 @@ enum {
     MOST_LISTED = 30
 };
 
-/* Starts the i-th item of a list. False, after saying how many remain, where it is cut short. */
+/* Starts the i-th item of a list. Where the list is cut short, it says how many remain and returns
+ * false. */
 static bool start_item(bf_text *text, size_t i, size_t count) {
     if (i == MOST_LISTED && i < count) {
         bf_text_add(text, " and %zu more", count - i);
@@ -51,7 +52,7 @@ static void describe_omissions(const bf_model *model, bf_summary *summary) {
     }
 }
 
-/* What a reader of the coefficients must know of dates and categories. */
+/* Says from when a date counts, and which level of a category is the reference. */
 static void describe_units(const bf_basis *basis, bf_summary *summary) {
     for (size_t f = 0; f < basis->factor_count; f++) {
         const bf_input *input = bf_factor_input(basis, f);
@@ -89,6 +90,17 @@ static void describe_data(const bf_model *model, bf_summary *summary) {
     }
     describe_inputs(&model->roles.inputs, summary);
     describe_omissions(model, summary);
+}
+
+static void describe_members(const bf_model *model, bf_summary *summary) {
+    for (size_t k = 0; model->member_count > 1 && k < model->member_count; k++) {
+        const bf_member *member = model->members[k];
+        const char *units = bf_likelihood_units(member->likelihood);
+        bf_summary_start_line(summary, k == 0 ? "Average of" : "");
+        bf_text_add(&summary->text, "%.3g%% %s%s%s%s\n", 100 * member->weight,
+                    member->engine->title(member), *units != '\0' ? ", in " : "", units,
+                    k == 0 ? " (described below)" : "");
+    }
 }
 
 static void describe_bumps(const bf_basis *basis, bf_summary *summary) {
@@ -147,7 +159,8 @@ static void describe_number(bf_summary *summary, const char *label, double value
     }
 }
 
-static void describe_fit(const bf_member *member, bf_summary *summary) {
+static void describe_fit(const bf_model *model, bf_summary *summary) {
+    const bf_member *member = bf_lead(model);
     const bf_posterior *posterior = &member->posterior;
     bf_text *text = &summary->text;
     double evidence = bf_in_target_units(member, posterior->log_evidence);
@@ -164,7 +177,7 @@ static void describe_fit(const bf_member *member, bf_summary *summary) {
     if (isfinite(evidence)) {
         bf_summary_start_line(summary, "Log evidence");
         bf_text_add(text, "%s", bf_digits_of(evidence, 8).text);
-        double integrated = bf_member_integrated_evidence(member);
+        double integrated = bf_model_integrated_evidence(model);
         if (integrated != evidence) {
             bf_text_add(text, " (%.2f with hyperparameters integrated out)", integrated);
         }
@@ -217,9 +230,10 @@ static void describe_coefficients(const bf_model *model, bf_summary *summary) {
 void bf_describe_model(const bf_model *model, bf_summary *summary) {
     const bf_member *lead = bf_lead(model);
     describe_data(model, summary);
+    describe_members(model, summary);
     describe_bumps(&lead->resolved.basis, summary);
     lead->engine->describe(lead, summary);
-    describe_fit(lead, summary);
+    describe_fit(model, summary);
     describe_coefficients(model, summary);
     describe_units(&lead->resolved.basis, summary);
     if (lead->engine->describe_tables != NULL) {

@@ -157,7 +157,7 @@ static void add_cell(bf_summary *summary, double value, const bf_estimate_row *r
 
 static void describe_hyperparameters(const bf_member *member, bf_summary *summary) {
     const json_t *entries = json_object_get(summary->root, "hyperparameters");
-    double level = bf_summary_number(summary, "level");
+    double probability = bf_summary_number(summary, "level");
     size_t width = strlen("Hyperparameter");
     if (json_array_size(entries) == 0 || json_array_size(entries) > MOST_HYPERPARAMETERS) {
         return;
@@ -168,11 +168,11 @@ static void describe_hyperparameters(const bf_member *member, bf_summary *summar
     }
     bf_text_add(&summary->text, "\n");
     bf_summary_add_padded(summary, "Hyperparameter", width);
-    bf_text_add(&summary->text, " %13s %17g%% interval\n", "value", 100 * level);
+    bf_text_add(&summary->text, " %13s %17g%% interval\n", "value", 100 * probability);
     for (size_t p = 0; p <= member->gp->kernel.parameter_count; p++) {
         bf_text name = {.arena = &summary->arena};
         bf_estimate_row row;
-        if (bf_hyperparameter_at(member->gp, p, level, &name, &row)) {
+        if (bf_hyperparameter_at(member->gp, p, probability, &name, &row)) {
             bf_summary_add_padded(summary, bf_text_peek(&name), width);
             add_cell(summary, row.value, &row, 13);
             add_cell(summary, row.lower, &row, 13);

@@ -25,7 +25,7 @@ typedef struct {
 
 /* Names a kernel's parameter, or after those the noise, and gives its interval. Returns false if it
  * was not estimated. */
-bool bf_hyperparameter_at(const bf_gp *gp, size_t index, double level, bf_text *name,
+bool bf_hyperparameter_at(const bf_gp *gp, size_t index, double probability, bf_text *name,
                           bf_estimate_row *row);
 
 /* ---- describe.c ---- */
@@ -36,7 +36,7 @@ void bf_describe_model(const bf_model *model, bf_summary *summary);
 /* Writes the line on the noise, where that is constant. */
 void bf_describe_noise(const bf_member *member, bf_summary *summary);
 
-/* ---- The engines' entries ---- */
+/* ---- The engines' entries for the summary, which model/engine.h describes ---- */
 
 const char *bf_linear_title(const bf_member *member);
 void bf_describe_linear(const bf_member *member, bf_summary *summary);

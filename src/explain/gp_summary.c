@@ -24,7 +24,7 @@ static void name_parameter(const bf_kernel *kernel, const bf_parameter *paramete
     }
 }
 
-bool bf_hyperparameter_at(const bf_gp *gp, size_t index, double level, bf_text *name,
+bool bf_hyperparameter_at(const bf_gp *gp, size_t index, double probability, bf_text *name,
                           bf_estimate_row *row) {
     if (index >= gp->uncertainty.spreads.columns ||
         isnan(*bf_at(gp->uncertainty.spreads, 0, index))) {
@@ -41,7 +41,7 @@ bool bf_hyperparameter_at(const bf_gp *gp, size_t index, double level, bf_text *
     } else {
         bf_text_add(name, "noise_sd");
     }
-    double reach = bf_student_half_width(level, INFINITY);
+    double reach = bf_student_half_width(probability, INFINITY);
     row->lower =
         from_spread(parameter.kind, spread[BF_SPREAD_CENTER] - reach * spread[BF_SPREAD_BELOW]);
     row->upper =
@@ -49,12 +49,12 @@ bool bf_hyperparameter_at(const bf_gp *gp, size_t index, double level, bf_text *
     return true;
 }
 
-static void put_hyperparameters(const bf_gp *gp, double level, bf_summary *summary) {
+static void put_hyperparameters(const bf_gp *gp, double probability, bf_summary *summary) {
     json_t *list = bf_summary_put(summary, summary->root, "hyperparameters", json_array());
     for (size_t p = 0; p <= gp->kernel.parameter_count; p++) {
         bf_text name = {.arena = &summary->arena};
         bf_estimate_row row;
-        if (bf_hyperparameter_at(gp, p, level, &name, &row)) {
+        if (bf_hyperparameter_at(gp, p, probability, &name, &row)) {
             json_t *entry = bf_summary_put(summary, list, NULL, json_object());
             bf_summary_put(summary, entry, "name",
                            name.failed ? NULL : json_string(bf_text_peek(&name)));

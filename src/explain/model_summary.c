@@ -26,7 +26,7 @@ static bf_mixture mixture_of(const bf_member *member, size_t term, bf_matrix wor
 
 static double sd_of(const bf_member *member, bf_mixture coefficient) {
     coefficient.degrees = INFINITY;
-    return bf_mixture_sd(&coefficient) * bf_member_sd_per_scale(member);
+    return bf_mixture_sd(&coefficient) * bf_member_sd_per_t_unit(member);
 }
 
 /* Says what a coefficient multiplies: its inputs, its role, and for a level its name. */
@@ -53,7 +53,7 @@ static void put_term(const bf_basis *basis, size_t index, bf_summary *summary, j
     bf_summary_put(summary, entry, "level", bf_json_text(level));
 }
 
-static bf_status put_coefficients(const bf_model *model, double level, bf_summary *summary,
+static bf_status put_coefficients(const bf_model *model, double probability, bf_summary *summary,
                                   bf_error *error) {
     const bf_member *member = bf_lead(model);
     size_t count = bf_member_coefficient_count(member);
@@ -62,7 +62,7 @@ static bf_status put_coefficients(const bf_model *model, double level, bf_summar
     BF_TRY(BF_NEW(&summary->arena, means, count, error));
     BF_TRY(BF_NEW(&summary->arena, summary->covariance.data, count * count, error));
     bf_model_coefficients(model, means, summary->covariance.data);
-    bf_interval interval = bf_central_interval(level, member->posterior.degrees);
+    bf_interval interval = bf_central_interval(probability, member->posterior.degrees);
     bf_matrix work;
     BF_TRY(bf_matrix_new(bf_node_count(member), 3, &summary->arena, &work, error));
     json_t *list = bf_summary_put(summary, summary->root, "coefficients", json_array());
@@ -174,12 +174,12 @@ static bf_status summarise(bf_call *call, const bf_model *model, bf_summary **re
     BF_TRY(bf_summary_new(result, call->error));
     bf_summary *summary = *result;
     const bf_member *lead = bf_lead(model);
-    double level = bf_option_number(call->options, "level");
+    double probability = bf_option_number(call->options, "level");
     put_columns(model, summary);
     put_fit(model, summary);
     put_text(summary, "basis", lead->resolved.basis.text);
-    put_number(summary, "level", level);
-    BF_TRY(put_coefficients(model, level, summary, call->error));
+    put_number(summary, "level", probability);
+    BF_TRY(put_coefficients(model, probability, summary, call->error));
     bf_summary_set(summary, "kernel", json_null());
     bf_put_solver(NULL, summary);
     bf_summary_set(summary, "hyper", json_null());

@@ -61,3 +61,19 @@ bf_status bf_fit(const bf_table *data, const bf_options *options, bf_model **mod
     bf_call call = bf_call_begin(options, error);
     return bf_call_end(&call, fit(&call, data), model);
 }
+
+bf_status bf_fit_arrays(size_t rows, size_t inputs, const double *x, ptrdiff_t row_stride,
+                        ptrdiff_t column_stride, const double *y, const bf_options *options,
+                        bf_model **model, bf_error *error) {
+    bf_table *table = NULL;
+    BF_TRY(bf_table_new(rows, &table, error));
+    bf_status status = bf_table_add_matrix(table, inputs, x, row_stride, column_stride, error);
+    if (status == BF_OK) {
+        status = bf_table_add_numbers(table, "y", y, 1, error);
+    }
+    if (status == BF_OK) {
+        status = bf_fit(table, options, model, error);
+    }
+    bf_table_free(table);
+    return status;
+}

@@ -30,7 +30,7 @@ bf_status bf_fit_read(bf_call *call, const bf_table *data, bf_rows *rows);
  * one of its members, and no rows. */
 bf_status bf_fit_start_like(bf_call *call, const bf_model *source, const bf_member *like);
 
-/* ---- The engines' entries ---- */
+/* ---- The engines' `fit`, `can_merge` and `difference`, which model/engine.h describes ---- */
 
 bf_status bf_fit_linear(bf_call *call, const bf_fit_source *source);
 bf_status bf_fit_gp(bf_call *call, const bf_fit_source *source);

@@ -1,16 +1,12 @@
 /* The GP engine's fit and merge. */
 #include "diagnose/diagnose.h"
 #include "fit/gp_steps.h"
-
-/* Nodes that --hyper auto drew for a few rows say little of more than so many, and cost much. */
-enum {
-    MOST_AVERAGED_SITES = 400
-};
+#include "select/tuning.h"
 
 static bool has_outgrown_nodes(const bf_fit_source *source) {
     const bf_member *like = source->like;
     return like->node_count > 0 && like->spec.hyper == BF_HYPER_AUTO &&
-           like->gp->rows.inputs.rows + source->rows->census.kept > MOST_AVERAGED_SITES;
+           like->gp->rows.inputs.rows + source->rows->census.kept > BF_MOST_SITES_KEEPING_NODES;
 }
 
 bf_status bf_fit_gp(bf_call *call, const bf_fit_source *source) {

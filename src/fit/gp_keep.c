@@ -3,13 +3,9 @@
 
 #include "gp/rows.h"
 #include "select/solver_choice.h"
+#include "select/tuning.h"
 
 #include <string.h>
-
-/* A dense solver holds 800 MB for so many sites, so beyond them an update chooses a solver anew. */
-enum {
-    MOST_UPDATED_SITES = 10000
-};
 
 static bf_status copy_uncertainty(bf_call *call, const bf_gp *old, bf_gp *gp) {
     bf_arena *arena = &call->model->arena;
@@ -70,7 +66,7 @@ static bf_status keep_solver(bf_call *call, const bf_gp_source *source, const bf
         return bf_fit_stream_rows(call, source, trend);
     }
     if (problem->solver->is_dense && source->like->uncertainty.nodes.columns == 0 &&
-        problem->sites.all.rows > MOST_UPDATED_SITES) {
+        problem->sites.all.rows > BF_MOST_UPDATED_SITES) {
         BF_TRY(bf_choose_solver(problem, problem->values, &call->member->spec, call->error));
     }
     if (*extends && !problem->solver->is_dense) {

@@ -49,8 +49,8 @@ static bf_status estimate(bf_call *call, bf_estimation estimation) {
     return BF_OK;
 }
 
-/* Under much noise a few neighbours say little of smoothness, so the streaming solver judges anew.
- */
+/* Turns to the streaming solver if it predicts as well as the local one. A kernel that was chosen
+ * is then chosen anew, because under much noise a few neighbours say little of smoothness. */
 static bf_status try_streaming(bf_call *call, const bf_extent *extents, const bf_trend *trend) {
     bf_member *member = call->member;
     bf_gp_problem *problem = &member->gp->problem;
@@ -70,7 +70,7 @@ static bf_status try_streaming(bf_call *call, const bf_extent *extents, const bf
                                           .start_size = BF_SMALL_SAMPLE});
 }
 
-/* Under --solver auto, rows that do not fit in memory are streamed. */
+/* Turns to the streaming solver, under --solver auto, if the rows do not fit in memory. */
 static bf_status make_room(bf_call *call, const bf_gp_source *source) {
     bf_member *member = call->member;
     bool may_stream = member->spec.solver == NULL && member->spec.noise != 0 &&

@@ -2,11 +2,9 @@
 
 #include "gp/rows.h"
 #include "linear/system.h"
+#include "optimize/default_priors.h"
 
 #include <math.h>
-
-/* The prior sd of each standardised term of a GP's trend, in sds of the target. */
-static const double TREND_WIDTH = 2;
 
 bf_status bf_fit_make_trend(bf_call *call, bf_trend *trend) {
     const bf_member *member = call->member;
@@ -18,7 +16,7 @@ bf_status bf_fit_make_trend(bf_call *call, bf_trend *trend) {
     member->gp->problem.target_scale = scale;
     for (size_t j = trend->prior.first_scaled;
          request.kind == BF_PRIOR_SCALED && j < bf_prior_rank(&trend->prior); j++) {
-        bf_weight_prior_scale(&trend->prior, j, TREND_WIDTH * scale);
+        bf_weight_prior_scale(&trend->prior, j, BF_TREND_WIDTH * scale);
     }
     if (!trend->prior.is_flat) {
         return BF_OK;

@@ -39,13 +39,21 @@ static bool are_same_option(const bf_options *a, const bf_options *b, const char
            (strcmp(name, "prior") != 0 || are_same_prior(&a->prior, &b->prior));
 }
 
-static bool is_mergeable(const bf_model *model) {
-    return model->member_count == 1 && bf_lead(model)->engine->can_merge(bf_lead(model));
+/* Says what a model is, if that keeps it from merging; else NULL. */
+static const char *unmergeable_kind(const bf_model *model) {
+    if (model->member_count > 1) {
+        return "an average of several models";
+    }
+    return bf_lead(model)->engine->can_merge(bf_lead(model)) ? NULL : "a GP";
 }
 
 /* Options may repeat what the other model has, but not change it. */
 static bf_status check_like(const bf_call *call, const bf_model *like) {
-    if (!is_mergeable(like)) {
+    if (like->member_count > 1) {
+        return BF_FAIL(call->error, BF_ERROR_USAGE, "--like cannot take %s",
+                       unmergeable_kind(like));
+    }
+    if (unmergeable_kind(like) != NULL) {
         return BF_FAIL(call->error, BF_ERROR_USAGE,
                        "--like takes a linear model or a %s GP; to reuse another GP's kernel, "
                        "give it to --kernel",
@@ -148,11 +156,11 @@ static bf_status warn_of_twin(bf_call *call, const bf_model *const *models, size
 static bf_status merge(bf_call *call, const bf_model *const *models, size_t count) {
     for (size_t i = 0; i < count; i++) {
         BF_TRY(BF_REQUIRE(models[i] != NULL, call->error));
-        if (!is_mergeable(models[i])) {
+        if (unmergeable_kind(models[i]) != NULL) {
             return BF_FAIL(call->error, BF_ERROR_DATA,
-                           "model %zu is a GP, and only linear models and %s GPs can be "
+                           "model %zu is %s, and only linear models and %s GPs can be "
                            "merged; update adds rows to any GP",
-                           i + 1, bf_streaming_solver()->name);
+                           i + 1, unmergeable_kind(models[i]), bf_streaming_solver()->name);
         }
         bf_flag flag;
         const char *what = difference(models[0], models[i], &flag);

@@ -21,7 +21,7 @@ static bf_status update_member(bf_call *call, const bf_model *earlier, const bf_
     return member->engine->fit(call, &(bf_fit_source){refits ? NULL : member, &member, 1, &rows});
 }
 
-/* The members keep their weights. */
+/* Adds the rows to each member. The members keep their weights. */
 static bf_status update(bf_call *call, const bf_model *earlier, const bf_table *data) {
     double total = bf_lead(earlier)->weight;
     BF_TRY(update_member(call, earlier, bf_lead(earlier), data));

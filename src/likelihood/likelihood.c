@@ -37,6 +37,10 @@ bool bf_likelihood_is_plain(bf_likelihood likelihood) {
     return likelihood.family == &BF_NORMAL_FAMILY && likelihood.warp == NULL;
 }
 
+bool bf_likelihoods_share_scale(bf_likelihood a, bf_likelihood b) {
+    return a.warp == b.warp;
+}
+
 const char *bf_likelihood_difference(bf_likelihood a, bf_likelihood b) {
     if (a.warp != b.warp) {
         return (a.warp != NULL ? a.warp : b.warp)->option;
@@ -92,7 +96,7 @@ void bf_likelihood_convert_slope(bf_likelihood likelihood, const bf_slope_moment
 }
 
 const char *bf_likelihood_scale(bf_likelihood likelihood) {
-    return likelihood.warp != NULL ? likelihood.warp->name : "";
+    return likelihood.warp != NULL ? likelihood.warp->noun : "";
 }
 
 const char *bf_likelihood_units(bf_likelihood likelihood) {
@@ -101,10 +105,11 @@ const char *bf_likelihood_units(bf_likelihood likelihood) {
 
 void bf_likelihood_name_net_target(bf_likelihood likelihood, const char *target, const char *offset,
                                    bf_text *text) {
-    static const char *const DIFFERENCE[2] = {" \u2212 ", ""};
-    const char *const *formula =
-        likelihood.warp != NULL ? likelihood.warp->net_formula : DIFFERENCE;
-    bf_text_add(text, "%s%s%s%s", target, formula[0], offset, formula[1]);
+    if (likelihood.warp != NULL) {
+        likelihood.warp->name_net_target(target, offset, text);
+    } else {
+        bf_text_add(text, "%s \u2212 %s", target, offset);
+    }
 }
 
 const char *bf_likelihood_advice_on_growth(bf_likelihood likelihood, double least) {

@@ -40,6 +40,9 @@ bf_likelihood bf_likelihood_latent(bf_likelihood likelihood);
  * on the function's spread. */
 bool bf_likelihood_is_plain(bf_likelihood likelihood);
 
+/* Tells whether two likelihoods put the target on the same scale. */
+bool bf_likelihoods_share_scale(bf_likelihood a, bf_likelihood b);
+
 /* Names the option in which two likelihoods differ; NULL if they are the same. */
 const char *bf_likelihood_difference(bf_likelihood a, bf_likelihood b);
 
@@ -49,6 +52,7 @@ const char *bf_likelihood_difference(bf_likelihood a, bf_likelihood b);
  * The likelihood must outlive the pass. */
 bf_observer bf_likelihood_observer(const bf_likelihood *likelihood);
 
+/* Convert a target to the model's scale, and back. Outside the domain the result is not finite. */
 double bf_likelihood_to_scale(bf_likelihood likelihood, double target);
 double bf_likelihood_from_scale(bf_likelihood likelihood, double value);
 

@@ -30,6 +30,10 @@ static double crps(double center, double sd, double y) {
     return from_y - mean_distance(center, sd, center, sd) / 2;
 }
 
+static void name_net_target(const char *target, const char *offset, bf_text *text) {
+    bf_text_add(text, "%s / exp(%s)", target, offset);
+}
+
 static void convert_moments(double *means, bf_matrix covariance) {
     for (size_t i = 0; i < covariance.rows; i++) {
         means[i] = exp(means[i] + *bf_at(covariance, i, i) / 2);
@@ -53,10 +57,10 @@ static void convert_slope(const bf_slope_moments *m, double *mean, double *sd) {
 }
 
 const bf_warp BF_LOG_WARP = {.name = "log",
+                             .noun = "log",
                              .units = "logs",
                              .option = "log_target",
                              .domain = "a positive target",
-                             .net_formula = {" / exp(", ")"},
                              .power = 0,
                              .to_scale = log,
                              .from_scale = exp,
@@ -64,5 +68,6 @@ const bf_warp BF_LOG_WARP = {.name = "log",
                              .mean = mean_of,
                              .sd = sd_of,
                              .crps = crps,
+                             .name_net_target = name_net_target,
                              .convert_moments = convert_moments,
                              .convert_slope = convert_slope};

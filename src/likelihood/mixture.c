@@ -102,6 +102,9 @@ double bf_mixture_quantile(const bf_mixture *m, bf_quantile quantile) {
 }
 
 static double part_log_density(const bf_mixture *m, size_t k, double value) {
+    if (m->scales[k] == 0) {
+        return value == m->centers[k] ? INFINITY : -INFINITY;
+    }
     return bf_student_log_density((value - m->centers[k]) / m->scales[k], m->degrees) -
            log(m->scales[k]);
 }
@@ -142,8 +145,10 @@ double bf_z_score_of_tail(double tail, double side, double far) {
 double bf_mixture_tail(const bf_mixture *m, double value, double side) {
     double tail = 0;
     for (size_t k = 0; k < m->count; k++) {
-        tail += m->weights[k] *
-                bf_student_tail(side * (value - m->centers[k]) / m->scales[k], m->degrees);
+        double distance = side * (value - m->centers[k]);
+        tail += m->weights[k] * (m->scales[k] == 0
+                                     ? distance < 0
+                                     : bf_student_tail(distance / m->scales[k], m->degrees));
     }
     return tail;
 }

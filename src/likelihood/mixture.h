@@ -44,7 +44,7 @@ double bf_mixture_sd(const bf_mixture *mixture);
 double bf_mixture_quantile(const bf_mixture *mixture, bf_quantile quantile);
 double bf_mixture_log_density(const bf_mixture *mixture, double value);
 
-/* Returns the probability above the value if `side` is 1, and below it if that is -1. */
+/* Returns the probability strictly above the value if `side` is 1, and below it if that is -1. */
 double bf_mixture_tail(const bf_mixture *mixture, double value, double side);
 
 /* Returns the standard normal's value that has the same probability below it. */

@@ -59,7 +59,7 @@ double bf_predictive_log_density(const bf_predictive *p, double value) {
 }
 
 /* The quantile lies between those of the parts. Newton's method on the log of its tail finds it,
- * with bisection wherever a step would leave that range. */
+ * with bisection wherever a step would leave that range, and at a part that is a single point. */
 double bf_predictive_quantile(const bf_predictive *p, bf_quantile quantile) {
     double x = family_of(p, 0)->quantile(p->parts, quantile);
     if (p->count == 1) {
@@ -77,8 +77,8 @@ double bf_predictive_quantile(const bf_predictive *p, bf_quantile quantile) {
     for (int step = 0; step < MOST_QUANTILE_STEPS && high - low > tolerance; step++) {
         double tail = tail_of(p, x, quantile.side);
         *((tail > wanted) == (quantile.side > 0) ? &low : &high) = x;
-        double move =
-            quantile.side * log(tail / wanted) * tail / exp(bf_predictive_log_density(p, x));
+        double density = exp(bf_predictive_log_density(p, x));
+        double move = isfinite(density) ? quantile.side * log(tail / wanted) * tail / density : NAN;
         x = x + move >= low && x + move <= high ? x + move : (low + high) / 2;
         if (fabs(move) < tolerance) {
             break;

@@ -6,14 +6,12 @@
 #include "likelihood/likelihood.h"
 
 typedef struct bf_warp {
-    const char *name;   /* of the scale, in words and in the file */
+    const char *name;   /* in the file */
+    const char *noun;   /* the scale, in words */
     const char *units;  /* values on the scale, in words */
     const char *option; /* the flag that asks for it */
     const char *domain; /* the targets that it takes, in words */
-    /* What stands between a target and an offset, and after both, in the formula for the target
-     * without its offset. */
-    const char *net_formula[2];
-    double power; /* as a Box-Cox transform */
+    double power;       /* as a Box-Cox transform */
 
     /* Returns z, which is not finite outside the domain. */
     double (*to_scale)(double y);
@@ -26,7 +24,8 @@ typedef struct bf_warp {
     double (*sd)(double center, double sd);
     double (*crps)(double center, double sd, double y);
 
-    /* As bf_likelihood_convert_moments and bf_likelihood_convert_slope. */
+    /* As the functions of likelihood.h that have these names. */
+    void (*name_net_target)(const char *target, const char *offset, bf_text *text);
     void (*convert_moments)(double *means, bf_matrix covariance);
     void (*convert_slope)(const bf_slope_moments *moments, double *mean, double *sd);
 } bf_warp;

@@ -61,7 +61,7 @@ static void write_posterior(const bf_member *member, double *mean, double *covar
     bf_matrix_zero(result);
     for (size_t k = 0; k < bf_node_count(member); k++) {
         bf_matrix map = coefficient_map(bf_node_at(member, k));
-        bf_add_square(bf_node_weight(member, k) * pow(bf_member_sd_per_scale(member), 2),
+        bf_add_square(bf_node_weight(member, k) * pow(bf_member_sd_per_t_unit(member), 2),
                       bf_rows_of(map, 0, map.rows - 1), BF_TRANSPOSED, result);
     }
     add_disagreement(member, result);

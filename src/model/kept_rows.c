@@ -4,15 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-const char *bf_model_origin(const bf_model *model, size_t index) {
-    return index < model->origins.count ? model->origins.items[index] : NULL;
-}
-
-const char *bf_model_warning(const bf_model *model, size_t index) {
-    return index < model->warnings.count ? model->warnings.items[index] : NULL;
-}
-
-/* The mean where the basis was centred on it, and else the middle of the range. */
+/* Returns the mean where the basis was centred on it, and else the middle of the range. */
 static double central_value(const bf_model *model, size_t input) {
     const bf_member *member = bf_lead(model);
     const bf_basis *basis = &member->resolved.basis;
@@ -34,8 +26,22 @@ void bf_model_input_range(const bf_model *model, size_t index, double range[3]) 
     range[2] = exists ? model->ranges[index].high : NAN;
 }
 
+/* Rows at one point are sorted by their targets, so it is enough to compare the points. */
+static bool members_keep_same_rows(const bf_model *model) {
+    bf_matrix first = bf_lead(model)->gp->rows.inputs;
+    bool same = first.rows > 0;
+    for (size_t k = 1; same && k < model->member_count; k++) {
+        bf_matrix own = model->members[k]->gp->rows.inputs;
+        same = own.rows == first.rows;
+        for (size_t d = 0; same && d < first.columns; d++) {
+            same = memcmp(bf_at(own, 0, d), bf_at(first, 0, d), first.rows * sizeof(double)) == 0;
+        }
+    }
+    return same;
+}
+
 size_t bf_model_kept_row_count(const bf_model *model) {
-    return bf_lead(model)->gp->rows.inputs.rows;
+    return members_keep_same_rows(model) ? bf_lead(model)->gp->rows.inputs.rows : 0;
 }
 
 void bf_model_kept_rows(const bf_model *model, double *inputs, double *targets, double *offsets,

@@ -11,6 +11,7 @@ bf_status bf_member_new(const bf_options *options, const bf_inputs *inputs, bf_a
     BF_TRY(bf_options_copy_definition(options, &made->options, error));
     made->gp->kernel.inputs = inputs;
     bf_member_parse_options(made);
+    made->likelihood = made->spec.likelihood;
     return BF_OK;
 }
 
@@ -27,7 +28,6 @@ void bf_member_release(bf_member *member) {
 void bf_member_parse_options(bf_member *member) {
     member->spec = bf_spec_of(member->options);
     member->engine = bf_engine_of(member->spec.kind);
-    member->likelihood = member->spec.likelihood;
     bf_gp_problem *problem = &member->gp->problem;
     problem->solver = member->spec.solver != NULL ? member->spec.solver : bf_dense_solver();
     problem->neighbors = member->spec.neighbors;

@@ -19,8 +19,8 @@ struct bf_member {
     bf_options *options; /* that define it */
     bf_spec spec;        /* the same, parsed */
     const struct bf_engine *engine;
-    bf_likelihood likelihood;
-    const bf_inputs *inputs; /* the model's */
+    bf_likelihood likelihood; /* in use, where the spec has the one that was asked for */
+    const bf_inputs *inputs;  /* the model's */
 
     bf_resolved resolved;         /* the basis */
     bf_row_statistics statistics; /* of no rows in a prior */
@@ -45,7 +45,7 @@ bf_status bf_member_new(const bf_options *options, const bf_inputs *inputs, bf_a
                         bf_member **member, bf_error *error);
 void bf_member_release(bf_member *member);
 
-/* Sets the spec, the engine, the likelihood and the solver from the member's options, after a
+/* Sets the spec, the engine and the solver from the member's options, after a
  * change to those. */
 void bf_member_parse_options(bf_member *member);
 
@@ -105,9 +105,9 @@ static inline bool bf_member_plugs_in(const bf_member *member) {
     return member->spec.estimate != BF_ESTIMATE_BAYES;
 }
 
-/* Returns a coefficient's sd over the scale of its interval. Under mle both are the standard error.
- */
-static inline double bf_member_sd_per_scale(const bf_member *member) {
+/* Returns a coefficient's sd, in units of the t distribution that gives its interval. Under mle it
+ * is 1, since both are the standard error. */
+static inline double bf_member_sd_per_t_unit(const bf_member *member) {
     return bf_member_plugs_in(member) ? 1 : bf_student_sd(member->posterior.degrees);
 }
 

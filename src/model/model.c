@@ -3,6 +3,9 @@
 #include <math.h>
 #include <string.h>
 
+/* Relative. Fractional counts add up differently in another order. */
+static const double COUNT_TOLERANCE = 1e-9;
+
 static bf_status make_room_for_members(bf_model *model, size_t more, bf_error *error) {
     bf_member **members = NULL;
     BF_TRY(BF_NEW(&model->arena, members, model->member_count + more, error));
@@ -31,22 +34,30 @@ static bool are_same_input(const bf_input *a, const bf_input *b) {
     return same;
 }
 
-/* An offset is on a member's scale, so members can share one only if they share that. */
-static bool can_share_rows(const bf_model *a, const bf_model *b) {
-    const bf_member *first = bf_lead(a);
-    const bf_member *second = bf_lead(b);
-    bool has_offset = a->roles.columns[BF_OFFSET] != NULL || first->options->mean != NULL;
-    bool same = a->roles.inputs.count == b->roles.inputs.count &&
-                first->statistics.hash == second->statistics.hash &&
-                first->options->mean == second->options->mean &&
-                (!has_offset || first->likelihood.warp == second->likelihood.warp);
+static bool have_same_columns(const bf_model *a, const bf_model *b) {
+    bool same = a->roles.inputs.count == b->roles.inputs.count;
     for (size_t d = 0; same && d < a->roles.inputs.count; d++) {
-        same = are_same_input(&a->roles.inputs.items[d], &b->roles.inputs.items[d]);
+        const bf_input *input = &a->roles.inputs.items[d];
+        same = are_same_input(input, &b->roles.inputs.items[d]) &&
+               (input->type == BF_COLUMN_CATEGORY ||
+                (a->ranges[d].low == b->ranges[d].low && a->ranges[d].high == b->ranges[d].high));
     }
     for (bf_role role = BF_TARGET; same && role < BF_ROLE_COUNT; role++) {
         same = bf_are_same_text(a->roles.columns[role], b->roles.columns[role]);
     }
     return same;
+}
+
+/* Offsets and known noise are on a member's scale, so members that share them must share that. */
+bool bf_model_admits(const bf_model *model, const bf_member *member) {
+    const bf_member *lead = bf_lead(model);
+    double rows = bf_model_row_count(model);
+    bool needs_same_scale = model->roles.columns[BF_OFFSET] != NULL ||
+                            model->roles.columns[BF_NOISE] != NULL || lead->options->mean != NULL;
+    return rows > 0 && fabs(member->statistics.target.count - rows) <= COUNT_TOLERANCE * rows &&
+           member->statistics.hash == lead->statistics.hash &&
+           member->options->mean == lead->options->mean &&
+           (!needs_same_scale || bf_likelihoods_share_scale(lead->likelihood, member->likelihood));
 }
 
 static bool leads(const bf_member *a, const bf_member *b) {
@@ -55,7 +66,7 @@ static bool leads(const bf_member *a, const bf_member *b) {
                : bf_member_integrated_evidence(a) > bf_member_integrated_evidence(b);
 }
 
-/* The list has room for one more. */
+/* Inserts a member by its weight, in a list that has room for one more. */
 static void insert_member(bf_model *model, bf_member *member) {
     size_t place = model->member_count++;
     for (; place > 0 && leads(member, model->members[place - 1]); place--) {
@@ -64,15 +75,36 @@ static void insert_member(bf_model *model, bf_member *member) {
     model->members[place] = member;
 }
 
+static bf_status take_warnings(bf_model *model, const bf_model *other, bf_error *error) {
+    for (size_t i = 0; i < other->warnings.count; i++) {
+        const char *warning = other->warnings.items[i];
+        if (bf_strings_find(&model->warnings, warning) == SIZE_MAX) {
+            BF_TRY(bf_strings_add(&model->warnings, &model->arena, error, "%s", warning));
+        }
+    }
+    return BF_OK;
+}
+
 bf_status bf_model_join(bf_model *model, bf_model *other, double share, bf_error *error) {
     bf_model **end = &model->joined;
     while (*end != NULL) {
         end = &(*end)->joined;
     }
     *end = other;
-    if (!can_share_rows(model, other)) {
-        return BF_FAIL(error, BF_ERROR_DATA, "members must have the same rows and columns");
+    if (!(share > 0 && share < 1)) {
+        return BF_FAIL(error, BF_ERROR_USAGE, "a member's share must lie between 0 and 1, not %g",
+                       share);
     }
+    bool is_admitted = have_same_columns(model, other);
+    for (size_t k = 0; k < other->member_count; k++) {
+        is_admitted &= bf_model_admits(model, other->members[k]);
+    }
+    if (!is_admitted) {
+        return BF_FAIL(error, BF_ERROR_DATA,
+                       "members must have the same rows and columns, and with an offset or a noise "
+                       "column the same scale");
+    }
+    BF_TRY(take_warnings(model, other, error));
     BF_TRY(make_room_for_members(model, other->member_count, error));
     for (size_t k = 0; k < model->member_count; k++) {
         model->members[k]->weight *= 1 - share;

@@ -31,8 +31,12 @@ static inline const bf_member *bf_lead(const bf_model *model) {
 bf_status bf_model_add_member(bf_model *model, const bf_options *options, bf_member **member,
                               bf_error *error);
 
-/* Moves the members of `other` into the model, where together they get the weight `share`. Both
- * must have been fitted to the same rows and columns. It takes over `other`, even if it fails. */
+/* Tells whether a member was fitted to the model's targets, and reads its columns alike. */
+bool bf_model_admits(const bf_model *model, const bf_member *member);
+
+/* Moves the members and the warnings of `other` into the model, where together those members get
+ * the weight `share`, between 0 and 1. Both must have been fitted to the same rows and columns. It
+ * takes over `other`, even if it fails. */
 bf_status bf_model_join(bf_model *model, bf_model *other, double share, bf_error *error);
 
 /* Tells whether predictions mix several members, or several nodes. */
@@ -41,7 +45,8 @@ bool bf_model_is_mixture(const bf_model *model);
 /* Tells whether every member's likelihood is plain. */
 bool bf_model_is_plain(const bf_model *model);
 
-/* Returns the log of the mean of the members' integrated evidence. */
+/* Returns the log of the mean of the members' integrated evidence. Each member is as likely as
+ * another before the rows are seen, so their weights play no part. */
 double bf_model_integrated_evidence(const bf_model *model);
 
 /* Returns the number of rows that it was fitted to, which is 0 for a prior. */

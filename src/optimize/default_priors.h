@@ -10,6 +10,9 @@
 /* The intercept's prior sd, in sds of the target. */
 #define BF_INTERCEPT_WIDTH 10.0
 
+/* The prior sd of each standardised term of a GP's trend, in sds of the target. */
+#define BF_TREND_WIDTH 2.0
+
 /* The rest are in logs. The noise sd's median is about a fifth of the target's scale, and its prior
  * is wide, since data range from nearly exact to pure noise. A signal is of about the size expected
  * of it. The bounds only keep the values computable. */

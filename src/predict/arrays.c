@@ -1,26 +1,9 @@
-/* Fitting and predicting with plain arrays instead of tables. */
-#include "predict/marginals.h"
+/* Predictions for a plain array in place of a table. */
+#include "predict/arrays.h"
 
-#include <math.h>
 #include <stdlib.h>
 
-bf_status bf_fit_arrays(size_t rows, size_t inputs, const double *x, ptrdiff_t row_stride,
-                        ptrdiff_t column_stride, const double *y, const bf_options *options,
-                        bf_model **model, bf_error *error) {
-    bf_table *table = NULL;
-    BF_TRY(bf_table_new(rows, &table, error));
-    bf_status status = bf_table_add_matrix(table, inputs, x, row_stride, column_stride, error);
-    if (status == BF_OK) {
-        status = bf_table_add_numbers(table, "y", y, 1, error);
-    }
-    if (status == BF_OK) {
-        status = bf_fit(table, options, model, error);
-    }
-    bf_table_free(table);
-    return status;
-}
-
-/* The k of a name "xk", or 0. */
+/* Returns the k of a name "xk", or 0. */
 static size_t number_in(const char *name) {
     char *end = NULL;
     size_t number =
@@ -28,9 +11,8 @@ static size_t number_in(const char *name) {
     return end != NULL && *end == '\0' ? number : 0;
 }
 
-/* The array's column for each of the model's inputs. */
-static bf_status find_columns(bf_call *call, const bf_model *model, size_t width,
-                              size_t **columns) {
+bf_status bf_find_array_columns(bf_call *call, const bf_model *model, size_t width,
+                                size_t **columns) {
     const bf_inputs *inputs = &model->roles.inputs;
     bool is_numbered = true;
     BF_TRY(BF_NEW(&call->scratch, *columns, inputs->count, call->error));
@@ -52,7 +34,7 @@ static bf_status find_columns(bf_call *call, const bf_model *model, size_t width
 static bf_status make_table(bf_call *call, const bf_model *model, size_t rows, size_t width,
                             bf_column first, ptrdiff_t column_stride) {
     size_t *columns = NULL;
-    BF_TRY(find_columns(call, model, width, &columns));
+    BF_TRY(bf_find_array_columns(call, model, width, &columns));
     BF_TRY(bf_table_new(rows, &call->table, call->error));
     for (size_t d = 0; d < model->roles.inputs.count; d++) {
         const bf_input *input = &model->roles.inputs.items[d];
@@ -77,99 +59,4 @@ bf_status bf_predict_arrays(const bf_model *model, size_t rows, size_t inputs, c
     bf_table_free(call.table);
     bf_arena_free(&call.scratch);
     return status;
-}
-
-struct bf_workspace {
-    bf_arena arena;
-    size_t *columns; /* of x, by input */
-    double *inputs;
-    bf_block point;
-    bf_marginals marginals;
-};
-
-void bf_workspace_free(bf_workspace *workspace) {
-    if (workspace != NULL) {
-        bf_arena_free(&workspace->arena);
-    }
-}
-
-static bf_status make_workspace(bf_call *call, const bf_model *model, size_t width,
-                                bf_workspace **result) {
-    bf_arena *arena = &call->scratch;
-    bf_workspace *workspace = NULL;
-    bf_predictor_request request = {.capacity = 1, .wants_spread = true};
-    BF_TRY(BF_NEW(arena, workspace, 1, call->error));
-    BF_TRY(find_columns(call, model, width, &workspace->columns));
-    BF_TRY(BF_NEW(arena, workspace->inputs, model->roles.inputs.count, call->error));
-    BF_TRY(bf_block_new(1, model->roles.inputs.count, arena, &workspace->point, call->error));
-    BF_TRY(bf_marginals_new(model, request, arena, &workspace->marginals, call->error));
-    workspace->point.inputs.rows = 1;
-    workspace->point.places[0] = 1;
-    workspace->arena = *arena;
-    *arena = (bf_arena){0};
-    *result = workspace;
-    return BF_OK;
-}
-
-bf_status bf_workspace_new(const bf_model *model, size_t inputs, bf_workspace **workspace,
-                           bf_error *error) {
-    BF_TRY(BF_REQUIRE(model != NULL && workspace != NULL, error));
-    bf_call call = bf_call_begin(NULL, error);
-    return bf_call_end(&call, make_workspace(&call, model, inputs, workspace), NULL);
-}
-
-static bf_status take_point(bf_workspace *workspace, const double *x, bool *is_complete,
-                            bf_error *error) {
-    const bf_model *model = workspace->marginals.model;
-    const bf_options *options = bf_lead(model)->options;
-    bf_block *point = &workspace->point;
-    *is_complete = true;
-    for (size_t d = 0; d < point->inputs.columns; d++) {
-        double value = x[workspace->columns[d]];
-        const bf_input *input = &model->roles.inputs.items[d];
-        bool lacks_level = input->type == BF_COLUMN_CATEGORY && !isnan(value) &&
-                           !bf_is_level(input->levels.count, value);
-        if (fabs(value) > BF_LARGEST_VALUE || lacks_level) {
-            return BF_FAIL(error, BF_ERROR_DATA, "input '%s' is %g%s", input->name, value,
-                           lacks_level ? ", which is not the index of one of its levels" : "");
-        }
-        *is_complete &= !isnan(value);
-        workspace->inputs[d] = value;
-        *bf_at(point->inputs, 0, d) = value;
-    }
-    bf_pad_points(point->inputs);
-    if (*is_complete && options->mean != NULL) {
-        point->values[BF_OFFSET][0] =
-            options->mean(workspace->inputs, point->inputs.columns, options->mean_context);
-    }
-    return BF_OK;
-}
-
-bf_status bf_predict_point(bf_workspace *workspace, const double *x, double *mean, double *sd,
-                           double *latent_sd, bf_error *error) {
-    BF_TRY(BF_REQUIRE(workspace != NULL && x != NULL, error));
-    bf_marginals *marginals = &workspace->marginals;
-    bool is_complete = false;
-    BF_TRY(take_point(workspace, x, &is_complete, error));
-    if (is_complete) {
-        bf_marginals_want_spread(marginals, sd != NULL || latent_sd != NULL ||
-                                                !bf_model_is_plain(marginals->model));
-        bf_runtime before = bf_runtime_enter(NULL);
-        bf_status status =
-            bf_marginals_run(marginals, &workspace->point, BF_WHOLE_VIEW, false, error);
-        bf_runtime_leave(before);
-        BF_TRY(status);
-    }
-    bf_predictive predictive = bf_marginal(marginals, 0, false);
-    if (mean != NULL) {
-        *mean = is_complete ? bf_predictive_mean(&predictive) : NAN;
-    }
-    if (sd != NULL) {
-        *sd = is_complete ? bf_predictive_sd(&predictive) : NAN;
-    }
-    if (latent_sd != NULL) {
-        predictive = bf_marginal(marginals, 0, true);
-        *latent_sd = is_complete ? bf_predictive_sd(&predictive) : NAN;
-    }
-    return BF_OK;
 }

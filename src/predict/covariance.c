@@ -48,7 +48,7 @@ static bf_status mix(bf_joint *j, part_moments *find_part, const void *whole, si
     return BF_OK;
 }
 
-/* On the member's scale. */
+/* Writes the moments of a member's node k, on the member's scale. */
 static bf_status node_moments(bf_joint *j, const void *member, size_t k, moments result,
                               double *weight) {
     bf_predictor *p = &j->predictor;
@@ -71,7 +71,7 @@ static bf_status node_moments(bf_joint *j, const void *member, size_t k, moments
     return BF_OK;
 }
 
-/* In the target's units. */
+/* Writes the moments of a model's member k, in the target's units. */
 static bf_status member_moments(bf_joint *j, const void *model, size_t k, moments result,
                                 double *weight) {
     const bf_member *member = ((const bf_model *)model)->members[k];

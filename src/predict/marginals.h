@@ -15,6 +15,7 @@ typedef struct {
     bf_distribution *parts; /* of the latest predictive distribution */
 } bf_marginals;
 
+/* Makes the predictors of all the members, and room for their results. */
 bf_status bf_marginals_new(const bf_model *model, bf_predictor_request request, bf_arena *arena,
                            bf_marginals *marginals, bf_error *error);
 

@@ -21,6 +21,7 @@ typedef struct {
     bf_distribution shape; /* all that the run's distributions share */
 } bf_member_marginals;
 
+/* Makes the member's predictor, and room for the results of each node. */
 bf_status bf_member_marginals_new(const bf_member *member, bf_predictor_request request,
                                   bf_arena *arena, bf_member_marginals *marginals, bf_error *error);
 

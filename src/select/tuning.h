@@ -25,6 +25,8 @@
 /* Up to the first size a whole exact fit takes a second or so, and up to the second several. */
 #define BF_ALWAYS_EXACT_SITES 2000
 #define BF_MOST_EXACT_SITES 4000
+/* An exact GP of so many sites holds 800 MB, so beyond them an update chooses a solver anew. */
+#define BF_MOST_UPDATED_SITES 10000
 /* A state of this size costs as much as an exact fit between those sizes, or as Vecchia beyond. */
 #define BF_STATES_AGAINST_EXACT 64
 #define BF_STATES_AGAINST_VECCHIA 128
@@ -214,6 +216,9 @@ static const double BF_ALL_SHORT_STARTS[] = {1.1, 0.95, 0.8};
  * BF_SITES_PER_HYPERPARAMETER for each. */
 #define BF_ALWAYS_AVERAGED_SITES 50
 #define BF_MOST_AUTO_AVERAGED_SITES 100
+/* Nodes that auto drew for a few sites say little of more than so many, and cost much. An update
+ * beyond them estimates the hyperparameters anew. */
+#define BF_MOST_SITES_KEEPING_NODES 400
 
 /* The draws from each proposal, and the nodes that are kept of them. Every prediction costs one for
  * each node. Beyond the given size, each draw and node costs more and matters less. */

@@ -113,8 +113,8 @@ static void transfer_later_member(bf_archive *archive, bf_model *model, size_t i
     archive->prefix = prefix;
     bf_transfer_options(archive, member);
     bf_transfer_member(archive, member);
-    bf_archive_check(archive, member->statistics.target.count > 0 && bf_model_row_count(model) > 0,
-                     "rows");
+    bf_archive_check(archive, bf_model_admits(model, member), "rows");
+    bf_archive_check(archive, member->weight <= model->members[index - 1]->weight, "weight");
     archive->prefix = "";
 }
 

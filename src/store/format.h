@@ -14,6 +14,7 @@ void bf_transfer_options(bf_archive *archive, bf_member *member);
 /* Transfers all the rest of a member, once the model has its columns. */
 void bf_transfer_member(bf_archive *archive, bf_member *member);
 
+/* Transfers a distribution of weights, as two arrays with these keys. */
 void bf_transfer_weights(bf_archive *archive, const char *centered_key, const char *plain_key,
                          size_t terms, bf_weights *weights);
 
@@ -21,7 +22,7 @@ void bf_transfer_weights(bf_archive *archive, const char *centered_key, const ch
  * ever appended to bf_role, and one that a file lacks is 0 in every row. */
 size_t bf_transfer_role_count(bf_archive *archive);
 
-/* The GP engine's entry. */
+/* Transfers a GP's kernel, rows, solver and nodes. This is the GP engine's `transfer`. */
 void bf_transfer_gp(bf_archive *archive, bf_member *member);
 
 #endif

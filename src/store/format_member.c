@@ -136,6 +136,9 @@ void bf_transfer_member(bf_archive *archive, bf_member *member) {
     bf_archive_optional_number(archive, "weight", 1, &member->weight);
     transfer_basis(archive, member);
     transfer_statistics(archive, member);
+    if (archive->is_reading) {
+        member->likelihood = member->spec.likelihood;
+    }
     bf_likelihood_transfer(archive, &member->likelihood, &member->statistics.log_jacobian);
     transfer_posterior(archive, member);
     if (member->engine->transfer != NULL) {

@@ -45,7 +45,8 @@ void bf_summary_add_padded(bf_summary *summary, const char *text, size_t width);
 
 /* Starts a line of the text with a label in its first column. */
 static inline void bf_summary_start_line(bf_summary *summary, const char *label) {
-    bf_summary_add_padded(summary, label, BF_LABEL_WIDTH);
+    bf_summary_add_padded(summary, label, BF_LABEL_WIDTH - 1);
+    bf_text_add(&summary->text, " ");
 }
 
 #endif

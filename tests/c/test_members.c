@@ -20,15 +20,19 @@ typedef struct {
     bf_model *mixed;
 } fixture;
 
-static bf_model *fit_part(const bf_table *rows, size_t k) {
-    bf_options *options = k == 0 ? OPTIONS("model", "linear")
-                          : k == 1
-                              ? OPTIONS("kernel", "se", "hyper", "average")
-                              : OPTIONS("kernel", "matern32", "hyper", "map", "log_target", "true");
+static bf_model *fit_with(const bf_table *rows, bf_options *options) {
     bf_model *model = NULL;
     OK(bf_fit(rows, options, &model, &last_error));
     bf_options_free(options);
     return model;
+}
+
+static bf_model *fit_part(const bf_table *rows, size_t k) {
+    static const char *const SETTINGS[PARTS][7] = {
+        {"model", "linear"},
+        {"kernel", "se", "hyper", "average"},
+        {"kernel", "matern32", "hyper", "map", "log_target", "true"}};
+    return fit_with(rows, options_from(SETTINGS[k]));
 }
 
 static int set_up(void **state) {
@@ -264,6 +268,64 @@ TEST(the_summary_follows_the_heaviest_member) {
     NEAR(summary_number(f->mixed, "members.2.weight"), 0.2, 1e-15);
 }
 
+/* A point estimate is sure of its function, so that 70% of the probability is at one value. */
+TEST(quantiles_pass_a_member_without_spread) {
+    const fixture *f = *state;
+    bf_model *mixed = fit_with(f->rows, OPTIONS("model", "linear", "estimate", "mle"));
+    bf_model *gp = fit_with(f->rows, OPTIONS("kernel", "se", "hyper", "map"));
+    column line = predicted(mixed, f->points, "mean");
+    column mean = predicted(gp, f->points, "mean");
+    column sd = predicted(gp, f->points, "latent_sd");
+    OK(bf_model_join(mixed, gp, 0.3, &last_error));
+    column lower = predicted(mixed, f->points, "latent_lower");
+    column upper = predicted(mixed, f->points, "latent_upper");
+    const double z = 1.382994127100638; /* has 0.025 / 0.3 above it */
+    for (size_t i = 0; i < POINTS; i++) {
+        NEAR(lower.at[i], fmin(line.at[i], mean.at[i] - z * sd.at[i]), 1e-9);
+        NEAR(upper.at[i], fmax(line.at[i], mean.at[i] + z * sd.at[i]), 1e-9);
+    }
+    bf_model_free(mixed);
+}
+
+TEST(a_mixture_tells_of_every_member) {
+    const fixture *f = *state;
+    bf_summary *summary = NULL;
+    OK(bf_model_summary(f->mixed, NULL, &summary, &last_error));
+    assert_non_null(strstr(bf_summary_text(summary), "50% GP (described below)"));
+    assert_non_null(strstr(bf_summary_text(summary), "30% GP, in logs"));
+    assert_non_null(strstr(bf_summary_text(summary), "20% Bayesian linear regression"));
+    bf_summary_free(summary);
+    assert_int_equal(bf_model_kept_row_count(f->mixed), 0); /* the linear member keeps none */
+
+    bf_table *rows = table_of(&f->data, 0, ROWS);
+    OK(bf_table_add_warning(rows, "of both", &last_error));
+    bf_model *model = fit_part(rows, 0);
+    OK(bf_table_add_warning(rows, "of the second", &last_error));
+    OK(bf_model_join(model, fit_part(rows, 0), 0.5, &last_error));
+    assert_string_equal(bf_model_warning(model, 0), "of both");
+    assert_string_equal(bf_model_warning(model, 1), "of the second");
+    assert_null(bf_model_warning(model, 2));
+    bf_model_free(model);
+    bf_table_free(rows);
+}
+
+TEST(members_must_read_their_columns_alike) {
+    const fixture *f = *state;
+    sample_data stretched = f->data;
+    stretched.x[0][0] = 100;
+    bf_table *rows = table_of(&stretched, 0, ROWS);
+    bf_model *model = fit_part(rows, 0);
+    FAILS(bf_model_join(model, fit_part(f->rows, 0), 0.5, &last_error), BF_ERROR_DATA, "same rows");
+    FAILS(bf_model_join(model, fit_part(rows, 0), 1, &last_error), BF_ERROR_USAGE, "share");
+    bf_model_free(model);
+    model = fit_with(rows, OPTIONS("model", "linear", "noise_column", "x1"));
+    bf_model *logs =
+        fit_with(rows, OPTIONS("model", "linear", "noise_column", "x1", "log_target", "true"));
+    FAILS(bf_model_join(model, logs, 0.5, &last_error), BF_ERROR_DATA, "the same scale");
+    bf_model_free(model);
+    bf_table_free(rows);
+}
+
 TEST(other_rows_cannot_join_nor_can_a_mixture_merge) {
     const fixture *f = *state;
     bf_model *model = fit_part(f->rows, 0);
@@ -271,9 +333,10 @@ TEST(other_rows_cannot_join_nor_can_a_mixture_merge) {
           "the same rows");
     OK(bf_model_join(model, fit_part(f->rows, 0), 0.5, &last_error));
     bf_model *made = NULL;
-    assert_int_not_equal(bf_merge((const bf_model *[]){model, model}, 2, NULL, &made, NULL), BF_OK);
-    assert_int_not_equal(bf_fit_like(model, f->points, NULL, &made, NULL), BF_OK);
-    assert_int_not_equal(bf_change_prior(model, NULL, &made, NULL), BF_OK);
+    FAILS(bf_merge((const bf_model *[]){model, model}, 2, NULL, &made, &last_error), BF_ERROR_DATA,
+          "an average");
+    FAILS(bf_fit_like(model, f->points, NULL, &made, &last_error), BF_ERROR_USAGE, "an average");
+    FAILS(bf_change_prior(model, NULL, &made, &last_error), BF_ERROR_USAGE, "only a linear");
     assert_null(made);
     bf_model_free(model);
 }
@@ -288,6 +351,9 @@ int main(void) {
         cmocka_unit_test(one_point_at_a_time_is_the_same),
         cmocka_unit_test(an_update_and_a_file_keep_every_member),
         cmocka_unit_test(the_summary_follows_the_heaviest_member),
+        cmocka_unit_test(quantiles_pass_a_member_without_spread),
+        cmocka_unit_test(a_mixture_tells_of_every_member),
+        cmocka_unit_test(members_must_read_their_columns_alike),
         cmocka_unit_test(other_rows_cannot_join_nor_can_a_mixture_merge),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);

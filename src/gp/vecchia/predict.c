@@ -157,7 +157,7 @@ typedef struct {
     double *dual;
 } examiner;
 
-static void gather_lane(examiner *e, const bf_left_out *job, size_t site, size_t lane) {
+static void gather_lane(examiner *e, const bf_held_out_sites *job, size_t site, size_t lane) {
     bf_search *search = &e->local.search;
     bf_matrix inputs = e->local.gp->problem.sites.inputs;
     bf_matrix_copy(bf_rows_of(inputs, site, 1), bf_rows_of(e->points, lane, 1));
@@ -172,7 +172,7 @@ static void gather_lane(examiner *e, const bf_left_out *job, size_t site, size_t
     put_neighbors(&e->local, lane);
 }
 
-static void examine(examiner *e, const bf_left_out *job, size_t first) {
+static void examine(examiner *e, const bf_held_out_sites *job, size_t first) {
     bf_local *local = &e->local;
     const bf_gp *gp = local->gp;
     double priors[BF_PAD];
@@ -195,7 +195,7 @@ static void examine(examiner *e, const bf_left_out *job, size_t first) {
 }
 
 static bf_status examine_all(const bf_gp *gp, const bf_tree *tree, size_t neighbors,
-                             const bf_left_out *job, bf_arena *scratch, bf_error *error) {
+                             const bf_held_out_sites *job, bf_arena *scratch, bf_error *error) {
     int threads = bf_threads_for(50 * (double)job->count * pow((double)neighbors, 2));
     examiner *examiners = NULL;
     BF_TRY(BF_NEW(scratch, examiners, (size_t)threads, error));
@@ -213,7 +213,7 @@ static bf_status examine_all(const bf_gp *gp, const bf_tree *tree, size_t neighb
 }
 
 bf_status bf_vecchia_predict_left_out(const bf_gp *gp, const bf_tree *tree, size_t neighbors,
-                                      const bf_left_out *job, bf_error *error) {
+                                      const bf_held_out_sites *job, bf_error *error) {
     bf_arena scratch = {0};
     bf_status status = examine_all(gp, tree, neighbors, job, &scratch, error);
     bf_arena_free(&scratch);

@@ -57,7 +57,8 @@ static bf_status leave_out(const bf_gp *gp, const size_t *sites, size_t count, d
     const void *tree = NULL;
     BF_TRY(bf_gp_state(gp, &tree, error));
     return bf_vecchia_predict_left_out(gp, tree, bf_vecchia_choices_of(gp)->prediction_neighbors,
-                                       &(bf_left_out){sites, count, 0, errors, variances}, error);
+                                       &(bf_held_out_sites){sites, count, 0, errors, variances},
+                                       error);
 }
 
 const bf_solver BF_VECCHIA_SOLVER = {.name = "vecchia",

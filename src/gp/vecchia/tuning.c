@@ -29,7 +29,7 @@ static const double FACTOR_SPREAD = 0.7;
 static const double CONVINCING = 3;
 
 static bf_status open_trial(const bf_gp *gp, size_t most, uint64_t salt, bf_arena *scratch,
-                            bf_left_out *trial, bf_error *error) {
+                            bf_held_out_sites *trial, bf_error *error) {
     size_t *sites = NULL;
     trial->count = bf_min(most, gp->dual.rows);
     BF_TRY(bf_spread_indices(trial->count, gp->dual.rows, salt, scratch, &sites, error));
@@ -39,7 +39,7 @@ static bf_status open_trial(const bf_gp *gp, size_t most, uint64_t salt, bf_aren
 }
 
 static bf_status squared_error(const bf_gp *gp, const bf_tree *tree, size_t neighbors,
-                               const bf_left_out *trial, double *sum, bf_error *error) {
+                               const bf_held_out_sites *trial, double *sum, bf_error *error) {
     BF_TRY(bf_vecchia_predict_left_out(gp, tree, neighbors, trial, error));
     *sum = bf_simd()->dot(trial->count, trial->errors, trial->errors);
     return BF_OK;
@@ -52,7 +52,7 @@ static bf_status choose_rings(bf_gp *gp, const bf_tree *tree, size_t neighbors, 
     double rings = fmin(BF_MOST_RINGS, floor(log2((double)tree->count / (double)neighbors) / 3));
     double plain = 0;
     double ringed = 0;
-    bf_left_out trial = {0};
+    bf_held_out_sites trial = {0};
     if (rings < 1 || neighbors < FEWEST_FOR_RINGS) {
         return BF_OK;
     }
@@ -69,7 +69,7 @@ static bf_status choose_neighbors(bf_gp *gp, const bf_tree *tree, bf_arena *scra
     size_t *chosen = &bf_vecchia_choices_of(gp)->prediction_neighbors;
     size_t holes[2] = {0, bf_min(LARGEST_HOLE, tree->count / SITES_PER_HOLE)};
     double squares[2] = {INFINITY, INFINITY};
-    bf_left_out trial;
+    bf_held_out_sites trial;
     BF_TRY(open_trial(gp, TRIAL_SITES, 1, scratch, &trial, error));
     for (size_t neighbors = FEWEST_NEIGHBORS; neighbors <= MOST_NEIGHBORS; neighbors *= 2) {
         bool gains = false;
@@ -93,7 +93,7 @@ static bf_status choose_neighbors(bf_gp *gp, const bf_tree *tree, bf_arena *scra
 static bf_status widen_for_gaps(bf_gp *gp, const bf_tree *tree, bf_arena *scratch,
                                 bf_error *error) {
     size_t *chosen = &bf_vecchia_choices_of(gp)->gap_neighbors;
-    bf_left_out trial = {.hole = bf_min(WIDEST_GAP, tree->count / SITES_PER_GAP)};
+    bf_held_out_sites trial = {.hole = bf_min(WIDEST_GAP, tree->count / SITES_PER_GAP)};
     double *before = NULL;
     double squares = 0;
     BF_TRY(open_trial(gp, GAP_TRIAL_SITES, 1, scratch, &trial, error));
@@ -110,7 +110,7 @@ static bf_status widen_for_gaps(bf_gp *gp, const bf_tree *tree, bf_arena *scratc
     return BF_OK;
 }
 
-static double log_density_with(const bf_gp *gp, const bf_left_out *trial, double log_factor) {
+static double log_density_with(const bf_gp *gp, const bf_held_out_sites *trial, double log_factor) {
     double sum = -0.5 * pow(log_factor / FACTOR_SPREAD, 2);
     for (size_t k = 0; k < trial->count; k++) {
         double noise = fmin(bf_site_noise(&gp->problem, trial->sites[k], 0), trial->variances[k]);
@@ -123,7 +123,7 @@ static double log_density_with(const bf_gp *gp, const bf_left_out *trial, double
 /* Values that suit a few neighbours can be too sure of many. The factor never narrows an interval,
  * since one in a gap would be narrowed too. */
 static bf_status calibrate(bf_gp *gp, const bf_tree *tree, bf_arena *scratch, bf_error *error) {
-    bf_left_out trial = {0};
+    bf_held_out_sites trial = {0};
     BF_TRY(open_trial(gp, BF_HELD_OUT_SITES, 2, scratch, &trial, error));
     BF_TRY(bf_vecchia_predict_left_out(gp, tree, bf_vecchia_choices_of(gp)->prediction_neighbors,
                                        &trial, error));

@@ -84,10 +84,10 @@ typedef struct {
     size_t hole; /* so many of the nearest sites are left out too */
     double *errors;
     double *variances;
-} bf_left_out;
+} bf_held_out_sites;
 
 bf_status bf_vecchia_predict_left_out(const bf_gp *gp, const bf_tree *tree, size_t neighbors,
-                                      const bf_left_out *job, bf_error *error);
+                                      const bf_held_out_sites *job, bf_error *error);
 
 bf_status bf_vecchia_prepare(bf_query *query, bf_arena *arena, bf_error *error);
 void bf_vecchia_predict(bf_query *query, bf_matrix points);

@@ -1,4 +1,4 @@
-/* What callers may ask of a model's columns and options. */
+/* What callers may ask of a model's columns, options and history. */
 #include "model/model.h"
 
 #include <string.h>
@@ -24,6 +24,14 @@ const char *bf_model_input_level(const bf_model *model, size_t index, size_t lev
 
 const char *bf_model_reading(const bf_model *model) {
     return model->reading != NULL ? model->reading : "";
+}
+
+const char *bf_model_origin(const bf_model *model, size_t index) {
+    return index < model->origins.count ? model->origins.items[index] : NULL;
+}
+
+const char *bf_model_warning(const bf_model *model, size_t index) {
+    return index < model->warnings.count ? model->warnings.items[index] : NULL;
 }
 
 const char *bf_model_option(const bf_model *model, const char *name) {
