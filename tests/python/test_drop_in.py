@@ -99,9 +99,10 @@ def test_a_failed_fit_leaves_the_earlier_one(curve):
     assert_close(model.predict(curve.z), before, 0)
 
 
-def test_repeated_rows_without_noise_are_a_singular_matrix():
+@pytest.mark.parametrize("kernel", [RBF(), RBF(1, "fixed")], ids=["free", "fixed"])
+def test_repeated_rows_without_noise_are_a_singular_matrix(kernel):
     with pytest.raises(np.linalg.LinAlgError, match="'alpha'"):
-        GaussianProcessRegressor(alpha=0).fit([[1.0], [1.0], [2.0]], [0, 1, 2])
+        GaussianProcessRegressor(kernel, alpha=0).fit([[1.0], [1.0], [2.0]], [0, 1, 2])
 
 
 def test_a_subclass_may_steer_the_search(curve):

@@ -89,13 +89,8 @@ class GaussianProcessRegressor(gaussian_process.GaussianProcessRegressor):  # ty
     def _condition(self, problem: Problem) -> None:
         """scikit-learn fails on a singular matrix; Bellfit does so only where there is no noise."""
         theta = self.kernel_.theta
-        try:
-            self._models = problem.models(theta)
-            summaries = [model.usual_summary for model in self._models]
-        except ValueError as error:
-            if getattr(error, "options", None) != ["noise"]:  # rows that repeat, without noise
-                raise
-            raise self._singular() from None
+        self._models = problem.models(theta)
+        summaries = [model.usual_summary for model in self._models]
         jitter = max(summary["jitter"] or 0 for summary in summaries)
         if jitter > 0 and not np.any(self.alpha) and problem.translation.noise_sd(theta) == 0:
             raise self._singular()
@@ -135,11 +130,16 @@ class GaussianProcessRegressor(gaussian_process.GaussianProcessRegressor):  # ty
         problem = self._problem()
         self._is_checked = bool(overriding(self.kernel_))
         check_around(overriding(self.kernel_), self.X_train_)
-        if self.optimizer is not None and self.kernel_.n_dims > 0:
-            self.kernel_.theta = self._best_theta(problem)
-            self.kernel_._check_bounds_params()
-            check_around(overriding(self.kernel_), self.X_train_)
-        self._condition(problem)
+        try:
+            if self.optimizer is not None and self.kernel_.n_dims > 0:
+                self.kernel_.theta = self._best_theta(problem)
+                self.kernel_._check_bounds_params()
+                check_around(overriding(self.kernel_), self.X_train_)
+            self._condition(problem)
+        except ValueError as error:
+            if getattr(error, "options", None) != ["noise"]:  # rows that repeat, without noise
+                raise
+            raise self._singular() from None
         self._point_width = -1
         if len(self._models) == 1 and not hasattr(self, "feature_names_in_"):
             self._point_width = self.n_features_in_
