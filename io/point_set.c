@@ -69,9 +69,10 @@ static bool suits_column(const point_set *set, const char *name, text_span value
 }
 
 /* Reads a value of --at, up to the last comma before the next name, since a level or a date may
- * hold commas. */
+ * hold commas. A level may also hold '=' before any comma. */
 static text_span read_listed_value(const char **text) {
-    const char *limit = *text + strcspn(*text, "=`");
+    const char *first_comma = *text + strcspn(*text, ",");
+    const char *limit = first_comma + strcspn(first_comma, "=`");
     const char *end = limit;
     while (*limit != '\0' && end > *text && *end != ',') {
         end--;

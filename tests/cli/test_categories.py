@@ -143,3 +143,10 @@ def test_draws_from_a_prior_over_levels():
     values = np.array([draws[f"draw_{k + 1}"] for k in range(4000)])
     assert np.abs(np.cov(values.T) - [[1, 0.5, 1], [0.5, 1, 0.5], [1, 0.5, 1]]).max() < 0.08
     assert output("kernel", kernel, "-", "--at", "g=b", stdin="g\na\nb\n") == "0.5\n1\n"
+
+
+def test_a_level_with_an_equals_sign_may_come_first_in_a_point():
+    rows = [f"{g},{x},{x + shift}" for g, shift in (("pH=7", 5), ("pH=4", 0)) for x in range(6)]
+    Path("data.csv").write_text("\n".join(["g,x,y", *rows]))
+    fit_linear("--estimate", "mle")
+    assert_close(table("predict", "m.bf", "--at", "g=pH=7,x=2")["mean"], [7])
