@@ -54,7 +54,11 @@ bf_status fail_cell(const table_reader *reader, size_t row, size_t column, csv_c
                     const char *fault, bf_error *error) {
     size_t length = span_length(cell.text);
     char advice[200] = "";
-    if (may_be_heading(reader, row)) {
+    skip_advice skip = records_advise_skip(&reader->stream, row);
+    if (*skip.text != '\0') {
+        fault = "is unlike the cells below";
+        snprintf(advice, sizeof advice, "; %s", skip.text);
+    } else if (may_be_heading(reader, row)) {
         snprintf(advice, sizeof advice,
                  "; if this line is the header, give --skip %zu, and if it has units or labels, "
                  "--units yes",

@@ -161,7 +161,6 @@ static bf_status use_columns(table_reader *reader, const bool *wanted, bf_error 
                            format->problem);
         }
     }
-    BF_TRY(warn_at_start(reader, error));
     return remember_reading(reader, error);
 }
 
@@ -187,6 +186,7 @@ static void count_watched_cells(table_reader *reader) {
 static bf_status read_rows(table_reader *reader, const bool *wanted, size_t most, bf_error *error) {
     if (reader->is_at_start) {
         BF_TRY(use_columns(reader, wanted, error));
+        BF_TRY(warn_at_start(reader, most == SIZE_MAX, error));
     }
     reader->is_at_start = reader->is_in_pass = false;
     BF_TRY(records_next(&reader->stream, most, error));

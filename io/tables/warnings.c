@@ -30,7 +30,7 @@ bf_status reader_warn(table_reader *reader, bf_error *error, const char *format,
     return bf_table_add_warning(reader->header, one_line.message, error);
 }
 
-static bf_status warn_of_layout(table_reader *reader, bf_error *error) {
+static bf_status warn_of_layout(table_reader *reader, bool is_read_whole, bf_error *error) {
     const table_layout *layout = &reader->layout;
     const read_settings *settings = &reader->settings;
     if (layout->has_odd_header && settings->header == DETECT && !settings->follows_model) {
@@ -41,9 +41,8 @@ static bf_status warn_of_layout(table_reader *reader, bf_error *error) {
     }
     if (layout->other_table_line > 0) {
         BF_TRY(reader_warn(reader, error,
-                           "the table starts on line %zu, and the values above it were skipped; "
-                           "--skip %zu reads those instead",
-                           layout->header_line, layout->other_table_line - 1));
+                           "the table on line %zu was skipped for the longer one on line %zu",
+                           layout->other_table_line, layout->header_line));
     }
     if (layout->units_line == 0 || settings->units != DETECT) {
         return BF_OK;
@@ -54,7 +53,9 @@ static bf_status warn_of_layout(table_reader *reader, bf_error *error) {
             "lines %zu to %zu were skipped as units or labels; --units no reads them as data",
             layout->units_line, layout->last_units_line);
     }
-    if (layout->has_label_row || settings->follows_model || settings->keeps_empty_rows) {
+    /* A fit from the stream says so in the first line of its summary. */
+    if (layout->has_label_row || is_read_whole || settings->follows_model ||
+        settings->keeps_empty_rows) {
         return reader_warn(reader, error,
                            "line %zu was skipped as a row of %s; --units no reads it as data",
                            layout->units_line, layout->has_label_row ? "labels" : "units");
@@ -91,8 +92,8 @@ static bf_status suggest_date(table_reader *reader, bf_error *error) {
                        quote, list, quote);
 }
 
-bf_status warn_at_start(table_reader *reader, bf_error *error) {
-    BF_TRY(warn_of_layout(reader, error));
+bf_status warn_at_start(table_reader *reader, bool is_read_whole, bf_error *error) {
+    BF_TRY(warn_of_layout(reader, is_read_whole, error));
     return suggest_date(reader, error);
 }
 

@@ -247,10 +247,10 @@ bool is_decoration(text_span record) {
     size_t longest = 0;
     bool is_blank = true;
     for (const char *letter = record.start; letter < record.end; letter++) {
-        if (!is_one_of(*letter, "-=`+|: \t")) {
+        if (!is_one_of(*letter, "-=_`+|: \t")) {
             return false;
         }
-        run = is_one_of(*letter, "-=`") ? run + 1 : 0;
+        run = is_one_of(*letter, "-=_`") ? run + 1 : 0;
         longest = run > longest ? run : longest;
         is_blank &= is_space(*letter);
     }

@@ -29,52 +29,72 @@ static bool looks_like_format(text_span text) {
 }
 
 static bool is_unit_word(text_span word) {
-    return is_known_unit(word) ||
-           span_is_among(word,
-                         "unit|units|unitless|none|count|counts|date|time|utc|ts|rn|year|years|mo|"
-                         "month|day|days|dy|mn|"
-                         "seconds|minutes|hours|metres|meters|feet|inches|deg|degrees|degt|celsius|"
-                         "fahrenheit|kelvin|"
-                         "volts|amps|watts|knots|percent|pct|grams|tonnes|tons|litres|liters|"
-                         "persons|thousands|millions|"
-                         "number|numeric|int|integer|float|double|real|string|text|datetime",
-                         true);
+    return is_known_unit(word) || span_is_among(word,
+                                                "unit|units|unitless|none|count|counts|date|utc|ts|"
+                                                "rn|seconds|minutes|hours|metres|meters|"
+                                                "feet|inches|deg|degrees|degt|celsius|fahrenheit|"
+                                                "kelvin|volts|amps|watts|knots|percent|pct|"
+                                                "grams|tonnes|tons|litres|liters|persons|thousands|"
+                                                "millions|numeric|int|integer|float|double",
+                                                true);
 }
 
-static bool looks_like_unit(text_span text) {
+/* Whether it has a sign that names seldom have. */
+static bool has_sign_of_unit(text_span text) {
     bool has_sign = false;
     for (const char *letter = text.start; letter < text.end; letter++) {
         has_sign |= is_one_of(*letter, "/%^\xB0\xB2\xB3\xB5");
     }
-    if (is_one_of(*text.start, "([") || is_known_unit(text) || looks_like_format(text)) {
-        return true;
-    }
+    return is_one_of(*text.start, "([") ||
+           (has_sign && span_length(text) <= LONGEST_UNIT && *text.start != '#');
+}
+
+static bool is_unit_in_words(text_span text) {
     size_t units = 0;
     size_t others = 0;
     text_span rest = text;
     for (text_span word; span_length(word = span_take_word(&rest)) > 0;) {
         ++*(is_unit_word(word) ? &units : &others);
     }
-    bool is_abbreviation = span_find(text, '.') != NULL; /* as n.d. */
-    return span_length(text) <= LONGEST_UNIT && *text.start != '#' &&
-           (has_sign || (units > 0 && units >= others && !is_abbreviation));
+    /* Not so n.d., nor a name such as mass_kg or m1. */
+    bool is_plain =
+        span_find(text, '.') == NULL && span_find(text, '_') == NULL && !bf_is_digit(text.end[-1]);
+    return is_plain && span_length(text) <= LONGEST_UNIT && units > others;
 }
 
-bool is_units_row(const text_sample *sample, const typed_row *row, const read_settings *settings) {
-    size_t units = 0;
-    size_t others = 0;
+typedef struct {
+    size_t symbols; /* such as kg, m/s or YYYY */
+    size_t words;   /* such as metres */
+    size_t either;  /* such as day, which is as often a name */
+    size_t others;
+} unit_count;
+
+static unit_count count_units(const text_sample *sample, const typed_row *row) {
+    unit_count count = {0};
     const char *start = row->text.start;
     for (size_t j = 0; j < TYPED_CELLS && start != NULL; j++) {
         csv_cell cell = cell_at(&sample->syntax, start, row->text.end);
         text_span text = span_trimmed(cell.text);
-        if (has_bit(sample->valued & (row->words | row->placeholders), j) &&
-            !is_missing(text, false, settings)) {
-            bool is_unit = looks_like_unit(text);
-            units += is_unit && (has_bit(row->words, j) || is_one_of(*text.start, "(["));
-            others += !is_unit && has_bit(row->words, j);
-        }
         start = cell.next;
+        if (!has_bit(sample->valued & row->words, j)) {
+            count.symbols +=
+                has_bit(sample->valued & row->placeholders, j) && is_one_of(*text.start, "([");
+        } else if (span_length(text) > 0 &&
+                   (has_sign_of_unit(text) || is_known_unit(text) || looks_like_format(text))) {
+            count.symbols++;
+        } else if (span_is_among(text, "time|datetime|year|month|mo|day|dy|mn|number|real", true)) {
+            count.either++;
+        } else {
+            ++*(span_length(text) > 0 && is_unit_in_words(text) ? &count.words : &count.others);
+        }
     }
+    return count;
+}
+
+bool is_units_row(const text_sample *sample, const typed_row *row) {
+    unit_count count = count_units(sample, row);
+    size_t units = count.symbols + count.words;
+    size_t others = count.others + (count.symbols > 0 ? 0 : count.either);
     return (row->values & sample->valued) == 0 && units >= others && units > 0;
 }
 

@@ -8,7 +8,7 @@
 bool has_words_for_values(const text_sample *sample, const typed_row *row);
 
 /* Whether most of those words are units, formats such as YYYY or 10d, or types such as float. */
-bool is_units_row(const text_sample *sample, const typed_row *row, const read_settings *settings);
+bool is_units_row(const text_sample *sample, const typed_row *row);
 
 /* Whether the sample's row can be neither names nor data, as "Ticker,AAPL,AAPL" cannot. */
 bool is_label_row(const text_sample *sample, size_t row);

@@ -18,19 +18,30 @@ enum {
 typedef struct {
     const text_sample *sample;
     const read_settings *settings;
+    record_shape
+        last; /* of the last row that has the usual width and a value, or else of the last */
 } header_search;
+
+static record_shape shape_of_last_row(const text_sample *sample) {
+    for (size_t i = sample->count; i-- > 0;) {
+        if (sample->rows[i].shape.width == sample->width && sample->rows[i].values != 0) {
+            return sample->rows[i].shape;
+        }
+    }
+    return sample->rows[sample->count - 1].shape;
+}
 
 static bool fits(const header_search *search, const typed_row *row) {
     size_t width = search->sample->width;
     return row->shape.width == width || row->shape.extent == width ||
            (row->shape.width + 1 == width && row->shape.width == row->shape.extent &&
-            search->sample->rows[search->sample->count - 1].shape.extent < width);
+            search->last.extent < width);
 }
 
 /* One cell, at the left. */
 static bool is_title(const header_search *search, const typed_row *row) {
     const text_sample *sample = search->sample;
-    record_shape last = sample->rows[sample->count - 1].shape;
+    record_shape last = search->last;
     return sample->width > 1 && row->shape.filled == 1 && row->words != 0 &&
            (row->shape.width == 1 || (last.filled > 1 && row->shape.first <= last.first));
 }
@@ -156,9 +167,8 @@ static size_t find_expected_header(const header_search *search, size_t data) {
 static bool stands_over_units(const header_search *search, size_t row) {
     const text_sample *sample = search->sample;
     const typed_row *own = &sample->rows[row];
-    return is_units_row(sample, own + 1, search->settings) && !is_title(search, own) &&
-           own->words != 0 && (own->values & sample->valued) == 0 &&
-           own->last_line + 1 == own[1].line;
+    return is_units_row(sample, own + 1) && !is_title(search, own) && own->words != 0 &&
+           (own->values & sample->valued) == 0 && own->last_line + 1 == own[1].line;
 }
 
 /* Whether it lacks the signs that only units have. */
@@ -212,6 +222,7 @@ static bool heads_new_table(const header_search *search, size_t row, size_t rows
     const text_sample *sample = search->sample;
     const typed_row *own = &sample->rows[row];
     bool is_apart = own[-1].last_line + 1 < own->line || !fits(search, &own[-1]) ||
+                    is_title(search, &own[-1]) ||
                     (rows_above == 1 && count_bits(own->words & sample->valued) >= 3);
     for (size_t above = 0; is_apart && above < row; above++) {
         is_apart = !span_equals(own->text, sample->rows[above].text);
@@ -300,7 +311,7 @@ static void use_commented_header(const header_search *search, table_top *top) {
     if (!read_commented_names(search, comments->nearest, &names)) {
         return;
     }
-    bool has_units = is_units_row(search->sample, &names, search->settings) &&
+    bool has_units = is_units_row(search->sample, &names) &&
                      read_commented_names(search, comments->earlier, &above);
     text_span whole = span_trimmed(has_units ? comments->earlier : comments->nearest);
     top->header = is_mark_in_name(search, whole) ? whole : has_units ? above.text : names.text;
@@ -341,8 +352,8 @@ static void pass_head_rows(const header_search *search, bool has_header, table_t
     if (row + (top->header_line == 0) >= sample->count || settings->units == NO) {
         return;
     }
-    bool is_units = settings->units == YES ||
-                    (has_header && is_units_row(sample, &sample->rows[row], settings));
+    bool is_units =
+        settings->units == YES || (has_header && is_units_row(sample, &sample->rows[row]));
     top->has_label_row = !is_units && has_header && is_label_row(sample, row);
     if (!is_units && !top->has_label_row) {
         return;
@@ -352,7 +363,7 @@ static void pass_head_rows(const header_search *search, bool has_header, table_t
     while (row + 1 < sample->count && row + 1 - top->first_row < MOST_HEAD_ROWS &&
            sample->width > 1 && has_words_for_values(sample, &sample->rows[row]) &&
            (has_bit(sample->valued, sample->rows[row].shape.first) ||
-            is_units_row(sample, &sample->rows[row], settings))) {
+            is_units_row(sample, &sample->rows[row]))) {
         row++;
     }
     top->head_rows = row - top->first_row;
@@ -368,7 +379,7 @@ table_top find_top(const text_sample *sample, const read_settings *settings) {
     if (sample->count == 0) {
         return top;
     }
-    header_search search = {sample, settings};
+    header_search search = {sample, settings, shape_of_last_row(sample)};
     size_t header = choose_header(&search, &top);
     top.titles = header == NONE ? top.first_row : header;
     if (header != NONE) {

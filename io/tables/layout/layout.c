@@ -176,11 +176,13 @@ static bf_status describe_rows(const layout_search *search) {
     pattern->extent = pattern->margin + search->layout->column_count;
     pattern->width = top->first_row < sample->count ? sample->width : pattern->extent;
     pattern->valued = sample->valued;
+    pattern->lines_before_run = count_lines_before_run(sample, top);
     pattern->lines_above =
         top->header_line > 0 ? top->header_line - 1 : search->layout->lines_before_rows;
     for (size_t i = top->first_row; i < sample->count; i++) {
-        pattern->has_labels |= sample->rows[i].shape.width == sample->width &&
-                               (sample->rows[i].words & ~sample->valued) != 0;
+        pattern->worded |= sample->rows[i].shape.width == sample->width
+                               ? sample->rows[i].words & ~sample->valued
+                               : 0;
     }
     if (top->first_row < sample->count && has_bit(sample->valued, pattern->margin)) {
         text_span first = label_of(&sample->syntax, &sample->rows[top->first_row]);
@@ -204,7 +206,8 @@ static bf_status settle(layout_search *search, record_stream *stream, size_t lin
     BF_TRY(find_names(search));
     layout->titles = top->titles;
     layout->header_line = top->header_line;
-    layout->other_table_line = top->other_table_line;
+    layout->other_table_line =
+        top->other_table_line > 0 ? top->other_table_line : find_table_in_titles(sample, top);
     layout->units_line = top->units_line;
     layout->last_units_line = top->head_rows > 0 ? sample->rows[top->first_row - 1].line : 0;
     layout->has_label_row = top->has_label_row;

@@ -26,24 +26,29 @@ static bool may_be_preamble(const text_sample *sample, const table_top *top) {
            (top->header_line == 0 || sample->valued == 0 || top->is_odd || 4 * mixed > rows);
 }
 
+static bool is_data(const text_sample *sample, const typed_row *row) {
+    return row->shape.width == sample->width && row->values != 0 &&
+           (row->words & sample->valued) == 0;
+}
+
 /* Whether most of the rows have values, under a header, in another shape than the preamble's. */
 static bool is_other_table(const text_sample *sample, const table_top *top,
                            const text_sample *preamble) {
     size_t rows = 0;
     for (size_t i = top->first_row; i < sample->count; i++) {
-        const typed_row *row = &sample->rows[i];
-        rows += row->shape.width == sample->width && row->values != 0 &&
-                (row->words & sample->valued) == 0;
+        rows += is_data(sample, &sample->rows[i]);
     }
-    bool has_other_shape =
-        sample->width != preamble->width || sample->syntax.delimiter != preamble->syntax.delimiter;
+    bool has_other_shape = sample->width != preamble->width || sample->valued != preamble->valued ||
+                           sample->syntax.delimiter != preamble->syntax.delimiter;
     return has_other_shape && sample->width > 1 && top->header_line > 0 && !top->is_odd &&
            rows >= FEWEST_TABLE_ROWS && 2 * rows > sample->count - top->first_row;
 }
 
-static bool keeps_shape(const text_sample *preamble, text_span line) {
+static bool keeps_shape(const text_sample *preamble, text_span line,
+                        const read_settings *settings) {
+    typed_row row = type_cells(&preamble->syntax, line, settings);
     return is_decoration(line) || is_comment(&preamble->syntax, line) ||
-           shape_of(&preamble->syntax, line).width == preamble->width;
+           (row.shape.width == preamble->width && !has_bit(row.values, row.shape.first));
 }
 
 /* Whether the line is cut into two or more cells, of which at least half are values. */
@@ -80,7 +85,7 @@ void pass_preamble(record_cursor *cursor, const read_settings *settings, text_sa
         if (!cursor_next(&rest, &lines, &line)) {
             return;
         }
-        run = !keeps_shape(sample, line) || sample->width == 1 ? run + 1 : 0;
+        run = !keeps_shape(sample, line, settings) || sample->width == 1 ? run + 1 : 0;
         run = run > 0 && could_be_data(sample->syntax, line, settings) ? run : 0;
         if (run != RUN_OF_DATA || count < LINES_ABOVE_DATA) {
             continue;
@@ -97,4 +102,43 @@ void pass_preamble(record_cursor *cursor, const read_settings *settings, text_sa
             return;
         }
     }
+}
+
+size_t count_lines_before_run(const text_sample *sample, const table_top *top) {
+    size_t longest = 0;
+    size_t start = 0;
+    for (size_t i = top->first_row, length = 0; i < sample->count; i++) {
+        length = is_data(sample, &sample->rows[i]) ? length + 1 : 0;
+        start = length > longest ? i + 1 - length : start;
+        longest = bf_max(longest, length);
+    }
+    size_t unlike = 0;
+    for (size_t i = top->first_row; i < start; i++) {
+        const typed_row *row = &sample->rows[i];
+        unlike += row->shape.width != sample->width
+                      ? row->values == 0 || (row->words & sample->valued) != 0
+                      : has_bit(row->words & sample->valued, row->shape.first);
+        /* Words for no value repeat. */
+        if (i > top->first_row && row->shape.width == sample->width && !is_data(sample, row) &&
+            span_equals(label_of(&sample->syntax, row), label_of(&sample->syntax, row - 1))) {
+            return 0;
+        }
+    }
+    bool is_preamble =
+        unlike >= RUN_OF_DATA && 2 * unlike > start - top->first_row && longest >= RUN_OF_DATA;
+    return is_preamble ? sample->rows[start].line - 1 : 0;
+}
+
+size_t find_table_in_titles(const text_sample *sample, const table_top *top) {
+    size_t length = 0;
+    for (size_t i = 1; i < sample->count && sample->rows[i].line < top->header_line; i++) {
+        const typed_row *row = &sample->rows[i];
+        bool goes_on = row->shape.width > 1 && row->shape.width == row[-1].shape.width &&
+                       2 * count_bits(row->values) > count_bits(row->words) + 1;
+        length = goes_on ? length + 1 : 0;
+        if (length == RUN_OF_DATA) {
+            return sample->rows[i - length].line;
+        }
+    }
+    return 0;
 }

@@ -50,6 +50,23 @@ static uint64_t valued_columns(const text_sample *sample) {
     return valued;
 }
 
+/* Dates such as Q1 2020 name the columns of numbers in a wide table, so there they count as words.
+ */
+static void take_dates_for_names(text_sample *sample) {
+    uint64_t numbered = sample->valued;
+    for (size_t i = sample->count; i-- > 0;) {
+        typed_row *row = &sample->rows[i];
+        uint64_t names = row->dates & numbered;
+        if (count_bits(names) >= 2 && names == (row->values & sample->valued) &&
+            i + 2 < sample->count) {
+            row->values &= ~names;
+            row->words |= names;
+        } else {
+            numbered &= ~row->dates;
+        }
+    }
+}
+
 void take_sample(record_cursor cursor, dialect syntax, const read_settings *settings,
                  text_sample *sample) {
     text_span record;
@@ -84,6 +101,7 @@ void take_sample(record_cursor cursor, dialect syntax, const read_settings *sett
         shape->width = shape->width > 1 ? sample->width : shape->width;
     }
     sample->valued = valued_columns(sample);
+    take_dates_for_names(sample);
 }
 
 size_t count_expected_names(const dialect *syntax, text_span record,

@@ -108,6 +108,12 @@ static bool follows_gap(const record_stream *stream, size_t row) {
             shape_of(&stream->syntax, stream->records[row - 1]).filled == 0);
 }
 
+/* Whether it has a label and nothing else, so that a fit loses nothing without it. */
+static bool is_label_alone(const record_stream *stream, const row_view *view) {
+    return view->cells.shape.filled == 1 && view->cells.words != 0 && stream->pattern.valued != 0 &&
+           !reads_points(stream->settings);
+}
+
 /* Whether it is a row, if perhaps one with a faulty cell. */
 static bool has_shape_of_row(const record_stream *stream, const row_view *view) {
     bool is_wordy =
@@ -119,7 +125,8 @@ static bool has_shape_of_row(const record_stream *stream, const row_view *view) 
     if (view->has_value) {
         return !view->is_out_of_place || bf_is_digit(*view->label.start);
     }
-    return (view->cells.words & stream->pattern.valued) == 0 && !is_note(stream, view);
+    return (view->cells.words & stream->pattern.valued) == 0 && !is_note(stream, view) &&
+           !is_label_alone(stream, view);
 }
 
 static bool is_summary(const record_stream *stream, const row_view *view) {
@@ -138,9 +145,24 @@ static bool starts_footer(const record_stream *stream, size_t row, const row_vie
          (!view->fits && (is_sentence(view->label) || stream->syntax.delimiter == ' ')))) {
         return true;
     }
-    bool is_apart = follows_gap(stream, row) || has_key(view->label);
+    bool is_apart =
+        follows_gap(stream, row) || has_key(view->label) ||
+        (is_label_alone(stream, view) && (is_prose(view->label) || *view->label.start == '*'));
     return (is_note(stream, view) || (is_apart && !(view->fits && view->has_value))) &&
            is_new_label(stream, row, view);
+}
+
+/* Whether the records from `first` on have too many rows of values to be notes. */
+static bool holds_data(const record_stream *stream, size_t first) {
+    size_t count = 0;
+    for (size_t row = first; row < stream->count; row++) {
+        row_view view = view_row(stream, row);
+        count += view.cells.values != 0 && view.cells.shape.filled > 1 && !has_key(view.label) &&
+                 count_bits(view.cells.values) + LONG_PROSE_WORDS > count_words(view.cells.text) &&
+                 !is_summary(stream, &view);
+    }
+    return count > LONGEST_APPENDIX ||
+           (count >= APPENDIX_RATIO && APPENDIX_RATIO * count > stream->rows_given + first);
 }
 
 /* The first of the records that end the file and are no part of the table. */
@@ -159,7 +181,7 @@ static size_t find_footer(const record_stream *stream) {
             break;
         }
     }
-    return row;
+    return holds_data(stream, row) ? stream->count : row;
 }
 
 /* A quick test, which nearly all rows of a clean file pass. */
@@ -185,7 +207,7 @@ static bool is_plainly_a_row(const record_stream *stream, text_span record, bool
         span_find(record, delimiter) == NULL) {
         return false;
     }
-    bool may_have_remark = has_bit(pattern->valued, pattern->extent - 1);
+    bool may_have_remark = !has_bit(pattern->worded, pattern->extent - 1);
     return ends_with_digit ||
            (is_after_row &&
             (!may_have_remark ||
@@ -197,7 +219,7 @@ static bool cut_remark(const record_stream *stream, const row_view *view, text_s
     size_t extent = stream->pattern.extent;
     const typed_row *cells = &view->cells;
     if (extent >= TYPED_CELLS || cells->shape.extent <= extent ||
-        !has_bit(stream->pattern.valued, extent - 1) || !view->has_value ||
+        has_bit(stream->pattern.worded | cells->words, extent - 1) || !view->has_value ||
         (cells->words & stream->pattern.valued) != 0 || cells->values >> extent != 0 ||
         cells->words >> extent == 0) {
         return false;
@@ -221,11 +243,17 @@ static bool starts_table(const record_stream *stream, size_t row, const row_view
         !has_distinct_cells(&stream->syntax, names)) {
         return false;
     }
-    for (size_t below = row + 1; below <= row + wanted; below++) {
-        typed_row next = type_cells(&stream->syntax, stream->records[below], stream->settings);
-        if (next.shape.width != names->shape.width || (next.values & names->words) == 0) {
+    size_t end = bf_min(stream->count, row + MOST_HEAD_ROWS + wanted);
+    for (size_t below = row + 1, found = 0; found < wanted; below++) {
+        if (below == end) {
             return false;
         }
+        typed_row next = type_cells(&stream->syntax, stream->records[below], stream->settings);
+        bool has_values = (next.values & names->words) != 0;
+        if (next.shape.width != names->shape.width || (!has_values && found > 0)) {
+            return false;
+        }
+        found += has_values;
     }
     return !view->fits || (is_new_label(stream, row, view) &&
                            !(stream->syntax.delimiter == ' ' && is_note(stream, view)));
@@ -283,7 +311,9 @@ static line_kind judge_row(record_stream *stream, size_t row, const row_view *vi
         note_line(&stream->noted[LINES_WITH_REMARKS], stream->lines[row]);
         return LINE_KIND_COUNT;
     }
-    bool is_dropped = is_note(stream, view) && is_new_label(stream, row, view) &&
+    bool may_be_header =
+        row == 0 && stream->rows_given == 0 && view->fits && view->cells.shape.filled > 1;
+    bool is_dropped = !may_be_header && is_note(stream, view) && is_new_label(stream, row, view) &&
                       table_goes_on(stream, row, view, is_last);
     return is_dropped ? LINES_OF_NOTES : LINE_KIND_COUNT;
 }

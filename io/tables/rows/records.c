@@ -302,11 +302,22 @@ size_t records_count_above(const record_stream *stream, size_t row, size_t cell,
     size_t count = 0;
     for (size_t above = row - bf_min(row, COMPARED_ROWS); above < row; above++) {
         count +=
-            !stream->is_dropped[above] &&
-            span_equals(text,
-                        span_trimmed(nth_cell(&stream->syntax, stream->records[above], cell).text));
+
+            span_equals(
+                text, span_trimmed(nth_cell(&stream->syntax, stream->records[above], cell).text)) &&
+            shape_of(&stream->syntax, stream->records[above]).filled > 1;
     }
     return count;
+}
+
+skip_advice records_advise_skip(const record_stream *stream, size_t row) {
+    size_t lines = stream->pattern.lines_before_run;
+    skip_advice advice = {""};
+    if (stream->lines[row] <= lines) {
+        snprintf(advice.text, sizeof advice.text, "if the rows start on line %zu, give --skip %zu",
+                 lines + 1, lines);
+    }
+    return advice;
 }
 
 bf_status records_check_width(const record_stream *stream, size_t row, bf_error *error) {
@@ -331,6 +342,8 @@ bf_status records_check_width(const record_stream *stream, size_t row, bf_error 
                        "cells are ever missing, give --short-rows"
                      : "if its last cells are missing, give --short-rows";
     }
+    skip_advice skip = records_advise_skip(stream, row);
+    advice = *skip.text != '\0' ? skip.text : advice;
     return BF_FAIL(error, BF_ERROR_DATA, "line %zu has %zu %s, but the %s %zu; %s",
                    stream->lines[row], cells, cells == 1 ? "cell" : "cells",
                    pattern->head[0] != NULL ? "header has" : "other rows have", columns, advice);

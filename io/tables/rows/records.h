@@ -13,14 +13,16 @@ enum {
 
 /* What the table's rows are like. Cells count from the record's first. */
 typedef struct {
-    size_t width;            /* the usual number of cells */
-    size_t margin;           /* empty cells before the first column */
-    size_t extent;           /* cells up to the last column */
-    size_t most_cells;       /* if those after the last column are empty */
-    uint64_t valued;         /* a bit for each of the first cells that holds numbers or dates */
-    bool starts_with_digits; /* the first column has values, and not such as May 2001 */
-    bool has_labels;         /* one of the first columns holds words */
-    size_t lines_above;      /* before the header, or else the first row */
+    size_t width;      /* the usual number of cells */
+    size_t margin;     /* empty cells before the first column */
+    size_t extent;     /* cells up to the last column */
+    size_t most_cells; /* if those after the last column are empty */
+    uint64_t valued;   /* a bit for each of the first cells that holds numbers or dates */
+    uint64_t worded;   /* and for each that holds words */
+    size_t
+        lines_before_run; /* if most lines above the longest run of rows are unlike them; else 0 */
+    bool starts_with_digits;          /* the first column has values, and not such as May 2001 */
+    size_t lines_above;               /* before the header, or else the first row */
     const char *head[MOST_HEAD_ROWS]; /* the text of the header and the rows under it, or NULL */
 } row_pattern;
 
@@ -92,8 +94,15 @@ static inline const char *records_place_word(const record_stream *stream) {
     return stream->source.bytes.packing == PACKED_WORKBOOK ? "row" : "line";
 }
 
-/* How many of the nearest rows above have the text in that cell. */
+/* How many of the nearest rows above have the text in that cell, and more beside it. */
 size_t records_count_above(const record_stream *stream, size_t row, size_t cell, text_span text);
+
+typedef struct {
+    char text[100];
+} skip_advice;
+
+/* Says how to pass over the row's line if it seems to be part of a preamble. Else it is empty. */
+skip_advice records_advise_skip(const record_stream *stream, size_t row);
 
 /* Fails if a record of the latest batch has too few or too many cells. */
 bf_status records_check_width(const record_stream *stream, size_t row, bf_error *error);

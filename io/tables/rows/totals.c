@@ -74,7 +74,7 @@ static bool lacks_label(const record_stream *stream, candidate *found) {
 static bf_status find_candidates(totals_search *search, candidate_test test, bf_error *error) {
     const record_stream *stream = search->stream;
     bool is_thorough = stream->rows_given == 0 || search->is_last || stream->has_totals ||
-                       stream->pattern.has_labels;
+                       stream->pattern.worded != 0;
     for (size_t row = 0; row < stream->count; row++) {
         text_span record = stream->records[row];
         candidate found = {.row = row};
@@ -127,19 +127,25 @@ static bool agrees(const totals_search *search, const candidate *own, row_range 
     }
 }
 
-/* Whether it is "North Total" under rows of "North", as spreadsheets label their subtotals. */
+/* The total of a group of one row only repeats it. */
+static bool repeats_lone_row(const totals_search *search, const candidate *own) {
+    row_range above = run_beside(search, own->row, true);
+    if (own->label.kind != SUMMARY_TOTAL || above.end - above.first != 1) {
+        return false;
+    }
+    agreement found = compare_with_rows(search->stream, own->row, above);
+    return found.repeats > 0 && found.repeats >= found.compared;
+}
+
+/* Whether it is the only "North Total", under rows of "North", as spreadsheets label subtotals. */
 static bool names_its_group(const totals_search *search, const candidate *own) {
     const record_stream *stream = search->stream;
-    bool is_named =
-        own->label.kind == SUMMARY_TOTAL && own->row > 0 && span_length(own->label.subject) > 0;
-    for (size_t up = 1; is_named && up <= 2; up++) {
-        bool is_within = up <= own->row && !search->is_candidate[own->row - up];
-        is_named =
-            is_within ? span_equals(own->label.subject,
-                                    span_trimmed(nth_cell(&stream->syntax,
-                                                          stream->records[own->row - up], own->cell)
-                                                     .text))
-                      : up > 1;
+    size_t wanted = repeats_lone_row(search, own) ? 1 : 2;
+    bool is_named = own->label.kind == SUMMARY_TOTAL && own->row >= wanted &&
+                    span_length(own->label.subject) > 0 && search->votes[own->vote].rows == 1;
+    for (size_t up = 1; is_named && up <= wanted; up++) {
+        csv_cell above = nth_cell(&stream->syntax, stream->records[own->row - up], own->cell);
+        is_named = span_equals(own->label.subject, span_trimmed(above.text));
     }
     return is_named;
 }
@@ -168,13 +174,6 @@ static bool is_plainly_a_total(const candidate *own) {
     return own->label.kind == SUMMARY_TOTAL && (is_bare(own) || own->label.is_word_last);
 }
 
-/* The total of a group of one row is no evidence either way. */
-static bool repeats_lone_row(const totals_search *search, const candidate *own) {
-    row_range above = run_beside(search, own->row, true);
-    return own->label.kind == SUMMARY_TOTAL && above.end - above.first == 1 &&
-           compare_with_rows(search->stream, own->row, above).repeats > 0;
-}
-
 static void hold_vote(totals_search *search) {
     for (size_t i = 0; i < search->count; i++) {
         candidate *own = &search->candidates[i];
@@ -185,7 +184,6 @@ static void hold_vote(totals_search *search) {
         own->is_borne_out =
             (follows_total && (is_bare(own) || is_plainly_a_total(own))) ||
             (vote->failures < vote->passes + MOST_FAILURES && is_borne_out(search, own));
-        vote->rows++;
         vote->passes += own->is_borne_out;
         vote->failures += !own->is_borne_out && !repeats_lone_row(search, own);
     }
@@ -211,7 +209,8 @@ static line_kind judge(const totals_search *search, const candidate *own, bool i
     label_vote vote = search->votes[own->vote];
     bool is_passed = vote.passes > vote.failures;
     bool is_lone_footer = is_at_foot && is_bare(own) && vote.rows == 1;
-    bool is_suspect = is_plainly_a_total(own) || is_lone_footer;
+    bool is_suspect =
+        (is_plainly_a_total(own) && (is_bare(own) || vote.rows == 1)) || is_lone_footer;
     if (own->is_out_of_place) {
         bool is_first = shape_of(&stream->syntax, stream->records[own->row]).first == own->cell;
         bool is_total = is_passed || (is_first && (is_at_foot || own->label.kind == SUMMARY_TOTAL));
@@ -221,7 +220,7 @@ static line_kind judge(const totals_search *search, const candidate *own, bool i
         return LINE_KIND_COUNT;
     }
     if (is_passed || (is_lone_footer && own->label.kind == SUMMARY_TOTAL) ||
-        (stream->settings->totals == YES && (is_suspect || own->label.kind == SUMMARY_TOTAL))) {
+        (stream->settings->totals == YES && (is_suspect || is_plainly_a_total(own)))) {
         return LINES_OF_TOTALS;
     }
     return is_suspect ? LINES_LIKE_TOTALS : LINE_KIND_COUNT;
@@ -237,6 +236,7 @@ static bf_status drop_candidates(totals_search *search, candidate_test test, bf_
     BF_TRY(BF_NEW(&search->arena, search->votes, search->labels.count, error));
     for (size_t i = 0; i < search->count; i++) {
         search->is_candidate[search->candidates[i].row] = true;
+        search->votes[search->candidates[i].vote].rows++;
     }
     hold_vote(search);
     size_t foot = first_at_foot(search);
