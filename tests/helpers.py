@@ -14,6 +14,7 @@ from scipy import stats
 
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / "build"
+FILES = ROOT / "tests" / "files"
 DATA = ROOT.parent / "shared" / "data"
 
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="../shared/data is absent")
@@ -50,6 +51,11 @@ def fit(*words, data="data.csv", model="m.bf", **options):
 
 def fit_linear(*words, **options):
     return fit("--model", "linear", *words, **options)
+
+
+def warned(summary, *phrases):
+    """Whether one of the warnings holds every phrase."""
+    return any(all(phrase in warning for phrase in phrases) for warning in summary["warnings"])
 
 
 def table(*words, **options):

@@ -187,3 +187,37 @@ def test_a_year_alone_is_its_first_day():
     write(t=np.arange(2010, 2020), y=np.arange(10))
     fit_linear()
     assert table("predict", "m.bf", "--at", "t=2021")["t"] == [2021]
+
+
+@pytest.mark.parametrize(
+    ("cell", "moment"),
+    [
+        ("2020-01-01T03", datetime(2020, 1, 1, 3)),
+        ("2020-032", datetime(2020, 2, 1)),
+        ("2020-366", datetime(2020, 12, 31)),
+        ("2020-01-01t03:04:05z", datetime(2020, 1, 1, 3, 4, 5)),
+        ("2020-01-01T03:04:05.250000000001", datetime(2020, 1, 1, 3, 4, 5, 250_000)),
+        ("20200101:0010", datetime(2020, 1, 1, 0, 10)),
+        ("2020010123", datetime(2020, 1, 1, 23)),
+        ("202001012330", datetime(2020, 1, 1, 23, 30)),
+        ("20200101_233015", datetime(2020, 1, 1, 23, 30, 15)),
+        ("2020-07-01 12:00 CEST", datetime(2020, 7, 1, 10)),
+        ("2020-07-01 12:00 UTC+2", datetime(2020, 7, 1, 10)),
+        ("2020-07-01T12:00+02:00[Europe/Berlin]", datetime(2020, 7, 1, 10)),
+    ],
+)
+def test_stamps_of_loggers(cell, moment):
+    assert report("inspect", "-", stdin=text_of([cell] * 3))["columns"][0]["type"] == "date"
+    assert_close(days_read([cell]), days_of([moment]), 1e-13)
+
+
+@pytest.mark.parametrize(
+    ("cells", "kind"),
+    [
+        ([1_600_000_000 + 3607 * i for i in range(30)], "number"),
+        ([f"2020-{100 + 29 * i}" for i in range(30)], "category"),
+        ([f"{i % 12 + 1:02}:00-{i % 12 + 2:02}:00" for i in range(30)], "category"),
+    ],
+)
+def test_what_only_looks_like_a_stamp(cells, kind):
+    assert report("inspect", "-", stdin=text_of(cells))["columns"][0]["type"] == kind

@@ -1,0 +1,295 @@
+"""A table among preambles, units, totals and notes; and rows that only look like those."""
+
+import gzip
+import json
+import random as plain_random
+from datetime import date, timedelta
+from pathlib import Path
+
+import pytest
+from helpers import fit_linear, refused, report, run, warned
+
+
+def joined(*parts):
+    return "".join(f"{line}\n" for p in parts for line in ([p] if isinstance(p, str) else p))
+
+
+def model(text, *flags):
+    summary = fit_linear(*flags, data="-", stdin=text)
+    del summary["warnings"]
+    return summary
+
+
+class Report:
+    """A random table, as clean text and as an office might publish it."""
+
+    def __init__(self, chance):
+        self.chance = chance
+        self.delimiter = chance.choice(",;\t")
+        self.key = chance.choice(["region", "year", "day"])
+        self.names = [self.key, *["dose", "mass", "y"][-chance.randint(1, 3) :]]
+        self.places = chance.choice([0, 1, 2])
+        self.groups = {}
+        count = 0
+        for region in ["North", "South", "Far East", "West"][: chance.randint(2, 4)]:
+            self.groups[region] = []
+            for _ in range(chance.randint(3, 9)):
+                count += 1
+                keys = {
+                    "region": region,
+                    "year": 1950 + count,
+                    "day": date(2020, 1, 1) + timedelta(count),
+                }
+                values = [round(chance.uniform(1, 99), self.places) for _ in self.names[1:]]
+                self.groups[region].append([keys[self.key], *values])
+
+    def line(self, key, *values):
+        cells = [v if isinstance(v, str) else f"{v:.{self.places}f}" for v in values]
+        return self.delimiter.join([str(key), *cells])
+
+    def note(self, text):
+        is_padded = self.chance.random() < 0.4
+        return text + self.delimiter * (len(self.names) - 1) * is_padded
+
+    def total(self, label, rows):
+        return self.line(label, *(sum(column) for column in list(zip(*rows, strict=True))[1:]))
+
+    def clean(self):
+        rows = [self.line(*row) for rows in self.groups.values() for row in rows]
+        return joined(self.line(*self.names), rows)
+
+    def preamble(self):
+        count = self.chance.choice([1, 5, 40, 350])
+        choices = [
+            [self.note("Survey of the four regions")],
+            [self.line("Station", "Oslo")],
+            [self.line("Latitude", "Longitude"), self.line("59.9", "10.7"), ""],
+            [f"Setting {i}: some value" for i in range(count)],
+            [*(self.line(f"Gain {i}", str(i / 4)) for i in range(count)), ""],
+            ["# written by the logger", ""],
+            [self.line("Exported", "2024-05-06"), ""],
+        ]
+        return [
+            line for part in self.chance.sample(choices, self.chance.randint(0, 2)) for line in part
+        ]
+
+    def head_rows(self):
+        first = {"region": ["", "-"], "year": ["YYYY", "-"], "day": ["UTC", "yyyy-mm-dd"]}[self.key]
+        words = self.chance.choice(
+            [["kg", "m/s", "%", "-"], ["8s", "10n"], ["(t)", "[ha]"], ["Deg C"]]
+        )
+        units = self.line(
+            self.chance.choice(first), *self.chance.choices(words, k=len(self.names) - 2), words[0]
+        )
+        return [units] * (self.chance.random() < 0.6)
+
+    def body(self):
+        label = self.chance.choice([None, "{} Total", "Total {}", "Subtotal", "Total", "Sum"])
+        lines = []
+        for region, rows in self.groups.items():
+            lines += [self.line(*row) for row in rows]
+            lines += [self.total(label.format(region), rows)] if label else []
+            lines += self.chance.choice(
+                [[], [], [""], [self.note("Note: the gauge was moved here")]]
+            )
+        if self.chance.random() < 0.5:
+            everything = [row for rows in self.groups.values() for row in rows]
+            lines.append(
+                self.total(self.chance.choice(["Grand Total", "TOTAL", "All"]), everything)
+            )
+        return lines
+
+    def footer(self):
+        notes = [
+            "Source: our own survey",
+            "y: tonnes a hectare",
+            "* provisional figures",
+            "(c) The office 2024",
+        ]
+        chosen = self.chance.sample(notes, self.chance.randint(0, 3))
+        return [""] * self.chance.randint(0, 1) + [self.note(note) for note in chosen]
+
+    def published(self):
+        return joined(
+            self.preamble(), self.line(*self.names), self.head_rows(), self.body(), self.footer()
+        )
+
+
+def test_a_wrapped_table_gives_its_own_model_or_is_refused():
+    trials, read = 250, 0
+    for seed in range(trials):
+        table = Report(plain_random.Random(seed))
+        text = table.published()
+        result = run("fit", "-", "--model", "linear", "--json", stdin=text)
+        assert result.returncode in (0, 1), text
+        if result.returncode == 0:
+            found = json.loads(result.stdout)
+            del found["warnings"]
+            assert found == model(table.clean()), f"seed {seed}:\n{text}"
+            read += 1
+    assert read > 0.9 * trials
+
+
+def rows_of(labels, chance=None):
+    chance = chance or plain_random.Random(3)
+    return [f"{label},{chance.randint(1, 9)},{chance.randint(1, 9)}" for label in labels]
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["Total Recall", "Mad Max", "All About Eve", "The Sum of All Fears", "Mean Girls"],
+        ["Pro", "Pro", "Pro Max", "Mini", "Mini", "Mini Max"],
+        ["Bilirubin", "Bilirubin", "Bilirubin Total", "Total Protein", "Platelet Count"] * 12,
+        ["Good", "Poor", "Fair", "Average", "All"] * 40,
+        ["Total", "Male", "Female"] * 60,
+        ["a", "b", "c", ""] * 40,
+        ["Note: a label", "A label that is as long as a sentence", "Source", "kg"] * 3,
+    ],
+    ids=lambda labels: labels[2],
+)
+def test_rows_that_look_like_totals_or_notes_are_kept(labels):
+    assert report("inspect", "-", stdin=joined("g,x,y", rows_of(labels)))["rows"] == len(labels)
+
+
+PARTS = [(year, 900 + 7 * year % 90, 950 - 11 * year % 80) for year in range(2010, 2020)]
+
+
+@pytest.mark.parametrize(
+    "total",
+    [
+        lambda year, a, b: [f"{year},Total,{a + b}", f"{year},M,{a}", f"{year},F,{b}"],
+        lambda year, a, b: [f"{year},M,{a}", f"{year},F,{b}", f"{year},All persons,{a + b}"],
+        lambda year, a, b: [f"{year},M,{a}", f"{year},F,{b}", f",,{a + b}"],
+        lambda year, a, b: [f"{year},M,{a}", f"{year},F,{b}", f"{year} Total,,{a + b}"],
+        lambda year, a, b: [f"{year},M,{a}", f"{year},F,{b}", f'{year},Summe,"{a + b + 1:,}"'],
+    ],
+)
+def test_totals_are_known_by_their_sums(total):
+    clean = joined("year,sex,y", *([f"{y},M,{a}", f"{y},F,{b}"] for y, a, b in PARTS))
+    assert model(joined("year,sex,y", *(total(*parts) for parts in PARTS))) == model(clean)
+
+
+def test_totals_that_the_numbers_do_not_bear_out_are_left_to_the_user():
+    text = joined("g,x,y", rows_of(["Total", "Male", "Female"] * 9))
+    assert warned(fit_linear(data="-", stdin=text), "lines 2, 5, 8", "kept", "--totals yes")
+    assert model(text, "--totals", "yes")["rows"] == 18
+    assert not warned(fit_linear("--totals", "no", data="-", stdin=text), "total")
+
+
+def test_subtotals_are_found_across_batches():
+    lines, clean = ["g,x,y"], ["g,x,y"]
+    for group in range(9):
+        rows = [(i % 17, i % 17 + i % 5 + group) for i in range(30_000)]
+        clean += [f"g{group},{x},{y}" for x, y in rows]
+        lines += [
+            *clean[-len(rows) :],
+            f"Subtotal,{sum(x for x, _ in rows)},{sum(y for _, y in rows)}",
+        ]
+    Path("data.csv").write_text(joined(lines))
+    found, expected = fit_linear(), model(joined(clean))
+    assert found["rows"] == expected["rows"]
+    assert [c["mean"] for c in found["coefficients"]] == pytest.approx(
+        [c["mean"] for c in expected["coefficients"]]
+    )
+
+
+NUMBERS = [f"{i},{i * i % 7}.5" for i in range(12)]
+
+
+@pytest.mark.parametrize(
+    ("text", "says", "flags", "rows"),
+    [
+        (
+            joined("x,y", NUMBERS, "", "a,b", NUMBERS[:9]),
+            ["line 15", "second table"],
+            ["--skip", 14],
+            9,
+        ),
+        (joined("x,y", NUMBERS, "", "a,b", NUMBERS[:9]), ["--skip 0 the first"], ["--skip", 0], 12),
+        (joined("Air,Wind", "temp,speed", NUMBERS), ["--skip 1", "--units yes"], ["--skip", 1], 12),
+        (
+            joined(
+                "Title,Prices",
+                "Unit,%",
+                "Released,2024-01-17",
+                "Next,2024-02-14",
+                "Notes,",
+                NUMBERS,
+            ),
+            ["--skip 5"],
+            ["--skip", 5],
+            12,
+        ),
+        (joined("x,y", NUMBERS[:6], "abc,def", NUMBERS[6:]), ["line 8", "'abc'"], None, 0),
+        (joined("x,y", NUMBERS[:6], "max,3", NUMBERS[6:]), ["line 8", "'max'"], None, 0),
+        (
+            joined("x,y", NUMBERS, "", "Sensor added here", [f"{n},7" for n in NUMBERS]),
+            ["line 16"],
+            None,
+            0,
+        ),
+        (joined("x,y", NUMBERS, "12,1O"), ["line 14", "'1O'"], None, 0),
+        (joined("x,y", NUMBERS, "l2,10"), ["line 14", "'l2'"], None, 0),
+        (joined("x y", "1 2", "2 3", "3 1.5 million", "4 5"), ["line 4"], None, 0),
+    ],
+)
+def test_doubts_and_typos_are_refused(text, says, flags, rows):
+    refused("fit", "-", stdin=text, says=says, status=1)
+    if flags:
+        assert model(text, *flags)["rows"] == rows
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        (joined("x,y", "-,kg", NUMBERS), ["x", "y"]),
+        (joined("Survey of birds", "year,count", NUMBERS), ["year", "count"]),
+        (joined('"Q1 2020","Q2 2020"', NUMBERS), ["Q1 2020", "Q2 2020"]),
+        (joined([f"Gain {i},{i}" for i in range(400)], "x,y", NUMBERS), ["x", "y"]),
+        (joined([f"Gain {i}: {i}" for i in range(400)], "x,y", NUMBERS), ["x", "y"]),
+        (joined("x,y", NUMBERS, "______", "Stand: 10.01.2024"), ["x", "y"]),
+        (joined("x,y", "s,m", NUMBERS[:5], "x,y", "s,m", NUMBERS[5:]), ["x", "y"]),
+    ],
+)
+def test_layouts_of_offices_and_instruments(text, names):
+    assert model(text) == model(joined(",".join(names), NUMBERS))
+
+
+def test_flags_remarks_and_dashes():
+    rows = [f"{1900 + i}  {i % 9}.5  {'---' if i < 320 else i % 7}" for i in range(700)]
+    marked = [*rows[:-3], rows[-3] + "#", rows[-2] + "*  Provisional", rows[-1] + "  Provisional"]
+    summary = fit_linear(data="-", stdin=joined("year rain y", marked))
+    assert summary["coefficients"] == model(joined("year rain y", rows[320:]))["coefficients"]
+    assert summary["missing"] == {"y": 320}
+    assert warned(summary, "line 699 and 1 more", "flag")
+    assert warned(summary, "lines 700 and 701", "remark")
+
+
+def late_column(cell):
+    rows = (f"{i % 101},{cell(i) if i >= 200_000 else ''},{i % 13}.25" for i in range(600_000))
+    return joined("x,z,y", rows)
+
+
+@pytest.mark.parametrize(
+    "pack",
+    [str.encode, lambda text: gzip.compress(text.encode(), 1), lambda text: text.encode("utf-16")],
+)
+@pytest.mark.parametrize(
+    ("cell", "kind"), [(lambda i: i % 7, "number"), (lambda i: "abc"[i % 3], "category")]
+)
+def test_columns_are_judged_on_the_whole_file(pack, cell, kind):
+    Path("data.csv").write_bytes(pack(late_column(cell).replace(".25", ".250000")))
+    summary = fit_linear()
+    assert (summary["inputs"], summary["input_types"][1], summary["rows"]) == (
+        ["x", "z"],
+        kind,
+        400_000,
+    )
+
+
+def test_a_pipe_says_at_its_end_what_its_start_hid():
+    summary = fit_linear(data="-", stdin=late_column(lambda i: i % 7).replace(".25", ".250000"))
+    assert summary["inputs"] == ["x"]
+    assert warned(summary, "'z' was left out (empty in the first rows)")
+    assert warned(summary, "'z' has values in 400000 of the 600000 rows", "--inputs")
