@@ -8,7 +8,6 @@
 #include <stdlib.h>
 
 enum {
-    BYTES_PER_THREAD = 1 << 16,
     ROWS_PER_TASK = 128,
     SHOWN_LENGTH = 40
 };
@@ -147,19 +146,11 @@ static bf_status read_record(const batch_plan *plan, size_t row, bf_error *error
     return status;
 }
 
-int threads_for_batch(const table_reader *reader) {
-    const record_stream *stream = &reader->stream;
-    size_t bytes = stream->count > 0
-                       ? (size_t)(stream->records[stream->count - 1].end - stream->records[0].start)
-                       : 0;
-    return (int)bf_min((size_t)reader->settings.threads, 1 + bytes / BYTES_PER_THREAD);
-}
-
 /* The first faulty record is read again for its message. */
 static bf_status read_records(const batch_plan *plan, bf_error *error) {
     size_t count = plan->reader->stream.count;
     size_t first_fault = SIZE_MAX;
-    int threads = plan->is_preview ? 1 : threads_for_batch(plan->reader);
+    int threads = plan->is_preview ? 1 : records_threads(&plan->reader->stream);
 #pragma omp parallel for schedule(dynamic, ROWS_PER_TASK) reduction(min                            \
                                                                     : first_fault)                 \
     num_threads(threads)

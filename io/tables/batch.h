@@ -13,7 +13,4 @@ bf_status read_batch(table_reader *reader, const bool *wanted, byte_buffer *valu
 bf_status fail_cell(const table_reader *reader, size_t row, size_t column, csv_cell cell,
                     const char *fault, bf_error *error);
 
-/* As many threads as are worth starting for the latest batch. */
-int threads_for_batch(const table_reader *reader);
-
 #endif

@@ -86,10 +86,9 @@ static bf_status suggest_date(table_reader *reader, bf_error *error) {
     if (!is_of_use || reader->settings.follows_model || reader->stream.date.count > 0) {
         return BF_OK;
     }
-    const char *quote = strpbrk(list, " `()[]*?#$&;|<>") != NULL ? "'" : "";
     return reader_warn(reader, error,
-                       "some columns look like the parts of a date; --date %s%s%s makes them one",
-                       quote, list, quote);
+                       "some columns look like the parts of a date; --date '%s' makes them one",
+                       list);
 }
 
 bf_status warn_at_start(table_reader *reader, bool is_read_whole, bf_error *error) {
@@ -139,7 +138,7 @@ static bf_status warn_of_liberty(table_reader *reader, cell_liberty liberty, bf_
     static const char *const READINGS[LIBERTY_COUNT] = {
         [PLACEHOLDER_AS_MISSING] = "read as missing",
         [FORMULA_ERROR_AS_MISSING] = "read as missing, being a formula's error",
-        [NA_AS_MISSING] = "read as missing; if it is a level, give --not-missing NA",
+        [NA_AS_MISSING] = "read as missing; if it is a level, give --not-missing 'NA'",
         [FLAG_IGNORED] = "read without the flag at the end"};
     size_t columns = 0;
     for (size_t j = 0; j < reader->layout.column_count; j++) {

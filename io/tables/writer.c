@@ -1,7 +1,6 @@
 #include "io/tables/writer.h"
 
 #include "io/numbers.h"
-#include "io/tables/batch.h"
 #include "io/tables/cells/number_text.h"
 
 #include <math.h>
@@ -192,7 +191,7 @@ bf_status write_rows(FILE *out, const table_reader *reader, row_results results,
     size_t count = reader->stream.count;
     bool may_copy = has_output_dialect(reader);
     bool has_failed = false;
-#pragma omp parallel num_threads(threads_for_batch(reader))
+#pragma omp parallel num_threads(records_threads(&reader->stream))
     {
         byte_buffer text = {0};
 #pragma omp for ordered schedule(static, 1)

@@ -70,7 +70,7 @@ def test_a_long_file_is_joined_in_every_batch():
 )
 def test_the_summary_points_to_it(header, form, parts):
     text = text_of(header, form)
-    assert warned(fit_linear(data="-", stdin=text), f"--date {parts} ")
+    assert warned(fit_linear(data="-", stdin=text), f"--date '{parts}'")
     assert not warned(fit_linear("--date", parts, data="-", stdin=text), "--date")
 
 

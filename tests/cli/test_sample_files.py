@@ -197,7 +197,7 @@ def test_compact_stamps():
 def test_na_can_be_a_level():
     summary = fitted("na_level.csv")
     assert summary["rows"] == 8
-    assert warned(summary, "--not-missing NA")
+    assert warned(summary, "--not-missing 'NA'")
     assert fitted("na_level.csv", "--not-missing", "NA")["rows"] == 12
     assert table("predict", "m.bf", "-", stdin="country\nNA\n")["mean"] == pytest.approx(-0.1175)
 

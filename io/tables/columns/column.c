@@ -90,9 +90,8 @@ static const char *read_number(text_span text, const column_format *format, doub
         return "could have a decimal mark or a thousands separator; see --decimal";
     }
     /* Among percentages, a bare 0.5 could be either a half or a two-hundredth. */
-    bool may_be_bare = strcmp(format->unit, "%") != 0 || number.value == 0;
-    bool is_percentage = span_equals(number.unit, span_of("%"));
-    if (format->is_fraction && is_percentage) {
+    bool may_be_bare = *format->unit != '%' || number.value == 0;
+    if (format->is_fraction && span_equals(number.unit, span_of("%"))) {
         *value /= 100;
     } else if (span_length(number.unit) > 0 ? !span_equals(number.unit, span_of(format->unit))
                                             : !may_be_bare) {
@@ -186,7 +185,11 @@ cell_reading read_cell(csv_cell cell, const column_format *format, const read_se
                               "spreadsheet program, and save it",
                               NO_LIBERTY};
     }
-    if (cell.type == STORED_ERROR || is_missing(cell.text, is_category, settings)) {
+    /* None of the usual words for no value ends with a digit. */
+    bool may_be_missing = span_length(cell.text) == 0 || !bf_is_digit(cell.text.end[-1]) ||
+                          settings->missing.count > 0;
+    if (cell.type == STORED_ERROR ||
+        (may_be_missing && is_missing(cell.text, is_category, settings))) {
         bool is_error = (cell.type == STORED_ERROR || is_formula_error(cell.text)) &&
                         !span_equals(cell.text, span_of("#N/A"));
         bool is_na = format->may_have_na_level && span_equals(cell.text, span_of("NA"));

@@ -199,7 +199,9 @@ static bool is_plainly_a_row(const record_stream *stream, text_span record, bool
     }
     bool starts_with_digit = bf_is_digit(*record.start) || *record.start == '-';
     bool ends_with_digit = bf_is_digit(record.end[-1]);
-    if (starts_with_digit && ends_with_digit) {
+    bool starts_with_na = span_length(record) > 2 && memcmp(record.start, "NA", 2) == 0 &&
+                          record.start[2] == delimiter;
+    if ((starts_with_digit || starts_with_na) && ends_with_digit) {
         return true;
     }
     if ((pattern->starts_with_digits && !starts_with_digit &&
@@ -322,6 +324,7 @@ bf_status drop_notes(record_stream *stream, bool is_last, bf_error *error) {
     size_t footer = is_last ? find_footer(stream) : stream->count;
     size_t first_dropped = stream->count;
     size_t latest_dropped = SIZE_MAX - 1;
+    stream->has_odd_rows = false;
     for (size_t row = 0; row < stream->count; row++) {
         bool is_after_note = latest_dropped + 1 == row;
         bool is_after_row = row == 0 || (stream->lines[row] == stream->lines[row - 1] + 1 &&
@@ -330,6 +333,7 @@ bf_status drop_notes(record_stream *stream, bool is_last, bf_error *error) {
             continue;
         }
         row_view view = view_row(stream, row);
+        stream->has_odd_rows |= view.is_out_of_place;
         if ((is_after_note || follows_gap(stream, row)) && starts_table(stream, row, &view)) {
             BF_TRY(end_before_table(stream, row, row >= footer, error));
             stream->count = row;

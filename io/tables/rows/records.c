@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 enum {
+    BYTES_PER_THREAD = 1 << 16,
     USUAL_TEXT = 1 << 21,
     LONGEST_RECORD = 32 << 20,
     SAMPLED_FOR_NEWLINE = 1 << 16,
@@ -284,6 +285,13 @@ bf_status records_spread(record_stream *stream, size_t row_size, byte_buffer *te
     }
     stream->count = 2 * stream->count > candidates ? stream->count : 0;
     return join_date_parts(stream, error);
+}
+
+int records_threads(const record_stream *stream) {
+    size_t bytes = stream->count > 0
+                       ? (size_t)(stream->records[stream->count - 1].end - stream->records[0].start)
+                       : 0;
+    return (int)bf_min((size_t)stream->settings->threads, 1 + bytes / BYTES_PER_THREAD);
 }
 
 void records_close_gaps(record_stream *stream, size_t first) {

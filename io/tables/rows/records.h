@@ -61,6 +61,7 @@ typedef struct {
     bool *is_dropped; /* until records_close_gaps */
     size_t count;
     size_t room;
+    bool has_odd_rows; /* some have a word first, where the others have a value */
 } record_stream;
 
 /* Opens the source, and reads enough to detect its layout. */
@@ -88,6 +89,9 @@ bf_status records_spread(record_stream *stream, size_t row_size, byte_buffer *te
 
 /* Removes the records that are marked as dropped, none of which lies above `first`. */
 void records_close_gaps(record_stream *stream, size_t first);
+
+/* As many threads as are worth starting for the latest batch. */
+int records_threads(const record_stream *stream);
 
 /* What messages call a record. */
 static inline const char *records_place_word(const record_stream *stream) {

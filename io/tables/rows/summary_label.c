@@ -26,6 +26,7 @@ static summary_kind kind_of_word(text_span word) {
                  WORD("max", SUMMARY_OTHER),       WORD("sd", SUMMARY_OTHER),
                  WORD("std", SUMMARY_OTHER),       WORD("stdev", SUMMARY_OTHER),
                  WORD("count", SUMMARY_OTHER)};
+#pragma GCC unroll 32
     for (size_t i = 0; i < BF_LENGTH(WORDS); i++) {
         if (WORDS[i].length == span_length(word) && *WORDS[i].text == (*word.start | ' ') &&
             strncasecmp(WORDS[i].text, word.start, WORDS[i].length) == 0) {
@@ -33,6 +34,22 @@ static summary_kind kind_of_word(text_span word) {
         }
     }
     return NO_SUMMARY;
+}
+
+bool has_summary_word(text_span text) {
+    while (text.start < text.end) {
+        text_span word = {text.start, text.start};
+        while (word.end < text.end && is_word_letter(*word.end)) {
+            word.end++;
+        }
+        if (span_length(word) > 1 && kind_of_word(word) != NO_SUMMARY) {
+            return true;
+        }
+        for (text.start = word.end; text.start < text.end && !is_word_letter(*text.start);) {
+            text.start++;
+        }
+    }
+    return false;
 }
 
 static text_span without_punctuation(text_span text) {

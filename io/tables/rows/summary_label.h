@@ -18,6 +18,9 @@ typedef struct {
     bool is_word_last;
 } summary_label;
 
+/* Whether such a word stands anywhere in the text. It is quick enough to try on every record. */
+bool has_summary_word(text_span text);
+
 /* Looks for such a word at either end of the trimmed text. */
 summary_label read_summary_label(text_span text);
 

@@ -60,8 +60,9 @@ static agreement compare_with_mark(const record_stream *stream, size_t row, row_
     const char *start = record.start;
     for (size_t j = 0; j < TYPED_CELLS; j++) {
         csv_cell cell = cell_at(&stream->syntax, start != NULL ? start : record.end, record.end);
-        sums[j] = (column_sum){.stated = number_in(cell, decimal, stream->settings),
-                               .step = step_of(cell.text, decimal)};
+        sums[j] =
+            (column_sum){.stated = start != NULL ? number_in(cell, decimal, stream->settings) : NAN,
+                         .step = step_of(cell.text, decimal)};
         start = cell.next;
     }
     for (size_t other = range.first; other < range.end; other++) {

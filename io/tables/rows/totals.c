@@ -1,13 +1,14 @@
 #include "io/tables/rows/totals.h"
 
-#include "common/calendar.h"
 #include "io/tables/rows/summary_label.h"
 #include "io/tables/rows/sums.h"
 #include "io/tables/rows/typed_row.h"
 
 enum {
-    LABEL_CELLS = 4, /* a label stands in one of a row's first cells */
-    /* Once a label has failed so many times more than it has passed, it is a level. */
+    MOST_IN_SUCCESSION = 8, /* summaries, with no ordinary row between them */
+    LABEL_CELLS = 4,        /* a label stands in one of a row's first cells */
+    /* Once a label has failed so many times more than it has passed, it is a level. The search ends
+     * when so many labels have. */
     MOST_FAILURES = 16
 };
 
@@ -45,15 +46,18 @@ typedef bool (*candidate_test)(const record_stream *stream, candidate *found);
 static bool has_summary_label(const record_stream *stream, candidate *found) {
     const row_pattern *pattern = &stream->pattern;
     text_span record = stream->records[found->row];
-    const char *start = record.start;
+    const char *start = has_summary_word(record) ? record.start : NULL;
     for (size_t j = 0; j < pattern->margin + LABEL_CELLS && start != NULL; j++) {
         csv_cell cell = cell_at(&stream->syntax, start, record.end);
         found->cell = j;
         found->text = span_trimmed(cell.text);
         found->label = read_summary_label(found->text);
         found->is_out_of_place = has_bit(pattern->valued, j) || j < pattern->margin;
+        /* "5 min" is a number. */
         if (found->label.kind != NO_SUMMARY &&
-            kind_of_text(found->text, stream->settings) == CELL_WORD) {
+            (is_word_letter(*found->text.start)
+                 ? !is_missing(found->text, false, stream->settings)
+                 : kind_of_text(found->text, stream->settings) == CELL_WORD)) {
             return true;
         }
         start = cell.next;
@@ -69,20 +73,19 @@ static bool lacks_label(const record_stream *stream, candidate *found) {
     return span_length(found->text) == 0 && shape_of(&stream->syntax, record).filled > 0;
 }
 
-/* In the middle of a long table of values that has had no totals, one would be an error anyway, so
- * rows that start as a number does are not looked into. */
 static bf_status find_candidates(totals_search *search, candidate_test test, bf_error *error) {
     const record_stream *stream = search->stream;
-    bool is_thorough = stream->rows_given == 0 || search->is_last || stream->has_totals ||
-                       stream->pattern.worded != 0;
+    BF_TRY(BF_NEW(&search->arena, search->is_candidate, stream->count, error));
+#pragma omp parallel for schedule(static) num_threads(records_threads(stream))
     for (size_t row = 0; row < stream->count; row++) {
-        text_span record = stream->records[row];
-        candidate found = {.row = row};
-        if (record.start == record.end ||
-            (!is_thorough && (bf_is_digit(*record.start) || *record.start == '-')) ||
-            !test(stream, &found)) {
+        search->is_candidate[row] = test(stream, &(candidate){.row = row});
+    }
+    for (size_t row = 0; row < stream->count; row++) {
+        if (!search->is_candidate[row]) {
             continue;
         }
+        candidate found = {.row = row};
+        test(stream, &found);
         BF_TRY(bf_dictionary_add(&search->labels, found.text.start, span_length(found.text),
                                  &search->arena, &found.vote, error));
         BF_TRY(BF_MAKE_ROOM(&search->arena, search->candidates, search->count, error));
@@ -96,7 +99,7 @@ static row_range run_beside(const totals_search *search, size_t row, bool is_abo
     const bool *marks = search->is_candidate;
     row_range run = {row, row, marks};
     if (is_above) {
-        while (run.end > 0 && marks[run.end - 1]) {
+        while (run.end > 0 && marks[run.end - 1] && row - run.end < MOST_IN_SUCCESSION) {
             run.end--;
         }
         for (run.first = run.end; run.first > 0 && !marks[run.first - 1];) {
@@ -104,7 +107,8 @@ static row_range run_beside(const totals_search *search, size_t row, bool is_abo
         }
         return run;
     }
-    while (run.first < search->stream->count && marks[run.first]) {
+    while (run.first < search->stream->count && marks[run.first] &&
+           run.first - row <= MOST_IN_SUCCESSION) {
         run.first++;
     }
     for (run.end = run.first; run.end < search->stream->count && !marks[run.end];) {
@@ -175,15 +179,22 @@ static bool is_plainly_a_total(const candidate *own) {
 }
 
 static void hold_vote(totals_search *search) {
-    for (size_t i = 0; i < search->count; i++) {
+    size_t passes = 0;
+    size_t trials = 0;
+    for (size_t i = 0; i < search->count && trials < MOST_FAILURES * (passes + MOST_FAILURES);
+         i++) {
         candidate *own = &search->candidates[i];
         label_vote *vote = &search->votes[own->vote];
+        if (vote->failures >= vote->passes + MOST_FAILURES) {
+            continue;
+        }
         const candidate *previous = i > 0 ? own - 1 : NULL;
         bool follows_total =
             previous != NULL && previous->row + 1 == own->row && previous->is_borne_out;
-        own->is_borne_out =
-            (follows_total && (is_bare(own) || is_plainly_a_total(own))) ||
-            (vote->failures < vote->passes + MOST_FAILURES && is_borne_out(search, own));
+        own->is_borne_out = (follows_total && (is_bare(own) || is_plainly_a_total(own))) ||
+                            is_borne_out(search, own);
+        trials++;
+        passes += own->is_borne_out;
         vote->passes += own->is_borne_out;
         vote->failures += !own->is_borne_out && !repeats_lone_row(search, own);
     }
@@ -232,10 +243,8 @@ static bf_status drop_candidates(totals_search *search, candidate_test test, bf_
     if (search->count == 0) {
         return BF_OK;
     }
-    BF_TRY(BF_NEW(&search->arena, search->is_candidate, stream->count, error));
     BF_TRY(BF_NEW(&search->arena, search->votes, search->labels.count, error));
     for (size_t i = 0; i < search->count; i++) {
-        search->is_candidate[search->candidates[i].row] = true;
         search->votes[search->candidates[i].vote].rows++;
     }
     hold_vote(search);
@@ -253,16 +262,28 @@ static bf_status drop_candidates(totals_search *search, candidate_test test, bf_
     return BF_OK;
 }
 
-bf_status drop_totals(record_stream *stream, bool is_last, bf_error *error) {
-    static const candidate_test TESTS[] = {has_summary_label, lacks_label};
-    size_t count = stream->count;
-    bf_status status = BF_OK;
-    for (size_t i = 0; i < BF_LENGTH(TESTS) && status == BF_OK && stream->count == count &&
-                       stream->settings->totals != NO;
-         i++) {
-        totals_search search = {.stream = stream, .is_last = is_last};
-        status = drop_candidates(&search, TESTS[i], error);
-        bf_arena_free(&search.arena);
-    }
+static bf_status search_with(candidate_test test, record_stream *stream, bool is_last,
+                             bf_error *error) {
+    totals_search search = {.stream = stream, .is_last = is_last};
+    bf_status status = drop_candidates(&search, test, error);
+    bf_arena_free(&search.arena);
     return status;
+}
+
+/* For speed, the middle of a long file is searched only where there is a reason. A total that is
+ * missed there has a word among numbers, which is an error, or lacks its label. */
+bf_status drop_totals(record_stream *stream, bool is_last, bf_error *error) {
+    const row_pattern *pattern = &stream->pattern;
+    size_t count = stream->count;
+    bool is_likely = stream->rows_given == 0 || stream->has_totals;
+    bool has_labels = pattern->margin >= TYPED_CELLS ||
+                      (pattern->worded >> pattern->margin) % (1U << LABEL_CELLS) != 0;
+    if (stream->settings->totals == NO) {
+        return BF_OK;
+    }
+    if (is_likely || is_last || has_labels || stream->has_odd_rows) {
+        BF_TRY(search_with(has_summary_label, stream, is_last, error));
+    }
+    return is_likely && stream->count == count ? search_with(lacks_label, stream, is_last, error)
+                                               : BF_OK;
 }
