@@ -62,7 +62,7 @@ size_t io_option_count(const bf_io_options *options, const char *name);
 /* Reads a whole number from 1 up. The error names the option `name`. */
 bf_status read_count(const char *name, const char *text, size_t *count, bf_error *error);
 
-/* Sets in `target` the options of libbellfit that matter to a picture, and any progress function. */
+/* Copies to `target` the options of libbellfit that pictures use, and any progress function. */
 bf_status io_options_pass_on(const bf_io_options *options, bf_options *target, bf_error *error);
 
 /* Calls any progress function, and fails if that cancels. */
