@@ -43,8 +43,9 @@ BF_API const char *bf_io_option_describe(size_t index, bf_option_field field);
 /* An open file. It owns the tables that it gives, and serves one thread at a time. */
 typedef struct bf_io_reader bf_io_reader;
 
-/* Opens a file, and detects from its start whatever the options leave open: its format, encoding,
- * delimiter and header, and each column's type.
+/* Opens a file, and detects whatever the options leave open: its format, encoding,
+ * delimiter and header, and each column's type. Types are judged on rows from all over the file,
+ * or from the start of a pipe.
  *
  * `model` may be NULL. Otherwise the model's columns are read as those of its training file were:
  * with the same types, units and codes for missing values. The model must outlive the reader. */
@@ -67,7 +68,8 @@ BF_API void bf_io_reader_free(bf_io_reader *reader);
 
 /* Returns the file as a streaming table, which bf_fit, bf_update and bf_score read in batches and
  * only in the columns that they need. The table also has the columns' names and types, and in
- * bf_table_warning the warnings so far. It is valid until the reader is freed. */
+ * bf_table_warning the warnings so far. Each pass starts at the first row, and fails on a pipe
+ * that has been read from. The table is valid until the reader is freed. */
 BF_API const bf_table *bf_io_reader_stream(const bf_io_reader *reader);
 
 /* Reads all the remaining rows into memory. The table has every column of the file, but those for

@@ -119,11 +119,10 @@ static bf_status warn_of_lines(table_reader *reader, bf_error *error) {
         [LINES_OF_NOTES] = "skipped as a note within the table",
         [LINES_UNDER_TABLE] = "skipped as a note under the table",
         [LINES_OF_OTHER_TABLE] = "skipped with all that follows, as the start of another table",
-        [LINES_WITH_REMARKS] = "read without the remark that follows its last cell",
-        [LINES_LIKE_TOTALS] = "kept, though labelled like a total or an average; --totals yes "
-                              "skips such rows, and --totals no keeps them",
+        [LINES_WITH_REMARKS] = "read without the remark at its end",
+        [LINES_LIKE_TOTALS] = "kept, though labelled like a total; --totals yes skips such rows",
         [LINES_JOINED] =
-            "joined with later lines by a quote, though these look like rows; see --quote none"};
+            "joined by a quote with later lines that look like rows; see --quote none"};
     for (line_kind kind = 0; kind < LINE_KIND_COUNT; kind++) {
         char lines[WARNING_SIZE];
         if (reader->stream.noted[kind].count > 0) {

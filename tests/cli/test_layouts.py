@@ -143,6 +143,7 @@ def rows_of(labels, chance=None):
         ["Bilirubin", "Bilirubin", "Bilirubin Total", "Total Protein", "Platelet Count"] * 12,
         ["Good", "Poor", "Fair", "Average", "All"] * 40,
         ["Total", "Male", "Female"] * 60,
+        ["a", "b", "Total", "Total", "Total", "b", "a", "a", "Sum", "b"] * 3,
         ["a", "b", "c", ""] * 40,
         ["Note: a label", "A label that is as long as a sentence", "Source", "kg"] * 3,
     ],

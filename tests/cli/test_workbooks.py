@@ -84,6 +84,29 @@ def test_kinds_of_cell():
     refused("fit", "data.xlsx", says=["row 3, column 'y'", "formula without a saved value"])
 
 
+def test_a_report_with_merged_titles_subtotals_and_parts_of_dates():
+    parts = [
+        [year, month, year % 7 + month**2 / 8] for year in (2019, 2020) for month in range(1, 7)
+    ]
+    rows = [
+        ["Rain in the valley"],
+        ["When", None, "Measured"],
+        ["year", "month", "y"],
+        [None, None, "mm"],
+    ]
+    for half in parts[:6], parts[6:]:
+        rows += [*half, [f"{half[0][0]} Total", None, sum(row[2] for row in half)]]
+
+    def prepare(book):
+        for cells_to_merge in "A1:C1", "A2:B2", "A11:B11", "A20:C20":
+            book.active.merge_cells(cells_to_merge)
+
+    save([*rows, [], ["Source: our own gauge"]], prepare)
+    twin = "date,y\n" + "".join(f"{year}-{month:02},{y}\n" for year, month, y in parts)
+    found = fit_linear("--date", "year,month", data="data.xlsx")
+    assert found["coefficients"] == fit_linear(data="-", stdin=twin)["coefficients"]
+
+
 def test_inline_strings_prefixes_and_cells_without_places():
     save([["x"]])
     replace_part(

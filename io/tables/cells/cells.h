@@ -100,8 +100,8 @@ record_shape shape_of(const dialect *syntax, text_span record);
 /* Walks through text a record at a time. */
 typedef struct {
     text_span rest;
-    bool is_final; /* no text follows, so the last record needs no line end */
     size_t lines_passed;
+    bool is_final;     /* no text follows, so the last record needs no line end */
     bool is_in_quotes; /* why it stopped early */
 } record_cursor;
 

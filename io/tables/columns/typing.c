@@ -165,7 +165,7 @@ static void settle_percentages(const column_tally *tally, const read_settings *s
     bool is_written = strcmp(format->unit, "%") == 0;
     if (strcmp(earlier, "%") == 0) {
         format->unit = is_stored ? "%" : format->unit;
-        format->warning = is_stored || is_written
+        format->warning = is_stored || is_written || settings->is_generated
                               ? format->warning
                               : "the model was fitted to percentages, so 5 is read as 5%";
     } else if (strcmp(earlier, FRACTION_UNIT) == 0) {

@@ -8,6 +8,8 @@
 
 /* Rounding may explain a gap of at most this share, lest small whole numbers agree by chance. */
 static const double LARGEST_GAP = 0.005;
+/* A sum of fewer units in its last digit is too often met by chance. */
+static const double MANY_STEPS = 30;
 static const double ARITHMETIC_ERROR = 1e-9;
 
 typedef struct {
@@ -75,8 +77,10 @@ static agreement compare_with_mark(const record_stream *stream, size_t row, row_
         column_sum own = sums[j];
         found.compared += own.differs;
         found.repeats += own.count > 0 && !own.differs;
-        found.sums += own.differs && own.count >= 2 &&
+        bool is_sum = own.differs && own.count >= 2 &&
                       is_near(own.sum, own.stated, own.step * (1 + sqrt(own.count)) / 2);
+        found.sums += is_sum;
+        found.large_sums += is_sum && fabs(own.stated) >= MANY_STEPS * own.step;
         found.means +=
             own.differs && own.count >= 3 && is_near(own.sum / own.count, own.stated, own.step / 2);
     }

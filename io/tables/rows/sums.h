@@ -13,10 +13,11 @@ typedef struct {
 
 /* Counts of columns. */
 typedef struct {
-    size_t compared; /* in which the row has a number, unless the range repeats that number */
-    size_t repeats;  /* in which the range does */
-    size_t sums;     /* of at least two numbers */
-    size_t means;    /* of at least three */
+    size_t compared;   /* in which the row has a number, unless the range repeats that number */
+    size_t repeats;    /* in which the range does */
+    size_t sums;       /* of at least two numbers */
+    size_t large_sums; /* those of the sums that are unlikely to be chance */
+    size_t means;      /* of at least three */
 } agreement;
 
 /* Compares the row with the range, allowing for rounding and for either decimal mark. */

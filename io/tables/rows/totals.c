@@ -123,9 +123,11 @@ static bool agrees(const totals_search *search, const candidate *own, row_range 
     bool are_means = 2 * found.means > found.compared && range.first < own->row;
     switch (own->label.kind) {
     case SUMMARY_TOTAL:
-        return found.sums > 0;
+        return found.large_sums > 0 || (found.sums > 0 && found.sums == found.compared);
     case SUMMARY_OF_ALL:
-        return 2 * found.sums > found.compared || (are_means && span_length(own->text) > 0);
+        return (2 * found.sums > found.compared &&
+                (found.large_sums > 0 || found.sums == found.compared)) ||
+               (are_means && span_length(own->text) > 0);
     default:
         return are_means;
     }
@@ -189,8 +191,8 @@ static void hold_vote(totals_search *search) {
             continue;
         }
         const candidate *previous = i > 0 ? own - 1 : NULL;
-        bool follows_total =
-            previous != NULL && previous->row + 1 == own->row && previous->is_borne_out;
+        bool follows_total = previous != NULL && previous->row + 1 == own->row &&
+                             previous->is_borne_out && previous->vote != own->vote;
         own->is_borne_out = (follows_total && (is_bare(own) || is_plainly_a_total(own))) ||
                             is_borne_out(search, own);
         trials++;
