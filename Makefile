@@ -74,8 +74,10 @@ fuzz: $(VENV)/tests.installed
 lint: build-tests $(VENV)/tests.installed $(VENV)/bench.installed $(VENV)/.ci.installed
 	@scripts/setup.sh lint
 	@echo clang-format; clang-format --dry-run --Werror $(SOURCES)
+	@mkdir -p $(BUILD)/tidy && sed 's/ -fno-gnu-unique//' $(BUILD)/compile_commands.json \
+		> $(BUILD)/tidy/compile_commands.json # clang lacks that flag
 	@echo clang-tidy; printf '%s\n' $(filter-out %.h,$(SOURCES)) | \
-		xargs -P $(JOBS) -n 1 clang-tidy -p $(BUILD) --quiet --extra-arg=-fno-caret-diagnostics
+		xargs -P $(JOBS) -n 1 clang-tidy -p $(BUILD)/tidy --quiet --extra-arg=-fno-caret-diagnostics
 	scripts/check_layers.sh
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .

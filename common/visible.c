@@ -40,7 +40,7 @@ static character_form form_of(const char *text, size_t length, bf_line_rule rule
         form.size = 1;
         snprintf(form.escape, sizeof form.escape, "\\x%02x", (unsigned char)*text);
     } else if (bf_is_control(character) && !(character == '\n' && rule == BF_KEEP_LINES)) {
-        const char *common = memchr(CONTROLS, *text, strlen(CONTROLS));
+        const char *common = memchr(CONTROLS, *text, sizeof CONTROLS - 1);
         if (common != NULL) {
             snprintf(form.escape, sizeof form.escape, "\\%c", LETTERS[common - CONTROLS]);
         } else {

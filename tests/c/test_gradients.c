@@ -259,6 +259,7 @@ TEST(information_is_the_average_information) {
     set_up(&f, "rq + se(a) * periodic(b)", false);
     open_solver(&f, &BF_EXACT_SOLVER);
     const bf_exact *exact = f.evidence.work;
+    CHECK(exact != NULL, "the solver has no work");
     differentiate(&f, gradient, &information);
     OK(bf_matrix_new(ROWS, f.count, &f.arena, &slopes, &last_error));
     for (size_t k = 0; k < f.count; k++) {
