@@ -10,7 +10,9 @@ enum {
     LONG_PROSE_WORDS = 6, /* more than a name has */
     /* A block under the table is a mere appendix if it is this short, and so many times shorter. */
     LONGEST_APPENDIX = 24,
-    APPENDIX_RATIO = 3
+    APPENDIX_RATIO = 3,
+    /* A row of the wrong width is an error, so after some there is no use in sifting the rest. */
+    MOST_MISFITS = 24
 };
 
 /* A record of the batch, and how it compares with the table's rows. */
@@ -324,8 +326,9 @@ bf_status drop_notes(record_stream *stream, bool is_last, bf_error *error) {
     size_t footer = is_last ? find_footer(stream) : stream->count;
     size_t first_dropped = stream->count;
     size_t latest_dropped = SIZE_MAX - 1;
+    size_t misfits = 0;
     stream->has_odd_rows = false;
-    for (size_t row = 0; row < stream->count; row++) {
+    for (size_t row = 0; row < stream->count && misfits < MOST_MISFITS; row++) {
         bool is_after_note = latest_dropped + 1 == row;
         bool is_after_row = row == 0 || (stream->lines[row] == stream->lines[row - 1] + 1 &&
                                          !is_after_note && !stream->settings->keeps_empty_rows);
@@ -349,6 +352,8 @@ bf_status drop_notes(record_stream *stream, bool is_last, bf_error *error) {
             }
             first_dropped = bf_min(first_dropped, row);
             latest_dropped = row;
+        } else if (!view.fits && !is_summary(stream, &view)) {
+            misfits += records_check_width(stream, row, NULL) != BF_OK;
         }
     }
     records_close_gaps(stream, first_dropped);

@@ -16,7 +16,7 @@ enum {
     /* So many records wait for the next batch, in case they turn out to be the last. */
     FEWEST_HELD_BACK = 24,
     MOST_HELD_BACK = 200,
-    COMPARED_ROWS = 1000,
+    COMPARED_ROWS = 200,
     /* Pieces from all over a file have so many bytes in all, and each has a few rows. */
     SPREAD_TEXT = 1 << 20,
     SMALLEST_PIECE = 1 << 13,
