@@ -125,3 +125,14 @@ def assert_normal_prediction(result, mean, latent_variance, noise_variance, leve
 def assert_same_predictions(first, second, tolerance=1e-9):
     for name in "mean", "sd", "latent_sd", "upper":
         assert_close(first[name], second[name], tolerance)
+
+
+def joined(*parts):
+    return "".join(f"{line}\n" for p in parts for line in ([p] if isinstance(p, str) else p))
+
+
+def linear_model_of(text, *flags):
+    """The summary of a linear fit to the text, without its warnings."""
+    summary = fit_linear(*flags, data="-", stdin=text)
+    del summary["warnings"]
+    return summary

@@ -1,5 +1,6 @@
 #include "io/tables/batch.h"
 
+#include "common/calendar.h"
 #include "io/numbers.h"
 #include "io/tables/rows/typed_row.h"
 
@@ -38,6 +39,17 @@ static place_name place_of(const table_reader *reader, size_t row) {
     return place;
 }
 
+/* Whether some cell in a column of values starts like a number, as a mistyped one does. */
+static bool has_leading_digit(const record_stream *stream, size_t row) {
+    bool found = false;
+    for (size_t j = 0; j < bf_min(stream->pattern.extent, TYPED_CELLS); j++) {
+        text_span text = span_trimmed(nth_cell(&stream->syntax, stream->records[row], j).text);
+        found |=
+            has_bit(stream->pattern.valued, j) && span_length(text) > 0 && bf_is_digit(*text.start);
+    }
+    return found;
+}
+
 /* Whether the row lies just under the header, and has words in place of all its values. */
 static bool may_be_heading(const table_reader *reader, size_t row) {
     const record_stream *stream = &reader->stream;
@@ -46,7 +58,7 @@ static bool may_be_heading(const table_reader *reader, size_t row) {
     return layout->header_line > 0 &&
            stream->lines[row] == bf_max(layout->header_line, layout->last_units_line) + 1 &&
            !reader->settings.is_generated && !cells.is_malformed && stream->count > 1 &&
-           cells.values == 0;
+           cells.values == 0 && !has_leading_digit(stream, row);
 }
 
 bf_status fail_cell(const table_reader *reader, size_t row, size_t column, csv_cell cell,
@@ -162,6 +174,54 @@ static bf_status read_records(const batch_plan *plan, bf_error *error) {
     return first_fault == SIZE_MAX ? BF_OK : read_record(plan, first_fault, error);
 }
 
+/* The values of a wanted column of numbers, or else NULL. */
+static double *numbers_of(const batch_plan *plan, size_t column) {
+    bool is_number = plan->reader->formats[column].type == BF_COLUMN_NUMBER;
+    return is_number ? plan->plans[column].values : NULL;
+}
+
+static void clear_missing_codes(const batch_plan *plan) {
+    const table_reader *reader = plan->reader;
+    for (size_t j = 0; j < reader->layout.column_count; j++) {
+        double *values = reader->settings.missing_number_count > 0 ? numbers_of(plan, j) : NULL;
+        for (size_t row = 0; values != NULL && row < reader->stream.count; row++) {
+            values[row] = is_missing_code(values[row], &reader->settings) ? NAN : values[row];
+        }
+    }
+}
+
+/* Removes the values and the records that are marked as dropped, none of them above `first`. */
+static void close_gaps(const batch_plan *plan, size_t first) {
+    record_stream *stream = &plan->reader->stream;
+    for (size_t j = 0; j < plan->reader->layout.column_count; j++) {
+        double *values = plan->plans[j].values;
+        for (size_t row = first, kept = first; values != NULL && row < stream->count; row++) {
+            values[kept] = values[row];
+            kept += stream->fates[row] != ROW_DROPPED;
+        }
+    }
+    stream->rows_given -= stream->count;
+    records_close_gaps(stream, first);
+    stream->rows_given += stream->count;
+}
+
+/* The last columns are summed, since the first ones are more often keys. */
+static void drop_summed_rows(const batch_plan *plan) {
+    table_reader *reader = plan->reader;
+    const read_settings *settings = &reader->settings;
+    if (plan->is_preview || settings->totals == NO || settings->is_generated ||
+        reads_points(settings)) {
+        return;
+    }
+    summed_columns columns = {0};
+    for (size_t j = reader->layout.column_count; j-- > 0 && columns.count < SUMMED_COLUMNS;) {
+        if (numbers_of(plan, j) != NULL) {
+            columns.values[columns.count++] = numbers_of(plan, j);
+        }
+    }
+    close_gaps(plan, mark_summed_rows(&reader->sums, &columns, &reader->stream));
+}
+
 static bf_status add_levels(table_reader *reader, size_t column, double *values, byte_buffer *copy,
                             bf_error *error) {
     bf_dictionary *levels = &reader->formats[column].levels;
@@ -207,11 +267,6 @@ static bf_status add_column(table_reader *reader, size_t column, double *values,
     if (format->type == BF_COLUMN_DATE) {
         return bf_table_add_dates(table, name, first, values != NULL, error);
     }
-    for (size_t row = 0;
-         values != NULL && reader->settings.missing_number_count > 0 && row < reader->stream.count;
-         row++) {
-        values[row] = is_missing_code(values[row], &reader->settings) ? NAN : values[row];
-    }
     return bf_table_add_numbers(table, name, first, values != NULL, error);
 }
 
@@ -254,6 +309,8 @@ bf_status read_batch(table_reader *reader, const bool *wanted, byte_buffer *valu
     batch_plan plan = {reader, NULL, bf_round_up(reader->stream.count, 8) | 8, wanted == NULL};
     BF_TRY(make_plan(&plan, wanted, values, error));
     BF_TRY(read_records(&plan, error));
+    clear_missing_codes(&plan);
+    drop_summed_rows(&plan);
     bf_table_free(*table);
     *table = NULL;
     BF_TRY(bf_table_new(reader->stream.count, table, error));

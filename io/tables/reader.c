@@ -185,12 +185,17 @@ static void count_watched_cells(table_reader *reader) {
 
 static bf_status read_rows(table_reader *reader, const bool *wanted, size_t most, bf_error *error) {
     if (reader->is_at_start) {
+        reader->sums = (running_sums){0};
         BF_TRY(use_columns(reader, wanted, error));
         BF_TRY(warn_at_start(reader, most == SIZE_MAX, error));
     }
     reader->is_at_start = reader->is_in_pass = false;
-    BF_TRY(records_next(&reader->stream, most, error));
-    BF_TRY(read_batch(reader, wanted, &reader->values, &reader->batch, error));
+    bool had_records = false;
+    do { /* again if they were all totals */
+        BF_TRY(records_next(&reader->stream, most, error));
+        had_records = reader->stream.count > 0;
+        BF_TRY(read_batch(reader, wanted, &reader->values, &reader->batch, error));
+    } while (had_records && reader->stream.count == 0);
     count_watched_cells(reader);
     return reader->stream.count == 0 || most == SIZE_MAX ? warn_at_end(reader, error) : BF_OK;
 }

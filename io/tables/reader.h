@@ -3,6 +3,7 @@
 #define BELLFIT_IO_TABLES_READER_H
 
 #include "io/tables/columns/typing.h"
+#include "io/tables/rows/running_sums.h"
 
 enum {
     EXAMPLE_SIZE = 24
@@ -31,6 +32,7 @@ typedef struct {
     column_format *formats;
     bool *is_used; /* whether a batch has had the column */
     column_notes *notes;
+    running_sums sums;
     bool is_at_start;
     bool is_in_pass; /* the latest batch went to a fit or a score, which wants more */
     text_list warnings;

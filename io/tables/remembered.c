@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static bf_status add_line(byte_buffer *text, const char *name, const char *first,
-                          const char *second, bf_error *error) {
+static bf_status add_entry(byte_buffer *text, const char *name, const char *first,
+                           const char *second, bf_error *error) {
     const char *const parts[] = {name, "=", first, *second != '\0' ? " " : "", second, "\n"};
     for (size_t i = 0;
          i < BF_LENGTH(parts) && strchr(first, '\n') == NULL && strchr(second, '\n') == NULL; i++) {
@@ -15,10 +15,10 @@ static bf_status add_line(byte_buffer *text, const char *name, const char *first
     return BF_OK;
 }
 
-static bf_status add_lines(byte_buffer *text, const char *name, const char *const *values,
-                           size_t count, bf_error *error) {
+static bf_status add_entries(byte_buffer *text, const char *name, const char *const *values,
+                             size_t count, bf_error *error) {
     for (size_t i = 0; i < count; i++) {
-        BF_TRY(add_line(text, name, values[i], "", error));
+        BF_TRY(add_entry(text, name, values[i], "", error));
     }
     return BF_OK;
 }
@@ -28,27 +28,27 @@ static bf_status add_column(const table_reader *reader, size_t column, byte_buff
     const column_format *format = &reader->formats[column];
     const date_recipe *recipe = &reader->stream.date;
     if (shows_date_order(format)) {
-        BF_TRY(add_line(text, "date_order", date_order_name(format->order), "", error));
+        BF_TRY(add_entry(text, "date_order", date_order_name(format->order), "", error));
     }
     if (format->assumed_year != 0) {
         char year[16];
         snprintf(year, sizeof year, "%d", format->assumed_year);
-        BF_TRY(add_line(text, "year", year, "", error));
+        BF_TRY(add_entry(text, "year", year, "", error));
     }
     if (column == recipe->column) {
-        BF_TRY(add_lines(text, "date_part", recipe->names, recipe->count, error));
+        BF_TRY(add_entries(text, "date_part", recipe->names, recipe->count, error));
     }
     const char *unit = unit_to_remember(format);
-    return *unit != '\0' ? add_line(text, "unit", unit, reader->layout.names[column], error)
+    return *unit != '\0' ? add_entry(text, "unit", unit, reader->layout.names[column], error)
                          : BF_OK;
 }
 
 static bf_status write_lines(const table_reader *reader, byte_buffer *text, bf_error *error) {
     const read_settings *settings = &reader->settings;
     bool has_comma = false;
-    BF_TRY(add_lines(text, "missing", settings->missing.items, settings->missing.count, error));
-    BF_TRY(add_lines(text, "not_missing", settings->kept_words.items, settings->kept_words.count,
-                     error));
+    BF_TRY(add_entries(text, "missing", settings->missing.items, settings->missing.count, error));
+    BF_TRY(add_entries(text, "not_missing", settings->kept_words.items, settings->kept_words.count,
+                       error));
     for (size_t j = 0; j < reader->layout.column_count; j++) {
         if (reader->is_used[j]) {
             has_comma |= shows_decimal_comma(&reader->formats[j]);
@@ -56,7 +56,7 @@ static bf_status write_lines(const table_reader *reader, byte_buffer *text, bf_e
         }
     }
     if (has_comma) {
-        BF_TRY(add_line(text, "decimal", "comma", "", error));
+        BF_TRY(add_entry(text, "decimal", "comma", "", error));
     }
     return buffer_append(text, "", 1, error);
 }

@@ -121,8 +121,8 @@ static bf_status warn_of_lines(table_reader *reader, bf_error *error) {
         [LINES_OF_OTHER_TABLE] = "skipped with all that follows, as the start of another table",
         [LINES_WITH_REMARKS] = "read without the remark at its end",
         [LINES_LIKE_TOTALS] = "kept, though labelled like a total; --totals yes skips such rows",
-        [LINES_JOINED] =
-            "joined by a quote with later lines that look like rows; see --quote none"};
+        [LINES_LIKE_SUMS] = "kept, though the sum of the rows above; --totals yes skips such rows",
+        [LINES_JOINED] = "joined by a quote with later lines like rows; see --quote none"};
     for (line_kind kind = 0; kind < LINE_KIND_COUNT; kind++) {
         char lines[WARNING_SIZE];
         if (reader->stream.noted[kind].count > 0) {

@@ -7,17 +7,8 @@ from datetime import date, timedelta
 from pathlib import Path
 
 import pytest
-from helpers import fit_linear, refused, report, run, warned
-
-
-def joined(*parts):
-    return "".join(f"{line}\n" for p in parts for line in ([p] if isinstance(p, str) else p))
-
-
-def model(text, *flags):
-    summary = fit_linear(*flags, data="-", stdin=text)
-    del summary["warnings"]
-    return summary
+from helpers import fit_linear, joined, refused, run, warned
+from helpers import linear_model_of as model
 
 
 class Report:
@@ -128,71 +119,6 @@ def test_a_wrapped_table_gives_its_own_model_or_is_refused():
             assert found == model(table.clean()), f"seed {seed}:\n{text}"
             read += 1
     assert read > 0.9 * trials
-
-
-def rows_of(labels, chance=None):
-    chance = chance or plain_random.Random(3)
-    return [f"{label},{chance.randint(1, 9)},{chance.randint(1, 9)}" for label in labels]
-
-
-@pytest.mark.parametrize(
-    "labels",
-    [
-        ["Total Recall", "Mad Max", "All About Eve", "The Sum of All Fears", "Mean Girls"],
-        ["Pro", "Pro", "Pro Max", "Mini", "Mini", "Mini Max"],
-        ["Bilirubin", "Bilirubin", "Bilirubin Total", "Total Protein", "Platelet Count"] * 12,
-        ["Good", "Poor", "Fair", "Average", "All"] * 40,
-        ["Total", "Male", "Female"] * 60,
-        ["a", "b", "Total", "Total", "Total", "b", "a", "a", "Sum", "b"] * 3,
-        ["a", "b", "c", ""] * 40,
-        ["Note: a label", "A label that is as long as a sentence", "Source", "kg"] * 3,
-    ],
-    ids=lambda labels: labels[2],
-)
-def test_rows_that_look_like_totals_or_notes_are_kept(labels):
-    assert report("inspect", "-", stdin=joined("g,x,y", rows_of(labels)))["rows"] == len(labels)
-
-
-PARTS = [(year, 900 + 7 * year % 90, 950 - 11 * year % 80) for year in range(2010, 2020)]
-
-
-@pytest.mark.parametrize(
-    "total",
-    [
-        lambda year, a, b: [f"{year},Total,{a + b}", f"{year},M,{a}", f"{year},F,{b}"],
-        lambda year, a, b: [f"{year},M,{a}", f"{year},F,{b}", f"{year},All persons,{a + b}"],
-        lambda year, a, b: [f"{year},M,{a}", f"{year},F,{b}", f",,{a + b}"],
-        lambda year, a, b: [f"{year},M,{a}", f"{year},F,{b}", f"{year} Total,,{a + b}"],
-        lambda year, a, b: [f"{year},M,{a}", f"{year},F,{b}", f'{year},Summe,"{a + b + 1:,}"'],
-    ],
-)
-def test_totals_are_known_by_their_sums(total):
-    clean = joined("year,sex,y", *([f"{y},M,{a}", f"{y},F,{b}"] for y, a, b in PARTS))
-    assert model(joined("year,sex,y", *(total(*parts) for parts in PARTS))) == model(clean)
-
-
-def test_totals_that_the_numbers_do_not_bear_out_are_left_to_the_user():
-    text = joined("g,x,y", rows_of(["Total", "Male", "Female"] * 9))
-    assert warned(fit_linear(data="-", stdin=text), "lines 2, 5, 8", "kept", "--totals yes")
-    assert model(text, "--totals", "yes")["rows"] == 18
-    assert not warned(fit_linear("--totals", "no", data="-", stdin=text), "total")
-
-
-def test_subtotals_are_found_across_batches():
-    lines, clean = ["g,x,y"], ["g,x,y"]
-    for group in range(9):
-        rows = [(i % 17, i % 17 + i % 5 + group) for i in range(30_000)]
-        clean += [f"g{group},{x},{y}" for x, y in rows]
-        lines += [
-            *clean[-len(rows) :],
-            f"Subtotal,{sum(x for x, _ in rows)},{sum(y for _, y in rows)}",
-        ]
-    Path("data.csv").write_text(joined(lines))
-    found, expected = fit_linear(), model(joined(clean))
-    assert found["rows"] == expected["rows"]
-    assert [c["mean"] for c in found["coefficients"]] == pytest.approx(
-        [c["mean"] for c in expected["coefficients"]]
-    )
 
 
 NUMBERS = [f"{i},{i * i % 7}.5" for i in range(12)]

@@ -13,7 +13,8 @@ typedef enum {
     LINES_OF_OTHER_TABLE,
     /* These are kept. */
     LINES_WITH_REMARKS,
-    LINES_LIKE_TOTALS,
+    LINES_LIKE_TOTALS, /* by their label */
+    LINES_LIKE_SUMS,   /* by their numbers */
     LINES_JOINED,
     LINE_KIND_COUNT
 } line_kind;
@@ -28,14 +29,23 @@ typedef struct {
     size_t last;
 } line_list;
 
-/* Lines must come in order. One may be passed more than once, but counts once. */
+/* Adds a line that is not yet in the list. */
+static inline void add_line(line_list *list, size_t line) {
+    list->last = line > list->last ? line : list->last;
+    for (size_t i = 0; i <= list->count && i < NAMED_LINES; i++) {
+        if (i == list->count || line < list->first[i]) {
+            size_t later = list->first[i];
+            list->first[i] = line;
+            line = later;
+        }
+    }
+    list->count++;
+}
+
+/* Adds a line unless it was passed before. Such lines must come in order. */
 static inline void note_line(line_list *list, size_t line) {
     if (line > list->last) {
-        if (list->count < NAMED_LINES) {
-            list->first[list->count] = line;
-        }
-        list->count++;
-        list->last = line;
+        add_line(list, line);
     }
 }
 

@@ -102,14 +102,6 @@ static bool is_new_label(const record_stream *stream, size_t row, const row_view
            records_count_above(stream, row, view->cells.shape.first, view->label) == 0;
 }
 
-/* Whether a blank line, or any other that was passed over, lies just above the row. */
-static bool follows_gap(const record_stream *stream, size_t row) {
-    return row > 0 &&
-           (stream->lines[row] > stream->lines[row - 1] + 1 +
-                                     span_count(stream->records[row - 1], stream->syntax.newline) ||
-            shape_of(&stream->syntax, stream->records[row - 1]).filled == 0);
-}
-
 /* Whether it has a label and nothing else, so that a fit loses nothing without it. */
 static bool is_label_alone(const record_stream *stream, const row_view *view) {
     return view->cells.shape.filled == 1 && view->cells.words != 0 && stream->pattern.valued != 0 &&
@@ -148,7 +140,7 @@ static bool starts_footer(const record_stream *stream, size_t row, const row_vie
         return true;
     }
     bool is_apart =
-        follows_gap(stream, row) || has_key(view->label) ||
+        records_follow_gap(stream, row) || has_key(view->label) ||
         (is_label_alone(stream, view) && (is_prose(view->label) || *view->label.start == '*'));
     return (is_note(stream, view) || (is_apart && !(view->fits && view->has_value))) &&
            is_new_label(stream, row, view);
@@ -337,7 +329,8 @@ bf_status drop_notes(record_stream *stream, bool is_last, bf_error *error) {
         }
         row_view view = view_row(stream, row);
         stream->has_odd_rows |= view.is_out_of_place;
-        if ((is_after_note || follows_gap(stream, row)) && starts_table(stream, row, &view)) {
+        if ((is_after_note || records_follow_gap(stream, row)) &&
+            starts_table(stream, row, &view)) {
             BF_TRY(end_before_table(stream, row, row >= footer, error));
             stream->count = row;
             break;
@@ -346,7 +339,7 @@ bf_status drop_notes(record_stream *stream, bool is_last, bf_error *error) {
                          : row < footer            ? judge_row(stream, row, &view, is_last)
                                                    : LINES_UNDER_TABLE;
         if (kind != LINE_KIND_COUNT) {
-            stream->is_dropped[row] = true;
+            stream->fates[row] = ROW_DROPPED;
             if (view.cells.shape.filled > 0) {
                 note_line(&stream->noted[kind], stream->lines[row]);
             }

@@ -16,6 +16,7 @@ enum {
     /* So many records wait for the next batch, in case they turn out to be the last. */
     FEWEST_HELD_BACK = 24,
     MOST_HELD_BACK = 200,
+    ROWS_PER_HELD_BACK = 64, /* as those are cut twice */
     COMPARED_ROWS = 200,
     /* Pieces from all over a file have so many bytes in all, and each has a few rows. */
     SPREAD_TEXT = 1 << 20,
@@ -187,15 +188,15 @@ static bf_status add_record(record_stream *stream, text_span record, size_t line
         stream->records = records != NULL ? records : stream->records;
         size_t *lines = realloc(stream->lines, room * sizeof *lines);
         stream->lines = lines != NULL ? lines : stream->lines;
-        bool *marks = realloc(stream->is_dropped, room * sizeof *marks);
-        stream->is_dropped = marks != NULL ? marks : stream->is_dropped;
-        if (records == NULL || lines == NULL || marks == NULL) {
+        unsigned char *fates = realloc(stream->fates, room * sizeof *fates);
+        stream->fates = fates != NULL ? fates : stream->fates;
+        if (records == NULL || lines == NULL || fates == NULL) {
             return BF_FAIL_MEMORY(error);
         }
         stream->room = room;
     }
     stream->records[stream->count] = record;
-    stream->is_dropped[stream->count] = false;
+    stream->fates[stream->count] = ROW_KEPT;
     stream->lines[stream->count++] = line;
     return BF_OK;
 }
@@ -297,23 +298,28 @@ int records_threads(const record_stream *stream) {
 void records_close_gaps(record_stream *stream, size_t first) {
     size_t kept = bf_min(first, stream->count);
     for (size_t row = kept; row < stream->count; row++) {
-        if (!stream->is_dropped[row]) {
+        if (stream->fates[row] != ROW_DROPPED) {
             stream->records[kept] = stream->records[row];
-            stream->is_dropped[kept] = false;
+            stream->fates[kept] = stream->fates[row];
             stream->lines[kept++] = stream->lines[row];
         }
     }
     stream->count = kept;
 }
 
+bool records_follow_gap(const record_stream *stream, size_t row) {
+    return row > 0 &&
+           (stream->lines[row] > stream->lines[row - 1] + 1 +
+                                     span_count(stream->records[row - 1], stream->syntax.newline) ||
+            shape_of(&stream->syntax, stream->records[row - 1]).filled == 0);
+}
+
 size_t records_count_above(const record_stream *stream, size_t row, size_t cell, text_span text) {
     size_t count = 0;
     for (size_t above = row - bf_min(row, COMPARED_ROWS); above < row; above++) {
-        count +=
-
-            span_equals(
-                text, span_trimmed(nth_cell(&stream->syntax, stream->records[above], cell).text)) &&
-            shape_of(&stream->syntax, stream->records[above]).filled > 1;
+        text_span record = stream->records[above];
+        count += span_equals(text, span_trimmed(nth_cell(&stream->syntax, record, cell).text)) &&
+                 shape_of(&stream->syntax, record).filled > 1;
     }
     return count;
 }
@@ -358,7 +364,8 @@ bf_status records_check_width(const record_stream *stream, size_t row, bf_error 
 }
 
 static void hold_back(record_stream *stream) {
-    size_t wanted = bf_max(FEWEST_HELD_BACK, bf_min(MOST_HELD_BACK, stream->count / 64));
+    size_t wanted =
+        bf_max(FEWEST_HELD_BACK, bf_min(MOST_HELD_BACK, stream->count / ROWS_PER_HELD_BACK));
     size_t kept = stream->count - bf_min(wanted, stream->count - 1);
     if (kept < stream->count) {
         stream->start = (size_t)(stream->records[kept].start - stream->text.bytes);
@@ -413,5 +420,5 @@ void records_close(record_stream *stream) {
     free(stream->date.text.bytes);
     free(stream->records);
     free(stream->lines);
-    free(stream->is_dropped);
+    free(stream->fates);
 }

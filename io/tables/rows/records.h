@@ -19,8 +19,8 @@ typedef struct {
     size_t most_cells; /* if those after the last column are empty */
     uint64_t valued;   /* a bit for each of the first cells that holds numbers or dates */
     uint64_t worded;   /* and for each that holds words */
-    size_t
-        lines_before_run; /* if most lines above the longest run of rows are unlike them; else 0 */
+    /* The lines above the longest run of rows, if most of them are unlike its rows; else 0. */
+    size_t lines_before_run;
     bool starts_with_digits;          /* the first column has values, and not such as May 2001 */
     size_t lines_above;               /* before the header, or else the first row */
     const char *head[MOST_HEAD_ROWS]; /* the text of the header and the rows under it, or NULL */
@@ -35,6 +35,13 @@ typedef struct {
     bool keeps_parts;
     byte_buffer text; /* of the latest batch, rewritten */
 } date_recipe;
+
+/* What is to become of a record in the latest batch. */
+typedef enum {
+    ROW_KEPT,
+    ROW_LIKE_TOTAL, /* by its label; running_sums.h has the last word */
+    ROW_DROPPED     /* until records_close_gaps */
+} row_fate;
 
 /* Starts as {.source.bytes.file = ..., .settings = ...}. */
 typedef struct {
@@ -58,7 +65,7 @@ typedef struct {
     /* The latest batch. */
     text_span *records;
     size_t *lines;
-    bool *is_dropped; /* until records_close_gaps */
+    unsigned char *fates; /* each a row_fate */
     size_t count;
     size_t room;
     bool has_odd_rows; /* some have a word first, where the others have a value */
@@ -97,6 +104,9 @@ int records_threads(const record_stream *stream);
 static inline const char *records_place_word(const record_stream *stream) {
     return stream->source.bytes.packing == PACKED_WORKBOOK ? "row" : "line";
 }
+
+/* Whether a blank line, or any other that was passed over, lies just above the row. */
+bool records_follow_gap(const record_stream *stream, size_t row);
 
 /* How many of the nearest rows above have the text in that cell, and more beside it. */
 size_t records_count_above(const record_stream *stream, size_t row, size_t cell, text_span text);

@@ -12,21 +12,23 @@ static summary_kind kind_of_word(text_span word) {
         const char *text;
         size_t length;
         summary_kind kind;
-    } WORDS[] = {WORD("total", SUMMARY_TOTAL),     WORD("totals", SUMMARY_TOTAL),
-                 WORD("subtotal", SUMMARY_TOTAL),  WORD("sum", SUMMARY_TOTAL),
-                 WORD("summe", SUMMARY_TOTAL),     WORD("zwischensumme", SUMMARY_TOTAL),
-                 WORD("gesamt", SUMMARY_TOTAL),    WORD("insgesamt", SUMMARY_TOTAL),
-                 WORD("ergebnis", SUMMARY_TOTAL),  WORD("gesamtergebnis", SUMMARY_TOTAL),
-                 WORD("totale", SUMMARY_TOTAL),    WORD("totaal", SUMMARY_TOTAL),
-                 WORD("totalt", SUMMARY_TOTAL),    WORD("all", SUMMARY_OF_ALL),
-                 WORD("overall", SUMMARY_OF_ALL),  WORD("annual", SUMMARY_OF_ALL),
-                 WORD("ensemble", SUMMARY_OF_ALL), WORD("mean", SUMMARY_MEAN),
-                 WORD("average", SUMMARY_MEAN),    WORD("avg", SUMMARY_MEAN),
-                 WORD("median", SUMMARY_OTHER),    WORD("min", SUMMARY_OTHER),
-                 WORD("max", SUMMARY_OTHER),       WORD("sd", SUMMARY_OTHER),
-                 WORD("std", SUMMARY_OTHER),       WORD("stdev", SUMMARY_OTHER),
-                 WORD("count", SUMMARY_OTHER)};
-#pragma GCC unroll 32
+    } WORDS[] = {WORD("total", SUMMARY_TOTAL),    WORD("totals", SUMMARY_TOTAL),
+                 WORD("subtotal", SUMMARY_TOTAL), WORD("sum", SUMMARY_TOTAL),
+                 WORD("summe", SUMMARY_TOTAL),    WORD("zwischensumme", SUMMARY_TOTAL),
+                 WORD("gesamt", SUMMARY_TOTAL),   WORD("insgesamt", SUMMARY_TOTAL),
+                 WORD("ergebnis", SUMMARY_TOTAL), WORD("gesamtergebnis", SUMMARY_TOTAL),
+                 WORD("totale", SUMMARY_TOTAL),   WORD("totaal", SUMMARY_TOTAL),
+                 WORD("totalt", SUMMARY_TOTAL),   WORD("totaux", SUMMARY_TOTAL),
+                 WORD("somme", SUMMARY_TOTAL),    WORD("suma", SUMMARY_TOTAL),
+                 WORD("zusammen", SUMMARY_TOTAL), WORD("razem", SUMMARY_TOTAL),
+                 WORD("all", SUMMARY_OF_ALL),     WORD("overall", SUMMARY_OF_ALL),
+                 WORD("annual", SUMMARY_OF_ALL),  WORD("ensemble", SUMMARY_OF_ALL),
+                 WORD("mean", SUMMARY_MEAN),      WORD("average", SUMMARY_MEAN),
+                 WORD("avg", SUMMARY_MEAN),       WORD("median", SUMMARY_OTHER),
+                 WORD("min", SUMMARY_OTHER),      WORD("max", SUMMARY_OTHER),
+                 WORD("sd", SUMMARY_OTHER),       WORD("std", SUMMARY_OTHER),
+                 WORD("stdev", SUMMARY_OTHER),    WORD("count", SUMMARY_OTHER)};
+#pragma GCC unroll 40
     for (size_t i = 0; i < BF_LENGTH(WORDS); i++) {
         if (WORDS[i].length == span_length(word) && *WORDS[i].text == (*word.start | ' ') &&
             strncasecmp(WORDS[i].text, word.start, WORDS[i].length) == 0) {
@@ -64,23 +66,36 @@ static text_span without_punctuation(text_span text) {
     return text;
 }
 
+/* "Grand Total" and "Sub-total North" say no more than "Total" and "Total North". */
+static bool is_qualifier(text_span word) {
+    return span_is_among(word, "grand|sub|sous|général|general", true);
+}
+
+/* Takes the word at the text's very start, and the punctuation after it. */
+static text_span take_first_word(text_span *text) {
+    text_span word = {text->start, text->start};
+    while (word.end < text->end && is_word_letter(*word.end)) {
+        word.end++;
+    }
+    *text = without_punctuation((text_span){word.end, text->end});
+    return word;
+}
+
 summary_label read_summary_label(text_span text) {
     text = without_punctuation(text);
-    text_span first = {text.start, text.start};
     text_span last = {text.end, text.end};
     while (last.start > text.start && is_word_letter(last.start[-1])) {
         last.start--;
     }
     summary_label label = {kind_of_word(last), {text.start, last.start}, true};
     if (label.kind == NO_SUMMARY && last.start > text.start) {
-        while (first.end < text.end && is_word_letter(*first.end)) {
-            first.end++;
-        }
-        label = (summary_label){kind_of_word(first), {first.end, text.end}, false};
+        text_span first = take_first_word(&text);
+        first = is_qualifier(first) ? take_first_word(&text) : first;
+        label = (summary_label){kind_of_word(first), text, false};
     }
     if (label.kind != NO_SUMMARY) {
         label.subject = without_punctuation(label.subject);
-        if (span_is_among(label.subject, "grand|sub|sous|général|general", true)) {
+        if (is_qualifier(label.subject)) {
             label.subject.end = label.subject.start;
         }
     }

@@ -9,7 +9,8 @@ typedef enum {
     SUMMARY_TOTAL,
     SUMMARY_OF_ALL, /* such as "All" or "Annual", which may be a sum or a mean */
     SUMMARY_MEAN,
-    SUMMARY_OTHER /* such as "Max" */
+    SUMMARY_OTHER, /* such as "Max" */
+    SUMMARY_KIND_COUNT
 } summary_kind;
 
 typedef struct {

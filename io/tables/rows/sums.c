@@ -50,9 +50,17 @@ static void add_row(const record_stream *stream, text_span record, char decimal,
     }
 }
 
+bool is_within_largest_gap(double found, double stated) {
+    return stated != 0 && fabs(found - stated) <= LARGEST_GAP * fabs(stated);
+}
+
 static bool is_near(double found, double stated, double rounding) {
-    return stated != 0 && fabs(found - stated) <= fmin(rounding, LARGEST_GAP * fabs(stated)) +
-                                                      ARITHMETIC_ERROR * fabs(stated);
+    return is_within_largest_gap(found, stated) &&
+           fabs(found - stated) <= rounding + ARITHMETIC_ERROR * fabs(stated);
+}
+
+bool is_rounded_sum(double sum, double count, double stated, double step) {
+    return is_near(sum, stated, step * (1 + sqrt(count)) / 2);
 }
 
 static agreement compare_with_mark(const record_stream *stream, size_t row, row_range range,
@@ -78,7 +86,7 @@ static agreement compare_with_mark(const record_stream *stream, size_t row, row_
         found.compared += own.differs;
         found.repeats += own.count > 0 && !own.differs;
         bool is_sum = own.differs && own.count >= 2 &&
-                      is_near(own.sum, own.stated, own.step * (1 + sqrt(own.count)) / 2);
+                      is_rounded_sum(own.sum, own.count, own.stated, own.step);
         found.sums += is_sum;
         found.large_sums += is_sum && fabs(own.stated) >= MANY_STEPS * own.step;
         found.means +=

@@ -23,4 +23,10 @@ typedef struct {
 /* Compares the row with the range, allowing for rounding and for either decimal mark. */
 agreement compare_with_rows(const record_stream *stream, size_t row, row_range range);
 
+/* Whether `found` is near enough to `stated` that some rounding could explain the gap. */
+bool is_within_largest_gap(double found, double stated);
+
+/* Whether `stated` is the sum of so many numbers, if each was rounded to a multiple of `step`. */
+bool is_rounded_sum(double sum, double count, double stated, double step);
+
 #endif

@@ -6,7 +6,8 @@
 
 enum {
     MOST_IN_SUCCESSION = 8, /* summaries, with no ordinary row between them */
-    LABEL_CELLS = 4,        /* a label stands in one of a row's first cells */
+    LABEL_CELLS = 4,        /* only a total's label may stand after so many cells */
+    LONGEST_BLOCK = 24,     /* of statistics under a table */
     /* Once a label has failed so many times more than it has passed, it is a level. The search ends
      * when so many labels have. */
     MOST_FAILURES = 16
@@ -39,6 +40,8 @@ typedef struct {
     bool *is_candidate; /* for each row */
     bf_dictionary labels;
     label_vote *votes;
+    /* Among many titles such as "Total Recall", a few agree by chance, so they also vote as one. */
+    label_vote lone_names[SUMMARY_KIND_COUNT];
 } totals_search;
 
 typedef bool (*candidate_test)(const record_stream *stream, candidate *found);
@@ -47,17 +50,18 @@ static bool has_summary_label(const record_stream *stream, candidate *found) {
     const row_pattern *pattern = &stream->pattern;
     text_span record = stream->records[found->row];
     const char *start = has_summary_word(record) ? record.start : NULL;
-    for (size_t j = 0; j < pattern->margin + LABEL_CELLS && start != NULL; j++) {
+    for (size_t j = 0; j < TYPED_CELLS && start != NULL; j++) {
         csv_cell cell = cell_at(&stream->syntax, start, record.end);
         found->cell = j;
         found->text = span_trimmed(cell.text);
         found->label = read_summary_label(found->text);
         found->is_out_of_place = has_bit(pattern->valued, j) || j < pattern->margin;
+        bool may_label = j < pattern->margin + LABEL_CELLS ? found->label.kind != NO_SUMMARY
+                                                           : found->label.kind == SUMMARY_TOTAL;
         /* "5 min" is a number. */
-        if (found->label.kind != NO_SUMMARY &&
-            (is_word_letter(*found->text.start)
-                 ? !is_missing(found->text, false, stream->settings)
-                 : kind_of_text(found->text, stream->settings) == CELL_WORD)) {
+        if (may_label && (is_word_letter(*found->text.start)
+                              ? !is_missing(found->text, false, stream->settings)
+                              : kind_of_text(found->text, stream->settings) == CELL_WORD)) {
             return true;
         }
         start = cell.next;
@@ -117,17 +121,23 @@ static row_range run_beside(const totals_search *search, size_t row, bool is_abo
     return run;
 }
 
+static bool is_bare(const candidate *own) {
+    return span_length(own->text) > 0 && span_length(own->label.subject) == 0;
+}
+
 /* A total may leave some columns unsummed. A weaker label needs more of them to agree. */
 static bool agrees(const totals_search *search, const candidate *own, row_range range) {
     agreement found = compare_with_rows(search->stream, own->row, range);
+    bool is_lone = search->votes[own->vote].rows == 1;
     bool are_means = 2 * found.means > found.compared && range.first < own->row;
     switch (own->label.kind) {
     case SUMMARY_TOTAL:
-        return found.large_sums > 0 || (found.sums > 0 && found.sums == found.compared);
+        return (found.large_sums > 0 && (is_bare(own) || 2 * found.sums >= found.compared)) ||
+               (found.sums > 0 && found.sums == found.compared);
     case SUMMARY_OF_ALL:
         return (2 * found.sums > found.compared &&
                 (found.large_sums > 0 || found.sums == found.compared)) ||
-               (are_means && span_length(own->text) > 0);
+               (are_means && span_length(own->text) > 0 && (found.means > 1 || !is_lone));
     default:
         return are_means;
     }
@@ -162,22 +172,26 @@ static bool is_borne_out(const totals_search *search, const candidate *own) {
         return false;
     }
     row_range above = run_beside(search, own->row, true);
-    /* The rows that it sums began in an earlier batch. */
-    bool is_cut_off = above.first == 0 && stream->has_totals && own->label.kind == SUMMARY_TOTAL;
     bool is_at_an_end = own->row == 0 || own->row + 1 == stream->count;
-    return is_cut_off || names_its_group(search, own) || agrees(search, own, above) ||
+    return names_its_group(search, own) || agrees(search, own, above) ||
            agrees(search, own, run_beside(search, own->row, false)) ||
            (is_at_an_end &&
             agrees(search, own, (row_range){0, stream->count, search->is_candidate}));
 }
 
-static bool is_bare(const candidate *own) {
-    return span_length(own->text) > 0 && span_length(own->label.subject) == 0;
-}
-
 /* "Total Recall" and "Pro Max" are names. */
 static bool is_plainly_a_total(const candidate *own) {
     return own->label.kind == SUMMARY_TOTAL && (is_bare(own) || own->label.is_word_last);
+}
+
+/* Whether the rows that it would sum may have begun in an earlier batch. */
+static bool is_cut_off(const totals_search *search, const candidate *own) {
+    return search->stream->rows_given > 0 && run_beside(search, own->row, true).first == 0;
+}
+
+/* Whether no other row has its label, which is more than a bare word. */
+static bool is_lone_name(const totals_search *search, const candidate *own) {
+    return span_length(own->label.subject) > 0 && search->votes[own->vote].rows == 1;
 }
 
 static void hold_vote(totals_search *search) {
@@ -195,10 +209,16 @@ static void hold_vote(totals_search *search) {
                              previous->is_borne_out && previous->vote != own->vote;
         own->is_borne_out = (follows_total && (is_bare(own) || is_plainly_a_total(own))) ||
                             is_borne_out(search, own);
+        bool fails =
+            !own->is_borne_out && !repeats_lone_row(search, own) && !is_cut_off(search, own);
         trials++;
         passes += own->is_borne_out;
         vote->passes += own->is_borne_out;
-        vote->failures += !own->is_borne_out && !repeats_lone_row(search, own);
+        vote->failures += fails;
+        if (is_lone_name(search, own) && !follows_total) {
+            search->lone_names[own->label.kind].passes += own->is_borne_out;
+            search->lone_names[own->label.kind].failures += fails;
+        }
     }
 }
 
@@ -216,27 +236,53 @@ static size_t first_at_foot(const totals_search *search) {
     return first;
 }
 
-/* Returns how the row is noted, or LINE_KIND_COUNT if it is an ordinary one. */
-static line_kind judge(const totals_search *search, const candidate *own, bool is_at_foot) {
+static row_fate judge(const totals_search *search, const candidate *own, bool is_at_foot) {
     const record_stream *stream = search->stream;
     label_vote vote = search->votes[own->vote];
-    bool is_passed = vote.passes > vote.failures;
+    label_vote peers = search->lone_names[own->label.kind];
+    bool is_passed = vote.passes > vote.failures &&
+                     (!is_lone_name(search, own) || peers.passes >= peers.failures);
     bool is_lone_footer = is_at_foot && is_bare(own) && vote.rows == 1;
     bool is_suspect =
         (is_plainly_a_total(own) && (is_bare(own) || vote.rows == 1)) || is_lone_footer;
     if (own->is_out_of_place) {
         bool is_first = shape_of(&stream->syntax, stream->records[own->row]).first == own->cell;
         bool is_total = is_passed || (is_first && (is_at_foot || own->label.kind == SUMMARY_TOTAL));
-        return is_total || stream->settings->totals == YES ? LINES_OF_TOTALS : LINE_KIND_COUNT;
+        return is_total || stream->settings->totals == YES ? ROW_DROPPED : ROW_KEPT;
     }
     if (reads_points(stream->settings)) {
-        return LINE_KIND_COUNT;
+        return ROW_KEPT;
     }
     if (is_passed || (is_lone_footer && own->label.kind == SUMMARY_TOTAL) ||
         (stream->settings->totals == YES && (is_suspect || is_plainly_a_total(own)))) {
-        return LINES_OF_TOTALS;
+        return ROW_DROPPED;
     }
-    return is_suspect ? LINES_LIKE_TOTALS : LINE_KIND_COUNT;
+    return is_suspect ? ROW_LIKE_TOTAL : ROW_KEPT;
+}
+
+/* The first row of a block such as Mean, Std Dev and N, which ends the table after a blank line and
+ * has mostly bare summary labels. The number of rows if there is none. */
+static size_t find_last_block(const totals_search *search) {
+    const record_stream *stream = search->stream;
+    size_t first = stream->count - 1;
+    while (first > 0 && !records_follow_gap(stream, first)) {
+        first--;
+    }
+    size_t length = stream->count - first;
+    size_t labelled = 0;
+    for (size_t i = search->count; i > 0 && search->candidates[i - 1].row >= first; i--) {
+        const candidate *own = &search->candidates[i - 1];
+        labelled += is_bare(own) && search->votes[own->vote].rows == 1;
+    }
+    bool is_block = search->is_last && !reads_points(stream->settings) && first > 0 &&
+                    length <= LONGEST_BLOCK && labelled > 1 && 2 * labelled >= length;
+    return is_block ? first : stream->count;
+}
+
+static void drop_row(record_stream *stream, size_t row) {
+    stream->fates[row] = ROW_DROPPED;
+    stream->has_totals = true;
+    add_line(&stream->noted[LINES_OF_TOTALS], stream->lines[row]);
 }
 
 static bf_status drop_candidates(totals_search *search, candidate_test test, bf_error *error) {
@@ -251,16 +297,20 @@ static bf_status drop_candidates(totals_search *search, candidate_test test, bf_
     }
     hold_vote(search);
     size_t foot = first_at_foot(search);
-    for (size_t i = 0; i < search->count; i++) {
+    size_t block = find_last_block(search);
+    for (size_t i = 0; i < search->count && search->candidates[i].row < block; i++) {
         size_t row = search->candidates[i].row;
-        line_kind kind = judge(search, &search->candidates[i], i >= foot);
-        stream->is_dropped[row] = kind == LINES_OF_TOTALS;
-        stream->has_totals |= kind == LINES_OF_TOTALS;
-        if (kind != LINE_KIND_COUNT) {
-            note_line(&stream->noted[kind], stream->lines[row]);
+        row_fate fate = judge(search, &search->candidates[i], i >= foot);
+        if (fate == ROW_DROPPED) {
+            drop_row(stream, row);
+        } else if (fate == ROW_LIKE_TOTAL) {
+            stream->fates[row] = ROW_LIKE_TOTAL;
         }
     }
-    records_close_gaps(stream, search->candidates[0].row);
+    for (size_t row = block; row < stream->count; row++) {
+        drop_row(stream, row);
+    }
+    records_close_gaps(stream, bf_min(block, search->candidates[0].row));
     return BF_OK;
 }
 
@@ -273,19 +323,15 @@ static bf_status search_with(candidate_test test, record_stream *stream, bool is
 }
 
 /* For speed, the middle of a long file is searched only where there is a reason. A total that is
- * missed there has a word among numbers, which is an error, or lacks its label. */
+ * missed there has a word among numbers, which is an error, or is left to the running sums. */
 bf_status drop_totals(record_stream *stream, bool is_last, bf_error *error) {
-    const row_pattern *pattern = &stream->pattern;
-    size_t count = stream->count;
     bool is_likely = stream->rows_given == 0 || stream->has_totals;
-    bool has_labels = pattern->margin >= TYPED_CELLS ||
-                      (pattern->worded >> pattern->margin) % (1U << LABEL_CELLS) != 0;
     if (stream->settings->totals == NO) {
         return BF_OK;
     }
-    if (is_likely || is_last || has_labels || stream->has_odd_rows) {
+    if (is_likely || is_last || stream->pattern.worded != 0 || stream->has_odd_rows) {
         BF_TRY(search_with(has_summary_label, stream, is_last, error));
     }
-    return is_likely && stream->count == count ? search_with(lacks_label, stream, is_last, error)
-                                               : BF_OK;
+    return is_likely && stream->count > 0 ? search_with(lacks_label, stream, is_last, error)
+                                          : BF_OK;
 }

@@ -5,7 +5,7 @@
 
 #include "io/tables/rows/records.h"
 
-/* Takes such rows out of the latest batch, and notes those that stay in doubt. */
+/* Takes such rows out of the latest batch, and marks those that stay in doubt. */
 bf_status drop_totals(record_stream *stream, bool is_last, bf_error *error);
 
 #endif
