@@ -172,7 +172,8 @@ BF_API void bf_table_set_lines(bf_table *table, const size_t *lines);
 
 /* Attach what the code that read the rows has to say; a stream may call these until its end. A
  * model or a score of the rows repeats each warning once. A model keeps the latest reading, which
- * may be any text, for bf_model_reading, so that later files can be read the same way. */
+ * may be any text, for bf_model_reading, so that later files can be read the same way. Its lines
+ * "unit=UNIT COLUMN" keep rows in different units from being used together. */
 BF_API bf_status bf_table_add_warning(bf_table *table, const char *text, bf_error *error);
 BF_API bf_status bf_table_set_reading(bf_table *table, const char *text, bf_error *error);
 
@@ -275,6 +276,11 @@ BF_API const char *bf_model_input_level(const bf_model *model, size_t index, siz
 
 /* Returns what bf_table_set_reading gave the first rows that it was fitted to, or "". */
 BF_API const char *bf_model_reading(const bf_model *model);
+
+/* Fails if this reading has a column in another unit than the model's reading has. Every function
+ * that takes a model and a table checks so itself. */
+BF_API bf_status bf_model_check_reading(const bf_model *model, const char *reading,
+                                        bf_error *error);
 
 /* Returns the origin of each table whose rows it has, in order; "" where none was set. Only the
  * first BF_MOST_ORIGINS are kept. */

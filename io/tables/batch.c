@@ -39,18 +39,19 @@ static place_name place_of(const table_reader *reader, size_t row) {
     return place;
 }
 
-/* Whether some cell in a column of values starts like a number, as a mistyped one does. */
-static bool has_leading_digit(const record_stream *stream, size_t row) {
-    bool found = false;
-    for (size_t j = 0; j < bf_min(stream->pattern.extent, TYPED_CELLS); j++) {
-        text_span text = span_trimmed(nth_cell(&stream->syntax, stream->records[row], j).text);
-        found |=
-            has_bit(stream->pattern.valued, j) && span_length(text) > 0 && bf_is_digit(*text.start);
+/* Counts the words in columns of values, but not those that start as a mistyped number does. */
+static size_t count_words_for_values(const record_stream *stream, const typed_row *cells) {
+    size_t count = 0;
+    for (size_t j = 0; j < TYPED_CELLS; j++) {
+        if (has_bit(stream->pattern.valued & cells->words, j)) {
+            text_span text = span_trimmed(nth_cell(&stream->syntax, cells->text, j).text);
+            count += span_length(text) > 0 && !bf_is_digit(*text.start);
+        }
     }
-    return found;
+    return count;
 }
 
-/* Whether the row lies just under the header, and has words in place of all its values. */
+/* Whether the row lies just under the header, and has as many such words as values. */
 static bool may_be_heading(const table_reader *reader, size_t row) {
     const record_stream *stream = &reader->stream;
     const table_layout *layout = &reader->layout;
@@ -58,7 +59,7 @@ static bool may_be_heading(const table_reader *reader, size_t row) {
     return layout->header_line > 0 &&
            stream->lines[row] == bf_max(layout->header_line, layout->last_units_line) + 1 &&
            !reader->settings.is_generated && !cells.is_malformed && stream->count > 1 &&
-           cells.values == 0 && !has_leading_digit(stream, row);
+           count_words_for_values(stream, &cells) >= bf_max(1, count_bits(cells.values));
 }
 
 bf_status fail_cell(const table_reader *reader, size_t row, size_t column, csv_cell cell,
@@ -301,6 +302,10 @@ static bf_status make_plan(batch_plan *plan, const bool *wanted, byte_buffer *bu
 
 const double *reader_values(const table_reader *reader, size_t column) {
     return ((const column_plan *)reader->values.bytes)[column].values;
+}
+
+const double *reader_preview_values(const table_reader *reader, size_t column) {
+    return ((const column_plan *)reader->preview.bytes)[column].values;
 }
 
 bf_status read_batch(table_reader *reader, const bool *wanted, byte_buffer *values,

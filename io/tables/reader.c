@@ -187,7 +187,7 @@ static bf_status read_rows(table_reader *reader, const bool *wanted, size_t most
     if (reader->is_at_start) {
         reader->sums = (running_sums){0};
         BF_TRY(use_columns(reader, wanted, error));
-        BF_TRY(warn_at_start(reader, most == SIZE_MAX, error));
+        BF_TRY(warn_at_start(reader, error));
     }
     reader->is_at_start = reader->is_in_pass = false;
     bool had_records = false;

@@ -69,6 +69,9 @@ bf_status reader_rest(table_reader *reader, const bool *wanted, const bf_table *
 /* A wanted column of the latest batch. A category's are indices into its format's levels. */
 const double *reader_values(const table_reader *reader, size_t column);
 
+/* The same for any column of reader->header. */
+const double *reader_preview_values(const table_reader *reader, size_t column);
+
 bool reader_can_rewind(const table_reader *reader);
 bf_status reader_rewind(table_reader *reader, bf_error *error);
 

@@ -3,6 +3,7 @@
 #include "common/names.h"
 #include "io/tables/cells/number_text.h"
 #include "io/tables/layout/date_column.h"
+#include "io/tables/rows/date_parts.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -30,7 +31,7 @@ bf_status reader_warn(table_reader *reader, bf_error *error, const char *format,
     return bf_table_add_warning(reader->header, one_line.message, error);
 }
 
-static bf_status warn_of_layout(table_reader *reader, bool is_read_whole, bf_error *error) {
+static bf_status warn_of_layout(table_reader *reader, bf_error *error) {
     const table_layout *layout = &reader->layout;
     const read_settings *settings = &reader->settings;
     if (layout->has_odd_header && settings->header == DETECT && !settings->follows_model) {
@@ -53,14 +54,21 @@ static bf_status warn_of_layout(table_reader *reader, bool is_read_whole, bf_err
             "lines %zu to %zu were skipped as units or labels; --units no reads them as data",
             layout->units_line, layout->last_units_line);
     }
-    /* A fit from the stream says so in the first line of its summary. */
-    if (layout->has_label_row || is_read_whole || settings->follows_model ||
-        settings->keeps_empty_rows) {
-        return reader_warn(reader, error,
-                           "line %zu was skipped as a row of %s; --units no reads it as data",
-                           layout->units_line, layout->has_label_row ? "labels" : "units");
+    return reader_warn(reader, error,
+                       "line %zu was skipped as a row of %s; --units no reads it as data",
+                       layout->units_line, layout->has_label_row ? "labels" : "units");
+}
+
+/* Whether the sampled rows of the column have nothing that --date would refuse as that part. */
+static bool holds_part(const table_reader *reader, size_t column, size_t part) {
+    const double *values = reader_preview_values(reader, column);
+    bool is_number = reader->formats[column].type == BF_COLUMN_NUMBER;
+    for (size_t row = 0; is_number && row < bf_table_row_count(reader->header); row++) {
+        if (!isnan(values[row]) && !is_in_range_of_part(values[row], part)) {
+            return false;
+        }
     }
-    return BF_OK;
+    return true;
 }
 
 /* Points to --date if parts of a date are in use, and no other date is. */
@@ -68,6 +76,11 @@ static bf_status suggest_date(table_reader *reader, bf_error *error) {
     const table_layout *layout = &reader->layout;
     size_t parts[MOST_DATE_PARTS];
     size_t count = find_date_parts(layout, reader->formats, parts);
+    for (size_t k = 0; k < count; k++) {
+        if (!holds_part(reader, parts[k], k)) {
+            count = k <= MONTH_PART ? 0 : k;
+        }
+    }
     bool is_of_use = false;
     char list[WARNING_SIZE / 2] = "";
     for (size_t k = 0; k < count; k++) {
@@ -91,8 +104,8 @@ static bf_status suggest_date(table_reader *reader, bf_error *error) {
                        list);
 }
 
-bf_status warn_at_start(table_reader *reader, bool is_read_whole, bf_error *error) {
-    BF_TRY(warn_of_layout(reader, is_read_whole, error));
+bf_status warn_at_start(table_reader *reader, bf_error *error) {
+    BF_TRY(warn_of_layout(reader, error));
     return suggest_date(reader, error);
 }
 

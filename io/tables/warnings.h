@@ -8,7 +8,7 @@
 bf_status reader_warn(table_reader *reader, bf_error *error, const char *format, ...) BF_PRINTF(3);
 
 /* Warns of what is known once the columns in use are. */
-bf_status warn_at_start(table_reader *reader, bool is_read_whole, bf_error *error);
+bf_status warn_at_start(table_reader *reader, bf_error *error);
 
 /* Warns of what is known after the last row. */
 bf_status warn_at_end(table_reader *reader, bf_error *error);

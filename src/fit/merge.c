@@ -3,6 +3,7 @@
 
 #include "base/option_table.h"
 #include "common/spelling.h"
+#include "frame/units.h"
 
 #include <math.h>
 #include <string.h>
@@ -153,6 +154,20 @@ static bf_status warn_of_twin(bf_call *call, const bf_model *const *models, size
     return BF_OK;
 }
 
+static bf_status check_units(bf_call *call, const bf_model *const *models, size_t index) {
+    bf_unit_clash clash;
+    for (size_t i = 0; i < index; i++) {
+        if (bf_find_unit_clash(models[i]->reading, models[index]->reading, &clash)) {
+            return BF_FAIL(
+                call->error, BF_ERROR_DATA,
+                "models %zu and %zu cannot be merged: they have column '%.80s' in %s and "
+                "in %s; fit each part with --like the first",
+                i + 1, index + 1, clash.column, clash.units[0], clash.units[1]);
+        }
+    }
+    return BF_OK;
+}
+
 static bf_status merge(bf_call *call, const bf_model *const *models, size_t count) {
     for (size_t i = 0; i < count; i++) {
         BF_TRY(BF_REQUIRE(models[i] != NULL, call->error));
@@ -170,6 +185,7 @@ static bf_status merge(bf_call *call, const bf_model *const *models, size_t coun
                            "part with --like the first",
                            i + 1, what);
         }
+        BF_TRY(check_units(call, models, i));
     }
     const bf_member **parts = NULL;
     BF_TRY(BF_NEW(&call->scratch, parts, count, call->error));

@@ -1,6 +1,9 @@
 /* Matches a table's columns and levels with a model's. */
 #include "frame/rows.h"
 
+#include "common/names.h"
+#include "frame/units.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -69,9 +72,21 @@ bf_status bf_rows_columns_used(bf_rows *rows, bool *used, bf_error *error) {
     return status;
 }
 
+/* Finds a level, or else another spelling of the same truth value: a workbook has TRUE where pandas
+ * writes True. SIZE_MAX if there is neither. */
+static size_t match_level(const bf_input *input, const char *level) {
+    size_t index = bf_find_level(input, level);
+    bool is_truth = bf_are_same_name(level, "true") || bf_are_same_name(level, "false");
+    for (size_t i = 0; is_truth && index == SIZE_MAX && i < input->levels.count; i++) {
+        index = bf_are_same_name(level, input->levels.items[i]) ? i : SIZE_MAX;
+    }
+    return index;
+}
+
 bf_status bf_rows_translations(const bf_rows *rows, const bf_table *batch, bf_arena *arena,
                                double ***translations, bf_error *error) {
     const bf_inputs *inputs = &rows->roles->inputs;
+    BF_TRY(bf_check_units(rows->reading, rows->table->reading, error));
     BF_TRY(BF_NEW(arena, *translations, inputs->count, error));
     for (size_t d = 0; d < inputs->count; d++) {
         const bf_column *column = &batch->columns[rows->sources[d]];
@@ -81,7 +96,7 @@ bf_status bf_rows_translations(const bf_rows *rows, const bf_table *batch, bf_ar
         BF_TRY(bf_table_check_levels(batch, rows->sources[d], error));
         BF_TRY(BF_NEW(arena, (*translations)[d], column->level_count, error));
         for (size_t i = 0; i < column->level_count; i++) {
-            size_t index = bf_find_level(&inputs->items[d], column->levels[i]);
+            size_t index = match_level(&inputs->items[d], column->levels[i]);
             (*translations)[d][i] =
                 (double)(index != SIZE_MAX ? index : inputs->items[d].levels.count + i);
         }

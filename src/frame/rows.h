@@ -37,6 +37,7 @@ typedef struct {
     const bf_roles *roles;
     const bf_options *definition; /* for its mean function */
     const bf_options *options;    /* for progress */
+    const char *reading;          /* of the rows that the model was fitted to; may be NULL */
     bf_purpose purpose;
     bf_observer observer;
     size_t *sources; /* the table's column for each input, then each role; SIZE_MAX for none */
@@ -66,7 +67,8 @@ bf_status bf_rows_bind(bf_rows *rows, bf_arena *arena, bf_error *error);
 /* Only reports which of the table's columns binding would use. */
 bf_status bf_rows_columns_used(bf_rows *rows, bool *used, bf_error *error);
 
-/* For each input that is a category, its value for each of the batch's levels; else NULL. */
+/* For each input that is a category, its value for each of the batch's levels; else NULL. Fails if
+ * the batch was read in other units than the model's. */
 bf_status bf_rows_translations(const bf_rows *rows, const bf_table *batch, bf_arena *arena,
                                double ***translations, bf_error *error);
 

@@ -1,4 +1,5 @@
 /* What callers may ask of a model's columns, options and history. */
+#include "frame/units.h"
 #include "model/model.h"
 
 #include <string.h>
@@ -20,6 +21,11 @@ const char *bf_model_input_level(const bf_model *model, size_t index, size_t lev
     const bf_inputs *inputs = &model->roles.inputs;
     bool exists = index < inputs->count && level < inputs->items[index].levels.count;
     return exists ? inputs->items[index].levels.items[level] : NULL;
+}
+
+bf_status bf_model_check_reading(const bf_model *model, const char *reading, bf_error *error) {
+    BF_TRY(BF_REQUIRE(model != NULL && reading != NULL, error));
+    return bf_check_units(model->reading, reading, error);
 }
 
 const char *bf_model_reading(const bf_model *model) {

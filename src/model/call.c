@@ -39,6 +39,7 @@ bf_status bf_call_bind(bf_call *call, const bf_model *model, const bf_table *tab
                       .roles = &model->roles,
                       .definition = bf_lead(model)->options,
                       .options = call->options,
+                      .reading = model->reading,
                       .purpose = purpose,
                       .observer = bf_likelihood_observer(&bf_lead(model)->likelihood)};
     return bf_rows_bind(rows, &call->scratch, call->error);

@@ -29,6 +29,7 @@ def numbers(summary):
         (",Y,M,D,H,y", ",%Y,%m,%d,%H", "1,2,3,4", "%Y-%m-%dT%H:00"),
         ("Y,M,D,at,y", "%Y,%m,%d,%H:30", "Y,M,D,at", "%Y-%m-%dT%H:30"),
         ("Y,M,D,h,mn,s,y", "%Y,%m,%d,%H,7,1.5", "Y,M,D,h,mn,s", "%Y-%m-%dT%H:07:01.5"),
+        ("Y,period,D,y", "%Y,M%m,%d", "Y,period,D", "%Y-%m-%d"),
         ("Date;Time;y", "%d.%m.%Y;%H:%M", "Date,Time", "%Y-%m-%dT%H:%M"),
     ],
 )
@@ -74,6 +75,14 @@ def test_the_summary_points_to_it(header, form, parts):
     assert not warned(fit_linear("--date", parts, data="-", stdin=text), "--date")
 
 
+@pytest.mark.parametrize(
+    ("header", "form"),
+    [("year,mm,y", "%Y,1%d"), ("yr,month,y", "%H,%m"), ("date,lap time,y", "%Y-%m-%d,0:%H:%M")],
+)
+def test_no_pointer_to_columns_that_are_no_parts(header, form):
+    assert not warned(fit_linear(data="-", stdin=text_of(header, form)), "--date")
+
+
 def test_no_pointer_where_the_parts_are_not_in_use():
     text = text_of("year,month,x,y", "%Y,%m,%d")
     assert not warned(fit_linear("--inputs", "x", data="-", stdin=text), "--date")
@@ -89,6 +98,9 @@ def test_no_pointer_where_the_parts_are_not_in_use():
         ("Y,M,Date,y\n2020,1,5,1\n", ["Y,M"], ["column 3 has that name"]),
         ("Y,M,y\n2020,1,1\n", ["Y,Q"], ["'Q'", "no column"]),
         ("Y,M,y\n2020,1,1\n", ["Y,Y"], ["twice"]),
+        ("Y,quarter,y\n2020,1,1\n", ["Y,quarter"], ["'quarter' cannot be part 2"]),
+        ("Y,day,month,y\n2020,1,2,1\n", ["Y,day,month"], ["'day' cannot be part 2"]),
+        ("Y,M,D,T,y\n2020,1,1,0015,1\n", ["Y,M,D,T"], ["'0015' is no hour"]),
         ("Y,M,y\n2020,1,1\n", ["Y"], ["--date takes"]),
         ("Y,M,a,b\n2020,1,1,2\n", ["Y,M", "--target", "3"], ["'3' is unclear", "'a'"]),
         ("Y,M,y\n2020,1,1\n2020,2\n2020,3,1\n", ["Y,M"], ["line 3 has 2 cells"]),

@@ -307,12 +307,15 @@ def test_inspect_reports_faults_without_stopping():
     assert (x["faulty"], x["min"], x["max"], y["missing"]) == (1, 1, 3, 1)
 
 
+PACKED = gzip.compress(CLEAN.encode(), mtime=0)  # a time in it would change the tests' names
+
+
 @pytest.mark.parametrize(
     ("content", "says"),
     [
-        (gzip.compress(CLEAN.encode())[:-9], "cut short"),
-        (gzip.compress(CLEAN.encode())[:-8] + bytes(8), "damaged"),
-        (gzip.compress(gzip.compress(CLEAN.encode())), "twice"),
+        (PACKED[:-9], "cut short"),
+        (PACKED[:-8] + bytes(8), "damaged"),
+        (gzip.compress(PACKED, mtime=0), "twice"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "Excel"),
         (b"PAR1\x15\x04", "Parquet"),
         (b"\xfd7zXZ\0", "xzcat"),

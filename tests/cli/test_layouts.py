@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from pathlib import Path
 
 import pytest
-from helpers import fit_linear, joined, refused, run, warned
+from helpers import fit_linear, joined, refused, report, run, warned
 from helpers import linear_model_of as model
 
 
@@ -159,6 +159,21 @@ NUMBERS = [f"{i},{i * i % 7}.5" for i in range(12)]
         (joined("x,y", NUMBERS, "12,1O"), ["line 14", "'1O'"], None, 0),
         (joined("x,y", NUMBERS, "l2,10"), ["line 14", "'l2'"], None, 0),
         (joined("x y", "1 2", "2 3", "3 1.5 million", "4 5"), ["line 4"], None, 0),
+        (joined("x,y", NUMBERS, "Sensor failed here", "ERR,6"), ["line 15", "'ERR'"], None, 0),
+        (joined("g,x,y", "a,n/d,n/d", [f"b,{n}" for n in NUMBERS]), ["'n/d'"], None, 0),
+        (joined("x,y,g", [f"{n}," for n in NUMBERS], "3,4,,a shifted cell"), ["line 14"], None, 0),
+        (
+            joined("x,z,y", "s,1,kg", [f"{n},3" for n in NUMBERS]),
+            ["--units yes"],
+            ["--units", "yes"],
+            12,
+        ),
+        (
+            joined("Means", "x,y", NUMBERS, "", "Standard errors", "x,y", NUMBERS[:9]),
+            ["line 17", "second table", "--skip 16"],
+            ["--skip", 16],
+            9,
+        ),
     ],
 )
 def test_doubts_and_typos_are_refused(text, says, flags, rows):
@@ -177,10 +192,55 @@ def test_doubts_and_typos_are_refused(text, says, flags, rows):
         (joined([f"Gain {i}: {i}" for i in range(400)], "x,y", NUMBERS), ["x", "y"]),
         (joined("x,y", NUMBERS, "______", "Stand: 10.01.2024"), ["x", "y"]),
         (joined("x,y", "s,m", NUMBERS[:5], "x,y", "s,m", NUMBERS[5:]), ["x", "y"]),
+        (joined("x,y", NUMBERS[:5], "", "Page 2 of 2", "x,y", NUMBERS[5:]), ["x", "y"]),
+        (joined("x,y", "(1),(2)", NUMBERS), ["x", "y"]),
+        (joined("x,y", ",($000)", NUMBERS), ["x", "y"]),
+        (
+            joined("x,y", NUMBERS, "", "Footnotes:", '1,"Prices are taken in every province."'),
+            ["x", "y"],
+        ),
     ],
 )
 def test_layouts_of_offices_and_instruments(text, names):
     assert model(text) == model(joined(",".join(names), NUMBERS))
+
+
+def test_a_mistyped_first_row_is_not_advised_away():
+    result = run("fit", "-", stdin=joined("x,y", "1O,2O", NUMBERS))
+    assert result.returncode == 1
+    assert "--units" not in result.stderr
+
+
+def test_a_row_of_units_is_reported_in_json_too():
+    assert warned(fit_linear(data="-", stdin=joined("x,y", "s,kg", NUMBERS)), "line 2", "units")
+
+
+def test_a_row_that_numbers_the_columns():
+    rows = [f"{2000 + i},{100 + i % 5},{50 + i % 4}" for i in range(12)]
+    assert model(joined("t,x,y", "1,2,3", rows)) == model(joined("t,x,y", rows))
+    assert (
+        model(joined("t,x,y", [f"{i},{i % 3 + 1},{i % 4 + 2}" for i in range(1, 9)]))["rows"] == 8
+    )
+    assert model(joined("x,y", "(5),(3)", NUMBERS))["rows"] == 13
+
+
+@pytest.mark.parametrize("first", ["Oslo,NA", "Oslo,n.d.", "-,mm", "S0,trace"])
+def test_a_header_that_looks_like_a_setting(first):
+    text = joined("station,rain", first, [f"S{n}" for n in NUMBERS])
+    assert [c["name"] for c in report("inspect", "-", stdin=text)["columns"]] == ["station", "rain"]
+
+
+def test_years_name_the_columns_under_a_preamble():
+    rows = [f'"Country {i}","{i}.5","{2 * i}.5","{i % 4}",' for i in range(20)]
+    text = joined('"Last Updated","2024-06-28",', "", '"Country","1960","1961","1962",', rows)
+    found = report("inspect", "-", stdin=text)
+    assert (found["rows"], found["columns"][1]["name"]) == (20, "1960")
+
+
+def test_a_first_row_with_a_code_for_no_value_is_no_header():
+    rows = [f"{i} {i % 5}.0 {i % 7 if i % 3 else 'MM'}" for i in range(12)]
+    found = report("inspect", "-", stdin=joined("#t wind wave", "#s m/s m", rows))
+    assert (found["rows"], found["columns"][2]["name"]) == (12, "wave")
 
 
 def test_flags_remarks_and_dashes():

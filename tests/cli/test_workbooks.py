@@ -6,7 +6,7 @@ from pathlib import Path
 
 import openpyxl
 import pytest
-from helpers import fit_linear, refused, report
+from helpers import fit_linear, refused, report, warned
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
 
 ROWS = [
@@ -82,6 +82,44 @@ def test_kinds_of_cell():
     ]
     save([["x", "y"], [1, 2], [2, "=B2*2"], [3, 4]])
     refused("fit", "data.xlsx", says=["row 3, column 'y'", "formula without a saved value"])
+
+
+def test_sums_under_the_table_need_no_saved_value():
+    save([["x", "y"], [1, 2], [2, 5], [3, 4], [None, "=SUM(B2:B4)"]])
+    summary = fit_linear(data="data.xlsx")
+    assert summary["rows"] == 3
+    assert warned(summary, "line 5", "under the table")
+
+
+def save_percentages(shown):
+    def prepare(book):
+        for row in shown:
+            book.active.cell(row, 1).number_format = "0%"
+
+    save([["x", "y"], [0.05, 2], [0.1, 5], [0.2, 4], [0.3, 7]], prepare)
+
+
+def test_plain_numbers_among_percentages_get_a_warning():
+    save_percentages([2, 3, 4])
+    assert warned(fit_linear(data="data.xlsx"), "column 'x'", "only some")
+
+
+def test_percentages_in_two_scales_are_not_merged():
+    save_percentages([2, 3, 4, 5])
+    text = "x,y\n5%,2\n10%,5\n20%,4\n30%,7\n"
+    fit_linear(data="data.xlsx", model="a.bf")
+    fit_linear(data="-", stdin=text, model="b.bf")
+    refused("merge", "a.bf", "b.bf", "-o", "c.bf", says=["column 'x'", "--like"])
+    like = report("fit", "-", "--like", "a.bf", "-o", "b.bf", stdin=text)
+    assert like["coefficients"] == report("show", "a.bf")["coefficients"]
+    assert report("merge", "a.bf", "b.bf", "-o", "c.bf")["rows"] == 8
+
+
+def test_truth_values_match_however_they_are_spelt():
+    text = "on,y\nTrue,5\nFalse,1\nTrue,6\nFalse,2\n"
+    fit_linear(data="-", stdin=text)
+    save([["on", "y"], [True, 5], [False, 1], [True, 6], [False, 2]])
+    assert report("score", "m.bf", "data.xlsx") == report("score", "m.bf", "-", stdin=text)
 
 
 def test_a_report_with_merged_titles_subtotals_and_parts_of_dates():

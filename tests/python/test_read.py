@@ -223,3 +223,19 @@ def test_a_model_remembers_a_joined_date_and_a_kept_level():
     model = BayesianLinearRegressor().fit(frame, "y")
     later = read_text("year,month,land\n2020,3,NA\n", model=model)
     assert_close(model.predict(later), model.predict(frame[[2]]))
+
+
+def test_a_frame_in_another_unit_is_refused():
+    model = BayesianLinearRegressor().fit(
+        read_text("x,y\n5%,1\n10%,2\n20%,4\n" + "30%,6\n" * 20), "y"
+    )
+    book = openpyxl.Workbook()
+    for row in ["x", "y"], [0.05, 1]:
+        book.active.append(row)
+    book.active["A2"].number_format = "0%"
+    book.save("later.xlsx")
+    later = bellfit.read("later.xlsx")
+    for use in model.score, model.partial_fit, model.evaluate, lambda X, _: model.predict(X):
+        with pytest.raises(ValueError, match="column 'x' was read in %/100"):
+            use(later, "y")
+    assert model.predict(bellfit.read("later.xlsx", model=model)) == pytest.approx([1], abs=0.01)

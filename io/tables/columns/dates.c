@@ -85,7 +85,7 @@ void settle_dates(const column_tally *tally, const read_settings *settings, colu
         format->needs_order = false;
     }
     consider_days_without_years(tally, settings, format);
-    if (tally->turn_of_century == 3 && !format->needs_order) {
+    if (tally->has_first_short_years && tally->has_last_short_years && !format->needs_order) {
         format->problem = "its two-digit years run across 1968 to 1969, so their century is "
                           "unclear; save them with four digits";
     }

@@ -50,6 +50,7 @@ static bool tally_stored_number(column_tally *tally, csv_cell cell, const read_s
         tally->numbers++;
         tally->stored_numbers++;
         tally->stored_percentages += cell.type == STORED_PERCENT;
+        tally->stored_plain_numbers += cell.type != STORED_PERCENT && value != 0;
         tally->compact_dates += is_compact_date(cell.text, value);
         tally->compact_months += span_length(cell.text) == 6 && value > 18e4 && value < 22e4 &&
                                  read_written_date(cell.text, &(written_date){0});
@@ -150,7 +151,8 @@ static bool tally_date(column_tally *tally, column_format *format, text_span tex
     tally->with_short_year += date.has_short_year;
     narrow_orders(format, &date);
     if (date.has_short_year) {
-        tally->turn_of_century |= (day.year >= 2060 ? 1U : 0) | (day.year <= 1975 ? 2U : 0);
+        tally->has_last_short_years |= day.year >= START_OF_LAST_SHORT_YEARS;
+        tally->has_first_short_years |= day.year <= END_OF_FIRST_SHORT_YEARS;
     }
     add_distinct(&tally->distinct_values, text);
     return true;

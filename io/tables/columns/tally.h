@@ -5,6 +5,13 @@
 #include "io/tables/columns/column.h"
 #include "io/tables/layout/layout.h"
 
+/* Years of two digits are read as 1969 to 2068. A column with both ends probably runs across them.
+ */
+enum {
+    END_OF_FIRST_SHORT_YEARS = 1975,
+    START_OF_LAST_SHORT_YEARS = 2060
+};
+
 enum {
     FEW_TEXTS = 32,
     KEPT_LENGTH = 40, /* of an example */
@@ -52,6 +59,7 @@ typedef struct {
     char unit_text[KEPT_LENGTH];
     size_t stored_numbers; /* in a workbook, which say nothing of the marks */
     size_t stored_percentages;
+    size_t stored_plain_numbers; /* neither zero nor shown as percentages */
 
     size_t clocks;
     size_t ordinals;     /* such as 2005-032 */
@@ -62,7 +70,8 @@ typedef struct {
     double latest;
     size_t with_zone;
     size_t with_short_year;
-    unsigned turn_of_century; /* bits for short years read as the 2060s, and as 1969 to 1975 */
+    bool has_first_short_years;
+    bool has_last_short_years;
     /* How far the dates travel from row to row, in days. The right reading takes a short way. */
     date_path paths[ORDER_COUNT];
     date_path path_without_years;

@@ -37,7 +37,8 @@ static bf_column_type type_of(const column_tally *tally) {
         return BF_COLUMN_CATEGORY;
     }
     bool are_compact =
-        (tally->compact_dates > 0 && 20 * tally->compact_dates > 19 * tally->numbers) ||
+        (tally->compact_dates > 0 &&
+         DATES_PER_STRAY * (tally->numbers - tally->compact_dates) < tally->numbers) ||
         (tally->padded_months > 0 && tally->compact_months == tally->numbers);
     return tally->dates > tally->numbers || are_compact ? BF_COLUMN_DATE : BF_COLUMN_NUMBER;
 }
@@ -201,6 +202,9 @@ static bf_status settle_unit(const column_tally *tally, const read_settings *set
                           "its unit is %s, but the model was fitted in %.40s", own, earlier);
     }
     settle_percentages(tally, settings, format);
+    if (tally->stored_percentages > 0 && tally->stored_plain_numbers > 0) {
+        format->warning = "only some of its cells are percentages, so a plain 5 is read as 500%";
+    }
     if (!format->is_demanded && tally->numbers > 2 && tally->compact_months == tally->numbers &&
         tally->distinct_values.count > 2) {
         format->warning = "it is read as numbers, but could be years and months; see --type";

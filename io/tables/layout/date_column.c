@@ -3,6 +3,27 @@
 #include "common/names.h"
 #include "io/tables/rows/date_parts.h"
 
+/* The usual names of the parts, from the year to the minute. */
+static const char *const PART_NAMES[] = {"year|yr|yyyy|yy|jahr|année|annee|año|ano|anno|jaar|år",
+                                         "month|mon|mo|mm|mnth|monat|mois|mes|mese|maand",
+                                         "day|dd|dy|da|tag|jour|día|dia|giorno|dag",
+                                         "hour|hr|hh|stunde|heure|hora|ora|uur", "minute|mm|mn"};
+
+static bool is_called(const char *name, const char *names) {
+    return span_is_among(span_trimmed(span_of(name)), names, true);
+}
+
+/* Whether its name says that the column is something else than that part. The numbers would not:
+ * quarters pass for months. */
+static bool is_misplaced(const char *name, size_t part) {
+    bool is_other = is_called(name, "quarter|qtr|q|quartal|trimestre|season|semester|half|week|wk|"
+                                    "kw|woche|semaine|doy|yday|weekday|dow");
+    for (size_t k = 0; k < BF_LENGTH(PART_NAMES); k++) {
+        is_other |= is_called(name, PART_NAMES[k]);
+    }
+    return is_other && !(part < BF_LENGTH(PART_NAMES) && is_called(name, PART_NAMES[part]));
+}
+
 static bool has_name(const table_layout *layout, const char *name) {
     return bf_match_name(layout->names, layout->column_count, name).index != SIZE_MAX;
 }
@@ -32,7 +53,17 @@ static bf_status find_cells(const text_list *parts, const table_layout *layout, 
             return BF_FAIL(error, BF_ERROR_USAGE, "--date names column '%.60s' twice",
                            layout->names[match.index]);
         }
-        recipe->names[recipe->count] = layout->names[match.index];
+        /* In "day,hour" the day may be a whole date. */
+        const char *name = layout->names[match.index];
+        bool may_be_date_and_time =
+            parts->count == 2 && is_called(name, PART_NAMES[k == 0 ? DAY_PART : HOUR_PART]);
+        if (!may_be_date_and_time && is_misplaced(name, k)) {
+            return BF_FAIL(error, BF_ERROR_USAGE,
+                           "--date takes the year, month, day, hour, minute and second, in that "
+                           "order, so '%.60s' cannot be part %zu",
+                           name, k + 1);
+        }
+        recipe->names[recipe->count] = name;
         recipe->cells[recipe->count++] = layout->margin + match.index;
     }
     return BF_OK;
@@ -95,30 +126,36 @@ static size_t find_named(const table_layout *layout, const column_format *format
         for (size_t k = 0; k < count; k++) {
             is_free &= taken[k] != j;
         }
-        if (is_free && span_is_among(span_trimmed(span_of(layout->names[j])), names, true)) {
+        if (is_free && is_called(layout->names[j], names)) {
             return j;
         }
     }
     return SIZE_MAX;
 }
 
+/* Not so "lap time" or "duration". A column without a name, such as c2, may well be one. */
+static bool names_time_of_day(const char *name) {
+    text_span rest = span_of(name);
+    text_span first = span_take_word(&rest);
+    return span_is_among(first, "time|clock|zeit|uhrzeit|tijd|tid|utc|gmt|local|c|unnamed", true) ||
+           span_is_among(first, PART_NAMES[HOUR_PART], true);
+}
+
 size_t find_date_parts(const table_layout *layout, const column_format *formats,
                        size_t columns[MOST_DATE_PARTS]) {
-    static const char *const NAMES[] = {"year|yr|yyyy|yy|jahr|année|annee|año|ano|anno|jaar|år",
-                                        "month|mon|mo|mm|mnth|monat|mois|mes|mese|maand",
-                                        "day|dd|dy|da|tag|jour|día|dia|giorno|dag",
-                                        "hour|hr|hh|stunde|heure|hora|ora|uur", "minute|mm|mn"};
     for (size_t j = 0; j + 1 < layout->column_count; j++) {
         if (formats[j].type == BF_COLUMN_DATE && !formats[j].is_clock &&
-            formats[j + 1].type == BF_COLUMN_DATE && formats[j + 1].is_clock) {
+            formats[j + 1].type == BF_COLUMN_DATE && formats[j + 1].is_clock &&
+            names_time_of_day(layout->names[j + 1])) {
             columns[0] = j;
             columns[1] = j + 1;
             return 2;
         }
     }
     size_t count = 0;
-    while (count < BF_LENGTH(NAMES) && (columns[count] = find_named(layout, formats, NAMES[count],
-                                                                    columns, count)) != SIZE_MAX) {
+    while (count < BF_LENGTH(PART_NAMES) &&
+           (columns[count] = find_named(layout, formats, PART_NAMES[count], columns, count)) !=
+               SIZE_MAX) {
         count++;
     }
     return count >= 2 && formats[columns[0]].type == BF_COLUMN_NUMBER ? count : 0;

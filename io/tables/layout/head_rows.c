@@ -4,7 +4,8 @@
 #include "io/tables/cells/number_text.h"
 
 enum {
-    LONGEST_UNIT = 24
+    LONGEST_UNIT = 24,
+    DIGITS_OF_THOUSANDS = 3
 };
 
 bool has_words_for_values(const text_sample *sample, const typed_row *row) {
@@ -39,14 +40,23 @@ static bool is_unit_word(text_span word) {
                                                 true);
 }
 
-/* Whether it has a sign that names seldom have. */
-static bool has_sign_of_unit(text_span text) {
-    bool has_sign = false;
+bool has_sign_of_unit(text_span text) {
+    bool found = false;
     for (const char *letter = text.start; letter < text.end; letter++) {
-        has_sign |= is_one_of(*letter, "/%^\xB0\xB2\xB3\xB5");
+        text_span pair = {letter, letter + 1 < text.end ? letter + 2 : text.end};
+        found |= is_one_of(*letter, "/%^") || span_is_among(pair, "°|²|³|µ|μ", false);
     }
+    return found;
+}
+
+static bool is_word_for_no_value(text_span text) {
+    return span_is_among(text, "n/d|n.d.|n.d|nd|n/m|n/r|n/s|s/d|n.a.|n.a|k.a.|missing", true);
+}
+
+static bool is_written_as_unit(text_span text) {
     return is_one_of(*text.start, "([") ||
-           (has_sign && span_length(text) <= LONGEST_UNIT && *text.start != '#');
+           (has_sign_of_unit(text) && span_length(text) <= LONGEST_UNIT && *text.start != '#' &&
+            !is_word_for_no_value(text));
 }
 
 static bool is_unit_in_words(text_span text) {
@@ -80,7 +90,7 @@ static unit_count count_units(const text_sample *sample, const typed_row *row) {
             count.symbols +=
                 has_bit(sample->valued & row->placeholders, j) && is_one_of(*text.start, "([");
         } else if (span_length(text) > 0 &&
-                   (has_sign_of_unit(text) || is_known_unit(text) || looks_like_format(text))) {
+                   (is_written_as_unit(text) || is_known_unit(text) || looks_like_format(text))) {
             count.symbols++;
         } else if (span_is_among(text, "time|datetime|year|month|mo|day|dy|mn|number|real", true)) {
             count.either++;
@@ -98,30 +108,74 @@ bool is_units_row(const text_sample *sample, const typed_row *row) {
     return (row->values & sample->valued) == 0 && units >= others && units > 0;
 }
 
+/* Whether a later row, other than a repeat of this one, has the same text in that cell. */
+static bool recurs_below(const text_sample *sample, const typed_row *row, size_t cell) {
+    text_span text = span_trimmed(nth_cell(&sample->syntax, row->text, cell).text);
+    for (const typed_row *below = row + 1; below < sample->rows + sample->count; below++) {
+        if (span_equals(text, span_trimmed(nth_cell(&sample->syntax, below->text, cell).text)) &&
+            !span_equals(row->text, below->text)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool has_code_for_no_value(const text_sample *sample, const typed_row *row) {
+    uint64_t codes = row->words & sample->valued;
+    bool found = codes != 0;
+    for (size_t j = 0; found && j < TYPED_CELLS; j++) {
+        found = !has_bit(codes, j) || recurs_below(sample, row, j);
+    }
+    return found;
+}
+
 /* A word for no value would fill the first cell as it does the others, or come again below. */
 bool is_label_row(const text_sample *sample, size_t row) {
     const typed_row *own = &sample->rows[row];
-    text_span label = label_of(&sample->syntax, own);
-    if (!has_words_for_values(sample, own) || has_distinct_cells(&sample->syntax, own) ||
-        !has_bit(sample->valued & own->words, own->shape.first) ||
-        span_equals(
-            label, span_trimmed(nth_cell(&sample->syntax, own->text, own->shape.first + 1).text))) {
-        return false;
-    }
-    for (size_t below = row + 1; below < sample->count; below++) {
-        if (span_equals(label, label_of(&sample->syntax, &sample->rows[below])) &&
-            !span_equals(own->text, sample->rows[below].text)) {
+    text_span second = nth_cell(&sample->syntax, own->text, own->shape.first + 1).text;
+    return has_words_for_values(sample, own) && !has_distinct_cells(&sample->syntax, own) &&
+           has_bit(sample->valued & own->words, own->shape.first) &&
+           !span_equals(label_of(&sample->syntax, own), span_trimmed(second)) &&
+           !recurs_below(sample, own, own->shape.first);
+}
+
+bool has_bracketed_headings(const text_sample *sample, const typed_row *row) {
+    size_t count = 0;
+    double earlier = 0;
+    for (size_t j = 0; j < TYPED_CELLS; j++) {
+        written_number number;
+        text_span text = span_trimmed(nth_cell(&sample->syntax, row->text, j).text);
+        if (!has_bit(row->values, j)) {
+            continue;
+        }
+        if (*text.start != '(' || !read_any_number(text, &number)) {
             return false;
         }
+        /* They are read as negative numbers. */
+        bool is_scale = number.value == 0 && span_count(text, '0') >= DIGITS_OF_THOUSANDS;
+        bool is_next = count == 0 ? number.value >= -(double)(j + 1) : number.value == earlier - 1;
+        if (!is_scale &&
+            !(is_next && count_bits(row->values) > 1 && span_find(text, '.') == NULL)) {
+            return false;
+        }
+        earlier = number.value;
+        count++;
     }
-    return true;
+    return count > 0;
+}
+
+/* Whether it could name the columns, and is neither a row of data nor one of units. */
+static bool could_be_names(const text_sample *sample, const typed_row *row) {
+    text_span second = span_trimmed(nth_cell(&sample->syntax, row->text, 1).text);
+    return has_bit(row->words, 0) && has_words_for_values(sample, row) &&
+           !is_word_for_no_value(second) && !has_code_for_no_value(sample, row) &&
+           !recurs_below(sample, row, 0);
 }
 
 bool is_setting(const text_sample *sample, const typed_row *row) {
-    return row->shape.filled == 2 &&
-           span_is_among(label_of(&sample->syntax, row),
-                         "station|station name|site|site "
-                         "name|location|operator|author|instrument|device|sensor|logger|"
-                         "title|project|experiment|source|description|file|filename|file name",
-                         true);
+    static const char KEYS[] = "station|station name|site|site name|location|operator|author|"
+                               "instrument|device|sensor|logger|title|project|experiment|source|"
+                               "description|file|filename|file name";
+    return row->shape.filled == 2 && span_is_among(label_of(&sample->syntax, row), KEYS, true) &&
+           (row[1].shape.width > 2 || could_be_names(sample, row + 1));
 }

@@ -13,7 +13,18 @@ bool is_units_row(const text_sample *sample, const typed_row *row);
 /* Whether the sample's row can be neither names nor data, as "Ticker,AAPL,AAPL" cannot. */
 bool is_label_row(const text_sample *sample, size_t row);
 
-/* Whether it is a pair such as "Station,Oslo". */
+/* Whether its numbers are headings: the numbers of columns, as in "(1),(2)", or a scale, as in
+ * "($000)". */
+bool has_bracketed_headings(const text_sample *sample, const typed_row *row);
+
+/* Whether its words in columns of values all come again below, as codes for no value do. */
+bool has_code_for_no_value(const text_sample *sample, const typed_row *row);
+
+/* Whether it has a sign that names seldom have, such as a slash or that for degrees. */
+bool has_sign_of_unit(text_span text);
+
+/* Whether it is a pair such as "Station,Oslo", above the names. The sample must have a row below
+ * it. */
 bool is_setting(const text_sample *sample, const typed_row *row);
 
 #endif

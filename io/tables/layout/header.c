@@ -12,7 +12,14 @@ enum {
     /* A block with names of its own is a note on the table below if it has at most so many rows, */
     MOST_ROWS_IN_NOTE = 2,
     /* and that table has so many times more. */
-    TABLE_TO_NOTE = 3
+    TABLE_TO_NOTE = 3,
+    /* Names of columns that are years lie in this range, and at most a decade apart. */
+    EARLIEST_YEAR = 1800,
+    LATEST_YEAR = 2200,
+    LONGEST_STEP = 10,
+    FEWEST_ROWS_BELOW = 4,       /* from which a row of numbers can be said to stand apart */
+    FEWEST_NUMBERED_COLUMNS = 3, /* since "1,2" starts many a table */
+    MANY_NAMES = 3               /* more words in columns of values than a faulty row has */
 };
 
 typedef struct {
@@ -78,8 +85,8 @@ static bool is_run_of_years(const header_search *search, const typed_row *row) {
         start = cell.next;
         if (span_is_number(cell.text, &year)) {
             step = count == 1 ? year - earlier : step;
-            if (span_length(cell.text) != 4 || year < 1800 || year > 2200 ||
-                (count > 0 && (year - earlier != step || step < 1 || step > 10))) {
+            if (span_length(cell.text) != 4 || year < EARLIEST_YEAR || year > LATEST_YEAR ||
+                (count > 0 && (year - earlier != step || step < 1 || step > LONGEST_STEP))) {
                 return false;
             }
             earlier = year;
@@ -123,7 +130,7 @@ static bool is_numbered_header(const header_search *search, size_t row) {
             count++;
         }
     }
-    return count >= 2 && row + 4 < sample->count;
+    return count >= 2 && row + FEWEST_ROWS_BELOW < sample->count;
 }
 
 /* With no row of words above the data: the first of the rows there that have some words. */
@@ -134,14 +141,15 @@ static size_t find_odd_header(const header_search *search, size_t data) {
         bool is_next_to_it =
             found == NONE || (fits(search, &rows[i]) && fits(search, &rows[found]) &&
                               rows[i].last_line + 1 == rows[found].line);
-        found = rows[i].words != 0 && is_next_to_it ? i : found;
+        bool is_data_row = rows[i].values != 0 && has_code_for_no_value(search->sample, &rows[i]);
+        found = rows[i].words != 0 && is_next_to_it && !is_data_row ? i : found;
     }
-    if (found != NONE || data + 1 == search->sample->count) {
+    if ((found != NONE && fits(search, &rows[found])) || data + 1 == search->sample->count) {
         return found;
     }
     bool has_years =
         is_run_of_years(search, &rows[data]) && !is_run_of_years(search, &rows[data + 1]);
-    return has_years || is_numbered_header(search, data) ? data : NONE;
+    return has_years || (found == NONE && is_numbered_header(search, data)) ? data : found;
 }
 
 /* The row above the data that has the most names which a flag or a model expects. */
@@ -173,11 +181,8 @@ static bool stands_over_units(const header_search *search, size_t row) {
 
 /* Whether it lacks the signs that only units have. */
 static bool has_only_plain_words(const typed_row *row) {
-    bool has_sign = false;
-    for (const char *letter = row->text.start; letter < row->text.end; letter++) {
-        has_sign |= is_one_of(*letter, "([/%^\xB0\xB2\xB3\xB5");
-    }
-    return !has_sign;
+    return !has_sign_of_unit(row->text) && span_find(row->text, '(') == NULL &&
+           span_find(row->text, '[') == NULL;
 }
 
 static size_t find_header(const header_search *search, size_t data) {
@@ -223,7 +228,7 @@ static bool heads_new_table(const header_search *search, size_t row, size_t rows
     const typed_row *own = &sample->rows[row];
     bool is_apart = own[-1].last_line + 1 < own->line || !fits(search, &own[-1]) ||
                     is_title(search, &own[-1]) ||
-                    (rows_above == 1 && count_bits(own->words & sample->valued) >= 3);
+                    (rows_above == 1 && count_bits(own->words & sample->valued) >= MANY_NAMES);
     for (size_t above = 0; is_apart && above < row; above++) {
         is_apart = !span_equals(own->text, sample->rows[above].text);
     }
@@ -344,6 +349,25 @@ static size_t choose_header(const header_search *search, table_top *top) {
     return header == NONE || settings->has_skip ? first : header;
 }
 
+/* Whether the row numbers the columns 1,2,3, as offices do under their names. */
+static bool counts_columns(const header_search *search, size_t row) {
+    const text_sample *sample = search->sample;
+    const typed_row *own = &sample->rows[row];
+    size_t count = 0;
+    size_t unlike = 0;
+    for (size_t j = 0; j < bf_min(sample->width, TYPED_CELLS); j++) {
+        double value = 0;
+        if (span_is_number(nth_cell(&sample->syntax, own->text, j).text, &value)) {
+            if (value != (double)++count) {
+                return false;
+            }
+            unlike += stands_apart(sample, row, j, value, false);
+        }
+    }
+    return count >= FEWEST_NUMBERED_COLUMNS && 2 * unlike > count &&
+           row + FEWEST_ROWS_BELOW < sample->count;
+}
+
 /* Passes a row of units or labels, and then any more rows that have words in place of values. */
 static void pass_head_rows(const header_search *search, bool has_header, table_top *top) {
     const text_sample *sample = search->sample;
@@ -354,7 +378,9 @@ static void pass_head_rows(const header_search *search, bool has_header, table_t
     }
     bool is_units =
         settings->units == YES || (has_header && is_units_row(sample, &sample->rows[row]));
-    top->has_label_row = !is_units && has_header && is_label_row(sample, row);
+    top->has_label_row = !is_units && has_header &&
+                         (is_label_row(sample, row) || counts_columns(search, row) ||
+                          has_bracketed_headings(sample, &sample->rows[row]));
     if (!is_units && !top->has_label_row) {
         return;
     }

@@ -6,7 +6,8 @@ enum {
     /* So many lines of values in succession, unlike the preamble's, are worth a look. */
     RUN_OF_DATA = 3,
     MOST_ATTEMPTS = 8,
-    LINES_ABOVE_DATA = 8 /* which may hold its header and units */
+    ROWS_PER_MIXED_ROW = 4, /* a table has fewer rows with words in its columns of values */
+    LINES_ABOVE_DATA = 8    /* which may hold its header and units */
 };
 
 /* Whether the rows start with words, and lack a header or values of one kind under it. */
@@ -22,8 +23,8 @@ static bool may_be_preamble(const text_sample *sample, const table_top *top) {
             mixed += (row->words & sample->valued) != 0;
         }
     }
-    return 2 * labelled > rows &&
-           (top->header_line == 0 || sample->valued == 0 || top->is_odd || 4 * mixed > rows);
+    return 2 * labelled > rows && (top->header_line == 0 || sample->valued == 0 || top->is_odd ||
+                                   ROWS_PER_MIXED_ROW * mixed > rows);
 }
 
 static bool is_data(const text_sample *sample, const typed_row *row) {

@@ -4,7 +4,9 @@
 
 enum {
     MOST_BYTES = 1 << 18,
-    FEWEST_ROWS = 8
+    FEWEST_ROWS = 8,
+    WEIGHT_OF_FULL_ROW = 4, /* of values, beyond the 1 that any row has in the vote on the width */
+    WORDS_PER_VALUE = 3     /* at which a column no longer counts as one of values */
 };
 
 /* Rows with values count for more than titles, and of equals the later wins. */
@@ -16,9 +18,9 @@ static size_t commonest_width(const text_sample *sample) {
         size_t weight = 0;
         for (size_t k = 0; width > 1 && width != best && k < sample->count; k++) {
             const typed_row *row = &sample->rows[k];
-            weight += row->shape.width == width
-                          ? 1 + count_bits(row->values) * 4 / bf_min(width, TYPED_CELLS)
-                          : 0;
+            weight += row->shape.width == width ? 1 + count_bits(row->values) * WEIGHT_OF_FULL_ROW /
+                                                          bf_min(width, TYPED_CELLS)
+                                                : 0;
         }
         if (weight > 0 && weight >= best_weight) {
             best = width;
@@ -39,7 +41,7 @@ static uint64_t valued_columns(const text_sample *sample) {
     for (size_t i = sample->count; i-- > 0 && wanted > 0;) {
         const typed_row *row = &sample->rows[i];
         for (size_t j = 0; row->shape.width == sample->width && j < TYPED_CELLS; j++) {
-            lead[j] += 3 * (int)(row->values >> j & 1) - (int)(row->words >> j & 1);
+            lead[j] += WORDS_PER_VALUE * (int)(row->values >> j & 1) - (int)(row->words >> j & 1);
         }
         wanted -= row->shape.width == sample->width;
     }

@@ -10,8 +10,7 @@
 enum {
     LONGEST_PART = 40,
     JOINED_SIZE = 2 * LONGEST_PART + 2,
-    SPARE_PER_CELL = 3, /* a delimiter, and NA for a cell that a short row lacks */
-    HOUR_PART = 3
+    SPARE_PER_CELL = 3 /* a delimiter, and NA for a cell that a short row lacks */
 };
 
 typedef struct {
@@ -26,22 +25,30 @@ bool is_date_part(const date_recipe *recipe, size_t cell) {
     return found;
 }
 
-/* Reads the part as a count of its unit, from the year to the second. NaN if it is none. */
-static double read_part(text_span text, size_t part, bool is_finest) {
+bool is_in_range_of_part(double value, size_t part) {
     static const double LEAST[] = {1000, 1, 1, 0, 0, 0};
     static const double MOST[] = {9999, 12, 31, 24, 59, 60};
+    return value >= LEAST[part] && value <= MOST[part];
+}
+
+/* Reads the part as a count of its unit, from the year to the second. NaN if it is none. */
+static double read_part(text_span text, size_t part, bool is_finest) {
     written_number number = {.value = NAN};
     written_date clock;
-    if (part == 1 && month_named(text) > 0) {
+    if (part == MONTH_PART && month_named(text) > 0) {
         return month_named(text);
     }
+    text.start += part == MONTH_PART && *text.start == 'M'; /* as in M01 */
+    /* 0015 is a quarter past midnight. */
+    bool has_minutes = part == HOUR_PART && span_length(text) > 2 && bf_is_digit(text.start[2]) &&
+                       bf_is_digit(text.start[1]);
     if (part == HOUR_PART && is_finest && read_written_date(text, &clock) && clock.is_clock) {
         number.value = 24 * clock.days[0];
-    } else if (!read_any_number(text, &number) ||
+    } else if (has_minutes || !read_any_number(text, &number) ||
                (number.value != floor(number.value) && !(is_finest && part >= HOUR_PART))) {
         return NAN;
     }
-    return number.value >= LEAST[part] && number.value <= MOST[part] ? number.value : NAN;
+    return is_in_range_of_part(number.value, part) ? number.value : NAN;
 }
 
 /* Returns the index of a faulty part, or their count. */
@@ -55,7 +62,7 @@ static size_t join_numbers(const text_span *parts, size_t count, joined_date *jo
     }
     bf_date date = {(int)values[0], (int)values[1], (int)values[2]};
     if (!bf_date_exists(date)) {
-        return 2;
+        return DAY_PART;
     }
     double days = bf_days_of(date, 3600 * values[3] + 60 * values[4] + values[5]);
     snprintf(joined->text, sizeof joined->text, "%s",

@@ -47,7 +47,9 @@ static bool is_plainly_a_row(const record_stream *stream, text_span record, bool
 static bool cut_remark(const record_stream *stream, const row_view *view, text_span *record) {
     size_t extent = stream->pattern.extent;
     const typed_row *cells = &view->cells;
-    if (extent >= TYPED_CELLS || cells->shape.extent <= extent ||
+    bool ends_with_values =
+        has_bit(stream->pattern.valued, extent - 1) || stream->syntax.delimiter == ' ';
+    if (!ends_with_values || extent >= TYPED_CELLS || cells->shape.extent <= extent ||
         has_bit(stream->pattern.worded | cells->words, extent - 1) || !view->has_value ||
         (cells->words & stream->pattern.valued) != 0 || cells->values >> extent != 0 ||
         cells->words >> extent == 0) {
@@ -112,9 +114,9 @@ bf_status drop_notes(record_stream *stream, bool is_last, bf_error *error) {
         }
         row_view view = view_row(stream, row);
         stream->has_odd_rows |= view.is_out_of_place;
-        if ((is_after_note || records_follow_gap(stream, row)) &&
-            starts_table(stream, row, &view)) {
-            BF_TRY(end_before_table(stream, row, row >= footer, error));
+        size_t header_line = find_other_header(stream, row, &view, is_after_note);
+        if (header_line > 0) {
+            BF_TRY(end_before_table(stream, row, header_line, row >= footer, error));
             stream->count = row;
             break;
         }

@@ -2,7 +2,8 @@
 
 #include "io/tables/rows/footer.h"
 
-bool starts_table(const record_stream *stream, size_t row, const row_view *view) {
+/* Whether the record is a row of names with rows of values under it. */
+static bool starts_table(const record_stream *stream, size_t row, const row_view *view) {
     const typed_row *names = &view->cells;
     size_t wanted = view->fits ? 1 : 2;
     if (names->shape.filled < 2 || names->values != 0 || row + wanted >= stream->count ||
@@ -26,11 +27,45 @@ bool starts_table(const record_stream *stream, size_t row, const row_view *view)
                            !(stream->syntax.delimiter == ' ' && is_note(stream, view)));
 }
 
-bf_status end_before_table(record_stream *stream, size_t row, bool is_in_footer, bf_error *error) {
+/* Whether it says that the same table goes on, as "Page 2 of 5" does. */
+static bool is_page_mark(text_span text) {
+    bool found = false;
+    for (text_span word; span_length(word = span_take_word(&text)) > 0;) {
+        found |= span_is_among(word, "page|seite|continued|cont", true);
+    }
+    return found;
+}
+
+/* The line of a repeat of the header between this record and the next, or 0. */
+static size_t find_repeat_below(const record_stream *stream, size_t row) {
+    if (stream->pattern.head[0] == NULL || row + 1 == stream->count) {
+        return 0;
+    }
+    record_cursor between = {.rest = {stream->records[row].start, stream->records[row + 1].start},
+                             .lines_passed = stream->lines[row] - 1};
+    for (text_span record; cursor_next(&between, &stream->syntax, &record);) {
+        if (span_equals(record, span_of(stream->pattern.head[0]))) {
+            return between.lines_passed;
+        }
+    }
+    return 0;
+}
+
+/* The same header under a title of its own, such as "Standard errors", starts another table too. */
+size_t find_other_header(const record_stream *stream, size_t row, const row_view *view,
+                         bool is_after_note) {
+    if ((is_after_note || records_follow_gap(stream, row)) && starts_table(stream, row, view)) {
+        return stream->lines[row];
+    }
+    bool is_title = is_note(stream, view) && !is_page_mark(view->cells.text);
+    return is_title ? find_repeat_below(stream, row) : 0;
+}
+
+bf_status end_before_table(record_stream *stream, size_t row, size_t line, bool is_in_footer,
+                           bf_error *error) {
     const row_pattern *pattern = &stream->pattern;
     bool may_be_settings =
         pattern->head[0] == NULL || (pattern->extent == 2 && !has_bit(pattern->valued, 0));
-    size_t line = stream->lines[row];
     if (!stream->settings->has_skip &&
         (!is_in_footer || may_be_settings || !is_appendix(stream, row))) {
         return BF_FAIL(error, BF_ERROR_DATA,

@@ -4,11 +4,13 @@
 
 #include "io/tables/rows/row_view.h"
 
-/* Whether the record is a row of names with rows of values under it. */
-bool starts_table(const record_stream *stream, size_t row, const row_view *view);
+/* If another table starts with this record, the line of that table's header; else 0. */
+size_t find_other_header(const record_stream *stream, size_t row, const row_view *view,
+                         bool is_after_note);
 
 /* Ends the table above the row, if it is clear that this table is the one that is meant. Pairs of
  * a word and a value may be mere settings, above the real table. */
-bf_status end_before_table(record_stream *stream, size_t row, bool is_in_footer, bf_error *error);
+bf_status end_before_table(record_stream *stream, size_t row, size_t line, bool is_in_footer,
+                           bf_error *error);
 
 #endif

@@ -56,6 +56,7 @@ PROTOTYPES = {
     "table_column_values": "pnp>p",
     "table_warning": "pn>t",
     "table_reading": "p>t",
+    "model_check_reading": "pt",
     "fit": "ppp",
     "fit_like": "pppp",
     "update": "pppp",

@@ -95,6 +95,9 @@ class Model(Handle):
     def update(self, columns: Columns, settings: Settings) -> "Model":
         return self.made_by(lib.bf_update, self, Table(columns), settings=settings)
 
+    def check_reading(self, reading: str) -> None:
+        call(lib.bf_model_check_reading, self, encoded(reading))
+
     def change_prior(self, settings: Settings) -> "Model":
         return self.made_by(lib.bf_change_prior, self, settings=settings)
 
