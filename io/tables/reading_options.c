@@ -11,7 +11,7 @@ static const reading_option OPTIONS[] = {
     {"skip", "N", "", "The table starts after N lines."},
     {"header", "yes|no", "", "Whether the first row has the columns' names."},
     {"units", "yes|no", "", "Whether a row of units follows the header."},
-    {"totals", "yes|no", "", "Whether rows labelled Total and the like are totals, to pass over."},
+    {"totals", "yes|no", "", "Whether rows that look like totals are passed over."},
     {"short_rows", "", "", "Rows may leave out cells at their end, which are then missing."},
     {"names", "A,B", "", "Names for all the columns, in place of the header's."},
     {"missing", "VALUE", "",
