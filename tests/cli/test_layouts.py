@@ -230,6 +230,13 @@ def test_a_header_that_looks_like_a_setting(first):
     assert [c["name"] for c in report("inspect", "-", stdin=text)["columns"]] == ["station", "rain"]
 
 
+def test_headings_over_groups_of_columns():
+    table = joined(
+        "date,site,count,y", [f"2021-01-{i + 1:02},a{i % 2},{n}" for i, n in enumerate(NUMBERS)]
+    )
+    assert model("Details,,Values,\n" + table) == model(table)
+
+
 def test_years_name_the_columns_under_a_preamble():
     rows = [f'"Country {i}","{i}.5","{2 * i}.5","{i % 4}",' for i in range(20)]
     text = joined('"Last Updated","2024-06-28",', "", '"Country","1960","1961","1962",', rows)

@@ -172,17 +172,20 @@ static size_t find_expected_header(const header_search *search, size_t data) {
     return best;
 }
 
-static bool stands_over_units(const header_search *search, size_t row) {
-    const text_sample *sample = search->sample;
-    const typed_row *own = &sample->rows[row];
-    return is_units_row(sample, own + 1) && !is_title(search, own) && own->words != 0 &&
-           (own->values & sample->valued) == 0 && own->last_line + 1 == own[1].line;
-}
-
 /* Whether it lacks the signs that only units have. */
 static bool has_only_plain_words(const typed_row *row) {
     return !has_sign_of_unit(row->text) && span_find(row->text, '(') == NULL &&
            span_find(row->text, '[') == NULL;
+}
+
+static bool stands_over_units(const header_search *search, size_t row) {
+    const text_sample *sample = search->sample;
+    const typed_row *own = &sample->rows[row];
+    /* A few headings over groups of names such as "date" and "count". */
+    bool has_groups = 2 * own->shape.filled <= own[1].shape.filled && fits(search, own) &&
+                      has_only_plain_words(own + 1) && has_distinct_cells(&sample->syntax, own + 1);
+    return is_units_row(sample, own + 1) && !is_title(search, own) && own->words != 0 &&
+           (own->values & sample->valued) == 0 && own->last_line + 1 == own[1].line && !has_groups;
 }
 
 static size_t find_header(const header_search *search, size_t data) {
