@@ -122,8 +122,10 @@ TEST(a_pipe_is_read_once) {
     assert_int_equal(bf_table_row_count(all_rows(reader)), 4);
     FAILS(bf_io_reader_rewind(reader, &last_error), BF_ERROR_USAGE, "the pipe can be read only");
     bf_model *model = NULL;
-    FAILS(bf_fit(bf_io_reader_stream(reader), OPTIONS("model", "linear"), &model, &last_error),
-          BF_ERROR_USAGE, "the pipe can be read only");
+    bf_options *options = OPTIONS("model", "linear");
+    FAILS(bf_fit(bf_io_reader_stream(reader), options, &model, &last_error), BF_ERROR_USAGE,
+          "the pipe can be read only");
+    bf_options_free(options);
     bf_io_reader_free(reader);
 }
 
@@ -141,7 +143,9 @@ TEST(a_fit_from_memory_starts_at_the_first_row) {
     bf_model *model = NULL;
     bf_summary *summary = NULL;
     OK(bf_io_reader_next(reader, NULL, &batch, &last_error));
-    OK(bf_fit(bf_io_reader_stream(reader), OPTIONS("model", "linear"), &model, &last_error));
+    bf_options *options = OPTIONS("model", "linear");
+    OK(bf_fit(bf_io_reader_stream(reader), options, &model, &last_error));
+    bf_options_free(options);
     OK(bf_model_summary(model, NULL, &summary, &last_error));
     NEAR(bf_summary_number(summary, "rows"), ROWS, 0);
     bf_summary_free(summary);

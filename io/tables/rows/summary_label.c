@@ -2,6 +2,7 @@
 
 #include "common/status.h"
 
+#include <stdint.h>
 #include <strings.h>
 
 #define WORD(text, kind)                                                                           \
@@ -38,7 +39,21 @@ static summary_kind kind_of_word(text_span word) {
     return NO_SUMMARY;
 }
 
+/* Passes digits and punctuation, eight bytes at a time. Every letter has one of its top two bits
+ * set. */
+static const char *skip_figures(text_span text) {
+    static const uint64_t TOP_BITS = 0xC0C0C0C0C0C0C0C0;
+    for (uint64_t bytes = 0; span_length(text) >= sizeof bytes; text.start += sizeof bytes) {
+        memcpy(&bytes, text.start, sizeof bytes);
+        if ((bytes & TOP_BITS) != 0) {
+            break;
+        }
+    }
+    return text.start;
+}
+
 bool has_summary_word(text_span text) {
+    text.start = skip_figures(text);
     while (text.start < text.end) {
         text_span word = {text.start, text.start};
         while (word.end < text.end && is_word_letter(*word.end)) {

@@ -1,5 +1,6 @@
 #include "io/tables/rows/totals.h"
 
+#include "common/calendar.h"
 #include "io/tables/rows/summary_label.h"
 #include "io/tables/rows/sums.h"
 #include "io/tables/rows/typed_row.h"
@@ -71,6 +72,10 @@ static bool has_summary_label(const record_stream *stream, candidate *found) {
 
 static bool lacks_label(const record_stream *stream, candidate *found) {
     text_span record = stream->records[found->row];
+    if (stream->pattern.margin == 0 && record.start < record.end &&
+        (bf_is_digit(*record.start) || is_word_letter(*record.start))) {
+        return false; /* as for nearly all rows, and quickly */
+    }
     found->cell = stream->pattern.margin;
     found->text = nth_cell(&stream->syntax, record, found->cell).text;
     found->label = (summary_label){SUMMARY_OF_ALL, found->text, false};
@@ -265,7 +270,8 @@ static row_fate judge(const totals_search *search, const candidate *own, bool is
 static size_t find_last_block(const totals_search *search) {
     const record_stream *stream = search->stream;
     size_t first = stream->count - 1;
-    while (first > 0 && !records_follow_gap(stream, first)) {
+    while (first > 0 && stream->count - first <= LONGEST_BLOCK &&
+           !records_follow_gap(stream, first)) {
         first--;
     }
     size_t length = stream->count - first;
