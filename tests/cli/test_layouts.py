@@ -222,6 +222,7 @@ def test_a_row_that_numbers_the_columns():
         model(joined("t,x,y", [f"{i},{i % 3 + 1},{i % 4 + 2}" for i in range(1, 9)]))["rows"] == 8
     )
     assert model(joined("x,y", "(5),(3)", NUMBERS))["rows"] == 13
+    assert model(joined("g,x,y", "a,(2),(3)", [f"b,{n}" for n in NUMBERS]))["rows"] == 13
 
 
 @pytest.mark.parametrize("first", ["Oslo,NA", "Oslo,n.d.", "-,mm", "S0,trace"])

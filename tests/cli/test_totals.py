@@ -120,9 +120,30 @@ def test_a_label_far_to_the_right():
     assert report("inspect", "-", stdin=text)["rows"] == 16
 
 
-def test_a_block_of_statistics_under_the_table():
-    block = ["", "Mean,55.5,500", "Median,51.0,490", "Std Dev,20.1,230", "N,16,16"]
-    assert model(CLEAN + joined(block)) == model(CLEAN)
+@pytest.mark.parametrize(
+    "labels",
+    [["Mean", "Std Dev", "N"], ["Average", "Standard deviation"], ["Mean", "Minimum", "Maximum"]],
+)
+def test_a_block_of_statistics_under_the_table(labels):
+    assert model(joined(CLEAN, [f"{label},20.5,230" for label in labels])) == model(CLEAN)
+
+
+def test_the_last_group_is_no_part_of_the_block_under_it():
+    rows = joined("g,x,y", lines_of("North", NORTH), "", lines_of("South", SOUTH[:2]))
+    block = joined(total_of("Total", NORTH + SOUTH[:2]), "Average,55.5,500")
+    assert model(rows + block) == model(rows)
+
+
+def test_a_total_beside_rates():
+    rows = joined(
+        "g,people,rate,y", "A,1200,4.5,51", "B,5400,5.1,48", "C,2200,3.9,60", "D,900,6,44"
+    )
+    assert model(rows + "Total US,9700,4.7,52\n") == model(rows)
+
+
+def test_means_that_name_their_groups():
+    text = joined("g,x,y", lines_of("North", NORTH), "North Average,1,1", lines_of("South", SOUTH))
+    assert model(text) == model(CLEAN)
 
 
 def test_a_sum_that_could_be_chance_is_left_to_the_user():
@@ -131,10 +152,18 @@ def test_a_sum_that_could_be_chance_is_left_to_the_user():
     assert (model(text)["rows"], model(text, "--totals", "yes")["rows"]) == (7, 6)
 
 
-@pytest.mark.parametrize("doses", [[2**i for i in range(20)], [10, 20, 30, 40, 100]])
-def test_designed_series_are_no_totals(doses):
-    summary = fit_linear(data="-", stdin=joined("x,y", [f"{x},{3 * x}" for x in doses]))
-    assert summary["rows"] == len(doses)
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [f"{2**i},{3 * 2**i}" for i in range(20)],
+        ["10,0.101", "20,0.203", "30,0.298", "40,0.402", "100,1.004", "200,1.98"],
+        ["1,1021", "1,1013", "1,1030", "1,1008", "1,1019", "5,5092", "5,5110"],
+        ["7,19.99", "2,39.98", "9,19.99", "4,19.99", "5,99.95", "1,19.99"],
+    ],
+)
+def test_designed_series_and_multiples_are_no_totals(rows):
+    summary = fit_linear(data="-", stdin=joined("x,y", rows))
+    assert summary["rows"] == len(rows)
     assert not warned(summary, "--totals")
 
 

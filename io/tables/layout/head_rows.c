@@ -145,11 +145,11 @@ bool has_bracketed_headings(const text_sample *sample, const typed_row *row) {
     for (size_t j = 0; j < TYPED_CELLS; j++) {
         written_number number;
         text_span text = span_trimmed(nth_cell(&sample->syntax, row->text, j).text);
-        if (!has_bit(row->values, j)) {
-            continue;
-        }
-        if (*text.start != '(' || !read_any_number(text, &number)) {
+        if (span_length(text) > 0 && *text.start != '(') {
             return false;
+        }
+        if (!has_bit(row->values, j) || !read_any_number(text, &number)) {
+            continue;
         }
         /* They are read as negative numbers. */
         bool is_scale = number.value == 0 && span_count(text, '0') >= DIGITS_OF_THOUSANDS;

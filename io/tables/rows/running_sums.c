@@ -9,7 +9,16 @@
 static const double TOTAL_TO_PART = 2.1;
 /* Odds against chance, at which a row is in doubt, and at which it is a total without a label. */
 static const double DOUBTFUL_ODDS = 30;
-static const double CERTAIN_ODDS = 1e4;
+static const double CERTAIN_ODDS = 1e5;
+/* Columns count as proportional if their largest parts' shares of the sums differ by so little. */
+static const double LIKE_SHARES = 0.03;
+/* No design takes so large a step that the rows before it have a smaller share than this. */
+static const double LEAST_SHARE = 1e-3;
+static const double ARITHMETIC_ERROR = 1e-12;
+
+enum {
+    MOST_MULTIPLES = 12 /* of one price or dose, in a table's largest part */
+};
 
 static row_sums joined(row_sums first, const row_sums *second) {
     first.rows += second->rows;
@@ -48,7 +57,6 @@ static bool has_large_value(const row_sums *parts, const summed_columns *columns
 
 /* The place of the last digit that is not zero: 0.01 for 3.25, and 100 for 1200. */
 static double last_place(double value) {
-    static const double ARITHMETIC_ERROR = 1e-12;
     double size = fabs(value);
     double place = pow(10, floor(log10(size)));
     while (fabs(remainder(size, place)) > ARITHMETIC_ERROR * size) {
@@ -57,22 +65,55 @@ static double last_place(double value) {
     return place;
 }
 
-/* The odds against the row's meeting the sums by chance; 0 if it does not meet them. */
-static double odds_of_total(const row_sums *parts, const summed_columns *columns, size_t row) {
-    double odds = 1;
-    bool is_large = false;
-    for (size_t k = 0; k < columns->count; k++) {
-        double stated = columns->values[k][row];
-        if (!isnormal(stated) || !is_within_largest_gap(parts->sums[k], stated)) {
-            continue;
-        }
-        double place = last_place(stated);
-        if (is_rounded_sum(parts->sums[k], parts->rows, stated, fmin(place, 1))) {
-            odds *= fabs(stated) / fmax(place, 2 * fabs(parts->sums[k] - stated));
-            is_large |= dwarfs(stated, parts, k);
+/* The step between the values that such a sum could have: its last place, or else a larger amount
+ * of which both it and the largest part are small multiples. */
+static double step_between_sums(double stated, double largest) {
+    double place = last_place(stated);
+    for (int multiple = 1; multiple <= MOST_MULTIPLES && largest / multiple > place; multiple++) {
+        if (fabs(remainder(stated, largest / multiple)) <= ARITHMETIC_ERROR * fabs(stated)) {
+            return largest / multiple;
         }
     }
-    return is_large ? odds : 0;
+    return place;
+}
+
+/* The odds against the number's meeting its column's sum by chance; 0 if it does not meet it. */
+static double odds_of_sum(const row_sums *parts, size_t column, double stated) {
+    double sum = parts->sums[column];
+    if (!isnormal(stated) || !is_within_largest_gap(sum, stated) ||
+        !is_rounded_sum(sum, parts->rows, stated, fmin(last_place(stated), 1))) {
+        return 0;
+    }
+    return fabs(stated) /
+           fmax(step_between_sums(stated, parts->largest[column]), 2 * fabs(sum - stated));
+}
+
+static bool are_proportional(const row_sums *parts, size_t first, size_t second) {
+    double share = fabs(parts->largest[first] / parts->sums[first]);
+    double other = fabs(parts->largest[second] / parts->sums[second]);
+    return share >= LEAST_SHARE && fabs(share / other - 1) <= LIKE_SHARES;
+}
+
+/* The odds over all columns, or 0. Where doses of 1, 2, 3 and 4 are followed by 10, a response in
+ * proportion to them is a sum too. So such columns count once, by their shortest odds. */
+static double odds_of_total(const row_sums *parts, const summed_columns *columns, size_t row) {
+    double odds[SUMMED_COLUMNS] = {0};
+    bool is_large = false;
+    for (size_t k = 0; k < columns->count; k++) {
+        odds[k] = odds_of_sum(parts, k, columns->values[k][row]);
+        is_large |= odds[k] > 0 && dwarfs(columns->values[k][row], parts, k);
+        for (size_t earlier = 0; earlier < k && odds[k] > 0; earlier++) {
+            if (odds[earlier] > 0 && are_proportional(parts, earlier, k)) {
+                odds[earlier] = fmin(odds[earlier], odds[k]);
+                odds[k] = 0;
+            }
+        }
+    }
+    double product = is_large;
+    for (size_t k = 0; k < columns->count; k++) {
+        product *= fmax(odds[k], 1);
+    }
+    return product;
 }
 
 /* Tries the row as the total of the run, of the group and of all the rows. Each earlier miss was

@@ -13,22 +13,26 @@ static summary_kind kind_of_word(text_span word) {
         const char *text;
         size_t length;
         summary_kind kind;
-    } WORDS[] = {WORD("total", SUMMARY_TOTAL),    WORD("totals", SUMMARY_TOTAL),
-                 WORD("subtotal", SUMMARY_TOTAL), WORD("sum", SUMMARY_TOTAL),
-                 WORD("summe", SUMMARY_TOTAL),    WORD("zwischensumme", SUMMARY_TOTAL),
-                 WORD("gesamt", SUMMARY_TOTAL),   WORD("insgesamt", SUMMARY_TOTAL),
-                 WORD("ergebnis", SUMMARY_TOTAL), WORD("gesamtergebnis", SUMMARY_TOTAL),
-                 WORD("totale", SUMMARY_TOTAL),   WORD("totaal", SUMMARY_TOTAL),
-                 WORD("totalt", SUMMARY_TOTAL),   WORD("totaux", SUMMARY_TOTAL),
-                 WORD("somme", SUMMARY_TOTAL),    WORD("suma", SUMMARY_TOTAL),
-                 WORD("zusammen", SUMMARY_TOTAL), WORD("razem", SUMMARY_TOTAL),
-                 WORD("all", SUMMARY_OF_ALL),     WORD("overall", SUMMARY_OF_ALL),
-                 WORD("annual", SUMMARY_OF_ALL),  WORD("ensemble", SUMMARY_OF_ALL),
-                 WORD("mean", SUMMARY_MEAN),      WORD("average", SUMMARY_MEAN),
-                 WORD("avg", SUMMARY_MEAN),       WORD("median", SUMMARY_OTHER),
-                 WORD("min", SUMMARY_OTHER),      WORD("max", SUMMARY_OTHER),
-                 WORD("sd", SUMMARY_OTHER),       WORD("std", SUMMARY_OTHER),
-                 WORD("stdev", SUMMARY_OTHER),    WORD("count", SUMMARY_OTHER)};
+    } WORDS[] = {WORD("total", SUMMARY_TOTAL),     WORD("totals", SUMMARY_TOTAL),
+                 WORD("subtotal", SUMMARY_TOTAL),  WORD("sum", SUMMARY_TOTAL),
+                 WORD("summe", SUMMARY_TOTAL),     WORD("zwischensumme", SUMMARY_TOTAL),
+                 WORD("gesamt", SUMMARY_TOTAL),    WORD("insgesamt", SUMMARY_TOTAL),
+                 WORD("ergebnis", SUMMARY_TOTAL),  WORD("gesamtergebnis", SUMMARY_TOTAL),
+                 WORD("totale", SUMMARY_TOTAL),    WORD("totaal", SUMMARY_TOTAL),
+                 WORD("totalt", SUMMARY_TOTAL),    WORD("totaux", SUMMARY_TOTAL),
+
+                 WORD("zusammen", SUMMARY_TOTAL),  WORD("razem", SUMMARY_TOTAL),
+                 WORD("all", SUMMARY_OF_ALL),      WORD("overall", SUMMARY_OF_ALL),
+                 WORD("annual", SUMMARY_OF_ALL),   WORD("ensemble", SUMMARY_OF_ALL),
+                 WORD("mean", SUMMARY_MEAN),       WORD("average", SUMMARY_MEAN),
+                 WORD("avg", SUMMARY_MEAN),        WORD("median", SUMMARY_OTHER),
+                 WORD("min", SUMMARY_OTHER),       WORD("max", SUMMARY_OTHER),
+                 WORD("sd", SUMMARY_OTHER),        WORD("std", SUMMARY_OTHER),
+                 WORD("stdev", SUMMARY_OTHER),     WORD("minimum", SUMMARY_OTHER),
+                 WORD("maximum", SUMMARY_OTHER),   WORD("dev", SUMMARY_OTHER),
+                 WORD("deviation", SUMMARY_OTHER), WORD("variance", SUMMARY_OTHER),
+                 WORD("sem", SUMMARY_OTHER),       WORD("cv", SUMMARY_OTHER),
+                 WORD("count", SUMMARY_OTHER)};
 #pragma GCC unroll 40
     for (size_t i = 0; i < BF_LENGTH(WORDS); i++) {
         if (WORDS[i].length == span_length(word) && *WORDS[i].text == (*word.start | ' ') &&
@@ -81,9 +85,9 @@ static text_span without_punctuation(text_span text) {
     return text;
 }
 
-/* "Grand Total" and "Sub-total North" say no more than "Total" and "Total North". */
+/* Whether it is part of the summary's name, as in "Grand Total", "Sub-total" and "Std Dev". */
 static bool is_qualifier(text_span word) {
-    return span_is_among(word, "grand|sub|sous|général|general", true);
+    return span_is_among(word, "grand|sub|sous|général|general|std|std.|standard", true);
 }
 
 /* Takes the word at the text's very start, and the punctuation after it. */

@@ -8,6 +8,7 @@
 enum {
     MOST_IN_SUCCESSION = 8, /* summaries, with no ordinary row between them */
     LABEL_CELLS = 4,        /* only a total's label may stand after so many cells */
+    FEW_PARTS = 3,          /* whose sum one of several columns may meet by chance */
     LONGEST_BLOCK = 24,     /* of statistics under a table */
     /* Once a label has failed so many times more than it has passed, it is a level. The search ends
      * when so many labels have. */
@@ -133,11 +134,13 @@ static bool is_bare(const candidate *own) {
 /* A total may leave some columns unsummed. A weaker label needs more of them to agree. */
 static bool agrees(const totals_search *search, const candidate *own, row_range range) {
     agreement found = compare_with_rows(search->stream, own->row, range);
+    bool is_long = range.end - range.first > FEW_PARTS;
     bool is_lone = search->votes[own->vote].rows == 1;
     bool are_means = 2 * found.means > found.compared && range.first < own->row;
     switch (own->label.kind) {
     case SUMMARY_TOTAL:
-        return (found.large_sums > 0 && (is_bare(own) || 2 * found.sums >= found.compared)) ||
+        return (found.large_sums > 0 &&
+                (is_bare(own) || is_long || 2 * found.sums >= found.compared)) ||
                (found.sums > 0 && found.sums == found.compared);
     case SUMMARY_OF_ALL:
         return (2 * found.sums > found.compared &&
@@ -162,8 +165,9 @@ static bool repeats_lone_row(const totals_search *search, const candidate *own) 
 static bool names_its_group(const totals_search *search, const candidate *own) {
     const record_stream *stream = search->stream;
     size_t wanted = repeats_lone_row(search, own) ? 1 : 2;
-    bool is_named = own->label.kind == SUMMARY_TOTAL && own->row >= wanted &&
-                    span_length(own->label.subject) > 0 && search->votes[own->vote].rows == 1;
+    bool is_named = (own->label.kind == SUMMARY_TOTAL || own->label.kind == SUMMARY_MEAN) &&
+                    own->row >= wanted && span_length(own->label.subject) > 0 &&
+                    search->votes[own->vote].rows == 1;
     for (size_t up = 1; is_named && up <= wanted; up++) {
         csv_cell above = nth_cell(&stream->syntax, stream->records[own->row - up], own->cell);
         is_named = span_equals(own->label.subject, span_trimmed(above.text));
@@ -265,24 +269,26 @@ static row_fate judge(const totals_search *search, const candidate *own, bool is
     return is_suspect ? ROW_LIKE_TOTAL : ROW_KEPT;
 }
 
-/* The first row of a block such as Mean, Std Dev and N, which ends the table after a blank line and
- * has mostly bare summary labels. The number of rows if there is none. */
+/* The first row of a block such as Mean, Std Dev and N, which ends the table after a blank line. It
+ * starts with a bare summary label, and has mostly such. The number of rows if there is none. */
 static size_t find_last_block(const totals_search *search) {
     const record_stream *stream = search->stream;
-    size_t first = stream->count - 1;
-    while (first > 0 && stream->count - first <= LONGEST_BLOCK &&
-           !records_follow_gap(stream, first)) {
-        first--;
+    if (!search->is_last || reads_points(stream->settings)) {
+        return stream->count;
     }
-    size_t length = stream->count - first;
     size_t labelled = 0;
-    for (size_t i = search->count; i > 0 && search->candidates[i - 1].row >= first; i--) {
-        const candidate *own = &search->candidates[i - 1];
-        labelled += is_bare(own) && search->votes[own->vote].rows == 1;
+    for (size_t i = search->count; i-- > 0;) {
+        const candidate *own = &search->candidates[i];
+        size_t length = stream->count - own->row;
+        if (length > LONGEST_BLOCK || !is_bare(own) || search->votes[own->vote].rows > 1) {
+            break;
+        }
+        labelled++;
+        if (records_follow_gap(stream, own->row)) {
+            return labelled > 1 && 2 * labelled >= length ? own->row : stream->count;
+        }
     }
-    bool is_block = search->is_last && !reads_points(stream->settings) && first > 0 &&
-                    length <= LONGEST_BLOCK && labelled > 1 && 2 * labelled >= length;
-    return is_block ? first : stream->count;
+    return stream->count;
 }
 
 static void drop_row(record_stream *stream, size_t row) {
