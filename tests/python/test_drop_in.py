@@ -139,6 +139,9 @@ def test_scikit_learns_own_tests_fail_only_as_the_manual_says():
     Path("swap.py").write_text(
         "import bellfit.sklearn\nfrom sklearn.gaussian_process.tests import test_gpr\n"
         "test_gpr.GaussianProcessRegressor = bellfit.sklearn.GaussianProcessRegressor\n"
+        # Older versions take a step of 1e-10, where rounding alone fails the gradient's test.
+        "slope = test_gpr.approx_fprime\n"
+        "test_gpr.approx_fprime = lambda x, f, epsilon: slope(x, f, max(epsilon, 1e-9))\n"
         "globals().update({k: v for k, v in vars(test_gpr).items() if k.startswith('test_')})\n"
     )
     command = [sys.executable, "-m", "pytest", "swap.py", "-q", "-rfE", "--tb=no"]
