@@ -116,7 +116,6 @@ class Estimator(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignor
         return rows, layout
 
     def _later_rows(self, X: Any, y: Any, **roles: Any) -> Rows:
-        self._check_units(X)
         X, y = split_target(X, y)
         return self._with_targets(self._points(X, *ROLES), y, roles)
 
@@ -125,13 +124,10 @@ class Estimator(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignor
         targets, is_matrix = read_targets(y, count, self.skip_missing)
         return Rows(inputs, targets, read_roles(count, self.skip_missing, **roles), is_matrix)
 
-    def _check_units(self, X: Any) -> None:
-        if isinstance(X, Frame):
-            self._state().models[0].check_reading(X.reading)
-
     def _points(self, X: Any, *roles: str) -> Columns:
-        self._check_units(X)
         fitted, owner = self._state(), type(self).__name__
+        if isinstance(X, Frame):
+            fitted.models[0].check_reading(X.reading)
         return read_points(X, fitted.models[0], fitted.layout, owner, self.skip_missing, roles)
 
     def _fit_rows(self, rows: Rows, layout: Layout, settings: dict[str, Any]) -> Fitted:

@@ -194,7 +194,6 @@ class Regressor(Estimator):
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """R squared, as in scikit-learn; under `skip_missing`, of each target's complete rows.
         `evaluate` gives more."""
-        self._check_units(X)
         X, y = split_target(X, y)
         predicted = self.predict(X)
         count, skips = len(predicted), self.skip_missing

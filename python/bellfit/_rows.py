@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.utils import check_array
 
 from bellfit._columns import read_column
+from bellfit._frame import Frame
 from bellfit._inputs import check_finite, has_text, labelled, texts_of, unmasked
 from bellfit._native.model import Model
 from bellfit._native.table import Column, Columns, constant, row_count
@@ -35,7 +36,8 @@ def split_target(X: Any, y: Any) -> tuple[Any, Any]:
     if absent := [name for name in names if name not in labels]:
         raise ValueError(f"X has no column {absent[0]!r}; it has {list(labels)[:20]}")
     targets = {name: columns.pop(labels[name]) for name in dict.fromkeys(names)}
-    return columns, targets if is_list else OneTarget(targets)
+    inputs = X._with(columns.items()) if isinstance(X, Frame) else columns
+    return inputs, targets if is_list else OneTarget(targets)
 
 
 class OneTarget(dict[str, Any]):
