@@ -277,8 +277,8 @@ BF_API const char *bf_model_input_level(const bf_model *model, size_t index, siz
 /* Returns what bf_table_set_reading gave the first rows that it was fitted to, or "". */
 BF_API const char *bf_model_reading(const bf_model *model);
 
-/* Fails if this reading has a column in another unit than the model's reading has. Every function
- * that takes a model and a table checks so itself. */
+/* Fails if this reading has a column in another unit than the model's reading has. Predicting,
+ * scoring and updating check a table's reading themselves. */
 BF_API bf_status bf_model_check_reading(const bf_model *model, const char *reading,
                                         bf_error *error);
 

@@ -153,6 +153,16 @@ TEST(a_fit_from_memory_starts_at_the_first_row) {
     bf_io_reader_free(reader);
 }
 
+TEST(rows_in_another_unit_are_refused) {
+    bf_model *model = fit_text("x,y\n1 kg,1\n2 kg,3\n3 kg,4\n", OPTIONS("model", "linear"));
+    bf_io_reader *reader = open_text("x,y\n500 g,1\n900 g,2\n", NULL, NULL);
+    bf_model *updated = NULL;
+    FAILS(bf_update(model, bf_io_reader_stream(reader), NULL, &updated, &last_error), BF_ERROR_DATA,
+          "column 'x' was read in g, but the model was fitted in kg");
+    bf_io_reader_free(reader);
+    bf_model_free(model);
+}
+
 TEST(a_model_says_how_to_read_its_columns) {
     static const char LATER[] = "note,day,y\n1,03/02/2020,1\n2,04/02/2020,2\n";
     bf_model *model = fit_text(TABLE, OPTIONS("model", "linear", "inputs", "day"));
@@ -227,6 +237,7 @@ int main(void) {
                                        cmocka_unit_test(batches_add_up_to_the_file),
                                        cmocka_unit_test(a_pipe_is_read_once),
                                        cmocka_unit_test(a_fit_from_memory_starts_at_the_first_row),
+                                       cmocka_unit_test(rows_in_another_unit_are_refused),
                                        cmocka_unit_test(a_model_says_how_to_read_its_columns),
                                        cmocka_unit_test(bad_files_are_named),
                                        cmocka_unit_test(null_arguments_are_refused)};

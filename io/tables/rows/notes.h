@@ -1,5 +1,6 @@
-/* Tells the notes within and under a table from its rows. A row that has the table's shape and one
- * of its values is never a note, so a mistyped one stays, and causes an error. */
+/* Tells the notes within and under a table from its rows. Above the footer, a row that has the
+ * table's shape and one of its values is never a note, so a mistyped one stays, and causes an
+ * error. */
 #ifndef BELLFIT_IO_TABLES_ROWS_NOTES_H
 #define BELLFIT_IO_TABLES_ROWS_NOTES_H
 
