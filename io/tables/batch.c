@@ -44,7 +44,7 @@ static size_t count_words_for_values(const record_stream *stream, const typed_ro
     size_t count = 0;
     for (size_t j = 0; j < TYPED_CELLS; j++) {
         if (has_bit(stream->pattern.valued & cells->words, j)) {
-            text_span text = span_trimmed(nth_cell(&stream->syntax, cells->text, j).text);
+            text_span text = nth_text(&stream->syntax, cells->text, j);
             count += span_length(text) > 0 && !bf_is_digit(*text.start);
         }
     }

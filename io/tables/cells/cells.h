@@ -85,6 +85,11 @@ csv_cell cell_at(const dialect *syntax, const char *start, const char *record_en
 /* An empty cell if the record is shorter. */
 csv_cell nth_cell(const dialect *syntax, text_span record, size_t index);
 
+/* That cell's text, trimmed. */
+static inline text_span nth_text(const dialect *syntax, text_span record, size_t index) {
+    return span_trimmed(nth_cell(syntax, record, index).text);
+}
+
 /* Copies the text with its doubled quotes undone, and a terminator. Returns its length. */
 size_t cell_copy(csv_cell cell, char *copy);
 

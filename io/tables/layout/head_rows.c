@@ -110,9 +110,9 @@ bool is_units_row(const text_sample *sample, const typed_row *row) {
 
 /* Whether a later row, other than a repeat of this one, has the same text in that cell. */
 static bool recurs_below(const text_sample *sample, const typed_row *row, size_t cell) {
-    text_span text = span_trimmed(nth_cell(&sample->syntax, row->text, cell).text);
+    text_span text = nth_text(&sample->syntax, row->text, cell);
     for (const typed_row *below = row + 1; below < sample->rows + sample->count; below++) {
-        if (span_equals(text, span_trimmed(nth_cell(&sample->syntax, below->text, cell).text)) &&
+        if (span_equals(text, nth_text(&sample->syntax, below->text, cell)) &&
             !span_equals(row->text, below->text)) {
             return true;
         }
@@ -132,10 +132,10 @@ bool has_code_for_no_value(const text_sample *sample, const typed_row *row) {
 /* A word for no value would fill the first cell as it does the others, or come again below. */
 bool is_label_row(const text_sample *sample, size_t row) {
     const typed_row *own = &sample->rows[row];
-    text_span second = nth_cell(&sample->syntax, own->text, own->shape.first + 1).text;
+    text_span second = nth_text(&sample->syntax, own->text, own->shape.first + 1);
     return has_words_for_values(sample, own) && !has_distinct_cells(&sample->syntax, own) &&
            has_bit(sample->valued & own->words, own->shape.first) &&
-           !span_equals(label_of(&sample->syntax, own), span_trimmed(second)) &&
+           !span_equals(label_of(&sample->syntax, own), second) &&
            !recurs_below(sample, own, own->shape.first);
 }
 
@@ -144,7 +144,7 @@ bool has_bracketed_headings(const text_sample *sample, const typed_row *row) {
     double earlier = 0;
     for (size_t j = 0; j < TYPED_CELLS; j++) {
         written_number number;
-        text_span text = span_trimmed(nth_cell(&sample->syntax, row->text, j).text);
+        text_span text = nth_text(&sample->syntax, row->text, j);
         if (span_length(text) > 0 && *text.start != '(') {
             return false;
         }
@@ -166,7 +166,7 @@ bool has_bracketed_headings(const text_sample *sample, const typed_row *row) {
 
 /* Whether it could name the columns, and is neither a row of data nor one of units. */
 static bool could_be_names(const text_sample *sample, const typed_row *row) {
-    text_span second = span_trimmed(nth_cell(&sample->syntax, row->text, 1).text);
+    text_span second = nth_text(&sample->syntax, row->text, 1);
     return has_bit(row->words, 0) && has_words_for_values(sample, row) &&
            !is_word_for_no_value(second) && !has_code_for_no_value(sample, row) &&
            !recurs_below(sample, row, 0);

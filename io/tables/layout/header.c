@@ -25,8 +25,8 @@ enum {
 typedef struct {
     const text_sample *sample;
     const read_settings *settings;
-    record_shape
-        last; /* of the last row that has the usual width and a value, or else of the last */
+    /* Of the last row that has the usual width and a value, or else of the last row. */
+    record_shape last;
 } header_search;
 
 static record_shape shape_of_last_row(const text_sample *sample) {

@@ -97,8 +97,7 @@ static bf_status join(const record_stream *stream, size_t row, joined_date *join
     const date_recipe *recipe = &stream->date;
     text_span parts[MOST_DATE_PARTS] = {0};
     for (size_t k = 0; k < recipe->count; k++) {
-        parts[k] =
-            span_trimmed(nth_cell(&stream->syntax, stream->records[row], recipe->cells[k]).text);
+        parts[k] = nth_text(&stream->syntax, stream->records[row], recipe->cells[k]);
         if (lacks_value(parts[k], stream->settings)) {
             return BF_OK;
         }

@@ -318,7 +318,7 @@ size_t records_count_above(const record_stream *stream, size_t row, size_t cell,
     size_t count = 0;
     for (size_t above = row - bf_min(row, COMPARED_ROWS); above < row; above++) {
         text_span record = stream->records[above];
-        count += span_equals(text, span_trimmed(nth_cell(&stream->syntax, record, cell).text)) &&
+        count += span_equals(text, nth_text(&stream->syntax, record, cell)) &&
                  shape_of(&stream->syntax, record).filled > 1;
     }
     return count;

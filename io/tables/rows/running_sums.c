@@ -14,7 +14,8 @@ static const double CERTAIN_ODDS = 1e5;
 static const double LIKE_SHARES = 0.03;
 /* No design takes so large a step that the rows before it have a smaller share than this. */
 static const double LEAST_SHARE = 1e-3;
-static const double ARITHMETIC_ERROR = 1e-12;
+/* A decimal number read as a double is off by less than this share. */
+static const double BINARY_ERROR = 1e-12;
 
 enum {
     MOST_MULTIPLES = 12 /* of one price or dose, in a table's largest part */
@@ -59,7 +60,7 @@ static bool has_large_value(const row_sums *parts, const summed_columns *columns
 static double last_place(double value) {
     double size = fabs(value);
     double place = pow(10, floor(log10(size)));
-    while (fabs(remainder(size, place)) > ARITHMETIC_ERROR * size) {
+    while (fabs(remainder(size, place)) > BINARY_ERROR * size) {
         place /= 10;
     }
     return place;
@@ -70,7 +71,7 @@ static double last_place(double value) {
 static double step_between_sums(double stated, double largest) {
     double place = last_place(stated);
     for (int multiple = 1; multiple <= MOST_MULTIPLES && largest / multiple > place; multiple++) {
-        if (fabs(remainder(stated, largest / multiple)) <= ARITHMETIC_ERROR * fabs(stated)) {
+        if (fabs(remainder(stated, largest / multiple)) <= BINARY_ERROR * fabs(stated)) {
             return largest / multiple;
         }
     }

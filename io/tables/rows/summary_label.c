@@ -20,7 +20,6 @@ static summary_kind kind_of_word(text_span word) {
                  WORD("ergebnis", SUMMARY_TOTAL),  WORD("gesamtergebnis", SUMMARY_TOTAL),
                  WORD("totale", SUMMARY_TOTAL),    WORD("totaal", SUMMARY_TOTAL),
                  WORD("totalt", SUMMARY_TOTAL),    WORD("totaux", SUMMARY_TOTAL),
-
                  WORD("zusammen", SUMMARY_TOTAL),  WORD("razem", SUMMARY_TOTAL),
                  WORD("all", SUMMARY_OF_ALL),      WORD("overall", SUMMARY_OF_ALL),
                  WORD("annual", SUMMARY_OF_ALL),   WORD("ensemble", SUMMARY_OF_ALL),
@@ -58,16 +57,9 @@ static const char *skip_figures(text_span text) {
 
 bool has_summary_word(text_span text) {
     text.start = skip_figures(text);
-    while (text.start < text.end) {
-        text_span word = {text.start, text.start};
-        while (word.end < text.end && is_word_letter(*word.end)) {
-            word.end++;
-        }
+    for (text_span word; span_length(word = span_take_word(&text)) > 0;) {
         if (span_length(word) > 1 && kind_of_word(word) != NO_SUMMARY) {
             return true;
-        }
-        for (text.start = word.end; text.start < text.end && !is_word_letter(*text.start);) {
-            text.start++;
         }
     }
     return false;

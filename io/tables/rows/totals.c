@@ -131,11 +131,20 @@ static bool is_bare(const candidate *own) {
     return span_length(own->text) > 0 && span_length(own->label.subject) == 0;
 }
 
+/* Whether no other row has its label. */
+static bool is_lone(const totals_search *search, const candidate *own) {
+    return search->votes[own->vote].rows == 1;
+}
+
+/* Whether that label is also more than a bare word. */
+static bool is_lone_name(const totals_search *search, const candidate *own) {
+    return span_length(own->label.subject) > 0 && is_lone(search, own);
+}
+
 /* A total may leave some columns unsummed. A weaker label needs more of them to agree. */
 static bool agrees(const totals_search *search, const candidate *own, row_range range) {
     agreement found = compare_with_rows(search->stream, own->row, range);
     bool is_long = range.end - range.first > FEW_PARTS;
-    bool is_lone = search->votes[own->vote].rows == 1;
     bool are_means = 2 * found.means > found.compared && range.first < own->row;
     switch (own->label.kind) {
     case SUMMARY_TOTAL:
@@ -145,7 +154,8 @@ static bool agrees(const totals_search *search, const candidate *own, row_range 
     case SUMMARY_OF_ALL:
         return (2 * found.sums > found.compared &&
                 (found.large_sums > 0 || found.sums == found.compared)) ||
-               (are_means && span_length(own->text) > 0 && (found.means > 1 || !is_lone));
+               (are_means && span_length(own->text) > 0 &&
+                (found.means > 1 || !is_lone(search, own)));
     default:
         return are_means;
     }
@@ -166,11 +176,10 @@ static bool names_its_group(const totals_search *search, const candidate *own) {
     const record_stream *stream = search->stream;
     size_t wanted = repeats_lone_row(search, own) ? 1 : 2;
     bool is_named = (own->label.kind == SUMMARY_TOTAL || own->label.kind == SUMMARY_MEAN) &&
-                    own->row >= wanted && span_length(own->label.subject) > 0 &&
-                    search->votes[own->vote].rows == 1;
+                    own->row >= wanted && is_lone_name(search, own);
     for (size_t up = 1; is_named && up <= wanted; up++) {
-        csv_cell above = nth_cell(&stream->syntax, stream->records[own->row - up], own->cell);
-        is_named = span_equals(own->label.subject, span_trimmed(above.text));
+        text_span above = nth_text(&stream->syntax, stream->records[own->row - up], own->cell);
+        is_named = span_equals(own->label.subject, above);
     }
     return is_named;
 }
@@ -196,11 +205,6 @@ static bool is_plainly_a_total(const candidate *own) {
 /* Whether the rows that it would sum may have begun in an earlier batch. */
 static bool is_cut_off(const totals_search *search, const candidate *own) {
     return search->stream->rows_given > 0 && run_beside(search, own->row, true).first == 0;
-}
-
-/* Whether no other row has its label, which is more than a bare word. */
-static bool is_lone_name(const totals_search *search, const candidate *own) {
-    return span_length(own->label.subject) > 0 && search->votes[own->vote].rows == 1;
 }
 
 static void hold_vote(totals_search *search) {
@@ -251,9 +255,9 @@ static row_fate judge(const totals_search *search, const candidate *own, bool is
     label_vote peers = search->lone_names[own->label.kind];
     bool is_passed = vote.passes > vote.failures &&
                      (!is_lone_name(search, own) || peers.passes >= peers.failures);
-    bool is_lone_footer = is_at_foot && is_bare(own) && vote.rows == 1;
+    bool is_lone_footer = is_at_foot && is_bare(own) && is_lone(search, own);
     bool is_suspect =
-        (is_plainly_a_total(own) && (is_bare(own) || vote.rows == 1)) || is_lone_footer;
+        (is_plainly_a_total(own) && (is_bare(own) || is_lone(search, own))) || is_lone_footer;
     if (own->is_out_of_place) {
         bool is_first = shape_of(&stream->syntax, stream->records[own->row]).first == own->cell;
         bool is_total = is_passed || (is_first && (is_at_foot || own->label.kind == SUMMARY_TOTAL));
@@ -280,7 +284,7 @@ static size_t find_last_block(const totals_search *search) {
     for (size_t i = search->count; i-- > 0;) {
         const candidate *own = &search->candidates[i];
         size_t length = stream->count - own->row;
-        if (length > LONGEST_BLOCK || !is_bare(own) || search->votes[own->vote].rows > 1) {
+        if (length > LONGEST_BLOCK || !is_bare(own) || !is_lone(search, own)) {
             break;
         }
         labelled++;

@@ -17,7 +17,7 @@ typed_row type_cells(const dialect *syntax, text_span record, const read_setting
 }
 
 text_span label_of(const dialect *syntax, const typed_row *row) {
-    return span_trimmed(nth_cell(syntax, row->text, row->shape.first).text);
+    return nth_text(syntax, row->text, row->shape.first);
 }
 
 bool has_distinct_cells(const dialect *syntax, const typed_row *row) {
