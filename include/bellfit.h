@@ -167,6 +167,12 @@ BF_API bf_status bf_table_add_matrix(bf_table *table, size_t columns, const doub
                                      ptrdiff_t row_stride, ptrdiff_t column_stride,
                                      bf_error *error);
 
+/* Marks cells of a column of numbers as limits. sides[i], which is borrowed, is -1 where the true
+ * value is below the cell, as in "<0.5", 1 where it is above, and 0 where the cell is exact. Only a
+ * target may have such cells. A stream sets them in each batch that has any. */
+BF_API bf_status bf_table_set_censoring(bf_table *table, size_t column, const double *sides,
+                                        bf_error *error);
+
 /* Sets each row's line in a file, borrowed, so that messages can name lines instead of rows. */
 BF_API void bf_table_set_lines(bf_table *table, const size_t *lines);
 
@@ -204,6 +210,7 @@ BF_API bf_column_type bf_table_column_type(const bf_table *table, size_t column)
 BF_API const char *bf_table_column_level(const bf_table *table, size_t column, size_t level);
 BF_API const double *bf_table_column_values(const bf_table *table, size_t column,
                                             ptrdiff_t *stride);
+BF_API const double *bf_table_column_censoring(const bf_table *table, size_t column); /* or NULL */
 BF_API const size_t *bf_table_lines(const bf_table *table); /* NULL if none were set */
 BF_API const char *bf_table_warning(const bf_table *table, size_t index);
 BF_API const char *bf_table_reading(const bf_table *table); /* "" if none was set */

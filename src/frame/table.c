@@ -60,7 +60,7 @@ bf_status bf_table_add_categories(bf_table *table, const char *name, const doubl
                            i + 1, name);
         }
     }
-    bf_column column = {indices, stride, BF_COLUMN_CATEGORY, levels, level_count};
+    bf_column column = {indices, stride, BF_COLUMN_CATEGORY, levels, level_count, NULL};
     return bf_table_add(table, name, column, error);
 }
 
@@ -98,6 +98,16 @@ void bf_table_set_lines(bf_table *table, const size_t *lines) {
     if (table != NULL) {
         table->lines = lines;
     }
+}
+
+bf_status bf_table_set_censoring(bf_table *table, size_t column, const double *sides,
+                                 bf_error *error) {
+    BF_TRY(BF_REQUIRE(table != NULL, error));
+    if (column >= table->names.count || table->columns[column].type != BF_COLUMN_NUMBER) {
+        return BF_FAIL(error, BF_ERROR_USAGE, "only a column of numbers can be censored");
+    }
+    table->columns[column].censoring = sides;
+    return BF_OK;
 }
 
 bf_status bf_table_add_warning(bf_table *table, const char *text, bf_error *error) {

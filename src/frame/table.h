@@ -10,6 +10,7 @@ typedef struct {
     bf_column_type type;
     const char *const *levels;
     size_t level_count;
+    const double *censoring; /* see bf_table_set_censoring; NULL if every cell is exact */
 } bf_column;
 
 struct bf_table {

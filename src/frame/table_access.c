@@ -35,6 +35,11 @@ const double *bf_table_column_values(const bf_table *table, size_t column, ptrdi
     return found != NULL ? found->values : NULL;
 }
 
+const double *bf_table_column_censoring(const bf_table *table, size_t column) {
+    const bf_column *found = column_at(table, column);
+    return found != NULL ? found->censoring : NULL;
+}
+
 const size_t *bf_table_lines(const bf_table *table) {
     return table != NULL ? table->lines : NULL;
 }

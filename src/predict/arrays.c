@@ -38,8 +38,11 @@ static bf_status make_table(bf_call *call, const bf_model *model, size_t rows, s
     BF_TRY(bf_table_new(rows, &call->table, call->error));
     for (size_t d = 0; d < model->roles.inputs.count; d++) {
         const bf_input *input = &model->roles.inputs.items[d];
-        bf_column column = {first.values + (ptrdiff_t)columns[d] * column_stride, first.stride,
-                            input->type, input->levels.items, input->levels.count};
+        bf_column column = {.values = first.values + (ptrdiff_t)columns[d] * column_stride,
+                            .stride = first.stride,
+                            .type = input->type,
+                            .levels = input->levels.items,
+                            .level_count = input->levels.count};
         BF_TRY(bf_table_add(call->table, input->name, column, call->error));
     }
     return BF_OK;
