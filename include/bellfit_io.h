@@ -25,8 +25,8 @@ BF_API void bf_io_options_free(bf_io_options *options);
  * given; any other keeps the last. NULL restores the default.
  *
  * Besides its own options it takes these of libbellfit: `threads`; for pictures `level`,
- * `seed`, `loo_rows` and `prior_probabilities`; and `target`, `inputs`, `ignore`, `basis` and
- * `kernel`, whose names of columns help to find a file's header. */
+ * `seed`, `loo_rows` and `prior_probabilities`; and `target`, `censored`, `inputs`, `ignore`,
+ * `basis` and `kernel`, whose names of columns help to find a file's header and types. */
 BF_API bf_status bf_io_options_set(bf_io_options *options, const char *name, const char *value,
                                    bf_error *error);
 
@@ -40,7 +40,9 @@ BF_API const char *bf_io_option_describe(size_t index, bf_option_field field);
 
 /* ---- Reading files: delimited text, gzip and xlsx ------------------------------------------ */
 
-/* An open file. It owns the tables that it gives, and serves one thread at a time. */
+/* An open file. It owns the tables that it gives, and serves one thread at a time. In those tables
+ * a cell such as "<0.5" among numbers is 0.5, and bf_table_column_censoring has its side. That is
+ * NULL where the table, or the batch, has no such cell in the column. */
 typedef struct bf_io_reader bf_io_reader;
 
 /* Opens a file, and detects whatever the options leave open: its format, encoding,

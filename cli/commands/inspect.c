@@ -21,6 +21,7 @@ enum {
 typedef struct {
     size_t missing;
     size_t faulty;
+    size_t limits; /* such as <0.5 */
     double least;
     double most;
     bf_dictionary levels;
@@ -50,6 +51,7 @@ static bf_status note_value(inspection *job, size_t row, size_t column, csv_cell
     }
     if (fault == NULL) {
         facts->missing += isnan(value) != 0;
+        facts->limits += reading.side != 0;
         facts->least = fmin(facts->least, value);
         facts->most = fmax(facts->most, value);
     }
@@ -151,9 +153,10 @@ static json_t *json_column(const inspection *job, size_t j) {
     const column_facts *facts = &job->columns[j];
     bool is_number = format->type == BF_COLUMN_NUMBER;
     return json_pack(
-        "{so ss sI sI so so ss? ss? ss? sI so so}", "name", json_text(job->reader->layout.names[j]),
-        "type", column_type_name(format->type), "missing", (json_int_t)facts->missing, "faulty",
-        (json_int_t)facts->faulty, "min", json_bound(format->type, facts->least), "max",
+        "{so ss sI sI sI so so ss? ss? ss? sI so so}", "name",
+        json_text(job->reader->layout.names[j]), "type", column_type_name(format->type), "missing",
+        (json_int_t)facts->missing, "faulty", (json_int_t)facts->faulty, "limits",
+        (json_int_t)facts->limits, "min", json_bound(format->type, facts->least), "max",
         json_bound(format->type, facts->most), "decimal",
         is_number ? (format->decimal == ',' ? "comma" : "point") : NULL, "unit",
         is_number && *format->unit != '\0' ? format->unit : NULL, "date_order",
@@ -218,6 +221,9 @@ static void print_values(bf_column_type type, const column_facts *facts) {
         printf("%s to %s", date_text(facts->least).text, date_text(facts->most).text);
     } else {
         printf("%.8g to %.8g", facts->least, facts->most);
+    }
+    if (facts->limits > 0) {
+        printf(", with %zu %s", facts->limits, facts->limits == 1 ? "limit" : "limits");
     }
     putchar('\n');
 }

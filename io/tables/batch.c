@@ -2,6 +2,7 @@
 
 #include "common/calendar.h"
 #include "io/numbers.h"
+#include "io/tables/cells/number_text.h"
 #include "io/tables/rows/typed_row.h"
 
 #include <math.h>
@@ -17,6 +18,9 @@ enum {
 typedef struct {
     double *values;   /* NULL if it is not wanted */
     size_t plain_run; /* how many columns from this one on are wanted, and usually plain numbers */
+    bool has_limits;  /* in this batch */
+    double *sides;    /* NULL if it has none */
+    double *exact;    /* room for its values without the limits */
 } column_plan;
 
 typedef struct {
@@ -56,6 +60,7 @@ static bool may_be_heading(const table_reader *reader, size_t row) {
     const record_stream *stream = &reader->stream;
     const table_layout *layout = &reader->layout;
     typed_row cells = type_cells(&stream->syntax, stream->records[row], &reader->settings);
+    take_limits_for_values(&cells, stream->pattern.valued);
     return layout->header_line > 0 &&
            stream->lines[row] == bf_max(layout->header_line, layout->last_units_line) + 1 &&
            !reader->settings.is_generated && !cells.is_malformed && stream->count > 1 &&
@@ -67,7 +72,12 @@ bf_status fail_cell(const table_reader *reader, size_t row, size_t column, csv_c
     size_t length = span_length(cell.text);
     char advice[200] = "";
     skip_advice skip = records_advise_skip(&reader->stream, row);
-    if (*skip.text != '\0') {
+    if (fault == UNSTATED_LIMIT_FAULT) {
+        text_span code = span_trimmed(cell.text);
+        const char *quote = is_word_letter(*code.start) && span_find(code, ' ') == NULL ? "" : "'";
+        snprintf(advice, sizeof advice, " %s%.*s%s", quote, (int)span_length(code), code.start,
+                 quote);
+    } else if (*skip.text != '\0') {
         fault = "is unlike the cells below";
         snprintf(advice, sizeof advice, "; %s", skip.text);
     } else if (may_be_heading(reader, row)) {
@@ -114,6 +124,10 @@ static bf_status read_any_cell(const batch_plan *plan, size_t row, size_t column
             /* A preview must not show a faulty column as empty. */
             values[row] = fault != NULL ? (double)row + 0.5 : reading.value;
         }
+        if (reading.side != 0) {
+#pragma omp atomic write
+            plan->plans[column].has_limits = true;
+        }
         if (reading.liberty != NO_LIBERTY && !plan->is_preview) {
             reader_note_liberty(plan->reader, row, column, span_trimmed(cell.text),
                                 reading.liberty);
@@ -134,15 +148,15 @@ static bf_status read_record(const batch_plan *plan, size_t row, bf_error *error
     size_t column = 0;
     bf_status status = BF_OK;
     while (column < reader->layout.column_count && start != NULL && status == BF_OK) {
-        column_plan next = plan->plans[column];
+        const column_plan *next = &plan->plans[column];
         size_t read = 0;
-        if (next.plain_run > 0) {
-            number_run run = {next.values + row, plan->stride, next.plain_run, syntax->delimiter,
+        if (next->plain_run > 0) {
+            number_run run = {next->values + row, plan->stride, next->plain_run, syntax->delimiter,
                               reader->formats[column].decimal};
             read = number_read_run(&run, &start, record.end);
         }
         column += read;
-        if (read < next.plain_run ? start != NULL : read == 0) {
+        if (read < next->plain_run ? start != NULL : read == 0) {
             status = read_any_cell(plan, row, column++, &start, error);
         }
     }
@@ -175,6 +189,52 @@ static bf_status read_records(const batch_plan *plan, bf_error *error) {
     return first_fault == SIZE_MAX ? BF_OK : read_record(plan, first_fault, error);
 }
 
+/* Of the columns before `end`. */
+static void read_sides_of_record(const batch_plan *plan, size_t row, size_t end) {
+    const table_reader *reader = plan->reader;
+    const dialect *syntax = &reader->stream.syntax;
+    text_span record = reader->stream.records[row];
+    csv_cell cell = nth_cell(syntax, record, reader->layout.margin);
+    for (size_t j = 0; j < end; j++) {
+        const column_plan *column = &plan->plans[j];
+        if (column->sides != NULL) {
+            text_span text = span_trimmed(cell.text);
+            bool is_read = !isnan(column->values[row]) && (!plan->is_preview || is_limit(text));
+            column->sides[row] = is_read ? take_limit_sign(&text) : 0;
+        }
+        cell = cell_at(syntax, cell.next != NULL ? cell.next : record.end, record.end);
+    }
+}
+
+/* Any batch may bring a column's first limit. So the sides get a pass of their own, and rows
+ * without limits cost neither time nor memory. */
+static bf_status read_sides(const batch_plan *plan, byte_buffer *buffer, bf_error *error) {
+    const record_stream *stream = &plan->reader->stream;
+    size_t cells = 0;
+    size_t end = 0;
+    for (size_t j = 0; j < plan->reader->layout.column_count; j++) {
+        cells += plan->plans[j].has_limits ? 2 * plan->stride : 0;
+        end = plan->plans[j].has_limits ? j + 1 : end;
+    }
+    if (cells == 0) {
+        return BF_OK;
+    }
+    BF_TRY(buffer_reserve(buffer, cells * sizeof(double), error));
+    double *sides = (double *)buffer->bytes;
+    for (size_t j = 0; j < end; j++) {
+        if (plan->plans[j].has_limits) {
+            plan->plans[j].sides = sides;
+            plan->plans[j].exact = sides + plan->stride;
+            sides += 2 * plan->stride;
+        }
+    }
+#pragma omp parallel for schedule(static) num_threads(records_threads(stream))
+    for (size_t row = 0; row < stream->count; row++) {
+        read_sides_of_record(plan, row, end);
+    }
+    return BF_OK;
+}
+
 /* The values of a wanted column of numbers, or else NULL. */
 static double *numbers_of(const batch_plan *plan, size_t column) {
     bool is_number = plan->reader->formats[column].type == BF_COLUMN_NUMBER;
@@ -185,9 +245,21 @@ static void clear_missing_codes(const batch_plan *plan) {
     const table_reader *reader = plan->reader;
     for (size_t j = 0; j < reader->layout.column_count; j++) {
         double *values = reader->settings.missing_number_count > 0 ? numbers_of(plan, j) : NULL;
+        const double *sides = plan->plans[j].sides;
         for (size_t row = 0; values != NULL && row < reader->stream.count; row++) {
-            values[row] = is_missing_code(values[row], &reader->settings) ? NAN : values[row];
+            bool is_exempt = (sides != NULL && sides[row] != 0) ||
+                             (reader->formats[j].holds_sides && is_side_code(values[row]));
+            values[row] =
+                !is_exempt && is_missing_code(values[row], &reader->settings) ? NAN : values[row];
         }
+    }
+}
+
+/* `values` may be NULL. */
+static void close_gaps_in(double *values, const record_stream *stream, size_t first) {
+    for (size_t row = first, kept = first; values != NULL && row < stream->count; row++) {
+        values[kept] = values[row];
+        kept += stream->fates[row] != ROW_DROPPED;
     }
 }
 
@@ -195,15 +267,23 @@ static void clear_missing_codes(const batch_plan *plan) {
 static void close_gaps(const batch_plan *plan, size_t first) {
     record_stream *stream = &plan->reader->stream;
     for (size_t j = 0; j < plan->reader->layout.column_count; j++) {
-        double *values = plan->plans[j].values;
-        for (size_t row = first, kept = first; values != NULL && row < stream->count; row++) {
-            values[kept] = values[row];
-            kept += stream->fates[row] != ROW_DROPPED;
-        }
+        close_gaps_in(plan->plans[j].values, stream, first);
+        close_gaps_in(plan->plans[j].sides, stream, first);
     }
     stream->rows_given -= stream->count;
     records_close_gaps(stream, first);
     stream->rows_given += stream->count;
+}
+
+/* With NaN for a limit, which is no total, and which a spreadsheet leaves out of its sums. */
+static const double *values_to_sum(const column_plan *column, size_t rows) {
+    if (column->sides == NULL) {
+        return column->values;
+    }
+    for (size_t row = 0; row < rows; row++) {
+        column->exact[row] = column->sides[row] == 0 ? column->values[row] : NAN;
+    }
+    return column->exact;
 }
 
 /* The last columns are summed, since the first ones are more often keys. */
@@ -217,7 +297,7 @@ static void drop_summed_rows(const batch_plan *plan) {
     summed_columns columns = {0};
     for (size_t j = reader->layout.column_count; j-- > 0 && columns.count < SUMMED_COLUMNS;) {
         if (numbers_of(plan, j) != NULL) {
-            columns.values[columns.count++] = numbers_of(plan, j);
+            columns.values[columns.count++] = values_to_sum(&plan->plans[j], reader->stream.count);
         }
     }
     close_gaps(plan, mark_summed_rows(&reader->sums, &columns, &reader->stream));
@@ -250,9 +330,10 @@ static bf_status add_levels(table_reader *reader, size_t column, double *values,
     return BF_OK;
 }
 
-static bf_status add_column(table_reader *reader, size_t column, double *values, bf_table *table,
-                            bf_error *error) {
+static bf_status add_column(table_reader *reader, size_t column, const column_plan *plan,
+                            bf_table *table, bf_error *error) {
     static const double UNREAD = NAN;
+    double *values = plan->values;
     const column_format *format = &reader->formats[column];
     const char *name = reader->layout.names[column];
     const double *first = values != NULL ? values : &UNREAD;
@@ -268,7 +349,8 @@ static bf_status add_column(table_reader *reader, size_t column, double *values,
     if (format->type == BF_COLUMN_DATE) {
         return bf_table_add_dates(table, name, first, values != NULL, error);
     }
-    return bf_table_add_numbers(table, name, first, values != NULL, error);
+    BF_TRY(bf_table_add_numbers(table, name, first, values != NULL, error));
+    return plan->sides != NULL ? bf_table_set_censoring(table, column, plan->sides, error) : BF_OK;
 }
 
 /* The plans come first in the buffer, and then the wanted columns. */
@@ -293,7 +375,7 @@ static bf_status make_plan(batch_plan *plan, const bool *wanted, byte_buffer *bu
                         format->decimal != reader->stream.syntax.delimiter;
         bool joins_next = j + 1 < count && format[1].decimal == format->decimal;
         cells -= is_wanted ? plan->stride : 0;
-        plan->plans[j].values = is_wanted ? values + cells : NULL;
+        plan->plans[j] = (column_plan){.values = is_wanted ? values + cells : NULL};
         plan->plans[j].plain_run =
             is_plain ? 1 + (joins_next ? plan->plans[j + 1].plain_run : 0) : 0;
     }
@@ -301,26 +383,27 @@ static bf_status make_plan(batch_plan *plan, const bool *wanted, byte_buffer *bu
 }
 
 const double *reader_values(const table_reader *reader, size_t column) {
-    return ((const column_plan *)reader->values.bytes)[column].values;
+    return ((const column_plan *)reader->latest.values.bytes)[column].values;
 }
 
 const double *reader_preview_values(const table_reader *reader, size_t column) {
-    return ((const column_plan *)reader->preview.bytes)[column].values;
+    return ((const column_plan *)reader->preview.values.bytes)[column].values;
 }
 
-bf_status read_batch(table_reader *reader, const bool *wanted, byte_buffer *values,
+bf_status read_batch(table_reader *reader, const bool *wanted, batch_memory *memory,
                      bf_table **table, bf_error *error) {
     /* An odd number of cache lines keeps the columns from evicting each other. */
     batch_plan plan = {reader, NULL, bf_round_up(reader->stream.count, 8) | 8, wanted == NULL};
-    BF_TRY(make_plan(&plan, wanted, values, error));
+    BF_TRY(make_plan(&plan, wanted, &memory->values, error));
     BF_TRY(read_records(&plan, error));
+    BF_TRY(read_sides(&plan, &memory->sides, error));
     clear_missing_codes(&plan);
     drop_summed_rows(&plan);
     bf_table_free(*table);
     *table = NULL;
     BF_TRY(bf_table_new(reader->stream.count, table, error));
     for (size_t j = 0; j < reader->layout.column_count; j++) {
-        BF_TRY(add_column(reader, j, plan.plans[j].values, *table, error));
+        BF_TRY(add_column(reader, j, &plan.plans[j], *table, error));
     }
     bf_table_set_lines(
         *table, reader->settings.is_generated || plan.is_preview ? NULL : reader->stream.lines);

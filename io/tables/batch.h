@@ -6,7 +6,7 @@
 
 /* Makes a table of the stream's latest batch, with its numbers in `values`. If `wanted` is NULL it
  * is a preview: it has every column, and a faulty cell is no error. */
-bf_status read_batch(table_reader *reader, const bool *wanted, byte_buffer *values,
+bf_status read_batch(table_reader *reader, const bool *wanted, batch_memory *memory,
                      bf_table **table, bf_error *error);
 
 /* Names the place, the cell and its fault. */

@@ -67,7 +67,7 @@ static bf_status detect_formats(table_reader *reader, bf_arena *scratch, byte_bu
     BF_TRY(BF_NEW(scratch, tallies, count, error));
     BF_TRY(BF_NEW(&reader->arena, reader->is_used, count, error));
     BF_TRY(BF_NEW(&reader->arena, reader->notes, count, error));
-    BF_TRY(start_formats(count, &reader->arena, &reader->formats, error));
+    BF_TRY(start_formats(&reader->layout, settings, &reader->arena, &reader->formats, error));
     BF_TRY(sample_rows(reader, tallies, text, &is_fair, error));
     BF_TRY(settle_formats(&reader->stream, &reader->layout, tallies, &reader->arena,
                           reader->formats, error));
@@ -115,12 +115,17 @@ bf_status reader_open(table_reader *reader, FILE *file, const char *label,
     return status;
 }
 
+static void free_batch_memory(batch_memory *memory) {
+    free(memory->values.bytes);
+    free(memory->sides.bytes);
+}
+
 void reader_close(table_reader *reader) {
     records_close(&reader->stream);
     bf_table_free(reader->header);
     bf_table_free(reader->batch);
-    free(reader->preview.bytes);
-    free(reader->values.bytes);
+    free_batch_memory(&reader->preview);
+    free_batch_memory(&reader->latest);
     bf_arena_free(&reader->arena);
 }
 
@@ -194,7 +199,7 @@ static bf_status read_rows(table_reader *reader, const bool *wanted, size_t most
     do { /* again if they were all totals */
         BF_TRY(records_next(&reader->stream, most, error));
         had_records = reader->stream.count > 0;
-        BF_TRY(read_batch(reader, wanted, &reader->values, &reader->batch, error));
+        BF_TRY(read_batch(reader, wanted, &reader->latest, &reader->batch, error));
     } while (had_records && reader->stream.count == 0);
     count_watched_cells(reader);
     return reader->stream.count == 0 || most == SIZE_MAX ? warn_at_end(reader, error) : BF_OK;

@@ -23,6 +23,12 @@ typedef struct {
     size_t filled;   /* cells of a watched column that is not in use */
 } column_notes;
 
+/* What a table of the reader's borrows. */
+typedef struct {
+    byte_buffer values;
+    byte_buffer sides; /* of the columns that have limits */
+} batch_memory;
+
 typedef struct {
     const char *label; /* for messages */
     read_settings settings;
@@ -38,9 +44,9 @@ typedef struct {
     text_list warnings;
 
     bf_table *header; /* the columns, with a sample of the rows */
-    byte_buffer preview;
+    batch_memory preview;
     bf_table *batch;
-    byte_buffer values;
+    batch_memory latest;
 } table_reader;
 
 /* Takes over the file, and detects its layout and types. Close the reader even if this fails. It

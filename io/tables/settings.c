@@ -227,7 +227,13 @@ static bf_status set_date_parts(const given_flag *flag) {
 }
 
 static bf_status expect_target(const given_flag *flag) {
-    flag->settings->needed_name = flag->value;
+    flag->settings->needed_name = flag->settings->target_name = flag->value;
+    return list_add(&flag->settings->expected_names, span_of(flag->value), flag->arena,
+                    flag->error);
+}
+
+static bf_status expect_sides(const given_flag *flag) {
+    flag->settings->censored_name = flag->value;
     return list_add(&flag->settings->expected_names, span_of(flag->value), flag->arena,
                     flag->error);
 }
@@ -275,6 +281,7 @@ bf_status settings_apply(read_settings *settings, const char *name, const char *
                  {"type", set_types},
                  {"short_rows", allow_short_rows},
                  {"target", expect_target},
+                 {"censored", expect_sides},
                  {"not_missing", keep_words},
                  {"date", set_date_parts},
                  {"inputs|ignore", expect_listed_names},

@@ -61,6 +61,8 @@ typedef struct {
     text_list expected_names;
     text_list mentioned_names; /* by options whose words could as well be levels */
     const char *needed_name;   /* of a column without which the work cannot go on; may be NULL */
+    const char *target_name;   /* as --target gives it, or NULL */
+    const char *censored_name; /* as --censored gives it, or NULL */
     bool has_listed_inputs;
     bool recalls_date_parts; /* they are a model's, so a file may have the column `date` instead */
     int assumed_year;        /* in which the model's days without a year lie, or 0 */

@@ -100,6 +100,21 @@ csv_cell cell_to_pass(const table_reader *reader, size_t column, csv_cell cell) 
     return cell;
 }
 
+/* A limit keeps its text, but loses a decimal comma as the numbers around it do. */
+static char *put_limit(char *out, csv_cell cell, char decimal) {
+    text_span text = span_trimmed(cell.text);
+    text_span digits = text;
+    written_number number;
+    take_limit_sign(&digits);
+    if (decimal != ',' || !read_written_number(digits, ',', &number) || !isfinite(number.value) ||
+        span_length(number.unit) > 0) {
+        return put_cell(out, cell);
+    }
+    size_t sign_length = (size_t)(digits.start - text.start);
+    memcpy(out, text.start, sign_length);
+    return number_write(out + sign_length, number.value);
+}
+
 /* A number that was used, or has a decimal comma, is written as programs write numbers. */
 static char *put_passed_cell(char *out, const table_reader *reader, size_t column, csv_cell cell) {
     const column_format *format = &reader->formats[column];
@@ -114,6 +129,9 @@ static char *put_passed_cell(char *out, const table_reader *reader, size_t colum
     if (is_plain && !(cell.type == STORED_PERCENT && reader->is_used[column])) {
         memcpy(out, cell.text.start, span_length(cell.text));
         return out + span_length(cell.text);
+    }
+    if (is_limit(span_trimmed(cell.text))) {
+        return put_limit(out, cell, format->decimal);
     }
     double used = reader->is_used[column] ? read_cell(cell, format, &reader->settings).value : NAN;
     if (isfinite(used)) {

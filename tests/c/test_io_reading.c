@@ -31,6 +31,75 @@ TEST(detects_the_dialect_and_the_types) {
     bf_io_reader_free(reader);
 }
 
+TEST(limits_are_numbers_with_sides) {
+    static const char TEXT[] = "x;y\n1;< 0,5\n2;1,5\n3;≥999\n4;999\n5;<=-2\n";
+    static const double VALUES[] = {0.5, 1.5, 999, NAN, -2};
+    static const double SIDES[] = {-1, 0, 1, 0, -1};
+    bf_io_reader *reader = open_text(TEXT, NULL, IO_OPTIONS("missing", "999"));
+    const bf_table *tables[] = {bf_io_reader_stream(reader), all_rows(reader)};
+    for (size_t k = 0; k < 2; k++) {
+        assert_null(bf_table_column_censoring(tables[k], 0));
+        assert_non_null(bf_table_column_censoring(tables[k], 1));
+        for (size_t row = 0; row < 5; row++) {
+            double value = cell(tables[k], row, 1);
+            CHECK(isnan(VALUES[row]) ? isnan(value) : value == VALUES[row], "row %zu", row);
+            NEAR(bf_table_column_censoring(tables[k], 1)[row], SIDES[row], 0);
+        }
+    }
+    bf_io_reader_free(reader);
+}
+
+TEST(only_a_batch_with_limits_has_sides) {
+    enum {
+        ROWS = 150000,
+        CENSORED_ROW = 70001
+    };
+    static char text[8 * ROWS];
+    char *end = text + sprintf(text, "x,y\n");
+    for (int row = 0; row < ROWS; row++) {
+        end += sprintf(end, "%d,%s%d\n", row % 7, row == CENSORED_ROW ? ">" : "", row % 5);
+    }
+    bf_io_reader *reader = open_text(text, NULL, NULL);
+    size_t batches_with_sides = 0;
+    const bf_table *batch = NULL;
+    OK(bf_io_reader_next(reader, NULL, &batch, &last_error));
+    while (batch != NULL) {
+        const double *sides = bf_table_column_censoring(batch, 1);
+        batches_with_sides += sides != NULL;
+        for (size_t row = 0; sides != NULL && row < bf_table_row_count(batch); row++) {
+            NEAR(sides[row], bf_table_lines(batch)[row] == CENSORED_ROW + 2, 0);
+        }
+        OK(bf_io_reader_next(reader, NULL, &batch, &last_error));
+    }
+    assert_int_equal(batches_with_sides, 1);
+    bf_io_reader_free(reader);
+}
+
+TEST(a_limit_is_no_total_and_keeps_its_side_below_one) {
+    static const char TEXT[] = "site,y\na,1011.17\nb,1223.31\nc,1107.23\nd,1301.42\n"
+                               "rest,4643.13\ne,<1000\n"
+                               "f,1011.17\ng,1223.31\nh,1107.23\ni,>3341.71\n";
+    bf_io_reader *reader = open_text(TEXT, NULL, NULL);
+    const bf_table *table = all_rows(reader);
+    const double *sides = bf_table_column_censoring(table, 1);
+    assert_int_equal(bf_table_row_count(table), 9);
+    for (size_t row = 0; row < 9; row++) {
+        NEAR(sides[row], (row == 8) - (row == 4), 0);
+    }
+    bf_io_reader_free(reader);
+}
+
+TEST(limits_alone_are_levels_except_in_the_target) {
+    static const char TEXT[] = "age,y\n<30,<1\n>=30,<2\n<30,<1\n";
+    bf_io_reader *reader = open_text(TEXT, NULL, IO_OPTIONS("target", "y"));
+    const bf_table *table = all_rows(reader);
+    assert_int_equal(bf_table_column_type(table, 0), BF_COLUMN_CATEGORY);
+    assert_int_equal(bf_table_column_type(table, 1), BF_COLUMN_NUMBER);
+    NEAR(cell(table, 1, 1), 2, 0);
+    NEAR(bf_table_column_censoring(table, 1)[1], -1, 0);
+    bf_io_reader_free(reader);
+}
+
 TEST(options_repeat_and_reset) {
     bf_io_options *options = IO_OPTIONS("missing", "7", "missing", "8", "skip", "1");
     OK(bf_io_options_set(options, "skip", NULL, &last_error));
@@ -229,17 +298,23 @@ TEST(null_arguments_are_refused) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(detects_the_dialect_and_the_types),
-                                       cmocka_unit_test(options_repeat_and_reset),
-                                       cmocka_unit_test(bad_options_are_named),
-                                       cmocka_unit_test(every_described_option_can_be_set),
-                                       cmocka_unit_test(unwanted_columns_may_hold_anything),
-                                       cmocka_unit_test(batches_add_up_to_the_file),
-                                       cmocka_unit_test(a_pipe_is_read_once),
-                                       cmocka_unit_test(a_fit_from_memory_starts_at_the_first_row),
-                                       cmocka_unit_test(rows_in_another_unit_are_refused),
-                                       cmocka_unit_test(a_model_says_how_to_read_its_columns),
-                                       cmocka_unit_test(bad_files_are_named),
-                                       cmocka_unit_test(null_arguments_are_refused)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(detects_the_dialect_and_the_types),
+        cmocka_unit_test(limits_are_numbers_with_sides),
+        cmocka_unit_test(only_a_batch_with_limits_has_sides),
+        cmocka_unit_test(a_limit_is_no_total_and_keeps_its_side_below_one),
+        cmocka_unit_test(limits_alone_are_levels_except_in_the_target),
+        cmocka_unit_test(options_repeat_and_reset),
+
+        cmocka_unit_test(bad_options_are_named),
+        cmocka_unit_test(every_described_option_can_be_set),
+        cmocka_unit_test(unwanted_columns_may_hold_anything),
+        cmocka_unit_test(batches_add_up_to_the_file),
+        cmocka_unit_test(a_pipe_is_read_once),
+        cmocka_unit_test(a_fit_from_memory_starts_at_the_first_row),
+        cmocka_unit_test(rows_in_another_unit_are_refused),
+        cmocka_unit_test(a_model_says_how_to_read_its_columns),
+        cmocka_unit_test(bad_files_are_named),
+        cmocka_unit_test(null_arguments_are_refused)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -200,7 +200,28 @@ bool is_abbreviated_number(text_span text) {
                            &(written_number){0});
 }
 
-bool is_bound(text_span text) {
-    return takes(&text, "<=|>=|<|>|≤|≥") &&
-           read_any_number(span_trimmed(text), &(written_number){0});
+int take_limit_sign(text_span *text) {
+    if (text->start == text->end ||
+        (*text->start != '<' && *text->start != '>' && (unsigned char)*text->start < 0x80)) {
+        return 0; /* as for nearly all cells, and quickly */
+    }
+    int side = takes(text, "<=|<|≤|≦|⩽|＜") ? -1 : takes(text, ">=|>|≥|≧|⩾|＞") ? 1 : 0;
+    takes(text, "\xE2\x80\xAF|\xE2\x80\x89");
+    *text = span_trimmed(*text);
+    return side;
+}
+
+bool is_limit(text_span text) {
+    return take_limit_sign(&text) != 0 && read_any_number(without_flag(text), &(written_number){0});
+}
+
+bool is_unstated_limit(text_span text) {
+    if (take_limit_sign(&text) != 0) {
+        return span_is_among(
+            text, "|LOD|LOQ|LLOD|LLOQ|ULOQ|LD|LQ|DL|QL|RL|MDL|MRL|PQL|LOR|D.L.|limit", true);
+    }
+    return span_is_among(text,
+                         "ND|N.D.|N.D|N/D|BDL|B.D.L.|BLD|BLOD|BQL|BLQ|BLOQ|LOD|LOQ|"
+                         "not detected|non-detect|nondetect|undetected|below detection limit",
+                         true);
 }

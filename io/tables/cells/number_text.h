@@ -33,8 +33,15 @@ bool is_word_for_size(text_span text);
 /* Whether the trimmed text is a number with a letter for its size, as 1.2K or 3bn. */
 bool is_abbreviated_number(text_span text);
 
-/* Whether the trimmed text is a bound, as <0.5. */
-bool is_bound(text_span text);
+/* Takes a sign such as < or ≥, and the spaces after it, off the start of the trimmed text. Returns
+ * the side of the limit on which the value lies: -1 below, 1 above, or 0 if there is no sign. */
+int take_limit_sign(text_span *text);
+
+/* Whether the trimmed text is a limit, as <0.5 is. It may have a footnote's flag. */
+bool is_limit(text_span text);
+
+/* Whether the trimmed text puts a value beyond a limit but gives no number, as ND and <LOD do. */
+bool is_unstated_limit(text_span text);
 
 /* Whether it is the symbol of a common unit. */
 bool is_known_unit(text_span text);

@@ -9,6 +9,11 @@ enum {
     LONGEST_USUAL_WORD = 4
 };
 
+const read_settings WITHOUT_CODES = NO_READ_SETTINGS;
+
+const char UNSTATED_LIMIT_FAULT[] =
+    "gives no number for its limit; write <LIMIT or >LIMIT, as in <0.5, or else give --missing";
+
 static bool is_listed(text_span text, const text_list *list) {
     bool found = false;
     for (size_t i = 0; !found && i < list->count; i++) {
@@ -27,6 +32,17 @@ bool is_missing(text_span text, bool is_category, const read_settings *settings)
            is_listed(text, &settings->missing);
 }
 
+static bool is_side(text_span text) {
+    written_number number;
+    return read_any_number(text, &number) ? is_side_code(number.value)
+                                          : span_is_among(text, "left|right|none|true|false", true);
+}
+
+const read_settings *settings_for_cell(text_span text, const column_format *format,
+                                       const read_settings *settings) {
+    return format->holds_sides && is_side(text) ? &WITHOUT_CODES : settings;
+}
+
 cell_kind kind_of_text(text_span text, const read_settings *settings) {
     written_number number;
     written_date date;
@@ -39,6 +55,9 @@ cell_kind kind_of_text(text_span text, const read_settings *settings) {
     }
     if (is_placeholder(text)) {
         return CELL_PLACEHOLDER;
+    }
+    if (is_limit(text)) {
+        return CELL_LIMIT;
     }
     text_span bare = without_flag(text);
     if (bare.end < text.end && read_any_number(bare, &number)) {
@@ -63,10 +82,6 @@ static const char *why_no_number(text_span text, const column_format *format) {
     }
     if (is_abbreviated_number(text)) {
         return "is not a number; write it in full, without a letter for its size";
-    }
-    if (is_bound(text)) {
-        return "is not a number but a bound; leaving such rows out would bias the fit, so give it "
-               "a value";
     }
     if (text.start < text.end && bf_is_digit(*text.start)) {
         return format->is_demanded ? "is not a number; correct it"
@@ -98,6 +113,18 @@ static const char *read_number(text_span text, const column_format *format, doub
         return "is not in the same unit as the rest of the column";
     }
     return isfinite(*value) ? NULL : "is not a finite number";
+}
+
+static cell_reading read_number_or_limit(text_span text, const column_format *format) {
+    text_span number = text;
+    int side = take_limit_sign(&number);
+    double value = NAN;
+    const char *fault = read_number(number, format, &value);
+    if (fault == NULL) {
+        return (cell_reading){.value = value, .side = side};
+    }
+    return (cell_reading){.value = value,
+                          .fault = is_unstated_limit(text) ? UNSTATED_LIMIT_FAULT : fault};
 }
 
 /* A workbook's number is as it is stored, whatever marks the column's texts have. */
@@ -159,7 +186,7 @@ static cell_reading read_filled_cell(csv_cell cell, const column_format *format)
     } else if (cell.type != STORED_TEXT) {
         reading.fault = read_stored_number(cell, format, &reading.value);
     } else {
-        reading.fault = read_number(cell.text, format, &reading.value);
+        return read_number_or_limit(cell.text, format);
     }
     return reading;
 }
@@ -168,7 +195,7 @@ static cell_reading read_filled_cell(csv_cell cell, const column_format *format)
 static cell_reading read_leniently(csv_cell cell, const column_format *format,
                                    cell_reading strict) {
     if (is_placeholder(cell.text)) {
-        return (cell_reading){NAN, NULL, PLACEHOLDER_AS_MISSING};
+        return (cell_reading){.value = NAN, .liberty = PLACEHOLDER_AS_MISSING};
     }
     cell.text = without_flag(cell.text);
     cell_reading bare = read_filled_cell(cell, format);
@@ -179,11 +206,11 @@ static cell_reading read_leniently(csv_cell cell, const column_format *format,
 cell_reading read_cell(csv_cell cell, const column_format *format, const read_settings *settings) {
     bool is_category = format->type == BF_COLUMN_CATEGORY;
     cell.text = span_trimmed(cell.text);
+    settings = settings_for_cell(cell.text, format, settings);
     if (cell.type == STORED_UNCALCULATED) {
-        return (cell_reading){NAN,
-                              "is a formula without a saved value; open the workbook in a "
-                              "spreadsheet program, and save it",
-                              NO_LIBERTY};
+        return (cell_reading){.value = NAN,
+                              .fault = "is a formula without a saved value; open the workbook in a "
+                                       "spreadsheet program, and save it"};
     }
     /* None of the usual words for no value ends with a digit. */
     bool may_be_missing = span_length(cell.text) == 0 || !bf_is_digit(cell.text.end[-1]) ||
@@ -196,15 +223,17 @@ cell_reading read_cell(csv_cell cell, const column_format *format, const read_se
         cell_liberty liberty = is_error ? FORMULA_ERROR_AS_MISSING
                                : is_na  ? NA_AS_MISSING
                                         : NO_LIBERTY;
-        return (cell_reading){NAN, NULL,
-                              is_listed(cell.text, &settings->missing) ? NO_LIBERTY : liberty};
+        return (cell_reading){.value = NAN,
+                              .liberty =
+                                  is_listed(cell.text, &settings->missing) ? NO_LIBERTY : liberty};
     }
     if (is_category) {
         return (cell_reading){0};
     }
     cell_reading reading = read_filled_cell(cell, format);
     reading = reading.fault != NULL ? read_leniently(cell, format, reading) : reading;
-    bool is_code = format->type == BF_COLUMN_NUMBER && is_missing_code(reading.value, settings);
+    bool is_code = format->type == BF_COLUMN_NUMBER && reading.side == 0 &&
+                   is_missing_code(reading.value, settings);
     return is_code ? (cell_reading){.value = NAN} : reading;
 }
 

@@ -8,6 +8,7 @@
 typedef struct {
     bf_column_type type;
     bool is_demanded; /* by a flag or a model */
+    bool holds_sides; /* it says which rows are censored, and on which side */
     char decimal;
     bool is_mark_assumed;     /* since the rows sampled had only whole numbers */
     const char *earlier_unit; /* what a model remembers, or NULL */
@@ -52,6 +53,7 @@ typedef enum {
     CELL_PLACEHOLDER, /* see is_placeholder */
     CELL_NUMBER,
     CELL_DATE,
+    CELL_LIMIT, /* <5, which may be a number, a level or a name */
     CELL_WORD
 } cell_kind;
 
@@ -74,6 +76,18 @@ static inline bool is_missing_code(double value, const read_settings *settings) 
     return found;
 }
 
+static inline bool is_side_code(double value) {
+    return value == -1 || value == 0 || value == 1;
+}
+
+/* Settings by which no cell is a code of --missing. */
+extern const read_settings WITHOUT_CODES;
+
+/* The settings by which to read a trimmed cell. In a column of sides, none and -1 keep their
+ * meaning even where --missing names them for the sake of other columns. */
+const read_settings *settings_for_cell(text_span text, const column_format *format,
+                                       const read_settings *settings);
+
 /* A liberty that is taken with a cell, of which the user is told. */
 typedef enum {
     NO_LIBERTY,
@@ -88,7 +102,11 @@ typedef struct {
     double value;      /* NaN if it is missing; 0 for a category's level */
     const char *fault; /* NULL, or what is wrong with the cell */
     cell_liberty liberty;
+    int side; /* -1 if the value is an upper limit, as in <0.5; 1 if a lower one; else 0 */
 } cell_reading;
+
+/* The fault of a cell such as ND. A message goes on with the cell's text, as the flag's value. */
+extern const char UNSTATED_LIMIT_FAULT[];
 
 cell_reading read_cell(csv_cell cell, const column_format *format, const read_settings *settings);
 

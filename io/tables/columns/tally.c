@@ -179,20 +179,41 @@ static void tally_word(column_tally *tally, text_span text, const read_settings 
         tally->near_fractions += span_find(text, '.') != NULL || span_find(text, ',') != NULL;
     }
     tally->placeholders += is_placeholder(text);
+    tally->unstated_limits += is_unstated_limit(text);
     tally->long_words += !is_code(text);
     tally->words++;
     add_distinct(&tally->distinct_words, text);
 }
 
+/* A limit shows its marks and unit as any number does, but <5 may also be a level. */
+static bool tally_limit(column_tally *tally, text_span text) {
+    text_span number = text;
+    if (take_limit_sign(&number) == 0) {
+        return false;
+    }
+    few_texts values = tally->distinct_values;
+    if (!tally_number(tally, without_flag(number), &WITHOUT_CODES)) {
+        return false;
+    }
+    tally->distinct_values = values;
+    tally->limits++;
+    tally->long_words++;
+    tally->stored_plain_numbers += span_find(number, '%') == NULL;
+    add_distinct(&tally->distinct_words, text);
+    return true;
+}
+
 static void tally_cell(column_tally *tally, column_format *format, csv_cell cell,
                        const read_settings *settings) {
     text_span text = span_trimmed(cell.text);
+    settings = settings_for_cell(text, format, settings);
     if (cell.type == STORED_UNCALCULATED) {
         tally->numbers++;
     } else if (cell.type == STORED_ERROR || is_missing(text, false, settings)) {
         tally->na_cells += span_equals(text, span_of("NA"));
     } else if (!tally_stored_number(tally, cell, settings) &&
-               !tally_number(tally, text, settings) && !tally_date(tally, format, text)) {
+               !tally_number(tally, text, settings) && !tally_limit(tally, text) &&
+               !tally_date(tally, format, text)) {
         tally_word(tally, text, settings);
     }
 }

@@ -33,7 +33,9 @@ typedef struct {
 } date_path;
 
 typedef struct {
-    size_t numbers;
+    size_t numbers;         /* with the limits */
+    size_t limits;          /* such as <0.5 */
+    size_t unstated_limits; /* words such as ND */
     size_t dates;
     size_t words; /* with the placeholders, and the near numbers */
     size_t placeholders;
@@ -46,7 +48,7 @@ typedef struct {
     size_t compact_months; /* such as 195803 and 03.1958 */
     size_t padded_months;  /* such as 03.1958 alone */
     few_texts distinct_values;
-    few_texts distinct_words;
+    few_texts distinct_words; /* with the limits */
 
     size_t with_point; /* numbers that only a decimal point explains */
     size_t with_comma;
@@ -59,7 +61,7 @@ typedef struct {
     char unit_text[KEPT_LENGTH];
     size_t stored_numbers; /* in a workbook, which say nothing of the marks */
     size_t stored_percentages;
-    size_t stored_plain_numbers; /* neither zero nor shown as percentages */
+    size_t stored_plain_numbers; /* neither zero nor shown as percentages; with such limits */
 
     size_t clocks;
     size_t ordinals;     /* such as 2005-032 */

@@ -15,20 +15,31 @@ enum {
     DATES_PER_STRAY = 20
 };
 
+/* Whether it has limits, and no word such as 5-10 that would make levels of them. */
+static bool may_be_censored(const column_tally *tally) {
+    return tally->limits > 0 && tally->dates == 0 &&
+           tally->words == tally->unstated_limits + tally->placeholders + tally->flagged_numbers;
+}
+
 /* Stray words do not make a category: they must be most of the cells, and as varied. */
 static bool has_levels(const column_tally *tally) {
-    size_t values = tally->numbers - tally->flagged_numbers + tally->dates;
-    bool are_measured = tally->words == tally->near_numbers + tally->placeholders &&
+    size_t values = tally->numbers - tally->flagged_numbers - tally->limits + tally->dates;
+    size_t words = tally->words + tally->limits;
+    bool are_measured = words == tally->near_numbers + tally->placeholders &&
                         (tally->near_fractions > 0 ||
                          (values > 0 && tally->distinct_words.count >= MANY_NEAR_NUMBERS));
     bool are_codes =
         tally->ordinals > 0 && tally->ordinals == tally->dates &&
         DATES_PER_STRAY * (tally->words - tally->placeholders) > tally->dates + DATES_PER_STRAY;
-    return are_codes || (tally->words > values && !are_measured &&
+    return are_codes || (words > values && !are_measured &&
                          tally->distinct_words.count >= tally->distinct_values.count);
 }
 
-static bf_column_type type_of(const column_tally *tally) {
+static bf_column_type type_of(const column_tally *tally, bool is_target) {
+    /* Limits alone, as <30 and >=30, are levels, except in the target. */
+    if (may_be_censored(tally) && (is_target || tally->numbers > tally->limits)) {
+        return BF_COLUMN_NUMBER;
+    }
     if (has_levels(tally)) {
         return BF_COLUMN_CATEGORY;
     }
@@ -226,10 +237,20 @@ static void find_na_levels(const column_tally *tallies, size_t count, const read
     }
 }
 
-bf_status start_formats(size_t count, bf_arena *arena, column_format **formats, bf_error *error) {
+/* SIZE_MAX if the name is NULL, or no column has it. */
+static size_t column_named(const table_layout *layout, const char *name) {
+    return name != NULL ? bf_match_column(layout->names, layout->column_count, name).index
+                        : SIZE_MAX;
+}
+
+bf_status start_formats(const table_layout *layout, const read_settings *settings, bf_arena *arena,
+                        column_format **formats, bf_error *error) {
+    size_t count = layout->column_count;
+    size_t sides = column_named(layout, settings->censored_name);
     BF_TRY(BF_NEW(arena, *formats, count, error));
     for (size_t j = 0; j < count; j++) {
-        (*formats)[j] = (column_format){.decimal = '.',
+        (*formats)[j] = (column_format){.holds_sides = j == sides,
+                                        .decimal = '.',
                                         .unit = "",
                                         .order = ORDER_UNKNOWN,
                                         .open_orders = (1U << ORDER_COUNT) - 1};
@@ -241,8 +262,9 @@ bf_status settle_formats(const record_stream *stream, const table_layout *layout
                          const column_tally *tallies, bf_arena *arena, column_format *formats,
                          bf_error *error) {
     size_t count = layout->column_count;
+    size_t target = column_named(layout, stream->settings->target_name);
     for (size_t j = 0; j < count; j++) {
-        formats[j].type = type_of(&tallies[j]);
+        formats[j].type = type_of(&tallies[j], j == target);
     }
     if (stream->date.count > 0) {
         formats[stream->date.column].type = BF_COLUMN_DATE;

@@ -5,7 +5,8 @@
 #include "io/tables/columns/tally.h"
 
 /* Makes formats that leave everything open, for tally_rows to narrow. */
-bf_status start_formats(size_t count, bf_arena *arena, column_format **formats, bf_error *error);
+bf_status start_formats(const table_layout *layout, const read_settings *settings, bf_arena *arena,
+                        column_format **formats, bf_error *error);
 
 bf_status settle_formats(const record_stream *stream, const table_layout *layout,
                          const column_tally *tallies, bf_arena *arena, column_format *formats,

@@ -80,7 +80,7 @@ static bool is_single_column(const text_sample *whole, const text_sample *split,
     size_t dates = 0;
     size_t split_alike = 0;
     for (size_t i = 1; i < whole->count; i++) {
-        values += whole->rows[i].words == 0;
+        values += (whole->rows[i].words & ~whole->rows[i].limits) == 0;
         dates += is_one_date(whole->rows[i].text, split->syntax.delimiter, settings);
     }
     for (size_t i = 0; i < split->count; i++) {

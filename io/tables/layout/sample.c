@@ -30,9 +30,12 @@ static size_t commonest_width(const text_sample *sample) {
     return best;
 }
 
-/* Judged by the later rows, which are least likely to be titles. */
+/* Judged by the later rows, which are least likely to be titles. Limits such as <5 count as words
+ * only in a column that has other words. */
 static uint64_t valued_columns(const text_sample *sample) {
     int lead[TYPED_CELLS] = {0};
+    uint64_t with_values = 0;
+    uint64_t with_words = 0;
     size_t usual = 0;
     for (size_t i = 0; i < sample->count; i++) {
         usual += sample->rows[i].shape.width == sample->width;
@@ -43,9 +46,13 @@ static uint64_t valued_columns(const text_sample *sample) {
         for (size_t j = 0; row->shape.width == sample->width && j < TYPED_CELLS; j++) {
             lead[j] += WORDS_PER_VALUE * (int)(row->values >> j & 1) - (int)(row->words >> j & 1);
         }
-        wanted -= row->shape.width == sample->width;
+        if (row->shape.width == sample->width) {
+            with_values |= row->values;
+            with_words |= row->words & ~row->limits;
+            wanted--;
+        }
     }
-    uint64_t valued = 0;
+    uint64_t valued = with_values & ~with_words;
     for (size_t j = 0; j < TYPED_CELLS; j++) {
         valued |= (uint64_t)(lead[j] > 0) << j;
     }
@@ -65,6 +72,28 @@ static void take_dates_for_names(text_sample *sample) {
             row->words |= names;
         } else {
             numbered &= ~row->dates;
+        }
+    }
+}
+
+/* Whether a row's limits could be names, as in "town,<18,>=18": it has no value, no row above it is
+ * as full, and none below has a limit in those columns. */
+static bool may_have_limits_as_names(const text_sample *sample, const typed_row *own) {
+    bool may_name = (own->values & sample->valued) == 0;
+    for (const typed_row *row = sample->rows; may_name && row < sample->rows + sample->count;
+         row++) {
+        may_name = row < own ? row->shape.width != own->shape.width ||
+                                   row->shape.filled < own->shape.filled
+                             : row == own || (row->limits & own->limits & sample->valued) == 0;
+    }
+    return may_name;
+}
+
+static void settle_limits(text_sample *sample) {
+    for (size_t i = 0; i < sample->count; i++) {
+        typed_row *row = &sample->rows[i];
+        if (row->limits != 0 && !may_have_limits_as_names(sample, row)) {
+            take_limits_for_values(row, sample->valued);
         }
     }
 }
@@ -103,6 +132,7 @@ void take_sample(record_cursor cursor, dialect syntax, const read_settings *sett
         shape->width = shape->width > 1 ? sample->width : shape->width;
     }
     sample->valued = valued_columns(sample);
+    settle_limits(sample);
     take_dates_for_names(sample);
 }
 

@@ -10,6 +10,7 @@ enum {
 row_view view_row(const record_stream *stream, size_t row) {
     const row_pattern *pattern = &stream->pattern;
     row_view view = {.cells = type_cells(&stream->syntax, stream->records[row], stream->settings)};
+    take_limits_for_values(&view.cells, pattern->valued);
     record_shape shape = view.cells.shape;
     view.label = label_of(&stream->syntax, &view.cells);
     view.has_word_first = has_bit(view.cells.words | view.cells.placeholders, shape.first);

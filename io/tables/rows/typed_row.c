@@ -8,12 +8,20 @@ typed_row type_cells(const dialect *syntax, text_span record, const read_setting
         cell_kind kind = kind_of_cell(cell, settings);
         row.values |= (uint64_t)is_value(kind) << j;
         row.dates |= (uint64_t)(kind == CELL_DATE) << j;
-        row.words |= (uint64_t)(kind == CELL_WORD) << j;
+        row.words |= (uint64_t)(kind == CELL_WORD || kind == CELL_LIMIT) << j;
+        row.limits |= (uint64_t)(kind == CELL_LIMIT) << j;
         row.placeholders |= (uint64_t)(kind == CELL_PLACEHOLDER) << j;
         row.is_malformed |= cell.is_malformed;
         start = cell.next;
     }
     return row;
+}
+
+void take_limits_for_values(typed_row *row, uint64_t valued) {
+    bool has_names = (row->values & valued) == 0 && (row->words & ~row->limits & valued) != 0;
+    uint64_t taken = has_names ? 0 : row->limits & valued;
+    row->values |= taken;
+    row->words &= ~taken;
 }
 
 text_span label_of(const dialect *syntax, const typed_row *row) {

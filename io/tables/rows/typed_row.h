@@ -17,10 +17,15 @@ typedef struct {
     uint64_t values; /* a bit for each cell that is a number or a date */
     uint64_t dates;
     uint64_t words;
+    uint64_t limits; /* such as <5; they are among the words until they are taken for values */
     uint64_t placeholders;
 } typed_row;
 
 typed_row type_cells(const dialect *syntax, text_span record, const read_settings *settings);
+
+/* Counts the limits in the `valued` columns as values, unless they stand among names, as in
+ * "<18,18-64,>64". */
+void take_limits_for_values(typed_row *row, uint64_t valued);
 
 /* The first cell that is not empty, trimmed. */
 text_span label_of(const dialect *syntax, const typed_row *row);
