@@ -4,6 +4,12 @@
 
 #include <math.h>
 
+/* The roles that an observation needs but a point may lack, and what then happens. */
+static const char *const OPTIONAL_ROLES[][2] = {
+    {"noise_column", "only the common noise is included"},
+    {"exposure", "each point has an exposure of 1"},
+    {"trials", "each point is one trial"}};
+
 bool has_generated_points(const session *s) {
     return session_value(s, "at") != NULL || session_value(s, "grid") != NULL ||
            session_value(s, "ahead") != NULL;
@@ -25,12 +31,13 @@ bf_status find_used_columns(session *s, const bf_model *model, const table_reade
     BF_TRY(BF_NEW(&s->arena, *used, reader->layout.column_count, s->error));
     BF_TRY(session_name_file(s, reader,
                              bf_model_columns_used(model, reader->header, *used, s->error)));
-    const char *noise = bf_model_column(model, "noise_column");
-    bool has_noise =
-        noise == NULL ||
-        bf_match_column(reader->layout.names, reader->layout.column_count, noise).index != SIZE_MAX;
-    if (wants_noise && !has_noise) {
-        session_warn(s, "there is no column '%s', so only the common noise is included", noise);
+    for (size_t k = 0; wants_noise && k < BF_LENGTH(OPTIONAL_ROLES); k++) {
+        const char *name = bf_model_column(model, OPTIONAL_ROLES[k][0]);
+        if (name != NULL &&
+            bf_match_column(reader->layout.names, reader->layout.column_count, name).index ==
+                SIZE_MAX) {
+            session_warn(s, "there is no column '%s', so %s", name, OPTIONAL_ROLES[k][1]);
+        }
     }
     return BF_OK;
 }

@@ -256,6 +256,22 @@ BF_API bf_status bf_merge(const bf_model *const *models, size_t count, const bf_
 BF_API bf_status bf_change_prior(const bf_model *model, const bf_options *options,
                                  bf_model **changed, bf_error *error);
 
+/* Fit a linear model whose family is not normal, or that has censored rows, to parts that are held
+ * elsewhere. `outline` is a normal linear model of all the rows, as bf_merge gives, with any target
+ * of words as 0 and 1; `classes` then has those two words, and is otherwise NULL. `options` are
+ * those of the whole fit. For each step, `pass` must add to `count` zeros the sums that
+ * bf_add_pass_sums gives for the trial model on every part. That model can be sent as bytes, and
+ * lasts until `pass` returns. */
+typedef bf_status (*bf_pass_function)(const bf_model *trial, size_t count, double *sums,
+                                      void *context, bf_error *error);
+
+BF_API bf_status bf_fit_in_passes(const bf_model *outline, const bf_options *options,
+                                  const char *const *classes, bf_pass_function pass, void *context,
+                                  bf_model **model, bf_error *error);
+BF_API bf_status bf_add_pass_sums(const bf_model *trial, const bf_table *part,
+                                  const bf_options *options, size_t count, double *sums,
+                                  bf_error *error);
+
 BF_API void bf_model_free(bf_model *model);
 
 /* Write and read a model file. Saving replaces `path` whole or not at all. */
@@ -313,6 +329,10 @@ BF_API size_t bf_model_kept_row_count(const bf_model *model);
 BF_API void bf_model_kept_rows(const bf_model *model, double *inputs, double *targets,
                                double *offsets, double *noise_sds, double *counts);
 
+/* Copies the same rows' exposures or trials (else 1), and their sides as bf_table_set_censoring has
+ * them. Either may be NULL. */
+BF_API void bf_model_kept_details(const bf_model *model, double *sizes, double *sides);
+
 /* Returns the value that an option of the fit had, as bf_options_set takes it; NULL if it had
  * none. */
 BF_API const char *bf_model_option(const bf_model *model, const char *name);
@@ -320,12 +340,19 @@ BF_API const char *bf_model_option(const bf_model *model, const char *name);
 /* Counts its additive parts. Its summary's "components" describe them. */
 BF_API size_t bf_model_component_count(const bf_model *model);
 
-/* Names the column of a role: "target", "offset", "noise_column" or "count_column". NULL if
- * none. */
+/* Names the column of a role: "target", "offset", "noise_column", "count_column", "exposure",
+ * "trials" or "censored". NULL if none. */
 BF_API const char *bf_model_column(const bf_model *model, const char *role);
 
-/* Names the scale on which the model's parts add up, and on which its coefficients, components and
- * noise are given: "log", or "" for the target's own. */
+/* Returns the word that stands for 0 or for 1 in a target of two words; else NULL. */
+BF_API const char *bf_model_class(const bf_model *model, size_t index);
+
+/* Names the family, as the option `family` does; never "auto". */
+BF_API const char *bf_model_family(const bf_model *model);
+
+/* Names the scale on which the model's parts add up, and on which its coefficients and components
+ * are given: "log", "logit" or "probit", or "" for the target's own. An automatic fit that chose a
+ * link has "" too, since it scales the link to the target's units. */
 BF_API const char *bf_model_scale(const bf_model *model);
 
 /* Converts a value of the target to that scale, or one on that scale back. The result is not finite
@@ -360,14 +387,19 @@ BF_API bf_status bf_model_ahead(const bf_model *model, const char *step, size_t 
 
 /* Fills outputs[k], one value per point, with the result called names[k]:
  * - "mean", "median", and "sd", "lower" and "upper" for a new observation;
- * - "latent_sd", "latent_lower" and "latent_upper" for the function without noise;
+ * - "q0.1" and the like for its quantiles;
+ * - "latent_sd", "latent_lower" and "latent_upper" for the function without noise, which under a
+ *   link is a probability, or a rate per unit of exposure;
+ * - "probability" and "latent_probability" of lying strictly beyond the options `above` and
+ * `below`;
  * - "component_1", "component_1_sd", ... for its additive parts, and "component_1+3" and
  *   "component_1+3_sd" for a sum of some of the first 64;
  * - "slope_COL" and "slope_COL_sd" for its derivative by an input, or "slope:1" and
  *   "slope:1_sd" by its number, which no column's name can confuse;
  * - "unseen", which is 0, or 1 plus the index of the first input whose level is new to the model.
- * For a GP the means alone cost O(M N), unless the target is a log. The rest cost O(M N^2), after
- * one O(N^3) factorisation per loaded model. Averaging multiplies both by its number of nodes. */
+ * For a GP the means alone cost O(M N), unless there is a log, a link or a bound. The rest cost O(M
+ * N^2), after one O(N^3) factorisation per loaded model. Averaging multiplies both by its number of
+ * nodes. */
 BF_API bf_status bf_predict(const bf_model *model, const bf_table *points,
                             const bf_options *options, size_t count, const char *const *names,
                             double *const *outputs, bf_error *error);

@@ -198,7 +198,7 @@ bf_status bf_io_reader_read_all(bf_io_reader *reader, const bool *wanted, const 
  * scratch. */
 static bf_status want_columns(const table_reader *table, const bf_model *model, bool *used,
                               bool *wanted, bf_error *error) {
-    static const char *const SCORING_ROLES[] = {"target", "count_column"};
+    static const char *const SCORING_ROLES[] = {"target", "count_column", "censored"};
     const table_layout *layout = &table->layout;
     BF_TRY(bf_model_columns_used(model, table->header, used, error));
     for (size_t j = 0; j < layout->column_count; j++) {

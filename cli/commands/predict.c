@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 static const char *const RESULTS[] = {"mean",      "sd",           "lower",       "upper",
                                       "latent_sd", "latent_lower", "latent_upper"};
@@ -32,9 +33,40 @@ typedef struct {
     unseen_levels unseen;
 } prediction;
 
-/* On a scale such as the log, a prediction is skewed, and its median is a result of its own. */
+/* Normal noise on a scale such as the log is skewed, and its median is a result of its own. */
 static bool is_skewed(const bf_model *model) {
-    return *bf_model_scale(model) != '\0';
+    return *bf_model_scale(model) != '\0' && strcmp(bf_model_family(model), "normal") == 0;
+}
+
+static bf_status add_result(prediction *p, text_span name) {
+    for (size_t k = 0; k < p->names.count; k++) {
+        if (span_equals(name, span_of(p->names.items[k]))) {
+            return BF_FAIL(p->s->error, BF_ERROR_DATA, "two results would be called '%.100s'%s",
+                           p->names.items[k], *name.start == 'q' ? "" : "; rename an input");
+        }
+    }
+    return list_add(&p->names, name, &p->s->arena, p->s->error);
+}
+
+/* Adds "q0.1" for each number of the list, as the user wrote it. */
+static bf_status add_quantiles(prediction *p, const char *list) {
+    session *s = p->s;
+    for (const char *start = list; start != NULL;) {
+        start += strspn(start, " ");
+        int length = (int)strcspn(start, ", ");
+        double probability = bf_scan_number(start, NULL);
+        char name[64];
+        if (!(probability > 0 && probability < 1) || length + 1 >= (int)sizeof name) {
+            return BF_FAIL(s->error, BF_ERROR_USAGE,
+                           "--quantiles must lie between 0 and 1, such as 0.1,0.9, not '%.*s'",
+                           length < 40 ? length : 40, start);
+        }
+        snprintf(name, sizeof name, "q%.*s", length, start);
+        BF_TRY(add_result(p, span_of(name)));
+        start = strchr(start, ',');
+        start = start != NULL ? start + 1 : NULL;
+    }
+    return BF_OK;
 }
 
 /* Adds a name, and the same with "_sd". */
@@ -46,14 +78,7 @@ static bf_status add_pair(prediction *p, const char *prefix, const char *rest) {
     snprintf(name, size, "%s%s_sd", prefix, rest);
     for (text_span text = {name, name + size - sizeof "_sd"}; text.end < name + size;
          text.end += strlen("_sd")) {
-        for (size_t k = 0; k < p->names.count; k++) {
-            if (span_equals(text, span_of(p->names.items[k]))) {
-                return BF_FAIL(s->error, BF_ERROR_DATA,
-                               "two results would be called '%.100s'; rename an input",
-                               p->names.items[k]);
-            }
-        }
-        BF_TRY(list_add(&p->names, text, &s->arena, s->error));
+        BF_TRY(add_result(p, text));
     }
     return BF_OK;
 }
@@ -65,6 +90,11 @@ static bf_status list_results(prediction *p) {
     }
     if (is_skewed(p->model)) {
         BF_TRY(list_add(&p->names, span_of("median"), &s->arena, s->error));
+    }
+    BF_TRY(add_quantiles(p, session_value(s, "quantiles")));
+    if (session_value(s, "above") != NULL || session_value(s, "below") != NULL) {
+        BF_TRY(add_result(p, span_of("probability")));
+        BF_TRY(add_result(p, span_of("latent_probability")));
     }
     for (size_t k = 0;
          session_value(s, "components") != NULL && k < bf_model_component_count(p->model); k++) {

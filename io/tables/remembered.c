@@ -112,9 +112,13 @@ static bf_status recall_line(read_settings *settings, text_span name, text_span 
 
 bf_status settings_follow_model(read_settings *settings, const bf_model *model, bf_arena *arena,
                                 bf_error *error) {
-    static const char *const ROLES[] = {"target", "offset", "noise_column", "count_column"};
+    static const char *const ROLES[] = {"target",       "offset",   "noise_column",
+                                        "count_column", "exposure", "trials"};
     for (size_t i = 0; i < BF_LENGTH(ROLES); i++) {
         column_demand demand = {.column = bf_model_column(model, ROLES[i])};
+        if (i == 0 && bf_model_class(model, 0) != NULL) {
+            demand.type = BF_COLUMN_CATEGORY;
+        }
         if (demand.column != NULL) {
             BF_TRY(settings_add_demand(settings, demand, arena, error));
         }
@@ -125,6 +129,7 @@ bf_status settings_follow_model(read_settings *settings, const bf_model *model, 
         BF_TRY(settings_add_demand(settings, demand, arena, error));
         settings->needed_name = demand.column;
     }
+    settings->censored_name = bf_model_column(model, "censored");
     settings->follows_model = true;
     for (const char *text = bf_model_reading(model); *text != '\0';) {
         text_span name = {text, text + strcspn(text, "=\n")};

@@ -89,6 +89,19 @@ static bf_status warn_of_kinds(bf_call *call, comparison *c) {
     return BF_OK;
 }
 
+/* A density over whole numbers is the mass of unit bins, but no unit makes one of a pile. */
+static bf_status warn_of_censoring(bf_call *call, comparison *c) {
+    for (size_t i = 1; i < c->count; i++) {
+        if (bf_lead(c->models[0])->review.censored != bf_lead(c->models[i])->review.censored) {
+            return bf_strings_add(&c->warnings, &call->scratch, call->error,
+                                  "%s and %s censor different rows, so one has a probability where "
+                                  "the other has a density, and the target's units sway the result",
+                                  c->names.items[0], c->names.items[i]);
+        }
+    }
+    return BF_OK;
+}
+
 static void publish(const comparison *c, bf_summary *summary) {
     size_t width = bf_visible_width("Model");
     for (size_t i = 0; i < c->count; i++) {
@@ -122,6 +135,7 @@ static bf_status compare(bf_call *call, comparison *c, const char *const *names,
     }
     BF_TRY(read_prior_probabilities(call, c));
     BF_TRY(warn_of_kinds(call, c));
+    BF_TRY(warn_of_censoring(call, c));
     apply_evidence(c);
     BF_TRY(bf_summary_new(summary, call->error));
     publish(c, *summary);

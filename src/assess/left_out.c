@@ -2,9 +2,18 @@
 
 #include "gp/row_finder.h"
 #include "gp/rows.h"
+#include "infer/observations.h"
 #include "model/engine.h"
 
 #include <math.h>
+
+enum {
+    WEIGHT,
+    CENTER,
+    SCALE,
+    NOISE,
+    MIXTURE_COLUMNS
+};
 
 /* The variance of a row that was passed over. */
 static const double PASSED_OVER = -1;
@@ -18,8 +27,9 @@ typedef struct bf_member_left_out {
 
     /* For one that uses the rows that it keeps; else `errors` has no columns. */
     bf_matrix errors; /* a row for each of those, and a column per node */
-    bf_matrix variances;
-    bf_matrix mixture; /* a row per node, with its weight, centre and scale */
+    bf_matrix
+        variances;     /* both are the function's means and variances if the rows are not normal */
+    bf_matrix mixture; /* a row per node, with its weight, centre, scale and noise */
     bf_row_finder finder;
     size_t *found; /* the kept row for each of the latest block's */
 } member_left_out;
@@ -33,34 +43,39 @@ bf_status bf_fail_with_other_rows(bf_error *error) {
                    "--loo needs the rows that the model was fitted to, and these are others");
 }
 
-static bf_status leave_out_kept_rows(bf_call *call, member_left_out *m) {
+static bf_status leave_out_kept_rows(bf_call *call, size_t most, member_left_out *m) {
     size_t rows = m->member->gp->rows.inputs.rows;
     size_t nodes = bf_node_count(m->member);
-    size_t most = bf_option_given(call->options, "loo_rows")
-                      ? bf_max(1, bf_option_whole(call->options, "loo_rows"))
-                      : SIZE_MAX;
     BF_TRY(bf_matrix_new(rows, nodes, &call->scratch, &m->errors, call->error));
     BF_TRY(bf_matrix_new(rows, nodes, &call->scratch, &m->variances, call->error));
-    BF_TRY(bf_matrix_new(nodes, 3, &call->scratch, &m->mixture, call->error));
+    BF_TRY(bf_matrix_new(nodes, MIXTURE_COLUMNS, &call->scratch, &m->mixture, call->error));
     bf_matrix_fill(m->variances, PASSED_OVER);
     for (size_t k = 0; k < nodes; k++) {
-        BF_TRY(bf_gp_leave_some_out(bf_node_at(m->member, k)->gp, most, bf_at(m->errors, 0, k),
-                                    bf_at(m->variances, 0, k), call->error));
+        const bf_gp *gp = bf_node_at(m->member, k)->gp;
+        double *errors = bf_at(m->errors, 0, k);
+        double *variances = bf_at(m->variances, 0, k);
+        if (gp->has_stand_ins) {
+            BF_TRY(bf_leave_observations_out(gp, &m->member->likelihood, most, errors, variances,
+                                             call->error));
+        } else {
+            BF_TRY(bf_gp_leave_some_out(gp, most, errors, variances, call->error));
+        }
     }
     return BF_OK;
 }
 
-static bf_status open_member(bf_call *call, size_t capacity, member_left_out *m) {
+static bf_status open_member(bf_call *call, bf_left_out_request asked, member_left_out *m) {
+    size_t capacity = asked.capacity;
     if (capacity == 0) {
-        return leave_out_kept_rows(call, m);
+        return leave_out_kept_rows(call, asked.most, m);
     }
     BF_TRY(BF_NEW(&call->scratch, m->targets, capacity, call->error));
-    if (!bf_member_holds_rows(m->member)) {
+    if (asked.by_leverage || !bf_member_holds_rows(m->member)) {
         bf_predictor_request request = {.capacity = capacity, .wants_spread = true};
         return bf_member_marginals_new(m->member, request, &call->scratch, &m->marginals,
                                        call->error);
     }
-    BF_TRY(leave_out_kept_rows(call, m));
+    BF_TRY(leave_out_kept_rows(call, asked.most, m));
     BF_TRY(BF_NEW(&call->scratch, m->found, capacity, call->error));
     return bf_row_finder_new(&m->member->gp->rows, &call->scratch, &m->finder, call->error);
 }
@@ -77,7 +92,7 @@ static double degrees_without_a_row(const member_left_out *m) {
                : fmax(m->marginals.predictor.degrees - 1, is_flat ? 0 : BF_LEAST_DEGREES);
 }
 
-bf_status bf_left_out_new(bf_call *call, const bf_model *model, size_t capacity,
+bf_status bf_left_out_new(bf_call *call, const bf_model *model, bf_left_out_request request,
                           bf_left_out *left_out) {
     *left_out = (bf_left_out){.model = model};
     BF_TRY(bf_member_weights(model, &call->scratch, &left_out->weights, call->error));
@@ -85,7 +100,7 @@ bf_status bf_left_out_new(bf_call *call, const bf_model *model, size_t capacity,
     BF_TRY(BF_NEW(&call->scratch, left_out->parts, model->member_count, call->error));
     for (size_t k = 0; k < model->member_count; k++) {
         left_out->members[k].member = model->members[k];
-        BF_TRY(open_member(call, capacity, &left_out->members[k]));
+        BF_TRY(open_member(call, request, &left_out->members[k]));
     }
     left_out->degrees = degrees_without_a_row(left_out->members);
     return BF_OK;
@@ -93,8 +108,7 @@ bf_status bf_left_out_new(bf_call *call, const bf_model *model, size_t capacity,
 
 static bf_status run_member(member_left_out *m, const bf_block *block, bf_error *error) {
     for (size_t i = 0; i < block->inputs.rows; i++) {
-        m->targets[i] =
-            bf_likelihood_to_scale(m->member->likelihood, bf_observed_targets(block)[i]);
+        m->targets[i] = bf_likelihood_warp(&m->member->likelihood, bf_observed_targets(block)[i]);
     }
     if (!uses_kept_rows(m)) {
         BF_TRY(bf_member_marginals_run(&m->marginals, block, BF_WHOLE_VIEW, true, error));
@@ -119,6 +133,42 @@ bf_status bf_left_out_run(bf_left_out *left_out, const bf_block *block, bf_error
     return BF_OK;
 }
 
+/* Sets node k's centre and scale for a kept row, and its noise unless the scale includes that. */
+static void place_node(const member_left_out *m, size_t row, size_t k) {
+    const bf_gp *gp = bf_node_at(m->member, k)->gp;
+    double own = *bf_at(m->errors, row, k);
+    double scale = sqrt(*bf_at(m->variances, row, k));
+    if (!gp->has_stand_ins) {
+        *bf_at(m->mixture, k, CENTER) = gp->rows.values[BF_TARGET][row] - own;
+        *bf_at(m->mixture, k, SCALE) = scale;
+        return;
+    }
+    double noise =
+        hypot(bf_noise_at(&gp->problem, gp->rows.inputs, row), gp->rows.values[BF_NOISE][row]);
+    bool adds_noise = bf_traits_of(&m->member->likelihood).adds_normal_noise;
+    *bf_at(m->mixture, k, CENTER) = own;
+    *bf_at(m->mixture, k, SCALE) = adds_noise ? hypot(scale, noise) : scale;
+    *bf_at(m->mixture, k, NOISE) = noise;
+}
+
+/* Returns minus the log density that node k gives a kept row, but for a constant. */
+static double surprise_of(const member_left_out *m, size_t row, size_t k) {
+    const bf_gp *gp = bf_node_at(m->member, k)->gp;
+    double own = *bf_at(m->errors, row, k);
+    double variance = *bf_at(m->variances, row, k);
+    if (!gp->has_stand_ins) {
+        return variance > 0 ? (own * own / variance + log(variance)) / 2 : 0;
+    }
+    bf_site_rows alone = {&m->member->likelihood,
+                          &gp->rows,
+                          row,
+                          row + 1,
+                          bf_noise_at(&gp->problem, gp->rows.inputs, row),
+                          SIZE_MAX,
+                          true};
+    return -bf_tilt(&alone, (bf_belief){own - gp->rows.values[BF_OFFSET][row], variance}).log_mass;
+}
+
 /* Gives the distribution for a kept row, and returns false if that was passed over. Without the
  * row, each node's weight is divided by the density that it gave the row. */
 static bool without_kept_row(const member_left_out *m, size_t row, bf_distribution *distribution) {
@@ -127,21 +177,43 @@ static bool without_kept_row(const member_left_out *m, size_t row, bf_distributi
         return false;
     }
     size_t nodes = m->mixture.rows;
-    double *weights = bf_at(m->mixture, 0, 0);
-    double *centers = bf_at(m->mixture, 0, 1);
-    double *sds = bf_at(m->mixture, 0, 2);
+    double *weights = bf_at(m->mixture, 0, WEIGHT);
     double removed = fmin(1, rows->values[BF_COUNT][row]);
     for (size_t k = 0; k < nodes; k++) {
-        double error = *bf_at(m->errors, row, k);
-        centers[k] = rows->values[BF_TARGET][row] - error;
-        sds[k] = sqrt(*bf_at(m->variances, row, k));
-        double surprise = nodes > 1 && sds[k] > 0 ? pow(error / sds[k], 2) / 2 + log(sds[k]) : 0;
-        weights[k] = log(bf_node_weight(m->member, k)) + removed * surprise;
+        place_node(m, row, k);
+        weights[k] =
+            nodes > 1 ? log(bf_node_weight(m->member, k)) + removed * surprise_of(m, row, k) : 0;
     }
     bf_weights_from_logs(nodes, weights, 1);
-    *distribution =
-        (bf_distribution){m->member->likelihood, {nodes, weights, centers, sds, INFINITY}};
+    *distribution = (bf_distribution){.likelihood = &m->member->likelihood,
+                                      .mixture = {nodes, weights, bf_at(m->mixture, 0, CENTER),
+                                                  bf_at(m->mixture, 0, SCALE), INFINITY},
+                                      .noises = bf_at(m->mixture, 0, NOISE),
+                                      .detail = rows->values[BF_DETAIL][row]};
     return true;
+}
+
+/* Takes row i out of the function's distribution there, where the rows are not normal. */
+static void remove_observation(member_left_out *m, const bf_block *block, size_t i) {
+    const bf_member *member = m->member;
+    const bf_predictor *p = &m->marginals.predictor;
+    const double *loadings = bf_at(p->loadings, 0, i);
+    bool plugs_in = bf_member_plugs_in(member);
+    double widening = bf_member_widening(member);
+    double variance =
+        plugs_in ? bf_simd()->dot(p->loadings.rows, loadings, loadings) : p->variance[i];
+    double noise = member->posterior.noise_sd *
+                   bf_noise_factor(&member->gp->problem.noise_shape, block->inputs, i);
+    bf_block on_scale = *block;
+    on_scale.values[BF_TARGET] = m->targets;
+    bf_belief belief =
+        bf_belief_without_row(&member->likelihood, &on_scale, i, noise,
+                              (bf_belief){p->mean[i], variance / (widening * widening)});
+    double scale = plugs_in ? 0 : widening * sqrt(belief.variance);
+    bool adds_noise = bf_traits_of(&member->likelihood).adds_normal_noise;
+    *bf_at(m->marginals.centers, 0, i) = belief.mean;
+    *bf_at(m->marginals.noisy_scales, 0, i) =
+        adds_noise ? hypot(scale, bf_predictor_noise(p, block, i)) : scale;
 }
 
 /* Gives the distribution for row i from the fit that includes it. Members that need this have no
@@ -151,9 +223,14 @@ static bf_status correct_for_leverage(member_left_out *m, const bf_block *block,
     double *center = bf_at(m->marginals.centers, 0, i);
     double *scale = bf_at(m->marginals.noisy_scales, 0, i);
     bf_residual residual = {m->targets[i] - *center, *scale};
-    BF_TRY(m->member->engine->leave_out_row(&m->marginals.predictor, block, i, &residual, error));
-    *center = m->targets[i] - residual.error;
-    *scale = residual.scale;
+    if (bf_member_is_normal(m->member)) {
+        BF_TRY(
+            m->member->engine->leave_out_row(&m->marginals.predictor, block, i, &residual, error));
+        *center = m->targets[i] - residual.error;
+        *scale = residual.scale;
+    } else {
+        remove_observation(m, block, i);
+    }
     *distribution = bf_member_marginal(&m->marginals, i, false);
     return BF_OK;
 }

@@ -19,15 +19,20 @@ typedef struct {
  */
 bool bf_member_holds_rows(const bf_member *member);
 
-/* Prepares for blocks of `capacity` rows; or with 0 for bf_left_out_own alone. */
-bf_status bf_left_out_new(bf_call *call, const bf_model *model, size_t capacity,
+typedef struct {
+    size_t capacity;  /* of a block; 0 for bf_left_out_own alone */
+    size_t most;      /* of the sites of a member that holds its rows */
+    bool by_leverage; /* even such a member corrects for leverage, which suits very many rows */
+} bf_left_out_request;
+
+bf_status bf_left_out_new(bf_call *call, const bf_model *model, bf_left_out_request request,
                           bf_left_out *left_out);
 
 /* Takes a block of the model's rows. Fails if it can tell that they are others. */
 bf_status bf_left_out_run(bf_left_out *left_out, const bf_block *block, bf_error *error);
 
 /* Gives the distribution for row i of the latest run, which lasts until the next call. It has no
- * parts if the option `loo_rows` passed that row over. */
+ * parts if that row is not among the most that were asked for. */
 bf_status bf_left_out_at(bf_left_out *left_out, const bf_block *block, size_t i,
                          bf_predictive *predictive, bf_error *error);
 

@@ -30,16 +30,42 @@ static void set_interval(visitor *v, const bf_options *options, double degrees) 
     v->interval = bf_central_interval(bf_option_number(options, "level"), degrees);
 }
 
+double bf_outcome_log_density(const bf_outcome *outcome) {
+    return outcome->side != 0
+               ? bf_predictive_log_beyond(&outcome->predicted, outcome->value, outcome->side)
+               : bf_predictive_log_density(&outcome->predicted, outcome->value);
+}
+
+double bf_outcome_z_score(const bf_outcome *outcome) {
+    bf_random random = bf_random_start(0, BF_STREAM_RESIDUAL, outcome->row);
+    return bf_predictive_z_score(&outcome->predicted, outcome->value, outcome->side,
+                                 bf_random_uniform(&random));
+}
+
+bf_outcome bf_outcome_of(const bf_model *model, const bf_block *block, size_t i) {
+    const bf_likelihood *likelihood = &bf_lead(model)->likelihood;
+    return (bf_outcome){
+        .row = block->rows[i],
+        .count = block->values[BF_COUNT][i],
+        .value = block->observed != NULL
+                     ? block->observed[i]
+                     : bf_likelihood_unwarp(likelihood, block->values[BF_TARGET][i]),
+        .side = likelihood->has_sizes ? 0 : block->values[BF_DETAIL][i],
+        .has_unseen_level = bf_first_unseen(&model->roles.inputs, block->inputs, i) != SIZE_MAX};
+}
+
 static void visit_row(const visitor *v, size_t worker, const bf_block *block, size_t i,
                       bf_predictive predicted) {
-    const bf_inputs *inputs = &v->pass->model->roles.inputs;
-    bf_outcome outcome = {.row = block->rows[i],
-                          .count = block->values[BF_COUNT][i],
-                          .value = bf_observed_targets(block)[i],
-                          .has_unseen_level = bf_first_unseen(inputs, block->inputs, i) != SIZE_MAX,
-                          .predicted = predicted,
-                          .interval = &v->interval};
+    bf_outcome outcome = bf_outcome_of(v->pass->model, block, i);
+    outcome.predicted = predicted;
+    outcome.interval = &v->interval;
     v->pass->visit(v->pass->context, worker, &outcome);
+}
+
+static bf_left_out_request left_out_request(const bf_options *options, size_t capacity) {
+    bool is_capped = bf_option_given(options, "loo_rows");
+    return (bf_left_out_request){
+        capacity, is_capped ? bf_max(1, bf_option_whole(options, "loo_rows")) : SIZE_MAX, false};
 }
 
 /* ---- Whether a table holds the model's rows ---- */
@@ -162,7 +188,8 @@ static bf_status leave_out_given_rows(bf_call *call, visitor *v) {
     }
     BF_TRY(BF_NEW(&call->scratch, v->left_out, pass.workers, call->error));
     for (size_t w = 0; w < pass.workers; w++) {
-        BF_TRY(bf_left_out_new(call, model, pass.block_rows, &v->left_out[w]));
+        BF_TRY(bf_left_out_new(call, model, left_out_request(call->options, pass.block_rows),
+                               &v->left_out[w]));
     }
     set_interval(v, call->options, v->left_out->degrees);
     bool are_own = false;
@@ -176,15 +203,13 @@ static bf_status leave_out_kept_rows(bf_call *call, visitor *v) {
     const bf_member *lead = bf_lead(v->pass->model);
     const bf_block *rows = &lead->gp->rows;
     bf_left_out left_out;
-    BF_TRY(bf_left_out_new(call, v->pass->model, 0, &left_out));
+    BF_TRY(bf_left_out_new(call, v->pass->model, left_out_request(call->options, 0), &left_out));
     set_interval(v, call->options, left_out.degrees);
     for (size_t i = 0; i < rows->inputs.rows; i++) {
-        bf_outcome outcome = {
-            .row = i,
-            .count = rows->values[BF_COUNT][i],
-            .value = bf_likelihood_from_scale(lead->likelihood, rows->values[BF_TARGET][i]),
-            .predicted = bf_left_out_own(&left_out, i),
-            .interval = &v->interval};
+        bf_outcome outcome = bf_outcome_of(v->pass->model, rows, i);
+        outcome.row = i;
+        outcome.predicted = bf_left_out_own(&left_out, i);
+        outcome.interval = &v->interval;
         if (outcome.predicted.count > 0) {
             v->pass->visit(v->pass->context, 0, &outcome);
         }

@@ -9,10 +9,21 @@ typedef struct {
     size_t row; /* in its table, or among the GP's own */
     double count;
     double value;
+    double side; /* -1 or 1 if the value is only a limit */
     bool has_unseen_level;
     bf_predictive predicted;
     const bf_interval *interval; /* at the option `level` */
 } bf_outcome;
+
+/* Returns the log density of the row's value, or of lying beyond it if that is a limit. */
+double bf_outcome_log_density(const bf_outcome *outcome);
+
+/* Returns a z-score that is standard normal if the model is right. Where the value spans a range of
+ * probabilities, a random number of the row's own picks one. */
+double bf_outcome_z_score(const bf_outcome *outcome);
+
+/* Returns the outcome of row i of a block, but for its prediction and its interval. */
+bf_outcome bf_outcome_of(const bf_model *model, const bf_block *block, size_t i);
 
 typedef struct {
     const bf_model *model;

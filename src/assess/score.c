@@ -3,34 +3,54 @@
 #include "diagnose/diagnose.h"
 #include "gp/rows.h"
 
+#include "assess/ranking.h"
 #include "base/threads.h"
 
 #include <math.h>
 
 /* Sums over rows, weighted by their counts. */
 typedef struct {
-    bf_moments target;
+    bf_moments target; /* of the rows that are no limits, as the next two and the CRPS are */
     double squares;
     double distance;
     double log_density;
     double crps;
     double covered;
+    double limits;
     size_t unseen;
+    bool is_binary;
+    double others; /* rows of a binary model that are neither 0 nor 1 */
+    bf_ranking ranking;
     char padding[64]; /* keeps threads' tallies off one cache line */
 } tally;
 
-static void add_row(void *context, size_t worker, const bf_outcome *row) {
-    tally *sums = (tally *)context + worker;
-    const bf_predictive *predicted = &row->predicted;
-    double error = row->value - bf_predictive_mean(predicted);
-    double lower = bf_predictive_quantile(predicted, row->interval->lower);
-    double upper = bf_predictive_quantile(predicted, row->interval->upper);
+static void add_errors(tally *sums, const bf_outcome *row) {
+    double mean = bf_predictive_mean(&row->predicted);
+    double error = row->value - mean;
     sums->target = bf_moments_merge(sums->target, (bf_moments){row->count, row->value, 0});
     sums->squares += row->count * error * error;
     sums->distance += row->count * fabs(error);
-    sums->log_density += row->count * bf_predictive_log_density(predicted, row->value);
-    sums->crps += row->count * bf_predictive_crps(predicted, row->value);
-    sums->covered += isnan(upper) ? NAN : row->count * (row->value >= lower && row->value <= upper);
+    sums->crps += row->count * bf_predictive_crps(&row->predicted, row->value);
+    if (sums->is_binary) {
+        bf_rank rank = {mean, {row->value == 0 ? row->count : 0, row->value == 1 ? row->count : 0}};
+        bf_ranking_add(&sums->ranking, rank);
+        sums->others += row->count - rank.weights[0] - rank.weights[1];
+    }
+}
+
+/* A limit counts as covered if some of the values beyond it are. */
+static void add_row(void *context, size_t worker, const bf_outcome *row) {
+    tally *sums = (tally *)context + worker;
+    double lower = bf_predictive_quantile(&row->predicted, row->interval->lower);
+    double upper = bf_predictive_quantile(&row->predicted, row->interval->upper);
+    bool is_covered =
+        (row->side > 0 || row->value >= lower) && (row->side < 0 || row->value <= upper);
+    if (row->side == 0) {
+        add_errors(sums, row);
+    }
+    sums->limits += row->side != 0 ? row->count : 0;
+    sums->log_density += row->count * bf_outcome_log_density(row);
+    sums->covered += isnan(upper) ? NAN : row->count * is_covered;
     sums->unseen += row->has_unseen_level;
 }
 
@@ -41,7 +61,13 @@ static void add_tally(const tally *part, tally *total) {
     total->log_density += part->log_density;
     total->crps += part->crps;
     total->covered += part->covered;
+    total->limits += part->limits;
     total->unseen += part->unseen;
+    total->others += part->others;
+    total->ranking.has_failed |= part->ranking.has_failed;
+    for (size_t i = 0; i < part->ranking.count; i++) {
+        bf_ranking_add(&total->ranking, part->ranking.ranks[i]);
+    }
 }
 
 /* Makes a copy of a linear member that plugs in the weights and noise of the options. */
@@ -67,6 +93,7 @@ static bf_status plug_in(bf_call *call, const bf_member *member, bf_member *copy
     *copy = *member;
     copy->posterior.weights.centered = bf_matrix_of(map.high, 1, map.rows);
     copy->posterior.degrees = INFINITY;
+    copy->posterior.map_noise = 1;
     if (bf_option_given(call->options, "noise")) {
         copy->posterior.noise_sd = bf_option_number(call->options, "noise");
     }
@@ -85,6 +112,9 @@ static bf_status check_request(const bf_call *call, const bf_model *model, const
         fault = "--coefficients is for linear models, without --loo";
     } else if (has_weights && bf_option_is(call->options, "noise", "varying")) {
         fault = "--coefficients needs a number for --noise";
+    } else if (bf_option_given(call->options, "noise") &&
+               bf_traits_of(&lead->likelihood).has_link) {
+        fault = "--noise is for --family normal or student";
     } else if (!has_weights && bf_option_given(call->options, "noise")) {
         fault = "--noise goes with --coefficients; a fitted model has its own";
     } else if (is_capped && (!leaves_out || is_linear)) {
@@ -99,31 +129,50 @@ static bf_status check_request(const bf_call *call, const bf_model *model, const
     return fault == NULL ? BF_OK : BF_FAIL(call->error, BF_ERROR_USAGE, "%s", fault);
 }
 
-static void publish(const bf_call *call, const tally *total, size_t skipped, bf_summary *summary) {
-    double rows = total->target.count;
-    const struct {
-        const char *key;
-        const char *label;
-        double value;
-    } scores[] = {
-        {"rmse", "RMSE", sqrt(total->squares / rows)},
-        {"mae", "MAE", total->distance / rows},
+typedef struct {
+    const char *key;
+    const char *label;
+    double value;
+} figure;
+
+static void put_figures(const figure *figures, size_t count, bf_summary *summary) {
+    for (size_t i = 0; i < count; i++) {
+        bf_summary_put(summary, summary->root, figures[i].key, bf_json_number(figures[i].value));
+        bf_text_add(&summary->text, "\n%-21s%s", figures[i].label,
+                    bf_summary_digits(figures[i].value, 6).text);
+    }
+}
+
+static void publish(const bf_call *call, tally *total, size_t skipped, bf_summary *summary) {
+    double exact = total->target.count;
+    double rows = exact + total->limits;
+    const figure of_classes[] = {
+        {"log_loss", "Log loss", -total->log_density / rows},
+        {"brier", "Brier score", total->squares / rows},
+        {"auc", "AUC", bf_ranking_area(&total->ranking)},
+    };
+    const figure figures[] = {
+        {"rmse", "RMSE", sqrt(total->squares / exact)},
+        {"mae", "MAE", total->distance / exact},
         {"r_squared", "R squared", 1 - total->squares / total->target.squares},
         {"log_density", "Log density per row", total->log_density / rows},
         {"log_likelihood", "Log density in all", total->log_density},
-        {"crps", "CRPS", total->crps / rows},
+        {"crps", "CRPS", total->crps / exact},
         {"coverage", "Coverage", total->covered / rows},
     };
     double level = bf_option_number(call->options, "level");
     bf_summary_put(summary, summary->root, "rows", bf_json_count(rows));
     bf_summary_put(summary, summary->root, "rows_skipped", bf_json_count((double)skipped));
+    bf_summary_put(summary, summary->root, "rows_censored", bf_json_count(total->limits));
     bf_text_add(&summary->text, "%-21s%.12g%s", "Rows", rows,
                 bf_option_flag(call->options, "loo") ? ", each left out in turn" : "");
-    for (size_t i = 0; i < BF_LENGTH(scores); i++) {
-        bf_summary_put(summary, summary->root, scores[i].key, bf_json_number(scores[i].value));
-        bf_text_add(&summary->text, "\n%-21s%s", scores[i].label,
-                    bf_summary_digits(scores[i].value, 6).text);
+    if (total->limits > 0) {
+        bf_text_add(&summary->text, "; the errors and the CRPS leave out %.12g censored",
+                    total->limits);
     }
+    put_figures(of_classes, total->is_binary && total->others == 0 ? BF_LENGTH(of_classes) : 0,
+                summary);
+    put_figures(figures, BF_LENGTH(figures), summary);
     bf_text_add(&summary->text, " of the %g%% interval\n", 100 * level);
     bf_summary_put(summary, summary->root, "level", json_real(level));
 }
@@ -141,12 +190,31 @@ static bf_status find_warnings(bf_call *call, const tally *total, const bf_rows 
                               "%zu %s a category that the model has not seen", unseen,
                               unseen == 1 ? "row has" : "rows have"));
     }
+    const char *detail = rows->roles->columns[BF_DETAIL];
+    if (detail != NULL && !bf_table_has(rows->table, detail)) {
+        BF_TRY(bf_strings_add(warnings, arena, call->error,
+                              "there is no column '%s', so every row counts as %s", detail,
+                              bf_detail_is_size(rows->roles->detail) ? "1" : "exact"));
+    }
     if (noise == NULL || bf_table_has(rows->table, noise)) {
         return BF_OK;
     }
     return bf_strings_add(warnings, arena, call->error,
                           "there is no column '%s', so the intervals hold only the common noise",
                           noise);
+}
+
+/* Leaves the sums over all the rows in the first tally. */
+static bf_status add_up(bf_call *call, bf_outcome_pass *pass, tally *tallies, size_t workers) {
+    for (size_t w = 0; w < workers; w++) {
+        tallies[w].is_binary = bf_traits_of(&bf_lead(pass->model)->likelihood).is_binary;
+    }
+    pass->context = tallies;
+    BF_TRY(bf_outcomes_visit(call, pass));
+    for (size_t w = 1; w < workers; w++) {
+        add_tally(&tallies[w], tallies);
+    }
+    return tallies->ranking.has_failed ? BF_FAIL_MEMORY(call->error) : BF_OK;
 }
 
 static bf_status score(bf_call *call, const bf_model *model, const bf_table *data,
@@ -164,13 +232,15 @@ static bf_status score(bf_call *call, const bf_model *model, const bf_table *dat
         pass.model = &plugged;
     }
     BF_TRY(BF_NEW(&call->scratch, tallies, workers, call->error));
-    pass.context = tallies;
-    BF_TRY(bf_outcomes_visit(call, &pass));
-    for (size_t w = 1; w < workers; w++) {
-        add_tally(&tallies[w], tallies);
-    }
     BF_TRY(bf_summary_new(summary, call->error));
-    publish(call, tallies, pass.rows.census.skipped, *summary);
+    bf_status status = add_up(call, &pass, tallies, workers);
+    if (status == BF_OK) {
+        publish(call, tallies, pass.rows.census.skipped, *summary);
+    }
+    for (size_t w = 0; w < workers; w++) {
+        bf_arena_free(&tallies[w].ranking.arena);
+    }
+    BF_TRY(status);
     bf_strings warnings = {0};
     if (data != NULL) {
         BF_TRY(find_warnings(call, tallies, &pass.rows, &warnings));

@@ -29,9 +29,9 @@ static double statistic_of(const bf_outcome *row, statistic what) {
     case SD:
         return bf_predictive_sd(&row->predicted);
     case LOG_DENSITY:
-        return bf_predictive_log_density(&row->predicted, row->value);
+        return bf_outcome_log_density(row);
     case Z_SCORE:
-        return bf_predictive_z_score(&row->predicted, row->value);
+        return bf_outcome_z_score(row);
     default:
         return bf_predictive_quantile(&row->predicted,
                                       what == UPPER ? row->interval->upper : row->interval->lower);

@@ -9,6 +9,7 @@ typedef enum {
     BF_TYPE_TEXT,
     BF_TYPE_CHOICE, /* one of the words in `value` */
     BF_TYPE_WHOLE,  /* a whole number, 0 or more */
+    BF_TYPE_NUMBER,
     BF_TYPE_POSITIVE,
     BF_TYPE_NOISE,    /* a number that is not negative, or varying */
     BF_TYPE_FRACTION, /* strictly between 0 and 1 */

@@ -61,6 +61,8 @@ static const char *unmet_demand(const bf_option *option, const char *value) {
         return has_word(option->value, '|', value) ? NULL : option->value;
     case BF_TYPE_WHOLE:
         return is_whole(value) ? NULL : "a whole number, 0 or more";
+    case BF_TYPE_NUMBER:
+        return is_number ? NULL : "a number";
     case BF_TYPE_POSITIVE:
         return is_number && number >= 1e-150 && number <= 1e150
                    ? NULL

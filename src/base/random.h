@@ -17,7 +17,8 @@ typedef enum {
     BF_STREAM_NOISE,
     BF_STREAM_SUBSAMPLE,
     BF_STREAM_HYPERPARAMETERS,
-    BF_STREAM_MEMBER
+    BF_STREAM_MEMBER,
+    BF_STREAM_RESIDUAL
 } bf_stream;
 
 bf_random bf_random_start(uint64_t seed, bf_stream purpose, uint64_t index);

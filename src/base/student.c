@@ -1,5 +1,7 @@
 #include "base/student.h"
 
+#include "base/special.h"
+
 #include <math.h>
 
 /* log(Gamma(a + 1/2) / (Gamma(a) sqrt(a))), which tends to 0. Subtracting two log gammas would
@@ -25,26 +27,6 @@ double bf_student_log_density(double t, double degrees) {
            (degrees + 1) / 2 * log1p(t * t / degrees);
 }
 
-/* The continued fraction F in I_x(a, b) = x^a (1 - x)^b F / (a B(a, b)), by Lentz's method. */
-static double beta_fraction(double a, double b, double x) {
-    double value = 1;
-    double numerator_ratio = 1;
-    double denominator_ratio = 0;
-    for (int step = 1; step < 2000; step++) {
-        double m = floor(step / 2.0);
-        double term = step % 2 == 0 ? m * (b - m) : -(a + m) * (a + b + m);
-        term *= x / ((a + step - 1) * (a + step));
-        denominator_ratio = 1 / (1 + term * denominator_ratio);
-        numerator_ratio = 1 + term / numerator_ratio;
-        double change = numerator_ratio * denominator_ratio;
-        value *= change;
-        if (fabs(change - 1) < 4e-16) {
-            break;
-        }
-    }
-    return 1 / value;
-}
-
 double bf_student_tail(double t, double degrees) {
     if (t < 0) {
         return 1 - bf_student_tail(-t, degrees);
@@ -62,9 +44,9 @@ double bf_student_tail(double t, double degrees) {
     double front = t * exp(bf_student_log_density(t, degrees));
     double total = degrees + t * t;
     if (t * t * (degrees + 2) > 3 * degrees) {
-        return front / degrees * beta_fraction(degrees / 2, 0.5, degrees / total);
+        return front / degrees * bf_beta_fraction(degrees / 2, 0.5, degrees / total);
     }
-    return 0.5 - front * beta_fraction(0.5, degrees / 2, t * t / total);
+    return 0.5 - front * bf_beta_fraction(0.5, degrees / 2, t * t / total);
 }
 
 double bf_student_half_width(double level, double degrees) {

@@ -30,7 +30,7 @@ bf_status bf_warn_of_gp_fit(bf_call *call);
 /* ---- residuals.c ---- */
 
 /* Warns of what the residuals and periods of the call's GP say against it; or, if it `kept_values`
- * in an update, against keeping its hyperparameters. */
+ * in an update, against keeping its hyperparameters. Outliers it only lists in the review. */
 bf_status bf_warn_of_residuals(bf_call *call, bool kept_values);
 
 #endif

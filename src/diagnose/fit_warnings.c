@@ -149,7 +149,7 @@ static bf_status warn_of_noise(bf_call *call) {
                     "was added for numerical stability",
                     problem->jitter));
     }
-    if (problem->noise == 0 && !member->spec.has_noise_column &&
+    if (problem->noise == 0 && bf_member_is_normal(member) && !member->spec.has_noise_column &&
         member->posterior.r_squared < 1 - 1e-6) {
         BF_TRY(BF_WARN(
             call, "this kernel is too smooth to pass through the rows, so the intervals are too "
@@ -162,8 +162,10 @@ static bf_status warn_of_convergence(bf_call *call) {
     if (call->member->posterior.converged) {
         return BF_OK;
     }
-    return BF_WARN(call,
-                   "the search for hyperparameters did not converge; these are the best found");
+    return BF_WARN(call, "the search for %s did not converge; these are the best found",
+                   bf_member_is_normal(call->member) || bf_member_has_kernel(call->member)
+                       ? "hyperparameters"
+                       : "coefficients");
 }
 
 static bf_status add_name(bf_call *call, bf_strings *names, const char *name) {

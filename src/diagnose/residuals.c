@@ -2,6 +2,7 @@
 #include "diagnose/diagnose.h"
 
 #include "base/sort.h"
+#include "diagnose/departures.h"
 
 #include <math.h>
 
@@ -11,10 +12,6 @@ enum {
     ENOUGH_BESIDE_AN_OUTLIER = 500 /* sites, to tell varying noise from its pull on the fit */
 };
 
-/* In sds: how far a residual must be to count as an outlier, among few rows. */
-static const double OUTLYING = 5;
-/* An outlier stands alone if it is this many times the third largest residual. */
-static const double ALONE = 1.7;
 /* In sds: a residual counts for at most this in a spread, so that an outlier is no varying noise.
  */
 static const double CLIPPED = 3;
@@ -24,7 +21,6 @@ static const double CLEAR_CONTRAST = 4.5;
 static const double NEGLIGIBLE_NOISE = 1e-3;
 /* Weights whose squares sum to more amount to fewer than four nodes. */
 static const double CONCENTRATED = 0.25;
-static const double SD_PER_MEDIAN = 1.4826; /* of the absolute value of a normal */
 static const double ENOUGH_CYCLES = 2.9;
 
 /* By site whose residual is known. A residual is over its noise sd, and is somewhat too small where
@@ -38,41 +34,7 @@ typedef struct {
     double *keys;
     size_t *sites;
     size_t *places;
-    bool has_outlier;
 } diagnosis;
-
-/* An outlier inflates the noise, so it is measured by the median residual. If `must_stand_alone`,
- * it must also be far beyond all but one other. 0 if there is none. */
-static size_t find_outlier(const diagnosis *d, bool must_stand_alone, double *size) {
-    size_t place = 0;
-    double worst = 0;
-    for (size_t i = 0; i < d->count; i++) {
-        d->work[i] = fabs(d->residuals[i]);
-        place = d->work[i] > worst ? d->places[i] : place;
-        worst = fmax(worst, d->work[i]);
-    }
-    if (d->count < FEWEST_IN_A_BIN) {
-        return 0;
-    }
-    /* Among very many rows, chance alone reaches further. */
-    double far = fmax(OUTLYING, sqrt(2 * log((double)d->count)) + 1);
-    *size = worst / (SD_PER_MEDIAN * bf_select_number(d->work, d->count, d->count / 2));
-    bool is_far = isfinite(*size) && *size > far * (1 + 10 / (double)d->count);
-    double third = bf_select_number(d->work, d->count, d->count - 3);
-    return is_far && (must_stand_alone ? worst > ALONE * third : worst > far) ? place : 0;
-}
-
-static bf_status warn_of_outlier(const diagnosis *d, bool must_stand_alone) {
-    double size = 0;
-    size_t place = find_outlier(d, must_stand_alone, &size);
-    if (place == 0 || d->has_outlier) {
-        return BF_OK;
-    }
-    return BF_WARN(d->call,
-                   "%s %zu is %.0f times as far from the fit as is usual; check for a "
-                   "mistake, since one such row can bend the fit and widen every interval",
-                   d->call->member->gp->rows.place_word, place, size);
-}
 
 /* After an update that kept the hyperparameters. The earlier rows have no places. */
 static bf_status warn_of_stale_values(const diagnosis *d) {
@@ -134,9 +96,10 @@ static bf_status warn_of_varying_noise(const diagnosis *d) {
     const bf_member *member = d->call->member;
     const bf_block *rows = &member->gp->rows;
     const char *advice = bf_likelihood_advice_on_growth(
-        member->likelihood, bf_range_of(rows->inputs.rows, rows->values[BF_TARGET]).low);
+        &member->likelihood, bf_range_of(rows->inputs.rows, rows->values[BF_TARGET]).low);
     double growth = spread_ratio(d, d->fitted);
     if (growth > 1 && advice != NULL) {
+        d->call->member->review.has_uneven_noise = true;
         return BF_WARN(
             d->call,
             "the scatter grows about %.0f-fold with the target, so intervals are too wide in "
@@ -154,8 +117,9 @@ static bf_status warn_of_varying_noise(const diagnosis *d) {
         strongest = fmax(strongest, fmax(ratio, 1 / ratio));
     }
     if (name == NULL) {
-        return warn_of_outlier(d, false);
+        return BF_OK;
     }
+    d->call->member->review.has_uneven_noise = true;
     return BF_WARN(d->call,
                    "the scatter changes about %.0f-fold with '%s', so intervals are too "
                    "wide in places and too narrow in others; try --noise varying",
@@ -216,19 +180,22 @@ bf_status bf_warn_of_residuals(bf_call *call, bool kept_values) {
     diagnosis d = {.call = call};
     BF_TRY(warn_of_long_cycles(call));
     if (problem->noise < NEGLIGIBLE_NOISE * problem->target_scale ||
-        !bf_spec_learns_noise(&member->spec)) {
+        !bf_spec_learns_noise(&member->spec) || !bf_member_is_normal(member)) {
         return BF_OK;
     }
     BF_TRY(open_diagnosis(&d, &call->scratch));
     if (kept_values) {
         return warn_of_stale_values(&d);
     }
-    size_t before = call->model->warnings.count;
-    BF_TRY(warn_of_outlier(&d, true));
-    d.has_outlier = call->model->warnings.count > before;
-    if (d.has_outlier && d.count < ENOUGH_BESIDE_AN_OUTLIER) {
-        return BF_OK;
+    bf_review *review = &call->member->review;
+    bf_distances distances = {d.count, d.residuals, d.places};
+    BF_TRY(bf_list_outliers(distances, true, &call->scratch, review, call->error));
+    bool has_outlier = review->outlier_count > 0;
+    if (member->spec.noise_kind != BF_NOISE_VARYING &&
+        (!has_outlier || d.count >= ENOUGH_BESIDE_AN_OUTLIER)) {
+        BF_TRY(warn_of_varying_noise(&d));
     }
-    return member->spec.noise_kind == BF_NOISE_VARYING ? warn_of_outlier(&d, false)
-                                                       : warn_of_varying_noise(&d);
+    return has_outlier || review->has_uneven_noise
+               ? BF_OK
+               : bf_list_outliers(distances, false, &call->scratch, review, call->error);
 }

@@ -4,18 +4,14 @@
 #include "fit/fit.h"
 #include "store/format.h"
 
-static bool always(const bf_member *member) {
-    (void)member;
-    return true;
-}
-
 static const bf_engine LINEAR = {
     .name = "linear",
     .fit = bf_fit_linear,
-    .can_merge = always,
+    .can_merge = bf_member_is_normal,
     .leave_out_row = bf_leave_out_of_linear,
     .title = bf_linear_title,
     .describe = bf_describe_linear,
+    .transfer = bf_transfer_linear,
 };
 
 static const bf_engine GP = {

@@ -69,9 +69,39 @@ static void describe_units(const bf_basis *basis, bf_summary *summary) {
     }
 }
 
+static void describe_target(const bf_model *model, bf_text *text) {
+    const bf_member *lead = bf_lead(model);
+    const bf_strings *classes = &model->roles.classes;
+    bf_likelihood_describe_scale(&lead->likelihood, text);
+    if (classes->count > 0) {
+        bf_text_add(text, ", with %s as 1 and %s as 0", classes->items[1], classes->items[0]);
+    }
+    if (lead->review.censored > 0) {
+        bf_text_add(text, ", censored in %.12g %s", lead->review.censored,
+                    lead->review.censored == 1 ? "row" : "rows");
+    }
+}
+
+static void describe_family(const bf_member *member, bf_summary *summary) {
+    bf_likelihood_traits traits = bf_traits_of(&member->likelihood);
+    if (traits.adds_normal_noise && !traits.has_bounds && member->review.reason == NULL) {
+        return;
+    }
+    bf_summary_start_line(summary, "Family");
+    bf_likelihood_describe(&member->likelihood, member->posterior.noise_sd, &summary->text);
+    if (member->review.reason != NULL && bf_member_is_normal(member)) {
+        bf_text_add(&summary->text, ", since %s", member->review.reason);
+    } else if (member->review.reason != NULL) {
+        bf_text_add(&summary->text, "\n");
+        bf_summary_start_line(summary, "");
+        bf_text_add(&summary->text, "since %s", member->review.reason);
+    }
+    bf_text_add(&summary->text, "\n");
+}
+
 static void describe_data(const bf_model *model, bf_summary *summary) {
-    static const char *const LABELS[BF_ROLE_COUNT] = {"Target", "Offset", "Noise column",
-                                                      "Count column"};
+    static const char *const LABELS[BF_DETAIL + BF_DETAIL_COUNT] = {
+        "Target", "Offset", "Noise column", "Count column", "Censoring", "Exposure", "Trials"};
     bf_text *text = &summary->text;
     const bf_member *lead = bf_lead(model);
     double rows = bf_model_row_count(model);
@@ -82,10 +112,13 @@ static void describe_data(const bf_model *model, bf_summary *summary) {
     bf_text_add(text, "\n\n");
     for (bf_role role = BF_TARGET; role < BF_ROLE_COUNT; role++) {
         if (model->roles.columns[role] != NULL) {
-            bf_summary_start_line(summary, LABELS[role]);
-            const char *scale = role == BF_TARGET ? bf_likelihood_scale(lead->likelihood) : "";
-            bf_text_add(text, "%s%s%s\n", model->roles.columns[role],
-                        *scale != '\0' ? ", modelled by its " : "", scale);
+            bf_summary_start_line(summary,
+                                  LABELS[role + (role == BF_DETAIL ? model->roles.detail : 0)]);
+            bf_text_add(text, "%s", model->roles.columns[role]);
+            if (role == BF_TARGET) {
+                describe_target(model, text);
+            }
+            bf_text_add(text, "\n");
         }
     }
     describe_inputs(&model->roles.inputs, summary);
@@ -95,7 +128,7 @@ static void describe_data(const bf_model *model, bf_summary *summary) {
 static void describe_members(const bf_model *model, bf_summary *summary) {
     for (size_t k = 0; model->member_count > 1 && k < model->member_count; k++) {
         const bf_member *member = model->members[k];
-        const char *units = bf_likelihood_units(member->likelihood);
+        const char *units = bf_likelihood_units(&member->likelihood);
         bf_summary_start_line(summary, k == 0 ? "Average of" : "");
         bf_text_add(&summary->text, "%.3g%% %s%s%s%s\n", 100 * member->weight,
                     member->engine->title(member), *units != '\0' ? ", in " : "", units,
@@ -126,6 +159,9 @@ const char *bf_linear_title(const bf_member *member) {
 }
 
 void bf_describe_noise(const bf_member *member, bf_summary *summary) {
+    if (!bf_traits_of(&member->likelihood).adds_normal_noise) {
+        return; /* the line on its family has its parameters */
+    }
     bf_summary_start_line(summary, "Noise sd");
     bf_text_add(&summary->text, "%s%s\n",
                 bf_summary_digits(member->posterior.noise_sd, DIGITS).text,
@@ -231,10 +267,16 @@ void bf_describe_model(const bf_model *model, bf_summary *summary) {
     const bf_member *lead = bf_lead(model);
     describe_data(model, summary);
     describe_members(model, summary);
+    describe_family(lead, summary);
     describe_bumps(&lead->resolved.basis, summary);
     lead->engine->describe(lead, summary);
     describe_fit(model, summary);
     describe_coefficients(model, summary);
+    if (bf_traits_of(&lead->likelihood).has_link &&
+        *bf_likelihood_units(&lead->likelihood) != '\0') {
+        bf_text_add(&summary->text, "Coefficients are in %s.\n",
+                    bf_likelihood_units(&lead->likelihood));
+    }
     describe_units(&lead->resolved.basis, summary);
     if (lead->engine->describe_tables != NULL) {
         lead->engine->describe_tables(lead, summary);

@@ -13,7 +13,7 @@ enum {
 
 static void describe_components(const bf_member *member, bf_summary *summary) {
     const json_t *components = json_object_get(summary->root, "components");
-    const char *units = bf_likelihood_units(member->likelihood);
+    const char *units = bf_likelihood_units(&member->likelihood);
     char label[2 * BF_LABEL_WIDTH];
     snprintf(label, sizeof label, "Found%s%s", *units != '\0' ? ", in " : "", units);
     for (size_t k = 0; k < json_array_size(components); k++) {
@@ -95,7 +95,8 @@ static void describe_solver(const bf_member *member, bf_summary *summary) {
     }
     bf_text_add(text, "\n");
     if (!solver->is_exact) {
-        const char *units = bf_likelihood_units(member->likelihood);
+        const char *units =
+            bf_member_is_normal(member) ? bf_likelihood_units(&member->likelihood) : "";
         bf_summary_start_line(summary, "Held out");
         bf_text_add(text, "RMSE %s%s%s; 95%% intervals cover %.1f%% of %.0f row%s",
                     bf_digits_of(gp->held_out.rmse, 4).text, *units != '\0' ? " in " : "", units,
@@ -115,7 +116,8 @@ static void describe_varying_noise(const bf_member *member, bf_summary *summary)
         double noise = bf_noise_at(problem, problem->sites.inputs, i);
         range = bf_range_merge(range, (bf_range){noise, noise});
     }
-    bf_summary_start_line(summary, "Noise sd");
+    bf_summary_start_line(
+        summary, bf_traits_of(&member->likelihood).adds_normal_noise ? "Noise sd" : "Noise scale");
     bf_text_add(&summary->text, "varies from %s to %s\n", bf_digits_of(range.low, 3).text,
                 bf_digits_of(range.high, 3).text);
 }
@@ -172,7 +174,7 @@ static void describe_hyperparameters(const bf_member *member, bf_summary *summar
     for (size_t p = 0; p <= member->gp->kernel.parameter_count; p++) {
         bf_text name = {.arena = &summary->arena};
         bf_estimate_row row;
-        if (bf_hyperparameter_at(member->gp, p, probability, &name, &row)) {
+        if (bf_hyperparameter_at(member, p, probability, &name, &row)) {
             bf_summary_add_padded(summary, bf_text_peek(&name), width);
             add_cell(summary, row.value, &row, 13);
             add_cell(summary, row.lower, &row, 13);

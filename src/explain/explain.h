@@ -25,7 +25,7 @@ typedef struct {
 
 /* Names a kernel's parameter, or after those the noise, and gives its interval. Returns false if it
  * was not estimated. */
-bool bf_hyperparameter_at(const bf_gp *gp, size_t index, double probability, bf_text *name,
+bool bf_hyperparameter_at(const bf_member *member, size_t index, double probability, bf_text *name,
                           bf_estimate_row *row);
 
 /* ---- describe.c ---- */

@@ -37,10 +37,11 @@ static bf_status evaluate_parts(bf_fitted_parts *fit) {
         fit->points.values[BF_OFFSET][i] = 0;
     }
     bf_pad_points(fit->points.inputs);
+    fit->noise = bf_member_typical_noise(fit->member);
     fit->negligible =
         fmax(LEAST_NEGLIGIBLE * fit->member->gp->problem.target_scale,
              fmin(MOST_NEGLIGIBLE, CHANCE_SDS / sqrt(fit->member->statistics.target.count)) *
-                 fit->member->posterior.noise_sd);
+                 fit->noise);
     BF_TRY(bf_predictor_new(fit->member, (bf_predictor_request){.capacity = count}, fit->scratch,
                             &fit->predictor, fit->error));
     BF_TRY(bf_matrix_new(count, fit->member->gp->kernel.summands, fit->scratch, &fit->parts,
@@ -69,6 +70,7 @@ static void put_structure(const bf_member *member, size_t index, bf_summary *sum
         }
     }
     const char *role = json_array_size(columns) > 0 ? "basis" : "intercept";
+    role = bf_is_remainder(member, index) ? "remainder" : role;
     bf_summary_put(summary, entry, "role", json_string(term != NULL ? "kernel" : role));
 }
 
@@ -86,14 +88,17 @@ static bf_status put_component(bf_fitted_parts *fit, size_t index, json_t *list)
             .kernel = &member->gp->kernel, .values = member->gp->problem.values, .text = &kernel};
         bf_kernel_print_node(&printer, term, " + ");
         sd = sqrt(moments.squares / moments.count);
-        bool is_faint =
-            sd < fit->negligible && cycle == NULL &&
-            (member->gp->kernel.summands == 1 || sd < FAINT_TERM * member->posterior.noise_sd);
+        bool is_faint = sd < fit->negligible && cycle == NULL &&
+                        (member->gp->kernel.summands == 1 || sd < FAINT_TERM * fit->noise);
         kind = is_faint ? "negligible" : bf_word_term(fit, index, &words);
         if (is_faint) {
             bf_text_add(&words, "no %svariation that stands out from the noise",
                         member->gp->kernel.summands > 1 ? "other " : "");
         }
+    } else if (bf_is_remainder(member, index)) {
+        kind = "remainder";
+        bf_text_add(&words, "the rest of the mean, which comes from the %s and from no part",
+                    bf_traits_of(&member->likelihood).has_link ? "link" : "bound");
     } else {
         bf_word_basis(member, index, &words);
     }

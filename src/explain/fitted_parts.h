@@ -13,6 +13,7 @@ typedef struct {
     bf_block points;
     bf_predictor predictor;
     bf_matrix parts;   /* a column of means for each term of the kernel */
+    double noise;      /* a typical sd, on the member's scale */
     double negligible; /* an sd that chance alone could give a fitted part */
     bf_arena *scratch;
     bf_error *error;

@@ -24,8 +24,9 @@ static void name_parameter(const bf_kernel *kernel, const bf_parameter *paramete
     }
 }
 
-bool bf_hyperparameter_at(const bf_gp *gp, size_t index, double probability, bf_text *name,
+bool bf_hyperparameter_at(const bf_member *member, size_t index, double probability, bf_text *name,
                           bf_estimate_row *row) {
+    const bf_gp *gp = member->gp;
     if (index >= gp->uncertainty.spreads.columns ||
         isnan(*bf_at(gp->uncertainty.spreads, 0, index))) {
         return false;
@@ -39,7 +40,8 @@ bool bf_hyperparameter_at(const bf_gp *gp, size_t index, double probability, bf_
                                  .measure = bf_parameter_measure(&gp->kernel, &parameter)};
         name_parameter(&gp->kernel, &parameter, name);
     } else {
-        bf_text_add(name, "noise_sd");
+        bf_text_add(name, bf_traits_of(&member->likelihood).adds_normal_noise ? "noise_sd"
+                                                                              : "noise_scale");
     }
     double reach = bf_student_half_width(probability, INFINITY);
     row->lower =
@@ -49,12 +51,12 @@ bool bf_hyperparameter_at(const bf_gp *gp, size_t index, double probability, bf_
     return true;
 }
 
-static void put_hyperparameters(const bf_gp *gp, double probability, bf_summary *summary) {
+static void put_hyperparameters(const bf_member *member, double probability, bf_summary *summary) {
     json_t *list = bf_summary_put(summary, summary->root, "hyperparameters", json_array());
-    for (size_t p = 0; p <= gp->kernel.parameter_count; p++) {
+    for (size_t p = 0; p <= member->gp->kernel.parameter_count; p++) {
         bf_text name = {.arena = &summary->arena};
         bf_estimate_row row;
-        if (bf_hyperparameter_at(gp, p, probability, &name, &row)) {
+        if (bf_hyperparameter_at(member, p, probability, &name, &row)) {
             json_t *entry = bf_summary_put(summary, list, NULL, json_object());
             bf_summary_put(summary, entry, "name",
                            name.failed ? NULL : json_string(bf_text_peek(&name)));
@@ -106,7 +108,7 @@ bf_status bf_put_gp_summary(bf_call *call, const bf_member *member, bf_summary *
     bf_put_solver(member->gp, summary);
     bf_summary_set(summary, "hyper",
                    json_string(member->node_count > 0 ? "average" : point_estimate));
-    put_hyperparameters(member->gp, bf_option_number(call->options, "level"), summary);
+    put_hyperparameters(member, bf_option_number(call->options, "level"), summary);
     if (member->runners_up.tried > 0) {
         put_runners_up(&member->runners_up, summary);
     }

@@ -107,15 +107,24 @@ static void put_net_target(const bf_model *model, bf_summary *summary) {
         return;
     }
     bf_text text = {.arena = &summary->arena};
-    bf_likelihood_name_net_target(bf_lead(model)->likelihood, target, offset, &text);
+    bf_likelihood_name_net_target(&bf_lead(model)->likelihood, target, offset, &text);
     bf_summary_set(summary, "net_target", text.failed ? NULL : json_string(bf_text_peek(&text)));
 }
 
 static void put_columns(const bf_model *model, bf_summary *summary) {
     const bf_roles *roles = &model->roles;
     put_text(summary, "model", bf_lead(model)->engine->name);
-    for (bf_role role = BF_TARGET; role < BF_ROLE_COUNT; role++) {
-        put_text(summary, bf_role_option(role), roles->columns[role]);
+    for (bf_role role = BF_TARGET; role < BF_DETAIL; role++) {
+        put_text(summary, bf_role_option(roles, role), roles->columns[role]);
+    }
+    for (bf_detail detail = BF_DETAIL_SIDES; detail < BF_DETAIL_COUNT; detail++) {
+        put_text(summary, bf_detail_option(detail),
+                 bf_model_column(model, bf_detail_option(detail)));
+    }
+    if (roles->classes.count > 0) {
+        bf_summary_put_strings(summary, "classes", &roles->classes);
+    } else {
+        bf_summary_set(summary, "classes", json_null());
     }
     put_net_target(model, summary);
     put_inputs(&roles->inputs, summary);
@@ -126,6 +135,7 @@ static void put_columns(const bf_model *model, bf_summary *summary) {
     }
     bf_summary_put(summary, summary->root, "rows", bf_json_count(bf_model_row_count(model)));
     bf_summary_put(summary, summary->root, "rows_skipped", bf_json_count(model->skipped));
+    bf_summary_set(summary, "rows_censored", bf_json_count(bf_lead(model)->review.censored));
     json_t *missing = bf_summary_put(summary, summary->root, "missing", json_object());
     for (size_t k = 0; k < roles->inputs.count + BF_ROLE_COUNT; k++) {
         if (model->missing[k] > 0 && bf_roles_column(roles, k) != NULL) {
@@ -139,10 +149,14 @@ static void put_fit(const bf_model *model, bf_summary *summary) {
     const bf_member *member = bf_lead(model);
     const bf_posterior *posterior = &member->posterior;
     put_text(summary, "estimate", bf_option_text(member->options, "estimate"));
-    bf_likelihood_put_summary(member->likelihood, summary, summary->root);
+    bf_likelihood_put_summary(&member->likelihood, posterior->noise_sd, summary, summary->root);
+    put_text(summary, "family_reason", member->review.reason);
     bf_summary_set(summary, "noise_varies",
                    json_boolean(member->spec.noise_kind == BF_NOISE_VARYING));
-    put_number(summary, "noise_sd", posterior->noise_sd);
+    bool has_offset = model->roles.columns[BF_OFFSET] != NULL;
+    put_number(summary, "noise_sd",
+               bf_likelihood_typical_sd(&member->likelihood, posterior->noise_sd,
+                                        has_offset ? NAN : member->statistics.target.mean));
     put_number(summary, "residual_sd", posterior->residual_sd);
     put_number(summary, "degrees_of_freedom", posterior->degrees);
     put_number(summary, "ridge", posterior->ridge);
@@ -150,6 +164,16 @@ static void put_fit(const bf_model *model, bf_summary *summary) {
     put_number(summary, "log_likelihood", bf_in_target_units(member, posterior->log_likelihood));
     put_number(summary, "log_evidence", bf_in_target_units(member, posterior->log_evidence));
     put_number(summary, "log_evidence_integrated", bf_model_integrated_evidence(model));
+}
+
+static void put_outliers(const bf_review *review, bf_summary *summary) {
+    json_t *list = bf_summary_set(summary, "outliers", json_array());
+    for (size_t k = 0; k < review->outlier_count; k++) {
+        json_t *entry = bf_summary_put(summary, list, NULL, json_object());
+        bf_summary_put(summary, entry, review->has_lines ? "line" : "row",
+                       bf_json_count(review->outliers[k].place));
+        bf_summary_put(summary, entry, "z", bf_json_number(review->outliers[k].z));
+    }
 }
 
 static bf_status put_members(bf_call *call, const bf_model *model, bf_summary *summary) {
@@ -163,7 +187,7 @@ static bf_status put_members(bf_call *call, const bf_model *model, bf_summary *s
         json_t *entry = bf_summary_put(summary, list, NULL, json_object());
         bf_summary_put(summary, entry, "weight", json_real(member->weight));
         bf_summary_put(summary, entry, "kernel", bf_json_text(kernel));
-        bf_likelihood_put_summary(member->likelihood, summary, entry);
+        bf_likelihood_put_summary(&member->likelihood, member->posterior.noise_sd, summary, entry);
     }
     return BF_OK;
 }
@@ -190,6 +214,7 @@ static bf_status summarise(bf_call *call, const bf_model *model, bf_summary **re
     bf_summary_set(summary, "runners_up", json_null());
     bf_summary_set(summary, "jitter", json_null());
     bf_summary_set(summary, "converged", json_boolean(lead->posterior.converged));
+    put_outliers(&lead->review, summary);
     bf_summary_put_strings(summary, "warnings", &model->warnings);
     if (lead->engine->put_summary != NULL) {
         BF_TRY(lead->engine->put_summary(call, lead, summary));

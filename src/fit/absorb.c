@@ -4,13 +4,34 @@
 
 #include "diagnose/diagnose.h"
 #include "frame/stream.h"
+#include "gp/rows.h"
 
 #include <math.h>
+#include <string.h>
+
+enum {
+    /* From so many rows, a million need only two passes. */
+    ROWS_TO_START_FROM = 1 << 15,
+    ROWS_TO_CHECK = BF_HELD_OUT_SITES,
+    MOST_SAMPLED_CELLS = 1 << 21
+};
+
+bool bf_fit_may_iterate(const bf_call *call, const bf_rows *rows) {
+    const bf_member *member = call->member;
+    const bf_column *target =
+        &rows->table->columns[rows->sources[member->inputs->count + BF_TARGET]];
+    bool may_choose = member->spec.chooses_family && !member->spec.is_automatic;
+    return !bf_member_is_normal(member) || may_choose || target->censoring != NULL ||
+           call->model->roles.columns[BF_DETAIL] != NULL;
+}
 
 bf_status bf_fit_bind(bf_call *call, const bf_table *data, bool needs_them_again, bf_rows *rows) {
     BF_TRY(bf_call_bind(call, call->model, data, BF_TO_FIT, rows));
     const bf_solver *solver = call->member->spec.solver;
-    bool streams = solver != NULL && solver->streaming != NULL && bf_rows_can_repeat(rows);
+    bool iterates = bf_fit_may_iterate(call, rows);
+    needs_them_again |= iterates && !bf_rows_can_repeat(rows);
+    bool streams =
+        solver != NULL && solver->streaming != NULL && bf_rows_can_repeat(rows) && !iterates;
     bool holds_rows = call->member->engine->keeps_rows && !streams;
     if (data->next == NULL || !(holds_rows || needs_them_again)) {
         return BF_OK;
@@ -40,14 +61,19 @@ bf_status bf_fit_start_statistics(bf_call *call) {
 
 /* Makes the inputs, the basis and the statistics anew with more levels. On failure the model is fit
  * only to be freed. */
-static bf_status rebuild(bf_model *model, bf_member *member, const bf_strings *levels,
-                         bf_error *error) {
+static bf_status rebuild(bf_call *call, const bf_strings *levels) {
+    bf_model *model = call->model;
+    bf_member *member = call->member;
+    bf_error *error = call->error;
     bf_arena *arena = &model->level_arena;
     bf_inputs narrow_inputs = model->roles.inputs;
     bf_basis narrow = member->resolved.basis;
     bf_row_statistics statistics = member->statistics;
     narrow.inputs = &narrow_inputs;
     BF_TRY(bf_inputs_copy(&narrow_inputs, levels, arena, &model->roles.inputs, error));
+    if (call->thinning != NULL) {
+        bf_renumber_levels(&narrow_inputs, &model->roles.inputs, call->thinning->rows.inputs);
+    }
     if (narrow.text == NULL) {
         return BF_OK;
     }
@@ -61,7 +87,7 @@ static bf_status add_levels(bf_call *call, const bf_strings *levels) {
     bf_model *model = call->model;
     bf_arena outgrown = model->level_arena;
     model->level_arena = (bf_arena){0};
-    bf_status status = rebuild(model, call->member, levels, call->error);
+    bf_status status = rebuild(call, levels);
     bf_arena_free(&outgrown);
     return status;
 }
@@ -106,6 +132,19 @@ static bf_status accumulate(bf_call *call, bf_rows *rows) {
                                       &member->statistics, call->error);
 }
 
+/* A linear member keeps no rows, so it takes a sample as they pass: to check its fit on, or to
+ * start its passes from. */
+static bf_status start_thinning(bf_call *call, const bf_rows *rows) {
+    size_t inputs = call->model->roles.inputs.count;
+    size_t most = bf_fit_may_iterate(call, rows) ? ROWS_TO_START_FROM : ROWS_TO_CHECK;
+    if (call->member->engine->keeps_rows) {
+        return BF_OK;
+    }
+    return bf_thinning_new(bf_min(most, MOST_SAMPLED_CELLS / (inputs + BF_ROLE_COUNT)),
+                           rows->table->next == NULL ? rows->table->rows : 0, inputs,
+                           &call->scratch, &call->thinning, call->error);
+}
+
 static bf_status add_origin(bf_model *model, const char *origin, bf_error *error) {
     return model->origins.count < BF_MOST_ORIGINS
                ? bf_strings_add(&model->origins, &model->arena, error, "%s", origin)
@@ -114,9 +153,13 @@ static bf_status add_origin(bf_model *model, const char *origin, bf_error *error
 
 bf_status bf_fit_add_rows(bf_call *call, const bf_table *data, bf_rows *rows) {
     bf_model *model = call->model;
-    const bf_member *member = call->member;
+    bf_member *member = call->member;
     bool is_first = member->statistics.target.count == 0;
+    BF_TRY(start_thinning(call, rows));
+    rows->thinning = call->thinning;
     BF_TRY(pass_with_new_levels(call, rows, accumulate));
+    rows->thinning = NULL;
+    member->review.has_lines = strcmp(rows->census.place_word, "line") == 0;
     model->skipped += (double)rows->census.skipped;
     for (size_t k = 0; k < model->roles.inputs.count + BF_ROLE_COUNT; k++) {
         model->missing[k] += rows->census.missing[k];
@@ -129,7 +172,8 @@ bf_status bf_fit_add_rows(bf_call *call, const bf_table *data, bf_rows *rows) {
     if (model->reading == NULL && data->reading != NULL) {
         BF_TRY(BF_COPY_TEXT(&model->arena, model->reading, data->reading, call->error));
     }
-    bool are_plain_targets = is_first && model->roles.columns[BF_OFFSET] == NULL;
+    bool are_plain_targets = is_first && !bf_traits_of(&member->likelihood).has_link &&
+                             model->roles.columns[BF_OFFSET] == NULL;
     return bf_warn_of_table(data, rows,
                             are_plain_targets ? member->statistics.target : (bf_moments){0},
                             &model->warnings, &model->arena, call->error);

@@ -14,11 +14,12 @@ bf_status bf_fit_read(bf_call *call, const bf_table *data, bf_rows *rows) {
     BF_TRY(bf_spec_check(&member->spec, call->error));
     BF_TRY(bf_spec_read_columns(&member->spec, data, true, &model->arena, &model->roles,
                                 &expressions, call->error));
+    BF_TRY(bf_fit_read_classes(call, data));
     BF_TRY(bf_fit_bind(call, data, false, rows));
     BF_TRY(bf_warn_of_columns(call, data, rows));
     bf_linear_request request = bf_spec_linear_request(&member->spec);
-    if (expressions.kernel != NULL) {
-        request.noise = NAN; /* a trend's bandwidth is chosen as if the GP were noise */
+    if (expressions.kernel != NULL || bf_traits_of(&member->likelihood).has_link) {
+        request.noise = NAN; /* a bandwidth is chosen as if all but the basis were normal noise */
     }
     if (bf_linear_resolve_reads_rows(&request, expressions.basis) && bf_rows_can_repeat(rows)) {
         BF_TRY(bf_fit_learn_levels(call, rows));
@@ -26,7 +27,20 @@ bf_status bf_fit_read(bf_call *call, const bf_table *data, bf_rows *rows) {
     BF_TRY(bf_linear_resolve(&request, expressions.basis, rows, &model->arena, &member->resolved,
                              call->error));
     BF_TRY(bf_fit_start_statistics(call));
-    return bf_fit_add_rows(call, data, rows);
+    BF_TRY(bf_fit_add_rows(call, data, rows));
+    return bf_fit_settle_family(call, rows);
+}
+
+bf_status bf_fit_offer_rows(bf_call *call, bf_rows *rows, bf_fit_source *source) {
+    bf_block *sample = NULL;
+    source->rows = rows;
+    if (call->thinning == NULL || call->thinning->rows.inputs.rows == 0) {
+        return BF_OK;
+    }
+    BF_TRY(BF_NEW(&call->scratch, sample, 1, call->error));
+    source->sample = sample;
+    source->is_sample_whole = bf_thinning_is_whole(call->thinning);
+    return bf_thinning_rows(call->thinning, &call->scratch, sample, call->error);
 }
 
 bf_status bf_fit_start_like(bf_call *call, const bf_model *source, const bf_member *like) {
@@ -38,7 +52,11 @@ bf_status bf_fit_start_like(bf_call *call, const bf_model *source, const bf_memb
     bf_model *model = call->model;
     bf_member *member = call->member;
     BF_TRY(bf_roles_copy(&source->roles, &model->arena, &model->roles, call->error));
-    member->likelihood = like->likelihood;
+    bf_member_take_likelihood(member, like->likelihood);
+    if (like->review.reason != NULL) {
+        BF_TRY(
+            BF_COPY_TEXT(&model->arena, member->review.reason, like->review.reason, call->error));
+    }
     member->resolved = like->resolved;
     BF_TRY(bf_basis_from_text(like->resolved.basis.text, member->inputs,
                               bf_member_has_intercept(member), &model->arena,
@@ -52,7 +70,9 @@ bf_status bf_fit_start_like(bf_call *call, const bf_model *source, const bf_memb
 static bf_status fit(bf_call *call, const bf_table *data) {
     bf_rows rows;
     BF_TRY(bf_fit_read(call, data, &rows));
-    return call->member->engine->fit(call, &(bf_fit_source){.rows = &rows});
+    bf_fit_source source = {0};
+    BF_TRY(bf_fit_offer_rows(call, &rows, &source));
+    return bf_fit_and_review(call, &source);
 }
 
 bf_status bf_fit(const bf_table *data, const bf_options *options, bf_model **model,

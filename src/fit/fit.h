@@ -6,6 +6,10 @@
 
 /* ---- absorb.c ---- */
 
+/* Tells whether the call's member is not normal, or may turn out not to be, so that it would read
+ * the rows many times. */
+bool bf_fit_may_iterate(const bf_call *call, const bf_rows *rows);
+
 /* Binds the rows to fit. A stream is first read into the call's table if the caller
  * `needs_them_again`, or if the member will hold every row and they fit in memory. */
 bf_status bf_fit_bind(bf_call *call, const bf_table *data, bool needs_them_again, bf_rows *rows);
@@ -29,6 +33,44 @@ bf_status bf_fit_read(bf_call *call, const bf_table *data, bf_rows *rows);
 /* Starts the call's model with the columns of `source`, and a member with the basis and settings of
  * one of its members, and no rows. */
 bf_status bf_fit_start_like(bf_call *call, const bf_model *source, const bf_member *like);
+
+/* Adds to a source the rows that the call has just read, and its sample of them. */
+bf_status bf_fit_offer_rows(bf_call *call, bf_rows *rows, bf_fit_source *source);
+
+/* ---- family.c ---- */
+
+/* Tells whether a member may choose a family with a link, on whose scale an offset or a known noise
+ * would mean something else. */
+static inline bool bf_fit_may_take_link(const bf_member *member, const bf_roles *roles) {
+    return roles->columns[BF_OFFSET] == NULL && member->options->mean == NULL &&
+           !member->spec.has_noise_column && member->spec.noise_kind == BF_NOISE_LEARNT;
+}
+
+/* Reads a target of words into the classes of the call's model. */
+bf_status bf_fit_read_classes(bf_call *call, const bf_table *data);
+
+/* Gives a new member the likelihood that its rows dictate: binomial for yes or no where it may
+ * choose, and censoring where there are limits. */
+bf_status bf_fit_settle_family(bf_call *call, const bf_rows *rows);
+
+/* Does the same for a member that is like an earlier one. Where new rows rule out a family that was
+ * chosen, a GP goes back to normal noise with a warning, and *must_refit is set. */
+bf_status bf_fit_keep_family(bf_call *call, const bf_member *earlier, bf_rows *rows,
+                             bool *must_refit);
+
+/* ---- review.c ---- */
+
+/* Fits the call's member, and warns of the outliers that it lists. */
+bf_status bf_fit_and_warn(bf_call *call, const bf_fit_source *source);
+
+/* Fits the call's member, and reviews it by its left-out rows. It may replace the call's model by
+ * one of a family that predicts those better, or else warn that there is one. */
+bf_status bf_fit_and_review(bf_call *call, const bf_fit_source *source);
+
+/* ---- linear_family.c ---- */
+
+/* Fits a linear member whose rows are not normal. */
+bf_status bf_fit_linear_family(bf_call *call, const bf_fit_source *source);
 
 /* ---- The engines' `fit`, `can_merge` and `difference`, which model/engine.h describes ---- */
 

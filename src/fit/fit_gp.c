@@ -1,4 +1,5 @@
 /* The GP engine's fit and merge. */
+#include "assess/held_out.h"
 #include "diagnose/diagnose.h"
 #include "fit/gp_steps.h"
 #include "select/tuning.h"
@@ -23,15 +24,26 @@ bf_status bf_fit_gp(bf_call *call, const bf_fit_source *source) {
                          .seed = call->member->spec.seed};
     if (keeps_values) {
         BF_TRY(bf_fit_keeping_values(call, source->like, &rows));
-    } else {
+    } else if (bf_member_is_normal(call->member)) {
         BF_TRY(bf_fit_learning_values(call, &rows));
+    } else {
+        BF_TRY(bf_fit_learning_stand_ins(call, &rows, source->guide));
+    }
+    bf_gp *gp = call->member->gp;
+    if (gp->has_stand_ins && !gp->problem.solver->is_exact) {
+        bf_held_rows held;
+        BF_TRY(bf_hold_out_rows(call, call->model, NULL, &held));
+        gp->held_out = bf_held_out_scores(&held);
     }
     BF_TRY(bf_warn_of_gp_fit(call));
     return bf_warn_of_residuals(call, keeps_values);
 }
 
 bool bf_gp_can_merge(const bf_member *member) {
-    return member->gp->problem.solver->streaming != NULL;
+    /* An automatic fit promises to merge under that solver, so a family that it chose does too, by
+     * the rows that it keeps. */
+    return member->gp->problem.solver->streaming != NULL &&
+           (bf_member_is_normal(member) || member->likelihood.is_chosen);
 }
 
 const char *bf_gp_difference(const bf_member *a, const bf_member *b) {

@@ -7,6 +7,9 @@ bf_status bf_fit_linear(bf_call *call, const bf_fit_source *source) {
     if (bf_member_coefficient_count(member) == 0) {
         return BF_FAIL(call->error, BF_ERROR_USAGE, "the model has neither terms nor an intercept");
     }
+    if (!bf_member_is_normal(member)) {
+        return bf_fit_linear_family(call, source);
+    }
     bf_linear_request request = bf_spec_linear_request(&member->spec);
     if (request.is_weighted) {
         request.was_learnt = bf_spec_learns_noise(&member->spec);

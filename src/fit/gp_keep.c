@@ -32,7 +32,7 @@ static bf_status copy_uncertainty(bf_call *call, const bf_gp *old, bf_gp *gp) {
     return BF_OK;
 }
 
-static bf_status copy_runners_up(bf_call *call, const bf_runners_up *old) {
+bf_status bf_fit_copy_runners_up(bf_call *call, const bf_runners_up *old) {
     bf_runners_up *list = &call->member->runners_up;
     *list = *old;
     list->kernels = list->shapes = (bf_strings){0};
@@ -58,17 +58,22 @@ static bf_status take_rows_after(bf_call *call, const bf_gp_source *source, cons
     return *extends ? bf_gp_take_rows(call->member->gp, source, kept, trend, call->error) : BF_OK;
 }
 
-/* An exact GP that auto chose gives way to another solver only when it has grown too large. */
+bf_status bf_fit_review_solver(bf_call *call, const bf_gp *earlier) {
+    bf_gp_problem *problem = &call->member->gp->problem;
+    if (problem->solver->is_dense && earlier->uncertainty.nodes.columns == 0 &&
+        problem->sites.all.rows > BF_MOST_UPDATED_SITES) {
+        BF_TRY(bf_choose_solver(problem, problem->values, &call->member->spec, call->error));
+    }
+    return BF_OK;
+}
+
 static bf_status keep_solver(bf_call *call, const bf_gp_source *source, const bf_trend *trend,
                              bool *extends) {
     bf_gp_problem *problem = &call->member->gp->problem;
     if (problem->solver->streaming != NULL) {
         return bf_fit_stream_rows(call, source, trend);
     }
-    if (problem->solver->is_dense && source->like->uncertainty.nodes.columns == 0 &&
-        problem->sites.all.rows > BF_MOST_UPDATED_SITES) {
-        BF_TRY(bf_choose_solver(problem, problem->values, &call->member->spec, call->error));
-    }
+    BF_TRY(bf_fit_review_solver(call, source->like));
     if (*extends && !problem->solver->is_dense) {
         *extends = false;
         return bf_gp_take_rows(call->member->gp, source, 0, trend, call->error);
@@ -93,11 +98,15 @@ bf_status bf_fit_keeping_values(bf_call *call, const bf_member *earlier,
     member->posterior.converged = earlier->posterior.converged;
     BF_TRY(bf_noise_shape_widen(&old->problem.noise_shape, member->inputs, &call->model->arena,
                                 &gp->problem.noise_shape, call->error));
-    BF_TRY(bf_fit_make_trend(call, &trend));
-    gp->problem.target_scale = old->problem.target_scale;
-    BF_TRY(take_rows_after(call, source, &trend, &extends));
-    BF_TRY(keep_solver(call, source, &trend, &extends));
+    if (gp->has_stand_ins) {
+        BF_TRY(bf_fit_keeping_stand_ins(call, source, &trend));
+    } else {
+        BF_TRY(bf_fit_make_trend(call, &trend));
+        gp->problem.target_scale = old->problem.target_scale;
+        BF_TRY(take_rows_after(call, source, &trend, &extends));
+        BF_TRY(keep_solver(call, source, &trend, &extends));
+    }
     BF_TRY(copy_uncertainty(call, old, gp));
-    BF_TRY(copy_runners_up(call, &earlier->runners_up));
+    BF_TRY(bf_fit_copy_runners_up(call, &earlier->runners_up));
     return bf_fit_condition(call, &trend, earlier, extends);
 }

@@ -23,9 +23,23 @@ static bf_status build_kernel(bf_call *call, const bf_extent *extents) {
                   member->gp->kernel.parameter_count, call->error);
 }
 
-/* Chooses the kernel if that is asked, and estimates its values. If the estimation has starts, the
- * kernel is only refined. */
-static bf_status estimate(bf_call *call, bf_estimation estimation) {
+bf_status bf_fit_choose_kernel(bf_call *call, bf_estimation *estimation) {
+    bf_member *member = call->member;
+    bf_gp *gp = member->gp;
+    if (member->spec.kernel_choice == BF_KERNEL_GIVEN || gp->problem.sites.all.rows <= 2) {
+        return BF_OK;
+    }
+    bf_monitor monitor;
+    bf_monitor_start(&monitor, call->options);
+    estimation->spec = &member->spec;
+    estimation->monitor = &monitor;
+    bf_status status = bf_choose_kernel(&gp->problem, &gp->kernel, estimation, &call->model->arena,
+                                        &member->runners_up, call->error);
+    estimation->monitor = NULL;
+    return status;
+}
+
+bf_status bf_fit_estimate(bf_call *call, bf_estimation estimation, double *score) {
     bf_member *member = call->member;
     bf_gp *gp = member->gp;
     bf_estimation_result result;
@@ -33,12 +47,11 @@ static bf_status estimate(bf_call *call, bf_estimation estimation) {
     bf_monitor_start(&monitor, call->options);
     estimation.spec = &member->spec;
     estimation.monitor = &monitor;
-    if (member->spec.kernel_choice != BF_KERNEL_GIVEN && gp->problem.sites.all.rows > 2) {
-        BF_TRY(bf_choose_kernel(&gp->problem, &gp->kernel, &estimation, &call->model->arena,
-                                &member->runners_up, call->error));
-    }
     BF_TRY(bf_estimate_hyperparameters(&gp->problem, &estimation, &call->model->arena, &result,
                                        call->error));
+    if (score != NULL) {
+        *score = result.log_evidence + result.log_occam_factor;
+    }
     gp->uncertainty = result.uncertainty;
     /* All the sites would narrow each posterior by the root of their ratio to the sample. */
     double sites =
@@ -47,6 +60,13 @@ static bf_status estimate(bf_call *call, bf_estimation estimation) {
     member->posterior.log_occam_factor = result.log_occam_factor - narrowing * (double)result.count;
     member->posterior.converged = result.converged;
     return BF_OK;
+}
+
+/* Chooses the kernel if that is asked, and estimates its values. If the estimation has starts, the
+ * kernel is only refined. */
+static bf_status estimate(bf_call *call, bf_estimation estimation) {
+    BF_TRY(bf_fit_choose_kernel(call, &estimation));
+    return bf_fit_estimate(call, estimation, NULL);
 }
 
 /* Turns to the streaming solver if it predicts as well as the local one. A kernel that was chosen
@@ -74,7 +94,7 @@ static bf_status try_streaming(bf_call *call, const bf_extent *extents, const bf
 static bf_status make_room(bf_call *call, const bf_gp_source *source) {
     bf_member *member = call->member;
     bool may_stream = member->spec.solver == NULL && member->spec.noise != 0 &&
-                      member->spec.hyper != BF_HYPER_AVERAGE;
+                      bf_member_is_normal(member) && member->spec.hyper != BF_HYPER_AVERAGE;
     if (!may_stream || bf_gp_require_room(member->gp, source, NULL) == BF_OK) {
         return BF_OK;
     }
@@ -95,15 +115,11 @@ bf_status bf_fit_pose_gp(bf_call *call, const bf_gp_source *source, bf_extent **
     bf_extents_add(*extents, &rows);
     BF_TRY(build_kernel(call, *extents));
     member->gp->problem.noise = member->spec.noise;
-    BF_TRY(bf_fit_make_trend(call, trend));
-    return bf_gp_set_rows(member->gp, &rows, 0, trend, call->error);
+    return bf_fit_set_rows(call, &rows, trend);
 }
 
-bf_status bf_fit_learning_values(bf_call *call, const bf_gp_source *source) {
-    bf_member *member = call->member;
-    bf_extent *extents = NULL;
-    bf_trend trend;
-    BF_TRY(bf_fit_pose_gp(call, source, &extents, &trend));
+bf_status bf_fit_take_solver(bf_call *call) {
+    const bf_member *member = call->member;
     bf_gp *gp = member->gp;
     if (gp->rows.inputs.rows < FEWEST_ROWS_FOR_THREADS &&
         member->spec.kernel_choice != BF_KERNEL_SEARCH) {
@@ -112,6 +128,16 @@ bf_status bf_fit_learning_values(bf_call *call, const bf_gp_source *source) {
     if (gp->problem.solver->streaming == NULL) {
         BF_TRY(bf_choose_solver(&gp->problem, NULL, &member->spec, call->error));
     }
+    return BF_OK;
+}
+
+bf_status bf_fit_learning_values(bf_call *call, const bf_gp_source *source) {
+    bf_member *member = call->member;
+    bf_extent *extents = NULL;
+    bf_trend trend;
+    BF_TRY(bf_fit_pose_gp(call, source, &extents, &trend));
+    bf_gp *gp = member->gp;
+    BF_TRY(bf_fit_take_solver(call));
     BF_TRY(estimate(call, (bf_estimation){.extents = extents}));
     if (gp->problem.solver->is_local && member->spec.solver == NULL) {
         BF_TRY(try_streaming(call, extents, &trend));

@@ -1,6 +1,7 @@
 #include "fit/gp_steps.h"
 
 #include "gp/rows.h"
+#include "infer/observations.h"
 #include "linear/system.h"
 #include "optimize/default_priors.h"
 
@@ -9,7 +10,10 @@
 bf_status bf_fit_make_trend(bf_call *call, bf_trend *trend) {
     const bf_member *member = call->member;
     bf_prior_request request = member->spec.prior;
-    *trend = (bf_trend){.basis = &member->resolved.basis, .statistics = &member->statistics};
+    bf_row_statistics *statistics = NULL;
+    BF_TRY(BF_COPY(&call->scratch, statistics, &member->statistics, 1, call->error));
+    statistics->target = bf_member_moments(member);
+    *trend = (bf_trend){.basis = &member->resolved.basis, .statistics = statistics};
     BF_TRY(bf_weight_prior_new(&request, trend->basis, trend->statistics, &call->scratch,
                                &trend->prior, call->error));
     double scale = bf_target_scale(trend->statistics, request.has_intercept);
@@ -27,6 +31,15 @@ bf_status bf_fit_make_trend(bf_call *call, bf_trend *trend) {
                                 call->error));
     return bf_linear_solve(&system, &trend->prior, 0, &call->scratch, &(bf_linear_solution){0},
                            call->error);
+}
+
+bf_status bf_fit_set_rows(bf_call *call, const bf_block *rows, bf_trend *trend) {
+    bf_member *member = call->member;
+    if (!bf_member_is_normal(member)) {
+        BF_TRY(bf_function_moments_of(&member->likelihood, rows, &member->function, call->error));
+    }
+    BF_TRY(bf_fit_make_trend(call, trend));
+    return bf_gp_set_rows(member->gp, rows, 0, trend, call->error);
 }
 
 bf_status bf_fit_stream_rows(bf_call *call, const bf_gp_source *source, const bf_trend *trend) {

@@ -48,11 +48,32 @@ static const char *unmergeable_kind(const bf_model *model) {
     return bf_lead(model)->engine->can_merge(bf_lead(model)) ? NULL : "a GP";
 }
 
+/* Tells whether a model's family is what keeps it from merging. */
+static bool needs_all_rows(const bf_model *model) {
+    return !bf_member_is_normal(bf_lead(model)) && unmergeable_kind(model) != NULL;
+}
+
+static bf_status fail_for_family(const bf_model *model, bf_status status, const char *what,
+                                 bf_error *error) {
+    const bf_likelihood *likelihood = &bf_lead(model)->likelihood;
+    bool is_censored = bf_traits_of(likelihood).adds_normal_noise;
+    return BF_FAIL(
+        error, status,
+        "%s a model %s%s: only uncensored normal rows reduce to sums that add up, and "
+        "others need a pass over all the rows at each step; fit them together, or use update",
+        what, is_censored ? "with censored rows" : "of the family ",
+        is_censored ? "" : bf_likelihood_name(likelihood));
+}
+
 /* Options may repeat what the other model has, but not change it. */
 static bf_status check_like(const bf_call *call, const bf_model *like) {
     if (like->member_count > 1) {
         return BF_FAIL(call->error, BF_ERROR_USAGE, "--like cannot take %s",
                        unmergeable_kind(like));
+    }
+    if (needs_all_rows(like)) {
+        return fail_for_family(like, BF_ERROR_USAGE, "--like is for merging, which cannot take",
+                               call->error);
     }
     if (unmergeable_kind(like) != NULL) {
         return BF_FAIL(call->error, BF_ERROR_USAGE,
@@ -85,7 +106,10 @@ static bf_status fit_like(bf_call *call, const bf_model *like, const bf_table *d
     BF_TRY(bf_fit_start_like(call, like, bf_lead(like)));
     BF_TRY(bf_fit_bind(call, data, false, &rows));
     BF_TRY(bf_fit_add_rows(call, data, &rows));
-    return call->member->engine->fit(call, &(bf_fit_source){.like = bf_lead(like), .rows = &rows});
+    bool must_refit = false;
+    BF_TRY(bf_fit_keep_family(call, bf_lead(like), &rows, &must_refit));
+    return bf_fit_and_warn(
+        call, &(bf_fit_source){.like = must_refit ? NULL : bf_lead(like), .rows = &rows});
 }
 
 bf_status bf_fit_like(const bf_model *like, const bf_table *data, const bf_options *options,
@@ -104,7 +128,7 @@ static const char *different_option(const bf_member *a, const bf_member *b) {
             return SETTINGS[i];
         }
     }
-    return bf_likelihood_difference(a->likelihood, b->likelihood);
+    return bf_likelihood_difference(&a->likelihood, &b->likelihood);
 }
 
 /* Names what keeps two models from merging; NULL if nothing. A flag's name is kept in *flag. */
@@ -171,6 +195,9 @@ static bf_status check_units(bf_call *call, const bf_model *const *models, size_
 static bf_status merge(bf_call *call, const bf_model *const *models, size_t count) {
     for (size_t i = 0; i < count; i++) {
         BF_TRY(BF_REQUIRE(models[i] != NULL, call->error));
+        if (needs_all_rows(models[i])) {
+            return fail_for_family(models[i], BF_ERROR_DATA, "merge cannot take", call->error);
+        }
         if (unmergeable_kind(models[i]) != NULL) {
             return BF_FAIL(call->error, BF_ERROR_DATA,
                            "model %zu is %s, and only linear models and %s GPs can be "
@@ -195,7 +222,8 @@ static bf_status merge(bf_call *call, const bf_model *const *models, size_t coun
         BF_TRY(bf_fit_add_model(call, models[i], parts[i]));
         BF_TRY(warn_of_twin(call, models, i));
     }
-    return call->member->engine->fit(call, &(bf_fit_source){parts[0], parts, count, NULL});
+    return call->member->engine->fit(
+        call, &(bf_fit_source){.like = parts[0], .parts = parts, .part_count = count});
 }
 
 bf_status bf_merge(const bf_model *const *models, size_t count, const bf_options *options,

@@ -13,8 +13,9 @@ struct bf_surface {
 static bf_status check_options(const bf_options *options, bf_error *error) {
     bf_spec spec = bf_spec_of(options);
     if (spec.kind != BF_MODEL_GP || spec.kernel_choice != BF_KERNEL_GIVEN ||
-        spec.noise_kind == BF_NOISE_VARYING || !bf_likelihood_is_plain(spec.likelihood) ||
-        (spec.solver != NULL && !spec.solver->is_dense)) {
+        spec.noise_kind == BF_NOISE_VARYING ||
+        bf_likelihood_difference(&spec.likelihood, &BF_PLAIN_LIKELIHOOD) != NULL ||
+        spec.chooses_family || (spec.solver != NULL && !spec.solver->is_dense)) {
         return BF_FAIL(
             error, BF_ERROR_USAGE,
             "a surface is that of an exact GP with a given --kernel, and constant normal "
@@ -28,6 +29,9 @@ static bf_status make_surface(bf_call *call, const bf_table *data, bf_surface **
     bf_surface *surface = NULL;
     BF_TRY(check_options(call->options, call->error));
     BF_TRY(bf_fit_read(call, data, &rows));
+    if (!bf_member_is_normal(call->member)) {
+        return BF_FAIL(call->error, BF_ERROR_DATA, "a surface cannot take censored rows");
+    }
     BF_TRY(
         bf_fit_pose_gp(call, &(bf_gp_source){.rows = &rows}, &(bf_extent *){NULL}, &(bf_trend){0}));
     bf_model *model = call->model;

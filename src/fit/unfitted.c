@@ -25,7 +25,7 @@ static bf_status drop_target_options(bf_member *member, bf_error *error) {
     }
     BF_TRY(bf_likelihood_unset(options, error));
     bf_member_parse_options(member);
-    member->likelihood = member->spec.likelihood;
+    bf_member_take_likelihood(member, member->spec.likelihood);
     return bf_spec_check(&member->spec, error);
 }
 

@@ -18,7 +18,14 @@ static bf_status update_member(bf_call *call, const bf_model *earlier, const bf_
     BF_TRY(bf_fit_add_model(call, earlier, member));
     BF_TRY(bf_fit_bind(call, data, earlier->member_count > 1, &rows));
     BF_TRY(bf_fit_add_rows(call, data, &rows));
-    return member->engine->fit(call, &(bf_fit_source){refits ? NULL : member, &member, 1, &rows});
+    bool must_refit = false;
+    BF_TRY(bf_fit_keep_family(call, member, &rows, &must_refit));
+    bf_fit_source source = {
+        .like = refits || must_refit ? NULL : member, .parts = &member, .part_count = 1};
+    BF_TRY(bf_fit_offer_rows(call, &rows, &source));
+    bool is_reviewed =
+        source.like == NULL && member->engine->keeps_rows && earlier->member_count == 1;
+    return is_reviewed ? bf_fit_and_review(call, &source) : bf_fit_and_warn(call, &source);
 }
 
 /* Adds the rows to each member. The members keep their weights. */
@@ -60,6 +67,11 @@ static bf_status change_prior(bf_call *call, const bf_model *earlier) {
     const bf_member *lead = bf_lead(earlier);
     if (bf_member_has_kernel(lead) || earlier->member_count > 1) {
         return BF_FAIL(call->error, BF_ERROR_USAGE, "only a linear model's prior can be changed");
+    }
+    if (!bf_member_is_normal(lead)) {
+        return BF_FAIL(
+            call->error, BF_ERROR_USAGE,
+            "another prior needs the rows again, unless they are normal and none is censored");
     }
     BF_TRY(bf_fit_start_like(call, earlier, lead));
     bf_member *member = call->member;

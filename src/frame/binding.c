@@ -2,6 +2,7 @@
 #include "frame/rows.h"
 
 #include "common/names.h"
+#include "frame/labels.h"
 #include "frame/units.h"
 
 #include <math.h>
@@ -9,12 +10,19 @@
 
 static bool is_role_read(const bf_rows *rows, bf_role role) {
     const char *name = rows->roles->columns[role];
-    if (name == NULL ||
-        (rows->purpose == BF_TO_PREDICT && (role == BF_TARGET || role == BF_COUNT))) {
+    bool is_of_target = role == BF_TARGET || role == BF_COUNT ||
+                        (role == BF_DETAIL && !bf_detail_is_size(rows->roles->detail));
+    if (name == NULL || (rows->purpose == BF_TO_PREDICT && is_of_target)) {
         return false;
     }
-    bool is_optional = rows->purpose != BF_TO_FIT && (role == BF_NOISE || role == BF_COUNT);
+    bool is_optional = rows->purpose != BF_TO_FIT && role != BF_TARGET && role != BF_OFFSET;
     return !is_optional || bf_table_has(rows->table, name);
+}
+
+/* Tells whether the k-th column of a block is a role's, and may be words as well as numbers. */
+static bool takes_labels(const bf_roles *roles, size_t k) {
+    return (k == roles->inputs.count + BF_TARGET && roles->classes.count > 0) ||
+           (k == roles->inputs.count + BF_DETAIL && !bf_detail_is_size(roles->detail));
 }
 
 static bf_status bind_column(bf_rows *rows, size_t k, bf_error *error) {
@@ -23,7 +31,9 @@ static bf_status bind_column(bf_rows *rows, size_t k, bf_error *error) {
     BF_TRY(bf_table_find(rows->table, name, &rows->sources[k], error));
     size_t source = rows->sources[k];
     bf_column_type needed = k < inputs->count ? inputs->items[k].type : BF_COLUMN_NUMBER;
-    if (rows->table->columns[source].type != needed) {
+    bool has_labels =
+        takes_labels(rows->roles, k) && rows->table->columns[source].type == BF_COLUMN_CATEGORY;
+    if (rows->table->columns[source].type != needed && !has_labels) {
         return BF_FAIL(error, BF_ERROR_DATA,
                        "column '%.100s' has the type %s, but the model's has %s", name,
                        bf_type_name(rows->table->columns[source].type), bf_type_name(needed));
@@ -83,22 +93,30 @@ static size_t match_level(const bf_input *input, const char *level) {
     return index;
 }
 
+/* Returns the value of the i-th level of the batch's column behind the k-th of a block. */
+static double translation_of(const bf_roles *roles, size_t k, const bf_column *column, size_t i) {
+    if (k >= roles->inputs.count) {
+        return bf_label_value(roles, (bf_role)(k - roles->inputs.count), column->levels[i]);
+    }
+    size_t index = match_level(&roles->inputs.items[k], column->levels[i]);
+    return (double)(index != SIZE_MAX ? index : roles->inputs.items[k].levels.count + i);
+}
+
 bf_status bf_rows_translations(const bf_rows *rows, const bf_table *batch, bf_arena *arena,
                                double ***translations, bf_error *error) {
-    const bf_inputs *inputs = &rows->roles->inputs;
+    size_t width = rows->roles->inputs.count + BF_ROLE_COUNT;
     BF_TRY(bf_check_units(rows->reading, rows->table->reading, error));
-    BF_TRY(BF_NEW(arena, *translations, inputs->count, error));
-    for (size_t d = 0; d < inputs->count; d++) {
-        const bf_column *column = &batch->columns[rows->sources[d]];
-        if (column->type != BF_COLUMN_CATEGORY) {
+    BF_TRY(BF_NEW(arena, *translations, width, error));
+    for (size_t k = 0; k < width; k++) {
+        size_t source = rows->sources[k];
+        if (source == SIZE_MAX || batch->columns[source].type != BF_COLUMN_CATEGORY) {
             continue;
         }
-        BF_TRY(bf_table_check_levels(batch, rows->sources[d], error));
-        BF_TRY(BF_NEW(arena, (*translations)[d], column->level_count, error));
+        const bf_column *column = &batch->columns[source];
+        BF_TRY(bf_table_check_levels(batch, source, error));
+        BF_TRY(BF_NEW(arena, (*translations)[k], column->level_count, error));
         for (size_t i = 0; i < column->level_count; i++) {
-            size_t index = match_level(&inputs->items[d], column->levels[i]);
-            (*translations)[d][i] =
-                (double)(index != SIZE_MAX ? index : inputs->items[d].levels.count + i);
+            (*translations)[k][i] = translation_of(rows->roles, k, column, i);
         }
     }
     return BF_OK;

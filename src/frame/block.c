@@ -28,6 +28,34 @@ void bf_block_copy_row(const bf_block *source, size_t from, bf_block *destinatio
     destination->place_word = source->place_word;
 }
 
+/* Gathers a column at a time, which lets the memory serve many rows at once. */
+void bf_block_gather(const bf_block *rows, const size_t *order, bf_block *sorted) {
+    bf_matrix from = bf_block_cells(rows);
+    bf_matrix to = bf_block_cells(sorted);
+    for (size_t j = 0; j < from.columns; j++) {
+        for (size_t i = 0; i < from.rows; i++) {
+            *bf_at(to, i, j) = *bf_at(from, order[i], j);
+        }
+    }
+    for (size_t i = 0; i < from.rows; i++) {
+        sorted->rows[i] = rows->rows[order[i]];
+        sorted->places[i] = rows->places[order[i]];
+    }
+    sorted->place_word = rows->place_word;
+}
+
+bf_block bf_block_part(const bf_block *block, size_t first, size_t count) {
+    bf_block part = *block;
+    part.inputs = bf_rows_of(block->inputs, first, count);
+    for (bf_role role = BF_TARGET; role < BF_ROLE_COUNT; role++) {
+        part.values[role] += first;
+    }
+    part.observed = block->observed != NULL ? block->observed + first : NULL;
+    part.rows += first;
+    part.places += first;
+    return part;
+}
+
 void bf_spread_matrix(const bf_block *rows, const bf_block *columns, bf_matrix whole) {
     /* Backwards, since every entry moves to a later place. */
     size_t columns_left = columns->inputs.rows;

@@ -48,6 +48,12 @@ void bf_spread_matrix(const bf_block *rows, const bf_block *columns, bf_matrix w
 
 void bf_block_copy_row(const bf_block *source, size_t from, bf_block *destination, size_t to);
 
+/* Copies all the rows in that order, and leaves the copy's count of rows as it is. */
+void bf_block_gather(const bf_block *rows, const size_t *order, bf_block *sorted);
+
+/* Returns a view of some rows. `first` is a multiple of BF_PAD. */
+bf_block bf_block_part(const bf_block *block, size_t first, size_t count);
+
 /* Repeats the last row up to a multiple of BF_PAD rows. */
 void bf_pad_points(bf_matrix points);
 

@@ -7,14 +7,22 @@ enum {
     MOST_INPUTS = 10000
 };
 
-static const struct {
+typedef struct {
     const char *option;
     const char *description;
-} ROLES[BF_ROLE_COUNT] = {
+} role_words;
+
+static const role_words ROLES[BF_DETAIL] = {
     [BF_TARGET] = {"target", "the target"},
     [BF_OFFSET] = {"offset", "the offset"},
     [BF_NOISE] = {"noise_column", "the noise column"},
     [BF_COUNT] = {"count_column", "the count column"},
+};
+
+static const role_words DETAILS[BF_DETAIL_COUNT] = {
+    [BF_DETAIL_SIDES] = {"censored", "the censoring"},
+    [BF_DETAIL_EXPOSURE] = {"exposure", "the exposure"},
+    [BF_DETAIL_TRIALS] = {"trials", "the trials"},
 };
 
 /* What has been said of one of the table's columns. */
@@ -36,10 +44,28 @@ typedef struct {
     bf_arena *arena;
     bf_arena *scratch;
     bf_error *error;
+    bool takes_words;
 } casting;
 
-const char *bf_role_option(bf_role role) {
-    return ROLES[role].option;
+static role_words words_of(const bf_roles *roles, bf_role role) {
+    return role < BF_DETAIL ? ROLES[role] : DETAILS[roles->detail];
+}
+
+const char *bf_detail_option(bf_detail detail) {
+    return DETAILS[detail].option;
+}
+
+const char *bf_role_option(const bf_roles *roles, bf_role role) {
+    return words_of(roles, role).option;
+}
+
+bf_detail bf_detail_asked(const bf_options *options) {
+    for (bf_detail detail = BF_DETAIL_SIDES; detail < BF_DETAIL_COUNT; detail++) {
+        if (bf_option_given(options, DETAILS[detail].option)) {
+            return detail;
+        }
+    }
+    return BF_DETAIL_SIDES;
 }
 
 const char *bf_roles_column(const bf_roles *roles, size_t k) {
@@ -59,20 +85,25 @@ static bf_status give_role(const casting *c, bf_role role, size_t j) {
     const bf_column *column = &c->table->columns[j];
     if (c->columns[j].role != BF_ROLE_COUNT) {
         return BF_FAIL(c->error, BF_ERROR_USAGE, "column '%s' cannot be both %s and %s",
-                       name_of(c, j), ROLES[c->columns[j].role].description,
-                       ROLES[role].description);
+                       name_of(c, j), words_of(c->roles, c->columns[j].role).description,
+                       words_of(c->roles, role).description);
     }
     if (column->type == BF_COLUMN_DATE) {
         return BF_FAIL(c->error, BF_ERROR_DATA,
                        "%s must be numbers, but column '%.100s' holds dates; choose another "
                        "column, or see --type",
-                       ROLES[role].description, name_of(c, j));
+                       words_of(c->roles, role).description, name_of(c, j));
     }
-    if (column->type == BF_COLUMN_CATEGORY) {
+    bool takes_words = role == BF_TARGET
+                           ? c->takes_words
+                           : role == BF_DETAIL && !bf_detail_is_size(c->roles->detail);
+    if (column->type == BF_COLUMN_CATEGORY && !takes_words) {
+        bool may_be_binary = role == BF_TARGET && column->level_count <= 2;
         return BF_FAIL(c->error, BF_ERROR_DATA,
-                       "%s must be numbers, but column '%.100s' holds text such as '%.40s'",
-                       ROLES[role].description, name_of(c, j),
-                       column->level_count > 0 ? column->levels[0] : "");
+                       "%s must be numbers, but column '%.100s' holds text such as '%.40s'%s",
+                       words_of(c->roles, role).description, name_of(c, j),
+                       column->level_count > 0 ? column->levels[0] : "",
+                       may_be_binary ? "; for yes or no, give --family binomial" : "");
     }
     c->columns[j].role = role;
     return BF_COPY_TEXT(c->arena, c->roles->columns[role], name_of(c, j), c->error);
@@ -235,7 +266,7 @@ static bf_status assign(casting *c, const bf_mentions *mentions, bool needs_targ
         c->columns[j].role = BF_ROLE_COUNT;
     }
     for (bf_role role = BF_TARGET; role < BF_ROLE_COUNT; role++) {
-        const char *name = bf_option_text(c->options, ROLES[role].option);
+        const char *name = bf_option_text(c->options, bf_role_option(c->roles, role));
         size_t j = 0;
         if (name != NULL) {
             BF_TRY(bf_table_choose(c->table, name, &j, c->error));
@@ -253,15 +284,16 @@ bf_status bf_roles_assign(const bf_table *table, const bf_options *options,
                           const bf_mentions *mentions, bool needs_target, bf_arena *arena,
                           bf_roles *roles, bf_error *error) {
     bf_arena scratch = {0};
-    *roles = (bf_roles){0};
-    casting c = {table, options, NULL, roles, arena, &scratch, error};
+    *roles = (bf_roles){.detail = bf_detail_asked(options)};
+    casting c = {table, options, NULL, roles, arena, &scratch, error, mentions->takes_words};
     bf_status status = assign(&c, mentions, needs_target);
     bf_arena_free(&scratch);
     return status;
 }
 
 bf_status bf_roles_copy(const bf_roles *roles, bf_arena *arena, bf_roles *copy, bf_error *error) {
-    *copy = (bf_roles){0};
+    *copy = (bf_roles){.detail = roles->detail};
+    BF_TRY(bf_strings_add_all(&copy->classes, &roles->classes, arena, error));
     for (bf_role role = BF_TARGET; role < BF_ROLE_COUNT; role++) {
         if (roles->columns[role] != NULL) {
             BF_TRY(BF_COPY_TEXT(arena, copy->columns[role], roles->columns[role], error));

@@ -11,11 +11,23 @@ typedef enum {
     BF_OFFSET,
     BF_NOISE,
     BF_COUNT,
+    BF_DETAIL, /* what else a family needs to know of a row; see bf_detail */
     BF_ROLE_COUNT
 } bf_role;
 
+/* What the detail column holds. No family takes two of these, so they share one role. Without a
+ * column, the role has the sides of the target's own censored cells. */
+typedef enum {
+    BF_DETAIL_SIDES, /* -1 for censored from below, 1 from above, and 0 for exact */
+    BF_DETAIL_EXPOSURE,
+    BF_DETAIL_TRIALS,
+    BF_DETAIL_COUNT
+} bf_detail;
+
 typedef struct {
     const char *columns[BF_ROLE_COUNT]; /* NULL where there is none */
+    bf_detail detail;
+    bf_strings classes; /* of a target of two words: that for 0, and that for 1; else none */
     bf_inputs inputs;
     /* The columns that were passed over though nobody asked for that, and why. */
     bf_strings left_out;
@@ -28,10 +40,24 @@ typedef struct {
     /* Some term names no columns, and so takes all of a kind. Dates count as numbers. */
     bool wants_numbers;
     bool wants_categories;
+    bool takes_words; /* as the target */
 } bf_mentions;
 
-/* The option that names the role's column. */
-const char *bf_role_option(bf_role role);
+/* Return the option that names the column of a detail, and that of a role. */
+const char *bf_detail_option(bf_detail detail);
+const char *bf_role_option(const bf_roles *roles, bf_role role);
+
+/* Returns the detail whose column the options name, or else the sides. */
+bf_detail bf_detail_asked(const bf_options *options);
+
+static inline bool bf_detail_is_size(bf_detail detail) {
+    return detail != BF_DETAIL_SIDES;
+}
+
+/* Returns what a row has in a role for which its table has no column. */
+static inline double bf_neutral_value(const bf_roles *roles, bf_role role) {
+    return role == BF_COUNT || (role == BF_DETAIL && bf_detail_is_size(roles->detail)) ? 1 : 0;
+}
 
 /* The k-th column of a block: an input, or after those a role's. It may be NULL. */
 const char *bf_roles_column(const bf_roles *roles, size_t k);

@@ -1,5 +1,7 @@
 #include "frame/rows.h"
 
+#include "frame/labels.h"
+
 #include "frame/stream.h"
 
 #include <math.h>
@@ -62,8 +64,8 @@ static void copy_strip(bf_column column, size_t count, double *restrict to) {
 static void copy_cells(const scan *s, size_t first, bf_matrix cells) {
     for (size_t k = 0; k < cells.columns; k++) {
         if (s->rows->sources[k] == SIZE_MAX) {
-            bool is_count = k == cells.columns - BF_ROLE_COUNT + BF_COUNT;
-            bf_matrix_fill(bf_columns(cells, k, 1), is_count ? 1 : 0);
+            bf_role role = (bf_role)(k - s->rows->roles->inputs.count);
+            bf_matrix_fill(bf_columns(cells, k, 1), bf_neutral_value(s->rows->roles, role));
         }
     }
     for (size_t top = 0; top < cells.rows; top += STRIP) {
@@ -108,7 +110,10 @@ static void count_block(const scan *s, worker_state *worker) {
     const bf_block *block = &worker->block;
     bf_matrix cells = bf_block_cells(block);
     bf_census *census = &worker->census;
+    bf_range sides = worker->ranges[block->inputs.columns + BF_DETAIL];
     census->kept += cells.rows;
+    census->has_limits |=
+        !bf_detail_is_size(s->rows->roles->detail) && (sides.low != 0 || sides.high != 0);
     census->last_place = block->places[cells.rows - 1];
     census->last_target = block->values[BF_TARGET][cells.rows - 1];
     census->place_word = block->place_word;
@@ -189,6 +194,7 @@ static bf_status gather(const scan *s, size_t first, worker_state *worker) {
         block->rows[i] = s->rows->rows_passed + first + i;
         block->places[i] = lines != NULL ? lines[first + i] : block->rows[i] + 1;
     }
+    BF_TRY(bf_read_labels(s->rows, s->batch, first, s->translations, block, &worker->error));
     if (!measure_block(worker)) {
         BF_TRY(drop_incomplete(s, worker));
         measure_block(worker);
@@ -231,6 +237,9 @@ static bf_status visit_blocks(scan *s, size_t start, size_t end, size_t index) {
         }
         count_block(s, worker);
         BF_TRY(observe(s->rows, worker));
+        if (s->rows->thinning != NULL) {
+            bf_thinning_add(s->rows->thinning, &worker->block);
+        }
         if (s->pass->visit != NULL) {
             BF_TRY(s->pass->visit(s->pass->context, &worker->block, index, &worker->error));
         }
@@ -324,6 +333,7 @@ static void add_census(bf_rows *rows, const bf_census *part) {
     bf_census *total = &rows->census;
     total->kept += part->kept;
     total->skipped += part->skipped;
+    total->has_limits |= part->has_limits;
     for (size_t k = 0; k < block_width(rows); k++) {
         total->missing[k] += part->missing[k];
         bf_screen_merge(&total->screens[k], &part->screens[k]);

@@ -3,6 +3,7 @@
 #define BF_FRAME_ROWS_H
 
 #include "frame/screen.h"
+#include "frame/thinning.h"
 
 enum {
     BF_BLOCK_ROWS = 512
@@ -10,14 +11,15 @@ enum {
 
 typedef enum {
     BF_TO_FIT,    /* every role is needed */
-    BF_TO_SCORE,  /* the noise and count columns are used if present */
-    BF_TO_PREDICT /* as that, but without target or counts */
+    BF_TO_SCORE,  /* the noise, count and detail columns are used if present */
+    BF_TO_PREDICT /* as that, but without target, counts or sides */
 } bf_purpose;
 
 /* What a pass met. The arrays go by column of a block. */
 typedef struct {
     size_t kept;
     size_t skipped;
+    bool has_limits; /* some row that was kept has a side */
     double *missing;
     bf_screen *screens;
     size_t last_place; /* of the last row that was kept */
@@ -40,6 +42,7 @@ typedef struct {
     const char *reading;          /* of the rows that the model was fitted to; may be NULL */
     bf_purpose purpose;
     bf_observer observer;
+    bf_thinning *thinning; /* if not NULL, each pass adds its rows to this */
     size_t *sources; /* the table's column for each input, then each role; SIZE_MAX for none */
     bool *wanted;    /* by column of the table */
 
@@ -67,8 +70,8 @@ bf_status bf_rows_bind(bf_rows *rows, bf_arena *arena, bf_error *error);
 /* Only reports which of the table's columns binding would use. */
 bf_status bf_rows_columns_used(bf_rows *rows, bool *used, bf_error *error);
 
-/* For each input that is a category, its value for each of the batch's levels; else NULL. Fails if
- * the batch was read in other units than the model's. */
+/* For each column of a block that is a category, its value for each of the batch's levels; else
+ * NULL. Fails if the batch was read in other units than the model's. */
 bf_status bf_rows_translations(const bf_rows *rows, const bf_table *batch, bf_arena *arena,
                                double ***translations, bf_error *error);
 
@@ -88,6 +91,9 @@ bool bf_rows_can_repeat(const bf_rows *rows);
 
 /* Except for predicting, it is an error if no row can be used. */
 bf_status bf_rows_scan(bf_rows *rows, const bf_pass *pass, bf_error *error);
+
+/* Makes such a pass over the rows of a block. */
+bf_status bf_block_scan(const bf_block *block, const bf_pass *pass, bf_error *error);
 
 /* Appends all the rows of a table in memory to a block that has room for them. */
 bf_status bf_rows_append(bf_rows *rows, bf_block *block, bf_error *error);

@@ -35,6 +35,16 @@ bf_status bf_table_next(const bf_table *stream, const bool *wanted, const bf_tab
     return BF_OK;
 }
 
+static bf_status grow_censoring(bf_table *table, size_t j, size_t capacity, bf_error *error) {
+    double *sides = NULL;
+    BF_TRY(BF_NEW(&table->arena, sides, capacity, error));
+    if (table->columns[j].censoring != NULL) {
+        memcpy(sides, table->columns[j].censoring, table->rows * sizeof *sides);
+    }
+    table->columns[j].censoring = sides;
+    return BF_OK;
+}
+
 /* Moves the wanted columns to arrays of a new capacity. The old ones stay in the arena, which at
  * most doubles the memory. */
 static bf_status grow(bf_table *table, const bool *wanted, size_t capacity, bf_error *error) {
@@ -50,6 +60,9 @@ static bf_status grow(bf_table *table, const bool *wanted, size_t capacity, bf_e
             memcpy(values, table->columns[j].values, table->rows * sizeof *values);
         }
         table->columns[j].values = values;
+        if (table->columns[j].censoring != NULL) {
+            BF_TRY(grow_censoring(table, j, capacity, error));
+        }
     }
     size_t *lines = NULL;
     BF_TRY(BF_NEW(&table->arena, lines, capacity, error));
@@ -81,11 +94,25 @@ static bf_status append_column(bf_table *table, size_t j, const bf_table *batch,
     return levels->count <= BF_MOST_LEVELS ? BF_OK : bf_fail_levels(table->names.items[j], error);
 }
 
-static bf_status append(bf_table *table, const bool *wanted, const bf_table *batch,
+static bf_status append_censoring(bf_table *table, size_t j, size_t capacity, const bf_table *batch,
+                                  bf_error *error) {
+    if (batch->columns[j].censoring == NULL) {
+        return BF_OK;
+    }
+    if (table->columns[j].censoring == NULL) {
+        BF_TRY(grow_censoring(table, j, capacity, error));
+    }
+    memcpy((double *)table->columns[j].censoring + table->rows, batch->columns[j].censoring,
+           batch->rows * sizeof(double));
+    return BF_OK;
+}
+
+static bf_status append(bf_table *table, size_t capacity, const bool *wanted, const bf_table *batch,
                         bf_dictionary *levels, bf_error *error) {
     for (size_t j = 0; j < table->names.count; j++) {
         if (wanted[j]) {
             BF_TRY(append_column(table, j, batch, &levels[j], error));
+            BF_TRY(append_censoring(table, j, capacity, batch, error));
         }
     }
     for (size_t i = 0; batch->lines != NULL && i < batch->rows; i++) {
@@ -114,7 +141,7 @@ bf_status bf_table_collect(const bf_table *stream, const bool *wanted, bf_table 
             capacity = bf_max(2 * capacity, (*table)->rows + batch->rows);
             BF_TRY(grow(*table, wanted, capacity, error));
         }
-        BF_TRY(append(*table, wanted, batch, levels, error));
+        BF_TRY(append(*table, capacity, wanted, batch, levels, error));
         has_lines &= batch->lines != NULL;
         BF_TRY(bf_table_next(stream, wanted, &batch, error));
     }

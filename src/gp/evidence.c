@@ -3,13 +3,17 @@
 #include <math.h>
 
 static bool is_single(const bf_sites *sites, size_t i) {
-    return sites->count[i] == 1 && sites->scatter[i] == 0;
+    return sites->count[i] == 1 && sites->scatter[i] == 0 && !bf_sites_are_matched(sites);
 }
 
 static bf_scatter_terms scatter_at(const bf_gp_problem *problem, size_t i) {
     const bf_sites *sites = &problem->sites;
-    return bf_normal_scatter(sites->count[i], sites->scatter[i],
-                             bf_noise_at(problem, sites->inputs, i), sites->known_variance[i]);
+    double noise = bf_noise_at(problem, sites->inputs, i);
+    if (bf_sites_are_matched(sites)) {
+        return bf_matched_terms(sites->log_ratio[i], sites->pull[i], sites->scatter[i],
+                                noise != sites->anchor[i] ? log(noise / sites->anchor[i]) : 0);
+    }
+    return bf_normal_scatter(sites->count[i], sites->scatter[i], noise, sites->known_variance[i]);
 }
 
 bf_scatter_terms bf_problem_scatter_terms(const bf_gp_problem *problem) {
@@ -55,7 +59,7 @@ static double share_of_sites(const bf_evidence *evidence) {
 
 bf_status bf_evidence_open(const bf_gp_problem *problem, bf_arena *arena, bf_evidence *evidence,
                            bf_error *error) {
-    *evidence = (bf_evidence){.problem = problem};
+    *evidence = (bf_evidence){.problem = problem, .arena = arena};
     return problem->solver->open(evidence, arena, error);
 }
 

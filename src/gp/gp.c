@@ -103,7 +103,7 @@ static bf_status condition(bf_gp *gp, const bf_conditioning *job, bf_arena *aren
     const bf_solver *solver = gp->problem.solver;
     bf_conditioned result;
     BF_TRY(condition_with_jitter(gp, *job, &result, error));
-    if (solver->streaming == NULL) {
+    if (solver->streaming == NULL || gp->has_stand_ins) {
         result.log_evidence += bf_problem_scatter_terms(&gp->problem).log_density;
     }
     if (!isfinite(result.log_evidence)) {
@@ -114,13 +114,15 @@ static bf_status condition(bf_gp *gp, const bf_conditioning *job, bf_arena *aren
     if (solver->tune != NULL) {
         BF_TRY(solver->tune(gp, job->scratch, error));
     }
-    if (!solver->is_exact) {
+    if (!solver->is_exact && !gp->has_stand_ins) {
         BF_TRY(bf_gp_hold_out(gp, job->scratch, error));
     }
     bf_moments target = job->trend->statistics->target;
     posterior->noise_sd = gp->problem.noise;
     posterior->log_evidence = gp->problem.is_flat ? NAN : result.log_evidence;
-    posterior->r_squared = 1 - mean_square_residual(gp) * target.count / target.squares;
+    if (!gp->has_stand_ins) {
+        posterior->r_squared = 1 - mean_square_residual(gp) * target.count / target.squares;
+    }
     return update_weights(job->trend, result.update, arena, job->scratch, posterior, error);
 }
 

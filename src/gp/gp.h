@@ -18,7 +18,8 @@ typedef struct {
 } bf_solver_cache;
 
 enum {
-    BF_HELD_OUT_SITES = 2048
+    BF_HELD_OUT_SITES = 2048,
+    BF_LEFT_OUT_SALT = 3 /* so that all models of the same sites leave out the same ones */
 };
 
 /* Scores of the rows of sites spread evenly, each left out in turn. */
@@ -33,6 +34,7 @@ struct bf_gp {
     const bf_basis *basis; /* of its trend */
     bf_block rows;         /* distinct; none in a prior */
     double rows_seen;      /* under a solver that streams: those of which `rows` is a sample */
+    bool has_stand_ins;    /* its rows are not normal, so its sites stand in for them */
     bf_gp_problem problem;
     bf_uncertainty uncertainty;
 
@@ -59,7 +61,7 @@ struct bf_trend {
 
 /* Conditions on the rows with the problem's values and noise, raising its jitter as far as it
  * must, and tunes the solver. Sets the posterior's weights, noise, evidence and r_squared. It
- * supplies the job's scratch. */
+ * supplies the job's scratch. Of stand-ins, r_squared and the held-out scores are the caller's. */
 bf_status bf_gp_condition(bf_gp *gp, bf_conditioning job, bf_arena *arena, bf_posterior *posterior,
                           bf_error *error);
 

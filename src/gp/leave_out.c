@@ -43,7 +43,8 @@ static bf_status leave_sites_out(const bf_gp *gp, size_t most, receiver to, doub
     size_t count = bf_min(most, gp->problem.sites.all.rows);
     size_t *sites = NULL;
     double *errors = NULL;
-    BF_TRY(bf_spread_indices(count, gp->problem.sites.all.rows, 3, scratch, &sites, error));
+    BF_TRY(bf_spread_indices(count, gp->problem.sites.all.rows, BF_LEFT_OUT_SALT, scratch, &sites,
+                             error));
     BF_TRY(BF_NEW(scratch, errors, 2 * count, error));
     double *variances = errors + count;
     BF_TRY(gp->problem.solver->leave_out(gp, sites, count, errors, variances, error));

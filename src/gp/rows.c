@@ -11,7 +11,7 @@ enum {
 };
 
 bool bf_gp_has_sample(const bf_gp *gp) {
-    return gp->rows_seen > SAMPLED_ROWS;
+    return gp->rows_seen > SAMPLED_ROWS && !gp->has_stand_ins;
 }
 
 /* [H, prior mean] = terms [B m], and the residual is what the prior mean leaves. */
@@ -95,11 +95,18 @@ static bf_status set_rows(bf_gp *gp, const bf_block *rows, size_t kept, const bf
     } else {
         BF_TRY(bf_distinct_rows(rows, arena, &gp->rows, error));
     }
-    BF_TRY(check_interpolable(gp, error));
-    BF_TRY(bf_sites_of(&gp->rows, bf_prior_rank(&trend->prior), arena, sites, error));
+    if (!gp->has_stand_ins) {
+        BF_TRY(check_interpolable(gp, error));
+    }
+    BF_TRY(bf_sites_of(&gp->rows, bf_prior_rank(&trend->prior), gp->has_stand_ins, arena, sites,
+                       error));
     BF_TRY(bf_kernel_check_callbacks(&gp->kernel, sites->inputs, error));
     gp->problem.is_flat = trend->prior.is_flat;
-    return add_trend(trend, sites, scratch, error);
+    BF_TRY(add_trend(trend, sites, scratch, error));
+    if (gp->has_stand_ins) {
+        bf_simd()->add_scaled(sites->all.rows, -1, sites->residual, sites->base);
+    }
+    return BF_OK;
 }
 
 bf_status bf_gp_set_rows(bf_gp *gp, const bf_block *rows, size_t kept, const bf_trend *trend,
@@ -110,6 +117,21 @@ bf_status bf_gp_set_rows(bf_gp *gp, const bf_block *rows, size_t kept, const bf_
     bf_status status = set_rows(gp, &given, kept, trend, &scratch, error);
     bf_arena_free(&scratch);
     return status;
+}
+
+bf_status bf_rows_of_stand_ins(const bf_gp_problem *problem, bf_arena *arena, bf_block *rows,
+                               bf_error *error) {
+    const bf_sites *sites = &problem->sites;
+    BF_TRY(bf_block_new(sites->all.rows, sites->inputs.columns, arena, rows, error));
+    rows->inputs.rows = sites->all.rows;
+    bf_matrix_copy(sites->inputs, rows->inputs);
+    bf_pad_points(rows->inputs);
+    for (size_t i = 0; i < sites->all.rows; i++) {
+        rows->values[BF_TARGET][i] = sites->base[i] + sites->residual[i];
+        rows->values[BF_NOISE][i] = sqrt(bf_site_noise(problem, i, 0));
+        rows->values[BF_COUNT][i] = 1;
+    }
+    return BF_OK;
 }
 
 void bf_renumber_levels(const bf_inputs *from, const bf_inputs *to, bf_matrix points) {
@@ -174,7 +196,7 @@ static bf_status read_sample(bf_gp *gp, const bf_gp_source *source, bf_block *ro
 }
 
 static size_t count_rows(const bf_gp_source *source) {
-    size_t count = source->rows->census.kept;
+    size_t count = source->rows != NULL ? source->rows->census.kept : 0;
     for (size_t k = 0; k < source->part_count; k++) {
         count += source->parts[k]->rows.inputs.rows;
     }
@@ -182,14 +204,14 @@ static size_t count_rows(const bf_gp_source *source) {
 }
 
 bf_status bf_gp_require_room(const bf_gp *gp, const bf_gp_source *source, bf_error *error) {
-    if (gp->problem.solver->streaming != NULL) {
+    if (bf_gp_streams(gp)) {
         return BF_OK;
     }
     size_t count = count_rows(source);
     bf_status status = bf_require_memory(
         row_memory((double)count, gp->basis->inputs->count, gp->basis->term_count), error,
         "a GP that holds %zu rows", count);
-    if (status != BF_OK && error != NULL) {
+    if (status != BF_OK && error != NULL && !gp->has_stand_ins) {
         bf_set_message(error, "%s; --solver %s holds only a sample", error->message,
                        bf_streaming_solver()->name);
     }
@@ -198,7 +220,7 @@ bf_status bf_gp_require_room(const bf_gp *gp, const bf_gp_source *source, bf_err
 
 bf_status bf_gp_read_rows(bf_gp *gp, const bf_gp_source *source, bf_block *rows, bf_error *error) {
     const bf_inputs *inputs = gp->basis->inputs;
-    if (gp->problem.solver->streaming != NULL) {
+    if (bf_gp_streams(gp)) {
         return read_sample(gp, source, rows, error);
     }
     BF_TRY(bf_gp_require_room(gp, source, error));
@@ -206,7 +228,7 @@ bf_status bf_gp_read_rows(bf_gp *gp, const bf_gp_source *source, bf_block *rows,
     for (size_t k = 0; k < source->part_count; k++) {
         append_rows_of(source->parts[k], inputs, rows);
     }
-    return bf_rows_append(source->rows, rows, error);
+    return source->rows != NULL ? bf_rows_append(source->rows, rows, error) : BF_OK;
 }
 
 bf_status bf_gp_take_rows(bf_gp *gp, const bf_gp_source *source, size_t kept, const bf_trend *trend,

@@ -20,6 +20,15 @@ bf_status bf_gp_set_rows(bf_gp *gp, const bf_block *rows, size_t kept, const bf_
 bf_status bf_gp_take_rows(bf_gp *gp, const bf_gp_source *source, size_t kept, const bf_trend *trend,
                           bf_error *error);
 
+/* Makes a row of each site that stands in for others, with all its noise as known. */
+bf_status bf_rows_of_stand_ins(const bf_gp_problem *problem, bf_arena *arena, bf_block *rows,
+                               bf_error *error);
+
+/* Tells whether the GP keeps sums in place of its rows. Sites that stand in need them all. */
+static inline bool bf_gp_streams(const bf_gp *gp) {
+    return gp->problem.solver->streaming != NULL && !gp->has_stand_ins;
+}
+
 /* Tells whether the GP has only a sample of its rows. */
 bool bf_gp_has_sample(const bf_gp *gp);
 

@@ -6,6 +6,10 @@
 #include <math.h>
 #include <stdlib.h>
 
+enum {
+    NORMAL_COLUMNS = 4 /* of a site, after its inputs and trend */
+};
+
 typedef struct {
     const bf_block *block;
     size_t row;
@@ -26,8 +30,9 @@ static int compare_sites(const bf_block *block, size_t a, size_t b) {
 
 static int compare_rows(const bf_block *block, size_t a, size_t b) {
     int order = compare_sites(block, a, b);
-    for (bf_role role = BF_TARGET; order == 0 && role <= BF_OFFSET; role++) {
-        order = compare_values(block->values[role][a], block->values[role][b]);
+    for (bf_role role = BF_TARGET; order == 0 && role < BF_ROLE_COUNT; role++) {
+        const double *values = block->values[role];
+        order = role == BF_COUNT ? 0 : compare_values(values[a], values[b]);
     }
     return order;
 }
@@ -62,21 +67,6 @@ static bf_status sort_rows(const bf_block *rows, bf_arena *scratch, size_t **sor
     return BF_OK;
 }
 
-/* Gathers a column at a time, which lets the memory serve many rows at once. */
-static void gather_rows(const bf_block *rows, const size_t *order, bf_block *sorted) {
-    bf_matrix from = bf_block_cells(rows);
-    bf_matrix to = bf_block_cells(sorted);
-    for (size_t j = 0; j < from.columns; j++) {
-        for (size_t i = 0; i < from.rows; i++) {
-            *bf_at(to, i, j) = *bf_at(from, order[i], j);
-        }
-    }
-    for (size_t i = 0; i < from.rows; i++) {
-        sorted->rows[i] = rows->rows[order[i]];
-        sorted->places[i] = rows->places[order[i]];
-    }
-}
-
 bf_status bf_distinct_rows(const bf_block *rows, bf_arena *arena, bf_block *distinct,
                            bf_error *error) {
     bf_arena scratch = {0};
@@ -84,7 +74,7 @@ bf_status bf_distinct_rows(const bf_block *rows, bf_arena *arena, bf_block *dist
     BF_TRY(bf_block_new(rows->inputs.rows, rows->inputs.columns, arena, distinct, error));
     bf_status status = sort_rows(rows, &scratch, &order, error);
     if (status == BF_OK) {
-        gather_rows(rows, order, distinct);
+        bf_block_gather(rows, order, distinct);
     }
     bf_arena_free(&scratch);
     BF_TRY(status);
@@ -109,40 +99,45 @@ size_t bf_site_end(const bf_block *distinct, size_t first) {
     return end;
 }
 
-static bf_status new_sites(size_t count, size_t inputs, size_t rank, bf_arena *arena,
+static bf_status new_sites(size_t count, size_t inputs, size_t rank, bool stand_in, bf_arena *arena,
                            bf_sites *sites, bf_error *error) {
+    double **columns[] = {&sites->residual, &sites->count,     &sites->known_variance,
+                          &sites->scatter,  &sites->first_row, &sites->base,
+                          &sites->anchor,   &sites->log_ratio, &sites->pull};
+    size_t used = stand_in ? BF_LENGTH(columns) : NORMAL_COLUMNS;
     bf_matrix all;
-    BF_TRY(bf_matrix_new(count, inputs + rank + 4, arena, &all, error));
-    size_t rest = inputs + rank;
-    *sites = (bf_sites){.all = all,
-                        .inputs = bf_columns(all, 0, inputs),
-                        .trend = bf_columns(all, inputs, rank),
-                        .residual = bf_at(all, 0, rest),
-                        .count = bf_at(all, 0, rest + 1),
-                        .known_variance = bf_at(all, 0, rest + 2),
-                        .scatter = bf_at(all, 0, rest + 3)};
+    BF_TRY(bf_matrix_new(count, inputs + rank + used, arena, &all, error));
+    *sites = (bf_sites){
+        .all = all, .inputs = bf_columns(all, 0, inputs), .trend = bf_columns(all, inputs, rank)};
+    for (size_t k = 0; k < used; k++) {
+        *columns[k] = bf_at(all, 0, inputs + rank + k);
+    }
     return BF_OK;
 }
 
-bf_status bf_sites_of(const bf_block *distinct, size_t trend_rank, bf_arena *arena, bf_sites *sites,
-                      bf_error *error) {
+bf_status bf_sites_of(const bf_block *distinct, size_t trend_rank, bool stand_in, bf_arena *arena,
+                      bf_sites *sites, bf_error *error) {
     size_t count = 0;
     for (size_t first = 0; first < distinct->inputs.rows; first = bf_site_end(distinct, first)) {
         count++;
     }
-    BF_TRY(new_sites(count, distinct->inputs.columns, trend_rank, arena, sites, error));
+    BF_TRY(new_sites(count, distinct->inputs.columns, trend_rank, stand_in, arena, sites, error));
     for (size_t site = 0, row = 0; site < count; site++) {
         for (size_t d = 0; d < distinct->inputs.columns; d++) {
             *bf_at(sites->inputs, site, d) = *bf_at(distinct->inputs, row, d);
         }
         sites->known_variance[site] = pow(distinct->values[BF_NOISE][row], 2);
+        if (stand_in) {
+            sites->first_row[site] = (double)row;
+            sites->anchor[site] = NAN;
+        }
         bf_moments moments = {0};
         for (size_t end = bf_site_end(distinct, row); row < end; row++) {
             double value = bf_row_value(distinct, row);
             moments =
                 bf_moments_merge(moments, (bf_moments){distinct->values[BF_COUNT][row], value, 0});
         }
-        sites->residual[site] = moments.mean;
+        sites->residual[site] = stand_in ? 0 : moments.mean;
         sites->count[site] = moments.count;
         sites->scatter[site] = moments.squares;
     }
@@ -204,7 +199,8 @@ bf_status bf_sites_sample_along(const bf_sites *sites, size_t column, size_t cou
                                 bf_arena *arena, bf_sites *sample, bf_error *error) {
     bf_arena scratch = {0};
     bf_status status = BF_OK;
-    BF_TRY(new_sites(count, sites->inputs.columns, sites->trend.columns, arena, sample, error));
+    BF_TRY(new_sites(count, sites->inputs.columns, sites->trend.columns, bf_sites_stand_in(sites),
+                     arena, sample, error));
     if (count == sites->all.rows) {
         bf_matrix_copy(sites->all, sample->all);
     } else {
@@ -228,6 +224,9 @@ double bf_sites_copies(const bf_sites *sites) {
     double copies = 0;
     size_t tied = 0;
     size_t scattered = 0;
+    if (bf_sites_are_matched(sites)) {
+        return 0;
+    }
     for (size_t i = 0; i < sites->all.rows; i++) {
         copies += copies_at(sites, i);
         tied += copies_at(sites, i) > 0;

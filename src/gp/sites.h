@@ -6,7 +6,9 @@
 
 #include "base/random.h"
 #include "frame/block.h"
+
 #include "simd/simd.h"
+#include <math.h>
 
 /* A row per site. All members are views of the columns of `all`. */
 typedef struct {
@@ -17,7 +19,25 @@ typedef struct {
     double *count;
     double *known_variance;
     double *scatter; /* the sum of squares around the site's mean */
+
+    /* Only where the sites stand in for rows that are not normal, as infer/ makes them. Else NULL.
+     */
+    double *first_row; /* among the distinct rows */
+    double *base;      /* the trend's prior mean */
+    /* Once it is matched to its rows, a site has their density over its own: see bf_matched_terms.
+     * Until then `anchor` is NaN, and the site is a normal one. */
+    double *anchor; /* the noise sd at which it was matched */
+    double *log_ratio;
+    double *pull;
 } bf_sites;
+
+static inline bool bf_sites_stand_in(const bf_sites *sites) {
+    return sites->first_row != NULL;
+}
+
+static inline bool bf_sites_are_matched(const bf_sites *sites) {
+    return bf_sites_stand_in(sites) && !isnan(*sites->anchor);
+}
 
 /* Sorts the rows, so that results do not depend on their order, and merges repeats. */
 bf_status bf_distinct_rows(const bf_block *rows, bf_arena *arena, bf_block *distinct,
@@ -27,9 +47,9 @@ bf_status bf_distinct_rows(const bf_block *rows, bf_arena *arena, bf_block *dist
 size_t bf_site_end(const bf_block *distinct, size_t first);
 
 /* Reduces distinct rows to sites. It leaves the trend zero, and the residual equal to the mean
- * target less the offset. */
-bf_status bf_sites_of(const bf_block *distinct, size_t trend_rank, bf_arena *arena, bf_sites *sites,
-                      bf_error *error);
+ * target less the offset, or 0 if they are to `stand_in`. */
+bf_status bf_sites_of(const bf_block *distinct, size_t trend_rank, bool stand_in, bf_arena *arena,
+                      bf_sites *sites, bf_error *error);
 
 /* Copies `count` sites chosen at random, in their order. For one seed, a larger sample
  * contains a smaller one. */

@@ -16,6 +16,7 @@ typedef struct bf_trend bf_trend;
 /* The evidence as a function of the problem's values, noise and jitter. See evidence.h. */
 typedef struct {
     const bf_gp_problem *problem;
+    bf_arena *arena; /* in which it was opened */
     void *work;
     double log_evidence; /* -infinity where K is singular to working precision */
     double quadratic;    /* the residual's squared Mahalanobis norm */
@@ -123,6 +124,11 @@ struct bf_solver {
     bf_status (*value)(bf_evidence *evidence, bf_error *error);
     bf_status (*derivatives)(bf_evidence *evidence, double *gradient, bf_matrix information,
                              bf_error *error);
+    /* Does as `leave_out` below for every site, at the latest value, which must be finite. After
+     * it, derivatives need a new value. */
+    bf_status (*leave_each_out)(bf_evidence *evidence, double *errors, double *variances,
+                                bf_error *error);
+
     /* Only for a dense solver. Returns K^-1 (r - H mode) at the latest finite value. */
     double *(*solved_residuals)(const bf_evidence *evidence);
 

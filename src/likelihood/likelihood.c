@@ -4,143 +4,229 @@
 #include "likelihood/family.h"
 #include "likelihood/warp.h"
 
-#include <math.h>
 #include <string.h>
 
-static const bf_family *const FAMILIES[] = {&BF_NORMAL_FAMILY};
+static const bf_family *const FAMILIES[] = {
+    &BF_NORMAL_FAMILY,   &BF_STUDENT_FAMILY, &BF_POISSON_FAMILY, &BF_NEGBINOMIAL_FAMILY,
+    &BF_BINOMIAL_FAMILY, &BF_PROBIT_FAMILY,  &BF_GAMMA_FAMILY,   &BF_BETA_FAMILY};
+
 static const bf_warp *const WARPS[] = {&BF_LOG_WARP};
 
-bf_likelihood bf_plain_likelihood(void) {
-    return (bf_likelihood){.family = &BF_NORMAL_FAMILY};
+/* Where an estimate of the degrees of freedom starts: the usual fixed choice for robustness. */
+static const double FIRST_DEGREES = 4;
+
+/* Each option that belongs to a family, and the family that it implies where none is named. */
+static const struct {
+    const char *option;
+    const bf_family *family;
+    const bf_family *other; /* that takes it too */
+} OWN_OPTIONS[] = {
+    {"degrees", &BF_STUDENT_FAMILY, NULL}, {"exposure", &BF_NEGBINOMIAL_FAMILY, &BF_POISSON_FAMILY},
+    {"trials", &BF_BINOMIAL_FAMILY, NULL}, {"event", &BF_BINOMIAL_FAMILY, NULL},
+    {"link", &BF_BINOMIAL_FAMILY, NULL},   {"censored", &BF_NORMAL_FAMILY, NULL},
+    {"floor", &BF_NORMAL_FAMILY, NULL},    {"ceiling", &BF_NORMAL_FAMILY, NULL},
+};
+
+const bf_likelihood BF_PLAIN_LIKELIHOOD = {
+    .family = &BF_NORMAL_FAMILY, .slope = 1, .degrees = NAN, .bounds = {-INFINITY, INFINITY}};
+
+const bf_family *bf_family_named(const char *name, const char *link) {
+    for (size_t i = 0; name != NULL && i < BF_LENGTH(FAMILIES); i++) {
+        if (strcmp(FAMILIES[i]->name, name) == 0 &&
+            (link == NULL || strcmp(FAMILIES[i]->link->name, link) == 0)) {
+            return FAMILIES[i];
+        }
+    }
+    return NULL;
+}
+
+const bf_warp *bf_warp_named(const char *name) {
+    for (size_t i = 0; i < BF_LENGTH(WARPS); i++) {
+        if (strcmp(WARPS[i]->name, name) == 0) {
+            return WARPS[i];
+        }
+    }
+    return NULL;
+}
+
+static const bf_warp *warp_asked(const bf_options *options) {
+    for (size_t i = 0; i < BF_LENGTH(WARPS); i++) {
+        if (bf_option_flag(options, WARPS[i]->option)) {
+            return WARPS[i];
+        }
+    }
+    return NULL;
+}
+
+/* With its usual link. NULL if the options neither name nor imply one. */
+static const bf_family *family_asked(const bf_options *options) {
+    const bf_family *family = bf_family_named(bf_option_text(options, "family"), NULL);
+    for (size_t i = 0; family == NULL && i < BF_LENGTH(OWN_OPTIONS); i++) {
+        family = bf_option_given(options, OWN_OPTIONS[i].option) ? OWN_OPTIONS[i].family : NULL;
+    }
+    return family == NULL && warp_asked(options) != NULL ? &BF_NORMAL_FAMILY : family;
+}
+
+static double number_or(const bf_options *options, const char *name, double fallback) {
+    return bf_option_given(options, name) ? bf_option_number(options, name) : fallback;
 }
 
 bf_likelihood bf_likelihood_asked(const bf_options *options) {
-    bf_likelihood likelihood = bf_plain_likelihood();
-    for (size_t i = 0; i < BF_LENGTH(WARPS); i++) {
-        likelihood.warp = bf_option_flag(options, WARPS[i]->option) ? WARPS[i] : likelihood.warp;
+    bf_likelihood likelihood = BF_PLAIN_LIKELIHOOD;
+    const bf_family *usual = family_asked(options);
+    if (usual == NULL) {
+        return likelihood;
     }
+    const bf_family *linked = bf_family_named(usual->name, bf_option_text(options, "link"));
+    likelihood.family = linked != NULL ? linked : usual;
+    likelihood.warp = warp_asked(options);
+    likelihood.degrees =
+        usual->has_heavy_tails ? number_or(options, "degrees", FIRST_DEGREES) : NAN;
+    likelihood.bounds =
+        (bf_range){number_or(options, "floor", -INFINITY), number_or(options, "ceiling", INFINITY)};
+    likelihood.has_sizes = bf_detail_is_size(bf_detail_asked(options));
     return likelihood;
+}
+
+bool bf_likelihood_is_open(const bf_options *options) {
+    const bf_family *family = family_asked(options);
+    bool is_named = bf_family_named(bf_option_text(options, "family"), NULL) != NULL;
+    return family == NULL || (!is_named && family == &BF_NEGBINOMIAL_FAMILY);
+}
+
+static bf_status fail_for_family(const char *option, const char *needed, const char *other,
+                                 const bf_family *family, bf_error *error) {
+    return BF_FAIL(error, BF_ERROR_USAGE, "%s goes with --family %s%s%s, not with %s",
+                   bf_flag_of(option).text, needed, other != NULL ? " or " : "",
+                   other != NULL ? other : "", family->name);
+}
+
+static bf_status check_bounds(const bf_likelihood *likelihood, bf_error *error) {
+    if (!(likelihood->bounds.low < likelihood->bounds.high)) {
+        return BF_FAIL(error, BF_ERROR_USAGE, "--floor must be below --ceiling");
+    }
+    const double bounds[] = {likelihood->bounds.low, likelihood->bounds.high};
+    for (size_t k = 0; k < BF_LENGTH(bounds); k++) {
+        if (isfinite(bounds[k]) && !isfinite(bf_likelihood_warp(likelihood, bounds[k]))) {
+            return BF_FAIL(error, BF_ERROR_USAGE, "%s needs %s, so %s cannot be %g",
+                           bf_flag_of(likelihood->warp->option).text, likelihood->warp->domain,
+                           k == 0 ? "--floor" : "--ceiling", bounds[k]);
+        }
+    }
+    return BF_OK;
+}
+
+bf_status bf_likelihood_check_options(const bf_options *options, bf_error *error) {
+    static const char *const NOISES[] = {"noise", "noise_column"};
+    const bf_family *family = family_asked(options);
+    bf_likelihood asked = bf_likelihood_asked(options);
+    for (size_t i = 0; family != NULL && i < BF_LENGTH(OWN_OPTIONS); i++) {
+        const bf_family *other = OWN_OPTIONS[i].other;
+        if (bf_option_given(options, OWN_OPTIONS[i].option) && family != OWN_OPTIONS[i].family &&
+            family != other) {
+            return fail_for_family(OWN_OPTIONS[i].option, OWN_OPTIONS[i].family->name,
+                                   other != NULL ? other->name : NULL, family, error);
+        }
+    }
+    if (asked.warp != NULL && asked.family != &BF_NORMAL_FAMILY) {
+        return fail_for_family(asked.warp->option, BF_NORMAL_FAMILY.name, NULL, asked.family,
+                               error);
+    }
+    for (size_t i = 0; bf_traits_of(&asked).has_link && i < BF_LENGTH(NOISES); i++) {
+        if (bf_option_given(options, NOISES[i])) {
+            return fail_for_family(NOISES[i], BF_NORMAL_FAMILY.name, BF_STUDENT_FAMILY.name,
+                                   asked.family, error);
+        }
+    }
+    return check_bounds(&asked, error);
 }
 
 bf_status bf_likelihood_unset(bf_options *options, bf_error *error) {
     for (size_t i = 0; i < BF_LENGTH(WARPS); i++) {
         BF_TRY(bf_options_set(options, WARPS[i]->option, NULL, error));
     }
-    return BF_OK;
-}
-
-bf_likelihood bf_likelihood_latent(bf_likelihood likelihood) {
-    return (bf_likelihood){&BF_NORMAL_FAMILY, likelihood.warp};
-}
-
-bool bf_likelihood_is_plain(bf_likelihood likelihood) {
-    return likelihood.family == &BF_NORMAL_FAMILY && likelihood.warp == NULL;
-}
-
-bool bf_likelihoods_share_scale(bf_likelihood a, bf_likelihood b) {
-    return a.warp == b.warp;
-}
-
-const char *bf_likelihood_difference(bf_likelihood a, bf_likelihood b) {
-    if (a.warp != b.warp) {
-        return (a.warp != NULL ? a.warp : b.warp)->option;
+    for (size_t i = 0; i < BF_LENGTH(OWN_OPTIONS); i++) {
+        BF_TRY(bf_options_set(options, OWN_OPTIONS[i].option, NULL, error));
     }
-    return a.family != b.family ? "family" : NULL;
+    return bf_options_set(options, "family", NULL, error);
 }
 
-static bf_status observe(const void *context, const char *column, bf_block *block,
-                         bf_error *error) {
-    const bf_warp *warp = ((const bf_likelihood *)context)->warp;
-    double *targets = block->values[BF_TARGET];
-    double log_jacobian = 0;
-    for (size_t i = 0; i < block->inputs.rows; i++) {
-        double z = warp->to_scale(targets[i]);
-        if (!isfinite(z)) {
-            return BF_FAIL(error, BF_ERROR_DATA, "%s %zu, column '%s': %s needs %s, not %g",
-                           block->place_word, block->places[i], column,
-                           bf_flag_of(warp->option).text, warp->domain, targets[i]);
-        }
-        targets[i] = z;
-        log_jacobian += block->values[BF_COUNT][i] * warp->log_jacobian(z);
+bf_likelihood bf_likelihood_for(bf_target_kind kind, double typical) {
+    static const bf_family *const FOR_KIND[] = {[BF_YES_OR_NO] = &BF_BINOMIAL_FAMILY,
+                                                [BF_COUNTS] = &BF_POISSON_FAMILY,
+                                                [BF_WIDE_COUNTS] = &BF_NEGBINOMIAL_FAMILY,
+                                                [BF_HEAVY_TAILS] = &BF_STUDENT_FAMILY};
+    bf_likelihood likelihood = BF_PLAIN_LIKELIHOOD;
+    likelihood.family = FOR_KIND[kind];
+    likelihood.degrees = likelihood.family->has_heavy_tails ? FIRST_DEGREES : NAN;
+    if (!isnan(typical)) {
+        double linked = likelihood.family->link->to_scale(typical);
+        likelihood.slope = 1 / likelihood.family->link->slope(linked);
+        likelihood.shift = linked - likelihood.slope * typical;
     }
-    block->log_jacobian = log_jacobian;
-    return BF_OK;
+    return likelihood;
 }
 
-bf_observer bf_likelihood_observer(const bf_likelihood *likelihood) {
-    return (bf_observer){bf_likelihood_is_plain(*likelihood) ? NULL : observe, likelihood};
+static bool has_bounds(const bf_likelihood *likelihood) {
+    return isfinite(likelihood->bounds.low) || isfinite(likelihood->bounds.high);
 }
 
-double bf_likelihood_to_scale(bf_likelihood likelihood, double target) {
-    return likelihood.warp != NULL ? likelihood.warp->to_scale(target) : target;
+bf_likelihood_traits bf_traits_of(const bf_likelihood *likelihood) {
+    const bf_family *family = likelihood->family;
+    bool adds_normal_noise = family == &BF_NORMAL_FAMILY;
+    return (bf_likelihood_traits){
+        .is_normal = adds_normal_noise && !likelihood->has_limits && !has_bounds(likelihood),
+        .adds_normal_noise = adds_normal_noise,
+        .has_link = family->link != &BF_IDENTITY_LINK,
+        .has_bounds = has_bounds(likelihood),
+        .has_noise = family->parameter != NULL,
+        .has_degrees = family->has_heavy_tails,
+        .is_discrete = family->is_discrete,
+        .is_binary = family->is_discrete && family->link->highest == 1 && !likelihood->has_sizes};
 }
 
-double bf_likelihood_from_scale(bf_likelihood likelihood, double value) {
-    return likelihood.warp != NULL ? likelihood.warp->from_scale(value) : value;
+bool bf_likelihood_is_plain(const bf_likelihood *likelihood) {
+    return likelihood->family->link == &BF_IDENTITY_LINK && likelihood->warp == NULL &&
+           !has_bounds(likelihood);
 }
 
-double bf_likelihood_draw(bf_likelihood likelihood, double function, double noise_sd,
-                          bf_random *random) {
-    return likelihood.family->draw(likelihood, function, noise_sd, random);
+bool bf_likelihoods_share_scale(const bf_likelihood *a, const bf_likelihood *b) {
+    return a->warp == b->warp && a->family->link == b->family->link && a->shift == b->shift &&
+           a->slope == b->slope;
 }
 
-void bf_likelihood_convert_moments(bf_likelihood likelihood, double *means, bf_matrix covariance) {
-    if (likelihood.warp != NULL) {
-        likelihood.warp->convert_moments(means, covariance);
+const char *bf_likelihood_difference(const bf_likelihood *a, const bf_likelihood *b) {
+    if (a->warp != b->warp) {
+        return (a->warp != NULL ? a->warp : b->warp)->option;
     }
-}
-
-void bf_likelihood_convert_slope(bf_likelihood likelihood, const bf_slope_moments *moments,
-                                 double *mean, double *sd) {
-    likelihood.warp->convert_slope(moments, mean, sd);
-}
-
-const char *bf_likelihood_scale(bf_likelihood likelihood) {
-    return likelihood.warp != NULL ? likelihood.warp->noun : "";
-}
-
-const char *bf_likelihood_units(bf_likelihood likelihood) {
-    return likelihood.warp != NULL ? likelihood.warp->units : "";
-}
-
-void bf_likelihood_name_net_target(bf_likelihood likelihood, const char *target, const char *offset,
-                                   bf_text *text) {
-    if (likelihood.warp != NULL) {
-        likelihood.warp->name_net_target(target, offset, text);
-    } else {
-        bf_text_add(text, "%s \u2212 %s", target, offset);
+    if (a->bounds.low != b->bounds.low || a->bounds.high != b->bounds.high) {
+        return a->bounds.low != b->bounds.low ? "floor" : "ceiling";
     }
+    bool has_same_tails = !a->family->has_heavy_tails || a->degrees == b->degrees;
+    return a->family == b->family && has_same_tails && bf_likelihoods_share_scale(a, b) ? NULL
+                                                                                        : "family";
 }
 
-const char *bf_likelihood_advice_on_growth(bf_likelihood likelihood, double least) {
-    return bf_likelihood_is_plain(likelihood) && least > 0 ? "--log-target" : NULL;
+double bf_usual_sd_per_scale(const bf_likelihood *likelihood) {
+    return bf_student_half_width(0.5, likelihood->degrees) / bf_student_half_width(0.5, INFINITY);
 }
 
-void bf_likelihood_put_summary(bf_likelihood likelihood, bf_summary *summary, json_t *object) {
-    const bf_warp *warp = likelihood.warp;
-    bf_summary_put(summary, object, "log_target", json_boolean(warp == &BF_LOG_WARP));
-    bf_summary_put(summary, object, "family", json_string(likelihood.family->name));
-    bf_summary_put(summary, object, "warp", bf_json_number(warp != NULL ? warp->power : NAN));
+double bf_likelihood_warp(const bf_likelihood *likelihood, double target) {
+    return likelihood->warp != NULL ? likelihood->warp->to_scale(target) : target;
 }
 
-void bf_likelihood_transfer(bf_archive *archive, bf_likelihood *likelihood, double *log_jacobian) {
-    const char *family = likelihood->family->name;
-    const char *warp = likelihood->warp != NULL ? likelihood->warp->name : "none";
-    bf_archive_text(archive, "family", &family);
-    bf_archive_text(archive, "warp", &warp);
-    bf_archive_number(archive, "log_target_sum", log_jacobian);
-    if (bf_is_loading(archive) && family != NULL) {
-        for (size_t i = 0; i < BF_LENGTH(FAMILIES); i++) {
-            likelihood->family =
-                strcmp(family, FAMILIES[i]->name) == 0 ? FAMILIES[i] : likelihood->family;
-        }
-        bf_archive_check(archive, strcmp(family, likelihood->family->name) == 0, "family");
-    }
-    if (bf_is_loading(archive) && warp != NULL) {
-        likelihood->warp = NULL;
-        for (size_t i = 0; i < BF_LENGTH(WARPS); i++) {
-            likelihood->warp = strcmp(warp, WARPS[i]->name) == 0 ? WARPS[i] : likelihood->warp;
-        }
-        bf_archive_check(archive, likelihood->warp != NULL || strcmp(warp, "none") == 0, "warp");
-    }
+double bf_likelihood_unwarp(const bf_likelihood *likelihood, double value) {
+    return likelihood->warp != NULL ? likelihood->warp->from_scale(value) : value;
+}
+
+double bf_likelihood_to_scale(const bf_likelihood *likelihood, double target) {
+    return likelihood->warp != NULL
+               ? likelihood->warp->to_scale(target)
+               : bf_off_link(likelihood, likelihood->family->link->to_scale(target));
+}
+
+double bf_likelihood_from_scale(const bf_likelihood *likelihood, double value) {
+    return likelihood->warp != NULL
+               ? likelihood->warp->from_scale(value)
+               : likelihood->family->link->from_scale(bf_on_link(likelihood, value));
 }

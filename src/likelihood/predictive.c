@@ -1,8 +1,9 @@
 #include "likelihood/predictive.h"
 
 #include "base/student.h"
-#include "likelihood/family.h"
+#include "likelihood/statistics.h"
 
+#include <float.h>
 #include <math.h>
 
 enum {
@@ -12,48 +13,52 @@ enum {
 /* Of the distance between the parts' own quantiles. */
 static const double QUANTILE_TOLERANCE = 1e-12;
 
-static const bf_family *family_of(const bf_predictive *p, size_t k) {
-    return p->parts[k].likelihood.family;
+static const bf_statistics *statistics_of(const bf_predictive *p, size_t k) {
+    return bf_statistics_of(&p->parts[k]);
+}
+
+static double weight_of(const bf_predictive *p, size_t k) {
+    return p->count > 1 ? p->weights[k] : 1;
 }
 
 double bf_predictive_mean(const bf_predictive *p) {
-    double first = family_of(p, 0)->mean(p->parts);
+    double first = statistics_of(p, 0)->mean(p->parts);
     double shift = 0;
     for (size_t k = 1; k < p->count; k++) {
-        shift += p->weights[k] * (family_of(p, k)->mean(&p->parts[k]) - first);
+        shift += p->weights[k] * (statistics_of(p, k)->mean(&p->parts[k]) - first);
     }
     return first + shift;
 }
 
 double bf_predictive_sd(const bf_predictive *p) {
     if (p->count == 1) {
-        return family_of(p, 0)->sd(p->parts);
+        return statistics_of(p, 0)->sd(p->parts);
     }
     double mean = bf_predictive_mean(p);
     double variance = 0;
     for (size_t k = 0; k < p->count; k++) {
-        variance += p->weights[k] * (pow(family_of(p, k)->sd(&p->parts[k]), 2) +
-                                     pow(family_of(p, k)->mean(&p->parts[k]) - mean, 2));
+        variance += p->weights[k] * (pow(statistics_of(p, k)->sd(&p->parts[k]), 2) +
+                                     pow(statistics_of(p, k)->mean(&p->parts[k]) - mean, 2));
     }
     return sqrt(variance);
 }
 
-static double tail_of(const bf_predictive *p, double value, double side) {
+double bf_predictive_tail(const bf_predictive *p, double value, double side) {
     double tail = 0;
     for (size_t k = 0; k < p->count; k++) {
-        tail += p->weights[k] * family_of(p, k)->tail(&p->parts[k], value, side);
+        tail += weight_of(p, k) * statistics_of(p, k)->tail(&p->parts[k], value, side);
     }
     return tail;
 }
 
 double bf_predictive_log_density(const bf_predictive *p, double value) {
     if (p->count == 1) {
-        return family_of(p, 0)->log_density(p->parts, value);
+        return statistics_of(p, 0)->log_density(p->parts, value);
     }
     double total = -INFINITY;
     for (size_t k = 0; k < p->count; k++) {
-        total = bf_log_add(total,
-                           log(p->weights[k]) + family_of(p, k)->log_density(&p->parts[k], value));
+        total = bf_log_add(total, log(p->weights[k]) +
+                                      statistics_of(p, k)->log_density(&p->parts[k], value));
     }
     return total;
 }
@@ -61,21 +66,21 @@ double bf_predictive_log_density(const bf_predictive *p, double value) {
 /* The quantile lies between those of the parts. Newton's method on the log of its tail finds it,
  * with bisection wherever a step would leave that range, and at a part that is a single point. */
 double bf_predictive_quantile(const bf_predictive *p, bf_quantile quantile) {
-    double x = family_of(p, 0)->quantile(p->parts, quantile);
+    double x = statistics_of(p, 0)->quantile(p->parts, quantile);
     if (p->count == 1) {
         return x;
     }
     double low = x;
     double high = x;
     for (size_t k = 1; k < p->count; k++) {
-        double own = family_of(p, k)->quantile(&p->parts[k], quantile);
+        double own = statistics_of(p, k)->quantile(&p->parts[k], quantile);
         low = fmin(low, own);
         high = fmax(high, own);
     }
     double wanted = (1 - quantile.probability) / 2;
     double tolerance = QUANTILE_TOLERANCE * (high - low);
     for (int step = 0; step < MOST_QUANTILE_STEPS && high - low > tolerance; step++) {
-        double tail = tail_of(p, x, quantile.side);
+        double tail = bf_predictive_tail(p, x, quantile.side);
         *((tail > wanted) == (quantile.side > 0) ? &low : &high) = x;
         double density = exp(bf_predictive_log_density(p, x));
         double move = isfinite(density) ? quantile.side * log(tail / wanted) * tail / density : NAN;
@@ -87,13 +92,49 @@ double bf_predictive_quantile(const bf_predictive *p, bf_quantile quantile) {
     return x;
 }
 
-double bf_predictive_z_score(const bf_predictive *p, double value) {
-    if (p->count == 1) {
-        return family_of(p, 0)->z_score(p->parts, value);
+/* The probability of exactly that value, which only counts and piles at a bound have. */
+static double mass_at(const bf_predictive *p, double value) {
+    double mass = 0;
+    for (size_t k = 0; k < p->count; k++) {
+        const bf_likelihood *likelihood = p->parts[k].likelihood;
+        bool is_pile = bf_side_of_bound(likelihood, value) != 0;
+        if (is_pile || (likelihood->family->is_discrete && value == floor(value))) {
+            mass += weight_of(p, k) * exp(statistics_of(p, k)->log_density(&p->parts[k], value));
+        }
     }
-    double error = value - bf_predictive_mean(p);
-    double side = error < 0 ? -1 : 1;
-    return bf_z_score_of_tail(tail_of(p, value, side), side, error / bf_predictive_sd(p));
+    return mass;
+}
+
+double bf_predictive_log_beyond(const bf_predictive *p, double limit, double side) {
+    return log(fmax(DBL_MIN, bf_predictive_tail(p, limit, side) + mass_at(p, limit)));
+}
+
+double bf_predictive_z_score(const bf_predictive *p, double value, double side, double uniform) {
+    const bf_distribution *first = p->parts;
+    if (p->count == 1 && side == 0 && bf_statistics_of(first) == &BF_CLOSED_FORM) {
+        return bf_mixture_z_score(&first->mixture, bf_likelihood_warp(first->likelihood, value));
+    }
+    double below = bf_predictive_tail(p, value, -1);
+    double above = bf_predictive_tail(p, value, 1);
+    double mass = mass_at(p, value) + (side < 0 ? below : side > 0 ? above : 0);
+    below = (side < 0 ? 0 : below) + uniform * mass;
+    above = (side > 0 ? 0 : above) + (1 - uniform) * mass;
+    double tail = fmin(below, above);
+    double far = tail > DBL_EPSILON ? 0 : (value - bf_predictive_mean(p)) / bf_predictive_sd(p);
+    return bf_z_score_of_tail(fmin(tail, 0.5), below < above ? -1 : 1, far);
+}
+
+double bf_distribution_draw(const bf_distribution *distribution, bf_random *random) {
+    if (distribution->likelihood->family == &BF_NORMAL_FAMILY) {
+        double value =
+            distribution->mixture.centers[0] + distribution->noises[0] * bf_random_normal(random);
+        value = bf_likelihood_unwarp(distribution->likelihood, value);
+        bf_range bounds = distribution->likelihood->bounds;
+        return value < bounds.low ? bounds.low : value > bounds.high ? bounds.high : value;
+    }
+    double place = 2 * bf_random_uniform(random) - 1;
+    return BF_COMPOUND.quantile(distribution,
+                                (bf_quantile){fabs(place), copysign(1, place), NAN, NAN});
 }
 
 /* The variance, among the parts, of their probabilities below x. */
@@ -101,7 +142,7 @@ static double disagreement_at(const bf_predictive *p, double x) {
     double mean = 0;
     double square = 0;
     for (size_t k = 0; k < p->count; k++) {
-        double below = family_of(p, k)->tail(&p->parts[k], x, -1);
+        double below = statistics_of(p, k)->tail(&p->parts[k], x, -1);
         mean += p->weights[k] * below;
         square += p->weights[k] * below * below;
     }
@@ -120,7 +161,7 @@ static double next_knot(const bf_predictive *p, double x) {
             double t = fabs(SCORES[j]);
             bf_quantile at = {1 - 2 * bf_student_tail(t, degrees), copysign(1, SCORES[j]), degrees,
                               t};
-            knot = family_of(p, k)->quantile(&p->parts[k], at);
+            knot = statistics_of(p, k)->quantile(&p->parts[k], at);
         }
         next = knot > x ? fmin(next, knot) : next;
     }
@@ -130,24 +171,21 @@ static double next_knot(const bf_predictive *p, double x) {
 /* A mixture's score is the mean of its parts' scores, less the integral of their disagreement. That
  * is taken from knot to knot by the four-point Gauss-Legendre rule. */
 double bf_predictive_crps(const bf_predictive *p, double value) {
-    static const double PLACES[] = {0.3399810435848563, 0.8611363115940526};
-    static const double WEIGHTS[] = {0.6521451548625461, 0.3478548451374538};
     if (p->count == 1) {
-        return family_of(p, 0)->crps(p->parts, value);
+        return statistics_of(p, 0)->crps(p->parts, value);
     }
     double score = 0;
     for (size_t k = 0; k < p->count; k++) {
-        score += p->weights[k] * family_of(p, k)->crps(&p->parts[k], value);
+        score += p->weights[k] * statistics_of(p, k)->crps(&p->parts[k], value);
     }
     double left = next_knot(p, -INFINITY);
     while (isfinite(left)) {
         double right = next_knot(p, left);
         double middle = (left + right) / 2;
         double half = (right - left) / 2;
-        for (size_t j = 0; isfinite(right) && j < BF_LENGTH(PLACES); j++) {
-            score -= half * WEIGHTS[j] *
-                     (disagreement_at(p, middle - half * PLACES[j]) +
-                      disagreement_at(p, middle + half * PLACES[j]));
+        for (size_t j = 0; isfinite(right) && j < BF_LENGTH(BF_GAUSS_PLACES); j++) {
+            score -=
+                half * BF_GAUSS_WEIGHTS[j] * disagreement_at(p, middle + half * BF_GAUSS_PLACES[j]);
         }
         left = right;
     }

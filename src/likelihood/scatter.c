@@ -18,3 +18,13 @@ bf_scatter_terms bf_normal_scatter(double count, double squares, double noise,
         .gradient = share * (standardised - extra),
         .information = 2 * share * share * fmax(0, extra)};
 }
+
+bf_scatter_terms bf_matched_terms(double log_ratio, double pull, double extra, double change) {
+    if (change == 0) {
+        return (bf_scatter_terms){log_ratio, pull, 2 * extra};
+    }
+    double faded = tanh(change);
+    double excess = extra > 0 ? expm1(-2 * change) : 0;
+    return (bf_scatter_terms){log_ratio + pull * faded - extra * (change + excess / 2),
+                              pull * (1 - faded * faded) + extra * excess, 2 * extra};
+}

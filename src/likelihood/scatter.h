@@ -15,4 +15,10 @@ typedef struct {
 bf_scatter_terms bf_normal_scatter(double count, double squares, double noise,
                                    double known_variance);
 
+/* Returns the like factor for a normal site that stands in for other rows: their density over its
+ * own, as the log of the noise moves by `change` from where the two were matched. There it has the
+ * value `log_ratio` and the slope `pull`, which then fades. `extra` rows' worth of scatter add
+ * their curvature. */
+bf_scatter_terms bf_matched_terms(double log_ratio, double pull, double extra, double change);
+
 #endif

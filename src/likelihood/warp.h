@@ -3,7 +3,7 @@
 #ifndef BF_LIKELIHOOD_WARP_H
 #define BF_LIKELIHOOD_WARP_H
 
-#include "likelihood/likelihood.h"
+#include "likelihood/convert.h"
 
 typedef struct bf_warp {
     const char *name;   /* in the file */
@@ -24,12 +24,15 @@ typedef struct bf_warp {
     double (*sd)(double center, double sd);
     double (*crps)(double center, double sd, double y);
 
-    /* As the functions of likelihood.h that have these names. */
+    /* As the functions of likelihood.h and convert.h that have these names. */
     void (*name_net_target)(const char *target, const char *offset, bf_text *text);
     void (*convert_moments)(double *means, bf_matrix covariance);
     void (*convert_slope)(const bf_slope_moments *moments, double *mean, double *sd);
 } bf_warp;
 
 extern const bf_warp BF_LOG_WARP;
+
+/* Finds a warp by its name; NULL if there is none. */
+const bf_warp *bf_warp_named(const char *name);
 
 #endif

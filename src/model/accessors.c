@@ -46,23 +46,33 @@ const char *bf_model_option(const bf_model *model, const char *name) {
 
 const char *bf_model_column(const bf_model *model, const char *role) {
     for (bf_role known = BF_TARGET; role != NULL && known < BF_ROLE_COUNT; known++) {
-        if (strcmp(bf_role_option(known), role) == 0) {
+        if (strcmp(bf_role_option(&model->roles, known), role) == 0) {
             return model->roles.columns[known];
         }
     }
     return NULL;
 }
 
+const char *bf_model_class(const bf_model *model, size_t index) {
+    return index < model->roles.classes.count ? model->roles.classes.items[index] : NULL;
+}
+
+const char *bf_model_family(const bf_model *model) {
+    return bf_likelihood_name(&bf_lead(model)->likelihood);
+}
+
 const char *bf_model_scale(const bf_model *model) {
-    return bf_likelihood_scale(bf_lead(model)->likelihood);
+    return bf_likelihood_scale(&bf_lead(model)->likelihood);
 }
 
 double bf_model_to_scale(const bf_model *model, double target) {
-    return bf_likelihood_to_scale(bf_lead(model)->likelihood, target);
+    const bf_likelihood *likelihood = &bf_lead(model)->likelihood;
+    return likelihood->keeps_units ? target : bf_likelihood_to_scale(likelihood, target);
 }
 
 double bf_model_from_scale(const bf_model *model, double value) {
-    return bf_likelihood_from_scale(bf_lead(model)->likelihood, value);
+    const bf_likelihood *likelihood = &bf_lead(model)->likelihood;
+    return likelihood->keeps_units ? value : bf_likelihood_from_scale(likelihood, value);
 }
 
 bf_status bf_model_columns_used(const bf_model *model, const bf_table *points, bool *used,

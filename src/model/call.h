@@ -10,9 +10,10 @@ typedef struct bf_call {
     bf_error *error;
     bf_runtime runtime;
     bf_arena scratch;
-    bf_table *table;   /* one that the call made */
-    bf_model *model;   /* the one being made */
-    bf_member *member; /* of that model: the one being made */
+    bf_table *table;       /* one that the call made */
+    bf_thinning *thinning; /* a sample of the rows that a linear fit has read; else NULL */
+    bf_model *model;       /* the one being made */
+    bf_member *member;     /* of that model: the one being made */
 } bf_call;
 
 bf_call bf_call_begin(const bf_options *options, bf_error *error);

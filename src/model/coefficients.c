@@ -102,22 +102,27 @@ static bf_status write_likelihood(bf_call *call, const bf_member *member, double
         return BF_FAIL(call->error, BF_ERROR_USAGE,
                        "only a linear model with rows has a likelihood of its coefficients");
     }
+    bf_row_statistics statistics = member->statistics;
     bf_linear_request request = {.prior = {.kind = BF_PRIOR_FLAT,
                                            .has_intercept = bf_member_has_intercept(member),
                                            .sd = NAN,
                                            .intercept_sd = NAN},
                                  .noise = member->posterior.noise_sd,
                                  .is_weighted = bf_spec_linear_request(&member->spec).is_weighted};
+    if (!bf_member_is_normal(member)) {
+        statistics = bf_working_statistics(&member->statistics, member->memory.gram);
+        request.is_weighted = true;
+    }
     bf_posterior flat;
-    bf_status status = bf_linear_posterior(&request, &member->resolved.basis, &member->statistics,
+    bf_status status = bf_linear_posterior(&request, &member->resolved.basis, &statistics,
                                            &call->scratch, &flat, call->error);
     *degrees = INFINITY;
     if (status == BF_ERROR_DATA) {
         *degrees = 0;
         request.prior.kind = BF_PRIOR_FIXED;
         request.prior.sd = RIDGE_LENGTH * prior_reach(member);
-        status = bf_linear_posterior(&request, &member->resolved.basis, &member->statistics,
-                                     &call->scratch, &flat, call->error);
+        status = bf_linear_posterior(&request, &member->resolved.basis, &statistics, &call->scratch,
+                                     &flat, call->error);
     }
     if (status == BF_OK) {
         write_moments(member, flat.weights.plain, center, scale);

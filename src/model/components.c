@@ -44,9 +44,10 @@ bf_status bf_number_components(bf_member *member, bf_arena *arena, bf_error *err
     /* Without an intercept, centred terms still leave a constant. */
     bool has_last = bf_member_has_intercept(member) || (has_kernel && basis->term_count > 1);
     member->shape_components[0] = has_last || count == 0 ? count : count - 1;
-    member->component_count = count + has_last;
+    member->component_count = count + has_last + bf_has_remainder(member);
     for (size_t k = 0; k < member->node_count; k++) {
         member->nodes[k].shape_components = member->shape_components;
+        member->nodes[k].component_count = member->component_count;
     }
     return BF_OK;
 }

@@ -6,6 +6,16 @@
 
 #include "model/model.h"
 
+/* Tells whether a last component holds what a link or a bound adds to the others. With it they sum
+ * to the mean, which an automatic fit promises. */
+static inline bool bf_has_remainder(const bf_member *member) {
+    return member->likelihood.keeps_units && !bf_likelihood_is_plain(&member->likelihood);
+}
+
+static inline bool bf_is_remainder(const bf_member *member, size_t component) {
+    return component + 1 == member->component_count && bf_has_remainder(member);
+}
+
 /* Numbers the components, once the basis and the kernel are final. */
 bf_status bf_number_components(bf_member *member, bf_arena *arena, bf_error *error);
 

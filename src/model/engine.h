@@ -6,6 +6,7 @@
 #include "model/call.h"
 
 struct bf_predictor;
+struct bf_sums_source;
 
 /* Where a fit's rows and hyperparameters come from. */
 typedef struct {
@@ -13,6 +14,12 @@ typedef struct {
     const bf_member *const *parts; /* earlier members, whose rows come first */
     size_t part_count;
     bf_rows *rows; /* after a pass over them; NULL if there are no new rows */
+    const bf_member
+        *guide; /* a fit of the same rows under another family, to start from; or NULL */
+    /* For a linear member, whose rows may come from any of these instead. */
+    const bf_block *sample; /* of the new rows; NULL if there is none */
+    bool is_sample_whole;
+    const struct bf_sums_source *passes; /* NULL unless the caller makes them */
 } bf_fit_source;
 
 /* A row's target less its predicted centre, and the scale of that prediction. */

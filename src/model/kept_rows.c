@@ -59,6 +59,18 @@ void bf_model_kept_rows(const bf_model *model, double *inputs, double *targets, 
         }
     }
     for (size_t i = 0; targets != NULL && i < count; i++) {
-        targets[i] = bf_likelihood_from_scale(member->likelihood, targets[i]);
+        targets[i] = bf_likelihood_unwarp(&member->likelihood, targets[i]);
+    }
+}
+
+void bf_model_kept_details(const bf_model *model, double *sizes, double *sides) {
+    const bf_member *member = bf_lead(model);
+    const bf_block *rows = &member->gp->rows;
+    size_t count = bf_model_kept_row_count(model);
+    for (size_t i = 0; sizes != NULL && i < count; i++) {
+        sizes[i] = member->likelihood.has_sizes ? rows->values[BF_DETAIL][i] : 1;
+    }
+    for (size_t i = 0; sides != NULL && i < count; i++) {
+        sides[i] = member->likelihood.has_sizes ? 0 : rows->values[BF_DETAIL][i];
     }
 }

@@ -11,7 +11,7 @@ bf_status bf_member_new(const bf_options *options, const bf_inputs *inputs, bf_a
     BF_TRY(bf_options_copy_definition(options, &made->options, error));
     made->gp->kernel.inputs = inputs;
     bf_member_parse_options(made);
-    made->likelihood = made->spec.likelihood;
+    bf_member_take_likelihood(made, made->spec.likelihood);
     return BF_OK;
 }
 
@@ -32,6 +32,24 @@ void bf_member_parse_options(bf_member *member) {
     problem->solver = member->spec.solver != NULL ? member->spec.solver : bf_dense_solver();
     problem->neighbors = member->spec.neighbors;
     problem->inducing = member->spec.inducing;
+}
+
+void bf_member_take_likelihood(bf_member *member, bf_likelihood likelihood) {
+    member->likelihood = likelihood;
+    member->gp->has_stand_ins = !bf_traits_of(&likelihood).is_normal;
+    bf_spec_take_likelihood(&member->spec, &likelihood);
+}
+
+double bf_member_typical_noise(const bf_member *member) {
+    const bf_gp_problem *problem = &member->gp->problem;
+    double precision = 0;
+    if (bf_member_is_normal(member)) {
+        return member->posterior.noise_sd;
+    }
+    for (size_t i = 0; i < problem->sites.all.rows; i++) {
+        precision += 1 / bf_site_noise(problem, i, 0);
+    }
+    return sqrt(member->statistics.target.count / precision);
 }
 
 bf_status bf_member_build_kernel(bf_member *member, const bf_expr *kernel, const bf_extent *extents,

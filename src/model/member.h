@@ -8,7 +8,9 @@
 
 #include "base/student.h"
 #include "gp/gp.h"
+#include "infer/linear_step.h"
 #include "linear/resolve.h"
+#include "model/review.h"
 #include "select/kernels/choose.h"
 #include "spec/spec.h"
 
@@ -27,6 +29,11 @@ struct bf_member {
     bf_posterior posterior;       /* at the most probable hyperparameters, as the GP is */
     bf_gp *gp;
     bf_runners_up runners_up;
+    bf_review review;
+
+    /* Only if its rows are not normal. */
+    bf_moments function;     /* on its scale, in place of the target's: they scale the priors */
+    bf_linear_memory memory; /* of a linear member */
 
     /* A member that averages over its hyperparameters has a node for each set of values. A node is
      * a member that shares all but its GP and its posterior with this one. */
@@ -48,6 +55,9 @@ void bf_member_release(bf_member *member);
 /* Sets the spec, the engine and the solver from the member's options, after a
  * change to those. */
 void bf_member_parse_options(bf_member *member);
+
+/* Sets the likelihood, and all that follows from it. */
+void bf_member_take_likelihood(bf_member *member, bf_likelihood likelihood);
 
 /* Builds the kernel, and leaves its values unset. The extents, which may be NULL, give defaults. */
 bf_status bf_member_build_kernel(bf_member *member, const bf_expr *kernel, const bf_extent *extents,
@@ -82,6 +92,27 @@ static inline double bf_node_weight(const bf_member *member, size_t index) {
 static inline bool bf_member_has_kernel(const bf_member *member) {
     return member->gp->kernel.root != NULL;
 }
+
+/* Tells whether each row is the function plus normal noise, on the member's scale. */
+static inline bool bf_member_is_normal(const bf_member *member) {
+    return !member->gp->has_stand_ins;
+}
+
+/* Returns the moments of the target on the member's scale, which scale its priors. */
+static inline bf_moments bf_member_moments(const bf_member *member) {
+    return bf_member_is_normal(member) ? member->statistics.target : member->function;
+}
+
+/* Returns the factor by which an uncertain noise widens the weights' sds and the noise itself.
+ * Other members are Student-t, or have nodes, to the same end. */
+static inline double bf_member_widening(const bf_member *member) {
+    return bf_member_is_normal(member) || bf_member_has_kernel(member)
+               ? 1
+               : member->posterior.map_noise;
+}
+
+/* Returns the sd on the member's scale of the noise that is not known, or of what stands for it. */
+double bf_member_typical_noise(const bf_member *member);
 
 static inline size_t bf_member_site_count(const bf_member *member) {
     return member->gp->problem.sites.all.rows;

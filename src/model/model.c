@@ -57,7 +57,8 @@ bool bf_model_admits(const bf_model *model, const bf_member *member) {
     return rows > 0 && fabs(member->statistics.target.count - rows) <= COUNT_TOLERANCE * rows &&
            member->statistics.hash == lead->statistics.hash &&
            member->options->mean == lead->options->mean &&
-           (!needs_same_scale || bf_likelihoods_share_scale(lead->likelihood, member->likelihood));
+           (!needs_same_scale ||
+            bf_likelihoods_share_scale(&lead->likelihood, &member->likelihood));
 }
 
 static bool leads(const bf_member *a, const bf_member *b) {
@@ -135,7 +136,7 @@ bool bf_model_is_mixture(const bf_model *model) {
 bool bf_model_is_plain(const bf_model *model) {
     bool is_plain = true;
     for (size_t k = 0; k < model->member_count; k++) {
-        is_plain &= bf_likelihood_is_plain(model->members[k]->likelihood);
+        is_plain &= bf_likelihood_is_plain(&model->members[k]->likelihood);
     }
     return is_plain;
 }

@@ -2,13 +2,11 @@
 #include "predict/joint.h"
 
 #include "common/memory.h"
+#include "likelihood/convert.h"
 
 #include <math.h>
 
-typedef struct {
-    double *means;
-    bf_matrix covariance;
-} moments;
+typedef bf_joint_moments moments;
 
 /* Writes the moments and the weight of part k of a mixture, which `whole` describes. */
 typedef bf_status part_moments(bf_joint *j, const void *whole, size_t k, moments result,
@@ -30,11 +28,15 @@ static bf_status mix(bf_joint *j, part_moments *find_part, const void *whole, si
     BF_TRY(bf_require_memory(pow((double)count, 2), call->error, "the covariance of %zu points",
                              count));
     BF_TRY(bf_matrix_new(count, count, &call->scratch, &own, call->error));
+    double *noises = NULL;
+    BF_TRY(BF_NEW(&call->scratch, noises, count, call->error));
     BF_TRY(bf_matrix_new(count, parts, &call->scratch, &means, call->error));
     bf_matrix_zero(result.covariance);
     bf_matrix_zero(bf_matrix_of(result.means, count, 1));
+    bf_matrix_zero(bf_matrix_of(result.noise_variances, count, 1));
     for (size_t k = 0; k < parts; k++) {
-        BF_TRY(find_part(j, whole, k, (moments){bf_at(means, 0, k), own}, &weights[k]));
+        BF_TRY(find_part(j, whole, k, (moments){bf_at(means, 0, k), own, noises}, &weights[k]));
+        bf_simd()->add_scaled(count, weights[k], noises, result.noise_variances);
         bf_simd()->add_scaled(count, weights[k], bf_at(means, 0, k), result.means);
         for (size_t i = 0; i < count; i++) {
             bf_simd()->add_scaled(count - i, weights[k], bf_at(own, i, i),
@@ -48,7 +50,18 @@ static bf_status mix(bf_joint *j, part_moments *find_part, const void *whole, si
     return BF_OK;
 }
 
-/* Writes the moments of a member's node k, on the member's scale. */
+static bf_status convert(bf_joint *j, const bf_member *member, moments result) {
+    return bf_likelihood_convert_moments(&member->likelihood, j->is_noisy,
+                                         j->points.values[BF_DETAIL], result, &j->call->scratch,
+                                         j->call->error);
+}
+
+static bool converts_after_mixing(const bf_joint *j, const bf_member *member) {
+    return bf_converts_mixed_moments(&member->likelihood, j->is_noisy);
+}
+
+/* Writes the moments of a member's node k. They stay on the member's scale if the likelihood
+ * converts them after mixing. */
 static bf_status node_moments(bf_joint *j, const void *member, size_t k, moments result,
                               double *weight) {
     bf_predictor *p = &j->predictor;
@@ -63,12 +76,13 @@ static bf_status node_moments(bf_joint *j, const void *member, size_t k, moments
     for (size_t column = 0; column < count; column++) {
         double noise = j->is_noisy ? bf_predictor_noise(p, &j->points, column) : 0;
         result.means[column] = p->mean[column];
-        *bf_at(covariance, column, column) = p->variance[column] + noise * noise; /* exactly sd^2 */
+        *bf_at(covariance, column, column) = p->variance[column]; /* exactly sd^2 */
+        result.noise_variances[column] = inflation * noise * noise;
         for (size_t row = column; row < count; row++) {
             *bf_at(covariance, row, column) *= inflation;
         }
     }
-    return BF_OK;
+    return converts_after_mixing(j, member) ? BF_OK : convert(j, member, result);
 }
 
 /* Writes the moments of a model's member k, in the target's units. */
@@ -78,10 +92,7 @@ static bf_status member_moments(bf_joint *j, const void *model, size_t k, moment
     *weight = member->weight;
     BF_TRY(bf_joint_take_member(j, member));
     BF_TRY(mix(j, node_moments, member, bf_node_count(member), result));
-    bf_likelihood_convert_moments(j->is_noisy ? member->likelihood
-                                              : bf_likelihood_latent(member->likelihood),
-                                  result.means, result.covariance);
-    return BF_OK;
+    return converts_after_mixing(j, member) ? convert(j, member, result) : BF_OK;
 }
 
 static bf_status find_covariance(bf_call *call, const bf_model *model, const bf_table *table,
@@ -92,6 +103,7 @@ static bf_status find_covariance(bf_call *call, const bf_model *model, const bf_
     bf_matrix whole = bf_matrix_of(output, table->rows, table->rows);
     moments result = {.covariance = bf_part(whole, 0, 0, count, count)};
     BF_TRY(BF_NEW(&call->scratch, result.means, count, call->error));
+    BF_TRY(BF_NEW(&call->scratch, result.noise_variances, count, call->error));
     BF_TRY(mix(&j, member_moments, model, model->member_count, result));
     bf_matrix_mirror(result.covariance);
     bf_spread_matrix(&j.points, &j.points, whole);

@@ -1,5 +1,9 @@
 #include "predict/member_marginals.h"
 
+#include "likelihood/convert.h"
+#include "likelihood/predictive.h"
+#include "model/components.h"
+
 #include <math.h>
 
 /* The rows of `sums`, for a function f with the slope g. The first is the first node's mean of f,
@@ -32,14 +36,19 @@ bf_status bf_member_marginals_new(const bf_member *member, bf_predictor_request 
         m->weights[k] = bf_node_weight(member, k);
     }
     BF_TRY(new_predictor(member, request, arena, &m->predictor, error));
-    if (request.wants_slopes && !bf_likelihood_is_plain(member->likelihood)) {
+    if (request.wants_slopes && !bf_likelihood_is_plain(&member->likelihood)) {
         BF_TRY(new_predictor(member, request, arena, &m->function, error));
         BF_TRY(bf_matrix_new(SUMS, request.capacity, arena, &m->sums, error));
         BF_TRY(BF_NEW(arena, m->covariances, request.capacity, error));
     }
-    m->centers = m->latent_scales = m->noisy_scales = bf_matrix_of(NULL, count, request.capacity);
+    BF_TRY(BF_NEW(arena, m->remainders, request.capacity, error));
+    m->details = m->remainders; /* until the first run */
+    m->shape.likelihood = &member->likelihood;
+    m->centers = m->latent_scales = m->noisy_scales = m->noises =
+        bf_matrix_of(NULL, count, request.capacity);
     BF_TRY(BF_NEW(arena, m->centers.data, count * request.capacity, error));
     BF_TRY(BF_NEW(arena, m->latent_scales.data, count * request.capacity, error));
+    BF_TRY(BF_NEW(arena, m->noises.data, count * request.capacity, error));
     return BF_NEW(arena, m->noisy_scales.data, count * request.capacity, error);
 }
 
@@ -81,30 +90,38 @@ static void convert_slopes(bf_member_marginals *m, size_t count) {
             .slope_mean = bf_mixture_mean(&slope),
             .slope_sd = bf_mixture_sd(&slope),
             .covariance = sums[PRODUCT] - sums[FUNCTION] * bf_mixture_mean(&slope)};
-        bf_likelihood_convert_slope(m->member->likelihood, &moments, bf_at(m->centers, 0, i),
-                                    bf_at(m->latent_scales, 0, i));
+        bf_likelihood_convert_slope(&m->member->likelihood, &moments, m->details[i],
+                                    bf_at(m->centers, 0, i), bf_at(m->latent_scales, 0, i));
     }
     m->shape.mixture = (bf_mixture){.count = 1, .weights = m->weights, .degrees = INFINITY};
 }
 
 static void keep_results(bf_member_marginals *m, const bf_block *block, size_t k) {
     const bf_predictor *p = &m->predictor;
+    bool adds_noise = bf_traits_of(&m->member->likelihood).adds_normal_noise;
     for (size_t i = 0; i < block->inputs.rows; i++) {
         *bf_at(m->centers, k, i) = p->mean[i];
         if (p->wants_spread) {
-            *bf_at(m->latent_scales, k, i) = sqrt(p->variance[i]);
-            *bf_at(m->noisy_scales, k, i) = bf_predictor_noisy_scale(p, block, i);
+            double scale = sqrt(p->variance[i]);
+            *bf_at(m->latent_scales, k, i) = scale;
+            *bf_at(m->noisy_scales, k, i) =
+                adds_noise ? bf_predictor_noisy_scale(p, block, i) : scale;
+        }
+        if (!adds_noise) {
+            *bf_at(m->noises, k, i) = bf_predictor_noise(p, block, i);
         }
     }
 }
 
-bf_status bf_member_marginals_run(bf_member_marginals *m, const bf_block *block, bf_view view,
-                                  bool is_repeatable, bf_error *error) {
+static bf_status run_nodes(bf_member_marginals *m, const bf_block *block, bf_view view,
+                           bool is_repeatable, bf_error *error) {
     const bf_member *member = m->member;
-    bool converts = view.slope_column != SIZE_MAX && !bf_likelihood_is_plain(member->likelihood);
+    bool converts = view.slope_column != SIZE_MAX && !bf_likelihood_is_plain(&member->likelihood);
+    m->details = block->values[BF_DETAIL];
     m->shape = (bf_distribution){
-        bf_is_whole_view(view) ? member->likelihood : bf_plain_likelihood(),
-        {.count = m->centers.rows, .weights = m->weights, .degrees = m->predictor.degrees}};
+        .likelihood = bf_is_whole_view(view) ? &member->likelihood : &BF_PLAIN_LIKELIHOOD,
+        .mixture = {
+            .count = m->centers.rows, .weights = m->weights, .degrees = m->predictor.degrees}};
     for (size_t k = 0; k < m->centers.rows; k++) {
         if (m->centers.rows > 1) {
             BF_TRY(bf_predictor_use(&m->predictor, &member->nodes[k], error));
@@ -117,6 +134,34 @@ bf_status bf_member_marginals_run(bf_member_marginals *m, const bf_block *block,
     }
     if (converts) {
         convert_slopes(m, block->inputs.rows);
+    }
+    return BF_OK;
+}
+
+/* Sets what the mean of an observation has beyond that of the function on the member's scale. */
+static bf_status find_remainders(bf_member_marginals *m, const bf_block *block, bool is_repeatable,
+                                 bf_error *error) {
+    BF_TRY(run_nodes(m, block, BF_WHOLE_VIEW, is_repeatable, error));
+    for (size_t i = 0; i < block->inputs.rows; i++) {
+        bf_distribution whole = bf_member_marginal(m, i, false);
+        m->remainders[i] =
+            bf_predictive_mean(&(bf_predictive){1, NULL, &whole}) - bf_mixture_mean(&whole.mixture);
+    }
+    return BF_OK;
+}
+
+bf_status bf_member_marginals_run(bf_member_marginals *m, const bf_block *block, bf_view view,
+                                  bool is_repeatable, bf_error *error) {
+    if (!bf_has_remainder(m->member) || view.component == SIZE_MAX ||
+        !bf_is_in_view(view, m->member->component_count - 1)) {
+        return run_nodes(m, block, view, is_repeatable, error);
+    }
+    BF_TRY(find_remainders(m, block, is_repeatable, error));
+    BF_TRY(run_nodes(m, block, view, is_repeatable, error));
+    for (size_t i = 0; i < block->inputs.rows; i++) {
+        for (size_t k = 0; k < m->centers.rows; k++) {
+            *bf_at(m->centers, k, i) += m->remainders[i];
+        }
     }
     return BF_OK;
 }

@@ -17,8 +17,11 @@ typedef struct {
     /* Of the latest run, with a row per node and a column per point. */
     bf_matrix centers;
     bf_matrix latent_scales;
-    bf_matrix noisy_scales;
-    bf_distribution shape; /* all that the run's distributions share */
+    bf_matrix noisy_scales; /* with the noise, if that is normal */
+    bf_matrix noises;       /* if it is not */
+    const double *details;  /* by point */
+    double *remainders;     /* scratch, by point */
+    bf_distribution shape;  /* all that the run's distributions share */
 } bf_member_marginals;
 
 /* Makes the member's predictor, and room for the results of each node. */
@@ -37,9 +40,9 @@ static inline bf_distribution bf_member_marginal(const bf_member_marginals *marg
     distribution.mixture.centers = bf_at(marginals->centers, 0, i);
     distribution.mixture.scales =
         bf_at(is_latent ? marginals->latent_scales : marginals->noisy_scales, 0, i);
-    if (is_latent) {
-        distribution.likelihood = bf_likelihood_latent(distribution.likelihood);
-    }
+    distribution.noises = bf_at(marginals->noises, 0, i);
+    distribution.detail = marginals->details[i];
+    distribution.is_latent = is_latent;
     return distribution;
 }
 

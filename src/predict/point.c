@@ -30,6 +30,7 @@ static bf_status make_workspace(bf_call *call, const bf_model *model, size_t wid
     BF_TRY(bf_marginals_new(model, request, arena, &workspace->marginals, call->error));
     workspace->point.inputs.rows = 1;
     workspace->point.places[0] = 1;
+    workspace->point.values[BF_DETAIL][0] = bf_neutral_value(&model->roles, BF_DETAIL);
     workspace->arena = *arena;
     *arena = (bf_arena){0};
     *result = workspace;

@@ -14,6 +14,8 @@ typedef enum {
     SD,
     LOWER,
     UPPER,
+    QUANTILE,
+    PROBABILITY,
     UNSEEN
 } statistic;
 
@@ -22,6 +24,7 @@ typedef struct {
     statistic what;
     bool is_latent;
     bf_view view;
+    bf_quantile quantile;
 } result;
 
 static const result RESULTS[] = {
@@ -33,6 +36,8 @@ static const result RESULTS[] = {
     {.name = "latent_sd", .what = SD, .is_latent = true},
     {.name = "latent_lower", .what = LOWER, .is_latent = true},
     {.name = "latent_upper", .what = UPPER, .is_latent = true},
+    {.name = "probability", .what = PROBABILITY},
+    {.name = "latent_probability", .what = PROBABILITY, .is_latent = true},
     {.name = "unseen", .what = UNSEEN},
 };
 
@@ -41,7 +46,7 @@ typedef struct {
     size_t count;
     result *results;
     double *const *outputs;
-    bf_interval interval;
+    bf_range between; /* of which the probability is wanted; an open end is NaN */
 } prediction;
 
 static const char *after_prefix(const char *name, const char *prefix) {
@@ -90,6 +95,19 @@ static bool find_view(const bf_model *model, const char *name, result *found) {
     return rest != NULL && (*rest == '\0' || strcmp(rest, "_sd") == 0);
 }
 
+/* "q0.1" */
+static bool find_quantile(const char *name, result *found) {
+    double probability = 0;
+    if (*name != 'q' || !bf_parse_number(name + 1, &probability) ||
+        !(probability > 0 && probability < 1)) {
+        return false;
+    }
+    found->what = QUANTILE;
+    found->quantile =
+        (bf_quantile){.probability = fabs(2 * probability - 1), .side = probability < 0.5 ? -1 : 1};
+    return true;
+}
+
 static bf_status find_result(const bf_model *model, const char *name, result *found,
                              bf_error *error) {
     bf_spelling spelling = bf_spelling_start(name);
@@ -101,7 +119,7 @@ static bf_status find_result(const bf_model *model, const char *name, result *fo
         }
         bf_spelling_consider(&spelling, found->name);
     }
-    if (!find_view(model, name, found)) {
+    if (!find_quantile(name, found) && !find_view(model, name, found)) {
         return BF_FAIL(error, BF_ERROR_USAGE, "there is no prediction called '%.60s'%s", name,
                        bf_spelling_hint(&spelling));
     }
@@ -111,17 +129,27 @@ static bf_status find_result(const bf_model *model, const char *name, result *fo
     return BF_OK;
 }
 
-static double statistic_of(const prediction *job, statistic what, const bf_predictive *predictive) {
-    switch (what) {
+static double probability_between(const bf_predictive *predictive, bf_range between) {
+    if (isnan(between.low) || isnan(between.high)) {
+        return isnan(between.low) ? bf_predictive_tail(predictive, between.high, -1)
+                                  : bf_predictive_tail(predictive, between.low, 1);
+    }
+    double above = bf_predictive_tail(predictive, between.low, 1);
+    double both = above + bf_predictive_tail(predictive, between.high, -1) - 1;
+    return both < 0 ? 0 : both;
+}
+
+static double statistic_of(const prediction *job, const result *wanted,
+                           const bf_predictive *predictive) {
+    switch (wanted->what) {
     case MEAN:
         return bf_predictive_mean(predictive);
     case SD:
         return bf_predictive_sd(predictive);
-    case MEDIAN:
-        return bf_predictive_quantile(predictive, BF_MEDIAN);
+    case PROBABILITY:
+        return probability_between(predictive, job->between);
     default:
-        return bf_predictive_quantile(predictive,
-                                      what == UPPER ? job->interval.upper : job->interval.lower);
+        return bf_predictive_quantile(predictive, wanted->quantile);
     }
 }
 
@@ -147,8 +175,44 @@ static bf_status predict_block(void *context, const bf_block *block, size_t work
         has_run = true;
         for (size_t i = 0; i < block->inputs.rows; i++) {
             bf_predictive predictive = bf_marginal(marginals, i, wanted.is_latent);
-            job->outputs[k][block->rows[i]] = statistic_of(job, wanted.what, &predictive);
+            job->outputs[k][block->rows[i]] = statistic_of(job, &wanted, &predictive);
         }
+    }
+    return BF_OK;
+}
+
+static bool needs_spread(const bf_model *model, statistic what) {
+    switch (what) {
+    case MEAN:
+        return !bf_model_is_plain(model);
+    case MEDIAN:
+        return bf_model_is_mixture(model) || !bf_member_is_normal(bf_lead(model));
+    default:
+        return what != UNSEEN;
+    }
+}
+
+/* Names a result's quantile, for distributions that mostly have those degrees of freedom. */
+static void name_quantile(const bf_options *options, double degrees, result *wanted) {
+    if (wanted->what == MEDIAN) {
+        wanted->quantile = BF_MEDIAN;
+    } else if (wanted->what == LOWER || wanted->what == UPPER || wanted->what == QUANTILE) {
+        bool is_own = wanted->what == QUANTILE;
+        bf_interval interval = bf_central_interval(
+            is_own ? wanted->quantile.probability : bf_option_number(options, "level"), degrees);
+        bool is_lower = is_own ? wanted->quantile.side < 0 : wanted->what == LOWER;
+        wanted->quantile = is_lower ? interval.lower : interval.upper;
+    }
+}
+
+static bf_status check_thresholds(bf_range between, bf_error *error) {
+    if (isnan(between.low) && isnan(between.high)) {
+        return BF_FAIL(error, BF_ERROR_USAGE, "a probability needs --above or --below");
+    }
+    if (between.low >= between.high) {
+        return BF_FAIL(error, BF_ERROR_USAGE,
+                       "nothing is above %g and below %g: --above must be less than --below",
+                       between.low, between.high);
     }
     return BF_OK;
 }
@@ -156,27 +220,25 @@ static bf_status predict_block(void *context, const bf_block *block, size_t work
 static bf_status predict(bf_call *call, const bf_model *model, const bf_table *points,
                          const char *const *names, prediction *job) {
     bf_predictor_request request = {.from_prior = bf_option_flag(call->options, "from_prior")};
-    bool wants_interval = false;
+    job->between = (bf_range){bf_option_number(call->options, "above"),
+                              bf_option_number(call->options, "below")};
     BF_TRY(BF_NEW(&call->scratch, job->results, job->count, call->error));
     for (size_t k = 0; k < job->count; k++) {
         BF_TRY(BF_REQUIRE(names[k] != NULL && job->outputs[k] != NULL, call->error));
         BF_TRY(find_result(model, names[k], &job->results[k], call->error));
         statistic what = job->results[k].what;
-        wants_interval |= what == LOWER || what == UPPER;
+        if (what == PROBABILITY) {
+            BF_TRY(check_thresholds(job->between, call->error));
+        }
         request.wants_slopes |= job->results[k].view.slope_column != SIZE_MAX;
-        request.wants_spread |= what == SD || wants_interval ||
-                                (what == MEAN && !bf_model_is_plain(model)) ||
-                                (what == MEDIAN && bf_model_is_mixture(model));
+        request.wants_spread |= needs_spread(model, what);
     }
     bf_rows rows;
     bf_pass pass = {.visit = predict_block, .context = job};
     BF_TRY(bf_call_bind(call, model, points, BF_TO_PREDICT, &rows));
     BF_TRY(bf_marginals_for_pass(call, model, &rows, request, &pass, &job->marginals));
-    if (wants_interval) {
-        job->interval = bf_central_interval(bf_option_number(call->options, "level"),
-                                            job->marginals->members->predictor.degrees);
-    }
     for (size_t k = 0; k < job->count; k++) {
+        name_quantile(call->options, job->marginals->members->predictor.degrees, &job->results[k]);
         bf_matrix_fill(bf_matrix_of(job->outputs[k], points->rows, 1), NAN);
     }
     return bf_rows_scan(&rows, &pass, call->error);

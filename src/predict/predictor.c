@@ -21,7 +21,7 @@ static bf_status allocate_spread(bf_predictor *p, size_t capacity, bf_arena *are
 bf_status bf_predictor_use(bf_predictor *p, const bf_member *node, bf_error *error) {
     p->member = node;
     p->map = p->from_prior ? node->posterior.prior.centered : node->posterior.weights.centered;
-    p->noise = node->posterior.noise_sd;
+    p->noise = node->posterior.noise_sd * bf_member_widening(node);
     p->evaluator.values = node->gp->problem.values;
     p->query.gp = node->gp;
     p->query.wants_spread = p->wants_spread;
@@ -104,11 +104,6 @@ static bf_status finish_spread(bf_predictor *p, bf_matrix points, size_t count, 
     return BF_OK;
 }
 
-static bool is_in_view(bf_view view, size_t component) {
-    return component == view.component ||
-           (component < BF_MOST_ADDENDS && (view.addends >> component & 1) != 0);
-}
-
 /* Returns the sum of the kernel's terms that a view has; NULL if there are none. */
 static const bf_kernel_node *kernel_in_view(bf_predictor *p, bf_view view) {
     if (view.component == SIZE_MAX || !bf_member_has_kernel(p->member)) {
@@ -120,7 +115,7 @@ static const bf_kernel_node *kernel_in_view(bf_predictor *p, bf_view view) {
     bf_kernel_node *terms = p->partial_sum + 1;
     size_t count = 0;
     for (size_t k = 0; k < p->member->gp->kernel.summands; k++) {
-        if (is_in_view(view, k)) {
+        if (bf_is_in_view(view, k)) {
             terms[count++] = *bf_component_kernel(p->member, k);
         }
     }
@@ -142,7 +137,7 @@ static void take_view(bf_predictor *p, bf_matrix points, bf_view view) {
         if (view.slope_column != SIZE_MAX) {
             bf_term_slopes(basis, t, member->statistics.centers, points, view.slope_column,
                            bf_at(p->terms, 0, t));
-        } else if (!is_in_view(view, bf_component_of_term(member, t))) {
+        } else if (!bf_is_in_view(view, bf_component_of_term(member, t))) {
             bf_matrix_zero(bf_columns(p->terms, t, 1));
         }
     }

@@ -26,6 +26,11 @@ static inline bool bf_is_whole_view(bf_view view) {
     return bf_is_same_view(view, BF_WHOLE_VIEW);
 }
 
+static inline bool bf_is_in_view(bf_view view, size_t component) {
+    return component == view.component ||
+           (component < BF_MOST_ADDENDS && (view.addends >> component & 1) != 0);
+}
+
 typedef struct bf_predictor {
     const bf_member *member; /* a node, or a member at its most probable hyperparameters */
     bf_matrix map;           /* of the weights, for the centred terms */

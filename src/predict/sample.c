@@ -3,6 +3,7 @@
 #include "predict/joint.h"
 
 #include "common/memory.h"
+#include "likelihood/predictive.h"
 #include "linalg/semidefinite.h"
 
 #include <math.h>
@@ -117,16 +118,20 @@ static void finish_draw(const bf_joint *j, size_t draw, const double *process, d
                         bf_matrix output) {
     uint64_t seed = bf_option_whole(j->call->options, "seed");
     const bf_predictor *p = &j->predictor;
-    bf_likelihood likelihood = p->member->likelihood;
+    const bf_likelihood *likelihood = &p->member->likelihood;
     bf_random random = bf_random_start(seed, BF_STREAM_NOISE, draw);
     double scale = draw_normals(p, seed, draw, normals);
     for (size_t i = 0; i < j->points.inputs.rows; i++) {
         double value =
             process[i] + (p->mean[i] + bf_simd()->dot(p->rank, bf_at(p->loadings, 0, i), normals));
-        *bf_at(output, draw, j->points.rows[i]) =
-            j->is_noisy ? bf_likelihood_draw(likelihood, value,
-                                             scale * bf_predictor_noise(p, &j->points, i), &random)
-                        : bf_likelihood_from_scale(likelihood, value);
+        double noise = j->is_noisy ? scale * bf_predictor_noise(p, &j->points, i) : 0;
+        bf_distribution given = {.likelihood = likelihood,
+                                 .mixture = {1, &(double){1}, &value, &(double){0}, INFINITY},
+                                 .noises = &noise,
+                                 .detail = j->points.values[BF_DETAIL][i]};
+        *bf_at(output, draw, j->points.rows[i]) = j->is_noisy
+                                                      ? bf_distribution_draw(&given, &random)
+                                                      : bf_likelihood_from_scale(likelihood, value);
     }
 }
 

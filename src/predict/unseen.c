@@ -35,7 +35,7 @@ static double departure_variance(const bf_predictor *p, size_t i, size_t factor)
     size_t count = bf_factor_input(&p->member->resolved.basis, factor)->levels.count;
     double levels = (double)count;
     if (count < 2) {
-        return pow(bf_moments_scale(p->member->statistics.target, false), 2);
+        return pow(bf_moments_scale(bf_member_moments(p->member), false), 2);
     }
     bf_matrix minus_average = bf_columns(p->effects, 0, 1);
     bf_matrix departure = bf_columns(p->effects, 1, 1);

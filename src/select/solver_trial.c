@@ -42,7 +42,11 @@ static bf_status mark_blocks(trial *t, bf_matrix points, bool *is_held) {
 }
 
 static bf_status split_rows(trial *t) {
-    const bf_block *rows = &t->whole->rows;
+    bf_block own = t->whole->rows;
+    const bf_block *rows = &own;
+    if (t->whole->has_stand_ins) {
+        BF_TRY(bf_rows_of_stand_ins(&t->whole->problem, &t->arena, &own, t->error));
+    }
     bf_reservoir sample;
     bool *is_held = NULL;
     BF_TRY(bf_reservoir_new(BF_TRIAL_ROWS, rows->inputs.columns, t->seed, &t->arena, &sample,
@@ -102,6 +106,7 @@ static bf_status fit_and_score(trial *t, bf_gp *gp, const bf_solver *solver, dou
     gp->kernel = t->whole->kernel;
     gp->problem = t->whole->problem;
     gp->problem.solver = solver;
+    gp->problem.noise = t->whole->has_stand_ins ? 0 : gp->problem.noise; /* their rows have it */
     BF_TRY(bf_gp_set_rows(gp, &t->kept, 0, t->trend, t->error));
     if (solver->streaming != NULL) {
         bf_gp_source source = {.block = &t->kept, .seed = t->seed};
@@ -143,7 +148,8 @@ static bf_status run_trial(trial *t, const bf_solver **chosen) {
 bf_status bf_choose_solver_by_holdout(const bf_gp *gp, const bf_trend *trend, uint64_t seed,
                                       const bf_solver **chosen, bf_error *error) {
     *chosen = &BF_VECCHIA_SOLVER;
-    if (!(gp->problem.noise > 0) || gp->rows.inputs.rows < BF_TRIAL_ROWS_PER_BLOCK_ROW) {
+    if (!(gp->problem.noise > 0 || gp->has_stand_ins) ||
+        gp->rows.inputs.rows < BF_TRIAL_ROWS_PER_BLOCK_ROW) {
         return BF_OK;
     }
     trial t = {.whole = gp, .trend = trend, .seed = seed, .error = error};

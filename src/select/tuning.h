@@ -209,6 +209,37 @@ static const double BF_ALL_SHORT_STARTS[] = {1.1, 0.95, 0.8};
 #define BF_SURFACE_PRIOR_SD 3.0
 #define BF_SURFACE_LEAST_THINNING 2
 
+/* ---- Rounds under a family that is not normal ---------------------------------------------- */
+
+/* Rounds end when one gains less than this, and has moved the function by less than the last figure
+ * in sds. The normal problem overstates the curvature, so a gain may be several times what is left.
+ * A fit that ends on a gain above the next figure has not converged. */
+#define BF_ROUND_GAIN 0.02
+#define BF_CHEAP_ROUND_GAIN 1e-5
+#define BF_SETTLED_CHANGE 0.3
+#define BF_UNSETTLED_GAIN 0.5
+
+/* Limits on the rounds, which are mostly reached only where outliers keep changing sides. */
+#define BF_MOST_ROUGH_ROUNDS 6
+#define BF_MOST_ROUNDS 25
+#define BF_MOST_CHEAP_ROUNDS 60
+
+/* The Newton steps in a round. A step that promises under this many times the rounds' tolerance is
+ * taken without a check, which the next round makes anyway. */
+#define BF_STEPS_IN_A_ROUND 1
+#define BF_UNCHECKED_ROUND_GAIN 10
+
+/* The family's own parameters start far off, so the first round gives them more steps. Where they
+ * see only some of the sites, they are held after so many rounds. */
+#define BF_FIRST_PARAMETER_STEPS 4
+#define BF_ROUNDS_OF_SAMPLED_PARAMETERS 3
+
+/* Two rounds' steps are one series if the cosine between them is above the first figure. Its ratio
+ * counts as at most the second, and a jump along it moves no coordinate further than the third. */
+#define BF_STEADY_ALIGNMENT 0.9
+#define BF_MOST_STEADY_RATIO 0.8
+#define BF_LONGEST_EXTRAPOLATION 0.7
+
 /* ---- Averaging over hyperparameters -------------------------------------------------------- */
 
 /* With few rows, point estimates give intervals that are too narrow (docs/performance.md). So

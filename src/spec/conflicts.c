@@ -36,7 +36,8 @@ static bf_status check_solver(const bf_spec *spec, bf_error *error) {
         {bf_option_number(d, "inducing") == 0, "--inducing must be at least 1"},
         {solver != NULL && !solver->is_exact && spec->hyper == BF_HYPER_AVERAGE,
          "--hyper average needs --solver exact or statespace"},
-        {solver != NULL && solver->streaming != NULL && spec->noise == 0 && !spec->has_noise_column,
+        {solver != NULL && solver->streaming != NULL && bf_option_number(d, "noise") == 0 &&
+             !spec->has_noise_column,
          "--solver sparse cannot interpolate, as --noise 0 asks; --solver vecchia or exact can"},
     };
     return refuse_first(conflicts, BF_LENGTH(conflicts), error);
@@ -75,6 +76,7 @@ bf_status bf_spec_check(const bf_spec *spec, bf_error *error) {
         {has_intercept_sd && (is_flat || bf_option_is(d, "prior", BF_PRIOR_GIVEN)),
          "--intercept-sd contradicts --prior, which covers the intercept too"},
     };
+    BF_TRY(bf_likelihood_check_options(d, error));
     BF_TRY(refuse_first(conflicts, BF_LENGTH(conflicts), error));
     return check_solver(spec, error);
 }

@@ -37,7 +37,10 @@ bf_status bf_spec_read_columns(const bf_spec *spec, const bf_table *table, bool 
                                bf_error *error) {
     const char *basis = spec->basis;
     bool wants_all = basis == NULL && spec->kind == BF_MODEL_LINEAR;
-    bf_mentions mentions = {.wants_numbers = wants_all, .wants_categories = wants_all};
+    bf_mentions mentions = {.wants_numbers = wants_all,
+                            .wants_categories = wants_all,
+                            .takes_words = bf_traits_of(&spec->likelihood).is_binary ||
+                                           (spec->chooses_family && !spec->likelihood.has_sizes)};
     *expressions = (bf_expressions){0};
     if (basis != NULL) {
         BF_TRY(bf_expr_parse(basis, "--basis", arena, &expressions->basis, error));

@@ -61,18 +61,37 @@ static const bf_solver *solver_asked(const bf_options *options) {
                : bf_solver_named(bf_option_text(options, "solver"));
 }
 
+static bool is_automatic(const bf_spec *spec) {
+    static const char *const SETTINGS[] = {"basis", "offset",   "noise",       "noise_column",
+                                           "prior", "prior_sd", "intercept_sd"};
+    const bf_options *options = spec->options;
+    bool has_callback = options != NULL && (options->kernels != NULL || options->mean != NULL);
+    bool is = spec->kind == BF_MODEL_GP && spec->kernel_choice != BF_KERNEL_GIVEN &&
+              spec->prior.has_intercept && spec->hyper == BF_HYPER_AUTO && spec->solver == NULL &&
+              bf_likelihoods_share_scale(&spec->likelihood, &BF_PLAIN_LIKELIHOOD) && !has_callback;
+    for (size_t i = 0; i < BF_LENGTH(SETTINGS); i++) {
+        is &= !bf_option_given(options, SETTINGS[i]);
+    }
+    return is;
+}
+
+void bf_spec_take_likelihood(bf_spec *spec, const bf_likelihood *likelihood) {
+    bool has_noise = bf_traits_of(likelihood).has_noise;
+    spec->noise_kind = has_noise ? noise_asked(spec->options) : BF_NOISE_FIXED;
+    spec->noise = has_noise ? bf_option_number(spec->options, "noise") : 0;
+}
+
 bf_spec bf_spec_of(const bf_options *options) {
     bf_kernel_choice choice =
         (bf_kernel_choice)find_word(options, "kernel", KERNELS, BF_LENGTH(KERNELS));
-    return (bf_spec){
+    bf_spec spec = {
         .options = options,
         .kind = (bf_model_kind)find_word(options, "model", KINDS, BF_LENGTH(KINDS)),
         .likelihood = bf_likelihood_asked(options),
         .basis = bf_option_text(options, "basis"),
         .prior = prior_asked(options),
         .estimate = (bf_estimate)find_word(options, "estimate", ESTIMATES, BF_LENGTH(ESTIMATES)),
-        .noise_kind = noise_asked(options),
-        .noise = bf_option_number(options, "noise"),
+        .learns_degrees = !bf_option_given(options, "degrees"),
         .has_noise_column = bf_option_given(options, "noise_column"),
         .seed = bf_option_whole(options, "seed"),
         .kernel_choice = choice,
@@ -83,6 +102,12 @@ bf_spec bf_spec_of(const bf_options *options) {
         .solver = solver_asked(options),
         .neighbors = size_option(options, "neighbors"),
         .inducing = size_option(options, "inducing")};
+    bf_spec_take_likelihood(&spec, &spec.likelihood);
+    spec.is_automatic = is_automatic(&spec);
+    spec.chooses_family =
+        bf_likelihood_is_open(options) && spec.noise != 0 &&
+        (spec.is_automatic || spec.likelihood.has_sizes || bf_option_is(options, "family", "auto"));
+    return spec;
 }
 
 bf_linear_request bf_spec_linear_request(const bf_spec *spec) {

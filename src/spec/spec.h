@@ -34,7 +34,10 @@ typedef struct {
     const bf_options *options; /* the same as text, with the columns' names and the callbacks */
     bf_model_kind kind;
     bf_likelihood likelihood;
-    const char *basis; /* NULL for the default */
+    bool is_automatic;   /* a GP that leaves its kernel and all its settings to the fit */
+    bool chooses_family; /* the likelihood is then only the first to try */
+    bool learns_degrees; /* if the family has any */
+    const char *basis;   /* NULL for the default */
     bf_prior_request prior;
     bf_estimate estimate;
     bf_noise_kind noise_kind;
@@ -55,6 +58,9 @@ typedef struct {
 
 /* Parses the options, which may be NULL and must outlive the spec. */
 bf_spec bf_spec_of(const bf_options *options);
+
+/* Makes the spec that of a member with another likelihood than the options ask for. */
+void bf_spec_take_likelihood(bf_spec *spec, const bf_likelihood *likelihood);
 
 /* Fails on options that contradict each other. */
 bf_status bf_spec_check(const bf_spec *spec, bf_error *error);

@@ -79,8 +79,17 @@ static void transfer_missing_cells(bf_archive *archive, bf_model *model) {
 }
 
 static void transfer_columns(bf_archive *archive, bf_model *model) {
+    bf_roles *roles = &model->roles;
+    if (archive->is_reading) {
+        roles->detail = bf_detail_asked(bf_lead(model)->options);
+    }
     for (bf_role role = BF_TARGET; role < BF_ROLE_COUNT; role++) {
-        bf_archive_text(archive, bf_role_option(role), &model->roles.columns[role]);
+        bf_archive_text(archive, bf_role_option(roles, role), &roles->columns[role]);
+    }
+    if (archive->version > 1) {
+        bf_archive_strings(archive, "classes", &roles->classes);
+        bf_archive_check(archive, roles->classes.count == 0 || roles->classes.count == 2,
+                         "classes");
     }
     transfer_inputs(archive, &model->roles.inputs);
     bf_archive_strings(archive, "left_out", &model->roles.left_out);

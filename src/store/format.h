@@ -22,6 +22,10 @@ void bf_transfer_weights(bf_archive *archive, const char *centered_key, const ch
  * ever appended to bf_role, and one that a file lacks is 0 in every row. */
 size_t bf_transfer_role_count(bf_archive *archive);
 
+/* Transfers what a linear member keeps of rows that are not normal. This is its engine's
+ * `transfer`. */
+void bf_transfer_linear(bf_archive *archive, bf_member *member);
+
 /* Transfers a GP's kernel, rows, solver and nodes. This is the GP engine's `transfer`. */
 void bf_transfer_gp(bf_archive *archive, bf_member *member);
 

@@ -18,7 +18,25 @@ static bf_status restore_rows(bf_member *member, bf_matrix cells, bf_arena *aren
     gp->rows.inputs.rows = cells.rows;
     bf_matrix_copy(cells, bf_columns(bf_block_cells(&gp->rows), 0, cells.columns));
     gp->problem.noise = member->posterior.noise_sd;
-    return bf_sites_of(&gp->rows, 0, arena, &gp->problem.sites, error);
+    return bf_sites_of(&gp->rows, 0, gp->has_stand_ins, arena, &gp->problem.sites, error);
+}
+
+/* Each site's value, count and known variance. A loaded site has no base, and its value has that.
+ */
+static void transfer_stand_ins(bf_archive *archive, bf_sites *sites) {
+    size_t count = sites->all.rows;
+    bf_matrix cells = {0};
+    if (!archive->is_reading) {
+        bf_archive_record(archive, bf_matrix_new(count, 3, archive->arena, &cells, archive->error));
+    }
+    if (!archive->is_reading && archive->status == BF_OK) {
+        bf_matrix_copy(bf_columns(sites->trend, sites->trend.columns, 3), cells);
+        bf_simd()->add_scaled(count, 1, sites->base, cells.data);
+    }
+    bf_archive_matrix(archive, "gp.stand_ins", count, 3, &cells);
+    if (bf_is_loading(archive)) {
+        bf_matrix_copy(cells, bf_columns(sites->trend, sites->trend.columns, 3));
+    }
 }
 
 static void transfer_dual(bf_archive *archive, bf_member *member) {
@@ -135,6 +153,9 @@ void bf_transfer_gp(bf_archive *archive, bf_member *member) {
     bf_check_saved_points(archive, member->inputs, cells, "gp.rows");
     if (bf_is_loading(archive)) {
         bf_archive_rebuild(archive, restore_rows(member, cells, archive->arena, archive->error));
+    }
+    if (gp->has_stand_ins && archive->status == BF_OK) {
+        transfer_stand_ins(archive, &gp->problem.sites);
     }
     transfer_dual(archive, member);
     bf_archive_number(archive, "jitter", &gp->problem.jitter);

@@ -132,14 +132,51 @@ static void transfer_posterior(bf_archive *archive, bf_member *member) {
     bf_archive_number(archive, "noise_square_count", &posterior->square_count);
 }
 
+static void transfer_review(bf_archive *archive, bf_review *review) {
+    _Static_assert(sizeof(bf_outlier) == 2 * sizeof(double), "the layout of review.outliers");
+    bf_matrix outliers = bf_matrix_of((double *)review->outliers, 2, review->outlier_count);
+    bf_archive_text(archive, "review.reason", &review->reason);
+    bf_archive_number(archive, "review.censored", &review->censored);
+    bf_archive_flag(archive, "review.has_lines", &review->has_lines);
+    bf_archive_matrix(archive, "review.outliers", 2, SIZE_MAX, &outliers);
+    bf_archive_check(archive, outliers.columns <= BF_MOST_OUTLIERS, "review.outliers");
+    if (bf_is_loading(archive)) {
+        review->outlier_count = outliers.columns;
+        memcpy(review->outliers, outliers.data, outliers.columns * sizeof(bf_outlier));
+    }
+}
+
+void bf_transfer_linear(bf_archive *archive, bf_member *member) {
+    bf_linear_memory *memory = &member->memory;
+    if (bf_member_is_normal(member)) {
+        return;
+    }
+    transfer_gram(archive, "memory.gram_high", "memory.gram_low",
+                  member->resolved.basis.term_count + 1, &memory->gram);
+    bf_archive_number(archive, "memory.constant", &memory->constant);
+    bf_archive_number(archive, "memory.log_noise", &memory->modes[0]);
+    bf_archive_number(archive, "memory.log_noise_precision", &memory->precisions[0]);
+    bf_archive_number(archive, "memory.degrees", &memory->modes[1]);
+    bf_archive_number(archive, "memory.degrees_precision", &memory->precisions[1]);
+}
+
 void bf_transfer_member(bf_archive *archive, bf_member *member) {
     bf_archive_optional_number(archive, "weight", 1, &member->weight);
     transfer_basis(archive, member);
     transfer_statistics(archive, member);
-    if (archive->is_reading) {
-        member->likelihood = member->spec.likelihood;
+    bf_likelihood likelihood = archive->is_reading ? member->spec.likelihood : member->likelihood;
+    bf_likelihood_transfer(archive, &likelihood, &member->statistics.log_jacobian);
+    if (bf_is_loading(archive)) {
+        bf_member_take_likelihood(member, likelihood);
     }
-    bf_likelihood_transfer(archive, &member->likelihood, &member->statistics.log_jacobian);
+    if (!bf_member_is_normal(member)) {
+        bf_archive_number(archive, "function_rows", &member->function.count);
+        bf_archive_number(archive, "function_mean", &member->function.mean);
+        bf_archive_number(archive, "function_squares", &member->function.squares);
+    }
+    if (archive->version > 1) {
+        transfer_review(archive, &member->review);
+    }
     transfer_posterior(archive, member);
     if (member->engine->transfer != NULL) {
         member->engine->transfer(archive, member);

@@ -74,7 +74,7 @@ static inline void pose(selection *s, const char *kernel, bf_options *options) {
                                  .solver = bf_dense_solver()};
     OK(BF_NEW(&s->arena, extents, s->inputs.count, &last_error));
     bf_extents_add(extents, &s->rows);
-    OK(bf_sites_of(&s->rows, 1, &s->arena, &s->problem.sites, &last_error));
+    OK(bf_sites_of(&s->rows, 1, false, &s->arena, &s->problem.sites, &last_error));
     bf_matrix_fill(s->problem.sites.trend, 1);
     OK(bf_expr_parse(kernel, "kernel", &s->arena, &expr, &last_error));
     OK(bf_kernel_build(expr, &s->inputs, (bf_kernel_hints){.extents = extents}, &s->arena,

@@ -43,7 +43,7 @@ static void make_sites(fixture *f, bool has_repeats) {
         block.values[BF_COUNT][i] = has_repeats && i % 7 == 0 ? 3 : 1;
     }
     bf_sites *sites = &f->problem.sites;
-    OK(bf_sites_of(&block, 2, &f->arena, sites, &last_error));
+    OK(bf_sites_of(&block, 2, false, &f->arena, sites, &last_error));
     bf_matrix_fill(sites->trend, 3);
     bf_matrix_copy(bf_columns(sites->inputs, 0, 1), sites->trend);
 }

@@ -144,8 +144,9 @@ TEST(z_scores_keep_the_tail) {
     NEAR(bf_mixture_z_score(&t, -1e4), -8.089317469901024, 1e-9);
     NEAR(bf_mixture_z_score(&t, 0), 0, 1e-15);
     bf_options *options = OPTIONS("log_target", "true");
-    bf_distribution log_normal = {bf_likelihood_asked(options), {1, &ONE, &ZERO, &ONE, INFINITY}};
-    NEAR(bf_predictive_z_score(&(bf_predictive){1, &ONE, &log_normal}, exp(60)), 60, 1e-12);
+    bf_likelihood logs = bf_likelihood_asked(options);
+    bf_distribution log_normal = {.likelihood = &logs, .mixture = {1, &ONE, &ZERO, &ONE, INFINITY}};
+    NEAR(bf_predictive_z_score(&(bf_predictive){1, &ONE, &log_normal}, exp(60), 0, 0.5), 60, 1e-12);
     bf_options_free(options);
 }
 

@@ -1,10 +1,15 @@
 /* The exact solver's table. Its state is the factor, which only variances need. */
+#include "base/threads.h"
 #include "gp/exact/exact.h"
 #include "gp/gp.h"
 #include "gp/solvers.h"
 #include "linalg/cholesky.h"
 
 #include <math.h>
+
+enum {
+    SITES_AT_A_TIME = 96 /* that are left out: enough for a solve to run at full speed */
+};
 
 static double memory(const bf_gp_problem *problem, size_t sites) {
     (void)problem;
@@ -101,25 +106,56 @@ static bf_status covariance(bf_query *query, bf_matrix points, bf_matrix out, bf
     return BF_OK;
 }
 
+/* Sets the error and the variance of a site, from its column of L^-1. */
+static void leave_site_out(bf_matrix dual, size_t site, const double *column, size_t length,
+                           double *error, double *variance) {
+    bf_leave_site_out(bf_simd()->dot(length, column, column), bf_at(dual, site, 0), dual.stride,
+                      dual.columns, error, variance);
+}
+
+static bf_status leave_each_out(bf_evidence *evidence, double *errors, double *variances,
+                                bf_error *error) {
+    (void)error;
+    const bf_exact *exact = evidence->work;
+    size_t size = exact->factor.rows;
+    bf_invert_lower(exact->factor);
+    for (size_t i = 0; i < size; i++) {
+        leave_site_out(exact->dual, i, bf_at(exact->factor, i, i), size - i, &errors[i],
+                       &variances[i]);
+    }
+    return BF_OK;
+}
+
+/* Finds the columns of L^-1 for a few sites. They are 0 above the first of those. */
+static void leave_few_out(const bf_gp *gp, bf_matrix factor, const size_t *sites, bf_matrix work,
+                          double *errors, double *variances) {
+    size_t top = *sites;
+    work.rows = factor.rows - top;
+    bf_matrix_zero(work);
+    for (size_t k = 0; k < work.columns; k++) {
+        *bf_at(work, sites[k] - top, k) = 1;
+    }
+    bf_solve_lower(bf_part(factor, top, top, work.rows, work.rows), BF_PLAIN, work);
+    for (size_t k = 0; k < work.columns; k++) {
+        leave_site_out(gp->dual, sites[k], bf_at(work, 0, k), work.rows, &errors[k], &variances[k]);
+    }
+}
+
 static bf_status leave_out(const bf_gp *gp, const size_t *sites, size_t count, double *errors,
                            double *variances, bf_error *error) {
     const void *state = NULL;
     size_t size = gp->dual.rows;
+    size_t width = bf_min(SITES_AT_A_TIME, count);
+    int threads = bf_threads_for((double)count * pow((double)size, 2) / 3);
     bf_arena scratch = {0};
-    bf_matrix inverse;
+    bf_matrix work;
     BF_TRY(bf_gp_state(gp, &state, error));
-    BF_TRY(bf_solver_require_memory(&gp->problem, size, 1, error));
-    BF_TRY(bf_matrix_new(size, size, &scratch, &inverse, error));
-    for (size_t j = 0; j < size; j++) {
-        bf_matrix_copy(bf_part(*(const bf_matrix *)state, j, j, size - j, 1),
-                       bf_part(inverse, j, j, size - j, 1));
-    }
-    bf_invert_lower(inverse);
-    for (size_t k = 0; k < count; k++) {
-        const double *column = bf_at(inverse, sites[k], sites[k]);
-        bf_leave_site_out(bf_simd()->dot(size - sites[k], column, column),
-                          bf_at(gp->dual, sites[k], 0), gp->dual.stride, gp->dual.columns,
-                          &errors[k], &variances[k]);
+    BF_TRY(bf_matrix_new(size, width * (size_t)threads, &scratch, &work, error));
+#pragma omp parallel for schedule(dynamic) num_threads(threads)
+    for (size_t first = 0; first < count; first += SITES_AT_A_TIME) {
+        bf_matrix own = bf_columns(work, width * bf_thread_index(), bf_min(width, count - first));
+        leave_few_out(gp, *(const bf_matrix *)state, sites + first, own, errors + first,
+                      variances + first);
     }
     bf_arena_free(&scratch);
     return BF_OK;
@@ -135,6 +171,7 @@ const bf_solver BF_EXACT_SOLVER = {.name = "exact",
                                    .open = open_evidence,
                                    .value = value,
                                    .derivatives = derivatives,
+                                   .leave_each_out = leave_each_out,
                                    .solved_residuals = solved_residuals,
                                    .condition = condition,
                                    .restore = restore,

@@ -29,7 +29,7 @@ typedef struct {
 static bf_status start_anew(absorption *a, const bf_trend *trend) {
     bf_gp_problem *problem = &a->gp->problem;
     const void *plan = NULL;
-    if (problem->noise == 0) {
+    if (problem->noise == 0 && !a->gp->has_stand_ins) {
         problem->jitter = fmax(problem->jitter, bf_safe_jitter(0));
     }
     BF_TRY(bf_sparse_plan(problem, (bf_effort){.seed = a->source->seed}, &a->scratch, &plan,
@@ -63,11 +63,23 @@ static bf_status add_part(absorption *a, const bf_gp *part) {
                                          a->error);
 }
 
+static bf_status add_stand_ins(absorption *a) {
+    bf_gp_problem problem = a->gp->problem;
+    bf_block rows;
+    BF_TRY(bf_rows_of_stand_ins(&problem, &a->scratch, &rows, a->error));
+    problem.noise = 0;
+    return bf_sparse_statistics_add_rows(&problem, a->gp->basis, &rows, NULL, NULL, a->statistics,
+                                         a->error);
+}
+
 /* One pass over the source. Only the table's rows are watched for being missed. */
 static bf_status add_all(absorption *a) {
     const bf_gp_source *source = a->source;
     BF_TRY(bf_missed_rows_new(a->statistics->inducing.columns, a->usually_missed, &a->scratch,
                               &a->missed_rows, a->error));
+    if (a->gp->has_stand_ins) {
+        return add_stand_ins(a);
+    }
     for (size_t k = 0; k < source->part_count; k++) {
         BF_TRY(add_part(a, source->parts[k]));
     }
@@ -161,6 +173,9 @@ static bool have_same_inducing(const bf_gp *a, const bf_gp *b) {
 }
 
 const char *bf_sparse_difference(const bf_gp *a, const bf_gp *b) {
+    if (a->has_stand_ins) {
+        return NULL; /* the sums are made anew from the rows */
+    }
     bool same = have_same_inducing(a, b);
     for (size_t f = 0; same && f <= a->basis->factor_count; f++) {
         same = bf_sparse_fit_of(a)->statistics.centers[f] ==

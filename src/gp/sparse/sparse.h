@@ -131,6 +131,9 @@ typedef struct {
 bf_status bf_sparse_solve_sites(const bf_evidence *evidence, bf_arena *arena,
                                 bf_sparse_solution *solution, bf_error *error);
 
+bf_status bf_sparse_leave_each_out(bf_evidence *evidence, double *errors, double *variances,
+                                   bf_error *error);
+
 /* ---- gradient.c ---- */
 
 bf_status bf_sparse_derivatives(bf_evidence *evidence, double *gradient, bf_matrix information,

@@ -150,39 +150,51 @@ static void note_residuals(const bf_segment *segment, size_t index, double *resi
     }
 }
 
-static bf_status run_both_ways(bf_smoother *s, bf_arena *scratch, bool *is_sound, double *residuals,
-                               bf_error *error) {
+static void note_left_out(const bf_segment *segment, size_t index, bf_smoothed_sites results) {
+    const bf_smoother *s = segment->smoother;
+    size_t columns = s->line.targets.columns;
+    for (size_t i = 0; i < segment->run.steps.count; i++) {
+        size_t site = bf_timeline_site(&s->line, index * s->segment_steps + i);
+        bf_leave_site_out(segment->precisions[i], segment->duals + i * columns, 1, columns,
+                          &results.errors[site], &results.variances[site]);
+    }
+}
+
+static bf_status run_both_ways(bf_smoother *s, bf_arena *scratch, bool *is_sound,
+                               bf_smoothed_sites results, bf_error *error) {
     bf_segment segment;
     BF_TRY(bf_segment_new(s, scratch, &segment, error));
     *is_sound = run_forwards(s, &segment);
     for (size_t k = s->segments; *is_sound && k-- > 0;) {
         pack(&s->line.form, segment.smoothed, s->beyond + k * packed_size(&s->line.form));
         replay(&segment, k, 0);
-        if (residuals != NULL) {
-            note_residuals(&segment, k, residuals);
+        if (results.residuals != NULL) {
+            note_residuals(&segment, k, results.residuals);
+        }
+        if (results.errors != NULL) {
+            note_left_out(&segment, k, results);
         }
     }
     return BF_OK;
 }
 
-bf_status bf_smoother_new(const bf_gp *gp, bf_arena *arena, bf_smoother **smoother,
-                          double *residuals, bf_error *error) {
-    const bf_gp_problem *problem = &gp->problem;
+bf_status bf_smoother_new(const bf_gp_problem *problem, bf_matrix remainders, bf_arena *arena,
+                          bf_smoother **smoother, bf_smoothed_sites results, bf_error *error) {
     bf_smoother *s = NULL;
-    BF_TRY(bf_solver_require_memory(problem, gp->dual.rows, 1, error));
+    BF_TRY(bf_solver_require_memory(problem, remainders.rows, 1, error));
     BF_TRY(BF_NEW(arena, s, 1, error));
-    s->line = (bf_timeline){.problem = problem, .targets = gp->dual};
+    s->line = (bf_timeline){.problem = problem, .targets = remainders};
     BF_TRY(bf_timeline_order(problem, arena, &s->line.order, error));
-    BF_TRY(bf_markov_new(problem->kernel, problem->values, SIZE_MAX, gp->dual.columns, arena,
+    BF_TRY(bf_markov_new(problem->kernel, problem->values, SIZE_MAX, remainders.columns, arena,
                          &s->line.form, error));
     size_t packed = packed_size(&s->line.form);
-    s->segment_steps = segment_steps_for((double)packed, gp->dual.rows);
-    s->segments = gp->dual.rows / s->segment_steps + 1;
+    s->segment_steps = segment_steps_for((double)packed, remainders.rows);
+    s->segments = remainders.rows / s->segment_steps + 1;
     BF_TRY(BF_NEW(arena, s->before, s->segments * packed, error));
     BF_TRY(BF_NEW(arena, s->beyond, s->segments * packed, error));
     bf_arena scratch = {0};
     bool is_sound = false;
-    bf_status status = run_both_ways(s, &scratch, &is_sound, residuals, error);
+    bf_status status = run_both_ways(s, &scratch, &is_sound, results, error);
     bf_arena_free(&scratch);
     *smoother = is_sound ? s : NULL;
     return status;
@@ -216,6 +228,20 @@ bf_status bf_statespace_leave_out(const bf_gp *gp, const size_t *sites, size_t c
     BF_TRY(bf_gp_state(gp, &state, error));
     bf_arena scratch = {0};
     bf_status status = leave_out(state, sites, count, errors, variances, &scratch, error);
+    bf_arena_free(&scratch);
+    return status;
+}
+
+bf_status bf_statespace_leave_each_out(bf_evidence *evidence, double *errors, double *variances,
+                                       bf_error *error) {
+    bf_matrix targets = bf_trend_and_residual(&evidence->problem->sites);
+    bf_arena scratch = {0};
+    bf_matrix remainders;
+    BF_TRY(bf_matrix_new(targets.rows, targets.columns, &scratch, &remainders, error));
+    bf_remainders(bf_statespace_update(evidence), targets, remainders);
+    bf_status status =
+        bf_smoother_new(evidence->problem, remainders, &scratch, &(bf_smoother *){NULL},
+                        (bf_smoothed_sites){NULL, errors, variances}, error);
     bf_arena_free(&scratch);
     return status;
 }

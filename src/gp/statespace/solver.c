@@ -25,7 +25,8 @@ static bf_status condition(bf_gp *gp, const bf_conditioning *job, bf_conditioned
     result->update = bf_statespace_update(&evidence);
     BF_TRY(bf_matrix_new(targets.rows, targets.columns, &gp->cache->arena, &gp->dual, error));
     bf_remainders(result->update, targets, gp->dual);
-    BF_TRY(bf_smoother_new(gp, &gp->cache->arena, &smoother, result->residuals, error));
+    BF_TRY(bf_smoother_new(&gp->problem, gp->dual, &gp->cache->arena, &smoother,
+                           (bf_smoothed_sites){.residuals = result->residuals}, error));
     gp->cache->state = smoother;
     result->log_evidence = smoother != NULL ? evidence.log_evidence : NAN;
     return BF_OK;
@@ -33,7 +34,8 @@ static bf_status condition(bf_gp *gp, const bf_conditioning *job, bf_conditioned
 
 static bf_status restore(const bf_gp *gp, bf_arena *arena, void **state, bf_error *error) {
     bf_smoother *smoother = NULL;
-    BF_TRY(bf_smoother_new(gp, arena, &smoother, NULL, error));
+    BF_TRY(
+        bf_smoother_new(&gp->problem, gp->dual, arena, &smoother, (bf_smoothed_sites){0}, error));
     *state = smoother;
     return BF_OK;
 }
@@ -61,6 +63,7 @@ const bf_solver BF_STATESPACE_SOLVER = {.name = "statespace",
                                         .open = bf_statespace_open,
                                         .value = bf_statespace_value,
                                         .derivatives = bf_statespace_derivatives,
+                                        .leave_each_out = bf_statespace_leave_each_out,
                                         .condition = condition,
                                         .restore = restore,
                                         .prepare = bf_statespace_prepare,

@@ -78,9 +78,17 @@ typedef struct {
 
 double bf_smoother_memory(double states, size_t targets, size_t sites);
 
-/* *smoother is NULL if K is singular. `residuals` may be NULL. */
-bf_status bf_smoother_new(const bf_gp *gp, bf_arena *arena, bf_smoother **smoother,
-                          double *residuals, bf_error *error);
+/* What making a smoother can tell of each site: its residual, and its error and variance when it is
+ * left out. The first may be NULL, and so may the other two together. */
+typedef struct {
+    double *residuals;
+    double *errors;
+    double *variances;
+} bf_smoothed_sites;
+
+/* *smoother is NULL if K is singular. */
+bf_status bf_smoother_new(const bf_gp_problem *problem, bf_matrix remainders, bf_arena *arena,
+                          bf_smoother **smoother, bf_smoothed_sites results, bf_error *error);
 
 bf_status bf_segment_new(const bf_smoother *smoother, bf_arena *arena, bf_segment *segment,
                          bf_error *error);
@@ -88,6 +96,8 @@ bf_status bf_segment_new(const bf_smoother *smoother, bf_arena *arena, bf_segmen
 /* Makes it the segment of a step, and returns the step's place in it. */
 size_t bf_segment_seek(bf_segment *segment, size_t step);
 
+bf_status bf_statespace_leave_each_out(bf_evidence *evidence, double *errors, double *variances,
+                                       bf_error *error);
 bf_status bf_statespace_leave_out(const bf_gp *gp, const size_t *sites, size_t count,
                                   double *errors, double *variances, bf_error *error);
 

@@ -32,6 +32,7 @@ typedef struct {
     worker *workers;
     size_t count;
     bf_regression regression;
+    bf_tree *tree; /* of the sites; NULL until they are first left out */
 } team;
 
 static bf_status open_team(const bf_gp_problem *problem, const bf_conditionals *terms, size_t count,
@@ -268,4 +269,34 @@ bf_status bf_vecchia_derivatives(bf_evidence *evidence, double *gradient, bf_mat
     bf_matrix_mirror(information);
     (void)error;
     return BF_OK;
+}
+
+static bf_status grow_tree(const bf_evidence *evidence, bf_tree **result, bf_error *error) {
+    bf_matrix metric;
+    bf_tree *tree = NULL;
+    BF_TRY(BF_NEW(evidence->arena, tree, 1, error));
+    BF_TRY(bf_metric_new(evidence->problem, evidence->arena, &metric, error));
+    BF_TRY(bf_tree_new(metric, evidence->problem->sites.inputs, evidence->arena, tree, error));
+    *result = tree;
+    return BF_OK;
+}
+
+/* Predicts each site from its neighbours, as a GP with these values would. */
+bf_status bf_vecchia_leave_each_out(bf_evidence *evidence, double *errors, double *variances,
+                                    bf_error *error) {
+    team *t = evidence->work;
+    bf_vecchia_choices choices = {0};
+    bf_gp gp = {.problem = *evidence->problem, .variance_factor = 1, .own = &choices};
+    bf_matrix targets = bf_trend_and_residual(&gp.problem.sites);
+    bf_arena scratch = {0};
+    if (t->tree == NULL) {
+        BF_TRY(grow_tree(evidence, &t->tree, error));
+    }
+    BF_TRY(bf_matrix_new(targets.rows, targets.columns, &scratch, &gp.dual, error));
+    bf_remainders(t->regression.update, targets, gp.dual);
+    bf_held_out_sites all = {NULL, targets.rows, 0, errors, variances};
+    bf_status status = bf_vecchia_predict_left_out(
+        &gp, t->tree, 2 * bf_vecchia_neighbors(&gp.problem), &all, error);
+    bf_arena_free(&scratch);
+    return status;
 }

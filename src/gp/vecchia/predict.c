@@ -157,6 +157,10 @@ typedef struct {
     double *dual;
 } examiner;
 
+static size_t site_of(const bf_held_out_sites *job, size_t k) {
+    return job->sites != NULL ? job->sites[k] : k;
+}
+
 static void gather_lane(examiner *e, const bf_held_out_sites *job, size_t site, size_t lane) {
     bf_search *search = &e->local.search;
     bf_matrix inputs = e->local.gp->problem.sites.inputs;
@@ -177,15 +181,15 @@ static void examine(examiner *e, const bf_held_out_sites *job, size_t first) {
     const bf_gp *gp = local->gp;
     double priors[BF_PAD];
     for (size_t lane = 0; lane < BF_PAD; lane++) {
-        gather_lane(e, job, job->sites[bf_min(first + lane, job->count - 1)], lane);
+        gather_lane(e, job, site_of(job, bf_min(first + lane, job->count - 1)), lane);
     }
     condition_lanes(local, &local->sets.evaluator, e->points);
     bf_kernel_diagonal(&local->sets.evaluator, e->points, priors);
     for (size_t lane = 0, k = first; lane < BF_PAD && k < job->count; lane++, k++) {
-        double noise = bf_site_noise(&gp->problem, job->sites[k], priors[lane]);
+        double noise = bf_site_noise(&gp->problem, site_of(job, k), priors[lane]);
         double latent = fmax(priors[lane] - local->explained[lane], BF_LEAST_PIVOT * priors[lane]);
         for (size_t j = 0; j < gp->dual.columns; j++) {
-            e->dual[j] = (*bf_at(gp->dual, job->sites[k], j) - *bf_at(local->shifts, lane, j)) /
+            e->dual[j] = (*bf_at(gp->dual, site_of(job, k), j) - *bf_at(local->shifts, lane, j)) /
                          (latent + noise);
         }
         bf_leave_site_out(1 / (latent + noise), e->dual, 1, gp->dual.columns, &job->errors[k],

@@ -22,6 +22,9 @@ enum {
 /* Twice the neighbours cost about five times as much, so they must cut the squared error by this
  * share for every FEWEST_NEIGHBORS that there were. */
 static const double WORTHWHILE = 0.015;
+/* The same for the function's variance, where sites stand in for rows that are not normal. */
+static const double WORTHWHILE_NARROWING = 0.02;
+
 /* Only points in gaps pay for theirs. */
 static const double WORTHWHILE_IN_GAPS = 0.005;
 /* The sd of the prior on the log of the factor, and the gain in log density that it must bring. */
@@ -138,10 +141,47 @@ static bf_status calibrate(bf_gp *gp, const bf_tree *tree, bf_arena *scratch, bf
     return BF_OK;
 }
 
+static bf_status function_variance(const bf_gp *gp, const bf_tree *tree, size_t neighbors,
+                                   const bf_held_out_sites *trial, double *sum, bf_error *error) {
+    BF_TRY(bf_vecchia_predict_left_out(gp, tree, neighbors, trial, error));
+    *sum = 0;
+    for (size_t k = 0; k < trial->count; k++) {
+        *sum += trial->variances[k] - bf_site_noise(&gp->problem, trial->sites[k], 0);
+    }
+    return BF_OK;
+}
+
+/* The errors of stand-ins are nearly all noise, and far from normal, so no trial by errors could
+ * tell anything. But the model itself says how much more neighbours narrow the function. */
+static bf_status widen_for_stand_ins(bf_gp *gp, const bf_tree *tree, bf_arena *scratch,
+                                     bf_error *error) {
+    bf_vecchia_choices *choices = bf_vecchia_choices_of(gp);
+    size_t *chosen = &choices->prediction_neighbors;
+    bf_held_out_sites trial = {0};
+    double variance = 0;
+    BF_TRY(open_trial(gp, GAP_TRIAL_SITES, 1, scratch, &trial, error));
+    BF_TRY(function_variance(gp, tree, *chosen, &trial, &variance, error));
+    while (*chosen < bf_min(MOST_NEIGHBORS, tree->count)) {
+        double before = variance;
+        size_t more = bf_min(2 * *chosen, tree->count);
+        BF_TRY(function_variance(gp, tree, more, &trial, &variance, error));
+        if (!(variance <
+              before * (1 - WORTHWHILE_NARROWING * (double)*chosen / FEWEST_NEIGHBORS))) {
+            break;
+        }
+        *chosen = more;
+    }
+    choices->gap_neighbors = *chosen;
+    return BF_OK;
+}
+
 bf_status bf_vecchia_tune(bf_gp *gp, bf_arena *scratch, bf_error *error) {
     const bf_tree *tree = gp->cache->state;
     bf_vecchia_choices *choices = bf_vecchia_choices_of(gp);
     bool is_free = gp->problem.neighbors == 0;
+    if (gp->has_stand_ins) {
+        return is_free ? widen_for_stand_ins(gp, tree, scratch, error) : BF_OK;
+    }
     BF_TRY(choose_rings(gp, tree, choices->prediction_neighbors, scratch, error));
     if (is_free) {
         BF_TRY(choose_neighbors(gp, tree, scratch, error));

@@ -57,6 +57,9 @@ bf_status bf_vecchia_value(bf_evidence *evidence, bf_error *error);
 bf_status bf_vecchia_derivatives(bf_evidence *evidence, double *gradient, bf_matrix information,
                                  bf_error *error);
 
+bf_status bf_vecchia_leave_each_out(bf_evidence *evidence, double *errors, double *variances,
+                                    bf_error *error);
+
 /* Sets the result's evidence and update, from every site of an ordered tree. */
 bf_status bf_vecchia_whole_evidence(const bf_gp_problem *problem, const bf_tree *tree,
                                     const bf_conditioning *job, bf_conditioned *result,
@@ -79,7 +82,7 @@ bf_status bf_local_new(const bf_gp *gp, const bf_tree *tree, size_t neighbors, b
 
 /* Sites that are predicted as if they were new. */
 typedef struct {
-    const size_t *sites;
+    const size_t *sites; /* NULL for all */
     size_t count;
     size_t hole; /* so many of the nearest sites are left out too */
     double *errors;

@@ -2,6 +2,7 @@
 
 #include "select/hyperparameters/average.h"
 #include "select/hyperparameters/mode.h"
+#include "select/hyperparameters/refine.h"
 #include "select/hyperparameters/varying_noise.h"
 
 #include <math.h>
@@ -59,17 +60,36 @@ static bf_status find_uncertainty(bf_hyperparameters *h, const bf_estimation *es
     return bf_average_hyperparameters(&sample, best, arena, scratch, uncertainty, error);
 }
 
+static bf_status start_at_values(const bf_hyperparameters *h, bf_arena *scratch, bf_optimum *start,
+                                 bf_error *error) {
+    BF_TRY(BF_NEW(scratch, start->theta, h->count, error));
+    for (size_t k = 0; k < h->count; k++) {
+        double own = k < h->kernel_count
+                         ? bf_coordinate_of(h, k, h->problem->values[h->free[k].index])
+                         : log(h->problem->noise);
+        start->theta[k] = fmax(h->priors[k].low, fmin(h->priors[k].high, own));
+    }
+    return BF_OK;
+}
+
 static bf_status estimate(bf_gp_problem *problem, const bf_estimation *estimation, bf_arena *arena,
                           bf_arena *scratch, bf_estimation_result *result, bf_error *error) {
     bf_hyperparameters h;
     bf_optimum best = {.converged = true};
     BF_TRY(bf_hyperparameters_new(problem, bf_spec_learns_noise(estimation->spec),
                                   estimation->extents, scratch, &h, error));
-    if (h.count > 0) {
+    if (estimation->observations != NULL) {
+        BF_TRY(start_at_values(&h, scratch, &best, error));
+        BF_TRY(bf_refine_with_observations(&h, estimation, scratch, &best, &result->sites, error));
+    } else if (h.count > 0) {
         BF_TRY(bf_find_mode(&h, estimation, scratch, &best, &result->sites, error));
     }
     if (!estimation->is_candidate && estimation->spec->noise_kind == BF_NOISE_VARYING) {
         BF_TRY(bf_estimate_varying_noise(problem, estimation, &h, arena, scratch, &best, error));
+        if (estimation->observations != NULL) {
+            BF_TRY(
+                bf_refine_with_observations(&h, estimation, scratch, &best, &result->sites, error));
+        }
     }
     if (!estimation->is_candidate) {
         BF_TRY(
@@ -105,13 +125,15 @@ static bf_status estimate_on_sample(bf_gp_problem *problem, const bf_estimation 
                                     bf_estimation_result *result, bf_error *error) {
     size_t size = bf_estimation_size(problem);
     bool is_hyper_given = estimation->spec->hyper != BF_HYPER_AUTO;
+    bf_estimation own = *estimation;
+    own.is_candidate |= estimation->is_rough;
     if (size == problem->sites.all.rows || estimation->is_candidate ||
         (is_hyper_given && problem->solver->is_exact)) {
-        return estimate(problem, estimation, arena, scratch, result, error);
+        return estimate(problem, &own, arena, scratch, result, error);
     }
     bf_gp_problem sample;
     BF_TRY(bf_problem_sample(problem, size, estimation->spec->seed, scratch, &sample, error));
-    BF_TRY(estimate(&sample, estimation, arena, scratch, result, error));
+    BF_TRY(estimate(&sample, &own, arena, scratch, result, error));
     sample.sites = problem->sites;
     *problem = sample;
     return BF_OK;

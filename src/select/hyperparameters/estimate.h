@@ -14,6 +14,10 @@ typedef struct {
 
     /* The kernel is one of many, so it gets its priors, constant noise and a rough optimum. */
     bool is_candidate;
+    bool is_rough; /* it gets only what a candidate gets, but from as many sites as the last fit */
+    /* Where the sites stand in for other rows, those. The problem's values are then the only start.
+     * NULL to take the sites for normal. */
+    const struct bf_observations *observations;
     const double *goal; /* the log evidence that a candidate must approach to matter, or NULL */
     /* If the kernel's starts come from an earlier fit: that fit's noise sd and its number of sites.
      * Otherwise both are 0. */

@@ -99,8 +99,10 @@ static bf_status keep_best_mode(bf_subsample *sample, optima *found, bf_error *e
 static bf_status try_short_lengths(bf_subsample *sample, bf_starts_kind kind, bf_arena *arena,
                                    bf_optimum *best, bf_error *error) {
     const bf_hyperparameters *h = sample->hyperparameters;
-    if (!bf_noise_is_free(h) ||
-        exp(best->theta[h->kernel_count]) < BF_MUCH_NOISE * h->problem->target_scale) {
+    bool has_much_noise = bf_noise_is_free(h) ? exp(best->theta[h->kernel_count]) >=
+                                                    BF_MUCH_NOISE * h->problem->target_scale
+                                              : bf_sites_stand_in(&h->problem->sites);
+    if (!has_much_noise) {
         return BF_OK;
     }
     optima others;

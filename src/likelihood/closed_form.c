@@ -3,29 +3,29 @@
  *
  * The exponential of a t has no moments, and those of a mixture's follow its widest part. So under
  * a warp the mean, the sd and the CRPS are those of the normal with the mixture's mean and sd. */
-#include "likelihood/family.h"
+#include "likelihood/statistics.h"
 #include "likelihood/warp.h"
 
 #include <math.h>
 
 static double on_scale(const bf_distribution *d, double value) {
-    return bf_likelihood_to_scale(d->likelihood, value);
+    return bf_likelihood_warp(d->likelihood, value);
 }
 
 static double mean(const bf_distribution *d) {
-    const bf_warp *warp = d->likelihood.warp;
+    const bf_warp *warp = d->likelihood->warp;
     double center = bf_mixture_mean(&d->mixture);
     return warp != NULL ? warp->mean(center, bf_mixture_sd(&d->mixture)) : center;
 }
 
 static double sd(const bf_distribution *d) {
-    const bf_warp *warp = d->likelihood.warp;
+    const bf_warp *warp = d->likelihood->warp;
     double spread = bf_mixture_sd(&d->mixture);
     return warp != NULL ? warp->sd(bf_mixture_mean(&d->mixture), spread) : spread;
 }
 
 static double quantile(const bf_distribution *d, bf_quantile wanted) {
-    return bf_likelihood_from_scale(d->likelihood, bf_mixture_quantile(&d->mixture, wanted));
+    return bf_likelihood_unwarp(d->likelihood, bf_mixture_quantile(&d->mixture, wanted));
 }
 
 static bool is_below_domain(double value, double z) {
@@ -38,7 +38,7 @@ static double tail(const bf_distribution *d, double value, double side) {
 }
 
 static double log_density(const bf_distribution *d, double value) {
-    const bf_warp *warp = d->likelihood.warp;
+    const bf_warp *warp = d->likelihood->warp;
     double z = on_scale(d, value);
     if (is_below_domain(value, z)) {
         return -INFINITY;
@@ -46,27 +46,11 @@ static double log_density(const bf_distribution *d, double value) {
     return bf_mixture_log_density(&d->mixture, z) - (warp != NULL ? warp->log_jacobian(z) : 0);
 }
 
-static double z_score(const bf_distribution *d, double value) {
-    return bf_mixture_z_score(&d->mixture, on_scale(d, value));
-}
-
 static double crps(const bf_distribution *d, double value) {
-    const bf_warp *warp = d->likelihood.warp;
+    const bf_warp *warp = d->likelihood->warp;
     return warp != NULL
                ? warp->crps(bf_mixture_mean(&d->mixture), bf_mixture_sd(&d->mixture), value)
                : bf_mixture_crps(&d->mixture, value);
 }
 
-static double draw(bf_likelihood likelihood, double function, double noise_sd, bf_random *random) {
-    return bf_likelihood_from_scale(likelihood, function + noise_sd * bf_random_normal(random));
-}
-
-const bf_family BF_NORMAL_FAMILY = {.name = "normal",
-                                    .mean = mean,
-                                    .sd = sd,
-                                    .quantile = quantile,
-                                    .tail = tail,
-                                    .log_density = log_density,
-                                    .z_score = z_score,
-                                    .crps = crps,
-                                    .draw = draw};
+const bf_statistics BF_CLOSED_FORM = {mean, sd, quantile, tail, log_density, crps};

@@ -1,0 +1,17 @@
+/* How a model that has just been fitted predicts some of its own rows, each left out in turn. */
+#ifndef BF_ASSESS_HELD_OUT_H
+#define BF_ASSESS_HELD_OUT_H
+
+#include "diagnose/departures.h"
+#include "model/call.h"
+
+/* Takes the rows of the sample, which are warped, and corrects each for its leverage. Without one,
+ * it takes the kept rows of evenly spread sites. Either way, models of the same rows give the same
+ * ones in the same order. They live in the call's scratch. */
+bf_status bf_hold_out_rows(bf_call *call, const bf_model *model, const bf_block *sample,
+                           bf_held_rows *held);
+
+/* Returns their number, error and coverage. Counts and limits are covered by their z-scores. */
+bf_held_out bf_held_out_scores(const bf_held_rows *held);
+
+#endif
