@@ -33,7 +33,7 @@ static inline bf_status bench_make_problem(bench_problem *b, const char *kernel,
                                            const bf_solver *solver, bf_error *error) {
     bf_expr *expr = NULL;
     b->problem = (bf_gp_problem){.kernel = &b->kernel, .noise = 0.3, .solver = solver};
-    BF_TRY(bf_sites_of(&b->rows, 1, &b->arena, &b->problem.sites, error));
+    BF_TRY(bf_sites_of(&b->rows, 1, false, &b->arena, &b->problem.sites, error));
     bf_matrix_fill(b->problem.sites.trend, 10);
     BF_TRY(bf_expr_parse(kernel, "kernel", &b->arena, &expr, error));
     BF_TRY(bf_kernel_build(expr, &b->inputs, (bf_kernel_hints){0}, &b->arena, &b->kernel, error));
