@@ -2,12 +2,23 @@
 
 import argparse
 
-from bench import accuracy, exact_gps, large_gps, linear_models, machine
+from bench import accuracy, exact_gps, families, large_gps, linear_models, machine
 from bench.measure import BELLFIT, run
 
-MODULES = exact_gps, linear_models, machine, accuracy, large_gps
+MODULES = exact_gps, linear_models, machine, accuracy, large_gps, families
 BENCHMARKS = {one.__name__: one for module in MODULES for one in module.BENCHMARKS}
-SLOW = "update", "pipe", "coverage", "forecast", "large", "vecchia", "sparse", "scaling"
+SLOW = (
+    "update",
+    "pipe",
+    "coverage",
+    "forecast",
+    "large",
+    "vecchia",
+    "sparse",
+    "scaling",
+    "outcomes",
+    "choice",
+)
 
 
 def main() -> None:
