@@ -116,6 +116,25 @@ static bool factor(stepping *s, size_t size) {
     return bf_cholesky(s->work);
 }
 
+static void subtract_excess(const stepping *s, bf_matrix excess, double share) {
+    for (size_t j = 0; j < s->terms; j++) {
+        for (size_t i = j; i < s->terms; i++) {
+            *bf_at(s->curvature, i, j) -= share * *bf_at(excess, j, i);
+        }
+    }
+}
+
+/* Near a mode the rows' own curvature is safely positive, and then replaces the raised one. */
+static void prefer_own_curvature(stepping *s, bf_matrix excess) {
+    subtract_excess(s, excess, 1 / SAFE_SHARE);
+    bool is_safe = true;
+    for (size_t j = 0; j < s->terms; j++) {
+        is_safe &= *bf_at(s->curvature, j, j) >= 0;
+    }
+    is_safe = is_safe && factor(s, s->terms);
+    subtract_excess(s, excess, (is_safe ? 1 : 0) - 1 / SAFE_SHARE);
+}
+
 static void prepare_parameters(stepping *s, double push) {
     for (size_t k = 0; k < BF_FAMILY_COORDINATES; k++) {
         add_prior(s, k, k == 0 ? push : 0);
@@ -269,6 +288,9 @@ bf_status bf_take_linear_step(const bf_linear_problem *problem, const double *th
     BF_TRY(bf_matrix_new(BF_FAMILY_COORDINATES, s.terms + 1, arena, &s.coupling, error));
     if (problem->earlier != NULL) {
         add_earlier_rows(&s);
+    }
+    if (*bf_excess_curvature_in(problem->basis, sums).data > 0) {
+        prefer_own_curvature(&s, bf_excess_curvature_in(problem->basis, sums));
     }
     prepare_parameters(&s, step->noise_share * effective_terms);
     BF_TRY(BF_COPY(arena, gradient, s.gradient, size, error));

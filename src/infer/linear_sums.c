@@ -21,11 +21,13 @@ enum {
 typedef struct {
     double *sums;
     bf_precise gram; /* the upper triangle of the weights' part of the curvature */
+    bf_precise excess;
     bf_matrix terms;
     bf_matrix slopes; /* of each row's log density */
     bf_matrix products;
     double *functions;
-    double *roots; /* of each row's precision */
+    double *roots;        /* of each row's precision */
+    double *excess_roots; /* of the share of that which is beyond its curvature */
 } worker_state;
 
 typedef struct {
@@ -112,6 +114,8 @@ static void add_row(row *r) {
     sums[BF_SUM_PRECISION] += precision;
     *bf_at(r->worker->slopes, r->i, BY_FUNCTION) = count * r->terms.slope;
     r->worker->roots[r->i] = sqrt(precision);
+    r->worker->excess_roots[r->i] =
+        precision > 0 ? sqrt(fmax(0, 1 - count * r->terms.curvature / precision)) : 0;
 }
 
 static double count_censored(const bf_likelihood *likelihood, const bf_block *block) {
@@ -122,6 +126,17 @@ static double count_censored(const bf_likelihood *likelihood, const bf_block *bl
     return count;
 }
 
+/* Scales the terms' rows by the roots, and adds their Gram matrix. */
+static void add_scaled_gram(size_t count, const double *roots, bf_matrix terms, bf_precise gram) {
+    size_t padded = bf_round_up(count, BF_PAD);
+    for (size_t t = 0; t < terms.columns; t++) {
+        bf_simd()->multiply(count, 1, roots, bf_at(terms, 0, t), bf_at(terms, 0, t));
+    }
+    bf_matrix_zero(bf_rows_of(terms, count, padded - count));
+    bf_simd()->add_plain_gram(padded, terms.columns, terms.data, terms.stride,
+                              bf_precise_row(gram, 0, 0));
+}
+
 static bf_status add_block(void *context, const bf_block *block, size_t worker, bf_error *error) {
     (void)error;
     const summing *job = context;
@@ -129,7 +144,6 @@ static bf_status add_block(void *context, const bf_block *block, size_t worker, 
     const bf_simd_loops *simd = bf_simd();
     worker_state *w = &job->workers[worker];
     size_t count = block->inputs.rows;
-    size_t padded = bf_round_up(count, BF_PAD);
     bf_matrix terms = w->terms;
     bf_basis_values(point->basis, point->centers, block->inputs, terms);
     bf_matrix_copy(bf_matrix_of(block->values[BF_OFFSET], count, 1),
@@ -147,11 +161,11 @@ static bf_status add_block(void *context, const bf_block *block, size_t worker, 
         for (size_t k = 0; k < columns; k++) {
             *bf_at(w->products, t, k) += simd->dot(count, term, bf_at(w->slopes, 0, k));
         }
-        simd->multiply(count, 1, w->roots, term, term);
     }
-    bf_matrix_zero(bf_rows_of(terms, count, padded - count));
-    simd->add_plain_gram(padded, terms.columns, terms.data, terms.stride,
-                         bf_precise_row(w->gram, 0, 0));
+    add_scaled_gram(count, w->roots, terms, w->gram);
+    if (simd->dot(count, w->excess_roots, w->excess_roots) > 0) {
+        add_scaled_gram(count, w->excess_roots, terms, w->excess);
+    }
     return BF_OK;
 }
 
@@ -160,6 +174,8 @@ static bf_status new_worker(const bf_basis *basis, size_t rows, bf_arena *arena,
     size_t terms = basis->term_count;
     BF_TRY(BF_NEW(arena, w->sums, bf_linear_sum_count(basis), error));
     BF_TRY(bf_precise_new(terms, terms, arena, &w->gram, error));
+    BF_TRY(bf_precise_new(terms, terms, arena, &w->excess, error));
+    BF_TRY(BF_NEW(arena, w->excess_roots, rows, error));
     BF_TRY(bf_matrix_new(rows, terms, arena, &w->terms, error));
     BF_TRY(bf_matrix_new(rows, SLOPE_COLUMNS, arena, &w->slopes, error));
     BF_TRY(bf_matrix_new(terms, SLOPE_COLUMNS, arena, &w->products, error));
@@ -176,6 +192,8 @@ static void add_worker(const bf_basis *basis, const worker_state *w, double *sum
         for (size_t i = j; i < terms; i++) {
             bf_dd entry = bf_precise_get(w->gram, j, i);
             *bf_at(curvature, i, j) += entry.high + entry.low;
+            *bf_at(bf_excess_curvature_in(basis, sums), j, i) +=
+                bf_precise_get(w->excess, j, i).high;
         }
         for (size_t k = 0; k < BF_FAMILY_COORDINATES; k++) {
             *bf_at(curvature, terms + k, j) += *bf_at(w->products, j, BY_NOISE + k);

@@ -52,6 +52,12 @@ static inline bf_matrix bf_curvature_in(const bf_basis *basis, double *sums) {
     return bf_matrix_of(bf_gradient_in(sums) + size, size, size);
 }
 
+/* Rows in heavy tails count with more curvature than they have, so that the sum is positive. This
+ * upper triangle has the excess. It lies in the half of the Hessian that is otherwise unused. */
+static inline bf_matrix bf_excess_curvature_in(const bf_basis *basis, double *sums) {
+    return bf_part(bf_curvature_in(basis, sums), 0, 1, basis->term_count, basis->term_count);
+}
+
 /* Adds the rows of the block, or if that is NULL those of a pass. */
 bf_status bf_add_linear_sums(const bf_linear_point *point, const bf_block *block, bf_rows *rows,
                              double *sums, bf_error *error);

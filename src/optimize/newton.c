@@ -292,7 +292,9 @@ static bf_status climb(optimiser *s, bf_optimum *optimum, bf_error *error) {
     BF_TRY(choose_step(s, &gain, error));
     bool has_improved = false;
     int most_steps = s->objective->most_steps > 0 ? s->objective->most_steps : MOST_STEPS;
-    for (int steps = 0; steps < most_steps && s->radius > SMALLEST_RADIUS; steps++) {
+    double first_score = s->score;
+    for (int steps = 0;
+         (steps < most_steps || s->score == first_score) && s->radius > SMALLEST_RADIUS; steps++) {
         /* A small radius promises little only because it is small, so let it grow back. */
         bool is_regrowing = has_improved && s->radius < REGROWING_RADIUS &&
                             largest_of(s->step, s->count) > LIMITED_SHARE_OF_RADIUS * s->radius;
