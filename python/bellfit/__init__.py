@@ -4,12 +4,12 @@
 and `bellfit.dask` fits and predicts by partition.
 """
 
-from bellfit._files import load, save
+from bellfit._classifiers import BayesianLinearClassifier, GPClassifier
+from bellfit._files import load, read, save
 from bellfit._frame import Frame
 from bellfit._functions import compare, kernel_matrix, merge
 from bellfit._gaussian import Gaussian
 from bellfit._native.library import lib as _lib
-from bellfit._reading import read
 from bellfit._regressors import BayesianLinearRegressor, GPRegressor
 from bellfit._report import Report
 from bellfit._summary import Summary
@@ -18,9 +18,11 @@ from bellfit._warnings import BellfitWarning
 __version__: str = _lib.bf_version().decode()
 
 __all__ = [
+    "BayesianLinearClassifier",
     "BayesianLinearRegressor",
     "BellfitWarning",
     "Frame",
+    "GPClassifier",
     "GPRegressor",
     "Gaussian",
     "Report",

@@ -1,35 +1,37 @@
 """How the estimators are fitted, and what they then tell of themselves."""
 
 import sys
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
-from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin, clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.utils.validation import check_is_fitted
 
 from bellfit._fitted import Fitted
 from bellfit._frame import Frame
 from bellfit._gaussian import Gaussian
-from bellfit._inputs import Layout, find_name, read_inputs, read_points
+from bellfit._inputs import (
+    Layout,
+    OptionalColumns,
+    check_finite,
+    find_name,
+    name_list,
+    read_inputs,
+    read_points,
+)
 from bellfit._native.library import Array
 from bellfit._native.model import AnyPath, Model
 from bellfit._native.table import Columns, row_count
 from bellfit._random import seed_from
-from bellfit._rows import ROLES, Rows, read_roles, read_targets, split_target
+from bellfit._reading import is_path, read_path
+from bellfit._rows import DETAILS, ROLES, Rows, optional_columns, read_roles
 from bellfit._summary import Summary
+from bellfit._targets import Targets, split_target
 from bellfit._warnings import warn
 
 Self = TypeVar("Self", bound="Estimator")
-
-
-def name_list(option: str, names: Any) -> list[str] | None:
-    listed = [names] if isinstance(names, str) else names
-    if listed is None:
-        return None
-    if not np.iterable(listed) or not all(isinstance(name, str) for name in listed):
-        raise ValueError(f"{option} must list the names of columns, not {names!r}")
-    return [str(name) for name in listed] or None
 
 
 def check_weights(weights: Array) -> None:
@@ -60,7 +62,7 @@ def by_column(model: Model, names: tuple[str, ...]) -> Array:
     return np.array([means.get(name, 0.0) for name in names])
 
 
-class Estimator(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignore[misc]
+class Estimator(BaseEstimator):  # type: ignore[misc]
     _model_kind: ClassVar[str]
     _fitted: Fitted
     threads: int | None
@@ -96,39 +98,84 @@ class Estimator(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignor
             )
         return settings
 
+    def _read_targets(self, y: Any, classes: Sequence[str]) -> Targets:
+        """`classes` are those of an earlier fit."""
+        raise NotImplementedError
+
+    def _settings_for(self, rows: Rows) -> dict[str, Any]:
+        """The options that the first rows decide."""
+        return {}
+
     def _first_rows(self, X: Any, y: Any, **roles: Any) -> tuple[Rows, Layout]:
         settings = self._settings()
-        named = [settings[role] for role in ("offset", *ROLES) if isinstance(settings[role], str)]
+        columns = map(settings.get, ("offset", *ROLES, *DETAILS))
+        named = [name for name in columns if isinstance(name, str)]
 
         def is_wanted(name: str) -> bool:
             if settings["inputs"] is not None:
                 return find_name(name, [*settings["inputs"], *named]) is not None
             return find_name(name, settings["ignore"] or ()) is None
 
+        if is_path(X):
+            hints = {name: settings.get(name) for name in ("censored", "threads")}
+            X = read_path(X, y, is_wanted, None, hints)
         reading = X.reading if isinstance(X, Frame) else ""
         expressions = [settings.get(option) for option in ("kernel", "basis", "inputs", "ignore")]
         X, y = split_target(X, y)
         inputs, layout = read_inputs(X, is_wanted, self.skip_missing, str([*expressions, *named]))
-        rows = replace(self._with_targets(inputs, y, roles), reading=reading)
+        rows = replace(self._with_targets(inputs, y, (), roles), reading=reading)
         for role in rows.roles:
-            if settings[role] is not None:
+            if settings.get(role) is not None:
                 raise ValueError(f"{role} and {ROLES[role][0]} do the same: give one")
-        return rows, layout
+        return rows, replace(layout, label_type=rows.label_type)
 
-    def _later_rows(self, X: Any, y: Any, **roles: Any) -> Rows:
-        X, y = split_target(X, y)
-        return self._with_targets(self._points(X, *ROLES), y, roles)
+    def _later_rows(
+        self, X: Any, y: Any, also: OptionalColumns | None = None, **roles: Any
+    ) -> Rows:
+        """`also` has columns to read that the model does not know."""
+        optional = {**self._columns_of(*ROLES, *DETAILS), **(also or {})}
+        X, y = split_target(self._opened(X, y, optional), y)
+        return self._with_targets(self._points(X, optional), y, self._classes(), roles)
 
-    def _with_targets(self, inputs: Columns, y: Any, roles: dict[str, Any]) -> Rows:
+    def _classes(self) -> list[str]:
+        return list(dict.fromkeys(word for one in self._state().models for word in one.classes))
+
+    def _checked_targets(self, y: Any, classes: Sequence[str], count: int) -> Targets:
+        targets = self._read_targets(y, classes)
+        if row_count(targets.columns) != count:
+            raise ValueError(
+                "Found input variables with inconsistent numbers of samples: "
+                f"[{count}, {row_count(targets.columns)}]"
+            )
+        check_finite(targets.columns.items(), "y", self.skip_missing)
+        return targets
+
+    def _with_targets(
+        self, inputs: Columns, y: Any, classes: Sequence[str], roles: dict[str, Any]
+    ) -> Rows:
         count = row_count(inputs)
-        targets, is_matrix = read_targets(y, count, self.skip_missing)
-        return Rows(inputs, targets, read_roles(count, self.skip_missing, **roles), is_matrix)
+        targets, is_matrix, label_type = self._checked_targets(y, classes, count)
+        given = read_roles(count, self.skip_missing, **roles)
+        return Rows(inputs, targets, given, is_matrix, label_type=label_type)
 
-    def _points(self, X: Any, *roles: str) -> Columns:
+    def _columns_of(self, *roles: str) -> OptionalColumns:
+        return optional_columns({role: self._state().models[0].column(role) for role in roles})
+
+    def _opened(self, X: Any, y: Any, optional: OptionalColumns) -> Any:
+        """X itself, or what the model needs of the file at that path."""
+        if not is_path(X):
+            return X
+        model = self._state().models[0]
+        used = [*model.inputs, model.column("offset") or "", *optional]
+        settings = {"threads": self.threads}
+        return read_path(X, y, lambda name: find_name(name, used) is not None, model, settings)
+
+    def _points(self, X: Any, optional: OptionalColumns) -> Columns:
         fitted, owner = self._state(), type(self).__name__
+        X = self._opened(X, None, optional)
         if isinstance(X, Frame):
             fitted.models[0].check_reading(X.reading)
-        return read_points(X, fitted.models[0], fitted.layout, owner, self.skip_missing, roles)
+        return read_points(X, fitted.models[0], fitted.layout, owner, self.skip_missing, optional)
 
     def _fit_rows(self, rows: Rows, layout: Layout, settings: dict[str, Any]) -> Fitted:
         if "count_column" in rows.roles:
@@ -151,36 +198,15 @@ class Estimator(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignor
             warn(prefix + message for message in model.warnings)
         return self
 
-    def fit(self: Self, X: Any, y: Any, sample_weight: Any = None, noise_sd: Any = None) -> Self:
-        """Fits a model to each column of y.
+    def _fit(self: Self, X: Any, y: Any, **roles: Any) -> Self:
+        rows, layout = self._first_rows(X, y, **roles)
+        settings = {**self._settings(), **self._settings_for(rows)}
+        return self._adopt(self._fit_rows(rows, layout, settings), warns=True)
 
-        X is an array, whose columns are called x1, x2, ..., or a frame: what `bellfit.read` gives,
-        a dict of columns, or one of pandas, Polars or Arrow. With a frame, y may be the name of a
-        column. `sample_weight` is how many identical rows each row stands for, and `noise_sd` each
-        row's known sd, besides the common noise.
-        """
-        rows, layout = self._first_rows(X, y, sample_weight=sample_weight, noise_sd=noise_sd)
-        return self._adopt(self._fit_rows(rows, layout, self._settings()), warns=True)
-
-    def partial_fit(
-        self: Self,
-        X: Any,
-        y: Any,
-        sample_weight: Any = None,
-        noise_sd: Any = None,
-        *,
-        refit: bool = False,
-    ) -> Self:
-        """Adds rows. The first call is a `fit`.
-
-        A linear model becomes that of all the rows, with its basis as first resolved. A GP keeps
-        its kernel and hyperparameters, unless `refit` is true.
-        """
-        if not self.__sklearn_is_fitted__():
-            return self.fit(X, y, sample_weight, noise_sd)
-        fitted, settings = self._fitted, {"refit": refit, "threads": self.threads}
-        rows = self._later_rows(X, y, sample_weight=sample_weight, noise_sd=noise_sd)
-        pairs = zip(fitted.models, rows.for_models(fitted.models), strict=True)
+    def _update(self: Self, X: Any, y: Any, refit: bool, **roles: Any) -> Self:
+        fitted, settings = self._state(), {"refit": refit, "threads": self.threads}
+        tables = self._later_rows(X, y, **roles).for_models(fitted.models)
+        pairs = zip(fitted.models, tables, strict=True)
         models = [model.update(columns, settings) for model, columns in pairs]
         return self._adopt(Fitted(models, fitted.layout, fitted.is_matrix), warns=True)
 
@@ -204,10 +230,13 @@ class Estimator(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignor
         values = np.array([model.usual_summary[field] for model in fitted.models], dtype=float)
         return values if fitted.is_matrix else float(values[0])
 
+    def _field(self, name: str) -> Any:
+        return self._state().each(lambda model: model.usual_summary[name])
+
     @property
-    def noise_sd_(self) -> Any:
-        """The sd of the common noise."""
-        return self._number("noise_sd")
+    def family_(self) -> Any:
+        """How the target scatters, by the name that `family` takes; never "auto"."""
+        return self._field("family")
 
     @property
     def log_evidence_(self) -> Any:
@@ -262,3 +291,18 @@ class Estimator(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignor
         if not self.__sklearn_is_fitted__():
             return super()._repr_mimebundle_(**options)
         return {"text/plain": repr(self), "text/html": self._repr_html_()}
+
+
+class GaussianProcess(Estimator):
+    """What a GP has, as a regressor or as a classifier."""
+
+    _model_kind = "gp"
+
+    @property
+    def kernel_(self) -> Any:
+        """The kernel with every value filled in, which `kernel` accepts again."""
+        return self._field("kernel")
+
+    @property
+    def solver_(self) -> Any:
+        return self._field("solver")

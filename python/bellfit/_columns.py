@@ -9,6 +9,7 @@ import narwhals.stable.v2 as nw
 import numpy as np
 from numpy.typing import NDArray
 
+from bellfit._limits import is_limit, numbers_and_limits
 from bellfit._native.library import Array
 from bellfit._native.table import Column, Kind
 
@@ -82,6 +83,8 @@ def kind_of(cells: list[Any]) -> Kind:
         return "date"
     if all(issubclass(one, str) for one in types):
         return "category"
+    if all(is_missing(one) or isinstance(one, numbers.Real) or is_limit(one) for one in cells):
+        return "number"
     names = ", ".join(sorted(one.__name__ for one in types))
     raise ValueError(f"it must hold numbers, dates or text, not {names}")
 
@@ -92,7 +95,7 @@ def from_objects(cells: list[Any], kind: Kind | None, known: Sequence[str]) -> C
         return categories(cells, known)
     present = [None if is_missing(cell) else cell for cell in cells]
     if kind == "number":
-        return Column(np.array(present, dtype=np.float64))
+        return numbers_and_limits(present)
     for cell in present:
         if isinstance(cell, numbers.Number) or (isinstance(cell, str) and cell[4:5] != "-"):
             raise ValueError(f"it must hold dates, or text such as 2001-02-03, not {cell!r}")

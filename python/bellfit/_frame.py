@@ -10,12 +10,18 @@ KINDS = {"M": "date", "O": "category"}  # by the kind of a NumPy type
 SHOWN_ROWS = 4
 
 
+def kind_of_array(values: NDArray[Any]) -> str:
+    has_limits = values.dtype.kind == "O" and any(isinstance(cell, float) for cell in values)
+    return "censored" if has_limits else KINDS.get(values.dtype.kind, "number")
+
+
 class Frame(dict[str, NDArray[Any]]):
     """A dict of NumPy arrays of one length, which the estimators take as X.
 
     Numbers are doubles, dates are datetime64 in UTC, and categories are strings; a missing cell is
-    NaN, NaT or None. `frame["a"]` is a column, `frame[["a", "b"]]` a frame of those columns, and a
-    slice, a mask or indices choose rows. `pandas.DataFrame(frame)` and its like convert it.
+    NaN, NaT or None. Numbers with limits among them are objects: floats, and text such as "<0.5".
+    `frame["a"]` is a column, `frame[["a", "b"]]` a frame of those columns, and a slice, a mask or
+    indices choose rows. `pandas.DataFrame(frame)` and its like convert it.
     """
 
     reading = ""  # how the file was read, which a model keeps in order to read later files alike
@@ -60,7 +66,7 @@ class Frame(dict[str, NDArray[Any]]):
         lines = [f"Frame of {self.shape[0]:,} rows"]
         width = max((len(repr(name)) for name in self), default=0)
         for name, values in self.items():
-            kind = KINDS.get(values.dtype.kind, "number")
+            kind = kind_of_array(values)
             first = values[:SHOWN_ROWS]
             cells = (
                 np.datetime_as_string(first, "auto")

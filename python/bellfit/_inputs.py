@@ -14,11 +14,17 @@ from sklearn.utils import check_array
 
 from bellfit._columns import read_column
 from bellfit._native.model import Model
-from bellfit._native.table import Column, Columns, constant
+from bellfit._native.table import Column, Columns, Kind, constant
 from bellfit._warnings import warn
 
+# Columns that rows may have besides the inputs, each with its kind; None for any.
+OptionalColumns = dict[str, Kind | None]
+
 NUMBERED = re.compile(r"\bx[1-9]\d*\b")
-ARRAY_ORIGIN = re.compile(r"an array of (\d{1,6}) columns")
+LABEL_TYPE = re.compile(r"bool|u?int(?:8|16|32|64)|float(?:16|32|64)|datetime64\[\w+\]|str|object")
+ORIGIN = re.compile(
+    rf"(?:an array of (\d{{1,6}}) columns|a frame)(?: with labels of type ({LABEL_TYPE.pattern}))?"
+)
 
 
 def numbered(count: int) -> tuple[str, ...]:
@@ -32,19 +38,26 @@ class Layout:
     names: tuple[str, ...]
     is_named: bool = False  # else the names are x1, x2, ...
     labels: tuple[str, ...] = ()  # a frame's own, where it is not named by them
+    label_type: str = ""  # NumPy's name for the type of a classifier's y
 
     @property
     def origin(self) -> str:
-        """By which a model's file tells that it was fitted to an array, and how wide that was."""
-        return "" if self.is_named else f"an array of {len(self.names)} columns"
+        """By which a model's file tells the width of an array that it was fitted to, and that it is
+        a classifier's."""
+        array = "" if self.is_named else f"an array of {len(self.names)} columns"
+        if self.label_type:
+            return f"{array or 'a frame'} with labels of type {self.label_type}"
+        return array
 
     @classmethod
     def of(cls, model: Model) -> "Layout":
-        names = (*model.inputs, *filter(None, [model.column("offset")]))
-        array = ARRAY_ORIGIN.fullmatch(model.origin)
-        if array and set(names) <= set(numbered(int(array[1]))):
-            return cls(numbered(int(array[1])))
-        return cls(names, is_named=True)
+        sizes = [model.size_column] if model.size_column not in model.inputs else []
+        names = (*model.inputs, *filter(None, [model.column("offset"), *sizes]))
+        origin = ORIGIN.fullmatch(model.origin)
+        width, label_type = origin.groups("") if origin else ("", "")
+        if width and set(names) <= set(numbered(int(width))):
+            return cls(numbered(int(width)), label_type=label_type)
+        return cls(names, is_named=True, label_type=label_type)
 
     def takes_plain_points(self, model: Model) -> bool:
         """Whether a row of an array is what the model's predict_point takes."""
@@ -52,7 +65,8 @@ class Layout:
         is_in_order = self.names == numbered(len(self.names)) or (
             self.names == tuple(model.inputs) and not all(map(NUMBERED.fullmatch, self.names))
         )
-        return is_plain and is_in_order and model.column("noise_column") not in self.names
+        has_role = model.column("noise_column") in self.names or model.size_column in self.names
+        return is_plain and is_in_order and not has_role
 
 
 def as_frame(X: Any) -> nw.DataFrame[Any] | None:
@@ -184,6 +198,15 @@ def read_inputs(
     return columns, layout
 
 
+def name_list(option: str, names: Any) -> list[str] | None:
+    listed = [names] if isinstance(names, str) else names
+    if listed is None:
+        return None
+    if not np.iterable(listed) or not all(isinstance(name, str) for name in listed):
+        raise ValueError(f"{option} must list the names of columns, not {names!r}")
+    return [str(name) for name in listed] or None
+
+
 def find_name(name: str, names: Iterable[str]) -> str | None:
     """As the library does: exactly, or else in any case."""
     alike = [one for one in names if one.strip().lower() == name.strip().lower()]
@@ -216,18 +239,18 @@ def matched(
 
 
 def read_points(
-    X: Any, model: Model, layout: Layout, owner: str, skip_missing: bool, roles: Iterable[str]
+    X: Any, model: Model, layout: Layout, owner: str, skip_missing: bool, optional: OptionalColumns
 ) -> Columns:
-    """The columns that the model reads, and any that have these roles."""
+    """The columns that the model reads, and any of the optional ones."""
     given, labels = sources_of(X, layout.is_named or not set(model.inputs.values()) <= {"number"})
     needed = [*model.inputs, *filter(None, [model.column("offset")])]
     sources = matched(given, labels, layout, needed, owner)
     columns = {}
-    for name in (*needed, *filter(None, map(model.column, roles))):
+    for name in (*needed, *optional):
         found = name if name in sources else find_name(name, set(sources) - set(needed))
         if found is not None:
-            kind, levels = model.inputs.get(name, "number"), model.levels.get(name, ())
-            columns[name] = read_column(name, sources[found], kind, levels)
+            kind = model.inputs.get(name) or optional.get(name, "number")
+            columns[name] = read_column(name, sources[found], kind, model.levels.get(name, ()))
     if absent := [name for name in needed if name not in columns]:
         raise ValueError(
             f"X lacks the feature names {absent}, which were seen at fit time; it has "

@@ -1,29 +1,20 @@
-"""What the estimators predict, draw and score."""
+"""What regressors and classifiers alike predict, draw and score."""
 
 import os
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from sklearn.metrics import r2_score
 
 from bellfit._base import Estimator
 from bellfit._columns import dates_of
-from bellfit._inputs import plain_point
 from bellfit._native.library import Array
 from bellfit._native.model import AnyPath, Model
 from bellfit._native.options import text_of
 from bellfit._native.table import Table, row_count
 from bellfit._random import RandomState, seed_from
 from bellfit._report import Report, make_report
-from bellfit._rows import (
-    add_roles,
-    read_per_row,
-    read_roles,
-    read_targets,
-    split_target,
-    targets_of,
-)
+from bellfit._rows import add_roles, read_roles
 from bellfit._warnings import warn
 
 
@@ -33,11 +24,9 @@ def warn_of_unseen(model: Model, unseen: Array) -> None:
         warn([f"'{name}' has a level that the model has not seen, in {rows} of the rows"])
 
 
-class Regressor(Estimator):
-    """With several targets, results have a further axis, placed as in scikit-learn."""
-
+class Predictor(Estimator):
     def _table(self, X: Any, noise_sd: Any = None) -> Table:
-        columns = self._points(X, "noise_column")
+        columns = self._points(X, self._columns_of("noise_column", "exposure", "trials"))
         roles = read_roles(row_count(columns), self.skip_missing, noise_sd=noise_sd)
         return Table(add_roles(columns, roles, self._fitted.models[0]) if roles else columns)
 
@@ -52,55 +41,6 @@ class Regressor(Estimator):
         if checks:
             warn_of_unseen(fitted.models[0], found[0][-1])
         return [fitted.stacked([own[k] for own in found]) for k in range(len(names))]
-
-    def predict(
-        self,
-        X: Any,
-        return_std: bool = False,
-        return_cov: bool = False,
-        *,
-        latent: bool = False,
-        noise_sd: Any = None,
-        from_prior: bool = False,
-    ) -> Any:
-        """The mean at each row of X, and if asked the sds or the covariance.
-
-        These are of new observations, noise included; with `latent`, of the function alone.
-        `noise_sd` is each point's known sd, for a model that was fitted with them.
-        """
-        fitted = self._state()
-        if return_std and return_cov:
-            raise RuntimeError("At most one of return_std or return_cov can be requested.")
-        first, spread = fitted.models[0], ("latent_sd" if latent else "sd") if return_std else None
-        is_quick = (return_std or first.is_small) and not (return_cov or from_prior)
-        if is_quick and noise_sd is None and (point := plain_point(X, fitted.point_width)):
-            mean, sd = first.predict_point(point, spread)
-            return (np.array([mean]), np.array([sd])) if return_std else np.array([mean])
-        table = self._table(X, noise_sd)
-        found = self._results(
-            table, ["mean", spread] if spread else ["mean"], from_prior=from_prior
-        )
-        if return_cov:
-            options = self._options(from_prior=from_prior, noisy=not latent)
-            found.append(fitted.stacked([one.covariance(table, options) for one in fitted.models]))
-        return tuple(found) if len(found) > 1 else found[0]
-
-    def predict_interval(
-        self,
-        X: Any,
-        level: float = 0.95,
-        *,
-        latent: bool = False,
-        noise_sd: Any = None,
-        from_prior: bool = False,
-    ) -> tuple[Array, Array]:
-        """The lower and upper ends of intervals that hold a new observation with this probability,
-        or with `latent` the function."""
-        names = ["latent_lower", "latent_upper"] if latent else ["lower", "upper"]
-        lower, upper = self._results(
-            self._table(X, noise_sd), names, level=level, from_prior=from_prior
-        )
-        return lower, upper
 
     def _parts(self, model: Model, table: Table, names: list[str], return_std: bool) -> list[Array]:
         """The means and perhaps the sds, with a column for each name."""
@@ -141,21 +81,9 @@ class Regressor(Estimator):
         seed, count = seed_from(random_state), len(self._state().models)
         return [self._options(seed=(seed + (k << 32)) % 2**64, **settings) for k in range(count)]
 
-    def sample_y(
-        self,
-        X: Any,
-        n_samples: int = 1,
-        random_state: RandomState = 0,
-        *,
-        latent: bool = False,
-        noise_sd: Any = None,
-        from_prior: bool = False,
-    ) -> Array:
-        """Joint draws, a column each: of new observations, or with `latent` of the function."""
-        table, fitted = self._table(X, noise_sd), self._fitted
-        options = self._draw_options(random_state, noisy=not latent, from_prior=from_prior)
-        pairs = zip(fitted.models, options, strict=True)
-        return fitted.stacked([model.sample(table, n_samples, own) for model, own in pairs], 1)
+    def _draws(self, table: Table, count: int, seed: RandomState, **settings: object) -> Array:
+        pairs = zip(self._fitted.models, self._draw_options(seed, **settings), strict=True)
+        return self._fitted.stacked([model.sample(table, count, own) for model, own in pairs], 1)
 
     def sample_coefficients(
         self, n_samples: int = 1, random_state: RandomState = 0, *, from_prior: bool = False
@@ -176,6 +104,9 @@ class Regressor(Estimator):
         column = dates_of(values) if kind == "date" else values
         names = self._fitted.layout.names
         points = np.full((len(values), len(names)), None, column.dtype)  # NaN or NaT
+        if (size := model.size_column) in names:
+            points = points.astype(object) if kind == "date" else points
+            points[:, names.index(size)] = 1
         points[:, names.index(name)] = column
         return points
 
@@ -190,23 +121,6 @@ class Regressor(Estimator):
         found = [model.score_rows(Table(own), ["mean", "sd"], options) for model, own in pairs]
         means, sds = zip(*found, strict=True)
         return fitted.stacked(means), fitted.stacked(sds)
-
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """R squared, as in scikit-learn; under `skip_missing`, of each target's complete rows.
-        `evaluate` gives more."""
-        X, y = split_target(X, y)
-        predicted = self.predict(X)
-        count, skips = len(predicted), self.skip_missing
-        targets = targets_of(self._fitted.models, read_targets(y, count, skips)[0])
-        given = 1 if sample_weight is None else sample_weight
-        weights = read_per_row("sample_weight", given, count, skips).values
-        scores = []
-        for target, mean in zip(targets, predicted.reshape(count, -1).T, strict=True):
-            kept = ~(np.isnan([target.values, mean, weights]).any(axis=0) & bool(skips))
-            if not kept.any():
-                raise ValueError("there is no complete row to score")
-            scores.append(r2_score(target.values[kept], mean[kept], sample_weight=weights[kept]))
-        return float(np.mean(scores))
 
     def report(
         self,
@@ -244,7 +158,8 @@ class Regressor(Estimator):
         loo: bool = False,
     ) -> Any:
         """A `Summary` of errors and calibration: rmse, mae, r_squared, log_density, crps and
-        coverage. With `loo` each training row is left out in turn; a GP then needs no X and y."""
+        coverage; for yes or no, also log_loss, brier and auc. With `loo` each training row is left
+        out in turn; a GP then needs no X and y."""
         fitted, options = self._state(), self._options(level=level, loo=loo)
         if X is None:
             return fitted.each(lambda model: model.score(None, options))

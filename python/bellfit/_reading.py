@@ -1,21 +1,21 @@
 """Reads a file as the command does."""
 
 import ctypes
-from collections.abc import Mapping, Sequence
-from typing import IO, Any
+import os
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bellfit._base import Estimator, name_list
 from bellfit._columns import precise_dates_of
 from bellfit._frame import Frame
-from bellfit._inputs import find_name
+from bellfit._inputs import find_name, name_list
+from bellfit._limits import cells_of
 from bellfit._native.io import IoOptions, io_lib, options_for
 from bellfit._native.library import Handle, call, lib, texts, vocabulary_of, warning_text
-from bellfit._native.model import AnyPath, Model, path_bytes
+from bellfit._native.model import Model, path_bytes
 from bellfit._native.options import Settings
-from bellfit._native.spelling import Vocabulary
 from bellfit._native.table import Column, copy_column
 from bellfit._warnings import warn
 
@@ -38,10 +38,11 @@ def as_setting(value: Any, form: str) -> object:
 class Reader(Handle):
     """Of a path, or of all that an open file has left."""
 
-    def __init__(
-        self, source: Any, model: Model | None, settings: Settings, known: Vocabulary
-    ) -> None:
-        io = io_lib()
+    def __init__(self, source: Any, model: Model | None, given: Settings) -> None:
+        io, forms = io_lib(), options_for("read")
+        self.known = vocabulary_of({**forms, "ignore": ""})
+        settings = {name: as_setting(value, forms.get(name, "")) for name, value in given.items()}
+        settings.setdefault("keep_empty_rows", model is not None)
         start: tuple[Any, ...]
         if hasattr(source, "read"):
             content, name = source.read(), getattr(source, "name", None)
@@ -53,7 +54,19 @@ class Reader(Handle):
         else:
             start = io.bf_io_reader_open, path_bytes(source)
         options = IoOptions("read", settings)
-        super().__init__(io.bf_io_reader_free, *start, model, options, options=known)
+        super().__init__(io.bf_io_reader_free, *start, model, options, options=self.known)
+        self.names = texts(lib.bf_table_column_name, io.bf_io_reader_stream(self))
+
+    def frame(self, chosen: dict[str, int]) -> Frame:
+        """Of the columns at these places."""
+        wanted = np.isin(np.arange(len(self.names)), list(chosen.values()))
+        table = ctypes.c_void_p()
+        arguments = self, wanted.ctypes, ctypes.byref(table)
+        call(io_lib().bf_io_reader_read_all, *arguments, options=self.known)
+        frame = Frame((name, as_array(copy_column(table, j))) for name, j in chosen.items())
+        frame.reading = lib.bf_table_reading(table).decode()
+        warn(warning_text(one, self.known) for one in texts(lib.bf_table_warning, table))
+        return frame
 
 
 def places_of(option: str, given: Names, names: list[str]) -> list[int]:
@@ -83,46 +96,22 @@ def as_array(column: Column) -> NDArray[Any]:
     if column.kind == "category":
         indices = np.nan_to_num(column.values, nan=-1).astype(np.intp)
         return np.array([*column.levels, None], dtype=object)[indices]
+    if column.sides is not None:
+        return cells_of(column.values, column.sides)
     return precise_dates_of(column.values) if column.kind == "date" else column.values
 
 
-def read(
-    path: AnyPath | IO[Any],
-    *,
-    columns: Names = None,
-    ignore: Names = None,
-    model: Estimator | None = None,
-    **options: Any,
+def is_path(X: Any) -> bool:
+    return isinstance(X, str | os.PathLike)
+
+
+def read_path(
+    path: Any, y: Any, is_wanted: Callable[[str], bool], model: Model | None, settings: Settings
 ) -> Frame:
-    """Reads delimited text, gzip or xlsx as the command does, from a path or an open file.
-
-    Parameters
-    ----------
-    columns, ignore : the columns to read, or not to read. Only those that are read must be valid.
-    model : a fitted estimator. Its columns are then read as those of its training file were, and a
-        row of empty cells keeps its place.
-    options : the command's reading options, with underscores: `delimiter`, `decimal`, `encoding`,
-        `skip`, `header`, `missing`, `date_order`, `sheet` and the rest. What they leave open is
-        detected. `header` and `units` take truth values, `missing` and `names` lists, and `type` a
-        dict such as {"batch": "category"}.
-
-    Whatever was passed over or is in doubt comes as a `BellfitWarning`.
-    """
-    if not isinstance(model, Estimator | None):
-        raise TypeError(f"model must be one of Bellfit's estimators, not a {type(model).__name__}")
-    io, forms = io_lib(), options_for("read")
-    known = vocabulary_of({**forms, "ignore": ""})
-    settings = {name: as_setting(value, forms.get(name, "")) for name, value in options.items()}
-    settings.setdefault("target", tuple(name_list("columns", columns) or ()))  # finds the header
-    own = None if model is None else model._state().models[0]
-    settings.setdefault("keep_empty_rows", own is not None)
-    reader = Reader(path, own, settings, known)
-
-    names = texts(lib.bf_table_column_name, io.bf_io_reader_stream(reader))
-    chosen, table = choose_columns(names, columns, ignore), ctypes.c_void_p()
-    wanted = np.isin(np.arange(len(names)), list(chosen.values()))
-    call(io.bf_io_reader_read_all, reader, wanted.ctypes, ctypes.byref(table), options=known)
-    frame = Frame((name, as_array(copy_column(table, j))) for name, j in chosen.items())
-    frame.reading = lib.bf_table_reading(table).decode()
-    warn(warning_text(one, known) for one in texts(lib.bf_table_warning, table))
-    return frame
+    """A file that is given as X, whose columns y may name. The unwanted ones are left empty."""
+    targets = [one for one in (y if isinstance(y, list) else [y]) if isinstance(one, str)]
+    reader = Reader(path, model, {**settings, "target": y if isinstance(y, str) else None})
+    unwanted = [name for name in reader.names if not (name in targets or is_wanted(name))]
+    frame = reader.frame(choose_columns(reader.names, None, unwanted))
+    empty = np.full(frame.shape[0], np.nan)
+    return frame._with((name, frame.get(name, empty)) for name in reader.names)

@@ -1,20 +1,20 @@
-"""The two estimators. Their parameters are the options of `bellfit fit`."""
+"""The two regressors. Their parameters are the options of `bellfit fit`."""
 
 import os
 from collections.abc import Sequence
-from typing import Any
 
 from numpy.typing import ArrayLike
 
+from bellfit._base import GaussianProcess
 from bellfit._gaussian import Gaussian
-from bellfit._predicting import Regressor
 from bellfit._random import RandomState
+from bellfit._regression import Regressor
 
 Prior = str | os.PathLike[str] | Gaussian | tuple[ArrayLike, ArrayLike] | None
 Names = str | Sequence[str] | None
 
 
-class GPRegressor(Regressor):
+class GPRegressor(Regressor, GaussianProcess):
     """Gaussian-process regression, with no scaling, starting values or solver to choose.
 
     Parameters
@@ -27,10 +27,11 @@ class GPRegressor(Regressor):
     solver : "exact", "statespace", "vecchia" with `neighbors`, "sparse" with `inducing`, or "auto".
     seed : of the samples that a fit draws. `random_state` is scikit-learn's way to give it.
 
+    With `kernel` at "auto" or "search", and the rest of the model at its defaults, the `family` is
+    chosen from the data.
+
     The rest are as for `BayesianLinearRegressor`.
     """
-
-    _model_kind = "gp"
 
     def __init__(
         self,
@@ -56,6 +57,15 @@ class GPRegressor(Regressor):
         offset: str | None = None,
         noise_column: str | None = None,
         count_column: str | None = None,
+        family: str | None = None,
+        degrees: float | None = None,
+        exposure: str | None = None,
+        trials: str | None = None,
+        event: object = None,
+        link: str | None = None,
+        censored: str | None = None,
+        floor: float | None = None,
+        ceiling: float | None = None,
         skip_missing: bool = False,
         threads: int | None = None,
     ) -> None:
@@ -80,17 +90,17 @@ class GPRegressor(Regressor):
         self.offset = offset
         self.noise_column = noise_column
         self.count_column = count_column
+        self.family = family
+        self.degrees = degrees
+        self.exposure = exposure
+        self.trials = trials
+        self.event = event
+        self.link = link
+        self.censored = censored
+        self.floor = floor
+        self.ceiling = ceiling
         self.skip_missing = skip_missing
         self.threads = threads
-
-    @property
-    def kernel_(self) -> Any:
-        """The kernel with every value filled in, which `kernel` accepts again."""
-        return self._state().each(lambda model: model.usual_summary["kernel"])
-
-    @property
-    def solver_(self) -> Any:
-        return self._state().each(lambda model: model.usual_summary["solver"])
 
 
 class BayesianLinearRegressor(Regressor):
@@ -99,7 +109,7 @@ class BayesianLinearRegressor(Regressor):
     Parameters
     ----------
     basis : the terms, such as "poly(x1, degree=3) + log(x2)". By default, every input.
-    estimate : "bayes" for the whole posterior, "map" for its mode, or "mle" for least squares.
+    estimate : "bayes" for the whole posterior, "map" for its mode, or "mle" for maximum likelihood.
     noise : the noise sd. By default it is estimated.
     prior : "flat", "ard" to prune terms, or a `Gaussian` or (mean, covariance), intercept first.
     prior_sd, intercept_sd : N(0, sd^2) on every coefficient, and on the intercept.
@@ -107,6 +117,16 @@ class BayesianLinearRegressor(Regressor):
     log_target : models log y. Predictions are still in y's units.
     inputs, ignore : the columns to use, or not to use.
     offset, noise_column, count_column : columns of X with a known mean, sd or count of each row.
+    family : "normal", "student", "poisson", "negbinomial", "binomial", "gamma", "beta" or "auto".
+        Under a link, the coefficients and the offset are on its scale.
+    degrees : of "student". By default they are estimated.
+    exposure, trials : a column of X with the extent over which each count was made, or the number
+        of trials that its successes are out of. Points without it count as 1.
+    event, link : for "binomial", the one of y's two values that counts as 1, by default the last in
+        sorted order; and "logit" or "probit".
+    censored : a column of X that marks each y as an upper limit ("left" or -1), a lower limit
+        ("right", 1 or True), or exact ("none", 0 or False). Cells such as "<0.5" need none.
+    floor, ceiling : a bound at which y piles up, as its predictions then do.
     skip_missing : rows with NaN are passed over by `fit` and the scores, and predicted as NaN,
         instead of refused.
     threads : by default one per core, within any limit of threadpoolctl, OMP_NUM_THREADS or a
@@ -131,6 +151,15 @@ class BayesianLinearRegressor(Regressor):
         offset: str | None = None,
         noise_column: str | None = None,
         count_column: str | None = None,
+        family: str | None = None,
+        degrees: float | None = None,
+        exposure: str | None = None,
+        trials: str | None = None,
+        event: object = None,
+        link: str | None = None,
+        censored: str | None = None,
+        floor: float | None = None,
+        ceiling: float | None = None,
         skip_missing: bool = False,
         threads: int | None = None,
     ) -> None:
@@ -147,5 +176,14 @@ class BayesianLinearRegressor(Regressor):
         self.offset = offset
         self.noise_column = noise_column
         self.count_column = count_column
+        self.family = family
+        self.degrees = degrees
+        self.exposure = exposure
+        self.trials = trials
+        self.event = event
+        self.link = link
+        self.censored = censored
+        self.floor = floor
+        self.ceiling = ceiling
         self.skip_missing = skip_missing
         self.threads = threads

@@ -1,21 +1,45 @@
 """Rows with targets: what `fit` and the scores take."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import narwhals.stable.v2 as nw
 import numpy as np
 from sklearn.utils import check_array
 
-from bellfit._columns import read_column
-from bellfit._frame import Frame
-from bellfit._inputs import check_finite, has_text, labelled, texts_of, unmasked
+from bellfit._inputs import OptionalColumns, unmasked
+from bellfit._native.library import Array
 from bellfit._native.model import Model
 from bellfit._native.table import Column, Columns, constant, row_count
+from bellfit._targets import by_level
 
 # The argument that gives each role, and its value where it is left out.
 ROLES = {"count_column": ("sample_weight", 1), "noise_column": ("noise_sd", 0)}
+
+# The roles that tell more of each target. A model has at most one, and it is a column of X.
+DETAILS = "exposure", "trials", "censored"
+
+# The words of a `censored` column, with their sides.
+SIDES = {"left": -1, "-1": -1, "none": 0, "false": 0, "0": 0, "right": 1, "true": 1, "1": 1}
+
+# A fit in passes takes limits only if it has a `censored` column. Where the target's own cells
+# hold them, it gets this one, of zeros.
+BLANK_SIDES = "(limits)"
+
+
+def optional_columns(names: Mapping[str, str | None]) -> OptionalColumns:
+    """From the name of each role's column."""
+    return {name: None if role == "censored" else "number" for role, name in names.items() if name}
+
+
+def sides_of(columns: Columns, model: Model) -> Array:
+    """Which of a table's targets are limits, by their own cells or else the `censored` column."""
+    marks = columns.get(model.column("censored") or "") or constant(0, row_count(columns))
+    sides = marks.values
+    if marks.kind == "category":
+        sides = by_level(marks, [SIDES.get(word.strip().lower(), np.nan) for word in marks.levels])
+    own = columns[model.column("target") or ""].sides
+    return sides if own is None else np.where(own != 0, own, sides)
 
 
 def free_name(name: str, taken: Iterable[str]) -> str:
@@ -24,53 +48,6 @@ def free_name(name: str, taken: Iterable[str]) -> str:
     while name.strip().lower() in lowered:
         name += "_"
     return name
-
-
-def split_target(X: Any, y: Any) -> tuple[Any, Any]:
-    """y may name a column of a frame, or list several."""
-    is_list = isinstance(y, list) and len(y) > 0 and all(isinstance(name, str) for name in y)
-    if not (isinstance(y, str) or is_list) or (columns := labelled(X)) is None:
-        return X, y
-    labels = dict(zip(texts_of(columns), columns, strict=True))
-    names = y if is_list else [y]
-    if absent := [name for name in names if name not in labels]:
-        raise ValueError(f"X has no column {absent[0]!r}; it has {list(labels)[:20]}")
-    targets = {name: columns.pop(labels[name]) for name in dict.fromkeys(names)}
-    inputs = X._with(columns.items()) if isinstance(X, Frame) else columns
-    return inputs, targets if is_list else OneTarget(targets)
-
-
-class OneTarget(dict[str, Any]):
-    """A named y of one dimension."""
-
-
-def read_targets(y: Any, rows: int, skip_missing: bool) -> tuple[Columns, bool]:
-    """Also whether y has two dimensions."""
-    if y is None:
-        raise ValueError("This estimator requires y to be passed, but the target y is None")
-    columns, series = labelled(y), nw.from_native(y, series_only=True, pass_through=True)
-    if columns is not None and has_text(columns):
-        sources = dict(zip(texts_of(columns), columns.values(), strict=True))
-        is_matrix = not isinstance(y, OneTarget)
-    elif isinstance(series, nw.Series):
-        name = series.name if isinstance(series.name, str) and series.name.strip() else "y"
-        sources, is_matrix = {name: series}, False
-    elif getattr(getattr(y, "dtype", None), "kind", "") == "M":
-        raise ValueError("y must hold numbers, not dates")
-    else:
-        array = check_array(
-            unmasked(y), dtype=np.float64, ensure_2d=False, ensure_all_finite=False, input_name="y"
-        )
-        is_matrix = array.ndim == 2
-        sources = {f"y{k + 1}": one for k, one in enumerate(array.T)} if is_matrix else {"y": array}
-    targets = {name: read_column(name, source, "number") for name, source in sources.items()}
-    if row_count(targets) != rows:
-        raise ValueError(
-            "Found input variables with inconsistent numbers of samples: "
-            f"[{rows}, {row_count(targets)}]"
-        )
-    check_finite(targets.items(), "y", skip_missing)
-    return targets, is_matrix
 
 
 def read_per_row(name: str, given: Any, rows: int, skip_missing: bool) -> Column:
@@ -110,6 +87,8 @@ def add_roles(columns: Columns, roles: Columns, model: Model) -> Columns:
             raise ValueError(f"{argument} can be given only if it was given to the first fit")
         if name is not None and (role in roles or name not in named):
             named[name] = roles.get(role) or constant(usual, row_count(columns))
+    if model.column("censored") == BLANK_SIDES:
+        named[BLANK_SIDES] = constant(0, row_count(columns))
     return named
 
 
@@ -128,6 +107,7 @@ class Rows:
     roles: Columns
     is_matrix: bool  # y had two dimensions
     reading: str = ""  # how their file was read, for bf_table_set_reading
+    label_type: str = ""  # as a Layout has it
 
     def for_fit(self, target: str) -> tuple[Columns, dict[str, str]]:
         """The table of one target, and the options that name its parts."""

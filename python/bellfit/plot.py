@@ -13,7 +13,9 @@ from bellfit._base import Estimator
 from bellfit._columns import dates_of
 from bellfit._native.library import Array
 from bellfit._native.model import Model
-from bellfit._native.table import Column, Columns, Table, constant
+from bellfit._native.table import Column, Columns, Table, constant, row_count
+from bellfit._rows import sides_of
+from bellfit._targets import as_numbers
 
 try:
     from matplotlib import pyplot
@@ -22,8 +24,10 @@ except ImportError as error:
 
 __all__ = ["components", "diagnostics", "fit"]
 
-BLUE, GREY = "#0072b2", "#7d8590"
+BLUE, GREY, ORANGE = "#0072b2", "#7d8590", "#d55e00"
 MOST_DOTS = 20_000
+LIMIT_MARKERS = {-1: ("v", "upper limit"), 1: ("^", "lower limit")}  # by side
+MOST_BINS, ROWS_PER_BIN = 10, 20  # of a reliability curve; a share of fewer rows is mostly noise
 
 
 def plain(text: str) -> str:
@@ -41,11 +45,11 @@ def axes_for(axes: Any, count: int, **layout: Any) -> list[Any]:
 
 def model_of(estimator: Any) -> Model:
     if not isinstance(estimator, Estimator):
-        raise TypeError("only a GPRegressor or a BayesianLinearRegressor can be drawn")
+        raise TypeError("only Bellfit's own regressors and classifiers can be drawn")
     return estimator._state().only("draw")
 
 
-def choose_input(model: Model, along: str | None, result: str = "median") -> str:
+def choose_input(model: Model, along: str | None, result: str) -> str:
     """By default, the one along which the result moves most."""
     numbers = [name for name, kind in model.inputs.items() if kind != "category"]
     if along is None and numbers:
@@ -82,15 +86,46 @@ def rows_of(estimator: Estimator, model: Model, X: Any, y: Any, **roles: Any) ->
     """Those given, or else a GP's own."""
     if X is not None:
         return estimator._later_rows(X, y, **roles).for_models([model])[0]
-    inputs, targets = model.rows()
+    (inputs, targets), (sizes, sides) = model.rows(), model.row_details()
     pairs = zip(model.inputs.items(), inputs.T, strict=True)
     columns = {name: Column(values, kind) for (name, kind), values in pairs}
-    return {**columns, model.column("target") or "": Column(targets)}
+    columns.update({size: Column(sizes) for size in [model.size_column] if size})
+    return {**columns, model.column("target") or "": Column(targets, sides=sides)}
+
+
+def observed(model: Model, rows: Columns) -> Array:
+    return as_numbers(rows[model.column("target") or ""], model.classes)
+
+
+def rates(model: Model, rows: Columns) -> Array:
+    """The targets per unit of any exposure or trials."""
+    sizes = rows[model.size_column].values if model.size_column in rows else np.ones(1)
+    return np.asarray(observed(model, rows) / np.where(sizes > 0, sizes, np.nan))
+
+
+def is_yes_or_no(model: Model) -> bool:
+    return model.family == "binomial" and model.size_column is None
+
+
+def label_of(model: Model) -> str:
+    """For the function, through any link."""
+    target = model.column("target") or ""
+    if is_yes_or_no(model):
+        return f"probability that {target} is {(model.classes or ['1'])[-1]}"
+    return f"{target} / {model.size_column}" if model.size_column else target
 
 
 def add_dots(ax: Any, x: Any, y: Array, **style: Any) -> None:
     size = 14 if len(y) <= 200 else 5 if len(y) <= MOST_DOTS else 1
     ax.scatter(x, y, s=size, alpha=0.6, linewidths=0, rasterized=len(y) > MOST_DOTS, **style)
+
+
+def add_rows(ax: Any, x: Any, y: Array, sides: Array, color: str) -> None:
+    """A limit is a triangle that points to where the true value lies."""
+    add_dots(ax, x[sides == 0], y[sides == 0], color=color, label="data")
+    for side, (marker, label) in LIMIT_MARKERS.items():
+        if (chosen := sides == side).any():
+            add_dots(ax, x[chosen], y[chosen], color=ORANGE, marker=marker, label=label)
 
 
 def fit(
@@ -106,23 +141,27 @@ def fit(
     """The mean and the intervals of a new observation, along one input: by default the strongest.
 
     A model of one input also gets its rows: X and y, or else a GP's own. `ahead` continues it by so
-    many steps. Returns the axes.
+    many steps. For yes or no, and with exposure or trials, the intervals are instead those of the
+    probability or the rate. Returns the axes.
     """
     own = model_of(model)
-    name, target = choose_input(own, along), own.column("target") or ""
+    # The median of whole numbers can stay put while their mean moves.
+    name = choose_input(own, along, "median" if own.family == "normal" else "mean")
     points, x = slice_along(own, name, ahead)
+    is_latent = is_yes_or_no(own) or own.size_column is not None
+    ends = ["latent_lower", "latent_upper"] if is_latent else ["lower", "upper"]
     (ax,) = axes_for(ax, 1, figsize=(8, 4))
     for share, opacity in (level, 0.18), *([(0.5, 0.25)] if level > 0.5 else []):
-        lower, upper = own.predict(points, ["lower", "upper"], {"level": share})
+        lower, upper = own.predict(points, ends, {"level": share})
         label = f"{100 * share:g}% interval"
         ax.fill_between(x, lower, upper, color=BLUE, alpha=opacity, linewidth=0, label=label)
     ax.plot(x, own.predict(points, ["mean"], {})[0], color=BLUE, linewidth=1.2, label="mean")
     is_whole = len(own.inputs) == 1 and own.column("offset") is None
     rows = rows_of(model, own, X, y) if is_whole or X is not None else {}
-    if rows and len(rows[target].values) > 0:
+    if row_count(rows) > 0:
         ink = pyplot.rcParams["text.color"]
-        add_dots(ax, places_of(rows[name]), rows[target].values, color=ink, label="data")
-    ax.set(xlabel=plain(name), ylabel=plain(target))
+        add_rows(ax, places_of(rows[name]), rates(own, rows), sides_of(rows, own), ink)
+    ax.set(xlabel=plain(name), ylabel=plain(label_of(own)))
     if own.column("noise_column") is not None:
         ax.set_xlabel(plain(f"{name}\nThe intervals omit each row's known noise."))
     if len(own.inputs) > 1:
@@ -165,6 +204,14 @@ def components(
     return list(axes)
 
 
+def add_reliability(ax: Any, predicted: Array, outcomes: Array) -> None:
+    """The share of events, among rows of like probability."""
+    order = np.argsort(predicted)[: np.count_nonzero(~np.isnan(predicted))]
+    bins = np.array_split(order, np.clip(len(order) // ROWS_PER_BIN, 1, MOST_BINS))
+    means = [(predicted[rows].mean(), outcomes[rows].mean()) for rows in bins]
+    ax.plot(*zip(*means, strict=True), color=BLUE, marker="o")
+
+
 def diagnostics(
     model: Estimator,
     X: Any = None,
@@ -177,7 +224,8 @@ def diagnostics(
     """Predicted against observed, residuals, and calibration. Returns the three axes.
 
     New rows are predicted as they are, and training rows are each left out in turn. A GP has its
-    own; a linear model needs X and y.
+    own; a linear model needs X and y. For yes or no the first picture is a reliability curve. The
+    residuals of whole numbers and of limits are randomised quantiles.
     """
     own = model_of(model)
     if X is None and own.option("model") != "gp":
@@ -189,7 +237,10 @@ def diagnostics(
     mean, z = own.score_rows(table, ["mean", "z_score"], {"loo": leaves_out})
     agreement, residuals, calibration = axes_for(axes, 3, ncols=3, figsize=(11, 3.6))
 
-    add_dots(agreement, mean, rows[target].values, color=BLUE)
+    if is_yes_or_no(own):
+        add_reliability(agreement, mean, observed(own, rows))
+    else:
+        add_rows(agreement, mean, observed(own, rows), sides_of(rows, own), BLUE)
     agreement.axline((np.nanmean(mean),) * 2, slope=1, color=GREY, linewidth=1)
     agreement.set(xlabel=plain(f"predicted {target}"), ylabel=plain(f"observed {target}"))
     agreement.set_title("Each row left out" if leaves_out else "New rows", loc="left")

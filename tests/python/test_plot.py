@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from helpers import assert_close
 from matplotlib import pyplot
+from targets import CASES, make_rows
 
 from bellfit import BayesianLinearRegressor, GPRegressor, plot
 
@@ -54,3 +55,33 @@ def test_parts_are_drawn_on_the_models_scale(curve, log_target, label):
     x, mean = part.lines[0].get_data()
     assert part.get_ylabel() == label
     assert_close(mean, model.predict_components(x[:, None])[:, 0])
+
+
+@pytest.mark.filterwarnings("ignore::bellfit.BellfitWarning")
+@pytest.mark.parametrize("case", CASES)
+def test_every_family_is_drawn_with_its_rows(random, case):
+    frame, options = make_rows(case, 60, random)
+    model = GPRegressor("se", hyper="map", **options).fit(frame, "y")
+    own, given = plot.fit(model), plot.fit(model, frame, "y")
+    x, mean = own.lines[0].get_data()
+    assert_close(mean, model.predict({"x": x}))
+    dots = [[one.get_offsets().data for one in ax.collections[2:]] for ax in (own, given)]
+    assert_close(*(np.sort(np.concatenate(one), axis=0) for one in dots))
+    assert sum(map(len, dots[0][1:])) == model.summary()["rows_censored"] * (case != "floor")
+    if model.family_ == "binomial":
+        band = own.collections[0].get_paths()[0].vertices[:, 1]
+        assert 0 < band.min() < band.max() < 1
+    assert len(plot.diagnostics(model, frame, "y")[1].collections[0].get_offsets()) == 60
+    pyplot.close("all")  # drawing them all is slow
+
+
+def test_yes_or_no_gets_a_reliability_curve_and_its_remainder(random):
+    frame, _ = make_rows("words", 100, random)
+    model = GPRegressor().fit(frame, "y")
+    ax = plot.fit(model)
+    assert ax.get_ylabel() == "probability that y is yes"
+    x, last = plot.components(model)[-1].lines[0].get_data()
+    assert_close(last, model.predict_components({"x": x})[:, -1])
+    predicted, shares = plot.diagnostics(model)[0].lines[0].get_data()
+    assert np.mean(shares) == pytest.approx(np.mean(frame["y"] == "yes"))
+    assert np.mean(predicted) == pytest.approx(model.leave_one_out(frame, "y")[0].mean())

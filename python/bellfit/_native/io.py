@@ -24,7 +24,10 @@ PROTOTYPES = {
 }
 
 # The options of libbellfit that each call takes too.
-SHARED = {"read": ("target", "threads"), "report": ("level", "seed", "loo_rows", "threads")}
+SHARED = {
+    "read": ("target", "censored", "threads"),
+    "report": ("level", "seed", "loo_rows", "threads"),
+}
 
 
 @cache

@@ -39,6 +39,16 @@ def results(*shape: int) -> Array:
     return np.empty([operator.index(length) for length in shape])
 
 
+def bytes_of(model: Handle | int) -> bytes:
+    """The file of a model, or of the one at an address."""
+    start, size = ctypes.c_void_p(), ctypes.c_size_t()
+    try:
+        call(lib.bf_model_to_bytes, model, ctypes.byref(start), ctypes.byref(size))
+        return (ctypes.c_char * size.value).from_address(start.value or 0).raw
+    finally:
+        lib.bf_free(start)
+
+
 class Workspace(Handle):
     """For one thread's predictions of single points."""
 
@@ -105,13 +115,7 @@ class Model(Handle):
         call(lib.bf_model_save, self, path_bytes(path))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        start, size = ctypes.c_void_p(), ctypes.c_size_t()
-        try:
-            call(lib.bf_model_to_bytes, self, ctypes.byref(start), ctypes.byref(size))
-            content = (ctypes.c_char * size.value).from_address(start.value or 0).raw
-        finally:
-            lib.bf_free(start)
-        return Model.from_bytes, (content,)
+        return Model.from_bytes, (bytes_of(self),)
 
     def __deepcopy__(self, memo: object) -> "Model":
         return self
@@ -123,6 +127,20 @@ class Model(Handle):
     def option(self, name: str) -> str | None:
         value: bytes | None = lib.bf_model_option(self, encoded(name))
         return None if value is None else value.decode()
+
+    @property
+    def size_column(self) -> str | None:
+        """That of each row's exposure or trials."""
+        return self.column("exposure") or self.column("trials")
+
+    @property
+    def family(self) -> str:
+        return str(lib.bf_model_family(self).decode())
+
+    @property
+    def classes(self) -> list[str]:
+        """The words for 0 and for 1, if its target had words."""
+        return texts(lib.bf_model_class, self)
 
     @cached_property
     def levels(self) -> dict[str, list[str]]:
@@ -185,6 +203,12 @@ class Model(Handle):
         inputs, targets = results(size, len(self.inputs)), results(size)
         lib.bf_model_kept_rows(self, inputs.ctypes, targets.ctypes, None, None, None)
         return inputs, targets
+
+    def row_details(self) -> tuple[Array, Array]:
+        """The same rows' exposures or trials, and the sides of their limits."""
+        sizes, sides = results(2, lib.bf_model_kept_row_count(self))
+        lib.bf_model_kept_details(self, sizes.ctypes, sides.ctypes)
+        return sizes, sides
 
     def was_fitted_to(self, columns: Columns) -> bool:
         answer = ctypes.c_bool()

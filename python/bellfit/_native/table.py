@@ -20,6 +20,7 @@ class Column:
     values: Array
     kind: Kind = "number"
     levels: tuple[str, ...] = ()
+    sides: Array | None = None  # of limits: -1 as in "<0.5", 1 as in ">100", and else 0
 
 
 Columns = dict[str, Column]
@@ -33,16 +34,25 @@ def row_count(columns: Columns) -> int:
     return next((len(column.values) for column in columns.values()), 0)
 
 
+def copy_doubles(start: int, count: int, stride: int = 1) -> Array:
+    values = np.empty(count)
+    if count > 0:
+        first = np.ctypeslib.as_array((ctypes.c_double * 1).from_address(start))
+        values[:] = as_strided(first, (count,), (stride * first.itemsize,))
+    return values
+
+
 def copy_column(table: ctypes.c_void_p, index: int) -> Column:
     """From a table that the library owns."""
     rows, stride = lib.bf_table_row_count(table), ctypes.c_ssize_t()
     start = lib.bf_table_column_values(table, index, ctypes.byref(stride))
-    values = np.empty(rows)
-    if rows > 0:
-        first = np.ctypeslib.as_array((ctypes.c_double * 1).from_address(start))
-        values[:] = as_strided(first, (rows,), (stride.value * first.itemsize,))
-    kind = KINDS[lib.bf_table_column_type(table, index)]
-    return Column(values, kind, tuple(texts(lib.bf_table_column_level, table, index)))
+    sides = lib.bf_table_column_censoring(table, index)
+    return Column(
+        copy_doubles(start, rows, stride.value),
+        KINDS[lib.bf_table_column_type(table, index)],
+        tuple(texts(lib.bf_table_column_level, table, index)),
+        None if sides is None else copy_doubles(sides, rows),
+    )
 
 
 class Table(Handle):
@@ -50,8 +60,10 @@ class Table(Handle):
         self.rows = row_count(columns)
         self.borrowed: list[object] = []
         super().__init__(lib.bf_table_free, lib.bf_table_new, self.rows)
-        for name, column in columns.items():
+        for index, (name, column) in enumerate(columns.items()):
             self.add(name, column)
+            if column.sides is not None:
+                self.mark_limits(index, column.sides)
         if origin:
             call(lib.bf_table_set_origin, self, encoded(origin))
         if reading:
@@ -73,3 +85,8 @@ class Table(Handle):
             call(lib.bf_table_add_dates, *cells)
         else:
             call(lib.bf_table_add_numbers, *cells)
+
+    def mark_limits(self, index: int, sides: Array) -> None:
+        sides = np.ascontiguousarray(sides, dtype=np.float64).reshape(self.rows)
+        self.borrowed.append(sides)
+        call(lib.bf_table_set_censoring, self, index, sides.ctypes)

@@ -2,8 +2,7 @@
 
 import contextlib
 import copy
-from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from dask.delayed import delayed
@@ -13,24 +12,29 @@ from bellfit._base import Estimator
 from bellfit._fitted import Fitted
 from bellfit._native.model import Model
 from bellfit._native.table import Columns, row_count
+from bellfit._rows import BLANK_SIDES
 from bellfit._warnings import warn
-from bellfit.dask._partitions import partitions_of
+from bellfit.dask._families import (
+    Outlining,
+    Passes,
+    asks_for_passes,
+    check_family,
+    outline_settings,
+)
+from bellfit.dask._partitions import BRANCHES, partitions_of, tree
 from bellfit.dask._sample import Sample, pooled, thinned
 
 Fit = TypeVar("Fit", bound=Estimator)
-Part = list[Model | None]  # by target
 
-BRANCHES = 8
 ROWS_TO_TELL_TYPES = 1000
 PRIOR_OPTIONS = "estimate", "prior", "prior_sd", "intercept_sd"
 
 
-def tree(combine: Callable[..., Any], tasks: list[Any]) -> Any:
-    while True:
-        groups = range(0, len(tasks), BRANCHES)
-        tasks = [delayed(combine)(*tasks[first : first + BRANCHES]) for first in groups]
-        if len(tasks) == 1:
-            return tasks[0]
+class Part(NamedTuple):
+    """Of one target, in some of the partitions."""
+
+    model: Model | None = None
+    has_limits: bool = False
 
 
 def sample_of(
@@ -66,31 +70,35 @@ def has_usable_row(model: Model, columns: Columns) -> bool:
     return bool(usable.any())
 
 
-def summarise(template: Estimator, partition: dict[str, Any]) -> Part:
+def summarise(template: Estimator, outlining: Outlining, partition: dict[str, Any]) -> list[Part]:
     """Dask's own threads and processes share the cores, so a task takes one unless told."""
     models = template._state().models
     if len(partition["X"]) == 0:
-        return [None] * len(models)
-    tables = template._later_rows(**partition).for_models(models)
-    settings = {"threads": template.threads or 1}
+        return [Part()] * len(models)
+    rows = template._later_rows(also=outlining.details, **partition)
+    tables, settings = outlining(rows).for_models(models), {"threads": template.threads or 1}
     return [
-        model.fit_like(columns, settings) if has_usable_row(model, columns) else None
-        for model, columns in zip(models, tables, strict=True)
+        Part(model.fit_like(columns, settings), target.sides is not None)
+        if has_usable_row(model, columns)
+        else Part()
+        for model, columns, target in zip(models, tables, rows.targets.values(), strict=True)
     ]
 
 
-def merge_parts(*parts: Part) -> Part:
-    groups = ([one for one in own if one is not None] for own in zip(*parts, strict=True))
-    return [
-        Model.merge(own, {"threads": 1}) if len(own) > 1 else next(iter(own), None)
-        for own in groups
-    ]
+def merged(parts: tuple[Part, ...]) -> Part:
+    models = [part.model for part in parts if part.model is not None]
+    model = Model.merge(models, {"threads": 1}) if len(models) > 1 else next(iter(models), None)
+    return Part(model, any(part.has_limits for part in parts))
+
+
+def merge_parts(*groups: list[Part]) -> list[Part]:
+    return [merged(parts) for parts in zip(*groups, strict=True)]
 
 
 def settings_of_parts(settings: dict[str, Any]) -> dict[str, Any]:
     """A linear model's parts have the default prior, under which any rows can be fitted."""
     if settings["model"] == "linear":
-        return {**settings, **dict.fromkeys(PRIOR_OPTIONS)}
+        return {**outline_settings(settings), **dict.fromkeys(PRIOR_OPTIONS)}
     if settings["solver"] not in ("auto", "sparse"):
         raise ValueError(
             f"only a linear model or a sparse GP can be fitted by partition, not "
@@ -100,29 +108,47 @@ def settings_of_parts(settings: dict[str, Any]) -> dict[str, Any]:
 
 
 def learns_from_sample(settings: dict[str, Any], noise_sd: Any) -> bool:
-    has_known_noise = noise_sd is not None or settings["noise_column"] is not None
+    has_known_noise = noise_sd is not None or settings.get("noise_column") is not None
     return (
         settings["model"] == "gp"
         or "rbf" in str(settings["basis"])
-        or (has_known_noise and settings["noise"] is None)
+        or (has_known_noise and settings.get("noise") is None)
     )
 
 
 def fit_sample(
     estimator: Estimator, partitions: list[Any], settings: dict[str, Any], needs_all: bool
-) -> Fitted:
-    """The first rows can settle the columns, unless they speak against one or cannot be fitted."""
+) -> tuple[Fitted, Outlining, dict[str, Any]]:
+    """Also gives the settings, with those that the rows decide. The first rows can settle the
+    columns, unless they speak against one or cannot be fitted."""
+    own_settings = settings_of_parts(settings)
 
-    def attempt(is_even: bool) -> Fitted:
+    def attempt(is_even: bool) -> tuple[Fitted, Outlining, dict[str, Any]]:
         sample = draw_sample(estimator, partitions, settings.get("seed") or 0, is_even)
-        return estimator._fit_rows(sample.rows, sample.layout, settings)
+        decided = {**settings, **estimator._settings_for(sample.rows)}
+        outlining = Outlining.of(sample.rows, decided)
+        like = estimator._fit_rows(outlining(sample.rows), sample.layout, own_settings)
+        return like, outlining, decided
 
     if not needs_all:
         with contextlib.suppress(ValueError):
             first = attempt(is_even=False)
-            if not first.models[0].usual_summary["left_out"]:
+            if not first[0].models[0].usual_summary["left_out"]:
                 return first
     return attempt(is_even=True)
+
+
+def finished(part: Part, index: int, classes: list[str], passes: Passes) -> Model:
+    """The model that was asked for, from the normal one of all the rows."""
+    settings = passes.settings
+    if part.model is None:
+        raise ValueError("there is no complete row")
+    if part.has_limits or asks_for_passes(settings):
+        check_family({**settings, "censored": BLANK_SIDES})
+        return passes.fit(index, part.model, classes, part.has_limits)
+    if settings["model"] == "gp":
+        return part.model
+    return part.model.change_prior({name: settings[name] for name in (*PRIOR_OPTIONS, "threads")})
 
 
 def warn_of_left_out(model: Model) -> None:
@@ -133,24 +159,32 @@ def warn_of_left_out(model: Model) -> None:
 
 
 def fit(estimator: Fit, X: Any, y: Any, sample_weight: Any = None, noise_sd: Any = None) -> Fit:
-    """Fits a `BayesianLinearRegressor`, or a `GPRegressor` as a sparse GP, and returns it.
+    """Fits a linear regressor or classifier, or a `GPRegressor` as a sparse GP, and returns it.
 
     X is a Dask data frame, and the rest are names of its columns or Dask series; or they are all
     Dask arrays. A GP's kernel, noise and inducing points come from an even sample of the rows, and
-    its posterior from them all.
+    its posterior from them all. A linear model of another family than normal, or with censored
+    rows, reads the partitions again at each step, so persist them if they fit in memory.
     """
     if not isinstance(estimator, Estimator):
-        raise TypeError("the estimator must be a BayesianLinearRegressor or a GPRegressor")
+        raise TypeError(
+            "the estimator must be a BayesianLinearRegressor, a BayesianLinearClassifier or a "
+            "GPRegressor"
+        )
     if y is None:
         raise ValueError("This estimator requires y to be passed, but the target y is None")
     settings = estimator._settings()
-    own_settings = settings_of_parts(settings)
+    check_family(settings)
     partitions = partitions_of(X, y=y, sample_weight=sample_weight, noise_sd=noise_sd)
-    like = fit_sample(estimator, partitions, own_settings, learns_from_sample(settings, noise_sd))
+    needs_all = learns_from_sample(settings, noise_sd)
+    like, outlining, settings = fit_sample(estimator, partitions, settings, needs_all)
     warn_of_left_out(like.models[0])
     template = delayed(copy.copy(estimator)._adopt(like), traverse=False)
-    models = tree(merge_parts, [delayed(summarise)(template, one) for one in partitions]).compute()
-    if settings["model"] == "linear":
-        prior = {name: settings[name] for name in (*PRIOR_OPTIONS, "threads")}
-        models = [model.change_prior(prior) for model in models]
+    shared = delayed(outlining, traverse=False)
+    parts = tree(merge_parts, [delayed(summarise)(template, shared, one) for one in partitions])
+    passes = Passes(template, partitions, settings)
+    models = [
+        finished(part, index, outlining.classes[index], passes)
+        for index, part in enumerate(parts.compute())
+    ]
     return estimator._adopt(Fitted(models, like.layout, like.is_matrix), warns=True)

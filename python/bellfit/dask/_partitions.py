@@ -1,9 +1,20 @@
 """Cuts Dask collections into what `fit` takes, a partition at a time."""
 
+from collections.abc import Callable
 from typing import Any
 
 import dask.array
 from dask.delayed import delayed
+
+BRANCHES = 8
+
+
+def tree(combine: Callable[..., Any], tasks: list[Any]) -> Any:
+    while True:
+        groups = range(0, len(tasks), BRANCHES)
+        tasks = [delayed(combine)(*tasks[first : first + BRANCHES]) for first in groups]
+        if len(tasks) == 1:
+            return tasks[0]
 
 
 def is_frame(collection: Any) -> bool:

@@ -7,6 +7,7 @@ import numpy as np
 from dask.delayed import delayed
 
 from bellfit._base import Estimator
+from bellfit._classification import Classifier
 from bellfit._native.library import Array
 from bellfit.dask._partitions import is_frame, whole_rows
 
@@ -15,6 +16,8 @@ def block_of(X: Any, model: Any, width: int, options: dict[str, bool]) -> Array:
     """The means' columns, and then any sds'."""
     if len(X) == 0:
         return np.empty((0, width))
+    if isinstance(model, Classifier):
+        return model.predict_proba(X)[:, 1:]
     found = model.predict(X, **options)
     return np.column_stack(found if options else [found])
 
@@ -37,8 +40,11 @@ def predict(model: Any, X: Any, return_std: bool = False, *, latent: bool = Fals
     """A fitted estimator's means, and if asked its sds, as lazy collections partitioned like X.
 
     A data frame gives series, or frames for several targets, and an array gives arrays. Compute the
-    pair together, with `dask.compute`, or the work is done twice.
+    pair together, with `dask.compute`, or the work is done twice. A classifier's mean is the
+    probability of `classes_[1]`.
     """
+    if return_std and isinstance(model, Classifier):
+        raise ValueError("a classifier gives probabilities, which have no return_std")
     X = X if is_frame(X) else whole_rows(X, "X")
     targets = target_names(model, X)
     model = copy.deepcopy(model)  # the caller may fit it again before the result is computed

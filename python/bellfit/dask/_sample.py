@@ -1,7 +1,7 @@
 """A sample of the rows, from which the basis, the kernel and the inducing points are chosen."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,16 +26,28 @@ def rebuilt(parts: list[Rows], combine: Callable[[list[Column]], Column]) -> Row
         return {name: combine([table[name] for table in tables]) for name in tables[0]}
 
     inputs, targets = each([one.inputs for one in parts]), each([one.targets for one in parts])
-    return Rows(inputs, targets, each([one.roles for one in parts]), parts[0].is_matrix)
+    return replace(
+        parts[0], inputs=inputs, targets=targets, roles=each([one.roles for one in parts])
+    )
 
 
 def chosen(column: Column, indices: NDArray[np.intp]) -> Column:
     values = column.values[indices]
     if column.kind != "category":
-        return Column(values, column.kind)
+        return Column(
+            values, column.kind, sides=None if column.sides is None else column.sides[indices]
+        )
     is_present = ~np.isnan(values)
     used, values[is_present] = np.unique(values[is_present], return_inverse=True)
     return Column(values, "category", tuple(column.levels[int(index)] for index in used))
+
+
+def joined_sides(columns: list[Column]) -> Array | None:
+    if all(one.sides is None for one in columns):
+        return None
+    return np.concatenate(
+        [np.zeros(len(one.values)) if one.sides is None else one.sides for one in columns]
+    )
 
 
 def joined(columns: list[Column]) -> Column:
@@ -50,12 +62,14 @@ def joined(columns: list[Column]) -> Column:
         table = np.array([*(places[level] for level in one.levels), np.nan])
         indices = np.nan_to_num(one.values, nan=-1).astype(np.intp) if one.levels else None
         parts.append(one.values if indices is None else table[indices])
-    return Column(np.concatenate(parts), kinds.pop(), tuple(places))
+    return Column(np.concatenate(parts), kinds.pop(), tuple(places), joined_sides(columns))
 
 
 def extremes(rows: Rows) -> list[int]:
-    """The rows at the ends of each input's range, so that the sample spans it."""
-    columns = [one.values for one in rows.inputs.values() if not np.isnan(one.values).all()]
+    """The rows at the ends of each input's range, so that the sample spans it, and one of each
+    of a target's two words."""
+    spanned = [*rows.inputs.values(), *(one for one in rows.targets.values() if one.levels)]
+    columns = [one.values for one in spanned if not np.isnan(one.values).all()]
     return [int(find(values)) for values in columns for find in (np.nanargmin, np.nanargmax)]
 
 

@@ -37,6 +37,7 @@ class Problem:
             "noise": None if learns_noise else self.translation.noise_sd(theta),
             "target": "y",
             "noise_column": "alpha",
+            "family": "normal",
             "no_intercept": True,
             "solver": "exact",
             # Between short evaluations, the idle threads of SciPy's BLAS would starve a second one.

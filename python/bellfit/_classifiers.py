@@ -1,0 +1,102 @@
+"""The two classifiers. Their parameters are options of `bellfit fit --family binomial`."""
+
+from bellfit._base import GaussianProcess
+from bellfit._classification import Classifier
+from bellfit._random import RandomState
+from bellfit._regressors import Names, Prior
+
+
+class GPClassifier(Classifier, GaussianProcess):
+    """Gaussian-process classification of two classes, by expectation propagation.
+
+    `link` is "logit", the default, or "probit". The other parameters are as for `GPRegressor`, with
+    the kernel's sds, the coefficients and any offset on the link's scale.
+    """
+
+    def __init__(
+        self,
+        kernel: str = "auto",
+        *,
+        basis: str | None = None,
+        hyper: str = "auto",
+        solver: str = "auto",
+        neighbors: int | None = None,
+        inducing: int | None = None,
+        time_limit: float | None = None,
+        candidates: int | None = None,
+        seed: int | None = None,
+        random_state: RandomState = None,
+        prior: Prior = None,
+        prior_sd: float | None = None,
+        intercept_sd: float | None = None,
+        no_intercept: bool = False,
+        inputs: Names = None,
+        ignore: Names = None,
+        offset: str | None = None,
+        count_column: str | None = None,
+        link: str | None = None,
+        skip_missing: bool = False,
+        threads: int | None = None,
+    ) -> None:
+        self.kernel = kernel
+        self.basis = basis
+        self.hyper = hyper
+        self.solver = solver
+        self.neighbors = neighbors
+        self.inducing = inducing
+        self.time_limit = time_limit
+        self.candidates = candidates
+        self.seed = seed
+        self.random_state = random_state
+        self.prior = prior
+        self.prior_sd = prior_sd
+        self.intercept_sd = intercept_sd
+        self.no_intercept = no_intercept
+        self.inputs = inputs
+        self.ignore = ignore
+        self.offset = offset
+        self.count_column = count_column
+        self.link = link
+        self.skip_missing = skip_missing
+        self.threads = threads
+
+
+class BayesianLinearClassifier(Classifier):
+    """Bayesian logistic regression, or with `link="probit"` probit regression, of two classes.
+
+    The other parameters are as for `BayesianLinearRegressor`, with the coefficients, their priors
+    and any offset on the link's scale.
+    """
+
+    _model_kind = "linear"
+
+    def __init__(
+        self,
+        basis: str | None = None,
+        *,
+        estimate: str = "bayes",
+        prior: Prior = None,
+        prior_sd: float | None = None,
+        intercept_sd: float | None = None,
+        no_intercept: bool = False,
+        inputs: Names = None,
+        ignore: Names = None,
+        offset: str | None = None,
+        count_column: str | None = None,
+        link: str | None = None,
+        skip_missing: bool = False,
+        threads: int | None = None,
+    ) -> None:
+        self.basis = basis
+        self.estimate = estimate
+        self.prior = prior
+        self.prior_sd = prior_sd
+        self.intercept_sd = intercept_sd
+        self.no_intercept = no_intercept
+        self.inputs = inputs
+        self.ignore = ignore
+        self.offset = offset
+        self.count_column = count_column
+        self.link = link
+        self.skip_missing = skip_missing
+        self.threads = threads
