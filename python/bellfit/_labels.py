@@ -26,7 +26,9 @@ def source_of(y: Any) -> tuple[str, NDArray[Any]]:
     """The name and the cells."""
     named = named_sources(y)
     if named is None:
-        return "y", column_or_1d(unmasked(y), warn=True)
+        # Left to itself, NumPy would turn a NaN among words into the word "nan".
+        cells = np.array(y, dtype=object) if isinstance(y, list | tuple) else unmasked(y)
+        return "y", column_or_1d(cells, warn=True)
     sources, is_matrix = named
     columns = [as_array(one) for one in sources.values()]
     cells = column_or_1d(np.column_stack(columns), warn=True) if is_matrix else columns[0]

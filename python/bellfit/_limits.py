@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from bellfit._native.library import Array
 from bellfit._native.table import Column
 
-LIMIT = re.compile(r"\s*([<>]=?|[≤≥])\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*")
+NUMBER = re.compile(r"\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*")
+LIMIT = re.compile(rf"\s*([<>]=?|[≤≥]){NUMBER.pattern}")
 
 
 def is_limit(cell: Any) -> bool:

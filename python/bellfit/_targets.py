@@ -1,6 +1,5 @@
 """Reads y: numbers, perhaps with limits among them, or two words."""
 
-import contextlib
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -11,6 +10,7 @@ from sklearn.utils import check_array
 from bellfit._columns import read_column
 from bellfit._frame import Frame
 from bellfit._inputs import find_name, has_text, labelled, texts_of, unmasked
+from bellfit._limits import NUMBER, is_limit
 from bellfit._native.library import Array
 from bellfit._native.table import Column, Columns
 
@@ -83,11 +83,14 @@ def read_target(name: str, source: Any, classes: Sequence[str], are_labels: bool
             return words
     try:
         return read_column(name, source, "number")
-    except ValueError:
-        with contextlib.suppress(ValueError):
-            if 0 < len((words := read_column(name, source)).levels) <= 2:
-                return words
-        raise
+    except ValueError as error:
+        if not has_text(source):
+            raise
+        words = read_column(name, source, "category")
+        has_value = any(NUMBER.fullmatch(level) or is_limit(level) for level in words.levels)
+        if has_value or not 0 < len(words.levels) <= 2:
+            raise ValueError(f"{error}; a target is either numbers or two words") from None
+        return words
 
 
 def read_targets(y: Any, classes: Sequence[str], are_labels: bool) -> Targets:

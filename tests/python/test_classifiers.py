@@ -108,7 +108,7 @@ def test_missing_cells_and_the_wrong_number_of_classes(rows):
     assert model.partial_fit(X[:1], ["y"]).summary()["rows"] == 81
     labels[0], X[1, 0] = None, np.nan
     with pytest.raises(ValueError, match="Input y contains NaN"):
-        model.fit(X[:1], labels[:1])
+        model.fit(X[2:4], ["y", np.nan])
     model.set_params(skip_missing=True).fit(X, labels)
     assert model.score(X, labels) == clone(model).fit(X[2:], labels[2:]).score(X[2:], labels[2:])
     assert model.predict(X)[1] is None

@@ -84,6 +84,13 @@ def test_a_linear_fit_equals_that_of_one_process(frame, options):
     assert_same_fit(model, expected, X)
 
 
+@pytest.mark.usefixtures("client")
+def test_passes_send_their_trial_models_to_the_workers(frame):
+    rows, model = frame[["x", "count"]], BayesianLinearRegressor(family="poisson")
+    bellfit.dask.fit(model, dd.from_pandas(rows, npartitions=2), "count")
+    assert_same_fit(model, clone(model).fit(rows, "count"), rows[:50])
+
+
 def die_once(partition, marker):
     if len(partition) > 0 and partition.index[0] == 3000 and not os.path.exists(marker):
         Path(marker).write_text(str(os.getpid()))

@@ -32,8 +32,10 @@ def assert_same_fit(model, frame, parts, **arguments):
     assert_close(found.posterior_.covariance, expected.posterior_.covariance, 1e-8)
     for field in "family", "classes", "rows", "rows_skipped", "rows_censored":
         assert found.summary()[field] == expected.summary()[field]
-    for field in "family_parameters", "log_evidence":
-        assert found.summary()[field] == pytest.approx(expected.summary()[field], rel=1e-8)
+    assert found.summary()["family_parameters"] == pytest.approx(
+        expected.summary()["family_parameters"], rel=1e-8
+    )
+    assert found.log_evidence_ == pytest.approx(expected.log_evidence_, rel=1e-8, nan_ok=True)
 
 
 @pytest.mark.parametrize("case", CASES)

@@ -101,6 +101,8 @@ def test_limits_maximise_scipys_likelihood_and_stay_with_their_rows(random):
         model.fit(rows, "x")
     with pytest.raises(ValueError, match="'<LOD'"):
         model.fit(x, ["<LOD", *rows["y"][1:]])
+    with pytest.raises(ValueError, match="either numbers or two words"):
+        GPRegressor().fit(x, ["<LOD", "1.5"] * 35)
 
 
 def test_only_a_named_target_is_limits_alone():
@@ -112,7 +114,7 @@ def test_only_a_named_target_is_limits_alone():
 def test_words_truth_values_and_their_event(random):
     frame, _ = make_rows("words", 80, random)
     X, is_yes = frame[["x"]], (frame["y"] == "yes").to_numpy()
-    model = BayesianLinearRegressor(family="binomial")
+    model = BayesianLinearRegressor(family="binomial", prior_sd=2)
     expected = model.fit(X, is_yes.astype(float)).predict(X)
     accuracy = r2_score(is_yes, expected)
     for y, other in (list(frame["y"]), "no"), (is_yes, False), (is_yes + 1, 1), (1 * is_yes, 0):
@@ -149,7 +151,7 @@ def test_what_an_automatic_fit_still_promises(random, case, families):
     assert_close(np.diag(model.predict(X[:9], return_cov=True)[1]), sd**2, 1e-6)
     assert np.all(np.abs(model.sample_y(X[:9], 2000).mean(axis=1) - mean) < 4 * sd / 2000**0.5)
     step = model.predict(X[:9] + 1e-5) - model.predict(X[:9] - 1e-5)
-    assert np.array_equal(np.sign(model.predict_gradient(X[:9])[:, 0]), np.sign(step))
+    assert_close(model.predict_gradient(X[:9])[:, 0], step / 2e-5, 1e-6)
     assert 0.2 < model.noise_sd_ / np.std(y - model.predict(X)) < 2
     assert np.isfinite([model.log_evidence_integrated_, *model.leave_one_out(X, y)[0]]).all()
     plain = GPRegressor(model.kernel_).fit(X, y)
@@ -157,6 +159,15 @@ def test_what_an_automatic_fit_still_promises(random, case, families):
     assert bellfit.compare(model, plain)["models"][0]["probability"] > 0.5
     assert np.isfinite(model.evaluate(X[:2], [-7.5, 0.25])["log_density"])
     assert model.partial_fit(X[:2], [-7.5, 0.25]).summary()["rows"] == 122
+
+
+@pytest.mark.parametrize("case", ["probit", "negbinomial", "student"])
+def test_weights_choose_the_family_as_repeated_rows_do(random, case):
+    frame, counts = make_rows(case, 60, random)[0], random.integers(0, 3, 60)
+    weighted = GPRegressor().fit(frame, "y", counts)
+    repeated = GPRegressor().fit(frame.loc[frame.index.repeat(counts)], "y")
+    assert weighted.family_ == repeated.family_
+    assert_close(weighted.predict(frame, True), repeated.predict(frame, True), 1e-7)
 
 
 def test_outliers_are_named_and_the_drop_in_is_silent(curve, recwarn):

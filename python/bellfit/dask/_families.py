@@ -18,7 +18,7 @@ from bellfit._native.passes import fit_in_passes, pass_sums
 from bellfit._native.table import Column
 from bellfit._rows import BLANK_SIDES, DETAILS, ROLES, Rows, optional_columns
 from bellfit._targets import as_numbers
-from bellfit.dask._partitions import tree
+from bellfit.dask._partitions import has_usable_row, tree
 
 FAMILY_OPTIONS = "degrees", "event", "link", "floor", "ceiling", *DETAILS
 
@@ -110,6 +110,8 @@ def sums_of(
     rows = reader._later_rows(**partition)
     targets = dict([list(rows.targets.items())[index]])
     (table,) = replace(rows, targets=targets).for_models([trial])
+    if not has_usable_row(trial, table):
+        return np.zeros(count)
     return pass_sums(trial, table, count, {"threads": template.threads or 1})
 
 

@@ -11,7 +11,7 @@ from sklearn.base import clone
 from bellfit._base import Estimator
 from bellfit._fitted import Fitted
 from bellfit._native.model import Model
-from bellfit._native.table import Columns, row_count
+from bellfit._native.table import row_count
 from bellfit._rows import BLANK_SIDES
 from bellfit._warnings import warn
 from bellfit.dask._families import (
@@ -21,7 +21,7 @@ from bellfit.dask._families import (
     check_family,
     outline_settings,
 )
-from bellfit.dask._partitions import BRANCHES, partitions_of, tree
+from bellfit.dask._partitions import BRANCHES, has_usable_row, partitions_of, tree
 from bellfit.dask._sample import Sample, pooled, thinned
 
 Fit = TypeVar("Fit", bound=Estimator)
@@ -59,15 +59,6 @@ def draw_sample(estimator: Estimator, partitions: list[Any], seed: int, is_even:
     if sample is None:
         raise ValueError("there are no rows")
     return sample
-
-
-def has_usable_row(model: Model, columns: Columns) -> bool:
-    usable = np.ones(row_count(columns), dtype=bool)
-    for name, column in columns.items():
-        usable &= (
-            column.values > 0 if name == model.column("count_column") else ~np.isnan(column.values)
-        )
-    return bool(usable.any())
 
 
 def summarise(template: Estimator, outlining: Outlining, partition: dict[str, Any]) -> list[Part]:

@@ -1,10 +1,14 @@
-"""Cuts Dask collections into what `fit` takes, a partition at a time."""
+"""Cuts Dask collections into what `fit` takes, a partition at a time, and joins the results."""
 
 from collections.abc import Callable
 from typing import Any
 
 import dask.array
+import numpy as np
 from dask.delayed import delayed
+
+from bellfit._native.model import Model
+from bellfit._native.table import Columns, row_count
 
 BRANCHES = 8
 
@@ -15,6 +19,15 @@ def tree(combine: Callable[..., Any], tasks: list[Any]) -> Any:
         tasks = [delayed(combine)(*tasks[first : first + BRANCHES]) for first in groups]
         if len(tasks) == 1:
             return tasks[0]
+
+
+def has_usable_row(model: Model, columns: Columns) -> bool:
+    usable = np.ones(row_count(columns), dtype=bool)
+    for name, column in columns.items():
+        usable &= (
+            column.values > 0 if name == model.column("count_column") else ~np.isnan(column.values)
+        )
+    return bool(usable.any())
 
 
 def is_frame(collection: Any) -> bool:
