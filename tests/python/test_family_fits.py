@@ -31,10 +31,10 @@ def test_frames_files_and_loaded_models_equal_the_commands(random, case, kind):
     frame.to_csv("data.csv", index=False)
     summary = fit("--model", kind._model_kind, "--target", "y", *flags(options))
     expected = predict("--quantiles=0.1,0.9", "--above=0.5", points="data.csv")
-    loaded, text = bellfit.load("m.bf"), pd.read_csv("data.csv", float_precision="round_trip")
+    loaded, polars = bellfit.load("m.bf"), pl.read_csv("data.csv")
     assert type(loaded) is kind
     assert all(loaded.get_params()[name] == value for name, value in options.items())
-    sources = frame, text, pl.from_pandas(text), bellfit.read("data.csv"), "data.csv"
+    sources = frame, polars, bellfit.read("data.csv"), "data.csv"
     models = [kind(**options).fit(X, "y") for X in sources]
     for model in *models, loaded, clone(loaded).fit(frame, "y"):
         assert model.family_ == summary["family"]

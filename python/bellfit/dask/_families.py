@@ -28,8 +28,8 @@ def asks_for_passes(settings: dict[str, Any]) -> bool:
     return not is_normal or any(settings.get(name) is not None for name in FAMILY_OPTIONS)
 
 
-def check_family(settings: dict[str, Any]) -> None:
-    if settings["model"] == "gp" and asks_for_passes(settings):
+def check_family(settings: dict[str, Any], has_limits: bool = False) -> None:
+    if settings["model"] == "gp" and (has_limits or asks_for_passes(settings)):
         raise ValueError(
             "a GP can be fitted by partition only with family='normal' and no censored rows, "
             "since any other holds all its rows; fit it in one process, or use a linear model"
@@ -61,7 +61,7 @@ def details_of(settings: dict[str, Any]) -> OptionalColumns:
 
 
 def classes_of(target: Column, settings: dict[str, Any]) -> list[str]:
-    """The words for 0 and 1. None under another family, which the library then tells."""
+    """The words for 0 and 1. Under another family there are none, and the library refuses words."""
     implies = any(settings.get(name) is not None for name in ("trials", "event", "link"))
     is_binomial = settings["family"] == "binomial" or (settings["family"] is None and implies)
     if target.kind != "category" or not is_binomial:

@@ -12,7 +12,6 @@ from bellfit._base import Estimator
 from bellfit._fitted import Fitted
 from bellfit._native.model import Model
 from bellfit._native.table import row_count
-from bellfit._rows import BLANK_SIDES
 from bellfit._warnings import warn
 from bellfit.dask._families import (
     Outlining,
@@ -135,7 +134,7 @@ def finished(part: Part, index: int, classes: list[str], passes: Passes) -> Mode
     if part.model is None:
         raise ValueError("there is no complete row")
     if part.has_limits or asks_for_passes(settings):
-        check_family({**settings, "censored": BLANK_SIDES})
+        check_family(settings, part.has_limits)
         return passes.fit(index, part.model, classes, part.has_limits)
     if settings["model"] == "gp":
         return part.model
