@@ -259,9 +259,9 @@ BF_API bf_status bf_change_prior(const bf_model *model, const bf_options *option
 /* Fit a linear model whose family is not normal, or that has censored rows, to parts that are held
  * elsewhere. `outline` is a normal linear model of all the rows, as bf_merge gives, with any target
  * of words as 0 and 1; `classes` then has those two words, and is otherwise NULL. `options` are
- * those of the whole fit. For each step, `pass` must add to `count` zeros the sums that
- * bf_add_pass_sums gives for the trial model on every part. That model can be sent as bytes, and
- * lasts until `pass` returns. */
+ * those of the whole fit; under normal noise, the parts are taken to have limits. For each step,
+ * `pass` must add to `count` zeros the sums that bf_add_pass_sums gives for the trial model on
+ * every part. That model can be sent as bytes, and lasts until `pass` returns. */
 typedef bf_status (*bf_pass_function)(const bf_model *trial, size_t count, double *sums,
                                       void *context, bf_error *error);
 

@@ -12,7 +12,7 @@ from bellfit._inputs import Layout, name_list
 from bellfit._native.model import AnyPath, Model
 from bellfit._reading import Names, Reader, choose_columns
 from bellfit._regressors import BayesianLinearRegressor, GPRegressor
-from bellfit._rows import BLANK_SIDES, DETAILS, ROLES
+from bellfit._rows import DETAILS, ROLES
 
 READERS: dict[str, Callable[[str], Any]] = {
     **dict.fromkeys(("no_intercept", "log_target"), lambda text: text == "true"),
@@ -70,7 +70,7 @@ def parameter_of(model: Model, name: str) -> Any:
     if name == "prior" and text not in ("flat", "ard"):
         return Gaussian(*model.prior())
     if name in ("offset", *ROLES, *DETAILS):
-        column, own = model.column(name), ROLES[name][0] if name in ROLES else BLANK_SIDES
+        column, own = model.column(name), ROLES[name][0] if name in ROLES else None
         return None if column == own else column
     return READERS.get(name, str)(text)
 

@@ -22,10 +22,6 @@ DETAILS = "exposure", "trials", "censored"
 # The words of a `censored` column, with their sides.
 SIDES = {"left": -1, "-1": -1, "none": 0, "false": 0, "0": 0, "right": 1, "true": 1, "1": 1}
 
-# A fit in passes takes limits only if it has a `censored` column. Where the target's own cells
-# hold them, it gets this one, of zeros.
-BLANK_SIDES = "(limits)"
-
 
 def optional_columns(names: Mapping[str, str | None]) -> OptionalColumns:
     """From the name of each role's column."""
@@ -87,8 +83,6 @@ def add_roles(columns: Columns, roles: Columns, model: Model) -> Columns:
             raise ValueError(f"{argument} can be given only if it was given to the first fit")
         if name is not None and (role in roles or name not in named):
             named[name] = roles.get(role) or constant(usual, row_count(columns))
-    if model.column("censored") == BLANK_SIDES:
-        named[BLANK_SIDES] = constant(0, row_count(columns))
     return named
 
 

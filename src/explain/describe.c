@@ -3,6 +3,8 @@
 
 #include "diagnose/diagnose.h"
 
+#include <string.h>
+
 #include <math.h>
 
 enum {
@@ -73,7 +75,7 @@ static void describe_target(const bf_model *model, bf_text *text) {
     const bf_member *lead = bf_lead(model);
     const bf_strings *classes = &model->roles.classes;
     bf_likelihood_describe_scale(&lead->likelihood, text);
-    if (classes->count > 0) {
+    if (classes->count > 0 && strcmp(classes->items[1], "1") != 0) {
         bf_text_add(text, ", with %s as 1 and %s as 0", classes->items[1], classes->items[0]);
     }
     if (lead->review.censored > 0) {

@@ -56,7 +56,9 @@ static bf_status take_options(bf_call *call, const char *const *classes) {
         BF_TRY(bf_strings_add(&roles->classes, &call->model->arena, call->error, "%s", classes[k]));
     }
     bf_likelihood likelihood = member->spec.likelihood;
-    likelihood.has_limits = roles->columns[BF_DETAIL] != NULL && !likelihood.has_sizes;
+    /* Only limits in the target's cells make a normal fit need passes. */
+    likelihood.has_limits = (roles->columns[BF_DETAIL] != NULL && !likelihood.has_sizes) ||
+                            bf_traits_of(&likelihood).is_normal;
     bf_member_take_likelihood(member, likelihood);
     return BF_OK;
 }
@@ -71,11 +73,10 @@ static bf_status fit_in_passes(caller *c, const bf_model *outline, const char *c
     BF_TRY(bf_fit_add_model(call, outline, lead));
     BF_TRY(take_options(call, classes));
     const bf_member *member = call->member;
-    if (member->engine != lead->engine || bf_member_is_normal(member) ||
+    if (member->engine != lead->engine ||
         bf_member_has_intercept(member) != bf_member_has_intercept(lead)) {
         return BF_FAIL(call->error, BF_ERROR_USAGE,
-                       "passes fit a linear model with the outline's terms, and need a --family "
-                       "other than normal, or censoring");
+                       "passes fit a linear model with the outline's terms");
     }
     size_t size = member->resolved.basis.term_count + 1;
     BF_TRY(bf_precise_new(size, size, &call->scratch, &call->member->memory.gram, call->error));

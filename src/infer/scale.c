@@ -11,8 +11,11 @@ static const double OUTER_SHARE = 0.1;
 bf_moments bf_function_moments(const bf_likelihood *likelihood, bf_moments starts,
                                double mean_target) {
     if (bf_traits_of(likelihood).is_discrete) {
-        /* Small counts cannot show a spread of less than about 1 on the link's scale. */
-        starts.squares += starts.count / pow(likelihood->slope * (1 + fmax(0, mean_target)), 2);
+        /* Small counts cannot show a spread of less than about 1 on the link's scale. Yes and no
+         * are treated alike. */
+        double count =
+            bf_traits_of(likelihood).is_binary ? fmin(mean_target, 1 - mean_target) : mean_target;
+        starts.squares += starts.count / pow(likelihood->slope * (1 + fmax(0, count)), 2);
     }
     return starts;
 }

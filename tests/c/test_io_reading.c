@@ -98,6 +98,9 @@ TEST(limits_alone_are_levels_except_in_the_target) {
     NEAR(cell(table, 1, 1), 2, 0);
     NEAR(bf_table_column_censoring(table, 1)[1], -1, 0);
     bf_io_reader_free(reader);
+    reader = open_text(TEXT, NULL, IO_OPTIONS("target", "age"));
+    assert_int_equal(bf_table_column_type(all_rows(reader), 0), BF_COLUMN_CATEGORY);
+    bf_io_reader_free(reader);
 }
 
 TEST(options_repeat_and_reset) {

@@ -188,7 +188,8 @@ static void tally_word(column_tally *tally, text_span text, const read_settings 
 /* A limit shows its marks and unit as any number does, but <5 may also be a level. */
 static bool tally_limit(column_tally *tally, text_span text) {
     text_span number = text;
-    if (take_limit_sign(&number) == 0) {
+    int side = take_limit_sign(&number);
+    if (side == 0) {
         return false;
     }
     few_texts values = tally->distinct_values;
@@ -197,6 +198,7 @@ static bool tally_limit(column_tally *tally, text_span text) {
     }
     tally->distinct_values = values;
     tally->limits++;
+    tally->lower_limits += side > 0;
     tally->long_words++;
     tally->stored_plain_numbers += span_find(number, '%') == NULL;
     add_distinct(&tally->distinct_words, text);

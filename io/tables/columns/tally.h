@@ -35,6 +35,7 @@ typedef struct {
 typedef struct {
     size_t numbers;         /* with the limits */
     size_t limits;          /* such as <0.5 */
+    size_t lower_limits;    /* those such as >100 */
     size_t unstated_limits; /* words such as ND */
     size_t dates;
     size_t words; /* with the placeholders, and the near numbers */

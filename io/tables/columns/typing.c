@@ -36,8 +36,10 @@ static bool has_levels(const column_tally *tally) {
 }
 
 static bf_column_type type_of(const column_tally *tally, bool is_target) {
-    /* Limits alone, as <30 and >=30, are levels, except in the target. */
-    if (may_be_censored(tally) && (is_target || tally->numbers > tally->limits)) {
+    /* Limits alone are levels. In the target, only a pair such as <30 and >=30 is. */
+    bool are_classes = tally->distinct_words.count == 2 && tally->lower_limits > 0 &&
+                       tally->lower_limits < tally->limits;
+    if (may_be_censored(tally) && ((is_target && !are_classes) || tally->numbers > tally->limits)) {
         return BF_COLUMN_NUMBER;
     }
     if (has_levels(tally)) {

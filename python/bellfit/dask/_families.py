@@ -16,7 +16,7 @@ from bellfit._native.library import Array
 from bellfit._native.model import Model
 from bellfit._native.passes import fit_in_passes, pass_sums
 from bellfit._native.table import Column
-from bellfit._rows import BLANK_SIDES, DETAILS, ROLES, Rows, optional_columns
+from bellfit._rows import DETAILS, ROLES, Rows, optional_columns
 from bellfit._targets import as_numbers
 from bellfit.dask._partitions import has_usable_row, tree
 
@@ -125,7 +125,7 @@ class Passes:
     partitions: list[Any]
     settings: dict[str, Any]
 
-    def fit(self, index: int, outline: Model, classes: list[str], has_limits: bool) -> Model:
+    def fit(self, index: int, outline: Model, classes: list[str]) -> Model:
         def make_pass(trial_file: bytes, count: int) -> Array:
             trial = delayed(trial_file)
             tasks = [
@@ -134,6 +134,4 @@ class Passes:
             return np.asarray(tree(added, tasks).compute())
 
         settings = {**self.settings, **{role: outline.column(role) for role in ("target", *ROLES)}}
-        if has_limits and not details_of(settings):
-            settings["censored"] = BLANK_SIDES
         return fit_in_passes(outline, settings, classes, make_pass)

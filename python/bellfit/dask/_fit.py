@@ -135,7 +135,7 @@ def finished(part: Part, index: int, classes: list[str], passes: Passes) -> Mode
         raise ValueError("there is no complete row")
     if part.has_limits or asks_for_passes(settings):
         check_family(settings, part.has_limits)
-        return passes.fit(index, part.model, classes, part.has_limits)
+        return passes.fit(index, part.model, classes)
     if settings["model"] == "gp":
         return part.model
     return part.model.change_prior({name: settings[name] for name in (*PRIOR_OPTIONS, "threads")})
