@@ -58,7 +58,7 @@ bf_status bf_fit_settle_family(bf_call *call, const bf_rows *rows);
 bf_status bf_fit_keep_family(bf_call *call, const bf_member *earlier, bf_rows *rows,
                              bool *must_refit);
 
-/* ---- review.c ---- */
+/* ---- review/review.c ---- */
 
 /* Fits the call's member, and warns of the outliers that it lists. */
 bf_status bf_fit_and_warn(bf_call *call, const bf_fit_source *source);

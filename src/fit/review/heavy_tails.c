@@ -1,0 +1,37 @@
+/* Tells heavy tails from a function that is hard in places. */
+#include "fit/review/review.h"
+
+/* Where the noise is under this share of the left-out errors, a row that lies far off is more often
+ * a feature than a mistake. Heavy tails must then cut the median error to the second share. */
+static const double SLIGHT_NOISE = 0.3;
+static const double UNBENT_ERROR_RATIO = 0.5;
+
+bool bf_has_slight_noise(const bf_reviewing *r) {
+    const bf_member *member = r->call->member;
+    return member->engine->keeps_rows &&
+           member->posterior.noise_sd < SLIGHT_NOISE * bf_held_rmse(&r->first.held);
+}
+
+/* Noise that varies, or a function that is hard in places, gives heavy tails too. */
+bool bf_suspects_heavy_tails(const bf_reviewing *r, const bf_held_rows *held) {
+    const bf_review *own = &r->call->member->review;
+    return (own->outlier_count > 0 && held == &r->first.held) ||
+           (!own->has_uneven_noise && !bf_has_slight_noise(r) && bf_has_heavy_tails(held));
+}
+
+bf_status bf_try_heavy_tails(bf_reviewing *r) {
+    bf_call *call = r->call;
+    double errors[2] = {0, 0};
+    bf_rival rival;
+    BF_TRY(bf_try_rival(r, bf_likelihood_for(BF_HEAVY_TAILS, NAN), bf_guide_for_rival(r), &rival));
+    bf_status status =
+        bf_held_median_error(&r->first.held, &call->scratch, &errors[0], call->error);
+    if (status == BF_OK) {
+        status = bf_held_median_error(&rival.held, &call->scratch, &errors[1], call->error);
+    }
+    if (status != BF_OK || (bf_has_slight_noise(r) && errors[1] > UNBENT_ERROR_RATIO * errors[0])) {
+        rival.gain = NAN;
+    }
+    bf_judge_rival(r, rival, BF_CLEAR_GAIN, "the noise has heavy tails");
+    return status;
+}
