@@ -22,7 +22,9 @@ def test_examples_run(page, curve):
     assert names["model"].n_features_in_ > 0
 
 
-@pytest.mark.parametrize("page", ["README", "docs/commands", "docs/expressions", "docs/pictures"])
+@pytest.mark.parametrize(
+    "page", ["README", "docs/commands", "docs/expressions", "docs/families", "docs/pictures"]
+)
 def test_commands_run(page, random):
     names = "x", "z", "dose", "age", "mass (g)", "year", "a", "b", "c", "y"
     write(**{name: random.uniform(1, 9, 60) for name in names})
@@ -30,6 +32,8 @@ def test_commands_run(page, random):
         shutil.copy("data.csv", f"{name}.csv")
         days = "".join(f"2020-03-{day:02},{day % 7}\n" for day in range(1, 31))
     Path("days.csv").write_text("date,y\n" + days)
+    visits = "".join(f"{k % 5},{k % 7 + 1},{k % 4},{'yes' if k % 3 else 'no'}\n" for k in range(40))
+    Path("visits.csv").write_text("dose,days,visits,cured\n" + visits)
     fit("--inputs", "x,z", model="model.bf")
     text = (ROOT / f"{page}.md").read_text()
     blocks = "".join(re.findall(r"^```\w*\n(.*?)^```", text, re.DOTALL | re.MULTILINE))
