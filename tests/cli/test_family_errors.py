@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import assert_close, coefficients, fit, fit_linear, joined, refused, run, warned, write
+from helpers import assert_close, coefficients, fit, fit_linear, joined, refused, report, warned, write
 
 each_model = pytest.mark.parametrize(
     "model", [("--model", "linear"), ("--kernel", "se(x)"), ()], ids=["linear", "gp", "automatic"]
@@ -57,8 +57,8 @@ def test_a_target_out_of_range_is_refused_with_its_line(model, flags, good, bad)
     [
         ("--trials", 1, "no more successes than trials"),
         ("--trials", 4.5, "whole"),
-        ("--trials", -4, "-4"),
-        ("--exposure", -1, "-1"),
+        ("--trials", -4, "negative"),
+        ("--exposure", -1, "negative"),
         ("--exposure", 0, "exposure"),
     ],
 )
@@ -82,8 +82,13 @@ def test_a_class_that_the_target_lacks():
 
 
 @each_model
+@pytest.mark.parametrize("cells", [["<1", "<2", ">5", "<1"], ["<1", "<2", "<1", "<2"], ["<1"] * 4])
+def test_every_cell_a_limit(model, cells):
+    refused("fit", write_cells(cells), *model, says="censored", status=1)
+
+
+@each_model
 def test_every_row_censored(model):
-    refused("fit", write_cells(["<1", "<2", ">5", "<1"]), *model, says="censored", status=1)
     refused("fit", write_cells([0] * 5), *model, "--floor", 0, says="censored", status=1)
     rows = write_cells(SHARES, side=["left"] * 8)
     refused("fit", rows, *model, "--censored", "side", says="censored", status=1)
@@ -194,10 +199,10 @@ def test_a_censored_column_equals_marked_cells(model, marks, sides):
     summary = fit(*model, "--censored", "side", data=rows)
     assert (summary["rows"], summary["rows_censored"]) == (8, 2)
     assert summary["log_evidence"] == pytest.approx(expected["log_evidence"], abs=1e-6)
-    assert '"rows_censored": 2' in run("score", "m.bf", rows, "--json").stdout
+    assert report("score", "m.bf", rows)["rows_censored"] == 2
 
 
 @pytest.mark.parametrize(("good", "bad"), [("left", "sideways"), (0, 2), (0, 0.5)])
 def test_a_censored_column_with_another_mark(good, bad):
     rows = write_cells(SHARES, side=[good] * 3 + [bad] + [good] * 4)
-    refused("fit", rows, "--censored", "side", says=["line 5", str(bad)], status=1)
+    refused("fit", rows, "--censored", "side", says=["line 5", "left, none or right"], status=1)
