@@ -40,8 +40,10 @@ TEST(gamma_tails) {
         {100000000, 99990000, 0.1586552535281438, 0.8413447464718562},
     };
     for (size_t k = 0; k < BF_LENGTH(CASES); k++) {
-        NEAR_RELATIVE(bf_gamma_tail(CASES[k][0], CASES[k][1], -1), CASES[k][2], 1e-7);
-        NEAR_RELATIVE(bf_gamma_tail(CASES[k][0], CASES[k][1], 1), CASES[k][3], 1e-7);
+        const double *c = CASES[k];
+        bool is_approximate = c[0] > 1e4; /* where 1e-6 in probability is promised */
+        NEAR(bf_gamma_tail(c[0], c[1], -1), c[2], is_approximate ? 1e-6 : 1e-10 * c[2]);
+        NEAR(bf_gamma_tail(c[0], c[1], 1), c[3], is_approximate ? 1e-6 : 1e-10 * c[3]);
     }
 }
 
@@ -125,7 +127,6 @@ TEST(slopes_and_curvatures_equal_differences) {
 /* ---- Calibration ---- */
 
 enum {
-    PROBLEMS = 250,
     ROWS = 24,
     POINTS = 8 /* of each problem, at which the function is checked */
 };
@@ -200,6 +201,12 @@ typedef struct {
     double f[ROWS + POINTS];
 } function;
 
+typedef struct {
+    void (*draw)(bf_random *random, function *drawn);
+    uint64_t problems;
+    const char *options[7]; /* of the model with that prior */
+} prior;
+
 /* A quadratic with N(0, 0.6^2) weights. */
 static void draw_polynomial(bf_random *random, function *drawn) {
     double w[3];
@@ -242,20 +249,19 @@ static int count_covered(const function *drawn, const double *y, const bf_option
     return covered;
 }
 
-static double coverage_of(const target_kind *kind, void (*draw)(bf_random *, function *),
-                          const char *const *model) {
-    bf_options *options = options_from(model);
+static double coverage_of(const target_kind *kind, const prior *model) {
+    bf_options *options = options_from(model->options);
     for (const char *const *pair = kind->options; *pair != NULL; pair += 2) {
         OK(bf_options_set(options, pair[0], pair[1], &last_error));
     }
     int covered = 0;
-    for (uint64_t seed = 0; seed < PROBLEMS; seed++) {
+    for (uint64_t seed = 0; seed < model->problems; seed++) {
         bf_random random = {bf_mix_bits(seed)};
         function drawn;
         double y[ROWS];
         double highest = FLOOR;
         while (highest == FLOOR) { /* every row at the floor would be an error */
-            draw(&random, &drawn);
+            model->draw(&random, &drawn);
             for (size_t i = 0; i < ROWS; i++) {
                 y[i] = kind->draw(&random, drawn.f[i]);
                 highest = fmax(highest, y[i]);
@@ -264,28 +270,29 @@ static double coverage_of(const target_kind *kind, void (*draw)(bf_random *, fun
         covered += count_covered(&drawn, y, options);
     }
     bf_options_free(options);
-    return (double)covered / (PROBLEMS * POINTS);
+    return (double)covered / (double)(model->problems * POINTS);
 }
 
-static void check_coverage(void (*draw)(bf_random *, function *), const char *const *model) {
+static void check_coverage(const prior *model) {
     double worst = 0;
     for (size_t k = 0; k < BF_LENGTH(KINDS); k++) {
-        double coverage = coverage_of(&KINDS[k], draw, model);
+        double coverage = coverage_of(&KINDS[k], model);
         printf("%s covers %.4f\n", KINDS[k].name, coverage);
         worst = fmax(worst, fabs(coverage - 0.95));
     }
     NEAR(worst, 0, 0.02);
 }
 
+/* A polynomial's points miss together, so it needs more problems. */
 TEST(linear_models_are_calibrated) {
-    check_coverage(draw_polynomial,
-                   (const char *[]){"model", "linear", "basis", "poly(x1, degree=2)", "prior_sd",
-                                    "0.6", NULL});
+    check_coverage(&(prior){draw_polynomial,
+                            1000,
+                            {"model", "linear", "basis", "poly(x1, degree=2)", "prior_sd", "0.6"}});
 }
 
 TEST(gps_are_calibrated) {
-    check_coverage(draw_process, (const char *[]){"kernel", "matern12(sd=1, length=2)",
-                                                  "no_intercept", "true", NULL});
+    check_coverage(&(prior){
+        draw_process, 250, {"kernel", "matern12(sd=1, length=2)", "no_intercept", "true"}});
 }
 
 int main(void) {

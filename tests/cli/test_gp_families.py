@@ -119,6 +119,20 @@ def test_estimates_maximise_the_evidence(name):
         assert gain_of_parabola < 0.02, key
 
 
+@each_family()
+def test_averaging_over_hyperparameters_widens_predictions_only_a_little(family):
+    random = np.random.default_rng(6)
+    x = random.uniform(0, 8, 50)
+    write(x=x, **family.draw(random, 0.4 + np.sin(x)))
+    results = []
+    for hyper in "map", "average":
+        fit("--kernel", "matern32(x)", "--target", "y", "--hyper", hyper, *family.flags)
+        results.append((predict(points="data.csv"), report("score", "m.bf", "--loo")))
+    (at_mode, scores_at_mode), (averaged, scores) = results
+    assert 0.95 < np.median(averaged["sd"] / at_mode["sd"]) < 1.3
+    assert scores["log_density"] == pytest.approx(scores_at_mode["log_density"], abs=0.1)
+
+
 @each_family("poisson", "logistic", "student", "bounded")
 @pytest.mark.parametrize("solver", ["vecchia", "sparse"])
 def test_approximations_at_their_defaults_are_near_the_exact_solver(family, solver, random):
