@@ -62,10 +62,10 @@ double figure_width(const figure *f, double room) {
     return is_compact ? round(0.55 * room) : room;
 }
 
-static interval extent(const chart *c, bool is_x) {
+static interval extent(const chart *c, bool is_x, bool has_outliers) {
     interval range = interval_empty();
     for (const layer *l = c->layers; l < c->layers + c->layer_count; l++) {
-        if (!l->is_guide) {
+        if (!l->is_guide && (has_outliers || l->sign != SIGN_OUTLIER)) {
             range = interval_with(range, l->count, is_x ? l->x : l->y);
             range = interval_with(range, l->count, is_x == (l->kind == MARK_SPANS) ? l->end : NULL);
         }
@@ -74,7 +74,7 @@ static interval extent(const chart *c, bool is_x) {
 }
 
 interval chart_height(const chart *c) {
-    return extent(c, false);
+    return extent(c, false, false);
 }
 
 static interval with_margins(interval range, bool has_log_spacing) {
@@ -152,8 +152,8 @@ void figure_set_ranges(figure *f) {
     f->columns = bf_max(1, bf_min(f->columns, f->count));
     for (chart *c = f->first; c != NULL; c = c->next) {
         heat_map *heat = &c->heat;
-        set_range(&c->x, extent(c, true), heat->values == NULL);
-        set_range(&c->y, extent(c, false), heat->values == NULL);
+        set_range(&c->x, extent(c, true, true), heat->values == NULL);
+        set_range(&c->y, extent(c, false, true), heat->values == NULL);
         set_range(&heat->key,
                   interval_with(interval_empty(), heat->columns * heat->rows, heat->values), false);
     }
@@ -165,7 +165,7 @@ static bf_status bin_dense_points(chart *c, size_t neighbors, bf_arena *arena, b
         points += l->kind == MARK_POINTS ? l->count : 0;
     }
     for (layer *l = c->layers; points > MOST_POINTS && l < c->layers + c->layer_count; l++) {
-        if (l->kind == MARK_POINTS && l->count > MOST_POINTS / HUES) {
+        if (l->kind == MARK_POINTS && l->sign == SIGN_NONE && l->count > MOST_POINTS / HUES) {
             BF_TRY(count_in_cells(c, CELL_COLUMNS / neighbors, l, arena, error));
             if (c->hover.rule == NEAREST_POINT) {
                 BF_TRY(add_cell_readouts(c, l, arena, error));

@@ -50,7 +50,7 @@ typedef enum {
 
 enum {
     HUES = 6,
-    MOST_LAYERS = 48,
+    MOST_LAYERS = 80,
     MOST_READOUT_ITEMS = 24,
     MOST_POINTS = 3000 /* more are counted in cells */
 };
@@ -67,6 +67,20 @@ typedef enum {
     MARK_CELLS   /* x holds the counts in `count` columns by `rows`, which fill the chart */
 } mark;
 
+/* What sets a point apart from an ordinary one. Each has its own shape. */
+typedef enum {
+    SIGN_NONE,
+    SIGN_BELOW, /* the true value is below the point */
+    SIGN_ABOVE,
+    SIGN_OUTLIER,
+    SIGN_OFF_BOTTOM, /* an outlier beyond the y axis, drawn at its end */
+    SIGN_OFF_TOP
+} point_sign;
+
+static inline bool is_limit(point_sign sign) {
+    return sign == SIGN_BELOW || sign == SIGN_ABOVE;
+}
+
 /* A set of marks of one kind and style. A chart draws its layers in order. */
 typedef struct {
     mark kind;
@@ -75,6 +89,7 @@ typedef struct {
     double opacity;   /* 0 stands for 1 */
     double thickness; /* a line's width or a point's diameter, in pixels; 0 for the usual */
     size_t pattern;   /* of dashes, or a point's shape; 0 is solid, or round */
+    point_sign sign;  /* of points; it overrides their pattern */
     bool is_guide;    /* it does not widen the axes */
     size_t count;
     size_t rows;
@@ -177,7 +192,7 @@ void chart_add_readout(chart *c, const char *name, const chart_axis *axis, const
  */
 double figure_width(const figure *f, double room);
 
-/* Returns the range of y that the layers take up. */
+/* Returns the range of y that the layers take up, apart from outliers. */
 interval chart_height(const chart *c);
 
 /* Sets the range of each axis that has none, so that it holds the layers. */

@@ -9,7 +9,7 @@ static bf_status open_view(model_view *m) {
     m->is_gp = model_option_is(m, "model", "gp");
     m->input_count = bf_model_input_count(m->model);
     BF_TRY(bf_model_summary(m->model, ctx->model_options, &m->summary, ctx->error));
-    m->target = bf_summary_string(m->summary, "net_target");
+    view_target(m);
     return BF_OK;
 }
 
@@ -62,6 +62,7 @@ bf_status context_open(picture_context *ctx, const picture_request *request) {
     }
     for (model_view *m = ctx->models; m < ctx->models + count; m++) {
         BF_TRY(take_rows(m, request->data));
+        BF_TRY(mark_outliers(m));
         BF_TRY(view_inputs(m));
     }
     return BF_OK;

@@ -16,7 +16,9 @@ typedef struct {
     size_t count;
     const double **inputs;
     const double *target;
-    const double *net_target; /* the target without any offset, which is what a fit shows */
+    const double *net_target; /* what a fit shows: the target per size, and without any offset */
+    const double *sizes;      /* each row's exposure or trials, or NULL */
+    point_sign *signs;        /* which rows are limits, and which outliers */
     const double *noise;      /* each row's known sd, or NULL */
     const double *counts;     /* how many rows each stands for, or NULL */
     const size_t *lines;      /* in the file, or NULL */
@@ -43,9 +45,14 @@ typedef struct {
     /* These are weighted by the rows' counts. */
     double total;
     double outliers; /* rows beyond OUTLIER_Z */
+    double limits;   /* rows that are censored, which the next two leave out */
     double rmse;
     double spread; /* the sd of what was observed */
     double coverage;
+    /* These are NaN unless the target is yes or no. */
+    double log_loss;
+    double brier;
+    double auc;
 } row_scores;
 
 /* How one input of a model is drawn. */
@@ -59,6 +66,19 @@ typedef struct {
     double strength; /* the sd of the prediction as it varies */
 } input_view;
 
+/* How a model's target scatters. */
+typedef struct {
+    const char *link;        /* "log", "logit" or "probit"; NULL if there is none */
+    const char *size_column; /* the exposure or the trials; NULL if there is none */
+    bool is_normal;
+    bool is_binary;
+    bool is_discrete;
+    /* No one interval of a new observation suits all rows, so a fit shows the function's. */
+    bool shows_function;
+    double floor; /* NaN if there is none */
+    double ceiling;
+} family_view;
+
 /* A model, and all that is worked out once in order to draw it. */
 typedef struct {
     picture_context *ctx;
@@ -66,6 +86,7 @@ typedef struct {
     const char *name;
     bf_summary *summary;
     bool is_gp;
+    family_view family;
     const char *target; /* the label of the net target */
     size_t input_count;
     size_t numeric_count; /* how many inputs are numbers or dates */
@@ -125,6 +146,9 @@ bool list_at_has(const bf_summary *summary, const char *path, size_t index, cons
 /* Returns whether the component is the intercept alone. */
 bool is_intercept_component(const model_view *m, size_t component);
 
+/* Returns whether it only makes up what a link or a bound adds to the sum of the others. */
+bool is_remainder_component(const model_view *m, size_t component);
+
 /* Reads one of the summary's "solver_traits". */
 bool solver_has_trait(const model_view *m, const char *trait);
 
@@ -134,10 +158,44 @@ bool model_option_is(const model_view *m, const char *name, const char *value);
 /* Returns the shortest period among the model's components, or NaN if none has one. */
 double shortest_period(const model_view *m);
 
+/* ---- target.c ---- */
+
+/* Sets the model's family, and the label of its target. */
+void view_target(model_view *m);
+
+/* Returns whether the noise is normal, and no training row is censored. */
+bool is_plain_normal(const model_view *m);
+
+/* Tell whether the target has a floor or a ceiling, and name those that it has. */
+bool has_bound(const model_view *m);
+const char *bounds_text(const model_view *m);
+
+/* Writes the value 0 or 1 of a target that is yes or no, as its word if it has one. */
+const char *class_text(const model_view *m, size_t index);
+
+/* Writes "cases / years" for "cases", if the model has an exposure or trials. */
+const char *per_size_text(const model_view *m, const char *quantity);
+
+/* Says what the function is: a "probability", a "rate", a "mean" or just a "function". */
+const char *function_noun(const model_view *m);
+
 /* ---- scale.c ---- */
 
 /* Returns whether the model's parts add up on another scale than the target's own. */
 bool has_nonlinear_scale(const model_view *m);
+
+/* Names that scale, such as "log" or "scaled logit". */
+const char *scale_text(const model_view *m);
+
+/* Writes " in log units" or the like, or "" on the target's own scale. */
+const char *scale_units_text(const model_view *m);
+
+/* Writes a space and a sentence on how an automatic fit scaled its link, or "" if it has none. */
+const char *scaled_link_note(const model_view *m);
+
+/* Convert a value of the function to that scale and back, but for any such scaling. */
+double to_scale(const model_view *m, double value);
+double from_scale(const model_view *m, double value);
 
 /* Returns the value of the target that lies `shift` further along the model's scale. */
 double shifted_on_scale(const model_view *m, double target, double shift);
@@ -159,6 +217,9 @@ const char *list_with(picture_context *ctx, const char *list, const char *item, 
 
 /* Writes a number with the digits that tell it from values `step` away. */
 const char *rounded(picture_context *ctx, double value, double step);
+
+/* Writes a number to about three digits. */
+const char *short_number(picture_context *ctx, double value);
 
 /* These write "12,345" and "95%". */
 const char *whole_number(picture_context *ctx, double count);
@@ -183,6 +244,11 @@ bf_status take_rows(model_view *m, const bf_table *data);
 static inline bool has_rows(const model_view *m) {
     return m->training.count + m->new_rows.count > 0;
 }
+
+/* ---- outliers.c ---- */
+
+/* Gives their sign to the training rows that the summary lists as outliers. */
+bf_status mark_outliers(model_view *m);
 
 /* ---- inputs.c ---- */
 
@@ -241,6 +307,22 @@ bf_status slice_density(const slice *points, const double *targets, double **den
 bf_status prepare_query(picture_context *ctx, double probability, bool from_prior, bool leaves_out);
 
 /* ---- scores.c ---- */
+
+/* Scores the new rows, or the training rows, each left out in turn. */
+bf_status score_rows(const model_view *m, const row_set *rows, row_scores *scores);
+
+/* Returns how many rows the scored one at `k` stands for. */
+double scored_weight(const row_scores *scores, size_t k);
+
+/* Returns the z that has that probability between it and -z, under a standard normal. */
+double central_z(double probability);
+
+/* Returns whether z is drawn at random for some rows, from the range that a whole number, a bound or
+ * a limit leaves open. */
+bool has_random_residuals(const model_view *m);
+
+/* Returns whether z is more than a distance in sds, and so is called a quantile residual. */
+bool has_quantile_residuals(const model_view *m);
 
 /* Fills m->scores, once: from the new rows if there are any, and else from the training rows, each
  * left out in turn. */

@@ -39,6 +39,10 @@ bool is_intercept_component(const model_view *m, size_t component) {
     return strcmp(text_at(m->summary, "components.%zu.role", component), "intercept") == 0;
 }
 
+bool is_remainder_component(const model_view *m, size_t component) {
+    return strcmp(text_at(m->summary, "components.%zu.role", component), "remainder") == 0;
+}
+
 bool solver_has_trait(const model_view *m, const char *trait) {
     return bf_summary_number(m->summary, format_text(m->ctx, "solver_traits.%s", trait)) == 1;
 }

@@ -8,17 +8,41 @@
 
 #include <math.h>
 
-static bf_status remove_offset(const model_view *m, const double *offsets, row_set *rows) {
+static bf_status find_net_target(const model_view *m, const double *offsets, row_set *rows) {
     double *net_target = NULL;
     rows->net_target = rows->target;
-    if (offsets == NULL) {
+    if (offsets == NULL && rows->sizes == NULL) {
         return BF_OK;
     }
     BF_TRY(BF_NEW(m->ctx->arena, net_target, rows->count, m->ctx->error));
     for (size_t i = 0; i < rows->count; i++) {
-        net_target[i] = shifted_on_scale(m, rows->target[i], -offsets[i]);
+        double value = rows->target[i] / (rows->sizes != NULL ? rows->sizes[i] : 1);
+        net_target[i] = offsets != NULL ? shifted_on_scale(m, value, -offsets[i]) : value;
     }
     rows->net_target = net_target;
+    return BF_OK;
+}
+
+/* Signs the rows whose side is not 0. One at a floor or a ceiling was seen there, and is no limit.
+ */
+static void mark_limits(const model_view *m, const double *sides, row_set *rows) {
+    for (size_t i = 0; sides != NULL && i < rows->count; i++) {
+        if (sides[i] < 0 && !(rows->target[i] <= m->family.floor)) {
+            rows->signs[i] = SIGN_BELOW;
+        } else if (sides[i] > 0 && !(rows->target[i] >= m->family.ceiling)) {
+            rows->signs[i] = SIGN_ABOVE;
+        }
+    }
+}
+
+static bf_status take_own_details(const model_view *m, row_set *rows) {
+    double *details = NULL;
+    bool has_sizes = m->family.size_column != NULL;
+    BF_TRY(BF_NEW(m->ctx->arena, rows->signs, rows->count, m->ctx->error));
+    BF_TRY(BF_NEW(m->ctx->arena, details, rows->count, m->ctx->error));
+    bf_model_kept_details(m->model, has_sizes ? details : NULL, has_sizes ? NULL : details);
+    rows->sizes = has_sizes ? details : NULL;
+    mark_limits(m, has_sizes ? NULL : details, rows);
     return BF_OK;
 }
 
@@ -28,7 +52,7 @@ static bf_status take_own_rows(const model_view *m, row_set *rows) {
     size_t width = m->input_count;
     double *cells = NULL;
     *rows = (row_set){.label = "data", .count = count};
-    BF_TRY(bf_require_memory((double)count * (double)(2 * width + 12), ctx->error,
+    BF_TRY(bf_require_memory((double)count * (double)(2 * width + 14), ctx->error,
                              "drawing %zu rows", count));
     BF_TRY(BF_NEW(ctx->arena, cells, count * (2 * width + 4), ctx->error));
     BF_TRY(BF_NEW(ctx->arena, rows->inputs, width, ctx->error));
@@ -45,7 +69,8 @@ static bf_status take_own_rows(const model_view *m, row_set *rows) {
     rows->target = roles;
     rows->noise = bf_model_column(m->model, "noise_column") != NULL ? roles + 2 * count : NULL;
     rows->counts = roles + 3 * count;
-    return remove_offset(m, bf_model_column(m->model, "offset") != NULL ? roles + count : NULL,
+    BF_TRY(take_own_details(m, rows));
+    return find_net_target(m, bf_model_column(m->model, "offset") != NULL ? roles + count : NULL,
                          rows);
 }
 
@@ -88,6 +113,12 @@ static bf_status require_values(const given_table *data, const char *name, const
                                      "there is no column '%.100s' to draw", name);
 }
 
+/* Returns the word of a category's cell, or NULL if it is missing. */
+static const char *level_at(const given_table *data, size_t column, double cell) {
+    bool is_index = cell >= 0 && cell <= UINT32_MAX;
+    return is_index ? bf_table_column_level(data->table, column, (size_t)cell) : NULL;
+}
+
 /* Turns the table's numbering of an input's levels into the model's; a new level becomes NaN. */
 static bf_status translate_levels(const model_view *m, size_t input, const given_table *data,
                                   const double **values) {
@@ -103,14 +134,59 @@ static bf_status translate_levels(const model_view *m, size_t input, const given
     double *translated = NULL;
     BF_TRY(BF_NEW(ctx->arena, translated, rows, ctx->error));
     for (size_t i = 0; i < rows; i++) {
-        double value = (*values)[i];
-        bool is_index = value >= 0 && value <= UINT32_MAX;
-        level = is_index ? bf_table_column_level(data->table, column, (size_t)value) : NULL;
+        level = level_at(data, column, (*values)[i]);
         size_t found =
             level != NULL ? bf_dictionary_find(&model_levels, level, strlen(level)) : SIZE_MAX;
         translated[i] = found != SIZE_MAX ? (double)found : NAN;
     }
     *values = translated;
+    return BF_OK;
+}
+
+static double class_value(const model_view *m, const char *word) {
+    const char *classes[] = {class_text(m, 0), class_text(m, 1)};
+    size_t index = bf_match_name(classes, BF_LENGTH(classes), word).index;
+    return index != SIZE_MAX ? (double)index : NAN;
+}
+
+static double side_value(const model_view *m, const char *word) {
+    (void)m;
+    return span_is_among(span_of(word), "left|-1", true)
+               ? -1
+               : span_is_among(span_of(word), "right|true|1", true);
+}
+
+/* As values_of, but a column of words gives the number that each stands for. */
+static bf_status meanings_of(const model_view *m, const given_table *data, const char *name,
+                             double (*meaning)(const model_view *, const char *),
+                             const double **values) {
+    size_t column = column_of(data, name);
+    size_t rows = bf_table_row_count(data->table);
+    double *numbers = NULL;
+    BF_TRY(values_of(data, name, values));
+    if (*values == NULL || bf_table_column_type(data->table, column) != BF_COLUMN_CATEGORY) {
+        return BF_OK;
+    }
+    BF_TRY(BF_NEW(m->ctx->arena, numbers, rows, m->ctx->error));
+    for (size_t i = 0; i < rows; i++) {
+        const char *word = level_at(data, column, (*values)[i]);
+        numbers[i] = word != NULL ? meaning(m, word) : NAN;
+    }
+    *values = numbers;
+    return BF_OK;
+}
+
+/* Takes the target, with its sizes and its limits. */
+static bf_status take_given_target(const model_view *m, const given_table *data, row_set *rows) {
+    const char *target = bf_model_column(m->model, "target");
+    const double *sides = NULL;
+    BF_TRY(require_values(data, target, &rows->target));
+    BF_TRY(meanings_of(m, data, target, class_value, &rows->target));
+    BF_TRY(values_of(data, m->family.size_column, &rows->sizes));
+    BF_TRY(meanings_of(m, data, bf_model_column(m->model, "censored"), side_value, &sides));
+    BF_TRY(BF_NEW(m->ctx->arena, rows->signs, rows->count, m->ctx->error));
+    mark_limits(m, sides, rows);
+    mark_limits(m, bf_table_column_censoring(data->table, column_of(data, target)), rows);
     return BF_OK;
 }
 
@@ -131,11 +207,11 @@ static bf_status take_given_rows(const model_view *m, row_set *rows) {
             BF_TRY(translate_levels(m, d, &data, &rows->inputs[d]));
         }
     }
-    BF_TRY(require_values(&data, bf_model_column(m->model, "target"), &rows->target));
+    BF_TRY(take_given_target(m, &data, rows));
     BF_TRY(values_of(&data, bf_model_column(m->model, "noise_column"), &rows->noise));
     BF_TRY(values_of(&data, bf_model_column(m->model, "count_column"), &rows->counts));
     BF_TRY(values_of(&data, bf_model_column(m->model, "offset"), &offsets));
-    return remove_offset(m, offsets, rows);
+    return find_net_target(m, offsets, rows);
 }
 
 /* Takes the table as the training rows or as new ones, unless the model keeps all those rows

@@ -11,12 +11,13 @@ static const double MOST_LEFT_OUT = 1e6;
 static bf_status limit_rows(const model_view *m) {
     double neighbors = bf_summary_number(m->summary, "prediction_neighbors");
     double most = fmin(MOST_LEFT_OUT, ceil(NEIGHBOR_BUDGET * pow(60 / neighbors, 2)));
-    return io_option_text(m->ctx->options, "loo_rows") != NULL
-               ? BF_OK
+    const char *given = io_option_text(m->ctx->options, "loo_rows");
+    return given != NULL
+               ? bf_options_set(m->ctx->model_options, "loo_rows", given, m->ctx->error)
                : bf_options_set_number(m->ctx->model_options, "loo_rows", most, m->ctx->error);
 }
 
-static double weight_of(const row_scores *scores, size_t k) {
+double scored_weight(const row_scores *scores, size_t k) {
     return scores->rows->counts != NULL ? scores->rows->counts[scores->indices[k]] : 1;
 }
 
@@ -34,33 +35,59 @@ static void keep_scored(row_scores *scores) {
     }
 }
 
+/* As in bf_score, a limit has no error, and is covered if some of the values beyond it are. */
 static void add_up(row_scores *scores) {
     double mean = 0;
+    double exact = 0;
     for (size_t k = 0; k < scores->count; k++) {
-        double weight = weight_of(scores, k);
+        point_sign sign = scores->rows->signs[scores->indices[k]];
+        double weight = scored_weight(scores, k);
         double value = scores->observed[k];
         double before = mean;
         scores->total += weight;
-        mean += weight / scores->total * (value - mean);
+        scores->outliers += weight * (fabs(scores->z[k]) > OUTLIER_Z);
+        scores->coverage += weight * ((sign == SIGN_ABOVE || value >= scores->lower[k]) &&
+                                      (sign == SIGN_BELOW || value <= scores->upper[k]));
+        if (is_limit(sign)) {
+            scores->limits += weight;
+            continue;
+        }
+        exact += weight;
+        mean += weight / exact * (value - mean);
         scores->spread += weight * (value - before) * (value - mean);
         scores->rmse += weight * pow(value - scores->mean[k], 2);
-        scores->outliers += weight * (fabs(scores->z[k]) > OUTLIER_Z);
-        scores->coverage += weight * (value >= scores->lower[k] && value <= scores->upper[k]);
     }
-    scores->spread = sqrt(scores->spread / scores->total);
-    scores->rmse = sqrt(scores->rmse / scores->total);
+    scores->spread = sqrt(scores->spread / exact);
+    scores->rmse = sqrt(scores->rmse / exact);
     scores->coverage /= scores->total;
 }
 
-bf_status score_model(model_view *m) {
-    static const char *const NAMES[] = {"mean", "lower", "upper", "z_score"};
+/* Adds the scores of a target that is yes or no, unless some row cannot be left out. */
+static bf_status score_classes(const model_view *m, row_scores *scores) {
     picture_context *ctx = m->ctx;
-    row_scores *scores = &m->scores;
-    if (scores->rows != NULL || !has_rows(m)) {
+    bf_summary *summary = NULL;
+    scores->log_loss = scores->brier = scores->auc = NAN;
+    if (!m->family.is_binary) {
         return BF_OK;
     }
-    scores->are_left_out = m->new_rows.count == 0;
-    scores->rows = scores->are_left_out ? &m->training : &m->new_rows;
+    if (!m->is_gp || !scores->are_left_out) {
+        BF_TRY(bf_options_set(ctx->model_options, "loo_rows", NULL, ctx->error));
+    }
+    bf_status status =
+        bf_score(m->model, scores->rows->table, ctx->model_options, &summary, ctx->error);
+    if (status == BF_OK) {
+        scores->log_loss = bf_summary_number(summary, "log_loss");
+        scores->brier = bf_summary_number(summary, "brier");
+        scores->auc = bf_summary_number(summary, "auc");
+        bf_summary_free(summary);
+    }
+    return status == BF_ERROR_DATA ? BF_OK : status;
+}
+
+bf_status score_rows(const model_view *m, const row_set *rows, row_scores *scores) {
+    static const char *const NAMES[] = {"mean", "lower", "upper", "z_score"};
+    picture_context *ctx = m->ctx;
+    *scores = (row_scores){.rows = rows, .are_left_out = rows == &m->training};
     size_t count = scores->rows->count;
     double *results[BF_LENGTH(NAMES)];
     for (size_t j = 0; j < BF_LENGTH(NAMES); j++) {
@@ -80,7 +107,21 @@ bf_status score_model(model_view *m) {
     add_up(scores);
     scores->is_sample =
         scores->are_left_out && scores->total < 0.999 * bf_summary_number(m->summary, "rows");
-    return BF_OK;
+    return score_classes(m, scores);
+}
+
+bf_status score_model(model_view *m) {
+    return m->scores.rows != NULL || !has_rows(m)
+               ? BF_OK
+               : score_rows(m, m->new_rows.count > 0 ? &m->new_rows : &m->training, &m->scores);
+}
+
+bool has_random_residuals(const model_view *m) {
+    return m->family.is_discrete || has_bound(m) || m->scores.limits > 0;
+}
+
+bool has_quantile_residuals(const model_view *m) {
+    return !m->family.is_normal || has_random_residuals(m);
 }
 
 const char *scored_rows_text(const model_view *m) {
@@ -100,16 +141,21 @@ const char *scored_rows_text(const model_view *m) {
                        scores->is_sample ? "of the " : "", scores->is_sample ? "rows" : noun);
 }
 
-double coverage_at(const row_scores *scores, double probability) {
-    /* The z with that probability within it, by bisection. */
+/* By bisection. */
+double central_z(double probability) {
     interval z = {0, 10};
     for (int step = 0; step < 50; step++) {
         double middle = (z.low + z.high) / 2;
         *(erf(middle * M_SQRT1_2) < probability ? &z.low : &z.high) = middle;
     }
+    return z.high;
+}
+
+double coverage_at(const row_scores *scores, double probability) {
+    double z = central_z(probability);
     double covered = 0;
     for (size_t k = 0; k < scores->count; k++) {
-        covered += weight_of(scores, k) * (fabs(scores->z[k]) <= z.high);
+        covered += scored_weight(scores, k) * (fabs(scores->z[k]) <= z);
     }
     return covered / scores->total;
 }

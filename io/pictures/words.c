@@ -49,6 +49,10 @@ const char *rounded(picture_context *ctx, double value, double step) {
     return format_text(ctx, "%.*f", last < 0 ? -last : 0, round(value / unit) * unit + 0.0);
 }
 
+const char *short_number(picture_context *ctx, double value) {
+    return rounded(ctx, value, fabs(value) / 100);
+}
+
 const char *whole_number(picture_context *ctx, double count) {
     if (count != floor(count) || count < 1000 || count > 1e15) {
         return format_text(ctx, "%.6g", count);

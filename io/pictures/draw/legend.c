@@ -34,6 +34,7 @@ static void put_swatch(FILE *out, const chart *c, const layer *l, double left, d
     if (l->kind == MARK_POINTS) {
         swatch.count = 1;
         swatch.x = MIDDLE;
+        swatch.y = l->sign == SIGN_BELOW ? TOP : l->sign == SIGN_ABOVE ? BOTTOM : MIDDLE;
     } else if (l->kind == MARK_BAND || l->kind == MARK_SHAPE || l->kind == MARK_CELLS) {
         swatch.kind = MARK_BAND;
         swatch.y = BOTTOM;

@@ -135,6 +135,32 @@ static void trace_marker(const pen *p, double x, double y, double r) {
     }
 }
 
+/* A limit is a bar with an arrow from it, an outlier a cross, and one off the chart a double
+ * chevron. */
+static void put_signs(const pen *p) {
+    static const struct {
+        const char *name;
+        const char *strokes;
+    } SHAPES[] = {[SIGN_BELOW] = {"below", "m-3 0h6m-3 0v8m-3-3.5l3 3.5 3-3.5"},
+                  [SIGN_ABOVE] = {"above", "m-3 0h6m-3 0v-8m-3 3.5l3-3.5 3 3.5"},
+                  [SIGN_OUTLIER] = {"outliers", "m-4-4l8 8m0-8l-8 8"},
+                  [SIGN_OFF_BOTTOM] = {"off-bottom", "m-4.5-4l4.5 4 4.5-4m-9 4l4.5 4 4.5-4"},
+                  [SIGN_OFF_TOP] = {"off-top", "m-4.5 4l4.5-4 4.5 4m-9-4l4.5-4 4.5 4"}};
+    const layer *l = p->l;
+    open_path(p, SHAPES[l->sign].name, false, l->opacity);
+    fprintf(p->out, " stroke=\"currentColor\" stroke-width=\"%s\" d=\"",
+            is_limit(l->sign) ? "1.2" : "1.8");
+    for (size_t i = 0; i < l->count; i++) {
+        double x = across(p, l->x[i]);
+        double y = down(p, l->y[i]);
+        if (is_in_frame(p, x, y)) {
+            put_point(p, 'M', x, y);
+            fputs(SHAPES[l->sign].strokes, p->out);
+        }
+    }
+    fputs("\"/>\n", p->out);
+}
+
 /* A round point is a line without length. Overlaps darken only between paths, so there are several.
  */
 static void put_points(const pen *p) {
@@ -214,7 +240,7 @@ void put_layer(FILE *out, const chart *c, const layer *l, double width, double h
     const pen p = {out, c, l, width, height};
     switch (l->kind) {
     case MARK_POINTS:
-        put_points(&p);
+        (l->sign != SIGN_NONE ? put_signs : put_points)(&p);
         return;
     case MARK_CELLS:
         put_cells(&p);

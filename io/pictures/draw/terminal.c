@@ -17,7 +17,9 @@ enum {
 
 typedef struct {
     bool is_in_band;
+    bool is_on_rule;
     bool has_point;
+    point_sign sign;
     unsigned char dots;
 } text_cell;
 
@@ -63,6 +65,7 @@ static void add_value(text_grid *s, const layer *l, size_t i) {
     if (l->kind == MARK_POINTS && cell != NULL) {
         s->points += !cell->has_point;
         cell->has_point = true;
+        cell->sign = l->sign > cell->sign ? l->sign : cell->sign;
     }
     for (int k = 0; l->kind == MARK_BAND && k <= steps; k++) {
         cell = cell_of(s, across, up + (height_at(s, l->end[i]) - up) * k / steps);
@@ -76,25 +79,45 @@ static void add_value(text_grid *s, const layer *l, size_t i) {
     }
 }
 
+static bool is_level_rule(const layer *l) {
+    return l->kind == MARK_RULE && l->x == NULL;
+}
+
+static void add_rule(const text_grid *s, double value) {
+    text_cell *first = cell_of(s, 0, height_at(s, value));
+    for (size_t column = 0; first != NULL && column < s->columns; column++) {
+        first[column].is_on_rule = true;
+    }
+}
+
+static void put_point(const text_grid *s, point_sign sign) {
+    static const char *const SYMBOLS[][2] = {
+        [SIGN_NONE] = {"o", "\u2022"},    [SIGN_BELOW] = {"v", "\u2193"},
+        [SIGN_ABOVE] = {"^", "\u2191"},   [SIGN_OUTLIER] = {"x", "\u00D7"},
+        [SIGN_OFF_BOTTOM] = {"!", "!"}, [SIGN_OFF_TOP] = {"!", "!"}};
+    fputs(SYMBOLS[sign][s->screen.has_unicode], s->out);
+}
+
+/* Of a line, a band or a rule. */
 static void put_symbol(const text_grid *s, mark kind, unsigned dots) {
-    bool is_colored = s->screen.has_color && kind != MARK_POINTS;
+    bool is_colored = s->screen.has_color && kind != MARK_RULE;
     fputs(!is_colored ? "" : kind == MARK_LINE ? "\033[1;36m" : "\033[34m", s->out);
     if (!s->screen.has_unicode) {
-        putc(kind == MARK_POINTS ? 'o' : kind == MARK_LINE ? '*' : '.', s->out);
+        putc(kind == MARK_RULE ? '-' : kind == MARK_LINE ? '*' : '.', s->out);
     } else if (kind == MARK_LINE) {
         fprintf(s->out, "\xE2%c%c", 0xA0 | dots >> 6, 0x80 | (dots & 0x3F));
     } else {
-        fputs(kind == MARK_POINTS ? "\u2022" : "\u2591", s->out);
+        fputs(kind == MARK_RULE ? "\u254C" : "\u2591", s->out);
     }
     fputs(is_colored ? "\033[0m" : "", s->out);
 }
 
-/* Points go on top, unless there are enough to hide the line. */
+/* Points go on top, unless there are enough ordinary ones to hide the line. */
 static void put_cell(const text_grid *s, text_cell cell) {
-    if (cell.has_point && (cell.dots == 0 || s->points < s->columns)) {
-        put_symbol(s, MARK_POINTS, 0);
-    } else if (cell.dots != 0 || cell.is_in_band) {
-        put_symbol(s, cell.dots != 0 ? MARK_LINE : MARK_BAND, cell.dots);
+    if (cell.has_point && (cell.dots == 0 || s->points < s->columns || cell.sign != SIGN_NONE)) {
+        put_point(s, cell.sign);
+    } else if (cell.dots != 0 || cell.is_on_rule || cell.is_in_band) {
+        put_symbol(s, cell.dots != 0 ? MARK_LINE : cell.is_on_rule ? MARK_RULE : MARK_BAND, cell.dots);
     } else {
         putc(' ', s->out);
     }
@@ -132,7 +155,7 @@ static void put_plot(const text_grid *s, const ticks *upward) {
         const text_cell *cells = s->cells + row * s->columns;
         size_t end = s->columns;
         while (end > 0 && !cells[end - 1].is_in_band && !cells[end - 1].has_point &&
-               cells[end - 1].dots == 0) {
+               !cells[end - 1].is_on_rule && cells[end - 1].dots == 0) {
             end--;
         }
         for (size_t column = 0; column < end; column++) {
@@ -181,7 +204,7 @@ static void put_key(const text_grid *s) {
     size_t used = s->margin + put_name(s, s->c->x.label, s->columns);
     for (const layer *l = s->c->layers + s->c->layer_count; l-- > s->c->layers;) {
         if (l->label == NULL ||
-            (l->kind != MARK_POINTS && l->kind != MARK_LINE && l->kind != MARK_BAND)) {
+            (l->kind != MARK_POINTS && l->kind != MARK_LINE && l->kind != MARK_BAND && !is_level_rule(l))) {
             continue;
         }
         if (used + 5 + strlen(l->label) > width) {
@@ -189,7 +212,11 @@ static void put_key(const text_grid *s) {
             used = 0;
         }
         fputs("   ", s->out);
-        put_symbol(s, l->kind, 0x12);
+        if (l->kind == MARK_POINTS) {
+            put_point(s, l->sign);
+        } else {
+            put_symbol(s, l->kind, 0x12);
+        }
         putc(' ', s->out);
         used += 5 + put_name(s, l->label, width - used - 5);
     }
@@ -213,6 +240,9 @@ bf_status put_text_plot(const canvas *paper, const chart *c, terminal screen) {
     for (const layer *l = c->layers; l < c->layers + c->layer_count; l++) {
         for (size_t i = 0; l->x != NULL && l->y != NULL && i < l->count; i++) {
             add_value(&s, l, i);
+        }
+        if (is_level_rule(l)) {
+            add_rule(&s, *l->y);
         }
     }
     put_name(&s, c->y.label, screen.columns - 1);

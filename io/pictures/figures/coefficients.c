@@ -99,6 +99,7 @@ bf_status draw_coefficients(model_view *m, figure *f) {
     bool is_shared = normalize_rows(&rows);
     BF_TRY(figure_add(f, NULL, m->ctx->arena, &c, m->ctx->error));
     c->x.shows_only_zero = !is_shared;
+    c->x.label = m->family.link != NULL ? scaled_target_text(m) : NULL;
     c->y =
         (chart_axis){.type = BF_COLUMN_CATEGORY, .levels = rows.names, .level_count = rows.count};
     c->row_notes = rows.notes;
@@ -124,11 +125,11 @@ bf_status draw_coefficients(model_view *m, figure *f) {
     size_t total = bf_model_coefficient_count(m->model);
     f->title = "Coefficients";
     f->caption = format_text(
-        m->ctx, "Each with its %s interval, in %s. The upright mark is zero.%s%s",
+        m->ctx, "Each with its %s interval, in %s. The upright mark is zero.%s%s%s",
         percent(m->ctx, m->ctx->probability),
-        has_nonlinear_scale(m) ? format_text(m->ctx, "%s units", bf_model_scale(m->model))
+        has_nonlinear_scale(m) ? format_text(m->ctx, "%s units", scale_text(m))
                                : "the data's units",
-        is_shared ? "" : " Their sizes differ widely, so each row has its own scale.",
+        scaled_link_note(m), is_shared ? "" : " Their sizes differ widely, so each row has its own scale.",
         rows.count < total
             ? format_text(m->ctx, " These are the first %zu of %zu.", rows.count, total)
             : "");

@@ -67,6 +67,7 @@ static bf_status shared_points(const picture_context *ctx, slice *points) {
 bf_status draw_overlay(picture_context *ctx, figure *f) {
     const model_view *fullest = with_most_rows(ctx);
     curve curves[HUES] = {0};
+    bool is_any_bounded = false;
     slice points;
     chart *c = NULL;
     BF_TRY(shared_points(ctx, &points));
@@ -74,7 +75,8 @@ bf_status draw_overlay(picture_context *ctx, figure *f) {
     for (size_t i = 0; i < ctx->count; i++) {
         curve *k = &curves[i];
         points.of = &ctx->models[i];
-        BF_TRY(curve_of(&points, 0, k));
+        is_any_bounded |= has_bound(points.of);
+        BF_TRY(function_curve_of(&points, 0, k));
         if (model_option_is(points.of, "estimate", "bayes")) {
             chart_add(c, (layer){.kind = MARK_BAND,
                                  .color = (hue)(HUE_BLUE + i),
@@ -97,12 +99,13 @@ bf_status draw_overlay(picture_context *ctx, figure *f) {
         chart_add_readout(c, ctx->models[i].name, NULL, curves[i].y[MEAN]);
     }
     BF_TRY(add_rows(fullest, c, 0, 0, SIZE_MAX));
-    limit_y_to_rows(fullest, c, narrowest_band(curves));
+    add_bounds(fullest, c);
+    BF_TRY(limit_y_to_rows(fullest, c, narrowest_band(curves)));
     f->title = "The fits together";
     f->caption = format_text(ctx,
-                             "Each model's mean. A Bayesian one also has the %s interval of its "
+                             "Each model's mean%s. A Bayesian one also has the %s interval of its "
                              "function, noise excluded.",
-                             percent(ctx, ctx->probability));
+ is_any_bounded ? ", or with a floor or a ceiling its median" : "",                             percent(ctx, ctx->probability));
     return ctx->models->at_count > 0 ? add_sideways_densities(ctx->models, c, 0) : BF_OK;
 }
 

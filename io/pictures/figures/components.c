@@ -13,10 +13,14 @@ enum {
     CYCLES_ENLARGED = 6
 };
 
+static bool is_finding(const model_view *m, size_t k) {
+    return !is_intercept_component(m, k) && !is_remainder_component(m, k);
+}
+
 size_t varying_components(const model_view *m) {
     size_t count = 0;
     for (size_t k = 0; k < bf_model_component_count(m->model); k++) {
-        count += !is_intercept_component(m, k);
+        count += is_finding(m, k);
     }
     return count;
 }
@@ -102,8 +106,8 @@ static bf_status add_component_curve(const model_view *m, figure *f, const char 
         ends[points.count + i] = results[0][i] + 2 * results[1][i];
     }
     BF_TRY(add_curve_chart(m, f, title, input, points.columns[input], points.count, &c));
-    c->y.label = has_nonlinear_scale(m)
-                     ? format_text(m->ctx, "%s %s", bf_model_scale(m->model), m->target)
+    c->y.label = m->family.link != NULL ? scale_text(m) : has_nonlinear_scale(m)
+                     ? format_text(m->ctx, "%s %s", scale_text(m), m->target)
                      : m->target;
     c->aspect = m->numeric_count == 1 ? 0.17 : 0;
     add_estimate(c,
@@ -183,6 +187,16 @@ static bool drop_band_of_constant(chart *c) {
     return true;
 }
 
+/* Says what the parts sum to. */
+static const char *sum_text(const model_view *m) {
+    if (m->family.link != NULL) {
+        return scaled_target_text(m);
+    }
+    return format_text(m->ctx, "the function%s%s",
+                       has_nonlinear_scale(m) ? format_text(m->ctx, "'s %s", scale_text(m)) : "",
+                       has_bound(m) ? format_text(m->ctx, ", before it is cut off at the %s", bounds_text(m)) : "");
+}
+
 bf_status draw_components(model_view *m, figure *f) {
     size_t count = 0;
     bool has_curve = false;
@@ -190,7 +204,7 @@ bf_status draw_components(model_view *m, figure *f) {
     bool lacks_band = false;
     f->columns = m->numeric_count == 1 ? 1 : 3;
     for (size_t k = 0; k < bf_model_component_count(m->model); k++) {
-        if (!is_intercept_component(m, k) && !(trend != NULL && is_trend(m, k)) &&
+        if (is_finding(m, k) && !(trend != NULL && is_trend(m, k)) &&
             count++ < MOST_COMPONENTS) {
             BF_TRY(add_component(m, f, k));
             has_curve |= f->last->heat.values == NULL;
@@ -205,9 +219,9 @@ bf_status draw_components(model_view *m, figure *f) {
     bool is_local = solver_has_trait(m, "local");
     f->title = "Components";
     f->caption = format_text(
-        m->ctx, "%s parts sum to the function%s. Each has its own scale.%s%s%s%s%s",
+        m->ctx, "%s parts sum to %s.%s Each has its own scale.%s%s%s%s%s",
         trend != NULL ? "The" : "With the mean level, the",
-        has_nonlinear_scale(m) ? format_text(m->ctx, "'s %s", bf_model_scale(m->model)) : "",
+        sum_text(m), scaled_link_note(m),
         has_curve ? " A band reaches 2 sds to each side, and is wide where the parts can stand in "
                     "for one another."
                   : "",

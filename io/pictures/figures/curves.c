@@ -16,7 +16,40 @@ static const double LOG_AXIS_REACH = 20;
 bf_status curve_of(const slice *points, size_t input, curve *found) {
     static const char *const NAMES[] = {"mean", "lower", "upper", "latent_lower", "latent_upper"};
     *found = (curve){.count = points->count, .x = points->columns[input]};
-    return slice_predict(points, CURVE_RESULTS, NAMES, found->y);
+    BF_TRY(slice_predict(points, CURVE_RESULTS, NAMES, found->y));
+    if (points->of->family.shows_function) {
+        found->y[LOWER] = found->y[LATENT_LOWER];
+        found->y[UPPER] = found->y[LATENT_UPPER];
+    }
+    return BF_OK;
+}
+
+bf_status function_curve_of(const slice *points, size_t input, curve *found) {
+    const family_view *family = &points->of->family;
+    BF_TRY(curve_of(points, input, found));
+    if (!has_bound(points->of)) {
+        return BF_OK;
+    }
+    for (size_t j = LATENT_LOWER; j <= LATENT_UPPER; j++) {
+        for (size_t i = 0; i < found->count; i++) {
+            found->y[j][i] = fmin(fmax(found->y[j][i], family->floor), family->ceiling);
+        }
+    }
+    return slice_predict(points, 1, (const char *[]){"median"}, &found->y[MEAN]);
+}
+
+void add_bounds(const model_view *m, chart *c) {
+    const double *bounds[] = {&m->family.floor, &m->family.ceiling};
+    for (size_t k = 0; k < BF_LENGTH(bounds); k++) {
+        if (isfinite(*bounds[k])) {
+            chart_add(c, (layer){.kind = MARK_RULE,
+                                 .label = format_text(m->ctx, "%s at %.6g",
+                                                      k == 0 ? "floor" : "ceiling", *bounds[k]),
+                                 .pattern = 2 + k,
+                                 .count = 1,
+                                 .y = bounds[k]});
+        }
+    }
 }
 
 size_t curve_point_count(const model_view *m, size_t input, interval range) {
@@ -83,6 +116,8 @@ static bf_status add_error_bars(const model_view *m, chart *c, layer points, con
 static bf_status add_row_set(const model_view *m, chart *c, const row_set *rows, size_t input,
                              const size_t filter[2], layer points) {
     double *x = NULL;
+    size_t *indices = NULL;
+    BF_TRY(BF_NEW(m->ctx->arena, indices, rows->count, m->ctx->error));
     BF_TRY(BF_NEW(m->ctx->arena, x, 3 * rows->count, m->ctx->error));
     double *y = x + rows->count;
     double *noises = y + rows->count;
@@ -92,6 +127,7 @@ static bf_status add_row_set(const model_view *m, chart *c, const row_set *rows,
             (filter[1] == SIZE_MAX || rows->inputs[filter[0]][i] == (double)filter[1])) {
             x[points.count] = c->x.type == BF_COLUMN_CATEGORY ? beside_level(place, i) : place;
             noises[points.count] = rows->noise != NULL ? rows->noise[i] : 0;
+            indices[points.count] = i;
             y[points.count++] = rows->net_target[i];
         }
     }
@@ -103,10 +139,7 @@ static bf_status add_row_set(const model_view *m, chart *c, const row_set *rows,
         points.label =
             points.label != NULL ? format_text(m->ctx, "%s \u00B1 known sd", points.label) : NULL;
     }
-    if (points.count > 0) {
-        chart_add(c, points);
-    }
-    return BF_OK;
+    return add_row_marks(m, c, points, rows, indices);
 }
 
 bf_status add_rows(const model_view *m, chart *c, size_t input, size_t by, size_t level) {
@@ -134,25 +167,27 @@ double narrowest_band(const curve *k) {
     return width;
 }
 
-void limit_y_to_rows(const model_view *m, chart *c, double band_width) {
+bf_status limit_y_to_rows(const model_view *m, chart *c, double band_width) {
     interval all = chart_height(c);
     interval rows = interval_empty();
     interval means = interval_empty();
     for (const layer *l = c->layers; l < c->layers + c->layer_count; l++) {
         interval *own = l->kind == MARK_POINTS ? &rows : l->kind == MARK_LINE ? &means : NULL;
-        if (own != NULL) {
+        if (own != NULL && l->sign != SIGN_OUTLIER) {
             *own = interval_with(*own, l->count, l->y);
         }
     }
     rows = rows.low <= rows.high ? rows : means;
-    c->y.has_log_spacing = suits_log_axis(m, rows);
-    if (c->y.has_log_spacing) {
-        c->y.range = (interval){fmax(all.low, rows.low / LOG_AXIS_REACH),
-                                fmin(all.high, rows.high * LOG_AXIS_REACH)};
-    } else {
-        double reach = fmax(interval_width(rows), 1.5 * band_width);
-        c->y.range = reach > 0 ? (interval){fmax(all.low, rows.low - reach),
-                                            fmin(all.high, rows.high + reach)}
-                               : all;
+    if (m->family.is_binary) {
+        c->y.range = (interval){0, 1};
+        return BF_OK;
     }
+    double reach = fmax(interval_width(rows), 1.5 * band_width);
+    c->y.has_log_spacing = suits_log_axis(m, rows);
+    interval allowed = c->y.has_log_spacing
+                           ? (interval){rows.low / LOG_AXIS_REACH, rows.high * LOG_AXIS_REACH}
+                       : reach > 0 ? (interval){rows.low - reach, rows.high + reach}
+                                   : (interval){-INFINITY, INFINITY};
+    interval usual = {fmax(all.low, allowed.low), fmin(all.high, allowed.high)};
+    return fit_in_outliers(m, c, usual, allowed);
 }

@@ -56,9 +56,9 @@ const char *prior_draws_note(const model_view *m) {
 static void shift_into_band(const model_view *m, const curve *k, double *y) {
     double shift = 0;
     for (size_t i = 0; i < k->count; i++) {
-        double lower = bf_model_to_scale(m->model, k->y[LATENT_LOWER][i]);
-        double upper = bf_model_to_scale(m->model, k->y[LATENT_UPPER][i]);
-        shift += ((lower + upper) / 2 - bf_model_to_scale(m->model, y[i])) / (double)k->count;
+        double lower = to_scale(m, k->y[LATENT_LOWER][i]);
+        double upper = to_scale(m, k->y[LATENT_UPPER][i]);
+        shift += ((lower + upper) / 2 - to_scale(m, y[i])) / (double)k->count;
     }
     for (size_t i = 0; isfinite(shift) && i < k->count; i++) {
         y[i] = shifted_on_scale(m, y[i], shift);
@@ -114,9 +114,12 @@ bf_status add_draws_chart(const model_view *m, figure *f, const char *title, boo
                              .end = k.y[LATENT_UPPER]});
     }
     BF_TRY(add_draws(&points, c, &k, draws));
+    if (!from_prior) {
+        add_bounds(m, c);
+    }
     if (!from_prior && m->input_count == 1) {
         BF_TRY(add_rows(m, c, input, 0, SIZE_MAX));
-        limit_y_to_rows(m, c, narrowest_band(&k));
+        BF_TRY(limit_y_to_rows(m, c, narrowest_band(&k)));
     }
     /* A prior may span any number of decades. */
     c->y.has_log_spacing |= from_prior && suits_log_axis(m, (interval){1, 1000});
@@ -133,8 +136,9 @@ bf_status draw_draws(model_view *m, figure *f) {
     f->title = "Functions that the model finds plausible";
     f->columns = 2;
     f->caption = format_text(
-        m->ctx, "Each line is one draw, without noise, and a band is their %s interval.%s%s%s",
+        m->ctx, "Each line is one draw, without noise, and a band is their %s interval.%s%s%s%s",
         percent(m->ctx, m->ctx->probability),
+        has_bound(m) ? format_text(m->ctx, " Unlike the rows, the function can pass the %s.", bounds_text(m)) : "",
         prior_obstacle(m) == NULL
             ? format_text(m->ctx, " The prior has the fitted hyperparameters, and its own scale.%s",
                           prior_draws_note(m))

@@ -41,13 +41,14 @@ static bf_status add_effect(const model_view *m, figure *f, size_t input, interv
     size_t count =
         m->numeric_count == 1 ? curve_point_count(m, input, m->inputs[input].span) : EFFECT_POINTS;
     BF_TRY(slice_across(m, input, count, &points));
-    BF_TRY(curve_of(&points, input, &k));
+    BF_TRY(function_curve_of(&points, input, &k));
     BF_TRY(add_curve_chart(m, f, NULL, input, k.x, k.count, &c));
     add_estimate(c, (layer){.color = HUE_BLUE, .count = k.count, .x = k.x, .y = k.y[MEAN]},
                  k.y[LATENT_LOWER], k.y[LATENT_UPPER], NULL);
-    chart_add_readout(c, "mean", NULL, k.y[MEAN]);
+    chart_add_readout(c, has_bound(m) ? "median" : "mean", NULL, k.y[MEAN]);
     chart_add_readout(c, "latent_lower", NULL, k.y[LATENT_LOWER]);
     chart_add_readout(c, "latent_upper", NULL, k.y[LATENT_UPPER]);
+    add_bounds(m, c);
     *means = interval_with(*means, k.count, k.y[MEAN]);
     *band = fmax(*band, narrowest_band(&k));
     return add_rug(m, c, input);
@@ -68,6 +69,19 @@ static void share_heights(chart *first, interval means, double band) {
     }
 }
 
+static const char *effect_text(const model_view *m) {
+    picture_context *ctx = m->ctx;
+    const char *level = percent(ctx, ctx->probability);
+    if (has_bound(m)) {
+        return format_text(ctx, "The function along each input, and its %s interval, noise excluded. "
+                                "Both are cut off at the %s.", level, bounds_text(m));
+    }
+    return m->family.link != NULL
+               ? format_text(ctx, "The %s along each input, and its %s interval.", function_noun(m), level)
+               : format_text(ctx, "The mean along each input, and the %s interval of the function, "
+                                  "noise excluded.", level);
+}
+
 bf_status draw_effects(model_view *m, figure *f) {
     size_t inputs[MOST_EFFECTS];
     size_t count = 0;
@@ -84,8 +98,7 @@ bf_status draw_effects(model_view *m, figure *f) {
     f->columns = count == 2 || count == 4 ? 2 : 3;
     f->caption = format_text(
         m->ctx,
-        "The mean along each input, and the %s interval of the function, noise excluded.%s%s%s",
-        percent(m->ctx, m->ctx->probability),
+        "%s%s%s%s", effect_text(m),
         is_cut ? format_text(m->ctx, " These are the strongest %zu of %zu inputs.", count,
                              m->input_count)
                : "",

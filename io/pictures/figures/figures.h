@@ -27,6 +27,17 @@ bf_status kind_named(const char *name, const figure_kind **kind, bf_error *error
  * lists those that do. */
 bf_status make_figure(const figure_kind *kind, model_view *first, size_t count, figure *f);
 
+/* ---- row_marks.c ---- */
+
+/* Adds points that stand for rows, with their own marks for limits and outliers. Point k is the row
+ * indices[k], or if that is NULL the row k. */
+bf_status add_row_marks(const model_view *m, chart *c, layer points, const row_set *rows,
+                        const size_t *indices);
+
+/* Sets the y axis to the `usual` range, widened for the outliers that lie within the `allowed` one.
+ * The others are marked at its ends. */
+bf_status fit_in_outliers(const model_view *m, chart *c, interval usual, interval allowed);
+
 /* ---- curves.c ---- */
 
 enum {
@@ -45,8 +56,16 @@ typedef struct {
     double *y[CURVE_RESULTS];
 } curve;
 
-/* Predicts at points that lie along the input. */
+/* Predicts at points that lie along the input. Where the family shows the function, LOWER and UPPER
+ * are its interval too. */
 bf_status curve_of(const slice *points, size_t input, curve *found);
+
+/* The same for a chart of the function in its interval. With a floor or a ceiling both are cut off
+ * there, and MEAN is the median, since the mean of an observation may lie outside that interval. */
+bf_status function_curve_of(const slice *points, size_t input, curve *found);
+
+/* Adds lines at the target's floor and ceiling, if it has any. */
+void add_bounds(const model_view *m, chart *c);
 
 /* Returns how many points it takes to follow the function over that range of the input. */
 size_t curve_point_count(const model_view *m, size_t input, interval range);
@@ -65,7 +84,7 @@ void add_estimate(chart *c, layer mean, const double *lower, const double *upper
 bf_status add_rows(const model_view *m, chart *c, size_t input, size_t by, size_t level);
 
 /* Sets the y axis to hold the rows, and as much of the bands as does not squeeze them. */
-void limit_y_to_rows(const model_view *m, chart *c, double band_width);
+bf_status limit_y_to_rows(const model_view *m, chart *c, double band_width);
 
 /* Returns the least width of the interval of a new observation. */
 double narrowest_band(const curve *k);
@@ -92,8 +111,10 @@ bf_status draw_fit(model_view *m, figure *f);
 
 /* ---- density.c ---- */
 
-/* These add the density of a new observation at each point of --at: sideways on a curve's chart, or
- * in a chart of its own. */
+/* Says what the densities are of, as in "density of a new observation". */
+const char *density_text(const model_view *m);
+
+/* These add that density at each point of --at: sideways on a curve's chart, or in a chart of its own. */
 bf_status add_sideways_densities(const model_view *m, chart *c, size_t input);
 bf_status add_density_charts(const model_view *m, figure *f);
 
@@ -117,9 +138,22 @@ bf_status add_map(const plane *grid, figure *f, const char *title, const char *n
 const char *map_obstacle(const model_view *m);
 bf_status draw_map(model_view *m, figure *f);
 
+/* ---- reliability.c: for a target that is yes or no, whose rows have been scored ---- */
+
+/* These add a chart of the share of events: against the predicted probability, or along an input.
+ */
+bf_status add_reliability_chart(const model_view *m, figure *f, const char *title);
+bf_status add_shares_along(const model_view *m, figure *f, size_t input);
+
+/* Writes a space and a caption's sentences on those charts. */
+const char *reliability_text(const model_view *m);
+
+/* Adds a chart of how the predictions are spread in each class. */
+bf_status add_prediction_histogram(const model_view *m, figure *f);
+
 /* ---- diagnostics.c ---- */
 
-/* Adds a chart of the observed target against the predicted one. */
+/* Adds a chart of the observed target against the predicted one; for yes or no, the reliability curve. */
 bf_status add_parity_chart(model_view *m, figure *f, const char *title);
 
 const char *diagnostics_obstacle(const model_view *m);
@@ -159,7 +193,7 @@ bf_status draw_comparison(picture_context *ctx, figure *f);
 
 /* ---- A file each ---- */
 
-/* Counts the components other than the intercept. */
+/* Counts the components other than the intercept and any remainder. */
 size_t varying_components(const model_view *m);
 const char *components_obstacle(const model_view *m);
 bf_status draw_components(model_view *m, figure *f);

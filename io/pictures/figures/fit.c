@@ -65,15 +65,21 @@ static bf_status add_row_positions(const model_view *m, size_t input, slice *poi
 static void add_curve_readouts(const model_view *m, chart *c, const curve *k, const char *prefix) {
     static const char *const NAMES[] = {"mean", "lower", "upper", "latent_lower", "latent_upper"};
     for (size_t j = 0; j < (*prefix == '\0' ? CURVE_RESULTS : LATENT_LOWER); j++) {
-        chart_add_readout(c, format_text(m->ctx, "%s%s", prefix, NAMES[j]), NULL, k->y[j]);
+        bool is_repeated = m->family.shows_function && *prefix == '\0' && (j == LOWER || j == UPPER);
+        if (!is_repeated) {
+            chart_add_readout(c, format_text(m->ctx, "%s%s", prefix, NAMES[j]), NULL, k->y[j]);
+        }
     }
 }
 
 static bf_status add_bands(const model_view *m, chart *c, slice points, const curve *k,
                            bool is_plain) {
     bool has_levels = c->x.type == BF_COLUMN_CATEGORY;
+    bool is_latent = m->family.shows_function;
+    const char *names[] = {is_latent ? "latent_lower" : "lower", is_latent ? "latent_upper" : "upper"};
     layer band = {.kind = has_levels ? MARK_RANGES : MARK_BAND,
-                  .label = format_text(m->ctx, "%s interval", percent(m->ctx, points.probability)),
+                  .label = format_text(m->ctx, "%s interval%s%s", percent(m->ctx, points.probability),
+                                       is_latent ? " of the " : "", is_latent ? function_noun(m) : ""),
                   .color = HUE_BLUE,
                   .opacity = has_levels ? 0.6 : 0.17,
                   .count = k->count,
@@ -85,7 +91,7 @@ static bf_status add_bands(const model_view *m, chart *c, slice points, const cu
         double *ends[2];
         if (INNER_PROBABILITIES[j] < m->ctx->probability) {
             points.probability = INNER_PROBABILITIES[j];
-            BF_TRY(slice_predict(&points, 2, (const char *[]){"lower", "upper"}, ends));
+            BF_TRY(slice_predict(&points, 2, names, ends));
             band.label = percent(m->ctx, points.probability);
             band.thickness = 5 + 4 * (double)j;
             band.y = ends[0];
@@ -115,7 +121,7 @@ static bf_status add_single_curve(const model_view *m, chart *c, const slice *po
     curve k;
     BF_TRY(curve_of(points, input, &k));
     layer mean = {.kind = has_levels ? MARK_POINTS : MARK_LINE,
-                  .label = "mean",
+                  .label = m->family.shows_function ? function_noun(m) : "mean",
                   .color = has_levels ? HUE_INK : HUE_BLUE,
                   .pattern = has_levels ? 3 : 0,
                   .thickness = has_levels      ? 8
@@ -129,15 +135,14 @@ static bf_status add_single_curve(const model_view *m, chart *c, const slice *po
         BF_TRY(add_rows(m, c, input, 0, SIZE_MAX));
     }
     chart_add(c, mean);
-    if (has_nonlinear_scale(m) && !has_levels) {
+    if (has_nonlinear_scale(m) && m->family.link == NULL && !has_levels) {
         BF_TRY(add_median(c, points, mean));
     }
     if (!is_crowded) {
         BF_TRY(add_rows(m, c, input, 0, SIZE_MAX));
     }
     add_curve_readouts(m, c, &k, "");
-    limit_y_to_rows(m, c, narrowest_band(&k));
-    return BF_OK;
+    return limit_y_to_rows(m, c, narrowest_band(&k));
 }
 
 static bf_status add_level_curves(const model_view *m, chart *c, slice *points, size_t input) {
@@ -160,8 +165,7 @@ static bf_status add_level_curves(const model_view *m, chart *c, slice *points, 
     for (size_t level = 0; level < levels->level_count; level++) {
         BF_TRY(add_rows(m, c, input, by, level));
     }
-    limit_y_to_rows(m, c, narrowest_band(&k));
-    return BF_OK;
+    return limit_y_to_rows(m, c, narrowest_band(&k));
 }
 
 static bf_status add_chart_at(const model_view *m, figure *f, const char *title, slice *points,
@@ -181,6 +185,7 @@ static bf_status add_chart_at(const model_view *m, figure *f, const char *title,
                              .count = 1,
                              .x = &view->observed.high});
     }
+    add_bounds(m, c);
     return grouping_input(m) == SIZE_MAX ? add_single_curve(m, c, points, input, is_plain)
                                          : add_level_curves(m, c, points, input);
 }
@@ -215,16 +220,38 @@ static bf_status add_enlarged_end(const model_view *m, figure *f) {
     return add_chart_at(m, f, "The end, enlarged", &points, false);
 }
 
+static const char *bands_text(const model_view *m) {
+    picture_context *ctx = m->ctx;
+    size_t by = grouping_input(m);
+    if (by == SIZE_MAX) {
+        return m->family.shows_function
+                   ? format_text(ctx, "The intervals are for the %s, and not for single rows.",
+                                 function_noun(m))
+                   : "The intervals are for a new observation, noise included.";
+    }
+    return format_text(ctx, "Each level of %s has its %s, and the %s interval of %s.",
+                       m->inputs[by].axis.label,
+                       m->family.shows_function ? function_noun(m) : "mean",
+                       percent(ctx, ctx->probability),
+                       m->family.shows_function ? "that" : "a new observation");
+}
+
+/* Says how the rows were put on the function's scale, where that is not plain. */
+static const char *row_scale_text(const model_view *m) {
+    const char *size = m->family.size_column;
+    if (has_rows(m) && m->family.is_binary && bf_model_class(m->model, 0) != NULL) {
+        return format_text(m->ctx, " Rows at 1 are %s, and rows at 0 are %s.", class_text(m, 1),
+                           class_text(m, 0));
+    }
+    return has_rows(m) && size != NULL
+               ? format_text(m->ctx, " Each row is divided by its %s, and scatters more where that "
+                                     "is small.", size)
+               : "";
+}
+
 static const char *curve_caption(const model_view *m) {
-    const char *bands =
-        grouping_input(m) == SIZE_MAX
-            ? "The intervals are for a new observation, noise included."
-            : format_text(
-                  m->ctx,
-                  "Each level of %s has its mean, and the %s interval of a new observation.",
-                  m->inputs[grouping_input(m)].axis.label, percent(m->ctx, m->ctx->probability));
     return format_text(
-        m->ctx, "%s%s%s%s%s", bands,
+        m->ctx, "%s%s%s%s%s%s", bands_text(m), row_scale_text(m),
         bf_model_column(m->model, "noise_column") != NULL ? " They hold only the common noise."
                                                           : "",
         model_option_is(m, "estimate", "bayes") ? "" : " They omit the uncertainty of the weights.",
@@ -241,7 +268,7 @@ static bf_status draw_curve_fit(const model_view *m, figure *f) {
     f->caption = curve_caption(m);
     if (m->at_count > 0) {
         f->caption = format_text(
-            m->ctx, "%s The sideways shapes are the density of a new observation.", f->caption);
+            m->ctx, "%s The sideways shapes are the %s.", f->caption, density_text(m));
         BF_TRY(add_sideways_densities(m, f->last, curve_input(m)));
     }
     return add_enlarged_end(m, f);
@@ -258,7 +285,7 @@ bf_status draw_fit(model_view *m, figure *f) {
         BF_TRY(add_parity_chart(m, f, NULL));
         f->last->aspect = m->at_count == 0 ? 0.85 : 0;
         m->ctx->has_parity_chart = true;
-        f->caption = format_text(m->ctx, "From %s.", scored_rows_text(m));
+        f->caption = format_text(m->ctx, "From %s.%s", scored_rows_text(m), m->family.is_binary ? reliability_text(m) : "");
     }
     f->title = "The fit";
     return form == FIT_CURVE ? BF_OK : add_density_charts(m, f);

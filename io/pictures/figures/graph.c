@@ -24,10 +24,25 @@ static void add_coefficients(const model_view *m, diagram *graph, size_t place) 
     }
 }
 
+/* Returns the node of the family's own parameter. It has no symbol if there is none. */
+static diagram_node scatter_node(const model_view *m) {
+    static const char *const PARAMETERS[][3] = {{"normal", "\u03C3", "noise"},
+                                                {"student", "\u03C3, \u03BD", "noise"},
+                                                {"negbinomial", "\u03B1", "dispersion"},
+                                                {"gamma", "k", "shape"},
+                                                {"beta", "\u03C6", "precision"}};
+    for (size_t k = 0; k < BF_LENGTH(PARAMETERS); k++) {
+        if (strcmp(PARAMETERS[k][0], bf_model_family(m->model)) == 0) {
+            return (diagram_node){PARAMETERS[k][1], PARAMETERS[k][2], NODE_FIXED, 1U << TARGET};
+        }
+    }
+    return (diagram_node){0};
+}
+
 bf_status draw_graph(model_view *m, figure *f) {
     picture_context *ctx = m->ctx;
     bool is_averaged = m->is_gp && strcmp(bf_summary_string(m->summary, "hyper"), "average") == 0;
-    bool is_conjugate = !m->is_gp && model_option_is(m, "estimate", "bayes") &&
+    bool is_conjugate = !m->is_gp && is_plain_normal(m) && model_option_is(m, "estimate", "bayes") &&
                         isfinite(bf_summary_number(m->summary, "degrees_of_freedom"));
     bool is_noise_random =
         is_conjugate || (is_averaged && (bf_model_option(m->model, "noise") == NULL ||
@@ -44,8 +59,8 @@ bf_status draw_graph(model_view *m, figure *f) {
                        NODE_FIXED, 1U << TARGET};
     graph->nodes[TARGET] =
         (diagram_node){"y\u2099", bf_model_column(m->model, "target"), NODE_OBSERVED, 0};
-    graph->nodes[NOISE] =
-        (diagram_node){"\u03C3", "noise", is_noise_random ? NODE_RANDOM : NODE_FIXED, 1U << TARGET};
+    graph->nodes[NOISE] = scatter_node(m);
+    graph->nodes[NOISE].kind = is_noise_random ? NODE_RANDOM : NODE_FIXED;
     if (m->is_gp) {
         graph->nodes[ABOVE_MIDDLE] = (diagram_node){
             "\u03B8", "kernel", is_averaged ? NODE_RANDOM : NODE_FIXED, 1U << MIDDLE};

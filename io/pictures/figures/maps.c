@@ -98,7 +98,7 @@ bf_status add_map(const plane *grid, figure *f, const char *title, const char *n
     return BF_OK;
 }
 
-/* Gives the mean of the rows in each cell, and NaN in those with none. */
+/* Gives the mean of the rows in each cell, outliers apart, and NaN in those with none. */
 static bf_status average_rows(const plane *grid, double **means) {
     const model_view *m = grid->points.of;
     const row_set *rows = &m->training;
@@ -109,7 +109,7 @@ static bf_status average_rows(const plane *grid, double **means) {
     for (size_t i = 0; i < rows->count; i++) {
         double across = axis_share(&axes[0], rows->inputs[grid->inputs[0]][i]);
         double up = axis_share(&axes[1], rows->inputs[grid->inputs[1]][i]);
-        if (across >= 0 && across < 1 && up >= 0 && up < 1 && !isnan(rows->net_target[i])) {
+        if (across >= 0 && across < 1 && up >= 0 && up < 1 && !isnan(rows->net_target[i]) && rows->signs[i] != SIGN_OUTLIER) {
             size_t cell = (size_t)(up * (double)grid->counts[1]) * grid->counts[0] +
                           (size_t)(across * (double)grid->counts[0]);
             (*means)[cell] += rows->net_target[i];
@@ -122,17 +122,40 @@ static bf_status average_rows(const plane *grid, double **means) {
     return BF_OK;
 }
 
-static void add_dots(const plane *grid, chart *c, const char *label) {
-    const row_set *rows = &grid->points.of->training;
-    if (rows->count > 0 && rows->count <= MOST_DOTS) {
-        chart_add(c, (layer){.kind = MARK_POINTS,
-                             .label = label,
-                             .color = HUE_GREY,
-                             .thickness = rows->count > 200 ? 2.2 : 4,
-                             .count = rows->count,
-                             .x = rows->inputs[grid->inputs[0]],
-                             .y = rows->inputs[grid->inputs[1]]});
+/* Adds the dots of the rows of one class: the events as triangles. */
+static bf_status add_class_dots(const model_view *m, chart *c, layer dots, size_t index) {
+    double *x = NULL;
+    BF_TRY(BF_COPY(m->ctx->arena, x, dots.x, dots.count, m->ctx->error));
+    for (size_t i = 0; i < dots.count; i++) {
+        x[i] = m->training.target[i] == (double)index ? x[i] : NAN;
     }
+    dots.x = x;
+    dots.label = format_text(m->ctx, "%s = %s", bf_model_column(m->model, "target"), class_text(m, index));
+    dots.color = index == 0 ? HUE_GREY : HUE_RED;
+    dots.pattern = index;
+    dots.thickness *= 1.3;
+    chart_add(c, dots);
+    return BF_OK;
+}
+
+static bf_status add_dots(const plane *grid, chart *c) {
+    const model_view *m = grid->points.of;
+    const row_set *rows = &m->training;
+    if (rows->count == 0 || rows->count > MOST_DOTS) {
+        return BF_OK;
+    }
+    layer dots = {.kind = MARK_POINTS,
+                  .label = "data",
+                  .color = HUE_GREY,
+                  .thickness = rows->count > 200 ? 2.2 : 4,
+                  .count = rows->count,
+                  .x = rows->inputs[grid->inputs[0]],
+                  .y = rows->inputs[grid->inputs[1]]};
+    if (!m->family.is_binary) {
+        return add_row_marks(m, c, dots, rows, NULL);
+    }
+    BF_TRY(add_class_dots(m, c, dots, 0));
+    return add_class_dots(m, c, dots, 1);
 }
 
 static bf_status choose_plane(const model_view *m, plane *grid) {
@@ -148,6 +171,12 @@ static bf_status choose_plane(const model_view *m, plane *grid) {
                : plane_over(m, inputs[0], inputs[1], is_fine, grid);
 }
 
+static const char *averages_note(const model_view *m) {
+    bool has_limits = !has_bound(m) && bf_summary_number(m->summary, "rows_censored") > 0;
+    return format_text(m->ctx, "%s%s", has_limits ? " A censored row counts as its limit." : "",
+                       bf_summary_length(m->summary, "outliers") > 0 ? " Outliers are left out." : "");
+}
+
 bf_status draw_map(model_view *m, figure *f) {
     bool shows_rows = m->input_count == 2 && m->training.count > MOST_DOTS;
     plane grid;
@@ -161,20 +190,22 @@ bf_status draw_map(model_view *m, figure *f) {
         BF_TRY(add_map(&grid, f, format_text(m->ctx, "Observed %s", m->target), "observed",
                        results[2], COLORMAP_SEQUENTIAL, &rows));
     }
-    BF_TRY(add_map(&grid, f, format_text(m->ctx, "Mean of %s", m->target), "mean", results[0],
+    BF_TRY(add_map(&grid, f, m->family.is_binary ? m->target : format_text(m->ctx, "Mean of %s", m->target), "mean", results[0],
                    COLORMAP_SEQUENTIAL, &c));
-    add_dots(&grid, c, "data");
+    BF_TRY(add_dots(&grid, c));
     if (rows != NULL) {
         rows->heat.key.range = c->heat.key.range =
             interval_with(c->heat.key.range, grid.points.count, results[2]);
     }
     BF_TRY(add_map(&grid, f, "Its sd, noise excluded", "latent_sd", results[1], COLORMAP_SD, &c));
-    add_dots(&grid, c, "data");
+    BF_TRY(add_dots(&grid, c));
     f->title = "Map";
     f->columns = 2;
     f->caption = format_text(
-        m->ctx, "The function over %s and %s, and how unsure it is.%s%s", c->x.label, c->y.label,
+        m->ctx, "The %s over %s and %s, and how unsure it is.%s%s%s%s", function_noun(m), c->x.label, c->y.label,
+ has_bound(m) ? format_text(m->ctx, " The mean allows for the %s, and the sd does not.", bounds_text(m)) : "",
         shows_rows ? " Observed values are averaged in each cell, and a blank cell has none." : "",
+ shows_rows ? averages_note(m) : "",
         held_text(m, grid.inputs[0], grid.inputs[1]));
     return BF_OK;
 }

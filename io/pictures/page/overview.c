@@ -30,10 +30,6 @@ static const char *rows_text(const model_view *m) {
     return format_text(m->ctx, "%s %s", whole_number(m->ctx, rows), rows == 1 ? "row" : "rows");
 }
 
-static const char *short_number(picture_context *ctx, double value) {
-    return rounded(ctx, value, fabs(value) / 100);
-}
-
 static const char *strongest_text(const model_view *m) {
     size_t irrelevant = bf_summary_length(m->summary, "irrelevant_inputs");
     size_t count = bf_min(bf_min(MOST_NAMED, m->input_count - 1), m->input_count - irrelevant);
@@ -64,7 +60,7 @@ static void put_components(const model_view *m, FILE *out) {
     for (size_t k = 0; k < bf_model_component_count(m->model); k++) {
         const char *words = text_at(m->summary, "components.%zu.description", k);
         double sd = number_at(m->summary, "components.%zu.sd", k);
-        if (!is_intercept_component(m, k) || k == 0) {
+        if (!is_remainder_component(m, k) && (!is_intercept_component(m, k) || k == 0)) {
             put_element(out, "li",
                         sd > 0 ? format_text(m->ctx, "%s (sd %s)", words, short_number(m->ctx, sd))
                                : words);
@@ -146,27 +142,94 @@ static void put_slopes(const model_view *m, FILE *out) {
 
 static const char *noise_text(const model_view *m) {
     double noise = bf_summary_number(m->summary, "noise_sd");
-    if (!(noise > 0)) {
+    if (!(noise > 0) || !m->family.is_normal) {
         return "";
     }
     return format_text(m->ctx, "The %snoise has an sd of %s%s%s. ",
                        bf_model_column(m->model, "noise_column") != NULL ? "common " : "",
                        bf_summary_number(m->summary, "noise_varies") == 1 ? "typically " : "",
                        short_number(m->ctx, noise),
-                       has_nonlinear_scale(m)
-                           ? format_text(m->ctx, " in %s units", bf_model_scale(m->model))
-                           : "");
+scale_units_text(m));
 }
 
 /* Judges the coverage against chance, which moves it by its binomial sd. */
-static const char *coverage_remark(const model_view *m) {
+static const char *coverage_remark(const model_view *m, double coverage) {
     double probability = m->ctx->probability;
-    double excess = m->scores.coverage - probability;
+    double excess = coverage - probability;
     double chance = sqrt(probability * (1 - probability) / (double)m->scores.count);
     return m->scores.count < FEWEST_TO_JUDGE           ? "; so few rows say little about that"
            : fabs(excess) <= fmax(2.5 * chance, 0.015) ? ", about as they should"
            : excess < 0                                ? ", so they are too narrow"
                                                        : ", so they are somewhat wide";
+}
+
+/* An interval that ends on a whole number or a bound holds more than its level, so there the
+ * residuals are judged instead. */
+static const char *coverage_text(const model_view *m) {
+    picture_context *ctx = m->ctx;
+    const char *text = format_text(ctx, "The %s intervals hold %.1f%% of them",
+                                   percent(ctx, ctx->probability), 100 * m->scores.coverage);
+    if (!has_random_residuals(m)) {
+        return format_text(ctx, "%s%s.", text, coverage_remark(m, m->scores.coverage));
+    }
+    double fair = coverage_at(&m->scores, ctx->probability);
+    return format_text(ctx, "%s. Allowing for %s, they hold %.1f%%%s.", text,
+                       m->family.is_discrete ? "ties among whole numbers" : "censored rows",
+                       100 * fair, coverage_remark(m, fair));
+}
+
+/* A fit that shrugs off outliers still has their errors in its RMSE. */
+static const char *robust_error_text(const model_view *m) {
+    const row_scores *scores = &m->scores;
+    double outliers = 0;
+    double squares = 0;
+    double others = 0;
+    for (size_t k = 0; k < scores->count; k++) {
+        point_sign sign = scores->rows->signs[scores->indices[k]];
+        double weight = scored_weight(scores, k);
+        outliers += sign == SIGN_OUTLIER ? weight : 0;
+        others += sign == SIGN_NONE ? weight : 0;
+        squares += sign == SIGN_NONE ? weight * pow(scores->observed[k] - scores->mean[k], 2) : 0;
+    }
+    if (outliers == 0 || m->family.is_normal) {
+        return "";
+    }
+    return format_text(m->ctx, " Without the %s, they miss by %s.",
+                       outliers == 1 ? "outlier" : format_text(m->ctx, "%s outliers", whole_number(m->ctx, outliers)),
+                       short_number(m->ctx, sqrt(squares / others)));
+}
+
+static const char *errors_text(const model_view *m) {
+    const row_scores *scores = &m->scores;
+    if (scores->limits == scores->total) {
+        return format_text(m->ctx, "Of %s, all are censored.", scored_rows_text(m));
+    }
+    return format_text(
+        m->ctx, "On %s, predictions miss by %s (RMSE), where %s itself has an sd of %s%s.%s",
+        scored_rows_text(m), short_number(m->ctx, scores->rmse), target_of(m),
+        short_number(m->ctx, scores->spread),
+        scores->limits > 0 ? format_text(m->ctx, "; both leave out the %s censored", whole_number(m->ctx, scores->limits)) : "",
+        robust_error_text(m));
+}
+
+/* Sets the scores beside those of always predicting the rows' own share of events. */
+static const char *class_scores_text(const model_view *m) {
+    const row_scores *scores = &m->scores;
+    double share = 0;
+    for (size_t k = 0; k < scores->count; k++) {
+        share += scored_weight(scores, k) * scores->observed[k];
+    }
+    share /= scores->total;
+    const char *text = format_text(m->ctx, "On %s, the log loss is %.3f and the Brier score %.3f",
+                                   scored_rows_text(m), scores->log_loss, scores->brier);
+    if (!(share > 0 && share < 1)) {
+        return format_text(m->ctx, "%s. They are all of one class, and so have no AUC.", text);
+    }
+    return format_text(m->ctx,
+                       "%s, where one probability for all would get %.3f and %.3f; less is better. "
+                       "The AUC is %.3f, where guessing gets 0.5 and a perfect ranking 1.",
+                       text, -share * log(share) - (1 - share) * log1p(-share), share * (1 - share),
+                       scores->auc);
 }
 
 static const char *scores_text(const model_view *m) {
@@ -178,16 +241,10 @@ static const char *scores_text(const model_view *m) {
             "model against them.",
             data_source_text(m->ctx));
     }
-    if (scores->count == 0 || isnan(scores->lower[0])) {
+    if (scores->count == 0 || isnan(m->family.is_binary ? scores->log_loss : scores->lower[0])) {
         return "There are too few rows to check it against.";
     }
-    return format_text(
-        m->ctx,
-        "On %s, predictions miss by %s (RMSE), where %s itself has an sd of %s. The %s "
-        "intervals hold %.1f%% of them%s.",
-        scored_rows_text(m), short_number(m->ctx, scores->rmse), target_of(m),
-        short_number(m->ctx, scores->spread), percent(m->ctx, m->ctx->probability),
-        100 * scores->coverage, coverage_remark(m));
+    return m->family.is_binary ? class_scores_text(m) : format_text(m->ctx, "%s %s", errors_text(m), coverage_text(m));
 }
 
 /* Writes the prediction at the end of --ahead, or at the first point of --at. */
@@ -208,8 +265,10 @@ static bf_status put_prediction(const model_view *m, FILE *out) {
                                       value_text(ctx, &m->inputs[d], point.held[d])),
                           d, m->input_count);
     }
-    BF_TRY(slice_predict(&point, 4, (const char *[]){"mean", "lower", "upper", "median"}, found));
-    if (has_nonlinear_scale(m)) {
+    bool is_latent = m->family.shows_function;
+    const char *names[] = {"mean", is_latent ? "latent_lower" : "lower", is_latent ? "latent_upper" : "upper", "median"};
+    BF_TRY(slice_predict(&point, 4, names, found));
+    if (has_nonlinear_scale(m) && !m->family.is_discrete && !is_latent) {
         put_element(
             out, "p",
             format_text(
@@ -221,11 +280,12 @@ static bf_status put_prediction(const model_view *m, FILE *out) {
         return BF_OK;
     }
     double step = (*found[2] - *found[1]) / 50;
+    double end_step = m->family.is_discrete && !is_latent ? 1 : step;
     put_element(out, "p",
                 format_text(ctx, "At %s, it predicts a %s of %s (%s interval: %s to %s).", place,
                             m->target, rounded(ctx, *found[0], step),
-                            percent(ctx, ctx->probability), rounded(ctx, *found[1], step),
-                            rounded(ctx, *found[2], step)));
+                            percent(ctx, ctx->probability), rounded(ctx, *found[1], end_step),
+                            rounded(ctx, *found[2], end_step)));
     return BF_OK;
 }
 
@@ -233,6 +293,7 @@ bf_status put_overview(model_view *m, FILE *out) {
     BF_TRY(score_model(m));
     fputs("<section id=\"finding\">\n", out);
     (m->is_gp ? put_components : put_slopes)(m, out);
+    put_family(m, out);
     put_element(out, "p",
                 format_text(m->ctx, "%s%s%s", strongest_text(m), noise_text(m), scores_text(m)));
     BF_TRY(put_prediction(m, out));

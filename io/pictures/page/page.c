@@ -94,7 +94,7 @@ static bf_status put_model(model_view *m, FILE *out) {
         {"effects", !is_curve},
         {"map", !is_map && m->numeric_count == 2},
         {"coefficients", has_terms},
-        {"residuals", true},
+        {"residuals", !m->family.is_binary},
         {"calibration", m->scores.count > 1},
     };
     BF_TRY(put_overview(m, out));

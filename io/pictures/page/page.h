@@ -24,6 +24,11 @@ bf_status put_overview(model_view *m, FILE *out);
 /* Writes how clearly the rows favour the model at `best`, or why the models cannot be compared. */
 void put_best_model(picture_context *ctx, size_t best, FILE *out);
 
+/* ---- family.c ---- */
+
+/* Writes how the target scatters and why, unless its noise is plainly normal. */
+void put_family(const model_view *m, FILE *out);
+
 /* ---- tables.c ---- */
 
 /* Writes a table of the rows that the model predicts worst, if it has any rows. */
