@@ -317,8 +317,8 @@ double scored_weight(const row_scores *scores, size_t k);
 /* Returns the z that has that probability between it and -z, under a standard normal. */
 double central_z(double probability);
 
-/* Returns whether z is drawn at random for some rows, from the range that a whole number, a bound or
- * a limit leaves open. */
+/* Returns whether z is drawn at random for some rows, from the range that a whole number, a bound
+ * or a limit leaves open. */
 bool has_random_residuals(const model_view *m);
 
 /* Returns whether z is more than a distance in sds, and so is called a quantile residual. */

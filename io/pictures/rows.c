@@ -71,7 +71,7 @@ static bf_status take_own_rows(const model_view *m, row_set *rows) {
     rows->counts = roles + 3 * count;
     BF_TRY(take_own_details(m, rows));
     return find_net_target(m, bf_model_column(m->model, "offset") != NULL ? roles + count : NULL,
-                         rows);
+                           rows);
 }
 
 /* A caller's table, with its names in the form that bf_match_column takes. */

@@ -92,8 +92,8 @@ static void add_rule(const text_grid *s, double value) {
 
 static void put_point(const text_grid *s, point_sign sign) {
     static const char *const SYMBOLS[][2] = {
-        [SIGN_NONE] = {"o", "\u2022"},    [SIGN_BELOW] = {"v", "\u2193"},
-        [SIGN_ABOVE] = {"^", "\u2191"},   [SIGN_OUTLIER] = {"x", "\u00D7"},
+        [SIGN_NONE] = {"o", "\u2022"},  [SIGN_BELOW] = {"v", "\u2193"},
+        [SIGN_ABOVE] = {"^", "\u2191"}, [SIGN_OUTLIER] = {"x", "\u00D7"},
         [SIGN_OFF_BOTTOM] = {"!", "!"}, [SIGN_OFF_TOP] = {"!", "!"}};
     fputs(SYMBOLS[sign][s->screen.has_unicode], s->out);
 }
@@ -117,7 +117,11 @@ static void put_cell(const text_grid *s, text_cell cell) {
     if (cell.has_point && (cell.dots == 0 || s->points < s->columns || cell.sign != SIGN_NONE)) {
         put_point(s, cell.sign);
     } else if (cell.dots != 0 || cell.is_on_rule || cell.is_in_band) {
-        put_symbol(s, cell.dots != 0 ? MARK_LINE : cell.is_on_rule ? MARK_RULE : MARK_BAND, cell.dots);
+        put_symbol(s,
+                   cell.dots != 0    ? MARK_LINE
+                   : cell.is_on_rule ? MARK_RULE
+                                     : MARK_BAND,
+                   cell.dots);
     } else {
         putc(' ', s->out);
     }
@@ -203,8 +207,8 @@ static void put_key(const text_grid *s) {
     fprintf(s->out, "%*s", (int)s->margin, "");
     size_t used = s->margin + put_name(s, s->c->x.label, s->columns);
     for (const layer *l = s->c->layers + s->c->layer_count; l-- > s->c->layers;) {
-        if (l->label == NULL ||
-            (l->kind != MARK_POINTS && l->kind != MARK_LINE && l->kind != MARK_BAND && !is_level_rule(l))) {
+        if (l->label == NULL || (l->kind != MARK_POINTS && l->kind != MARK_LINE &&
+                                 l->kind != MARK_BAND && !is_level_rule(l))) {
             continue;
         }
         if (used + 5 + strlen(l->label) > width) {

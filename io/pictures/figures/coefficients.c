@@ -124,14 +124,15 @@ bf_status draw_coefficients(model_view *m, figure *f) {
     chart_add_readout(c, "upper", NULL, rows.values[2]);
     size_t total = bf_model_coefficient_count(m->model);
     f->title = "Coefficients";
-    f->caption = format_text(
-        m->ctx, "Each with its %s interval, in %s. The upright mark is zero.%s%s%s",
-        percent(m->ctx, m->ctx->probability),
-        has_nonlinear_scale(m) ? format_text(m->ctx, "%s units", scale_text(m))
-                               : "the data's units",
-        scaled_link_note(m), is_shared ? "" : " Their sizes differ widely, so each row has its own scale.",
-        rows.count < total
-            ? format_text(m->ctx, " These are the first %zu of %zu.", rows.count, total)
-            : "");
+    f->caption =
+        format_text(m->ctx, "Each with its %s interval, in %s. The upright mark is zero.%s%s%s",
+                    percent(m->ctx, m->ctx->probability),
+                    has_nonlinear_scale(m) ? format_text(m->ctx, "%s units", scale_text(m))
+                                           : "the data's units",
+                    scaled_link_note(m),
+                    is_shared ? "" : " Their sizes differ widely, so each row has its own scale.",
+                    rows.count < total
+                        ? format_text(m->ctx, " These are the first %zu of %zu.", rows.count, total)
+                        : "");
     return BF_OK;
 }

@@ -105,7 +105,8 @@ bf_status draw_overlay(picture_context *ctx, figure *f) {
     f->caption = format_text(ctx,
                              "Each model's mean%s. A Bayesian one also has the %s interval of its "
                              "function, noise excluded.",
- is_any_bounded ? ", or with a floor or a ceiling its median" : "",                             percent(ctx, ctx->probability));
+                             is_any_bounded ? ", or with a floor or a ceiling its median" : "",
+                             percent(ctx, ctx->probability));
     return ctx->models->at_count > 0 ? add_sideways_densities(ctx->models, c, 0) : BF_OK;
 }
 

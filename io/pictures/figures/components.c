@@ -106,9 +106,9 @@ static bf_status add_component_curve(const model_view *m, figure *f, const char 
         ends[points.count + i] = results[0][i] + 2 * results[1][i];
     }
     BF_TRY(add_curve_chart(m, f, title, input, points.columns[input], points.count, &c));
-    c->y.label = m->family.link != NULL ? scale_text(m) : has_nonlinear_scale(m)
-                     ? format_text(m->ctx, "%s %s", scale_text(m), m->target)
-                     : m->target;
+    c->y.label = m->family.link != NULL   ? scale_text(m)
+                 : has_nonlinear_scale(m) ? format_text(m->ctx, "%s %s", scale_text(m), m->target)
+                                          : m->target;
     c->aspect = m->numeric_count == 1 ? 0.17 : 0;
     add_estimate(c,
                  (layer){.color = HUE_BLUE,
@@ -194,7 +194,9 @@ static const char *sum_text(const model_view *m) {
     }
     return format_text(m->ctx, "the function%s%s",
                        has_nonlinear_scale(m) ? format_text(m->ctx, "'s %s", scale_text(m)) : "",
-                       has_bound(m) ? format_text(m->ctx, ", before it is cut off at the %s", bounds_text(m)) : "");
+                       has_bound(m)
+                           ? format_text(m->ctx, ", before it is cut off at the %s", bounds_text(m))
+                           : "");
 }
 
 bf_status draw_components(model_view *m, figure *f) {
@@ -204,8 +206,7 @@ bf_status draw_components(model_view *m, figure *f) {
     bool lacks_band = false;
     f->columns = m->numeric_count == 1 ? 1 : 3;
     for (size_t k = 0; k < bf_model_component_count(m->model); k++) {
-        if (is_finding(m, k) && !(trend != NULL && is_trend(m, k)) &&
-            count++ < MOST_COMPONENTS) {
+        if (is_finding(m, k) && !(trend != NULL && is_trend(m, k)) && count++ < MOST_COMPONENTS) {
             BF_TRY(add_component(m, f, k));
             has_curve |= f->last->heat.values == NULL;
             trend = is_trend(m, k) ? f->last : trend;
@@ -220,8 +221,7 @@ bf_status draw_components(model_view *m, figure *f) {
     f->title = "Components";
     f->caption = format_text(
         m->ctx, "%s parts sum to %s.%s Each has its own scale.%s%s%s%s%s",
-        trend != NULL ? "The" : "With the mean level, the",
-        sum_text(m), scaled_link_note(m),
+        trend != NULL ? "The" : "With the mean level, the", sum_text(m), scaled_link_note(m),
         has_curve ? " A band reaches 2 sds to each side, and is wide where the parts can stand in "
                     "for one another."
                   : "",

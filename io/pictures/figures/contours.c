@@ -194,7 +194,8 @@ bf_status draw_contours(model_view *m, figure *f) {
     f->columns = 3;
     f->caption = format_text(
         m->ctx, "The contours are at 5, 20, 40, 60 and 80%% of each peak.%s%s%s%s",
-        is_plain_normal(m) ? "" : " The likelihood is taken as normal, with its curvature at the fit.",
+        is_plain_normal(m) ? ""
+                           : " The likelihood is taken as normal, with its curvature at the fit.",
         bf_model_coefficient_count(m->model) > 2 ? " The other coefficients are integrated out."
                                                  : "",
         all[LIKELIHOOD].is_ridge

@@ -1,4 +1,5 @@
-/* The density at the points of --at: of a new observation, or of the function if the fit shows that. */
+/* The density at the points of --at: of a new observation, or of the function if the fit shows
+ * that. */
 #include "io/pictures/figures/figures.h"
 
 #include <math.h>
@@ -23,9 +24,11 @@ typedef struct {
 const char *density_text(const model_view *m) {
     return m->family.shows_function ? format_text(m->ctx, "density of the %s", function_noun(m))
            : m->family.is_discrete  ? "probability of each count"
-           : has_bound(m) ? format_text(m->ctx, "density of a new observation, without what piles "
-                                                "up at the %s", bounds_text(m))
-                          : "density of a new observation";
+           : has_bound(m)           ? format_text(m->ctx,
+                                                  "density of a new observation, without what piles "
+                                                            "up at the %s",
+                                                  bounds_text(m))
+                                    : "density of a new observation";
 }
 
 /* Takes the function's density from its quantiles, which are even steps apart in z. */
@@ -161,7 +164,8 @@ bf_status add_sideways_densities(const model_view *m, chart *c, size_t input) {
         if (all[k].densities != NULL) {
             BF_TRY(add_sideways(
                 m, c, &all[k], at, (faces_left ? -reach : reach) / peak,
-                k == 0 ? format_text(m->ctx, "%s at %s = %s", density_noun(m), c->x.label, places) : NULL));
+                k == 0 ? format_text(m->ctx, "%s at %s = %s", density_noun(m), c->x.label, places)
+                       : NULL));
         }
     }
     return BF_OK;
@@ -180,7 +184,8 @@ static const char *point_text(const model_view *m, const slice *point) {
 }
 
 bf_status add_density_charts(const model_view *m, figure *f) {
-    const char *subject = m->family.shows_function ? format_text(m->ctx, "The %s", function_noun(m)) : "A new observation";
+    const char *subject = m->family.shows_function ? format_text(m->ctx, "The %s", function_noun(m))
+                                                   : "A new observation";
     double *zeros = NULL;
     BF_TRY(check_count(m));
     BF_TRY(BF_NEW(m->ctx->arena, zeros, DENSITY_POINTS, m->ctx->error));
@@ -188,8 +193,7 @@ bf_status add_density_charts(const model_view *m, figure *f) {
         density one;
         chart *c = NULL;
         BF_TRY(density_at(m, k, &one));
-        BF_TRY(figure_add(f,
-                          format_text(m->ctx, "%s at %s", subject, point_text(m, &one.point)),
+        BF_TRY(figure_add(f, format_text(m->ctx, "%s at %s", subject, point_text(m, &one.point)),
                           m->ctx->arena, &c, m->ctx->error));
         c->x.label = m->target;
         c->y.label = density_noun(m);
@@ -212,8 +216,10 @@ bf_status add_density_charts(const model_view *m, figure *f) {
         }
     }
     if (m->at_count > 0) {
-        f->caption = format_text(m->ctx, "%s%s%s", f->caption,
- has_bound(m) ? format_text(m->ctx, " Orange is the %s.", density_text(m)) : "", held_text(m, SIZE_MAX, SIZE_MAX));
+        f->caption = format_text(
+            m->ctx, "%s%s%s", f->caption,
+            has_bound(m) ? format_text(m->ctx, " Orange is the %s.", density_text(m)) : "",
+            held_text(m, SIZE_MAX, SIZE_MAX));
     }
     return BF_OK;
 }

@@ -175,13 +175,13 @@ bf_status draw_residuals(model_view *m, figure *f) {
     }
     f->title = m->ctx->has_parity_chart ? "Residuals" : "Predicted against observed, and residuals";
     f->columns = 3;
-    f->caption = format_text(
-        m->ctx,
-        "From %s. %s About 95%% should lie between the "
-        "dashed lines, with no pattern.%s",
-        scored_rows_text(m), residual_text(m),
-        m->scores.count > MOST_POINTS ? " Rows are counted in cells, and stronger cells hold more."
-                                      : "");
+    f->caption = format_text(m->ctx,
+                             "From %s. %s About 95%% should lie between the "
+                             "dashed lines, with no pattern.%s",
+                             scored_rows_text(m), residual_text(m),
+                             m->scores.count > MOST_POINTS
+                                 ? " Rows are counted in cells, and stronger cells hold more."
+                                 : "");
     return BF_OK;
 }
 
@@ -301,6 +301,9 @@ bf_status draw_calibration(model_view *m, figure *f) {
         m->ctx,
         "From %s. Where the curve lies below the diagonal, the intervals are too narrow, and "
         "above it too wide. The outermost bars include all residuals beyond them.%s",
-        scored_rows_text(m), has_random_residuals(m) ? format_text(m->ctx, " Both charts are of quantile residuals. %s", residual_text(m)) : "");
+        scored_rows_text(m),
+        has_random_residuals(m)
+            ? format_text(m->ctx, " Both charts are of quantile residuals. %s", residual_text(m))
+            : "");
     return BF_OK;
 }

@@ -138,7 +138,9 @@ bf_status draw_draws(model_view *m, figure *f) {
     f->caption = format_text(
         m->ctx, "Each line is one draw, without noise, and a band is their %s interval.%s%s%s%s",
         percent(m->ctx, m->ctx->probability),
-        has_bound(m) ? format_text(m->ctx, " Unlike the rows, the function can pass the %s.", bounds_text(m)) : "",
+        has_bound(m)
+            ? format_text(m->ctx, " Unlike the rows, the function can pass the %s.", bounds_text(m))
+            : "",
         prior_obstacle(m) == NULL
             ? format_text(m->ctx, " The prior has the fitted hyperparameters, and its own scale.%s",
                           prior_draws_note(m))

@@ -73,13 +73,18 @@ static const char *effect_text(const model_view *m) {
     picture_context *ctx = m->ctx;
     const char *level = percent(ctx, ctx->probability);
     if (has_bound(m)) {
-        return format_text(ctx, "The function along each input, and its %s interval, noise excluded. "
-                                "Both are cut off at the %s.", level, bounds_text(m));
+        return format_text(ctx,
+                           "The function along each input, and its %s interval, noise excluded. "
+                           "Both are cut off at the %s.",
+                           level, bounds_text(m));
     }
     return m->family.link != NULL
-               ? format_text(ctx, "The %s along each input, and its %s interval.", function_noun(m), level)
-               : format_text(ctx, "The mean along each input, and the %s interval of the function, "
-                                  "noise excluded.", level);
+               ? format_text(ctx, "The %s along each input, and its %s interval.", function_noun(m),
+                             level)
+               : format_text(ctx,
+                             "The mean along each input, and the %s interval of the function, "
+                             "noise excluded.",
+                             level);
 }
 
 bf_status draw_effects(model_view *m, figure *f) {
@@ -97,8 +102,7 @@ bf_status draw_effects(model_view *m, figure *f) {
     f->title = "Each input's effect";
     f->columns = count == 2 || count == 4 ? 2 : 3;
     f->caption = format_text(
-        m->ctx,
-        "%s%s%s%s", effect_text(m),
+        m->ctx, "%s%s%s%s", effect_text(m),
         is_cut ? format_text(m->ctx, " These are the strongest %zu of %zu inputs.", count,
                              m->input_count)
                : "",

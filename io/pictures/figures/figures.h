@@ -114,7 +114,8 @@ bf_status draw_fit(model_view *m, figure *f);
 /* Says what the densities are of, as in "density of a new observation". */
 const char *density_text(const model_view *m);
 
-/* These add that density at each point of --at: sideways on a curve's chart, or in a chart of its own. */
+/* These add that density at each point of --at: sideways on a curve's chart, or in a chart of its
+ * own. */
 bf_status add_sideways_densities(const model_view *m, chart *c, size_t input);
 bf_status add_density_charts(const model_view *m, figure *f);
 
@@ -153,7 +154,8 @@ bf_status add_prediction_histogram(const model_view *m, figure *f);
 
 /* ---- diagnostics.c ---- */
 
-/* Adds a chart of the observed target against the predicted one; for yes or no, the reliability curve. */
+/* Adds a chart of the observed target against the predicted one; for yes or no, the reliability
+ * curve. */
 bf_status add_parity_chart(model_view *m, figure *f, const char *title);
 
 const char *diagnostics_obstacle(const model_view *m);

@@ -65,7 +65,8 @@ static bf_status add_row_positions(const model_view *m, size_t input, slice *poi
 static void add_curve_readouts(const model_view *m, chart *c, const curve *k, const char *prefix) {
     static const char *const NAMES[] = {"mean", "lower", "upper", "latent_lower", "latent_upper"};
     for (size_t j = 0; j < (*prefix == '\0' ? CURVE_RESULTS : LATENT_LOWER); j++) {
-        bool is_repeated = m->family.shows_function && *prefix == '\0' && (j == LOWER || j == UPPER);
+        bool is_repeated =
+            m->family.shows_function && *prefix == '\0' && (j == LOWER || j == UPPER);
         if (!is_repeated) {
             chart_add_readout(c, format_text(m->ctx, "%s%s", prefix, NAMES[j]), NULL, k->y[j]);
         }
@@ -76,10 +77,12 @@ static bf_status add_bands(const model_view *m, chart *c, slice points, const cu
                            bool is_plain) {
     bool has_levels = c->x.type == BF_COLUMN_CATEGORY;
     bool is_latent = m->family.shows_function;
-    const char *names[] = {is_latent ? "latent_lower" : "lower", is_latent ? "latent_upper" : "upper"};
+    const char *names[] = {is_latent ? "latent_lower" : "lower",
+                           is_latent ? "latent_upper" : "upper"};
     layer band = {.kind = has_levels ? MARK_RANGES : MARK_BAND,
-                  .label = format_text(m->ctx, "%s interval%s%s", percent(m->ctx, points.probability),
-                                       is_latent ? " of the " : "", is_latent ? function_noun(m) : ""),
+                  .label =
+                      format_text(m->ctx, "%s interval%s%s", percent(m->ctx, points.probability),
+                                  is_latent ? " of the " : "", is_latent ? function_noun(m) : ""),
                   .color = HUE_BLUE,
                   .opacity = has_levels ? 0.6 : 0.17,
                   .count = k->count,
@@ -229,11 +232,10 @@ static const char *bands_text(const model_view *m) {
                                  function_noun(m))
                    : "The intervals are for a new observation, noise included.";
     }
-    return format_text(ctx, "Each level of %s has its %s, and the %s interval of %s.",
-                       m->inputs[by].axis.label,
-                       m->family.shows_function ? function_noun(m) : "mean",
-                       percent(ctx, ctx->probability),
-                       m->family.shows_function ? "that" : "a new observation");
+    return format_text(
+        ctx, "Each level of %s has its %s, and the %s interval of %s.", m->inputs[by].axis.label,
+        m->family.shows_function ? function_noun(m) : "mean", percent(ctx, ctx->probability),
+        m->family.shows_function ? "that" : "a new observation");
 }
 
 /* Says how the rows were put on the function's scale, where that is not plain. */
@@ -244,8 +246,10 @@ static const char *row_scale_text(const model_view *m) {
                            class_text(m, 0));
     }
     return has_rows(m) && size != NULL
-               ? format_text(m->ctx, " Each row is divided by its %s, and scatters more where that "
-                                     "is small.", size)
+               ? format_text(m->ctx,
+                             " Each row is divided by its %s, and scatters more where that "
+                             "is small.",
+                             size)
                : "";
 }
 
@@ -267,8 +271,8 @@ static bf_status draw_curve_fit(const model_view *m, figure *f) {
     BF_TRY(add_fit_chart(m, f, NULL, false));
     f->caption = curve_caption(m);
     if (m->at_count > 0) {
-        f->caption = format_text(
-            m->ctx, "%s The sideways shapes are the %s.", f->caption, density_text(m));
+        f->caption =
+            format_text(m->ctx, "%s The sideways shapes are the %s.", f->caption, density_text(m));
         BF_TRY(add_sideways_densities(m, f->last, curve_input(m)));
     }
     return add_enlarged_end(m, f);
@@ -285,7 +289,8 @@ bf_status draw_fit(model_view *m, figure *f) {
         BF_TRY(add_parity_chart(m, f, NULL));
         f->last->aspect = m->at_count == 0 ? 0.85 : 0;
         m->ctx->has_parity_chart = true;
-        f->caption = format_text(m->ctx, "From %s.%s", scored_rows_text(m), m->family.is_binary ? reliability_text(m) : "");
+        f->caption = format_text(m->ctx, "From %s.%s", scored_rows_text(m),
+                                 m->family.is_binary ? reliability_text(m) : "");
     }
     f->title = "The fit";
     return form == FIT_CURVE ? BF_OK : add_density_charts(m, f);

@@ -42,7 +42,8 @@ static diagram_node scatter_node(const model_view *m) {
 bf_status draw_graph(model_view *m, figure *f) {
     picture_context *ctx = m->ctx;
     bool is_averaged = m->is_gp && strcmp(bf_summary_string(m->summary, "hyper"), "average") == 0;
-    bool is_conjugate = !m->is_gp && is_plain_normal(m) && model_option_is(m, "estimate", "bayes") &&
+    bool is_conjugate = !m->is_gp && is_plain_normal(m) &&
+                        model_option_is(m, "estimate", "bayes") &&
                         isfinite(bf_summary_number(m->summary, "degrees_of_freedom"));
     bool is_noise_random =
         is_conjugate || (is_averaged && (bf_model_option(m->model, "noise") == NULL ||

@@ -109,7 +109,8 @@ static bf_status average_rows(const plane *grid, double **means) {
     for (size_t i = 0; i < rows->count; i++) {
         double across = axis_share(&axes[0], rows->inputs[grid->inputs[0]][i]);
         double up = axis_share(&axes[1], rows->inputs[grid->inputs[1]][i]);
-        if (across >= 0 && across < 1 && up >= 0 && up < 1 && !isnan(rows->net_target[i]) && rows->signs[i] != SIGN_OUTLIER) {
+        if (across >= 0 && across < 1 && up >= 0 && up < 1 && !isnan(rows->net_target[i]) &&
+            rows->signs[i] != SIGN_OUTLIER) {
             size_t cell = (size_t)(up * (double)grid->counts[1]) * grid->counts[0] +
                           (size_t)(across * (double)grid->counts[0]);
             (*means)[cell] += rows->net_target[i];
@@ -130,7 +131,8 @@ static bf_status add_class_dots(const model_view *m, chart *c, layer dots, size_
         x[i] = m->training.target[i] == (double)index ? x[i] : NAN;
     }
     dots.x = x;
-    dots.label = format_text(m->ctx, "%s = %s", bf_model_column(m->model, "target"), class_text(m, index));
+    dots.label =
+        format_text(m->ctx, "%s = %s", bf_model_column(m->model, "target"), class_text(m, index));
     dots.color = index == 0 ? HUE_GREY : HUE_RED;
     dots.pattern = index;
     dots.thickness *= 1.3;
@@ -174,7 +176,8 @@ static bf_status choose_plane(const model_view *m, plane *grid) {
 static const char *averages_note(const model_view *m) {
     bool has_limits = !has_bound(m) && bf_summary_number(m->summary, "rows_censored") > 0;
     return format_text(m->ctx, "%s%s", has_limits ? " A censored row counts as its limit." : "",
-                       bf_summary_length(m->summary, "outliers") > 0 ? " Outliers are left out." : "");
+                       bf_summary_length(m->summary, "outliers") > 0 ? " Outliers are left out."
+                                                                     : "");
 }
 
 bf_status draw_map(model_view *m, figure *f) {
@@ -190,8 +193,9 @@ bf_status draw_map(model_view *m, figure *f) {
         BF_TRY(add_map(&grid, f, format_text(m->ctx, "Observed %s", m->target), "observed",
                        results[2], COLORMAP_SEQUENTIAL, &rows));
     }
-    BF_TRY(add_map(&grid, f, m->family.is_binary ? m->target : format_text(m->ctx, "Mean of %s", m->target), "mean", results[0],
-                   COLORMAP_SEQUENTIAL, &c));
+    BF_TRY(add_map(&grid, f,
+                   m->family.is_binary ? m->target : format_text(m->ctx, "Mean of %s", m->target),
+                   "mean", results[0], COLORMAP_SEQUENTIAL, &c));
     BF_TRY(add_dots(&grid, c));
     if (rows != NULL) {
         rows->heat.key.range = c->heat.key.range =
@@ -202,10 +206,12 @@ bf_status draw_map(model_view *m, figure *f) {
     f->title = "Map";
     f->columns = 2;
     f->caption = format_text(
-        m->ctx, "The %s over %s and %s, and how unsure it is.%s%s%s%s", function_noun(m), c->x.label, c->y.label,
- has_bound(m) ? format_text(m->ctx, " The mean allows for the %s, and the sd does not.", bounds_text(m)) : "",
+        m->ctx, "The %s over %s and %s, and how unsure it is.%s%s%s%s", function_noun(m),
+        c->x.label, c->y.label,
+        has_bound(m) ? format_text(m->ctx, " The mean allows for the %s, and the sd does not.",
+                                   bounds_text(m))
+                     : "",
         shows_rows ? " Observed values are averaged in each cell, and a blank cell has none." : "",
- shows_rows ? averages_note(m) : "",
-        held_text(m, grid.inputs[0], grid.inputs[1]));
+        shows_rows ? averages_note(m) : "", held_text(m, grid.inputs[0], grid.inputs[1]));
     return BF_OK;
 }

@@ -4,8 +4,7 @@
 #include <math.h>
 
 static const char *parameter_text(const model_view *m, const char *name) {
-    double value =
-        bf_summary_number(m->summary, format_text(m->ctx, "family_parameters.%s", name));
+    double value = bf_summary_number(m->summary, format_text(m->ctx, "family_parameters.%s", name));
     return short_number(m->ctx, value);
 }
 

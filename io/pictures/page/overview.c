@@ -148,8 +148,7 @@ static const char *noise_text(const model_view *m) {
     return format_text(m->ctx, "The %snoise has an sd of %s%s%s. ",
                        bf_model_column(m->model, "noise_column") != NULL ? "common " : "",
                        bf_summary_number(m->summary, "noise_varies") == 1 ? "typically " : "",
-                       short_number(m->ctx, noise),
-scale_units_text(m));
+                       short_number(m->ctx, noise), scale_units_text(m));
 }
 
 /* Judges the coverage against chance, which moves it by its binomial sd. */
@@ -195,7 +194,9 @@ static const char *robust_error_text(const model_view *m) {
         return "";
     }
     return format_text(m->ctx, " Without the %s, they miss by %s.",
-                       outliers == 1 ? "outlier" : format_text(m->ctx, "%s outliers", whole_number(m->ctx, outliers)),
+                       outliers == 1
+                           ? "outlier"
+                           : format_text(m->ctx, "%s outliers", whole_number(m->ctx, outliers)),
                        short_number(m->ctx, sqrt(squares / others)));
 }
 
@@ -204,12 +205,14 @@ static const char *errors_text(const model_view *m) {
     if (scores->limits == scores->total) {
         return format_text(m->ctx, "Of %s, all are censored.", scored_rows_text(m));
     }
-    return format_text(
-        m->ctx, "On %s, predictions miss by %s (RMSE), where %s itself has an sd of %s%s.%s",
-        scored_rows_text(m), short_number(m->ctx, scores->rmse), target_of(m),
-        short_number(m->ctx, scores->spread),
-        scores->limits > 0 ? format_text(m->ctx, "; both leave out the %s censored", whole_number(m->ctx, scores->limits)) : "",
-        robust_error_text(m));
+    return format_text(m->ctx,
+                       "On %s, predictions miss by %s (RMSE), where %s itself has an sd of %s%s.%s",
+                       scored_rows_text(m), short_number(m->ctx, scores->rmse), target_of(m),
+                       short_number(m->ctx, scores->spread),
+                       scores->limits > 0 ? format_text(m->ctx, "; both leave out the %s censored",
+                                                        whole_number(m->ctx, scores->limits))
+                                          : "",
+                       robust_error_text(m));
 }
 
 /* Sets the scores beside those of always predicting the rows' own share of events. */
@@ -244,7 +247,8 @@ static const char *scores_text(const model_view *m) {
     if (scores->count == 0 || isnan(m->family.is_binary ? scores->log_loss : scores->lower[0])) {
         return "There are too few rows to check it against.";
     }
-    return m->family.is_binary ? class_scores_text(m) : format_text(m->ctx, "%s %s", errors_text(m), coverage_text(m));
+    return m->family.is_binary ? class_scores_text(m)
+                               : format_text(m->ctx, "%s %s", errors_text(m), coverage_text(m));
 }
 
 /* Writes the prediction at the end of --ahead, or at the first point of --at. */
@@ -266,7 +270,8 @@ static bf_status put_prediction(const model_view *m, FILE *out) {
                           d, m->input_count);
     }
     bool is_latent = m->family.shows_function;
-    const char *names[] = {"mean", is_latent ? "latent_lower" : "lower", is_latent ? "latent_upper" : "upper", "median"};
+    const char *names[] = {"mean", is_latent ? "latent_lower" : "lower",
+                           is_latent ? "latent_upper" : "upper", "median"};
     BF_TRY(slice_predict(&point, 4, names, found));
     if (has_nonlinear_scale(m) && !m->family.is_discrete && !is_latent) {
         put_element(

@@ -45,8 +45,9 @@ static void put_outcome_heads(const model_view *m, FILE *out) {
         return;
     }
     put_heads(out,
-              (const char *[]){"Predicted", format_text(ctx, "%s interval", percent(ctx, ctx->probability)),
-                               has_quantile_residuals(m) ? "Quantile residual (z)" : "Residual (z)"},
+              (const char *[]){
+                  "Predicted", format_text(ctx, "%s interval", percent(ctx, ctx->probability)),
+                  has_quantile_residuals(m) ? "Quantile residual (z)" : "Residual (z)"},
               3);
 }
 
@@ -66,7 +67,10 @@ static void put_outcome(const model_view *m, size_t k, FILE *out) {
         put_element(out, "td", whole_number(ctx, scores->rows->sizes[row]));
     }
     put_element(out, "td",
-                format_text(ctx, "%s%s", sign == SIGN_BELOW ? "<" : sign == SIGN_ABOVE ? ">" : "",
+                format_text(ctx, "%s%s",
+                            sign == SIGN_BELOW   ? "<"
+                            : sign == SIGN_ABOVE ? ">"
+                                                 : "",
                             rounded(ctx, scores->observed[k], value_step)));
     put_element(out, "td", rounded(ctx, scores->mean[k], step));
     put_element(out, "td",
@@ -104,7 +108,8 @@ static const char *outliers_text(const model_view *m) {
         found == 0 ? "none lies"
                    : format_text(m->ctx, "%s %s", whole_number(m->ctx, found),
                                  found == 1 ? "lies" : "lie"),
-        OUTLIER_Z, has_quantile_residuals(m) ? ", by quantile residuals" : "", rounded(m->ctx, expected, fmin(1, expected)));
+        OUTLIER_Z, has_quantile_residuals(m) ? ", by quantile residuals" : "",
+        rounded(m->ctx, expected, fmin(1, expected)));
 }
 
 bf_status put_outliers(model_view *m, FILE *out) {
@@ -147,8 +152,11 @@ static bool are_all_binary(const picture_context *ctx) {
 }
 
 static const char *kind_text(const model_view *m) {
-    const char *kind = m->is_gp ? "GP" : format_text(m->ctx, "linear, %s", bf_summary_string(m->summary, "estimate"));
-    return m->family.is_normal ? kind : format_text(m->ctx, "%s, %s", kind, bf_model_family(m->model));
+    const char *kind =
+        m->is_gp ? "GP"
+                 : format_text(m->ctx, "linear, %s", bf_summary_string(m->summary, "estimate"));
+    return m->family.is_normal ? kind
+                               : format_text(m->ctx, "%s, %s", kind, bf_model_family(m->model));
 }
 
 static void put_score_cells(const model_view *m, bool are_binary, FILE *out) {
@@ -165,7 +173,12 @@ static void put_score_cells(const model_view *m, bool are_binary, FILE *out) {
 
 bf_status put_model_table(picture_context *ctx, const size_t *order, FILE *out) {
     bool are_binary = are_all_binary(ctx);
-    const char *heads[] = {"Model", "Kind", "Log evidence", "Probability", are_binary ? "Log loss" : "RMSE", are_binary ? "AUC" : "Coverage"};
+    const char *heads[] = {"Model",
+                           "Kind",
+                           "Log evidence",
+                           "Probability",
+                           are_binary ? "Log loss" : "RMSE",
+                           are_binary ? "AUC" : "Coverage"};
     fputs("<section id=\"models\"><div class=\"table\"><table>\n<tr>", out);
     put_heads(out, heads, BF_LENGTH(heads));
     fputs("</tr>\n", out);
@@ -174,21 +187,23 @@ bf_status put_model_table(picture_context *ctx, const size_t *order, FILE *out) 
         BF_TRY(score_model(m));
         fputs("<tr>", out);
         put_element(out, "td", m->name);
-put_element(out, "td", kind_text(m));
+        put_element(out, "td", kind_text(m));
         put_number_cell(ctx, out, bf_summary_number(m->summary, "log_evidence_integrated"), 0.1,
                         "");
         put_element(out, "td",
                     ctx->comparison != NULL ? probability_text(ctx, order[k]) : "\u2013");
-put_score_cells(m, are_binary, out);
+        put_score_cells(m, are_binary, out);
         fputs("</tr>\n", out);
     }
     fputs("</table></div>\n", out);
-    put_element(
-        out, "p class=\"note\"",
-        format_text(ctx,
-                    "%s are on the rows of %s, or else "
-                    "on the model's own, each left out in turn.",
-                    are_binary ? "Log loss and AUC" : format_text(ctx, "RMSE, and the coverage of %s intervals,", percent(ctx, ctx->probability)), data_source_text(ctx)));
+    put_element(out, "p class=\"note\"",
+                format_text(ctx,
+                            "%s are on the rows of %s, or else "
+                            "on the model's own, each left out in turn.",
+                            are_binary ? "Log loss and AUC"
+                                       : format_text(ctx, "RMSE, and the coverage of %s intervals,",
+                                                     percent(ctx, ctx->probability)),
+                            data_source_text(ctx)));
     fputs("</section>\n", out);
     return BF_OK;
 }
