@@ -147,6 +147,11 @@ static void follow_noise(const bf_propagation *p, size_t i, bf_site_rows site, d
     sites->scatter[i] = has_repeats ? fmax(0, -(above + below) / (2 * NOISE_STEP * NOISE_STEP)) : 0;
 }
 
+/* Minus the log density of a normal site at that distance from its cavity. */
+static double surprise_of(double distance, double variance) {
+    return 0.5 * (BF_LOG_TWO_PI + log(variance) + distance * distance / variance);
+}
+
 static void move_site(const bf_propagation *p, size_t i, bool follows_noise) {
     const bf_gp_problem *problem = problem_of(p);
     const bf_sites *sites = &problem->sites;
@@ -159,8 +164,7 @@ static void move_site(const bf_propagation *p, size_t i, bool follows_noise) {
     sites->residual[i] = (p->cavities[i].mean - sites->base[i]) + distance;
     set_variance(sites, i, &site, fmax(variance - bf_jitter_at(problem, 0), variance / 2));
     sites->anchor[i] = site.noise;
-    sites->log_ratio[i] =
-        p->tilted[i].log_mass + 0.5 * (BF_LOG_TWO_PI + log(total) + distance * distance / total);
+    sites->log_ratio[i] = p->tilted[i].log_mass + surprise_of(distance, total);
     sites->pull[i] = 0;
     sites->scatter[i] = 0;
     if (follows_noise && site.noise > 0) {
@@ -180,4 +184,23 @@ void bf_propagation_match(bf_propagation *p, bool follows_noise) {
     for (size_t i = 0; i < count; i++) {
         move_site(p, i, follows_noise);
     }
+}
+
+bf_status bf_propagation_evidence(bf_propagation *p, double *log_evidence, bf_error *error) {
+    const bf_gp_problem *problem = problem_of(p);
+    BF_TRY(problem->solver->value(p->evidence, error));
+    *log_evidence = p->evidence->log_evidence;
+    if (!isfinite(*log_evidence)) {
+        return BF_OK;
+    }
+    BF_TRY(problem->solver->leave_each_out(p->evidence, p->errors, p->variances, error));
+    double ratio = 0;
+    for (size_t i = 0; i < count_of(p); i++) {
+        bf_site_rows site = bf_rows_at_site(p->observations, problem, i);
+        bf_belief cavity = bf_cavity_of(problem, i, p->errors[i], p->variances[i]);
+        ratio += bf_tilt(&site, cavity).log_mass + surprise_of(p->errors[i], p->variances[i]);
+    }
+    *log_evidence +=
+        isnan(ratio) ? -INFINITY : fmin(ratio, bf_problem_scatter_terms(problem).log_density);
+    return BF_OK;
 }

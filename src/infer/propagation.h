@@ -31,6 +31,13 @@ bf_status bf_propagation_listen(bf_propagation *propagation, bf_error *error);
  * gets the right slope by the noise, at three times the cost. */
 void bf_propagation_match(bf_propagation *propagation, bool follows_noise);
 
+/* Gives the rows' log evidence at values far from those where the sites were matched. It leaves the
+ * sites as they are, and has two figures for the rows' density over theirs: as they were matched,
+ * and under the present cavities. The first is far too high where the noise has moved much. The
+ * second is where the sites conflict, since each is then made up for in full. It takes the less. */
+bf_status bf_propagation_evidence(bf_propagation *propagation, double *log_evidence,
+                                  bf_error *error);
+
 /* ---- parameters.c ---- */
 
 /* The prior of log(degrees - 2), whose bounds are 2.5 and 200 degrees. Its median is 6, and it

@@ -57,6 +57,11 @@ static bf_status find_uncertainty(bf_hyperparameters *h, const bf_estimation *es
     bf_subsample sample;
     estimation->monitor->stage = "averaging over hyperparameters";
     BF_TRY(bf_subsample_open(request, scratch, &sample, error));
+    if (estimation->observations != NULL) {
+        BF_TRY(BF_NEW(scratch, sample.rows, 1, error));
+        BF_TRY(bf_propagation_new(estimation->observations, &sample.evidence, scratch, sample.rows,
+                                  error));
+    }
     return bf_average_hyperparameters(&sample, best, arena, scratch, uncertainty, error);
 }
 

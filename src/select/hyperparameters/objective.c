@@ -35,6 +35,9 @@ static bf_status subsample_value(void *context, const double *theta, double *log
     const bf_hyperparameters *h = sample->hyperparameters;
     BF_TRY(check_monitor(sample, error));
     bf_hyperparameters_set(h, theta, &sample->problem);
+    if (sample->rows != NULL) {
+        return bf_propagation_evidence(sample->rows, log_evidence, error);
+    }
     BF_TRY(bf_evidence_value(&sample->evidence, error));
     *log_evidence = sample->evidence.log_evidence;
     return BF_OK;

@@ -3,6 +3,7 @@
 #define BF_SELECT_HYPERPARAMETERS_OBJECTIVE_H
 
 #include "gp/solver.h"
+#include "infer/propagation.h"
 #include "select/hyperparameters/coordinates.h"
 #include "select/hyperparameters/estimate.h"
 
@@ -22,6 +23,7 @@ typedef struct {
     bool is_rough;
     bf_gp_problem problem;
     bf_evidence evidence;
+    bf_propagation *rows; /* if set, values are of the rows that the sites stand in for */
     double *gradient; /* with the noise's, even if that is fixed */
     bf_matrix information;
     bf_objective objective;
