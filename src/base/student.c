@@ -7,11 +7,14 @@
 /* log(Gamma(a + 1/2) / (Gamma(a) sqrt(a))), which tends to 0. Subtracting two log gammas would
  * cancel for large a, so climb by the recurrence to where the asymptotic series is exact. */
 static double log_gamma_ratio(double a) {
-    double correction = 0;
+    double above = 1;
+    double below = 1;
     while (a < 30) {
-        correction += 0.5 * log1p(1 / a) - log1p(0.5 / a);
+        above *= a * (a + 1);
+        below *= (a + 0.5) * (a + 0.5);
         a += 1;
     }
+    double correction = 0.5 * log(above / below);
     double u = 1 / (a * a);
     return correction + (-1.0 / 8 + u * (1.0 / 192 + u * (-1.0 / 640 + u * 17.0 / 14336))) / a;
 }

@@ -2,6 +2,7 @@
  * values, by all the means that normal rows have. Rounds of matching then refine those values. */
 #include "fit/gp_steps.h"
 
+#include "frame/labels.h"
 #include "gp/rows.h"
 #include "select/solver_choice.h"
 

@@ -50,6 +50,17 @@ static bf_status fail_with_third_class(const char *place_word, size_t place, con
                    place_word, place, column, word, classes[0], classes[1]);
 }
 
+bf_status bf_fail_as_all_censored(bf_error *error) {
+    return BF_FAIL(error, BF_ERROR_DATA,
+                   "every row is censored, so nothing tells how far beyond its limit the target "
+                   "lies; for the chance of passing a limit, fit yes or no with --family binomial");
+}
+
+/* Words such as <1 and <2 overlap, so they are no classes, as <30 and >=30 are. */
+static bool are_limits_on_one_side(const char *first, const char *second) {
+    return (*first == '<' || *first == '>') && *second == *first;
+}
+
 bf_status bf_find_classes(const bf_table *table, size_t column, const bf_options *options,
                           bf_arena *arena, bf_roles *roles, bf_error *error) {
     const bf_column *cells = &table->columns[column];
@@ -57,6 +68,10 @@ bf_status bf_find_classes(const bf_table *table, size_t column, const bf_options
     const char *event = bf_option_text(options, "event");
     size_t firsts[CLASSES + 1];
     size_t count = find_first_rows(cells, table->rows, firsts);
+    if (count >= CLASSES && event == NULL &&
+        are_limits_on_one_side(word_at(cells, firsts[0]), word_at(cells, firsts[1]))) {
+        return bf_fail_as_all_censored(error);
+    }
     if (count < CLASSES) {
         return BF_FAIL(error, BF_ERROR_DATA,
                        "the target must be numbers or two words, but column '%.100s' holds only "

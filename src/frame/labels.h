@@ -21,4 +21,7 @@ double bf_label_value(const bf_roles *roles, bf_role role, const char *level);
 bf_status bf_read_labels(const bf_rows *rows, const bf_table *batch, size_t first,
                          double *const *translations, bf_block *block, bf_error *error);
 
+/* Fails, saying that rows which are all censored cannot be fitted. */
+bf_status bf_fail_as_all_censored(bf_error *error);
+
 #endif

@@ -1,6 +1,7 @@
 #include "infer/linear_mode.h"
 
 #include "base/student.h"
+#include "frame/labels.h"
 #include "infer/propagation.h"
 #include "linear/system.h"
 #include "optimize/default_priors.h"

@@ -28,12 +28,6 @@ bf_belief bf_cavity_of(const bf_gp_problem *problem, size_t site, double error, 
                        fmax(variance - bf_site_noise(problem, site, 0), BF_LEAST_PIVOT * variance)};
 }
 
-bf_status bf_fail_as_all_censored(bf_error *error) {
-    return BF_FAIL(error, BF_ERROR_DATA,
-                   "every row is censored, so nothing tells how far beyond its limit the target "
-                   "lies; for the chance of passing a limit, fit yes or no with --family binomial");
-}
-
 int bf_threads_for_rows(size_t rows) {
     return bf_threads_for(WORK_PER_ROW * (double)rows);
 }

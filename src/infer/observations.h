@@ -22,9 +22,6 @@ bf_site_rows bf_rows_at_site(const bf_observations *observations, const bf_gp_pr
  * are those of the site when it is left out. */
 bf_belief bf_cavity_of(const bf_gp_problem *problem, size_t site, double error, double variance);
 
-/* Fails, saying that rows which are all censored cannot be fitted. */
-bf_status bf_fail_as_all_censored(bf_error *error);
-
 /* Returns the threads that are worth starting to integrate over so many rows. */
 int bf_threads_for_rows(size_t rows);
 
