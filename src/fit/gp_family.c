@@ -5,6 +5,7 @@
 #include "frame/labels.h"
 #include "gp/rows.h"
 #include "select/solver_choice.h"
+#include "select/tuning.h"
 
 /* In log evidence. Of two starts, the one that sets outliers aside wins a tie, which spares a fit.
  */
@@ -28,6 +29,9 @@ static bf_status open_fit(family_fit *f) {
     bool learns_noise = bf_spec_learns_noise(&member->spec);
     double exact = 0;
     f->problem = &member->gp->problem;
+    if (member->spec.solver == NULL && member->spec.inducing == 0) {
+        f->problem->inducing = BF_INDUCING_FOR_STAND_INS;
+    }
     f->observations =
         (bf_observations){.likelihood = &member->likelihood,
                           .rows = rows,
@@ -102,7 +106,8 @@ static bf_status start(family_fit *f) {
 static bf_status try_streaming(family_fit *f) {
     bf_call *call = f->call;
     const bf_member *member = call->member;
-    if (!f->problem->solver->is_local || member->spec.solver != NULL) {
+    const bf_solver *solver = f->problem->solver;
+    if (solver->is_exact || member->spec.solver != NULL) {
         return BF_OK;
     }
     BF_TRY(bf_options_report(call->options, "choosing a solver", call->error));
@@ -152,7 +157,7 @@ static bf_status follow_guide(family_fit *f, const bf_member *guide) {
         bf_spec_learns_noise(&call->member->spec) ? gp->problem.noise : f->problem->noise;
     f->guess.noise = f->problem->noise;
     bf_set_working_sites(&f->observations, f->problem, f->guess);
-    return BF_OK;
+    return try_streaming(f);
 }
 
 static bf_status find_kernel(family_fit *f) {

@@ -133,7 +133,8 @@ static bf_status run_trial(trial *t, const bf_solver **chosen) {
     double sparse_score = 0;
     bf_effort effort = {.is_rough = true, .seed = t->seed};
     BF_TRY(BF_SPARSE_SOLVER.plan(&t->whole->problem, effort, &t->arena, &plan, t->error));
-    if (!(BF_SPARSE_SOLVER.streaming->missed_variance(plan) < BF_MUCH_MISSED_VARIANCE)) {
+    double much = t->whole->has_stand_ins ? BF_MUCH_MISSED_OF_STAND_INS : BF_MUCH_MISSED_VARIANCE;
+    if (!(BF_SPARSE_SOLVER.streaming->missed_variance(plan) < much)) {
         return BF_OK;
     }
     BF_TRY(split_rows(t));

@@ -34,6 +34,11 @@
 /* Vecchia wins without a trial if a few hundred inducing points miss this share of the noise's
  * variance: the function is then too rough for the sparse solver. */
 #define BF_MUCH_MISSED_VARIANCE 0.1
+/* Stand-ins take dozens of passes where normal rows take one. So a sparse solver that the user did
+ * not ask for gets only so many inducing points. Vecchia wins at once from a smaller share missed,
+ * since that costs up to half as much in log density per row, and Vecchia seldom loses more. */
+#define BF_INDUCING_FOR_STAND_INS 512
+#define BF_MUCH_MISSED_OF_STAND_INS 0.02
 /* The trial fits both solvers to a sample of this many rows, which bounds its cost. It holds out
  * scattered rows, to test interpolation, and blocks, to test gaps. Each kind is 4% of the rows. */
 #define BF_TRIAL_ROWS 16384

@@ -4,7 +4,17 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import assert_close, coefficients, fit, fit_linear, joined, refused, report, warned, write
+from helpers import (
+    assert_close,
+    coefficients,
+    fit,
+    fit_linear,
+    joined,
+    refused,
+    report,
+    warned,
+    write,
+)
 
 each_model = pytest.mark.parametrize(
     "model", [("--model", "linear"), ("--kernel", "se(x)"), ()], ids=["linear", "gp", "automatic"]
@@ -89,6 +99,7 @@ def test_every_cell_a_limit(model, cells):
 
 @each_model
 def test_every_row_censored(model):
+    refused("fit", write_cells(["<1", "<2"] * 3), *model, says="censored", status=1)
     refused("fit", write_cells([0] * 5), *model, "--floor", 0, says="censored", status=1)
     rows = write_cells(SHARES, side=["left"] * 8)
     refused("fit", rows, *model, "--censored", "side", says="censored", status=1)
