@@ -314,6 +314,9 @@ bf_status score_rows(const model_view *m, const row_set *rows, row_scores *score
 /* Returns how many rows the scored one at `k` stands for. */
 double scored_weight(const row_scores *scores, size_t k);
 
+/* Where z is partly drawn at random, a row within its interval is no outlier, whatever it drew. */
+bool may_be_outlier(const model_view *m, const row_scores *scores, size_t k);
+
 /* Returns the z that has that probability between it and -z, under a standard normal. */
 double central_z(double probability);
 

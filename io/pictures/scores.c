@@ -35,8 +35,21 @@ static void keep_scored(row_scores *scores) {
     }
 }
 
-/* As in bf_score, a limit has no error, and is covered if some of the values beyond it are. */
-static void add_up(row_scores *scores) {
+/* A limit is covered if some of the values beyond it are. */
+static bool is_covered(const row_scores *scores, size_t k) {
+    point_sign sign = scores->rows->signs[scores->indices[k]];
+    return (sign == SIGN_ABOVE || scores->observed[k] >= scores->lower[k]) &&
+           (sign == SIGN_BELOW || scores->observed[k] <= scores->upper[k]);
+}
+
+bool may_be_outlier(const model_view *m, const row_scores *scores, size_t k) {
+    bool is_drawn =
+        m->family.is_discrete || has_bound(m) || is_limit(scores->rows->signs[scores->indices[k]]);
+    return !is_drawn || !is_covered(scores, k);
+}
+
+/* As in bf_score, a limit has no error. */
+static void add_up(const model_view *m, row_scores *scores) {
     double mean = 0;
     double exact = 0;
     for (size_t k = 0; k < scores->count; k++) {
@@ -45,9 +58,9 @@ static void add_up(row_scores *scores) {
         double value = scores->observed[k];
         double before = mean;
         scores->total += weight;
-        scores->outliers += weight * (fabs(scores->z[k]) > OUTLIER_Z);
-        scores->coverage += weight * ((sign == SIGN_ABOVE || value >= scores->lower[k]) &&
-                                      (sign == SIGN_BELOW || value <= scores->upper[k]));
+        scores->outliers +=
+            weight * (fabs(scores->z[k]) > OUTLIER_Z && may_be_outlier(m, scores, k));
+        scores->coverage += weight * is_covered(scores, k);
         if (is_limit(sign)) {
             scores->limits += weight;
             continue;
@@ -104,7 +117,7 @@ bf_status score_rows(const model_view *m, const row_set *rows, row_scores *score
     scores->upper = results[2];
     scores->z = results[3];
     keep_scored(scores);
-    add_up(scores);
+    add_up(m, scores);
     scores->is_sample =
         scores->are_left_out && scores->total < 0.999 * bf_summary_number(m->summary, "rows");
     return score_classes(m, scores);

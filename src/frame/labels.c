@@ -56,9 +56,15 @@ bf_status bf_fail_as_all_censored(bf_error *error) {
                    "lies; for the chance of passing a limit, fit yes or no with --family binomial");
 }
 
-/* Words such as <1 and <2 overlap, so they are no classes, as <30 and >=30 are. */
-static bool are_limits_on_one_side(const char *first, const char *second) {
-    return (*first == '<' || *first == '>') && *second == *first;
+bool bf_holds_only_limits(const bf_column *column) {
+    size_t below = 0;
+    size_t above = 0;
+    for (size_t k = 0; k < column->level_count; k++) {
+        below += column->levels[k][0] == '<';
+        above += column->levels[k][0] == '>';
+    }
+    bool are_classes = below == 1 && above == 1;
+    return below + above > 0 && below + above == column->level_count && !are_classes;
 }
 
 bf_status bf_find_classes(const bf_table *table, size_t column, const bf_options *options,
@@ -68,10 +74,6 @@ bf_status bf_find_classes(const bf_table *table, size_t column, const bf_options
     const char *event = bf_option_text(options, "event");
     size_t firsts[CLASSES + 1];
     size_t count = find_first_rows(cells, table->rows, firsts);
-    if (count >= CLASSES && event == NULL &&
-        are_limits_on_one_side(word_at(cells, firsts[0]), word_at(cells, firsts[1]))) {
-        return bf_fail_as_all_censored(error);
-    }
     if (count < CLASSES) {
         return BF_FAIL(error, BF_ERROR_DATA,
                        "the target must be numbers or two words, but column '%.100s' holds only "

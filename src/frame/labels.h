@@ -21,6 +21,9 @@ double bf_label_value(const bf_roles *roles, bf_role role, const char *level);
 bf_status bf_read_labels(const bf_rows *rows, const bf_table *batch, size_t first,
                          double *const *translations, bf_block *block, bf_error *error);
 
+/* Tells whether a category's words are all such as <1, other than two classes like <30 and >=30. */
+bool bf_holds_only_limits(const bf_column *column);
+
 /* Fails, saying that rows which are all censored cannot be fitted. */
 bf_status bf_fail_as_all_censored(bf_error *error);
 

@@ -94,6 +94,10 @@ static bf_status give_role(const casting *c, bf_role role, size_t j) {
                        "column, or see --type",
                        words_of(c->roles, role).description, name_of(c, j));
     }
+    if (role == BF_TARGET && column->type == BF_COLUMN_CATEGORY && bf_holds_only_limits(column) &&
+        !bf_option_given(c->options, "event")) {
+        return bf_fail_as_all_censored(c->error);
+    }
     bool takes_words = role == BF_TARGET
                            ? c->takes_words
                            : role == BF_DETAIL && !bf_detail_is_size(c->roles->detail);

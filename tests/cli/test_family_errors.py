@@ -99,7 +99,6 @@ def test_every_cell_a_limit(model, cells):
 
 @each_model
 def test_every_row_censored(model):
-    refused("fit", write_cells(["<1", "<2"] * 3), *model, says="censored", status=1)
     refused("fit", write_cells([0] * 5), *model, "--floor", 0, says="censored", status=1)
     rows = write_cells(SHARES, side=["left"] * 8)
     refused("fit", rows, *model, "--censored", "side", says="censored", status=1)

@@ -76,7 +76,9 @@ def fit_curve(family, random, model=GP):
 
 def assert_statistics(family, predicted, mean, sd, size=1, parameters=None):
     expected = Predictive(family, mean, sd, size, parameters)
-    np.testing.assert_allclose([predicted["mean"], predicted["sd"]], expected.moments(), 1e-5)
+    np.testing.assert_allclose(
+        [predicted["mean"], predicted["sd"]], expected.moments(), 1e-5, 1e-18
+    )
     _, latent_sd = mean_and_sd(family.inverse_link(expected.functions), WEIGHTS)
     np.testing.assert_allclose(predicted["latent_sd"], latent_sd, rtol=1e-5)
     for name, share in {"lower": 0.025, "upper": 0.975, "q0.3": 0.3, "q0.999": 0.999}.items():

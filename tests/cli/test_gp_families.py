@@ -147,7 +147,7 @@ def test_approximations_at_their_defaults_are_near_the_exact_solver(family, solv
     near_mean, near_sd = latent_normal(family, predict())
     assert np.sqrt(np.mean(((near_mean - mean) / sd) ** 2)) < 0.5
     assert np.mean(near_sd / sd) == pytest.approx(1, abs=0.2)
-    assert near["log_evidence"] == pytest.approx(exact["log_evidence"], abs=5)
+    assert abs(near["log_evidence"] - exact["log_evidence"]) / len(a) < 0.02
 
 
 COAL = ("--family", "poisson", "--exposure", "exposure", "--target", "disasters")

@@ -8,6 +8,7 @@ enum {
     FEWEST_POOLS = 4,
     MOST_POOLS = 10,
     ROWS_PER_POOL = 20, /* on average, for a share to say something */
+    FEWEST_ROWS_IN_A_POOL = 8,
     HISTOGRAM_BINS = 20
 };
 
@@ -50,6 +51,33 @@ static void close_pool(pools *p, size_t bin, double z) {
     p->upper[k] = center + reach;
 }
 
+static void pour_bin(pools *p, size_t from, size_t to) {
+    double *sums[] = {p->place, p->rows, p->predicted, p->observed};
+    for (size_t j = 0; j < BF_LENGTH(sums); j++) {
+        sums[j][to] += sums[j][from];
+        sums[j][from] = 0;
+    }
+}
+
+/* Pours each thin bin into the next towards the fullest. The outermost bins would otherwise hold
+ * just the rows that were left out against the trend. */
+static void join_thin_bins(pools *p, size_t bins) {
+    size_t fullest = 0;
+    for (size_t bin = 1; bin < bins; bin++) {
+        fullest = p->rows[bin] > p->rows[fullest] ? bin : fullest;
+    }
+    for (size_t bin = 0; bin < fullest; bin++) {
+        if (p->rows[bin] < FEWEST_ROWS_IN_A_POOL) {
+            pour_bin(p, bin, bin + 1);
+        }
+    }
+    for (size_t bin = bins - 1; bin > fullest; bin--) {
+        if (p->rows[bin] < FEWEST_ROWS_IN_A_POOL) {
+            pour_bin(p, bin, bin - 1);
+        }
+    }
+}
+
 /* Pools the scored rows by `values`, in bins of equal width. Bins of equal count would sort like
  * rows by their outcomes, since leaving out an event lowers its own prediction. */
 static bf_status pool_rows(const model_view *m, const double *values, interval range, size_t bins,
@@ -68,6 +96,9 @@ static bf_status pool_rows(const model_view *m, const double *values, interval r
             p->predicted[bin] += weight * scores->mean[k];
             p->observed[bin] += weight * scores->observed[k];
         }
+    }
+    if (values == scores->mean) {
+        join_thin_bins(p, bins);
     }
     p->count = 0;
     for (size_t bin = 0; bin < bins; bin++) {

@@ -62,7 +62,8 @@ static const char *censoring_text(const model_view *m) {
 }
 
 void put_family(const model_view *m, FILE *out) {
-    const char *reason = bf_summary_string(m->summary, "family_reason");
+    const char *reason =
+        m->family.is_binary ? NULL : bf_summary_string(m->summary, "family_reason");
     if (is_plain_normal(m)) {
         return;
     }

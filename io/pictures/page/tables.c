@@ -17,7 +17,10 @@ static void put_heads(FILE *out, const char *const *names, size_t count) {
 /* Returns how badly a scored row was predicted. For yes or no, z is mostly chance. */
 static double miss_of(const model_view *m, size_t k) {
     const row_scores *scores = &m->scores;
-    return fabs(m->family.is_binary ? scores->observed[k] - scores->mean[k] : scores->z[k]);
+    if (m->family.is_binary) {
+        return fabs(scores->observed[k] - scores->mean[k]);
+    }
+    return may_be_outlier(m, scores, k) ? fabs(scores->z[k]) : NAN;
 }
 
 /* Lists the rows with the largest misses, the worst first, and returns how many. */

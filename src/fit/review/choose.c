@@ -1,9 +1,9 @@
 /* The choice of --family auto. */
 #include "fit/review/review.h"
 
-/* In log density over the left-out rows: what Poisson's may lose to the negative binomial, which
- * has a parameter more. */
-static const double SPARED_PARAMETER = 1;
+/* In log density over the left-out rows: what a family of counts may lose to normal noise where the
+ * counts are low, since that gives them limits below 0. */
+static const double WORTH_OF_TRUE_LIMITS = 1;
 
 /* Poisson's is tried if the negative binomial adds less than this share to its variance. */
 static const double SLIGHT_DISPERSION = 0.25;
@@ -22,16 +22,16 @@ static bf_status try_poisson(bf_reviewing *r, const bf_member *wide) {
         return BF_OK;
     }
     BF_TRY(bf_try_rival(r, bf_likelihood_for(BF_COUNTS, typical_target(r)), wide, &rival));
-    bf_judge_rival(r, rival, -SPARED_PARAMETER, "the target is counts");
+    bf_judge_rival(r, rival, -BF_CLEAR_GAIN, "the target is counts");
     return BF_OK;
 }
 
 /* The negative binomial comes first, since under Poisson's a kernel would imitate any extra
- * scatter. Low counts need no gain, as normal noise gives them limits below 0. */
+ * scatter. It stays only if it beats Poisson's clearly. */
 static bf_status try_counts(bf_reviewing *r, bool are_low) {
     bf_rival rival;
     BF_TRY(bf_try_rival(r, bf_likelihood_for(BF_WIDE_COUNTS, typical_target(r)), NULL, &rival));
-    bf_judge_rival(r, rival, are_low ? -SPARED_PARAMETER : BF_CLEAR_GAIN,
+    bf_judge_rival(r, rival, are_low ? -WORTH_OF_TRUE_LIMITS : BF_CLEAR_GAIN,
                    "the target is counts, which scatter more than Poisson's");
     return r->best.model != NULL ? try_poisson(r, bf_lead(r->best.model)) : BF_OK;
 }

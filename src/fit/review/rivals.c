@@ -11,6 +11,9 @@ enum {
 /* The mean is what most users take away, so no gain in density may cost more of its accuracy. */
 static const double MOST_RMSE_RATIO = 1.02;
 
+/* Of the mean squared error: the most that is put down to chance, however wild the errors are. */
+static const double MOST_CHANCE_EXCESS = 0.1;
+
 static bf_status fit_rival(const bf_reviewing *r, bf_call *own, bf_likelihood likelihood,
                            const bf_member *guide) {
     const bf_model *first = r->first.model;
@@ -88,9 +91,23 @@ const bf_member *bf_guide_for_rival(const bf_reviewing *r) {
     return member->engine->keeps_rows && bf_reviewed_size(r) > MANY_SITES ? member : NULL;
 }
 
+/* Tells whether the rival's squared errors exceed the allowance by over their standard error. Among
+ * few rows, equally good fits differ by several percent. */
+static bool costs_accuracy(const bf_held_rows *first, const bf_held_rows *rival) {
+    bf_moments excess = {0};
+    for (size_t i = 0; i < first->count; i++) {
+        const bf_held_row *row = &first->items[i];
+        double own = pow(row->value - rival->items[i].mean, 2) -
+                     pow(MOST_RMSE_RATIO * (row->value - row->mean), 2);
+        excess = bf_moments_merge(excess, (bf_moments){row->side == 0 ? row->count : 0, own, 0});
+    }
+    return !(excess.mean <= fmin(sqrt(excess.squares) / excess.count,
+                                 MOST_CHANCE_EXCESS * pow(bf_held_rmse(first), 2)));
+}
+
 void bf_judge_rival(bf_reviewing *r, bf_rival rival, double margin, const char *reason) {
     bool wins = rival.gain > r->best.gain + margin && bf_lead(rival.model)->posterior.converged &&
-                bf_held_rmse(&rival.held) <= MOST_RMSE_RATIO * bf_held_rmse(&r->first.held);
+                !costs_accuracy(&r->first.held, &rival.held);
     bf_model_free(wins ? r->best.model : rival.model);
     if (wins) {
         r->best = rival;
