@@ -1,6 +1,7 @@
 #include "frame/roles.h"
 
 #include "common/names.h"
+#include "frame/labels.h"
 #include "frame/suitability.h"
 
 enum {
