@@ -4,6 +4,9 @@
 #include <math.h>
 #include <string.h>
 
+/* At this sd, a normal's peak is a sixth above the mass of the unit bin around it. */
+static const double NARROW_NOISE = 0.5;
+
 typedef struct {
     const bf_model *const *models;
     size_t count;
@@ -102,6 +105,25 @@ static bf_status warn_of_censoring(bf_call *call, comparison *c) {
     return BF_OK;
 }
 
+/* A density stands for the mass of a unit bin only if it is nearly straight across one. */
+static bf_status warn_of_narrow_densities(bf_call *call, comparison *c) {
+    bool has_masses = false;
+    for (size_t i = 0; i < c->count; i++) {
+        has_masses |= bf_traits_of(&bf_lead(c->models[i])->likelihood).is_discrete;
+    }
+    for (size_t i = 0; has_masses && i < c->count; i++) {
+        const bf_member *lead = bf_lead(c->models[i]);
+        if (bf_likelihood_is_plain(&lead->likelihood) && lead->posterior.noise_sd < NARROW_NOISE) {
+            return bf_strings_add(&c->warnings, &call->scratch, call->error,
+                                  "the noise of %s is so narrow that its density overstates the "
+                                  "probability of whole numbers, which flatters it; compare the "
+                                  "models by the CRPS of score instead",
+                                  c->names.items[i]);
+        }
+    }
+    return BF_OK;
+}
+
 static void publish(const comparison *c, bf_summary *summary) {
     size_t width = bf_visible_width("Model");
     for (size_t i = 0; i < c->count; i++) {
@@ -136,6 +158,7 @@ static bf_status compare(bf_call *call, comparison *c, const char *const *names,
     BF_TRY(read_prior_probabilities(call, c));
     BF_TRY(warn_of_kinds(call, c));
     BF_TRY(warn_of_censoring(call, c));
+    BF_TRY(warn_of_narrow_densities(call, c));
     apply_evidence(c);
     BF_TRY(bf_summary_new(summary, call->error));
     publish(c, *summary);

@@ -25,6 +25,11 @@ static const double LOW_SHARE = 0.05;
 static const double CLEAR_GAIN = 4;
 static const double WORTHWHILE_GAIN_PER_ROW = 0.01;
 
+/* In sds. Errors that are a fifth too large leave twice as many rows outside a 95% interval. A
+ * larger error than the second figure is an outlier's, and counts as that. */
+static const double NOTABLE_SCATTER = 1.2;
+static const double LARGEST_SCATTER = 4;
+
 double bf_held_rmse(const bf_held_rows *held) {
     double squares = 0;
     double count = 0;
@@ -80,13 +85,16 @@ bf_target_shape bf_shape_of_target(const bf_block *rows) {
     const double *values = rows->values[BF_TARGET];
     bf_range range = bf_range_of(rows->inputs.rows, values);
     bool is_whole = range.low >= 0;
+    bool has_two_values = range.low < range.high;
     double total = 0;
     for (size_t i = 0; i < rows->inputs.rows; i++) {
+        has_two_values &= values[i] == range.low || values[i] == range.high;
         is_whole &= values[i] == floor(values[i]);
         total += rows->values[BF_COUNT][i];
     }
     return (bf_target_shape){is_whole,
-                             is_whole && range.low == 0 && range.high == 1,
+                             has_two_values && range.low == 0 && range.high == 1,
+                             has_two_values,
                              {find_pile(rows, total, -1), find_pile(rows, total, 1)}};
 }
 
@@ -173,4 +181,16 @@ bool bf_has_heavy_tails(const bf_held_rows *held) {
                             rows);
     }
     return has;
+}
+
+bool bf_has_excess_scatter(const bf_held_rows *held) {
+    double rows = 0;
+    double squares = 0;
+    for (const bf_held_row *row = held->items; row < held->items + held->count; row++) {
+        rows += row->count;
+        squares += row->count * pow(fmin(fabs(row->z), LARGEST_SCATTER), 2);
+    }
+    double variance = squares / rows;
+    bool is_clear = is_worthwhile(0.5 * rows * (variance - 1 - log(variance)), rows);
+    return is_clear && sqrt(variance) > NOTABLE_SCATTER;
 }

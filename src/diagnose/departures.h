@@ -31,6 +31,7 @@ bf_status bf_held_median_error(const bf_held_rows *held, bf_arena *scratch, doub
 typedef struct {
     bool is_whole;  /* and never negative */
     bool is_binary; /* it is 0 or 1, and has both */
+    bool has_two_values;
     bf_range piles; /* its least and its greatest value, where it piles up there; else infinite */
 } bf_target_shape;
 
@@ -43,6 +44,9 @@ bool bf_are_growing_counts(const bf_held_rows *held);
 
 /* Tells whether the z-scores have heavier tails than a normal, by a margin that is worth a fit. */
 bool bf_has_heavy_tails(const bf_held_rows *held);
+
+/* Tells whether the z-scores' sd is clearly above 1. */
+bool bf_has_excess_scatter(const bf_held_rows *held);
 
 /* ---- outliers.c ---- */
 
@@ -60,8 +64,8 @@ typedef struct {
 } bf_distances;
 
 /* Lists the rows whose z-scores are far beyond the usual, as the median measures that. With
- * `must_stand_alone`, a row must also be far beyond all but one other. */
-bf_status bf_list_outliers(bf_distances distances, bool must_stand_alone, bf_arena *scratch,
+ * `must_stand_apart`, a wide gap must also part them from the rest. */
+bf_status bf_list_outliers(bf_distances distances, bool must_stand_apart, bf_arena *scratch,
                            bf_review *review, bf_error *error);
 
 /* Warns of the outliers that the call's member lists, if any. */

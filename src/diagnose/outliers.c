@@ -5,14 +5,15 @@
 
 enum {
     FEWEST_ROWS = 12, /* for their median to measure the usual distance */
-    MOST_NAMED = 5
+    MOST_NAMED = 5,
+    ROWS_PER_OUTLIER = 10 /* any more are a part of the data */
 };
 
 /* In sds: how far a residual must be to count as an outlier, among few rows. */
 static const double OUTLYING = 5;
 
-/* An outlier stands alone if it is this many times the third largest residual. */
-static const double ALONE = 1.7;
+/* The largest residuals stand apart if the least of them is this many times the next but one. */
+static const double APART = 1.7;
 
 static const double SD_PER_MEDIAN = 1.4826; /* of the absolute value of a normal */
 
@@ -37,11 +38,23 @@ void bf_list_outlier(bf_review *review, size_t place, double z) {
     }
 }
 
+/* Returns the size beyond which rows stand apart from the rest: that at the lowest such gap above
+ * `far`, or else at the top. `order` sorts the sizes. */
+static double edge_of_the_rest(const double *sizes, const size_t *order, size_t count, double far) {
+    size_t apart = bf_max(1, count / ROWS_PER_OUTLIER);
+    while (apart > 1 &&
+           sizes[order[count - apart]] <= fmax(far, APART * sizes[order[count - apart - 2]])) {
+        apart--;
+    }
+    return APART * sizes[order[count - apart - 2]];
+}
+
 /* An outlier inflates the noise, so distances are measured by their median. */
-bf_status bf_list_outliers(bf_distances distances, bool must_stand_alone, bf_arena *scratch,
+bf_status bf_list_outliers(bf_distances distances, bool must_stand_apart, bf_arena *scratch,
                            bf_review *review, bf_error *error) {
     size_t count = distances.count;
     double *sizes = NULL;
+    size_t *order = NULL;
     if (count < FEWEST_ROWS) {
         return BF_OK;
     }
@@ -49,10 +62,11 @@ bf_status bf_list_outliers(bf_distances distances, bool must_stand_alone, bf_are
     for (size_t i = 0; i < count; i++) {
         sizes[i] = fabs(distances.z[i]);
     }
-    double usual = SD_PER_MEDIAN * bf_select_number(sizes, count, count / 2);
+    BF_TRY(bf_sort_order(sizes, count, scratch, &order, error));
+    double usual = SD_PER_MEDIAN * sizes[order[count / 2]];
     double far = bf_outlying_distance((double)count);
-    double alone = ALONE * bf_select_number(sizes, count, count - 3);
-    double least = fmax(far * usual, must_stand_alone ? alone : fmin(alone, far));
+    double edge = edge_of_the_rest(sizes, order, count, far * usual);
+    double least = fmax(far * usual, must_stand_apart ? edge : fmin(edge, far));
     for (size_t i = 0; usual > 0 && i < count; i++) {
         if (fabs(distances.z[i]) > least) {
             bf_list_outlier(review, distances.places[i], distances.z[i] / usual);

@@ -3,7 +3,11 @@
 #include "diagnose/diagnose.h"
 #include "fit/fit.h"
 #include "infer/linear_mode.h"
+#include "likelihood/tilt.h"
 #include "predict/predictor.h"
+
+/* In log density, beyond 1 for each term: more than a mild skew loses. */
+static const double LOPSIDED_LOSS = 2;
 
 static bf_status add_sample(void *context, const bf_linear_point *point, double *sums,
                             bf_error *error) {
@@ -63,6 +67,41 @@ static bf_status list_outliers(bf_call *call, const bf_fit_source *source) {
                                    : bf_rows_scan(source->rows, &pass, call->error);
 }
 
+typedef struct {
+    const bf_member *member;
+    bf_predictor predictor;
+    double loss; /* the rows' log density at the mode, less its mean over the posterior */
+} loss_search;
+
+static bf_status add_losses(void *context, const bf_block *block, size_t worker, bf_error *error) {
+    (void)worker;
+    loss_search *search = context;
+    const bf_predictor *p = &search->predictor;
+    BF_TRY(bf_predictor_run(&search->predictor, block, BF_WHOLE_VIEW, false, error));
+    for (size_t i = 0; i < block->inputs.rows; i++) {
+        search->loss += block->values[BF_COUNT][i] *
+                        bf_loss_from_spread(&search->member->likelihood, block, i,
+                                            search->member->posterior.noise_sd,
+                                            (bf_belief){p->mean[i], p->variance[i]});
+    }
+    return BF_OK;
+}
+
+/* Under a posterior that is truly normal, the loss is at most a half for each term. It is far more
+ * where the rows bound the function on one side only, as zeros do. */
+static bf_status warn_if_lopsided(bf_call *call, const bf_block *sample) {
+    loss_search search = {.member = call->member};
+    bf_predictor_request request = {.capacity = BF_BLOCK_ROWS, .wants_spread = true};
+    BF_TRY(bf_predictor_new(call->member, request, &call->scratch, &search.predictor, call->error));
+    BF_TRY(bf_block_scan(sample, &(bf_pass){add_losses, &search, 1, BF_BLOCK_ROWS}, call->error));
+    if (search.loss < LOPSIDED_LOSS + (double)call->member->resolved.basis.term_count) {
+        return BF_OK;
+    }
+    return BF_WARN(call, "some rows, such as a level with no events, bound a coefficient on one "
+                         "side only, so its interval and the means there reach too far to the "
+                         "other; a GP, or a smaller --prior-sd, does better");
+}
+
 bf_status bf_fit_linear_family(bf_call *call, const bf_fit_source *source) {
     bf_member *member = call->member;
     const bf_member *earlier = source->part_count > 0 ? *source->parts : NULL;
@@ -91,11 +130,16 @@ bf_status bf_fit_linear_family(bf_call *call, const bf_fit_source *source) {
     if (has_degrees && source->passes == NULL) {
         BF_TRY(list_outliers(call, source));
     }
+    if (bf_traits_of(&member->likelihood).is_discrete && !bf_member_plugs_in(member) &&
+        source->sample != NULL) {
+        BF_TRY(warn_if_lopsided(call, source->sample));
+    }
     BF_TRY(bf_warn_of_linear_fit(call));
     if (earlier == NULL) {
         return BF_OK;
     }
     return BF_WARN(call,
                    "the earlier rows count through a normal approximation to their likelihood, "
-                   "so a fit to all the rows would differ a little");
+                   "so a fit to all the rows would differ: by much if the new rows move the "
+                   "coefficients far");
 }

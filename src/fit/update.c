@@ -25,6 +25,9 @@ static bf_status update_member(bf_call *call, const bf_model *earlier, const bf_
     BF_TRY(bf_fit_offer_rows(call, &rows, &source));
     bool is_reviewed =
         source.like == NULL && member->engine->keeps_rows && earlier->member_count == 1;
+    if (!is_reviewed && call->member->review.reason != NULL) {
+        call->member->review.reason = "it was chosen for the earlier rows";
+    }
     return is_reviewed ? bf_fit_and_review(call, &source) : bf_fit_and_warn(call, &source);
 }
 

@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <strings.h>
 
 enum {
     CLASSES = 2
@@ -67,6 +68,12 @@ bool bf_holds_only_limits(const bf_column *column) {
     return below + above > 0 && below + above == column->level_count && !are_classes;
 }
 
+/* As in a dictionary, so that 'no' comes before 'Yes'. */
+static bool is_sorted(const char *first, const char *second) {
+    int order = strcasecmp(first, second);
+    return (order != 0 ? order : strcmp(first, second)) < 0;
+}
+
 bf_status bf_find_classes(const bf_table *table, size_t column, const bf_options *options,
                           bf_arena *arena, bf_roles *roles, bf_error *error) {
     const bf_column *cells = &table->columns[column];
@@ -88,7 +95,7 @@ bf_status bf_find_classes(const bf_table *table, size_t column, const bf_options
                                      word_at(cells, row), words, error);
     }
     size_t yes = event != NULL ? bf_match_name(words, CLASSES, event).index
-                               : (size_t)(strcmp(words[0], words[1]) < 0);
+                               : (size_t)is_sorted(words[0], words[1]);
     if (yes == SIZE_MAX) {
         return BF_FAIL(error, BF_ERROR_DATA,
                        "--event is '%.40s', but column '%.100s' holds '%.40s' and '%.40s'", event,

@@ -79,7 +79,11 @@ static double add_panels(const bf_outline *outline, double outcome, double side,
 
 double bf_outline_crps(const bf_outline *outline, double value) {
     double outcome = fmax(outline->support.low, fmin(outline->support.high, value));
-    outcome = is_discrete(outline) ? round(outcome) : outcome;
+    if (is_discrete(outline) && outcome != floor(outcome)) {
+        double share = outcome - floor(outcome); /* between two counts, the score is a line */
+        return (1 - share) * bf_outline_crps(outline, floor(outcome)) +
+               share * bf_outline_crps(outline, ceil(outcome));
+    }
     if (!(outline->spread > 0)) {
         return fabs(value - edge_at(outline, outline->center));
     }

@@ -262,6 +262,25 @@ bf_log_terms bf_row_log_density(const bf_likelihood *likelihood, const bf_block 
     return (bf_log_terms){terms.value, slope * terms.slope, slope * slope * terms.curvature};
 }
 
+typedef struct {
+    const bf_family *family;
+    bf_observation observation;
+} prepared_row;
+
+static double log_density_given(const void *context, double f) {
+    const prepared_row *row = context;
+    return row->family->log_density(&row->observation, f).value;
+}
+
+double bf_loss_from_spread(const bf_likelihood *likelihood, const bf_block *rows, size_t row,
+                           double noise, bf_belief belief) {
+    prepared_row own = {likelihood->family, bf_observation_at(likelihood, rows, row, noise)};
+    belief = on_link(likelihood, belief);
+    return log_density_given(&own, belief.mean) -
+           bf_normal_mean_of(log_density_given, &own, belief.mean, sqrt(belief.variance),
+                             own.observation.start, own.observation.width);
+}
+
 double bf_usable_precision(const bf_likelihood *likelihood, double slope, double curvature) {
     double least = likelihood->family->is_log_concave ? 0 : slope * slope / FARTHEST_SQUARED;
     return curvature > least ? curvature : least;

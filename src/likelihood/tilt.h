@@ -63,4 +63,8 @@ double bf_row_start(const bf_likelihood *likelihood, const bf_block *rows, size_
 bf_belief bf_working_row(const bf_likelihood *likelihood, const bf_block *rows, size_t row,
                          double function, double usual, double noise);
 
+/* Returns a row's log density at a belief's mean, less the mean of that over the belief. */
+double bf_loss_from_spread(const bf_likelihood *likelihood, const bf_block *rows, size_t row,
+                           double noise, bf_belief belief);
+
 #endif

@@ -235,3 +235,61 @@ def test_rows_below_a_detection_limit_are_censored():
     summary = fit("--missing", "ND", data=path)
     assert (summary["rows"], summary["rows_censored"]) == (11, 4)
     assert table("predict", "m.bf", "--at", "dist=11")["mean"] < 1
+
+
+@pytest.mark.parametrize("slips", [3, 6])
+@pytest.mark.parametrize("seed", range(3))
+def test_several_slipped_decimals_do_not_hide_each_other(slips, seed):
+    random = np.random.default_rng(seed)
+    x = random.uniform(0, 10, 150)
+    y = random.normal(10 + 2 * x) * np.where(np.arange(150) < slips, 10, 1)
+    summary = fit(data=write(x=x, y=y))
+    assert summary["family"] == "student"
+    assert sorted(one["line"] for one in summary["outliers"]) == list(range(2, 2 + slips))
+    assert table("predict", "m.bf", "--at", "x=5")["mean"] == pytest.approx(20, abs=0.5)
+
+
+@pytest.mark.parametrize("flags", [(), ("--model", "linear", "--floor", 0)])
+def test_an_outlier_is_named_beside_a_floor(flags, random):
+    x = random.uniform(-1, 3, 120)
+    y = np.maximum(0, random.normal(x, 0.3))
+    y[9] = 40
+    summary = fit(*flags, data=write(x=x, y=y))
+    assert summary["outliers"][0]["line"] == 11
+    assert any("line" in warning and "11" in warning for warning in summary["warnings"])
+
+
+@pytest.mark.parametrize("shape", [1, 1e9])
+def test_counts_that_scatter_more_than_the_named_family_allows(shape, random):
+    x = random.uniform(0, 2, 200)
+    write(x=x, y=random.poisson(np.exp(1 + x) * random.gamma(shape, 1 / shape, 200)))
+    warnings = fit_linear("--family", "poisson")["warnings"]
+    assert any("negbinomial" in warning for warning in warnings) == (shape == 1)
+
+
+@pytest.mark.parametrize("rate", [0, 2])
+def test_a_linear_fit_warns_where_rows_bound_it_on_one_side(rate, random):
+    write(x=random.uniform(size=80), y=random.poisson(rate, 80))
+    warnings = fit_linear("--family", "poisson")["warnings"]
+    assert any("one side only" in warning for warning in warnings) == (rate == 0)
+
+
+@pytest.mark.parametrize("flags", [(), ("--model", "linear")])
+def test_two_numbers_other_than_0_and_1_get_advice(flags):
+    rows = rows_of("binary")
+    write(x=rows["x"], y=rows["y"] + 1)
+    assert any("y=category" in warning for warning in fit(*flags)["warnings"])
+    assert fit(*flags, "--family", "binomial", "--type", "y=category")["family"] == "binomial"
+
+
+def test_compare_warns_of_a_density_too_narrow_for_whole_numbers():
+    write(**rows_of("binary"))
+    fit(model="a.bf")
+    fit("--family", "normal", model="b.bf")
+    assert "b.bf is so narrow" in report("compare", "a.bf", "b.bf")["warnings"][0]
+
+
+def test_the_crps_between_two_counts_is_a_line():
+    fit(data=write(**rows_of("counts")))
+    scores = [report("score", "m.bf", write("new.csv", x=[2], y=[y]))["crps"] for y in (2, 2.4, 3)]
+    assert scores[1] == pytest.approx(0.6 * scores[0] + 0.4 * scores[2])

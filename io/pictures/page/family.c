@@ -43,7 +43,9 @@ static const char *scatter_text(const model_view *m) {
         return format_text(ctx, "as proportions (beta, with a precision of %s)",
                            parameter_text(m, "precision"));
     }
-    return strcmp(name, "binomial") == 0 ? binomial_text(m) : "with normal noise";
+    return strcmp(name, "binomial") == 0 ? binomial_text(m)
+           : has_bound(m)                ? "with normal noise and a bound"
+                                         : "with normal noise";
 }
 
 static const char *bound_text(const model_view *m, const char *name, double value) {

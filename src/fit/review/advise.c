@@ -1,5 +1,16 @@
-/* The warnings of a fit that keeps normal noise. */
+/* The warnings of a fit that keeps its family. */
 #include "fit/review/review.h"
+
+bf_status bf_advise_on_two_values(const bf_reviewing *r) {
+    bf_target_shape shape = bf_shape_of_target(bf_reviewed_rows(r));
+    if (!shape.has_two_values || shape.is_binary || !bf_member_is_normal(r->call->member)) {
+        return BF_OK;
+    }
+    return BF_WARN(r->call,
+                   "the target has only two values; if they stand for yes and no, give --family "
+                   "binomial, with --type '%.100s=category'",
+                   r->call->model->roles.columns[BF_TARGET]);
+}
 
 /* Sets *has_advised if the target's values alone call for another family. */
 static bf_status advise_on_target(const bf_reviewing *r, bool *has_advised) {
@@ -9,6 +20,9 @@ static bf_status advise_on_target(const bf_reviewing *r, bool *has_advised) {
     if (shape.is_binary) {
         return BF_WARN(
             call, "the target is 0 or 1, which normal noise does not suit; try --family binomial");
+    }
+    if (shape.has_two_values) {
+        return bf_advise_on_two_values(r);
     }
     if (shape.is_whole && bf_are_low_counts(&r->first.held)) {
         return BF_WARN(call,
@@ -40,9 +54,28 @@ static bf_status name_outliers_robustly(bf_reviewing *r) {
     return BF_OK;
 }
 
+/* A family whose mean fixes its variance has no noise to take up any more. */
+static bf_status advise_on_scatter(const bf_reviewing *r) {
+    bf_likelihood_traits traits = bf_traits_of(&r->call->member->likelihood);
+    if (traits.has_noise || !bf_has_excess_scatter(&r->first.held)) {
+        return BF_OK;
+    }
+    return BF_WARN(r->call,
+                   "the rows scatter more than --family %s allows, so every interval is too "
+                   "narrow; try %s",
+                   bf_likelihood_name(&r->call->member->likelihood),
+                   r->call->model->roles.detail == BF_DETAIL_TRIALS
+                       ? "more inputs, or the shares under --family beta"
+                       : "--family negbinomial");
+}
+
 bf_status bf_advise_on_family(bf_reviewing *r) {
     bf_call *call = r->call;
     const bf_member *member = call->member;
+    if (!bf_member_is_normal(member)) {
+        BF_TRY(advise_on_scatter(r));
+        return bf_warn_of_outliers(call);
+    }
     bool is_plain = bf_likelihood_is_plain(&member->likelihood);
     bool wants_advice = is_plain && !bf_option_given(member->options, "family");
     bool has_advised = false;

@@ -62,23 +62,34 @@ static bf_status try_families(bf_reviewing *r) {
     return is_suspect && !bf_has_piles(shape) ? bf_try_heavy_tails(r) : BF_OK;
 }
 
+/* For a call that has just taken the best model, which has warned of any that its fit found. */
+static bf_status name_outliers_of_best(const bf_reviewing *r) {
+    if (r->call->member->review.outlier_count > 0) {
+        return BF_OK;
+    }
+    BF_TRY(bf_list_held_outliers(r->call, &r->best.held));
+    return bf_warn_of_outliers(r->call);
+}
+
 /* Makes the best model the call's, and says why it is. */
 static bf_status adopt_best(bf_reviewing *r) {
     bf_call *call = r->call;
     bf_text text = {0};
     if (r->best.model == NULL) {
+        BF_TRY(bf_advise_on_two_values(r));
         BF_TRY(bf_warn_of_outliers(call));
     } else {
         bf_model_free(call->model);
         call->model = r->best.model;
         call->member = *call->model->members;
         r->best.model = NULL;
+        BF_TRY(name_outliers_of_best(r));
     }
     text.arena = &call->model->arena;
     if (r->reason != NULL) {
         bf_text_add(&text, "%s", r->reason);
         if (r->best.gain > 0 && !call->member->likelihood.has_sizes) {
-            bf_text_add(&text, "; left-out rows gain %.1f in log density over normal noise",
+            bf_text_add(&text, "; left-out rows gain %.1f in log density over plain normal noise",
                         r->best.gain);
         }
     } else if (call->member->likelihood.has_sizes) {

@@ -12,25 +12,30 @@ bf_status bf_fit_and_warn(bf_call *call, const bf_fit_source *source) {
     return bf_warn_of_outliers(call);
 }
 
-/* Lists outliers by the left-out rows, unless the fit's own residuals have shown some. */
-static bf_status list_outliers(bf_reviewing *r) {
-    bf_call *call = r->call;
-    bf_review *own = &call->member->review;
-    const bf_held_rows *held = &r->first.held;
+/* A limit's z is drawn at random, so it says nothing of outliers. */
+static bool is_exact(const bf_likelihood *likelihood, const bf_held_row *row) {
+    return row->side == 0 && row->value > likelihood->bounds.low &&
+           row->value < likelihood->bounds.high;
+}
+
+bf_status bf_list_held_outliers(bf_call *call, const bf_held_rows *held) {
+    bf_member *member = call->member;
     double *z = NULL;
     size_t *places = NULL;
-    if (own->outlier_count > 0) {
+    size_t count = 0;
+    if (member->review.outlier_count > 0 || bf_traits_of(&member->likelihood).has_degrees) {
         return BF_OK;
     }
     BF_TRY(BF_NEW(&call->scratch, z, held->count, call->error));
     BF_TRY(BF_NEW(&call->scratch, places, held->count, call->error));
-    for (size_t i = 0; i < held->count; i++) {
-        z[i] = held->items[i].z;
-        places[i] = held->items[i].place;
+    for (const bf_held_row *row = held->items; row < held->items + held->count; row++) {
+        if (is_exact(&member->likelihood, row)) {
+            z[count] = row->z;
+            places[count++] = row->place;
+        }
     }
-    bool must_stand_alone = call->member->engine->keeps_rows;
-    return bf_list_outliers((bf_distances){held->count, z, places}, must_stand_alone,
-                            &call->scratch, own, call->error);
+    return bf_list_outliers((bf_distances){count, z, places}, member->engine->keeps_rows,
+                            &call->scratch, &member->review, call->error);
 }
 
 /* Takes some of the rows of a GP that has only a sample itself. */
@@ -74,9 +79,11 @@ static bool may_choose(const bf_reviewing *r) {
 static bool is_worth_reviewing(const bf_reviewing *r) {
     const bf_member *member = r->call->member;
     bf_moments target = member->statistics.target;
+    bf_likelihood_traits traits = bf_traits_of(&member->likelihood);
+    bool can_be_surprised =
+        !traits.is_binary && !traits.has_degrees && (!traits.has_noise || member->spec.noise != 0);
     return target.count >= FEWEST_ROWS && target.squares > 0 &&
-           (member->engine->keeps_rows || r->sample != NULL) &&
-           (may_choose(r) || (bf_member_is_normal(member) && member->spec.noise != 0));
+           (member->engine->keeps_rows || r->sample != NULL) && (may_choose(r) || can_be_surprised);
 }
 
 static bf_status review_fit(bf_reviewing *r) {
@@ -95,8 +102,8 @@ static bf_status review_fit(bf_reviewing *r) {
     }
     if (bf_member_is_normal(member)) {
         pass_over_copies(r);
-        BF_TRY(list_outliers(r));
     }
+    BF_TRY(bf_list_held_outliers(call, &r->first.held));
     return may_choose(r) ? bf_choose_family(r) : bf_advise_on_family(r);
 }
 

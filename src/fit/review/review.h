@@ -1,4 +1,4 @@
-/* Reviews a normal fit by its left-out rows. Cheap signs say which other families are worth a fit.
+/* Reviews a fit by its left-out rows. Cheap signs say which other families are worth a fit.
  * A fit that may choose takes the one that predicts those rows best, and any other warns. */
 #ifndef BF_FIT_REVIEW_REVIEW_H
 #define BF_FIT_REVIEW_REVIEW_H
@@ -47,6 +47,11 @@ static inline bool bf_has_piles(bf_target_shape shape) {
     return isfinite(shape.piles.low) || isfinite(shape.piles.high);
 }
 
+/* ---- review.c ---- */
+
+/* Lists the call's outliers by its left-out rows, unless its fit has looked for them itself. */
+bf_status bf_list_held_outliers(bf_call *call, const bf_held_rows *held);
+
 /* ---- rivals.c ---- */
 
 /* Fits the same rows under another likelihood. One that the rows rule out, or whose fit breaks
@@ -74,6 +79,9 @@ bf_status bf_try_heavy_tails(bf_reviewing *r);
 
 /* Leaves the call with the best model, and the reason for its family. */
 bf_status bf_choose_family(bf_reviewing *r);
+
+/* Warns if a target that is fitted as a number has two values, other than 0 and 1. */
+bf_status bf_advise_on_two_values(const bf_reviewing *r);
 
 /* Warns of outliers, or of a target that calls for another family. */
 bf_status bf_advise_on_family(bf_reviewing *r);
