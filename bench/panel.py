@@ -23,6 +23,9 @@ def write_folds(entry: dict[str, str], folder: Path) -> None:
     inputs = entry["inputs"].split() or [name for name in table.columns if name not in unused]
     table = table.iloc[np.random.default_rng(0).permutation(len(table))[:MOST_ROWS]]
     table = table[inputs].rename(columns={"y": "y_input"}).assign(y=table[entry["target"]])
+    for name in table.select_dtypes(exclude="number"):
+        if table[name].astype(str).str.isdigit().any():  # which the reader would take for numbers
+            table[name] = "level " + table[name]
     for fold in range(FOLDS if len(table) < 220 else 2 if len(table) < 450 else 1):
         is_tested = np.arange(len(table)) % FOLDS == fold
         stem = f"{entry['table'].split('/')[1]}.{fold}"

@@ -14,6 +14,7 @@ bf_status bf_thinning_new(size_t capacity, size_t known, size_t inputs, bf_arena
     capacity = known > 0 ? bf_min(known, capacity) : capacity;
     BF_TRY(BF_NEW(arena, *thinning, 1, error));
     (*thinning)->capacity = capacity;
+    (*thinning)->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     atomic_init(&(*thinning)->halvings, halvings);
     return bf_block_new(capacity + 1, inputs, arena, &(*thinning)->rows, error);
 }
@@ -54,8 +55,9 @@ void bf_thinning_add(bf_thinning *thinning, const bf_block *block) {
         first++;
     }
     if (first < block->inputs.rows) {
-#pragma omp critical(bf_thinning)
+        pthread_mutex_lock(&thinning->lock);
         add_from(thinning, block, first);
+        pthread_mutex_unlock(&thinning->lock);
     }
 }
 

@@ -5,12 +5,14 @@
 
 #include "frame/block.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 
 typedef struct {
     bf_block rows;
     size_t capacity;
     atomic_uint halvings; /* it has one row in 2 to this power */
+    pthread_mutex_t lock;
 } bf_thinning;
 
 /* `known` is the number of rows to come, or 0. */

@@ -132,7 +132,7 @@ def test_columns_that_cannot_help_are_left_out(random):
     summary = fit_linear(data="-", stdin=text)
     assert (summary["inputs"], list(summary["left_out"])) == (["x", "g"], ["id", "name", "blank"])
     assert fit_linear("--inputs", "id", data="-", stdin=text)["inputs"] == ["id"]
-    refused("fit", "-", "--target", "g", stdin=text, says=["'g'", "number"])
+    refused("fit", "-", "--model", "linear", "--target", "g", stdin=text, says=["'g'", "number"])
     refused("fit", "-", "--kernel", "se(g)", stdin=text, says="category")
     refused("fit", "-", "--model", "linear", "--basis", "log(g)", stdin=text, says="category")
 

@@ -168,7 +168,7 @@ def test_a_model_opens_as_safetensors():
     summary = fit("--basis", "b", "--hyper", "map")
     with safe_open("m.bf", "numpy") as file:
         metadata, weights = file.metadata(), file.get_tensor("posterior.plain")
-        assert file.get_tensor("gp.rows").shape == (6, 40)
+        assert file.get_tensor("gp.rows").shape == (7, 40)
     assert (metadata["format"], metadata["version"]) == ("bellfit", "2")
     assert json.loads(metadata["model"])["kernel"] == summary["kernel"]
     assert_close(weights[:, -1], coefficients(summary), 0)

@@ -29,7 +29,8 @@ def assert_same_fit(model, frame, parts, **arguments):
     expected = clone(model).fit(frame.drop(columns=list(arguments.values())), "y", **given)
     found = bellfit.dask.fit(model, parts, "y", **arguments)
     assert_close(found.posterior_.mean, expected.posterior_.mean, 1e-8)
-    assert_close(found.posterior_.covariance, expected.posterior_.covariance, 1e-8)
+    # A family's own parameters enter it by second differences, which keep about eight digits.
+    assert_close(found.posterior_.covariance, expected.posterior_.covariance, 1e-7)
     for field in "family", "classes", "rows", "rows_skipped", "rows_censored":
         assert found.summary()[field] == expected.summary()[field]
     assert found.summary()["family_parameters"] == pytest.approx(

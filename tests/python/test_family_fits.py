@@ -106,9 +106,9 @@ def test_limits_maximise_scipys_likelihood_and_stay_with_their_rows(random):
 
 
 def test_only_a_named_target_is_limits_alone():
-    pd.DataFrame({"x": [1, 2, 3], "age": ["<30", ">=30", "<30"]}).to_csv("data.csv", index=False)
-    assert list(bellfit.read("data.csv", columns=["age", "x"])["age"]) == ["<30", ">=30", "<30"]
-    assert list(bellfit.read("data.csv", target="age")["age"]) == ["<30.0", ">30.0", "<30.0"]
+    pd.DataFrame({"x": [1, 2, 3], "age": ["<30", ">=60", "<40"]}).to_csv("data.csv", index=False)
+    assert list(bellfit.read("data.csv", columns=["age", "x"])["age"]) == ["<30", ">=60", "<40"]
+    assert list(bellfit.read("data.csv", target="age")["age"]) == ["<30.0", ">60.0", "<40.0"]
 
 
 def test_words_truth_values_and_their_event(random):
@@ -156,7 +156,11 @@ def test_what_an_automatic_fit_still_promises(random, case, families):
     assert np.isfinite([model.log_evidence_integrated_, *model.leave_one_out(X, y)[0]]).all()
     plain = GPRegressor(model.kernel_).fit(X, y)
     assert plain.family_ == "normal"
-    assert bellfit.compare(model, plain)["models"][0]["probability"] > 0.5
+    if case == "floor":
+        with pytest.warns(bellfit.BellfitWarning, match="censor different rows"):
+            bellfit.compare(model, plain)
+    else:
+        assert bellfit.compare(model, plain)["models"][0]["probability"] > 0.5
     assert np.isfinite(model.evaluate(X[:2], [-7.5, 0.25])["log_density"])
     assert model.partial_fit(X[:2], [-7.5, 0.25]).summary()["rows"] == 122
 

@@ -6,7 +6,7 @@
 static const double WORTH_OF_TRUE_LIMITS = 1;
 
 /* Poisson's is tried if the negative binomial adds less than this share to its variance. */
-static const double SLIGHT_DISPERSION = 0.25;
+static const double SLIGHT_DISPERSION = 0.5;
 
 static double typical_target(const bf_reviewing *r) {
     const bf_member *member = r->call->member;

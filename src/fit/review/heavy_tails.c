@@ -29,7 +29,8 @@ bf_status bf_try_heavy_tails(bf_reviewing *r) {
     if (status == BF_OK) {
         status = bf_held_median_error(&rival.held, &call->scratch, &errors[1], call->error);
     }
-    if (status != BF_OK || (bf_has_slight_noise(r) && errors[1] > UNBENT_ERROR_RATIO * errors[0])) {
+    rival.is_unbent = errors[1] <= UNBENT_ERROR_RATIO * errors[0];
+    if (status != BF_OK || (bf_has_slight_noise(r) && !rival.is_unbent)) {
         rival.gain = NAN;
     }
     bf_judge_rival(r, rival, BF_CLEAR_GAIN, "the noise has heavy tails");

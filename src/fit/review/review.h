@@ -19,7 +19,8 @@ static const double BF_CLEAR_GAIN = 2;
 typedef struct {
     bf_model *model;
     bf_held_rows held;
-    double gain; /* in log density, over the first fit */
+    double gain;    /* in log density, over the first fit */
+    bool is_unbent; /* its usual error is so much less that outliers must have bent the first */
 } bf_rival;
 
 typedef struct {

@@ -107,7 +107,7 @@ static bool costs_accuracy(const bf_held_rows *first, const bf_held_rows *rival)
 
 void bf_judge_rival(bf_reviewing *r, bf_rival rival, double margin, const char *reason) {
     bool wins = rival.gain > r->best.gain + margin && bf_lead(rival.model)->posterior.converged &&
-                !costs_accuracy(&r->first.held, &rival.held);
+                (rival.is_unbent || !costs_accuracy(&r->first.held, &rival.held));
     bf_model_free(wins ? r->best.model : rival.model);
     if (wins) {
         r->best = rival;
