@@ -93,6 +93,11 @@ TEST(large_solvers_survive_each_failure) {
     }
 }
 
+TEST(families_survive_failures) {
+    fail_some(OPTIONS("model", "linear", "family", "student"), 3);
+    fail_some(OPTIONS("kernel", "matern32(x1)", "family", "student", "threads", "1"), 97);
+}
+
 static void predict_without_allocating(const char *solver) {
     sample_data data = make_sample(1);
     bf_model *model = fit_sample(
@@ -123,6 +128,7 @@ int main(void) {
         cmocka_unit_test(gp_survives_each_failure),
         cmocka_unit_test(choosing_and_averaging_survive_failures),
         cmocka_unit_test(large_solvers_survive_each_failure),
+        cmocka_unit_test(families_survive_failures),
         cmocka_unit_test(predicting_a_point_allocates_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
