@@ -355,8 +355,8 @@ BF_API const char *bf_model_family(const bf_model *model);
  * link has "" too, since it scales the link to the target's units. */
 BF_API const char *bf_model_scale(const bf_model *model);
 
-/* Converts a value of the target to that scale, or one on that scale back. The result is not finite
- * where the scale has no such value. */
+/* Converts a value of the target to that scale, or one on that scale back; through a scaled link
+ * too. The result is not finite where the scale has no such value. */
 BF_API double bf_model_to_scale(const bf_model *model, double target);
 BF_API double bf_model_from_scale(const bf_model *model, double value);
 

@@ -193,10 +193,6 @@ const char *scale_units_text(const model_view *m);
 /* Writes a space and a sentence on how an automatic fit scaled its link, or "" if it has none. */
 const char *scaled_link_note(const model_view *m);
 
-/* Convert a value of the function to that scale and back, but for any such scaling. */
-double to_scale(const model_view *m, double value);
-double from_scale(const model_view *m, double value);
-
 /* Returns the value of the target that lies `shift` further along the model's scale. */
 double shifted_on_scale(const model_view *m, double target, double shift);
 

@@ -15,10 +15,6 @@ static const char *scale_name(const model_view *m) {
     return has_scaled_link(m) ? m->family.link : bf_model_scale(m->model);
 }
 
-static bool has_log_scale(const model_view *m) {
-    return strcmp(scale_name(m), "log") == 0;
-}
-
 bool has_nonlinear_scale(const model_view *m) {
     return *scale_name(m) != '\0';
 }
@@ -38,26 +34,22 @@ const char *scaled_link_note(const model_view *m) {
                : "";
 }
 
-double to_scale(const model_view *m, double value) {
-    return !has_scaled_link(m) ? bf_model_to_scale(m->model, value)
-           : has_log_scale(m)  ? log(value)
-                               : log(value) - log1p(-value);
-}
-
-double from_scale(const model_view *m, double value) {
-    return !has_scaled_link(m) ? bf_model_from_scale(m->model, value)
-           : has_log_scale(m)  ? exp(value)
-                               : 1 / (1 + exp(-value));
-}
-
 /* The ends of a link's range, such as a count of 0, stay where they are. */
 double shifted_on_scale(const model_view *m, double target, double shift) {
-    double place = to_scale(m, target);
-    return isinf(place) ? target : from_scale(m, place + shift);
+    double place = bf_model_to_scale(m->model, target);
+    return isinf(place) ? target : bf_model_from_scale(m->model, place + shift);
 }
 
 bool suits_log_axis(const model_view *m, interval range) {
-    return has_log_scale(m) && range.low > 0 && range.high > LEAST_LOG_AXIS_RATIO * range.low;
+    if (!(range.low > 0 && range.high > LEAST_LOG_AXIS_RATIO * range.low)) {
+        return false;
+    }
+    const bf_model *model = m->model;
+    double middle =
+        (bf_model_to_scale(model, range.low) + bf_model_to_scale(model, range.high)) / 2;
+    double geometric = bf_model_to_scale(model, sqrt(range.low) * sqrt(range.high));
+    double arithmetic = bf_model_to_scale(model, range.low / 2 + range.high / 2);
+    return fabs(geometric - middle) < fabs(arithmetic - middle);
 }
 
 const char *scaled_target_text(const model_view *m) {

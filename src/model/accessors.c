@@ -66,13 +66,11 @@ const char *bf_model_scale(const bf_model *model) {
 }
 
 double bf_model_to_scale(const bf_model *model, double target) {
-    const bf_likelihood *likelihood = &bf_lead(model)->likelihood;
-    return likelihood->keeps_units ? target : bf_likelihood_to_scale(likelihood, target);
+    return bf_likelihood_to_scale(&bf_lead(model)->likelihood, target);
 }
 
 double bf_model_from_scale(const bf_model *model, double value) {
-    const bf_likelihood *likelihood = &bf_lead(model)->likelihood;
-    return likelihood->keeps_units ? value : bf_likelihood_from_scale(likelihood, value);
+    return bf_likelihood_from_scale(&bf_lead(model)->likelihood, value);
 }
 
 bf_status bf_model_columns_used(const bf_model *model, const bf_table *points, bool *used,

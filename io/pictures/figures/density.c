@@ -79,7 +79,7 @@ static bf_status find_observation_density(const model_view *m, density *found) {
     slice points = found->point;
     points.probability = NEARLY_ALL;
     BF_TRY(slice_predict(&points, 2, (const char *[]){"lower", "upper"}, ends));
-    interval range = {to_scale(m, *ends[0]), to_scale(m, *ends[1])};
+    interval range = {bf_model_to_scale(m->model, *ends[0]), bf_model_to_scale(m->model, *ends[1])};
     points.count = DENSITY_POINTS;
     if (m->family.is_discrete && *ends[1] < 1e100) {
         return find_count_probabilities(&points, (interval){*ends[0], *ends[1]}, found);
@@ -91,7 +91,7 @@ static bf_status find_observation_density(const model_view *m, density *found) {
     range = (interval){range.low + clearance, range.high - clearance};
     BF_TRY(evenly_spaced(m->ctx, range, points.count, false, &found->targets));
     for (size_t i = 0; i < points.count; i++) {
-        found->targets[i] = from_scale(m, found->targets[i]);
+        found->targets[i] = bf_model_from_scale(m->model, found->targets[i]);
     }
     return slice_density(&points, found->targets, &found->densities);
 }

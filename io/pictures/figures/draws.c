@@ -56,9 +56,9 @@ const char *prior_draws_note(const model_view *m) {
 static void shift_into_band(const model_view *m, const curve *k, double *y) {
     double shift = 0;
     for (size_t i = 0; i < k->count; i++) {
-        double lower = to_scale(m, k->y[LATENT_LOWER][i]);
-        double upper = to_scale(m, k->y[LATENT_UPPER][i]);
-        shift += ((lower + upper) / 2 - to_scale(m, y[i])) / (double)k->count;
+        double lower = bf_model_to_scale(m->model, k->y[LATENT_LOWER][i]);
+        double upper = bf_model_to_scale(m->model, k->y[LATENT_UPPER][i]);
+        shift += ((lower + upper) / 2 - bf_model_to_scale(m->model, y[i])) / (double)k->count;
     }
     for (size_t i = 0; isfinite(shift) && i < k->count; i++) {
         y[i] = shifted_on_scale(m, y[i], shift);
