@@ -106,7 +106,7 @@ static bf_status check_bounds(const bf_likelihood *likelihood, bf_error *error) 
         return BF_FAIL(error, BF_ERROR_USAGE, "--floor must be below --ceiling");
     }
     const double bounds[] = {likelihood->bounds.low, likelihood->bounds.high};
-    for (size_t k = 0; k < BF_LENGTH(bounds); k++) {
+    for (size_t k = 0; likelihood->warp != NULL && k < BF_LENGTH(bounds); k++) {
         if (isfinite(bounds[k]) && !isfinite(bf_likelihood_warp(likelihood, bounds[k]))) {
             return BF_FAIL(error, BF_ERROR_USAGE, "%s needs %s, so %s cannot be %g",
                            bf_flag_of(likelihood->warp->option).text, likelihood->warp->domain,

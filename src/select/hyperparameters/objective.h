@@ -24,7 +24,7 @@ typedef struct {
     bf_gp_problem problem;
     bf_evidence evidence;
     bf_propagation *rows; /* if set, values are of the rows that the sites stand in for */
-    double *gradient; /* with the noise's, even if that is fixed */
+    double *gradient;     /* with the noise's, even if that is fixed */
     bf_matrix information;
     bf_objective objective;
 } bf_subsample;
