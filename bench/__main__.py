@@ -18,6 +18,7 @@ SLOW = (
     "scaling",
     "outcomes",
     "choice",
+    "tables",
 )
 
 

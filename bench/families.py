@@ -89,12 +89,13 @@ def fit_panel(folder: Path, *options: str) -> dict[str, list[dict[str, Any]]]:
 
 
 def choice() -> None:
-    """The small panel of real tables: --family auto over --family normal"""
+    """The small panel, with one member and no warp: --family auto over --family normal"""
     if not has_data():
         return
     with tempfile.TemporaryDirectory() as folder:
         run_module("panel", folder)
-        chosen, normal = (fit_panel(Path(folder), "--family", one) for one in ("auto", "normal"))
+        alone = "--members", "1", "--warp", "none", "--family"
+        chosen, normal = (fit_panel(Path(folder), *alone, one) for one in ("auto", "normal"))
     row("", "RMSE", "CRPS", "seconds", "coverage", "under normal")
     table = []
     for name, folds in chosen.items():

@@ -67,14 +67,22 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     _fitted: Fitted
     threads: int | None
     skip_missing: bool
+    missing_inputs: str | None
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_fitted" in vars(self)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = bool(self.skip_missing)
+        tags.input_tags.allow_nan = self._takes_gaps()
         return tags
+
+    def _is_automatic(self) -> bool:
+        return False
+
+    def _takes_gaps(self) -> bool:
+        """Whether an input may be NaN."""
+        return bool(self.skip_missing) or self.missing_inputs is not None or self._is_automatic()
 
     def _state(self) -> Fitted:
         if "_fitted" not in vars(self):
@@ -84,7 +92,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def _settings(self) -> dict[str, Any]:
         """The library's options for a fit."""
         settings = {**self.get_params(deep=False), "model": self._model_kind}
-        del settings["skip_missing"]
+        if settings.pop("skip_missing") and self.missing_inputs is None and self._is_automatic():
+            settings["missing_inputs"] = "skip"
         if (random_state := settings.pop("random_state", None)) is not None:
             if settings["seed"] is not None:
                 raise ValueError("seed and random_state do the same: give one")
@@ -122,7 +131,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         reading = X.reading if isinstance(X, Frame) else ""
         expressions = [settings.get(option) for option in ("kernel", "basis", "inputs", "ignore")]
         X, y = split_target(X, y)
-        inputs, layout = read_inputs(X, is_wanted, self.skip_missing, str([*expressions, *named]))
+        inputs, layout = read_inputs(X, is_wanted, self._takes_gaps(), str([*expressions, *named]))
         rows = replace(self._with_targets(inputs, y, (), roles), reading=reading)
         for role in rows.roles:
             if settings.get(role) is not None:
@@ -175,7 +184,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         X = self._opened(X, None, optional)
         if isinstance(X, Frame):
             fitted.models[0].check_reading(X.reading)
-        return read_points(X, fitted.models[0], fitted.layout, owner, self.skip_missing, optional)
+        return read_points(X, fitted.models[0], fitted.layout, owner, self._takes_gaps(), optional)
 
     def _fit_rows(self, rows: Rows, layout: Layout, settings: dict[str, Any]) -> Fitted:
         if "count_column" in rows.roles:
@@ -293,10 +302,25 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         return {"text/plain": repr(self), "text/html": self._repr_html_()}
 
 
+# Any of these makes a GP's fit manual.
+MANUAL_SETTINGS = (
+    *("basis", "no_intercept", "offset", "noise", "noise_column", "log_target"),
+    *("prior", "prior_sd", "intercept_sd", "neighbors", "inducing"),
+)
+
+
 class GaussianProcess(Estimator):
     """What a GP has, as a regressor or as a classifier."""
 
     _model_kind = "gp"
+
+    def _is_automatic(self) -> bool:
+        given = vars(self)
+        return (
+            str(given["kernel"]) in ("auto", "search")
+            and all(str(given[name]) == "auto" for name in ("hyper", "solver"))
+            and all(given.get(name) is None or given[name] is False for name in MANUAL_SETTINGS)
+        )
 
     @property
     def kernel_(self) -> Any:

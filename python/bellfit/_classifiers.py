@@ -24,6 +24,7 @@ class GPClassifier(Classifier, GaussianProcess):
         inducing: int | None = None,
         time_limit: float | None = None,
         candidates: int | None = None,
+        members: int | str | None = None,
         seed: int | None = None,
         random_state: RandomState = None,
         prior: Prior = None,
@@ -35,6 +36,7 @@ class GPClassifier(Classifier, GaussianProcess):
         offset: str | None = None,
         count_column: str | None = None,
         link: str | None = None,
+        missing_inputs: str | None = None,
         skip_missing: bool = False,
         threads: int | None = None,
     ) -> None:
@@ -46,6 +48,7 @@ class GPClassifier(Classifier, GaussianProcess):
         self.inducing = inducing
         self.time_limit = time_limit
         self.candidates = candidates
+        self.members = members
         self.seed = seed
         self.random_state = random_state
         self.prior = prior
@@ -57,6 +60,7 @@ class GPClassifier(Classifier, GaussianProcess):
         self.offset = offset
         self.count_column = count_column
         self.link = link
+        self.missing_inputs = missing_inputs
         self.skip_missing = skip_missing
         self.threads = threads
 
@@ -84,6 +88,7 @@ class BayesianLinearClassifier(Classifier):
         offset: str | None = None,
         count_column: str | None = None,
         link: str | None = None,
+        missing_inputs: str | None = None,
         skip_missing: bool = False,
         threads: int | None = None,
     ) -> None:
@@ -98,5 +103,6 @@ class BayesianLinearClassifier(Classifier):
         self.offset = offset
         self.count_column = count_column
         self.link = link
+        self.missing_inputs = missing_inputs
         self.skip_missing = skip_missing
         self.threads = threads

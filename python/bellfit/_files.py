@@ -20,6 +20,8 @@ READERS: dict[str, Callable[[str], Any]] = {
     **dict.fromkeys(("prior_sd", "intercept_sd", "time_limit"), float),
     **dict.fromkeys(("degrees", "floor", "ceiling"), float),
     "noise": lambda text: text if text == "varying" else float(text),
+    "warp": lambda text: text if text in ("auto", "none") else float(text),
+    "members": lambda text: text if text == "auto" else int(float(text)),
 }
 
 

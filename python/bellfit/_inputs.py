@@ -185,7 +185,7 @@ def layout_for(labels: list[Any], width: int, expressions: str) -> Layout:
 
 
 def read_inputs(
-    X: Any, is_wanted: Callable[[str], bool], skip_missing: bool, expressions: str = ""
+    X: Any, is_wanted: Callable[[str], bool], takes_nan: bool, expressions: str = ""
 ) -> tuple[Columns, Layout]:
     """For a first fit, whose options that name columns are joined in `expressions`. Columns that
     are not wanted stay unread, and empty."""
@@ -193,7 +193,7 @@ def read_inputs(
     layout = layout_for(labels, len(given), expressions)
     sources = dict(zip(layout.names, given, strict=True))
     read = {name: read_column(name, one) for name, one in sources.items() if is_wanted(name)}
-    check_finite(() if is_finite_array(X) else read.items(), "X", skip_missing)
+    check_finite(() if is_finite_array(X) else read.items(), "X", takes_nan)
     columns = {name: read.get(name) or constant(np.nan, len(one)) for name, one in sources.items()}
     return columns, layout
 
@@ -239,7 +239,7 @@ def matched(
 
 
 def read_points(
-    X: Any, model: Model, layout: Layout, owner: str, skip_missing: bool, optional: OptionalColumns
+    X: Any, model: Model, layout: Layout, owner: str, takes_nan: bool, optional: OptionalColumns
 ) -> Columns:
     """The columns that the model reads, and any of the optional ones."""
     given, labels = sources_of(X, layout.is_named or not set(model.inputs.values()) <= {"number"})
@@ -256,7 +256,7 @@ def read_points(
             f"X lacks the feature names {absent}, which were seen at fit time; it has "
             f"{list(sources)[:20]}"
         )
-    check_finite(() if is_finite_array(X) else columns.items(), "X", skip_missing)
+    check_finite(() if is_finite_array(X) else columns.items(), "X", takes_nan)
     # A model of no inputs still needs to know how many points there are.
     return columns or {"row": constant(0, len(next(iter(sources.values()))))}
 

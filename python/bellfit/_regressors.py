@@ -27,8 +27,9 @@ class GPRegressor(Regressor, GaussianProcess):
     solver : "exact", "statespace", "vecchia" with `neighbors`, "sparse" with `inducing`, or "auto".
     seed : of the samples that a fit draws. `random_state` is scikit-learn's way to give it.
 
-    With `kernel` at "auto" or "search", and the rest of the model at its defaults, the `family` is
-    chosen from the data.
+    With `kernel` at "auto" or "search", and the rest of the model at its defaults, the fit is
+    automatic. It chooses the `family` and the `warp`, fills NaN in X, and averages up to `members`
+    structures.
 
     The rest are as for `BayesianLinearRegressor`.
     """
@@ -45,6 +46,7 @@ class GPRegressor(Regressor, GaussianProcess):
         inducing: int | None = None,
         time_limit: float | None = None,
         candidates: int | None = None,
+        members: int | str | None = None,
         seed: int | None = None,
         random_state: RandomState = None,
         prior: Prior = None,
@@ -52,6 +54,7 @@ class GPRegressor(Regressor, GaussianProcess):
         intercept_sd: float | None = None,
         no_intercept: bool = False,
         log_target: bool = False,
+        warp: float | str | None = None,
         inputs: Names = None,
         ignore: Names = None,
         offset: str | None = None,
@@ -66,6 +69,7 @@ class GPRegressor(Regressor, GaussianProcess):
         censored: str | None = None,
         floor: float | None = None,
         ceiling: float | None = None,
+        missing_inputs: str | None = None,
         skip_missing: bool = False,
         threads: int | None = None,
     ) -> None:
@@ -78,6 +82,7 @@ class GPRegressor(Regressor, GaussianProcess):
         self.inducing = inducing
         self.time_limit = time_limit
         self.candidates = candidates
+        self.members = members
         self.seed = seed
         self.random_state = random_state
         self.prior = prior
@@ -85,6 +90,7 @@ class GPRegressor(Regressor, GaussianProcess):
         self.intercept_sd = intercept_sd
         self.no_intercept = no_intercept
         self.log_target = log_target
+        self.warp = warp
         self.inputs = inputs
         self.ignore = ignore
         self.offset = offset
@@ -99,6 +105,7 @@ class GPRegressor(Regressor, GaussianProcess):
         self.censored = censored
         self.floor = floor
         self.ceiling = ceiling
+        self.missing_inputs = missing_inputs
         self.skip_missing = skip_missing
         self.threads = threads
 
@@ -115,6 +122,7 @@ class BayesianLinearRegressor(Regressor):
     prior_sd, intercept_sd : N(0, sd^2) on every coefficient, and on the intercept.
     no_intercept : leaves the intercept out.
     log_target : models log y. Predictions are still in y's units.
+    warp : a Box-Cox power of y from 0 to 2, "auto" to choose one, or "none".
     inputs, ignore : the columns to use, or not to use.
     offset, noise_column, count_column : columns of X with a known mean, sd or count of each row.
     family : "normal", "student", "poisson", "negbinomial", "binomial", "gamma", "beta" or "auto".
@@ -127,6 +135,7 @@ class BayesianLinearRegressor(Regressor):
     censored : a column of X that marks each y as an upper limit ("left" or -1), a lower limit
         ("right", 1 or True), or exact ("none", 0 or False). Cells such as "<0.5" need none.
     floor, ceiling : a bound at which y piles up, as its predictions then do.
+    missing_inputs : "fill" to use a row that has NaN in X, with a wider interval, or "skip".
     skip_missing : rows with NaN are passed over by `fit` and the scores, and predicted as NaN,
         instead of refused.
     threads : by default one per core, within any limit of threadpoolctl, OMP_NUM_THREADS or a
@@ -146,6 +155,7 @@ class BayesianLinearRegressor(Regressor):
         intercept_sd: float | None = None,
         no_intercept: bool = False,
         log_target: bool = False,
+        warp: float | str | None = None,
         inputs: Names = None,
         ignore: Names = None,
         offset: str | None = None,
@@ -160,6 +170,7 @@ class BayesianLinearRegressor(Regressor):
         censored: str | None = None,
         floor: float | None = None,
         ceiling: float | None = None,
+        missing_inputs: str | None = None,
         skip_missing: bool = False,
         threads: int | None = None,
     ) -> None:
@@ -171,6 +182,7 @@ class BayesianLinearRegressor(Regressor):
         self.intercept_sd = intercept_sd
         self.no_intercept = no_intercept
         self.log_target = log_target
+        self.warp = warp
         self.inputs = inputs
         self.ignore = ignore
         self.offset = offset
@@ -185,5 +197,6 @@ class BayesianLinearRegressor(Regressor):
         self.censored = censored
         self.floor = floor
         self.ceiling = ceiling
+        self.missing_inputs = missing_inputs
         self.skip_missing = skip_missing
         self.threads = threads

@@ -93,9 +93,13 @@ bf_held_out bf_held_out_scores(const bf_held_rows *held) {
     double reach = bf_student_half_width(0.95, INFINITY);
     double count = 0;
     double covered = 0;
+    bf_moments values = {0};
     for (const bf_held_row *row = held->items; row < held->items + held->count; row++) {
+        values =
+            bf_moments_merge(values, (bf_moments){row->side == 0 ? row->count : 0, row->value, 0});
         count += row->count;
         covered += row->count * (fabs(row->z) <= reach);
     }
-    return (bf_held_out){count, bf_held_rmse(held), covered / count};
+    double spread = sqrt(values.squares / values.count);
+    return (bf_held_out){count, bf_held_rmse(held), covered / count, spread > 0 ? spread : 0};
 }

@@ -15,6 +15,9 @@ enum {
     MIXTURE_COLUMNS
 };
 
+/* Between neighbouring doubles: how far a warp and its inverse may move a target. */
+static const int MOST_LOST_STEPS = 64;
+
 /* The variance of a row that was passed over. */
 static const double PASSED_OVER = -1;
 
@@ -77,7 +80,8 @@ static bf_status open_member(bf_call *call, bf_left_out_request asked, member_le
     }
     BF_TRY(leave_out_kept_rows(call, asked.most, m));
     BF_TRY(BF_NEW(&call->scratch, m->found, capacity, call->error));
-    return bf_row_finder_new(&m->member->gp->rows, &call->scratch, &m->finder, call->error);
+    return bf_row_finder_new(&m->member->gp->rows, m->member->spec.has_noise_column, &call->scratch,
+                             &m->finder, call->error);
 }
 
 static bool uses_kept_rows(const member_left_out *m) {
@@ -106,6 +110,19 @@ bf_status bf_left_out_new(bf_call *call, const bf_model *model, bf_left_out_requ
     return BF_OK;
 }
 
+/* Finds row i among the kept ones. A target that came back through a warp may have lost its last
+ * digits, so its neighbours are tried too. */
+static size_t find_kept_row(member_left_out *m, const bf_block *on_scale, size_t i, double target) {
+    size_t found = bf_find_row(&m->finder, on_scale, i);
+    double beside[] = {target, target};
+    for (int step = 0; found == SIZE_MAX && step < 2 * MOST_LOST_STEPS; step++) {
+        beside[step % 2] = nextafter(beside[step % 2], step % 2 == 0 ? INFINITY : -INFINITY);
+        m->targets[i] = bf_likelihood_warp(&m->member->likelihood, beside[step % 2]);
+        found = bf_find_row(&m->finder, on_scale, i);
+    }
+    return found;
+}
+
 static bf_status run_member(member_left_out *m, const bf_block *block, bf_error *error) {
     for (size_t i = 0; i < block->inputs.rows; i++) {
         m->targets[i] = bf_likelihood_warp(&m->member->likelihood, bf_observed_targets(block)[i]);
@@ -118,7 +135,7 @@ static bf_status run_member(member_left_out *m, const bf_block *block, bf_error 
     bf_block on_scale = *block;
     on_scale.values[BF_TARGET] = m->targets;
     for (size_t i = 0; i < block->inputs.rows; i++) {
-        m->found[i] = bf_find_row(&m->finder, &on_scale, i);
+        m->found[i] = find_kept_row(m, &on_scale, i, bf_observed_targets(block)[i]);
         if (m->found[i] == SIZE_MAX) {
             return bf_fail_with_other_rows(error);
         }

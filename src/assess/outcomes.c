@@ -114,7 +114,8 @@ static bf_status recognise(bf_call *call, bf_outcome_pass *pass, bool *answer, s
     BF_TRY(bf_outcomes_check(call, pass->model, pass->data));
     BF_TRY(bf_call_bind(call, pass->model, pass->data, BF_TO_SCORE, &pass->rows));
     if (bf_model_kept_row_count(pass->model) > 0) {
-        BF_TRY(bf_row_finder_new(&lead->gp->rows, &call->scratch, &v.finder, call->error));
+        BF_TRY(bf_row_finder_new(&lead->gp->rows, lead->spec.has_noise_column, &call->scratch,
+                                 &v.finder, call->error));
     }
     BF_TRY(scan(call, &v,
                 (bf_pass){.visit = recognise_block, .workers = 1, .block_rows = BF_BLOCK_ROWS},

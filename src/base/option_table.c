@@ -29,6 +29,14 @@ const bf_option BF_OPTIONS[] = {
      "with the inputs."},
     {"log_target", BF_TYPE_FLAG, "", "false", "fit",
      "Model the log of the target. Predictions, scores and evidence are still in its own units."},
+    {"warp", BF_TYPE_POWER, "POWER|auto|none", "", "fit",
+     "Model a Box-Cox power of the target, from 0 for its log to 2. Default: auto in an automatic "
+     "fit, else none."},
+    {"members", BF_TYPE_MEMBERS, "N|auto", "", "fit",
+     "The most structures that an automatic fit averages. Default: auto."},
+    {"missing_inputs", BF_TYPE_CHOICE, "fill|skip", "", "fit",
+     "What becomes of a row that lacks an input, in the fit and in its predictions. Default: fill "
+     "in an automatic fit, else skip."},
     {"family", BF_TYPE_CHOICE, "auto|normal|student|poisson|negbinomial|binomial|gamma|beta", "",
      "fit",
      "How the target scatters: normally, with outliers, as counts (the second kind more widely), "

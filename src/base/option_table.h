@@ -12,6 +12,8 @@ typedef enum {
     BF_TYPE_NUMBER,
     BF_TYPE_POSITIVE,
     BF_TYPE_NOISE,    /* a number that is not negative, or varying */
+    BF_TYPE_POWER,    /* a number from 0 to 2, auto or none */
+    BF_TYPE_MEMBERS,  /* a whole number from 1, or auto */
     BF_TYPE_FRACTION, /* strictly between 0 and 1 */
     BF_TYPE_NUMBERS,  /* separated by commas */
     BF_TYPE_PRIOR     /* flat, ard or a file */

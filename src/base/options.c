@@ -71,6 +71,15 @@ static const char *unmet_demand(const bf_option *option, const char *value) {
         return (is_number && number >= 0 && number <= 1e150) || strcmp(value, "varying") == 0
                    ? NULL
                    : "a number that is not negative (at most 1e150), or varying";
+    case BF_TYPE_POWER:
+        return (is_number && number >= 0 && number <= 2) || strcmp(value, "auto") == 0 ||
+                       strcmp(value, "none") == 0
+                   ? NULL
+                   : "a number from 0 to 2, auto or none";
+    case BF_TYPE_MEMBERS:
+        return (is_number && number >= 1 && number == floor(number)) || strcmp(value, "auto") == 0
+                   ? NULL
+                   : "a whole number from 1, or auto";
     case BF_TYPE_FRACTION:
         return is_number && number > 0 && number < 1 ? NULL : "between 0 and 1, such as 0.95";
     case BF_TYPE_NUMBERS:
@@ -209,7 +218,8 @@ const char *bf_option_text(const bf_options *options, const char *name) {
 
 double bf_option_number(const bf_options *options, const char *name) {
     const char *text = bf_option_text(options, name);
-    return text == NULL || strcmp(text, "varying") == 0 ? NAN : bf_scan_number(text, NULL);
+    double number = NAN;
+    return text != NULL && bf_parse_number(text, &number) ? number : NAN; /* or a word */
 }
 
 bool bf_option_is(const bf_options *options, const char *name, const char *value) {

@@ -127,6 +127,15 @@ static inline bool bf_term_has_column(const bf_basis *basis, size_t term, size_t
     return has;
 }
 
+/* Tells whether the term reads an own input, in any form. */
+static inline bool bf_term_reads(const bf_basis *basis, size_t term, size_t source) {
+    bool reads = bf_term_has_column(basis, term, source);
+    for (size_t d = bf_own_count(basis->inputs); d < basis->inputs->count; d++) {
+        reads |= basis->inputs->items[d].source == source && bf_term_has_column(basis, term, d);
+    }
+    return reads;
+}
+
 /* The derivative of such a term by an input that is no category. */
 void bf_term_slopes(const bf_basis *basis, size_t term, const double *centers, bf_matrix points,
                     size_t column, double *slopes);

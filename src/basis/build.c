@@ -7,10 +7,19 @@
 
 static bf_status expand(bf_basis_builder *builder, const bf_expr *node, bf_terms *terms);
 
+/* log and sqrt are also functions of a basis, which take any number of columns. */
+static bool is_only_a_column(const bf_expr *node) {
+    bool is_function = false;
+    for (size_t i = 0; node->kind == BF_EXPR_CALL && bf_basis_function_at(i) != NULL; i++) {
+        is_function |= strcmp(bf_basis_function_at(i)->name, node->name) == 0;
+    }
+    return bf_expr_is_column(node) && !is_function;
+}
+
 bf_status bf_basis_mention_columns(const bf_expr *expr, bf_arena *arena, bf_mentions *mentions,
                                    bf_error *error) {
-    if (expr->kind == BF_EXPR_NAME) {
-        return bf_strings_add(&mentions->named, arena, error, "%s", expr->name);
+    if (is_only_a_column(expr)) {
+        return bf_expr_mention_column(expr, arena, mentions, error);
     }
     if (expr->kind == BF_EXPR_CALL) {
         return bf_call_mention_columns(expr, false, arena, mentions, error);
@@ -42,7 +51,7 @@ static bf_status expand_column(bf_basis_builder *builder, const bf_expr *node, b
     bf_term term;
     BF_TRY(BF_NEW(builder->arena, column, 1, builder->error));
     BF_TRY(bf_expr_column(node, builder->basis->inputs, column, builder->error));
-    bf_expr_add_name(&builder->text, builder->basis->inputs->items[*column].name);
+    bf_expr_add_input(&builder->text, builder->basis->inputs, *column);
     BF_TRY(bf_term_of_column(builder, column, &term));
     return bf_terms_add(builder, node, terms, &term);
 }
@@ -56,12 +65,19 @@ static bf_status find_function(const bf_expr *node, const bf_basis_function **fu
         }
         bf_spelling_consider(&spelling, (*function)->name);
     }
+    if (bf_transform_named(node->name) != NULL) {
+        return BF_EXPR_FAIL(node, error, "%s takes one column", node->name);
+    }
     return BF_EXPR_FAIL(node, error, "unknown function '%.60s'%s", node->name,
                         bf_spelling_hint(&spelling));
 }
 
 static bf_status expand_call(bf_basis_builder *builder, const bf_expr *node, bf_terms *terms) {
     const bf_basis_function *function = NULL;
+    if (bf_expr_is_column(node) &&
+        bf_expr_column(node, builder->basis->inputs, &(size_t){0}, NULL) == BF_OK) {
+        return expand_column(builder, node, terms);
+    }
     BF_TRY(find_function(node, &function, builder->error));
     BF_TRY(bf_call_check_keys(node, function->keys, builder->error));
     for (const bf_expr *argument = node->first; argument != NULL; argument = argument->next) {

@@ -194,7 +194,7 @@ bf_status bf_warn_of_linear_fit(bf_call *call) {
 bf_status bf_warn_of_gp_fit(bf_call *call) {
     bf_matrix points = call->member->gp->rows.inputs;
     bf_strings constants = {0};
-    for (size_t d = 0; d < points.columns; d++) {
+    for (size_t d = 0; d < bf_own_count(call->member->inputs); d++) {
         if (is_constant(bf_at(points, 0, d), points.rows)) {
             BF_TRY(add_name(call, &constants, call->member->inputs->items[d].name));
         }

@@ -108,7 +108,7 @@ static bf_status warn_of_varying_noise(const diagnosis *d) {
     }
     double strongest = 1;
     const char *name = NULL;
-    for (size_t j = 0; j < member->inputs->count; j++) {
+    for (size_t j = 0; j < bf_own_count(member->inputs); j++) {
         for (size_t i = 0; i < d->count; i++) {
             d->keys[i] = *bf_at(member->gp->problem.sites.inputs, d->sites[i], j);
         }

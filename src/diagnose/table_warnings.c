@@ -88,8 +88,8 @@ bf_status bf_warn_of_columns(bf_call *call, const bf_table *table, const bf_rows
             BF_WARN(call, "%zu more columns were left out", roles->left_out.count - MOST_LISTED));
     }
     size_t target = rows->sources[roles->inputs.count + BF_TARGET];
-    for (size_t d = 0; d < roles->inputs.count; d++) {
-        if (bf_column_copies(table, rows->sources[d], target, roles->inputs.count > 1)) {
+    for (size_t d = 0; d < bf_own_count(&roles->inputs); d++) {
+        if (bf_column_copies(table, rows->sources[d], target, bf_own_count(&roles->inputs) > 1)) {
             BF_TRY(BF_WARN(call,
                            "input '%s' is a copy of the target, so the fit looks better than "
                            "any forecast will be; leave it out with --ignore",

@@ -26,7 +26,7 @@ static bool start_item(bf_text *text, size_t i, size_t count) {
 static void describe_inputs(const bf_inputs *inputs, bf_summary *summary) {
     bf_text *text = &summary->text;
     bf_summary_start_line(summary, "Inputs");
-    for (size_t d = 0; start_item(text, d, inputs->count); d++) {
+    for (size_t d = 0; start_item(text, d, bf_own_count(inputs)); d++) {
         const bf_input *input = &inputs->items[d];
         bf_text_add(text, "%s%s", input->name, input->type == BF_COLUMN_DATE ? " (date)" : "");
         if (input->type == BF_COLUMN_CATEGORY) {
@@ -34,7 +34,7 @@ static void describe_inputs(const bf_inputs *inputs, bf_summary *summary) {
                         input->levels.count == 1 ? "level" : "levels");
         }
     }
-    bf_text_add(text, "%s\n", inputs->count == 0 ? "none" : "");
+    bf_text_add(text, "%s\n", bf_own_count(inputs) == 0 ? "none" : "");
 }
 
 static void describe_omissions(const bf_model *model, bf_summary *summary) {
@@ -47,9 +47,13 @@ static void describe_omissions(const bf_model *model, bf_summary *summary) {
         }
         bf_text_add(text, "\n");
     }
-    if (model->skipped > 0) {
+    if (model->skipped + model->filled > 0) {
         bf_summary_start_line(summary, "Missing cells");
         bf_text_add_missing(text, roles, model->missing);
+        if (model->filled > 0) {
+            bf_text_add(text, "; inputs were filled in %.0f %s", model->filled,
+                        model->filled == 1 ? "row" : "rows");
+        }
         bf_text_add(text, "\n");
     }
 }
@@ -101,6 +105,18 @@ static void describe_family(const bf_member *member, bf_summary *summary) {
     bf_text_add(&summary->text, "\n");
 }
 
+static void describe_held_out(bf_held_out scores, bf_summary *summary) {
+    if (scores.count == 0) {
+        return;
+    }
+    bf_summary_start_line(summary, "Held out");
+    bf_text_add(&summary->text, "RMSE %s, against %s for the plain mean\n",
+                bf_digits_of(scores.rmse, 3).text, bf_digits_of(scores.spread, 3).text);
+    bf_summary_start_line(summary, "");
+    bf_text_add(&summary->text, "95%% intervals cover %.1f%% of %.0f rows, each left out in turn\n",
+                100 * scores.coverage, scores.count);
+}
+
 static void describe_data(const bf_model *model, bf_summary *summary) {
     static const char *const LABELS[BF_DETAIL + BF_DETAIL_COUNT] = {
         "Target", "Offset", "Noise column", "Count column", "Censoring", "Exposure", "Trials"};
@@ -112,6 +128,7 @@ static void describe_data(const bf_model *model, bf_summary *summary) {
         bf_text_add(text, " (%.0f more skipped)", model->skipped);
     }
     bf_text_add(text, "\n\n");
+    describe_held_out(model->held_out, summary);
     for (bf_role role = BF_TARGET; role < BF_ROLE_COUNT; role++) {
         if (model->roles.columns[role] != NULL) {
             bf_summary_start_line(summary,
@@ -127,14 +144,54 @@ static void describe_data(const bf_model *model, bf_summary *summary) {
     describe_omissions(model, summary);
 }
 
+static bool is_curved(const bf_kernel_node *node) {
+    return bf_node_is_stationary(node) || bf_node_is_cycle(node) || bf_node_is_change(node);
+}
+
+static bool joins_inputs(const bf_kernel_node *node) {
+    return is_curved(node) && node->column_count > 1;
+}
+
+static bool has_inputs(const bf_kernel_node *node) {
+    return node->column_count > 0 || node->basis != NULL;
+}
+
+static void word_structure(const bf_member *member, bf_text *text) {
+    const bf_kernel_node *root = member->gp->kernel.root;
+    bool has_several = bf_inputs_count_numbers(member->inputs) > 1;
+    const char *words = "noise alone";
+    if (!member->spec.is_automatic) {
+        words = member->engine->title(member);
+    } else if (bf_node_has(root, joins_inputs)) {
+        words = "a surface over the inputs together";
+    } else if (bf_node_has(root, is_curved)) {
+        words = has_several ? "a curve for each input, added up" : "a curve";
+    } else if (bf_node_has(root, has_inputs)) {
+        words =
+            bf_node_has(root, bf_node_is_linear) ? "a straight line" : "an effect for each level";
+    }
+    const bf_kernel_node *curve = member->spec.is_automatic ? bf_node_find(root, is_curved) : NULL;
+    bf_text_add(text, "%s", words);
+    if (curve != NULL) {
+        bf_text_add(text, " (%s)", bf_node_name(curve));
+    }
+}
+
 static void describe_members(const bf_model *model, bf_summary *summary) {
     for (size_t k = 0; model->member_count > 1 && k < model->member_count; k++) {
         const bf_member *member = model->members[k];
         const char *units = bf_likelihood_units(&member->likelihood);
         bf_summary_start_line(summary, k == 0 ? "Average of" : "");
-        bf_text_add(&summary->text, "%.3g%% %s%s%s%s\n", 100 * member->weight,
-                    member->engine->title(member), *units != '\0' ? ", in " : "", units,
-                    k == 0 ? " (described below)" : "");
+        bf_text_add(&summary->text, "%.0f%% ", 100 * member->weight);
+        word_structure(member, &summary->text);
+        if (member->spec.is_automatic &&
+            bf_is_warped(&member->likelihood) != bf_is_warped(&bf_lead(model)->likelihood)) {
+            bf_text_add(&summary->text,
+                        bf_is_warped(&member->likelihood) ? ", warped" : ", not warped");
+        }
+        bf_text_add(&summary->text, "%s%s%s%s\n",
+                    member->varies_noise ? ", with noise that varies" : "",
+                    *units != '\0' ? ", in " : "", units, k == 0 ? " (described below)" : "");
     }
 }
 

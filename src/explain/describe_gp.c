@@ -94,7 +94,8 @@ static void describe_solver(const bf_member *member, bf_summary *summary) {
         bf_text_add(text, ", averaged over %zu sets of hyperparameters", member->node_count);
     }
     bf_text_add(text, "\n");
-    if (!solver->is_exact) {
+    /* An automatic fit's summary leads with its own figures. */
+    if (!solver->is_exact && isnan(bf_summary_number(summary, "held_out.r_squared"))) {
         const char *units =
             bf_member_is_normal(member) ? bf_likelihood_units(&member->likelihood) : "";
         bf_summary_start_line(summary, "Held out");

@@ -16,6 +16,9 @@ bf_status bf_put_findings(bf_call *call, const bf_member *member, bf_summary *su
  */
 void bf_put_solver(const bf_gp *gp, bf_summary *summary);
 
+/* Sets the field held_out, which is null if no row was. */
+void bf_put_held_out(bf_held_out scores, bf_summary *summary);
+
 typedef struct {
     double value;
     double lower;

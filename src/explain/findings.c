@@ -4,15 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-enum {
-    USUAL_POINTS = 256,
-    POINTS_WITH_LEVELS = 4096, /* so that a rare level is among them */
-    FEWEST_POINTS = 16
-};
-
-/* Kernel values to spend on the inputs' effects. */
-static const double EFFECT_BUDGET = 3e8;
-
 /* Chance can give a part an sd of a few noise sds over the root of the rows. So many count as
  * negligible, up to a share of the noise sd, and down to one of the target's scale for rounding. */
 static const double CHANCE_SDS = 2.5;
@@ -23,33 +14,20 @@ static const double LEAST_NEGLIGIBLE = 1e-5;
 static const double FAINT_TERM = 0.1;
 
 static bf_status evaluate_parts(bf_fitted_parts *fit) {
-    const bf_block *rows = &fit->member->gp->rows;
-    size_t total = rows->inputs.rows;
-    double cost = fit->member->gp->problem.solver->prediction_cost(fit->member->gp) *
-                  pow((double)rows->inputs.columns, 2);
-    double most = bf_inputs_have_category(fit->member->inputs) ? POINTS_WITH_LEVELS : USUAL_POINTS;
-    size_t count = bf_min(total, (size_t)fmax(FEWEST_POINTS, fmin(most, EFFECT_BUDGET / cost)));
-    BF_TRY(bf_block_new(count, rows->inputs.columns, fit->scratch, &fit->points, fit->error));
-    size_t *chosen = NULL;
-    BF_TRY(bf_spread_indices(count, total, 0, fit->scratch, &chosen, fit->error));
-    for (size_t i = 0; i < count; i++) {
-        bf_block_copy_row(rows, chosen[i], &fit->points, fit->points.inputs.rows++);
-        fit->points.values[BF_OFFSET][i] = 0;
-    }
-    bf_pad_points(fit->points.inputs);
+    BF_TRY(
+        bf_probe_new(fit->member, &fit->member->gp->rows, fit->scratch, &fit->probe, fit->error));
+    size_t count = fit->probe.points.inputs.rows;
     fit->noise = bf_member_typical_noise(fit->member);
     fit->negligible =
         fmax(LEAST_NEGLIGIBLE * fit->member->gp->problem.target_scale,
              fmin(MOST_NEGLIGIBLE, CHANCE_SDS / sqrt(fit->member->statistics.target.count)) *
                  fit->noise);
-    BF_TRY(bf_predictor_new(fit->member, (bf_predictor_request){.capacity = count}, fit->scratch,
-                            &fit->predictor, fit->error));
     BF_TRY(bf_matrix_new(count, fit->member->gp->kernel.summands, fit->scratch, &fit->parts,
                          fit->error));
     for (size_t k = 0; k < fit->parts.columns; k++) {
-        BF_TRY(bf_predictor_run(&fit->predictor, &fit->points, (bf_view){k, SIZE_MAX, 0}, true,
-                                fit->error));
-        memcpy(bf_at(fit->parts, 0, k), fit->predictor.mean, count * sizeof(double));
+        BF_TRY(bf_predictor_run(&fit->probe.predictor, &fit->probe.points,
+                                (bf_view){k, SIZE_MAX, 0}, true, fit->error));
+        memcpy(bf_at(fit->parts, 0, k), fit->probe.predictor.mean, count * sizeof(double));
     }
     return BF_OK;
 }
@@ -60,10 +38,10 @@ static void put_structure(const bf_member *member, size_t index, bf_summary *sum
     const bf_basis *basis = &member->resolved.basis;
     const bf_kernel_node *term = bf_component_kernel(member, index);
     json_t *columns = bf_summary_put(summary, entry, "columns", json_array());
-    for (size_t d = 0; d < basis->inputs->count; d++) {
-        bool reads = term != NULL && bf_node_has_column(term, d);
+    for (size_t d = 0; d < bf_own_count(basis->inputs); d++) {
+        bool reads = bf_node_form_of(term, member->inputs, d, 0) != SIZE_MAX;
         for (size_t t = 1; term == NULL && !reads && t < basis->term_count; t++) {
-            reads = bf_component_of_term(member, t) == index && bf_term_has_column(basis, t, d);
+            reads = bf_component_of_term(member, t) == index && bf_term_reads(basis, t, d);
         }
         if (reads) {
             bf_summary_put(summary, columns, NULL, json_string(basis->inputs->items[d].name));
@@ -72,6 +50,15 @@ static void put_structure(const bf_member *member, size_t index, bf_summary *sum
     const char *role = json_array_size(columns) > 0 ? "basis" : "intercept";
     role = bf_is_remainder(member, index) ? "remainder" : role;
     bf_summary_put(summary, entry, "role", json_string(term != NULL ? "kernel" : role));
+}
+
+static const char *source_of_remainder(const bf_member *member) {
+    bf_likelihood_traits traits = bf_traits_of(&member->likelihood);
+    if (member->has_partners) {
+        return bf_likelihood_is_plain(&member->likelihood) ? "the average"
+                                                           : "the scale and the average";
+    }
+    return traits.has_link ? "the link" : traits.has_bounds ? "the bound" : "the warp";
 }
 
 static bf_status put_component(bf_fitted_parts *fit, size_t index, json_t *list) {
@@ -97,8 +84,8 @@ static bf_status put_component(bf_fitted_parts *fit, size_t index, json_t *list)
         }
     } else if (bf_is_remainder(member, index)) {
         kind = "remainder";
-        bf_text_add(&words, "the rest of the mean, which comes from the %s and from no part",
-                    bf_traits_of(&member->likelihood).has_link ? "link" : "bound");
+        bf_text_add(&words, "the rest of the mean, which comes from %s and from no part",
+                    source_of_remainder(member));
     } else {
         bf_word_basis(member, index, &words);
     }
@@ -109,8 +96,8 @@ static bf_status put_component(bf_fitted_parts *fit, size_t index, json_t *list)
                    bf_json_text(term != NULL ? bf_text_peek(&kernel) : NULL));
     json_t *inputs =
         bf_summary_put(fit->summary, entry, "inputs", term != NULL ? json_array() : json_null());
-    for (size_t d = 0; term != NULL && d < member->inputs->count; d++) {
-        if (bf_node_has_column(term, d)) {
+    for (size_t d = 0; term != NULL && d < bf_own_count(member->inputs); d++) {
+        if (bf_node_form_of(term, member->inputs, d, 0) != SIZE_MAX) {
             bf_summary_put(fit->summary, inputs, NULL, json_string(member->inputs->items[d].name));
         }
     }
@@ -124,32 +111,15 @@ static bf_status put_component(bf_fitted_parts *fit, size_t index, json_t *list)
     return words.failed || kernel.failed ? BF_FAIL_MEMORY(fit->error) : BF_OK;
 }
 
-/* Measures the sd of the change in the mean when the input is swapped between rows, over root 2.
- * For an input that acts alone, that is the sd of its own effect. */
-static bf_status measure_effect(bf_fitted_parts *fit, size_t column, const double *means,
-                                const size_t *partners, double *own, double *effect) {
-    size_t count = fit->points.inputs.rows;
-    double *x = bf_at(fit->points.inputs, 0, column);
-    memcpy(own, x, count * sizeof(double));
-    for (size_t i = 0; i < count; i++) {
-        x[i] = own[partners[i]];
-    }
-    BF_TRY(bf_predictor_run(&fit->predictor, &fit->points, BF_WHOLE_VIEW, true, fit->error));
-    memcpy(x, own, count * sizeof(double));
-    *effect = 0;
-    for (size_t i = 0; i < count; i++) {
-        *effect = hypot(*effect, (fit->predictor.mean[i] - means[i]) / sqrt(2 * (double)count));
-    }
-    return BF_OK;
-}
-
+/* An effect is the sd of the change in the mean when the input is swapped between rows, over root
+ * 2. For an input that acts alone, that is the sd of its own effect. */
 static bf_status put_effects(bf_fitted_parts *fit, json_t *effects, json_t *irrelevant) {
     const bf_inputs *inputs = fit->member->inputs;
-    size_t count = fit->points.inputs.rows;
+    size_t count = fit->probe.points.inputs.rows;
     size_t *partners = NULL;
-    double *means = NULL;
+    double *swapped = NULL;
     BF_TRY(BF_NEW(fit->scratch, partners, count, fit->error));
-    BF_TRY(BF_NEW(fit->scratch, means, 2 * count, fit->error));
+    BF_TRY(BF_NEW(fit->scratch, swapped, count, fit->error));
     for (size_t i = 0; i < count; i++) {
         size_t other =
             i > 0 ? bf_mix_bits(i) % i : 0; /* Sattolo's shuffle leaves no row in place */
@@ -157,11 +127,13 @@ static bf_status put_effects(bf_fitted_parts *fit, json_t *effects, json_t *irre
         partners[i] = partners[other];
         partners[other] = i;
     }
-    BF_TRY(bf_predictor_run(&fit->predictor, &fit->points, BF_WHOLE_VIEW, true, fit->error));
-    memcpy(means, fit->predictor.mean, count * sizeof(double));
-    for (size_t d = 0; d < inputs->count; d++) {
+    for (size_t d = 0; d < bf_own_count(inputs); d++) {
         double effect = 0;
-        BF_TRY(measure_effect(fit, d, means, partners, means + count, &effect));
+        for (size_t i = 0; i < count; i++) {
+            swapped[i] = *bf_at(fit->probe.points.inputs, partners[i], d);
+        }
+        BF_TRY(bf_probe_change(&fit->probe, d, swapped, &effect, fit->error));
+        effect /= sqrt(2 * (double)count);
         bf_summary_put(fit->summary, effects, inputs->items[d].name, bf_json_number(effect));
         if (effect < fit->negligible) {
             bf_summary_put(fit->summary, irrelevant, NULL, json_string(inputs->items[d].name));

@@ -5,13 +5,12 @@
 
 #include "explain/explain.h"
 #include "model/components.h"
-#include "predict/predictor.h"
+#include "predict/probe.h"
 
 typedef struct {
     const bf_member *member;
     bf_summary *summary;
-    bf_block points;
-    bf_predictor predictor;
+    bf_probe probe;
     bf_matrix parts;   /* a column of means for each term of the kernel */
     double noise;      /* a typical sd, on the member's scale */
     double negligible; /* an sd that chance alone could give a fitted part */

@@ -90,14 +90,23 @@ void bf_put_solver(const bf_gp *gp, bf_summary *summary) {
             bf_solver_at(i)->put_summary(bf_solver_at(i) == solver ? gp : NULL, summary);
         }
     }
-    if (gp == NULL || solver->is_exact) {
+    bf_held_out own = gp != NULL && !solver->is_exact ? gp->held_out : (bf_held_out){0};
+    own.spread = 0; /* which a model file does not keep */
+    bf_put_held_out(own, summary);
+}
+
+void bf_put_held_out(bf_held_out scores, bf_summary *summary) {
+    if (scores.count == 0) {
         bf_summary_set(summary, "held_out", json_null());
         return;
     }
     json_t *held_out = bf_summary_set(summary, "held_out", json_object());
-    bf_summary_put(summary, held_out, "rows", bf_json_count(gp->held_out.count));
-    bf_summary_put(summary, held_out, "rmse", bf_json_number(gp->held_out.rmse));
-    bf_summary_put(summary, held_out, "coverage", bf_json_number(gp->held_out.coverage));
+    bf_summary_put(summary, held_out, "rows", bf_json_count(scores.count));
+    bf_summary_put(summary, held_out, "rmse", bf_json_number(scores.rmse));
+    bf_summary_put(summary, held_out, "coverage", bf_json_number(scores.coverage));
+    bf_summary_put(summary, held_out, "r_squared",
+                   bf_json_number(1 - pow(scores.rmse / scores.spread, 2)));
+    bf_summary_put(summary, held_out, "scheme", json_string("rows"));
 }
 
 bf_status bf_put_gp_summary(bf_call *call, const bf_member *member, bf_summary *summary) {

@@ -36,7 +36,8 @@ static void put_term(const bf_basis *basis, size_t index, bf_summary *summary, j
     const char *level = NULL;
     if (term->count == 1 && term->powers->exponent == 1) {
         size_t factor = term->powers->factor;
-        if (basis->factors[factor].kind == BF_FACTOR_COLUMN) {
+        if (basis->factors[factor].kind == BF_FACTOR_COLUMN &&
+            bf_factor_input(basis, factor)->transform == NULL) {
             role = "slope";
         } else if (basis->factors[factor].kind == BF_FACTOR_LEVEL) {
             role = "level";
@@ -44,8 +45,8 @@ static void put_term(const bf_basis *basis, size_t index, bf_summary *summary, j
         }
     }
     json_t *inputs = bf_summary_put(summary, entry, "inputs", json_array());
-    for (size_t d = 0; d < basis->inputs->count; d++) {
-        if (bf_term_has_column(basis, index, d)) {
+    for (size_t d = 0; d < bf_own_count(basis->inputs); d++) {
+        if (bf_term_reads(basis, index, d)) {
             bf_summary_put(summary, inputs, NULL, json_string(basis->inputs->items[d].name));
         }
     }
@@ -86,7 +87,7 @@ static void put_inputs(const bf_inputs *inputs, bf_summary *summary) {
     json_t *names = bf_summary_put(summary, summary->root, "inputs", json_array());
     json_t *types = bf_summary_put(summary, summary->root, "input_types", json_array());
     json_t *levels = bf_summary_put(summary, summary->root, "levels", json_object());
-    for (size_t d = 0; d < inputs->count; d++) {
+    for (size_t d = 0; d < bf_own_count(inputs); d++) {
         const bf_input *input = &inputs->items[d];
         bf_summary_put(summary, names, NULL, json_string(input->name));
         bf_summary_put(summary, types, NULL, json_string(bf_type_name(input->type)));
@@ -135,6 +136,7 @@ static void put_columns(const bf_model *model, bf_summary *summary) {
     }
     bf_summary_put(summary, summary->root, "rows", bf_json_count(bf_model_row_count(model)));
     bf_summary_put(summary, summary->root, "rows_skipped", bf_json_count(model->skipped));
+    bf_summary_set(summary, "rows_filled", bf_json_count(model->filled));
     bf_summary_set(summary, "rows_censored", bf_json_count(bf_lead(model)->review.censored));
     json_t *missing = bf_summary_put(summary, summary->root, "missing", json_object());
     for (size_t k = 0; k < roles->inputs.count + BF_ROLE_COUNT; k++) {
@@ -218,6 +220,9 @@ static bf_status summarise(bf_call *call, const bf_model *model, bf_summary **re
     bf_summary_put_strings(summary, "warnings", &model->warnings);
     if (lead->engine->put_summary != NULL) {
         BF_TRY(lead->engine->put_summary(call, lead, summary));
+    }
+    if (model->held_out.count > 0) {
+        bf_put_held_out(model->held_out, summary);
     }
     if (!summary->failed) {
         bf_describe_model(model, summary);

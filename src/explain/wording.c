@@ -49,7 +49,7 @@ static void word_columns(const bf_fitted_parts *fit, const bf_kernel_node *leaf,
 }
 
 static bf_line line_of(const bf_fitted_parts *fit, size_t index, size_t column) {
-    return bf_line_through(fit->parts.rows, bf_at(fit->points.inputs, 0, column),
+    return bf_line_through(fit->parts.rows, bf_at(fit->probe.points.inputs, 0, column),
                            bf_at(fit->parts, 0, index));
 }
 
@@ -59,7 +59,8 @@ static void word_trend(const bf_fitted_parts *fit, size_t column, const char *sh
                                            {"h", "hour"},   {"min", "minute"},
                                            {"s", "second"}, {"ms", "millisecond"}};
     const bf_input *input = &fit->member->inputs->items[column];
-    bf_range range = bf_range_of(fit->points.inputs.rows, bf_at(fit->points.inputs, 0, column));
+    bf_range range =
+        bf_range_of(fit->probe.points.inputs.rows, bf_at(fit->probe.points.inputs, 0, column));
     const bf_time_unit *unit =
         input->type == BF_COLUMN_DATE ? bf_time_unit_for((range.high - range.low) / 2) : NULL;
     bf_text_add(text, "a %strend, which %s by %s per ", shape, slope > 0 ? "rises" : "falls",
@@ -69,6 +70,9 @@ static void word_trend(const bf_fitted_parts *fit, size_t column, const char *sh
     }
     bf_text_add(text, "%s%s%s", unit == NULL ? "unit of " : "", unit == NULL ? input->name : "",
                 strcmp(shape, "straight ") == 0 ? "" : " on average");
+    if (fit->member->likelihood.keeps_units && !bf_likelihood_is_plain(&fit->member->likelihood)) {
+        bf_text_add(text, ", where the target is typical");
+    }
 }
 
 static bool has_columns(const bf_kernel_node *node) {

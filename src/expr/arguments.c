@@ -38,12 +38,21 @@ void bf_expr_blame(const bf_expr *node, bf_error *error, const char *format, ...
                       *end != '\0' ? "..." : "");
 }
 
+void bf_expr_add_input(bf_text *text, const bf_inputs *inputs, size_t index) {
+    const bf_transform *transform = inputs->items[index].transform;
+    if (transform != NULL) {
+        bf_text_add(text, "%s(", transform->name);
+    }
+    bf_expr_add_name(text, inputs->items[inputs->items[index].source].name);
+    bf_text_add(text, "%s", transform != NULL ? ")" : "");
+}
+
 void bf_expr_open_call(bf_text *text, const char *name, const bf_inputs *inputs,
                        const size_t *columns, size_t count) {
     bf_text_add(text, "%s(", name);
     for (size_t i = 0; i < count; i++) {
         bf_text_add(text, "%s", i == 0 ? "" : ", ");
-        bf_expr_add_name(text, inputs->items[columns[i]].name);
+        bf_expr_add_input(text, inputs, columns[i]);
     }
 }
 
@@ -96,12 +105,36 @@ bf_status bf_call_check_keys(const bf_expr *call, const char *const *keys, bf_er
     return BF_OK;
 }
 
-bf_status bf_expr_column(const bf_expr *name, const bf_inputs *inputs, size_t *column,
-                         bf_error *error) {
-    if (name->kind != BF_EXPR_NAME) {
-        return BF_EXPR_FAIL(name, error, "expected a column, or a parameter as name=value");
+bool bf_expr_is_column(const bf_expr *node) {
+    return node->kind == BF_EXPR_NAME ||
+           (node->kind == BF_EXPR_CALL && bf_transform_named(node->name) != NULL &&
+            bf_expr_child_count(node) == 1 && node->first->kind == BF_EXPR_NAME &&
+            node->first->key == NULL);
+}
+
+bf_status bf_expr_mention_column(const bf_expr *node, bf_arena *arena, bf_mentions *mentions,
+                                 bf_error *error) {
+    const char *name = node->kind == BF_EXPR_NAME ? node->name : node->first->name;
+    if (node->kind == BF_EXPR_CALL) {
+        BF_TRY(BF_MAKE_ROOM(arena, mentions->transformed, mentions->transformed_count, error));
+        mentions->transformed[mentions->transformed_count++] =
+            (bf_transformed_column){name, bf_transform_named(node->name)};
     }
+    return bf_strings_add(&mentions->named, arena, error, "%s", name);
+}
+
+bf_status bf_expr_column(const bf_expr *node, const bf_inputs *inputs, size_t *column,
+                         bf_error *error) {
+    if (!bf_expr_is_column(node)) {
+        return BF_EXPR_FAIL(node, error,
+                            "expected a column, or a parameter as name=value; a column may stand "
+                            "in one of log, log10, log1p, sqrt, exp and inverse");
+    }
+    const bf_expr *name = node->kind == BF_EXPR_NAME ? node : node->first;
     *column = bf_inputs_find(inputs, name->name);
+    if (name != node) {
+        *column = bf_find_derived(inputs, *column, bf_transform_named(node->name));
+    }
     return *column != SIZE_MAX ? BF_OK
                                : BF_EXPR_FAIL(name, error, "'%.60s' is not an input", name->name);
 }
@@ -123,15 +156,16 @@ bf_status bf_call_columns(const bf_expr *call, const bf_inputs *inputs, bool tak
         }
         for (size_t i = 0; i < *count; i++) {
             if ((*columns)[i] == (*columns)[*count]) {
-                return BF_EXPR_FAIL(argument, error, "'%.60s' is listed twice", argument->name);
+                return BF_EXPR_FAIL(argument, error, "'%.60s' is listed twice",
+                                    inputs->items[(*columns)[i]].name);
             }
         }
         ++*count;
     }
     bool takes_all = *count == 0;
-    for (size_t d = 0; takes_all && d < inputs->count; d++) {
+    for (size_t d = 0; takes_all && d < bf_own_count(inputs); d++) {
         if ((inputs->items[d].type == BF_COLUMN_CATEGORY) == takes_categories) {
-            (*columns)[(*count)++] = d;
+            (*columns)[(*count)++] = bf_usual_form(inputs, d);
         }
     }
     if (*count == 0) {
@@ -145,8 +179,8 @@ bf_status bf_call_mention_columns(const bf_expr *call, bool takes_categories, bf
                                   bf_mentions *mentions, bf_error *error) {
     bool names_any = false;
     for (const bf_expr *argument = call->first; argument != NULL; argument = argument->next) {
-        if (argument->key == NULL && argument->kind == BF_EXPR_NAME) {
-            BF_TRY(bf_strings_add(&mentions->named, arena, error, "%s", argument->name));
+        if (argument->key == NULL && bf_expr_is_column(argument)) {
+            BF_TRY(bf_expr_mention_column(argument, arena, mentions, error));
             names_any = true;
         }
     }

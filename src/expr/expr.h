@@ -58,6 +58,9 @@ void bf_expr_blame(const bf_expr *node, bf_error *error, const char *format, ...
 /* Writes a column's name so that it parses back: in backquotes unless it is a plain word. */
 void bf_expr_add_name(bf_text *text, const char *name);
 
+/* Writes an input so that it parses back: its name, within any transform. */
+void bf_expr_add_input(bf_text *text, const bf_inputs *inputs, size_t index);
+
 /* Writes "name(a, b", without the closing parenthesis. */
 void bf_expr_open_call(bf_text *text, const char *name, const bf_inputs *inputs,
                        const size_t *columns, size_t count);
@@ -79,8 +82,15 @@ bf_status bf_call_columns(const bf_expr *call, const bf_inputs *inputs, bool tak
 bf_status bf_call_mention_columns(const bf_expr *call, bool takes_categories, bf_arena *arena,
                                   bf_mentions *mentions, bf_error *error);
 
-/* The input that a name refers to. */
-bf_status bf_expr_column(const bf_expr *name, const bf_inputs *inputs, size_t *column,
+/* Tells whether a node is a name, or a transform of one, such as log(x). */
+bool bf_expr_is_column(const bf_expr *node);
+
+/* Adds such a node to the mentions. */
+bf_status bf_expr_mention_column(const bf_expr *node, bf_arena *arena, bf_mentions *mentions,
+                                 bf_error *error);
+
+/* The input that such a node refers to. */
+bf_status bf_expr_column(const bf_expr *node, const bf_inputs *inputs, size_t *column,
                          bf_error *error);
 
 /* ---- Values. `key` names one in messages. ---- */

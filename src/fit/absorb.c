@@ -132,6 +132,16 @@ static bf_status accumulate(bf_call *call, bf_rows *rows) {
                                       &member->statistics, call->error);
 }
 
+bf_status bf_fit_sum_rows_anew(bf_call *call, bf_rows *rows) {
+    bf_member *member = call->member;
+    uint64_t hash = member->statistics.hash;
+    BF_TRY(bf_row_statistics_empty(&member->resolved.basis, !isnan(member->resolved.common_noise),
+                                   &call->model->level_arena, &member->statistics, call->error));
+    BF_TRY(accumulate(call, rows));
+    member->statistics.hash = hash;
+    return BF_OK;
+}
+
 /* A linear member keeps no rows, so it takes a sample as they pass: to check its fit on, or to
  * start its passes from. */
 static bf_status start_thinning(bf_call *call, const bf_rows *rows) {
@@ -161,6 +171,7 @@ bf_status bf_fit_add_rows(bf_call *call, const bf_table *data, bf_rows *rows) {
     rows->thinning = NULL;
     member->review.has_lines = strcmp(rows->census.place_word, "line") == 0;
     model->skipped += (double)rows->census.skipped;
+    model->filled += (double)rows->census.filled;
     for (size_t k = 0; k < model->roles.inputs.count + BF_ROLE_COUNT; k++) {
         model->missing[k] += rows->census.missing[k];
     }
@@ -210,14 +221,20 @@ static bf_status add_statistics(bf_call *call, const bf_model *part, const bf_me
     return bf_row_statistics_merge(basis, &statistics, &member->statistics, call->error);
 }
 
+static size_t find_in_part(const bf_model *model, size_t d, const bf_model *part) {
+    const bf_transform *transform = model->roles.inputs.items[d].transform;
+    size_t source = bf_inputs_find(&part->roles.inputs, bf_roles_column(&model->roles, d));
+    return transform != NULL ? bf_find_derived(&part->roles.inputs, source, transform) : source;
+}
+
 bf_status bf_fit_add_model(bf_call *call, const bf_model *part, const bf_member *member) {
     bf_model *model = call->model;
     size_t inputs = model->roles.inputs.count;
     model->skipped += part->skipped;
+    model->filled += part->filled;
     for (size_t k = 0; k < inputs + BF_ROLE_COUNT; k++) {
-        size_t theirs = k < inputs
-                            ? bf_inputs_find(&part->roles.inputs, bf_roles_column(&model->roles, k))
-                            : part->roles.inputs.count + k - inputs;
+        size_t theirs =
+            k < inputs ? find_in_part(model, k, part) : part->roles.inputs.count + k - inputs;
         model->missing[k] += theirs != SIZE_MAX ? part->missing[theirs] : 0;
         if (k < inputs && theirs != SIZE_MAX) {
             model->ranges[k] = bf_range_merge(model->ranges[k], part->ranges[theirs]);

@@ -16,6 +16,7 @@ bf_status bf_fit_read(bf_call *call, const bf_table *data, bf_rows *rows) {
                                 &expressions, call->error));
     BF_TRY(bf_fit_read_classes(call, data));
     BF_TRY(bf_fit_bind(call, data, false, rows));
+    BF_TRY(bf_fit_prepare_inputs(call, rows));
     BF_TRY(bf_warn_of_columns(call, data, rows));
     bf_linear_request request = bf_spec_linear_request(&member->spec);
     if (expressions.kernel != NULL || bf_traits_of(&member->likelihood).has_link) {
@@ -28,7 +29,9 @@ bf_status bf_fit_read(bf_call *call, const bf_table *data, bf_rows *rows) {
                              call->error));
     BF_TRY(bf_fit_start_statistics(call));
     BF_TRY(bf_fit_add_rows(call, data, rows));
-    return bf_fit_settle_family(call, rows);
+    BF_TRY(bf_fit_settle_family(call, rows));
+    bf_fit_doubt_fills(call);
+    return BF_OK;
 }
 
 bf_status bf_fit_offer_rows(bf_call *call, bf_rows *rows, bf_fit_source *source) {
@@ -52,6 +55,7 @@ bf_status bf_fit_start_like(bf_call *call, const bf_model *source, const bf_memb
     bf_model *model = call->model;
     bf_member *member = call->member;
     BF_TRY(bf_roles_copy(&source->roles, &model->arena, &model->roles, call->error));
+    member->varies_noise = like->varies_noise;
     bf_member_take_likelihood(member, like->likelihood);
     if (like->review.reason != NULL) {
         BF_TRY(

@@ -25,6 +25,15 @@ bf_status bf_fit_start_statistics(bf_call *call);
 bf_status bf_fit_add_rows(bf_call *call, const bf_table *data, bf_rows *rows);
 bf_status bf_fit_add_model(bf_call *call, const bf_model *part, const bf_member *member);
 
+/* Makes the row statistics anew from the same rows, whose targets now have another warp. */
+bf_status bf_fit_sum_rows_anew(bf_call *call, bf_rows *rows);
+
+/* ---- pool.c ---- */
+
+/* Binds the rows to a table of an earlier normal GP's rows and those that are bound now, which are
+ * in memory. The call's member goes back to the likelihood that its options ask for. */
+bf_status bf_fit_pool_rows(bf_call *call, const bf_member *earlier, bf_rows *rows);
+
 /* ---- fit.c ---- */
 
 /* Starts the call's model as its options define it, up to the statistics of the rows. */
@@ -36,6 +45,18 @@ bf_status bf_fit_start_like(bf_call *call, const bf_model *source, const bf_memb
 
 /* Adds to a source the rows that the call has just read, and its sample of them. */
 bf_status bf_fit_offer_rows(bf_call *call, bf_rows *rows, bf_fit_source *source);
+
+/* ---- prepare.c ---- */
+
+/* Gives the inputs of a new model their fills and any logs, and binds the rows anew. */
+bf_status bf_fit_prepare_inputs(bf_call *call, bf_rows *rows);
+
+/* Takes a filled input to cost all of the target's spread, until a fit says better. */
+void bf_fit_doubt_fills(bf_call *call);
+
+/* Sets that cost by what filling each input does to a member's function at its rows, or else at
+ * the sample. */
+bf_status bf_fit_measure_fills(bf_call *call, const bf_member *member, const bf_block *sample);
 
 /* ---- family.c ---- */
 
@@ -71,6 +92,11 @@ bf_status bf_fit_and_review(bf_call *call, const bf_fit_source *source);
 
 /* Fits a linear member whose rows are not normal. */
 bf_status bf_fit_linear_family(bf_call *call, const bf_fit_source *source);
+
+/* ---- fit_gp.c ---- */
+
+/* Tells whether a member's sets of hyperparameters say too little of it with those rows added. */
+bool bf_has_outgrown_nodes(const bf_member *like, const bf_rows *rows);
 
 /* ---- The engines' `fit`, `can_merge` and `difference`, which model/engine.h describes ---- */
 

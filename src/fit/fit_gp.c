@@ -4,10 +4,9 @@
 #include "fit/gp_steps.h"
 #include "select/tuning.h"
 
-static bool has_outgrown_nodes(const bf_fit_source *source) {
-    const bf_member *like = source->like;
+bool bf_has_outgrown_nodes(const bf_member *like, const bf_rows *rows) {
     return like->node_count > 0 && like->spec.hyper == BF_HYPER_AUTO &&
-           like->gp->rows.inputs.rows + source->rows->census.kept > BF_MOST_SITES_KEEPING_NODES;
+           like->gp->rows.inputs.rows + rows->census.kept > BF_MOST_SITES_KEEPING_NODES;
 }
 
 bf_status bf_fit_gp(bf_call *call, const bf_fit_source *source) {
@@ -16,7 +15,7 @@ bf_status bf_fit_gp(bf_call *call, const bf_fit_source *source) {
     for (size_t k = 0; k < source->part_count; k++) {
         parts[k] = source->parts[k]->gp;
     }
-    bool keeps_values = source->like != NULL && !has_outgrown_nodes(source);
+    bool keeps_values = source->like != NULL && !bf_has_outgrown_nodes(source->like, source->rows);
     bf_gp_source rows = {.parts = parts,
                          .part_count = source->part_count,
                          .rows = source->rows,

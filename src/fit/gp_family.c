@@ -17,6 +17,7 @@ typedef struct {
     bf_observations observations;
     bf_extent *extents;
     bf_trend trend;
+    bool is_guided;
     bf_guess guess; /* from each site's own rows */
 } family_fit;
 
@@ -72,8 +73,11 @@ static bf_status guess_robustly(family_fit *f, bf_guess *robust) {
 
 static bf_status refine(family_fit *f, bool is_rough, double *score) {
     f->problem->jitter = 0;
-    bf_estimation estimation = {
-        .extents = f->extents, .observations = &f->observations, .is_rough = is_rough};
+    bf_estimation estimation = {.extents = f->extents,
+                                .observations = &f->observations,
+                                .is_rough = is_rough,
+                                .is_brief = f->is_guided && bf_member_site_count(f->call->member) >
+                                                                BF_ALWAYS_EXACT_SITES};
     return bf_fit_estimate(f->call, estimation, score);
 }
 
@@ -168,7 +172,7 @@ static bf_status find_kernel(family_fit *f) {
 
 bf_status bf_fit_learning_stand_ins(bf_call *call, const bf_gp_source *source,
                                     const bf_member *guide) {
-    family_fit f = {.call = call};
+    family_fit f = {.call = call, .is_guided = guide != NULL};
     BF_TRY(bf_fit_pose_gp(call, source, &f.extents, &f.trend));
     BF_TRY(bf_fit_take_solver(call));
     BF_TRY(open_fit(&f));

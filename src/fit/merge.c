@@ -43,7 +43,7 @@ static bool are_same_option(const bf_options *a, const bf_options *b, const char
 /* Says what a model is, if that keeps it from merging; else NULL. */
 static const char *unmergeable_kind(const bf_model *model) {
     if (model->member_count > 1) {
-        return "an average of several models";
+        return bf_lead(model)->spec.is_automatic ? "a GP" : "an average of several models";
     }
     return bf_lead(model)->engine->can_merge(bf_lead(model)) ? NULL : "a GP";
 }
@@ -67,7 +67,7 @@ static bf_status fail_for_family(const bf_model *model, bf_status status, const 
 
 /* Options may repeat what the other model has, but not change it. */
 static bf_status check_like(const bf_call *call, const bf_model *like) {
-    if (like->member_count > 1) {
+    if (like->member_count > 1 && !bf_lead(like)->spec.is_automatic) {
         return BF_FAIL(call->error, BF_ERROR_USAGE, "--like cannot take %s",
                        unmergeable_kind(like));
     }

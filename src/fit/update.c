@@ -3,9 +3,18 @@
 
 #include "gp/rows.h"
 
-/* Makes the call's model from one member of the earlier model, with the rows added. */
+static bool has_outgrown_any_nodes(const bf_model *earlier, const bf_rows *rows) {
+    bool has = false;
+    for (size_t k = 0; k < earlier->member_count; k++) {
+        has |= bf_has_outgrown_nodes(earlier->members[k], rows);
+    }
+    return has;
+}
+
+/* Makes the call's model from one member of the earlier model, with the rows added. An automatic
+ * fit that starts over finds all its members anew, and sets *is_whole. */
 static bf_status update_member(bf_call *call, const bf_model *earlier, const bf_member *member,
-                               const bf_table *data) {
+                               const bf_table *data, bool *is_whole) {
     bf_rows rows;
     bool refits = bf_option_flag(call->options, "refit");
     if (refits && bf_gp_has_sample(member->gp)) {
@@ -20,27 +29,38 @@ static bf_status update_member(bf_call *call, const bf_model *earlier, const bf_
     BF_TRY(bf_fit_add_rows(call, data, &rows));
     bool must_refit = false;
     BF_TRY(bf_fit_keep_family(call, member, &rows, &must_refit));
-    bf_fit_source source = {
-        .like = refits || must_refit ? NULL : member, .parts = &member, .part_count = 1};
+    refits |= must_refit || (member->spec.is_automatic && has_outgrown_any_nodes(earlier, &rows));
+    bf_fit_source source = {.like = refits ? NULL : member, .parts = &member, .part_count = 1};
     BF_TRY(bf_fit_offer_rows(call, &rows, &source));
-    bool is_reviewed =
-        source.like == NULL && member->engine->keeps_rows && earlier->member_count == 1;
-    if (!is_reviewed && call->member->review.reason != NULL) {
+    *is_whole = refits && member->engine->keeps_rows &&
+                (earlier->member_count == 1 || member->spec.is_automatic);
+    if (*is_whole) {
+        call->member->varies_noise = false;
+        bf_member_take_likelihood(call->member, call->member->likelihood);
+        if (member->spec.is_automatic && member->spec.chooses_warp &&
+            bf_member_is_normal(call->member) && rows.table->next == NULL) {
+            BF_TRY(bf_fit_pool_rows(call, member, &rows));
+            source.part_count = 0;
+        }
+        return bf_fit_and_review(call, &source);
+    }
+    if (call->member->review.reason != NULL) {
         call->member->review.reason = "it was chosen for the earlier rows";
     }
-    return is_reviewed ? bf_fit_and_review(call, &source) : bf_fit_and_warn(call, &source);
+    return bf_fit_and_warn(call, &source);
 }
 
 /* Adds the rows to each member. The members keep their weights. */
 static bf_status update(bf_call *call, const bf_model *earlier, const bf_table *data) {
     double total = bf_lead(earlier)->weight;
-    BF_TRY(update_member(call, earlier, bf_lead(earlier), data));
+    bool is_whole = false;
+    BF_TRY(update_member(call, earlier, bf_lead(earlier), data, &is_whole));
     data = call->table != NULL ? call->table : data;
-    for (size_t k = 1; k < earlier->member_count; k++) {
+    for (size_t k = 1; !is_whole && k < earlier->member_count; k++) {
         const bf_member *member = earlier->members[k];
         bf_call own = bf_call_begin(call->options, call->error);
         bf_model *updated = NULL;
-        BF_TRY(bf_call_end(&own, update_member(&own, earlier, member, data), &updated));
+        BF_TRY(bf_call_end(&own, update_member(&own, earlier, member, data, &is_whole), &updated));
         total += member->weight;
         BF_TRY(bf_model_join(call->model, updated, member->weight / total, call->error));
     }

@@ -122,15 +122,17 @@ bf_status bf_rows_translations(const bf_rows *rows, const bf_table *batch, bf_ar
     return BF_OK;
 }
 
-static bool is_complete(const bf_rows *rows, const bf_table *batch, size_t row) {
+bool bf_rows_use(const bf_rows *rows, const bf_table *batch, size_t row) {
     size_t inputs = rows->roles->inputs.count;
-    bool complete = true;
-    for (size_t k = 0; complete && k < inputs + BF_ROLE_COUNT; k++) {
+    size_t gaps = 0;
+    bool has_roles = true;
+    for (size_t k = 0; has_roles && k < inputs + BF_ROLE_COUNT; k++) {
         double value =
             rows->sources[k] != SIZE_MAX ? bf_cell(&batch->columns[rows->sources[k]], row) : 1;
-        complete = k == inputs + BF_COUNT ? value > 0 : !isnan(value);
+        gaps += k < bf_own_count(&rows->roles->inputs) && isnan(value);
+        has_roles = k < inputs || (k == inputs + BF_COUNT ? value > 0 : !isnan(value));
     }
-    return complete;
+    return has_roles && bf_rows_take_gaps(rows, gaps);
 }
 
 /* Each level that is found is then made to look known, so that it is found only once. */
@@ -138,14 +140,16 @@ static bf_status find_new_levels(const bf_rows *rows, const bf_table *batch, siz
                                  double *translation, bf_arena *arena, bf_strings *levels,
                                  bf_error *error) {
     const bf_column *column = &batch->columns[rows->sources[d]];
+    const bf_input *input = &rows->roles->inputs.items[d];
+    double gap = bf_find_level(input, BF_MISSING_LEVEL) == SIZE_MAX ? INFINITY : -1;
     for (size_t i = 0; i < batch->rows; i++) {
         double value = bf_cell(column, i);
-        if (!isnan(value) &&
-            bf_is_unseen(&rows->roles->inputs.items[d], translation[(size_t)value]) &&
-            is_complete(rows, batch, i)) {
+        double *level = isnan(value) ? &gap : &translation[(size_t)value];
+        if (bf_is_unseen(input, *level) && bf_rows_use(rows, batch, i)) {
             BF_TRY(BF_MAKE_ROOM(arena, levels->items, levels->count, error));
-            levels->items[levels->count++] = column->levels[(size_t)value];
-            translation[(size_t)value] = -1;
+            levels->items[levels->count++] =
+                isnan(value) ? BF_MISSING_LEVEL : column->levels[(size_t)value];
+            *level = -1;
         }
     }
     return BF_OK;

@@ -3,6 +3,7 @@
 #include "common/dictionary.h"
 #include "common/names.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,22 +16,64 @@ const char *bf_type_name(bf_column_type type) {
 
 bf_status bf_inputs_add(bf_inputs *inputs, const char *name, bf_column_type type, bf_arena *arena,
                         bf_error *error) {
-    bf_input input = {.type = type};
+    bf_input input = {.type = type, .source = inputs->count, .least = NAN};
     BF_TRY(BF_COPY_TEXT(arena, input.name, name, error));
     BF_TRY(BF_MAKE_ROOM(arena, inputs->items, inputs->count, error));
     inputs->items[inputs->count++] = input;
     return BF_OK;
 }
 
+bf_status bf_inputs_derive(bf_inputs *inputs, size_t source, const bf_transform *transform,
+                           double least, bf_arena *arena, bf_error *error) {
+    bf_input own = inputs->items[source];
+    bf_input input = {.source = source, .transform = transform, .least = least};
+    bf_text name = {.arena = arena};
+    if (own.type != BF_COLUMN_NUMBER) {
+        return BF_FAIL(error, BF_ERROR_USAGE, "%s needs numbers, but '%.60s' is a %s",
+                       transform->name, own.name, bf_type_name(own.type));
+    }
+    if (bf_find_derived(inputs, source, transform) != SIZE_MAX) {
+        return BF_OK;
+    }
+    bf_text_add(&name, "%s(%s)", transform->name, own.name);
+    BF_TRY(bf_text_finish(&name, &input.name, error));
+    BF_TRY(bf_inputs_add(inputs, input.name, BF_COLUMN_NUMBER, arena, error));
+    inputs->items[inputs->count - 1] = input;
+    inputs->derived++;
+    return BF_OK;
+}
+
+size_t bf_find_derived(const bf_inputs *inputs, size_t source, const bf_transform *transform) {
+    for (size_t d = bf_own_count(inputs); d < inputs->count; d++) {
+        if (inputs->items[d].source == source && inputs->items[d].transform == transform) {
+            return d;
+        }
+    }
+    return SIZE_MAX;
+}
+
+size_t bf_last_form(const bf_inputs *inputs, size_t source) {
+    size_t form = source;
+    for (size_t d = bf_own_count(inputs); d < inputs->count; d++) {
+        form = inputs->items[d].source == source ? d : form;
+    }
+    return form;
+}
+
+size_t bf_usual_form(const bf_inputs *inputs, size_t source) {
+    return inputs->prefers_logs && !bf_is_axis(inputs, source) ? bf_last_form(inputs, source)
+                                                               : source;
+}
+
 size_t bf_inputs_find(const bf_inputs *inputs, const char *name) {
-    for (size_t d = 0; d < inputs->count; d++) {
+    for (size_t d = 0; d < bf_own_count(inputs); d++) {
         if (strcmp(inputs->items[d].name, name) == 0) {
             return d;
         }
     }
     size_t found = SIZE_MAX;
     size_t position = bf_position_in(name) + 1;
-    for (size_t d = 0; d < inputs->count; d++) {
+    for (size_t d = 0; d < bf_own_count(inputs); d++) {
         if (bf_are_same_name(inputs->items[d].name, name)) {
             return d;
         }
@@ -41,9 +84,9 @@ size_t bf_inputs_find(const bf_inputs *inputs, const char *name) {
 
 bf_status bf_inputs_names(const bf_inputs *inputs, bf_arena *arena, bf_strings *names,
                           bf_error *error) {
-    BF_TRY(BF_NEW(arena, names->items, inputs->count, error));
-    names->count = inputs->count;
-    for (size_t d = 0; d < inputs->count; d++) {
+    BF_TRY(BF_NEW(arena, names->items, bf_own_count(inputs), error));
+    names->count = bf_own_count(inputs);
+    for (size_t d = 0; d < bf_own_count(inputs); d++) {
         names->items[d] = inputs->items[d].name;
     }
     return BF_OK;
@@ -86,7 +129,7 @@ static bf_status copy_levels(const bf_strings *more, bf_arena *arena, bf_input *
 
 bf_status bf_inputs_copy(const bf_inputs *inputs, const bf_strings *more, bf_arena *arena,
                          bf_inputs *copy, bf_error *error) {
-    bf_inputs fresh = {.count = inputs->count};
+    bf_inputs fresh = *inputs;
     BF_TRY(BF_COPY(arena, fresh.items, inputs->items, inputs->count, error));
     for (size_t d = 0; d < fresh.count; d++) {
         BF_TRY(BF_COPY_TEXT(arena, fresh.items[d].name, inputs->items[d].name, error));
@@ -104,19 +147,24 @@ size_t bf_find_level(const bf_input *input, const char *level) {
     return found != NULL ? (size_t)(found - levels->items) : SIZE_MAX;
 }
 
-bool bf_is_axis(const bf_inputs *inputs, size_t index) {
+bool bf_is_time(const bf_input *input) {
     static const char *const NAMES[] = {"t",     "time", "timestamp", "date", "year",
                                         "month", "week", "day",       "hour"};
-    const bf_input *input = &inputs->items[index];
-    size_t numbers = 0;
     bool is_time = input->type == BF_COLUMN_DATE;
-    for (size_t d = 0; d < inputs->count && numbers < 2; d++) {
-        numbers += inputs->items[d].type != BF_COLUMN_CATEGORY;
-    }
     for (size_t i = 0; i < BF_LENGTH(NAMES); i++) {
         is_time |= bf_are_same_name(input->name, NAMES[i]);
     }
-    return input->type != BF_COLUMN_CATEGORY && (numbers == 1 || is_time);
+    return is_time;
+}
+
+bool bf_is_axis(const bf_inputs *inputs, size_t index) {
+    const bf_input *input = &inputs->items[index];
+    size_t numbers = 0;
+    for (size_t d = 0; d < bf_own_count(inputs) && numbers < 2; d++) {
+        numbers += inputs->items[d].type != BF_COLUMN_CATEGORY;
+    }
+    return index < bf_own_count(inputs) && input->type != BF_COLUMN_CATEGORY &&
+           (numbers == 1 || bf_is_time(input));
 }
 
 size_t bf_inputs_count_categories(const bf_inputs *inputs) {

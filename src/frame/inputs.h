@@ -1,21 +1,44 @@
 /* A model's inputs. Each is one column of numbers inside: a date is days since 1970, and a
- * category is the index of its level. Indices past the last level stand for unseen ones. */
+ * category is the index of its level. Indices past the last level stand for unseen ones.
+ *
+ * The table's own columns come first, and callers see only those. Derived inputs follow, such as
+ * log(dose). To a basis, a kernel or a solver they are inputs like any other. */
 #ifndef BF_FRAME_INPUTS_H
 #define BF_FRAME_INPUTS_H
 
 #include "base/text.h"
+#include "frame/transforms.h"
 
 typedef struct {
     const char *name;
     bf_column_type type;
     bf_strings levels; /* of a category, in the order of their bytes */
     size_t position;   /* in the table, from 1, if an expression names it that way; else 0 */
+
+    /* Where missing cells are filled: the number that takes their place, and the sd on the model's
+     * scale by which that is likely to move the function. */
+    double fill;
+    double fill_sd;
+
+    size_t source;                 /* the own input that it comes from, which may be itself */
+    const bf_transform *transform; /* NULL for an own input */
+    double least; /* takes the place of 0 and less in a log that the fit chose; else NaN */
 } bf_input;
 
 typedef struct {
     bf_input *items;
     size_t count;
+    size_t derived;    /* the last so many */
+    bool fills;        /* missing cells, and does not skip their rows */
+    bool prefers_logs; /* that the fit chose, while it seeks a kernel for a warped target */
 } bf_inputs;
+
+/* The level that a category's missing cells get. It sorts after words, so it is no reference. */
+#define BF_MISSING_LEVEL "{missing}"
+
+static inline size_t bf_own_count(const bf_inputs *inputs) {
+    return inputs->count - inputs->derived;
+}
 
 /* "number", "date" or "category"; NULL past the last. */
 const char *bf_type_name(bf_column_type type);
@@ -24,9 +47,24 @@ const char *bf_type_name(bf_column_type type);
 bf_status bf_inputs_add(bf_inputs *inputs, const char *name, bf_column_type type, bf_arena *arena,
                         bf_error *error);
 
-/* By name as columns are matched, or else by position. SIZE_MAX if absent. */
+/* Adds a transform of an own input, unless it is there already. */
+bf_status bf_inputs_derive(bf_inputs *inputs, size_t source, const bf_transform *transform,
+                           double least, bf_arena *arena, bf_error *error);
+
+/* SIZE_MAX if absent. */
+size_t bf_find_derived(const bf_inputs *inputs, size_t source, const bf_transform *transform);
+
+/* Returns the last input that comes from an own one: a transform of it, or else itself. */
+size_t bf_last_form(const bf_inputs *inputs, size_t source);
+
+/* Returns the form of an own input that a term takes if it names no columns. An axis always
+ * stays as it is, since it may have a cycle. */
+size_t bf_usual_form(const bf_inputs *inputs, size_t source);
+
+/* An own input, by name as columns are matched, or else by position. SIZE_MAX if absent. */
 size_t bf_inputs_find(const bf_inputs *inputs, const char *name);
 
+/* Of the own inputs. */
 bf_status bf_inputs_names(const bf_inputs *inputs, bf_arena *arena, bf_strings *names,
                           bf_error *error);
 
@@ -43,12 +81,19 @@ static inline bool bf_is_unseen(const bf_input *input, double value) {
 
 size_t bf_inputs_count_categories(const bf_inputs *inputs);
 
+/* Counts the own inputs that are numbers or dates. */
+static inline size_t bf_inputs_count_numbers(const bf_inputs *inputs) {
+    return bf_own_count(inputs) - bf_inputs_count_categories(inputs);
+}
+
 static inline bool bf_inputs_have_category(const bf_inputs *inputs) {
     return bf_inputs_count_categories(inputs) > 0;
 }
 
-/* Whether the rows are a series along this input: it is the only number or date, or is a time by
- * its type or its name. */
+/* Whether an input is a time, by its type or its name. */
+bool bf_is_time(const bf_input *input);
+
+/* Whether the rows are a series along this own input: it is the only number or date, or a time. */
 bool bf_is_axis(const bf_inputs *inputs, size_t index);
 
 bf_status bf_fail_levels(const char *column, bf_error *error);

@@ -4,6 +4,8 @@
 #include "frame/labels.h"
 #include "frame/suitability.h"
 
+#include <math.h>
+
 enum {
     MOST_INPUTS = 10000
 };
@@ -71,7 +73,8 @@ bf_detail bf_detail_asked(const bf_options *options) {
 
 const char *bf_roles_column(const bf_roles *roles, size_t k) {
     size_t inputs = roles->inputs.count;
-    return k < inputs ? roles->inputs.items[k].name : roles->columns[k - inputs];
+    return k < inputs ? roles->inputs.items[roles->inputs.items[k].source].name
+                      : roles->columns[k - inputs];
 }
 
 static const char *name_of(const casting *c, size_t j) {
@@ -265,6 +268,16 @@ static bf_status choose_inputs(const casting *c, const bf_mentions *mentions, bo
     return BF_OK;
 }
 
+static bf_status derive_inputs(const casting *c, const bf_mentions *mentions) {
+    bf_inputs *inputs = &c->roles->inputs;
+    for (size_t i = 0, j = 0; i < mentions->transformed_count; i++) {
+        BF_TRY(bf_table_choose(c->table, mentions->transformed[i].column, &j, c->error));
+        BF_TRY(bf_inputs_derive(inputs, bf_inputs_find(inputs, name_of(c, j)),
+                                mentions->transformed[i].transform, NAN, c->arena, c->error));
+    }
+    return BF_OK;
+}
+
 static bf_status assign(casting *c, const bf_mentions *mentions, bool needs_target) {
     BF_TRY(BF_NEW(c->scratch, c->columns, c->table->names.count, c->error));
     for (size_t j = 0; j < c->table->names.count; j++) {
@@ -282,7 +295,8 @@ static bf_status assign(casting *c, const bf_mentions *mentions, bool needs_targ
     if (needs_target && c->roles->columns[BF_TARGET] == NULL) {
         BF_TRY(default_target(c));
     }
-    return choose_inputs(c, mentions, needs_target);
+    BF_TRY(choose_inputs(c, mentions, needs_target));
+    return derive_inputs(c, mentions);
 }
 
 bf_status bf_roles_assign(const bf_table *table, const bf_options *options,

@@ -34,9 +34,16 @@ typedef struct {
     bf_strings reasons;
 } bf_roles;
 
+typedef struct {
+    const char *column;
+    const bf_transform *transform;
+} bf_transformed_column;
+
 /* What a model's expressions say about its inputs. */
 typedef struct {
     bf_strings named;
+    bf_transformed_column *transformed; /* their columns are among the named */
+    size_t transformed_count;
     /* Some term names no columns, and so takes all of a kind. Dates count as numbers. */
     bool wants_numbers;
     bool wants_categories;
@@ -59,7 +66,8 @@ static inline double bf_neutral_value(const bf_roles *roles, bf_role role) {
     return role == BF_COUNT || (role == BF_DETAIL && bf_detail_is_size(roles->detail)) ? 1 : 0;
 }
 
-/* The k-th column of a block: an input, or after those a role's. It may be NULL. */
+/* The table's column behind the k-th of a block: an input's, or after those a role's. It may be
+ * NULL. */
 const char *bf_roles_column(const bf_roles *roles, size_t k);
 
 /* Copies the names to the arena. Without `needs_target` the rows are points, and no column is

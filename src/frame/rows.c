@@ -1,7 +1,7 @@
 #include "frame/rows.h"
 
+#include "frame/complete.h"
 #include "frame/labels.h"
-
 #include "frame/stream.h"
 
 #include <math.h>
@@ -120,15 +120,20 @@ static void count_block(const scan *s, worker_state *worker) {
     for (size_t k = 0; s->rows->purpose != BF_TO_PREDICT && k < cells.columns; k++) {
         size_t source = s->rows->sources[k];
         if (source != SIZE_MAX) {
-            bool is_number = s->batch->columns[source].type == BF_COLUMN_NUMBER;
+            bool is_derived =
+                k >= bf_own_count(&s->rows->roles->inputs) && k < block->inputs.columns;
+            bool is_number = s->batch->columns[source].type == BF_COLUMN_NUMBER && !is_derived;
             bf_screen_add(&census->screens[k], cells.rows, is_number ? bf_at(cells, 0, k) : NULL,
                           worker->ranges[k]);
         }
     }
 }
 
-static bf_status check_row(const scan *s, worker_state *worker, size_t i, bool *is_complete) {
+/* Tells whether row i has all its roles, and counts the own inputs that it lacks. */
+static bf_status check_row(const scan *s, worker_state *worker, size_t i, bool *is_complete,
+                           size_t *gaps) {
     const bf_block *block = &worker->block;
+    size_t own = bf_own_count(&s->rows->roles->inputs);
     bf_matrix cells = bf_block_cells(block);
     size_t noise = block->inputs.columns + BF_NOISE;
     size_t count = block->inputs.columns + BF_COUNT;
@@ -146,19 +151,26 @@ static bf_status check_row(const scan *s, worker_state *worker, size_t i, bool *
                            block->place_word, block->places[i],
                            s->batch->names.items[s->rows->sources[k]], value, fault);
         }
-        worker->census.missing[k] += isnan(value) != 0;
-        *is_complete &= !isnan(value) || (k == noise && s->rows->purpose == BF_TO_PREDICT);
+        if (isnan(value) && (k < own || k >= block->inputs.columns)) {
+            worker->census.missing[k]++;
+            *gaps += k < own;
+            *is_complete &= k < own || (k == noise && s->rows->purpose == BF_TO_PREDICT);
+        }
     }
     return BF_OK;
 }
 
-static bf_status drop_incomplete(const scan *s, worker_state *worker) {
+static bf_status fill_or_drop(const scan *s, worker_state *worker) {
     bf_block *block = &worker->block;
     size_t kept = 0;
     for (size_t i = 0; i < block->inputs.rows; i++) {
         bool is_complete = false;
-        BF_TRY(check_row(s, worker, i, &is_complete));
+        size_t gaps = 0;
+        BF_TRY(check_row(s, worker, i, &is_complete, &gaps));
+        is_complete &= bf_rows_take_gaps(s->rows, gaps);
         if (is_complete && block->values[BF_COUNT][i] > 0) {
+            bf_fill_row(&s->rows->roles->inputs, block, i);
+            worker->census.filled += gaps > 0;
             bf_block_copy_row(block, i, block, kept++);
         }
         worker->census.skipped += !is_complete;
@@ -167,12 +179,13 @@ static bf_status drop_incomplete(const scan *s, worker_state *worker) {
     return BF_OK;
 }
 
-static bf_status add_mean_function(const bf_options *definition, worker_state *worker) {
+static bf_status add_mean_function(const bf_rows *rows, worker_state *worker) {
+    const bf_options *definition = rows->definition;
     bf_block *block = &worker->block;
     for (size_t i = 0; i < block->inputs.rows; i++) {
         bf_get_point(block->inputs, i, worker->point);
-        double mean =
-            definition->mean(worker->point, block->inputs.columns, definition->mean_context);
+        double mean = definition->mean(worker->point, bf_own_count(&rows->roles->inputs),
+                                       definition->mean_context);
         if (!(fabs(mean) <= BF_LARGEST_VALUE)) {
             return BF_FAIL(&worker->error, BF_ERROR_DATA, "%s %zu: the mean function gave %g",
                            block->place_word, block->places[i], mean);
@@ -196,12 +209,16 @@ static bf_status gather(const scan *s, size_t first, worker_state *worker) {
     }
     BF_TRY(bf_read_labels(s->rows, s->batch, first, s->translations, block, &worker->error));
     if (!measure_block(worker)) {
-        BF_TRY(drop_incomplete(s, worker));
+        BF_TRY(fill_or_drop(s, worker));
+        measure_block(worker);
+    }
+    if (s->rows->roles->inputs.derived > 0) {
+        BF_TRY(bf_derive_inputs(&s->rows->roles->inputs, block, &worker->error));
         measure_block(worker);
     }
     bf_pad_points(block->inputs);
     const bf_options *definition = s->rows->definition;
-    return definition != NULL && definition->mean != NULL ? add_mean_function(definition, worker)
+    return definition != NULL && definition->mean != NULL ? add_mean_function(s->rows, worker)
                                                           : BF_OK;
 }
 
@@ -333,6 +350,7 @@ static void add_census(bf_rows *rows, const bf_census *part) {
     bf_census *total = &rows->census;
     total->kept += part->kept;
     total->skipped += part->skipped;
+    total->filled += part->filled;
     total->has_limits |= part->has_limits;
     for (size_t k = 0; k < block_width(rows); k++) {
         total->missing[k] += part->missing[k];

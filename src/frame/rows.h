@@ -1,4 +1,5 @@
-/* Passes over a table's rows, a block at a time. A row with a missing value is skipped. */
+/* Passes over a table's rows, a block at a time. A row with a missing value is skipped, unless
+ * that is an input and the model fills those. */
 #ifndef BF_FRAME_ROWS_H
 #define BF_FRAME_ROWS_H
 
@@ -19,6 +20,7 @@ typedef enum {
 typedef struct {
     size_t kept;
     size_t skipped;
+    size_t filled;
     bool has_limits; /* some row that was kept has a side */
     double *missing;
     bf_screen *screens;
@@ -62,7 +64,18 @@ typedef struct {
     size_t block_rows; /* a multiple of BF_PAD */
 } bf_pass;
 
+/* Tells whether a row that lacks so many of its own inputs is used. One without any says nothing,
+ * and is mostly a total or a note. */
+static inline bool bf_rows_take_gaps(const bf_rows *rows, size_t gaps) {
+    const bf_inputs *inputs = &rows->roles->inputs;
+    return gaps == 0 ||
+           (inputs->fills && (gaps < bf_own_count(inputs) || rows->purpose == BF_TO_PREDICT));
+}
+
 /* ---- binding.c ---- */
+
+/* Tells whether a pass would use a row of a table that has the columns of the one bound. */
+bool bf_rows_use(const bf_rows *rows, const bf_table *batch, size_t row);
 
 /* Finds the columns of a bf_rows whose members up to the observer are set. */
 bf_status bf_rows_bind(bf_rows *rows, bf_arena *arena, bf_error *error);

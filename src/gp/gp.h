@@ -27,6 +27,7 @@ typedef struct {
     double count;
     double rmse;
     double coverage; /* of 95% intervals */
+    double spread;   /* the RMSE of the plain mean; 0 if that is not known */
 } bf_held_out;
 
 struct bf_gp {

@@ -20,7 +20,8 @@ bf_status bf_noise_shape_new(const bf_inputs *inputs, const bf_extent *extents, 
         bf_range range = extents[d].range;
         size_t terms =
             inputs->items[d].type == BF_COLUMN_CATEGORY ? inputs->items[d].levels.count : 1 + waves;
-        terms = range.low < range.high && terms <= BF_MOST_NOISE_TERMS ? terms : 0;
+        bool is_last_form = bf_last_form(inputs, inputs->items[d].source) == d;
+        terms = is_last_form && range.low < range.high && terms <= BF_MOST_NOISE_TERMS ? terms : 0;
         *bf_at(shape->axes, TERMS, d) = (double)terms;
         *bf_at(shape->axes, LOW, d) = range.low;
         *bf_at(shape->axes, HIGH, d) = range.high;

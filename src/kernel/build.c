@@ -42,7 +42,7 @@ static bf_status check_change(const bf_expr *call, bf_error *error) {
          operand = next_positional(operand->next)) {
         count++;
     }
-    if (count != 3 || column->kind != BF_EXPR_NAME) {
+    if (count != 3 || !bf_expr_is_column(column)) {
         return BF_EXPR_FAIL(
             call, error,
             "change takes a column and two kernels, such as change(x, se(x), matern12(x))");
@@ -65,7 +65,7 @@ bf_status bf_kernel_mention_columns(const bf_expr *expr, bf_arena *arena, bf_men
     }
     if (type != NULL && type->operands == BF_TAKES_KERNELS) {
         BF_TRY(check_change(expr, error));
-        BF_TRY(bf_strings_add(&mentions->named, arena, error, "%s", operand->name));
+        BF_TRY(bf_expr_mention_column(operand, arena, mentions, error));
         while ((operand = next_positional(operand->next)) != NULL) {
             BF_TRY(bf_kernel_mention_columns(operand, arena, mentions, error));
         }

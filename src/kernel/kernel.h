@@ -201,6 +201,11 @@ static inline bool bf_node_has(const bf_kernel_node *node, bool (*test)(const bf
 /* Tells whether anything within the node depends on the input. */
 bool bf_node_has_column(const bf_kernel_node *node, size_t column);
 
+/* Returns the first form of an own input that the node reads, from the index `first` on: the input
+ * itself, or a transform of it. SIZE_MAX if there is none. */
+size_t bf_node_form_of(const bf_kernel_node *node, const bf_inputs *inputs, size_t source,
+                       size_t first);
+
 /* Returns a leaf that has no derivative by the input, or NULL if there is none. */
 const bf_kernel_node *bf_kernel_rough_leaf(const bf_kernel *kernel, size_t column);
 

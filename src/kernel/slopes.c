@@ -36,6 +36,17 @@ bool bf_node_has_column(const bf_kernel_node *node, size_t column) {
     return found;
 }
 
+size_t bf_node_form_of(const bf_kernel_node *node, const bf_inputs *inputs, size_t source,
+                       size_t first) {
+    for (size_t d = bf_max(first, source); node != NULL && d < inputs->count;
+         d = bf_max(d + 1, bf_own_count(inputs))) {
+        if (inputs->items[d].source == source && bf_node_has_column(node, d)) {
+            return d;
+        }
+    }
+    return SIZE_MAX;
+}
+
 void bf_node_slope(const bf_evaluator *e, const bf_kernel_node *node, size_t column,
                    double *scratch, bf_jet out) {
     bf_jet_zero(e, out);

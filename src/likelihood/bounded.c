@@ -1,6 +1,7 @@
 /* The statistics of a normal observation that piles up at a floor or a ceiling. */
 #include "likelihood/grid.h"
 #include "likelihood/statistics.h"
+#include "likelihood/warp.h"
 
 enum {
     /* Across the normal's reach, so each is under an sd wide, where the rule below errs by 1e-9. */
@@ -23,7 +24,7 @@ static void add_value(bf_moments *moments, double weight, double value) {
     }
 }
 
-/* Adds the piles of one part, and what lies between them. A warp moves its mass up by two sds. */
+/* Adds the piles of one part, and what lies between them. A log moves its mass up by two sds. */
 static void add_part(const bf_distribution *d, size_t k, bf_moments *moments) {
     bf_range bounds = d->likelihood->bounds;
     double weight = d->mixture.weights[k];
@@ -37,7 +38,7 @@ static void add_part(const bf_distribution *d, size_t k, bf_moments *moments) {
     double high = place_of(d, k, bounds.high);
     add_value(moments, weight * bf_student_tail(-low, INFINITY), bounds.low);
     add_value(moments, weight * bf_student_tail(high, INFINITY), bounds.high);
-    high = fmin(high, fmax(low, d->likelihood->warp != NULL ? 2 * sd : 0) + BF_GRID_REACH);
+    high = fmin(high, fmax(low, d->likelihood->warp == &BF_LOG_WARP ? 2 * sd : 0) + BF_GRID_REACH);
     low = fmax(low, fmin(high, 0) - BF_GRID_REACH);
     double half = (high - low) / (2 * PANELS);
     for (int panel = 0; panel < PANELS; panel++) {

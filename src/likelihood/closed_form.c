@@ -15,13 +15,15 @@ static double on_scale(const bf_distribution *d, double value) {
 static double mean(const bf_distribution *d) {
     const bf_warp *warp = d->likelihood->warp;
     double center = bf_mixture_mean(&d->mixture);
-    return warp != NULL ? warp->mean(center, bf_mixture_sd(&d->mixture)) : center;
+    return warp != NULL ? warp->mean(&d->likelihood->box_cox, center, bf_mixture_sd(&d->mixture))
+                        : center;
 }
 
 static double sd(const bf_distribution *d) {
     const bf_warp *warp = d->likelihood->warp;
     double spread = bf_mixture_sd(&d->mixture);
-    return warp != NULL ? warp->sd(bf_mixture_mean(&d->mixture), spread) : spread;
+    return warp != NULL ? warp->sd(&d->likelihood->box_cox, bf_mixture_mean(&d->mixture), spread)
+                        : spread;
 }
 
 static double quantile(const bf_distribution *d, bf_quantile wanted) {
@@ -38,19 +40,18 @@ static double tail(const bf_distribution *d, double value, double side) {
 }
 
 static double log_density(const bf_distribution *d, double value) {
-    const bf_warp *warp = d->likelihood->warp;
     double z = on_scale(d, value);
     if (is_below_domain(value, z)) {
         return -INFINITY;
     }
-    return bf_mixture_log_density(&d->mixture, z) - (warp != NULL ? warp->log_jacobian(z) : 0);
+    return bf_mixture_log_density(&d->mixture, z) - bf_likelihood_log_jacobian(d->likelihood, z);
 }
 
 static double crps(const bf_distribution *d, double value) {
     const bf_warp *warp = d->likelihood->warp;
-    return warp != NULL
-               ? warp->crps(bf_mixture_mean(&d->mixture), bf_mixture_sd(&d->mixture), value)
-               : bf_mixture_crps(&d->mixture, value);
+    return warp != NULL ? warp->crps(&d->likelihood->box_cox, bf_mixture_mean(&d->mixture),
+                                     bf_mixture_sd(&d->mixture), value)
+                        : bf_mixture_crps(&d->mixture, value);
 }
 
 const bf_statistics BF_CLOSED_FORM = {mean, sd, quantile, tail, log_density, crps};

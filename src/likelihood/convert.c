@@ -115,7 +115,8 @@ bf_status bf_likelihood_convert_moments(const bf_likelihood *likelihood, bool is
     for (size_t i = 0; is_noisy && traits.adds_normal_noise && i < count; i++) {
         *bf_at(moments.covariance, i, i) += moments.noise_variances[i];
     }
-    if (!bf_converts_mixed_moments(likelihood, is_noisy)) {
+    bool has_closed_form = likelihood->warp == NULL || likelihood->warp->convert_moments != NULL;
+    if (!bf_converts_mixed_moments(likelihood, is_noisy) || !has_closed_form) {
         BF_TRY(convert_by_series(likelihood, likelihood->bounds, moments, scratch, error));
     } else if (traits.has_link) {
         convert_logs(likelihood, moments);
@@ -208,7 +209,7 @@ void bf_likelihood_convert_slope(const bf_likelihood *likelihood, const bf_slope
                                  .slope_mean = scale * moments->slope_mean,
                                  .slope_sd = scale * moments->slope_sd,
                                  .covariance = scale * scale * moments->covariance};
-        warp_of(likelihood)->convert_slope(&logs, mean, sd);
+        warp_of(likelihood)->convert_slope(&likelihood->box_cox, &logs, mean, sd);
     } else {
         integrate_slope(likelihood, moments, mean, sd);
     }

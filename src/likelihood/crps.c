@@ -1,6 +1,7 @@
 /* The continuous ranked probability score where it has no closed form. It is the integral of the
  * squared probability below x, up to the outcome, and of that above x from there on. */
 #include "likelihood/statistics.h"
+#include "likelihood/warp.h"
 
 enum {
     MOST_PANELS = 1000,    /* each way */
@@ -8,7 +9,7 @@ enum {
 };
 
 /* A panel's width: this share of the spread, or further out of its distance from the centre; but
- * at most the second figure on the scale of a link or a warp, whose inverse grows fast. */
+ * at most the second figure on the scale of a link or a log, whose inverse grows fast. */
 static const double PANEL_SHARE = 0.8;
 static const double WIDEST_LINKED_PANEL = 1;
 
@@ -59,7 +60,7 @@ static double edge_at(const bf_outline *outline, double place) {
 /* Adds panels from the centre to one side, until they have passed the outcome and add nothing. */
 static double add_panels(const bf_outline *outline, double outcome, double side, double score) {
     const bf_likelihood *likelihood = outline->distribution->likelihood;
-    bool is_curved = likelihood->warp != NULL || bf_traits_of(likelihood).has_link;
+    bool is_curved = likelihood->warp == &BF_LOG_WARP || bf_traits_of(likelihood).has_link;
     double widest = is_curved ? WIDEST_LINKED_PANEL / likelihood->slope : INFINITY;
     double end = side < 0 ? outline->support.low : outline->support.high;
     double distance = 0;

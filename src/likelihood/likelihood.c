@@ -10,7 +10,7 @@ static const bf_family *const FAMILIES[] = {
     &BF_NORMAL_FAMILY,   &BF_STUDENT_FAMILY, &BF_POISSON_FAMILY, &BF_NEGBINOMIAL_FAMILY,
     &BF_BINOMIAL_FAMILY, &BF_PROBIT_FAMILY,  &BF_GAMMA_FAMILY,   &BF_BETA_FAMILY};
 
-static const bf_warp *const WARPS[] = {&BF_LOG_WARP};
+static const bf_warp *const WARPS[] = {&BF_LOG_WARP, &BF_POWER_WARP};
 
 /* Where an estimate of the degrees of freedom starts: the usual fixed choice for robustness. */
 static const double FIRST_DEGREES = 4;
@@ -50,12 +50,11 @@ const bf_warp *bf_warp_named(const char *name) {
 }
 
 static const bf_warp *warp_asked(const bf_options *options) {
-    for (size_t i = 0; i < BF_LENGTH(WARPS); i++) {
-        if (bf_option_flag(options, WARPS[i]->option)) {
-            return WARPS[i];
-        }
+    double exponent = bf_option_number(options, BF_POWER_WARP.option);
+    if (bf_option_flag(options, BF_LOG_WARP.option) || exponent == 0) {
+        return &BF_LOG_WARP;
     }
-    return NULL;
+    return exponent > 0 ? &BF_POWER_WARP : NULL;
 }
 
 /* With its usual link. NULL if the options neither name nor imply one. */
@@ -80,6 +79,9 @@ bf_likelihood bf_likelihood_asked(const bf_options *options) {
     const bf_family *linked = bf_family_named(usual->name, bf_option_text(options, "link"));
     likelihood.family = linked != NULL ? linked : usual;
     likelihood.warp = warp_asked(options);
+    if (likelihood.warp == &BF_POWER_WARP) {
+        likelihood.box_cox.exponent = bf_option_number(options, BF_POWER_WARP.option);
+    }
     likelihood.degrees =
         usual->has_heavy_tails ? number_or(options, "degrees", FIRST_DEGREES) : NAN;
     likelihood.bounds =
@@ -92,6 +94,16 @@ bool bf_likelihood_is_open(const bf_options *options) {
     const bf_family *family = family_asked(options);
     bool is_named = bf_family_named(bf_option_text(options, "family"), NULL) != NULL;
     return family == NULL || (!is_named && family == &BF_NEGBINOMIAL_FAMILY);
+}
+
+bool bf_likelihood_may_warp(const bf_options *options) {
+    bf_likelihood asked = bf_likelihood_asked(options);
+    return bf_traits_of(&asked).is_normal && asked.warp == NULL &&
+           !bf_option_is(options, BF_POWER_WARP.option, "none");
+}
+
+bool bf_likelihood_makes_manual(const bf_options *options) {
+    return bf_option_flag(options, BF_LOG_WARP.option);
 }
 
 static bf_status fail_for_family(const char *option, const char *needed, const char *other,
@@ -128,9 +140,13 @@ bf_status bf_likelihood_check_options(const bf_options *options, bf_error *error
                                    other != NULL ? other->name : NULL, family, error);
         }
     }
+    bool has_log = bf_option_flag(options, BF_LOG_WARP.option);
+    if (has_log && bf_option_given(options, BF_POWER_WARP.option)) {
+        return BF_FAIL(error, BF_ERROR_USAGE, "--log-target is --warp 0: give one");
+    }
     if (asked.warp != NULL && asked.family != &BF_NORMAL_FAMILY) {
-        return fail_for_family(asked.warp->option, BF_NORMAL_FAMILY.name, NULL, asked.family,
-                               error);
+        return fail_for_family((has_log ? &BF_LOG_WARP : &BF_POWER_WARP)->option,
+                               BF_NORMAL_FAMILY.name, NULL, asked.family, error);
     }
     for (size_t i = 0; bf_traits_of(&asked).has_link && i < BF_LENGTH(NOISES); i++) {
         if (bf_option_given(options, NOISES[i])) {
@@ -167,6 +183,21 @@ bf_likelihood bf_likelihood_for(bf_target_kind kind, double typical) {
     return likelihood;
 }
 
+bf_likelihood bf_likelihood_with_power(bf_box_cox box_cox) {
+    bf_likelihood likelihood = BF_PLAIN_LIKELIHOOD;
+    likelihood.warp = &BF_POWER_WARP;
+    likelihood.box_cox = box_cox;
+    return likelihood;
+}
+
+static bool have_same_warp(const bf_likelihood *a, const bf_likelihood *b) {
+    const bf_box_cox *first = &a->box_cox;
+    const bf_box_cox *second = &b->box_cox;
+    return a->warp == b->warp && first->exponent == second->exponent &&
+           first->typical == second->typical && first->range.low == second->range.low &&
+           first->range.high == second->range.high;
+}
+
 static bool has_bounds(const bf_likelihood *likelihood) {
     return isfinite(likelihood->bounds.low) || isfinite(likelihood->bounds.high);
 }
@@ -191,13 +222,14 @@ bool bf_likelihood_is_plain(const bf_likelihood *likelihood) {
 }
 
 bool bf_likelihoods_share_scale(const bf_likelihood *a, const bf_likelihood *b) {
-    return a->warp == b->warp && a->family->link == b->family->link && a->shift == b->shift &&
+    return have_same_warp(a, b) && a->family->link == b->family->link && a->shift == b->shift &&
            a->slope == b->slope;
 }
 
 const char *bf_likelihood_difference(const bf_likelihood *a, const bf_likelihood *b) {
-    if (a->warp != b->warp) {
-        return (a->warp != NULL ? a->warp : b->warp)->option;
+    if (!have_same_warp(a, b)) {
+        return (a->warp == &BF_LOG_WARP || b->warp == &BF_LOG_WARP ? &BF_LOG_WARP : &BF_POWER_WARP)
+            ->option;
     }
     if (a->bounds.low != b->bounds.low || a->bounds.high != b->bounds.high) {
         return a->bounds.low != b->bounds.low ? "floor" : "ceiling";
@@ -212,21 +244,28 @@ double bf_usual_sd_per_scale(const bf_likelihood *likelihood) {
 }
 
 double bf_likelihood_warp(const bf_likelihood *likelihood, double target) {
-    return likelihood->warp != NULL ? likelihood->warp->to_scale(target) : target;
+    return likelihood->warp != NULL ? likelihood->warp->to_scale(&likelihood->box_cox, target)
+                                    : target;
 }
 
 double bf_likelihood_unwarp(const bf_likelihood *likelihood, double value) {
-    return likelihood->warp != NULL ? likelihood->warp->from_scale(value) : value;
+    return likelihood->warp != NULL ? likelihood->warp->from_scale(&likelihood->box_cox, value)
+                                    : value;
+}
+
+double bf_likelihood_log_jacobian(const bf_likelihood *likelihood, double value) {
+    return likelihood->warp != NULL ? likelihood->warp->log_jacobian(&likelihood->box_cox, value)
+                                    : 0;
 }
 
 double bf_likelihood_to_scale(const bf_likelihood *likelihood, double target) {
     return likelihood->warp != NULL
-               ? likelihood->warp->to_scale(target)
+               ? likelihood->warp->to_scale(&likelihood->box_cox, target)
                : bf_off_link(likelihood, likelihood->family->link->to_scale(target));
 }
 
 double bf_likelihood_from_scale(const bf_likelihood *likelihood, double value) {
     return likelihood->warp != NULL
-               ? likelihood->warp->from_scale(value)
+               ? likelihood->warp->from_scale(&likelihood->box_cox, value)
                : likelihood->family->link->from_scale(bf_on_link(likelihood, value));
 }

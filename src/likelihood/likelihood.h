@@ -11,9 +11,18 @@
 #include "likelihood/mixture.h"
 #include "summary/summary.h"
 
+/* Of a Box-Cox warp. One that a fit chose has the slope 1 and no shift at a typical target, and
+ * goes on as a line beyond the rows' targets, so that it takes any number. */
+typedef struct {
+    double exponent;
+    double typical; /* 0 if the user gave the power, which is then neither scaled nor continued */
+    bf_range range;
+} bf_box_cox;
+
 typedef struct {
     const struct bf_family *family;
     const struct bf_warp *warp; /* NULL if there is none; only normal noise has one */
+    bf_box_cox box_cox;
     /* The link's value is shift + slope times that on the model's scale. */
     double shift;
     double slope;
@@ -45,6 +54,12 @@ bf_likelihood bf_likelihood_asked(const bf_options *options);
 /* Tells whether the options leave the family open, if the fit is allowed to choose one. */
 bool bf_likelihood_is_open(const bf_options *options);
 
+/* Tells whether they leave room for a warp that the fit chooses. */
+bool bf_likelihood_may_warp(const bf_options *options);
+
+/* Tells whether they have one of the settings with which a fit is not automatic. */
+bool bf_likelihood_makes_manual(const bf_options *options);
+
 /* Fails on options that do not go with the likelihood that they ask for. */
 bf_status bf_likelihood_check_options(const bf_options *options, bf_error *error);
 
@@ -62,6 +77,9 @@ typedef enum {
 /* Returns the likelihood for that kind of target. Unless `typical` is NaN, its link is scaled to
  * have the slope 1 and no shift at that target. */
 bf_likelihood bf_likelihood_for(bf_target_kind kind, double typical);
+
+/* Returns normal noise under a warp that a fit has chosen. */
+bf_likelihood bf_likelihood_with_power(bf_box_cox box_cox);
 
 /* ---- Asking one ---- */
 
@@ -98,6 +116,9 @@ double bf_usual_sd_per_scale(const bf_likelihood *likelihood);
 double bf_likelihood_warp(const bf_likelihood *likelihood, double target);
 double bf_likelihood_unwarp(const bf_likelihood *likelihood, double value);
 
+/* Returns the log of the slope of a target by its warped value. */
+double bf_likelihood_log_jacobian(const bf_likelihood *likelihood, double value);
+
 /* Convert a value of the function from the target's units to the model's scale, and back. */
 double bf_likelihood_to_scale(const bf_likelihood *likelihood, double target);
 double bf_likelihood_from_scale(const bf_likelihood *likelihood, double value);
@@ -127,6 +148,11 @@ const char *bf_likelihood_units(const bf_likelihood *likelihood);
 
 /* Adds what the model's scale is of the target: ", modelled by its log", or nothing. */
 void bf_likelihood_describe_scale(const bf_likelihood *likelihood, bf_text *text);
+
+/* Tells whether the target goes through a warp. */
+static inline bool bf_is_warped(const bf_likelihood *likelihood) {
+    return likelihood->warp != NULL;
+}
 
 /* Adds the family with its link, bounds and parameters, given the noise on the model's scale. */
 void bf_likelihood_describe(const bf_likelihood *likelihood, double noise, bf_text *text);

@@ -3,7 +3,18 @@
 
 #include <math.h>
 
-static double log_jacobian(double z) {
+static double to_scale(const bf_box_cox *b, double y) {
+    (void)b;
+    return log(y);
+}
+
+static double from_scale(const bf_box_cox *b, double z) {
+    (void)b;
+    return exp(z);
+}
+
+static double log_jacobian(const bf_box_cox *b, double z) {
+    (void)b;
     return z;
 }
 
@@ -11,8 +22,13 @@ static double mean_of(double center, double sd) {
     return exp(center + sd * sd / 2);
 }
 
-static double sd_of(double center, double sd) {
-    return mean_of(center, sd) * sqrt(expm1(sd * sd));
+static double mean(const bf_box_cox *b, double center, double sd) {
+    (void)b;
+    return mean_of(center, sd);
+}
+
+static double sd_of(const bf_box_cox *b, double center, double sd) {
+    return mean(b, center, sd) * sqrt(expm1(sd * sd));
 }
 
 /* The mean distance between the exponentials of two independent normals. */
@@ -25,8 +41,8 @@ static double mean_distance(double a, double a_sd, double b, double b_sd) {
            mean_of(b, b_sd) * erf((b - a + b_sd * b_sd) / sd * M_SQRT1_2);
 }
 
-static double crps(double center, double sd, double y) {
-    double from_y = y > 0 ? mean_distance(center, sd, log(y), 0) : mean_of(center, sd) - y;
+static double crps(const bf_box_cox *b, double center, double sd, double y) {
+    double from_y = y > 0 ? mean_distance(center, sd, log(y), 0) : mean(b, center, sd) - y;
     return from_y - mean_distance(center, sd, center, sd) / 2;
 }
 
@@ -48,11 +64,13 @@ static void convert_moments(double *means, bf_matrix covariance) {
 
 /* With the function f and its slope g jointly normal, the slope of the mean of y is that of exp(f),
  * g exp(f), times the factor that the noise adds to the mean. */
-static void convert_slope(const bf_slope_moments *m, double *mean, double *sd) {
+static void convert_slope(const bf_box_cox *b, const bf_slope_moments *m, double *slope,
+                          double *sd) {
+    (void)b;
     double size = exp(m->mean + (m->variance + m->noise_variance) / 2);
     double first = m->slope_mean + m->covariance;
     double second = m->slope_sd * m->slope_sd + m->covariance * (2 * first + m->covariance);
-    *mean = size * first;
+    *slope = size * first;
     *sd = size * sqrt(fmax(0, exp(m->variance) * second + expm1(m->variance) * first * first));
 }
 
@@ -61,11 +79,10 @@ const bf_warp BF_LOG_WARP = {.name = "log",
                              .units = "logs",
                              .option = "log_target",
                              .domain = "a positive target",
-                             .power = 0,
-                             .to_scale = log,
-                             .from_scale = exp,
+                             .to_scale = to_scale,
+                             .from_scale = from_scale,
                              .log_jacobian = log_jacobian,
-                             .mean = mean_of,
+                             .mean = mean,
                              .sd = sd_of,
                              .crps = crps,
                              .name_net_target = name_net_target,

@@ -84,7 +84,7 @@ static bf_status warp_block(const bf_likelihood *likelihood, const char *column,
     double *targets = block->values[BF_TARGET];
     double log_jacobian = 0;
     for (size_t i = 0; i < block->inputs.rows; i++) {
-        double z = warp->to_scale(targets[i]);
+        double z = bf_likelihood_warp(likelihood, targets[i]);
         if (!isfinite(z)) {
             return BF_FAIL(error, BF_ERROR_DATA, "%s %zu, column '%s': %s needs %s, not %g",
                            block->place_word, block->places[i], column,
@@ -92,7 +92,7 @@ static bf_status warp_block(const bf_likelihood *likelihood, const char *column,
         }
         targets[i] = z;
         if (bf_side_of_row(likelihood, block, i) == 0) {
-            log_jacobian += block->values[BF_COUNT][i] * warp->log_jacobian(z);
+            log_jacobian += block->values[BF_COUNT][i] * bf_likelihood_log_jacobian(likelihood, z);
         }
     }
     block->log_jacobian = log_jacobian;

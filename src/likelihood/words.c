@@ -21,22 +21,31 @@ static bool shows_link(const bf_likelihood *likelihood) {
 }
 
 const char *bf_likelihood_scale(const bf_likelihood *likelihood) {
-    if (likelihood->warp != NULL) {
+    if (likelihood->warp != NULL && !likelihood->keeps_units) {
         return likelihood->warp->noun;
     }
     return shows_link(likelihood) ? likelihood->family->link->name : "";
 }
 
 const char *bf_likelihood_units(const bf_likelihood *likelihood) {
-    if (likelihood->warp != NULL) {
+    if (likelihood->warp != NULL && !likelihood->keeps_units) {
         return likelihood->warp->units;
     }
     return shows_link(likelihood) ? likelihood->family->link->units : "";
 }
 
 void bf_likelihood_describe_scale(const bf_likelihood *likelihood, bf_text *text) {
-    if (likelihood->warp != NULL) {
-        bf_text_add(text, ", modelled by its %s", likelihood->warp->noun);
+    if (likelihood->warp == NULL) {
+        return;
+    }
+    if (likelihood->box_cox.exponent == 0) {
+        bf_text_add(text, ", modelled by its log");
+    } else {
+        bf_text_add(text, ", modelled by its power %g", likelihood->box_cox.exponent);
+    }
+    if (likelihood->box_cox.typical > 0) {
+        bf_text_add(text, ", scaled to its own units near %s",
+                    bf_digits_of(likelihood->box_cox.typical, DIGITS).text);
     }
 }
 
@@ -76,9 +85,9 @@ void bf_likelihood_name_net_target(const bf_likelihood *likelihood, const char *
                                    const char *offset, bf_text *text) {
     const bf_link *link = likelihood->family->link;
     const bf_warp *warp = link == &BF_LOG_LINK ? &BF_LOG_WARP : likelihood->warp;
-    if (warp != NULL) {
+    if (warp != NULL && warp->name_net_target != NULL) {
         warp->name_net_target(target, offset, text);
-    } else if (link != &BF_IDENTITY_LINK) {
+    } else if (warp != NULL || link != &BF_IDENTITY_LINK) {
         bf_text_add(text, "%s at %s = 0", target, offset);
     } else {
         bf_text_add(text, "%s \u2212 %s", target, offset);
@@ -120,7 +129,8 @@ void bf_likelihood_put_summary(const bf_likelihood *likelihood, double noise, bf
     }
     bf_summary_put(summary, object, "floor", bf_json_number(likelihood->bounds.low));
     bf_summary_put(summary, object, "ceiling", bf_json_number(likelihood->bounds.high));
-    bf_summary_put(summary, object, "warp", bf_json_number(warp != NULL ? warp->power : NAN));
+    bf_summary_put(summary, object, "warp",
+                   bf_json_number(warp != NULL ? likelihood->box_cox.exponent : NAN));
 }
 
 static void transfer_names(bf_archive *archive, bf_likelihood *likelihood) {
@@ -149,8 +159,24 @@ static void transfer_flag(bf_archive *archive, const char *key, bool *flag) {
     }
 }
 
+static void transfer_box_cox(bf_archive *archive, bf_box_cox *b) {
+    bf_archive_number(archive, "warp.power", &b->exponent);
+    bf_archive_number(archive, "warp.typical", &b->typical);
+    bf_archive_number(archive, "warp.low", &b->range.low);
+    bf_archive_number(archive, "warp.high", &b->range.high);
+    bool is_chosen = b->range.low > 0 && b->range.low <= b->typical &&
+                     b->typical <= b->range.high && isfinite(b->range.high);
+    bf_archive_check(archive,
+                     b->exponent >= 0 && b->exponent <= 2 &&
+                         (is_chosen || (b->typical == 0 && b->exponent > 0)),
+                     "warp");
+}
+
 void bf_likelihood_transfer(bf_archive *archive, bf_likelihood *likelihood, double *log_jacobian) {
     transfer_names(archive, likelihood);
+    if (likelihood->warp == &BF_POWER_WARP) {
+        transfer_box_cox(archive, &likelihood->box_cox);
+    }
     bf_archive_number(archive, "log_target_sum", log_jacobian);
     bf_archive_optional_number(archive, "family.shift", 0, &likelihood->shift);
     bf_archive_optional_number(archive, "family.slope", 1, &likelihood->slope);

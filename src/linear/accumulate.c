@@ -221,7 +221,8 @@ static bf_status add_block(void *context, const bf_block *block, size_t worker, 
     }
     p->recent.hash += bf_target_hash(block);
     p->recent.log_jacobian += block->log_jacobian;
-    if (block->inputs.columns == 1 && a->basis->inputs->items->type != BF_COLUMN_CATEGORY) {
+    if (bf_own_count(a->basis->inputs) == 1 &&
+        a->basis->inputs->items->type != BF_COLUMN_CATEGORY) {
         bf_tail_add(&p->recent.tail, block->inputs.rows, block->inputs.data);
     }
     fill_design(a, block, p);

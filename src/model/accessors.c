@@ -5,21 +5,22 @@
 #include <string.h>
 
 size_t bf_model_input_count(const bf_model *model) {
-    return model->roles.inputs.count;
+    return bf_own_count(&model->roles.inputs);
 }
 
 const char *bf_model_input_name(const bf_model *model, size_t index) {
-    return index < model->roles.inputs.count ? model->roles.inputs.items[index].name : NULL;
+    return index < bf_own_count(&model->roles.inputs) ? model->roles.inputs.items[index].name
+                                                      : NULL;
 }
 
 bf_column_type bf_model_input_type(const bf_model *model, size_t index) {
-    return index < model->roles.inputs.count ? model->roles.inputs.items[index].type
-                                             : BF_COLUMN_NUMBER;
+    return index < bf_own_count(&model->roles.inputs) ? model->roles.inputs.items[index].type
+                                                      : BF_COLUMN_NUMBER;
 }
 
 const char *bf_model_input_level(const bf_model *model, size_t index, size_t level) {
     const bf_inputs *inputs = &model->roles.inputs;
-    bool exists = index < inputs->count && level < inputs->items[index].levels.count;
+    bool exists = index < bf_own_count(inputs) && level < inputs->items[index].levels.count;
     return exists ? inputs->items[index].levels.items[level] : NULL;
 }
 
@@ -85,15 +86,15 @@ bf_status bf_model_ahead(const bf_model *model, const char *step, size_t count, 
     BF_TRY(BF_REQUIRE(model != NULL && values != NULL, error));
     const bf_inputs *inputs = &model->roles.inputs;
     const bf_row_statistics *statistics = &bf_lead(model)->statistics;
-    if (inputs->count == 1 && inputs->items->type == BF_COLUMN_CATEGORY) {
+    if (bf_own_count(inputs) == 1 && inputs->items->type == BF_COLUMN_CATEGORY) {
         return BF_FAIL(error, BF_ERROR_USAGE, "a category, as '%.100s' is, has no next value",
                        inputs->items->name);
     }
-    if (statistics->tail.count == 0 || inputs->count != 1) {
+    if (statistics->tail.count == 0 || bf_own_count(inputs) != 1) {
         return BF_FAIL(
             error, BF_ERROR_USAGE,
             "stepping ahead needs a model fitted to rows of one input, not %.0f rows of %zu",
-            statistics->target.count, inputs->count);
+            statistics->target.count, bf_own_count(inputs));
     }
     return bf_tail_continue(&statistics->tail, inputs->items->type == BF_COLUMN_DATE, step, count,
                             values, error);

@@ -67,7 +67,15 @@ const bf_kernel_node *bf_component_kernel(const bf_member *member, size_t compon
 
 bf_status bf_member_check_slope(const bf_member *member, size_t input, bf_error *error) {
     const char *name = member->inputs->items[input].name;
-    const bf_kernel_node *rough = bf_kernel_rough_leaf(&member->gp->kernel, input);
+    const bf_kernel *kernel = &member->gp->kernel;
+    size_t form = bf_node_form_of(kernel->root, member->inputs, input, 0);
+    const bf_kernel_node *rough = bf_kernel_rough_leaf(kernel, form);
+    if (form != SIZE_MAX &&
+        bf_node_form_of(kernel->root, member->inputs, input, form + 1) != SIZE_MAX) {
+        return BF_FAIL(error, BF_ERROR_USAGE,
+                       "a gradient by '%.100s' needs a kernel that takes it in one form only",
+                       name);
+    }
     if (member->inputs->items[input].type == BF_COLUMN_CATEGORY) {
         return BF_FAIL(error, BF_ERROR_USAGE,
                        "'%.100s' is a category, so there is no gradient by it", name);

@@ -6,10 +6,12 @@
 
 #include "model/model.h"
 
-/* Tells whether a last component holds what a link or a bound adds to the others. With it they sum
- * to the mean, which an automatic fit promises. */
+/* Tells whether a last component holds what a link, a warp, a bound or the other members add to
+ * the rest. With it they sum to the mean, which an automatic fit promises. */
 static inline bool bf_has_remainder(const bf_member *member) {
-    return member->likelihood.keeps_units && !bf_likelihood_is_plain(&member->likelihood);
+    bool is_plain = bf_likelihood_is_plain(&member->likelihood);
+    return is_plain ? member->spec.is_automatic && member->has_partners
+                    : member->likelihood.keeps_units;
 }
 
 static inline bool bf_is_remainder(const bf_member *member, size_t component) {

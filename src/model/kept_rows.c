@@ -19,7 +19,7 @@ static double central_value(const bf_model *model, size_t input) {
 }
 
 void bf_model_input_range(const bf_model *model, size_t index, double range[3]) {
-    bool exists = index < model->roles.inputs.count && bf_model_row_count(model) > 0 &&
+    bool exists = index < bf_own_count(&model->roles.inputs) && bf_model_row_count(model) > 0 &&
                   bf_model_input_type(model, index) != BF_COLUMN_CATEGORY;
     range[0] = exists ? model->ranges[index].low : NAN;
     range[1] = exists ? central_value(model, index) : NAN;
@@ -51,7 +51,8 @@ void bf_model_kept_rows(const bf_model *model, double *inputs, double *targets, 
     double *outputs[BF_ROLE_COUNT] = {
         [BF_TARGET] = targets, [BF_OFFSET] = offsets, [BF_NOISE] = noise_sds, [BF_COUNT] = counts};
     for (size_t i = 0; inputs != NULL && i < count; i++) {
-        bf_get_point(member->gp->rows.inputs, i, inputs + i * model->roles.inputs.count);
+        size_t width = bf_own_count(member->inputs);
+        bf_get_point(bf_columns(member->gp->rows.inputs, 0, width), i, inputs + i * width);
     }
     for (bf_role role = BF_TARGET; count > 0 && role < BF_ROLE_COUNT; role++) {
         if (outputs[role] != NULL) {

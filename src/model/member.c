@@ -38,6 +38,7 @@ void bf_member_take_likelihood(bf_member *member, bf_likelihood likelihood) {
     member->likelihood = likelihood;
     member->gp->has_stand_ins = !bf_traits_of(&likelihood).is_normal;
     bf_spec_take_likelihood(&member->spec, &likelihood);
+    member->spec.noise_kind = member->varies_noise ? BF_NOISE_VARYING : member->spec.noise_kind;
 }
 
 double bf_member_typical_noise(const bf_member *member) {

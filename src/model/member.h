@@ -30,6 +30,8 @@ struct bf_member {
     bf_gp *gp;
     bf_runners_up runners_up;
     bf_review review;
+    bool varies_noise; /* by the fit's own choice */
+    bool has_partners; /* other members, from when its components were numbered */
 
     /* Only if its rows are not normal. */
     bf_moments function;     /* on its scale, in place of the target's: they scale the priors */

@@ -13,10 +13,12 @@ struct bf_model {
     bf_roles roles;
     bf_range *ranges;    /* by input */
     double skipped;      /* rows */
+    double filled;       /* rows that lacked an input */
     double *missing;     /* cells, by column of a block */
     const char *reading; /* may be NULL */
     bf_strings origins;
     bf_strings warnings;
+    bf_held_out held_out; /* of an automatic fit as a whole, in the target's units; else no rows */
 
     bf_member **members; /* heaviest first */
     size_t member_count;

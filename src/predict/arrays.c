@@ -15,17 +15,17 @@ bf_status bf_find_array_columns(bf_call *call, const bf_model *model, size_t wid
                                 size_t **columns) {
     const bf_inputs *inputs = &model->roles.inputs;
     bool is_numbered = true;
-    BF_TRY(BF_NEW(&call->scratch, *columns, inputs->count, call->error));
-    for (size_t d = 0; d < inputs->count; d++) {
+    BF_TRY(BF_NEW(&call->scratch, *columns, bf_own_count(inputs), call->error));
+    for (size_t d = 0; d < bf_own_count(inputs); d++) {
         size_t number = number_in(inputs->items[d].name);
         is_numbered &= number >= 1 && number <= width;
     }
-    if (!is_numbered && width != inputs->count) {
+    if (!is_numbered && width != bf_own_count(inputs)) {
         return BF_FAIL(call->error, BF_ERROR_USAGE,
                        "the points have %zu columns, which do not match the model's %zu inputs",
-                       width, inputs->count);
+                       width, bf_own_count(inputs));
     }
-    for (size_t d = 0; d < inputs->count; d++) {
+    for (size_t d = 0; d < bf_own_count(inputs); d++) {
         (*columns)[d] = is_numbered ? number_in(inputs->items[d].name) - 1 : d;
     }
     return BF_OK;
@@ -36,7 +36,7 @@ static bf_status make_table(bf_call *call, const bf_model *model, size_t rows, s
     size_t *columns = NULL;
     BF_TRY(bf_find_array_columns(call, model, width, &columns));
     BF_TRY(bf_table_new(rows, &call->table, call->error));
-    for (size_t d = 0; d < model->roles.inputs.count; d++) {
+    for (size_t d = 0; d < bf_own_count(&model->roles.inputs); d++) {
         const bf_input *input = &model->roles.inputs.items[d];
         bf_column column = {.values = first.values + (ptrdiff_t)columns[d] * column_stride,
                             .stride = first.stride,

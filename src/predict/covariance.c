@@ -75,8 +75,9 @@ static bf_status node_moments(bf_joint *j, const void *member, size_t k, moments
     bf_add_square(1, bf_part(p->loadings, 0, 0, p->rank, count), BF_TRANSPOSED, covariance);
     for (size_t column = 0; column < count; column++) {
         double noise = j->is_noisy ? bf_predictor_noise(p, &j->points, column) : 0;
+        double gap = bf_predictor_gap_sd(p, &j->points, column, j->is_noisy);
         result.means[column] = p->mean[column];
-        *bf_at(covariance, column, column) = p->variance[column]; /* exactly sd^2 */
+        *bf_at(covariance, column, column) = p->variance[column] + gap * gap; /* exactly sd^2 */
         result.noise_variances[column] = inflation * noise * noise;
         for (size_t row = column; row < count; row++) {
             *bf_at(covariance, row, column) *= inflation;

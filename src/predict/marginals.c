@@ -1,6 +1,7 @@
 #include "predict/marginals.h"
 
 #include "base/threads.h"
+#include "model/components.h"
 
 #include <math.h>
 
@@ -30,15 +31,46 @@ bf_status bf_marginals_new(const bf_model *model, bf_predictor_request request, 
         BF_TRY(bf_member_marginals_new(model->members[k], request, arena, &marginals->members[k],
                                        error));
     }
+    BF_TRY(BF_NEW(arena, marginals->remainders, request.capacity, error));
     return BF_NEW(arena, marginals->parts, model->member_count, error);
 }
 
-bf_status bf_marginals_run(bf_marginals *marginals, const bf_block *block, bf_view view,
-                           bool is_repeatable, bf_error *error) {
+static bf_status run_members(bf_marginals *marginals, const bf_block *block, bf_view view,
+                             bool is_repeatable, bf_error *error) {
     marginals->view = view;
     marginals->count = view.component != SIZE_MAX ? 1 : marginals->model->member_count;
     for (size_t k = 0; k < marginals->count; k++) {
         BF_TRY(bf_member_marginals_run(&marginals->members[k], block, view, is_repeatable, error));
+    }
+    return BF_OK;
+}
+
+/* Sets what the mean of an observation has beyond that of the lead's function, on its scale. */
+static bf_status find_remainders(bf_marginals *marginals, const bf_block *block, bool is_repeatable,
+                                 bf_error *error) {
+    BF_TRY(run_members(marginals, block, BF_WHOLE_VIEW, is_repeatable, error));
+    for (size_t i = 0; i < block->inputs.rows; i++) {
+        bf_predictive whole = bf_marginal(marginals, i, false);
+        marginals->remainders[i] =
+            bf_predictive_mean(&whole) - bf_mixture_mean(&whole.parts->mixture);
+    }
+    return BF_OK;
+}
+
+bf_status bf_marginals_run(bf_marginals *marginals, const bf_block *block, bf_view view,
+                           bool is_repeatable, bf_error *error) {
+    const bf_member *lead = bf_lead(marginals->model);
+    if (!bf_has_remainder(lead) || view.component == SIZE_MAX ||
+        !bf_is_in_view(view, lead->component_count - 1)) {
+        return run_members(marginals, block, view, is_repeatable, error);
+    }
+    BF_TRY(find_remainders(marginals, block, is_repeatable, error));
+    BF_TRY(run_members(marginals, block, view, is_repeatable, error));
+    bf_matrix centers = marginals->members->centers;
+    for (size_t i = 0; i < block->inputs.rows; i++) {
+        for (size_t k = 0; k < centers.rows; k++) {
+            *bf_at(centers, k, i) += marginals->remainders[i];
+        }
     }
     return BF_OK;
 }

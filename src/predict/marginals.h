@@ -13,6 +13,7 @@ typedef struct {
     bf_view view;           /* of the latest run */
     size_t count;           /* the members in that run */
     bf_distribution *parts; /* of the latest predictive distribution */
+    double *remainders;     /* by point */
 } bf_marginals;
 
 /* Makes the predictors of all the members, and room for their results. */

@@ -2,7 +2,6 @@
 
 #include "likelihood/convert.h"
 #include "likelihood/predictive.h"
-#include "model/components.h"
 
 #include <math.h>
 
@@ -41,8 +40,9 @@ bf_status bf_member_marginals_new(const bf_member *member, bf_predictor_request 
         BF_TRY(bf_matrix_new(SUMS, request.capacity, arena, &m->sums, error));
         BF_TRY(BF_NEW(arena, m->covariances, request.capacity, error));
     }
-    BF_TRY(BF_NEW(arena, m->remainders, request.capacity, error));
-    m->details = m->remainders; /* until the first run */
+    double *zeros = NULL;
+    BF_TRY(BF_NEW(arena, zeros, request.capacity, error));
+    m->details = zeros; /* until the first run */
     m->shape.likelihood = &member->likelihood;
     m->centers = m->latent_scales = m->noisy_scales = m->noises =
         bf_matrix_of(NULL, count, request.capacity);
@@ -96,16 +96,22 @@ static void convert_slopes(bf_member_marginals *m, size_t count) {
     m->shape.mixture = (bf_mixture){.count = 1, .weights = m->weights, .degrees = INFINITY};
 }
 
-static void keep_results(bf_member_marginals *m, const bf_block *block, size_t k) {
+static double with_gaps(double scale, double gap_sd) {
+    return gap_sd > 0 ? hypot(scale, gap_sd) : scale;
+}
+
+static void keep_results(bf_member_marginals *m, const bf_block *block, size_t k, bool is_whole) {
     const bf_predictor *p = &m->predictor;
     bool adds_noise = bf_traits_of(&m->member->likelihood).adds_normal_noise;
     for (size_t i = 0; i < block->inputs.rows; i++) {
         *bf_at(m->centers, k, i) = p->mean[i];
         if (p->wants_spread) {
             double scale = sqrt(p->variance[i]);
-            *bf_at(m->latent_scales, k, i) = scale;
+            *bf_at(m->latent_scales, k, i) =
+                with_gaps(scale, is_whole ? bf_predictor_gap_sd(p, block, i, false) : 0);
             *bf_at(m->noisy_scales, k, i) =
-                adds_noise ? bf_predictor_noisy_scale(p, block, i) : scale;
+                adds_noise ? bf_predictor_noisy_scale(p, block, i)
+                           : with_gaps(scale, bf_predictor_gap_sd(p, block, i, true));
         }
         if (!adds_noise) {
             *bf_at(m->noises, k, i) = bf_predictor_noise(p, block, i);
@@ -113,8 +119,8 @@ static void keep_results(bf_member_marginals *m, const bf_block *block, size_t k
     }
 }
 
-static bf_status run_nodes(bf_member_marginals *m, const bf_block *block, bf_view view,
-                           bool is_repeatable, bf_error *error) {
+bf_status bf_member_marginals_run(bf_member_marginals *m, const bf_block *block, bf_view view,
+                                  bool is_repeatable, bf_error *error) {
     const bf_member *member = m->member;
     bool converts = view.slope_column != SIZE_MAX && !bf_likelihood_is_plain(&member->likelihood);
     m->details = block->values[BF_DETAIL];
@@ -127,41 +133,13 @@ static bf_status run_nodes(bf_member_marginals *m, const bf_block *block, bf_vie
             BF_TRY(bf_predictor_use(&m->predictor, &member->nodes[k], error));
         }
         BF_TRY(bf_predictor_run(&m->predictor, block, view, is_repeatable, error));
-        keep_results(m, block, k);
+        keep_results(m, block, k, bf_is_whole_view(view));
         if (converts) {
             BF_TRY(add_to_sums(m, block, k, is_repeatable, error));
         }
     }
     if (converts) {
         convert_slopes(m, block->inputs.rows);
-    }
-    return BF_OK;
-}
-
-/* Sets what the mean of an observation has beyond that of the function on the member's scale. */
-static bf_status find_remainders(bf_member_marginals *m, const bf_block *block, bool is_repeatable,
-                                 bf_error *error) {
-    BF_TRY(run_nodes(m, block, BF_WHOLE_VIEW, is_repeatable, error));
-    for (size_t i = 0; i < block->inputs.rows; i++) {
-        bf_distribution whole = bf_member_marginal(m, i, false);
-        m->remainders[i] =
-            bf_predictive_mean(&(bf_predictive){1, NULL, &whole}) - bf_mixture_mean(&whole.mixture);
-    }
-    return BF_OK;
-}
-
-bf_status bf_member_marginals_run(bf_member_marginals *m, const bf_block *block, bf_view view,
-                                  bool is_repeatable, bf_error *error) {
-    if (!bf_has_remainder(m->member) || view.component == SIZE_MAX ||
-        !bf_is_in_view(view, m->member->component_count - 1)) {
-        return run_nodes(m, block, view, is_repeatable, error);
-    }
-    BF_TRY(find_remainders(m, block, is_repeatable, error));
-    BF_TRY(run_nodes(m, block, view, is_repeatable, error));
-    for (size_t i = 0; i < block->inputs.rows; i++) {
-        for (size_t k = 0; k < m->centers.rows; k++) {
-            *bf_at(m->centers, k, i) += m->remainders[i];
-        }
     }
     return BF_OK;
 }

@@ -20,7 +20,6 @@ typedef struct {
     bf_matrix noisy_scales; /* with the noise, if that is normal */
     bf_matrix noises;       /* if it is not */
     const double *details;  /* by point */
-    double *remainders;     /* scratch, by point */
     bf_distribution shape;  /* all that the run's distributions share */
 } bf_member_marginals;
 

@@ -1,4 +1,5 @@
 /* Predictions at one point at a time, without allocating. */
+#include "frame/complete.h"
 #include "predict/arrays.h"
 #include "predict/marginals.h"
 
@@ -50,7 +51,7 @@ static bf_status take_point(bf_workspace *workspace, const double *x, bool *is_c
     const bf_options *options = bf_lead(model)->options;
     bf_block *point = &workspace->point;
     *is_complete = true;
-    for (size_t d = 0; d < point->inputs.columns; d++) {
+    for (size_t d = 0; d < bf_own_count(&model->roles.inputs); d++) {
         double value = x[workspace->columns[d]];
         const bf_input *input = &model->roles.inputs.items[d];
         bool lacks_level = input->type == BF_COLUMN_CATEGORY && !isnan(value) &&
@@ -59,14 +60,20 @@ static bf_status take_point(bf_workspace *workspace, const double *x, bool *is_c
             return BF_FAIL(error, BF_ERROR_DATA, "input '%s' is %g%s", input->name, value,
                            lacks_level ? ", which is not the index of one of its levels" : "");
         }
-        *is_complete &= !isnan(value);
-        workspace->inputs[d] = value;
+        *is_complete &= !isnan(value) || model->roles.inputs.fills;
         *bf_at(point->inputs, 0, d) = value;
     }
+    if (!*is_complete) {
+        return BF_OK;
+    }
+    point->values[BF_NOISE][0] = 0;
+    bf_fill_row(&model->roles.inputs, point, 0);
+    BF_TRY(bf_derive_inputs(&model->roles.inputs, point, error));
     bf_pad_points(point->inputs);
-    if (*is_complete && options->mean != NULL) {
-        point->values[BF_OFFSET][0] =
-            options->mean(workspace->inputs, point->inputs.columns, options->mean_context);
+    if (options->mean != NULL) {
+        bf_get_point(point->inputs, 0, workspace->inputs);
+        point->values[BF_OFFSET][0] = options->mean(
+            workspace->inputs, bf_own_count(&model->roles.inputs), options->mean_context);
     }
     return BF_OK;
 }

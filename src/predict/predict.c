@@ -81,9 +81,9 @@ static bool find_view(const bf_model *model, const char *name, result *found) {
     if (position != NULL && *position >= '1' && *position <= '9') {
         char *end = NULL;
         found->view.slope_column = strtoul(position, &end, 10) - 1;
-        rest = found->view.slope_column < model->roles.inputs.count ? end : NULL;
+        rest = found->view.slope_column < bf_own_count(&model->roles.inputs) ? end : NULL;
     }
-    for (size_t d = 0; column != NULL && d < model->roles.inputs.count; d++) {
+    for (size_t d = 0; column != NULL && d < bf_own_count(&model->roles.inputs); d++) {
         const char *own = after_prefix(column, model->roles.inputs.items[d].name);
         if (own != NULL && (*own == '\0' || (rest == NULL && strcmp(own, "_sd") == 0))) {
             found->view.slope_column = d;

@@ -1,6 +1,7 @@
 #include "predict/predictor.h"
 
 #include "common/memory.h"
+#include "frame/complete.h"
 #include "model/components.h"
 
 #include <math.h>
@@ -51,6 +52,7 @@ bf_status bf_predictor_new(const bf_member *member, bf_predictor_request request
     BF_TRY(bf_require_memory((double)capacity * (double)(2 * map.columns), error,
                              "predicting %zu points together", request.capacity));
     BF_TRY(BF_NEW(arena, predictor->mean, capacity, error));
+    BF_TRY(BF_NEW(arena, predictor->work, capacity, error));
     BF_TRY(bf_matrix_new(capacity, map.columns, arena, &predictor->terms, error));
     if (bf_member_has_kernel(member)) {
         BF_TRY(bf_evaluator_new(&member->gp->kernel, member->gp->problem.values, arena,
@@ -81,6 +83,11 @@ static void run_query(bf_predictor *p, bf_matrix points) {
     p->member->gp->problem.solver->predict(&p->query, points);
 }
 
+/* Returns the slope by the view's own input of the form of it that the kernel reads. */
+static double speed_at(const bf_predictor *p, bf_matrix points, size_t i) {
+    return bf_slope_of_form(p->member->inputs, p->evaluator.slope_column, points, i);
+}
+
 static double variance_factor(const bf_predictor *p) {
     return p->uses_rows ? p->member->gp->variance_factor : 1;
 }
@@ -101,6 +108,9 @@ static bf_status finish_spread(bf_predictor *p, bf_matrix points, size_t count, 
                          bf_simd()->dot(p->rank, loadings, loadings);
     }
     bf_add_unseen_variance(p, points, count);
+    for (size_t i = 0; p->evaluator.slope_column != SIZE_MAX && i < count; i++) {
+        p->variance[i] *= pow(speed_at(p, points, i), 2);
+    }
     return BF_OK;
 }
 
@@ -126,23 +136,44 @@ static const bf_kernel_node *kernel_in_view(bf_predictor *p, bf_view view) {
     return count > 0 ? p->partial_sum : NULL;
 }
 
+/* Sets a term's slopes by that form, through every form of the input that the term reads. */
+static void take_term_slopes(bf_predictor *p, bf_matrix points, size_t t, size_t source) {
+    const bf_member *member = p->member;
+    const bf_basis *basis = &member->resolved.basis;
+    double *slopes = memset(bf_at(p->terms, 0, t), 0, points.rows * sizeof(double));
+    for (size_t d = source; d < member->inputs->count;
+         d = bf_max(d + 1, bf_own_count(member->inputs))) {
+        if (member->inputs->items[d].source != source || !bf_term_has_column(basis, t, d)) {
+            continue;
+        }
+        bf_term_slopes(basis, t, member->statistics.centers, points, d, p->work);
+        for (size_t i = 0; i < points.rows; i++) {
+            slopes[i] += p->work[i] * bf_slope_of_form(member->inputs, d, points, i) /
+                         speed_at(p, points, i);
+        }
+    }
+}
+
 /* Sets the terms, and the part of the kernel that counts. */
 static void take_view(bf_predictor *p, bf_matrix points, bf_view view) {
     const bf_member *member = p->member;
     const bf_basis *basis = &member->resolved.basis;
+    p->evaluator.slope_column = view.slope_column;
     if (view.slope_column == SIZE_MAX) {
         bf_basis_values(basis, member->statistics.centers, points, p->terms);
+    } else {
+        size_t form =
+            bf_node_form_of(member->gp->kernel.root, member->inputs, view.slope_column, 0);
+        p->evaluator.slope_column = form != SIZE_MAX ? form : view.slope_column;
     }
     for (size_t t = 0; !bf_is_whole_view(view) && t < basis->term_count; t++) {
         if (view.slope_column != SIZE_MAX) {
-            bf_term_slopes(basis, t, member->statistics.centers, points, view.slope_column,
-                           bf_at(p->terms, 0, t));
+            take_term_slopes(p, points, t, view.slope_column);
         } else if (!bf_is_in_view(view, bf_component_of_term(member, t))) {
             bf_matrix_zero(bf_columns(p->terms, t, 1));
         }
     }
     p->evaluator.root = kernel_in_view(p, view);
-    p->evaluator.slope_column = view.slope_column;
 }
 
 bf_status bf_predictor_run(bf_predictor *p, const bf_block *block, bf_view view, bool is_repeatable,
@@ -167,6 +198,7 @@ bf_status bf_predictor_run(bf_predictor *p, const bf_block *block, bf_view view,
     }
     bf_simd()->add_scaled(count, bf_is_whole_view(view), block->values[BF_OFFSET], p->mean);
     for (size_t i = 0; i < count; i++) {
+        p->mean[i] *= view.slope_column != SIZE_MAX ? speed_at(p, points, i) : 1;
         if (!isfinite(p->mean[i])) {
             return BF_FAIL(error, BF_ERROR_DATA, "%s %zu: the %s is not a finite number",
                            block->place_word, block->places[i],
@@ -203,6 +235,7 @@ void bf_predictor_cross_variance(bf_predictor *slope, const bf_predictor *functi
         covariances[i] =
             variance_factor(slope) * covariances[i] +
             simd->dot(slope->rank, bf_at(slope->loadings, 0, i), bf_at(function->loadings, 0, i));
+        covariances[i] *= speed_at(slope, points, i);
     }
 }
 
@@ -220,4 +253,13 @@ double bf_predictor_noise(const bf_predictor *predictor, const bf_block *points,
 
 double bf_predictor_noisy_scale(const bf_predictor *predictor, const bf_block *points, size_t i) {
     return sqrt(predictor->variance[i] + noise_variance(predictor, points, i));
+}
+
+double bf_predictor_gap_sd(const bf_predictor *predictor, const bf_block *points, size_t i,
+                           bool is_noisy) {
+    const bf_member *member = predictor->member;
+    double known = points->values[BF_NOISE][i];
+    bool counts = known > 0 && member->inputs->fills && !member->spec.has_noise_column &&
+                  !(is_noisy && bf_traits_of(&member->likelihood).has_noise);
+    return counts ? known : 0;
 }

@@ -52,6 +52,7 @@ typedef struct bf_predictor {
     double *variance;  /* of the function; under Student-t, its squared scale */
     double *unseen_sd; /* the sd that unseen levels in the basis add to g */
     bf_matrix loadings;
+    double *work; /* by point */
 } bf_predictor;
 
 typedef struct {
@@ -94,5 +95,10 @@ void bf_predictor_cross_variance(bf_predictor *slope, const bf_predictor *functi
 /* Return the scales of the noise and of a new observation, at point i of the latest run. */
 double bf_predictor_noise(const bf_predictor *predictor, const bf_block *points, size_t i);
 double bf_predictor_noisy_scale(const bf_predictor *predictor, const bf_block *points, size_t i);
+
+/* Returns the sd that a point's filled inputs add to the function. Without a noise column that is
+ * its known noise, which a new observation's noise has already, if the family has any. */
+double bf_predictor_gap_sd(const bf_predictor *predictor, const bf_block *points, size_t i,
+                           bool is_noisy);
 
 #endif

@@ -124,6 +124,8 @@ static void finish_draw(const bf_joint *j, size_t draw, const double *process, d
     for (size_t i = 0; i < j->points.inputs.rows; i++) {
         double value =
             process[i] + (p->mean[i] + bf_simd()->dot(p->rank, bf_at(p->loadings, 0, i), normals));
+        double gap = bf_predictor_gap_sd(p, &j->points, i, j->is_noisy);
+        value += gap > 0 ? scale * gap * bf_random_normal(&random) : 0;
         double noise = j->is_noisy ? scale * bf_predictor_noise(p, &j->points, i) : 0;
         bf_distribution given = {.likelihood = likelihood,
                                  .mixture = {1, &(double){1}, &value, &(double){0}, INFINITY},

@@ -6,11 +6,14 @@
  * spread, so the target's variance stands in. */
 #include "predict/predictor.h"
 
+#include "frame/complete.h"
+
 #include <math.h>
 
 size_t bf_first_unseen(const bf_inputs *inputs, bf_matrix points, size_t i) {
     for (size_t d = 0; d < inputs->count; d++) {
-        if (bf_is_unseen(&inputs->items[d], *bf_at(points, i, d))) {
+        double value = *bf_at(points, i, d);
+        if (bf_is_unseen(&inputs->items[d], value) && value != bf_unseen_gap(&inputs->items[d])) {
             return d;
         }
     }

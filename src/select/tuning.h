@@ -228,6 +228,10 @@ static const double BF_ALL_SHORT_STARTS[] = {1.1, 0.95, 0.8};
 #define BF_MOST_ROUGH_ROUNDS 6
 #define BF_MOST_ROUNDS 25
 #define BF_MOST_CHEAP_ROUNDS 60
+/* A family that is only on trial in a large table gets so few, since each costs much of a normal
+ * fit. What they leave, in log density per site, must then be too little to show in a score. */
+#define BF_MOST_BRIEF_ROUNDS 4
+#define BF_UNSETTLED_GAIN_PER_SITE 0.002
 
 /* The Newton steps in a round. A step that promises under this many times the rounds' tolerance is
  * taken without a check, which the next round makes anyway. */

@@ -60,6 +60,9 @@ bf_status bf_spec_check(const bf_spec *spec, bf_error *error) {
          "--noise varying is for GPs, not for --model linear"},
         {bf_option_given(d, "time_limit") && !is_search, "--time-limit goes with --kernel search"},
         {bf_option_given(d, "candidates") && !is_search, "--candidates goes with --kernel search"},
+        {!spec->is_automatic && spec->most_members > 1,
+         "--members is for an automatic fit: a GP with no kernel, basis, noise, prior or solver "
+         "given"},
         {bf_option_number(d, "candidates") == 0, "--candidates must be at least 1"},
         {!is_linear && spec->estimate != BF_ESTIMATE_BAYES,
          "--estimate is for linear models: add --model linear, or for a GP see --hyper"},

@@ -9,8 +9,8 @@ static bf_status parse_kernel(const bf_spec *spec, const char *fallback, bf_aren
 bf_status bf_spec_kernel(const bf_spec *spec, const bf_inputs *inputs, bf_arena *arena,
                          bf_expr **kernel, bf_error *error) {
     size_t categories = bf_inputs_count_categories(inputs);
-    BF_TRY(parse_kernel(spec, categories < inputs->count ? "matern52" : "category", arena, kernel,
-                        error));
+    BF_TRY(parse_kernel(spec, bf_inputs_count_numbers(inputs) > 0 ? "matern52" : "category", arena,
+                        kernel, error));
     if (categories == 0 || bf_kernel_has_category(*kernel)) {
         return BF_OK;
     }
@@ -20,7 +20,7 @@ bf_status bf_spec_kernel(const bf_spec *spec, const bf_inputs *inputs, bf_arena 
 /* Every input for a linear model, and only the intercept for a GP. */
 static bf_status default_basis(const bf_spec *spec, const bf_roles *roles, bf_arena *arena,
                                bf_expr **basis, bf_error *error) {
-    size_t count = spec->kind == BF_MODEL_GP ? 0 : roles->inputs.count;
+    size_t count = spec->kind == BF_MODEL_GP ? 0 : bf_own_count(&roles->inputs);
     bf_text text = {.arena = arena};
     bf_text_add(&text, "%s", count == 0 ? "1" : "");
     for (size_t d = 0; d < count; d++) {
@@ -48,9 +48,13 @@ bf_status bf_spec_read_columns(const bf_spec *spec, const bf_table *table, bool 
     }
     if (spec->kind == BF_MODEL_GP) {
         BF_TRY(parse_kernel(spec, "matern52", arena, &expressions->kernel, error));
-        bf_mentions own = {.named = mentions.named};
+        bf_mentions own = {.named = mentions.named,
+                           .transformed = mentions.transformed,
+                           .transformed_count = mentions.transformed_count};
         BF_TRY(bf_kernel_mention_columns(expressions->kernel, arena, &own, error));
         mentions.named = own.named;
+        mentions.transformed = own.transformed;
+        mentions.transformed_count = own.transformed_count;
         mentions.wants_numbers |= own.wants_numbers;
         mentions.wants_categories =
             own.wants_categories ||

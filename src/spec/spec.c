@@ -68,11 +68,16 @@ static bool is_automatic(const bf_spec *spec) {
     bool has_callback = options != NULL && (options->kernels != NULL || options->mean != NULL);
     bool is = spec->kind == BF_MODEL_GP && spec->kernel_choice != BF_KERNEL_GIVEN &&
               spec->prior.has_intercept && spec->hyper == BF_HYPER_AUTO && spec->solver == NULL &&
-              bf_likelihoods_share_scale(&spec->likelihood, &BF_PLAIN_LIKELIHOOD) && !has_callback;
+              !bf_likelihood_makes_manual(options) && !has_callback;
     for (size_t i = 0; i < BF_LENGTH(SETTINGS); i++) {
         is &= !bf_option_given(options, SETTINGS[i]);
     }
     return is;
+}
+
+static size_t members_asked(const bf_options *options, bool is_automatic) {
+    double given = bf_option_number(options, "members");
+    return !isnan(given) ? (size_t)fmin(given, UINT32_MAX) : is_automatic ? SIZE_MAX : 1;
 }
 
 void bf_spec_take_likelihood(bf_spec *spec, const bf_likelihood *likelihood) {
@@ -107,6 +112,12 @@ bf_spec bf_spec_of(const bf_options *options) {
     spec.chooses_family =
         bf_likelihood_is_open(options) && spec.noise != 0 &&
         (spec.is_automatic || spec.likelihood.has_sizes || bf_option_is(options, "family", "auto"));
+    spec.chooses_warp = bf_likelihood_may_warp(options) && spec.noise != 0 &&
+                        (spec.is_automatic || bf_option_is(options, "warp", "auto"));
+    spec.fills_inputs = bf_option_given(options, "missing_inputs")
+                            ? bf_option_is(options, "missing_inputs", "fill")
+                            : spec.is_automatic;
+    spec.most_members = members_asked(options, spec.is_automatic);
     return spec;
 }
 

@@ -36,6 +36,9 @@ typedef struct {
     bf_likelihood likelihood;
     bool is_automatic;   /* a GP that leaves its kernel and all its settings to the fit */
     bool chooses_family; /* the likelihood is then only the first to try */
+    bool chooses_warp;
+    bool fills_inputs;
+    size_t most_members;
     bool learns_degrees; /* if the family has any */
     const char *basis;   /* NULL for the default */
     bf_prior_request prior;

@@ -48,6 +48,43 @@ static void transfer_input(bf_archive *archive, size_t index, bf_input *input) {
     }
 }
 
+static void transfer_fills(bf_archive *archive, bf_inputs *inputs) {
+    double fills = inputs->fills;
+    bf_archive_optional_number(archive, "fills_inputs", 0, &fills);
+    for (size_t d = 0; archive->status == BF_OK && fills != 0 && d < bf_own_count(inputs); d++) {
+        bf_input *input = &inputs->items[d];
+        char key[64];
+        snprintf(key, sizeof key, "input.%zu.fill", d + 1);
+        bf_archive_number(archive, key, &input->fill);
+        snprintf(key, sizeof key, "input.%zu.fill_sd", d + 1);
+        bf_archive_number(archive, key, &input->fill_sd);
+        bf_archive_check(archive, isfinite(input->fill + input->fill_sd), key);
+    }
+    if (bf_is_loading(archive)) {
+        inputs->fills = fills != 0;
+    }
+}
+
+static void transfer_derived_input(bf_archive *archive, size_t index, bf_inputs *inputs) {
+    size_t own = bf_own_count(inputs);
+    bf_input input = archive->is_reading ? (bf_input){0} : inputs->items[own + index];
+    const char *name = input.transform != NULL ? input.transform->name : NULL;
+    double source = (double)input.source;
+    char key[64];
+    snprintf(key, sizeof key, "derived.%zu.source", index + 1);
+    bf_archive_number(archive, key, &source);
+    snprintf(key, sizeof key, "derived.%zu.least", index + 1);
+    bf_archive_optional_number(archive, key, NAN, &input.least);
+    snprintf(key, sizeof key, "derived.%zu.transform", index + 1);
+    bf_archive_text(archive, key, &name);
+    bf_archive_check(archive, bf_transform_named(name) != NULL && bf_is_level(own, source), key);
+    if (bf_is_loading(archive)) {
+        bf_archive_rebuild(archive,
+                           bf_inputs_derive(inputs, (size_t)source, bf_transform_named(name),
+                                            input.least, archive->arena, archive->error));
+    }
+}
+
 static void transfer_inputs(bf_archive *archive, bf_inputs *inputs) {
     bf_strings names = {0};
     if (!archive->is_reading) {
@@ -62,6 +99,12 @@ static void transfer_inputs(bf_archive *archive, bf_inputs *inputs) {
         if (archive->status == BF_OK) {
             transfer_input(archive, d, &inputs->items[d]);
         }
+    }
+    transfer_fills(archive, inputs);
+    double derived = (double)inputs->derived;
+    bf_archive_optional_number(archive, "derived", 0, &derived);
+    for (size_t k = 0; archive->status == BF_OK && (double)k < derived; k++) {
+        transfer_derived_input(archive, k, inputs);
     }
 }
 
@@ -100,6 +143,11 @@ static void transfer_columns(bf_archive *archive, bf_model *model) {
     bf_archive_text(archive, "reading", &model->reading);
     transfer_missing_cells(archive, model);
     bf_archive_number(archive, "rows_skipped", &model->skipped);
+    bf_archive_optional_number(archive, "rows_filled", 0, &model->filled);
+    bf_archive_optional_number(archive, "whole.held_out.rows", 0, &model->held_out.count);
+    bf_archive_optional_number(archive, "whole.held_out.rmse", 0, &model->held_out.rmse);
+    bf_archive_optional_number(archive, "whole.held_out.coverage", 0, &model->held_out.coverage);
+    bf_archive_optional_number(archive, "whole.held_out.spread", 0, &model->held_out.spread);
     bf_archive_strings(archive, "origins", &model->origins);
     bf_matrix ranges = bf_matrix_of((double *)model->ranges, 2, model->roles.inputs.count);
     bf_archive_matrix(archive, "input_ranges", 2, ranges.columns, &ranges);

@@ -166,7 +166,11 @@ void bf_transfer_member(bf_archive *archive, bf_member *member) {
     transfer_statistics(archive, member);
     bf_likelihood likelihood = archive->is_reading ? member->spec.likelihood : member->likelihood;
     bf_likelihood_transfer(archive, &likelihood, &member->statistics.log_jacobian);
+    double varies_noise = member->varies_noise;
+    bf_archive_optional_number(archive, "noise.varies", 0, &varies_noise);
+    bf_archive_check(archive, varies_noise == 0 || member->engine->keeps_rows, "noise.varies");
     if (bf_is_loading(archive)) {
+        member->varies_noise = varies_noise != 0;
         bf_member_take_likelihood(member, likelihood);
     }
     if (!bf_member_is_normal(member)) {

@@ -44,7 +44,8 @@ def test_auto_suits_the_solver_to_the_function(function, noise, solver, most_rms
 def test_a_long_series_is_exact_and_its_cycle_is_found():
     write_split(lambda t: np.sin(2 * np.pi * 731 * t) + np.sin(9 * t), 30000, 1, 0.3)
     summary = fit()
-    assert (summary["solver"], summary["exact"], summary["held_out"]) == ("statespace", True, None)
+    assert (summary["solver"], summary["exact"]) == ("statespace", True)
+    assert summary["held_out"]["coverage"] == pytest.approx(0.95, abs=0.02)
     periods = [part["period"] for part in summary["components"] if part["kind"] == "cycle"]
     assert periods[0] == pytest.approx(1 / 731, rel=1e-3)
     assert_predicts(0.31)
@@ -192,4 +193,5 @@ def test_held_out_scores_are_those_of_single_rows(random, solver):
     x = np.repeat(np.arange(60.0), 5)
     write(x=x, y=np.sin(x / 2) + 0.1 * random.normal(size=300))
     held, left = fit("--solver", solver)["held_out"], report("score", "m.bf", "--loo")
+    assert (held.pop("scheme"), held.pop("r_squared")) == ("rows", None)
     assert held == pytest.approx({name: left[name] for name in held})

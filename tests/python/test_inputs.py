@@ -89,7 +89,7 @@ def test_frames_give_the_model_of_their_file(frame, convert):
     fit("--target", "level", "--kernel", "se", "--hyper", "map")
     expected = predict(points="data.csv")
     with pytest.raises(ValueError, match="NaN, in column 'when', at position 5"):
-        GPRegressor().fit(convert(frame), "level")
+        GPRegressor("se").fit(convert(frame), "level")
     with pytest.warns(BellfitWarning, match="3 rows were skipped"):
         model = GPRegressor("se", hyper="map", skip_missing=True).fit(convert(frame), "level")
     assert list(model.feature_names_in_) == ["when", "site", "dose (mg)"]

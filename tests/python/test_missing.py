@@ -55,7 +55,10 @@ def test_cross_validation(gaps):
 @pytest.mark.parametrize("kind", [BayesianLinearRegressor, GPRegressor])
 @pytest.mark.parametrize("skips", [False, True])
 def test_the_tag_says_whether_nan_is_taken(kind, skips):
-    assert get_tags(kind(skip_missing=skips)).input_tags.allow_nan is skips
+    manual = {"prior_sd": 1.0, "skip_missing": skips}
+    assert get_tags(kind(**manual)).input_tags.allow_nan is skips
+    assert get_tags(kind(**manual, missing_inputs="fill")).input_tags.allow_nan
+    assert get_tags(kind()).input_tags.allow_nan is (kind is GPRegressor)
 
 
 def test_a_selector_that_reads_the_tag(gaps):

@@ -73,8 +73,7 @@ bf_status bf_advise_on_family(bf_reviewing *r) {
     bf_call *call = r->call;
     const bf_member *member = call->member;
     if (!bf_member_is_normal(member)) {
-        BF_TRY(advise_on_scatter(r));
-        return bf_warn_of_outliers(call);
+        return advise_on_scatter(r);
     }
     bool is_plain = bf_likelihood_is_plain(&member->likelihood);
     bool wants_advice = is_plain && !bf_option_given(member->options, "family");
@@ -82,7 +81,7 @@ bf_status bf_advise_on_family(bf_reviewing *r) {
     if (wants_advice) {
         BF_TRY(advise_on_target(r, &has_advised));
     }
-    bool is_suspect = !has_advised && bf_suspects_heavy_tails(r, &r->first.held);
+    bool is_suspect = !has_advised && bf_suspects_heavy_tails(r);
     bool is_small = member->engine->keeps_rows ? bf_reviewed_size(r) <= BF_FEW_SITES
                                                : r->source.is_sample_whole;
     if (is_suspect && is_plain && is_small && member->review.outlier_count > 0) {
@@ -94,5 +93,5 @@ bf_status bf_advise_on_family(bf_reviewing *r) {
                        "the errors have heavier tails than normal noise, so a few rows weigh too "
                        "much; try --family student");
     }
-    return bf_warn_of_outliers(call);
+    return BF_OK;
 }

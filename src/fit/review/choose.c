@@ -1,12 +1,18 @@
-/* The choice of --family auto. */
+/* The choice of --family auto, among whose rivals is a warp. */
 #include "fit/review/review.h"
 
-/* In log density over the left-out rows: what a family of counts may lose to normal noise where the
- * counts are low, since that gives them limits below 0. */
+#include "select/tuning.h"
+
+/* In log density over the left-out rows: what a family of counts may lose to a warp, or to normal
+ * noise that gives them limits below 0. */
 static const double WORTH_OF_TRUE_LIMITS = 1;
 
 /* Poisson's is tried if the negative binomial adds less than this share to its variance. */
 static const double SLIGHT_DISPERSION = 0.5;
+
+/* Whole numbers with a larger mean are mostly prices or sizes. A warp suits those as well as a log
+ * link does, and unlike it does not run away beyond the rows. */
+static const double LARGE_COUNT = 100;
 
 static double typical_target(const bf_reviewing *r) {
     const bf_member *member = r->call->member;
@@ -33,7 +39,8 @@ static bf_status try_counts(bf_reviewing *r, bool are_low) {
     BF_TRY(bf_try_rival(r, bf_likelihood_for(BF_WIDE_COUNTS, typical_target(r)), NULL, &rival));
     bf_judge_rival(r, rival, are_low ? -WORTH_OF_TRUE_LIMITS : BF_CLEAR_GAIN,
                    "the target is counts, which scatter more than Poisson's");
-    return r->best.model != NULL ? try_poisson(r, bf_lead(r->best.model)) : BF_OK;
+    bool has_won = r->best.model != NULL && !bf_member_is_normal(bf_lead(r->best.model));
+    return has_won ? try_poisson(r, bf_lead(r->best.model)) : BF_OK;
 }
 
 static bf_status try_bounds(bf_reviewing *r, bf_range piles) {
@@ -45,51 +52,67 @@ static bf_status try_bounds(bf_reviewing *r, bf_range piles) {
     return BF_OK;
 }
 
-static bf_status try_families(bf_reviewing *r) {
+/* A warp costs a whole fit with its own choice of kernel, so a large table must ask for it. An
+ * earlier model's rows come on its scale, so they allow no other. */
+static bf_box_cox possible_warp(const bf_reviewing *r) {
+    const bf_call *call = r->call;
+    bool is_affordable = bf_reviewed_size(r) <= BF_ALWAYS_EXACT_SITES ||
+                         bf_option_is(call->member->options, "warp", "auto");
+    bool may_warp = call->member->spec.chooses_warp && is_affordable && r->source.part_count == 0 &&
+                    bf_fit_may_take_link(call->member, &call->model->roles);
+    return may_warp ? bf_scale_of_warp(bf_reviewed_rows(r)) : (bf_box_cox){0};
+}
+
+static bf_status try_counts_and_bounds(bf_reviewing *r, bf_target_shape shape, bool may_warp) {
     const bf_call *call = r->call;
     const bf_held_rows *held = &r->first.held;
-    bf_target_shape shape = bf_shape_of_target(bf_reviewed_rows(r));
-    if (shape.is_whole && bf_fit_may_take_link(call->member, &call->model->roles)) {
+    bool are_amounts = may_warp && call->member->statistics.target.mean > LARGE_COUNT;
+    if (shape.is_whole && !are_amounts && bf_fit_may_take_link(call->member, &call->model->roles)) {
         bool are_low = bf_are_low_counts(held);
         if (are_low || bf_are_growing_counts(held)) {
             BF_TRY(try_counts(r, are_low));
         }
     }
-    if (bf_has_piles(shape)) {
-        BF_TRY(try_bounds(r, shape.piles));
-    }
-    bool is_suspect = bf_suspects_heavy_tails(r, r->best.model != NULL ? &r->best.held : held);
-    return is_suspect && !bf_has_piles(shape) ? bf_try_heavy_tails(r) : BF_OK;
+    return bf_has_piles(shape) ? try_bounds(r, shape.piles) : BF_OK;
 }
 
-/* For a call that has just taken the best model, which has warned of any that its fit found. */
-static bf_status name_outliers_of_best(const bf_reviewing *r) {
-    if (r->call->member->review.outlier_count > 0) {
+/* A warp comes after counts and piles, at which it would have a density where they have a mass. */
+static bf_status try_rivals(bf_reviewing *r) {
+    bool chooses_family = r->call->member->spec.chooses_family;
+    bf_target_shape shape = bf_shape_of_target(bf_reviewed_rows(r));
+    bf_box_cox warp = possible_warp(r);
+    if (chooses_family) {
+        BF_TRY(try_counts_and_bounds(r, shape, warp.typical > 0));
+    }
+    if (bf_has_piles(shape)) {
         return BF_OK;
     }
-    BF_TRY(bf_list_held_outliers(r->call, &r->best.held));
-    return bf_warn_of_outliers(r->call);
+    if (warp.typical > 0 && r->best.model == NULL) {
+        BF_TRY(bf_try_warp(r, warp));
+    }
+    return chooses_family && bf_suspects_heavy_tails(r) ? bf_try_heavy_tails(r) : BF_OK;
 }
 
 /* Makes the best model the call's, and says why it is. */
 static bf_status adopt_best(bf_reviewing *r) {
     bf_call *call = r->call;
     bf_text text = {0};
-    if (r->best.model == NULL) {
-        BF_TRY(bf_advise_on_two_values(r));
-        BF_TRY(bf_warn_of_outliers(call));
-    } else {
-        bf_model_free(call->model);
-        call->model = r->best.model;
-        call->member = *call->model->members;
+    if (r->best.model != NULL) {
+        if (bf_is_warped(&bf_lead(r->best.model)->likelihood)) {
+            r->unwarped = call->model;
+            call->model = NULL;
+        }
+        bf_adopt_model(call, r->best.model);
         r->best.model = NULL;
-        BF_TRY(name_outliers_of_best(r));
+    }
+    if (!call->member->spec.chooses_family) {
+        return BF_OK;
     }
     text.arena = &call->model->arena;
     if (r->reason != NULL) {
         bf_text_add(&text, "%s", r->reason);
         if (r->best.gain > 0 && !call->member->likelihood.has_sizes) {
-            bf_text_add(&text, "; left-out rows gain %.1f in log density over plain normal noise",
+            bf_text_add(&text, "; left-out rows gain %.1f in log density over a first, plain fit",
                         r->best.gain);
         }
     } else if (call->member->likelihood.has_sizes) {
@@ -103,10 +126,7 @@ static bf_status adopt_best(bf_reviewing *r) {
 }
 
 bf_status bf_choose_family(bf_reviewing *r) {
-    if (bf_member_is_normal(r->call->member)) {
-        BF_TRY(try_families(r));
-    } else {
-        BF_TRY(try_poisson(r, r->call->member));
-    }
+    const bf_member *member = r->call->member;
+    BF_TRY(bf_member_is_normal(member) ? try_rivals(r) : try_poisson(r, member));
     return adopt_best(r);
 }

@@ -13,10 +13,11 @@ bool bf_has_slight_noise(const bf_reviewing *r) {
 }
 
 /* Noise that varies, or a function that is hard in places, gives heavy tails too. */
-bool bf_suspects_heavy_tails(const bf_reviewing *r, const bf_held_rows *held) {
-    const bf_review *own = &r->call->member->review;
-    return (own->outlier_count > 0 && held == &r->first.held) ||
-           (!own->has_uneven_noise && !bf_has_slight_noise(r) && bf_has_heavy_tails(held));
+bool bf_suspects_heavy_tails(const bf_reviewing *r) {
+    const bf_rival *best = r->best.model != NULL ? &r->best : &r->first;
+    const bf_review *own = &bf_lead(best->model)->review;
+    return own->outlier_count > 0 ||
+           (!own->has_uneven_noise && !bf_has_slight_noise(r) && bf_has_heavy_tails(&best->held));
 }
 
 bf_status bf_try_heavy_tails(bf_reviewing *r) {
@@ -29,8 +30,8 @@ bf_status bf_try_heavy_tails(bf_reviewing *r) {
     if (status == BF_OK) {
         status = bf_held_median_error(&rival.held, &call->scratch, &errors[1], call->error);
     }
-    rival.is_unbent = errors[1] <= UNBENT_ERROR_RATIO * errors[0];
-    if (status != BF_OK || (bf_has_slight_noise(r) && !rival.is_unbent)) {
+    rival.is_decisive = errors[1] <= UNBENT_ERROR_RATIO * errors[0];
+    if (status != BF_OK || (bf_has_slight_noise(r) && !rival.is_decisive)) {
         rival.gain = NAN;
     }
     bf_judge_rival(r, rival, BF_CLEAR_GAIN, "the noise has heavy tails");

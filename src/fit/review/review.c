@@ -2,11 +2,6 @@
 
 #include "gp/rows.h"
 
-/* With fewer, no shape of the noise can be told from another. */
-enum {
-    FEWEST_ROWS = 10
-};
-
 bf_status bf_fit_and_warn(bf_call *call, const bf_fit_source *source) {
     BF_TRY(call->member->engine->fit(call, source));
     return bf_warn_of_outliers(call);
@@ -18,8 +13,7 @@ static bool is_exact(const bf_likelihood *likelihood, const bf_held_row *row) {
            row->value < likelihood->bounds.high;
 }
 
-bf_status bf_list_held_outliers(bf_call *call, const bf_held_rows *held) {
-    bf_member *member = call->member;
+bf_status bf_list_held_outliers(bf_call *call, bf_member *member, const bf_held_rows *held) {
     double *z = NULL;
     size_t *places = NULL;
     size_t count = 0;
@@ -69,11 +63,17 @@ static void pass_over_copies(bf_reviewing *r) {
     }
 }
 
+static bool can_fit_again(const bf_reviewing *r) {
+    return bf_rows_can_repeat(r->source.rows) &&
+           (!r->call->member->engine->keeps_rows || r->source.rows->table->next == NULL);
+}
+
 static bool may_choose(const bf_reviewing *r) {
     const bf_member *member = r->call->member;
-    bool is_open = bf_member_is_normal(member) || member->likelihood.has_sizes;
-    return member->spec.chooses_family && is_open && bf_rows_can_repeat(r->source.rows) &&
-           (!member->engine->keeps_rows || r->source.rows->table->next == NULL);
+    bool is_open = bf_member_is_normal(member)
+                       ? member->spec.chooses_family || member->spec.chooses_warp
+                       : member->spec.chooses_family && member->likelihood.has_sizes;
+    return is_open && !bf_is_warped(&member->likelihood) && can_fit_again(r);
 }
 
 static bool is_worth_reviewing(const bf_reviewing *r) {
@@ -82,16 +82,13 @@ static bool is_worth_reviewing(const bf_reviewing *r) {
     bf_likelihood_traits traits = bf_traits_of(&member->likelihood);
     bool can_be_surprised =
         !traits.is_binary && !traits.has_degrees && (!traits.has_noise || member->spec.noise != 0);
-    return target.count >= FEWEST_ROWS && target.squares > 0 &&
+    return target.count >= BF_FEWEST_REVIEWED_ROWS && target.squares > 0 &&
            (member->engine->keeps_rows || r->sample != NULL) && (may_choose(r) || can_be_surprised);
 }
 
-static bf_status review_fit(bf_reviewing *r) {
+static bf_status review_likelihood(bf_reviewing *r) {
     bf_call *call = r->call;
     const bf_member *member = call->member;
-    if (!is_worth_reviewing(r)) {
-        return bf_warn_of_outliers(call);
-    }
     if (bf_gp_has_sample(member->gp)) {
         BF_TRY(sample_kept_rows(r));
     }
@@ -103,8 +100,59 @@ static bf_status review_fit(bf_reviewing *r) {
     if (bf_member_is_normal(member)) {
         pass_over_copies(r);
     }
-    BF_TRY(bf_list_held_outliers(call, &r->first.held));
+    BF_TRY(bf_list_held_outliers(call, call->member, &r->first.held));
     return may_choose(r) ? bf_choose_family(r) : bf_advise_on_family(r);
+}
+
+/* The first fit gave rows with filled inputs little say. This one gives them their due. */
+static bf_status refit_with_fills(bf_reviewing *r) {
+    bf_call *call = r->call;
+    bf_model *model = NULL;
+    BF_TRY(bf_fit_measure_fills(call, call->member, r->sample));
+    BF_TRY(bf_fit_variant(r, (bf_variant){.likelihood = call->member->likelihood}, &model));
+    if (model != NULL) {
+        bf_adopt_model(call, model);
+        r->first.model = model;
+    }
+    return BF_OK;
+}
+
+/* Any rows that are held so far are those of a model with one member. */
+static bf_status score_whole(bf_reviewing *r) {
+    bf_call *call = r->call;
+    bf_held_rows held = *bf_best_held(r);
+    if (held.count == 0 || r->has_other_members) {
+        BF_TRY(bf_hold_out_rows(call, call->model, r->sample, &held));
+    }
+    bf_held_out scores = bf_held_out_scores(&held);
+    if (scores.spread > 0 && isfinite(scores.rmse)) {
+        call->model->held_out = scores;
+    }
+    return BF_OK;
+}
+
+static bf_status review_fit(bf_reviewing *r) {
+    bf_call *call = r->call;
+    if (call->model->filled > 0 && call->member->engine->keeps_rows && can_fit_again(r)) {
+        BF_TRY(refit_with_fills(r));
+    }
+    bool is_reviewed = is_worth_reviewing(r);
+    bool has_chosen = is_reviewed && may_choose(r);
+    if (is_reviewed) {
+        BF_TRY(review_likelihood(r));
+    }
+    BF_TRY(bf_fit_measure_fills(call, call->member, r->sample));
+    if (can_fit_again(r)) {
+        BF_TRY(bf_average_members(r));
+    }
+    if (call->member->spec.is_automatic &&
+        (r->sample != NULL || !bf_gp_has_sample(call->member->gp))) {
+        BF_TRY(score_whole(r));
+    }
+    if (has_chosen) {
+        BF_TRY(bf_advise_on_two_values(r));
+    }
+    return bf_warn_of_outliers(call);
 }
 
 bf_status bf_fit_and_review(bf_call *call, const bf_fit_source *source) {
@@ -116,5 +164,6 @@ bf_status bf_fit_and_review(bf_call *call, const bf_fit_source *source) {
     BF_TRY(call->member->engine->fit(call, source));
     bf_status status = review_fit(&r);
     bf_model_free(r.best.model);
+    bf_model_free(r.unwarped);
     return status;
 }

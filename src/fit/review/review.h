@@ -12,6 +12,11 @@ enum {
     BF_FEW_SITES = 300
 };
 
+/* With fewer, no shape of the noise or of the function can be told from another. */
+enum {
+    BF_FEWEST_REVIEWED_ROWS = 10
+};
+
 /* What another family must gain, in log density over the left-out rows. */
 static const double BF_CLEAR_GAIN = 2;
 
@@ -19,8 +24,8 @@ static const double BF_CLEAR_GAIN = 2;
 typedef struct {
     bf_model *model;
     bf_held_rows held;
-    double gain;    /* in log density, over the first fit */
-    bool is_unbent; /* its usual error is so much less that outliers must have bent the first */
+    double gain;      /* in log density, over the first fit */
+    bool is_decisive; /* it is so much better at most rows that its RMSE is no objection */
 } bf_rival;
 
 typedef struct {
@@ -29,7 +34,9 @@ typedef struct {
     size_t table_warnings;  /* the first so many of the model's, which any family has */
     const bf_block *sample; /* to leave out; NULL for the rows that a GP holds */
     bf_rival first;
-    bf_rival best; /* without a model until one beats the first */
+    bf_rival best;          /* without a model until one beats the first */
+    bf_model *unwarped;     /* the first, once a warp has taken its place */
+    bool has_other_members; /* than the one that those two are about */
     const char *reason;
     const char *tried; /* the latest family that did not */
 } bf_reviewing;
@@ -44,19 +51,81 @@ static inline const bf_block *bf_reviewed_rows(const bf_reviewing *r) {
     return r->call->member->engine->keeps_rows ? &r->call->member->gp->rows : r->sample;
 }
 
+/* Returns the left-out rows of the best fit so far. */
+static inline const bf_held_rows *bf_best_held(const bf_reviewing *r) {
+    return r->best.held.count > 0 ? &r->best.held : &r->first.held;
+}
+
 static inline bool bf_has_piles(bf_target_shape shape) {
     return isfinite(shape.piles.low) || isfinite(shape.piles.high);
 }
 
 /* ---- review.c ---- */
 
-/* Lists the call's outliers by its left-out rows, unless its fit has looked for them itself. */
-bf_status bf_list_held_outliers(bf_call *call, const bf_held_rows *held);
+/* Lists a member's outliers by its left-out rows, unless its fit has looked for them itself. */
+bf_status bf_list_held_outliers(bf_call *call, bf_member *member, const bf_held_rows *held);
+
+/* ---- variants.c ---- */
+
+/* How another fit of the call's rows differs from the call's own. */
+typedef struct {
+    bf_likelihood likelihood;
+    const bf_member *guide; /* lends its kernel and its first values; may be NULL */
+    const char *kernel;     /* NULL for the one that the options ask for */
+    bool varies_noise;
+} bf_variant;
+
+/* Fits a variant. One that the rows rule out, or whose fit breaks down, gives no model. */
+bf_status bf_fit_variant(const bf_reviewing *r, bf_variant variant, bf_model **model);
+
+/* Frees the call's model, and gives it that one. */
+void bf_adopt_model(bf_call *call, bf_model *model);
+
+/* ---- members.c ---- */
+
+/* Replaces the call's model by an average of those structures that the rows support. */
+bf_status bf_average_members(bf_reviewing *r);
+
+/* ---- structures.c ---- */
+
+enum {
+    BF_MOST_STRUCTURES = 5
+};
+
+/* What a structure claims, from the least to the most. */
+typedef enum {
+    BF_ONLY_NOISE,
+    BF_STRAIGHT,
+    BF_FLEXIBLE,
+    BF_CLAIM_COUNT
+} bf_claim;
+
+typedef struct {
+    bf_claim claim;
+    const char *kernel;
+    bool varies_noise;
+} bf_structure;
+
+typedef struct {
+    bf_structure items[BF_MOST_STRUCTURES];
+    size_t count;
+} bf_structures;
+
+/* Lists the structures that are worth a fit beside the call's own, which has those scores. */
+bf_status bf_list_structures(bf_call *call, bf_held_out scores, bf_structures *list);
+
+/* ---- warps.c ---- */
+
+/* Returns the range of the positive targets, and their geometric mean as the typical one. That is 0
+ * if the targets rule out a power. */
+bf_box_cox bf_scale_of_warp(const bf_block *rows);
+
+/* Fits and judges a power of the target, if the first fit's left-out rows call for one. */
+bf_status bf_try_warp(bf_reviewing *r, bf_box_cox scale);
 
 /* ---- rivals.c ---- */
 
-/* Fits the same rows under another likelihood. One that the rows rule out, or whose fit breaks
- * down, gives a rival without a model. A guide lends it its kernel and its first values. */
+/* Fits a variant with another likelihood, and leaves its rows out. It may give no model. */
 bf_status bf_try_rival(bf_reviewing *r, bf_likelihood likelihood, const bf_member *guide,
                        bf_rival *rival);
 
@@ -71,7 +140,8 @@ void bf_judge_rival(bf_reviewing *r, bf_rival rival, double margin, const char *
 /* Whether a GP's left-out errors are mostly those of its function. */
 bool bf_has_slight_noise(const bf_reviewing *r);
 
-bool bf_suspects_heavy_tails(const bf_reviewing *r, const bf_held_rows *held);
+/* Of the best fit so far. */
+bool bf_suspects_heavy_tails(const bf_reviewing *r);
 
 /* Fits and judges a Student-t rival. */
 bf_status bf_try_heavy_tails(bf_reviewing *r);
@@ -84,7 +154,7 @@ bf_status bf_choose_family(bf_reviewing *r);
 /* Warns if a target that is fitted as a number has two values, other than 0 and 1. */
 bf_status bf_advise_on_two_values(const bf_reviewing *r);
 
-/* Warns of outliers, or of a target that calls for another family. */
+/* Names outliers robustly, and warns of a target that calls for another family. */
 bf_status bf_advise_on_family(bf_reviewing *r);
 
 #endif

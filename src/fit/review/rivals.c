@@ -14,29 +14,6 @@ static const double MOST_RMSE_RATIO = 1.02;
 /* Of the mean squared error: the most that is put down to chance, however wild the errors are. */
 static const double MOST_CHANCE_EXCESS = 0.1;
 
-static bf_status fit_rival(const bf_reviewing *r, bf_call *own, bf_likelihood likelihood,
-                           const bf_member *guide) {
-    const bf_model *first = r->first.model;
-    bf_fit_source source = r->source;
-    bf_rows rows = *source.rows;
-    BF_TRY(bf_fit_start_like(own, first, bf_lead(first)));
-    BF_TRY(bf_fit_add_model(own, first, bf_lead(first)));
-    BF_TRY(bf_strings_add_all(&own->model->warnings,
-                              &(bf_strings){first->warnings.items, r->table_warnings},
-                              &own->model->arena, own->error));
-    bf_member_take_likelihood(own->member, likelihood);
-    own->member->review.has_lines = bf_lead(first)->review.has_lines;
-    rows.observer = bf_likelihood_observer(&own->member->likelihood);
-    source.rows = &rows;
-    source.guide = guide;
-    BF_TRY(bf_fit_and_warn(own, &source));
-    own->member->likelihood.is_chosen = !likelihood.has_sizes;
-    for (size_t k = 0; k < own->member->node_count; k++) {
-        own->member->nodes[k].likelihood = own->member->likelihood;
-    }
-    return BF_OK;
-}
-
 /* Returns the first fit's log density for a row, in the terms of a rival: as the mass of a unit bin
  * for counts, and at a bound as all the mass beyond it. */
 static double comparable_density(const bf_held_row *row, const bf_likelihood *first,
@@ -66,23 +43,38 @@ static double gain_of(const bf_reviewing *r, const bf_rival *rival) {
     return gain;
 }
 
+/* The sample has the targets as the first fit does, which has no warp. */
+static bf_status hold_out_rival(bf_reviewing *r, bf_rival *rival) {
+    bf_call *call = r->call;
+    bf_member *member = *rival->model->members;
+    bf_block sample = r->sample != NULL ? *r->sample : (bf_block){0};
+    BF_TRY(BF_NEW(&call->scratch, sample.values[BF_TARGET], sample.inputs.rows, call->error));
+    for (size_t i = 0; r->sample != NULL && i < sample.inputs.rows; i++) {
+        sample.values[BF_TARGET][i] =
+            bf_likelihood_warp(&member->likelihood, r->sample->values[BF_TARGET][i]);
+    }
+    BF_TRY(bf_hold_out_rows(call, rival->model, r->sample != NULL ? &sample : NULL, &rival->held));
+    rival->gain = gain_of(r, rival);
+    return bf_list_held_outliers(call, member, &rival->held);
+}
+
 bf_status bf_try_rival(bf_reviewing *r, bf_likelihood likelihood, const bf_member *guide,
                        bf_rival *rival) {
-    bf_call own = bf_call_begin(r->call->options, r->call->error);
     likelihood.has_sizes = r->call->member->likelihood.has_sizes;
     likelihood.keeps_units = r->call->member->spec.is_automatic && !likelihood.has_sizes;
+    likelihood.is_chosen = !likelihood.has_sizes;
     *rival = (bf_rival){.gain = NAN};
-    r->tried = bf_traits_of(&likelihood).has_bounds ? "a bound" : bf_likelihood_name(&likelihood);
-    bf_status status = bf_call_end(&own, fit_rival(r, &own, likelihood, guide), &rival->model);
-    if (status == BF_OK) {
-        status = bf_hold_out_rows(r->call, rival->model, r->sample, &rival->held);
+    if (!bf_is_warped(&likelihood)) {
+        r->tried =
+            bf_traits_of(&likelihood).has_bounds ? "a bound" : bf_likelihood_name(&likelihood);
     }
-    if (status == BF_OK) {
-        rival->gain = gain_of(r, rival);
-        return BF_OK;
+    BF_TRY(
+        bf_fit_variant(r, (bf_variant){.likelihood = likelihood, .guide = guide}, &rival->model));
+    bf_status status = rival->model != NULL ? hold_out_rival(r, rival) : BF_OK;
+    if (status != BF_OK) {
+        bf_model_free(rival->model);
+        *rival = (bf_rival){.gain = NAN};
     }
-    bf_model_free(rival->model);
-    rival->model = NULL;
     return status == BF_ERROR_DATA || status == BF_ERROR_NUMERIC ? BF_OK : status;
 }
 
@@ -107,7 +99,7 @@ static bool costs_accuracy(const bf_held_rows *first, const bf_held_rows *rival)
 
 void bf_judge_rival(bf_reviewing *r, bf_rival rival, double margin, const char *reason) {
     bool wins = rival.gain > r->best.gain + margin && bf_lead(rival.model)->posterior.converged &&
-                (rival.is_unbent || !costs_accuracy(&r->first.held, &rival.held));
+                (rival.is_decisive || !costs_accuracy(&r->first.held, &rival.held));
     bf_model_free(wins ? r->best.model : rival.model);
     if (wins) {
         r->best = rival;

@@ -23,6 +23,7 @@ typedef struct {
      * Otherwise both are 0. */
     double start_noise;
     size_t start_size;
+    bool is_brief; /* it starts from another fit of many rows, and takes only a few rounds */
 } bf_estimation;
 
 /* What an estimation gives back, besides the values. */

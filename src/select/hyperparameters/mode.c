@@ -26,7 +26,7 @@ typedef struct {
 
 static bool is_series(const bf_hyperparameters *h) {
     const bf_inputs *inputs = h->problem->kernel->inputs;
-    bool found = inputs->count - bf_inputs_count_categories(inputs) == 1;
+    bool found = bf_inputs_count_numbers(inputs) == 1;
     for (size_t p = 0; p < h->problem->kernel->parameter_count; p++) {
         found |= h->problem->kernel->parameters[p].kind == BF_PARAMETER_PERIOD;
     }

@@ -94,7 +94,9 @@ static bf_status run_rounds(refinement *r) {
     bool is_cheap = bf_subsample_size(&r->sample) < BF_CHEAP_STEP_SITES;
     double tolerance = is_rough ? BF_ROUGH_GAIN : is_cheap ? BF_CHEAP_ROUND_GAIN : BF_ROUND_GAIN;
     int most = is_rough ? BF_MOST_ROUGH_ROUNDS : is_cheap ? BF_MOST_CHEAP_ROUNDS : BF_MOST_ROUNDS;
+    bool is_brief = r->sample.estimation->is_brief;
     double gain = INFINITY;
+    most = is_brief ? BF_MOST_BRIEF_ROUNDS : most;
     r->sample.objective.tolerance = BF_UNCHECKED_ROUND_GAIN * tolerance;
     r->sample.objective.most_steps = BF_STEPS_IN_A_ROUND;
     if (!bf_sites_are_matched(&r->sample.problem.sites)) {
@@ -106,7 +108,9 @@ static bf_status run_rounds(refinement *r) {
          round++) {
         BF_TRY(run_round(r, round, &gain));
     }
-    r->best->converged = gain < BF_UNSETTLED_GAIN;
+    r->best->converged =
+        gain < (is_brief ? BF_UNSETTLED_GAIN_PER_SITE * (double)bf_subsample_size(&r->sample)
+                         : BF_UNSETTLED_GAIN);
     r->best->log_occam_factor += r->parameters.log_occam_factor;
     return BF_OK;
 }
@@ -138,7 +142,8 @@ bf_status bf_refine_with_observations(bf_hyperparameters *h, const bf_estimation
                                       bf_arena *scratch, bf_optimum *best, double *sites,
                                       bf_error *error) {
     bool has_plans = h->problem->solver->plan != NULL;
-    int plans = has_plans && !estimation->is_candidate ? BF_MOST_FULL_PLANS : 1;
+    int plans =
+        has_plans && !estimation->is_candidate && !estimation->is_brief ? BF_MOST_FULL_PLANS : 1;
     for (double moved = INFINITY; plans > 0 && moved > BF_REPLAN_DISTANCE; plans--) {
         refinement r = {.best = best, .scratch = scratch, .error = error};
         bf_subsample_request request = {.estimation = estimation,

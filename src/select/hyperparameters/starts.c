@@ -226,7 +226,8 @@ bf_status bf_make_starts(bf_hyperparameters *h, bf_starts_kind kind, size_t site
     }
     size_t variants = 1;
     if (kind == BF_STARTS_USUAL && bf_noise_is_free(h)) {
-        variants = BF_LENGTH(BF_START_NOISES) - (h->problem->sites.inputs.columns > 1 ? 1 : 0);
+        variants =
+            BF_LENGTH(BF_START_NOISES) - (bf_own_count(h->problem->kernel->inputs) > 1 ? 1 : 0);
     }
     if (noise > 0) {
         variants = 1;

@@ -122,7 +122,8 @@ bf_status bf_evidence_surface_climb(bf_evidence_surface *surface, const double *
         double start = fmin(fmax(optimum->theta[k], low[k]), high[k]);
         a.priors[k] = (bf_hyperprior){start, BF_SURFACE_PRIOR_SD, low[k], high[k]};
     }
-    size_t size = surface->problem.sites.inputs.columns == 1 ? BF_SERIES_SAMPLE : BF_FIRST_SAMPLE;
+    size_t size =
+        bf_own_count(surface->problem.kernel->inputs) == 1 ? BF_SERIES_SAMPLE : BF_FIRST_SAMPLE;
     for (; BF_SURFACE_LEAST_THINNING * size < surface->problem.sites.all.rows;
          size *= BF_SAMPLE_GROWTH) {
         bf_arena arena = {0};

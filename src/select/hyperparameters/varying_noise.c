@@ -8,7 +8,7 @@
 static void set_priors(bf_hyperparameters *h, bf_noise_roughness r) {
     const bf_noise_shape *shape = &h->problem->noise_shape;
     bf_hyperprior *prior = h->priors + h->kernel_count + 1;
-    double share = pow((double)shape->inputs->count, BF_NOISE_SD_POWER_OF_INPUTS);
+    double share = pow((double)bf_own_count(shape->inputs), BF_NOISE_SD_POWER_OF_INPUTS);
     for (size_t d = 0; d < shape->inputs->count; d++) {
         bool is_category = shape->inputs->items[d].type == BF_COLUMN_CATEGORY;
         for (size_t j = 0; j < bf_noise_term_count(shape, d); j++) {
@@ -56,7 +56,7 @@ bf_status bf_estimate_varying_noise(bf_gp_problem *problem, const bf_estimation 
     size_t total = problem->sites.all.rows;
     size_t waves = bf_min(BF_MOST_NOISE_WAVES_PER_INPUT,
                           bf_min(BF_MOST_NOISE_WAVES, total / BF_SITES_PER_NOISE_WAVE) /
-                              bf_max(1, inputs->count));
+                              bf_max(1, bf_own_count(inputs)));
     BF_TRY(bf_noise_shape_new(inputs, estimation->extents, waves, arena, &problem->noise_shape,
                               error));
     size_t count = h->count + problem->noise_shape.count;

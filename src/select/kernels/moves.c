@@ -2,7 +2,7 @@
 
 static void propose_terms(bf_proposer *p) {
     const bf_inputs *inputs = p->kernel->inputs;
-    bool has_numbers = bf_inputs_count_categories(inputs) < inputs->count;
+    bool has_numbers = bf_inputs_count_numbers(inputs) > 0;
     bool has_trend =
         bf_node_has(p->kernel->root, bf_node_is_linear) || p->set->estimation.spec->basis != NULL;
     if (has_numbers && !has_trend) {
@@ -31,10 +31,10 @@ bf_status bf_propose_moves(bf_candidates *set, const bf_candidate *parent, bf_mo
         propose_terms(&p);
         bf_propose_edits(&p);
     }
-    for (size_t d = 0; d < inputs->count; d++) {
+    for (size_t d = 0; d < bf_own_count(inputs); d++) {
         bool is_axis = bf_is_axis(inputs, d);
         bool is_searched = p.is_wide && inputs->items[d].type != BF_COLUMN_CATEGORY &&
-                           (is_axis || inputs->count <= BF_MOST_SEARCHED_INPUTS);
+                           (is_axis || bf_own_count(inputs) <= BF_MOST_SEARCHED_INPUTS);
         if (may_add_cycle && (is_searched || (is_axis && moves == BF_MOVES_CYCLES))) {
             bf_propose_cycles(&p, d, is_searched && is_axis);
         }

@@ -35,7 +35,7 @@ const char *bf_write_bare_part(bf_proposer *p, const bf_kernel_node *node) {
 
 const char *bf_write_column(bf_proposer *p, size_t column) {
     bf_text text = {.arena = &p->scratch};
-    bf_expr_add_name(&text, p->kernel->inputs->items[column].name);
+    bf_expr_add_input(&text, p->kernel->inputs, column);
     return bf_write_text(p, &text);
 }
 

@@ -1,0 +1,156 @@
+/* The structures that an automatic fit tries beside the kernel that it chose. With a few hundred
+ * rows, that kernel's many lengths fit some of the noise, and so it is too sure of itself. These
+ * are stiffer, each in its own way, so their average errs less and knows its doubt. */
+#include "fit/review/review.h"
+
+#include "select/tuning.h"
+
+enum {
+    DIGITS = 6,
+    MOST_CATEGORIES = 12, /* for a term of its own each */
+    MOST_ADDENDS = 30,    /* numbers, likewise */
+    /* Among more, a line with a faint curve beside it does as well as the line alone. */
+    MOST_SITES_FOR_A_LINE = 500,
+    /* Among so few, a chosen kernel can predict even left-out noise. */
+    FEW_SITES = 100
+};
+
+/* Of the lengths of the additive terms. That of the usual prior is three times as much. */
+static const double STIFF_LOG_SD = 0.6;
+
+/* Of the plain mean's RMSE. A fit that does better has found something. */
+static const double CLEAR_SIGNAL = 0.8;
+
+typedef struct {
+    bf_call *call;
+    const bf_inputs *inputs;
+    bf_extent *extents;
+    bf_text text;
+    bf_structures *list;
+} writer;
+
+static bool is_number(const writer *w, size_t d) {
+    return w->inputs->items[d].type != BF_COLUMN_CATEGORY;
+}
+
+/* Writes "name(a, log(b)" for the own numbers from `first` to before `end`. */
+static void open_call(writer *w, const char *name, size_t first, size_t end) {
+    const char *joint = "";
+    bf_text_add(&w->text, "%s%s(", w->text.length > 0 ? " + " : "", name);
+    for (size_t d = first; d < end; d++) {
+        if (is_number(w, d)) {
+            bf_text_add(&w->text, "%s", joint);
+            bf_expr_add_input(&w->text, w->inputs, bf_last_form(w->inputs, d));
+            joint = ", ";
+        }
+    }
+}
+
+/* Writes the median of the usual prior on a length, in a term of so many columns. */
+static void add_usual_length(writer *w, size_t d, size_t columns) {
+    size_t form = bf_last_form(w->inputs, d);
+    double length = bf_moments_scale(w->extents[form].moments, false) * exp(BF_LENGTH_PRIOR.shift) *
+                    pow((double)columns, BF_LENGTH_POWER_OF_COLUMNS);
+    bf_expr_add_point(&w->text, w->inputs, &form, 1, &length, false, DIGITS);
+}
+
+/* Writes a line in the numbers, and an effect for each level of each category. */
+static void add_line(writer *w) {
+    bool has_many = bf_inputs_count_categories(w->inputs) > MOST_CATEGORIES;
+    if (bf_inputs_count_numbers(w->inputs) > 0) {
+        open_call(w, "linear", 0, bf_own_count(w->inputs));
+        bf_text_add(&w->text, ")");
+    }
+    for (size_t d = 0; !has_many && d < bf_own_count(w->inputs); d++) {
+        if (!is_number(w, d)) {
+            open_call(w, "category", 0, 0);
+            bf_expr_add_input(&w->text, w->inputs, d);
+            bf_text_add(&w->text, ", correlation=0)");
+        }
+    }
+    if (has_many) {
+        open_call(w, "category", 0, 0);
+        bf_text_add(&w->text, ")");
+    }
+}
+
+static void close_joint_term(writer *w) {
+    bf_text_add(&w->text, ")%s", bf_inputs_have_category(w->inputs) ? " * category" : "");
+}
+
+/* Writes a term in all the inputs, which count alike once they are standardised. */
+static void add_isotropic(writer *w) {
+    const char *joint = ", length=[";
+    open_call(w, "matern32", 0, bf_own_count(w->inputs));
+    for (size_t d = 0; d < bf_own_count(w->inputs); d++) {
+        if (is_number(w, d)) {
+            bf_text_add(&w->text, "%s", joint);
+            add_usual_length(w, d, bf_inputs_count_numbers(w->inputs));
+            joint = ", ";
+        }
+    }
+    bf_text_add(&w->text, "]");
+    close_joint_term(w);
+}
+
+static void add_addends(writer *w) {
+    for (size_t d = 0; d < bf_own_count(w->inputs); d++) {
+        if (is_number(w, d)) {
+            open_call(w, "matern32", d, d + 1);
+            bf_text_add(&w->text, ", length~lognormal(");
+            add_usual_length(w, d, 1);
+            bf_text_add(&w->text, ", %g))", STIFF_LOG_SD);
+        }
+    }
+}
+
+/* Lists what has been written, and starts anew. */
+static bf_status finish(writer *w, bf_claim claim, bool varies_noise) {
+    bf_structure *structure = &w->list->items[w->list->count++];
+    *structure = (bf_structure){.claim = claim, .varies_noise = varies_noise};
+    BF_TRY(bf_text_finish(&w->text, &structure->kernel, w->call->error));
+    w->text = (bf_text){.arena = &w->call->scratch};
+    return BF_OK;
+}
+
+static bf_status list_for_table(writer *w) {
+    add_line(w);
+    add_isotropic(w);
+    BF_TRY(finish(w, BF_FLEXIBLE, false));
+    if (bf_inputs_count_numbers(w->inputs) <= MOST_ADDENDS) {
+        add_line(w);
+        add_addends(w);
+        BF_TRY(finish(w, BF_FLEXIBLE, false));
+    }
+    if (!w->call->member->review.has_uneven_noise) {
+        return BF_OK;
+    }
+    add_line(w);
+    add_isotropic(w);
+    return finish(w, BF_FLEXIBLE, true);
+}
+
+bf_status bf_list_structures(bf_call *call, bf_held_out scores, bf_structures *list) {
+    const bf_member *member = call->member;
+    size_t sites = bf_member_site_count(member);
+    writer w = {call, member->inputs, NULL, {.arena = &call->scratch}, list};
+    BF_TRY(BF_NEW(&call->scratch, w.extents, w.inputs->count, call->error));
+    bf_extents_add(w.extents, &member->gp->rows);
+    list->count = 0;
+    if (bf_inputs_count_numbers(w.inputs) > 1) {
+        BF_TRY(list_for_table(&w));
+    } else if (w.inputs->derived > 0) {
+        open_call(&w, "matern52", 0, bf_own_count(w.inputs));
+        close_joint_term(&w);
+        BF_TRY(finish(&w, BF_FLEXIBLE, false));
+    }
+    if (sites <= MOST_SITES_FOR_A_LINE) {
+        add_line(&w);
+        BF_TRY(finish(&w, BF_STRAIGHT, false));
+    }
+    if (sites > FEW_SITES && scores.rmse < CLEAR_SIGNAL * scores.spread) {
+        return BF_OK;
+    }
+    bf_text_add(&w.text, "constant(sd=0)");
+    return finish(&w, BF_ONLY_NOISE, false);
+}

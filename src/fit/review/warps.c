@@ -1,0 +1,82 @@
+/* The choice of --warp auto. */
+#include "fit/review/review.h"
+
+/* Finer steps gain next to nothing, and these are easy to read. */
+static const double EXPONENTS[] = {0, 0.25, 0.5, 0.75};
+
+/* Of the rows. More zeros are a pile, which no power straightens. */
+static const double MOST_ZEROS = 0.05;
+
+/* Of the least target. Without zeros the power goes on so far down, which keeps limits positive. */
+static const double REACH_BELOW = 0.1;
+
+/* In log density. It is that of intervals a quarter narrower, which outweighs a few large errors.
+ */
+static const double DECISIVE_GAIN_PER_ROW = 0.3;
+
+bf_box_cox bf_scale_of_warp(const bf_block *rows) {
+    bf_box_cox b = {.range = {INFINITY, 0}};
+    bf_moments logs = {0};
+    double zeros = 0;
+    for (size_t i = 0; i < rows->inputs.rows; i++) {
+        double y = rows->values[BF_TARGET][i];
+        double count = rows->values[BF_COUNT][i];
+        zeros += y == 0 ? count : y < 0 ? INFINITY : 0;
+        if (y > 0) {
+            b.range = bf_range_merge(b.range, (bf_range){y, y});
+            logs = bf_moments_merge(logs, (bf_moments){count, log(y), 0});
+        }
+    }
+    bool is_possible = zeros <= MOST_ZEROS * logs.count && b.range.low < b.range.high;
+    b.typical = is_possible ? fmax(b.range.low, fmin(b.range.high, exp(logs.mean))) : 0;
+    return b;
+}
+
+/* Returns the left-out rows' log density, but for a constant, if they scattered evenly around their
+ * predictions on that scale. A prediction below every target is the fault of the plain scale, and
+ * would count against the others, so its row is passed over. */
+static double density_on_scale(const bf_held_rows *held, const bf_likelihood *likelihood,
+                               double least) {
+    double count = 0;
+    double squares = 0;
+    double log_jacobian = 0;
+    for (const bf_held_row *row = held->items; row < held->items + held->count; row++) {
+        if (row->mean > least) {
+            double value = bf_likelihood_warp(likelihood, row->value);
+            count += row->count;
+            squares += row->count * pow(value - bf_likelihood_warp(likelihood, row->mean), 2);
+            log_jacobian += row->count * bf_likelihood_log_jacobian(likelihood, value);
+        }
+    }
+    return -0.5 * count * log(squares) - log_jacobian;
+}
+
+static bool has_zero(const bf_held_rows *held) {
+    bool has = false;
+    for (const bf_held_row *row = held->items; row < held->items + held->count; row++) {
+        has |= row->count > 0 && row->value == 0;
+    }
+    return has;
+}
+
+bf_status bf_try_warp(bf_reviewing *r, bf_box_cox scale) {
+    bf_box_cox b = scale;
+    bf_likelihood best = BF_PLAIN_LIKELIHOOD;
+    double most = density_on_scale(&r->first.held, &best, b.range.low) + BF_CLEAR_GAIN;
+    for (size_t k = 0; k < BF_LENGTH(EXPONENTS); k++) {
+        b.exponent = EXPONENTS[k];
+        bf_likelihood likelihood = bf_likelihood_with_power(b);
+        double density = density_on_scale(&r->first.held, &likelihood, b.range.low);
+        best = density > most ? likelihood : best;
+        most = fmax(most, density);
+    }
+    if (!bf_is_warped(&best)) {
+        return BF_OK;
+    }
+    best.box_cox.range.low *= has_zero(&r->first.held) ? 1 : REACH_BELOW;
+    bf_rival rival;
+    BF_TRY(bf_try_rival(r, best, NULL, &rival));
+    rival.is_decisive = rival.gain > DECISIVE_GAIN_PER_ROW * bf_held_out_scores(&rival.held).count;
+    bf_judge_rival(r, rival, BF_CLEAR_GAIN, "the scatter is even on the warped scale");
+    return BF_OK;
+}
