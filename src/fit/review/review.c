@@ -161,6 +161,7 @@ bf_status bf_fit_and_review(bf_call *call, const bf_fit_source *source) {
                       .table_warnings = call->model->warnings.count,
                       .sample = source->sample,
                       .first.model = call->model};
+    BF_TRY(BF_NEW(&call->scratch, r.first.held.items, 1, call->error)); /* none, but not NULL */
     BF_TRY(call->member->engine->fit(call, source));
     bf_status status = review_fit(&r);
     bf_model_free(r.best.model);

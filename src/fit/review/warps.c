@@ -76,7 +76,8 @@ bf_status bf_try_warp(bf_reviewing *r, bf_box_cox scale) {
     best.box_cox.range.low *= has_zero(&r->first.held) ? 1 : REACH_BELOW;
     bf_rival rival;
     BF_TRY(bf_try_rival(r, best, NULL, &rival));
-    rival.is_decisive = rival.gain > DECISIVE_GAIN_PER_ROW * bf_held_out_scores(&rival.held).count;
+    rival.is_decisive = rival.model != NULL &&
+                        rival.gain > DECISIVE_GAIN_PER_ROW * bf_held_out_scores(&rival.held).count;
     bf_judge_rival(r, rival, BF_CLEAR_GAIN, "the scatter is even on the warped scale");
     return BF_OK;
 }
