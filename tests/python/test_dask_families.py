@@ -89,7 +89,10 @@ def test_arrays_of_labels_and_of_several_targets(random):
 
 
 @pytest.mark.parametrize("failure", [KeyError, KeyboardInterrupt])
-def test_a_failure_within_a_pass_comes_through(random, failure):
+def test_a_failure_within_a_pass_comes_through(random, failure, request):
+    # A job in the background inherits an ignored SIGINT.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
     frame, options = make_rows("gamma", 50, random)
     reads, threads = iter(range(99)), threading.active_count()
 
