@@ -27,12 +27,14 @@ static bf_status check_model(const comparison *c, size_t i, bf_error *error) {
     }
     if (own->hash != first->hash ||
         fabs(own->target.count - first->target.count) > 1e-9 * first->target.count) {
-        return BF_FAIL(error, BF_ERROR_DATA,
-                       "%s and %s were fitted to different target values (%.12g rows of '%s' and "
-                       "%.12g of '%s'), so they cannot be compared",
-                       c->names.items[0], c->names.items[i], first->target.count,
-                       c->models[0]->roles.columns[BF_TARGET], own->target.count,
-                       model->roles.columns[BF_TARGET]);
+        return BF_FAIL(
+            error, BF_ERROR_DATA,
+            "%s and %s were fitted to different target values (%.12g rows of '%s' and "
+            "%.12g of '%s'), so they cannot be compared%s",
+            c->names.items[0], c->names.items[i], first->target.count,
+            c->models[0]->roles.columns[BF_TARGET], own->target.count,
+            model->roles.columns[BF_TARGET],
+            model->filled != c->models[0]->filled ? "; give both the same --missing-inputs" : "");
     }
     return BF_OK;
 }

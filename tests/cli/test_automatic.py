@@ -125,7 +125,8 @@ def test_the_options_turn_each_choice_off(summary):
     assert (len(plain["members"]), plain["warp"]) == (1, None)
     assert len(fit("--members", 2)["members"]) == 2
     assert fit("--model", "linear")["rows_skipped"] == summary["rows_filled"]
-    assert fit("--model", "linear", "--missing-inputs", "fill")["rows_skipped"] == 0
+    assert fit("--model", "linear", "--missing-inputs", "fill", model="a.bf")["rows_skipped"] == 0
+    refused("compare", "m.bf", "a.bf", says="--missing-inputs")
     refused("fit", "data.csv", "--kernel", "se", "--members", 2, says="automatic", status=2)
 
 
