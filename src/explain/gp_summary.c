@@ -18,7 +18,9 @@ static void name_parameter(const bf_kernel *kernel, const bf_parameter *paramete
         bf_text_add(text, "%zu.", leaf->summand + 1);
     }
     bf_text_add(text, "%s.%s", bf_node_name(leaf), parameter->key);
-    if (parameter->kind != BF_PARAMETER_SD && parameter->column != SIZE_MAX &&
+    if (parameter->is_in_km) {
+        bf_text_add(text, "(sphere)");
+    } else if (parameter->kind != BF_PARAMETER_SD && parameter->column != SIZE_MAX &&
         leaf->column_count > 1) {
         bf_text_add(text, "(%s)", kernel->inputs->items[parameter->column].name);
     }

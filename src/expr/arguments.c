@@ -73,6 +73,19 @@ const bf_expr *bf_call_argument(const bf_expr *call, const char *key) {
     return NULL;
 }
 
+bf_status bf_call_flag(const bf_expr *call, const char *key, bool *flag, bf_error *error) {
+    const bf_expr *argument = bf_call_argument(call, key);
+    if (argument == NULL) {
+        return BF_OK;
+    }
+    bool is_word = argument->kind == BF_EXPR_NAME && !argument->is_start;
+    *flag = is_word && strcmp(argument->name, "true") == 0;
+    if (!*flag && !(is_word && strcmp(argument->name, "false") == 0)) {
+        return BF_EXPR_FAIL(argument, error, "expected %s=true or %s=false", key, key);
+    }
+    return BF_OK;
+}
+
 static bf_status check_key(const bf_expr *call, const bf_expr *key, const char *const *keys,
                            bf_error *error) {
     bf_spelling spelling = bf_spelling_start(key->name);

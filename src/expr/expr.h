@@ -75,6 +75,9 @@ bf_status bf_call_check_keys(const bf_expr *call, const char *const *keys, bf_er
 /* NULL if it was left out. */
 const bf_expr *bf_call_argument(const bf_expr *call, const char *key);
 
+/* Reads key=true or key=false, and leaves `flag` as it is if that was left out. */
+bf_status bf_call_flag(const bf_expr *call, const char *key, bool *flag, bf_error *error);
+
 /* The inputs that the positional arguments name. If there are none, it is all the categories where
  * it `takes_categories`, and else all the others. */
 bf_status bf_call_columns(const bf_expr *call, const bf_inputs *inputs, bool takes_categories,

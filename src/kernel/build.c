@@ -1,4 +1,5 @@
 /* Turns a parsed expression into a kernel's tree. */
+#include "kernel/geometry.h"
 #include "kernel/parameters.h"
 
 #include "common/spelling.h"
@@ -75,7 +76,9 @@ bf_status bf_kernel_mention_columns(const bf_expr *expr, bf_arena *arena, bf_men
         return BF_OK;
     }
     bool takes_categories = type != NULL && type->operands == BF_TAKES_CATEGORIES;
-    return bf_call_mention_columns(expr, takes_categories, arena, mentions, error);
+    bf_expr opened;
+    BF_TRY(bf_call_open_sphere(expr, arena, &opened, &(size_t){0}, error));
+    return bf_call_mention_columns(&opened, takes_categories, arena, mentions, error);
 }
 
 bool bf_kernel_has_category(const bf_expr *expr) {
@@ -148,6 +151,11 @@ static bf_status find_type(const builder *b, bf_kernel_node *leaf) {
         return BF_EXPR_FAIL(leaf->source, b->error,
                             "unknown kernel 'rbf': that one is called se, and rbf is a basis");
     }
+    if (strcmp(name, "sphere") == 0) {
+        return BF_EXPR_FAIL(
+            leaf->source, b->error,
+            "sphere is no kernel, but stands in one, as in matern32(sphere(lon, lat))");
+    }
     bf_spelling_consider(&spelling, "auto");
     bf_spelling_consider(&spelling, "search");
     bf_text known = {.arena = b->arena};
@@ -162,10 +170,8 @@ static bf_status find_type(const builder *b, bf_kernel_node *leaf) {
 static bf_status read_operands(const builder *b, bf_kernel_node *leaf) {
     const bf_expr *operand = next_positional(leaf->source->first);
     const bf_inputs *inputs = b->kernel->inputs;
-    bool takes_categories = leaf->type->operands == BF_TAKES_CATEGORIES;
-    if (leaf->type->operands == BF_TAKES_COLUMNS || takes_categories) {
-        return bf_call_columns(leaf->source, inputs, takes_categories, b->arena, &leaf->columns,
-                               &leaf->column_count, b->error);
+    if (leaf->type->operands == BF_TAKES_COLUMNS || leaf->type->operands == BF_TAKES_CATEGORIES) {
+        return bf_leaf_read_columns(inputs, leaf, b->arena, b->error);
     }
     if (leaf->type->operands == BF_TAKES_NOTHING) {
         /* Columns change nothing here, but they must be columns. */

@@ -1,5 +1,5 @@
 /* Walks the kernel's tree over a tile. Scratch tiles are used as a stack. */
-#include "kernel/types.h"
+#include "kernel/distances.h"
 
 #include <string.h>
 
@@ -160,9 +160,12 @@ const bf_kernel_node *bf_kernel_summand(const bf_kernel *kernel, size_t index) {
 
 bf_status bf_kernel_check_domain(const bf_kernel *kernel, const bf_block *block, bf_error *error) {
     for (size_t p = 0; p < kernel->parameter_count; p++) {
-        const bf_basis *basis = kernel->parameters[p].leaf->basis;
-        if (basis != NULL) {
-            BF_TRY(bf_basis_check_domain(basis, block, error));
+        const bf_kernel_node *leaf = kernel->parameters[p].leaf;
+        if (leaf->basis != NULL) {
+            BF_TRY(bf_basis_check_domain(leaf->basis, block, error));
+        }
+        if (kernel->parameters[p].is_in_km) {
+            BF_TRY(bf_sphere_check_domain(kernel, leaf, block, error));
         }
     }
     return BF_OK;

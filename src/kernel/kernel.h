@@ -23,12 +23,14 @@ typedef enum {
     BF_PARAMETER_PLACE,           /* of a change */
     BF_PARAMETER_WIDTH,           /* of a change */
     BF_PARAMETER_LINEAR_LENGTH,   /* over which a line rises by its sd */
-    BF_PARAMETER_CORRELATION      /* in [0, 1) */
+    BF_PARAMETER_CORRELATION,     /* in [0, 1) */
+    BF_PARAMETER_TILT             /* of rotated axes, without a unit; see rotation.c */
 } bf_parameter_kind;
 
-/* Tells whether such a parameter is a position along a column, and so may be negative. */
+/* Tells whether such a parameter is a position, along a column or of a leaf's axes. It may then be
+ * negative, and is estimated as it is and not by its log. */
 static inline bool bf_is_position(bf_parameter_kind kind) {
-    return kind == BF_PARAMETER_CENTER || kind == BF_PARAMETER_PLACE;
+    return kind == BF_PARAMETER_CENTER || kind == BF_PARAMETER_PLACE || kind == BF_PARAMETER_TILT;
 }
 
 /* What a type of leaf models. Each class promises the parameters that it names. */
@@ -51,6 +53,21 @@ typedef struct {
     bool has_harmonics; /* a cycle of any shape, which has a periodic length; else a sine wave */
 } bf_kernel_traits;
 
+/* How a stationary leaf measures distance. Every other leaf is plain. */
+typedef enum {
+    BF_GEOMETRY_PLAIN,
+    BF_GEOMETRY_SPHERE, /* two of its columns are a place, and share one length in km */
+    BF_GEOMETRY_ROTATED /* its axes need not follow its columns */
+} bf_geometry;
+
+enum {
+    BF_MOST_ROTATED_COLUMNS = 3
+};
+
+#define BF_EARTH_RADIUS 6371.0                          /* the mean, in km */
+#define BF_KM_PER_DEGREE (BF_EARTH_RADIUS * M_PI / 180) /* of latitude */
+#define BF_POLE 90.0                                    /* its latitude */
+
 typedef struct bf_kernel_type bf_kernel_type;
 typedef struct bf_kernel_node bf_kernel_node;
 
@@ -58,7 +75,8 @@ typedef struct {
     bf_parameter_kind kind;
     const char *key;
     const bf_kernel_node *leaf;
-    size_t column; /* SIZE_MAX if it serves all of the leaf's columns */
+    size_t column; /* SIZE_MAX if it serves several of the leaf's columns */
+    bool is_in_km; /* a length that serves a sphere */
     bool is_free;
     /* As the expression gave them, else NaN. */
     double value;
@@ -70,7 +88,7 @@ typedef struct {
 /* The run of the kernel's parameters that one argument of a leaf, such as `length`, sets. */
 typedef struct {
     size_t first;
-    size_t count; /* 1, or one per column */
+    size_t count; /* 1, or one per axis */
 } bf_slot;
 
 struct bf_kernel_node {
@@ -82,7 +100,9 @@ struct bf_kernel_node {
     const bf_expr *source;
     size_t *columns;
     size_t column_count;
-    bf_slot *slots; /* the sd, then the type's own parameters */
+    bf_geometry geometry;
+    size_t longitude; /* of a sphere, among the columns; its latitude is next */
+    bf_slot *slots;   /* the sd, then the type's own parameters, then any tilts */
     size_t slot_count;
     size_t summand; /* which term of the outermost sum it is in */
     bf_basis *basis;
@@ -174,21 +194,52 @@ bool bf_node_is_linear(const bf_kernel_node *node);
 bool bf_node_is_category(const bf_kernel_node *node);
 bool bf_node_is_change(const bf_kernel_node *node);
 
+static inline bool bf_node_is_rotated(const bf_kernel_node *node) {
+    return node->geometry == BF_GEOMETRY_ROTATED;
+}
+
+static inline bool bf_node_has_sphere(const bf_kernel_node *node) {
+    return node->geometry == BF_GEOMETRY_SPHERE;
+}
+
 /* Returns the type of the Matern of that order, or NULL if there is none. */
 const bf_kernel_type *bf_matern_type(double order);
 
 /* Returns the leaf's parameters of that kind. Their count is 0 if it has none. */
 bf_slot bf_leaf_slot(const bf_kernel_node *leaf, bf_parameter_kind kind);
 
-/* Returns the index, among the kernel's parameters, of the one that serves the leaf's d-th column.
+/* Tells whether the leaf's d-th column is the longitude or the latitude of a sphere. */
+static inline bool bf_is_on_sphere(const bf_kernel_node *leaf, size_t d) {
+    return leaf->geometry == BF_GEOMETRY_SPHERE &&
+           (d == leaf->longitude || d == leaf->longitude + 1);
+}
+
+/* Returns the axis of the leaf's d-th column. Each column is one, but a sphere's two share theirs.
  */
-static inline size_t bf_slot_index(bf_slot slot, size_t d) {
-    return slot.first + (slot.count > 1 ? d : 0);
+static inline size_t bf_leaf_axis(const bf_kernel_node *leaf, size_t d) {
+    return d - (leaf->geometry == BF_GEOMETRY_SPHERE && d > leaf->longitude);
+}
+
+/* These return the index, among the kernel's parameters, of the one that serves an axis, and of the
+ * one that serves the leaf's d-th column. */
+static inline size_t bf_slot_index(bf_slot slot, size_t axis) {
+    return slot.first + (slot.count > 1 ? axis : 0);
 }
 
 static inline size_t bf_leaf_index(const bf_kernel_node *leaf, bf_parameter_kind kind, size_t d) {
-    return bf_slot_index(bf_leaf_slot(leaf, kind), d);
+    return bf_slot_index(bf_leaf_slot(leaf, kind), bf_leaf_axis(leaf, d));
 }
+
+/* r^2 is the sum over i of (axes[i] . delta)^2, for the differences along a leaf's columns. */
+typedef struct {
+    double axes[BF_MOST_ROTATED_COLUMNS][BF_MOST_ROTATED_COLUMNS];
+} bf_rotation;
+
+/* Returns the axes of a rotated leaf. */
+bf_rotation bf_leaf_rotation(const bf_kernel_node *leaf, const double *values);
+
+/* Returns the sd in km, along one direction, of the points' places on a leaf's sphere. */
+double bf_sphere_scale(const bf_kernel_node *leaf, bf_matrix points);
 
 /* Returns the node, or the first one within it, that passes the test; NULL if none does. */
 const bf_kernel_node *bf_node_find(const bf_kernel_node *node,
@@ -209,7 +260,7 @@ size_t bf_node_form_of(const bf_kernel_node *node, const bf_inputs *inputs, size
 /* Returns a leaf that has no derivative by the input, or NULL if there is none. */
 const bf_kernel_node *bf_kernel_rough_leaf(const bf_kernel *kernel, size_t column);
 
-/* Fails where a row is outside the domain of a `features` basis. */
+/* Fails where a row is outside the domain of a `features` basis or a sphere. */
 bf_status bf_kernel_check_domain(const bf_kernel *kernel, const bf_block *block, bf_error *error);
 
 /* Fails if a callback's matrix on the points is not a covariance. */

@@ -5,8 +5,9 @@
 
 bf_measure bf_parameter_measure(const bf_kernel *kernel, const bf_parameter *parameter) {
     bf_parameter_kind kind = parameter->kind;
-    if (kind != BF_PARAMETER_LENGTH && kind != BF_PARAMETER_PERIOD && !bf_is_position(kind) &&
-        kind != BF_PARAMETER_WIDTH && kind != BF_PARAMETER_LINEAR_LENGTH) {
+    if (kind == BF_PARAMETER_SD || kind == BF_PARAMETER_ALPHA || kind == BF_PARAMETER_TILT ||
+        kind == BF_PARAMETER_PERIODIC_LENGTH || kind == BF_PARAMETER_CORRELATION ||
+        parameter->is_in_km) {
         return BF_MEASURE_NUMBER;
     }
     bool is_shared = parameter->column == SIZE_MAX;
@@ -101,37 +102,46 @@ double bf_parameter_scale(const bf_parameter *parameter, const bf_extent *extent
     return norm / sqrt((double)leaf->column_count);
 }
 
-static bf_status read_isotropic(const bf_expr *call, bool *is_isotropic, bf_error *error) {
-    const bf_expr *argument = bf_call_argument(call, "isotropic");
-    *is_isotropic = false;
-    if (argument == NULL) {
-        return BF_OK;
-    }
-    bool is_word = argument->kind == BF_EXPR_NAME && !argument->is_start;
-    *is_isotropic = is_word && strcmp(argument->name, "true") == 0;
-    if (!*is_isotropic && !(is_word && strcmp(argument->name, "false") == 0)) {
-        return BF_EXPR_FAIL(argument, error, "expected isotropic=true or isotropic=false");
-    }
-    return BF_OK;
+static size_t count_axes(const bf_kernel_node *leaf) {
+    return leaf->column_count - (leaf->geometry == BF_GEOMETRY_SPHERE);
 }
 
-/* How many values the parameter has: one, or one per column. */
+/* How many values the parameter has: one, or one per axis. Two columns have one tilt, and three
+ * have a tilt about each. */
 static bf_status count_values(const bf_parameter *parameter, const bf_expr *argument, size_t *count,
                               bf_error *error) {
     const bf_kernel_node *leaf = parameter->leaf;
     bool is_isotropic = false;
-    BF_TRY(read_isotropic(leaf->source, &is_isotropic, error));
+    BF_TRY(bf_call_flag(leaf->source, "isotropic", &is_isotropic, error));
     bool is_list = argument != NULL && argument->kind == BF_EXPR_LIST;
     bool is_single = parameter->kind == BF_PARAMETER_SD || parameter->kind == BF_PARAMETER_ALPHA ||
                      (is_isotropic && parameter->kind != BF_PARAMETER_CENTER) ||
                      (argument != NULL && !argument->is_start && !is_list);
-    *count = is_single ? 1 : leaf->column_count;
+    if (parameter->kind == BF_PARAMETER_TILT) {
+        is_single = leaf->column_count == 2;
+    }
+    *count = is_single ? 1 : count_axes(leaf);
+    const char *each = leaf->geometry == BF_GEOMETRY_SPHERE
+                           ? "values, one for the sphere and one for each other column,"
+                           : "values, one for each column,";
     if (is_list && bf_expr_child_count(argument) != *count) {
         return BF_EXPR_FAIL(argument, error, "%s takes %zu %s here, not %zu", parameter->key,
-                            *count, *count == 1 ? "value" : "values, one for each column,",
-                            bf_expr_child_count(argument));
+                            *count, *count == 1 ? "value" : each, bf_expr_child_count(argument));
     }
     return BF_OK;
+}
+
+/* Notes which columns a parameter serves, as the k-th of a slot. */
+static void assign_columns(bf_parameter *parameter, bf_slot slot, size_t k) {
+    const bf_kernel_node *leaf = parameter->leaf;
+    size_t served = 0;
+    for (size_t d = 0; d < leaf->column_count; d++) {
+        if (slot.count == 1 || bf_leaf_axis(leaf, d) == k) {
+            parameter->column = served++ == 0 ? leaf->columns[d] : SIZE_MAX;
+            parameter->is_in_km |=
+                parameter->kind == BF_PARAMETER_LENGTH && bf_is_on_sphere(leaf, d);
+        }
+    }
 }
 
 static bf_status read_slot(bf_kernel *kernel, bf_parameter blank, const bf_extent *extents,
@@ -144,7 +154,7 @@ static bf_status read_slot(bf_kernel *kernel, bf_parameter blank, const bf_exten
     const bf_expr *item = is_list ? argument->first : argument;
     for (size_t d = 0; d < slot->count; d++) {
         bf_parameter parameter = blank;
-        parameter.column = slot->count == leaf->column_count ? leaf->columns[d] : SIZE_MAX;
+        assign_columns(&parameter, *slot, d);
         parameter.is_free = argument == NULL || argument->is_start;
         if (item != NULL) {
             BF_TRY(read_value(kernel, item, &parameter, error));
@@ -161,12 +171,17 @@ static bf_status read_slot(bf_kernel *kernel, bf_parameter blank, const bf_exten
 /* Fails on a named argument that the leaf's type does not have. */
 static bf_status check_keys(const bf_kernel_node *leaf, bf_arena *arena, bf_error *error) {
     const char **keys = NULL;
-    BF_TRY(BF_NEW(arena, keys, leaf->slot_count + 2, error));
-    for (size_t s = 0; s < leaf->slot_count; s++) {
-        keys[s] = bf_slot_spec_at(leaf->type, s).key;
+    BF_TRY(BF_NEW(arena, keys, leaf->slot_count + 4, error));
+    size_t count = 0;
+    for (; bf_slot_spec_at(leaf->type, count).key != NULL; count++) {
+        keys[count] = bf_slot_spec_at(leaf->type, count).key;
     }
     if (leaf->slot_count > 1 && leaf->type->operands != BF_TAKES_KERNELS) {
-        keys[leaf->slot_count] = "isotropic";
+        keys[count++] = "isotropic";
+    }
+    if (bf_node_is_stationary(leaf)) {
+        keys[count++] = "rotate";
+        keys[count] = "tilt";
     }
     return bf_call_check_keys(leaf->source, keys, error);
 }
@@ -176,13 +191,15 @@ bf_status bf_leaf_read_parameters(bf_kernel *kernel, bf_kernel_node *leaf, const
     while (bf_slot_spec_at(leaf->type, leaf->slot_count).key != NULL) {
         leaf->slot_count++;
     }
+    leaf->slot_count += leaf->geometry == BF_GEOMETRY_ROTATED;
     BF_TRY(BF_NEW(arena, leaf->slots, leaf->slot_count, error));
     BF_TRY(check_keys(leaf, arena, error));
     for (size_t s = 0; s < leaf->slot_count; s++) {
-        bf_slot_spec spec = bf_slot_spec_at(leaf->type, s);
+        bf_slot_spec spec = bf_leaf_slot_spec(leaf, s);
         bf_parameter blank = {.kind = spec.kind,
                               .key = spec.key,
                               .leaf = leaf,
+                              .column = SIZE_MAX,
                               .value = NAN,
                               .low = NAN,
                               .high = NAN,

@@ -1,5 +1,5 @@
 /* Writes a kernel as an expression that builds it again. */
-#include "kernel/types.h"
+#include "kernel/geometry.h"
 
 /* A correlation must not be rounded up to 1, which is not allowed. A place gets more digits, since
  * it may lie far from 0 compared with its width. */
@@ -35,7 +35,7 @@ static void print_leaf(const bf_kernel_printer *p, const bf_kernel_node *leaf) {
         bf_text_add(p->text, "%s", name);
         return;
     }
-    bf_expr_open_call(p->text, name, p->kernel->inputs, leaf->columns, leaf->column_count);
+    bf_leaf_open_call(p->kernel->inputs, leaf, p->text);
     if (leaf->basis != NULL) {
         bf_text_add(p->text, "%s", leaf->basis->text);
     }

@@ -1,23 +1,22 @@
-/* se, the Materns and rq: sd^2 times a profile of r^2 = sum (delta / length)^2. The profiles are
- * in simd/kernel_loops.h. */
-#include "kernel/types.h"
+/* se, the Materns and rq: sd^2 times a profile of r^2. The profiles are in simd/kernel_loops.h, and
+ * the ways to measure r^2 in distances.h. */
+#include "kernel/distances.h"
 
 #include <math.h>
 
 enum {
-    LENGTH = 1,
-    ALPHA = 2
+    ALPHA = BF_LENGTH_SLOT + 1
 };
 
-static void squared_distances(const bf_evaluator *e, const bf_kernel_node *leaf, double *squares) {
-    for (size_t d = 0; d < leaf->column_count; d++) {
-        bf_span span = bf_leaf_span(e, leaf, d);
-        e->simd->add_squares(&span, 1 / bf_leaf_value(e, leaf, LENGTH, d), d > 0, squares);
-    }
+static const bf_distance *distance_of(const bf_kernel_node *leaf) {
+    static const bf_distance *const ALL[] = {[BF_GEOMETRY_PLAIN] = &BF_PLAIN_DISTANCE,
+                                             [BF_GEOMETRY_SPHERE] = &BF_SPHERE_DISTANCE,
+                                             [BF_GEOMETRY_ROTATED] = &BF_ROTATED_DISTANCE};
+    return ALL[leaf->geometry];
 }
 
 static bool has_alpha(const bf_kernel_node *leaf) {
-    return leaf->slot_count > ALPHA;
+    return leaf->type->profile == BF_PROFILE_RQ;
 }
 
 static void apply_profile(const bf_evaluator *e, const bf_kernel_node *leaf, const double *squares,
@@ -30,7 +29,7 @@ static void apply_profile(const bf_evaluator *e, const bf_kernel_node *leaf, con
 static void fill_stationary(const bf_evaluator *e, const bf_kernel_node *leaf, double *scratch,
                             double *out) {
     (void)scratch;
-    squared_distances(e, leaf, out);
+    distance_of(leaf)->squares(e, leaf, out);
     apply_profile(e, leaf, out, out, NULL);
 }
 
@@ -38,7 +37,7 @@ static void differentiate_stationary(const bf_evaluator *e, const bf_kernel_node
                                      const double *factor, double *scratch, double *out) {
     double *work = scratch;
     double *slope = scratch + e->size;
-    squared_distances(e, leaf, work);
+    distance_of(leaf)->squares(e, leaf, work);
     apply_profile(e, leaf, work, out, slope);
     bf_tile_weigh(e, factor, out);
     bf_tile_weigh(e, factor, slope);
@@ -46,31 +45,16 @@ static void differentiate_stationary(const bf_evaluator *e, const bf_kernel_node
         e->simd->rq_shape_slope(e->size, work, out, bf_leaf_value(e, leaf, ALPHA, 0), work);
         bf_leaf_emit(e, leaf, ALPHA, 0, work);
     }
-    for (size_t d = 0; d < leaf->column_count; d++) {
-        if (bf_leaf_is_free(e, leaf, LENGTH, d)) {
-            bf_span span = bf_leaf_span(e, leaf, d);
-            e->simd->weigh_squares(&span, 1 / bf_leaf_value(e, leaf, LENGTH, d), slope, work);
-            bf_leaf_emit(e, leaf, LENGTH, d, work);
-        }
-    }
+    distance_of(leaf)->differentiate(e, leaf, slope, work);
 }
 
+/* Only a diagonal has a mixed derivative, and there the slope is 0. */
 static void slope_stationary(const bf_evaluator *e, const bf_kernel_node *leaf, size_t column,
                              double *scratch, bf_jet out) {
-    size_t d = bf_leaf_find_column(leaf, column);
-    double length = bf_leaf_value(e, leaf, LENGTH, d);
-    bf_span span = bf_leaf_span(e, leaf, d);
-    squared_distances(e, leaf, scratch);
-    apply_profile(e, leaf, scratch, out.value, out.mixed);
-    for (size_t k = 0; k < e->size; k++) {
-        out.mixed[k] /= length * length;
-    }
-    for (size_t j = 0; !bf_is_diagonal(e) && j < span.columns; j++) {
-        for (size_t i = 0; i < span.rows; i++) {
-            out.slope[i + j * span.rows] =
-                out.mixed[i + j * span.rows] * (span.a[i] - span.b[bf_partner(e->pairing, i, j)]);
-        }
-    }
+    double *derivative = bf_is_diagonal(e) ? out.mixed : out.slope;
+    distance_of(leaf)->squares(e, leaf, scratch);
+    apply_profile(e, leaf, scratch, out.value, derivative);
+    distance_of(leaf)->slope(e, leaf, bf_leaf_find_column(leaf, column), derivative);
 }
 
 #define MATERN(word, order, shape, slope_function)                                                 \

@@ -51,7 +51,7 @@ bool bf_node_is_change(const bf_kernel_node *node) {
 
 bf_slot bf_leaf_slot(const bf_kernel_node *leaf, bf_parameter_kind kind) {
     for (size_t s = 0; s < leaf->slot_count; s++) {
-        if (bf_slot_spec_at(leaf->type, s).kind == kind) {
+        if (bf_leaf_slot_spec(leaf, s).kind == kind) {
             return leaf->slots[s];
         }
     }

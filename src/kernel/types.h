@@ -76,7 +76,13 @@ static inline bf_slot_spec bf_slot_spec_at(const bf_kernel_type *type, size_t sl
     return type->slots != NULL ? type->slots[slot - 1] : (bf_slot_spec){0};
 }
 
-/* These three concern the parameter in a slot that serves the leaf's d-th column. */
+/* Does the same for one of a leaf's slots, the last of which may hold its tilts. */
+static inline bf_slot_spec bf_leaf_slot_spec(const bf_kernel_node *leaf, size_t slot) {
+    bool is_tilt = leaf->geometry == BF_GEOMETRY_ROTATED && slot + 1 == leaf->slot_count;
+    return is_tilt ? (bf_slot_spec){"tilt", BF_PARAMETER_TILT} : bf_slot_spec_at(leaf->type, slot);
+}
+
+/* These three concern the parameter in a slot that serves the leaf's d-th axis. */
 static inline double bf_leaf_value(const bf_evaluator *e, const bf_kernel_node *leaf, size_t slot,
                                    size_t d) {
     return e->values[bf_slot_index(leaf->slots[slot], d)];

@@ -103,6 +103,52 @@ static void weigh_squares(const bf_span *shared, double scale, const double *wei
     }
 }
 
+typedef struct {
+    bf_span spans[3];
+    double scales[3];
+    bool has_third;
+} span_mix;
+
+INLINE span_mix mix_of(const bf_span *spans, size_t count, const double *scales) {
+    return (span_mix){{spans[0], spans[1], spans[count - 1]},
+                      {scales[0], scales[1], scales[count - 1]},
+                      count > 2};
+}
+
+INLINE vec mixed_difference(const span_mix *mix, size_t i, size_t j) {
+    vec sum = scaled_difference(&mix->spans[0], i, j, mix->scales[0]) +
+              scaled_difference(&mix->spans[1], i, j, mix->scales[1]);
+    if (mix->has_third) {
+        sum += scaled_difference(&mix->spans[2], i, j, mix->scales[2]);
+    }
+    return sum;
+}
+
+static void add_mixed_squares(const bf_span *spans, size_t count, const double *scales,
+                              double *restrict out) {
+    span_mix mix = mix_of(spans, count, scales);
+    bf_span span = *spans;
+    for (size_t j = 0; j < span.columns; j++, out += span.rows) {
+        for (size_t i = 0; i < span.rows; i += LANES) {
+            vec delta = mixed_difference(&mix, i, j);
+            store(out + i, multiply_add(delta, delta, load(out + i)));
+        }
+    }
+}
+
+static void weigh_mixed_products(const bf_span *spans, size_t count, const double *scales,
+                                 size_t own, double scale, const double *weight,
+                                 double *restrict out) {
+    span_mix mix = mix_of(spans, count, scales);
+    bf_span span = spans[own];
+    for (size_t j = 0; j < span.columns; j++, out += span.rows, weight += span.rows) {
+        for (size_t i = 0; i < span.rows; i += LANES) {
+            store(out + i, load(weight + i) * mixed_difference(&mix, i, j) *
+                               scaled_difference(&span, i, j, scale));
+        }
+    }
+}
+
 static void add_products(const bf_span *shared, double center, double scale, bool add,
                          double *restrict out) {
     bf_span span = *shared;

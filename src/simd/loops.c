@@ -24,6 +24,8 @@ const bf_simd_loops TABLE_OF(PATH) = {
         },
     .add_squares = add_squares,
     .weigh_squares = weigh_squares,
+    .add_mixed_squares = add_mixed_squares,
+    .weigh_mixed_products = weigh_mixed_products,
     .add_products = add_products,
     .weigh_matches = weigh_matches,
     .waves = waves,

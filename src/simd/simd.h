@@ -69,6 +69,12 @@ typedef struct {
     void (*add_squares)(const bf_span *span, double scale, bool add, double *out);
     /* out = weight (scale delta)^2 */
     void (*weigh_squares)(const bf_span *span, double scale, const double *weight, double *out);
+    /* With a mix = the sum of scales[d] delta_d over two or three spans: out += mix^2 */
+    void (*add_mixed_squares)(const bf_span *spans, size_t count, const double *scales,
+                              double *out);
+    /* out = weight mix (scale delta_own) */
+    void (*weigh_mixed_products)(const bf_span *spans, size_t count, const double *scales,
+                                 size_t own, double scale, const double *weight, double *out);
     /* out = (add ? out : 0) + scale (a - center)(b - center) */
     void (*add_products)(const bf_span *span, double center, double scale, bool add, double *out);
     /* tile *= delta == 0 ? same : different */

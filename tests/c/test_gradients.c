@@ -29,7 +29,7 @@ typedef struct {
 static void make_sites(fixture *f, bool has_repeats) {
     bf_block block;
     bf_random random = {3};
-    OK(bf_block_new(ROWS, 3, &f->arena, &block, &last_error));
+    OK(bf_block_new(ROWS, 4, &f->arena, &block, &last_error));
     block.inputs.rows = ROWS;
     for (size_t i = 0; i < ROWS; i++) {
         bool repeats = has_repeats && i % 10 == 9;
@@ -38,6 +38,7 @@ static void make_sites(fixture *f, bool has_repeats) {
                 repeats ? *bf_at(block.inputs, i - 1, d) : 0.5 + 3 * bf_random_uniform(&random);
         }
         *bf_at(block.inputs, i, 2) = floor(*bf_at(block.inputs, i, 1));
+        *bf_at(block.inputs, i, 3) = exp(*bf_at(block.inputs, i, 0));
         block.values[BF_TARGET][i] = bf_random_normal(&random);
         block.values[BF_NOISE][i] = i < 50 ? 0.2 : 0;
         block.values[BF_COUNT][i] = has_repeats && i % 7 == 0 ? 3 : 1;
@@ -56,6 +57,7 @@ static void set_up(fixture *f, const char *kernel, bool has_repeats) {
     OK(bf_inputs_add(&f->inputs, "b", BF_COLUMN_NUMBER, &f->arena, &last_error));
     OK(bf_inputs_add(&f->inputs, "c", BF_COLUMN_CATEGORY, &f->arena, &last_error));
     f->inputs.items[2].levels.count = 4;
+    OK(bf_inputs_derive(&f->inputs, 0, bf_transform_named("exp"), NAN, &f->arena, &last_error));
     OK(bf_expr_parse(kernel, "kernel", &f->arena, &expr, &last_error));
     OK(bf_kernel_build(expr, &f->inputs, (bf_kernel_hints){0}, &f->arena, &f->kernel, &last_error));
     OK(BF_NEW(&f->arena, f->problem.values, f->kernel.parameter_count, &last_error));
@@ -147,6 +149,14 @@ TEST(every_kernel) {
         "periodic(isotropic=true)",
         "cosine(b)",
         "rq(b, length=1.5)",
+        "matern32(sphere(a, b), length~150)",
+        "rq(sphere(b, a), length~90) * matern12(a) + matern12(sphere(a, b), length~200)",
+        "se(exp(a), sphere(b, a), length~[9, 80])",
+        "matern52(sphere(a, b), exp(a), length~100, isotropic=true)",
+        "matern12(rotate=true, tilt~-0.7)",
+        "rq(b, a, rotate=true) * category(correlation~0.6) + se(length=2, rotate=true)",
+        "matern52(a, exp(a), b, length~[1, 9, 2], tilt~[0.4, -0.8, 1.1])",
+        "matern32(a, b, exp(a), length~3, isotropic=true, tilt=0.5)",
         "se(a) + matern32(b) * periodic(a, period=1.1)",
         "(se(a) + rq(b)) * cosine(a) * linear(b, center~1, length~2) + constant",
         "matern12(a, sd~1) * (se(b, sd~1) * (periodic(a) + constant(sd~0.5)) + matern52)",
@@ -229,7 +239,7 @@ TEST(with_all_neighbours_vecchia_has_the_fisher_information) {
 
 TEST(noise_that_varies) {
     fixture f;
-    bf_extent extents[3] = {{.range = {1, 3}}, {.range = {0.5, 3.5}}, {.range = {0, 3}}};
+    bf_extent extents[4] = {{.range = {1, 3}}, {.range = {0.5, 3.5}}, {.range = {0, 3}}};
     set_up(&f, "matern32(a)", true);
     OK(bf_noise_shape_new(&f.inputs, extents, 3, &f.arena, &f.problem.noise_shape, &last_error));
     assert_int_equal(f.problem.noise_shape.count, 12);

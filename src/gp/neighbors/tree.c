@@ -106,7 +106,7 @@ static void build(const builder *b, bf_branch node) {
 
 bf_status bf_tree_new(bf_matrix metric, bf_matrix points, bf_arena *arena, bf_tree *tree,
                       bf_error *error) {
-    size_t dimensions = metric.columns;
+    size_t dimensions = bf_metric_caps(metric, NULL);
     size_t slots = bf_round_up(points.rows, BF_LEAF_SIZE);
     if (slots >= UINT32_MAX) {
         return BF_FAIL(error, BF_ERROR_DATA, "a search for neighbours takes up to 4 billion rows");
@@ -121,9 +121,7 @@ bf_status bf_tree_new(bf_matrix metric, bf_matrix points, bf_arena *arena, bf_tr
     BF_TRY(BF_NEW(arena, tree->points, slots, error));
     BF_TRY(BF_NEW(arena, tree->ranks, slots, error));
     BF_TRY(BF_NEW(arena, tree->least_ranks, 2 * tree->leaves, error));
-    for (size_t d = 0; d < dimensions; d++) {
-        tree->caps[d] = *bf_at(metric, BF_METRIC_CAP, d);
-    }
+    bf_metric_caps(metric, tree->caps);
     for (size_t i = 0; i < points.rows; i++) {
         tree->points[i] = (uint32_t)i;
         bf_metric_place(metric, points, i, tree->coordinates + i * dimensions);

@@ -1,7 +1,7 @@
 /* A GP's free hyperparameters as the optimiser sees them: a vector of coordinates, theta. It holds
  * the kernel's free parameters in order, and then the noise sd if that is free. Each is a log,
- * except a position, which is in sds of its column, and a correlation, which is a logit. The
- * weights of a noise that varies come last. */
+ * except a position, which is in sds of its column, a tilt, which is itself, and a correlation,
+ * which is a logit. The weights of a noise that varies come last. */
 #ifndef BF_SELECT_HYPERPARAMETERS_COORDINATES_H
 #define BF_SELECT_HYPERPARAMETERS_COORDINATES_H
 

@@ -8,7 +8,15 @@
 #include <math.h>
 #include <string.h>
 
+/* For the tilt of rotated axes. One sd stretches a diagonal 3.5 times as far as the other. */
+static const bf_prior_shape TILT_PRIOR = {0, 1.25, 10};
+
+/* The column whose gaps stand for a parameter's. Of a sphere that is the latitude, whose degrees
+ * are equally long everywhere. */
 static size_t column_of(const bf_parameter *parameter) {
+    if (parameter->is_in_km) {
+        return parameter->leaf->columns[parameter->leaf->longitude + 1];
+    }
     return parameter->column != SIZE_MAX ? parameter->column : parameter->leaf->columns[0];
 }
 
@@ -20,7 +28,13 @@ static bf_hyperprior around(double suggested, bf_prior_shape shape) {
 static bf_status prepare_length(bf_hyperparameters *h, size_t k, double scale, bf_error *error) {
     const bf_parameter *parameter = bf_free_parameter_at(h, k);
     bf_gaps g;
-    BF_TRY(bf_measure_gaps(&h->problem->sites, column_of(parameter), scale, &g, error));
+    double unit = 1;
+    if (parameter->is_in_km) {
+        scale = bf_sphere_scale(parameter->leaf, h->problem->sites.inputs);
+        unit = BF_KM_PER_DEGREE;
+    }
+    BF_TRY(bf_measure_gaps(&h->problem->sites, column_of(parameter), scale / unit, &g, error));
+    g.median *= unit;
     h->free[k].dense_range =
         fmin(BF_RANGE_IN_SDS * scale, BF_RANGE_IN_MEDIAN_GAPS * g.median * g.count);
     h->priors[k] =
@@ -85,6 +99,10 @@ static bf_status set_default_prior(bf_hyperparameters *h, size_t k, const bf_ext
     case BF_PARAMETER_CORRELATION:
         h->priors[k] = (bf_hyperprior){BF_CORRELATION_PRIOR_MEAN, BF_CORRELATION_PRIOR_SD,
                                        -BF_LARGEST_LOGIT, BF_LARGEST_LOGIT};
+        break;
+    case BF_PARAMETER_TILT:
+        h->free[k].unit = 1;
+        h->priors[k] = around(0, TILT_PRIOR);
         break;
     case BF_PARAMETER_SD:
         h->priors[k] = bf_signal_prior(1); /* centred below, once the others have their means */

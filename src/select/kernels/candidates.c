@@ -7,7 +7,7 @@
 /* Hashes a node. The children of a sum or a product are added up, so their order does not count. */
 static uint64_t structure_of(const bf_kernel_node *node, const double *values,
                              const bf_extent *extents) {
-    uint64_t hash = node->kind;
+    uint64_t hash = node->kind + ((uint64_t)node->geometry << 32);
     for (const char *letter = bf_node_name(node); *letter != '\0'; letter++) {
         hash = bf_mix_bits(hash + (uint64_t)*letter);
     }

@@ -17,6 +17,14 @@ void bf_propose_cycles(bf_proposer *p, size_t column, bool tries_faint);
 /* Proposes a second stationary term, and in a second round a third. */
 void bf_propose_stationary_terms(bf_proposer *p);
 
+/* Proposes the parent on a sphere, and with rotated axes, where its inputs suit those. */
+void bf_propose_geometries(bf_proposer *p);
+
+/* These return a term in all the numbers that suits the parent's geometry: a line that does not
+ * tear its sphere, and a matern32 that measures distance as it does. */
+const char *bf_write_new_line(bf_proposer *p);
+const char *bf_write_new_matern(bf_proposer *p);
+
 /* Proposes other smoothnesses for the parent's parts, and the parent without each part. */
 void bf_propose_edits(bf_proposer *p);
 

@@ -5,6 +5,20 @@
 #include "select/hyperparameters/objective.h"
 
 #include <math.h>
+#include <stdio.h> //TMP
+#include <stdlib.h> //TMP
+#include <time.h> //TMP
+
+/* Rotated axes must gain clearly, since a few rows always lean some way. A sphere is favoured as
+ * much: only there are longitudes of 182 and -178 one place, which no evidence can show if the rows
+ * hold just one of them. */
+static const double PENALTY_FOR_ROTATION = 3;
+static const double BONUS_FOR_SPHERE = 3;
+
+static double bonus_for_geometry(const bf_kernel *kernel) {
+    return BONUS_FOR_SPHERE * bf_node_has(kernel->root, bf_node_has_sphere) -
+           PENALTY_FOR_ROTATION * bf_node_has(kernel->root, bf_node_is_rotated);
+}
 
 static double penalty_for_leaf(bf_kernel_traits traits) {
     switch (traits.models) {
@@ -86,7 +100,7 @@ static double score_of(const bf_candidates *set, const bf_candidate *candidate,
     double growth = fit->count > 0 ? (double)set->sample.sites.all.rows / fit->sites : 1;
     return growth * fit->log_evidence + fit->log_occam_factor -
            0.5 * (double)fit->count * log(growth) - penalty_for(kernel->root) +
-           bonus_for_line(&set->sample.sites, kernel);
+           bonus_for_line(&set->sample.sites, kernel) + bonus_for_geometry(kernel);
 }
 
 static bf_gp_problem problem_of(const bf_candidates *set, const bf_candidate *candidate) {
@@ -133,6 +147,7 @@ static bf_status fit_waiting(void *context, size_t index, bf_error *error) {
     candidate->noise = problem.noise;
     candidate->log_evidence = fit.log_evidence;
     candidate->score = score_of(set, candidate, &fit);
+    if (getenv("V")) {bf_text t={.arena=&candidate->arena}; bf_kernel_print(&candidate->kernel,candidate->values,2," + ",&t); fprintf(stderr,"%.1f %zu %.1f n%.2f %s\n",clock()*1e-6,problem.sites.all.rows,candidate->score,problem.noise,bf_text_peek(&t));} //TMP
     return BF_OK;
 }
 

@@ -53,7 +53,7 @@ static void propose_lost_term(bf_proposer *p) {
     const bf_gp_problem *earlier = p->set->whole;
     const bf_kernel_node *lost = coarsest_term(earlier->kernel, earlier->values);
     const bf_kernel_node *kept = coarsest_term(p->kernel, p->parent->values);
-    if (lost != NULL && kept != NULL &&
+    if (lost != NULL && kept != NULL && bf_node_has_sphere(lost) == bf_node_has_sphere(kept) &&
         typical_length(lost, earlier->values) >
             BF_DISTINCT_LENGTH_RATIO * typical_length(kept, p->parent->values)) {
         bf_propose_adding(p, bf_write_part_of(p, earlier->kernel, earlier->values, lost));
@@ -63,7 +63,7 @@ static void propose_lost_term(bf_proposer *p) {
 void bf_propose_stationary_terms(bf_proposer *p) {
     size_t terms = bf_count_stationary_terms(p);
     if (terms < BF_USUAL_STATIONARY_TERMS) {
-        bf_propose_adding(p, "matern32");
+        bf_propose_adding(p, bf_write_new_matern(p));
     }
     if (terms != BF_USUAL_STATIONARY_TERMS || !p->set->is_second_round) {
         return;
