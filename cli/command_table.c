@@ -16,7 +16,7 @@ static const command COMMANDS[] = {
                  "without noise.",
      run_predict},
     {"score", "MODEL [DATA]", 1, 2, "score json read",
-     "Measure a model's errors and intervals on rows.", "A GP needs no DATA with --loo.",
+     "Measure a model's errors and intervals on rows.", "A GP, or a model with groups, needs no DATA with --loo.",
      run_score},
     {"show", "MODEL", 1, 1, "summary json", "Print a saved model's summary.", "", run_show},
     {"sample", "MODEL POINTS [-o FILE]", 0, 2, "sample prior points ahead prefix writes read",

@@ -57,9 +57,9 @@ void warn_of_missing_inputs(const session *s, size_t count) {
     }
 }
 
-/* Returns whether the model has a category, without which no level can be new. */
+/* Returns whether the model has a category or a group, without which no level can be new. */
 static bool has_category(const bf_model *model) {
-    bool found = false;
+    bool found = bf_model_group(model, 0) != NULL;
     for (size_t d = 0; d < bf_model_input_count(model); d++) {
         found |= bf_model_input_type(model, d) == BF_COLUMN_CATEGORY;
     }
@@ -90,8 +90,10 @@ bf_status count_unseen(session *s, const bf_model *model, const table_reader *re
         bf_predict(model, batch, NULL, 1, (const char *[]){"unseen"}, &unseen->inputs, s->error));
     for (size_t row = 0; row < rows; row++) {
         if (unseen->inputs[row] > 0 && unseen->count++ == 0) {
-            describe_unseen(reader, row,
-                            bf_model_input_name(model, (size_t)unseen->inputs[row] - 1), unseen);
+            size_t index = (size_t)unseen->inputs[row] - 1;
+            size_t inputs = bf_model_input_count(model);
+            unseen->is_group = index >= inputs;
+            describe_unseen(reader, row, unseen->is_group ? bf_model_group(model, index - inputs) : bf_model_input_name(model, index), unseen);
         }
     }
     return BF_OK;
@@ -100,9 +102,8 @@ bf_status count_unseen(session *s, const bf_model *model, const table_reader *re
 void warn_of_unseen(const session *s, const unseen_levels *unseen) {
     if (unseen->count > 0) {
         session_warn(s,
-                     "%zu %s a level that the model has not seen (%s%s), which gets the average of "
-                     "the known levels and a wider interval",
+                     "%zu %s a level that the model has not seen (%s%s), which gets %s and a wider interval",
                      unseen->count, unseen->count == 1 ? "row has" : "rows have",
-                     unseen->count == 1 ? "" : "first ", unseen->first.message);
+                     unseen->count == 1 ? "" : "first ", unseen->first.message, unseen->is_group ? "the population's curve" : "the average of the known levels");
     }
 }

@@ -28,6 +28,7 @@ size_t count_missing(const double *results, size_t rows, size_t stride);
 typedef struct {
     size_t count;
     bf_error first; /* the first such level, in words */
+    bool is_group;  /* of the first */
     double *inputs; /* scratch for the result "unseen" */
     size_t room;
 } unseen_levels;

@@ -38,14 +38,29 @@ static void watch_signals(session *s) {
     signal(SIGXFSZ, SIG_IGN); /* a file size limit then shows as a failed write */
 }
 
+/* The library takes one list of all the groups. */
+static bf_status add_group(session *s, const char **groups, const char *more) {
+    size_t size = strlen(*groups) + strlen(more) + sizeof ",";
+    char *list = NULL;
+    BF_TRY(BF_NEW(&s->arena, list, size, s->error));
+    snprintf(list, size, "%s%s%s", *groups, **groups != '\0' ? "," : "", more);
+    *groups = list;
+    return BF_OK;
+}
+
 bf_status session_begin(session *s, const command *chosen, int count, char **words) {
     watch_signals(s);
     BF_TRY(arguments_parse(chosen, count, words, &s->arena, &s->arguments, s->error));
     BF_TRY(BF_NEW(&s->arena, s->models, s->arguments.operand_count + 2, s->error));
     BF_TRY(bf_options_new(&s->options, s->error));
     BF_TRY(bf_io_options_new(&s->io_options, s->error));
+    const char *groups = "";
     for (size_t i = 0; i < s->arguments.option_count; i++) {
         given_option given = s->arguments.options[i];
+        if (strcmp(given.which.name, "group") == 0) {
+            BF_TRY(add_group(s, &groups, given.value));
+            given.value = groups;
+        }
         if (given.which.is_library) {
             BF_TRY(bf_options_set(s->options, given.which.name, given.value, s->error));
         }

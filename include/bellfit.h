@@ -297,6 +297,10 @@ BF_API const char *bf_model_coefficient_name(const bf_model *model, size_t index
 BF_API bf_column_type bf_model_input_type(const bf_model *model, size_t index);
 BF_API const char *bf_model_input_level(const bf_model *model, size_t index, size_t level);
 
+/* Returns the name of a column that the option `group` gave, or NULL past the last. A group is no
+ * input: a point without one, as every point of bf_predict_point is, belongs to a new group. */
+BF_API const char *bf_model_group(const bf_model *model, size_t index);
+
 /* Returns what bf_table_set_reading gave the first rows that it was fitted to, or "". */
 BF_API const char *bf_model_reading(const bf_model *model);
 
@@ -397,6 +401,7 @@ BF_API bf_status bf_model_ahead(const bf_model *model, const char *step, size_t 
  * - "slope_COL" and "slope_COL_sd" for its derivative by an input, or "slope:1" and
  *   "slope:1_sd" by its number, which no column's name can confuse;
  * - "unseen", which is 0, or 1 plus the index of the first input whose level is new to the model.
+ *   The groups count on from the last input.
  * For a GP the means alone cost O(M N), unless there is a log, a link or a bound. The rest cost O(M
  * N^2), after one O(N^3) factorisation per loaded model. Averaging multiplies both by its number of
  * nodes. */
@@ -480,7 +485,7 @@ typedef struct bf_summary bf_summary;
 BF_API bf_status bf_model_summary(const bf_model *model, const bf_options *options,
                                   bf_summary **summary, bf_error *error);
 
-/* Scores predictions of `data`, which may be NULL for a GP under the option `loo`. */
+/* Scores predictions of `data`, which may be NULL for a GP under the option `loo` or `loo_by`. */
 BF_API bf_status bf_score(const bf_model *model, const bf_table *data, const bf_options *options,
                           bf_summary **summary, bf_error *error);
 

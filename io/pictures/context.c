@@ -6,7 +6,8 @@ static bf_status open_view(model_view *m) {
         return BF_FAIL(ctx->error, BF_ERROR_DATA, "%s is a prior, which has no rows to draw",
                        m->name);
     }
-    m->is_gp = model_option_is(m, "model", "gp");
+    /* A linear model with groups has a kernel and keeps its rows, so it is drawn as a GP is. */
+    m->is_gp = model_option_is(m, "model", "gp") || bf_model_group(m->model, 0) != NULL;
     m->input_count = bf_model_input_count(m->model);
     BF_TRY(bf_model_summary(m->model, ctx->model_options, &m->summary, ctx->error));
     view_target(m);

@@ -129,6 +129,10 @@ bf_status settings_follow_model(read_settings *settings, const bf_model *model, 
         BF_TRY(settings_add_demand(settings, demand, arena, error));
         settings->needed_name = demand.column;
     }
+    for (size_t k = 0; bf_model_group(model, k) != NULL; k++) {
+        column_demand demand = {.column = bf_model_group(model, k), .type = BF_COLUMN_CATEGORY};
+        BF_TRY(settings_add_demand(settings, demand, arena, error));
+    }
     settings->censored_name = bf_model_column(model, "censored");
     settings->follows_model = true;
     for (const char *text = bf_model_reading(model); *text != '\0';) {

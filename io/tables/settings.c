@@ -243,6 +243,17 @@ static bf_status expect_listed_names(const given_flag *flag) {
     return split_list(flag, &flag->settings->mentioned_names);
 }
 
+/* A group's cells are labels, even if they look like numbers or dates. */
+static bf_status expect_groups(const given_flag *flag) {
+    text_list names = {0};
+    BF_TRY(split_list(flag, &names));
+    for (size_t i = 0; i < names.count; i++) {
+        column_demand demand = {.column = names.items[i], .type = BF_COLUMN_CATEGORY};
+        BF_TRY(settings_add_demand(flag->settings, demand, flag->arena, flag->error));
+    }
+    return BF_OK;
+}
+
 /* Notes the names that an expression has between backquotes. */
 static bf_status expect_quoted_names(const given_flag *flag) {
     for (const char *start = strchr(flag->value, '`'); start != NULL;) {
@@ -284,8 +295,9 @@ bf_status settings_apply(read_settings *settings, const char *name, const char *
                  {"censored", expect_sides},
                  {"not_missing", keep_words},
                  {"date", set_date_parts},
-                 {"inputs|ignore", expect_listed_names},
-                 {"basis|kernel", expect_quoted_names}};
+                 {"group", expect_groups},
+{"inputs|ignore|loo_by", expect_listed_names},
+                 {"basis|kernel|group_basis", expect_quoted_names}};
     for (size_t i = 0; i < BF_LENGTH(FLAGS); i++) {
         if (span_is_among(span_of(name), FLAGS[i].names, false)) {
             return FLAGS[i].apply(&(given_flag){settings, name, value, arena, error});

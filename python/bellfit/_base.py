@@ -98,7 +98,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             if settings["seed"] is not None:
                 raise ValueError("seed and random_state do the same: give one")
             settings["seed"] = seed_from(random_state)
-        for option in "inputs", "ignore":
+        for option in "inputs", "ignore", "group":
             settings[option] = name_list(option, settings[option])
         if type(settings.get("kernel")).__module__.startswith("sklearn."):
             raise ValueError(
@@ -118,20 +118,22 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def _first_rows(self, X: Any, y: Any, **roles: Any) -> tuple[Rows, Layout]:
         settings = self._settings()
         columns = map(settings.get, ("offset", *ROLES, *DETAILS))
-        named = [name for name in columns if isinstance(name, str)]
+        groups = settings["group"] or []
+        named = [*(name for name in columns if isinstance(name, str)), *groups]
 
         def is_wanted(name: str) -> bool:
-            if settings["inputs"] is not None:
-                return find_name(name, [*settings["inputs"], *named]) is not None
+            if settings["inputs"] is not None or find_name(name, groups) is not None:
+                return find_name(name, [*(settings["inputs"] or ()), *named]) is not None
             return find_name(name, settings["ignore"] or ()) is None
 
         if is_path(X):
-            hints = {name: settings.get(name) for name in ("censored", "threads")}
+            hints = {name: settings.get(name) for name in ("censored", "group", "threads")}
             X = read_path(X, y, is_wanted, None, hints)
         reading = X.reading if isinstance(X, Frame) else ""
-        expressions = [settings.get(option) for option in ("kernel", "basis", "inputs", "ignore")]
+        naming = "kernel", "basis", "group_basis", "inputs", "ignore"
+        expressions = str([*map(settings.get, naming), *named])
         X, y = split_target(X, y)
-        inputs, layout = read_inputs(X, is_wanted, self._takes_gaps(), str([*expressions, *named]))
+        inputs, layout = read_inputs(X, is_wanted, self._takes_gaps(), expressions, groups)
         rows = replace(self._with_targets(inputs, y, (), roles), reading=reading)
         for role in rows.roles:
             if settings.get(role) is not None:
@@ -175,7 +177,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         if not is_path(X):
             return X
         model = self._state().models[0]
-        used = [*model.inputs, model.column("offset") or "", *optional]
+        used = [*model.inputs, *model.groups, model.column("offset") or "", *optional]
         settings = {"threads": self.threads}
         return read_path(X, y, lambda name: find_name(name, used) is not None, model, settings)
 
@@ -246,6 +248,11 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def family_(self) -> Any:
         """How the target scatters, by the name that `family` takes; never "auto"."""
         return self._field("family")
+
+    @property
+    def groups_(self) -> Any:
+        """How much groups differ: a dict of "name", "term" and "sd" for each term that varies."""
+        return self._field("groups")
 
     @property
     def log_evidence_(self) -> Any:

@@ -33,6 +33,8 @@ class GPClassifier(Classifier, GaussianProcess):
         no_intercept: bool = False,
         inputs: Names = None,
         ignore: Names = None,
+        group: Names = None,
+        group_basis: str | None = None,
         offset: str | None = None,
         count_column: str | None = None,
         link: str | None = None,
@@ -57,6 +59,8 @@ class GPClassifier(Classifier, GaussianProcess):
         self.no_intercept = no_intercept
         self.inputs = inputs
         self.ignore = ignore
+        self.group = group
+        self.group_basis = group_basis
         self.offset = offset
         self.count_column = count_column
         self.link = link
@@ -85,6 +89,8 @@ class BayesianLinearClassifier(Classifier):
         no_intercept: bool = False,
         inputs: Names = None,
         ignore: Names = None,
+        group: Names = None,
+        group_basis: str | None = None,
         offset: str | None = None,
         count_column: str | None = None,
         link: str | None = None,
@@ -100,6 +106,8 @@ class BayesianLinearClassifier(Classifier):
         self.no_intercept = no_intercept
         self.inputs = inputs
         self.ignore = ignore
+        self.group = group
+        self.group_basis = group_basis
         self.offset = offset
         self.count_column = count_column
         self.link = link

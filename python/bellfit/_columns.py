@@ -136,3 +136,10 @@ def read_column(
         return from_series(source, kind, known)
     except (TypeError, ValueError) as error:
         raise ValueError(f"column '{name}' cannot be read: {error}") from None
+
+
+def read_group(name: str, source: Any) -> Column:
+    """Labels of any type. Long whole numbers stay apart, as they would not in doubles."""
+    dtype = source.dtype
+    is_temporal = dtype.kind in "Mm" if isinstance(source, np.ndarray) else dtype.is_temporal()
+    return read_column(name, source, None if is_temporal else "category")

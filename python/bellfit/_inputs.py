@@ -3,7 +3,7 @@
 import math
 import re
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +12,7 @@ import numpy as np
 from scipy.sparse import issparse
 from sklearn.utils import check_array
 
-from bellfit._columns import read_column
+from bellfit._columns import read_column, read_group
 from bellfit._native.model import Model
 from bellfit._native.table import Column, Columns, Kind, constant
 from bellfit._warnings import warn
@@ -52,7 +52,7 @@ class Layout:
     @classmethod
     def of(cls, model: Model) -> "Layout":
         sizes = [model.size_column] if model.size_column not in model.inputs else []
-        names = (*model.inputs, *filter(None, [model.column("offset"), *sizes]))
+        names = (*model.inputs, *model.groups, *filter(None, [model.column("offset"), *sizes]))
         origin = ORIGIN.fullmatch(model.origin)
         width, label_type = origin.groups("") if origin else ("", "")
         if width and set(names) <= set(numbered(int(width))):
@@ -66,7 +66,7 @@ class Layout:
             self.names == tuple(model.inputs) and not all(map(NUMBERED.fullmatch, self.names))
         )
         has_role = model.column("noise_column") in self.names or model.size_column in self.names
-        return is_plain and is_in_order and not has_role
+        return is_plain and is_in_order and not has_role and not model.groups
 
 
 def as_frame(X: Any) -> nw.DataFrame[Any] | None:
@@ -185,14 +185,22 @@ def layout_for(labels: list[Any], width: int, expressions: str) -> Layout:
 
 
 def read_inputs(
-    X: Any, is_wanted: Callable[[str], bool], takes_nan: bool, expressions: str = ""
+    X: Any,
+    is_wanted: Callable[[str], bool],
+    takes_nan: bool,
+    expressions: str = "",
+    groups: Sequence[str] = (),
 ) -> tuple[Columns, Layout]:
     """For a first fit, whose options that name columns are joined in `expressions`. Columns that
     are not wanted stay unread, and empty."""
-    given, labels = sources_of(X)
+    given, labels = sources_of(X, takes_text=bool(groups))
     layout = layout_for(labels, len(given), expressions)
     sources = dict(zip(layout.names, given, strict=True))
-    read = {name: read_column(name, one) for name, one in sources.items() if is_wanted(name)}
+    read = {
+        name: (read_group if find_name(name, groups) else read_column)(name, one)
+        for name, one in sources.items()
+        if is_wanted(name)
+    }
     check_finite(() if is_finite_array(X) else read.items(), "X", takes_nan)
     columns = {name: read.get(name) or constant(np.nan, len(one)) for name, one in sources.items()}
     return columns, layout
@@ -241,14 +249,17 @@ def matched(
 def read_points(
     X: Any, model: Model, layout: Layout, owner: str, takes_nan: bool, optional: OptionalColumns
 ) -> Columns:
-    """The columns that the model reads, and any of the optional ones."""
-    given, labels = sources_of(X, layout.is_named or not set(model.inputs.values()) <= {"number"})
+    """The columns that the model reads, and any of its groups and of the optional ones."""
+    has_labels = bool(model.groups) or not set(model.inputs.values()) <= {"number"}
+    given, labels = sources_of(X, layout.is_named or has_labels)
     needed = [*model.inputs, *filter(None, [model.column("offset")])]
     sources = matched(given, labels, layout, needed, owner)
     columns = {}
-    for name in (*needed, *optional):
+    for name in (*needed, *optional, *model.groups):
         found = name if name in sources else find_name(name, set(sources) - set(needed))
-        if found is not None:
+        if found is not None and name in model.groups:
+            columns[name] = read_group(name, sources[found])
+        elif found is not None:
             kind = model.inputs.get(name) or optional.get(name, "number")
             columns[name] = read_column(name, sources[found], kind, model.levels.get(name, ()))
     if absent := [name for name in needed if name not in columns]:
@@ -256,7 +267,8 @@ def read_points(
             f"X lacks the feature names {absent}, which were seen at fit time; it has "
             f"{list(sources)[:20]}"
         )
-    check_finite(() if is_finite_array(X) else columns.items(), "X", takes_nan)
+    checked = (item for item in columns.items() if item[0] not in model.groups)
+    check_finite(() if is_finite_array(X) else checked, "X", takes_nan)
     # A model of no inputs still needs to know how many points there are.
     return columns or {"row": constant(0, len(next(iter(sources.values()))))}
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from bellfit._base import Estimator
 from bellfit._columns import dates_of
+from bellfit._inputs import OptionalColumns
 from bellfit._native.library import Array
 from bellfit._native.model import AnyPath, Model
 from bellfit._native.options import text_of
@@ -20,7 +21,7 @@ from bellfit._warnings import warn
 
 def warn_of_unseen(model: Model, unseen: Array) -> None:
     for index in np.unique(unseen[unseen > 0]):
-        name, rows = list(model.inputs)[int(index) - 1], int((unseen == index).sum())
+        name, rows = [*model.inputs, *model.groups][int(index) - 1], int((unseen == index).sum())
         warn([f"'{name}' has a level that the model has not seen, in {rows} of the rows"])
 
 
@@ -35,7 +36,7 @@ class Predictor(Estimator):
 
     def _results(self, table: Table, names: Sequence[str], **settings: object) -> list[Array]:
         fitted = self._fitted
-        checks = ["unseen"] if fitted.models[0].levels else []
+        checks = ["unseen"] if fitted.models[0].levels or fitted.models[0].groups else []
         options = self._options(**settings)
         found = [model.predict(table, [*names, *checks], options) for model in fitted.models]
         if checks:
@@ -111,12 +112,20 @@ class Predictor(Estimator):
         return points
 
     def leave_one_out(
-        self, X: Any, y: Any, sample_weight: Any = None, noise_sd: Any = None
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        noise_sd: Any = None,
+        *,
+        loo_by: str | None = None,
     ) -> tuple[Array, Array]:
         """The mean and sd that the other rows predict for each training row, in closed form with
-        the hyperparameters held. Give it what `fit` was given."""
-        fitted, options = self._state(), self._options(loo=True)
-        rows = self._later_rows(X, y, sample_weight=sample_weight, noise_sd=noise_sd)
+        the hyperparameters held. Give it what `fit` was given. With `loo_by`, the rows that share
+        a value of that column of X are left out together."""
+        fitted, options = self._state(), self._options(loo=loo_by is None, loo_by=loo_by)
+        also: OptionalColumns = {} if loo_by is None else {loo_by: None}
+        rows = self._later_rows(X, y, also, sample_weight=sample_weight, noise_sd=noise_sd)
         pairs = zip(fitted.models, rows.for_models(fitted.models), strict=True)
         found = [model.score_rows(Table(own), ["mean", "sd"], options) for model, own in pairs]
         means, sds = zip(*found, strict=True)
@@ -156,13 +165,16 @@ class Predictor(Estimator):
         *,
         level: float = 0.95,
         loo: bool = False,
+        loo_by: str | None = None,
     ) -> Any:
         """A `Summary` of errors and calibration: rmse, mae, r_squared, log_density, crps and
         coverage; for yes or no, also log_loss, brier and auc. With `loo` each training row is left
-        out in turn; a GP then needs no X and y."""
-        fitted, options = self._state(), self._options(level=level, loo=loo)
+        out in turn, and with `loo_by` all those that share a value of that column. A GP, or a model
+        with groups, then needs no X and y unless the column is new to it."""
+        fitted, options = self._state(), self._options(level=level, loo=loo, loo_by=loo_by)
         if X is None:
             return fitted.each(lambda model: model.score(None, options))
-        rows = self._later_rows(X, y, sample_weight=sample_weight, noise_sd=noise_sd)
+        also: OptionalColumns = {} if loo_by is None else {loo_by: None}
+        rows = self._later_rows(X, y, also, sample_weight=sample_weight, noise_sd=noise_sd)
         pairs = zip(fitted.models, rows.for_models(fitted.models), strict=True)
         return fitted.listed([model.score(columns, options) for model, columns in pairs])

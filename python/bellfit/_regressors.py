@@ -57,6 +57,8 @@ class GPRegressor(Regressor, GaussianProcess):
         warp: float | str | None = None,
         inputs: Names = None,
         ignore: Names = None,
+        group: Names = None,
+        group_basis: str | None = None,
         offset: str | None = None,
         noise_column: str | None = None,
         count_column: str | None = None,
@@ -93,6 +95,8 @@ class GPRegressor(Regressor, GaussianProcess):
         self.warp = warp
         self.inputs = inputs
         self.ignore = ignore
+        self.group = group
+        self.group_basis = group_basis
         self.offset = offset
         self.noise_column = noise_column
         self.count_column = count_column
@@ -124,6 +128,9 @@ class BayesianLinearRegressor(Regressor):
     log_target : models log y. Predictions are still in y's units.
     warp : a Box-Cox power of y from 0 to 2, "auto" to choose one, or "none".
     inputs, ignore : the columns to use, or not to use.
+    group : one or more columns of X that label subjects, batches or sites, whose rows share a
+        random departure. A point of a new group, or of none, gets the population's curve.
+    group_basis : the terms whose coefficients also vary by group, such as "day".
     offset, noise_column, count_column : columns of X with a known mean, sd or count of each row.
     family : "normal", "student", "poisson", "negbinomial", "binomial", "gamma", "beta" or "auto".
         Under a link, the coefficients and the offset are on its scale.
@@ -158,6 +165,8 @@ class BayesianLinearRegressor(Regressor):
         warp: float | str | None = None,
         inputs: Names = None,
         ignore: Names = None,
+        group: Names = None,
+        group_basis: str | None = None,
         offset: str | None = None,
         noise_column: str | None = None,
         count_column: str | None = None,
@@ -185,6 +194,8 @@ class BayesianLinearRegressor(Regressor):
         self.warp = warp
         self.inputs = inputs
         self.ignore = ignore
+        self.group = group
+        self.group_basis = group_basis
         self.offset = offset
         self.noise_column = noise_column
         self.count_column = count_column

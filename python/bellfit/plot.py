@@ -172,12 +172,13 @@ def fit(
 
 def parts_of(model: Model) -> dict[str, str]:
     """Titles by the names of predictions. The parts of a trend and the level are well known only as
-    a sum."""
+    a sum. Those of groups are 0 for the population."""
     parts = dict(enumerate(model.usual_summary["components"], 1))
     levels = [k for k, part in parts.items() if part["role"] == "intercept"]
     trends = [k for k, part in parts.items() if part["kind"] == "trend" and len(model.inputs) == 1]
     titles = {"+".join(map(str, trends + levels)): "the trend"} if trends else {}
-    titles |= {str(k): one["description"] for k, one in parts.items() if k not in trends + levels}
+    others = trends + levels + [k for k, part in parts.items() if part["kind"] == "group"]
+    titles |= {str(k): one["description"] for k, one in parts.items() if k not in others}
     return {f"component_{key}": f"{key}. {title}" for key, title in titles.items()}
 
 
@@ -228,7 +229,7 @@ def diagnostics(
     residuals of whole numbers and of limits are randomised quantiles.
     """
     own = model_of(model)
-    if X is None and own.option("model") != "gp":
+    if X is None and own.option("model") != "gp" and not own.groups:
         raise ValueError("a linear model keeps no rows, so its diagnostics need X and y")
     rows = rows_of(model, own, X, y, sample_weight=sample_weight, noise_sd=noise_sd)
     target = own.column("target") or ""

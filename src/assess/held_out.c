@@ -1,34 +1,39 @@
 #include "assess/held_out.h"
 
+#include "assess/folds.h"
 #include "assess/left_out.h"
-#include "assess/outcomes.h"
 
 enum {
     /* A few sites may have very many rows. Beyond this, only some of those count. */
-    MOST_ROWS = 4 * BF_HELD_OUT_SITES
+    MOST_ROWS = 4 * BF_HELD_OUT_SITES,
+    /* Each fold of groups costs a fit, so only a small table affords one for every group. */
+    FEW_ROWS = 500,
+    MOST_GROUPS_ALONE = 30,
+    FOLDS = 5
 };
 
-/* A row that could not be predicted keeps its place, with the count 0. */
+/* A row that could not be predicted has the count 0. */
+static bf_held_row held_row_of(const bf_outcome *outcome, size_t place) {
+    if (outcome->predicted.count == 0) {
+        return (bf_held_row){0};
+    }
+    bf_held_row row = {.count = outcome->count,
+                       .value = outcome->value,
+                       .side = outcome->side,
+                       .mean = bf_predictive_mean(&outcome->predicted),
+                       .sd = bf_predictive_sd(&outcome->predicted),
+                       .z = bf_outcome_z_score(outcome),
+                       .log_density = bf_outcome_log_density(outcome),
+                       .place = place};
+    return isfinite(row.mean + row.z + row.log_density) ? row : (bf_held_row){0};
+}
+
 static void add_row(const bf_model *model, const bf_block *block, size_t i, bf_predictive predicted,
                     bf_held_rows *held) {
     bf_outcome outcome = bf_outcome_of(model, block, i);
-    bf_held_row *row = &held->items[held->count++];
-    outcome.row = held->count;
+    outcome.row = held->count + 1;
     outcome.predicted = predicted;
-    if (predicted.count == 0) {
-        return;
-    }
-    *row = (bf_held_row){.count = outcome.count,
-                         .value = outcome.value,
-                         .side = outcome.side,
-                         .mean = bf_predictive_mean(&predicted),
-                         .sd = bf_predictive_sd(&predicted),
-                         .z = bf_outcome_z_score(&outcome),
-                         .log_density = bf_outcome_log_density(&outcome),
-                         .place = block->places[i]};
-    if (!isfinite(row->mean + row->z + row->log_density)) {
-        *row = (bf_held_row){0};
-    }
+    held->items[held->count++] = held_row_of(&outcome, block->places[i]);
 }
 
 static bf_status hold_out_kept_rows(bf_call *call, const bf_model *model, bf_held_rows *held) {
@@ -87,6 +92,22 @@ bf_status bf_hold_out_rows(bf_call *call, const bf_model *model, const bf_block 
     *held = (bf_held_rows){0};
     return sample != NULL ? hold_out_sample(call, model, *sample, held)
                           : hold_out_kept_rows(call, model, held);
+}
+
+static void keep_row(void *context, size_t worker, const bf_outcome *outcome) {
+    (void)worker;
+    ((bf_held_rows *)context)->items[outcome->row] = held_row_of(outcome, 0);
+}
+
+bf_status bf_hold_out_groups(bf_call *call, const bf_model *model, bf_held_rows *held) {
+    *held = (bf_held_rows){.count = bf_model_kept_row_count(model)};
+    bf_outcome_pass pass = {.model = model, .visit = keep_row, .context = held};
+    bf_fold_request request = {bf_model_group(model, 0),
+                               held->count <= FEW_ROWS ? MOST_GROUPS_ALONE : FOLDS, FOLDS,
+                               BF_HELD_OUT_SITES};
+    BF_TRY(BF_NEW(&call->scratch, held->items, held->count, call->error));
+    bf_call own = bf_call_begin(call->options, call->error); /* the caller's keeps its table */
+    return bf_call_end(&own, bf_visit_folds(&own, request, &pass), NULL);
 }
 
 bf_held_out bf_held_out_scores(const bf_held_rows *held) {

@@ -11,6 +11,9 @@
 bf_status bf_hold_out_rows(bf_call *call, const bf_model *model, const bf_block *sample,
                            bf_held_rows *held);
 
+/* Leaves out whole levels of the model's first group instead, from the rows that it keeps. */
+bf_status bf_hold_out_groups(bf_call *call, const bf_model *model, bf_held_rows *held);
+
 /* Returns their number, error and coverage. Counts and limits are covered by their z-scores. */
 bf_held_out bf_held_out_scores(const bf_held_rows *held);
 

@@ -1,12 +1,20 @@
 #include "assess/outcomes.h"
 
+#include "assess/folds.h"
 #include "assess/left_out.h"
+#include "frame/stream.h"
 #include "gp/row_finder.h"
 
 #include <math.h>
 
 /* Of an input's range: how far the ends of the same rows may differ, once written and read. */
 static const double RANGE_SLACK = 1e-9;
+
+/* Each fold costs a fit. Beyond these, a fold of many groups lacks only a twentieth of the rows. */
+enum {
+    MOST_GROUPS_ALONE = 100,
+    FOLDS = 20
+};
 
 typedef struct {
     uint64_t sum;
@@ -158,6 +166,10 @@ static bf_status visit_new_rows(bf_call *call, visitor *v) {
     return bf_rows_scan(rows, &pass, call->error);
 }
 
+bf_status bf_visit_new_rows(bf_call *call, bf_outcome_pass *pass) {
+    return visit_new_rows(call, &(visitor){.pass = pass});
+}
+
 /* ---- The model's rows, from a table ---- */
 
 static bf_status leave_out_block(void *context, const bf_block *block, size_t worker,
@@ -218,11 +230,55 @@ static bf_status leave_out_kept_rows(bf_call *call, visitor *v) {
     return BF_OK;
 }
 
+/* ---- Whole groups ---- */
+
+/* Reads the data into memory with the groups' column, and checks that they are the model's rows. */
+static bf_status read_own_rows(bf_call *call, visitor *v, const char *column) {
+    bf_outcome_pass *pass = v->pass;
+    size_t index = 0;
+    bool are_own = false;
+    BF_TRY(bf_call_bind(call, pass->model, pass->data, BF_TO_FIT, &pass->rows));
+    BF_TRY(bf_table_choose(pass->data, column, &index, call->error));
+    if (pass->data->next != NULL) {
+        pass->rows.wanted[index] = true;
+        BF_TRY(bf_table_collect(pass->data, pass->rows.wanted, &call->table, call->error));
+        pass->rows.table = call->table;
+    }
+    BF_TRY(scan(call, v,
+                (bf_pass){.visit = recognise_block, .workers = 1, .block_rows = BF_BLOCK_ROWS},
+                &are_own));
+    return are_own ? BF_OK
+                   : BF_FAIL(call->error, BF_ERROR_DATA,
+                             "--loo-by needs the rows that the model was fitted to, and these are "
+                             "others");
+}
+
+static bf_status leave_out_groups(bf_call *call, visitor *v) {
+    bf_outcome_pass *pass = v->pass;
+    const bf_table *given = pass->data;
+    bf_fold_request request = {bf_option_text(call->options, "loo_by"), MOST_GROUPS_ALONE, FOLDS,
+                               SIZE_MAX};
+    if (given != NULL) {
+        BF_TRY(read_own_rows(call, v, request.column));
+        pass->data = pass->rows.table;
+    }
+    bf_status status = bf_visit_folds(call, request, pass);
+    pass->data = pass->rows.table = given; /* which has the reader's warnings */
+    return status;
+}
+
 bf_status bf_outcomes_check(const bf_call *call, const bf_model *model, const bf_table *data) {
     const char *fault = NULL;
+    bool has_folds = bf_option_given(call->options, "loo_by");
     if (bf_model_row_count(model) == 0) {
         fault = "this model is a prior, which has no target to score";
-    } else if (data == NULL && !bf_option_flag(call->options, "loo")) {
+    } else if (has_folds && (bf_option_flag(call->options, "loo") ||
+                             bf_option_given(call->options, "loo_rows"))) {
+        fault = "--loo leaves out rows and --loo-by whole groups: give one";
+    } else if (has_folds && data == NULL &&
+               (bf_model_kept_row_count(model) == 0 || !bf_member_holds_rows(bf_lead(model)))) {
+        fault = "this model does not keep its rows, so --loo-by needs them as the data";
+    } else if (data == NULL && !has_folds && !bf_option_flag(call->options, "loo")) {
         fault = "there are no rows to score: give them, or use --loo";
     } else if (data == NULL && bf_model_kept_row_count(model) == 0) {
         fault = model->member_count == 1
@@ -235,6 +291,9 @@ bf_status bf_outcomes_check(const bf_call *call, const bf_model *model, const bf
 
 bf_status bf_outcomes_visit(bf_call *call, bf_outcome_pass *pass) {
     visitor v = {.pass = pass};
+    if (bf_option_given(call->options, "loo_by")) {
+        return leave_out_groups(call, &v);
+    }
     if (pass->data == NULL) {
         return leave_out_kept_rows(call, &v);
     }

@@ -1,5 +1,5 @@
 /* Pairs each row's target with the distribution that the model predicts for it: as for a new row,
- * or under the option `loo` with that row left out. */
+ * or under the option `loo` with that row left out, or under `loo_by` with its whole group. */
 #ifndef BF_ASSESS_OUTCOMES_H
 #define BF_ASSESS_OUTCOMES_H
 
@@ -36,12 +36,17 @@ typedef struct {
     void *context;
 
     bf_rows rows; /* of the data, after the pass */
+    size_t groups; /* that were left out, under `loo_by` */
+    size_t folds;
 } bf_outcome_pass;
 
 /* Fails if there are no rows to visit. */
 bf_status bf_outcomes_check(const bf_call *call, const bf_model *model, const bf_table *data);
 
-/* Calls the pass's `visit` for each row. Under `loo`, the data must be the model's rows. */
+/* Visits the data as new rows, whatever the options. */
+bf_status bf_visit_new_rows(bf_call *call, bf_outcome_pass *pass);
+
+/* Calls the pass's `visit` for each row. Under `loo` or `loo_by`, the data must be the model's rows. */
 bf_status bf_outcomes_visit(bf_call *call, bf_outcome_pass *pass);
 
 #endif

@@ -108,7 +108,9 @@ static bf_status check_request(const bf_call *call, const bf_model *model, const
     bool is_linear = !bf_member_has_kernel(lead) && model->member_count == 1;
     const char *fault = NULL;
     BF_TRY(bf_outcomes_check(call, model, data));
-    if (has_weights && (!is_linear || leaves_out)) {
+    if (has_weights && (lead->spec.has_groups || bf_option_given(call->options, "loo_by"))) {
+        fault = "--coefficients cannot take groups";
+    } else if (has_weights && (!is_linear || leaves_out)) {
         fault = "--coefficients is for linear models, without --loo";
     } else if (has_weights && bf_option_is(call->options, "noise", "varying")) {
         fault = "--coefficients needs a number for --noise";
@@ -143,7 +145,23 @@ static void put_figures(const figure *figures, size_t count, bf_summary *summary
     }
 }
 
-static void publish(const bf_call *call, tally *total, size_t skipped, bf_summary *summary) {
+static void put_folds(const bf_outcome_pass *pass, bf_summary *summary) {
+    if (pass->groups == 0) {
+        return;
+    }
+    bf_summary_set(summary, "groups", bf_json_count((double)pass->groups));
+    bf_summary_set(summary, "folds", bf_json_count((double)pass->folds));
+    bf_text_add(&summary->text, ", in %zu groups, ", pass->groups);
+    if (pass->folds == pass->groups) {
+        bf_text_add(&summary->text, "each left out in turn");
+    } else {
+        bf_text_add(&summary->text, "left out in %zu folds", pass->folds);
+    }
+}
+
+static void publish(const bf_call *call, tally *total, const bf_outcome_pass *pass,
+                    bf_summary *summary) {
+    size_t skipped = pass->rows.census.skipped;
     double exact = total->target.count;
     double rows = exact + total->limits;
     const figure of_classes[] = {
@@ -166,6 +184,7 @@ static void publish(const bf_call *call, tally *total, size_t skipped, bf_summar
     bf_summary_put(summary, summary->root, "rows_censored", bf_json_count(total->limits));
     bf_text_add(&summary->text, "%-21s%.12g%s", "Rows", rows,
                 bf_option_flag(call->options, "loo") ? ", each left out in turn" : "");
+    put_folds(pass, summary);
     if (total->limits > 0) {
         bf_text_add(&summary->text, "; the errors and the CRPS leave out %.12g censored",
                     total->limits);
@@ -181,14 +200,22 @@ static bf_status find_warnings(bf_call *call, const tally *total, const bf_rows 
                                bf_strings *warnings) {
     bf_arena *arena = &call->scratch;
     const char *noise = rows->roles->columns[BF_NOISE];
+    const bf_inputs *inputs = &rows->roles->inputs;
     size_t unseen = total->unseen;
     BF_TRY(bf_warn_of_table(rows->table, rows, total->target, warnings, arena, call->error));
     BF_TRY(bf_warn_of_skipped(rows->roles, (double)rows->census.skipped, rows->census.missing,
                               warnings, arena, call->error));
     if (unseen > 0) {
         BF_TRY(bf_strings_add(warnings, arena, call->error,
-                              "%zu %s a category that the model has not seen", unseen,
-                              unseen == 1 ? "row has" : "rows have"));
+                              "%zu %s a %s that the model has not seen", unseen,
+                              unseen == 1 ? "row has" : "rows have", inputs->groups > 0 ? "group or level" : "category"));
+    }
+    for (size_t d = bf_own_count(inputs); bf_is_group(inputs, d); d++) {
+        if (rows->sources[d] == SIZE_MAX) {
+            BF_TRY(bf_strings_add(warnings, arena, call->error,
+                                  "there is no column '%s', so the rows count as a new group's",
+                                  inputs->items[d].name));
+        }
     }
     const char *detail = rows->roles->columns[BF_DETAIL];
     if (detail != NULL && !bf_table_has(rows->table, detail)) {
@@ -235,7 +262,7 @@ static bf_status score(bf_call *call, const bf_model *model, const bf_table *dat
     BF_TRY(bf_summary_new(summary, call->error));
     bf_status status = add_up(call, &pass, tallies, workers);
     if (status == BF_OK) {
-        publish(call, tallies, pass.rows.census.skipped, *summary);
+        publish(call, tallies, &pass, *summary);
     }
     for (size_t w = 0; w < workers; w++) {
         bf_arena_free(&tallies[w].ranking.arena);

@@ -14,6 +14,11 @@ const bf_option BF_OPTIONS[] = {
     {"basis", BF_TYPE_TEXT, "EXPR", "", "fit prior",
      "The terms of a linear model (default: every input) or of a GP's trend (default: none), such "
      "as 'poly(x, degree=3) + log(z)'."},
+    {"group", BF_TYPE_TEXT, "COL", "", "fit",
+     "Rows of one subject, batch or site share a random departure. Numbers are taken as labels. "
+     "For several columns, repeat it or give A,B."},
+    {"group_basis", BF_TYPE_TEXT, "EXPR", "", "fit",
+     "Terms whose coefficients also vary by group, each with its own sd."},
     {"no_intercept", BF_TYPE_FLAG, "", "false", "fit prior", "Leave the intercept out."},
     {"offset", BF_TYPE_TEXT, "COL", "", "fit prior", "A known mean, added to the model."},
     {"kernel", BF_TYPE_TEXT, "EXPR|auto|search", "auto", "fit prior",
@@ -96,6 +101,9 @@ const bf_option BF_OPTIONS[] = {
     {"noisy", BF_TYPE_FLAG, "", "false", "sample", "Add noise, to draw whole data sets."},
     {"loo", BF_TYPE_FLAG, "", "false", "score",
      "Leave out each training row in turn. A linear model needs those rows as its data."},
+    {"loo_by", BF_TYPE_TEXT, "COL", "", "score",
+     "Leave out together the training rows that share a value of this column. It needs those rows "
+     "as its data, unless the model keeps them and that column."},
     {"loo_rows", BF_TYPE_WHOLE, "N", "", "score report plot",
      "Leave out, each in turn, only about this many of a GP's rows, spread evenly."},
     {"coefficients", BF_TYPE_NUMBERS, "A,B", "", "score",

@@ -21,6 +21,14 @@ void bf_text_add_missing(bf_text *text, const bf_roles *roles, const double *mis
 /* Warns of the columns that the call's model left out, and of those that copy its target. */
 bf_status bf_warn_of_columns(bf_call *call, const bf_table *table, const bf_rows *rows);
 
+/* ---- labels.c ---- */
+
+/* Warns, in a fit without groups, of a column that looks like their label. */
+bf_status bf_warn_of_labels(bf_call *call, const bf_table *table, const bf_rows *rows);
+
+/* Warns of what the groups of the call's fitted member cannot show. */
+bf_status bf_warn_of_groups(bf_call *call);
+
 /* ---- fit_warnings.c ---- */
 
 /* Warn of what the rows could not teach the call's member. */

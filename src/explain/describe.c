@@ -2,6 +2,7 @@
 #include "explain/explain.h"
 
 #include "diagnose/diagnose.h"
+#include "gp/groups.h"
 
 #include <string.h>
 
@@ -35,6 +36,12 @@ static void describe_inputs(const bf_inputs *inputs, bf_summary *summary) {
         }
     }
     bf_text_add(text, "%s\n", bf_own_count(inputs) == 0 ? "none" : "");
+    for (size_t d = bf_own_count(inputs); bf_is_group(inputs, d); d++) {
+        bf_summary_start_line(summary, d == bf_own_count(inputs) ? "Grouped by" : "");
+        size_t count = inputs->items[d].levels.count;
+        bf_text_add(text, "%s (%zu %s)\n", inputs->items[d].name, count,
+                    count == 1 ? "group" : "groups");
+    }
 }
 
 static void describe_omissions(const bf_model *model, bf_summary *summary) {
@@ -105,7 +112,8 @@ static void describe_family(const bf_member *member, bf_summary *summary) {
     bf_text_add(&summary->text, "\n");
 }
 
-static void describe_held_out(bf_held_out scores, bf_summary *summary) {
+static void describe_held_out(const bf_model *model, bf_summary *summary) {
+    bf_held_out scores = model->held_out;
     if (scores.count == 0) {
         return;
     }
@@ -113,8 +121,12 @@ static void describe_held_out(bf_held_out scores, bf_summary *summary) {
     bf_text_add(&summary->text, "RMSE %s, against %s for the plain mean\n",
                 bf_digits_of(scores.rmse, 3).text, bf_digits_of(scores.spread, 3).text);
     bf_summary_start_line(summary, "");
-    bf_text_add(&summary->text, "95%% intervals cover %.1f%% of %.0f rows, each left out in turn\n",
-                100 * scores.coverage, scores.count);
+    bf_text_add(&summary->text, "95%% intervals cover %.1f%% of %.0f rows, ", 100 * scores.coverage, scores.count);
+    if (bf_model_group(model, 0) != NULL) {
+        bf_text_add(&summary->text, "each left out with its whole %s\n", bf_model_group(model, 0));
+    } else {
+        bf_text_add(&summary->text, "each left out in turn\n");
+    }
 }
 
 static void describe_data(const bf_model *model, bf_summary *summary) {
@@ -128,7 +140,7 @@ static void describe_data(const bf_model *model, bf_summary *summary) {
         bf_text_add(text, " (%.0f more skipped)", model->skipped);
     }
     bf_text_add(text, "\n\n");
-    describe_held_out(model->held_out, summary);
+    describe_held_out(model, summary);
     for (bf_role role = BF_TARGET; role < BF_ROLE_COUNT; role++) {
         if (model->roles.columns[role] != NULL) {
             bf_summary_start_line(summary,
@@ -156,21 +168,32 @@ static bool has_inputs(const bf_kernel_node *node) {
     return node->column_count > 0 || node->basis != NULL;
 }
 
+/* Returns the first leaf that passes the test, outside the groups' terms; NULL if none does. */
+static const bf_kernel_node *find_leaf(const bf_kernel *kernel, bool (*test)(const bf_kernel_node *)) {
+    const bf_kernel_node *found = NULL;
+    for (size_t k = 0; found == NULL && k < kernel->summands; k++) {
+        const bf_kernel_node *term = bf_kernel_summand(kernel, k);
+        found = bf_is_group_term(kernel, term) ? NULL : bf_node_find(term, test);
+    }
+    return found;
+}
+
 static void word_structure(const bf_member *member, bf_text *text) {
-    const bf_kernel_node *root = member->gp->kernel.root;
+    const bf_kernel *kernel = &member->gp->kernel;
     bool has_several = bf_inputs_count_numbers(member->inputs) > 1;
-    const char *words = "noise alone";
+    const char *words = member->spec.has_groups ? "the groups alone" : "noise alone";
     if (!member->spec.is_automatic) {
         words = member->engine->title(member);
-    } else if (bf_node_has(root, joins_inputs)) {
+    } else if (find_leaf(kernel, joins_inputs) != NULL) {
         words = "a surface over the inputs together";
-    } else if (bf_node_has(root, is_curved)) {
+    } else if (find_leaf(kernel, is_curved) != NULL) {
         words = has_several ? "a curve for each input, added up" : "a curve";
-    } else if (bf_node_has(root, has_inputs)) {
-        words =
-            bf_node_has(root, bf_node_is_linear) ? "a straight line" : "an effect for each level";
+    } else if (find_leaf(kernel, has_inputs) != NULL) {
+        words = find_leaf(kernel, bf_node_is_linear) != NULL ? "a straight line" : "an effect for each level";
+    } else if (member->resolved.basis.term_count > 1) {
+        words = "the trend and the groups alone";
     }
-    const bf_kernel_node *curve = member->spec.is_automatic ? bf_node_find(root, is_curved) : NULL;
+    const bf_kernel_node *curve = member->spec.is_automatic ? find_leaf(kernel, is_curved) : NULL;
     bf_text_add(text, "%s", words);
     if (curve != NULL) {
         bf_text_add(text, " (%s)", bf_node_name(curve));
@@ -243,6 +266,22 @@ static void describe_prior(const bf_prior_request *prior, bf_summary *summary) {
 void bf_describe_linear(const bf_member *member, bf_summary *summary) {
     if (member->spec.estimate != BF_ESTIMATE_MLE) {
         describe_prior(&member->spec.prior, summary);
+    }
+    bf_describe_noise(member, summary);
+}
+
+const char *bf_grouped_linear_title(const bf_member *member) {
+    (void)member;
+    return "Bayesian linear regression with groups";
+}
+
+void bf_describe_grouped_linear(const bf_member *member, bf_summary *summary) {
+    if (member->spec.prior.kind != BF_PRIOR_SCALED) {
+        describe_prior(&member->spec.prior, summary);
+    }
+    if (!member->gp->problem.solver->is_exact) {
+        bf_summary_start_line(summary, "Solver");
+        bf_text_add(&summary->text, "%s (approximate)\n", member->gp->problem.solver->name);
     }
     bf_describe_noise(member, summary);
 }
@@ -337,6 +376,8 @@ void bf_describe_model(const bf_model *model, bf_summary *summary) {
                     bf_likelihood_units(&lead->likelihood));
     }
     describe_units(&lead->resolved.basis, summary);
+    bf_describe_average_slopes(summary);
+    bf_describe_groups(summary);
     if (lead->engine->describe_tables != NULL) {
         lead->engine->describe_tables(lead, summary);
     }

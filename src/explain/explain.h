@@ -31,6 +31,21 @@ typedef struct {
 bool bf_hyperparameter_at(const bf_member *member, size_t index, double probability, bf_text *name,
                           bf_estimate_row *row);
 
+/* ---- groups.c ---- */
+
+/* Sets the field `groups`, after the components. */
+void bf_put_groups(const bf_member *member, bf_summary *summary);
+
+/* Writes that field as a table of text. */
+void bf_describe_groups(bf_summary *summary);
+
+/* ---- group_slopes.c ---- */
+
+/* Sets the field `average_slopes`, after `level`. */
+bf_status bf_put_average_slopes(bf_call *call, const bf_member *member, bf_summary *summary);
+
+void bf_describe_average_slopes(bf_summary *summary);
+
 /* ---- describe.c ---- */
 
 /* Writes the text of a model's summary, whose JSON is complete. */
@@ -43,6 +58,9 @@ void bf_describe_noise(const bf_member *member, bf_summary *summary);
 
 const char *bf_linear_title(const bf_member *member);
 void bf_describe_linear(const bf_member *member, bf_summary *summary);
+
+const char *bf_grouped_linear_title(const bf_member *member);
+void bf_describe_grouped_linear(const bf_member *member, bf_summary *summary);
 
 bf_status bf_put_gp_summary(bf_call *call, const bf_member *member, bf_summary *summary);
 const char *bf_gp_title(const bf_member *member);

@@ -211,6 +211,8 @@ static bf_status summarise(bf_call *call, const bf_model *model, bf_summary **re
     bf_summary_set(summary, "hyper", json_null());
     bf_summary_set(summary, "hyperparameters", json_null());
     BF_TRY(bf_put_findings(call, lead, summary));
+    bf_put_groups(lead, summary);
+    BF_TRY(bf_put_average_slopes(call, lead, summary));
     BF_TRY(put_members(call, model, summary));
     bf_summary_set(summary, "candidates", json_null());
     bf_summary_set(summary, "runners_up", json_null());
@@ -223,6 +225,10 @@ static bf_status summarise(bf_call *call, const bf_model *model, bf_summary **re
     }
     if (model->held_out.count > 0) {
         bf_put_held_out(model->held_out, summary);
+    }
+    if (model->held_out.count > 0 && lead->spec.has_groups) {
+        bf_summary_put(summary, json_object_get(summary->root, "held_out"), "scheme",
+                       json_string("groups"));
     }
     if (!summary->failed) {
         bf_describe_model(model, summary);

@@ -106,7 +106,7 @@ static bf_status add_levels_of_pause(bf_call *call, const bf_rows *rows) {
 /* Repeats `pass` until it reaches the end without meeting a new level. */
 static bf_status pass_with_new_levels(bf_call *call, bf_rows *rows,
                                       bf_status (*pass)(bf_call *, bf_rows *)) {
-    rows->pauses_at_new_levels = bf_inputs_have_category(&call->model->roles.inputs);
+    rows->pauses_at_new_levels = bf_inputs_have_levels(&call->model->roles.inputs);
     BF_TRY(pass(call, rows));
     while (rows->paused_at != NULL) {
         BF_TRY(add_levels_of_pause(call, rows));
@@ -121,7 +121,7 @@ static bf_status skim(bf_call *call, bf_rows *rows) {
 }
 
 bf_status bf_fit_learn_levels(bf_call *call, bf_rows *rows) {
-    return bf_inputs_have_category(&call->model->roles.inputs)
+    return bf_inputs_have_levels(&call->model->roles.inputs)
                ? pass_with_new_levels(call, rows, skim)
                : BF_OK;
 }
@@ -213,7 +213,7 @@ static bf_status add_statistics(bf_call *call, const bf_model *part, const bf_me
     bf_member *member = call->member;
     const bf_basis *basis = &member->resolved.basis;
     bf_row_statistics statistics = theirs->statistics;
-    if (bf_inputs_have_category(member->inputs)) {
+    if (bf_inputs_have_levels(member->inputs)) {
         BF_TRY(add_levels_of_model(call, part, scratch));
         BF_TRY(bf_row_statistics_widen(&theirs->resolved.basis, &theirs->statistics, basis, scratch,
                                        &statistics, call->error));

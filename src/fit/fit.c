@@ -18,8 +18,9 @@ bf_status bf_fit_read(bf_call *call, const bf_table *data, bf_rows *rows) {
     BF_TRY(bf_fit_bind(call, data, false, rows));
     BF_TRY(bf_fit_prepare_inputs(call, rows));
     BF_TRY(bf_warn_of_columns(call, data, rows));
+    BF_TRY(bf_warn_of_labels(call, data, rows));
     bf_linear_request request = bf_spec_linear_request(&member->spec);
-    if (expressions.kernel != NULL || bf_traits_of(&member->likelihood).has_link) {
+    if (bf_spec_has_kernel(&member->spec) || bf_traits_of(&member->likelihood).has_link) {
         request.noise = NAN; /* a bandwidth is chosen as if all but the basis were normal noise */
     }
     if (bf_linear_resolve_reads_rows(&request, expressions.basis) && bf_rows_can_repeat(rows)) {
@@ -76,7 +77,8 @@ static bf_status fit(bf_call *call, const bf_table *data) {
     BF_TRY(bf_fit_read(call, data, &rows));
     bf_fit_source source = {0};
     BF_TRY(bf_fit_offer_rows(call, &rows, &source));
-    return bf_fit_and_review(call, &source);
+    BF_TRY(bf_fit_and_review(call, &source));
+    return bf_fit_review_groups(call);
 }
 
 bf_status bf_fit(const bf_table *data, const bf_options *options, bf_model **model,

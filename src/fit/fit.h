@@ -88,6 +88,11 @@ bf_status bf_fit_and_warn(bf_call *call, const bf_fit_source *source);
  * one of a family that predicts those better, or else warn that there is one. */
 bf_status bf_fit_and_review(bf_call *call, const bf_fit_source *source);
 
+/* ---- groups/review_groups.c ---- */
+
+/* Gives a fitted model that has groups their warnings, and held-out scores of whole groups. */
+bf_status bf_fit_review_groups(bf_call *call);
+
 /* ---- linear_family.c ---- */
 
 /* Fits a linear member whose rows are not normal. */
@@ -98,10 +103,14 @@ bf_status bf_fit_linear_family(bf_call *call, const bf_fit_source *source);
 /* Tells whether a member's sets of hyperparameters say too little of it with those rows added. */
 bool bf_has_outgrown_nodes(const bf_member *like, const bf_rows *rows);
 
-/* ---- The engines' `fit`, `can_merge` and `difference`, which model/engine.h describes ---- */
+/* ---- The engines' `fit`, `fit_to_part`, `can_merge` and `difference`, which model/engine.h describes ---- */
 
 bf_status bf_fit_linear(bf_call *call, const bf_fit_source *source);
 bf_status bf_fit_gp(bf_call *call, const bf_fit_source *source);
+bf_status bf_fit_linear_to_part(bf_call *call, const bf_model *whole, const bf_member *member,
+                                const bf_table *part);
+bf_status bf_fit_gp_to_part(bf_call *call, const bf_model *whole, const bf_member *member,
+                            const bf_table *part);
 bool bf_gp_can_merge(const bf_member *member);
 const char *bf_gp_difference(const bf_member *a, const bf_member *b);
 

@@ -2,6 +2,7 @@
 #include "fit/fit.h"
 
 #include "gp/rows.h"
+#include "model/kept_table.h"
 
 #include <math.h>
 
@@ -44,36 +45,10 @@ static bf_status read_both(bf_call *call, const bf_member *earlier, bf_rows *row
     return BF_OK;
 }
 
-/* The table has the block's memory, and the model's names and levels. */
-static bf_status make_table(bf_call *call, const bf_block *all) {
-    const bf_roles *roles = &call->model->roles;
-    bf_table_free(call->table);
-    call->table = NULL;
-    BF_TRY(bf_table_new(all->inputs.rows, &call->table, call->error));
-    call->table->lines = all->places;
-    for (size_t k = 0; k < roles->inputs.count + BF_ROLE_COUNT; k++) {
-        bf_column column = {.values = bf_at(bf_block_cells(all), 0, k), .stride = 1};
-        const char *name = bf_roles_column(roles, k);
-        if (name == NULL || (k >= bf_own_count(&roles->inputs) && k < roles->inputs.count)) {
-            continue;
-        }
-        if (k < roles->inputs.count) {
-            const bf_input *input = &roles->inputs.items[k];
-            column.type = input->type;
-            column.level_count = input->levels.count;
-            bf_strings levels = {0}; /* of its own, since the model may give way to another */
-            BF_TRY(bf_strings_add_all(&levels, &input->levels, &call->scratch, call->error));
-            column.levels = levels.items;
-        }
-        BF_TRY(bf_table_add(call->table, name, column, call->error));
-    }
-    return BF_OK;
-}
-
 bf_status bf_fit_pool_rows(bf_call *call, const bf_member *earlier, bf_rows *rows) {
     bf_block all;
     BF_TRY(read_both(call, earlier, rows, &all));
-    BF_TRY(make_table(call, &all));
+    BF_TRY(bf_make_table_of_block(call, &call->model->roles, &all));
     bf_member_take_likelihood(call->member, call->member->spec.likelihood);
     BF_TRY(bf_call_bind(call, call->model, call->table, BF_TO_FIT, rows));
     return bf_fit_sum_rows_anew(call, rows);

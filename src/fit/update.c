@@ -42,7 +42,8 @@ static bf_status update_member(bf_call *call, const bf_model *earlier, const bf_
             BF_TRY(bf_fit_pool_rows(call, member, &rows));
             source.part_count = 0;
         }
-        return bf_fit_and_review(call, &source);
+        BF_TRY(bf_fit_and_review(call, &source));
+        return bf_fit_review_groups(call);
     }
     if (call->member->review.reason != NULL) {
         call->member->review.reason = "it was chosen for the earlier rows";
@@ -88,6 +89,9 @@ static bf_status copy_prior_options(const bf_options *from, bf_options *to, bf_e
 
 static bf_status change_prior(bf_call *call, const bf_model *earlier) {
     const bf_member *lead = bf_lead(earlier);
+    if (lead->spec.has_groups) {
+        return BF_FAIL(call->error, BF_ERROR_USAGE, "with groups, another prior needs a new fit");
+    }
     if (bf_member_has_kernel(lead) || earlier->member_count > 1) {
         return BF_FAIL(call->error, BF_ERROR_USAGE, "only a linear model's prior can be changed");
     }

@@ -1,11 +1,15 @@
 /* Matches a table's columns and levels with a model's. */
 #include "frame/rows.h"
 
+#include "common/calendar.h"
+#include "common/dictionary.h"
 #include "common/names.h"
 #include "frame/labels.h"
 #include "frame/units.h"
 
+#include <float.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 static bool is_role_read(const bf_rows *rows, bf_role role) {
@@ -17,6 +21,12 @@ static bool is_role_read(const bf_rows *rows, bf_role role) {
     }
     bool is_optional = rows->purpose != BF_TO_FIT && role != BF_TARGET && role != BF_OFFSET;
     return !is_optional || bf_table_has(rows->table, name);
+}
+
+static bool is_input_read(const bf_rows *rows, size_t d) {
+    const bf_inputs *inputs = &rows->roles->inputs;
+    return !bf_is_group(inputs, d) || rows->purpose == BF_TO_FIT ||
+           bf_table_has(rows->table, inputs->items[d].name);
 }
 
 /* Tells whether the k-th column of a block is a role's, and may be words as well as numbers. */
@@ -33,7 +43,7 @@ static bf_status bind_column(bf_rows *rows, size_t k, bf_error *error) {
     bf_column_type needed = k < inputs->count ? inputs->items[k].type : BF_COLUMN_NUMBER;
     bool has_labels =
         takes_labels(rows->roles, k) && rows->table->columns[source].type == BF_COLUMN_CATEGORY;
-    if (rows->table->columns[source].type != needed && !has_labels) {
+    if (rows->table->columns[source].type != needed && !has_labels && !bf_is_group(inputs, k)) {
         return BF_FAIL(error, BF_ERROR_DATA,
                        "column '%.100s' has the type %s, but the model's has %s", name,
                        bf_type_name(rows->table->columns[source].type), bf_type_name(needed));
@@ -65,7 +75,7 @@ bf_status bf_rows_bind(bf_rows *rows, bf_arena *arena, bf_error *error) {
     BF_TRY(BF_NEW(arena, rows->wanted, rows->table->names.count, error));
     for (size_t k = 0; k < inputs + BF_ROLE_COUNT; k++) {
         rows->sources[k] = SIZE_MAX;
-        if (k < inputs || is_role_read(rows, (bf_role)(k - inputs))) {
+        if (k < inputs ? is_input_read(rows, k) : is_role_read(rows, (bf_role)(k - inputs))) {
             BF_TRY(bind_column(rows, k, error));
         }
     }
@@ -93,12 +103,71 @@ static size_t match_level(const bf_input *input, const char *level) {
     return index;
 }
 
+/* Finds a group, or else the same whole number with or without ".0": pandas writes that in a column
+ * that has gaps. */
+static size_t match_group(const bf_input *input, const char *label) {
+    size_t index = match_level(input, label);
+    size_t digits = strspn(label, "-0123456789");
+    bool is_bare = label[digits] == '\0';
+    char other[32];
+    if (index != SIZE_MAX || digits + sizeof ".0" > sizeof other ||
+        !(is_bare || strcmp(label + digits, ".0") == 0)) {
+        return index;
+    }
+    snprintf(other, sizeof other, "%.*s%s", (int)digits, label, is_bare ? ".0" : "");
+    return bf_find_level(input, other);
+}
+
+/* Writes the value as a file would most likely have it. */
+static bf_status add_label(bf_dictionary *labels, bf_column_type type, double value,
+                           bf_arena *arena, size_t *index, bf_error *error) {
+    if (type == BF_COLUMN_DATE && bf_is_in_calendar(value)) {
+        bf_date_text date = bf_format_date(value, bf_date_detail_of(value));
+        return bf_dictionary_add(labels, date.text, strlen(date.text), arena, index, error);
+    }
+    bf_digits number = bf_digits_of(value, value == floor(value) ? DBL_DECIMAL_DIG : BF_EXACT_DIGITS);
+    return bf_dictionary_add(labels, number.text, strlen(number.text), arena, index, error);
+}
+
+bf_status bf_label_numbers(bf_column *column, size_t rows, bf_arena *arena, bf_error *error) {
+    bf_dictionary labels = {0};
+    double *indices = NULL;
+    BF_TRY(BF_NEW(arena, indices, rows, error));
+    for (size_t i = 0, index = 0; i < rows; i++) {
+        double value = bf_cell(column, i) + 0.0; /* -0 is 0 */
+        if (!isnan(value) && (i == 0 || value != bf_cell(column, i - 1))) {
+            BF_TRY(add_label(&labels, column->type, value, arena, &index, error));
+        }
+        indices[i] = isnan(value) ? NAN : (double)index;
+    }
+    *column = (bf_column){indices, 1, BF_COLUMN_CATEGORY, labels.texts, labels.count, NULL};
+    return BF_OK;
+}
+
+bf_status bf_rows_label_groups(const bf_rows *rows, bf_arena *arena, const bf_table **batch,
+                               bf_error *error) {
+    const bf_inputs *inputs = &rows->roles->inputs;
+    for (size_t d = bf_own_count(inputs); bf_is_group(inputs, d); d++) {
+        size_t source = rows->sources[d];
+        bf_table *copy = NULL;
+        if (source == SIZE_MAX || (*batch)->columns[source].type == BF_COLUMN_CATEGORY) {
+            continue;
+        }
+        BF_TRY(BF_COPY(arena, copy, *batch, 1, error));
+        BF_TRY(BF_COPY(arena, copy->columns, (*batch)->columns, copy->names.count, error));
+        BF_TRY(bf_label_numbers(&copy->columns[source], copy->rows, arena, error));
+        *batch = copy;
+    }
+    return BF_OK;
+}
+
 /* Returns the value of the i-th level of the batch's column behind the k-th of a block. */
 static double translation_of(const bf_roles *roles, size_t k, const bf_column *column, size_t i) {
     if (k >= roles->inputs.count) {
         return bf_label_value(roles, (bf_role)(k - roles->inputs.count), column->levels[i]);
     }
-    size_t index = match_level(&roles->inputs.items[k], column->levels[i]);
+    size_t index = (bf_is_group(&roles->inputs, k) ? match_group : match_level)(
+        &roles->inputs.items[k], column->levels[i]);
     return (double)(index != SIZE_MAX ? index : roles->inputs.items[k].levels.count + i);
 }
 
@@ -130,7 +199,8 @@ bool bf_rows_use(const bf_rows *rows, const bf_table *batch, size_t row) {
         double value =
             rows->sources[k] != SIZE_MAX ? bf_cell(&batch->columns[rows->sources[k]], row) : 1;
         gaps += k < bf_own_count(&rows->roles->inputs) && isnan(value);
-        has_roles = k < inputs || (k == inputs + BF_COUNT ? value > 0 : !isnan(value));
+        has_roles = (k < inputs && !bf_is_group(&rows->roles->inputs, k)) ||
+                    (k == inputs + BF_COUNT ? value > 0 : !isnan(value));
     }
     return has_roles && bf_rows_take_gaps(rows, gaps);
 }
@@ -160,6 +230,7 @@ bf_status bf_rows_new_levels(const bf_rows *rows, const bf_table *batch, bf_aren
     size_t inputs = rows->roles->inputs.count;
     double **translations = NULL;
     bf_strings *found = NULL;
+    BF_TRY(bf_rows_label_groups(rows, arena, &batch, error));
     BF_TRY(bf_rows_translations(rows, batch, arena, &translations, error));
     BF_TRY(BF_NEW(arena, found, inputs, error));
     *levels = NULL;

@@ -30,7 +30,7 @@ void bf_fill_row(const bf_inputs *inputs, bf_block *block, size_t i) {
 }
 
 bf_status bf_derive_inputs(const bf_inputs *inputs, bf_block *block, bf_error *error) {
-    for (size_t d = bf_own_count(inputs); d < inputs->count; d++) {
+    for (size_t d = bf_first_derived(inputs); d < inputs->count; d++) {
         const bf_input *input = &inputs->items[d];
         const double *x = bf_at(block->inputs, 0, input->source);
         double *values = bf_at(block->inputs, 0, d);

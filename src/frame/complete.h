@@ -5,7 +5,8 @@
 #include "common/dictionary.h"
 #include "frame/block.h"
 
-/* Returns the unseen level that a missing cell gets in a category that never had one. */
+/* Returns the unseen level that a missing cell gets in a category that never had one, and that
+ * of a point without its group. */
 static inline double bf_unseen_gap(const bf_input *input) {
     return (double)(input->levels.count + BF_MOST_LEVELS);
 }

@@ -23,6 +23,13 @@ bf_status bf_inputs_add(bf_inputs *inputs, const char *name, bf_column_type type
     return BF_OK;
 }
 
+bf_status bf_inputs_add_group(bf_inputs *inputs, const char *name, bf_arena *arena,
+                              bf_error *error) {
+    BF_TRY(bf_inputs_add(inputs, name, BF_COLUMN_CATEGORY, arena, error));
+    inputs->groups++;
+    return BF_OK;
+}
+
 bf_status bf_inputs_derive(bf_inputs *inputs, size_t source, const bf_transform *transform,
                            double least, bf_arena *arena, bf_error *error) {
     bf_input own = inputs->items[source];
@@ -66,14 +73,14 @@ size_t bf_usual_form(const bf_inputs *inputs, size_t source) {
 }
 
 size_t bf_inputs_find(const bf_inputs *inputs, const char *name) {
-    for (size_t d = 0; d < bf_own_count(inputs); d++) {
+    for (size_t d = 0; d < bf_first_derived(inputs); d++) {
         if (strcmp(inputs->items[d].name, name) == 0) {
             return d;
         }
     }
     size_t found = SIZE_MAX;
     size_t position = bf_position_in(name) + 1;
-    for (size_t d = 0; d < bf_own_count(inputs); d++) {
+    for (size_t d = 0; d < bf_first_derived(inputs); d++) {
         if (bf_are_same_name(inputs->items[d].name, name)) {
             return d;
         }
@@ -147,6 +154,14 @@ size_t bf_find_level(const bf_input *input, const char *level) {
     return found != NULL ? (size_t)(found - levels->items) : SIZE_MAX;
 }
 
+size_t bf_finest_group(const bf_inputs *inputs) {
+    size_t finest = bf_own_count(inputs);
+    for (size_t d = finest; bf_is_group(inputs, d); d++) {
+        finest = inputs->items[d].levels.count > inputs->items[finest].levels.count ? d : finest;
+    }
+    return finest;
+}
+
 bool bf_is_time(const bf_input *input) {
     static const char *const NAMES[] = {"t",     "time", "timestamp", "date", "year",
                                         "month", "week", "day",       "hour"};
@@ -169,7 +184,7 @@ bool bf_is_axis(const bf_inputs *inputs, size_t index) {
 
 size_t bf_inputs_count_categories(const bf_inputs *inputs) {
     size_t count = 0;
-    for (size_t d = 0; d < inputs->count; d++) {
+    for (size_t d = 0; d < bf_own_count(inputs); d++) {
         count += inputs->items[d].type == BF_COLUMN_CATEGORY;
     }
     return count;

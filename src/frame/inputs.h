@@ -1,8 +1,9 @@
 /* A model's inputs. Each is one column of numbers inside: a date is days since 1970, and a
  * category is the index of its level. Indices past the last level stand for unseen ones.
  *
- * The table's own columns come first, and callers see only those. Derived inputs follow, such as
- * log(dose). To a basis, a kernel or a solver they are inputs like any other. */
+ * The table's own columns come first, and callers see only those. The groups follow, which are
+ * categories that a point need not have; and then derived inputs, such as log(dose). To a kernel or
+ * a solver they are inputs like any other. */
 #ifndef BF_FRAME_INPUTS_H
 #define BF_FRAME_INPUTS_H
 
@@ -28,6 +29,7 @@ typedef struct {
 typedef struct {
     bf_input *items;
     size_t count;
+    size_t groups;     /* so many follow the own ones */
     size_t derived;    /* the last so many */
     bool fills;        /* missing cells, and does not skip their rows */
     bool prefers_logs; /* that the fit chose, while it seeks a kernel for a warped target */
@@ -36,8 +38,16 @@ typedef struct {
 /* The level that a category's missing cells get. It sorts after words, so it is no reference. */
 #define BF_MISSING_LEVEL "{missing}"
 
-static inline size_t bf_own_count(const bf_inputs *inputs) {
+static inline size_t bf_first_derived(const bf_inputs *inputs) {
     return inputs->count - inputs->derived;
+}
+
+static inline size_t bf_own_count(const bf_inputs *inputs) {
+    return bf_first_derived(inputs) - inputs->groups;
+}
+
+static inline bool bf_is_group(const bf_inputs *inputs, size_t index) {
+    return index >= bf_own_count(inputs) && index < bf_first_derived(inputs);
 }
 
 /* "number", "date" or "category"; NULL past the last. */
@@ -46,6 +56,10 @@ const char *bf_type_name(bf_column_type type);
 /* Adds an input without levels, and copies its name. */
 bf_status bf_inputs_add(bf_inputs *inputs, const char *name, bf_column_type type, bf_arena *arena,
                         bf_error *error);
+
+/* Does the same for a group, once all the own inputs are there. */
+bf_status bf_inputs_add_group(bf_inputs *inputs, const char *name, bf_arena *arena,
+                              bf_error *error);
 
 /* Adds a transform of an own input, unless it is there already. */
 bf_status bf_inputs_derive(bf_inputs *inputs, size_t source, const bf_transform *transform,
@@ -61,7 +75,8 @@ size_t bf_last_form(const bf_inputs *inputs, size_t source);
  * stays as it is, since it may have a cycle. */
 size_t bf_usual_form(const bf_inputs *inputs, size_t source);
 
-/* An own input, by name as columns are matched, or else by position. SIZE_MAX if absent. */
+/* An own input or a group, by name as columns are matched, or else by position. SIZE_MAX if absent.
+ */
 size_t bf_inputs_find(const bf_inputs *inputs, const char *name);
 
 /* Of the own inputs. */
@@ -79,6 +94,7 @@ static inline bool bf_is_unseen(const bf_input *input, double value) {
     return input->type == BF_COLUMN_CATEGORY && value >= (double)input->levels.count;
 }
 
+/* Counts the own inputs that are categories. */
 size_t bf_inputs_count_categories(const bf_inputs *inputs);
 
 /* Counts the own inputs that are numbers or dates. */
@@ -89,6 +105,13 @@ static inline size_t bf_inputs_count_numbers(const bf_inputs *inputs) {
 static inline bool bf_inputs_have_category(const bf_inputs *inputs) {
     return bf_inputs_count_categories(inputs) > 0;
 }
+
+static inline bool bf_inputs_have_levels(const bf_inputs *inputs) {
+    return inputs->groups > 0 || bf_inputs_have_category(inputs);
+}
+
+/* Returns the group that has the most levels. There must be a group. */
+size_t bf_finest_group(const bf_inputs *inputs);
 
 /* Whether an input is a time, by its type or its name. */
 bool bf_is_time(const bf_input *input);

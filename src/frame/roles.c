@@ -32,6 +32,7 @@ static const role_words DETAILS[BF_DETAIL_COUNT] = {
 typedef struct {
     bf_role role; /* BF_ROLE_COUNT for none */
     bool is_ignored;
+    bool is_group;
     bool is_listed;
     bool is_named;
     bool is_named_by_position;
@@ -48,6 +49,8 @@ typedef struct {
     bf_arena *scratch;
     bf_error *error;
     bool takes_words;
+    size_t *groups; /* their columns, in the order given */
+    size_t group_count;
 } casting;
 
 static role_words words_of(const bf_roles *roles, bf_role role) {
@@ -82,7 +85,7 @@ static const char *name_of(const casting *c, size_t j) {
 }
 
 static bool is_spare(const casting *c, size_t j) {
-    return c->columns[j].role == BF_ROLE_COUNT && !c->columns[j].is_ignored;
+    return c->columns[j].role == BF_ROLE_COUNT && !c->columns[j].is_ignored && !c->columns[j].is_group;
 }
 
 static bf_status give_role(const casting *c, bf_role role, size_t j) {
@@ -134,6 +137,43 @@ static bf_status read_ignored(const casting *c) {
     return BF_OK;
 }
 
+static bf_status read_groups(casting *c) {
+    bf_strings names;
+    BF_TRY(bf_option_list(c->options, "group", c->scratch, &names, c->error));
+    BF_TRY(BF_NEW(c->scratch, c->groups, names.count, c->error));
+    for (size_t i = 0, j = 0; i < names.count; i++) {
+        BF_TRY(bf_table_choose(c->table, names.items[i], &j, c->error));
+        claims *column = &c->columns[j];
+        if (column->role != BF_ROLE_COUNT) {
+            return BF_FAIL(c->error, BF_ERROR_USAGE, "column '%s' cannot be both %s and a group",
+                           name_of(c, j), words_of(c->roles, column->role).description);
+        }
+        c->groups[c->group_count] = j;
+        c->group_count += !column->is_group;
+        column->is_group = true;
+    }
+    return BF_OK;
+}
+
+static bf_status add_groups(const casting *c, const bf_mentions *mentions) {
+    bf_inputs *inputs = &c->roles->inputs;
+    for (size_t i = 0; i < c->group_count; i++) {
+        size_t j = c->groups[i];
+        BF_TRY(bf_inputs_add_group(inputs, name_of(c, j), c->arena, c->error));
+        inputs->items[inputs->count - 1].position = c->columns[j].is_named_by_position ? j + 1 : 0;
+    }
+    for (size_t i = 0; i < mentions->named_in_bases; i++) {
+        size_t d = bf_inputs_find(inputs, mentions->named.items[i]);
+        if (bf_is_group(inputs, d)) {
+            return BF_FAIL(c->error, BF_ERROR_USAGE,
+                           "column '%s' is a group, so it cannot be in a basis; --group-basis "
+                           "names the terms that vary by group",
+                           inputs->items[d].name);
+        }
+    }
+    return BF_OK;
+}
+
 static bf_status default_target(const casting *c) {
     bf_strings spare = {0};
     size_t *places = NULL;
@@ -148,6 +188,7 @@ static bf_status default_target(const casting *c) {
     size_t index = bf_match_name(spare.items, spare.count, "target").index;
     index = index != SIZE_MAX ? index : bf_match_name(spare.items, spare.count, "y").index;
     index = index == SIZE_MAX && spare.count == 2 ? 1 : index;
+    index = index == SIZE_MAX && spare.count == 1 && c->group_count > 0 ? 0 : index;
     if (index == SIZE_MAX) {
         bf_text list = {.arena = c->scratch};
         bf_text_add_names(&list, spare.items, spare.count, 30);
@@ -164,7 +205,7 @@ static bf_status add_input(const casting *c, size_t j) {
                        "column '%s' is the target, so it cannot be an input too; see --target",
                        name_of(c, j));
     }
-    if (c->columns[j].is_input) {
+    if (c->columns[j].is_input || c->columns[j].is_group) {
         return BF_OK;
     }
     if (inputs->count == MOST_INPUTS) {
@@ -205,7 +246,7 @@ static bf_status read_mentions(const casting *c, const bf_strings *named) {
 static bf_status add_named_input(const casting *c, size_t j) {
     bool has_list = bf_option_given(c->options, "inputs");
     const claims *column = &c->columns[j];
-    if (column->role == BF_ROLE_COUNT && (has_list ? !column->is_listed : column->is_ignored)) {
+    if (column->role == BF_ROLE_COUNT && !column->is_group && (has_list ? !column->is_listed : column->is_ignored)) {
         return BF_FAIL(c->error, BF_ERROR_USAGE,
                        "an expression uses column '%s', which --%s leaves out", name_of(c, j),
                        has_list ? "inputs" : "ignore");
@@ -258,7 +299,7 @@ static bf_status choose_inputs(const casting *c, const bf_mentions *mentions, bo
             BF_TRY(add_input(c, j));
         }
     }
-    if (roles->inputs.count == 0 && roles->left_out.count > 0) {
+    if (roles->inputs.count + c->group_count == 0 && roles->left_out.count > 0) {
         return BF_FAIL(c->error, BF_ERROR_DATA,
                        "there is no column left to be an input: '%.100s'%s was left out (%s); "
                        "--inputs names those to use",
@@ -292,10 +333,12 @@ static bf_status assign(casting *c, const bf_mentions *mentions, bool needs_targ
         }
     }
     BF_TRY(read_ignored(c));
+    BF_TRY(read_groups(c));
     if (needs_target && c->roles->columns[BF_TARGET] == NULL) {
         BF_TRY(default_target(c));
     }
     BF_TRY(choose_inputs(c, mentions, needs_target));
+    BF_TRY(add_groups(c, mentions));
     return derive_inputs(c, mentions);
 }
 
@@ -304,7 +347,7 @@ bf_status bf_roles_assign(const bf_table *table, const bf_options *options,
                           bf_roles *roles, bf_error *error) {
     bf_arena scratch = {0};
     *roles = (bf_roles){.detail = bf_detail_asked(options)};
-    casting c = {table, options, NULL, roles, arena, &scratch, error, mentions->takes_words};
+    casting c = {table, options, NULL, roles, arena, &scratch, error, mentions->takes_words, NULL, 0};
     bf_status status = assign(&c, mentions, needs_target);
     bf_arena_free(&scratch);
     return status;

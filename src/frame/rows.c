@@ -61,11 +61,16 @@ static void copy_strip(bf_column column, size_t count, double *restrict to) {
     }
 }
 
+/* Returns what a row has in the k-th column of a block, if the table lacks that. */
+static double absent_value(const bf_roles *roles, size_t k) {
+    return k < roles->inputs.count ? bf_unseen_gap(&roles->inputs.items[k])
+                                   : bf_neutral_value(roles, (bf_role)(k - roles->inputs.count));
+}
+
 static void copy_cells(const scan *s, size_t first, bf_matrix cells) {
     for (size_t k = 0; k < cells.columns; k++) {
         if (s->rows->sources[k] == SIZE_MAX) {
-            bf_role role = (bf_role)(k - s->rows->roles->inputs.count);
-            bf_matrix_fill(bf_columns(cells, k, 1), bf_neutral_value(s->rows->roles, role));
+            bf_matrix_fill(bf_columns(cells, k, 1), absent_value(s->rows->roles, k));
         }
     }
     for (size_t top = 0; top < cells.rows; top += STRIP) {
@@ -87,8 +92,10 @@ static void copy_cells(const scan *s, size_t first, bf_matrix cells) {
 static void translate_levels(const scan *s, bf_matrix inputs) {
     for (size_t d = 0; d < inputs.columns; d++) {
         double *values = bf_at(inputs, 0, d);
+        bool is_optional = bf_is_group(&s->rows->roles->inputs, d) && s->rows->purpose != BF_TO_FIT;
+        double gap = is_optional ? absent_value(s->rows->roles, d) : NAN;
         for (size_t i = 0; s->translations[d] != NULL && i < inputs.rows; i++) {
-            values[i] = isnan(values[i]) ? NAN : s->translations[d][(size_t)values[i]];
+            values[i] = isnan(values[i]) ? gap : s->translations[d][(size_t)values[i]];
         }
     }
 }
@@ -134,6 +141,7 @@ static bf_status check_row(const scan *s, worker_state *worker, size_t i, bool *
                            size_t *gaps) {
     const bf_block *block = &worker->block;
     size_t own = bf_own_count(&s->rows->roles->inputs);
+    size_t first_derived = bf_first_derived(&s->rows->roles->inputs);
     bf_matrix cells = bf_block_cells(block);
     size_t noise = block->inputs.columns + BF_NOISE;
     size_t count = block->inputs.columns + BF_COUNT;
@@ -151,7 +159,7 @@ static bf_status check_row(const scan *s, worker_state *worker, size_t i, bool *
                            block->place_word, block->places[i],
                            s->batch->names.items[s->rows->sources[k]], value, fault);
         }
-        if (isnan(value) && (k < own || k >= block->inputs.columns)) {
+        if (isnan(value) && (k < first_derived || k >= block->inputs.columns)) {
             worker->census.missing[k]++;
             *gaps += k < own;
             *is_complete &= k < own || (k == noise && s->rows->purpose == BF_TO_PREDICT);
@@ -285,15 +293,17 @@ static bf_status scan_batch(scan *s, bf_error *error) {
     bf_rows *rows = s->rows;
     bf_arena scratch = {0};
     bf_strings *new_levels = NULL;
-    bf_status status = BF_OK;
-    if (rows->pauses_at_new_levels) {
+    const bf_table *given = s->batch;
+    bf_status status = bf_rows_label_groups(rows, &scratch, &s->batch, error);
+    if (status == BF_OK && rows->pauses_at_new_levels) {
         status = bf_rows_new_levels(rows, s->batch, &scratch, &new_levels, error);
     }
-    rows->paused_at = new_levels != NULL ? s->batch : NULL;
+    rows->paused_at = new_levels != NULL ? given : NULL;
     if (status == BF_OK && new_levels == NULL) {
         status = bf_rows_translations(rows, s->batch, &scratch, &s->translations, error);
         status = status == BF_OK ? visit_batch(s, error) : status;
     }
+    s->batch = given;
     bf_arena_free(&scratch);
     return status;
 }

@@ -1,5 +1,5 @@
 /* Passes over a table's rows, a block at a time. A row with a missing value is skipped, unless
- * that is an input and the model fills those. */
+ * that is an input and the model fills those, or the group of a row that is not being fitted. */
 #ifndef BF_FRAME_ROWS_H
 #define BF_FRAME_ROWS_H
 
@@ -83,13 +83,20 @@ bf_status bf_rows_bind(bf_rows *rows, bf_arena *arena, bf_error *error);
 /* Only reports which of the table's columns binding would use. */
 bf_status bf_rows_columns_used(bf_rows *rows, bool *used, bf_error *error);
 
+/* Makes a column of numbers or dates a category, with a level for each value. */
+bf_status bf_label_numbers(bf_column *column, size_t rows, bf_arena *arena, bf_error *error);
+
+/* Replaces the batch by a copy in which every group is a category, if some is not. */
+bf_status bf_rows_label_groups(const bf_rows *rows, bf_arena *arena, const bf_table **batch,
+                               bf_error *error);
+
 /* For each column of a block that is a category, its value for each of the batch's levels; else
  * NULL. Fails if the batch was read in other units than the model's. */
 bf_status bf_rows_translations(const bf_rows *rows, const bf_table *batch, bf_arena *arena,
                                double ***translations, bf_error *error);
 
 /* For each input, the levels in the batch's complete rows that it lacks. *levels is NULL if there
- * are none at all. The texts are the batch's. */
+ * are none at all. The texts are the batch's or the arena's. */
 bf_status bf_rows_new_levels(const bf_rows *rows, const bf_table *batch, bf_arena *arena,
                              bf_strings **levels, bf_error *error);
 

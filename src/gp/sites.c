@@ -169,20 +169,48 @@ static bf_status favour_clusters(const bf_sites *sites, size_t column, uint64_t 
     return BF_OK;
 }
 
+/* What a sample favours: the short scales along a column, or with levels, the runs within those. */
+typedef struct {
+    size_t column; /* SIZE_MAX for nothing */
+    size_t levels;
+    uint64_t seed;
+} sampling;
+
+/* Deals each level's sites into runs, and gives those of a run nearly the same key. */
+static bf_status favour_runs(const bf_sites *sites, sampling by, double *keys, bf_arena *scratch,
+                             bf_error *error) {
+    const double run = 12; /* sites: enough to tell a group's departure from the noise */
+    const double *levels = bf_at(sites->inputs, 0, by.column);
+    double *sizes = NULL;
+    BF_TRY(BF_NEW(scratch, sizes, by.levels, error));
+    for (size_t i = 0; i < sites->all.rows; i++) {
+        sizes[(size_t)levels[i]]++;
+    }
+    for (size_t i = 0; i < sites->all.rows; i++) {
+        size_t level = (size_t)levels[i];
+        uint64_t part = (uint64_t)(keys[i] * ceil(sizes[level] / run));
+        bf_random random = bf_random_start(by.seed, BF_STREAM_SUBSAMPLE, 1 + level + part * by.levels);
+        keys[i] = bf_random_uniform(&random) + 1e-6 * keys[i];
+    }
+    return BF_OK;
+}
+
 /* Each site draws a key, and the smallest keys are chosen. */
-static bf_status choose_sites(const bf_sites *sites, size_t column, uint64_t seed,
-                              bf_arena *scratch, bf_sites *sample, bf_error *error) {
+static bf_status choose_sites(const bf_sites *sites, sampling by, bf_arena *scratch,
+                              bf_sites *sample, bf_error *error) {
     size_t total = sites->all.rows;
     size_t count = sample->all.rows;
     double *keys = NULL;
     double *selected = NULL;
     BF_TRY(BF_NEW(scratch, keys, total, error));
-    bf_random random = bf_random_start(seed, BF_STREAM_SUBSAMPLE, 0);
+    bf_random random = bf_random_start(by.seed, BF_STREAM_SUBSAMPLE, 0);
     for (size_t i = 0; i < total; i++) {
         keys[i] = bf_random_uniform(&random);
     }
-    if (column != SIZE_MAX) {
-        BF_TRY(favour_clusters(sites, column, seed, keys, scratch, error));
+    if (by.levels > 0) {
+        BF_TRY(favour_runs(sites, by, keys, scratch, error));
+    } else if (by.column != SIZE_MAX) {
+        BF_TRY(favour_clusters(sites, by.column, by.seed, keys, scratch, error));
     }
     BF_TRY(BF_COPY(scratch, selected, keys, total, error));
     double largest = bf_select_number(selected, total, count - 1);
@@ -195,8 +223,8 @@ static bf_status choose_sites(const bf_sites *sites, size_t column, uint64_t see
     return BF_OK;
 }
 
-bf_status bf_sites_sample_along(const bf_sites *sites, size_t column, size_t count, uint64_t seed,
-                                bf_arena *arena, bf_sites *sample, bf_error *error) {
+static bf_status take_sample(const bf_sites *sites, sampling by, size_t count, bf_arena *arena,
+                             bf_sites *sample, bf_error *error) {
     bf_arena scratch = {0};
     bf_status status = BF_OK;
     BF_TRY(new_sites(count, sites->inputs.columns, sites->trend.columns, bf_sites_stand_in(sites),
@@ -204,11 +232,21 @@ bf_status bf_sites_sample_along(const bf_sites *sites, size_t column, size_t cou
     if (count == sites->all.rows) {
         bf_matrix_copy(sites->all, sample->all);
     } else {
-        status = choose_sites(sites, column, seed, &scratch, sample, error);
+        status = choose_sites(sites, by, &scratch, sample, error);
     }
     bf_arena_free(&scratch);
     bf_pad_points(sample->inputs);
     return status;
+}
+
+bf_status bf_sites_sample_along(const bf_sites *sites, size_t column, size_t count, uint64_t seed,
+                                bf_arena *arena, bf_sites *sample, bf_error *error) {
+    return take_sample(sites, (sampling){column, 0, seed}, count, arena, sample, error);
+}
+
+bf_status bf_sites_sample_by(const bf_sites *sites, size_t column, size_t levels, size_t count,
+                             uint64_t seed, bf_arena *arena, bf_sites *sample, bf_error *error) {
+    return take_sample(sites, (sampling){column, levels, seed}, count, arena, sample, error);
 }
 
 bf_status bf_sites_sample(const bf_sites *sites, size_t count, uint64_t seed, bf_arena *arena,

@@ -61,6 +61,11 @@ bf_status bf_sites_sample(const bf_sites *sites, size_t count, uint64_t seed, bf
 bf_status bf_sites_sample_along(const bf_sites *sites, size_t column, size_t count, uint64_t seed,
                                 bf_arena *arena, bf_sites *sample, bf_error *error);
 
+/* Does the same in runs of a few sites that share a level of the column. An even sample of many
+ * small groups would have no two sites of one. */
+bf_status bf_sites_sample_by(const bf_sites *sites, size_t column, size_t levels, size_t count,
+                             uint64_t seed, bf_arena *arena, bf_sites *sample, bf_error *error);
+
 /* Counts the rows that are extra copies at sites where every row is the same. That is 0 where
  * enough other sites have scatter, since ties then come from rounding. */
 double bf_sites_copies(const bf_sites *sites);

@@ -24,6 +24,11 @@ const char *bf_model_input_level(const bf_model *model, size_t index, size_t lev
     return exists ? inputs->items[index].levels.items[level] : NULL;
 }
 
+const char *bf_model_group(const bf_model *model, size_t index) {
+    const bf_inputs *inputs = &model->roles.inputs;
+    return index < inputs->groups ? inputs->items[bf_own_count(inputs) + index].name : NULL;
+}
+
 bf_status bf_model_check_reading(const bf_model *model, const char *reading, bf_error *error) {
     BF_TRY(BF_REQUIRE(model != NULL && reading != NULL, error));
     return bf_check_units(model->reading, reading, error);

@@ -35,6 +35,10 @@ typedef struct bf_engine {
 
     /* Fits the call's member, whose row statistics are made, and adds its warnings. */
     bf_status (*fit)(bf_call *call, const bf_fit_source *source);
+    /* Makes the call's model from one member of another and some of that model's rows. A kernel
+     * keeps its values. */
+    bf_status (*fit_to_part)(bf_call *call, const bf_model *whole, const bf_member *member,
+                             const bf_table *part);
     /* Tells whether the member's rows can be added to those of another that is like it. */
     bool (*can_merge)(const bf_member *member);
     /* Optional. Names what else than their columns, basis and options keeps two members from
@@ -59,6 +63,6 @@ typedef struct bf_engine {
     void (*transfer)(bf_archive *archive, bf_member *member);
 } bf_engine;
 
-const bf_engine *bf_engine_of(bf_model_kind kind);
+const bf_engine *bf_engine_of(const bf_spec *spec);
 
 #endif

@@ -27,7 +27,7 @@ void bf_member_release(bf_member *member) {
 
 void bf_member_parse_options(bf_member *member) {
     member->spec = bf_spec_of(member->options);
-    member->engine = bf_engine_of(member->spec.kind);
+    member->engine = bf_engine_of(&member->spec);
     bf_gp_problem *problem = &member->gp->problem;
     problem->solver = member->spec.solver != NULL ? member->spec.solver : bf_dense_solver();
     problem->neighbors = member->spec.neighbors;

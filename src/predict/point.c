@@ -32,6 +32,9 @@ static bf_status make_workspace(bf_call *call, const bf_model *model, size_t wid
     workspace->point.inputs.rows = 1;
     workspace->point.places[0] = 1;
     workspace->point.values[BF_DETAIL][0] = bf_neutral_value(&model->roles, BF_DETAIL);
+    for (size_t d = bf_own_count(&model->roles.inputs); bf_is_group(&model->roles.inputs, d); d++) {
+        *bf_at(workspace->point.inputs, 0, d) = bf_unseen_gap(&model->roles.inputs.items[d]);
+    }
     workspace->arena = *arena;
     *arena = (bf_arena){0};
     *result = workspace;

@@ -86,7 +86,8 @@ static bf_status process_root(bf_joint *j, bf_arena *arena, bf_root *root) {
 
 static bool has_fast_draws(const bf_joint *j) {
     const bf_member *node = j->predictor.member;
-    bool has = j->predictor.uses_rows && node->gp->problem.solver->draw != NULL;
+    bool has = j->predictor.uses_rows && node->gp->problem.solver->draw != NULL &&
+               node->inputs->groups == 0;
     for (size_t i = 0; has && i < j->points.inputs.rows; i++) {
         has = bf_first_unseen(node->inputs, j->points.inputs, i) == SIZE_MAX;
     }

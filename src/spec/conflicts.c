@@ -22,9 +22,8 @@ static bool names_solver(const bf_options *options) {
 static bf_status check_solver(const bf_spec *spec, bf_error *error) {
     const bf_options *d = spec->options;
     const bf_solver *solver = spec->solver;
-    bool is_linear = spec->kind == BF_MODEL_LINEAR;
     const conflict conflicts[] = {
-        {is_linear && solver != NULL,
+        {!bf_spec_has_kernel(spec) && solver != NULL,
          "--neighbors and --inducing are for GPs, not for --model linear"},
         {bf_option_given(d, "neighbors") &&
              (bf_option_given(d, "inducing") ||
@@ -45,18 +44,24 @@ static bf_status check_solver(const bf_spec *spec, bf_error *error) {
 
 bf_status bf_spec_check(const bf_spec *spec, bf_error *error) {
     const bf_options *d = spec->options;
-    bool is_linear = spec->kind == BF_MODEL_LINEAR;
+    bool is_linear = !bf_spec_has_kernel(spec);
     bool is_search = spec->kernel_choice == BF_KERNEL_SEARCH;
     bool is_flat = bf_option_is(d, "prior", "flat");
     bool has_intercept_sd = bf_option_given(d, "intercept_sd");
     bool has_proper_prior = bf_option_given(d, "prior_sd") || has_intercept_sd ||
                             (bf_option_given(d, "prior") && !is_flat);
     const conflict conflicts[] = {
-        {is_linear && spec->kernel_choice != BF_KERNEL_AUTO,
+        {spec->group_basis != NULL && !spec->has_groups, "--group-basis goes with --group"},
+        {spec->has_groups && spec->estimate != BF_ESTIMATE_BAYES,
+         "--group needs --estimate bayes; for REML, give --prior flat --hyper ml"},
+        {spec->has_groups && spec->kind == BF_MODEL_LINEAR && spec->noise == 0 && !spec->has_noise_column,
+         "--noise 0 needs --noise-column in a linear model with groups"},
+        {spec->has_groups && bf_option_is(d, "prior", "ard"), "--prior ard cannot take --group"},
+        {spec->kind == BF_MODEL_LINEAR && !bf_option_is(d, "kernel", "auto"),
          "--kernel is for GPs, not for --model linear"},
         {is_linear && spec->hyper != BF_HYPER_AUTO, "--hyper is for GPs, not for --model linear"},
         {is_linear && names_solver(d), "--solver is for GPs, not for --model linear"},
-        {is_linear && spec->noise_kind == BF_NOISE_VARYING,
+        {spec->kind == BF_MODEL_LINEAR && spec->noise_kind == BF_NOISE_VARYING,
          "--noise varying is for GPs, not for --model linear"},
         {bf_option_given(d, "time_limit") && !is_search, "--time-limit goes with --kernel search"},
         {bf_option_given(d, "candidates") && !is_search, "--candidates goes with --kernel search"},

@@ -1,20 +1,34 @@
 #include "spec/expressions.h"
 
+#include "spec/groups.h"
+
 static bf_status parse_kernel(const bf_spec *spec, const char *fallback, bf_arena *arena,
                               bf_expr **kernel, bf_error *error) {
     const char *text = spec->kernel != NULL ? spec->kernel : fallback;
     return bf_expr_parse(text, "--kernel", arena, kernel, error);
 }
 
-bf_status bf_spec_kernel(const bf_spec *spec, const bf_inputs *inputs, bf_arena *arena,
-                         bf_expr **kernel, bf_error *error) {
+/* Gives NULL where only the groups have terms. */
+static bf_status population_kernel(const bf_spec *spec, const bf_inputs *inputs, bf_arena *arena,
+                                   bf_expr **kernel, bf_error *error) {
     size_t categories = bf_inputs_count_categories(inputs);
+    bool is_given = spec->kernel != NULL && !spec->is_automatic;
+    *kernel = NULL;
+    if (spec->has_groups && (spec->kind == BF_MODEL_LINEAR || (bf_own_count(inputs) == 0 && !is_given))) {
+        return BF_OK;
+    }
     BF_TRY(parse_kernel(spec, bf_inputs_count_numbers(inputs) > 0 ? "matern52" : "category", arena,
                         kernel, error));
     if (categories == 0 || bf_kernel_has_category(*kernel)) {
         return BF_OK;
     }
     return bf_kernel_add_categories(*kernel, arena, error);
+}
+
+bf_status bf_spec_kernel(const bf_spec *spec, const bf_inputs *inputs, bf_arena *arena,
+                         bf_expr **kernel, bf_error *error) {
+    BF_TRY(population_kernel(spec, inputs, arena, kernel, error));
+    return bf_add_group_terms(spec, inputs, arena, kernel, error);
 }
 
 /* Every input for a linear model, and only the intercept for a GP. */
@@ -32,6 +46,13 @@ static bf_status default_basis(const bf_spec *spec, const bf_roles *roles, bf_ar
     return bf_expr_parse(written, "the default basis", arena, basis, error);
 }
 
+static bf_status mention_group_basis(const bf_spec *spec, bf_arena *arena, bf_mentions *mentions,
+                                     bf_error *error) {
+    bf_expr *varied = NULL;
+    BF_TRY(bf_add_group_basis(spec, arena, &varied, error));
+    return varied != NULL ? bf_basis_mention_columns(varied, arena, mentions, error) : BF_OK;
+}
+
 bf_status bf_spec_read_columns(const bf_spec *spec, const bf_table *table, bool needs_target,
                                bf_arena *arena, bf_roles *roles, bf_expressions *expressions,
                                bf_error *error) {
@@ -46,6 +67,8 @@ bf_status bf_spec_read_columns(const bf_spec *spec, const bf_table *table, bool 
         BF_TRY(bf_expr_parse(basis, "--basis", arena, &expressions->basis, error));
         BF_TRY(bf_basis_mention_columns(expressions->basis, arena, &mentions, error));
     }
+    BF_TRY(mention_group_basis(spec, arena, &mentions, error));
+    mentions.named_in_bases = mentions.named.count;
     if (spec->kind == BF_MODEL_GP) {
         BF_TRY(parse_kernel(spec, "matern52", arena, &expressions->kernel, error));
         bf_mentions own = {.named = mentions.named,
@@ -64,8 +87,8 @@ bf_status bf_spec_read_columns(const bf_spec *spec, const bf_table *table, bool 
     if (spec->kind == BF_MODEL_GP && mentions.wants_numbers && roles->inputs.count == 0) {
         return BF_FAIL(error, BF_ERROR_DATA, "there is no column left to be an input");
     }
-    if (basis != NULL) {
-        return BF_OK;
+    if (basis == NULL) {
+        BF_TRY(default_basis(spec, roles, arena, &expressions->basis, error));
     }
-    return default_basis(spec, roles, arena, &expressions->basis, error);
+    return bf_add_group_basis(spec, arena, &expressions->basis, error);
 }

@@ -16,7 +16,7 @@ bf_status bf_spec_read_columns(const bf_spec *spec, const bf_table *table, bool 
                                bf_error *error);
 
 /* Parses the kernel to fit, or to start a choice from, and gives it a term for the categories among
- * the inputs. */
+ * the inputs, and the terms of the groups. */
 bf_status bf_spec_kernel(const bf_spec *spec, const bf_inputs *inputs, bf_arena *arena,
                          bf_expr **kernel, bf_error *error);
 

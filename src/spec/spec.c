@@ -94,6 +94,8 @@ bf_spec bf_spec_of(const bf_options *options) {
         .kind = (bf_model_kind)find_word(options, "model", KINDS, BF_LENGTH(KINDS)),
         .likelihood = bf_likelihood_asked(options),
         .basis = bf_option_text(options, "basis"),
+        .has_groups = bf_option_given(options, "group"),
+        .group_basis = bf_option_text(options, "group_basis"),
         .prior = prior_asked(options),
         .estimate = (bf_estimate)find_word(options, "estimate", ESTIMATES, BF_LENGTH(ESTIMATES)),
         .learns_degrees = !bf_option_given(options, "degrees"),
@@ -107,6 +109,9 @@ bf_spec bf_spec_of(const bf_options *options) {
         .solver = solver_asked(options),
         .neighbors = size_option(options, "neighbors"),
         .inducing = size_option(options, "inducing")};
+    if (spec.kind == BF_MODEL_LINEAR && spec.has_groups) {
+        spec.kernel_choice = BF_KERNEL_GIVEN; /* by the groups */
+    }
     bf_spec_take_likelihood(&spec, &spec.likelihood);
     spec.is_automatic = is_automatic(&spec);
     spec.chooses_family =
@@ -126,5 +131,5 @@ bf_linear_request bf_spec_linear_request(const bf_spec *spec) {
                                .estimate = spec->estimate,
                                .noise = spec->noise,
                                .is_weighted =
-                                   spec->kind == BF_MODEL_LINEAR && spec->has_noise_column};
+                                   !bf_spec_has_kernel(spec) && spec->has_noise_column};
 }

@@ -41,6 +41,8 @@ typedef struct {
     size_t most_members;
     bool learns_degrees; /* if the family has any */
     const char *basis;   /* NULL for the default */
+    bool has_groups;
+    const char *group_basis; /* NULL if only the intercept varies by group */
     bf_prior_request prior;
     bf_estimate estimate;
     bf_noise_kind noise_kind;
@@ -48,7 +50,7 @@ typedef struct {
     bool has_noise_column;
     uint64_t seed;
 
-    /* For a GP. */
+    /* For a model with a kernel. */
     bf_kernel_choice kernel_choice;
     const char *kernel; /* if it is given */
     double time_limit;  /* of a search; NaN unless given */
@@ -70,6 +72,11 @@ bf_status bf_spec_check(const bf_spec *spec, bf_error *error);
 
 /* Returns what the spec asks of a linear model, or of a GP's trend. */
 bf_linear_request bf_spec_linear_request(const bf_spec *spec);
+
+/* Tells whether the model has a kernel. That of a linear model has only its groups' terms. */
+static inline bool bf_spec_has_kernel(const bf_spec *spec) {
+    return spec->kind == BF_MODEL_GP || spec->has_groups;
+}
 
 static inline bool bf_spec_learns_noise(const bf_spec *spec) {
     return spec->noise_kind != BF_NOISE_FIXED;

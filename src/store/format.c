@@ -85,6 +85,23 @@ static void transfer_derived_input(bf_archive *archive, size_t index, bf_inputs 
     }
 }
 
+static void transfer_group(bf_archive *archive, size_t index, bf_inputs *inputs) {
+    size_t d = bf_own_count(inputs) + index;
+    const char *name = archive->is_reading ? NULL : inputs->items[d].name;
+    char key[64];
+    snprintf(key, sizeof key, "group.%zu", index + 1);
+    bf_archive_text(archive, key, &name);
+    bf_archive_check(archive, name != NULL, key);
+    if (bf_is_loading(archive)) {
+        bf_archive_rebuild(archive,
+                           bf_inputs_add_group(inputs, name, archive->arena, archive->error));
+    }
+    if (archive->status == BF_OK) {
+        transfer_input(archive, d, &inputs->items[d]);
+        bf_archive_check(archive, inputs->items[d].type == BF_COLUMN_CATEGORY, key);
+    }
+}
+
 static void transfer_inputs(bf_archive *archive, bf_inputs *inputs) {
     bf_strings names = {0};
     if (!archive->is_reading) {
@@ -101,6 +118,11 @@ static void transfer_inputs(bf_archive *archive, bf_inputs *inputs) {
         }
     }
     transfer_fills(archive, inputs);
+    double groups = (double)inputs->groups;
+    bf_archive_optional_number(archive, "groups", 0, &groups);
+    for (size_t k = 0; archive->status == BF_OK && (double)k < groups; k++) {
+        transfer_group(archive, k, inputs);
+    }
     double derived = (double)inputs->derived;
     bf_archive_optional_number(archive, "derived", 0, &derived);
     for (size_t k = 0; archive->status == BF_OK && (double)k < derived; k++) {
@@ -135,6 +157,8 @@ static void transfer_columns(bf_archive *archive, bf_model *model) {
                          "classes");
     }
     transfer_inputs(archive, &model->roles.inputs);
+    bf_archive_check(archive, (roles->inputs.groups > 0) == bf_lead(model)->spec.has_groups,
+                     "groups");
     bf_archive_strings(archive, "left_out", &model->roles.left_out);
     bf_archive_strings(archive, "left_out_reasons", &model->roles.reasons);
     bf_archive_check(archive, model->roles.left_out.count == model->roles.reasons.count,

@@ -25,7 +25,7 @@ PROTOTYPES = {
 
 # The options of libbellfit that each call takes too.
 SHARED = {
-    "read": ("target", "censored", "threads"),
+    "read": ("target", "censored", "group", "threads"),
     "report": ("level", "seed", "loo_rows", "threads"),
 }
 

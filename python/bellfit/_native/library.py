@@ -74,6 +74,7 @@ PROTOTYPES = {
     "model_input_name": "pn>t",
     "model_input_type": "pn>e",
     "model_input_level": "pnn>t",
+    "model_group": "pn>t",
     "model_input_range": "pnp>-",
     "model_coefficient_name": "pn>t",
     "model_coefficients": "ppp>-",

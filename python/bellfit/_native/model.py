@@ -71,6 +71,7 @@ class Model(Handle):
             name: KINDS[lib.bf_model_input_type(self, index)]
             for index, name in enumerate(texts(lib.bf_model_input_name, self))
         }
+        self.groups = texts(lib.bf_model_group, self)
         # A workspace needs the factor, which is too costly to make for a large model's mean alone.
         self.is_small: bool = lib.bf_model_kept_row_count(self) <= 1000
         self.idle_workspaces: list[Workspace] = []

@@ -165,6 +165,8 @@ def fit(estimator: Fit, X: Any, y: Any, sample_weight: Any = None, noise_sd: Any
         raise ValueError("This estimator requires y to be passed, but the target y is None")
     settings = estimator._settings()
     check_family(settings)
+    if settings["group"] is not None:
+        raise ValueError("a model with groups cannot be fitted by partition; use its own fit")
     if estimator._is_automatic() and settings["missing_inputs"] is None:
         settings["missing_inputs"] = "fill"  # which naming the solver would turn off
     partitions = partitions_of(X, y=y, sample_weight=sample_weight, noise_sd=noise_sd)

@@ -34,6 +34,9 @@ bf_status bf_try_heavy_tails(bf_reviewing *r) {
     if (status != BF_OK || (bf_has_slight_noise(r) && !rival.is_decisive)) {
         rival.gain = NAN;
     }
+    if (status == BF_OK && call->member->spec.chooses_family) {
+        status = bf_confirm_on_groups(r, &rival);
+    }
     bf_judge_rival(r, rival, BF_CLEAR_GAIN, "the noise has heavy tails");
     return status;
 }

@@ -64,6 +64,12 @@ static bf_status fit_structures(bf_reviewing *r, candidates *all) {
         bf_variant variant = {call->member->likelihood, NULL, one->kernel, one->varies_noise};
         bf_model *model = NULL;
         BF_TRY(bf_fit_variant(r, variant, &model));
+        for (size_t k = 0; model != NULL && k < all->count; k++) {
+            if (bf_repeats_groups(bf_lead(model), bf_lead(all->items[k].model))) {
+                bf_model_free(model);
+                model = NULL;
+            }
+        }
         if (model != NULL) {
             add_candidate(all, model, one->claim);
             BF_TRY(share_review(call, model));

@@ -135,6 +135,15 @@ const bf_member *bf_guide_for_rival(const bf_reviewing *r);
 /* Keeps the rival if it gains `margin` over the best so far, and else frees it. */
 void bf_judge_rival(bf_reviewing *r, bf_rival rival, double margin, const char *reason);
 
+/* ---- groups.c ---- */
+
+/* Heavy tails or a warp change what the groups' sds mean, and left-out rows do not test those. So
+ * this takes away the gain of a rival that does not also predict left-out groups clearly better. */
+bf_status bf_confirm_on_groups(bf_reviewing *r, bf_rival *rival);
+
+/* Tells whether two members are the same, since neither has more than the trend and the groups. */
+bool bf_repeats_groups(const bf_member *a, const bf_member *b);
+
 /* ---- heavy_tails.c ---- */
 
 /* Whether a GP's left-out errors are mostly those of its function. */

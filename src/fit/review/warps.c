@@ -78,6 +78,7 @@ bf_status bf_try_warp(bf_reviewing *r, bf_box_cox scale) {
     BF_TRY(bf_try_rival(r, best, NULL, &rival));
     rival.is_decisive = rival.model != NULL &&
                         rival.gain > DECISIVE_GAIN_PER_ROW * bf_held_out_scores(&rival.held).count;
+    bf_status status = bf_confirm_on_groups(r, &rival);
     bf_judge_rival(r, rival, BF_CLEAR_GAIN, "the scatter is even on the warped scale");
-    return BF_OK;
+    return status;
 }

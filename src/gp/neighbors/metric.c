@@ -1,6 +1,7 @@
 #include "gp/neighbors/metric.h"
 
 #include "frame/statistics.h"
+#include "gp/groups.h"
 
 #include <math.h>
 #include <string.h>
@@ -194,6 +195,7 @@ bf_status bf_metric_new(const bf_gp_problem *problem, bf_arena *arena, bf_matrix
     b.jumps = b.slopes + inputs;
     b.metric.columns = 0;
     add_node(&b, problem->kernel->root, pow(problem->target_scale, -2));
+    bf_add_slope_jumps(problem, b.jumps);
     for (size_t d = 0; d < inputs; d++) {
         if (b.slopes[d] > 0) {
             add_line(&b, d);

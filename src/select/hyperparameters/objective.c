@@ -18,7 +18,13 @@ bf_status bf_problem_sample(const bf_gp_problem *problem, size_t size, uint64_t 
                             bf_arena *arena, bf_gp_problem *sample, bf_error *error) {
     bool is_series =
         bf_solver_is_sequential(problem->solver) && problem->sites.all.rows > BF_LONG_SERIES;
+    const bf_inputs *inputs = problem->kernel->inputs;
     *sample = *problem;
+    if (inputs->groups > 0) {
+        size_t group = bf_finest_group(inputs);
+        return bf_sites_sample_by(&problem->sites, group, inputs->items[group].levels.count, size,
+                                  seed, arena, &sample->sites, error);
+    }
     return bf_sites_sample_along(
         &problem->sites, is_series ? problem->solver->time_column(problem->kernel) : SIZE_MAX, size,
         seed, arena, &sample->sites, error);

@@ -6,6 +6,7 @@
  * the winner tries the short list again, on far more sites and with the problem's own solver. */
 #include "select/kernels/choose.h"
 
+#include "gp/groups.h"
 #include "gp/solver.h"
 #include "select/kernels/moves.h"
 #include "select/kernels/scores.h"
@@ -135,12 +136,32 @@ static void set_budget(bf_candidates *set) {
         isnan(limit) ? INFINITY : fmax(BF_LEAST_SEARCH_TIME_SHARE * limit, limit - reserve);
 }
 
+/* Writes a kernel without values, but for those that its groups' terms fix. */
+static bf_status print_start(const bf_kernel *kernel, bf_arena *arena, const char **result,
+                             bf_error *error) {
+    bf_text text = {.arena = arena};
+    bf_kernel_printer printer = {.kernel = kernel, .style = BF_PRINT_SHAPE, .text = &text};
+    for (size_t k = 0; k < kernel->summands; k++) {
+        const bf_kernel_node *term = bf_kernel_summand(kernel, k);
+        bf_text_add(&text, "%s", k > 0 ? " + " : "");
+        if (bf_is_group_term(kernel, term)) {
+            bf_print_group_term(kernel, term, &text);
+        } else {
+            bf_kernel_print_node(&printer, term, " + ");
+        }
+    }
+    return bf_text_finish(&text, result, error);
+}
+
 /* Fits the problem's own kernel, and then those that moves lead to. */
 static bf_status explore(bf_candidates *set) {
     const char *first = NULL;
-    BF_TRY(print_kernel(set->whole->kernel, set->whole->values,
-                        set->is_second_round ? BF_PRINT_STARTS : BF_PRINT_SHAPE, BF_EXACT_DIGITS,
-                        &set->arena, &first, set->error));
+    if (set->is_second_round) {
+        BF_TRY(print_kernel(set->whole->kernel, set->whole->values, BF_PRINT_STARTS,
+                            BF_EXACT_DIGITS, &set->arena, &first, set->error));
+    } else {
+        BF_TRY(print_start(set->whole->kernel, &set->arena, &first, set->error));
+    }
     BF_TRY(bf_candidates_add(set, first, set->estimation.start_noise, -INFINITY));
     BF_TRY(bf_candidates_fit(set));
     if (set->sample.solver->plan != NULL) {
@@ -203,6 +224,9 @@ bf_status bf_choose_kernel(bf_gp_problem *problem, bf_kernel *kernel, bf_estimat
     const char *stage = estimation->monitor->stage;
     bf_peaks *peaks = NULL;
     bool may_repeat = !problem->solver->is_dense && estimation->start_size == 0;
+    if (bf_own_count(kernel->inputs) == 0) {
+        return BF_OK; /* there are only groups */
+    }
     BF_TRY(BF_NEW(arena, peaks, kernel->inputs->count, error));
     estimation->monitor->stage = "choosing a kernel";
     BF_TRY(run_round(&c, peaks, error));

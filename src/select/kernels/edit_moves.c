@@ -1,9 +1,15 @@
 /* Moves that change or drop one part of the parent. */
 #include "select/kernels/moves.h"
 
+#include "gp/groups.h"
 #include "gp/solver.h"
 
 #include <math.h>
+
+enum {
+    /* With more, the rows can show that there is nothing but the trend and the groups. */
+    SITES_TO_RULE_OUT_A_CURVE = 500
+};
 
 static const char *write_without(bf_proposer *p, const bf_kernel_node *node,
                                  const bf_kernel_node *dropped) {
@@ -36,8 +42,11 @@ static bool may_drop(const bf_proposer *p, const bf_kernel_node *node,
         return bf_node_has(node, bf_node_is_cycle);
     }
     size_t cycles = bf_count_cycles(p);
-    return bf_node_has(child, bf_node_is_cycle) ? cycles > 1
-                                                : cycles > 0 && p->kernel->summands == cycles + 1;
+    size_t groups = bf_count_group_terms(p->kernel);
+    bool may_go_without = cycles > 0 || (groups > 0 && p->set->whole->sites.all.rows > SITES_TO_RULE_OUT_A_CURVE);
+    return bf_node_has(child, bf_node_is_cycle)
+               ? cycles > 1
+               : may_go_without && p->kernel->summands == groups + cycles + 1;
 }
 
 static bool is_next_to(size_t index, double order) {

@@ -1,5 +1,7 @@
 #include "select/kernels/proposer.h"
 
+#include "gp/groups.h"
+
 #include <math.h>
 
 const char *bf_write_text(bf_proposer *p, bf_text *text) {
@@ -30,6 +32,9 @@ const char *bf_write_part(bf_proposer *p, const bf_kernel_node *node) {
 }
 
 const char *bf_write_bare_part(bf_proposer *p, const bf_kernel_node *node) {
+    if (bf_is_group_term(p->kernel, node)) {
+        return bf_write_part(p, node);
+    }
     return write_node(p, (bf_kernel_printer){.kernel = p->kernel, .style = BF_PRINT_SHAPE}, node);
 }
 
@@ -53,8 +58,33 @@ const char *bf_write_place(bf_proposer *p, size_t column, double value) {
     return write_value(p, column, value, true);
 }
 
+static size_t count_varied_terms(const bf_kernel *kernel) {
+    size_t count = 0;
+    for (size_t k = 0; k < kernel->summands; k++) {
+        count += bf_group_term_of(kernel, bf_kernel_summand(kernel, k)).varied != NULL;
+    }
+    return count;
+}
+
+/* Tells whether a move has dropped or changed one of the groups' terms. */
+static bool spoils_groups(bf_proposer *p, const char *text) {
+    bf_kernel_hints hints = {.extents = p->set->estimation.extents};
+    bf_expr *expr = NULL;
+    bf_kernel kernel;
+    if (p->kernel->inputs->groups == 0) {
+        return false;
+    }
+    bf_status status = bf_expr_parse(text, "a candidate kernel", &p->scratch, &expr, p->set->error);
+    if (status == BF_OK) {
+        status = bf_kernel_build(expr, p->kernel->inputs, hints, &p->scratch, &kernel, p->set->error);
+    }
+    p->status = status == BF_ERROR_MEMORY ? status : p->status;
+    return status != BF_OK || bf_count_group_terms(&kernel) != bf_count_group_terms(p->kernel) ||
+           count_varied_terms(&kernel) != count_varied_terms(p->kernel);
+}
+
 static void add_candidate(bf_proposer *p, const char *text, double noise, double least) {
-    if (p->status == BF_OK) {
+    if (p->status == BF_OK && !spoils_groups(p, text)) {
         p->status = bf_candidates_add(p->set, text, noise, least);
     }
 }
@@ -73,7 +103,7 @@ void bf_propose_replacing(bf_proposer *p, const bf_kernel_node *node, const char
 }
 
 static void propose_sum(bf_proposer *p, const char *first, const char *second) {
-    if (p->kernel->summands < BF_MOST_CANDIDATE_TERMS) {
+    if (p->kernel->summands - bf_count_group_terms(p->kernel) < BF_MOST_CANDIDATE_TERMS) {
         add_candidate(p, BF_WRITE(p, "%s + %s", first, second), p->parent->noise,
                       p->parent->log_evidence + BF_GAIN_OF_A_SETTLED_SUM);
     }
