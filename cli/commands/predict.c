@@ -1,4 +1,5 @@
 /* predict: streams the points, unless their covariance needs them all at once. */
+#include "cli/cautions.h"
 #include "cli/points.h"
 
 #include "common/memory.h"
@@ -31,6 +32,7 @@ typedef struct {
     size_t missing;
     size_t skewed; /* rows whose mean is above their interval */
     unseen_levels unseen;
+    cautions cautions;
 } prediction;
 
 /* Normal noise on a scale such as the log is skewed, and its median is a result of its own. */
@@ -145,6 +147,7 @@ static bf_status predict_batch(prediction *p, const bf_table *batch) {
     BF_TRY(write_rows(p->out, p->reader, (row_results){p->results, p->names.count, 1, rows},
                       s->error));
     BF_TRY(count_unseen(s, p->model, p->reader, batch, &p->unseen));
+    BF_TRY(count_cautions(s, p->model, batch, &p->cautions));
     for (size_t i = 0; i < rows; i++) {
         p->skewed += outputs[MEAN][i] > outputs[UPPER][i];
         p->missing += isnan(outputs[MEAN][i]) ||
@@ -198,6 +201,7 @@ bf_status run_predict(session *s) {
                                                     : predict_stream(&p, used)));
     session_warn_of_reading(s, p.reader);
     warn_of_unseen(s, &p.unseen);
+    warn_of_cautions(s, p.model, &p.cautions);
     warn_of_missing_inputs(s, p.missing);
     if (p.skewed > 0 && is_skewed(p.model)) {
         session_warn(s,

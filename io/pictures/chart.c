@@ -32,6 +32,18 @@ double axis_share(const chart_axis *axis, double value) {
     return (value - axis->range.low) / interval_width(axis->range);
 }
 
+double axis_value(const chart_axis *axis, double share) {
+    return axis->has_log_spacing ? axis->range.low * pow(axis->range.high / axis->range.low, share)
+                                 : axis->range.low + share * interval_width(axis->range);
+}
+
+chart_axis axis_of_cells(chart_axis axis, size_t count, const double *centers) {
+    double half = 0.5 / (double)(count - 1);
+    axis.range = (interval){centers[0], centers[count - 1]};
+    axis.range = (interval){axis_value(&axis, -half), axis_value(&axis, 1 + half)};
+    return axis;
+}
+
 bf_status figure_add(figure *f, const char *title, bf_arena *arena, chart **added,
                      bf_error *error) {
     BF_TRY(BF_NEW(arena, *added, 1, error));
@@ -128,10 +140,7 @@ static bf_status cell_centers(const chart_axis *axis, size_t count, bf_arena *ar
     double *values = NULL;
     BF_TRY(BF_NEW(arena, values, count, error));
     for (size_t i = 0; i < count; i++) {
-        double share = ((double)i + 0.5) / (double)count;
-        values[i] = axis->has_log_spacing
-                        ? axis->range.low * pow(axis->range.high / axis->range.low, share)
-                        : axis->range.low + share * interval_width(axis->range);
+        values[i] = axis_value(axis, ((double)i + 0.5) / (double)count);
     }
     *centers = values;
     return BF_OK;

@@ -36,6 +36,12 @@ typedef struct {
 /* Returns where a value lies on the axis, from 0 at its low end to 1 at its high one. */
 double axis_share(const chart_axis *axis, double value);
 
+/* Returns the value that lies at that share of the axis. */
+double axis_value(const chart_axis *axis, double share);
+
+/* Returns the axis with the range of `count` cells, whose centres are evenly spaced along it. */
+chart_axis axis_of_cells(chart_axis axis, size_t count, const double *centers);
+
 /* Colours. The first is that of text. Colour-blind readers can tell the next HUES apart. */
 typedef enum {
     HUE_INK,
@@ -111,6 +117,7 @@ typedef struct {
     size_t rows;
     colormap colors;
     chart_axis key;
+    const bool *is_faded; /* by cell; may be NULL */
 } heat_map;
 
 /* A quantity that hovering shows. The first two of a chart are positions along x and y. */

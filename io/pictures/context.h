@@ -227,6 +227,9 @@ const char *data_source_text(const picture_context *ctx);
 /* Writes a value of an input: a number, a date or a level. */
 const char *value_text(picture_context *ctx, const input_view *input, double value);
 
+/* Writes "a = 1 and b = 2" for the inputs that --at names, other than `varying`; "" if none. */
+const char *given_values_text(const model_view *m, size_t varying);
+
 /* Writes a space and a sentence on where the inputs are held, apart from the two that vary, either
  * of which may be SIZE_MAX. Returns "" if no input is held. */
 const char *held_text(const model_view *m, size_t first, size_t second);
@@ -278,7 +281,8 @@ typedef struct {
 /* Makes `count` points at which every input is held. */
 bf_status slice_new(const model_view *m, size_t count, slice *points);
 
-/* Makes points along one input: at its levels, or at `count` even steps over the range. */
+/* Makes points along one input: at its levels, or at `count` steps over the range, which are even
+ * along the input's axis. */
 bf_status slice_along(const model_view *m, size_t input, interval range, size_t count,
                       slice *points);
 

@@ -212,6 +212,17 @@ static void extend_series(model_view *m) {
     }
 }
 
+/* The points of --grid are evenly spaced, and so keep a linear axis. */
+static void choose_log_axes(model_view *m) {
+    for (size_t k = 0; k < bf_summary_length(m->summary, "logged_inputs"); k++) {
+        const char *name = text_at(m->summary, "logged_inputs.%zu", k);
+        for (input_view *input = m->inputs; input < m->inputs + m->input_count; input++) {
+            input->axis.has_log_spacing |=
+                strcmp(input->axis.label, name) == 0 && input->span.low > 0 && input->grid == NULL;
+        }
+    }
+}
+
 /* Measures how far the median prediction moves along the input alone. */
 static bf_status probe(const model_view *m, size_t d, double *strength) {
     slice points;
@@ -249,6 +260,7 @@ bf_status view_inputs(model_view *m) {
     extend_series(m);
     BF_TRY(take_at_points(m));
     BF_TRY(take_grids(m));
+    choose_log_axes(m);
     return rank_inputs(m);
 }
 

@@ -54,6 +54,10 @@ bf_status slice_along(const model_view *m, size_t input, interval range, size_t 
     for (size_t i = 0; axis->type == BF_COLUMN_CATEGORY && i < count; i++) {
         values[i] = (double)i;
     }
+    chart_axis own = {.range = range, .has_log_spacing = axis->has_log_spacing && range.low > 0};
+    for (size_t i = 1; own.has_log_spacing && i + 1 < count; i++) {
+        values[i] = axis_value(&own, (double)i / (double)(count - 1));
+    }
     BF_TRY(slice_new(m, count, points));
     points->columns[input] = values;
     return BF_OK;

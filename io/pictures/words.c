@@ -80,6 +80,24 @@ const char *value_text(picture_context *ctx, const input_view *input, double val
     return format_text(ctx, "%.*g", (int)fmax(6, fmin(digits, 15)), value);
 }
 
+static const char *held_value_text(picture_context *ctx, const input_view *input) {
+    return format_text(ctx, "%s = %s", input->axis.label, value_text(ctx, input, input->held));
+}
+
+const char *given_values_text(const model_view *m, size_t varying) {
+    size_t count = 0;
+    const char *list = "";
+    for (size_t d = 0; d < m->input_count; d++) {
+        count += d != varying && m->at_points[d] != NULL;
+    }
+    for (size_t d = 0, index = 0; d < m->input_count; d++) {
+        if (d != varying && m->at_points[d] != NULL) {
+            list = list_with(m->ctx, list, held_value_text(m->ctx, &m->inputs[d]), index++, count);
+        }
+    }
+    return list;
+}
+
 const char *held_text(const model_view *m, size_t first, size_t second) {
     picture_context *ctx = m->ctx;
     size_t count = m->input_count - (first < m->input_count) - (second < m->input_count);
@@ -88,9 +106,7 @@ const char *held_text(const model_view *m, size_t first, size_t second) {
     for (size_t k = 0, index = 0; k < m->input_count && index < named; k++) {
         const input_view *input = &m->inputs[m->ranking[k]];
         if (m->ranking[k] != first && m->ranking[k] != second) {
-            const char *item =
-                format_text(ctx, "%s = %s", input->axis.label, value_text(ctx, input, input->held));
-            list = list_with(ctx, list, item, index++, count);
+            list = list_with(ctx, list, held_value_text(ctx, input), index++, count);
         }
     }
     if (count == 0 || m->input_count == 1) {

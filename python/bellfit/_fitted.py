@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from bellfit._cautions import QuietRegion
 from bellfit._inputs import Layout
 from bellfit._native.library import Array
 from bellfit._native.model import Model
@@ -21,6 +23,11 @@ class Fitted:
     def __post_init__(self) -> None:
         is_quick = not self.is_matrix and self.layout.takes_plain_points(self.models[0])
         self.point_width = len(self.layout.names) if is_quick else -1
+
+    @cached_property
+    def quiet_region(self) -> QuietRegion:
+        """Only for a row that predict_point takes."""
+        return QuietRegion(self.models[0], self.layout.names)
 
     def each(self, work: Callable[[Model], Any]) -> Any:
         """The result of the only target, or a list of them."""

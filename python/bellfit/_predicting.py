@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from bellfit._base import Estimator
+from bellfit._cautions import CAUTIONS, warn_of_cautions, warn_of_rough_slopes
 from bellfit._columns import dates_of
 from bellfit._inputs import OptionalColumns
 from bellfit._native.library import Array
@@ -38,9 +39,12 @@ class Predictor(Estimator):
         fitted = self._fitted
         checks = ["unseen"] if fitted.models[0].levels or fitted.models[0].groups else []
         options = self._options(**settings)
-        found = [model.predict(table, [*names, *checks], options) for model in fitted.models]
+        asked = [*names, *CAUTIONS, *checks]
+        found = [model.predict(table, asked, options) for model in fitted.models]
         if checks:
             warn_of_unseen(fitted.models[0], found[0][-1])
+        if not settings.get("from_prior"):
+            warn_of_cautions(fitted.models[0], found[0][len(names) :][: len(CAUTIONS)])
         return [fitted.stacked([own[k] for own in found]) for k in range(len(names))]
 
     def _parts(self, model: Model, table: Table, names: list[str], return_std: bool) -> list[Array]:
@@ -74,6 +78,7 @@ class Predictor(Estimator):
         found[..., [kind == "category" for kind in kinds]] = np.nan
         for k, model in enumerate(fitted.models):
             found[:, k][..., sloping] = self._parts(model, table, names, return_std)
+            warn_of_rough_slopes(model, table)
         slopes = tuple(fitted.stacked(list(one)) for one in found)
         return slopes if return_std else slopes[0]
 

@@ -81,7 +81,8 @@ class Regressor(MultiOutputMixin, RegressorMixin, Predictor):  # type: ignore[mi
             raise RuntimeError("At most one of return_std or return_cov can be requested.")
         first, spread = fitted.models[0], ("latent_sd" if latent else "sd") if return_std else None
         is_quick = (return_std or first.is_small) and not (return_cov or from_prior)
-        if is_quick and noise_sd is None and (point := plain_point(X, fitted.point_width)):
+        point = plain_point(X, fitted.point_width) if is_quick and noise_sd is None else None
+        if point and fitted.quiet_region.holds(point):
             mean, sd = first.predict_point(point, spread)
             return (np.array([mean]), np.array([sd])) if return_std else np.array([mean])
         table = self._table(X, noise_sd)

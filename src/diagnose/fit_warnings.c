@@ -2,6 +2,7 @@
 #include "diagnose/diagnose.h"
 
 #include "common/names.h"
+#include "predict/reach.h"
 
 #include <math.h>
 
@@ -172,6 +173,35 @@ static bf_status add_name(bf_call *call, bf_strings *names, const char *name) {
     return bf_strings_add(names, &call->scratch, call->error, "%s", name);
 }
 
+/* Adjacent whole numbers, such as 0 and 1, are a flag, with nothing between them. */
+static bool is_flag(bf_range range) {
+    return range.low == round(range.low) && range.high == range.low + 1;
+}
+
+/* A design sets most of its numbers to two levels. An ordinary table may have a few such. */
+static bf_status warn_of_two_levels(bf_call *call) {
+    const bf_inputs *inputs = call->member->inputs;
+    bf_matrix points = call->member->gp->rows.inputs;
+    bf_strings names = {0};
+    for (size_t d = 0; d < bf_own_count(inputs); d++) {
+        if (inputs->items[d].type == BF_COLUMN_NUMBER && bf_has_two_values(call->member, d) &&
+            !is_flag(bf_range_of(points.rows, bf_at(points, 0, d)))) {
+            BF_TRY(add_name(call, &names, inputs->items[d].name));
+        }
+    }
+    if (2 * names.count <= bf_inputs_count_numbers(inputs)) {
+        return BF_OK;
+    }
+    bf_text list = {.arena = &call->scratch};
+    const char *listed = NULL;
+    bf_text_add_names(&list, names.items, names.count, MOST_LISTED);
+    BF_TRY(bf_text_finish(&list, &listed, call->error));
+    return BF_WARN(call,
+                   "%s %s only two levels, which cannot show curvature, so predictions between "
+                   "them may be far off; rows at the centre would tell",
+                   listed, names.count == 1 ? "has" : "have");
+}
+
 bf_status bf_warn_of_linear_fit(bf_call *call) {
     const bf_member *member = call->member;
     const bf_basis *basis = &member->resolved.basis;
@@ -200,6 +230,7 @@ bf_status bf_warn_of_gp_fit(bf_call *call) {
         }
     }
     BF_TRY(warn_of_rows(call, &constants));
+    BF_TRY(warn_of_two_levels(call));
     BF_TRY(warn_of_noise(call));
     BF_TRY(warn_of_bounds(call));
     return warn_of_convergence(call);

@@ -11,6 +11,16 @@ enum {
     MOST_HYPERPARAMETERS = 40
 };
 
+/* A lone slope is in its component's description. */
+static void describe_slopes(const json_t *slopes, bf_summary *summary) {
+    size_t count = json_array_size(slopes);
+    for (size_t k = 0; count > 1 && k < bf_min(count, MOST_LISTED + 1); k++) {
+        const json_t *words = json_object_get(json_array_get(slopes, k), "description");
+        bf_summary_start_line(summary, "");
+        bf_text_add(&summary->text, "   %s\n", k < MOST_LISTED ? json_string_value(words) : "...");
+    }
+}
+
 static void describe_components(const bf_member *member, bf_summary *summary) {
     const json_t *components = json_object_get(summary->root, "components");
     const char *units = bf_likelihood_units(&member->likelihood);
@@ -26,6 +36,7 @@ static void describe_components(const bf_member *member, bf_summary *summary) {
             bf_text_add(&summary->text, " (sd %s)", bf_digits_of(json_number_value(sd), 3).text);
         }
         bf_text_add(&summary->text, "\n");
+        describe_slopes(json_object_get(entry, "slopes"), summary);
     }
 }
 
@@ -37,14 +48,15 @@ static bool is_listed(const json_t *names, const char *name) {
     return found;
 }
 
-/* Returns the input whose effect comes next below `*limit`; of equal ones, only the first. */
-static const char *next_largest(json_t *effects, double *limit) {
+/* Returns the relevant input whose effect comes next below `*limit`; of equal ones, the first. */
+static const char *next_largest(json_t *effects, const json_t *irrelevant, double *limit) {
     const char *found = NULL;
     const char *name = NULL;
     const json_t *effect = NULL;
     double largest = -1;
     json_object_foreach(effects, name, effect) {
-        if (json_number_value(effect) < *limit && json_number_value(effect) > largest) {
+        if (json_number_value(effect) < *limit && json_number_value(effect) > largest &&
+            !is_listed(irrelevant, name)) {
             largest = json_number_value(effect);
             found = name;
         }
@@ -62,9 +74,8 @@ static void describe_effects(bf_summary *summary) {
     if (active > 0 && active + unused > 1) {
         bf_summary_start_line(summary, "Effects (sd)");
         const char *name = NULL;
-        for (size_t i = 0; i < MOST_LISTED && (name = next_largest(effects, &limit)) != NULL &&
-                           !is_listed(irrelevant, name);
-             i++) {
+        for (size_t i = 0;
+             i < MOST_LISTED && (name = next_largest(effects, irrelevant, &limit)) != NULL; i++) {
             bf_text_add(&summary->text, "%s%s %s", i > 0 ? ", " : "", name,
                         bf_digits_of(limit, 3).text);
         }
@@ -135,7 +146,8 @@ void bf_describe_gp(const bf_member *member, bf_summary *summary) {
     bf_kernel_print(&member->gp->kernel, member->gp->problem.values, DIGITS, "\n              + ",
                     text);
     bf_text_add(text, "\n");
-    if (member->runners_up.tried > 1) {
+    /* A member that no search chose has only borrowed the list, and was compared on no rows. */
+    if (member->runners_up.tried > 1 && member->runners_up.sites > 0) {
         bf_summary_start_line(summary, "Chosen");
         bf_text_add(text, "from %.0f kernels, compared on %.0f distinct rows%s\n",
                     member->runners_up.tried, member->runners_up.sites,
@@ -146,6 +158,11 @@ void bf_describe_gp(const bf_member *member, bf_summary *summary) {
         describe_varying_noise(member, summary);
     } else {
         bf_describe_noise(member, summary);
+    }
+    const char *doubt = json_string_value(json_object_get(summary->root, "noise_doubt"));
+    if (doubt != NULL) {
+        bf_summary_start_line(summary, "Unclear");
+        bf_text_add(text, "%s\n", doubt);
     }
 }
 

@@ -4,30 +4,41 @@
 #include <math.h>
 #include <string.h>
 
-/* Chance can give a part an sd of a few noise sds over the root of the rows. So many count as
- * negligible, up to a share of the noise sd, and down to one of the target's scale for rounding. */
-static const double CHANCE_SDS = 2.5;
-static const double MOST_NEGLIGIBLE = 0.5;
-static const double LEAST_NEGLIGIBLE = 1e-5;
-
 /* Of the noise sd. Terms of a sum share out the signal, so each must also be below this. */
 static const double FAINT_TERM = 0.1;
 
+/* Of the plain mean's error on left-out rows. A model that does better has found something, even if
+ * no one input stands out. */
+static const double CLEAR_GAIN = 0.9;
+
+static double sd_of(size_t count, const double *values) {
+    bf_moments moments = bf_moments_of(count, values, NULL);
+    return sqrt(moments.squares / moments.count);
+}
+
 static bf_status evaluate_parts(bf_fitted_parts *fit) {
-    BF_TRY(
-        bf_probe_new(fit->member, &fit->member->gp->rows, fit->scratch, &fit->probe, fit->error));
+    const bf_member *member = fit->member;
+    BF_TRY(bf_probe_new(member, &member->gp->rows, fit->scratch, &fit->probe, fit->error));
     size_t count = fit->probe.points.inputs.rows;
-    fit->noise = bf_member_typical_noise(fit->member);
-    fit->negligible =
-        fmax(LEAST_NEGLIGIBLE * fit->member->gp->problem.target_scale,
-             fmin(MOST_NEGLIGIBLE, CHANCE_SDS / sqrt(fit->member->statistics.target.count)) *
-                 fit->noise);
-    BF_TRY(bf_matrix_new(count, fit->member->gp->kernel.summands, fit->scratch, &fit->parts,
-                         fit->error));
+    fit->noise = bf_member_typical_noise(member);
+    fit->negligible = bf_chance_sd(member, 1, fit->noise);
+    BF_TRY(bf_weigh_effects(fit));
+    BF_TRY(
+        bf_matrix_new(count, member->gp->kernel.summands, fit->scratch, &fit->parts, fit->error));
+    BF_TRY(BF_NEW(fit->scratch, fit->terms, fit->parts.columns, fit->error));
     for (size_t k = 0; k < fit->parts.columns; k++) {
-        BF_TRY(bf_predictor_run(&fit->probe.predictor, &fit->probe.points,
-                                (bf_view){k, SIZE_MAX, 0}, true, fit->error));
-        memcpy(bf_at(fit->parts, 0, k), fit->probe.predictor.mean, count * sizeof(double));
+        BF_TRY(bf_probe_turn(&fit->probe, member, (bf_view){k, SIZE_MAX, 0}, fit->error));
+        memcpy(bf_at(fit->parts, 0, k), fit->probe.means, count * sizeof(double));
+        BF_TRY(bf_find_used_inputs(fit, k));
+        BF_TRY(bf_check_for_mimicry(fit, k));
+    }
+    for (size_t k = 0; k < fit->parts.columns; k++) {
+        BF_TRY(bf_find_slopes(fit, k));
+    }
+    if (bf_has_broad_basis(member)) {
+        bf_view basis = {bf_component_of_term(member, 1), SIZE_MAX, 0};
+        BF_TRY(bf_probe_turn(&fit->probe, member, basis, fit->error));
+        fit->basis_sd = sd_of(count, fit->probe.means);
     }
     return BF_OK;
 }
@@ -61,6 +72,79 @@ static const char *source_of_remainder(const bf_member *member) {
     return traits.has_link ? "the link" : traits.has_bounds ? "the bound" : "the warp";
 }
 
+static double sd_of_part(const bf_fitted_parts *fit, size_t index) {
+    return sd_of(fit->parts.rows, bf_at(fit->parts, 0, index));
+}
+
+/* Tells whether the lead has found nothing, where most of the members have. */
+static bool is_outvoted(const bf_fitted_parts *fit) {
+    bool has_effect = false;
+    for (size_t d = 0; d < bf_own_count(fit->member->inputs); d++) {
+        has_effect |= bf_is_relevant(fit, d);
+    }
+    return has_effect && fit->member->has_partners && fit->member->gp->kernel.summands == 1 &&
+           fit->member->resolved.basis.term_count <= 1;
+}
+
+/* Describes a term of the kernel as far as the posterior supports it, and returns its kind. */
+static const char *word_finding(const bf_fitted_parts *fit, size_t index, bf_text *words) {
+    const bf_kernel *kernel = &fit->member->gp->kernel;
+    const bf_term_finding *term = &fit->terms[index];
+    const char *other = kernel->summands > 1 || bf_has_broad_basis(fit->member) ? "other " : "";
+    bf_held_out held_out = fit->model->held_out;
+    double sd = sd_of_part(fit, index);
+    if (bf_node_has(bf_kernel_summand(kernel, index), bf_node_is_cycle)) {
+        return bf_word_term(fit, index, words);
+    }
+    if (sd < fit->negligible && (kernel->summands == 1 || sd < FAINT_TERM * fit->noise)) {
+        if (is_outvoted(fit)) {
+            bf_text_add(words, "no variation in this member, though most of the weight finds some");
+        } else {
+            bf_text_add(words, "no %svariation that stands out from the noise", other);
+        }
+        return "negligible";
+    }
+    if (term->is_unsupported && held_out.count > 0 &&
+        (held_out.rmse > CLEAR_GAIN * held_out.spread || sd < fit->negligible)) {
+        bf_text_add(words, "%svariation that cannot be told from noise", other);
+        return "negligible";
+    }
+    if (term->is_ambiguous) {
+        bf_text_add(words, "a straight trend that cannot be told from the other parts");
+        return "trend";
+    }
+    const char *kind = bf_word_term(fit, index, words);
+    bf_text_add(words, "%s", term->mimics_noise ? ", so short that it may be noise" : "");
+    return kind;
+}
+
+static void put_slopes(const bf_fitted_parts *fit, size_t index, json_t *list) {
+    const bf_term_finding *term = &fit->terms[index];
+    for (const bf_slope *slope = term->slopes; slope < term->slopes + term->slope_count; slope++) {
+        const bf_input *form = &fit->member->inputs->items[slope->form];
+        json_t *entry = bf_summary_put(fit->summary, list, NULL, json_object());
+        bf_text words = {.arena = fit->scratch};
+        bf_word_slope(fit, slope, &words);
+        bf_summary_put(fit->summary, entry, "name", json_string(form->name));
+        bf_summary_put(fit->summary, entry, "mean", bf_json_number(slope->mean));
+        bf_summary_put(fit->summary, entry, "lower", bf_json_number(slope->lower));
+        bf_summary_put(fit->summary, entry, "upper", bf_json_number(slope->upper));
+        bf_summary_put(fit->summary, entry, "description",
+                       words.failed ? NULL : json_string(bf_text_peek(&words)));
+    }
+}
+
+/* Lists the inputs that a term of the kernel uses, or a broad basis if `term` is NULL. */
+static void put_used_inputs(const bf_fitted_parts *fit, const bf_term_finding *term, json_t *list) {
+    const bf_inputs *inputs = fit->member->inputs;
+    for (size_t d = 0; d < bf_own_count(inputs); d++) {
+        if (term != NULL ? term->uses[d]
+                         : bf_is_relevant(fit, d) && bf_count_reading_terms(fit->member, d) > 0) {
+            bf_summary_put(fit->summary, list, NULL, json_string(inputs->items[d].name));
+        }
+    }
+}
+
 static bf_status put_component(bf_fitted_parts *fit, size_t index, json_t *list) {
     const bf_member *member = fit->member;
     const bf_kernel_node *term = bf_component_kernel(member, index);
@@ -68,24 +152,18 @@ static bf_status put_component(bf_fitted_parts *fit, size_t index, json_t *list)
     bf_text words = {.arena = fit->scratch};
     bf_text kernel = {.arena = fit->scratch};
     const char *kind = "basis";
-    double sd = NAN;
+    bool is_broad = bf_has_broad_basis(member) && index == bf_component_of_term(member, 1);
     if (term != NULL) {
-        bf_moments moments = bf_moments_of(fit->parts.rows, bf_at(fit->parts, 0, index), NULL);
         bf_kernel_printer printer = {
             .kernel = &member->gp->kernel, .values = member->gp->problem.values, .text = &kernel};
         bf_kernel_print_node(&printer, term, " + ");
-        sd = sqrt(moments.squares / moments.count);
-        bool is_faint = sd < fit->negligible && cycle == NULL &&
-                        (member->gp->kernel.summands == 1 || sd < FAINT_TERM * fit->noise);
-        kind = is_faint ? "negligible" : bf_word_term(fit, index, &words);
-        if (is_faint) {
-            bf_text_add(&words, "no %svariation that stands out from the noise",
-                        member->gp->kernel.summands > 1 ? "other " : "");
-        }
+        kind = word_finding(fit, index, &words);
     } else if (bf_is_remainder(member, index)) {
         kind = "remainder";
         bf_text_add(&words, "the rest of the mean, which comes from %s and from no part",
                     source_of_remainder(member));
+    } else if (is_broad) {
+        bf_word_broad_basis(fit, &words);
     } else {
         bf_word_basis(member, index, &words);
     }
@@ -94,68 +172,101 @@ static bf_status put_component(bf_fitted_parts *fit, size_t index, json_t *list)
     bf_summary_put(fit->summary, entry, "description", bf_json_text(bf_text_peek(&words)));
     bf_summary_put(fit->summary, entry, "kernel",
                    bf_json_text(term != NULL ? bf_text_peek(&kernel) : NULL));
-    json_t *inputs =
-        bf_summary_put(fit->summary, entry, "inputs", term != NULL ? json_array() : json_null());
-    for (size_t d = 0; term != NULL && d < bf_own_count(member->inputs); d++) {
-        if (bf_node_form_of(term, member->inputs, d, 0) != SIZE_MAX) {
-            bf_summary_put(fit->summary, inputs, NULL, json_string(member->inputs->items[d].name));
-        }
+    if (term != NULL || is_broad) {
+        put_used_inputs(fit, is_broad ? NULL : &fit->terms[index],
+                        bf_summary_put(fit->summary, entry, "inputs", json_array()));
+    } else {
+        bf_summary_put(fit->summary, entry, "inputs", json_null());
     }
-    bf_summary_put(fit->summary, entry, "sd", bf_json_number(sd));
+    bf_summary_put(fit->summary, entry, "sd",
+                   bf_json_number(term != NULL ? sd_of_part(fit, index)
+                                  : is_broad   ? fit->basis_sd
+                                               : NAN));
     bf_summary_put(
         fit->summary, entry, "period",
         bf_json_number(
             cycle != NULL ? member->gp->problem.values[bf_leaf_index(cycle, BF_PARAMETER_PERIOD, 0)]
                           : NAN));
     put_structure(member, index, fit->summary, entry);
+    json_t *slopes = bf_summary_put(fit->summary, entry, "slopes", json_array());
+    if (term != NULL && strcmp(kind, "negligible") != 0) {
+        put_slopes(fit, index, slopes);
+    }
     return words.failed || kernel.failed ? BF_FAIL_MEMORY(fit->error) : BF_OK;
 }
 
-/* An effect is the sd of the change in the mean when the input is swapped between rows, over root
- * 2. For an input that acts alone, that is the sd of its own effect. */
-static bf_status put_effects(bf_fitted_parts *fit, json_t *effects, json_t *irrelevant) {
+static void put_effects(const bf_fitted_parts *fit, json_t *effects, json_t *irrelevant) {
     const bf_inputs *inputs = fit->member->inputs;
-    size_t count = fit->probe.points.inputs.rows;
-    size_t *partners = NULL;
-    double *swapped = NULL;
-    BF_TRY(BF_NEW(fit->scratch, partners, count, fit->error));
-    BF_TRY(BF_NEW(fit->scratch, swapped, count, fit->error));
-    for (size_t i = 0; i < count; i++) {
-        size_t other =
-            i > 0 ? bf_mix_bits(i) % i : 0; /* Sattolo's shuffle leaves no row in place */
-        partners[i] = i;
-        partners[i] = partners[other];
-        partners[other] = i;
-    }
     for (size_t d = 0; d < bf_own_count(inputs); d++) {
-        double effect = 0;
-        for (size_t i = 0; i < count; i++) {
-            swapped[i] = *bf_at(fit->probe.points.inputs, partners[i], d);
-        }
-        BF_TRY(bf_probe_change(&fit->probe, d, swapped, &effect, fit->error));
-        effect /= sqrt(2 * (double)count);
-        bf_summary_put(fit->summary, effects, inputs->items[d].name, bf_json_number(effect));
-        if (effect < fit->negligible) {
-            bf_summary_put(fit->summary, irrelevant, NULL, json_string(inputs->items[d].name));
+        const char *name = inputs->items[d].name;
+        bf_summary_put(fit->summary, effects, name, bf_json_number(fit->effects[d]));
+        if (!bf_is_relevant(fit, d)) {
+            bf_summary_put(fit->summary, irrelevant, NULL, json_string(name));
         }
     }
-    return BF_OK;
+}
+
+static bool is_log_of(const bf_input *form, size_t input) {
+    return form->source == input && form->transform != NULL &&
+           strncmp(form->transform->name, "log", strlen("log")) == 0;
+}
+
+static bool takes_log(const bf_member *member, size_t input) {
+    const bf_inputs *inputs = member->inputs;
+    const bf_basis *basis = &member->resolved.basis;
+    bool takes = false;
+    for (size_t d = 0; bf_member_has_kernel(member) && d < inputs->count; d++) {
+        takes |=
+            is_log_of(&inputs->items[d], input) && bf_node_has_column(member->gp->kernel.root, d);
+    }
+    for (size_t f = 0; f < basis->factor_count; f++) {
+        const bf_factor *one = &basis->factors[f];
+        for (size_t d = 0; d < one->dimensions; d++) {
+            takes |= is_log_of(&inputs->items[one->columns[d]], input) ||
+                     (one->kind == BF_FACTOR_LOG && one->columns[d] == input);
+        }
+    }
+    return takes;
+}
+
+/* Lists the inputs of which most members, by weight, take a log. */
+static void put_logged_inputs(const bf_model *model, bf_summary *summary) {
+    const bf_inputs *inputs = &model->roles.inputs;
+    json_t *list = bf_summary_set(summary, "logged_inputs", json_array());
+    for (size_t d = 0; d < bf_own_count(inputs); d++) {
+        double weight = 0;
+        for (size_t k = 0; k < model->member_count; k++) {
+            weight += takes_log(model->members[k], d) ? model->members[k]->weight : 0;
+        }
+        if (weight > BF_MAJORITY) {
+            bf_summary_put(summary, list, NULL, json_string(inputs->items[d].name));
+        }
+    }
 }
 
 bf_status bf_put_findings(bf_call *call, const bf_member *member, bf_summary *summary) {
-    bf_fitted_parts fit = {
-        .member = member, .summary = summary, .scratch = &call->scratch, .error = call->error};
+    bf_fitted_parts fit = {.model = member->review.model,
+                           .member = member,
+                           .summary = summary,
+                           .basis_sd = NAN,
+                           .probability = bf_option_number(call->options, "level"),
+                           .scratch = &call->scratch,
+                           .error = call->error};
     bool has_rows = bf_member_site_count(member) > 0;
     json_t *components = bf_summary_set(summary, "components", json_array());
     json_t *effects = bf_summary_set(summary, "effects", has_rows ? json_object() : json_null());
     json_t *irrelevant =
         bf_summary_set(summary, "irrelevant_inputs", has_rows ? json_array() : json_null());
+    put_logged_inputs(fit.model, summary);
+    bf_summary_set(summary, "noise_doubt", json_null());
     if (has_rows) {
         BF_TRY(evaluate_parts(&fit));
+        put_effects(&fit, effects, irrelevant);
+        BF_TRY(bf_put_noise_doubt(&fit));
     }
     bool can_describe = has_rows || !bf_member_has_kernel(member);
     for (size_t k = 0; can_describe && k < member->component_count; k++) {
         BF_TRY(put_component(&fit, k, components));
     }
-    return has_rows ? put_effects(&fit, effects, irrelevant) : BF_OK;
+    return BF_OK;
 }

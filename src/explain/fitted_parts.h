@@ -1,5 +1,6 @@
-/* The parts of a GP's posterior mean at some of its rows, under its most probable hyperparameters.
- * The summary's findings are measured on these, and worded from them. */
+/* The parts of the lead's posterior mean at some of its rows, under its most probable
+ * hyperparameters, and how far the whole posterior supports them. The summary's findings are
+ * measured on these, and worded from them. */
 #ifndef BF_EXPLAIN_FITTED_PARTS_H
 #define BF_EXPLAIN_FITTED_PARTS_H
 
@@ -7,21 +8,97 @@
 #include "model/components.h"
 #include "predict/probe.h"
 
+/* The share of the posterior that a claim needs. */
+#define BF_MAJORITY 0.5
+
+/* Of a linear term, on the member's scale, per unit of one form of an input. */
 typedef struct {
-    const bf_member *member;
+    size_t form;
+    double mean;
+    double lower;
+    double upper;
+} bf_slope;
+
+/* What is known of one term of the kernel. */
+typedef struct {
+    bool *uses;          /* by own input; if it `is_unsupported`, all that it reads */
+    bool is_unsupported; /* it reads inputs, and none has an effect through it */
+    bool mimics_noise;
+    bool is_ambiguous; /* it is linear, and other parts could stand in for each of its slopes */
+    bf_slope *slopes;  /* by the inputs that it uses, if it is linear */
+    size_t slope_count;
+} bf_term_finding;
+
+typedef struct {
+    const bf_model *model;
+    const bf_member *member; /* the lead */
     bf_summary *summary;
     bf_probe probe;
     bf_matrix parts;   /* a column of means for each term of the kernel */
     double noise;      /* a typical sd, on the member's scale */
+    double basis_sd;   /* of a broad basis's part; else NaN */
     double negligible; /* an sd that chance alone could give a fitted part */
+    bf_term_finding *terms;
+    double *effects;    /* by own input: the mean of the members' */
+    double *support;    /* by own input: the share of the posterior in which it has an effect */
+    double probability; /* within intervals */
     bf_arena *scratch;
     bf_error *error;
 } bf_fitted_parts;
+
+/* ---- support.c ---- */
+
+/* Returns the sd that chance alone could give a fitted part of so many terms, under that noise. */
+double bf_chance_sd(const bf_member *member, size_t terms, double noise);
+
+/* Sets the effects and their support. */
+bf_status bf_weigh_effects(bf_fitted_parts *fit);
+
+static inline bool bf_is_relevant(const bf_fitted_parts *fit, size_t input) {
+    return fit->support[input] > BF_MAJORITY;
+}
+
+/* Finds the inputs that a term uses. The probe must be turned to it. */
+bf_status bf_find_used_inputs(bf_fitted_parts *fit, size_t index);
+
+/* ---- slopes.c ---- */
+
+/* Finds a linear term's slopes by the inputs that it uses, where that is affordable. It gives up
+ * an input whose slope may be 0 and which another part uses, so every term's inputs must be known.
+ */
+bf_status bf_find_slopes(bf_fitted_parts *fit, size_t index);
+
+/* ---- noise_doubt.c ---- */
+
+/* Returns the low and the high end of a member's plausible noise sds. */
+bf_range bf_plausible_noise(const bf_model *model, const bf_member *member);
+
+/* Finds whether a term is so short that, at the rows, it is much like noise. */
+bf_status bf_check_for_mimicry(bf_fitted_parts *fit, size_t index);
+
+/* Sets the field noise_doubt to a sentence, if the rows cannot tell signal from noise. */
+bf_status bf_put_noise_doubt(const bf_fitted_parts *fit);
+
+/* ---- wording.c ---- */
+
+/* Writes "1.5 per unit of x (95% interval: 1.2 to 1.8)". */
+void bf_word_slope(const bf_fitted_parts *fit, const bf_slope *slope, bf_text *text);
 
 /* Describes a term of the kernel in words, and returns its kind. */
 const char *bf_word_term(const bf_fitted_parts *fit, size_t index, bf_text *text);
 
 /* Describes a component of the basis in words. */
 void bf_word_basis(const bf_member *member, size_t component, bf_text *text);
+
+/* ---- broad_basis.c ---- */
+
+/* Tells whether a GP's basis is a flexible surface, whose coefficients mean little one by one. */
+bool bf_has_broad_basis(const bf_member *member);
+
+/* Counts the terms of the basis that read an own input. */
+size_t bf_count_reading_terms(const bf_member *member, size_t input);
+
+/* Describes such a basis by the shape that it gives each relevant input. */
+void bf_word_broad_basis(const bf_fitted_parts *fit, bf_text *text);
 
 #endif

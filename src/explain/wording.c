@@ -8,7 +8,8 @@
 
 enum {
     DIGITS = 4,
-    MOST_NAMED = 2
+    MOST_WITH_LENGTHS = 2,
+    MOST_NAMED = 5
 };
 
 /* The shares of a part's variance that a line explains, above which the part is called straight, a
@@ -37,14 +38,31 @@ static const char *first_column(const bf_fitted_parts *fit, const bf_kernel_node
     return fit->member->inputs->items[*leaf->columns].name;
 }
 
+static bool is_used(const bf_fitted_parts *fit, const bf_kernel_node *leaf, size_t d) {
+    return fit->terms[leaf->summand].uses[fit->member->inputs->items[leaf->columns[d]].source];
+}
+
+static size_t count_used(const bf_fitted_parts *fit, const bf_kernel_node *leaf) {
+    size_t count = 0;
+    for (size_t d = 0; leaf != NULL && d < leaf->column_count; d++) {
+        count += is_used(fit, leaf, d);
+    }
+    return count;
+}
+
+/* Names the columns of a leaf that its term uses. */
 static void word_columns(const bf_fitted_parts *fit, const bf_kernel_node *leaf, bf_text *text) {
-    if (leaf->column_count > MOST_NAMED) {
-        bf_text_add(text, "%zu inputs", leaf->column_count);
+    size_t count = count_used(fit, leaf);
+    if (count > MOST_NAMED) {
+        bf_text_add(text, "%zu inputs", count);
         return;
     }
-    for (size_t d = 0; d < leaf->column_count; d++) {
-        bf_text_add(text, "%s%s", d > 0 ? " and " : "",
-                    fit->member->inputs->items[leaf->columns[d]].name);
+    for (size_t d = 0, named = 0; d < leaf->column_count; d++) {
+        if (is_used(fit, leaf, d)) {
+            const char *joint = ++named == count ? " and " : ", ";
+            bf_text_add(text, "%s%s", named > 1 ? joint : "",
+                        fit->member->inputs->items[leaf->columns[d]].name);
+        }
     }
 }
 
@@ -53,26 +71,76 @@ static bf_line line_of(const bf_fitted_parts *fit, size_t index, size_t column) 
                            bf_at(fit->parts, 0, index));
 }
 
-static void word_trend(const bf_fitted_parts *fit, size_t column, const char *shape, double slope,
-                       bf_text *text) {
+/* A change in an input, in which to give a slope. */
+typedef struct {
+    double size; /* in the form that the kernel reads */
+    const char *words;
+    const char *name;
+} step;
+
+static step step_of(const bf_fitted_parts *fit, size_t column) {
     static const char *const UNITS[][2] = {{"y", "year"},   {"d", "day"},
                                            {"h", "hour"},   {"min", "minute"},
                                            {"s", "second"}, {"ms", "millisecond"}};
-    const bf_input *input = &fit->member->inputs->items[column];
+    const bf_inputs *inputs = fit->member->inputs;
+    const bf_input *input = &inputs->items[column];
+    if (input->transform == &BF_LOG_TRANSFORM) {
+        return (step){M_LN2, "doubling of ", inputs->items[input->source].name};
+    }
     bf_range range =
         bf_range_of(fit->probe.points.inputs.rows, bf_at(fit->probe.points.inputs, 0, column));
     const bf_time_unit *unit =
         input->type == BF_COLUMN_DATE ? bf_time_unit_for((range.high - range.low) / 2) : NULL;
-    bf_text_add(text, "a %strend, which %s by %s per ", shape, slope > 0 ? "rises" : "falls",
-                bf_digits_of(fabs(slope) * (unit != NULL ? bf_duration_days(1, unit) : 1), 3).text);
     for (size_t i = 0; unit != NULL && i < BF_LENGTH(UNITS); i++) {
-        bf_text_add(text, "%s", strcmp(unit->name, UNITS[i][0]) == 0 ? UNITS[i][1] : "");
+        if (strcmp(unit->name, UNITS[i][0]) == 0) {
+            return (step){bf_duration_days(1, unit), UNITS[i][1], ""};
+        }
     }
-    bf_text_add(text, "%s%s%s", unit == NULL ? "unit of " : "", unit == NULL ? input->name : "",
-                strcmp(shape, "straight ") == 0 ? "" : " on average");
+    return (step){1, "unit of ", input->name};
+}
+
+/* A chosen warp or link keeps the target's units only there. */
+static void word_typical(const bf_fitted_parts *fit, bf_text *text) {
     if (fit->member->likelihood.keeps_units && !bf_likelihood_is_plain(&fit->member->likelihood)) {
         bf_text_add(text, ", where the target is typical");
     }
+}
+
+/* Writes a slope times `sign`, with the digits that tell the ends of its interval apart. */
+static void word_signed_slope(const bf_fitted_parts *fit, const bf_slope *slope, double sign,
+                              bf_text *text) {
+    step per = step_of(fit, slope->form);
+    double scale = sign * per.size;
+    int digits =
+        (int)fmin(6, fmax(3, 2.5 + log10(fabs(slope->mean) / (slope->upper - slope->lower))));
+    bf_text_add(text, "%s per %s%s (%g%% interval: %s to %s)",
+                bf_digits_of(scale * slope->mean, digits).text, per.words, per.name,
+                100 * fit->probability,
+                bf_digits_of(fmin(scale * slope->lower, scale * slope->upper), digits).text,
+                bf_digits_of(fmax(scale * slope->lower, scale * slope->upper), digits).text);
+}
+
+void bf_word_slope(const bf_fitted_parts *fit, const bf_slope *slope, bf_text *text) {
+    word_signed_slope(fit, slope, 1, text);
+    word_typical(fit, text);
+}
+
+/* `line` is the slope of the trend's linear term, or NULL if that is not known. */
+static void word_trend(const bf_fitted_parts *fit, size_t column, const char *shape, double slope,
+                       const bf_slope *line, bf_text *text) {
+    bool is_straight = strcmp(shape, "straight ") == 0;
+    double sign = (is_straight && line != NULL ? line->mean : slope) > 0 ? 1 : -1;
+    step per = step_of(fit, column);
+    bf_text_add(text, "a %strend, which %s by ", shape, sign > 0 ? "rises" : "falls");
+    if (!is_straight || line == NULL) {
+        bf_text_add(text, "%s per %s%s%s%s", bf_digits_of(fabs(slope) * per.size, 3).text,
+                    per.words, per.name, is_straight ? "" : " on average",
+                    line != NULL ? ", and its straight part by " : "");
+    }
+    if (line != NULL) {
+        word_signed_slope(fit, line, sign, text);
+    }
+    word_typical(fit, text);
 }
 
 static bool has_columns(const bf_kernel_node *node) {
@@ -104,20 +172,17 @@ static void word_variation(const bf_fitted_parts *fit, const bf_kernel_node *lea
                                              : "smooth ");
     bf_text_add(text, " with ");
     word_columns(fit, leaf, text);
-    if (leaf->column_count > MOST_NAMED) {
+    if (count_used(fit, leaf) > MOST_WITH_LENGTHS) {
         bf_text_add(text, " together");
         return;
     }
+    const char *joint = ", over lengths of about ";
     for (size_t d = 0; d < lengths.count; d++) {
-        bf_text_add(text, d == 0 ? ", over lengths of about " : " and ");
-        add_parameter(fit, text, lengths.first + d);
-    }
-}
-
-static void word_levels(const bf_fitted_parts *fit, const bf_kernel_node *category, bf_text *text) {
-    for (size_t d = 0; d < category->column_count; d++) {
-        bf_text_add(text, "%s%s", d > 0 ? ", " : "",
-                    fit->member->inputs->items[category->columns[d]].name);
+        if (lengths.count != leaf->column_count || is_used(fit, leaf, d)) {
+            bf_text_add(text, "%s", joint);
+            add_parameter(fit, text, lengths.first + d);
+            joint = " and ";
+        }
     }
 }
 
@@ -125,7 +190,7 @@ static void word_side(const bf_fitted_parts *fit, const bf_kernel_node *side, bf
     const bf_kernel_node *leaf = bf_node_find(side, has_columns);
     if (bf_node_find(side, bf_node_is_cycle) != NULL) {
         word_cycle(fit, side, text);
-    } else if (leaf != NULL) {
+    } else if (count_used(fit, leaf) > 0) {
         word_variation(fit, leaf, text);
     } else {
         bf_text_add(text, "a constant level");
@@ -150,40 +215,68 @@ static void word_change(const bf_fitted_parts *fit, size_t index, const bf_kerne
     }
 }
 
+/* Returns a term's slope by that column, or NULL if it has none. */
+static const bf_slope *slope_by(const bf_fitted_parts *fit, size_t index, size_t column) {
+    const bf_term_finding *term = &fit->terms[index];
+    for (size_t k = 0; k < term->slope_count; k++) {
+        if (term->slopes[k].form == column) {
+            return &term->slopes[k];
+        }
+    }
+    return NULL;
+}
+
 /* A line and the smooth terms beside it may partly cancel, so the line gives the slope of them all.
  */
 static bool word_as_trend(const bf_fitted_parts *fit, size_t index, size_t column, bf_text *text) {
     const bf_kernel *kernel = &fit->member->gp->kernel;
     bf_line own = line_of(fit, index, column);
+    const bf_slope *line = slope_by(fit, index, column);
     size_t straight = SIZE_MAX;
     double total = 0;
     for (size_t k = 0; k < kernel->summands; k++) {
         const bf_kernel_node *term = bf_kernel_summand(kernel, k);
         const bf_kernel_node *leaf = bf_node_find(term, has_columns);
-        if (leaf != NULL && leaf->column_count == 1 && *leaf->columns == column &&
-            bf_node_find(term, bf_node_is_cycle) == NULL) {
-            total += line_of(fit, k, column).slope;
+        const bf_slope *known = slope_by(fit, k, column);
+        if (known != NULL || (leaf != NULL && leaf->column_count == 1 && *leaf->columns == column &&
+                              !bf_node_has(term, bf_node_is_cycle))) {
+            total += known != NULL ? known->mean : line_of(fit, k, column).slope;
             straight = bf_node_is_linear(term) ? k : straight;
         }
     }
     if (straight == index) {
-        word_trend(fit, column,
-                   fabs(own.slope - total) < SLOPE_TOLERANCE * fabs(total) ? "straight " : "",
-                   total, text);
+        double gap = fabs((line != NULL ? line->mean : own.slope) - total);
+        word_trend(fit, column, gap < SLOPE_TOLERANCE * fabs(total) ? "straight " : "", total, line,
+                   text);
     } else if (straight != SIZE_MAX && own.share > BEND_SHARE) {
-        bf_text_add(text, "a slow bend in the trend");
+        bool has_several = bf_inputs_count_numbers(fit->member->inputs) > 1;
+        bf_text_add(text, "a slow bend in the trend%s%s", has_several ? " with " : "",
+                    has_several ? fit->member->inputs->items[column].name : "");
     } else if (own.share > TREND_SHARE) {
         word_trend(fit, column, own.share > STRAIGHT_SHARE ? "straight " : "curved ", own.slope,
-                   text);
+                   NULL, text);
     }
     return text->length > 0;
+}
+
+/* Returns the leaf by which to describe a node: one with numbers that are used, and stationary if
+ * it can be. NULL if there is none. */
+static const bf_kernel_node *main_leaf(const bf_fitted_parts *fit, const bf_kernel_node *node) {
+    const bf_kernel_node *best = has_columns(node) && count_used(fit, node) > 0 ? node : NULL;
+    for (const bf_kernel_node *child = node->first; child != NULL; child = child->next) {
+        const bf_kernel_node *own = main_leaf(fit, child);
+        if (best == NULL ||
+            (own != NULL && bf_node_is_stationary(own) && !bf_node_is_stationary(best))) {
+            best = own;
+        }
+    }
+    return best;
 }
 
 static const char *word_shape(const bf_fitted_parts *fit, size_t index, const bf_kernel_node *term,
                               bf_text *text) {
     const bf_kernel_node *change = bf_node_find(term, bf_node_is_change);
-    const bf_kernel_node *leaf = bf_node_find(term, bf_node_is_stationary);
-    leaf = leaf != NULL ? leaf : bf_node_find(term, has_columns);
+    const bf_kernel_node *leaf = main_leaf(fit, term);
     if (change != NULL) {
         word_change(fit, index, change, text);
         return "change";
@@ -198,7 +291,10 @@ static const char *word_shape(const bf_fitted_parts *fit, size_t index, const bf
                                                                       : "a constant level");
         return "variation";
     }
-    if (leaf->column_count == 1 && word_as_trend(fit, index, *leaf->columns, text)) {
+    const bf_term_finding *found = &fit->terms[index];
+    size_t column = found->slope_count == 1 ? found->slopes->form : *leaf->columns;
+    if ((leaf->column_count == 1 || found->slope_count == 1) &&
+        word_as_trend(fit, index, column, text)) {
         return "trend";
     }
     if (bf_node_is_linear(term)) {
@@ -213,15 +309,16 @@ static const char *word_shape(const bf_fitted_parts *fit, size_t index, const bf
 const char *bf_word_term(const bf_fitted_parts *fit, size_t index, bf_text *text) {
     const bf_kernel_node *term = bf_kernel_summand(&fit->member->gp->kernel, index);
     const bf_kernel_node *category = bf_node_find(term, bf_node_is_category);
-    if (category != NULL && bf_node_find(term, has_columns) == NULL) {
+    category = count_used(fit, category) > 0 ? category : NULL;
+    if (category != NULL && main_leaf(fit, term) == NULL) {
         bf_text_add(text, "differences between the levels of ");
-        word_levels(fit, category, text);
+        word_columns(fit, category, text);
         return "variation";
     }
     const char *kind = word_shape(fit, index, term, text);
     if (category != NULL) {
         bf_text_add(text, ", and differences by ");
-        word_levels(fit, category, text);
+        word_columns(fit, category, text);
     }
     return kind;
 }

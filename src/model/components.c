@@ -65,6 +65,41 @@ const bf_kernel_node *bf_component_kernel(const bf_member *member, size_t compon
     return is_kernel ? bf_kernel_summand(&member->gp->kernel, component) : NULL;
 }
 
+bool bf_is_rough_term(const bf_member *member, size_t term, size_t input) {
+    const bf_kernel *kernel = &member->gp->kernel;
+    size_t form = bf_node_form_of(bf_kernel_summand(kernel, term), member->inputs, input, 0);
+    bf_kernel own = *kernel; /* with only that term's run of parameters, and so only its leaves */
+    own.parameter_count = 0;
+    for (size_t p = kernel->parameter_count; p-- > 0;) {
+        if (kernel->parameters[p].leaf->summand == term) {
+            own.parameters = &kernel->parameters[p];
+            own.parameter_count++;
+        }
+    }
+    return form != SIZE_MAX && bf_kernel_rough_leaf(&own, form) != NULL;
+}
+
+size_t bf_count_rough_terms(const bf_member *member, size_t input) {
+    size_t count = 0;
+    for (size_t k = 0; k < member->gp->kernel.summands; k++) {
+        count += bf_is_rough_term(member, k, input);
+    }
+    return count;
+}
+
+bool bf_is_only_rough(const bf_member *member, size_t input) {
+    const bf_basis *basis = &member->resolved.basis;
+    size_t readers = 0;
+    for (size_t k = 0; k < member->gp->kernel.summands; k++) {
+        readers +=
+            bf_node_form_of(bf_component_kernel(member, k), member->inputs, input, 0) != SIZE_MAX;
+    }
+    for (size_t t = 1; t < basis->term_count; t++) {
+        readers += bf_term_reads(basis, t, input);
+    }
+    return readers > 0 && readers == bf_count_rough_terms(member, input);
+}
+
 bf_status bf_member_check_slope(const bf_member *member, size_t input, bf_error *error) {
     const char *name = member->inputs->items[input].name;
     const bf_kernel *kernel = &member->gp->kernel;
@@ -84,7 +119,8 @@ bf_status bf_member_check_slope(const bf_member *member, size_t input, bf_error 
         return BF_FAIL(error, BF_ERROR_USAGE,
                        "the gradient of the caller's mean function is not known");
     }
-    if (rough != NULL) {
+    bool is_named = member->spec.kernel_choice == BF_KERNEL_GIVEN && !member->spec.is_automatic;
+    if (rough != NULL && is_named) {
         return BF_FAIL(
             error, BF_ERROR_DATA,
             "--gradient: the kernel %s has no gradient by '%.100s'; for one, fit a smoother kernel "

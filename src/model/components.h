@@ -27,7 +27,18 @@ size_t bf_component_of_term(const bf_member *member, size_t term);
 /* Returns the term of the kernel that a component is; NULL for a component of the basis. */
 const bf_kernel_node *bf_component_kernel(const bf_member *member, size_t component);
 
-/* Fails, saying why, if the member has no slope by that input. */
+/* Tells whether a term of the kernel has no derivative by an own input, as matern12 has none. A
+ * slope leaves such a term out. */
+bool bf_is_rough_term(const bf_member *member, size_t term, size_t input);
+
+/* Counts the member's terms of that sort. */
+size_t bf_count_rough_terms(const bf_member *member, size_t input);
+
+/* Tells whether only such terms read the input, so that the member says nothing of the slope. */
+bool bf_is_only_rough(const bf_member *member, size_t input);
+
+/* Fails, saying why, if the member has no slope by that input. A rough term is an error only in a
+ * kernel that the user named. */
 bf_status bf_member_check_slope(const bf_member *member, size_t input, bf_error *error);
 
 #endif

@@ -35,8 +35,28 @@ bf_status bf_marginals_new(const bf_model *model, bf_predictor_request request, 
     return BF_NEW(arena, marginals->parts, model->member_count, error);
 }
 
+/* A member that says nothing of a slope would only pull it towards 0, so it gets no weight there,
+ * unless all are like that. */
+static void weigh_members(bf_marginals *marginals, size_t slope_input) {
+    const bf_model *model = marginals->model;
+    size_t silent = 0;
+    double total = 0;
+    for (size_t k = 0; k < model->member_count; k++) {
+        bool is_silent =
+            slope_input != SIZE_MAX && bf_is_only_rough(model->members[k], slope_input);
+        marginals->weights[k] = is_silent ? 0 : model->members[k]->weight;
+        total += marginals->weights[k];
+        silent += is_silent;
+    }
+    for (size_t k = 0; silent > 0 && k < model->member_count; k++) {
+        marginals->weights[k] =
+            total > 0 ? marginals->weights[k] / total : model->members[k]->weight;
+    }
+}
+
 static bf_status run_members(bf_marginals *marginals, const bf_block *block, bf_view view,
                              bool is_repeatable, bf_error *error) {
+    weigh_members(marginals, view.slope_column);
     marginals->view = view;
     marginals->count = view.component != SIZE_MAX ? 1 : marginals->model->member_count;
     for (size_t k = 0; k < marginals->count; k++) {

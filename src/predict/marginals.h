@@ -9,7 +9,7 @@
 typedef struct {
     const bf_model *model;
     bf_member_marginals *members;
-    double *weights;
+    double *weights;        /* of the members in the latest run */
     bf_view view;           /* of the latest run */
     size_t count;           /* the members in that run */
     bf_distribution *parts; /* of the latest predictive distribution */

@@ -1,6 +1,7 @@
 /* Predictions for each row of a table. covariance.c and sample.c have joint ones. */
 #include "model/components.h"
 #include "predict/marginals.h"
+#include "predict/reach.h"
 
 #include "common/spelling.h"
 
@@ -16,7 +17,11 @@ typedef enum {
     UPPER,
     QUANTILE,
     PROBABILITY,
-    UNSEEN
+    /* These need no prediction. Each names an input of the point that calls for caution. */
+    UNSEEN,
+    OUTSIDE,
+    BETWEEN,
+    ROUGH
 } statistic;
 
 typedef struct {
@@ -39,6 +44,9 @@ static const result RESULTS[] = {
     {.name = "probability", .what = PROBABILITY},
     {.name = "latent_probability", .what = PROBABILITY, .is_latent = true},
     {.name = "unseen", .what = UNSEEN},
+    {.name = "outside", .what = OUTSIDE},
+    {.name = "between", .what = BETWEEN},
+    {.name = "rough", .what = ROUGH},
 };
 
 typedef struct {
@@ -48,6 +56,10 @@ typedef struct {
     double *const *outputs;
     bf_range between; /* of which the probability is wanted; an open end is NaN */
 } prediction;
+
+static bool is_caution(statistic what) {
+    return what >= UNSEEN;
+}
 
 static const char *after_prefix(const char *name, const char *prefix) {
     return strncmp(name, prefix, strlen(prefix)) == 0 ? name + strlen(prefix) : NULL;
@@ -153,6 +165,33 @@ static double statistic_of(const prediction *job, const result *wanted,
     }
 }
 
+/* Returns the first input by which a slope leaves some term out; SIZE_MAX if none. */
+static size_t first_rough_input(const bf_model *model) {
+    const bf_inputs *inputs = &model->roles.inputs;
+    for (size_t d = 0; d < bf_own_count(inputs); d++) {
+        for (size_t k = 0; inputs->items[d].type != BF_COLUMN_CATEGORY && k < model->member_count;
+             k++) {
+            if (bf_count_rough_terms(model->members[k], d) > 0) {
+                return d;
+            }
+        }
+    }
+    return SIZE_MAX;
+}
+
+/* Writes the cautions that need no pass over the points. */
+static void write_cautions(const bf_rows *rows, const bf_model *model, statistic what,
+                           double *output) {
+    if (what == OUTSIDE) {
+        bf_mark_outside(model, rows, output);
+    } else if (what == BETWEEN) {
+        bf_mark_between(model, rows, output);
+    } else if (what == ROUGH) {
+        bf_matrix_fill(bf_matrix_of(output, rows->table->rows, 1),
+                       (double)(first_rough_input(model) + 1));
+    }
+}
+
 /* Results that follow one another share a run, if they are of the same view. */
 static bf_status predict_block(void *context, const bf_block *block, size_t worker,
                                bf_error *error) {
@@ -167,6 +206,8 @@ static bf_status predict_block(void *context, const bf_block *block, size_t work
                     (double)(bf_first_unseen(&marginals->model->roles.inputs, block->inputs, i) +
                              1);
             }
+        }
+        if (is_caution(wanted.what)) {
             continue;
         }
         if (!has_run || !bf_is_same_view(wanted.view, marginals->view)) {
@@ -188,7 +229,7 @@ static bool needs_spread(const bf_model *model, statistic what) {
     case MEDIAN:
         return bf_model_is_mixture(model) || !bf_member_is_normal(bf_lead(model));
     default:
-        return what != UNSEEN;
+        return !is_caution(what);
     }
 }
 
@@ -236,10 +277,18 @@ static bf_status predict(bf_call *call, const bf_model *model, const bf_table *p
     bf_rows rows;
     bf_pass pass = {.visit = predict_block, .context = job};
     BF_TRY(bf_call_bind(call, model, points, BF_TO_PREDICT, &rows));
+    bool needs_pass = job->count == 0;
+    for (size_t k = 0; k < job->count; k++) {
+        bf_matrix_fill(bf_matrix_of(job->outputs[k], points->rows, 1), NAN);
+        write_cautions(&rows, model, job->results[k].what, job->outputs[k]);
+        needs_pass |= job->results[k].what <= UNSEEN;
+    }
+    if (!needs_pass) {
+        return BF_OK;
+    }
     BF_TRY(bf_marginals_for_pass(call, model, &rows, request, &pass, &job->marginals));
     for (size_t k = 0; k < job->count; k++) {
         name_quantile(call->options, job->marginals->members->predictor.degrees, &job->results[k]);
-        bf_matrix_fill(bf_matrix_of(job->outputs[k], points->rows, 1), NAN);
     }
     return bf_rows_scan(&rows, &pass, call->error);
 }

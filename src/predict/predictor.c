@@ -116,16 +116,19 @@ static bf_status finish_spread(bf_predictor *p, bf_matrix points, size_t count, 
 
 /* Returns the sum of the kernel's terms that a view has; NULL if there are none. */
 static const bf_kernel_node *kernel_in_view(bf_predictor *p, bf_view view) {
-    if (view.component == SIZE_MAX || !bf_member_has_kernel(p->member)) {
+    size_t input = view.slope_column;
+    bool drops_terms = input != SIZE_MAX && bf_count_rough_terms(p->member, input) > 0;
+    if (!drops_terms && (view.component == SIZE_MAX || !bf_member_has_kernel(p->member))) {
         return p->member->gp->kernel.root;
     }
-    if (view.addends == 0) {
+    if (!drops_terms && view.addends == 0) {
         return bf_component_kernel(p->member, view.component);
     }
     bf_kernel_node *terms = p->partial_sum + 1;
     size_t count = 0;
     for (size_t k = 0; k < p->member->gp->kernel.summands; k++) {
-        if (bf_is_in_view(view, k)) {
+        bool is_wanted = view.component == SIZE_MAX || bf_is_in_view(view, k);
+        if (is_wanted && !(drops_terms && bf_is_rough_term(p->member, k, input))) {
             terms[count++] = *bf_component_kernel(p->member, k);
         }
     }
@@ -158,22 +161,21 @@ static void take_term_slopes(bf_predictor *p, bf_matrix points, size_t t, size_t
 static void take_view(bf_predictor *p, bf_matrix points, bf_view view) {
     const bf_member *member = p->member;
     const bf_basis *basis = &member->resolved.basis;
+    p->evaluator.root = kernel_in_view(p, view);
     p->evaluator.slope_column = view.slope_column;
     if (view.slope_column == SIZE_MAX) {
         bf_basis_values(basis, member->statistics.centers, points, p->terms);
     } else {
-        size_t form =
-            bf_node_form_of(member->gp->kernel.root, member->inputs, view.slope_column, 0);
+        size_t form = bf_node_form_of(p->evaluator.root, member->inputs, view.slope_column, 0);
         p->evaluator.slope_column = form != SIZE_MAX ? form : view.slope_column;
     }
     for (size_t t = 0; !bf_is_whole_view(view) && t < basis->term_count; t++) {
-        if (view.slope_column != SIZE_MAX) {
-            take_term_slopes(p, points, t, view.slope_column);
-        } else if (!bf_is_in_view(view, bf_component_of_term(member, t))) {
+        if (view.component != SIZE_MAX && !bf_is_in_view(view, bf_component_of_term(member, t))) {
             bf_matrix_zero(bf_columns(p->terms, t, 1));
+        } else if (view.slope_column != SIZE_MAX) {
+            take_term_slopes(p, points, t, view.slope_column);
         }
     }
-    p->evaluator.root = kernel_in_view(p, view);
 }
 
 bf_status bf_predictor_run(bf_predictor *p, const bf_block *block, bf_view view, bool is_repeatable,
@@ -228,7 +230,7 @@ void bf_predictor_cross_variance(bf_predictor *slope, const bf_predictor *functi
         bf_kernel_diagonal_slope(&slope->evaluator, points, covariances);
     }
     for (size_t i = 0; i < points.rows; i++) {
-        if (slope->uses_rows) {
+        if (slope->uses_rows && slope->evaluator.root != NULL) {
             covariances[i] -= simd->dot(slope->query.left.rows, bf_at(slope->query.left, 0, i),
                                         bf_at(function->query.right, 0, i));
         }

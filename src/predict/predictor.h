@@ -8,7 +8,7 @@
 
 #include "model/call.h"
 
-/* The whole function, or one of its components, or its slope by one input. */
+/* The whole function or one of its components, or the slope of either by one input. */
 typedef struct {
     size_t component;
     size_t slope_column;

@@ -39,8 +39,16 @@ bf_status bf_probe_new(const bf_member *member, const bf_block *rows, bf_arena *
     BF_TRY(BF_NEW(arena, probe->own, count, error));
     BF_TRY(bf_predictor_new(member, (bf_predictor_request){.capacity = count}, arena,
                             &probe->predictor, error));
-    BF_TRY(bf_predictor_run(&probe->predictor, &probe->points, BF_WHOLE_VIEW, true, error));
-    return BF_COPY(arena, probe->means, probe->predictor.mean, count, error);
+    BF_TRY(BF_NEW(arena, probe->means, count, error));
+    return bf_probe_turn(probe, member, BF_WHOLE_VIEW, error);
+}
+
+bf_status bf_probe_turn(bf_probe *probe, const bf_member *node, bf_view view, bf_error *error) {
+    probe->view = view;
+    BF_TRY(bf_predictor_use(&probe->predictor, node, error));
+    BF_TRY(bf_predictor_run(&probe->predictor, &probe->points, view, true, error));
+    memcpy(probe->means, probe->predictor.mean, probe->points.inputs.rows * sizeof(double));
+    return BF_OK;
 }
 
 static bf_status set_input(bf_probe *probe, size_t input, const double *values, bf_error *error) {
@@ -54,7 +62,7 @@ bf_status bf_probe_change(bf_probe *probe, size_t input, const double *values, d
     size_t count = probe->points.inputs.rows;
     memcpy(probe->own, bf_at(probe->points.inputs, 0, input), count * sizeof(double));
     BF_TRY(set_input(probe, input, values, error));
-    BF_TRY(bf_predictor_run(&probe->predictor, &probe->points, BF_WHOLE_VIEW, true, error));
+    BF_TRY(bf_predictor_run(&probe->predictor, &probe->points, probe->view, true, error));
     *change = 0;
     for (size_t i = 0; i < count; i++) {
         *change = hypot(*change, probe->predictor.mean[i] - probe->means[i]);

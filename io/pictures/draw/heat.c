@@ -125,10 +125,31 @@ static bf_status put_image(const canvas *paper, const heat_map *heat, double wid
     return BF_OK;
 }
 
+/* Covers each run of faded cells in a row with one rectangle. */
+static void put_veil(FILE *out, const heat_map *heat, double width, double height) {
+    fprintf(out, "<path class=\"veil\" transform=\"scale(%.5f %.5f)\" d=\"",
+            width / (double)heat->columns, height / (double)heat->rows);
+    for (size_t row = 0; row < heat->rows; row++) {
+        const bool *is_faded = heat->is_faded + row * heat->columns;
+        for (size_t column = 0, run = 0; column <= heat->columns; column++) {
+            bool goes_on = column < heat->columns && is_faded[column];
+            if (!goes_on && run > 0) {
+                fprintf(out, "M%zu %zuh%zuv1h-%zuz", column - run, heat->rows - 1 - row, run, run);
+            }
+            run = goes_on ? run + 1 : 0;
+        }
+    }
+    fputs("\"/>\n", out);
+}
+
 bf_status put_heat(const canvas *paper, const heat_map *heat, double width, double height) {
     if (heat->columns * heat->rows > MOST_RECTANGLES) {
-        return put_image(paper, heat, width, height);
+        BF_TRY(put_image(paper, heat, width, height));
+    } else {
+        put_rectangles(paper->out, heat, width, height);
     }
-    put_rectangles(paper->out, heat, width, height);
+    if (heat->is_faded != NULL) {
+        put_veil(paper->out, heat, width, height);
+    }
     return BF_OK;
 }

@@ -59,8 +59,9 @@ static bf_status shared_points(const picture_context *ctx, slice *points) {
         span = interval_with(span, 2, (double[]){m->inputs->span.low, m->inputs->span.high});
         count = bf_max(count, curve_point_count(m, 0, m->inputs->span));
     }
-    return ctx->models->inputs->grid != NULL ? slice_across(ctx->models, 0, count, points)
-                                             : slice_along(ctx->models, 0, span, count, points);
+    return ctx->models->inputs->grid != NULL
+               ? slice_across(ctx->models, 0, count, points)
+               : slice_along(with_most_rows(ctx), 0, span, count, points);
 }
 
 /* A point estimate gets no band, since it would show only the noise. */

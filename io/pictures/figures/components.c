@@ -220,8 +220,9 @@ bf_status draw_components(model_view *m, figure *f) {
     bool is_local = solver_has_trait(m, "local");
     f->title = "Components";
     f->caption = format_text(
-        m->ctx, "%s parts sum to %s.%s Each has its own scale.%s%s%s%s%s",
+        m->ctx, "%s parts sum to %s.%s Each has its own scale.%s%s%s%s%s%s",
         trend != NULL ? "The" : "With the mean level, the", sum_text(m), scaled_link_note(m),
+        fading_note(f),
         has_curve ? " A band reaches 2 sds to each side, and is wide where the parts can stand in "
                     "for one another."
                   : "",

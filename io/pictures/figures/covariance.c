@@ -61,7 +61,7 @@ static void fill_with(chart *c, const double *values, size_t count) {
     double size = fmax(fabs(range.low), fabs(range.high));
     size = size > 0 && isfinite(size) ? size : 1;
     c->aspect = 1;
-    c->heat = (heat_map){values, count, count, COLORMAP_DIVERGING, {.range = {-size, size}}};
+    c->heat = (heat_map){values, count, count, COLORMAP_DIVERGING, {.range = {-size, size}}, NULL};
 }
 
 static bf_status add_coefficients_chart(const model_view *m, figure *f, const char *title,
@@ -124,7 +124,6 @@ static bf_status draw_function(const model_view *m, figure *f) {
     BF_TRY(choose_axes(m, false, 1, &input, &(size_t){0}));
     BF_TRY(slice_along(m, input, m->inputs[input].span, FUNCTION_POINTS, &points));
     const double *x = points.columns[input];
-    double half = (x[1] - x[0]) / 2;
     for (int is_posterior = prior_obstacle(m) != NULL; is_posterior < 2; is_posterior++) {
         double *covariance = NULL;
         chart *c = NULL;
@@ -132,8 +131,7 @@ static bf_status draw_function(const model_view *m, figure *f) {
         BF_TRY(slice_covariance(&points, &covariance));
         BF_TRY(figure_add(f, is_posterior ? "Posterior covariance" : "Prior covariance",
                           m->ctx->arena, &c, m->ctx->error));
-        c->x = m->inputs[input].axis;
-        c->x.range = (interval){x[0] - half, x[points.count - 1] + half};
+        c->x = axis_of_cells(m->inputs[input].axis, points.count, x);
         c->y = c->x;
         fill_with(c, covariance, points.count);
         if (interval_with(interval_empty(), points.count * points.count, covariance).low > 0) {

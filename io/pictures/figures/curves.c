@@ -24,17 +24,19 @@ bf_status curve_of(const slice *points, size_t input, curve *found) {
     return BF_OK;
 }
 
+void cut_at_bounds(const model_view *m, size_t count, double *values) {
+    for (size_t i = 0; has_bound(m) && i < count; i++) {
+        values[i] = fmin(fmax(values[i], m->family.floor), m->family.ceiling);
+    }
+}
+
 bf_status function_curve_of(const slice *points, size_t input, curve *found) {
-    const family_view *family = &points->of->family;
     BF_TRY(curve_of(points, input, found));
     if (!has_bound(points->of)) {
         return BF_OK;
     }
-    for (size_t j = LATENT_LOWER; j <= LATENT_UPPER; j++) {
-        for (size_t i = 0; i < found->count; i++) {
-            found->y[j][i] = fmin(fmax(found->y[j][i], family->floor), family->ceiling);
-        }
-    }
+    cut_at_bounds(points->of, found->count, found->y[LATENT_LOWER]);
+    cut_at_bounds(points->of, found->count, found->y[LATENT_UPPER]);
     return slice_predict(points, 1, (const char *[]){"median"}, &found->y[MEAN]);
 }
 

@@ -116,15 +116,20 @@ static bf_status check_count(const model_view *m) {
                          MOST_DENSITIES);
 }
 
-/* `stretch` turns a density into a distance along x. */
+/* `stretch` turns a density into a share of the x axis. */
 static bf_status add_sideways(const model_view *m, chart *c, const density *one, double at,
                               double stretch, const char *label) {
     size_t count = DENSITY_POINTS + 3;
+    chart_axis across = c->x;
+    if (across.type == BF_COLUMN_CATEGORY) {
+        across.range = (interval){0, 1}; /* so that a share is a number of levels */
+    }
+    double start = axis_share(&across, at);
     double *x = NULL;
     BF_TRY(BF_NEW(m->ctx->arena, x, 2 * count, m->ctx->error));
     double *y = x + count;
     for (size_t i = 0; i < count; i++) {
-        x[i] = at + (i < DENSITY_POINTS ? stretch * one->densities[i] : 0);
+        x[i] = axis_value(&across, start + (i < DENSITY_POINTS ? stretch * one->densities[i] : 0));
         y[i] = one->targets[i < DENSITY_POINTS ? i : i == DENSITY_POINTS ? DENSITY_POINTS - 1 : 0];
     }
     x[count - 1] = x[0];
@@ -150,8 +155,7 @@ bf_status add_sideways_densities(const model_view *m, chart *c, size_t input) {
             peak = fmax(peak, all[k].densities[i]);
         }
     }
-    double reach =
-        c->x.type == BF_COLUMN_CATEGORY ? 0.4 : SIDEWAYS_SHARE * interval_width(c->x.range);
+    double reach = c->x.type == BF_COLUMN_CATEGORY ? 0.4 : SIDEWAYS_SHARE;
     const char *places = "";
     for (size_t k = 0; k < m->at_count; k++) {
         places = list_with(m->ctx, places,
@@ -160,7 +164,7 @@ bf_status add_sideways_densities(const model_view *m, chart *c, size_t input) {
     }
     for (size_t k = 0; k < m->at_count; k++) {
         double at = all[k].point.held[input];
-        bool faces_left = c->x.type != BF_COLUMN_CATEGORY && at + reach > c->x.range.high;
+        bool faces_left = c->x.type != BF_COLUMN_CATEGORY && axis_share(&c->x, at) + reach > 1;
         if (all[k].densities != NULL) {
             BF_TRY(add_sideways(
                 m, c, &all[k], at, (faces_left ? -reach : reach) / peak,

@@ -1,4 +1,4 @@
-/* Each input's effect: the function along it, with the others held. */
+/* Each input's effect: the function along it, averaged over the rows or with the others held. */
 #include "io/pictures/figures/figures.h"
 
 #include <math.h>
@@ -6,7 +6,13 @@
 enum {
     MOST_EFFECTS = 12,
     EFFECT_POINTS = 101,
-    MOST_RUG_MARKS = 250
+    MOST_RUG_MARKS = 250,
+    /* An average costs a prediction for each row at each point. A GP's curves have fewer points,
+     * and all together so many predictions, which cost about as much as a map. */
+    GP_AVERAGED_POINTS = 33,
+    GP_PREDICTIONS = 3200,
+    FEWEST_AVERAGED_ROWS = 12,
+    MOST_AVERAGED_ROWS = 50
 };
 
 const char *effects_obstacle(const model_view *m) {
@@ -33,15 +39,43 @@ static bf_status add_rug(const model_view *m, chart *c, size_t input) {
     return BF_OK;
 }
 
-static bf_status add_effect(const model_view *m, figure *f, size_t input, interval *means,
-                            double *band) {
+/* Returns how many points an input's curve has. */
+static size_t point_count(const model_view *m, size_t input, bool is_averaged) {
+    if (m->inputs[input].axis.type == BF_COLUMN_CATEGORY) {
+        return m->inputs[input].axis.level_count;
+    }
+    if (m->numeric_count == 1) {
+        return curve_point_count(m, input, m->inputs[input].span);
+    }
+    return is_averaged && m->is_gp && isnan(shortest_period(m)) ? GP_AVERAGED_POINTS
+                                                                : EFFECT_POINTS;
+}
+
+/* Takes the rows to average over: none, if no curve has an input that would take their values. */
+static bf_status choose_rows(const model_view *m, const size_t *inputs, size_t count,
+                             row_sample *sample) {
+    size_t points = 0;
+    for (size_t k = 0; k < count; k++) {
+        points += has_inputs_to_average(m, inputs[k]) ? point_count(m, inputs[k], true) : 0;
+    }
+    *sample = (row_sample){0};
+    if (points == 0 || !has_rows(m)) {
+        return BF_OK;
+    }
+    size_t budget = bf_max(GP_PREDICTIONS, m->training.count); /* the checks predict each row */
+    size_t affordable = m->is_gp ? bf_max(FEWEST_AVERAGED_ROWS, budget / points) : SIZE_MAX;
+    return sample_rows(m, bf_min(affordable, MOST_AVERAGED_ROWS), sample);
+}
+
+static bf_status add_effect(const model_view *m, figure *f, size_t input, const row_sample *sample,
+                            interval *means, double *band) {
     slice points;
     curve k;
     chart *c = NULL;
-    size_t count =
-        m->numeric_count == 1 ? curve_point_count(m, input, m->inputs[input].span) : EFFECT_POINTS;
-    BF_TRY(slice_across(m, input, count, &points));
-    BF_TRY(function_curve_of(&points, input, &k));
+    bool is_averaged = sample->count > 0 && has_inputs_to_average(m, input);
+    BF_TRY(slice_across(m, input, point_count(m, input, is_averaged), &points));
+    BF_TRY(is_averaged ? averaged_curve_of(&points, input, sample, &k)
+                       : function_curve_of(&points, input, &k));
     BF_TRY(add_curve_chart(m, f, NULL, input, k.x, k.count, &c));
     add_estimate(c, (layer){.color = HUE_BLUE, .count = k.count, .x = k.x, .y = k.y[MEAN]},
                  k.y[LATENT_LOWER], k.y[LATENT_UPPER], NULL);
@@ -87,6 +121,20 @@ static const char *effect_text(const model_view *m) {
                              level);
 }
 
+/* Says what becomes of the inputs that do not vary. `only` is SIZE_MAX if several do. */
+static const char *others_text(const model_view *m, const row_sample *sample, size_t only) {
+    if (sample->count == 0) {
+        return held_text(m, only, SIZE_MAX);
+    }
+    const char *given = given_values_text(m, only);
+    const char *rows = sample->share == 1
+                           ? format_text(m->ctx, "all %zu rows", sample->count)
+                           : format_text(m->ctx, "a sample of %zu rows", sample->count);
+    return format_text(m->ctx, " Each point is averaged over the other inputs' values in %s%s%s.%s",
+                       rows, *given != '\0' ? ", apart from those held at " : "", given,
+                       sample->share == 1 ? "" : " The interval allows for that sampling.");
+}
+
 bf_status draw_effects(model_view *m, figure *f) {
     size_t inputs[MOST_EFFECTS];
     size_t count = 0;
@@ -94,8 +142,10 @@ bf_status draw_effects(model_view *m, figure *f) {
     double band = 0;
     chart *before = f->last;
     BF_TRY(choose_axes(m, true, MOST_EFFECTS, inputs, &count));
+    row_sample sample;
+    BF_TRY(choose_rows(m, inputs, count, &sample));
     for (size_t k = 0; k < count; k++) {
-        BF_TRY(add_effect(m, f, inputs[k], &means, &band));
+        BF_TRY(add_effect(m, f, inputs[k], &sample, &means, &band));
     }
     share_heights(before != NULL ? before->next : f->first, means, band);
     bool is_cut = count < m->input_count && io_option_text(m->ctx->options, "along") == NULL;
@@ -107,6 +157,6 @@ bf_status draw_effects(model_view *m, figure *f) {
                              m->input_count)
                : "",
         has_rows(m) && m->numeric_count > 0 ? " Marks along the bottom show where rows lie." : "",
-        held_text(m, count == 1 ? inputs[0] : SIZE_MAX, SIZE_MAX));
+        others_text(m, &sample, count == 1 ? inputs[0] : SIZE_MAX));
     return BF_OK;
 }

@@ -64,6 +64,9 @@ bf_status curve_of(const slice *points, size_t input, curve *found);
  * there, and MEAN is the median, since the mean of an observation may lie outside that interval. */
 bf_status function_curve_of(const slice *points, size_t input, curve *found);
 
+/* Cuts values of the function off at the target's floor and ceiling, if it has any. */
+void cut_at_bounds(const model_view *m, size_t count, double *values);
+
 /* Adds lines at the target's floor and ceiling, if it has any. */
 void add_bounds(const model_view *m, chart *c);
 
@@ -88,6 +91,27 @@ bf_status limit_y_to_rows(const model_view *m, chart *c, double band_width);
 
 /* Returns the least width of the interval of a new observation. */
 double narrowest_band(const curve *k);
+
+/* ---- averages.c ---- */
+
+/* Some rows that stand for them all. */
+typedef struct {
+    const row_set *rows;
+    size_t *indices;
+    size_t count;
+    double share; /* of all the rows */
+} row_sample;
+
+/* Takes up to `most` complete rows, spread evenly over the target's ranks. There may be none. */
+bf_status sample_rows(const model_view *m, size_t most, row_sample *sample);
+
+/* Tells whether any input takes the rows' values while this one varies; those of --at do not. */
+bool has_inputs_to_average(const model_view *m, size_t input);
+
+/* Does as function_curve_of, but averages each point over the sample's values of such inputs. The
+ * interval is that of the average, and allows for the rows that the sample leaves out. */
+bf_status averaged_curve_of(const slice *points, size_t input, const row_sample *sample,
+                            curve *found);
 
 /* ---- fit.c ---- */
 
@@ -127,17 +151,27 @@ typedef struct {
     size_t inputs[2];
     size_t counts[2];
     const double *values[2];
+    const bool *is_far; /* by cell, from every row; NULL if none is, or the rows are not known */
 } plane;
 
 /* Makes a grid over two inputs. The earlier runs across, unless it is a latitude. */
 bf_status plane_over(const model_view *m, size_t one, size_t other, bool is_fine, plane *grid);
 
-/* Adds a chart that colours each cell of the grid by its value, which hovering calls `name`. */
+/* Adds a chart that colours each cell of the grid by its value, which hovering calls `name`. Cells
+ * far from every row are faded. */
 bf_status add_map(const plane *grid, figure *f, const char *title, const char *name,
                   const double *values, colormap colors, chart **added);
 
+/* Writes a space and a caption's sentence if any chart of the figure has such cells, or else "". */
+const char *fading_note(const figure *f);
+
 const char *map_obstacle(const model_view *m);
 bf_status draw_map(model_view *m, figure *f);
+
+/* ---- empty_regions.c ---- */
+
+/* Sets the grid's `is_far`. */
+bf_status find_far_cells(plane *grid);
 
 /* ---- reliability.c: for a target that is yes or no, whose rows have been scored ---- */
 

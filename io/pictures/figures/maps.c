@@ -30,7 +30,8 @@ static double aspect_of(const input_view *x, const input_view *y) {
     if (is_latitude(y) && is_called(x, "lon|long|longitude")) {
         aspect /= cos((y->span.low + y->span.high) * M_PI / 360);
     }
-    return aspect >= 0.4 && aspect <= 1.25 ? aspect : 0.8;
+    bool has_log = x->axis.has_log_spacing || y->axis.has_log_spacing;
+    return aspect >= 0.4 && aspect <= 1.25 && !has_log ? aspect : 0.8;
 }
 
 static bf_status plane_new(const model_view *m, const size_t inputs[2], bool is_fine, plane *grid) {
@@ -57,7 +58,7 @@ static bf_status plane_new(const model_view *m, const size_t inputs[2], bool is_
         }
         grid->points.columns[inputs[k]] = columns[k];
     }
-    return BF_OK;
+    return find_far_cells(grid);
 }
 
 bf_status plane_over(const model_view *m, size_t one, size_t other, bool is_fine, plane *grid) {
@@ -70,11 +71,8 @@ bf_status plane_over(const model_view *m, size_t one, size_t other, bool is_fine
 
 /* The grid's points are the cells' centres. */
 static chart_axis axis_of(const plane *grid, size_t k) {
-    chart_axis axis = grid->points.of->inputs[grid->inputs[k]].axis;
-    interval centers = {grid->values[k][0], grid->values[k][grid->counts[k] - 1]};
-    double half = interval_width(centers) / (double)(grid->counts[k] - 1) / 2;
-    axis.range = (interval){centers.low - half, centers.high + half};
-    return axis;
+    return axis_of_cells(grid->points.of->inputs[grid->inputs[k]].axis, grid->counts[k],
+                         grid->values[k]);
 }
 
 bf_status add_map(const plane *grid, figure *f, const char *title, const char *name,
@@ -87,7 +85,8 @@ bf_status add_map(const plane *grid, figure *f, const char *title, const char *n
     c->x = axis_of(grid, 0);
     c->y = axis_of(grid, 1);
     c->aspect = aspect_of(&m->inputs[grid->inputs[0]], &m->inputs[grid->inputs[1]]);
-    c->heat = (heat_map){values, grid->counts[0], grid->counts[1], colors, {.range = range}};
+    c->heat = (heat_map){values, grid->counts[0],  grid->counts[1],
+                         colors, {.range = range}, grid->is_far};
     if (colors != COLORMAP_SEQUENTIAL && range.low <= range.high) {
         c->heat.key.range = (interval){colors == COLORMAP_DIVERGING ? -size : 0, size};
     }
@@ -96,6 +95,15 @@ bf_status add_map(const plane *grid, figure *f, const char *title, const char *n
     chart_add_readout(c, c->y.label, &c->y, grid->values[1]);
     chart_add_readout(c, name, NULL, values);
     return BF_OK;
+}
+
+const char *fading_note(const figure *f) {
+    for (const chart *c = f->first; c != NULL; c = c->next) {
+        if (c->heat.is_faded != NULL) {
+            return " Colours are faded where no row lies near.";
+        }
+    }
+    return "";
 }
 
 /* Gives the mean of the rows in each cell, outliers apart, and NaN in those with none. */
@@ -192,6 +200,7 @@ bf_status draw_map(model_view *m, figure *f) {
         BF_TRY(average_rows(&grid, &results[2]));
         BF_TRY(add_map(&grid, f, format_text(m->ctx, "Observed %s", m->target), "observed",
                        results[2], COLORMAP_SEQUENTIAL, &rows));
+        rows->heat.is_faded = NULL;
     }
     BF_TRY(add_map(&grid, f,
                    m->family.is_binary ? m->target : format_text(m->ctx, "Mean of %s", m->target),
@@ -202,12 +211,13 @@ bf_status draw_map(model_view *m, figure *f) {
             interval_with(c->heat.key.range, grid.points.count, results[2]);
     }
     BF_TRY(add_map(&grid, f, "Its sd, noise excluded", "latent_sd", results[1], COLORMAP_SD, &c));
+    c->heat.is_faded = NULL; /* it would make a large sd look small */
     BF_TRY(add_dots(&grid, c));
     f->title = "Map";
     f->columns = 2;
     f->caption = format_text(
-        m->ctx, "The %s over %s and %s, and how unsure it is.%s%s%s%s", function_noun(m),
-        c->x.label, c->y.label,
+        m->ctx, "The %s over %s and %s, and how unsure it is.%s%s%s%s%s", function_noun(m),
+        c->x.label, c->y.label, fading_note(f),
         has_bound(m) ? format_text(m->ctx, " The mean allows for the %s, and the sd does not.",
                                    bounds_text(m))
                      : "",

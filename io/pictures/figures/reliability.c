@@ -33,8 +33,8 @@ static interval probability_range(const row_scores *scores) {
                       fmin(1, PROBABILITY_REACH * range.high)};
 }
 
-static size_t bin_of(double value, interval range, size_t bins) {
-    double share = interval_width(range) > 0 ? (value - range.low) / interval_width(range) : 0;
+static size_t bin_of(double value, const chart_axis *axis, size_t bins) {
+    double share = interval_width(axis->range) > 0 ? axis_share(axis, value) : 0;
     return (size_t)fmax(0, fmin((double)bins - 1, floor(share * (double)bins)));
 }
 
@@ -80,8 +80,8 @@ static void join_thin_bins(pools *p, size_t bins) {
 
 /* Pools the scored rows by `values`, in bins of equal width. Bins of equal count would sort like
  * rows by their outcomes, since leaving out an event lowers its own prediction. */
-static bf_status pool_rows(const model_view *m, const double *values, interval range, size_t bins,
-                           pools *p) {
+static bf_status pool_rows(const model_view *m, const double *values, const chart_axis *axis,
+                           size_t bins, pools *p) {
     const row_scores *scores = &m->scores;
     double **arrays[] = {&p->place, &p->rows, &p->predicted, &p->observed, &p->lower, &p->upper};
     for (size_t j = 0; j < BF_LENGTH(arrays); j++) {
@@ -89,7 +89,7 @@ static bf_status pool_rows(const model_view *m, const double *values, interval r
     }
     for (size_t k = 0; k < scores->count; k++) {
         if (!isnan(values[k])) {
-            size_t bin = bin_of(values[k], range, bins);
+            size_t bin = bin_of(values[k], axis, bins);
             double weight = scored_weight(scores, k);
             p->rows[bin] += weight;
             p->place[bin] += weight * values[k];
@@ -151,7 +151,7 @@ bf_status add_reliability_chart(const model_view *m, figure *f, const char *titl
     chart_axis axis = probability_axis(m);
     double *ends = NULL;
     pools p;
-    BF_TRY(pool_rows(m, m->scores.mean, axis.range, pool_count(&m->scores), &p));
+    BF_TRY(pool_rows(m, m->scores.mean, &axis, pool_count(&m->scores), &p));
     BF_TRY(evenly_spaced(m->ctx, axis.range, 2, false, &ends));
     return add_shares(m, f, title, axis, &p,
                       (layer){.kind = MARK_LINE,
@@ -169,10 +169,11 @@ bf_status add_shares_along(const model_view *m, figure *f, size_t input) {
     double *values = NULL;
     pools p;
     BF_TRY(scored_values(m, m->scores.rows->inputs[input], &values));
-    BF_TRY(pool_rows(m, values,
-                     has_levels ? (interval){-0.5, (double)axis.level_count - 0.5}
-                                : interval_with(interval_empty(), m->scores.count, values),
-                     has_levels ? axis.level_count : pool_count(&m->scores), &p));
+    chart_axis pooled = axis;
+    pooled.range = has_levels ? (interval){-0.5, (double)axis.level_count - 0.5}
+                              : interval_with(interval_empty(), m->scores.count, values);
+    BF_TRY(
+        pool_rows(m, values, &pooled, has_levels ? axis.level_count : pool_count(&m->scores), &p));
     return add_shares(m, f, NULL, axis, &p,
                       (layer){.kind = has_levels ? MARK_POINTS : MARK_LINE,
                               .label = "expected",
@@ -192,7 +193,7 @@ static bf_status add_class_bars(const model_view *m, chart *c, const double *edg
     BF_TRY(BF_NEW(m->ctx->arena, counts, HISTOGRAM_BINS + 3 * corners, m->ctx->error));
     double *x = counts + HISTOGRAM_BINS, *tops = x + corners, *zeros = tops + corners;
     for (size_t k = 0; k < scores->count; k++) {
-        counts[bin_of(scores->mean[k], c->x.range, HISTOGRAM_BINS)] +=
+        counts[bin_of(scores->mean[k], &c->x, HISTOGRAM_BINS)] +=
             scores->observed[k] == (double)index ? scored_weight(scores, k) : 0;
     }
     for (size_t i = 0; i < corners; i++) {

@@ -6,6 +6,7 @@
 enum {
     MOST_NAMED = 3,
     MOST_STATEMENTS = 6,
+    MOST_SLOPES = 12,
     FEWEST_TO_JUDGE = 20
 };
 
@@ -30,6 +31,14 @@ static const char *rows_text(const model_view *m) {
     return format_text(m->ctx, "%s %s", whole_number(m->ctx, rows), rows == 1 ? "row" : "rows");
 }
 
+static bool is_irrelevant(const model_view *m, const char *name) {
+    bool is_listed = false;
+    for (size_t k = 0; k < bf_summary_length(m->summary, "irrelevant_inputs"); k++) {
+        is_listed |= strcmp(text_at(m->summary, "irrelevant_inputs.%zu", k), name) == 0;
+    }
+    return is_listed;
+}
+
 static const char *strongest_text(const model_view *m) {
     size_t irrelevant = bf_summary_length(m->summary, "irrelevant_inputs");
     size_t count = bf_min(bf_min(MOST_NAMED, m->input_count - 1), m->input_count - irrelevant);
@@ -38,8 +47,11 @@ static const char *strongest_text(const model_view *m) {
     if (m->input_count < 2 || !(m->inputs[m->ranking[0]].strength > 0)) {
         return "";
     }
-    for (size_t k = 0; k < count; k++) {
-        strong = list_with(m->ctx, strong, m->inputs[m->ranking[k]].axis.label, k, count);
+    for (size_t rank = 0, k = 0; k < count; rank++) {
+        const char *name = m->inputs[m->ranking[rank]].axis.label;
+        if (!is_irrelevant(m, name)) {
+            strong = list_with(m->ctx, strong, name, k++, count);
+        }
     }
     for (size_t k = 0; k < irrelevant; k++) {
         weak =
@@ -52,6 +64,22 @@ static const char *strongest_text(const model_view *m) {
                        : "");
 }
 
+/* A lone slope is in its component's description. */
+static void put_component_slopes(const model_view *m, size_t component, FILE *out) {
+    const char *path = format_text(m->ctx, "components.%zu.slopes", component);
+    size_t count = bf_summary_length(m->summary, path);
+    if (count < 2) {
+        return;
+    }
+    fputs("<ul>\n", out);
+    for (size_t k = 0; k < bf_min(count, MOST_SLOPES); k++) {
+        put_element(
+            out, "li",
+            bf_summary_string(m->summary, format_text(m->ctx, "%s.%zu.description", path, k)));
+    }
+    fputs(count > MOST_SLOPES ? "<li>...</li></ul>\n" : "</ul>\n", out);
+}
+
 static void put_components(const model_view *m, FILE *out) {
     put_element(out, "p",
                 format_text(m->ctx, "In %s, a Gaussian process finds that %s has:", rows_text(m),
@@ -61,12 +89,19 @@ static void put_components(const model_view *m, FILE *out) {
         const char *words = text_at(m->summary, "components.%zu.description", k);
         double sd = number_at(m->summary, "components.%zu.sd", k);
         if (!is_remainder_component(m, k) && (!is_intercept_component(m, k) || k == 0)) {
-            put_element(out, "li",
+            fputs("<li>", out);
+            put_escaped(out,
                         sd > 0 ? format_text(m->ctx, "%s (sd %s)", words, short_number(m->ctx, sd))
                                : words);
+            put_component_slopes(m, k, out);
+            fputs("</li>\n", out);
         }
     }
     fputs("</ol>\n", out);
+    const char *doubt = bf_summary_string(m->summary, "noise_doubt");
+    if (doubt != NULL) {
+        put_element(out, "p", format_text(m->ctx, "In these rows, %s.", doubt));
+    }
 }
 
 static bool has_role(const model_view *m, size_t coefficient, const char *role) {

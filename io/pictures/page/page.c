@@ -1,6 +1,8 @@
 /* Which sections a report has, and the page around them. */
 #include "io/pictures/page/page.h"
 
+#include <math.h>
+
 /* Each figure is drawn at both widths, and page.css shows the one that suits the screen. */
 enum {
     WIDE = 880,
@@ -79,11 +81,22 @@ static void put_summary(const model_view *m, FILE *out) {
     fputs("</pre>\n</section>\n", out);
 }
 
+/* Tells whether a GP's basis is so flexible that its coefficients mean little. The summary measures
+ * only such a basis as a whole. */
+static bool has_broad_trend(const model_view *m) {
+    bool has = false;
+    for (size_t k = 0; k < bf_model_component_count(m->model); k++) {
+        has |= strcmp(text_at(m->summary, "components.%zu.role", k), "basis") == 0 &&
+               !isnan(number_at(m->summary, "components.%zu.sd", k));
+    }
+    return has;
+}
+
 static bf_status put_model(model_view *m, FILE *out) {
     BF_TRY(score_model(m));
     bool is_curve = form_of_fit(m) == FIT_CURVE;
     bool is_map = form_of_fit(m) == FIT_MAP;
-    bool has_terms = bf_model_coefficient_count(m->model) > 1 || !m->is_gp;
+    bool has_terms = !m->is_gp || (bf_model_coefficient_count(m->model) > 1 && !has_broad_trend(m));
     const struct {
         const char *kind;
         bool suits;

@@ -46,8 +46,11 @@ static bf_status share_review(const bf_call *call, bf_model *model) {
     for (size_t d = 0; d < inputs->count; d++) {
         model->roles.inputs.items[d].fill_sd = inputs->items[d].fill_sd;
     }
-    return other.member->runners_up.tried > 0 ? BF_OK
-                                              : bf_fit_copy_runners_up(&other, &own->runners_up);
+    if (other.member->runners_up.tried == 0) {
+        BF_TRY(bf_fit_copy_runners_up(&other, &own->runners_up));
+        other.member->runners_up.sites = 0; /* it was compared with none of them */
+    }
+    return BF_OK;
 }
 
 static bf_status fit_structures(bf_reviewing *r, candidates *all) {
@@ -118,15 +121,6 @@ static candidate *heaviest(candidates *all) {
     return found;
 }
 
-static bool has_slopes(const bf_member *member) {
-    bool has = true;
-    for (size_t d = 0; d < member->inputs->count; d++) {
-        has &= member->inputs->items[d].type == BF_COLUMN_CATEGORY ||
-               bf_kernel_rough_leaf(&member->gp->kernel, d) == NULL;
-    }
-    return has;
-}
-
 /* Gives the call the heaviest model, with its warnings, and joins the next ones to it. */
 static bf_status join_heaviest(bf_reviewing *r, candidates *all, size_t most) {
     bf_call *call = r->call;
@@ -137,11 +131,6 @@ static bf_status join_heaviest(bf_reviewing *r, candidates *all, size_t most) {
     call->model = next->model;
     call->member = *call->model->members;
     next->model = NULL;
-    /* A lesser member must not take the gradient away. */
-    for (candidate *one = all->items; has_slopes(call->member) && one < all->items + all->count;
-         one++) {
-        one->weight *= one->model != NULL && has_slopes(bf_lead(one->model));
-    }
     while (call->model->member_count < most && (next = heaviest(all)) != NULL) {
         bf_model *other = next->model;
         next->model = NULL;

@@ -1,0 +1,158 @@
+/* Which inputs have an effect, by a vote of the members and their nodes.
+ *
+ * An effect is the sd of the change in the mean when the input is swapped between rows, over root
+ * 2. For an input that acts alone, that is the sd of its own effect. */
+#include "explain/fitted_parts.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Chance gives a part of T terms an sd of about root T noise sds over the root of the rows. So many
+ * more count as negligible, up to a share of the noise sd, and down to one of the target's scale
+ * for rounding. */
+static const double SPARE_SDS = 1.5;
+static const double MOST_NEGLIGIBLE = 0.5;
+static const double LEAST_NEGLIGIBLE = 1e-5;
+
+/* About so many nodes vote, of all the members together. Each costs as much as the effects do. */
+static const double VOTERS = 9;
+
+/* Of the largest effect within a term. A very long length still leaves an input about so much. */
+static const double FAINT_INPUT = 0.05;
+
+double bf_chance_sd(const bf_member *member, size_t terms, double noise) {
+    double sds = sqrt((double)bf_max(1, terms)) + atof(getenv("SP"));
+    return fmax(LEAST_NEGLIGIBLE * member->gp->problem.target_scale,
+                fmin(atof(getenv("MN")), sds / sqrt(member->statistics.target.count)) * noise);
+}
+
+static bool stands_out(const bf_member *member, size_t input, double effect, double noise) {
+    return effect >= bf_chance_sd(member, bf_count_reading_terms(member, input), noise);
+}
+
+/* A probe, with the means to swap its rows' values. */
+typedef struct {
+    bf_probe *probe;
+    size_t *partners;
+    double *swapped;
+} swapper;
+
+static bf_status swapper_new(const bf_fitted_parts *fit, bf_probe *probe, swapper *s) {
+    size_t count = probe->points.inputs.rows;
+    s->probe = probe;
+    BF_TRY(BF_NEW(fit->scratch, s->partners, count, fit->error));
+    for (size_t i = 0; i < count; i++) {
+        size_t other =
+            i > 0 ? bf_mix_bits(i) % i : 0; /* Sattolo's shuffle leaves no row in place */
+        s->partners[i] = i;
+        s->partners[i] = s->partners[other];
+        s->partners[other] = i;
+    }
+    return BF_NEW(fit->scratch, s->swapped, count, fit->error);
+}
+
+/* Gives an input's effect on the view to which the probe is turned. */
+static bf_status find_effect(const swapper *s, size_t input, double *effect, bf_error *error) {
+    bf_matrix points = s->probe->points.inputs;
+    for (size_t i = 0; i < points.rows; i++) {
+        s->swapped[i] = *bf_at(points, s->partners[i], input);
+    }
+    BF_TRY(bf_probe_change(s->probe, input, s->swapped, effect, error));
+    *effect /= sqrt(2 * (double)points.rows);
+    return BF_OK;
+}
+
+/* Returns the node at which the weights so far pass that share. */
+static const bf_member *node_at_share(const bf_member *member, double share) {
+    size_t k = 0;
+    for (; k + 1 < member->node_count && share > member->nodes[k].weight; k++) {
+        share -= member->nodes[k].weight;
+    }
+    return &member->nodes[k];
+}
+
+static bf_status poll_nodes(bf_fitted_parts *fit, const bf_member *member, const swapper *s) {
+    size_t voters = (size_t)ceil(VOTERS * member->weight);
+    for (size_t k = 0; k < voters; k++) {
+        const bf_member *node = node_at_share(member, ((double)k + 0.5) / (double)voters);
+        double noise = bf_member_typical_noise(node);
+        BF_TRY(bf_probe_turn(s->probe, node, BF_WHOLE_VIEW, fit->error));
+        for (size_t d = 0; d < bf_own_count(member->inputs); d++) {
+            double effect = 0;
+            BF_TRY(find_effect(s, d, &effect, fit->error));
+            fit->support[d] +=
+                stands_out(member, d, effect, noise) ? member->weight / (double)voters : 0;
+        }
+    }
+    return BF_OK;
+}
+
+/* Without nodes a member votes as a whole. It may have taken some of the noise for signal, so it is
+ * held to the most noise that is plausible. */
+static bf_status poll_member(bf_fitted_parts *fit, const bf_member *member, bf_probe *probe) {
+    double noise = bf_plausible_noise(fit->model, member).high;
+    swapper s;
+    BF_TRY(swapper_new(fit, probe, &s));
+    for (size_t d = 0; d < bf_own_count(member->inputs); d++) {
+        double effect = 0;
+        BF_TRY(find_effect(&s, d, &effect, fit->error));
+        fit->effects[d] += member->weight * effect;
+        fit->support[d] +=
+            member->node_count == 0 && stands_out(member, d, effect, noise) ? member->weight : 0;
+    }
+    return member->node_count > 0 ? poll_nodes(fit, member, &s) : BF_OK;
+}
+
+bf_status bf_weigh_effects(bf_fitted_parts *fit) {
+    size_t count = bf_own_count(fit->member->inputs);
+    BF_TRY(BF_NEW(fit->scratch, fit->effects, count, fit->error));
+    BF_TRY(BF_NEW(fit->scratch, fit->support, count, fit->error));
+    BF_TRY(poll_member(fit, fit->member, &fit->probe));
+    for (size_t k = 1; k < fit->model->member_count; k++) {
+        const bf_member *member = fit->model->members[k];
+        bf_probe probe;
+        BF_TRY(bf_probe_new(member, &fit->member->gp->rows, fit->scratch, &probe, fit->error));
+        BF_TRY(poll_member(fit, member, &probe));
+    }
+    return BF_OK;
+}
+
+/* Keeps, of the inputs that a term uses, those whose effect on it is not faint. */
+static bf_status drop_faint_inputs(bf_fitted_parts *fit, bool *uses) {
+    size_t count = bf_own_count(fit->member->inputs);
+    double *effects = NULL;
+    double largest = 0;
+    swapper s;
+    BF_TRY(swapper_new(fit, &fit->probe, &s));
+    BF_TRY(BF_NEW(fit->scratch, effects, count, fit->error));
+    for (size_t d = 0; d < count; d++) {
+        if (uses[d]) {
+            BF_TRY(find_effect(&s, d, &effects[d], fit->error));
+            largest = fmax(largest, effects[d]);
+        }
+    }
+    /* An input stays with a term that gives it much of its whole effect, however small. */
+    for (size_t d = 0; d < count; d++) {
+        uses[d] &= effects[d] >= fmin(FAINT_INPUT * largest, BF_MAJORITY * fit->effects[d]);
+    }
+    return BF_OK;
+}
+
+bf_status bf_find_used_inputs(bf_fitted_parts *fit, size_t index) {
+    const bf_inputs *inputs = fit->member->inputs;
+    const bf_kernel_node *term = bf_component_kernel(fit->member, index);
+    bf_term_finding *found = &fit->terms[index];
+    size_t read = 0;
+    size_t relevant = 0;
+    BF_TRY(BF_NEW(fit->scratch, found->uses, bf_own_count(inputs), fit->error));
+    for (size_t d = 0; d < bf_own_count(inputs); d++) {
+        found->uses[d] = bf_node_form_of(term, inputs, d, 0) != SIZE_MAX;
+        read += found->uses[d];
+        relevant += found->uses[d] && bf_is_relevant(fit, d);
+    }
+    found->is_unsupported = read > 0 && relevant == 0;
+    for (size_t d = 0; relevant > 0 && d < bf_own_count(inputs); d++) {
+        found->uses[d] &= bf_is_relevant(fit, d);
+    }
+    return relevant > 1 ? drop_faint_inputs(fit, found->uses) : BF_OK;
+}
