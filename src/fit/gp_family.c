@@ -131,28 +131,11 @@ static bf_status choose_kernel(family_fit *f) {
     return bf_fit_estimate(f->call, estimation, NULL);
 }
 
-static bf_status take_kernel_of(bf_call *call, const bf_member *guide, const bf_extent *extents) {
-    bf_member *member = call->member;
-    bf_arena *arena = &call->model->arena;
-    bf_text text = {.arena = arena};
-    bf_kernel_printer printer = {.kernel = &guide->gp->kernel,
-                                 .values = guide->gp->problem.values,
-                                 .style = BF_PRINT_STARTS,
-                                 .text = &text};
-    const char *written = NULL;
-    bf_expr *expr = NULL;
-    bf_kernel_print_node(&printer, guide->gp->kernel.root, " + ");
-    BF_TRY(bf_text_finish(&text, &written, call->error));
-    BF_TRY(bf_expr_parse(written, "the chosen kernel", arena, &expr, call->error));
-    BF_TRY(bf_member_build_kernel(member, expr, extents, arena, call->error));
-    return bf_fit_copy_runners_up(call, &guide->runners_up);
-}
-
 static bf_status follow_guide(family_fit *f, const bf_member *guide) {
     bf_call *call = f->call;
     const bf_gp *gp = guide->gp;
     if (call->member->spec.kernel_choice != BF_KERNEL_GIVEN) {
-        BF_TRY(take_kernel_of(call, guide, f->extents));
+        BF_TRY(bf_fit_take_kernel_of(call, guide, f->extents));
     }
     BF_TRY(BF_COPY(&call->model->arena, f->problem->values, gp->problem.values,
                    gp->kernel.parameter_count, call->error));

@@ -2,6 +2,7 @@
 #include "fit/gp_steps.h"
 
 #include "base/threads.h"
+#include "fit/layers/layers.h"
 #include "gp/rows.h"
 #include "select/hyperparameters/objective.h"
 #include "select/solver_choice.h"
@@ -14,13 +15,34 @@ enum {
     FEWEST_ROWS_FOR_THREADS = 64
 };
 
-static bf_status build_kernel(bf_call *call, const bf_extent *extents) {
+bf_status bf_fit_take_kernel(bf_call *call, const bf_expr *kernel, const bf_extent *extents) {
     bf_member *member = call->member;
-    bf_expr *expr = NULL;
-    BF_TRY(bf_spec_kernel(&member->spec, member->inputs, &call->model->arena, &expr, call->error));
-    BF_TRY(bf_member_build_kernel(member, expr, extents, &call->model->arena, call->error));
+    BF_TRY(bf_member_build_kernel(member, kernel, extents, &call->model->arena, call->error));
     return BF_NEW(&call->model->arena, member->gp->problem.values,
                   member->gp->kernel.parameter_count, call->error);
+}
+
+bf_status bf_fit_take_first_kernel(bf_call *call, const bf_extent *extents) {
+    const bf_member *member = call->member;
+    bf_expr *expr = NULL;
+    BF_TRY(bf_spec_kernel(&member->spec, member->inputs, &call->model->arena, &expr, call->error));
+    return bf_fit_take_kernel(call, expr, extents);
+}
+
+bf_status bf_fit_take_kernel_of(bf_call *call, const bf_member *guide, const bf_extent *extents) {
+    bf_arena *arena = &call->model->arena;
+    bf_text text = {.arena = arena};
+    bf_kernel_printer printer = {.kernel = &guide->gp->kernel,
+                                 .values = guide->gp->problem.values,
+                                 .style = BF_PRINT_STARTS,
+                                 .text = &text};
+    const char *written = NULL;
+    bf_expr *expr = NULL;
+    bf_kernel_print_node(&printer, guide->gp->kernel.root, " + ");
+    BF_TRY(bf_text_finish(&text, &written, call->error));
+    BF_TRY(bf_expr_parse(written, "the chosen kernel", arena, &expr, call->error));
+    BF_TRY(bf_fit_take_kernel(call, expr, extents));
+    return bf_fit_copy_runners_up(call, &guide->runners_up);
 }
 
 bf_status bf_fit_choose_kernel(bf_call *call, bf_estimation *estimation) {
@@ -113,7 +135,7 @@ bf_status bf_fit_pose_gp(bf_call *call, const bf_gp_source *source, bf_extent **
     BF_TRY(bf_gp_read_rows(member->gp, source, &rows, call->error));
     BF_TRY(BF_NEW(&call->scratch, *extents, rows.inputs.columns, call->error));
     bf_extents_add(*extents, &rows);
-    BF_TRY(build_kernel(call, *extents));
+    BF_TRY(bf_fit_take_first_kernel(call, *extents));
     member->gp->problem.noise = member->spec.noise;
     return bf_fit_set_rows(call, &rows, trend);
 }
@@ -131,14 +153,18 @@ bf_status bf_fit_take_solver(bf_call *call) {
     return BF_OK;
 }
 
-bf_status bf_fit_learning_values(bf_call *call, const bf_gp_source *source) {
+bf_status bf_fit_learning_values(bf_call *call, const bf_gp_source *source,
+                                 const bf_member *guide) {
     bf_member *member = call->member;
     bf_extent *extents = NULL;
     bf_trend trend;
     BF_TRY(bf_fit_pose_gp(call, source, &extents, &trend));
     bf_gp *gp = member->gp;
     BF_TRY(bf_fit_take_solver(call));
-    BF_TRY(estimate(call, (bf_estimation){.extents = extents}));
+    BF_TRY(bf_fit_try_layers(&(bf_layering){call, source, guide, extents, &trend}));
+    if (!gp->problem.has_broad_part) {
+        BF_TRY(estimate(call, (bf_estimation){.extents = extents}));
+    }
     if (gp->problem.solver->is_local && member->spec.solver == NULL) {
         BF_TRY(try_streaming(call, extents, &trend));
     }

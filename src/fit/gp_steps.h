@@ -25,6 +25,12 @@ bf_status bf_fit_condition(bf_call *call, const bf_trend *trend, const bf_member
 
 /* ---- gp_learn.c ---- */
 
+/* Give the GP a kernel, and no values yet: that one; the one that its options start from; or that
+ * of a guide, whose values become its starts. */
+bf_status bf_fit_take_kernel(bf_call *call, const bf_expr *kernel, const bf_extent *extents);
+bf_status bf_fit_take_first_kernel(bf_call *call, const bf_extent *extents);
+bf_status bf_fit_take_kernel_of(bf_call *call, const bf_member *guide, const bf_extent *extents);
+
 /* Gives the GP its rows and its kernel, and no values yet. */
 bf_status bf_fit_pose_gp(bf_call *call, const bf_gp_source *source, bf_extent **extents,
                          bf_trend *trend);
@@ -38,8 +44,9 @@ bf_status bf_fit_choose_kernel(bf_call *call, bf_estimation *estimation);
 /* Estimates the kernel's values. `score`, which may be NULL, gets their integrated log evidence. */
 bf_status bf_fit_estimate(bf_call *call, bf_estimation estimation, double *score);
 
-/* Fits the GP, choosing and estimating all that its options leave free. */
-bf_status bf_fit_learning_values(bf_call *call, const bf_gp_source *source);
+/* Fits the GP, choosing and estimating all that its options leave free. It starts from a guide that
+ * has layers. That may be NULL. */
+bf_status bf_fit_learning_values(bf_call *call, const bf_gp_source *source, const bf_member *guide);
 
 /* ---- gp_family.c ---- */
 

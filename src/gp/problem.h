@@ -17,7 +17,8 @@ typedef struct {
     double noise;
     bf_noise_shape noise_shape;
     bf_sites sites;
-    bool is_flat; /* u has no prior */
+    bool is_flat;        /* u has no prior */
+    bool has_broad_part; /* the trend has the long ranges, so that few sites tell the values */
     double target_scale;
     /* Each site's variance is raised by this share of its prior variance plus target_scale^2. */
     double jitter;

@@ -189,7 +189,8 @@ static bf_status favour_runs(const bf_sites *sites, sampling by, double *keys, b
     for (size_t i = 0; i < sites->all.rows; i++) {
         size_t level = (size_t)levels[i];
         uint64_t part = (uint64_t)(keys[i] * ceil(sizes[level] / run));
-        bf_random random = bf_random_start(by.seed, BF_STREAM_SUBSAMPLE, 1 + level + part * by.levels);
+        bf_random random =
+            bf_random_start(by.seed, BF_STREAM_SUBSAMPLE, 1 + level + part * by.levels);
         keys[i] = bf_random_uniform(&random) + 1e-6 * keys[i];
     }
     return BF_OK;
@@ -256,6 +257,21 @@ bf_status bf_sites_sample(const bf_sites *sites, size_t count, uint64_t seed, bf
 
 static double copies_at(const bf_sites *sites, size_t i) {
     return sites->scatter[i] == 0 ? fmax(0, sites->count[i] - 1) : 0;
+}
+
+bf_status bf_sites_without_trend(const bf_sites *sites, const double *weights, bf_arena *arena,
+                                 bf_sites *rest, bf_error *error) {
+    size_t inputs = sites->inputs.columns;
+    BF_TRY(new_sites(sites->all.rows, inputs, 0, false, arena, rest, error));
+    bf_matrix_copy(sites->inputs, rest->inputs);
+    bf_pad_points(rest->inputs);
+    bf_matrix_copy(bf_columns(sites->all, inputs + sites->trend.columns, NORMAL_COLUMNS),
+                   bf_columns(rest->all, inputs, NORMAL_COLUMNS));
+    for (size_t j = 0; j < sites->trend.columns; j++) {
+        bf_simd()->add_scaled(sites->all.rows, -weights[j], bf_at(sites->trend, 0, j),
+                              rest->residual);
+    }
+    return BF_OK;
 }
 
 double bf_sites_copies(const bf_sites *sites) {

@@ -66,6 +66,10 @@ bf_status bf_sites_sample_along(const bf_sites *sites, size_t column, size_t cou
 bf_status bf_sites_sample_by(const bf_sites *sites, size_t column, size_t levels, size_t count,
                              uint64_t seed, bf_arena *arena, bf_sites *sample, bf_error *error);
 
+/* Copies normal sites without their trend, which is taken from the residuals at those weights. */
+bf_status bf_sites_without_trend(const bf_sites *sites, const double *weights, bf_arena *arena,
+                                 bf_sites *rest, bf_error *error);
+
 /* Counts the rows that are extra copies at sites where every row is the same. That is 0 where
  * enough other sites have scatter, since ties then come from rounding. */
 double bf_sites_copies(const bf_sites *sites);

@@ -21,6 +21,7 @@ typedef struct {
     size_t first_change; /* the side that holds the first parameter's z */
     double *gradient;
     bf_matrix information;
+    bf_matrix last_rows; /* room for two of each set's sides */
     /* The tile in hand. */
     size_t top;
     size_t rows;
@@ -48,6 +49,8 @@ static bf_status open_team(const bf_gp_problem *problem, const bf_conditionals *
         BF_TRY(bf_sets_new(problem, terms->width, first_change + most, arena, &w->sets, error));
         BF_TRY(bf_regression_new(problem, arena, &w->regression, error));
         BF_TRY(bf_matrix_new(most, most + 1, arena, &w->information, error));
+        BF_TRY(bf_matrix_new((size_t)2 * BF_PAD, problem->sites.trend.columns + 1, arena,
+                             &w->last_rows, error));
         w->gradient = bf_at(w->information, 0, most);
     }
     return bf_regression_new(problem, arena, &t->regression, error);
@@ -201,22 +204,30 @@ static void find_changes(worker *w) {
     bf_sets_solve(sets, w->first_change, count);
 }
 
+static void add_lane_multiples(size_t size, const double *restrict scales, const double *restrict x,
+                               double *restrict sums) {
+    for (size_t at = 0; at < size; at += BF_PAD) {
+        for (size_t lane = 0; lane < BF_PAD; lane++) {
+            sums[at + lane] += scales[lane] * x[at + lane];
+        }
+    }
+}
+
 /* Sets the weights to the vector whose dot product with z is the gradient. The sides hold the
  * whitened [H r], which the update turns into the remainders. */
-static void find_multiplier(bf_sets *sets, bf_matrix update, double *remainders) {
+static void find_multiplier(bf_sets *sets, bf_matrix update, bf_matrix work) {
     size_t rank = update.rows - 1;
     size_t size = sets->sides.rows;
     size_t last = size - BF_PAD;
+    bf_matrix remainders = bf_rows_of(work, 0, BF_PAD);  /* of the last row */
+    bf_matrix shares = bf_rows_of(work, BF_PAD, BF_PAD); /* of each side in the sum */
+    bf_remainders(update, bf_part(sets->sides, last, 0, BF_PAD, rank + 1), remainders);
+    bf_multiply(-1, remainders, BF_PLAIN, bf_rows_of(update, 0, rank), BF_TRANSPOSED, 0,
+                bf_columns(shares, 0, rank));
+    bf_matrix_copy(bf_columns(remainders, rank, 1), bf_columns(shares, rank, 1));
     memset(sets->weights, 0, size * sizeof(double));
-    for (size_t j = 0; j <= rank; j++) {
-        memset(remainders, 0, size * sizeof(double));
-        for (size_t k = 0; k <= j; k++) {
-            bf_simd()->add_scaled(size, k < rank ? -*bf_at(update, k, j) : 1,
-                                  bf_at(sets->sides, 0, k), remainders);
-        }
-        for (size_t at = 0; at < size; at++) {
-            sets->weights[at] += remainders[at] * remainders[last + at % BF_PAD];
-        }
+    for (size_t k = 0; k <= rank; k++) {
+        add_lane_multiples(size, bf_at(shares, 0, k), bf_at(sets->sides, 0, k), sets->weights);
     }
     for (size_t at = last; at < size; at++) {
         sets->weights[at] = 0.5 * (sets->weights[at] - 1);
@@ -232,7 +243,7 @@ static void add_derivatives(worker *w, const bf_conditionals *terms, size_t firs
     find_changes(w);
     size_t size = sets->sides.rows;
     double *scales = sets->factor.data; /* the factor has done its work */
-    find_multiplier(sets, update, scales);
+    find_multiplier(sets, update, w->last_rows);
     for (size_t at = 0; at < size; at++) {
         sets->weights[at] *= weights[at % BF_PAD];
         scales[at] = sqrt(weights[at % BF_PAD] * (at < size - BF_PAD ? 1 : 0.5));

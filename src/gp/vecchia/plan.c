@@ -12,7 +12,9 @@
 enum {
     SEARCHES_IN_A_TURN = 256,
     ROUGH_TERMS = 1 << 13,
-    MOST_TERMS = 1 << 15
+    MOST_TERMS = 1 << 15,
+    ROUGH_TERMS_UNDER_BROAD_PART = 1 << 11,
+    TERMS_UNDER_BROAD_PART = 1 << 12
 };
 
 bf_status bf_conditionals_new(const bf_gp_problem *problem, size_t capacity, bf_arena *arena,
@@ -56,8 +58,10 @@ bf_status bf_conditionals_find(const bf_tree *tree, const uint32_t *slots, size_
     return status;
 }
 
-static size_t terms_for(bf_effort effort, size_t sites) {
-    return bf_min(effort.is_rough ? ROUGH_TERMS : MOST_TERMS, sites);
+static size_t terms_for(const bf_gp_problem *problem, bf_effort effort) {
+    size_t terms = effort.is_rough ? ROUGH_TERMS : MOST_TERMS;
+    size_t fewer = effort.is_rough ? ROUGH_TERMS_UNDER_BROAD_PART : TERMS_UNDER_BROAD_PART;
+    return bf_min(problem->has_broad_part ? fewer : terms, problem->sites.all.rows);
 }
 
 static double chance_of(double kept, size_t rank) {
@@ -65,12 +69,11 @@ static double chance_of(double kept, size_t rank) {
 }
 
 /* Keeping k in full gives about 2 sqrt(k N) - k in all. */
-static size_t sample_slots(const bf_tree *tree, bf_effort effort, uint32_t *slots,
+static size_t sample_slots(const bf_tree *tree, size_t wanted, uint64_t seed, uint32_t *slots,
                            double *weights) {
     double total = (double)tree->count;
-    size_t wanted = terms_for(effort, tree->count);
     double kept = pow(sqrt(total) - sqrt(fmax(0, total - (double)wanted)), 2) * (1 + 1e-9);
-    bf_random random = bf_random_start(effort.seed, BF_STREAM_SUBSAMPLE, 1);
+    bf_random random = bf_random_start(seed, BF_STREAM_SUBSAMPLE, 1);
     double owed = bf_random_uniform(&random);
     size_t count = 0;
     for (size_t slot = 0; slot < tree->count; slot++) {
@@ -93,8 +96,9 @@ static bf_status make_plan(const bf_gp_problem *problem, bf_effort effort, bf_ar
     BF_TRY(bf_metric_new(problem, scratch, &metric, error));
     BF_TRY(bf_tree_new(metric, problem->sites.inputs, scratch, &tree, error));
     BF_TRY(bf_tree_order(&tree, error));
-    BF_TRY(BF_NEW(scratch, slots, terms_for(effort, tree.count) + 1, error));
-    size_t count = sample_slots(&tree, effort, slots, terms->weights);
+    BF_TRY(BF_NEW(scratch, slots, terms_for(problem, effort) + 1, error));
+    size_t count =
+        sample_slots(&tree, terms_for(problem, effort), effort.seed, slots, terms->weights);
     double sum = 0;
     for (size_t k = 0; k < count; k++) {
         sum += terms->weights[k];
@@ -109,8 +113,7 @@ bf_status bf_vecchia_plan(const bf_gp_problem *problem, bf_effort effort, bf_are
                           const void **plan, bf_error *error) {
     bf_conditionals *terms = NULL;
     BF_TRY(BF_NEW(arena, terms, 1, error));
-    BF_TRY(bf_conditionals_new(problem, terms_for(effort, problem->sites.all.rows) + 1, arena,
-                               terms, error));
+    BF_TRY(bf_conditionals_new(problem, terms_for(problem, effort) + 1, arena, terms, error));
     *plan = terms;
     bf_arena scratch = {0};
     bf_status status = make_plan(problem, effort, &scratch, terms, error);

@@ -1,0 +1,172 @@
+#include "fit/layers/layers.h"
+
+#include "base/sort.h"
+#include "gp/regression.h"
+#include "gp/solvers.h"
+#include "select/tuning.h"
+
+enum {
+    /* With fewer, neighbours reach far enough in every direction. */
+    FEWEST_INPUTS = 3,
+    /* Neighbours in more directions are no longer near, and each length slows the fit. */
+    MOST_LOCAL_INPUTS = 14
+};
+
+/* Of the sd that the broad part leaves. With less noise the rows are a surface, such as a
+ * simulator's, for which the choice of kernel matters far more than the broad part. */
+static const double LEAST_NOISE = 0.15;
+
+/* A series needs the choice of kernel, for its cycles. */
+static bool has_time(const bf_inputs *inputs) {
+    bool has = false;
+    for (size_t d = 0; d < bf_own_count(inputs); d++) {
+        has |= bf_is_time(&inputs->items[d]);
+    }
+    return has;
+}
+
+static bool suits_layers(const bf_layering *l) {
+    const bf_member *member = l->call->member;
+    if (l->guide != NULL) {
+        return l->guide->gp->problem.has_broad_part;
+    }
+    return member->spec.is_automatic && member->spec.kernel_choice == BF_KERNEL_AUTO &&
+           member->gp->problem.solver->streaming == NULL && l->source->part_count == 0 &&
+           l->source->rows->table->next == NULL &&
+           bf_member_site_count(member) > BF_ALWAYS_EXACT_SITES &&
+           bf_own_count(member->inputs) >= FEWEST_INPUTS &&
+           bf_inputs_count_numbers(member->inputs) > 1 && !has_time(member->inputs);
+}
+
+/* Ranks an input by the size of its broad effect. A category of many levels has none to show. */
+static double rank_of(const bf_input *input, size_t turn) {
+    return input->levels.count > BF_MOST_BROAD_LEVELS ? MOST_LOCAL_INPUTS / 2.0 : (double)turn;
+}
+
+static void add_local_factor(bf_text *text, const bf_inputs *inputs, const bool *is_local,
+                             bool takes_categories) {
+    size_t count = 0;
+    for (size_t d = 0; d < bf_own_count(inputs); d++) {
+        if (is_local[d] && (inputs->items[d].type == BF_COLUMN_CATEGORY) == takes_categories) {
+            const char *name = takes_categories ? "category" : "matern32";
+            bf_text_add(text, "%s%s%s",
+                        count > 0          ? ", "
+                        : text->length > 0 ? " * "
+                                           : "",
+                        count > 0 ? "" : name, count > 0 ? "" : "(");
+            bf_expr_add_input(text, inputs, bf_usual_form(inputs, d));
+            count++;
+        }
+    }
+    bf_text_add(text, "%s", count > 0 ? ")" : "");
+}
+
+/* The local part takes the inputs that matter most, which are those most likely to interact. */
+static bf_status build_local_part(bf_call *call, const size_t *turns, const bf_extent *extents) {
+    const bf_inputs *inputs = call->member->inputs;
+    size_t own = bf_own_count(inputs);
+    bf_text text = {.arena = &call->model->arena};
+    const char *kernel = NULL;
+    bf_expr *expr = NULL;
+    double *ranks = NULL;
+    size_t *order = NULL;
+    bool *is_local = NULL;
+    BF_TRY(BF_NEW(&call->scratch, ranks, own, call->error));
+    BF_TRY(BF_NEW(&call->scratch, is_local, own, call->error));
+    for (size_t d = 0; d < own; d++) {
+        ranks[d] = rank_of(&inputs->items[d], turns[d]);
+    }
+    BF_TRY(bf_sort_order(ranks, own, &call->scratch, &order, call->error));
+    for (size_t k = 0; k < bf_min(own, MOST_LOCAL_INPUTS); k++) {
+        is_local[order[k]] = true;
+    }
+    add_local_factor(&text, inputs, is_local, false);
+    add_local_factor(&text, inputs, is_local, true);
+    BF_TRY(bf_text_finish(&text, &kernel, call->error));
+    BF_TRY(bf_expr_parse(kernel, "the local part", &call->model->arena, &expr, call->error));
+    return bf_fit_take_kernel(call, expr, extents);
+}
+
+/* Gives sites without a trend, whose residuals are those of least squares. So many rows pin the
+ * broad part down, and carrying it through each step would cost five times the rest. */
+static bf_status remove_broad_part(bf_call *call, bf_sites *rest) {
+    const bf_gp_problem *problem = &call->member->gp->problem;
+    bf_matrix rows = bf_trend_and_residual(&problem->sites);
+    bf_regression regression;
+    BF_TRY(bf_regression_new(problem, &call->scratch, &regression, call->error));
+    for (size_t i = 0; i < rows.rows; i++) {
+        bf_regression_add(&regression, bf_at(rows, i, 0), rows.stride, 1 / problem->target_scale);
+    }
+    bf_regression_finish(&regression, false, (double)rows.rows);
+    return bf_sites_without_trend(&problem->sites, bf_at(regression.update, 0, rows.columns - 1),
+                                  &call->scratch, rest, call->error);
+}
+
+static bf_status estimate_on(const bf_layering *l, bf_sites rest, bf_estimation estimation) {
+    bf_gp_problem *problem = &l->call->member->gp->problem;
+    bf_gp_problem whole = *problem;
+    problem->sites = rest;
+    problem->solver = bf_local_solver();
+    estimation.extents = l->extents;
+    bf_status status = bf_fit_estimate(l->call, estimation, NULL);
+    problem->sites = whole.sites;
+    problem->solver = whole.solver;
+    return status;
+}
+
+static bf_status take_basis(const bf_layering *l, const char *text) {
+    bf_call *call = l->call;
+    bf_member *member = call->member;
+    BF_TRY(bf_basis_from_text(text, member->inputs, true, &call->model->arena,
+                              &member->resolved.basis, call->error));
+    BF_TRY(bf_fit_sum_rows_anew(call, l->source->rows));
+    return bf_fit_set_rows(call, &member->gp->rows, l->trend);
+}
+
+static bool is_scattered(const bf_gp_problem *problem, const bf_sites *rest) {
+    size_t count = rest->all.rows;
+    double spread = sqrt(bf_simd()->dot(count, rest->residual, rest->residual) / (double)count);
+    return problem->noise > LEAST_NOISE * spread;
+}
+
+static bf_status give_up(const bf_layering *l, bool prefers_logs) {
+    bf_gp_problem *problem = &l->call->member->gp->problem;
+    problem->has_broad_part = false;
+    problem->noise = l->call->member->spec.noise;
+    problem->jitter = 0;
+    l->call->model->roles.inputs.prefers_logs = prefers_logs;
+    BF_TRY(take_basis(l, "1"));
+    return bf_fit_take_first_kernel(l->call, l->extents);
+}
+
+bf_status bf_fit_try_layers(const bf_layering *l) {
+    bf_call *call = l->call;
+    bf_member *member = call->member;
+    bf_gp_problem *problem = &member->gp->problem;
+    bool prefers_logs = member->inputs->prefers_logs;
+    const char *basis = NULL;
+    size_t *turns = NULL;
+    bf_sites rest;
+    if (!suits_layers(l)) {
+        return BF_OK;
+    }
+    call->model->roles.inputs.prefers_logs = true;
+    problem->has_broad_part = true;
+    BF_TRY(BF_NEW(&call->scratch, turns, bf_own_count(member->inputs), call->error));
+    BF_TRY(bf_write_broad_part(call, &basis, turns));
+    BF_TRY(take_basis(l, basis));
+    BF_TRY(remove_broad_part(call, &rest));
+    if (l->guide == NULL) {
+        BF_TRY(build_local_part(call, turns, l->extents));
+        BF_TRY(estimate_on(l, rest, (bf_estimation){.is_rough = true}));
+        if (!is_scattered(problem, &rest)) {
+            return give_up(l, prefers_logs);
+        }
+    }
+    const bf_member *start = l->guide != NULL ? l->guide : member;
+    BF_TRY(bf_fit_take_kernel_of(call, start, l->extents));
+    BF_TRY(estimate_on(
+        l, rest,
+        (bf_estimation){.start_noise = start->gp->problem.noise, .start_size = rest.all.rows}));
+    return BF_OK;
+}

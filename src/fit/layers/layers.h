@@ -1,0 +1,34 @@
+/* The automatic fit of a large table, which has two layers. A local solver learns a kernel's terms
+ * only from each point's neighbours. So a broad part, which adds up the effects of single inputs,
+ * is the GP's basis, and is learnt from all the rows. A local part, the kernel, has the rest. */
+#ifndef BF_FIT_LAYERS_LAYERS_H
+#define BF_FIT_LAYERS_LAYERS_H
+
+#include "fit/gp_steps.h"
+
+enum {
+    BF_MOST_BROAD_LEVELS = 100 /* of a category; the local part sees to one with more */
+};
+
+/* ---- broad.c ---- */
+
+/* Writes a basis of the lines, curves and level effects that the GP's sites support. `turns` has an
+ * entry for each own input: the lower, the more its effect explains, and SIZE_MAX if it has none.
+ */
+bf_status bf_write_broad_part(bf_call *call, const char **basis, size_t *turns);
+
+/* ---- layers.c ---- */
+
+/* A GP that has just got its rows and its solver. */
+typedef struct {
+    bf_call *call;
+    const bf_gp_source *source;
+    const bf_member *guide; /* an earlier fit of the same rows; may be NULL */
+    const bf_extent *extents;
+    bf_trend *trend;
+} bf_layering;
+
+/* If layers suit the rows, gives the GP both and their values, and sets `has_broad_part`. */
+bf_status bf_fit_try_layers(const bf_layering *l);
+
+#endif
