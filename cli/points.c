@@ -93,7 +93,10 @@ bf_status count_unseen(session *s, const bf_model *model, const table_reader *re
             size_t index = (size_t)unseen->inputs[row] - 1;
             size_t inputs = bf_model_input_count(model);
             unseen->is_group = index >= inputs;
-            describe_unseen(reader, row, unseen->is_group ? bf_model_group(model, index - inputs) : bf_model_input_name(model, index), unseen);
+            describe_unseen(reader, row,
+                            unseen->is_group ? bf_model_group(model, index - inputs)
+                                             : bf_model_input_name(model, index),
+                            unseen);
         }
     }
     return BF_OK;
@@ -101,9 +104,11 @@ bf_status count_unseen(session *s, const bf_model *model, const table_reader *re
 
 void warn_of_unseen(const session *s, const unseen_levels *unseen) {
     if (unseen->count > 0) {
-        session_warn(s,
-                     "%zu %s a level that the model has not seen (%s%s), which gets %s and a wider interval",
-                     unseen->count, unseen->count == 1 ? "row has" : "rows have",
-                     unseen->count == 1 ? "" : "first ", unseen->first.message, unseen->is_group ? "the population's curve" : "the average of the known levels");
+        session_warn(
+            s,
+            "%zu %s a level that the model has not seen (%s%s), which gets %s and a wider interval",
+            unseen->count, unseen->count == 1 ? "row has" : "rows have",
+            unseen->count == 1 ? "" : "first ", unseen->first.message,
+            unseen->is_group ? "the population's curve" : "the average of the known levels");
     }
 }

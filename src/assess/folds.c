@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A group's rows err together, so the scores of fewer groups are rough however many rows they have. */
+/* A group's rows err together, so the scores of fewer groups are rough however many rows they have.
+ */
 enum {
     MANY_GROUPS = 200
 };

@@ -1,6 +1,6 @@
 /* Leaves out together the rows that share a value of one column. For each fold of such groups, the
- * members are fitted again to the other rows. Kernels, hyperparameters and the members' weights stay
- * as they are. */
+ * members are fitted again to the other rows. Kernels, hyperparameters and the members' weights
+ * stay as they are. */
 #ifndef BF_ASSESS_FOLDS_H
 #define BF_ASSESS_FOLDS_H
 
@@ -8,8 +8,8 @@
 
 typedef struct {
     const char *column;
-    size_t most_alone; /* up to so many groups, each is a fold */
-    size_t folds;      /* into which more are dealt */
+    size_t most_alone;  /* up to so many groups, each is a fold */
+    size_t folds;       /* into which more are dealt */
     size_t enough_rows; /* after which no other fold is begun, if they are of many groups */
 } bf_fold_request;
 

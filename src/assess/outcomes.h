@@ -35,7 +35,7 @@ typedef struct {
     void (*visit)(void *context, size_t worker, const bf_outcome *outcome);
     void *context;
 
-    bf_rows rows; /* of the data, after the pass */
+    bf_rows rows;  /* of the data, after the pass */
     size_t groups; /* that were left out, under `loo_by` */
     size_t folds;
 } bf_outcome_pass;
@@ -46,7 +46,8 @@ bf_status bf_outcomes_check(const bf_call *call, const bf_model *model, const bf
 /* Visits the data as new rows, whatever the options. */
 bf_status bf_visit_new_rows(bf_call *call, bf_outcome_pass *pass);
 
-/* Calls the pass's `visit` for each row. Under `loo` or `loo_by`, the data must be the model's rows. */
+/* Calls the pass's `visit` for each row. Under `loo` or `loo_by`, the data must be the model's
+ * rows. */
 bf_status bf_outcomes_visit(bf_call *call, bf_outcome_pass *pass);
 
 #endif

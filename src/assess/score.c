@@ -208,7 +208,8 @@ static bf_status find_warnings(bf_call *call, const tally *total, const bf_rows 
     if (unseen > 0) {
         BF_TRY(bf_strings_add(warnings, arena, call->error,
                               "%zu %s a %s that the model has not seen", unseen,
-                              unseen == 1 ? "row has" : "rows have", inputs->groups > 0 ? "group or level" : "category"));
+                              unseen == 1 ? "row has" : "rows have",
+                              inputs->groups > 0 ? "group or level" : "category"));
     }
     for (size_t d = bf_own_count(inputs); bf_is_group(inputs, d); d++) {
         if (rows->sources[d] == SIZE_MAX) {

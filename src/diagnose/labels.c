@@ -1,4 +1,5 @@
-/* Warns of a column that looks like the label of a subject or a batch, and of groups that say little. */
+/* Warns of a column that looks like the label of a subject or a batch, and of groups that say
+ * little. */
 #include "diagnose/diagnose.h"
 
 #include "common/names.h"
@@ -25,29 +26,36 @@ enum {
 static const double NAMED_RATIO = 3;
 static const double UNNAMED_RATIO = 8;
 
-/* Von Neumann's ratio of the levels' means is 2 if their order means nothing, and near 0 on a curve.
+/* Von Neumann's ratio of the levels' means is 2 if their order means nothing, and near 0 on a
+ * curve.
  */
 static const double JAGGED = 1.5;
 
-/* In its sds: an input's mean this far from 0 leaves a line through 0 nearly level over the rows. */
+/* In its sds: an input's mean this far from 0 leaves a line through 0 nearly level over the rows.
+ */
 static const double FAR_FROM_ZERO = 10;
 
 static const char *const LABEL_WORDS[] = {
-    "id", "subject", "subj", "patient", "participant", "person", "individual", "animal", "mouse", "rat", "litter", "donor", "batch",
-    "lot", "site", "plot", "block", "cluster", "school", "classroom", "clinic", "hospital", "household", "operator", "rater", "lab", "plate", "specimen"};
+    "id",       "subject",   "subj",     "patient", "participant", "person",    "individual",
+    "animal",   "mouse",     "rat",      "litter",  "donor",       "batch",     "lot",
+    "site",     "plot",      "block",    "cluster", "school",      "classroom", "clinic",
+    "hospital", "household", "operator", "rater",   "lab",         "plate",     "specimen"};
 
 /* These say nothing of what is numbered. */
 static const char *const NUMBER_WORDS[] = {"no", "nr", "num", "number", "code", "name"};
 
-static bool is_among(const char *const *words, size_t count, const unsigned char *word, size_t length) {
+static bool is_among(const char *const *words, size_t count, const unsigned char *word,
+                     size_t length) {
     bool found = false;
     for (size_t i = 0; i < count; i++) {
-        found |= strlen(words[i]) == length && strncasecmp(words[i], (const char *)word, length) == 0;
+        found |=
+            strlen(words[i]) == length && strncasecmp(words[i], (const char *)word, length) == 0;
     }
     return found;
 }
 
-/* By the last word that says what it is: 'PatientID' and 'batch_no' are labels, 'batch size' is not.
+/* By the last word that says what it is: 'PatientID' and 'batch_no' are labels, 'batch size' is
+ * not.
  */
 static bool is_named_as_label(const char *name) {
     bool is_label = false;
@@ -87,8 +95,8 @@ static bf_range whole_range(const bf_column *column, size_t rows) {
 }
 
 /* Labels that lie far apart are numbered as they come. */
-static bf_status count_levels(bf_column column, const double *targets, size_t rows,
-                              bf_arena *arena, tally *t, bf_error *error) {
+static bf_status count_levels(bf_column column, const double *targets, size_t rows, bf_arena *arena,
+                              tally *t, bf_error *error) {
     double first = t->range.low;
     t->span = (size_t)fmin(t->range.high - first + 1, MOST_GROUPS + 1);
     if (t->span > MOST_GROUPS) {
@@ -207,11 +215,13 @@ static bf_status examine(const bf_rows *rows, size_t j, bf_arena *scratch, size_
     return BF_OK;
 }
 
-/* A user who has ignored a column, or given it a role or a kernel's levels, has thought about it. */
+/* A user who has ignored a column, or given it a role or a kernel's levels, has thought about it.
+ */
 static bool is_settled(const bf_call *call, const bf_strings *ignored, const char *name) {
     const char *kernel = call->member->spec.kernel;
-    bool settled = bf_match_name(ignored->items, ignored->count, name).index != SIZE_MAX ||
-                   (kernel != NULL && strstr(kernel, "category") != NULL && strstr(kernel, name) != NULL);
+    bool settled =
+        bf_match_name(ignored->items, ignored->count, name).index != SIZE_MAX ||
+        (kernel != NULL && strstr(kernel, "category") != NULL && strstr(kernel, name) != NULL);
     for (bf_role role = BF_TARGET; role < BF_ROLE_COUNT; role++) {
         settled |= bf_are_same_text(call->model->roles.columns[role], name);
     }
@@ -264,15 +274,16 @@ static bf_status warn_of_far_origin(bf_call *call) {
 /* A row's neighbours stand for one set of groups well, but not for a second or a curve besides. */
 static bf_status warn_of_local_solver(bf_call *call) {
     const bf_gp *gp = call->member->gp;
-    bool has_more = call->member->inputs->groups > 1 ||
-                    bf_count_group_terms(&gp->kernel) < gp->kernel.summands;
+    bool has_more =
+        call->member->inputs->groups > 1 || bf_count_group_terms(&gp->kernel) < gp->kernel.summands;
     if (!gp->problem.solver->is_local || !has_more) {
         return BF_OK;
     }
-    return BF_WARN(call,
-                   "the %s solver sees few rows at a time, so the groups' sds and the coefficients' "
-                   "intervals are rough; it suits --model linear with one --group",
-                   gp->problem.solver->name);
+    return BF_WARN(
+        call,
+        "the %s solver sees few rows at a time, so the groups' sds and the coefficients' "
+        "intervals are rough; it suits --model linear with one --group",
+        gp->problem.solver->name);
 }
 
 bf_status bf_warn_of_groups(bf_call *call) {

@@ -109,7 +109,7 @@ bf_status bf_warn_of_outliers(bf_call *call) {
     }
     bool may_be_robust = bf_likelihood_is_plain(&member->likelihood) &&
                          bf_member_is_normal(member) &&
- (!member->spec.chooses_family || member->spec.has_groups);
+                         (!member->spec.chooses_family || member->spec.has_groups);
     return BF_WARN(
         call,
         "%s as far from the fit as is usual; check for a mistake%s, since one such row can "

@@ -71,7 +71,8 @@ static bf_status make_contrast(bf_call *call, const bf_member *member, size_t in
     size_t *order = NULL;
     double squares = 0;
     BF_TRY(bf_sort_order(x, count, &call->scratch, &order, call->error));
-    BF_TRY(bf_block_new(2 * (size_t)PAIRS, rows->inputs.columns, &call->scratch, &c->points, call->error));
+    BF_TRY(bf_block_new(2 * (size_t)PAIRS, rows->inputs.columns, &call->scratch, &c->points,
+                        call->error));
     BF_TRY(BF_NEW(&call->scratch, c->weights, 2 * (size_t)PAIRS, call->error));
     for (size_t k = 0; k < PAIRS; k++) {
         size_t rank = (2 * k + 1) * count / (2 * (size_t)PAIRS);
@@ -132,7 +133,8 @@ static bf_status find_slope(bf_call *call, const bf_member *member, const contra
     return BF_OK;
 }
 
-static void put_slope(const char *name, const bf_mixture *slope, bf_summary *summary, json_t *list) {
+static void put_slope(const char *name, const bf_mixture *slope, bf_summary *summary,
+                      json_t *list) {
     bf_interval ends = bf_central_interval(bf_summary_number(summary, "level"), slope->degrees);
     json_t *entry = bf_summary_put(summary, list, NULL, json_object());
     bf_summary_put(summary, entry, "name", json_string(name));
@@ -170,7 +172,8 @@ void bf_describe_average_slopes(bf_summary *summary) {
         const json_t *entry = json_array_get(slopes, k);
         bf_text_add(&summary->text,
                     "With the curve, the population's slope by %s averages %s (%s to %s).\n",
-                    json_string_value(json_object_get(entry, "name")), digits_of(entry, "mean").text,
-                    digits_of(entry, "lower").text, digits_of(entry, "upper").text);
+                    json_string_value(json_object_get(entry, "name")),
+                    digits_of(entry, "mean").text, digits_of(entry, "lower").text,
+                    digits_of(entry, "upper").text);
     }
 }

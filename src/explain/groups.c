@@ -25,7 +25,8 @@ static void name_term(const bf_inputs *inputs, bf_group_term term, bf_text *text
 }
 
 /* Returns the interval of the sd over its value; NaN if it was fixed. */
-static bf_range relative_interval(const bf_member *member, bf_group_term term, bf_summary *summary) {
+static bf_range relative_interval(const bf_member *member, bf_group_term term,
+                                  bf_summary *summary) {
     const bf_kernel_node *leaves[] = {term.levels, term.varied};
     for (size_t k = 0; k < BF_LENGTH(leaves) && leaves[k] != NULL; k++) {
         bf_text unused = {.arena = &summary->arena};

@@ -103,7 +103,8 @@ bf_status bf_fit_linear_family(bf_call *call, const bf_fit_source *source);
 /* Tells whether a member's sets of hyperparameters say too little of it with those rows added. */
 bool bf_has_outgrown_nodes(const bf_member *like, const bf_rows *rows);
 
-/* ---- The engines' `fit`, `fit_to_part`, `can_merge` and `difference`, which model/engine.h describes ---- */
+/* ---- The engines' `fit`, `fit_to_part`, `can_merge` and `difference`, which model/engine.h
+ * describes ---- */
 
 bf_status bf_fit_linear(bf_call *call, const bf_fit_source *source);
 bf_status bf_fit_gp(bf_call *call, const bf_fit_source *source);

@@ -50,7 +50,8 @@ static bf_status take_rows_after(bf_call *call, const bf_gp_source *source, cons
     bf_gp *gp = call->member->gp;
     const bf_gp *old = source->like;
     size_t kept = old->rows.inputs.rows;
-    *extends = source->part_count > 0 && old->problem.solver->is_dense && bf_gp_built_state(old) != NULL;
+    *extends =
+        source->part_count > 0 && old->problem.solver->is_dense && bf_gp_built_state(old) != NULL;
     if (!*extends || old->problem.noise == 0) {
         BF_TRY(bf_gp_take_rows(call->member->gp, source, 0, trend, call->error));
         *extends = *extends && gp->problem.sites.all.rows == kept + source->rows->census.kept;

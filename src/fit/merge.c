@@ -75,7 +75,8 @@ static bf_status refuse_groups(const bf_model *model, bf_status status, const ch
 
 /* Options may repeat what the other model has, but not change it. */
 static bf_status check_like(const bf_call *call, const bf_model *like) {
-    BF_TRY(refuse_groups(like, BF_ERROR_USAGE, "--like is for merging, which cannot take", call->error));
+    BF_TRY(refuse_groups(like, BF_ERROR_USAGE, "--like is for merging, which cannot take",
+                         call->error));
     if (like->member_count > 1 && !bf_lead(like)->spec.is_automatic) {
         return BF_FAIL(call->error, BF_ERROR_USAGE, "--like cannot take %s",
                        unmergeable_kind(like));

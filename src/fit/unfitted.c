@@ -5,7 +5,8 @@
 
 /* Takes out the options that speak of a target, and makes a basis alone a linear model. */
 static bf_status drop_target_options(bf_member *member, bf_error *error) {
-    static const char *const DROPPED[] = {"target", "count_column", "estimate", "group", "group_basis"};
+    static const char *const DROPPED[] = {"target", "count_column", "estimate", "group",
+                                          "group_basis"};
     bf_options *options = member->options;
     bool has_kernel = bf_option_given(options, "kernel");
     if ((has_kernel && member->spec.kernel_choice != BF_KERNEL_GIVEN) ||

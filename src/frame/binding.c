@@ -125,7 +125,8 @@ static bf_status add_label(bf_dictionary *labels, bf_column_type type, double va
         bf_date_text date = bf_format_date(value, bf_date_detail_of(value));
         return bf_dictionary_add(labels, date.text, strlen(date.text), arena, index, error);
     }
-    bf_digits number = bf_digits_of(value, value == floor(value) ? DBL_DECIMAL_DIG : BF_EXACT_DIGITS);
+    bf_digits number =
+        bf_digits_of(value, value == floor(value) ? DBL_DECIMAL_DIG : BF_EXACT_DIGITS);
     return bf_dictionary_add(labels, number.text, strlen(number.text), arena, index, error);
 }
 

@@ -85,7 +85,8 @@ static const char *name_of(const casting *c, size_t j) {
 }
 
 static bool is_spare(const casting *c, size_t j) {
-    return c->columns[j].role == BF_ROLE_COUNT && !c->columns[j].is_ignored && !c->columns[j].is_group;
+    return c->columns[j].role == BF_ROLE_COUNT && !c->columns[j].is_ignored &&
+           !c->columns[j].is_group;
 }
 
 static bf_status give_role(const casting *c, bf_role role, size_t j) {
@@ -246,7 +247,8 @@ static bf_status read_mentions(const casting *c, const bf_strings *named) {
 static bf_status add_named_input(const casting *c, size_t j) {
     bool has_list = bf_option_given(c->options, "inputs");
     const claims *column = &c->columns[j];
-    if (column->role == BF_ROLE_COUNT && !column->is_group && (has_list ? !column->is_listed : column->is_ignored)) {
+    if (column->role == BF_ROLE_COUNT && !column->is_group &&
+        (has_list ? !column->is_listed : column->is_ignored)) {
         return BF_FAIL(c->error, BF_ERROR_USAGE,
                        "an expression uses column '%s', which --%s leaves out", name_of(c, j),
                        has_list ? "inputs" : "ignore");
@@ -347,7 +349,8 @@ bf_status bf_roles_assign(const bf_table *table, const bf_options *options,
                           bf_roles *roles, bf_error *error) {
     bf_arena scratch = {0};
     *roles = (bf_roles){.detail = bf_detail_asked(options)};
-    casting c = {table, options, NULL, roles, arena, &scratch, error, mentions->takes_words, NULL, 0};
+    casting c = {table, options, NULL, roles, arena, &scratch, error, mentions->takes_words,
+                 NULL,  0};
     bf_status status = assign(&c, mentions, needs_target);
     bf_arena_free(&scratch);
     return status;

@@ -42,7 +42,7 @@ typedef struct {
 /* What a model's expressions say about its inputs. */
 typedef struct {
     bf_strings named;
-    size_t named_in_bases; /* the first so many */
+    size_t named_in_bases;              /* the first so many */
     bf_transformed_column *transformed; /* their columns are among the named */
     size_t transformed_count;
     /* Some term names no columns, and so takes all of a kind. Dates count as numbers. */

@@ -74,6 +74,7 @@ void bf_add_slope_jumps(const bf_gp_problem *problem, double *jumps) {
         bf_moments x = bf_moments_of(sites.rows, bf_at(sites, 0, *term.varied->columns), NULL);
         double center = problem->values[bf_leaf_index(term.varied, BF_PARAMETER_CENTER, 0)];
         double sd = bf_group_term_sd(term, problem->values) / problem->target_scale;
-        jumps[*term.levels->columns] += 2 * sd * sd * (pow(x.mean - center, 2) + x.squares / x.count);
+        jumps[*term.levels->columns] +=
+            2 * sd * sd * (pow(x.mean - center, 2) + x.squares / x.count);
     }
 }

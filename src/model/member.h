@@ -1,9 +1,9 @@
 /* One member of a model: on its likelihood's scale, target = offset + basis w + f + noise, where w
  * are the weights and f is a GP.
  *
- * A linear member is the case in which the kernel has no terms, and the GP no rows; or, with groups,
- * in which it has only their terms. So most code
- * need not know which kind it has, and the rest calls the member's engine. */
+ * A linear member is the case in which the kernel has no terms, and the GP no rows; or, with
+ * groups, in which it has only their terms. So most code need not know which kind it has, and the
+ * rest calls the member's engine. */
 #ifndef BF_MODEL_MEMBER_H
 #define BF_MODEL_MEMBER_H
 

@@ -54,7 +54,8 @@ bf_status bf_spec_check(const bf_spec *spec, bf_error *error) {
         {spec->group_basis != NULL && !spec->has_groups, "--group-basis goes with --group"},
         {spec->has_groups && spec->estimate != BF_ESTIMATE_BAYES,
          "--group needs --estimate bayes; for REML, give --prior flat --hyper ml"},
-        {spec->has_groups && spec->kind == BF_MODEL_LINEAR && spec->noise == 0 && !spec->has_noise_column,
+        {spec->has_groups && spec->kind == BF_MODEL_LINEAR && bf_option_number(d, "noise") == 0 &&
+             !spec->has_noise_column,
          "--noise 0 needs --noise-column in a linear model with groups"},
         {spec->has_groups && bf_option_is(d, "prior", "ard"), "--prior ard cannot take --group"},
         {spec->kind == BF_MODEL_LINEAR && !bf_option_is(d, "kernel", "auto"),

@@ -14,7 +14,8 @@ static bf_status population_kernel(const bf_spec *spec, const bf_inputs *inputs,
     size_t categories = bf_inputs_count_categories(inputs);
     bool is_given = spec->kernel != NULL && !spec->is_automatic;
     *kernel = NULL;
-    if (spec->has_groups && (spec->kind == BF_MODEL_LINEAR || (bf_own_count(inputs) == 0 && !is_given))) {
+    if (spec->has_groups &&
+        (spec->kind == BF_MODEL_LINEAR || (bf_own_count(inputs) == 0 && !is_given))) {
         return BF_OK;
     }
     BF_TRY(parse_kernel(spec, bf_inputs_count_numbers(inputs) > 0 ? "matern52" : "category", arena,

@@ -130,6 +130,5 @@ bf_linear_request bf_spec_linear_request(const bf_spec *spec) {
     return (bf_linear_request){.prior = spec->prior,
                                .estimate = spec->estimate,
                                .noise = spec->noise,
-                               .is_weighted =
-                                   !bf_spec_has_kernel(spec) && spec->has_noise_column};
+                               .is_weighted = !bf_spec_has_kernel(spec) && spec->has_noise_column};
 }

@@ -4,6 +4,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 from helpers import (
     ROOT,
@@ -66,7 +67,7 @@ def posterior(summary, joint, y, seen):
 
 def test_reml_is_that_of_statsmodels(rows):
     summary = fit_linear(*SLOPES, "--prior", "flat", "--hyper", "ml")
-    columns = {"y": rows.y, "x": rows.x, "g": rows.g}
+    columns = pd.DataFrame({"y": rows.y, "x": rows.x})
     peer = MixedLM.from_formula(
         "y ~ x", columns, re_formula="1", vc_formula={"x": "0 + x"}, groups=rows.g
     ).fit(gtol=1e-9)

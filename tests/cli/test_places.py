@@ -116,7 +116,7 @@ def test_slopes_and_their_sds_match_differences(globe, kernel):
         mean, covariance, _ = condition(own, cross, prior, y)
         assert_close(result[f"slope_{name}"], change @ mean, 1e-5)
         assert_close(
-            result[f"slope_sd_{name}"], np.sqrt(np.diag(change @ covariance @ change.T)), 1e-5
+            result[f"slope_{name}_sd"], np.sqrt(np.diag(change @ covariance @ change.T)), 1e-5
         )
 
 

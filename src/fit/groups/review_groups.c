@@ -1,4 +1,5 @@
-/* Finishes a fit with groups: its warnings, and how well it predicts a group that it has not seen. */
+/* Finishes a fit with groups: its warnings, and how well it predicts a group that it has not seen.
+ */
 #include "assess/held_out.h"
 #include "diagnose/diagnose.h"
 #include "fit/fit.h"

@@ -43,7 +43,8 @@ static bool may_drop(const bf_proposer *p, const bf_kernel_node *node,
     }
     size_t cycles = bf_count_cycles(p);
     size_t groups = bf_count_group_terms(p->kernel);
-    bool may_go_without = cycles > 0 || (groups > 0 && p->set->whole->sites.all.rows > SITES_TO_RULE_OUT_A_CURVE);
+    bool may_go_without =
+        cycles > 0 || (groups > 0 && p->set->whole->sites.all.rows > SITES_TO_RULE_OUT_A_CURVE);
     return bf_node_has(child, bf_node_is_cycle)
                ? cycles > 1
                : may_go_without && p->kernel->summands == groups + cycles + 1;

@@ -1,5 +1,4 @@
 #include "select/kernels/moves.h"
-#include <stdlib.h>
 
 static void propose_terms(bf_proposer *p) {
     const bf_inputs *inputs = p->kernel->inputs;
@@ -31,7 +30,7 @@ bf_status bf_propose_moves(bf_candidates *set, const bf_candidate *parent, bf_mo
                          (p.is_wide || bf_count_cycles(&p) < BF_MOST_SHORT_LIST_CYCLES);
     /* The short list settles the geometry at its first step, and the later kernels inherit it. */
     bool is_first_step = set->count == 1 && moves == BF_MOVES_CYCLES;
-    if ((is_first_step || p.is_wide) && set->estimation.spec->is_automatic && !getenv("NOGEO")) {
+    if ((is_first_step || p.is_wide) && set->estimation.spec->is_automatic) {
         bf_propose_geometries(&p);
     }
     if (moves != BF_MOVES_CYCLES) {

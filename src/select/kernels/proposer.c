@@ -76,7 +76,8 @@ static bool spoils_groups(bf_proposer *p, const char *text) {
     }
     bf_status status = bf_expr_parse(text, "a candidate kernel", &p->scratch, &expr, p->set->error);
     if (status == BF_OK) {
-        status = bf_kernel_build(expr, p->kernel->inputs, hints, &p->scratch, &kernel, p->set->error);
+        status =
+            bf_kernel_build(expr, p->kernel->inputs, hints, &p->scratch, &kernel, p->set->error);
     }
     p->status = status == BF_ERROR_MEMORY ? status : p->status;
     return status != BF_OK || bf_count_group_terms(&kernel) != bf_count_group_terms(p->kernel) ||

@@ -5,9 +5,6 @@
 #include "select/hyperparameters/objective.h"
 
 #include <math.h>
-#include <stdio.h> //TMP
-#include <stdlib.h> //TMP
-#include <time.h> //TMP
 
 /* Rotated axes must gain clearly, since a few rows always lean some way. A sphere is favoured as
  * much: only there are longitudes of 182 and -178 one place, which no evidence can show if the rows
@@ -147,7 +144,6 @@ static bf_status fit_waiting(void *context, size_t index, bf_error *error) {
     candidate->noise = problem.noise;
     candidate->log_evidence = fit.log_evidence;
     candidate->score = score_of(set, candidate, &fit);
-    if (getenv("V")) {bf_text t={.arena=&candidate->arena}; bf_kernel_print(&candidate->kernel,candidate->values,2," + ",&t); fprintf(stderr,"%.1f %zu %.1f n%.2f %s\n",clock()*1e-6,problem.sites.all.rows,candidate->score,problem.noise,bf_text_peek(&t));} //TMP
     return BF_OK;
 }
 
