@@ -290,7 +290,13 @@ bf_status bf_warn_of_groups(bf_call *call) {
     const bf_inputs *inputs = &call->model->roles.inputs;
     for (size_t d = bf_own_count(inputs); bf_is_group(inputs, d); d++) {
         size_t count = inputs->items[d].levels.count;
-        if (count < FEWEST_GROUPS) {
+        if ((double)count == call->member->statistics.target.count &&
+            bf_spec_learns_noise(&call->member->spec)) {
+            BF_TRY(BF_WARN(call,
+                           "no two rows share a group of column '%s', so its sd cannot be told "
+                           "from the noise's",
+                           inputs->items[d].name));
+        } else if (count < FEWEST_GROUPS) {
             BF_TRY(BF_WARN(call,
                            "column '%s' has only %zu %s, which %s little of how groups vary; the "
                            "intervals for the population and for a new group rest on the prior",

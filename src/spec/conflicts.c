@@ -62,7 +62,7 @@ bf_status bf_spec_check(const bf_spec *spec, bf_error *error) {
          "--kernel is for GPs, not for --model linear"},
         {is_linear && spec->hyper != BF_HYPER_AUTO, "--hyper is for GPs, not for --model linear"},
         {is_linear && names_solver(d), "--solver is for GPs, not for --model linear"},
-        {spec->kind == BF_MODEL_LINEAR && spec->noise_kind == BF_NOISE_VARYING,
+        {is_linear && spec->noise_kind == BF_NOISE_VARYING,
          "--noise varying is for GPs, not for --model linear"},
         {bf_option_given(d, "time_limit") && !is_search, "--time-limit goes with --kernel search"},
         {bf_option_given(d, "candidates") && !is_search, "--candidates goes with --kernel search"},

@@ -19,8 +19,9 @@ static const bf_expr *next_compared(const bf_expr *node, bool with_values) {
 
 /* Without values, named arguments do not count. */
 static bool are_alike(const bf_expr *a, const bf_expr *b, bool with_values) {
+    bool has_name = a->kind == BF_EXPR_NAME || a->kind == BF_EXPR_CALL;
     bool alike = a->kind == b->kind && a->number == b->number &&
-                 (a->name == NULL || bf_are_same_name(a->name, b->name));
+                 (!has_name || bf_are_same_name(a->name, b->name));
     a = next_compared(a->first, with_values);
     b = next_compared(b->first, with_values);
     while (alike && a != NULL && b != NULL) {
