@@ -184,6 +184,20 @@ typedef struct {
     bf_arena *arena;
 } choice;
 
+/* Writes the kernel to fit to all the sites, with the winner's values as its starts. */
+static bf_status print_winner(bf_candidates *set, const bf_candidate *winner, bf_arena *arena,
+                              const char **result) {
+    bf_text text = {.arena = arena};
+    bf_kernel_printer printer = {.kernel = &winner->kernel,
+                                 .values = winner->values,
+                                 .digits = BF_EXACT_DIGITS,
+                                 .style = BF_PRINT_STARTS,
+                                 .text = &text};
+    bf_kernel_print_node(&printer, winner->kernel.root, " + ");
+    BF_TRY(bf_add_bridging_term(set, winner, &text));
+    return bf_text_finish(&text, result, set->error);
+}
+
 static bf_status adopt_winner(bf_candidates *set, const choice *c) {
     const bf_candidate *winner = bf_candidates_best(set, NULL);
     c->runners_up->is_cut_short |= !has_time(set->estimation.monitor);
@@ -193,8 +207,7 @@ static bf_status adopt_winner(bf_candidates *set, const choice *c) {
     const char *text = NULL;
     bf_expr *expr = NULL;
     BF_TRY(list_runners_up(set, winner, c->arena, c->runners_up));
-    BF_TRY(print_kernel(&winner->kernel, winner->values, BF_PRINT_STARTS, BF_EXACT_DIGITS, c->arena,
-                        &text, set->error));
+    BF_TRY(print_winner(set, winner, c->arena, &text));
     BF_TRY(bf_expr_parse(text, "the chosen kernel", c->arena, &expr, set->error));
     BF_TRY(bf_kernel_build(expr, c->kernel->inputs,
                            (bf_kernel_hints){.extents = c->estimation->extents}, c->arena,

@@ -17,6 +17,11 @@ void bf_propose_cycles(bf_proposer *p, size_t column, bool tries_faint);
 /* Proposes a second stationary term, and in a second round a third. */
 void bf_propose_stationary_terms(bf_proposer *p);
 
+/* Appends to the text of a second round's winner the first round's coarsest term, if that is far
+ * coarser than one of its own. Such a term bridges wide gaps. Its lengths are fixed, since a local
+ * solver's evidence comes from near rows, which draw every free term to their own scale. */
+bf_status bf_add_bridging_term(bf_candidates *set, const bf_candidate *winner, bf_text *text);
+
 /* Proposes the parent on a sphere, and with rotated axes, where its inputs suit those. */
 void bf_propose_geometries(bf_proposer *p);
 

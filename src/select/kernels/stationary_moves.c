@@ -1,7 +1,15 @@
 /* Moves that add a stationary term whose lengths differ from the others'. */
 #include "select/kernels/moves.h"
 
+#include "gp/solver.h"
+
 #include <math.h>
+
+/* Series, maps and volumes have wide gaps between dense rows. With more inputs, no rows are dense.
+ */
+enum {
+    MOST_COLUMNS_WITH_GAPS = 3
+};
 
 /* Returns the geometric mean of a stationary leaf's lengths. */
 static double typical_length(const bf_kernel_node *leaf, const double *values) {
@@ -13,6 +21,11 @@ static double typical_length(const bf_kernel_node *leaf, const double *values) {
     return exp(sum / (double)lengths.count);
 }
 
+/* Tells whether there is room for a distinct length between two typical ones. */
+static bool are_far_apart(double fine, double coarse) {
+    return coarse >= BF_DISTINCT_LENGTH_RATIO * BF_DISTINCT_LENGTH_RATIO * fine;
+}
+
 /* Proposes a term with lengths between those of two that are far apart. More rows may shorten the
  * finer term, while the coarser stays where the thin sample put it. The coarser is kept too, since
  * it is what bridges wide gaps. */
@@ -20,8 +33,7 @@ static void propose_middle_term(bf_proposer *p, const bf_kernel_node *fine,
                                 const bf_kernel_node *coarse) {
     const double *values = p->parent->values;
     if (p->status != BF_OK || !bf_node_is_stationary(fine) || !bf_node_is_stationary(coarse) ||
-        typical_length(coarse, values) <
-            BF_DISTINCT_LENGTH_RATIO * BF_DISTINCT_LENGTH_RATIO * typical_length(fine, values)) {
+        !are_far_apart(typical_length(fine, values), typical_length(coarse, values))) {
         return;
     }
     double *stretched = NULL;
@@ -58,6 +70,47 @@ static void propose_lost_term(bf_proposer *p) {
             BF_DISTINCT_LENGTH_RATIO * typical_length(kept, p->parent->values)) {
         bf_propose_adding(p, bf_write_part_of(p, earlier->kernel, earlier->values, lost));
     }
+}
+
+/* Returns the first round's coarsest term if the winner has a far finer one, and else NULL. */
+static const bf_kernel_node *bridging_term(const bf_gp_problem *earlier,
+                                           const bf_candidate *winner) {
+    const bf_kernel_node *coarse = coarsest_term(earlier->kernel, earlier->values);
+    if (coarse == NULL || coarse->column_count > MOST_COLUMNS_WITH_GAPS) {
+        return NULL;
+    }
+    for (size_t k = 0; k < winner->kernel.summands; k++) {
+        const bf_kernel_node *fine = bf_kernel_summand(&winner->kernel, k);
+        if (bf_node_is_stationary(fine) && bf_node_has_sphere(fine) == bf_node_has_sphere(coarse) &&
+            are_far_apart(typical_length(fine, winner->values),
+                          typical_length(coarse, earlier->values))) {
+            return coarse;
+        }
+    }
+    return NULL;
+}
+
+bf_status bf_add_bridging_term(bf_candidates *set, const bf_candidate *winner, bf_text *text) {
+    bool applies =
+        set->is_second_round && set->whole->solver->is_local && set->estimation.spec->is_automatic;
+    const bf_kernel_node *term = applies ? bridging_term(set->whole, winner) : NULL;
+    if (term == NULL) {
+        return BF_OK;
+    }
+    bf_kernel held = *set->whole->kernel;
+    BF_TRY(BF_COPY(&set->arena, held.parameters, set->whole->kernel->parameters,
+                   held.parameter_count, set->error));
+    for (size_t k = 0; k < held.parameter_count; k++) {
+        held.parameters[k].is_free &= held.parameters[k].kind == BF_PARAMETER_SD;
+    }
+    bf_kernel_printer printer = {.kernel = &held,
+                                 .values = set->whole->values,
+                                 .digits = BF_START_DIGITS,
+                                 .style = BF_PRINT_STARTS,
+                                 .text = text};
+    bf_text_add(text, " + ");
+    bf_kernel_print_node(&printer, term, " + ");
+    return BF_OK;
 }
 
 void bf_propose_stationary_terms(bf_proposer *p) {
