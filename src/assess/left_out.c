@@ -34,7 +34,8 @@ typedef struct bf_member_left_out {
         variances;     /* both are the function's means and variances if the rows are not normal */
     bf_matrix mixture; /* a row per node, with its weight, centre, scale and noise */
     bf_row_finder finder;
-    size_t *found; /* the kept row for each of the latest block's */
+    double shaped[2 * BF_SHAPE_PARTS]; /* room for the mixture of a calibration */
+    size_t *found;                     /* the kept row for each of the latest block's */
 } member_left_out;
 
 bool bf_member_holds_rows(const bf_member *member) {
@@ -186,9 +187,19 @@ static double surprise_of(const member_left_out *m, size_t row, size_t k) {
     return -bf_tilt(&alone, (bf_belief){own - gp->rows.values[BF_OFFSET][row], variance}).log_mass;
 }
 
+static bf_mixture calibrated_without(member_left_out *m, size_t row) {
+    const bf_gp *gp = m->member->gp;
+    bf_plain_prediction plain =
+        bf_left_out_prediction(gp, row, *bf_at(m->errors, row, 0), *bf_at(m->variances, row, 0));
+    double width = bf_calibrated_width(&gp->calibration, plain, gp->rows.inputs, row);
+    return bf_calibrated_mixture(&gp->calibration, plain.mean,
+                                 hypot(width * plain.sd, gp->rows.values[BF_NOISE][row]),
+                                 m->shaped);
+}
+
 /* Gives the distribution for a kept row, and returns false if that was passed over. Without the
  * row, each node's weight is divided by the density that it gave the row. */
-static bool without_kept_row(const member_left_out *m, size_t row, bf_distribution *distribution) {
+static bool without_kept_row(member_left_out *m, size_t row, bf_distribution *distribution) {
     const bf_block *rows = &m->member->gp->rows;
     if (*bf_at(m->variances, row, 0) == PASSED_OVER) {
         return false;
@@ -207,6 +218,9 @@ static bool without_kept_row(const member_left_out *m, size_t row, bf_distributi
                                                   bf_at(m->mixture, 0, SCALE), INFINITY},
                                       .noises = bf_at(m->mixture, 0, NOISE),
                                       .detail = rows->values[BF_DETAIL][row]};
+    if (bf_is_calibrated(&m->member->gp->calibration)) {
+        distribution->mixture = calibrated_without(m, row);
+    }
     return true;
 }
 

@@ -191,6 +191,9 @@ bf_status bf_warn_of_residuals(bf_call *call, bool kept_values) {
     bf_distances distances = {d.count, d.residuals, d.places};
     BF_TRY(bf_list_outliers(distances, true, &call->scratch, review, call->error));
     bool has_outlier = review->outlier_count > 0;
+    if (bf_is_calibrated(&member->gp->calibration)) {
+        return BF_OK; /* its intervals follow uneven scatter already */
+    }
     if (member->spec.noise_kind != BF_NOISE_VARYING &&
         (!has_outlier || d.count >= ENOUGH_BESIDE_AN_OUTLIER)) {
         BF_TRY(warn_of_varying_noise(&d));

@@ -2,6 +2,7 @@
 #include "assess/held_out.h"
 #include "diagnose/diagnose.h"
 #include "fit/gp_steps.h"
+#include "fit/layers/layers.h"
 #include "select/tuning.h"
 
 bool bf_has_outgrown_nodes(const bf_member *like, const bf_rows *rows) {
@@ -21,6 +22,8 @@ bf_status bf_fit_gp(bf_call *call, const bf_fit_source *source) {
                          .rows = source->rows,
                          .like = keeps_values ? source->like->gp : NULL,
                          .seed = call->member->spec.seed};
+    const bf_member *lender = keeps_values ? source->like : source->guide;
+    call->member->gp->problem.has_broad_part = lender != NULL && lender->gp->problem.has_broad_part;
     if (keeps_values) {
         BF_TRY(bf_fit_keeping_values(call, source->like, &rows));
     } else if (bf_member_is_normal(call->member)) {
@@ -28,6 +31,7 @@ bf_status bf_fit_gp(bf_call *call, const bf_fit_source *source) {
     } else {
         BF_TRY(bf_fit_learning_stand_ins(call, &rows, source->guide));
     }
+    BF_TRY(bf_fit_calibrate(call));
     bf_gp *gp = call->member->gp;
     if (gp->has_stand_ins && !gp->problem.solver->is_exact) {
         bf_held_rows held;

@@ -15,6 +15,11 @@ enum {
     FEWEST_ROWS_FOR_THREADS = 64
 };
 
+/* With fewer, a streaming solver saves less than its trial costs beside a broad part. */
+enum {
+    FEWEST_LAYERED_SITES_TO_STREAM = 100000
+};
+
 bf_status bf_fit_take_kernel(bf_call *call, const bf_expr *kernel, const bf_extent *extents) {
     bf_member *member = call->member;
     BF_TRY(bf_member_build_kernel(member, kernel, extents, &call->model->arena, call->error));
@@ -97,13 +102,16 @@ static bf_status try_streaming(bf_call *call, const bf_extent *extents, const bf
     bf_member *member = call->member;
     bf_gp_problem *problem = &member->gp->problem;
     const bf_solver *chosen = NULL;
+    if (problem->has_broad_part && problem->sites.all.rows < FEWEST_LAYERED_SITES_TO_STREAM) {
+        return BF_OK;
+    }
     BF_TRY(bf_options_report(call->options, "choosing a solver", call->error));
     BF_TRY(bf_choose_solver_by_holdout(member->gp, trend, member->spec.seed, &chosen, call->error));
     if (chosen == problem->solver) {
         return BF_OK;
     }
     problem->solver = chosen;
-    if (member->spec.kernel_choice == BF_KERNEL_GIVEN) {
+    if (member->spec.kernel_choice == BF_KERNEL_GIVEN || problem->has_broad_part) {
         return BF_OK;
     }
     problem->noise_shape = (bf_noise_shape){0};

@@ -2,6 +2,7 @@
 #ifndef BF_GP_GP_H
 #define BF_GP_GP_H
 
+#include "gp/calibration/calibration.h"
 #include "gp/solver.h"
 #include "gp/uncertainty.h"
 #include "linear/posterior.h"
@@ -46,6 +47,8 @@ struct bf_gp {
     bf_held_out held_out;   /* unless the solver is exact */
     void *own;              /* what else the solver must save, which no other code reads */
     bf_solver_cache *cache;
+
+    bf_calibration calibration; /* of all that it predicts for the whole function */
 };
 
 /* Makes a GP without a kernel or rows. Release it with bf_gp_release before the arena, even after a
@@ -78,6 +81,10 @@ const void *bf_gp_built_state(const bf_gp *gp);
  * target less the prediction, and the variance of that. Other rows' entries stay as they are. */
 bf_status bf_gp_leave_some_out(const bf_gp *gp, size_t most, double *errors, double *variances,
                                bf_error *error);
+
+/* Returns the prediction that gave a row that error and variance. */
+bf_plain_prediction bf_left_out_prediction(const bf_gp *gp, size_t row, double error,
+                                           double variance);
 
 /* Sets an approximation's held-out scores, and the residuals at those sites. */
 bf_status bf_gp_hold_out(bf_gp *gp, bf_arena *scratch, bf_error *error);

@@ -77,6 +77,13 @@ bf_status bf_gp_leave_some_out(const bf_gp *gp, size_t most, double *errors, dou
     return status;
 }
 
+bf_plain_prediction bf_left_out_prediction(const bf_gp *gp, size_t row, double error,
+                                           double variance) {
+    double known = gp->rows.values[BF_NOISE][row];
+    return (bf_plain_prediction){gp->rows.values[BF_TARGET][row] - error,
+                                 sqrt(fmax(0, variance - known * known))};
+}
+
 typedef struct {
     const double *counts;
     double reach; /* of a 95% interval, in sds */

@@ -40,6 +40,10 @@ bf_status bf_member_marginals_new(const bf_member *member, bf_predictor_request 
         BF_TRY(bf_matrix_new(SUMS, request.capacity, arena, &m->sums, error));
         BF_TRY(BF_NEW(arena, m->covariances, request.capacity, error));
     }
+    if (bf_predictor_calibration(&m->predictor) != NULL) {
+        BF_TRY(
+            bf_matrix_new(2 * (size_t)BF_SHAPE_PARTS, request.capacity, arena, &m->shaped, error));
+    }
     double *zeros = NULL;
     BF_TRY(BF_NEW(arena, zeros, request.capacity, error));
     m->details = zeros; /* until the first run */
@@ -124,6 +128,7 @@ bf_status bf_member_marginals_run(bf_member_marginals *m, const bf_block *block,
     const bf_member *member = m->member;
     bool converts = view.slope_column != SIZE_MAX && !bf_likelihood_is_plain(&member->likelihood);
     m->details = block->values[BF_DETAIL];
+    m->calibration = bf_is_whole_view(view) ? bf_predictor_calibration(&m->predictor) : NULL;
     m->shape = (bf_distribution){
         .likelihood = bf_is_whole_view(view) ? &member->likelihood : &BF_PLAIN_LIKELIHOOD,
         .mixture = {

@@ -21,6 +21,10 @@ typedef struct {
     bf_matrix noises;       /* if it is not */
     const double *details;  /* by point */
     bf_distribution shape;  /* all that the run's distributions share */
+
+    /* Only if the latest run has a calibration, which no member with nodes has. */
+    const bf_calibration *calibration;
+    bf_matrix shaped; /* room for each point's mixture */
 } bf_member_marginals;
 
 /* Makes the member's predictor, and room for the results of each node. */
@@ -42,6 +46,11 @@ static inline bf_distribution bf_member_marginal(const bf_member_marginals *marg
     distribution.noises = bf_at(marginals->noises, 0, i);
     distribution.detail = marginals->details[i];
     distribution.is_latent = is_latent;
+    if (!is_latent && marginals->calibration != NULL) {
+        distribution.mixture =
+            bf_calibrated_mixture(marginals->calibration, *distribution.mixture.centers,
+                                  *distribution.mixture.scales, bf_at(marginals->shaped, 0, i));
+    }
     return distribution;
 }
 

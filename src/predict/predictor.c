@@ -53,6 +53,8 @@ bf_status bf_predictor_new(const bf_member *member, bf_predictor_request request
                              "predicting %zu points together", request.capacity));
     BF_TRY(BF_NEW(arena, predictor->mean, capacity, error));
     BF_TRY(BF_NEW(arena, predictor->work, capacity, error));
+    BF_TRY(BF_NEW(arena, predictor->widths, capacity, error));
+    bf_matrix_fill(bf_matrix_of(predictor->widths, capacity, 1), 1);
     BF_TRY(bf_matrix_new(capacity, map.columns, arena, &predictor->terms, error));
     if (bf_member_has_kernel(member)) {
         BF_TRY(bf_evaluator_new(&member->gp->kernel, member->gp->problem.values, arena,
@@ -112,6 +114,31 @@ static bf_status finish_spread(bf_predictor *p, bf_matrix points, size_t count, 
         p->variance[i] *= pow(speed_at(p, points, i), 2);
     }
     return BF_OK;
+}
+
+static double common_noise(const bf_predictor *p, bf_matrix points, size_t i) {
+    return p->noise * bf_noise_factor(&p->member->gp->problem.noise_shape, points, i);
+}
+
+const bf_calibration *bf_predictor_calibration(const bf_predictor *p) {
+    const bf_calibration *calibration = &p->member->gp->calibration;
+    return p->uses_rows && bf_is_calibrated(calibration) ? calibration : NULL;
+}
+
+/* Components and slopes stay as they are, since no left-out row tests them. */
+static void calibrate(bf_predictor *p, bf_matrix points, size_t count, bf_view view) {
+    const bf_calibration *calibration = bf_predictor_calibration(p);
+    for (size_t i = 0; calibration != NULL && i < count; i++) {
+        bf_plain_prediction plain = {p->mean[i],
+                                     hypot(sqrt(p->variance[i]), common_noise(p, points, i))};
+        double width =
+            bf_is_whole_view(view) ? bf_calibrated_width(calibration, plain, points, i) : 1;
+        p->widths[i] = width;
+        p->variance[i] *= width * width;
+        for (size_t k = 0; k < p->loadings.rows; k++) {
+            *bf_at(p->loadings, k, i) *= width;
+        }
+    }
 }
 
 /* Returns the sum of the kernel's terms that a view has; NULL if there are none. */
@@ -207,7 +234,11 @@ bf_status bf_predictor_run(bf_predictor *p, const bf_block *block, bf_view view,
                            view.slope_column != SIZE_MAX ? "slope" : "prediction");
         }
     }
-    return p->wants_spread ? finish_spread(p, points, count, error) : BF_OK;
+    if (p->wants_spread) {
+        BF_TRY(finish_spread(p, points, count, error));
+        calibrate(p, points, count, view);
+    }
+    return BF_OK;
 }
 
 bf_status bf_predictor_process_covariance(bf_predictor *predictor, bf_matrix points,
@@ -219,6 +250,11 @@ bf_status bf_predictor_process_covariance(bf_predictor *predictor, bf_matrix poi
         bf_kernel_fill(&predictor->evaluator, points, points, covariance);
     }
     bf_add_unseen_covariance(predictor, points, covariance);
+    for (size_t j = 0; bf_predictor_calibration(predictor) != NULL && j < points.rows; j++) {
+        for (size_t i = j; i < points.rows; i++) {
+            *bf_at(covariance, i, j) *= predictor->widths[i] * predictor->widths[j];
+        }
+    }
     return BF_OK;
 }
 
@@ -235,16 +271,14 @@ void bf_predictor_cross_variance(bf_predictor *slope, const bf_predictor *functi
                                         bf_at(function->query.right, 0, i));
         }
         covariances[i] =
-            variance_factor(slope) * covariances[i] +
+            variance_factor(slope) * function->widths[i] * covariances[i] +
             simd->dot(slope->rank, bf_at(slope->loadings, 0, i), bf_at(function->loadings, 0, i));
         covariances[i] *= speed_at(slope, points, i);
     }
 }
 
 static double noise_variance(const bf_predictor *predictor, const bf_block *points, size_t i) {
-    const bf_noise_shape *shape = &predictor->member->gp->problem.noise_shape;
-    double common =
-        predictor->noise * (shape->count > 0 ? bf_noise_factor(shape, points->inputs, i) : 1);
+    double common = predictor->widths[i] * common_noise(predictor, points->inputs, i);
     double known = points->values[BF_NOISE][i];
     return common * common + known * known;
 }

@@ -51,6 +51,7 @@ typedef struct bf_predictor {
     double *mean;
     double *variance;  /* of the function; under Student-t, its squared scale */
     double *unseen_sd; /* the sd that unseen levels in the basis add to g */
+    double *widths;    /* by which a calibration has scaled g, the loadings and the noise */
     bf_matrix loadings;
     double *work; /* by point */
 } bf_predictor;
@@ -74,6 +75,9 @@ bf_status bf_predictor_use(bf_predictor *p, const bf_member *node, bf_error *err
  * depend on the others. */
 bf_status bf_predictor_run(bf_predictor *p, const bf_block *block, bf_view view, bool is_repeatable,
                            bf_error *error);
+
+/* Returns the calibration of the predictor's whole view; NULL if it has none. */
+const bf_calibration *bf_predictor_calibration(const bf_predictor *p);
 
 /* Returns the first input whose level at point i is new to the model; SIZE_MAX if none. */
 size_t bf_first_unseen(const bf_inputs *inputs, bf_matrix points, size_t i);

@@ -94,12 +94,23 @@ static bool has_fast_draws(const bf_joint *j) {
     return has && j->points.inputs.rows > 0;
 }
 
+static bf_status draw_by_solver(bf_joint *j, bf_matrix values) {
+    bf_predictor *p = &j->predictor;
+    BF_TRY(
+        p->member->gp->problem.solver->draw(&p->query, j->points.inputs, values, j->call->error));
+    for (size_t k = 0; k < values.columns; k++) {
+        for (size_t i = 0; i < values.rows; i++) {
+            *bf_at(values, i, k) *= p->widths[i];
+        }
+    }
+    return BF_OK;
+}
+
 /* Turns each column of standard normals into a draw of g. */
 static bf_status draw_process(bf_joint *j, bf_arena *arena, bf_matrix values) {
     bf_error *error = j->call->error;
     if (has_fast_draws(j)) {
-        return j->predictor.member->gp->problem.solver->draw(&j->predictor.query, j->points.inputs,
-                                                             values, error);
+        return draw_by_solver(j, values);
     }
     bf_root root;
     bf_matrix work;
@@ -111,6 +122,20 @@ static bf_status draw_process(bf_joint *j, bf_arena *arena, bf_matrix values) {
         bf_root_add(&root, work.data, bf_at(work, 0, 1), bf_at(values, 0, k), 1);
     }
     return BF_OK;
+}
+
+/* Picks one of the shape's normals for the noise, which moves the value and changes the sd. */
+static void shape_noise(const bf_calibration *calibration, bf_random *random, double *value,
+                        double *noise) {
+    double room[2 * BF_SHAPE_PARTS];
+    bf_mixture shape = bf_calibrated_mixture(calibration, *value, *noise, room);
+    double place = bf_random_uniform(random);
+    size_t k = 0;
+    while (k + 1 < shape.count && (place -= shape.weights[k]) > 0) {
+        k++;
+    }
+    *value = shape.centers[k];
+    *noise = shape.scales[k];
 }
 
 /* Adds the weights' part and any noise to a draw of g, and writes it in the target's units to that
@@ -128,6 +153,9 @@ static void finish_draw(const bf_joint *j, size_t draw, const double *process, d
         double gap = bf_predictor_gap_sd(p, &j->points, i, j->is_noisy);
         value += gap > 0 ? scale * gap * bf_random_normal(&random) : 0;
         double noise = j->is_noisy ? scale * bf_predictor_noise(p, &j->points, i) : 0;
+        if (noise > 0 && bf_predictor_calibration(p) != NULL) {
+            shape_noise(bf_predictor_calibration(p), &random, &value, &noise);
+        }
         bf_distribution given = {.likelihood = likelihood,
                                  .mixture = {1, &(double){1}, &value, &(double){0}, INFINITY},
                                  .noises = &noise,

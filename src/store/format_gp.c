@@ -55,19 +55,18 @@ static void transfer_dual(bf_archive *archive, bf_member *member) {
     bf_archive_matrix(archive, "gp.dual", rows, columns, &gp->dual);
 }
 
-static void transfer_noise_shape(bf_archive *archive, bf_member *member) {
-    bf_noise_shape *shape = &member->gp->problem.noise_shape;
+static void transfer_noise_shape(bf_archive *archive, const bf_member *member, const char *axes_key,
+                                 const char *weights_key, bf_noise_shape *shape) {
     bf_matrix weights = bf_matrix_of(shape->weights, shape->count, 1);
     double count = 0;
-    bf_archive_matrix(archive, "noise.axes", 3, member->inputs->count, &shape->axes);
+    bf_archive_matrix(archive, axes_key, 3, member->inputs->count, &shape->axes);
     for (size_t d = 0; archive->status == BF_OK && d < shape->axes.columns; d++) {
         double terms = *bf_at(shape->axes, 0, d);
-        bf_archive_check(archive,
-                         terms >= 0 && terms <= BF_MOST_NOISE_TERMS && terms == floor(terms),
-                         "noise.axes");
+        bf_archive_check(
+            archive, terms >= 0 && terms <= BF_MOST_NOISE_TERMS && terms == floor(terms), axes_key);
         count += terms;
     }
-    bf_archive_matrix(archive, "noise.weights", archive->status == BF_OK ? (size_t)count : 0, 1,
+    bf_archive_matrix(archive, weights_key, archive->status == BF_OK ? (size_t)count : 0, 1,
                       &weights);
     if (bf_is_loading(archive)) {
         *shape = (bf_noise_shape){member->inputs, shape->axes, weights.rows, weights.data};
@@ -122,6 +121,34 @@ static void transfer_nodes(bf_archive *archive, bf_member *member) {
     }
 }
 
+static bool is_mixture(bf_matrix shape) {
+    bool is = true;
+    for (size_t k = 0; k < shape.rows; k++) {
+        is &= *bf_at(shape, k, BF_PART_WEIGHT) > 0 && *bf_at(shape, k, BF_PART_SCALE) > 0;
+    }
+    return is;
+}
+
+static void transfer_layers(bf_archive *archive, bf_member *member) {
+    bf_gp *gp = member->gp;
+    bf_calibration *c = &gp->calibration;
+    double has_broad_part = gp->problem.has_broad_part;
+    double is_calibrated = bf_is_calibrated(c);
+    bf_archive_optional_number(archive, "gp.has_broad_part", 0, &has_broad_part);
+    bf_archive_optional_number(archive, "gp.is_calibrated", 0, &is_calibrated);
+    if (archive->is_reading) {
+        gp->problem.has_broad_part = has_broad_part != 0;
+    }
+    if (is_calibrated == 0) {
+        return;
+    }
+    bf_archive_check(archive, member->node_count == 0 && !gp->has_stand_ins, "gp.is_calibrated");
+    bf_archive_matrix(archive, "calibration.curves", BF_WIDTH_KNOTS, BF_CURVE_COLUMNS, &c->curves);
+    transfer_noise_shape(archive, member, "calibration.axes", "calibration.weights", &c->by_inputs);
+    bf_archive_matrix(archive, "calibration.shape", BF_SHAPE_PARTS, BF_SHAPE_COLUMNS, &c->shape);
+    bf_archive_check(archive, !bf_is_loading(archive) || is_mixture(c->shape), "calibration.shape");
+}
+
 void bf_transfer_gp(bf_archive *archive, bf_member *member) {
     const char *kernel = NULL;
     const char *solver = archive->is_reading ? NULL : member->gp->problem.solver->name;
@@ -161,8 +188,10 @@ void bf_transfer_gp(bf_archive *archive, bf_member *member) {
     bf_archive_number(archive, "jitter", &gp->problem.jitter);
     bf_archive_number(archive, "target_scale", &gp->problem.target_scale);
     if (member->spec.noise_kind == BF_NOISE_VARYING) {
-        transfer_noise_shape(archive, member);
+        transfer_noise_shape(archive, member, "noise.axes", "noise.weights",
+                             &gp->problem.noise_shape);
     }
     transfer_runners_up(archive, &member->runners_up);
     transfer_nodes(archive, member);
+    transfer_layers(archive, member);
 }

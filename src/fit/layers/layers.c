@@ -9,7 +9,9 @@ enum {
     /* With fewer, neighbours reach far enough in every direction. */
     FEWEST_INPUTS = 3,
     /* Neighbours in more directions are no longer near, and each length slows the fit. */
-    MOST_LOCAL_INPUTS = 14
+    MOST_LOCAL_INPUTS = 14,
+    /* With more at each time, the rows are a table that has a date, and no series. */
+    MOST_SITES_PER_TIME = 8
 };
 
 /* Of the sd that the broad part leaves. With less noise the rows are a surface, such as a
@@ -17,12 +19,23 @@ enum {
 static const double LEAST_NOISE = 0.15;
 
 /* A series needs the choice of kernel, for its cycles. */
-static bool has_time(const bf_inputs *inputs) {
-    bool has = false;
+static bf_status find_series(bf_call *call, bool *is_series) {
+    const bf_inputs *inputs = call->member->inputs;
+    bf_matrix sites = call->member->gp->problem.sites.inputs;
     for (size_t d = 0; d < bf_own_count(inputs); d++) {
-        has |= bf_is_time(&inputs->items[d]);
+        double *times = NULL;
+        size_t distinct = 1;
+        if (!bf_is_time(&inputs->items[d])) {
+            continue;
+        }
+        BF_TRY(BF_COPY(&call->scratch, times, bf_at(sites, 0, d), sites.rows, call->error));
+        bf_sort_numbers(times, sites.rows);
+        for (size_t i = 1; i < sites.rows; i++) {
+            distinct += times[i] != times[i - 1];
+        }
+        *is_series |= distinct * MOST_SITES_PER_TIME > sites.rows;
     }
-    return has;
+    return BF_OK;
 }
 
 static bool suits_layers(const bf_layering *l) {
@@ -35,7 +48,7 @@ static bool suits_layers(const bf_layering *l) {
            l->source->rows->table->next == NULL &&
            bf_member_site_count(member) > BF_ALWAYS_EXACT_SITES &&
            bf_own_count(member->inputs) >= FEWEST_INPUTS &&
-           bf_inputs_count_numbers(member->inputs) > 1 && !has_time(member->inputs);
+           bf_inputs_count_numbers(member->inputs) > 1 && !member->spec.has_groups;
 }
 
 /* Ranks an input by the size of its broad effect. A category of many levels has none to show. */
@@ -126,7 +139,11 @@ static bf_status take_basis(const bf_layering *l, const char *text) {
 static bool is_scattered(const bf_gp_problem *problem, const bf_sites *rest) {
     size_t count = rest->all.rows;
     double spread = sqrt(bf_simd()->dot(count, rest->residual, rest->residual) / (double)count);
-    return problem->noise > LEAST_NOISE * spread;
+    double noise = 0;
+    for (size_t i = 0; i < count; i++) {
+        noise += (problem->noise * problem->noise + rest->known_variance[i]) / (double)count;
+    }
+    return sqrt(noise) > LEAST_NOISE * spread;
 }
 
 static bf_status give_up(const bf_layering *l, bool prefers_logs) {
@@ -147,7 +164,12 @@ bf_status bf_fit_try_layers(const bf_layering *l) {
     const char *basis = NULL;
     size_t *turns = NULL;
     bf_sites rest;
+    bool is_series = false;
     if (!suits_layers(l)) {
+        return BF_OK;
+    }
+    BF_TRY(find_series(call, &is_series));
+    if (is_series) {
         return BF_OK;
     }
     call->model->roles.inputs.prefers_logs = true;

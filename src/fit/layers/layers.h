@@ -17,6 +17,11 @@ enum {
  */
 bf_status bf_write_broad_part(bf_call *call, const char **basis, size_t *turns);
 
+/* ---- calibrate.c ---- */
+
+/* Learns the width and the shape of the errors, if the GP has layers and holds its normal rows. */
+bf_status bf_fit_calibrate(bf_call *call);
+
 /* ---- layers.c ---- */
 
 /* A GP that has just got its rows and its solver. */

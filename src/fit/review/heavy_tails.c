@@ -6,18 +6,34 @@
 static const double SLIGHT_NOISE = 0.3;
 static const double UNBENT_ERROR_RATIO = 0.5;
 
+/* In sds. Half of all normal errors are under 0.67. */
+static const double SMALL_ERROR = 0.25;
+
 bool bf_has_slight_noise(const bf_reviewing *r) {
     const bf_member *member = r->call->member;
     return member->engine->keeps_rows &&
            member->posterior.noise_sd < SLIGHT_NOISE * bf_held_rmse(&r->first.held);
 }
 
+/* Tells whether so few rows make most of the scatter that they may have bent the mean. */
+static bool has_wild_rows(const bf_held_rows *held) {
+    double count = 0;
+    double near = 0;
+    for (const bf_held_row *row = held->items; row < held->items + held->count; row++) {
+        count += row->count;
+        near += fabs(row->value - row->mean) < SMALL_ERROR * row->sd ? row->count : 0;
+    }
+    return near > count / 2;
+}
+
 /* Noise that varies, or a function that is hard in places, gives heavy tails too. */
 bool bf_suspects_heavy_tails(const bf_reviewing *r) {
-    const bf_rival *best = r->best.model != NULL ? &r->best : &r->first;
-    const bf_review *own = &bf_lead(best->model)->review;
-    return own->outlier_count > 0 ||
-           (!own->has_uneven_noise && !bf_has_slight_noise(r) && bf_has_heavy_tails(&best->held));
+    const bf_review *own = &bf_lead(r->best.model != NULL ? r->best.model : r->first.model)->review;
+    if (bf_first_is_calibrated(r)) {
+        return has_wild_rows(bf_best_held(r));
+    }
+    return own->outlier_count > 0 || (!own->has_uneven_noise && !bf_has_slight_noise(r) &&
+                                      bf_has_heavy_tails(bf_best_held(r)));
 }
 
 bf_status bf_try_heavy_tails(bf_reviewing *r) {

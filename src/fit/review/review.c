@@ -2,6 +2,9 @@
 
 #include "gp/rows.h"
 
+/* Of a large table's rows. So few add too little to be worth another fit. */
+static const double FEW_FILLED = 0.03;
+
 bf_status bf_fit_and_warn(bf_call *call, const bf_fit_source *source) {
     BF_TRY(call->member->engine->fit(call, source));
     return bf_warn_of_outliers(call);
@@ -109,7 +112,12 @@ static bf_status refit_with_fills(bf_reviewing *r) {
     bf_call *call = r->call;
     bf_model *model = NULL;
     BF_TRY(bf_fit_measure_fills(call, call->member, r->sample));
-    BF_TRY(bf_fit_variant(r, (bf_variant){.likelihood = call->member->likelihood}, &model));
+    bf_variant variant = {.likelihood = call->member->likelihood, .guide = bf_layered_guide(r)};
+    if (variant.guide != NULL &&
+        call->model->filled < FEW_FILLED * bf_model_row_count(call->model)) {
+        return BF_OK;
+    }
+    BF_TRY(bf_fit_variant(r, variant, &model));
     if (model != NULL) {
         bf_adopt_model(call, model);
         r->first.model = model;

@@ -56,6 +56,18 @@ static inline const bf_held_rows *bf_best_held(const bf_reviewing *r) {
     return r->best.held.count > 0 ? &r->best.held : &r->first.held;
 }
 
+/* Tells whether the first fit has learnt the width and the shape of its errors. Another family is
+ * then worth its cost only if it may mend the mean, or give true limits to many rows. */
+static inline bool bf_first_is_calibrated(const bf_reviewing *r) {
+    return bf_is_calibrated(&r->call->member->gp->calibration);
+}
+
+/* Returns the first fit if it has layers, which any other fit of the rows starts from; else NULL.
+ */
+static inline const bf_member *bf_layered_guide(const bf_reviewing *r) {
+    return r->call->member->gp->problem.has_broad_part ? r->call->member : NULL;
+}
+
 static inline bool bf_has_piles(bf_target_shape shape) {
     return isfinite(shape.piles.low) || isfinite(shape.piles.high);
 }

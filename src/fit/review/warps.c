@@ -60,13 +60,12 @@ static bool has_zero(const bf_held_rows *held) {
 }
 
 bf_status bf_try_warp(bf_reviewing *r, bf_box_cox scale) {
-    bf_box_cox b = scale;
     bf_likelihood best = BF_PLAIN_LIKELIHOOD;
-    double most = density_on_scale(&r->first.held, &best, b.range.low) + BF_CLEAR_GAIN;
+    double most = density_on_scale(&r->first.held, &best, scale.range.low) + BF_CLEAR_GAIN;
     for (size_t k = 0; k < BF_LENGTH(EXPONENTS); k++) {
-        b.exponent = EXPONENTS[k];
-        bf_likelihood likelihood = bf_likelihood_with_power(b);
-        double density = density_on_scale(&r->first.held, &likelihood, b.range.low);
+        scale.exponent = EXPONENTS[k];
+        bf_likelihood likelihood = bf_likelihood_with_power(scale);
+        double density = density_on_scale(&r->first.held, &likelihood, scale.range.low);
         best = density > most ? likelihood : best;
         most = fmax(most, density);
     }
@@ -75,7 +74,7 @@ bf_status bf_try_warp(bf_reviewing *r, bf_box_cox scale) {
     }
     best.box_cox.range.low *= has_zero(&r->first.held) ? 1 : REACH_BELOW;
     bf_rival rival;
-    BF_TRY(bf_try_rival(r, best, NULL, &rival));
+    BF_TRY(bf_try_rival(r, best, bf_layered_guide(r), &rival));
     rival.is_decisive = rival.model != NULL &&
                         rival.gain > DECISIVE_GAIN_PER_ROW * bf_held_out_scores(&rival.held).count;
     bf_status status = bf_confirm_on_groups(r, &rival);

@@ -7,6 +7,10 @@
 
 #include <math.h>
 
+/* Of a site on the trend. One that alone fixes a weight, as a level's only row does, has nearly 1,
+ * and the approximation is too coarse for the small remainder that its error is divided by. */
+static const double MOST_LEVERAGE = 0.9;
+
 bf_status bf_local_new(const bf_gp *gp, const bf_tree *tree, size_t neighbors, bf_arena *arena,
                        bf_local *local, bf_error *error) {
     local->gp = gp;
@@ -192,7 +196,10 @@ static void examine(examiner *e, const bf_held_out_sites *job, size_t first) {
             e->dual[j] = (*bf_at(gp->dual, site_of(job, k), j) - *bf_at(local->shifts, lane, j)) /
                          (latent + noise);
         }
-        bf_leave_site_out(1 / (latent + noise), e->dual, 1, gp->dual.columns, &job->errors[k],
+        double by_trend = bf_simd()->dot(gp->dual.columns - 1, e->dual, e->dual);
+        double precision = 1 / (latent + noise);
+        precision = fmax(precision, by_trend + (1 - MOST_LEVERAGE) * precision);
+        bf_leave_site_out(precision, e->dual, 1, gp->dual.columns, &job->errors[k],
                           &job->variances[k]);
         job->variances[k] += (gp->variance_factor - 1) * latent;
     }

@@ -179,6 +179,9 @@ bf_status bf_vecchia_tune(bf_gp *gp, bf_arena *scratch, bf_error *error) {
     const bf_tree *tree = gp->cache->state;
     bf_vecchia_choices *choices = bf_vecchia_choices_of(gp);
     bool is_free = gp->problem.neighbors == 0;
+    if (gp->problem.has_broad_part) {
+        return BF_OK; /* that has the long ranges, and a calibration follows */
+    }
     if (gp->has_stand_ins) {
         return is_free ? widen_for_stand_ins(gp, tree, scratch, error) : BF_OK;
     }
