@@ -5,7 +5,6 @@
 #include "explain/fitted_parts.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* Chance gives a part of T terms an sd of about root T noise sds over the root of the rows. So many
  * more count as negligible, up to a share of the noise sd, and down to one of the target's scale
@@ -21,9 +20,9 @@ static const double VOTERS = 9;
 static const double FAINT_INPUT = 0.05;
 
 double bf_chance_sd(const bf_member *member, size_t terms, double noise) {
-    double sds = sqrt((double)bf_max(1, terms)) + atof(getenv("SP"));
+    double sds = sqrt((double)bf_max(1, terms)) + SPARE_SDS;
     return fmax(LEAST_NEGLIGIBLE * member->gp->problem.target_scale,
-                fmin(atof(getenv("MN")), sds / sqrt(member->statistics.target.count)) * noise);
+                fmin(MOST_NEGLIGIBLE, sds / sqrt(member->statistics.target.count)) * noise);
 }
 
 static bool stands_out(const bf_member *member, size_t input, double effect, double noise) {
