@@ -8,7 +8,7 @@
 /* ---- findings.c ---- */
 
 /* Sets the components, and for a GP with rows how much each input matters. */
-bf_status bf_put_findings(bf_call *call, const bf_member *member, bf_summary *summary);
+bf_status bf_put_findings(bf_call *call, const bf_model *model, bf_summary *summary);
 
 /* ---- gp_summary.c ---- */
 

@@ -244,8 +244,9 @@ static void put_logged_inputs(const bf_model *model, bf_summary *summary) {
     }
 }
 
-bf_status bf_put_findings(bf_call *call, const bf_member *member, bf_summary *summary) {
-    bf_fitted_parts fit = {.model = member->review.model,
+bf_status bf_put_findings(bf_call *call, const bf_model *model, bf_summary *summary) {
+    const bf_member *member = bf_lead(model);
+    bf_fitted_parts fit = {.model = model,
                            .member = member,
                            .summary = summary,
                            .basis_sd = NAN,
@@ -257,7 +258,7 @@ bf_status bf_put_findings(bf_call *call, const bf_member *member, bf_summary *su
     json_t *effects = bf_summary_set(summary, "effects", has_rows ? json_object() : json_null());
     json_t *irrelevant =
         bf_summary_set(summary, "irrelevant_inputs", has_rows ? json_array() : json_null());
-    put_logged_inputs(fit.model, summary);
+    put_logged_inputs(model, summary);
     bf_summary_set(summary, "noise_doubt", json_null());
     if (has_rows) {
         BF_TRY(evaluate_parts(&fit));

@@ -210,7 +210,7 @@ static bf_status summarise(bf_call *call, const bf_model *model, bf_summary **re
     bf_put_solver(NULL, summary);
     bf_summary_set(summary, "hyper", json_null());
     bf_summary_set(summary, "hyperparameters", json_null());
-    BF_TRY(bf_put_findings(call, lead, summary));
+    BF_TRY(bf_put_findings(call, model, summary));
     bf_put_groups(lead, summary);
     BF_TRY(bf_put_average_slopes(call, lead, summary));
     BF_TRY(put_members(call, model, summary));

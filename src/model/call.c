@@ -9,7 +9,6 @@ bf_call bf_call_begin(const bf_options *options, bf_error *error) {
 bf_status bf_call_end(bf_call *call, bf_status status, bf_model **model) {
     for (size_t k = 0; status == BF_OK && model != NULL && k < call->model->member_count; k++) {
         call->model->members[k]->has_partners = call->model->member_count > 1;
-        call->model->members[k]->review.model = call->model;
         status = bf_number_components(call->model->members[k], &call->model->arena, call->error);
     }
     if (status == BF_OK && model != NULL) {

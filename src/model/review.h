@@ -20,8 +20,7 @@ typedef struct {
     bf_outlier outliers[BF_MOST_OUTLIERS]; /* the farthest first */
     size_t outlier_count;
     bool has_lines;
-    bool has_uneven_noise;        /* known only during the fit */
-    const struct bf_model *model; /* whose members share these findings; set once it is made */
+    bool has_uneven_noise; /* known only during the fit */
 } bf_review;
 
 #endif
