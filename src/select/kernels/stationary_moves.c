@@ -11,14 +11,19 @@ enum {
     MOST_COLUMNS_WITH_GAPS = 3
 };
 
-/* Returns the geometric mean of a stationary leaf's lengths. */
+/* Returns the geometric mean of a stationary leaf's lengths. A sphere's counts in degrees. */
 static double typical_length(const bf_kernel_node *leaf, const double *values) {
-    bf_slot lengths = bf_leaf_slot(leaf, BF_PARAMETER_LENGTH);
     double sum = 0;
-    for (size_t k = 0; k < lengths.count; k++) {
-        sum += log(values[lengths.first + k]);
+    for (size_t d = 0; d < leaf->column_count; d++) {
+        double unit = bf_is_on_sphere(leaf, d) ? BF_KM_PER_DEGREE : 1;
+        sum += log(values[bf_leaf_index(leaf, BF_PARAMETER_LENGTH, d)] / unit);
     }
-    return exp(sum / (double)lengths.count);
+    return exp(sum / (double)leaf->column_count);
+}
+
+/* Tells whether adding the term would make a seam at the date line, in a kernel that has none. */
+static bool tears_sphere(const bf_kernel_node *term, const bf_kernel *kernel) {
+    return bf_node_has(kernel->root, bf_node_has_sphere) && !bf_node_has_sphere(term);
 }
 
 /* Tells whether there is room for a distinct length between two typical ones. */
@@ -65,7 +70,7 @@ static void propose_lost_term(bf_proposer *p) {
     const bf_gp_problem *earlier = p->set->whole;
     const bf_kernel_node *lost = coarsest_term(earlier->kernel, earlier->values);
     const bf_kernel_node *kept = coarsest_term(p->kernel, p->parent->values);
-    if (lost != NULL && kept != NULL && bf_node_has_sphere(lost) == bf_node_has_sphere(kept) &&
+    if (lost != NULL && kept != NULL && !tears_sphere(lost, p->kernel) &&
         typical_length(lost, earlier->values) >
             BF_DISTINCT_LENGTH_RATIO * typical_length(kept, p->parent->values)) {
         bf_propose_adding(p, bf_write_part_of(p, earlier->kernel, earlier->values, lost));
@@ -76,14 +81,14 @@ static void propose_lost_term(bf_proposer *p) {
 static const bf_kernel_node *bridging_term(const bf_gp_problem *earlier,
                                            const bf_candidate *winner) {
     const bf_kernel_node *coarse = coarsest_term(earlier->kernel, earlier->values);
-    if (coarse == NULL || coarse->column_count > MOST_COLUMNS_WITH_GAPS) {
+    if (coarse == NULL || coarse->column_count > MOST_COLUMNS_WITH_GAPS ||
+        tears_sphere(coarse, &winner->kernel)) {
         return NULL;
     }
     for (size_t k = 0; k < winner->kernel.summands; k++) {
         const bf_kernel_node *fine = bf_kernel_summand(&winner->kernel, k);
-        if (bf_node_is_stationary(fine) && bf_node_has_sphere(fine) == bf_node_has_sphere(coarse) &&
-            are_far_apart(typical_length(fine, winner->values),
-                          typical_length(coarse, earlier->values))) {
+        if (bf_node_is_stationary(fine) && are_far_apart(typical_length(fine, winner->values),
+                                                         typical_length(coarse, earlier->values))) {
             return coarse;
         }
     }
