@@ -102,7 +102,8 @@ static size_t mask(const folding *f, size_t fold, bool keeps_within) {
 /* Makes *rest, which is the caller's to free even after a failure. */
 static bf_status fit_members(const folding *f, bf_model **rest) {
     double total = 0;
-    for (size_t k = 0; k < f->model->member_count; k++) {
+    size_t k = 0;
+    do {
         const bf_member *member = f->model->members[k];
         bf_call own = bf_call_begin(f->call->options, f->call->error);
         bf_model *fitted = NULL;
@@ -116,7 +117,7 @@ static bf_status fit_members(const folding *f, bf_model **rest) {
         } else {
             BF_TRY(bf_model_join(*rest, fitted, member->weight / total, f->call->error));
         }
-    }
+    } while (++k < f->model->member_count);
     (*rest)->roles.columns[BF_NOISE] = f->model->roles.columns[BF_NOISE];
     return BF_OK;
 }

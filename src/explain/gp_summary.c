@@ -21,7 +21,7 @@ static void name_parameter(const bf_kernel *kernel, const bf_parameter *paramete
     if (parameter->is_in_km) {
         bf_text_add(text, "(sphere)");
     } else if (parameter->kind != BF_PARAMETER_SD && parameter->column != SIZE_MAX &&
-        leaf->column_count > 1) {
+               leaf->column_count > 1) {
         bf_text_add(text, "(%s)", kernel->inputs->items[parameter->column].name);
     }
 }

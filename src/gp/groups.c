@@ -34,8 +34,7 @@ static void print_fixed(const bf_kernel *kernel, const bf_kernel_node *leaf, bf_
                       BF_EXACT_DIGITS);
 }
 
-void bf_print_group_term(const bf_kernel *kernel, const bf_kernel_node *term, bf_text *text) {
-    bf_group_term parts = bf_group_term_of(kernel, term);
+void bf_print_group_term(const bf_kernel *kernel, bf_group_term parts, bf_text *text) {
     const bf_kernel_node *varied = parts.varied;
     bf_expr_open_call(text, "category", kernel->inputs, parts.levels->columns,
                       parts.levels->column_count);

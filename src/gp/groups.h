@@ -20,7 +20,7 @@ static inline bool bf_is_group_term(const bf_kernel *kernel, const bf_kernel_nod
 size_t bf_count_group_terms(const bf_kernel *kernel);
 
 /* Writes such a term with its sd left free, as the option `group` adds it. */
-void bf_print_group_term(const bf_kernel *kernel, const bf_kernel_node *term, bf_text *text);
+void bf_print_group_term(const bf_kernel *kernel, bf_group_term parts, bf_text *text);
 
 /* Returns the sd of the coefficient between groups, in the data's units. */
 double bf_group_term_sd(bf_group_term term, const double *values);

@@ -65,12 +65,15 @@ static bf_status check_place(const bf_inputs *inputs, const bf_kernel_node *leaf
 static bf_status read_rotation(bf_kernel_node *leaf, bf_error *error) {
     const bf_expr *rotate = bf_call_argument(leaf->source, "rotate");
     const bf_expr *tilt = bf_call_argument(leaf->source, "tilt");
-    bool is_rotated = tilt != NULL;
+    const bf_expr *cause = rotate != NULL ? rotate : tilt;
+    bool is_rotated = true;
+    if (cause == NULL) {
+        return BF_OK;
+    }
     BF_TRY(bf_call_flag(leaf->source, "rotate", &is_rotated, error));
     if (!is_rotated) {
         return tilt == NULL ? BF_OK : BF_EXPR_FAIL(tilt, error, "a tilt needs rotate=true");
     }
-    const bf_expr *cause = rotate != NULL ? rotate : tilt;
     if (leaf->geometry == BF_GEOMETRY_SPHERE) {
         return BF_EXPR_FAIL(cause->key, error,
                             "a sphere has one length in every direction, so it cannot be rotated; "

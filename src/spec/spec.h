@@ -40,8 +40,8 @@ typedef struct {
     bool fills_inputs;
     size_t most_members;
     bool learns_degrees; /* if the family has any */
-    const char *basis;   /* NULL for the default */
     bool has_groups;
+    const char *basis;       /* NULL for the default */
     const char *group_basis; /* NULL if only the intercept varies by group */
     bf_prior_request prior;
     bf_estimate estimate;

@@ -67,7 +67,8 @@ static void transfer_fills(bf_archive *archive, bf_inputs *inputs) {
 
 static void transfer_derived_input(bf_archive *archive, size_t index, bf_inputs *inputs) {
     size_t own = bf_own_count(inputs);
-    bf_input input = archive->is_reading ? (bf_input){0} : inputs->items[bf_first_derived(inputs) + index];
+    bf_input input =
+        archive->is_reading ? (bf_input){0} : inputs->items[bf_first_derived(inputs) + index];
     const char *name = input.transform != NULL ? input.transform->name : NULL;
     double source = (double)input.source;
     char key[64];

@@ -145,7 +145,7 @@ static bf_status print_start(const bf_kernel *kernel, bf_arena *arena, const cha
         const bf_kernel_node *term = bf_kernel_summand(kernel, k);
         bf_text_add(&text, "%s", k > 0 ? " + " : "");
         if (bf_is_group_term(kernel, term)) {
-            bf_print_group_term(kernel, term, &text);
+            bf_print_group_term(kernel, bf_group_term_of(kernel, term), &text);
         } else {
             bf_kernel_print_node(&printer, term, " + ");
         }
