@@ -11,12 +11,19 @@ enum {
     /* Neighbours in more directions are no longer near, and each length slows the fit. */
     MOST_LOCAL_INPUTS = 14,
     /* With more at each time, the rows are a table that has a date, and no series. */
-    MOST_SITES_PER_TIME = 8
+    MOST_SITES_PER_TIME = 8,
+    /* Among more, a number that is named as a time is mostly the hour of the day or the like. */
+    MOST_INPUTS_OF_A_SERIES = 8
 };
 
 /* Of the sd that the broad part leaves. With less noise the rows are a surface, such as a
  * simulator's, for which the choice of kernel matters far more than the broad part. */
 static const double LEAST_NOISE = 0.15;
+
+static bool may_be_axis(const bf_inputs *inputs, size_t d) {
+    return inputs->items[d].type == BF_COLUMN_DATE ||
+           (bf_is_time(&inputs->items[d]) && bf_own_count(inputs) <= MOST_INPUTS_OF_A_SERIES);
+}
 
 /* A series needs the choice of kernel, for its cycles. */
 static bf_status find_series(bf_call *call, bool *is_series) {
@@ -25,7 +32,7 @@ static bf_status find_series(bf_call *call, bool *is_series) {
     for (size_t d = 0; d < bf_own_count(inputs); d++) {
         double *times = NULL;
         size_t distinct = 1;
-        if (!bf_is_time(&inputs->items[d])) {
+        if (!may_be_axis(inputs, d)) {
             continue;
         }
         BF_TRY(BF_COPY(&call->scratch, times, bf_at(sites, 0, d), sites.rows, call->error));

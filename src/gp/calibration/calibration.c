@@ -28,9 +28,16 @@ static double height_at(const bf_calibration *c, size_t knots, size_t heights, d
 
 double bf_calibrated_width(const bf_calibration *c, bf_plain_prediction plain, bf_matrix points,
                            size_t i) {
-    return exp(height_at(c, BF_MEAN_KNOTS, BF_MEAN_HEIGHTS, plain.mean) +
-               height_at(c, BF_SD_KNOTS, BF_SD_HEIGHTS, plain.sd)) *
-           bf_noise_factor(&c->by_inputs, points, i);
+    double width = exp(height_at(c, BF_MEAN_KNOTS, BF_MEAN_HEIGHTS, plain.mean) +
+                       height_at(c, BF_SD_KNOTS, BF_SD_HEIGHTS, plain.sd)) *
+                   bf_noise_factor(&c->by_inputs, points, i);
+    double largest = *bf_at(c->curves, BF_WIDTH_KNOTS - 1, BF_SD_KNOTS);
+    if (width >= 1 || !(plain.sd > largest)) {
+        return width;
+    }
+    /* No row had more variance than that, so none shows that the rest may be narrowed. */
+    double tested = pow(largest / plain.sd, 2);
+    return sqrt(tested * width * width + 1 - tested);
 }
 
 bf_mixture bf_calibrated_mixture(const bf_calibration *c, double mean, double sd, double *room) {

@@ -20,6 +20,10 @@ bf_status bf_sets_new(const bf_gp_problem *problem, size_t points, size_t sides,
     BF_TRY(bf_evaluator_new(problem->kernel, problem->values, arena, &sets->evaluator, error));
     BF_TRY(
         bf_matrix_new(size * BF_PAD, problem->sites.inputs.columns, arena, &sets->points, error));
+    BF_TRY(BF_NEW(arena, sets->is_read, sets->points.columns, error));
+    for (size_t d = 0; d < sets->points.columns; d++) {
+        sets->is_read[d] = bf_node_has_column(problem->kernel->root, d);
+    }
     BF_TRY(BF_NEW(arena, sets->sites, size * BF_PAD, error));
     BF_TRY(BF_NEW(arena, sets->weights, size * BF_PAD, error));
     BF_TRY(bf_matrix_new(size * BF_PAD, size, arena, &sets->factor, error));
@@ -41,6 +45,9 @@ void bf_sets_put_sites(bf_sets *sets, size_t lane, const uint32_t *sites, size_t
     }
     for (size_t j = 0; j < inputs.columns + targets.columns; j++) {
         bool is_input = j < inputs.columns;
+        if (is_input && !sets->is_read[j]) {
+            continue;
+        }
         const double *from = is_input ? bf_at(inputs, 0, j) : bf_at(targets, 0, j - inputs.columns);
         double *to =
             is_input ? bf_at(sets->points, lane, j) : bf_at(sets->sides, lane, j - inputs.columns);

@@ -10,6 +10,7 @@ typedef struct {
     bf_evaluator evaluator;
     size_t size; /* of each set in hand; a multiple of BF_LANE_BLOCK */
     bf_matrix points;
+    bool *is_read; /* by input: the kernel reads it, so `points` needs it */
     /* The site of each entry. One that only fills a place has NO_SITE, and so much noise that it
      * says nothing; a noise-free point has LATENT. */
     uint32_t *sites;
