@@ -14,6 +14,10 @@ static const double REACH_BELOW = 0.1;
  */
 static const double DECISIVE_GAIN_PER_ROW = 0.3;
 
+/* In log density, for each row. A calibration evens the scatter out by itself, so only a warp that
+ * promises so much is likely to mend the mean too. */
+static const double PROMISE_BESIDE_CALIBRATION = 0.1;
+
 bf_box_cox bf_scale_of_warp(const bf_block *rows) {
     bf_box_cox b = {.range = {INFINITY, 0}};
     bf_moments logs = {0};
@@ -61,7 +65,9 @@ static bool has_zero(const bf_held_rows *held) {
 
 bf_status bf_try_warp(bf_reviewing *r, bf_box_cox scale) {
     bf_likelihood best = BF_PLAIN_LIKELIHOOD;
-    double most = density_on_scale(&r->first.held, &best, scale.range.low) + BF_CLEAR_GAIN;
+    double count = bf_held_out_scores(&r->first.held).count;
+    double most = density_on_scale(&r->first.held, &best, scale.range.low) +
+                  (bf_first_is_calibrated(r) ? PROMISE_BESIDE_CALIBRATION * count : BF_CLEAR_GAIN);
     for (size_t k = 0; k < BF_LENGTH(EXPONENTS); k++) {
         scale.exponent = EXPONENTS[k];
         bf_likelihood likelihood = bf_likelihood_with_power(scale);
@@ -75,8 +81,11 @@ bf_status bf_try_warp(bf_reviewing *r, bf_box_cox scale) {
     best.box_cox.range.low *= has_zero(&r->first.held) ? 1 : REACH_BELOW;
     bf_rival rival;
     BF_TRY(bf_try_rival(r, best, bf_layered_guide(r), &rival));
-    rival.is_decisive = rival.model != NULL &&
-                        rival.gain > DECISIVE_GAIN_PER_ROW * bf_held_out_scores(&rival.held).count;
+    rival.is_decisive = rival.model != NULL && rival.gain > DECISIVE_GAIN_PER_ROW * count;
+    if (bf_first_is_calibrated(r) && !rival.is_decisive &&
+        !(bf_held_rmse(&rival.held) <= bf_held_rmse(&r->first.held))) {
+        rival.gain = NAN;
+    }
     bf_status status = bf_confirm_on_groups(r, &rival);
     bf_judge_rival(r, rival, BF_CLEAR_GAIN, "the scatter is even on the warped scale");
     return status;

@@ -180,7 +180,9 @@ bf_status bf_vecchia_tune(bf_gp *gp, bf_arena *scratch, bf_error *error) {
     bf_vecchia_choices *choices = bf_vecchia_choices_of(gp);
     bool is_free = gp->problem.neighbors == 0;
     if (gp->problem.has_broad_part) {
-        return BF_OK; /* that has the long ranges, and a calibration follows */
+        /* That has the long ranges, so no trial would repay its cost. */
+        choices->gap_neighbors = bf_min(2 * choices->prediction_neighbors, tree->count);
+        return BF_OK;
     }
     if (gp->has_stand_ins) {
         return is_free ? widen_for_stand_ins(gp, tree, scratch, error) : BF_OK;

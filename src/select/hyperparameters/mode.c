@@ -9,6 +9,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* In log evidence. A sample of terms stands for all the rows there, and its chance is far more. */
+static const double GAIN_UNDER_BROAD_PART = 1;
+
 static int best_first(const void *first, const void *second) {
     const bf_optimum *a = first;
     const bf_optimum *b = second;
@@ -114,6 +117,14 @@ static bf_status try_short_lengths(bf_subsample *sample, bf_starts_kind kind, bf
     return BF_OK;
 }
 
+static double last_tolerance(const bf_subsample *sample) {
+    if (sample->hyperparameters->problem->has_broad_part) {
+        return GAIN_UNDER_BROAD_PART;
+    }
+    return sample->estimation->is_candidate || sample->is_rough ? BF_ROUGH_GAIN
+                                                                : bf_final_tolerance(sample);
+}
+
 static bf_status climb_sample(bf_subsample *sample, bool may_try_short, bf_arena *arena,
                               optima *found, bf_error *error) {
     bool is_first = found->count == 0;
@@ -131,9 +142,7 @@ static bf_status climb_sample(bf_subsample *sample, bool may_try_short, bf_arena
     qsort(found->items, found->count, sizeof *found->items, best_first);
     keep_close_modes(found, sample->objective.count);
     if (is_last) {
-        sample->objective.tolerance = sample->estimation->is_candidate || sample->is_rough
-                                          ? BF_ROUGH_GAIN
-                                          : bf_final_tolerance(sample);
+        sample->objective.tolerance = last_tolerance(sample);
         BF_TRY(bf_subsample_climb(sample, arena, &found->items[0], error));
     }
     if (!may_try_short) {
