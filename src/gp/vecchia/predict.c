@@ -14,6 +14,7 @@ static const double MOST_LEVERAGE = 0.9;
 bf_status bf_local_new(const bf_gp *gp, const bf_tree *tree, size_t neighbors, bf_arena *arena,
                        bf_local *local, bf_error *error) {
     local->gp = gp;
+    local->dual = gp->dual;
     local->neighbors = bf_min(neighbors, tree->count);
     BF_TRY(bf_search_new(tree, local->neighbors, arena, &local->search, error));
     local->search.rings = bf_vecchia_choices_of(gp)->rings;
@@ -25,13 +26,12 @@ bf_status bf_local_new(const bf_gp *gp, const bf_tree *tree, size_t neighbors, b
 }
 
 static void put_neighbors(bf_local *local, size_t lane) {
-    bf_sets_put_sites(&local->sets, lane, local->search.found, local->search.count, 0,
-                      local->gp->dual);
+    bf_sets_put_sites(&local->sets, lane, local->search.found, local->search.count, 0, local->dual);
 }
 
 /* L^-1 times the kernel's values against each point, after the sides of the remainders. */
 static double *whitened_cross(const bf_local *local) {
-    return bf_at(local->sets.sides, 0, local->gp->dual.columns);
+    return bf_at(local->sets.sides, 0, local->dual.columns);
 }
 
 /* There are BF_PAD points, each with its neighbours in its lane. */
@@ -134,8 +134,16 @@ static bool is_in_gap(const bf_search *search) {
     return search->nearest > 0.5 * search->reach;
 }
 
+static void take_dual(bf_local *local, const bf_query *query) {
+    bf_matrix dual = query->gp->dual;
+    local->dual = query->wants_spread ? dual : bf_columns(dual, dual.columns - 1, 1);
+    local->shifts.columns = local->dual.columns;
+}
+
 void bf_vecchia_predict(bf_query *query, bf_matrix points) {
     queue *queues = query->work;
+    take_dual(&queues[AMONG_SITES].local, query);
+    take_dual(&queues[IN_GAP].local, query);
     for (size_t i = 0; i < points.rows; i++) {
         queue *q = &queues[AMONG_SITES];
         search_at(&q->local.search, points, i);

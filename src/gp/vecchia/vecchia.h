@@ -73,7 +73,8 @@ typedef struct {
     size_t neighbors;
     bf_search search;
     bf_sets sets;
-    bf_matrix shifts; /* a column for each of the dual's */
+    bf_matrix dual;   /* the GP's, or only its last column, which gives the mean */
+    bf_matrix shifts; /* a column for each of those */
     double explained[BF_PAD];
 } bf_local;
 
