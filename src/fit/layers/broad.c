@@ -7,6 +7,8 @@
 enum {
     DIGITS = 6,
     MOST_BUMPS = 8,
+    MOST_PAIRED_INPUTS = 10,
+    MOST_TERMS_OF_A_PAIR = 12,
     MOST_OFFERED_TERMS = 1000,
     MOST_TERMS = 150,      /* each adds to the cost of every step of the fit */
     MOST_CELLS = 1 << 24,  /* sites times terms, which the model keeps */
@@ -47,10 +49,17 @@ static bf_status add_effect(offer *o, size_t source, size_t terms, bf_text *text
     return bf_text_finish(text, &o->effects[o->count++].text, o->call->error);
 }
 
+static bool is_category(const offer *o, size_t source) {
+    return o->inputs->items[source].type == BF_COLUMN_CATEGORY;
+}
+
+static size_t plain_terms(const offer *o, size_t source) {
+    return is_category(o, source) ? o->inputs->items[source].levels.count - 1 : 1;
+}
+
 /* A line in a number, or an effect for each level of a category. */
 static bf_status offer_plain(offer *o, size_t source) {
-    const bf_input *input = &o->inputs->items[source];
-    size_t terms = input->type == BF_COLUMN_CATEGORY ? input->levels.count - 1 : 1;
+    size_t terms = plain_terms(o, source);
     bf_text text = {.arena = &o->call->scratch};
     bf_expr_add_input(&text, o->inputs, bf_usual_form(o->inputs, source));
     return terms > 0 && terms < BF_MOST_BROAD_LEVELS ? add_effect(o, source, terms, &text) : BF_OK;
@@ -103,16 +112,48 @@ static bf_status offer_curves(offer *o, size_t source) {
 static bf_status offer_effects(offer *o) {
     size_t own = bf_own_count(o->inputs);
     bf_text constant = {.arena = &o->call->scratch};
-    BF_TRY(BF_NEW(&o->call->scratch, o->effects, 3 * own + 1, o->call->error));
-    BF_TRY(BF_NEW(&o->call->scratch, o->groups, 3 * own + 1, o->call->error));
+    BF_TRY(BF_NEW(&o->call->scratch, o->effects, MOST_OFFERED_TERMS, o->call->error));
+    BF_TRY(BF_NEW(&o->call->scratch, o->groups, MOST_OFFERED_TERMS, o->call->error));
     bf_text_add(&constant, "1");
     BF_TRY(add_effect(o, SIZE_MAX, 1, &constant));
     for (size_t d = 0; d < own; d++) {
         BF_TRY(offer_plain(o, d));
     }
     for (size_t d = 0; d < own; d++) {
-        if (o->inputs->items[d].type != BF_COLUMN_CATEGORY) {
+        if (!is_category(o, d)) {
             BF_TRY(offer_curves(o, d));
+        }
+    }
+    return BF_OK;
+}
+
+/* One input's plain effect, for each level of another. The product of two numbers is left to the
+ * local part, since it runs away at the edges of the rows. */
+static bf_status offer_pair(offer *o, size_t first, size_t second) {
+    size_t terms = plain_terms(o, first) * plain_terms(o, second);
+    bf_text text = {.arena = &o->call->scratch};
+    if (terms > MOST_TERMS_OF_A_PAIR || !(is_category(o, first) || is_category(o, second))) {
+        return BF_OK;
+    }
+    bf_expr_add_input(&text, o->inputs, bf_usual_form(o->inputs, first));
+    bf_text_add(&text, " * ");
+    bf_expr_add_input(&text, o->inputs, bf_usual_form(o->inputs, second));
+    return add_effect(o, first, terms, &text);
+}
+
+/* Pairs the inputs whose own effects were taken first. */
+static bf_status offer_pairs(offer *o, const size_t *turns) {
+    size_t leading[MOST_PAIRED_INPUTS];
+    size_t count = 0;
+    for (size_t turn = 1; turn <= MOST_TERMS; turn++) {
+        for (size_t d = 0; d < bf_own_count(o->inputs) && count < MOST_PAIRED_INPUTS; d++) {
+            leading[count] = d;
+            count += turns[d] == turn;
+        }
+    }
+    for (size_t second = 1; second < count; second++) {
+        for (size_t first = 0; first < second; first++) {
+            BF_TRY(offer_pair(o, leading[first], leading[second]));
         }
     }
     return BF_OK;
@@ -156,8 +197,9 @@ static bf_status make_gram(const offer *o, const bf_basis *basis, bf_matrix *gra
     return BF_OK;
 }
 
-static bf_status choose_effects(offer *o, size_t most) {
+static bf_status choose_effects(offer *o) {
     bf_call *call = o->call;
+    size_t most = bf_min(MOST_TERMS, 1 + MOST_CELLS / bf_member_site_count(call->member));
     bf_forward_selection selection = {.rows = (double)o->sites.all.rows,
                                       .price = PRICE,
                                       .most = most,
@@ -165,6 +207,9 @@ static bf_status choose_effects(offer *o, size_t most) {
                                       .group_count = o->count};
     const char *text = NULL;
     bf_basis basis;
+    for (size_t k = 0; k < o->count; k++) {
+        o->groups[k].turn = 0;
+    }
     BF_TRY(write_sum(o, true, &call->scratch, &text));
     BF_TRY(bf_basis_from_text(text, o->inputs, true, &call->scratch, &basis, call->error));
     BF_TRY(BF_REQUIRE(basis.term_count == offered_terms(o), call->error));
@@ -179,13 +224,18 @@ bf_status bf_write_broad_part(bf_call *call, const char **basis, size_t *turns) 
     BF_TRY(bf_sites_sample(all, bf_min(all->all.rows, SAMPLED_SITES), member->spec.seed,
                            &call->scratch, &o.sites, call->error));
     BF_TRY(offer_effects(&o));
-    BF_TRY(choose_effects(&o, bf_min(MOST_TERMS, 1 + MOST_CELLS / all->all.rows)));
+    BF_TRY(choose_effects(&o));
     for (size_t d = 0; d < bf_own_count(o.inputs); d++) {
         turns[d] = SIZE_MAX;
     }
     for (size_t k = 1; k < o.count; k++) {
         size_t *turn = &turns[o.effects[k].source];
         *turn = o.groups[k].turn > 0 ? bf_min(*turn, o.groups[k].turn) : *turn;
+    }
+    size_t singles = o.count;
+    BF_TRY(offer_pairs(&o, turns));
+    if (o.count > singles) {
+        BF_TRY(choose_effects(&o));
     }
     return write_sum(&o, false, &call->model->arena, basis);
 }

@@ -12,12 +12,8 @@ static double memory(const bf_gp_problem *problem, size_t sites) {
            2 * bf_sets_memory(bf_min(sites, 2 * bf_min(sites, bf_vecchia_neighbors(problem))));
 }
 
-/* A table with a broad part has so many inputs that nearly every point lies in a gap. */
 static double prediction_cost(const bf_gp *gp) {
-    const bf_vecchia_choices *choices = bf_vecchia_choices_of(gp);
-    size_t count =
-        gp->problem.has_broad_part ? choices->gap_neighbors : choices->prediction_neighbors;
-    return pow((double)count, 2) / 4;
+    return pow((double)bf_vecchia_choices_of(gp)->prediction_neighbors, 2) / 4;
 }
 
 static bf_status restore(const bf_gp *gp, bf_arena *arena, void **state, bf_error *error) {

@@ -8,6 +8,8 @@
 enum {
     FEWEST_NEIGHBORS = 2 * BF_USUAL_NEIGHBORS,
     MOST_NEIGHBORS = 480,
+    /* That has the long ranges. Twice as many gain under 1%, so no trial would repay its cost. */
+    NEIGHBORS_UNDER_BROAD_PART = 120,
     FEWEST_FOR_RINGS = 40,
     TRIAL_SITES = 512,
     LARGEST_HOLE = 1000,
@@ -180,8 +182,8 @@ bf_status bf_vecchia_tune(bf_gp *gp, bf_arena *scratch, bf_error *error) {
     bf_vecchia_choices *choices = bf_vecchia_choices_of(gp);
     bool is_free = gp->problem.neighbors == 0;
     if (gp->problem.has_broad_part) {
-        /* That has the long ranges, so no trial would repay its cost. */
-        choices->gap_neighbors = bf_min(2 * choices->prediction_neighbors, tree->count);
+        choices->prediction_neighbors = bf_min(NEIGHBORS_UNDER_BROAD_PART, tree->count);
+        choices->gap_neighbors = choices->prediction_neighbors;
         return BF_OK;
     }
     if (gp->has_stand_ins) {
