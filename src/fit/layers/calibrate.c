@@ -1,20 +1,21 @@
-/* Gives a GP with layers the calibration that its left-out rows call for. */
+/* Gives a large table's GP the calibration that its left-out rows call for. */
 #include "fit/layers/layers.h"
-
-#include "gp/rows.h"
 
 enum {
     /* They tell the share of rows that a 95% interval covers to a quarter of a percent. */
     MOST_ROWS = 8192,
+    FEWEST_ROWS = 1000,
     WAVES = 3 /* in the width's curve of each input */
 };
 
-/* Returns the rows that were left out, in their order. */
-static size_t list_left_out(const bf_block *rows, const double *variances, size_t *listed) {
+/* Lists the rows that were left out, but none that an exact copy predicts. */
+static size_t list_left_out(const bf_gp *gp, const double *variances, size_t *listed) {
+    const bf_block *rows = &gp->rows;
+    bool has_copies = bf_sites_copies(&gp->problem.sites) > 0;
     size_t count = 0;
     for (size_t row = 0; row < rows->inputs.rows; row++) {
         listed[count] = row;
-        count += variances[row] > 0;
+        count += variances[row] > 0 && !(has_copies && rows->values[BF_COUNT][row] > 1);
     }
     return count;
 }
@@ -30,7 +31,7 @@ static bf_status leave_rows_out(bf_call *call, bf_calibration_rows *left) {
     BF_TRY(BF_NEW(scratch, variances, rows->inputs.rows, call->error));
     BF_TRY(BF_NEW(scratch, listed, rows->inputs.rows, call->error));
     BF_TRY(bf_gp_leave_some_out(gp, MOST_ROWS, errors, variances, call->error));
-    size_t total = list_left_out(rows, variances, listed);
+    size_t total = list_left_out(gp, variances, listed);
     size_t count = bf_min(total, 2 * (size_t)MOST_ROWS); /* a site may have many rows */
     BF_TRY(bf_matrix_new(count, rows->inputs.columns, scratch, &left->points, call->error));
     BF_TRY(BF_NEW(scratch, left->means, count, call->error));
@@ -67,14 +68,18 @@ bf_status bf_fit_calibrate(bf_call *call) {
     bf_arena *arena = &call->model->arena;
     bf_calibration c = {0};
     bf_calibration_rows left;
-    if (!gp->problem.has_broad_part || gp->has_stand_ins || bf_gp_has_sample(gp) ||
-        call->member->node_count > 0) {
+    bool is_large_table = false;
+    BF_TRY(bf_find_large_table(call, &is_large_table));
+    if (!is_large_table || gp->has_stand_ins || call->member->node_count > 0) {
+        return BF_OK;
+    }
+    BF_TRY(leave_rows_out(call, &left));
+    if (left.points.rows < FEWEST_ROWS) {
         return BF_OK;
     }
     BF_TRY(bf_matrix_new(BF_WIDTH_KNOTS, BF_CURVE_COLUMNS, arena, &c.curves, call->error));
     BF_TRY(bf_matrix_new(BF_SHAPE_PARTS, BF_SHAPE_COLUMNS, arena, &c.shape, call->error));
     BF_TRY(choose_terms(call, &c.by_inputs));
-    BF_TRY(leave_rows_out(call, &left));
     BF_TRY(bf_learn_width(&c, left, &call->scratch, call->error));
     double sd = bf_learn_shape(left.z, left.points.rows, c.shape);
     for (size_t k = 0; k < BF_WIDTH_KNOTS; k++) {

@@ -2,60 +2,26 @@
 
 #include "base/sort.h"
 #include "gp/regression.h"
-#include "gp/solvers.h"
-#include "select/tuning.h"
 
 enum {
-    /* With fewer, neighbours reach far enough in every direction. */
-    FEWEST_INPUTS = 3,
     /* Neighbours in more directions are no longer near, and each length slows the fit. */
-    MOST_LOCAL_INPUTS = 14,
-    /* With more at each time, the rows are a table that has a date, and no series. */
-    MOST_SITES_PER_TIME = 8,
-    /* Among more, a number that is named as a time is mostly the hour of the day or the like. */
-    MOST_INPUTS_OF_A_SERIES = 8
+    MOST_LOCAL_INPUTS = 14
 };
 
 /* Of the sd that the broad part leaves. With less noise the rows are a surface, such as a
  * simulator's, for which the choice of kernel matters far more than the broad part. */
 static const double LEAST_NOISE = 0.15;
 
-static bool may_be_axis(const bf_inputs *inputs, size_t d) {
-    return inputs->items[d].type == BF_COLUMN_DATE ||
-           (bf_is_time(&inputs->items[d]) && bf_own_count(inputs) <= MOST_INPUTS_OF_A_SERIES);
-}
-
-/* A series needs the choice of kernel, for its cycles. */
-static bf_status find_series(bf_call *call, bool *is_series) {
-    const bf_inputs *inputs = call->member->inputs;
-    bf_matrix sites = call->member->gp->problem.sites.inputs;
-    for (size_t d = 0; d < bf_own_count(inputs); d++) {
-        double *times = NULL;
-        size_t distinct = 1;
-        if (!may_be_axis(inputs, d)) {
-            continue;
-        }
-        BF_TRY(BF_COPY(&call->scratch, times, bf_at(sites, 0, d), sites.rows, call->error));
-        bf_sort_numbers(times, sites.rows);
-        for (size_t i = 1; i < sites.rows; i++) {
-            distinct += times[i] != times[i - 1];
-        }
-        *is_series |= distinct * MOST_SITES_PER_TIME > sites.rows;
-    }
-    return BF_OK;
-}
-
-static bool suits_layers(const bf_layering *l) {
+static bf_status find_suitability(const bf_layering *l, bool *suits) {
     const bf_member *member = l->call->member;
     if (l->guide != NULL) {
-        return l->guide->gp->problem.has_broad_part;
+        *suits = l->guide->gp->problem.has_broad_part;
+        return BF_OK;
     }
-    return member->spec.is_automatic && member->spec.kernel_choice == BF_KERNEL_AUTO &&
-           member->gp->problem.solver->streaming == NULL && l->source->part_count == 0 &&
-           l->source->rows->table->next == NULL &&
-           bf_member_site_count(member) > BF_ALWAYS_EXACT_SITES &&
-           bf_own_count(member->inputs) >= FEWEST_INPUTS &&
-           bf_inputs_count_numbers(member->inputs) > 1 && !member->spec.has_groups;
+    BF_TRY(bf_find_large_table(l->call, suits));
+    *suits &= member->spec.kernel_choice == BF_KERNEL_AUTO && l->source->part_count == 0 &&
+              l->source->rows->table->next == NULL;
+    return BF_OK;
 }
 
 /* Ranks an input by the size of its broad effect. A category of many levels has none to show. */
@@ -171,12 +137,9 @@ bf_status bf_fit_try_layers(const bf_layering *l) {
     const char *basis = NULL;
     size_t *turns = NULL;
     bf_sites rest;
-    bool is_series = false;
-    if (!suits_layers(l)) {
-        return BF_OK;
-    }
-    BF_TRY(find_series(call, &is_series));
-    if (is_series) {
+    bool suits = false;
+    BF_TRY(find_suitability(l, &suits));
+    if (!suits) {
         return BF_OK;
     }
     call->model->roles.inputs.prefers_logs = true;

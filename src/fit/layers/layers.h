@@ -10,6 +10,11 @@ enum {
     BF_MOST_BROAD_LEVELS = 100 /* of a category; the local part sees to one with more */
 };
 
+/* ---- large_table.c ---- */
+
+/* Finds whether the call's GP is an automatic fit of many rows of several inputs, which it holds. */
+bf_status bf_find_large_table(bf_call *call, bool *is_large_table);
+
 /* ---- broad.c ---- */
 
 /* Writes a basis of the lines, curves and level effects that the GP's sites support. `turns` has an
@@ -19,7 +24,7 @@ bf_status bf_write_broad_part(bf_call *call, const char **basis, size_t *turns);
 
 /* ---- calibrate.c ---- */
 
-/* Learns the width and the shape of the errors, if the GP has layers and holds its normal rows. */
+/* Learns the width and the shape of the errors, if the GP is a normal one of a large table. */
 bf_status bf_fit_calibrate(bf_call *call);
 
 /* ---- layers.c ---- */
