@@ -2,8 +2,7 @@
 #include "explain/fitted_parts.h"
 
 enum {
-    MOST_READABLE_TERMS = 30,
-    MOST_NAMED = 5
+    MOST_READABLE_TERMS = 30
 };
 
 /* What the basis makes of an input. */
@@ -14,7 +13,7 @@ typedef enum {
     SHAPES
 } shape;
 
-/* A user who wrote a basis wants its coefficients, unless they are those of many bumps. */
+/* A user who wrote a basis wants its coefficients, and a few lines and levels read well as such. */
 bool bf_has_broad_basis(const bf_member *member) {
     const bf_basis *basis = &member->resolved.basis;
     bool is_long = basis->term_count > MOST_READABLE_TERMS;
@@ -22,8 +21,7 @@ bool bf_has_broad_basis(const bf_member *member) {
     for (size_t f = 0; f < basis->factor_count; f++) {
         has_bumps |= basis->factors[f].kind == BF_FACTOR_BUMP;
     }
-    return bf_member_has_kernel(member) &&
-           (member->spec.is_automatic ? has_bumps || is_long : has_bumps && is_long);
+    return member->spec.is_automatic && (has_bumps || is_long);
 }
 
 size_t bf_count_reading_terms(const bf_member *member, size_t input) {
@@ -35,68 +33,66 @@ size_t bf_count_reading_terms(const bf_member *member, size_t input) {
     return count;
 }
 
-/* Tells whether a term is a multiple of the input, for any values of the others. */
-static bool is_straight_in(const bf_basis *basis, const bf_term *term, size_t input) {
-    bool is_straight = true;
-    for (size_t k = 0; k < term->count; k++) {
-        const bf_factor *factor = &basis->factors[term->powers[k].factor];
-        for (size_t d = 0; d < factor->dimensions; d++) {
-            is_straight &= basis->inputs->items[factor->columns[d]].source != input ||
-                           (factor->kind == BF_FACTOR_COLUMN && factor->columns[d] == input &&
-                            term->powers[k].exponent == 1);
-        }
-    }
-    return is_straight;
-}
-
-/* Returns SHAPES for an input that is irrelevant, or that no term reads. */
-static shape shape_of(const bf_fitted_parts *fit, size_t input) {
-    const bf_basis *basis = &fit->member->resolved.basis;
-    if (!bf_is_relevant(fit, input) || bf_count_reading_terms(fit->member, input) == 0) {
-        return SHAPES;
-    }
-    if (basis->inputs->items[input].type == BF_COLUMN_CATEGORY) {
-        return LEVELS;
-    }
+/* Returns the term that is a form of the input itself, if no other reads it; else SIZE_MAX. */
+static size_t only_line_in(const bf_member *member, size_t input) {
+    const bf_basis *basis = &member->resolved.basis;
     for (size_t t = 1; t < basis->term_count; t++) {
-        if (!is_straight_in(basis, &basis->terms[t], input)) {
-            return CURVE;
+        const bf_term *term = &basis->terms[t];
+        if (bf_term_reads(basis, t, input)) {
+            bool is_line = term->count == 1 && term->powers->exponent == 1 &&
+                           basis->factors[term->powers->factor].kind == BF_FACTOR_COLUMN;
+            return is_line && bf_count_reading_terms(member, input) == 1 ? t : SIZE_MAX;
         }
     }
-    return LINE;
+    return SIZE_MAX;
 }
 
-static size_t count_shaped(const bf_fitted_parts *fit, shape wanted) {
-    size_t count = 0;
-    for (size_t d = 0; d < bf_own_count(fit->member->inputs); d++) {
-        count += shape_of(fit, d) == wanted;
+static size_t form_of_line(const bf_member *member, size_t line) {
+    const bf_basis *basis = &member->resolved.basis;
+    return *basis->factors[basis->terms[line].powers->factor].columns;
+}
+
+static bf_slope slope_of_line(const bf_fitted_parts *fit, size_t line) {
+    const json_t *entry = json_array_get(json_object_get(fit->summary->root, "coefficients"),
+                                         line - bf_member_first_term(fit->member));
+    return (bf_slope){.form = form_of_line(fit->member, line),
+                      .mean = json_number_value(json_object_get(entry, "mean")),
+                      .lower = json_number_value(json_object_get(entry, "lower")),
+                      .upper = json_number_value(json_object_get(entry, "upper"))};
+}
+
+bf_status bf_examine_broad_basis(const bf_fitted_parts *fit, bf_term_finding *found) {
+    size_t count = bf_own_count(fit->member->inputs);
+    BF_TRY(BF_NEW(fit->scratch, found->uses, count, fit->error));
+    BF_TRY(BF_NEW(fit->scratch, found->slopes, count, fit->error));
+    for (size_t d = 0; d < count; d++) {
+        size_t line = only_line_in(fit->member, d);
+        found->uses[d] = bf_is_relevant(fit, d) && bf_count_reading_terms(fit->member, d) > 0;
+        if (found->uses[d] && line != SIZE_MAX) {
+            found->slopes[found->slope_count++] = slope_of_line(fit, line);
+        }
     }
-    return count;
+    return BF_OK;
 }
 
-static void word_shaped(const bf_fitted_parts *fit, shape wanted, size_t count, bf_text *text) {
+void bf_word_broad_basis(const bf_fitted_parts *fit, const bf_term_finding *found, bf_text *text) {
     static const char *const WORDS[SHAPES] = {"curved in", "straight in", "with levels of"};
-    bf_text_add(text, "%s ", WORDS[wanted]);
-    if (count > MOST_NAMED) {
-        bf_text_add(text, "%zu inputs", count);
-        return;
-    }
-    for (size_t d = 0, named = 0; named < count; d++) {
-        if (shape_of(fit, d) == wanted) {
-            const char *joint = ++named == count ? " and " : ", ";
-            bf_text_add(text, "%s%s", named > 1 ? joint : "", fit->member->inputs->items[d].name);
+    const bf_inputs *inputs = fit->member->inputs;
+    bf_name_list names[SHAPES] = {0};
+    for (size_t d = 0; d < bf_own_count(inputs); d++) {
+        size_t line = only_line_in(fit->member, d);
+        size_t form = line != SIZE_MAX ? form_of_line(fit->member, line) : d;
+        shape own = inputs->items[d].type == BF_COLUMN_CATEGORY ? LEVELS : CURVE;
+        if (found->uses[d]) {
+            bf_name_list_add(&names[line != SIZE_MAX ? LINE : own], inputs->items[form].name);
         }
     }
-}
-
-void bf_word_broad_basis(const bf_fitted_parts *fit, bf_text *text) {
     const char *joint = ": ";
     bf_text_add(text, "a broad trend of %zu terms", bf_member_coefficient_count(fit->member));
     for (shape one = CURVE; one < SHAPES; one++) {
-        size_t count = count_shaped(fit, one);
-        if (count > 0) {
-            bf_text_add(text, "%s", joint);
-            word_shaped(fit, one, count, text);
+        if (names[one].count > 0) {
+            bf_text_add(text, "%s%s ", joint, WORDS[one]);
+            bf_word_names(&names[one], text);
             joint = "; ";
         }
     }

@@ -121,7 +121,8 @@ static void describe_held_out(const bf_model *model, bf_summary *summary) {
     bf_text_add(&summary->text, "RMSE %s, against %s for the plain mean\n",
                 bf_digits_of(scores.rmse, 3).text, bf_digits_of(scores.spread, 3).text);
     bf_summary_start_line(summary, "");
-    bf_text_add(&summary->text, "95%% intervals cover %.1f%% of %.0f rows, ", 100 * scores.coverage, scores.count);
+    bf_text_add(&summary->text, "95%% intervals cover %.1f%% of %.0f rows, ", 100 * scores.coverage,
+                scores.count);
     if (bf_model_group(model, 0) != NULL) {
         bf_text_add(&summary->text, "each left out with its whole %s\n", bf_model_group(model, 0));
     } else {
@@ -169,7 +170,8 @@ static bool has_inputs(const bf_kernel_node *node) {
 }
 
 /* Returns the first leaf that passes the test, outside the groups' terms; NULL if none does. */
-static const bf_kernel_node *find_leaf(const bf_kernel *kernel, bool (*test)(const bf_kernel_node *)) {
+static const bf_kernel_node *find_leaf(const bf_kernel *kernel,
+                                       bool (*test)(const bf_kernel_node *)) {
     const bf_kernel_node *found = NULL;
     for (size_t k = 0; found == NULL && k < kernel->summands; k++) {
         const bf_kernel_node *term = bf_kernel_summand(kernel, k);
@@ -189,7 +191,8 @@ static void word_structure(const bf_member *member, bf_text *text) {
     } else if (find_leaf(kernel, is_curved) != NULL) {
         words = has_several ? "a curve for each input, added up" : "a curve";
     } else if (find_leaf(kernel, has_inputs) != NULL) {
-        words = find_leaf(kernel, bf_node_is_linear) != NULL ? "a straight line" : "an effect for each level";
+        words = find_leaf(kernel, bf_node_is_linear) != NULL ? "a straight line"
+                                                             : "an effect for each level";
     } else if (member->resolved.basis.term_count > 1) {
         words = "the trend and the groups alone";
     }
@@ -293,6 +296,19 @@ static void describe_number(bf_summary *summary, const char *label, double value
     }
 }
 
+/* A flexible model can pass through noise at its own rows, so held-out ones take their place. */
+static void describe_r_squared(const bf_model *model, bf_summary *summary) {
+    double fitted = bf_lead(model)->posterior.r_squared;
+    double held_out = bf_summary_number(summary, "held_out.r_squared");
+    if (!isfinite(held_out)) {
+        describe_number(summary, "R squared", fitted, 6);
+        return;
+    }
+    int digits = (int)fmin(6, fmax(2, 2.5 - log10(1 - held_out))); /* two beyond any nines */
+    bf_summary_start_line(summary, "R squared");
+    bf_text_add(&summary->text, "%s on held-out rows\n", bf_digits_of(held_out, digits).text);
+}
+
 static void describe_fit(const bf_model *model, bf_summary *summary) {
     const bf_member *member = bf_lead(model);
     const bf_posterior *posterior = &member->posterior;
@@ -305,7 +321,7 @@ static void describe_fit(const bf_model *model, bf_summary *summary) {
                     bf_digits_of(posterior->degrees, 3).text);
     }
     describe_number(summary, "Ridge", posterior->ridge, DIGITS);
-    describe_number(summary, "R squared", posterior->r_squared, 6);
+    describe_r_squared(model, summary);
     describe_number(summary, "Log likelihood",
                     bf_in_target_units(member, posterior->log_likelihood), 8);
     if (isfinite(evidence)) {
@@ -361,21 +377,33 @@ static void describe_coefficients(const bf_model *model, bf_summary *summary) {
     }
 }
 
+static void describe_basis(const bf_model *model, bf_summary *summary) {
+    const bf_member *lead = bf_lead(model);
+    const char *units = bf_likelihood_units(&lead->likelihood);
+    if (bf_has_broad_basis(lead)) {
+        bf_text_add(
+            &summary->text,
+            "\nThe broad trend's coefficients are in the JSON, and its curves in the report.\n");
+        return;
+    }
+    describe_coefficients(model, summary);
+    if (bf_traits_of(&lead->likelihood).has_link && *units != '\0') {
+        bf_text_add(&summary->text, "Coefficients are in %s.\n", units);
+    }
+    describe_units(&lead->resolved.basis, summary);
+}
+
 void bf_describe_model(const bf_model *model, bf_summary *summary) {
     const bf_member *lead = bf_lead(model);
     describe_data(model, summary);
     describe_members(model, summary);
     describe_family(lead, summary);
-    describe_bumps(&lead->resolved.basis, summary);
+    if (!bf_has_broad_basis(lead)) {
+        describe_bumps(&lead->resolved.basis, summary);
+    }
     lead->engine->describe(lead, summary);
     describe_fit(model, summary);
-    describe_coefficients(model, summary);
-    if (bf_traits_of(&lead->likelihood).has_link &&
-        *bf_likelihood_units(&lead->likelihood) != '\0') {
-        bf_text_add(&summary->text, "Coefficients are in %s.\n",
-                    bf_likelihood_units(&lead->likelihood));
-    }
-    describe_units(&lead->resolved.basis, summary);
+    describe_basis(model, summary);
     bf_describe_average_slopes(summary);
     bf_describe_groups(summary);
     if (lead->engine->describe_tables != NULL) {

@@ -11,10 +11,13 @@ enum {
     MOST_HYPERPARAMETERS = 40
 };
 
-/* A lone slope is in its component's description. */
-static void describe_slopes(const json_t *slopes, bf_summary *summary) {
+/* A trend's lone slope is in its description. */
+static void describe_slopes(const json_t *component, bf_summary *summary) {
+    const json_t *slopes = json_object_get(component, "slopes");
     size_t count = json_array_size(slopes);
-    for (size_t k = 0; count > 1 && k < bf_min(count, MOST_LISTED + 1); k++) {
+    bool is_told = count == 1 &&
+                   bf_are_same_text("trend", json_string_value(json_object_get(component, "kind")));
+    for (size_t k = 0; !is_told && k < bf_min(count, MOST_LISTED + 1); k++) {
         const json_t *words = json_object_get(json_array_get(slopes, k), "description");
         bf_summary_start_line(summary, "");
         bf_text_add(&summary->text, "   %s\n", k < MOST_LISTED ? json_string_value(words) : "...");
@@ -32,11 +35,11 @@ static void describe_components(const bf_member *member, bf_summary *summary) {
         bf_summary_start_line(summary, k > 0 ? "" : label);
         bf_text_add(&summary->text, "%zu. %s", k + 1,
                     json_string_value(json_object_get(entry, "description")));
-        if (json_is_number(sd)) {
+        if (json_number_value(sd) > 0) {
             bf_text_add(&summary->text, " (sd %s)", bf_digits_of(json_number_value(sd), 3).text);
         }
         bf_text_add(&summary->text, "\n");
-        describe_slopes(json_object_get(entry, "slopes"), summary);
+        describe_slopes(entry, summary);
     }
 }
 

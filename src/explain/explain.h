@@ -7,8 +7,14 @@
 
 /* ---- findings.c ---- */
 
-/* Sets the components, and for a GP with rows how much each input matters. */
+/* Sets the components, and for a GP with rows how much each input matters. It follows the
+ * coefficients. */
 bf_status bf_put_findings(bf_call *call, const bf_model *model, bf_summary *summary);
+
+/* ---- broad_basis.c ---- */
+
+/* Tells whether the fit chose a flexible basis, whose coefficients mean little one by one. */
+bool bf_has_broad_basis(const bf_member *member);
 
 /* ---- gp_summary.c ---- */
 

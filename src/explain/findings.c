@@ -1,6 +1,8 @@
 /* What a fitted model has found: its components, and how much each input matters. */
 #include "explain/fitted_parts.h"
 
+#include "base/sort.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -11,34 +13,35 @@ static const double FAINT_TERM = 0.1;
  * no one input stands out. */
 static const double CLEAR_GAIN = 0.9;
 
-static double sd_of(size_t count, const double *values) {
-    bf_moments moments = bf_moments_of(count, values, NULL);
-    return sqrt(moments.squares / moments.count);
+/* Turns the probe to a component, and measures it. */
+static bf_status turn_to_part(bf_fitted_parts *fit, size_t index) {
+    BF_TRY(bf_probe_turn(&fit->probe, fit->member, (bf_view){index, SIZE_MAX, 0}, fit->error));
+    bf_moments moments = bf_moments_of(fit->probe.points.inputs.rows, fit->probe.means, NULL);
+    fit->terms[index].sd = sqrt(moments.squares / moments.count);
+    return BF_OK;
 }
 
 static bf_status evaluate_parts(bf_fitted_parts *fit) {
     const bf_member *member = fit->member;
+    size_t terms = member->gp->kernel.summands;
     BF_TRY(bf_probe_new(member, &member->gp->rows, fit->scratch, &fit->probe, fit->error));
     size_t count = fit->probe.points.inputs.rows;
     fit->noise = bf_member_typical_noise(member);
-    fit->negligible = bf_chance_sd(member, 1, fit->noise);
     BF_TRY(bf_weigh_effects(fit));
-    BF_TRY(
-        bf_matrix_new(count, member->gp->kernel.summands, fit->scratch, &fit->parts, fit->error));
-    BF_TRY(BF_NEW(fit->scratch, fit->terms, fit->parts.columns, fit->error));
-    for (size_t k = 0; k < fit->parts.columns; k++) {
-        BF_TRY(bf_probe_turn(&fit->probe, member, (bf_view){k, SIZE_MAX, 0}, fit->error));
+    BF_TRY(bf_matrix_new(count, terms, fit->scratch, &fit->parts, fit->error));
+    BF_TRY(BF_NEW(fit->scratch, fit->terms, terms + 1, fit->error));
+    for (size_t k = 0; k < terms; k++) {
+        BF_TRY(turn_to_part(fit, k));
         memcpy(bf_at(fit->parts, 0, k), fit->probe.means, count * sizeof(double));
         BF_TRY(bf_find_used_inputs(fit, k));
         BF_TRY(bf_check_for_mimicry(fit, k));
     }
-    for (size_t k = 0; k < fit->parts.columns; k++) {
+    for (size_t k = 0; k < terms; k++) {
         BF_TRY(bf_find_slopes(fit, k));
     }
     if (bf_has_broad_basis(member)) {
-        bf_view basis = {bf_component_of_term(member, 1), SIZE_MAX, 0};
-        BF_TRY(bf_probe_turn(&fit->probe, member, basis, fit->error));
-        fit->basis_sd = sd_of(count, fit->probe.means);
+        BF_TRY(turn_to_part(fit, terms));
+        BF_TRY(bf_examine_broad_basis(fit, &fit->terms[terms]));
     }
     return BF_OK;
 }
@@ -72,10 +75,6 @@ static const char *source_of_remainder(const bf_member *member) {
     return traits.has_link ? "the link" : traits.has_bounds ? "the bound" : "the warp";
 }
 
-static double sd_of_part(const bf_fitted_parts *fit, size_t index) {
-    return sd_of(fit->parts.rows, bf_at(fit->parts, 0, index));
-}
-
 /* Tells whether the lead has found nothing, where most of the members have. */
 static bool is_outvoted(const bf_fitted_parts *fit) {
     bool has_effect = false;
@@ -92,7 +91,7 @@ static const char *word_finding(const bf_fitted_parts *fit, size_t index, bf_tex
     const bf_term_finding *term = &fit->terms[index];
     const char *other = kernel->summands > 1 || bf_has_broad_basis(fit->member) ? "other " : "";
     bf_held_out held_out = fit->model->held_out;
-    double sd = sd_of_part(fit, index);
+    double sd = term->sd;
     if (bf_node_has(bf_kernel_summand(kernel, index), bf_node_is_cycle)) {
         return bf_word_term(fit, index, words);
     }
@@ -118,79 +117,98 @@ static const char *word_finding(const bf_fitted_parts *fit, size_t index, bf_tex
     return kind;
 }
 
-static void put_slopes(const bf_fitted_parts *fit, size_t index, json_t *list) {
-    const bf_term_finding *term = &fit->terms[index];
-    for (const bf_slope *slope = term->slopes; slope < term->slopes + term->slope_count; slope++) {
-        const bf_input *form = &fit->member->inputs->items[slope->form];
+/* Lists the slopes by the size of their inputs' effects, the largest first. */
+static bf_status put_slopes(const bf_fitted_parts *fit, const bf_term_finding *term, json_t *list) {
+    const bf_input *forms = fit->member->inputs->items;
+    double *keys = NULL;
+    size_t *order = NULL;
+    BF_TRY(BF_NEW(fit->scratch, keys, term->slope_count, fit->error));
+    for (size_t k = 0; k < term->slope_count; k++) {
+        keys[k] = -fmax(0, fit->effects[forms[term->slopes[k].form].source]);
+    }
+    BF_TRY(bf_sort_order(keys, term->slope_count, fit->scratch, &order, fit->error));
+    for (size_t k = 0; k < term->slope_count; k++) {
+        const bf_slope *slope = &term->slopes[order[k]];
         json_t *entry = bf_summary_put(fit->summary, list, NULL, json_object());
         bf_text words = {.arena = fit->scratch};
         bf_word_slope(fit, slope, &words);
-        bf_summary_put(fit->summary, entry, "name", json_string(form->name));
+        bf_summary_put(fit->summary, entry, "name", json_string(forms[slope->form].name));
         bf_summary_put(fit->summary, entry, "mean", bf_json_number(slope->mean));
         bf_summary_put(fit->summary, entry, "lower", bf_json_number(slope->lower));
         bf_summary_put(fit->summary, entry, "upper", bf_json_number(slope->upper));
         bf_summary_put(fit->summary, entry, "description",
                        words.failed ? NULL : json_string(bf_text_peek(&words)));
     }
+    return BF_OK;
 }
 
-/* Lists the inputs that a term of the kernel uses, or a broad basis if `term` is NULL. */
-static void put_used_inputs(const bf_fitted_parts *fit, const bf_term_finding *term, json_t *list) {
+/* Gives a component the inputs that it uses and its sd, which are null if it was not examined. */
+static void put_finding(const bf_fitted_parts *fit, const bf_term_finding *found, json_t *entry) {
     const bf_inputs *inputs = fit->member->inputs;
-    for (size_t d = 0; d < bf_own_count(inputs); d++) {
-        if (term != NULL ? term->uses[d]
-                         : bf_is_relevant(fit, d) && bf_count_reading_terms(fit->member, d) > 0) {
+    json_t *list =
+        bf_summary_put(fit->summary, entry, "inputs", found != NULL ? json_array() : json_null());
+    for (size_t d = 0; found != NULL && d < bf_own_count(inputs); d++) {
+        if (found->uses[d]) {
             bf_summary_put(fit->summary, list, NULL, json_string(inputs->items[d].name));
         }
     }
+    bf_summary_put(fit->summary, entry, "sd", bf_json_number(found != NULL ? found->sd : NAN));
+}
+
+/* Returns what is known of a component; NULL unless it is a term of the kernel or a broad basis. */
+static const bf_term_finding *finding_of(const bf_fitted_parts *fit, size_t index) {
+    size_t examined = fit->member->gp->kernel.summands + bf_has_broad_basis(fit->member);
+    return index < examined ? &fit->terms[index] : NULL;
+}
+
+/* Describes a component, and returns its kind. */
+static const char *word_component(const bf_fitted_parts *fit, size_t index, bf_text *words) {
+    const bf_member *member = fit->member;
+    if (bf_component_kernel(member, index) != NULL) {
+        return word_finding(fit, index, words);
+    }
+    if (bf_is_remainder(member, index)) {
+        bf_text_add(words, "the rest of the mean, which comes from %s and from no part",
+                    source_of_remainder(member));
+        return "remainder";
+    }
+    if (finding_of(fit, index) != NULL) {
+        bf_word_broad_basis(fit, finding_of(fit, index), words);
+    } else {
+        bf_word_basis(member, index, words);
+    }
+    return "basis";
+}
+
+static double period_of(const bf_member *member, const bf_kernel_node *term) {
+    const bf_kernel_node *cycle = term != NULL ? bf_node_find(term, bf_node_is_cycle) : NULL;
+    return cycle != NULL ? member->gp->problem.values[bf_leaf_index(cycle, BF_PARAMETER_PERIOD, 0)]
+                         : NAN;
 }
 
 static bf_status put_component(bf_fitted_parts *fit, size_t index, json_t *list) {
     const bf_member *member = fit->member;
     const bf_kernel_node *term = bf_component_kernel(member, index);
-    const bf_kernel_node *cycle = term != NULL ? bf_node_find(term, bf_node_is_cycle) : NULL;
+    const bf_term_finding *found = finding_of(fit, index);
     bf_text words = {.arena = fit->scratch};
     bf_text kernel = {.arena = fit->scratch};
-    const char *kind = "basis";
-    bool is_broad = bf_has_broad_basis(member) && index == bf_component_of_term(member, 1);
+    const char *kind = word_component(fit, index, &words);
     if (term != NULL) {
         bf_kernel_printer printer = {
             .kernel = &member->gp->kernel, .values = member->gp->problem.values, .text = &kernel};
         bf_kernel_print_node(&printer, term, " + ");
-        kind = word_finding(fit, index, &words);
-    } else if (bf_is_remainder(member, index)) {
-        kind = "remainder";
-        bf_text_add(&words, "the rest of the mean, which comes from %s and from no part",
-                    source_of_remainder(member));
-    } else if (is_broad) {
-        bf_word_broad_basis(fit, &words);
-    } else {
-        bf_word_basis(member, index, &words);
     }
     json_t *entry = bf_summary_put(fit->summary, list, NULL, json_object());
     bf_summary_put(fit->summary, entry, "kind", json_string(kind));
     bf_summary_put(fit->summary, entry, "description", bf_json_text(bf_text_peek(&words)));
     bf_summary_put(fit->summary, entry, "kernel",
                    bf_json_text(term != NULL ? bf_text_peek(&kernel) : NULL));
-    if (term != NULL || is_broad) {
-        put_used_inputs(fit, is_broad ? NULL : &fit->terms[index],
-                        bf_summary_put(fit->summary, entry, "inputs", json_array()));
-    } else {
-        bf_summary_put(fit->summary, entry, "inputs", json_null());
-    }
-    bf_summary_put(fit->summary, entry, "sd",
-                   bf_json_number(term != NULL ? sd_of_part(fit, index)
-                                  : is_broad   ? fit->basis_sd
-                                               : NAN));
-    bf_summary_put(
-        fit->summary, entry, "period",
-        bf_json_number(
-            cycle != NULL ? member->gp->problem.values[bf_leaf_index(cycle, BF_PARAMETER_PERIOD, 0)]
-                          : NAN));
+    put_finding(fit, found, entry);
+    bf_summary_put(fit->summary, entry, "period", bf_json_number(period_of(member, term)));
     put_structure(member, index, fit->summary, entry);
     json_t *slopes = bf_summary_put(fit->summary, entry, "slopes", json_array());
-    if (term != NULL && strcmp(kind, "negligible") != 0) {
-        put_slopes(fit, index, slopes);
+    if (found != NULL && found->slope_count > 0 && strcmp(kind, "negligible") != 0) {
+        BF_TRY(put_slopes(fit, found, slopes));
     }
     return words.failed || kernel.failed ? BF_FAIL_MEMORY(fit->error) : BF_OK;
 }
@@ -249,7 +267,6 @@ bf_status bf_put_findings(bf_call *call, const bf_model *model, bf_summary *summ
     bf_fitted_parts fit = {.model = model,
                            .member = member,
                            .summary = summary,
-                           .basis_sd = NAN,
                            .probability = bf_option_number(call->options, "level"),
                            .scratch = &call->scratch,
                            .error = call->error};

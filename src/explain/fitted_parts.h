@@ -19,13 +19,14 @@ typedef struct {
     double upper;
 } bf_slope;
 
-/* What is known of one term of the kernel. */
+/* What is known of one term of the kernel, or of a broad basis. */
 typedef struct {
+    double sd;           /* of its means at the rows */
     bool *uses;          /* by own input; if it `is_unsupported`, all that it reads */
     bool is_unsupported; /* it reads inputs, and none has an effect through it */
     bool mimics_noise;
     bool is_ambiguous; /* it is linear, and other parts could stand in for each of its slopes */
-    bf_slope *slopes;  /* by the inputs that it uses, if it is linear */
+    bf_slope *slopes;  /* by the inputs that it uses, where it is straight in them */
     size_t slope_count;
 } bf_term_finding;
 
@@ -34,24 +35,24 @@ typedef struct {
     const bf_member *member; /* the lead */
     bf_summary *summary;
     bf_probe probe;
-    bf_matrix parts;   /* a column of means for each term of the kernel */
-    double noise;      /* a typical sd, on the member's scale */
-    double basis_sd;   /* of a broad basis's part; else NaN */
-    double negligible; /* an sd that chance alone could give a fitted part */
-    bf_term_finding *terms;
-    double *effects;    /* by own input: the mean of the members' */
-    double *support;    /* by own input: the share of the posterior in which it has an effect */
-    double probability; /* within intervals */
+    bf_matrix parts;        /* a column of means for each term of the kernel */
+    double noise;           /* a typical sd, on the member's scale */
+    double negligible;      /* an sd that chance alone could give a fitted part */
+    double spare_sds;       /* the standard errors by which an effect must exceed chance */
+    bf_term_finding *terms; /* by component: the kernel's terms, and then a broad basis */
+    double *effects;        /* by own input: the mean of the members' */
+    double *support;        /* by own input: the share of the posterior in which it has an effect */
+    double probability;     /* within intervals */
     bf_arena *scratch;
     bf_error *error;
 } bf_fitted_parts;
 
 /* ---- support.c ---- */
 
-/* Returns the sd that chance alone could give a fitted part of so many terms, under that noise. */
-double bf_chance_sd(const bf_member *member, size_t terms, double noise);
+/* Tells whether a member is noise alone, about a level or about its groups' levels. */
+bool bf_reads_no_input(const bf_member *member);
 
-/* Sets the effects and their support. */
+/* Sets the effects, their support, and the sd that is negligible. */
 bf_status bf_weigh_effects(bf_fitted_parts *fit);
 
 static inline bool bf_is_relevant(const bf_fitted_parts *fit, size_t input) {
@@ -73,6 +74,9 @@ bf_status bf_find_slopes(bf_fitted_parts *fit, size_t index);
 /* Returns the low and the high end of a member's plausible noise sds. */
 bf_range bf_plausible_noise(const bf_model *model, const bf_member *member);
 
+/* Tells whether so wide a range leaves open how much of the target's variance is noise. */
+bool bf_is_noise_in_doubt(const bf_member *member, bf_range noise);
+
 /* Finds whether a term is so short that, at the rows, it is much like noise. */
 bf_status bf_check_for_mimicry(bf_fitted_parts *fit, size_t index);
 
@@ -80,6 +84,17 @@ bf_status bf_check_for_mimicry(bf_fitted_parts *fit, size_t index);
 bf_status bf_put_noise_doubt(const bf_fitted_parts *fit);
 
 /* ---- wording.c ---- */
+
+/* Inputs to name in a sentence. Starts as {0}. */
+typedef struct {
+    const char *first[5]; /* any more are only counted */
+    size_t count;
+} bf_name_list;
+
+void bf_name_list_add(bf_name_list *names, const char *name);
+
+/* Writes "a, b and c", or "9 inputs". */
+void bf_word_names(const bf_name_list *names, bf_text *text);
 
 /* Writes "1.5 per unit of x (95% interval: 1.2 to 1.8)". */
 void bf_word_slope(const bf_fitted_parts *fit, const bf_slope *slope, bf_text *text);
@@ -92,13 +107,14 @@ void bf_word_basis(const bf_member *member, size_t component, bf_text *text);
 
 /* ---- broad_basis.c ---- */
 
-/* Tells whether a GP's basis is a flexible surface, whose coefficients mean little one by one. */
-bool bf_has_broad_basis(const bf_member *member);
-
 /* Counts the terms of the basis that read an own input. */
 size_t bf_count_reading_terms(const bf_member *member, size_t input);
 
-/* Describes such a basis by the shape that it gives each relevant input. */
-void bf_word_broad_basis(const bf_fitted_parts *fit, bf_text *text);
+/* Finds the inputs that a broad basis uses, and its slopes, which are among the summary's
+ * coefficients. */
+bf_status bf_examine_broad_basis(const bf_fitted_parts *fit, bf_term_finding *found);
+
+/* Describes a broad basis by the shape that it gives each input that it uses. */
+void bf_word_broad_basis(const bf_fitted_parts *fit, const bf_term_finding *found, bf_text *text);
 
 #endif

@@ -42,6 +42,12 @@ bf_range bf_plausible_noise(const bf_model *model, const bf_member *member) {
                       fmax(noise, has_limit ? fmin(high, model->held_out.rmse) : high)};
 }
 
+bool bf_is_noise_in_doubt(const bf_member *member, bf_range noise) {
+    double scale = bf_moments_scale(bf_member_moments(member), false);
+    return learns_normal_noise(member) && noise.high > DOUBTFUL_RATIO * noise.low &&
+           pow(noise.high, 2) - pow(noise.low, 2) > DOUBTFUL_SHARE * scale * scale;
+}
+
 /* Writes each point's greatest covariance with a site other than its own. Its own has the greatest
  * of all, so that is the second greatest. */
 static void find_nearest(bf_evaluator *evaluator, bf_matrix sites, bf_matrix points, double *own,
@@ -111,8 +117,7 @@ static bf_range noise_of_members(const bf_model *model) {
 /* Returns the first term that mimics noise and is not small beside it; SIZE_MAX if none. */
 static size_t first_mimic(const bf_fitted_parts *fit) {
     for (size_t k = 0; k < fit->parts.columns; k++) {
-        bf_moments moments = bf_moments_of(fit->parts.rows, bf_at(fit->parts, 0, k), NULL);
-        if (fit->terms[k].mimics_noise && sqrt(moments.squares / moments.count) > fit->negligible) {
+        if (fit->terms[k].mimics_noise && fit->terms[k].sd > fit->negligible) {
             return k;
         }
     }
@@ -121,12 +126,10 @@ static size_t first_mimic(const bf_fitted_parts *fit) {
 
 bf_status bf_put_noise_doubt(const bf_fitted_parts *fit) {
     bf_range noise = noise_of_members(fit->model);
-    double scale = bf_moments_scale(bf_member_moments(fit->member), false);
     size_t mimic = first_mimic(fit);
     bf_text words = {.arena = fit->scratch};
     bf_text_add(&words, "signal and noise cannot be told apart: ");
-    if (learns_normal_noise(fit->member) && noise.high > DOUBTFUL_RATIO * noise.low &&
-        pow(noise.high, 2) - pow(noise.low, 2) > DOUBTFUL_SHARE * scale * scale) {
+    if (bf_is_noise_in_doubt(fit->member, noise)) {
         bf_text_add(&words, "the noise sd may be anything from %s to %s",
                     bf_digits_of(noise.low, 2).text, bf_digits_of(noise.high, 2).text);
     } else if (mimic != SIZE_MAX) {

@@ -13,20 +13,56 @@ static const double SPARE_SDS = 1.5;
 static const double MOST_NEGLIGIBLE = 0.5;
 static const double LEAST_NEGLIGIBLE = 1e-5;
 
+/* Where noise alone is a member, its weight has allowed for chance once already. In bench/noise.py
+ * this finds a faint line in 13 more tables of 100 than SPARE_SDS, and one in pure noise in 1 more.
+ */
+static const double SPARE_SDS_BESIDE_NOISE = 1;
+
 /* About so many nodes vote, of all the members together. Each costs as much as the effects do. */
 static const double VOTERS = 9;
 
 /* Of the largest effect within a term. A very long length still leaves an input about so much. */
 static const double FAINT_INPUT = 0.05;
 
-double bf_chance_sd(const bf_member *member, size_t terms, double noise) {
-    double sds = sqrt((double)bf_max(1, terms)) + SPARE_SDS;
-    return fmax(LEAST_NEGLIGIBLE * member->gp->problem.target_scale,
-                fmin(MOST_NEGLIGIBLE, sds / sqrt(member->statistics.target.count)) * noise);
+bool bf_reads_no_input(const bf_member *member) {
+    bool reads = member->resolved.basis.term_count > 1;
+    for (size_t d = 0; d < bf_own_count(member->inputs); d++) {
+        reads |= bf_node_form_of(member->gp->kernel.root, member->inputs, d, 0) != SIZE_MAX;
+    }
+    return !reads;
 }
 
-static bool stands_out(const bf_member *member, size_t input, double effect, double noise) {
-    return effect >= bf_chance_sd(member, bf_count_reading_terms(member, input), noise);
+static double spare_sds(const bf_model *model) {
+    for (size_t k = 0; k < model->member_count; k++) {
+        if (bf_reads_no_input(model->members[k])) {
+            return SPARE_SDS_BESIDE_NOISE;
+        }
+    }
+    return SPARE_SDS;
+}
+
+/* Returns the sd that chance alone could give a fitted part of so many terms, under that noise. */
+static double chance_sd(const bf_fitted_parts *fit, size_t terms, double noise) {
+    const bf_member *lead = fit->member;
+    double sds = sqrt((double)bf_max(1, terms)) + fit->spare_sds;
+    return fmax(LEAST_NEGLIGIBLE * lead->gp->problem.target_scale,
+                fmin(MOST_NEGLIGIBLE, sds / sqrt(lead->statistics.target.count)) * noise);
+}
+
+/* Returns the effect that a member or node could owe to noise that it took for signal. Where that
+ * noise is fitted at a row, and lost when any input is swapped, it is the noise's sd over root 2.
+ */
+static double borrowed_effect(const bf_member *member, const bf_member *voter, bf_range noise) {
+    double taken = pow(noise.high, 2) - pow(bf_member_typical_noise(voter), 2);
+    return bf_is_noise_in_doubt(member, noise) ? sqrt(fmax(0, taken) / 2) : 0;
+}
+
+static bool stands_out(const bf_fitted_parts *fit, const bf_member *member, const bf_member *voter,
+                       size_t input, double effect) {
+    bf_range plausible = bf_plausible_noise(fit->model, member);
+    double noise = voter == member ? plausible.high : bf_member_typical_noise(voter);
+    return effect >= borrowed_effect(member, voter, plausible) +
+                         chance_sd(fit, bf_count_reading_terms(member, input), noise);
 }
 
 /* A probe, with the means to swap its rows' values. */
@@ -74,13 +110,12 @@ static bf_status poll_nodes(bf_fitted_parts *fit, const bf_member *member, const
     size_t voters = (size_t)ceil(VOTERS * member->weight);
     for (size_t k = 0; k < voters; k++) {
         const bf_member *node = node_at_share(member, ((double)k + 0.5) / (double)voters);
-        double noise = bf_member_typical_noise(node);
         BF_TRY(bf_probe_turn(s->probe, node, BF_WHOLE_VIEW, fit->error));
         for (size_t d = 0; d < bf_own_count(member->inputs); d++) {
             double effect = 0;
             BF_TRY(find_effect(s, d, &effect, fit->error));
             fit->support[d] +=
-                stands_out(member, d, effect, noise) ? member->weight / (double)voters : 0;
+                stands_out(fit, member, node, d, effect) ? member->weight / (double)voters : 0;
         }
     }
     return BF_OK;
@@ -89,21 +124,23 @@ static bf_status poll_nodes(bf_fitted_parts *fit, const bf_member *member, const
 /* Without nodes a member votes as a whole. It may have taken some of the noise for signal, so it is
  * held to the most noise that is plausible. */
 static bf_status poll_member(bf_fitted_parts *fit, const bf_member *member, bf_probe *probe) {
-    double noise = bf_plausible_noise(fit->model, member).high;
     swapper s;
     BF_TRY(swapper_new(fit, probe, &s));
     for (size_t d = 0; d < bf_own_count(member->inputs); d++) {
         double effect = 0;
         BF_TRY(find_effect(&s, d, &effect, fit->error));
         fit->effects[d] += member->weight * effect;
-        fit->support[d] +=
-            member->node_count == 0 && stands_out(member, d, effect, noise) ? member->weight : 0;
+        fit->support[d] += member->node_count == 0 && stands_out(fit, member, member, d, effect)
+                               ? member->weight
+                               : 0;
     }
     return member->node_count > 0 ? poll_nodes(fit, member, &s) : BF_OK;
 }
 
 bf_status bf_weigh_effects(bf_fitted_parts *fit) {
     size_t count = bf_own_count(fit->member->inputs);
+    fit->spare_sds = spare_sds(fit->model);
+    fit->negligible = chance_sd(fit, 1, fit->noise);
     BF_TRY(BF_NEW(fit->scratch, fit->effects, count, fit->error));
     BF_TRY(BF_NEW(fit->scratch, fit->support, count, fit->error));
     BF_TRY(poll_member(fit, fit->member, &fit->probe));

@@ -8,8 +8,7 @@
 
 enum {
     DIGITS = 4,
-    MOST_WITH_LENGTHS = 2,
-    MOST_NAMED = 5
+    MOST_WITH_LENGTHS = 2
 };
 
 /* The shares of a part's variance that a line explains, above which the part is called straight, a
@@ -50,20 +49,33 @@ static size_t count_used(const bf_fitted_parts *fit, const bf_kernel_node *leaf)
     return count;
 }
 
-/* Names the columns of a leaf that its term uses. */
-static void word_columns(const bf_fitted_parts *fit, const bf_kernel_node *leaf, bf_text *text) {
-    size_t count = count_used(fit, leaf);
-    if (count > MOST_NAMED) {
-        bf_text_add(text, "%zu inputs", count);
+void bf_name_list_add(bf_name_list *names, const char *name) {
+    if (names->count < BF_LENGTH(names->first)) {
+        names->first[names->count] = name;
+    }
+    names->count++;
+}
+
+void bf_word_names(const bf_name_list *names, bf_text *text) {
+    if (names->count > BF_LENGTH(names->first)) {
+        bf_text_add(text, "%zu inputs", names->count);
         return;
     }
-    for (size_t d = 0, named = 0; d < leaf->column_count; d++) {
+    for (size_t k = 0; k < names->count; k++) {
+        const char *joint = k + 1 == names->count ? " and " : ", ";
+        bf_text_add(text, "%s%s", k > 0 ? joint : "", names->first[k]);
+    }
+}
+
+/* Names the columns of a leaf that its term uses. */
+static void word_columns(const bf_fitted_parts *fit, const bf_kernel_node *leaf, bf_text *text) {
+    bf_name_list names = {0};
+    for (size_t d = 0; d < leaf->column_count; d++) {
         if (is_used(fit, leaf, d)) {
-            const char *joint = ++named == count ? " and " : ", ";
-            bf_text_add(text, "%s%s", named > 1 ? joint : "",
-                        fit->member->inputs->items[leaf->columns[d]].name);
+            bf_name_list_add(&names, fit->member->inputs->items[leaf->columns[d]].name);
         }
     }
+    bf_word_names(&names, text);
 }
 
 static bf_line line_of(const bf_fitted_parts *fit, size_t index, size_t column) {

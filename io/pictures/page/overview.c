@@ -64,11 +64,12 @@ static const char *strongest_text(const model_view *m) {
                        : "");
 }
 
-/* A lone slope is in its component's description. */
+/* A trend's lone slope is in its description. */
 static void put_component_slopes(const model_view *m, size_t component, FILE *out) {
     const char *path = format_text(m->ctx, "components.%zu.slopes", component);
     size_t count = bf_summary_length(m->summary, path);
-    if (count < 2) {
+    bool is_trend = strcmp(text_at(m->summary, "components.%zu.kind", component), "trend") == 0;
+    if (count == 0 || (count == 1 && is_trend)) {
         return;
     }
     fputs("<ul>\n", out);
