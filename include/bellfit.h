@@ -401,7 +401,10 @@ BF_API bf_status bf_model_ahead(const bf_model *model, const char *step, size_t 
  * - "slope_COL" and "slope_COL_sd" for its derivative by an input, or "slope:1" and
  *   "slope:1_sd" by its number, which no column's name can confuse;
  * - "unseen", which is 0, or 1 plus the index of the first input whose level is new to the model.
- *   The groups count on from the last input.
+ *   The groups count on from the last input;
+ * - likewise "outside", for an input far outside the model's rows; "between", for one between the
+ *   only two values that a GP's rows have; and "rough", for one by which a slope leaves out a part
+ *   of a chosen kernel that has no derivative. These three cost no prediction.
  * For a GP the means alone cost O(M N), unless there is a log, a link or a bound. The rest cost O(M
  * N^2), after one O(N^3) factorisation per loaded model. Averaging multiplies both by its number of
  * nodes. */

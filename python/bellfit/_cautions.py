@@ -22,11 +22,17 @@ def range_text(model: Model, name: str, joint: str) -> str:
     return f" {joint} ".join(f"{end:.10g}" for end in ends)
 
 
-def first_marked(model: Model, marks: Array) -> tuple[str, str]:
-    """The first input that is named, and "3 points are"."""
-    marked = marks[marks > 0]
-    points = "1 point is" if len(marked) == 1 else f"{len(marked)} points are"
-    return list(model.inputs)[int(marked[0]) - 1], points
+def first_marked(model: Model, marks: Array) -> str:
+    return list(model.inputs)[int(marks[marks > 0][0]) - 1]
+
+
+def points_text(marks: Array) -> str:
+    count = np.count_nonzero(marks)
+    return "1 point is" if count == 1 else f"{count} points are"
+
+
+def names_several(marks: Array) -> bool:
+    return len(np.unique(marks[marks > 0])) > 1
 
 
 def warn_of_cautions(model: Model, marks: Sequence[Array]) -> None:
@@ -34,20 +40,21 @@ def warn_of_cautions(model: Model, marks: Sequence[Array]) -> None:
     outside, between = marks
     doubt = "so the intervals may not hold"
     if outside.any():
-        name, points = first_marked(model, outside)
-        place = f"the first in '{name}', which ran from {range_text(model, name, 'to')}"
-        warn([f"{points} far outside the fitted rows, {place}; that is extrapolation, {doubt}"])
+        name = first_marked(model, outside)
+        place = f"{'the first ' if names_several(outside) else ''}in '{name}'"
+        cause = f"which ran from {range_text(model, name, 'to')}; that is extrapolation"
+        warn([f"{points_text(outside)} far outside the fitted rows, {place}, {cause}, {doubt}"])
     if between.any():
-        name, points = first_marked(model, between)
-        place = f"the first of '{name}' ({range_text(model, name, 'and')})"
-        cause = "two levels cannot show curvature"
-        warn([f"{points} between the only two levels of an input, {place}; {cause}, {doubt}"])
+        name = first_marked(model, between)
+        place = f"{'an input, the first of ' if names_several(between) else ''}'{name}'"
+        cause = f"({range_text(model, name, 'and')}); two levels cannot show curvature"
+        warn([f"{points_text(between)} between the only two levels of {place} {cause}, {doubt}"])
 
 
 def warn_of_rough_slopes(model: Model, table: Table) -> None:
     (marks,) = model.predict(table, ["rough"], {})
     if marks.any():
-        name, _ = first_marked(model, marks)
+        name = first_marked(model, marks)
         cause = f"a rough part of the chosen kernel has no derivative by '{name}'"
         warn([f"{cause}, so slopes leave it out; for the whole slope, fit a smoother kernel"])
 

@@ -86,19 +86,15 @@ static void mark_form(const bf_model *model, const bf_rows *points, size_t form,
     }
 }
 
-/* A value must be near as it is, and also as its log if the model takes that. */
+/* A value must be near as it is, and in each form that the lead's kernel reads, such as its log. */
 void bf_mark_outside(const bf_model *model, const bf_rows *points, double *marks) {
     const bf_inputs *inputs = &model->roles.inputs;
+    const bf_kernel_node *kernel = bf_lead(model)->gp->kernel.root;
     bf_matrix_zero(bf_matrix_of(marks, points->table->rows, 1));
     for (size_t d = 0; d < bf_own_count(inputs); d++) {
-        if (!has_range(model, points, d)) {
-            continue;
-        }
-        size_t log_form = bf_find_derived(inputs, d, &BF_LOG_TRANSFORM);
-        const bf_kernel_node *kernel = bf_lead(model)->gp->kernel.root;
-        mark_form(model, points, d, marks);
-        if (log_form != SIZE_MAX && kernel != NULL && bf_node_has_column(kernel, log_form)) {
-            mark_form(model, points, log_form, marks);
+        for (size_t form = d; form != SIZE_MAX && has_range(model, points, d);
+             form = bf_node_form_of(kernel, inputs, d, form + 1)) {
+            mark_form(model, points, form, marks);
         }
     }
 }
