@@ -11,12 +11,15 @@ enum {
     MOST_HYPERPARAMETERS = 40
 };
 
+static bool is_of_kind(const json_t *component, const char *kind) {
+    return bf_are_same_text(json_string_value(json_object_get(component, "kind")), kind);
+}
+
 /* A trend's lone slope is in its description. */
 static void describe_slopes(const json_t *component, bf_summary *summary) {
     const json_t *slopes = json_object_get(component, "slopes");
     size_t count = json_array_size(slopes);
-    bool is_told = count == 1 &&
-                   bf_are_same_text("trend", json_string_value(json_object_get(component, "kind")));
+    bool is_told = count == 1 && is_of_kind(component, "trend");
     for (size_t k = 0; !is_told && k < bf_min(count, MOST_LISTED + 1); k++) {
         const json_t *words = json_object_get(json_array_get(slopes, k), "description");
         bf_summary_start_line(summary, "");
@@ -24,23 +27,43 @@ static void describe_slopes(const json_t *component, bf_summary *summary) {
     }
 }
 
+static void describe_component(const json_t *entry, size_t index, bf_summary *summary) {
+    double sd = json_number_value(json_object_get(entry, "sd"));
+    bf_text_add(&summary->text, "%zu. %s", index + 1,
+                json_string_value(json_object_get(entry, "description")));
+    if (sd > 0) {
+        bf_text_add(&summary->text, " (sd %s)", bf_digits_of(sd, 3).text);
+    }
+    bf_text_add(&summary->text, "\n");
+    describe_slopes(entry, summary);
+}
+
+/* Several negligible parts share the last line. */
 static void describe_components(const bf_member *member, bf_summary *summary) {
     const json_t *components = json_object_get(summary->root, "components");
     const char *units = bf_likelihood_units(&member->likelihood);
+    bf_text numbers = {.arena = &summary->arena};
+    size_t negligible = 0;
     char label[2 * BF_LABEL_WIDTH];
     snprintf(label, sizeof label, "Found%s%s", *units != '\0' ? ", in " : "", units);
     for (size_t k = 0; k < json_array_size(components); k++) {
-        const json_t *entry = json_array_get(components, k);
-        const json_t *sd = json_object_get(entry, "sd");
-        bf_summary_start_line(summary, k > 0 ? "" : label);
-        bf_text_add(&summary->text, "%zu. %s", k + 1,
-                    json_string_value(json_object_get(entry, "description")));
-        if (json_number_value(sd) > 0) {
-            bf_text_add(&summary->text, " (sd %s)", bf_digits_of(json_number_value(sd), 3).text);
+        if (is_of_kind(json_array_get(components, k), "negligible")) {
+            bf_text_add(&numbers, "%s%zu", negligible++ > 0 ? ", " : "", k + 1);
         }
-        bf_text_add(&summary->text, "\n");
-        describe_slopes(entry, summary);
     }
+    for (size_t k = 0; k < json_array_size(components); k++) {
+        if (negligible < 2 || !is_of_kind(json_array_get(components, k), "negligible")) {
+            bf_summary_start_line(summary, label);
+            describe_component(json_array_get(components, k), k, summary);
+            *label = '\0';
+        }
+    }
+    if (negligible >= 2) {
+        bf_summary_start_line(summary, label);
+        bf_text_add(&summary->text, "Parts %s do not stand out from the noise.\n",
+                    bf_text_peek(&numbers));
+    }
+    summary->failed |= numbers.failed;
 }
 
 static bool is_listed(const json_t *names, const char *name) {

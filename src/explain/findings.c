@@ -9,10 +9,6 @@
 /* Of the noise sd. Terms of a sum share out the signal, so each must also be below this. */
 static const double FAINT_TERM = 0.1;
 
-/* Of the plain mean's error on left-out rows. A model that does better has found something, even if
- * no one input stands out. */
-static const double CLEAR_GAIN = 0.9;
-
 /* Turns the probe to a component, and measures it. */
 static bf_status turn_to_part(bf_fitted_parts *fit, size_t index) {
     BF_TRY(bf_probe_turn(&fit->probe, fit->member, (bf_view){index, SIZE_MAX, 0}, fit->error));
@@ -90,7 +86,6 @@ static const char *word_finding(const bf_fitted_parts *fit, size_t index, bf_tex
     const bf_kernel *kernel = &fit->member->gp->kernel;
     const bf_term_finding *term = &fit->terms[index];
     const char *other = kernel->summands > 1 || bf_has_broad_basis(fit->member) ? "other " : "";
-    bf_held_out held_out = fit->model->held_out;
     double sd = term->sd;
     if (bf_node_has(bf_kernel_summand(kernel, index), bf_node_is_cycle)) {
         return bf_word_term(fit, index, words);
@@ -103,8 +98,8 @@ static const char *word_finding(const bf_fitted_parts *fit, size_t index, bf_tex
         }
         return "negligible";
     }
-    if (term->is_unsupported && held_out.count > 0 &&
-        (held_out.rmse > CLEAR_GAIN * held_out.spread || sd < fit->negligible)) {
+    if (term->is_unsupported && fit->model->held_out.count > 0 &&
+        (!bf_beats_plain_mean(fit->model) || sd < fit->negligible)) {
         bf_text_add(words, "%svariation that cannot be told from noise", other);
         return "negligible";
     }

@@ -71,6 +71,9 @@ bf_status bf_find_slopes(bf_fitted_parts *fit, size_t index);
 
 /* ---- noise_doubt.c ---- */
 
+/* Tells whether rows were left out, and predicted clearly better than by their mean. */
+bool bf_beats_plain_mean(const bf_model *model);
+
 /* Returns the low and the high end of a member's plausible noise sds. */
 bf_range bf_plausible_noise(const bf_model *model, const bf_member *member);
 

@@ -20,19 +20,29 @@ static const double MIMIC_CORRELATION = 0.25;
 /* Rows for each site, from which repeats show the noise by themselves. */
 static const double ENOUGH_REPEATS = 1.1;
 
+/* Of the plain mean's error on left-out rows. A model that does better has found something, even if
+ * no one input stands out. */
+static const double CLEAR_GAIN = 0.9;
+
+bool bf_beats_plain_mean(const bf_model *model) {
+    return model->held_out.count > 0 && model->held_out.rmse <= CLEAR_GAIN * model->held_out.spread;
+}
+
 static bool learns_normal_noise(const bf_member *member) {
     return bf_member_is_normal(member) && bf_spec_learns_noise(&member->spec);
 }
 
 /* Without nodes the range is Laplace's, which can reach far too high above a small noise. So it is
- * trusted only under the error on left-out rows, which the noise cannot exceed. */
+ * trusted only under the error on left-out rows, which the noise cannot exceed. Noise that varies
+ * has no one sd to doubt. */
 bf_range bf_plausible_noise(const bf_model *model, const bf_member *member) {
     double noise = bf_member_typical_noise(member);
     bf_matrix spreads = member->gp->uncertainty.spreads;
     size_t index = member->gp->kernel.parameter_count;
     bool has_limit = model->held_out.count > 0;
-    if (!learns_normal_noise(member) || index >= spreads.columns ||
-        isnan(*bf_at(spreads, 0, index)) || (member->node_count == 0 && !has_limit)) {
+    if (!learns_normal_noise(member) || member->spec.noise_kind == BF_NOISE_VARYING ||
+        index >= spreads.columns || isnan(*bf_at(spreads, 0, index)) ||
+        (member->node_count == 0 && !has_limit)) {
         return (bf_range){noise, noise};
     }
     const double *spread = bf_at(spreads, 0, index);
@@ -128,7 +138,8 @@ bf_status bf_put_noise_doubt(const bf_fitted_parts *fit) {
     bf_range noise = noise_of_members(fit->model);
     size_t mimic = first_mimic(fit);
     bf_text words = {.arena = fit->scratch};
-    bf_text_add(&words, "signal and noise cannot be told apart: ");
+    bf_text_add(&words, "%ssignal and noise cannot be told apart: ",
+                bf_beats_plain_mean(fit->model) ? "fine-scale " : "");
     if (bf_is_noise_in_doubt(fit->member, noise)) {
         bf_text_add(&words, "the noise sd may be anything from %s to %s",
                     bf_digits_of(noise.low, 2).text, bf_digits_of(noise.high, 2).text);

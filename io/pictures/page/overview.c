@@ -32,11 +32,7 @@ static const char *rows_text(const model_view *m) {
 }
 
 static bool is_irrelevant(const model_view *m, const char *name) {
-    bool is_listed = false;
-    for (size_t k = 0; k < bf_summary_length(m->summary, "irrelevant_inputs"); k++) {
-        is_listed |= strcmp(text_at(m->summary, "irrelevant_inputs.%zu", k), name) == 0;
-    }
-    return is_listed;
+    return list_at_has(m->summary, "irrelevant_inputs", 0, name);
 }
 
 static const char *strongest_text(const model_view *m) {
@@ -64,12 +60,26 @@ static const char *strongest_text(const model_view *m) {
                        : "");
 }
 
+static bool is_of_kind(const model_view *m, size_t component, const char *kind) {
+    return strcmp(text_at(m->summary, "components.%zu.kind", component), kind) == 0;
+}
+
+/* Tells whether a component is worth a line. Of several negligible ones, only the last is. */
+static bool is_listed(const model_view *m, size_t component) {
+    for (size_t k = component + 1; k < bf_model_component_count(m->model); k++) {
+        if (is_of_kind(m, component, "negligible") && is_of_kind(m, k, "negligible")) {
+            return false;
+        }
+    }
+    return !is_remainder_component(m, component) &&
+           (!is_intercept_component(m, component) || component == 0);
+}
+
 /* A trend's lone slope is in its description. */
 static void put_component_slopes(const model_view *m, size_t component, FILE *out) {
     const char *path = format_text(m->ctx, "components.%zu.slopes", component);
     size_t count = bf_summary_length(m->summary, path);
-    bool is_trend = strcmp(text_at(m->summary, "components.%zu.kind", component), "trend") == 0;
-    if (count == 0 || (count == 1 && is_trend)) {
+    if (count == 0 || (count == 1 && is_of_kind(m, component, "trend"))) {
         return;
     }
     fputs("<ul>\n", out);
@@ -89,8 +99,8 @@ static void put_components(const model_view *m, FILE *out) {
     for (size_t k = 0; k < bf_model_component_count(m->model); k++) {
         const char *words = text_at(m->summary, "components.%zu.description", k);
         double sd = number_at(m->summary, "components.%zu.sd", k);
-        if (!is_remainder_component(m, k) && (!is_intercept_component(m, k) || k == 0)) {
-            fputs("<li>", out);
+        if (is_listed(m, k)) {
+            fprintf(out, "<li value=\"%zu\">", k + 1);
             put_escaped(out,
                         sd > 0 ? format_text(m->ctx, "%s (sd %s)", words, short_number(m->ctx, sd))
                                : words);
@@ -178,7 +188,8 @@ static void put_slopes(const model_view *m, FILE *out) {
 
 static const char *noise_text(const model_view *m) {
     double noise = bf_summary_number(m->summary, "noise_sd");
-    if (!(noise > 0) || !m->family.is_normal) {
+    bool is_in_doubt = bf_summary_string(m->summary, "noise_doubt") != NULL;
+    if (!(noise > 0) || !m->family.is_normal || is_in_doubt) {
         return "";
     }
     return format_text(m->ctx, "The %snoise has an sd of %s%s%s. ",
