@@ -40,6 +40,9 @@ bf_range bf_plausible_noise(const bf_model *model, const bf_member *member) {
     bf_matrix spreads = member->gp->uncertainty.spreads;
     size_t index = member->gp->kernel.parameter_count;
     bool has_limit = model->held_out.count > 0;
+    if (member->spec.noise_kind == BF_NOISE_VARYING && has_limit) {
+        noise = fmin(noise, model->held_out.rmse); /* a few rows may have a huge one */
+    }
     if (!learns_normal_noise(member) || member->spec.noise_kind == BF_NOISE_VARYING ||
         index >= spreads.columns || isnan(*bf_at(spreads, 0, index)) ||
         (member->node_count == 0 && !has_limit)) {
