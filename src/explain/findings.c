@@ -98,8 +98,9 @@ static const char *word_finding(const bf_fitted_parts *fit, size_t index, bf_tex
         }
         return "negligible";
     }
-    if (term->is_unsupported && fit->model->held_out.count > 0 &&
-        (!bf_beats_plain_mean(fit->model) || sd < fit->negligible)) {
+    /* Many inputs, none of which stands out, may still add up to a signal. */
+    bool predicts_nothing = fit->model->held_out.count > 0 && !bf_beats_plain_mean(fit->model);
+    if (term->is_unsupported && (predicts_nothing || sd < fit->negligible)) {
         bf_text_add(words, "%svariation that cannot be told from noise", other);
         return "negligible";
     }

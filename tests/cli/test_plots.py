@@ -113,17 +113,79 @@ def test_draws_and_components_are_those_of_sample_and_predict():
 
 
 @pytest.mark.usefixtures("curve")
-def test_an_effect_holds_the_other_inputs_where_its_caption_says():
+def test_an_effect_holds_the_inputs_that_are_given():
     fit()
-    words = "m.bf", "--grid", "a=1:3:21"
-    held = re.search(
-        r"held at b = ([\d.]+)\.", " ".join(texts(picture("effects", *words, "--along", "a")))
-    )
-    for value, extra in (held[1], ()), (3.5, ("--at", "b=3.5")):
-        (chart,) = charts("effects", *words, "--along", "a", *extra)
-        expected = table("predict", *words, "--at", f"b={value}")
-        chart.assert_drawn("y", chart.paths("line")[0][1], expected["mean"])
-        chart.assert_drawn("y", chart.paths("band")[0][1][:21], expected["latent_upper"])
+    words = "m.bf", "--grid", "a=1:3:21", "--at", "b=3.5"
+    assert "held at b = 3.5." in " ".join(texts(picture("effects", *words, "--along", "a")))
+    (chart,) = charts("effects", *words, "--along", "a")
+    expected = table("predict", *words)
+    chart.assert_drawn("y", chart.paths("line")[0][1], expected["mean"])
+    chart.assert_drawn("y", chart.paths("band")[0][1][:21], expected["latent_upper"])
+
+
+def test_an_effect_is_averaged_over_the_rows(curve):
+    fit("--kernel", "se", "--hyper", "map")
+    words = "m.bf", "--grid", "a=1:3:5", "--along", "a"
+    assert "values in all 40 rows." in " ".join(texts(picture("effects", *words)))
+    write("crossed.csv", a=np.repeat(np.linspace(1, 3, 5), 40), b=np.tile(curve.x[:, 1], 5))
+    found = table("predict", "m.bf", "crossed.csv", "--covariance", "c.csv")
+    averaging = np.kron(np.eye(5), np.full(40, 1 / 40))
+    mean = averaging @ found["mean"]
+    sd = np.sqrt(np.diag(averaging @ matrix(Path("c.csv").read_text()) @ averaging.T))
+    (chart,) = charts("effects", *words)
+    chart.assert_drawn("y", chart.paths("line")[0][1], mean)
+    chart.assert_drawn("y", chart.paths("band")[0][1][:5], mean + stats.norm.ppf(0.975) * sd)
+
+
+def test_the_band_of_an_effect_allows_for_a_sample_of_rows(random):
+    a, b = random.uniform(-1, 1, (2, 2000))
+    write(a=a, b=b, y=a * b + 3 * b + random.normal(size=2000) / 100)
+    fit_linear("--basis", "a + b + a*b")
+    words = "m.bf", "--data", "data.csv", "--grid", "a=-1:1:3", "--along", "a"
+    assert "a sample of 50 rows" in " ".join(texts(picture("effects", *words)))
+    (chart,) = charts("effects", *words)
+    reach = chart.paths("band")[0][1][:3] - chart.paths("line")[0][1]
+    np.testing.assert_allclose(reach, [1.96 * b.std() / 50**0.5 * k for k in (1, 0, 1)], atol=0.02)
+
+
+def test_an_input_whose_log_is_taken_gets_a_log_axis():
+    x = np.geomspace(0.1, 1000, 15)
+    write(x=x, y=np.tanh(np.log(x) / 2))
+    fit("--kernel", "se(log(x))")
+    (chart,) = charts("fit", "m.bf")
+    assert chart.area.get("data-x").endswith(" log")
+    assert {"1", "10", "100"} <= set(chart.ticks("x"))
+    assert np.ptp(np.diff(chart.points()[0])) < 0.25 * chart.pixel("x")  # read back as if linear
+    assert np.diff(chart.paths("line")[0][0]).max() < 2 * chart.pixel("x")
+    assert "log" not in charts("fit", "m.bf", "--grid", "x=1:9:9")[0].area.get("data-x")
+    fit("--kernel", "se(x)")
+    assert "log" not in charts("fit", "m.bf")[0].area.get("data-x")
+
+
+def faded_cells(veil, size):
+    """By rising y, and then rising x."""
+    cells = np.zeros((size, size), bool)
+    for left, top, length in np.array(re.findall(r"M(\d+) (\d+)h(\d+)", veil.get("d")), int):
+        cells[size - 1 - top, left : left + length] = True
+    return cells
+
+
+def test_a_map_fades_where_there_are_no_rows():
+    a, b = np.reshape(np.meshgrid(*[np.linspace(0, 1, 15)] * 2), (2, -1))
+    words = "m.bf", "--grid", "a=0:1:21", "--grid", "b=0:1:21"
+    write(a=a, b=b, y=a + b)
+    fit("--kernel", "linear")
+    assert not with_class(picture("map", *words), "veil")
+    is_kept = (a < 0.51) | (b < 0.3)
+    write(a=a[is_kept], b=b[is_kept], y=(a + b)[is_kept])
+    fit("--kernel", "linear")
+    assert "faded where no row lies near" in " ".join(texts(picture("map", *words)))
+    mean, sd = charts("map", *words)
+    assert not with_class(sd.element, "veil")
+    faded = faded_cells(*with_class(mean.element, "veil"), 21)
+    assert faded[9:, 13:].all()
+    assert not faded[:7].any()
+    assert not faded[:, :12].any()
 
 
 def decode_shades(image):
