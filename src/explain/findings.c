@@ -87,7 +87,10 @@ static const char *word_finding(const bf_fitted_parts *fit, size_t index, bf_tex
     const bf_term_finding *term = &fit->terms[index];
     const char *other = kernel->summands > 1 || bf_has_broad_basis(fit->member) ? "other " : "";
     double sd = term->sd;
-    if (bf_node_has(bf_kernel_summand(kernel, index), bf_node_is_cycle)) {
+    /* Many inputs, none of which stands out, may still add up to a signal. */
+    bool is_idle =
+        term->is_unsupported && fit->model->held_out.count > 0 && !bf_beats_plain_mean(fit->model);
+    if (!is_idle && bf_node_has(bf_kernel_summand(kernel, index), bf_node_is_cycle)) {
         return bf_word_term(fit, index, words);
     }
     if (sd < fit->negligible && (kernel->summands == 1 || sd < FAINT_TERM * fit->noise)) {
@@ -98,9 +101,7 @@ static const char *word_finding(const bf_fitted_parts *fit, size_t index, bf_tex
         }
         return "negligible";
     }
-    /* Many inputs, none of which stands out, may still add up to a signal. */
-    bool predicts_nothing = fit->model->held_out.count > 0 && !bf_beats_plain_mean(fit->model);
-    if (term->is_unsupported && (predicts_nothing || sd < fit->negligible)) {
+    if (is_idle || (term->is_unsupported && sd < fit->negligible)) {
         bf_text_add(words, "%svariation that cannot be told from noise", other);
         return "negligible";
     }
