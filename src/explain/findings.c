@@ -25,7 +25,6 @@ static bf_status evaluate_parts(bf_fitted_parts *fit) {
     fit->noise = bf_member_typical_noise(member);
     BF_TRY(bf_weigh_effects(fit));
     BF_TRY(bf_matrix_new(count, terms, fit->scratch, &fit->parts, fit->error));
-    BF_TRY(BF_NEW(fit->scratch, fit->terms, terms + 1, fit->error));
     for (size_t k = 0; k < terms; k++) {
         BF_TRY(turn_to_part(fit, k));
         memcpy(bf_at(fit->parts, 0, k), fit->probe.means, count * sizeof(double));
@@ -274,6 +273,7 @@ bf_status bf_put_findings(bf_call *call, const bf_model *model, bf_summary *summ
         bf_summary_set(summary, "irrelevant_inputs", has_rows ? json_array() : json_null());
     put_logged_inputs(model, summary);
     bf_summary_set(summary, "noise_doubt", json_null());
+    BF_TRY(BF_NEW(fit.scratch, fit.terms, member->gp->kernel.summands + 1, fit.error));
     if (has_rows) {
         BF_TRY(evaluate_parts(&fit));
         put_effects(&fit, effects, irrelevant);

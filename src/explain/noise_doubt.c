@@ -140,16 +140,18 @@ static size_t first_mimic(const bf_fitted_parts *fit) {
 bf_status bf_put_noise_doubt(const bf_fitted_parts *fit) {
     bf_range noise = noise_of_members(fit->model);
     size_t mimic = first_mimic(fit);
+    bool is_unsure = bf_is_noise_in_doubt(fit->member, noise);
+    if (!is_unsure && mimic == SIZE_MAX) {
+        return BF_OK;
+    }
     bf_text words = {.arena = fit->scratch};
     bf_text_add(&words, "%ssignal and noise cannot be told apart: ",
                 bf_beats_plain_mean(fit->model) ? "fine-scale " : "");
-    if (bf_is_noise_in_doubt(fit->member, noise)) {
+    if (is_unsure) {
         bf_text_add(&words, "the noise sd may be anything from %s to %s",
                     bf_digits_of(noise.low, 2).text, bf_digits_of(noise.high, 2).text);
-    } else if (mimic != SIZE_MAX) {
-        bf_text_add(&words, "part %zu varies over less than the gaps between rows", mimic + 1);
     } else {
-        return BF_OK;
+        bf_text_add(&words, "part %zu varies over less than the gaps between rows", mimic + 1);
     }
     const char *text = NULL;
     BF_TRY(bf_text_finish(bf_text_with(&words, "; repeated rows would tell"), &text, fit->error));

@@ -147,7 +147,7 @@ static void word_trend(const bf_fitted_parts *fit, size_t column, const char *sh
     if (!is_straight || line == NULL) {
         bf_text_add(text, "%s per %s%s%s%s", bf_digits_of(fabs(slope) * per.size, 3).text,
                     per.words, per.name, is_straight ? "" : " on average",
-                    line != NULL ? ", and its straight part by " : "");
+                    line != NULL ? ", of which a straight line gives " : "");
     }
     if (line != NULL) {
         word_signed_slope(fit, line, sign, text);
