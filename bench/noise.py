@@ -1,12 +1,14 @@
 """The benchmark of what the summary claims of pure noise, and of a faint line in it."""
 
+import csv
+import json
 import math
 import random
 import tempfile
 from pathlib import Path
 from statistics import fmean
 
-from bench.measure import IS_QUICK, fit_and_score, row
+from bench.measure import BELLFIT, IS_QUICK, row, run
 
 TABLES = 40 if IS_QUICK else 200
 FEWEST_ROWS, MOST_ROWS, MOST_INPUTS = 16, 200, 8
@@ -53,17 +55,28 @@ def write_tables(folder: Path, seed: int) -> tuple[Path, Path, Path | None]:
     )
 
 
+def relevant_inputs(table: Path, model: Path) -> set[str]:
+    summary = json.loads(run(BELLFIT, "fit", table, "--quiet", "--json", "-o", model).output)
+    return set(summary["inputs"]) - set(summary["irrelevant_inputs"])
+
+
+def coverage(model: Path, table: Path) -> float:
+    """From `predict`, since `score` would spend most of its time on the CRPS."""
+    lines = csv.DictReader(run(BELLFIT, "predict", model, table, "--quiet").output.splitlines())
+    return fmean(float(one["lower"]) <= float(one["y"]) <= float(one["upper"]) for one in lines)
+
+
 def noise() -> None:
     """Tables of pure noise, 16 to 200 rows by 1 to 8 inputs, with no options"""
     claims, coverages, finds = [], [], []
     with tempfile.TemporaryDirectory() as folder:
+        model = Path(folder) / "model.bf"
         for seed in range(TABLES):
             pure, reruns, line = write_tables(Path(folder), seed)
-            fit = fit_and_score(pure, reruns)
-            claims.append(fit["irrelevant_inputs"] != fit["inputs"])
-            coverages.append(fit["coverage"])
+            claims.append(bool(relevant_inputs(pure, model)))
+            coverages.append(coverage(model, reruns))
             if line is not None:
-                finds.append("x0" not in fit_and_score(line, line)["irrelevant_inputs"])
+                finds.append("x0" in relevant_inputs(line, model))
     row("", "tables", "share", "goal")
     for label, values, goal in (
         ("an effect is claimed", claims, "under 10%"),

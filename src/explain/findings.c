@@ -274,6 +274,8 @@ bf_status bf_put_findings(bf_call *call, const bf_model *model, bf_summary *summ
     put_logged_inputs(model, summary);
     bf_summary_set(summary, "noise_doubt", json_null());
     BF_TRY(BF_NEW(fit.scratch, fit.terms, member->gp->kernel.summands + 1, fit.error));
+    BF_TRY(BF_NEW(fit.scratch, fit.effects, bf_own_count(member->inputs), fit.error));
+    BF_TRY(BF_NEW(fit.scratch, fit.support, bf_own_count(member->inputs), fit.error));
     if (has_rows) {
         BF_TRY(evaluate_parts(&fit));
         put_effects(&fit, effects, irrelevant);

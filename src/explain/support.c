@@ -138,11 +138,8 @@ static bf_status poll_member(bf_fitted_parts *fit, const bf_member *member, bf_p
 }
 
 bf_status bf_weigh_effects(bf_fitted_parts *fit) {
-    size_t count = bf_own_count(fit->member->inputs);
     fit->spare_sds = spare_sds(fit->model);
     fit->negligible = chance_sd(fit, 1, fit->noise);
-    BF_TRY(BF_NEW(fit->scratch, fit->effects, count, fit->error));
-    BF_TRY(BF_NEW(fit->scratch, fit->support, count, fit->error));
     BF_TRY(poll_member(fit, fit->member, &fit->probe));
     for (size_t k = 1; k < fit->model->member_count; k++) {
         const bf_member *member = fit->model->members[k];
