@@ -20,19 +20,32 @@ static const double MIMIC_CORRELATION = 0.25;
 /* Rows for each site, from which repeats show the noise by themselves. */
 static const double ENOUGH_REPEATS = 1.1;
 
+/* Of the plain mean's error on left-out rows. A model that does better has found something, even if
+ * no one input stands out. */
+static const double CLEAR_GAIN = 0.9;
+
+bool bf_beats_plain_mean(const bf_model *model) {
+    return model->held_out.count > 0 && model->held_out.rmse <= CLEAR_GAIN * model->held_out.spread;
+}
+
 static bool learns_normal_noise(const bf_member *member) {
     return bf_member_is_normal(member) && bf_spec_learns_noise(&member->spec);
 }
 
 /* Without nodes the range is Laplace's, which can reach far too high above a small noise. So it is
- * trusted only under the error on left-out rows, which the noise cannot exceed. */
+ * trusted only under the error on left-out rows, which the noise cannot exceed. Noise that varies
+ * has no one sd to doubt. */
 bf_range bf_plausible_noise(const bf_model *model, const bf_member *member) {
     double noise = bf_member_typical_noise(member);
     bf_matrix spreads = member->gp->uncertainty.spreads;
     size_t index = member->gp->kernel.parameter_count;
     bool has_limit = model->held_out.count > 0;
-    if (!learns_normal_noise(member) || index >= spreads.columns ||
-        isnan(*bf_at(spreads, 0, index)) || (member->node_count == 0 && !has_limit)) {
+    if (member->spec.noise_kind == BF_NOISE_VARYING && has_limit) {
+        noise = fmin(noise, model->held_out.rmse); /* a few rows may have a huge one */
+    }
+    if (!learns_normal_noise(member) || member->spec.noise_kind == BF_NOISE_VARYING ||
+        index >= spreads.columns || isnan(*bf_at(spreads, 0, index)) ||
+        (member->node_count == 0 && !has_limit)) {
         return (bf_range){noise, noise};
     }
     const double *spread = bf_at(spreads, 0, index);
@@ -40,6 +53,12 @@ bf_range bf_plausible_noise(const bf_model *model, const bf_member *member) {
     double high = exp(spread[BF_SPREAD_CENTER] + PLAUSIBLE_SDS * spread[BF_SPREAD_ABOVE]);
     return (bf_range){fmin(noise, low),
                       fmax(noise, has_limit ? fmin(high, model->held_out.rmse) : high)};
+}
+
+bool bf_is_noise_in_doubt(const bf_member *member, bf_range noise) {
+    double scale = bf_moments_scale(bf_member_moments(member), false);
+    return learns_normal_noise(member) && noise.high > DOUBTFUL_RATIO * noise.low &&
+           pow(noise.high, 2) - pow(noise.low, 2) > DOUBTFUL_SHARE * scale * scale;
 }
 
 /* Writes each point's greatest covariance with a site other than its own. Its own has the greatest
@@ -111,8 +130,7 @@ static bf_range noise_of_members(const bf_model *model) {
 /* Returns the first term that mimics noise and is not small beside it; SIZE_MAX if none. */
 static size_t first_mimic(const bf_fitted_parts *fit) {
     for (size_t k = 0; k < fit->parts.columns; k++) {
-        bf_moments moments = bf_moments_of(fit->parts.rows, bf_at(fit->parts, 0, k), NULL);
-        if (fit->terms[k].mimics_noise && sqrt(moments.squares / moments.count) > fit->negligible) {
+        if (fit->terms[k].mimics_noise && fit->terms[k].sd > fit->negligible) {
             return k;
         }
     }
@@ -121,18 +139,19 @@ static size_t first_mimic(const bf_fitted_parts *fit) {
 
 bf_status bf_put_noise_doubt(const bf_fitted_parts *fit) {
     bf_range noise = noise_of_members(fit->model);
-    double scale = bf_moments_scale(bf_member_moments(fit->member), false);
     size_t mimic = first_mimic(fit);
+    bool is_unsure = bf_is_noise_in_doubt(fit->member, noise);
+    if (!is_unsure && mimic == SIZE_MAX) {
+        return BF_OK;
+    }
     bf_text words = {.arena = fit->scratch};
-    bf_text_add(&words, "signal and noise cannot be told apart: ");
-    if (learns_normal_noise(fit->member) && noise.high > DOUBTFUL_RATIO * noise.low &&
-        pow(noise.high, 2) - pow(noise.low, 2) > DOUBTFUL_SHARE * scale * scale) {
+    bf_text_add(&words, "%ssignal and noise cannot be told apart: ",
+                bf_beats_plain_mean(fit->model) ? "fine-scale " : "");
+    if (is_unsure) {
         bf_text_add(&words, "the noise sd may be anything from %s to %s",
                     bf_digits_of(noise.low, 2).text, bf_digits_of(noise.high, 2).text);
-    } else if (mimic != SIZE_MAX) {
-        bf_text_add(&words, "part %zu varies over less than the gaps between rows", mimic + 1);
     } else {
-        return BF_OK;
+        bf_text_add(&words, "part %zu varies over less than the gaps between rows", mimic + 1);
     }
     const char *text = NULL;
     BF_TRY(bf_text_finish(bf_text_with(&words, "; repeated rows would tell"), &text, fit->error));
