@@ -239,7 +239,8 @@ TEST(with_all_neighbours_vecchia_has_the_fisher_information) {
 
 TEST(noise_that_varies) {
     fixture f;
-    bf_extent extents[4] = {{.range = {1, 3}}, {.range = {0.5, 3.5}}, {.range = {0, 3}}};
+    bf_extent extents[4] = {
+        {.range = {1, 3}}, {.range = {0.5, 3.5}}, {.range = {0, 3}}, {.range = {3, 20}}};
     set_up(&f, "matern32(a)", true);
     OK(bf_noise_shape_new(&f.inputs, extents, 3, &f.arena, &f.problem.noise_shape, &last_error));
     assert_int_equal(f.problem.noise_shape.count, 12);
