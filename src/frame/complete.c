@@ -2,6 +2,11 @@
 
 #include <math.h>
 
+/* A value that is moved by the rows' range has the doubt of so many missing ones, since a fill is
+ * off by about an sd. More than the second figure would throw the mean of a log far off. */
+static const double SDS_IN_A_RANGE = 4;
+static const double MOST_DOUBTS = 3;
+
 static double fill_of(const bf_input *input) {
     if (input->type != BF_COLUMN_CATEGORY) {
         return input->fill;
@@ -27,6 +32,36 @@ void bf_fill_row(const bf_inputs *inputs, bf_block *block, size_t i) {
             add_doubt(&inputs->items[d], block, i);
         }
     }
+}
+
+static bf_range limits_of(const bf_inputs *inputs, size_t d, bf_range range) {
+    double margin = inputs->items[d].margin;
+    double least = inputs->items[bf_last_form(inputs, d)].least;
+    double low = range.low - margin;
+    return (bf_range){least > 0 ? fmax(low, fmin(least, range.low)) : low, range.high + margin};
+}
+
+bool bf_limit_points(const bf_inputs *inputs, const bf_range *ranges, bf_block *block) {
+    bool has_moved = false;
+    for (size_t d = 0; d < bf_own_count(inputs); d++) {
+        const bf_input *input = &inputs->items[d];
+        if (!(input->margin > 0)) {
+            continue;
+        }
+        bf_range limits = limits_of(inputs, d, ranges[d]);
+        double *x = bf_at(block->inputs, 0, d);
+        for (size_t i = 0; i < block->inputs.rows; i++) {
+            double excess = fmax(limits.low - x[i], x[i] - limits.high);
+            if (excess > 0) {
+                double doubts = SDS_IN_A_RANGE * excess / (ranges[d].high - ranges[d].low);
+                double *noise = &block->values[BF_NOISE][i];
+                *noise = hypot(*noise, fmin(doubts, MOST_DOUBTS) * input->fill_sd);
+                x[i] = x[i] < limits.low ? limits.low : limits.high;
+                has_moved = true;
+            }
+        }
+    }
+    return has_moved;
 }
 
 bf_status bf_derive_inputs(const bf_inputs *inputs, bf_block *block, bf_error *error) {

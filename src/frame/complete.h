@@ -1,4 +1,4 @@
-/* Completes a block's rows: fills their missing inputs, and computes the derived ones. */
+/* Completes a block's rows: fills their missing inputs, limits wild ones, and computes the derived ones. */
 #ifndef BF_FRAME_COMPLETE_H
 #define BF_FRAME_COMPLETE_H
 
@@ -13,6 +13,10 @@ static inline double bf_unseen_gap(const bf_input *input) {
 
 /* Fills row i's missing own inputs. What that may cost is added to the row's known noise. */
 void bf_fill_row(const bf_inputs *inputs, bf_block *block, size_t i);
+
+/* Moves each own input that is beyond its margin back to that, and adds to the point's known noise.
+ * `ranges` are those of the model's rows. Returns whether any was moved. */
+bool bf_limit_points(const bf_inputs *inputs, const bf_range *ranges, bf_block *block);
 
 /* Computes the derived inputs of all the rows. Fails, naming the row, outside a domain. */
 bf_status bf_derive_inputs(const bf_inputs *inputs, bf_block *block, bf_error *error);

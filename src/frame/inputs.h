@@ -21,6 +21,9 @@ typedef struct {
     double fill;
     double fill_sd;
 
+    /* A point that lies farther than this beyond the rows counts as lying there. 0 for no limit. */
+    double margin;
+
     size_t source;                 /* the own input that it comes from, which may be itself */
     const bf_transform *transform; /* NULL for an own input */
     double least; /* takes the place of 0 and less in a log that the fit chose; else NaN */

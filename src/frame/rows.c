@@ -220,6 +220,9 @@ static bf_status gather(const scan *s, size_t first, worker_state *worker) {
         BF_TRY(fill_or_drop(s, worker));
         measure_block(worker);
     }
+    if (s->rows->ranges != NULL && bf_limit_points(&s->rows->roles->inputs, s->rows->ranges, block)) {
+        measure_block(worker);
+    }
     if (s->rows->roles->inputs.derived > 0) {
         BF_TRY(bf_derive_inputs(&s->rows->roles->inputs, block, &worker->error));
         measure_block(worker);

@@ -43,6 +43,7 @@ typedef struct {
     const bf_options *options;    /* for progress */
     const char *reading;          /* of the rows that the model was fitted to; may be NULL */
     bf_purpose purpose;
+    const bf_range *ranges; /* of the model's rows, if wild inputs are to be limited; else NULL */
     bf_observer observer;
     bf_thinning *thinning; /* if not NULL, each pass adds its rows to this */
     size_t *sources; /* the table's column for each input, then each role; SIZE_MAX for none */

@@ -42,6 +42,7 @@ bf_status bf_call_bind(bf_call *call, const bf_model *model, const bf_table *tab
                       .options = call->options,
                       .reading = model->reading,
                       .purpose = purpose,
+                      .ranges = purpose != BF_TO_FIT ? model->ranges : NULL,
                       .observer = bf_likelihood_observer(&bf_lead(model)->likelihood)};
     return bf_rows_bind(rows, &call->scratch, call->error);
 }

@@ -71,6 +71,7 @@ static bf_status take_point(bf_workspace *workspace, const double *x, bool *is_c
     }
     point->values[BF_NOISE][0] = 0;
     bf_fill_row(&model->roles.inputs, point, 0);
+    bf_limit_points(&model->roles.inputs, model->ranges, point);
     BF_TRY(bf_derive_inputs(&model->roles.inputs, point, error));
     bf_pad_points(point->inputs);
     if (options->mean != NULL) {

@@ -9,6 +9,9 @@ static const double LEAST_REACH = 0.5;
 static const double MOST_REACH = 3;
 static const double USUAL_TAIL = 3;
 
+/* In the same widths. Beyond it a value is more likely a mistake than a question. */
+static const double WIDEST_MARGIN = 10;
+
 /* Of the gap between two levels. A value so near to one of them is that level, rounded. */
 static const double LEVEL_TOLERANCE = 0.02;
 
@@ -37,6 +40,24 @@ static bool runs_in_time(const bf_member *member, size_t input) {
     return is_time;
 }
 
+/* The better a model predicts, the farther its lines are followed. A sole number gets the most,
+ * since its curve is often fitted in order to be extended. A time has no margin. */
+void bf_set_margins(bf_model *model) {
+    bf_inputs *inputs = &model->roles.inputs;
+    double trust = model->held_out.spread / model->held_out.rmse;
+    double widths = bf_inputs_count_numbers(inputs) > 1
+                        ? fmin(WIDEST_MARGIN, LEAST_REACH * fmax(1, trust))
+                        : WIDEST_MARGIN;
+    for (size_t d = 0; d < bf_own_count(inputs); d++) {
+        bool is_free = inputs->items[d].type == BF_COLUMN_CATEGORY;
+        for (size_t k = 0; k < model->member_count; k++) {
+            is_free |= runs_in_time(model->members[k], d);
+        }
+        inputs->items[d].margin =
+            is_free ? 0 : widths * (model->ranges[d].high - model->ranges[d].low);
+    }
+}
+
 static double reach_of_tail(double tail) {
     return fmin(MOST_REACH, fmax(LEAST_REACH, tail / USUAL_TAIL));
 }
@@ -54,8 +75,10 @@ static bf_range near_range(const bf_model *model, size_t form) {
     }
     double width = range.high - range.low;
     bool is_time = runs_in_time(lead, lead->inputs->items[form].source);
-    return (bf_range){range.low - width * reach_of_tail(tails.low),
-                      range.high + width * (is_time ? MOST_REACH : reach_of_tail(tails.high))};
+    double margin = lead->inputs->items[form].margin;
+    double most = margin > 0 ? margin : INFINITY;
+    return (bf_range){range.low - fmin(most, width * reach_of_tail(tails.low)),
+                      range.high + fmin(most, width * (is_time ? MOST_REACH : reach_of_tail(tails.high)))};
 }
 
 /* Tells whether the rows give the input a range, and the points have its column. */

@@ -1,6 +1,7 @@
 #include "fit/review/review.h"
 
 #include "gp/rows.h"
+#include "predict/reach.h"
 
 /* Of a large table's rows. So few add too little to be worth another fit. */
 static const double FEW_FILLED = 0.03;
@@ -136,6 +137,7 @@ static bf_status score_whole(bf_reviewing *r) {
     if (scores.spread > 0 && isfinite(scores.rmse)) {
         call->model->held_out = scores;
     }
+    bf_set_margins(call->model);
     return BF_OK;
 }
 
