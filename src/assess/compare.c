@@ -1,5 +1,5 @@
 /* The posterior over models: p(h | y) is proportional to p(y | h) p(h). */
-#include "model/call.h"
+#include "assess/complete_rows.h"
 
 #include <math.h>
 #include <string.h>
@@ -11,32 +11,64 @@ typedef struct {
     const bf_model *const *models;
     size_t count;
     bf_strings names;
+    bf_rows_evidence *evidences;
     double *probabilities;
     bf_strings warnings;
 } comparison;
 
-static bf_status check_model(const comparison *c, size_t i, bf_error *error) {
-    const bf_model *model = c->models[i];
-    const bf_row_statistics *first = &bf_lead(c->models[0])->statistics;
-    const bf_row_statistics *own = &bf_lead(model)->statistics;
-    if (!isfinite(bf_model_integrated_evidence(model))) {
-        return BF_FAIL(error, BF_ERROR_DATA,
-                       "%s has no evidence to compare: that needs rows and a proper prior, which "
-                       "--estimate mle and --prior flat lack",
-                       c->names.items[i]);
+static bool have_same_rows(bf_rows_evidence a, bf_rows_evidence b) {
+    return (a.hash == b.hash || a.hash == 0 || b.hash == 0) &&
+           fabs(a.count - b.count) <= 1e-9 * a.count;
+}
+
+/* Returns the first model whose rows are not those of the first; 0 if there is none. */
+static size_t find_other_rows(const comparison *c) {
+    for (size_t i = 1; i < c->count; i++) {
+        if (!have_same_rows(c->evidences[0], c->evidences[i])) {
+            return i;
+        }
     }
-    if (own->hash != first->hash ||
-        fabs(own->target.count - first->target.count) > 1e-9 * first->target.count) {
-        return BF_FAIL(
-            error, BF_ERROR_DATA,
-            "%s and %s were fitted to different target values (%.12g rows of '%s' and "
-            "%.12g of '%s'), so they cannot be compared%s",
-            c->names.items[0], c->names.items[i], first->target.count,
-            c->models[0]->roles.columns[BF_TARGET], own->target.count,
-            model->roles.columns[BF_TARGET],
-            model->filled != c->models[0]->filled ? "; give both the same --missing-inputs" : "");
+    return 0;
+}
+
+static bf_status fail_with_other_rows(const comparison *c, size_t i, bf_error *error) {
+    const bf_model *first = c->models[0];
+    const bf_model *own = c->models[i];
+    return BF_FAIL(error, BF_ERROR_DATA,
+                   "%s and %s were fitted to different target values (%.12g rows of '%s' and "
+                   "%.12g of '%s'), so they cannot be compared%s",
+                   c->names.items[0], c->names.items[i], bf_model_row_count(first),
+                   first->roles.columns[BF_TARGET], bf_model_row_count(own),
+                   own->roles.columns[BF_TARGET],
+                   own->filled != first->filled ? "; give both the same --missing-inputs" : "");
+}
+
+/* Where one model fills the rows that another skips, they are compared on the rest. */
+static bf_status find_evidences(bf_call *call, comparison *c) {
+    BF_TRY(BF_NEW(&call->scratch, c->evidences, c->count, call->error));
+    for (size_t i = 0; i < c->count; i++) {
+        c->evidences[i] = bf_evidence_of_all_rows(c->models[i]);
+        if (!isfinite(c->evidences[i].value)) {
+            return BF_FAIL(call->error, BF_ERROR_DATA,
+                           "%s has no evidence to compare: that needs rows and a proper prior, "
+                           "which --estimate mle and --prior flat lack",
+                           c->names.items[i]);
+        }
     }
-    return BF_OK;
+    size_t other = find_other_rows(c);
+    if (other == 0) {
+        return BF_OK;
+    }
+    for (size_t i = 0; i < c->count; i++) {
+        BF_TRY(bf_evidence_of_complete_rows(call, c->models[i], &c->evidences[i]));
+    }
+    if (find_other_rows(c) != 0) {
+        return fail_with_other_rows(c, other, call->error);
+    }
+    return bf_strings_add(&c->warnings, &call->scratch, call->error,
+                          "not every model fills missing inputs, so they are compared on the %.12g "
+                          "rows that lack none",
+                          c->evidences->count);
 }
 
 static bf_status read_prior_probabilities(bf_call *call, comparison *c) {
@@ -67,7 +99,7 @@ static bf_status read_prior_probabilities(bf_call *call, comparison *c) {
 
 static void apply_evidence(comparison *c) {
     for (size_t i = 0; i < c->count; i++) {
-        c->probabilities[i] = log(c->probabilities[i]) + bf_model_integrated_evidence(c->models[i]);
+        c->probabilities[i] = log(c->probabilities[i]) + c->evidences[i].value;
     }
     bf_weights_from_logs(c->count, c->probabilities, 1);
 }
@@ -135,7 +167,7 @@ static void publish(const comparison *c, bf_summary *summary) {
     bf_text_add(&summary->text, " %25s %13s\n", "Log evidence, integrated", "Probability");
     json_t *list = bf_summary_put(summary, summary->root, "models", json_array());
     for (size_t i = 0; i < c->count; i++) {
-        double evidence = bf_model_integrated_evidence(c->models[i]);
+        double evidence = c->evidences[i].value;
         json_t *entry = bf_summary_put(summary, list, NULL, json_object());
         bf_summary_put(summary, entry, "name", json_string(c->names.items[i]));
         bf_summary_put(summary, entry, "log_evidence_integrated", json_real(evidence));
@@ -155,8 +187,8 @@ static bf_status compare(bf_call *call, comparison *c, const char *const *names,
         } else {
             BF_TRY(bf_strings_add(&c->names, &call->scratch, call->error, "model %zu", i + 1));
         }
-        BF_TRY(check_model(c, i, call->error));
     }
+    BF_TRY(find_evidences(call, c));
     BF_TRY(read_prior_probabilities(call, c));
     BF_TRY(warn_of_kinds(call, c));
     BF_TRY(warn_of_censoring(call, c));

@@ -36,7 +36,8 @@ static bf_status warn_of_levels(bf_call *call, const bf_input *input) {
     };
     const char *const *levels = input->levels.items;
     size_t count = input->levels.count;
-    if (count >= 3 && (double)count == call->member->statistics.target.count) {
+    bool is_group = bf_is_group(call->member->inputs, input->source);
+    if (!is_group && count >= 3 && (double)count == call->member->statistics.target.count) {
         return BF_WARN(
             call,
             "column '%s' is read as text, such as '%.40s', and no two rows share one, so "

@@ -5,8 +5,7 @@
 
 #include <math.h>
 
-/* So many rows, spread evenly, show a column's shape. A larger table gets no members, so no logs.
- */
+/* So many rows, spread evenly, show a column's shape. */
 static const size_t MOST_ROWS = 1 << 16;
 
 /* Beyond this skew, a few large values would own a length, and the rest lie in a heap. */
@@ -14,6 +13,9 @@ static const double SKEWED = 1;
 
 /* Of the least value in the rows. A chosen log takes this for 0 and less. */
 static const double LEAST_SHARE = 0.1;
+
+/* It changes nothing, but marks a row as filled. */
+static const double LEAST_DOUBT = 1e-100;
 
 typedef struct {
     bf_moments moments;
@@ -64,7 +66,7 @@ bf_status bf_fit_prepare_inputs(bf_call *call, bf_rows *rows) {
     size_t stride = 1 + table->rows / MOST_ROWS;
     double *counts = NULL;
     inputs->fills = call->member->spec.fills_inputs;
-    bool may_log = call->member->spec.most_members > 1 && stride == 1 && table->next == NULL;
+    bool may_log = call->member->spec.most_members > 1 && table->next == NULL;
     if (!inputs->fills && !may_log) {
         return BF_OK;
     }
@@ -101,7 +103,7 @@ static bf_status measure_fill(bf_probe *probe, size_t d, double *fills, bf_input
         count += *bf_at(probe->points.inputs, i, d) != input->fill;
     }
     BF_TRY(bf_probe_change(probe, d, fills, &change, error));
-    input->fill_sd = count > 0 ? change / sqrt(count) : input->fill_sd;
+    input->fill_sd = count > 0 ? fmax(change / sqrt(count), LEAST_DOUBT) : input->fill_sd;
     return BF_OK;
 }
 

@@ -3,7 +3,7 @@
 #define BF_FRAME_COMPLETE_H
 
 #include "common/dictionary.h"
-#include "frame/block.h"
+#include "frame/statistics.h"
 
 /* Returns the unseen level that a missing cell gets in a category that never had one, and that
  * of a point without its group. */

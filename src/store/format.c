@@ -65,6 +65,14 @@ static void transfer_fills(bf_archive *archive, bf_inputs *inputs) {
     }
 }
 
+static void transfer_margins(bf_archive *archive, bf_inputs *inputs) {
+    for (size_t d = 0; archive->status == BF_OK && d < bf_own_count(inputs); d++) {
+        char key[64];
+        snprintf(key, sizeof key, "input.%zu.margin", d + 1);
+        bf_archive_optional_number(archive, key, 0, &inputs->items[d].margin);
+    }
+}
+
 static void transfer_derived_input(bf_archive *archive, size_t index, bf_inputs *inputs) {
     size_t own = bf_own_count(inputs);
     bf_input input =
@@ -119,6 +127,7 @@ static void transfer_inputs(bf_archive *archive, bf_inputs *inputs) {
         }
     }
     transfer_fills(archive, inputs);
+    transfer_margins(archive, inputs);
     double groups = (double)inputs->groups;
     bf_archive_optional_number(archive, "groups", 0, &groups);
     for (size_t k = 0; archive->status == BF_OK && (double)k < groups; k++) {

@@ -204,7 +204,7 @@ def test_a_latitude_beyond_a_pole_names_its_line(globe):
 def test_auto_takes_the_sphere_for_columns_named_so(random, names, is_place):
     x = places(random, 120)
     write(**dict(zip(names, x.T, strict=False)), y=weather(x, random))
-    assert ("sphere(" in fit("--members", 1)["kernel"]) == is_place
+    assert ("sphere(" in fit()["kernel"]) == is_place
     if is_place:
         write("new.csv", **dict(zip(names, [[182, -178], [20, 20]], strict=True)))
         result = predict()

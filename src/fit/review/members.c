@@ -12,6 +12,10 @@ static const double TEMPERATURE = 10;
 static const double TEMPERATURE_PER_ROW = 0.2;
 static const double LEAST_TEMPERED_WEIGHT = 0.1;
 
+/* Of the rough member for wide gaps, against the chosen kernel. What it costs among the rows grows
+ * as the square of its weight, and at a fifth that is about 1% of the RMSE. */
+static const double MOST_ROUGH_ODDS = 0.25;
+
 /* A lighter member is not worth its cost in every prediction. */
 static const double LEAST_WEIGHT = 0.02;
 
@@ -142,12 +146,13 @@ static bf_status join_heaviest(bf_reviewing *r, candidates *all, size_t most) {
     return BF_OK;
 }
 
-/* Larger tables pin their kernel's values down, and each member would cost a whole fit. */
+/* Larger tables pin their kernel's values down, and each member would cost a whole fit. Only their
+ * wide gaps stay in doubt. */
 static bool is_worth_averaging(const bf_member *member) {
     bf_moments target = member->statistics.target;
     return member->spec.most_members > 1 && member->spec.kernel_choice == BF_KERNEL_AUTO &&
            target.count >= BF_FEWEST_REVIEWED_ROWS && target.squares > 0 &&
-           bf_member_site_count(member) <= BF_ALWAYS_EXACT_SITES;
+           (bf_member_site_count(member) <= BF_ALWAYS_EXACT_SITES || bf_bridges_gaps(member));
 }
 
 bf_status bf_average_members(bf_reviewing *r) {
@@ -163,6 +168,9 @@ bf_status bf_average_members(bf_reviewing *r) {
         bool is_table = bf_inputs_count_numbers(member->inputs) > 1;
         double rows = member->statistics.target.count;
         weigh(&all, is_table ? TEMPERATURE + TEMPERATURE_PER_ROW * rows : 1);
+        if (bf_bridges_gaps(member) && all.count > 1) {
+            all.items[1].weight = fmin(all.items[1].weight, MOST_ROUGH_ODDS * all.items[0].weight);
+        }
         status = join_heaviest(r, &all, member->spec.most_members);
     }
     for (size_t k = 0; k < all.count; k++) {

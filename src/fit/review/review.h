@@ -123,6 +123,9 @@ typedef struct {
     size_t count;
 } bf_structures;
 
+/* Tells whether a large table's chosen kernel has a term that is there to bridge wide gaps. */
+bool bf_bridges_gaps(const bf_member *member);
+
 /* Lists the structures that are worth a fit beside the call's own, which has those scores. */
 bf_status bf_list_structures(bf_call *call, bf_held_out scores, bf_structures *list);
 

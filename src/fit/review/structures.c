@@ -3,7 +3,10 @@
  * are stiffer, each in its own way, so their average errs less and knows its doubt. */
 #include "fit/review/review.h"
 
+#include "kernel/geometry.h"
 #include "select/tuning.h"
+
+#include <string.h>
 
 enum {
     DIGITS = 6,
@@ -27,10 +30,26 @@ typedef struct {
     bf_extent *extents;
     bf_text text;
     bf_structures *list;
+    const bf_kernel_node *sphere; /* a leaf of the chosen kernel that has one, or NULL */
 } writer;
 
 static bool is_number(const writer *w, size_t d) {
     return w->inputs->items[d].type != BF_COLUMN_CATEGORY;
+}
+
+/* A term along a longitude would tear the sphere, so the latitude stands for the whole place. */
+static bool is_axis(const writer *w, size_t d) {
+    return is_number(w, d) && (w->sphere == NULL || d != w->sphere->columns[w->sphere->longitude]);
+}
+
+static bool is_place(const writer *w, size_t d) {
+    return w->sphere != NULL && d == w->sphere->columns[w->sphere->longitude + 1];
+}
+
+static void add_place(writer *w) {
+    const size_t *columns = w->sphere->columns + w->sphere->longitude;
+    bf_expr_open_call(&w->text, "sphere", w->inputs, columns, 2);
+    bf_text_add(&w->text, ")");
 }
 
 /* Writes "name(a, log(b)" for the own numbers from `first` to before `end`. */
@@ -38,10 +57,15 @@ static void open_call(writer *w, const char *name, size_t first, size_t end) {
     const char *joint = "";
     bf_text_add(&w->text, "%s%s(", w->text.length > 0 ? " + " : "", name);
     for (size_t d = first; d < end; d++) {
-        if (is_number(w, d)) {
-            bf_text_add(&w->text, "%s", joint);
+        if (!is_axis(w, d)) {
+            continue;
+        }
+        bf_text_add(&w->text, "%s", joint);
+        joint = ", ";
+        if (is_place(w, d) && strcmp(name, "linear") != 0) {
+            add_place(w);
+        } else {
             bf_expr_add_input(&w->text, w->inputs, bf_last_form(w->inputs, d));
-            joint = ", ";
         }
     }
 }
@@ -49,8 +73,10 @@ static void open_call(writer *w, const char *name, size_t first, size_t end) {
 /* Writes the median of the usual prior on a length, in a term of so many columns. */
 static void add_usual_length(writer *w, size_t d, size_t columns) {
     size_t form = bf_last_form(w->inputs, d);
-    double length = bf_moments_scale(w->extents[form].moments, false) * exp(BF_LENGTH_PRIOR.shift) *
-                    pow((double)columns, BF_LENGTH_POWER_OF_COLUMNS);
+    double scale = is_place(w, d) ? bf_sphere_scale(w->sphere, w->call->member->gp->rows.inputs)
+                                  : bf_moments_scale(w->extents[form].moments, false);
+    double length =
+        scale * exp(BF_LENGTH_PRIOR.shift) * pow((double)columns, BF_LENGTH_POWER_OF_COLUMNS);
     bf_expr_add_point(&w->text, w->inputs, &form, 1, &length, false, DIGITS);
 }
 
@@ -83,7 +109,7 @@ static void add_isotropic(writer *w) {
     const char *joint = ", length=[";
     open_call(w, "matern32", 0, bf_own_count(w->inputs));
     for (size_t d = 0; d < bf_own_count(w->inputs); d++) {
-        if (is_number(w, d)) {
+        if (is_axis(w, d)) {
             bf_text_add(&w->text, "%s", joint);
             add_usual_length(w, d, bf_inputs_count_numbers(w->inputs));
             joint = ", ";
@@ -95,7 +121,7 @@ static void add_isotropic(writer *w) {
 
 static void add_addends(writer *w) {
     for (size_t d = 0; d < bf_own_count(w->inputs); d++) {
-        if (is_number(w, d)) {
+        if (is_axis(w, d)) {
             open_call(w, "matern32", d, d + 1);
             bf_text_add(&w->text, ", length~lognormal(");
             add_usual_length(w, d, 1);
@@ -130,13 +156,39 @@ static bf_status list_for_table(writer *w) {
     return finish(w, BF_FLEXIBLE, true);
 }
 
+/* Only the term that bridges gaps has lengths that an automatic fit does not estimate. */
+bool bf_bridges_gaps(const bf_member *member) {
+    const bf_kernel *kernel = &member->gp->kernel;
+    bool bridges = false;
+    for (size_t p = 0; member->gp->problem.solver->is_local && p < kernel->parameter_count; p++) {
+        bridges |=
+            kernel->parameters[p].kind == BF_PARAMETER_LENGTH && !kernel->parameters[p].is_free;
+    }
+    return bridges;
+}
+
+/* Near rows say little of wide gaps. A sum of scales soon falls back to its trend there, while one
+ * rough term carries the values at the edge across. Their average has the doubt between the two. */
+static bf_status list_for_gaps(writer *w) {
+    bf_kernel_node rough = *bf_node_find(w->call->member->gp->kernel.root, bf_node_is_stationary);
+    rough.type = bf_matern_type(0.5);
+    bf_leaf_open_call(w->inputs, &rough, &w->text);
+    close_joint_term(w);
+    return finish(w, BF_FLEXIBLE, false);
+}
+
 bf_status bf_list_structures(bf_call *call, bf_held_out scores, bf_structures *list) {
     const bf_member *member = call->member;
     size_t sites = bf_member_site_count(member);
-    writer w = {call, member->inputs, NULL, {.arena = &call->scratch}, list};
+    writer w = {call, member->inputs,
+                NULL, {.arena = &call->scratch},
+                list, bf_node_find(member->gp->kernel.root, bf_node_has_sphere)};
     BF_TRY(BF_NEW(&call->scratch, w.extents, w.inputs->count, call->error));
     bf_extents_add(w.extents, &member->gp->rows);
     list->count = 0;
+    if (bf_bridges_gaps(member)) {
+        return list_for_gaps(&w);
+    }
     if (bf_inputs_count_numbers(w.inputs) > 1) {
         BF_TRY(list_for_table(&w));
     } else if (w.inputs->derived > 0) {
