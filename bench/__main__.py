@@ -2,10 +2,20 @@
 
 import argparse
 
-from bench import accuracy, exact_gps, families, large_gps, linear_models, machine
+from bench import (
+    accuracy,
+    exact_gps,
+    families,
+    groups,
+    large_gps,
+    linear_models,
+    machine,
+    noise,
+    tables,
+)
 from bench.measure import BELLFIT, run
 
-MODULES = exact_gps, linear_models, machine, accuracy, large_gps, families
+MODULES = exact_gps, linear_models, machine, accuracy, tables, noise, groups, large_gps, families
 BENCHMARKS = {one.__name__: one for module in MODULES for one in module.BENCHMARKS}
 SLOW = (
     "update",
@@ -19,6 +29,9 @@ SLOW = (
     "outcomes",
     "choice",
     "tables",
+    "large_tables",
+    "other_tables",
+    "other_large_tables",
 )
 
 

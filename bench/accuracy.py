@@ -1,12 +1,8 @@
 """How good the default models are."""
 
-import csv
-import tempfile
-from pathlib import Path
-from statistics import fmean, geometric_mean
+from statistics import geometric_mean
 
-from bench.families import fit_panel
-from bench.measure import DATA, fit_and_score, has_data, row, run_module, run_worker
+from bench.measure import DATA, fit_and_score, has_data, row, run_worker
 
 # The test RMSE of the Automatic Statistician (Lloyd et al., 2014), from its stored predictions.
 PUBLISHED = {
@@ -44,35 +40,4 @@ def forecast() -> None:
     row("geometric mean", auto, "", search)
 
 
-def tables() -> None:
-    """The small panel of real tables with no options, over the best recorded peer on each"""
-    if not has_data():
-        return
-    with tempfile.TemporaryDirectory() as folder:
-        run_module("panel", folder)
-        results = fit_panel(Path(folder))
-    with (DATA / "panels" / "small_tables.csv").open() as file:
-        peers = {entry["table"].split("/")[1]: entry for entry in csv.DictReader(file)}
-    row("", "RMSE", "CRPS", "coverage", "seconds")
-    table = []
-    for name, folds in results.items():
-        sizes = [fold["rows"] for fold in folds]
-        rmse = fmean([fold["rmse"] ** 2 for fold in folds], sizes) ** 0.5
-        crps, covered = (
-            fmean([fold[key] for fold in folds], sizes) for key in ("crps", "coverage")
-        )
-        table.append(
-            [
-                rmse / float(peers[name]["best_peer_rmse"]),
-                crps / float(peers[name]["best_peer_crps"]),
-                covered,
-                sum(fold["seconds"] for fold in folds),
-            ]
-        )
-        row(name, *(f"{one:.3f}" for one in table[-1]))
-    rmses, crpses, coverages, seconds = zip(*table, strict=True)
-    overall = geometric_mean(rmses), geometric_mean(crpses), fmean(coverages), sum(seconds)
-    row("all", *(f"{one:.3f}" for one in overall))
-
-
-BENCHMARKS = coverage, forecast, tables
+BENCHMARKS = coverage, forecast

@@ -1,12 +1,11 @@
 """The benchmarks of targets that are not normal."""
 
 import tempfile
-from collections import defaultdict
 from pathlib import Path
 from statistics import fmean, geometric_mean
-from typing import Any
 
 from bench.measure import IS_QUICK, fit_and_score, has_data, row, run_module
+from bench.tables import SMALL, fit_panel
 
 
 def simulate(folder: str, family: str, inputs: int, length: float, rows: int) -> tuple[Path, Path]:
@@ -79,21 +78,12 @@ def counts() -> None:
             row(f"{kernel}, {rows:,} rows", found["solver"], *sizes, f"{found['log_density']:.4f}")
 
 
-def fit_panel(folder: Path, *options: str) -> dict[str, list[dict[str, Any]]]:
-    """The results of each table's folds."""
-    results = defaultdict(list)
-    for train in sorted(folder.glob("*.train.csv")):
-        test = train.with_name(train.name.replace(".train.", ".test."))
-        results[train.name.rsplit(".", 3)[0]].append(fit_and_score(train, test, *options))
-    return results
-
-
 def choice() -> None:
     """The small panel, with one member and no warp: --family auto over --family normal"""
     if not has_data():
         return
     with tempfile.TemporaryDirectory() as folder:
-        run_module("panel", folder)
+        run_module("panel", SMALL, folder)
         alone = "--members", "1", "--warp", "none", "--family"
         chosen, normal = (fit_panel(Path(folder), *alone, one) for one in ("auto", "normal"))
     row("", "RMSE", "CRPS", "seconds", "coverage", "under normal")

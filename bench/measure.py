@@ -70,19 +70,24 @@ def split_of(name: str, index: int = 0) -> tuple[Path, Path]:
     return folder / f"train{index}.csv", folder / f"test{index}.csv"
 
 
-def fit_and_score(train: Path, test: Path, *options: str, repeats: int = 1) -> dict[str, Any]:
+def fit_and_score(
+    train: Path, test: Path, *options: str, repeats: int = 1, other_level: float | None = None
+) -> dict[str, Any]:
     """The fit's summary and the scores, with its median "seconds", its "megabytes", and the
-    "score_seconds"."""
+    "score_seconds". With another level, also the "other_coverage" of that."""
     with tempfile.TemporaryDirectory() as folder:
         model = Path(folder) / "model.bf"
         command = (BELLFIT, "fit", train, *options, "--quiet", "--json", "-o", model)
         fits = [run(*command) for _ in range(repeats)]
-        score = run(BELLFIT, "score", model, test, "--quiet", "--json")
+        scoring = (BELLFIT, "score", model, test, "--quiet", "--json")
+        score = run(*scoring)
+        other = run(*scoring, "--level", other_level) if other_level else score
     return {
         **json.loads(fits[0].output),
         **json.loads(score.output),
         "seconds": median(fit.seconds for fit in fits),
         "megabytes": fits[0].megabytes,
+        "other_coverage": json.loads(other.output)["coverage"],
         "score_seconds": score.seconds,
     }
 

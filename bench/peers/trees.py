@@ -40,7 +40,9 @@ def timed_fit(model: Any, x: Any, y: Any) -> float:
     return time.perf_counter() - start
 
 
-def conformal(make: Callable[[], Any], x: Any, y: Any, new: Any, by_log: bool = False) -> Prediction:
+def conformal(
+    make: Callable[[], Any], x: Any, y: Any, new: Any, by_log: bool = False
+) -> Prediction:
     def build() -> Any:
         logged = TransformedTargetRegressor(make(), func=np.log, inverse_func=np.exp)
         return logged if by_log else make()

@@ -21,7 +21,8 @@ static bool was_filled(const bf_inputs *inputs, const bf_block *rows, size_t i) 
     return was;
 }
 
-/* Takes the targets of filled rows out of the call's table, which has the rows that a model keeps. */
+/* Takes the targets of filled rows out of the call's table, which has the rows that a model keeps.
+ */
 static bf_status mask_filled_rows(bf_call *call, const bf_model *model) {
     const bf_block *rows = &bf_lead(model)->gp->rows;
     size_t index = 0;
@@ -40,7 +41,8 @@ static bf_status add_member(bf_call *call, const bf_model *reader, const bf_memb
                             bf_rows_evidence *sum) {
     bf_call own = bf_call_begin(call->options, call->error);
     bf_model *part = NULL;
-    BF_TRY(bf_call_end(&own, member->engine->fit_to_part(&own, reader, member, call->table), &part));
+    BF_TRY(
+        bf_call_end(&own, member->engine->fit_to_part(&own, reader, member, call->table), &part));
     double before = sum->value;
     *sum = bf_evidence_of_all_rows(part);
     sum->value = bf_log_add(before, sum->value - log((double)reader->member_count));

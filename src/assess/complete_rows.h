@@ -14,8 +14,8 @@ typedef struct {
 
 bf_rows_evidence bf_evidence_of_all_rows(const bf_model *model);
 
-/* The hyperparameters keep their values. It gives that of all the rows if none was filled, or if the
- * model does not keep them. */
+/* The hyperparameters keep their values. It gives that of all the rows if none was filled, or if
+ * the model does not keep them. */
 bf_status bf_evidence_of_complete_rows(bf_call *call, const bf_model *model,
                                        bf_rows_evidence *evidence);
 

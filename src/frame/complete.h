@@ -1,4 +1,5 @@
-/* Completes a block's rows: fills their missing inputs, limits wild ones, and computes the derived ones. */
+/* Completes a block's rows: fills their missing inputs, limits wild ones, and computes the derived
+ * ones. */
 #ifndef BF_FRAME_COMPLETE_H
 #define BF_FRAME_COMPLETE_H
 

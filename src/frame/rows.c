@@ -220,7 +220,8 @@ static bf_status gather(const scan *s, size_t first, worker_state *worker) {
         BF_TRY(fill_or_drop(s, worker));
         measure_block(worker);
     }
-    if (s->rows->ranges != NULL && bf_limit_points(&s->rows->roles->inputs, s->rows->ranges, block)) {
+    if (s->rows->ranges != NULL &&
+        bf_limit_points(&s->rows->roles->inputs, s->rows->ranges, block)) {
         measure_block(worker);
     }
     if (s->rows->roles->inputs.derived > 0) {

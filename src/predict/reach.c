@@ -78,7 +78,8 @@ static bf_range near_range(const bf_model *model, size_t form) {
     double margin = lead->inputs->items[form].margin;
     double most = margin > 0 ? margin : INFINITY;
     return (bf_range){range.low - fmin(most, width * reach_of_tail(tails.low)),
-                      range.high + fmin(most, width * (is_time ? MOST_REACH : reach_of_tail(tails.high)))};
+                      range.high +
+                          fmin(most, width * (is_time ? MOST_REACH : reach_of_tail(tails.high)))};
 }
 
 /* Tells whether the rows give the input a range, and the points have its column. */

@@ -159,3 +159,34 @@ def test_a_refit_chooses_the_warp_anew(random):
     assert again["log_evidence"] == pytest.approx(whole["log_evidence"], abs=1e-3)
     assert again["outliers"][0]["line"] == 2
     assert report("compare", "m.bf", "u.bf")["models"][0]["probability"] == pytest.approx(0.5, 0.01)
+
+
+def test_a_fit_that_fills_compares_with_one_that_skips_on_the_complete_rows(summary):
+    """With its values fixed, the kernel has the same evidence there as when it is given."""
+    filling = fit("--members", 1, "--warp", "none", "--family", "normal", model="a.bf")
+    given = "--kernel", filling["kernel"], "--noise", filling["noise_sd"]
+    skipping = fit(*given, model="b.bf")
+    result = report("compare", "a.bf", "b.bf", "m.bf")
+    occam = filling["log_evidence_integrated"] - filling["log_evidence"]
+    first, second, third = (one["log_evidence_integrated"] for one in result["models"])
+    assert first - occam == pytest.approx(second, abs=0.1)
+    assert third > first
+    assert f"on the {skipping['rows']} rows" in result["warnings"][0]
+
+
+@pytest.mark.parametrize("wild", ["1e30,0", "1e-300,0", "1,1e30", "1,-1e6"])
+def test_a_wild_input_gives_a_wider_interval_and_no_absurd_mean(summary, wild):
+    Path("new.csv").write_text(f"size,tilt,idle,kind\n1,0,0,a\n{wild},0,a\n")
+    result = predict()
+    largest = np.nanmax(np.genfromtxt("data.csv", delimiter=",", names=True)["y"])
+    assert abs(result["mean"][1]) < 5 * largest
+    spreads = (result["upper"] - result["lower"]) / np.abs(result["mean"])
+    assert spreads[0] < spreads[1] < 100
+
+
+def test_a_clean_law_is_still_followed_far_beyond_the_rows(random):
+    a, b = random.uniform(0, 1, (2, 40))
+    write(a=a, b=b, y=2 * a - 3 * b + random.normal(size=40) / 100)
+    fit()
+    write("new.csv", a=[5.0], b=[0.5])
+    assert predict()["mean"] == pytest.approx([8.5], rel=0.05)

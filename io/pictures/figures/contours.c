@@ -34,7 +34,8 @@ typedef struct {
 } ellipse;
 
 const char *contours_obstacle(const model_view *m) {
-    return bf_model_group(m->model, 0) != NULL ? "it is for a linear model without groups" : m->is_gp                                   ? "it is for the weights of a linear model"
+    return bf_model_group(m->model, 0) != NULL        ? "it is for a linear model without groups"
+           : m->is_gp                                 ? "it is for the weights of a linear model"
            : bf_model_coefficient_count(m->model) < 2 ? "it needs two coefficients"
            : isnan(number_at(m->summary, "coefficients.%zu.lower", 0))
                ? "it has too few rows to give the noise"

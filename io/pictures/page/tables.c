@@ -156,8 +156,9 @@ static bool are_all_binary(const picture_context *ctx) {
 
 static const char *kind_text(const model_view *m) {
     const char *kind =
-        model_option_is(m, "model", "gp") ? "GP"
-                 : format_text(m->ctx, "linear, %s", bf_summary_string(m->summary, "estimate"));
+        model_option_is(m, "model", "gp")
+            ? "GP"
+            : format_text(m->ctx, "linear, %s", bf_summary_string(m->summary, "estimate"));
     return m->family.is_normal ? kind
                                : format_text(m->ctx, "%s, %s", kind, bf_model_family(m->model));
 }

@@ -12,7 +12,8 @@ enum {
 
 /* ---- large_table.c ---- */
 
-/* Finds whether the call's GP is an automatic fit of many rows of several inputs, which it holds. */
+/* Finds whether the call's GP is an automatic fit of many rows of several inputs, which it holds.
+ */
 bf_status bf_find_large_table(bf_call *call, bool *is_large_table);
 
 /* ---- broad.c ---- */

@@ -8,7 +8,8 @@
 enum {
     FEWEST_NEIGHBORS = 2 * BF_USUAL_NEIGHBORS,
     MOST_NEIGHBORS = 480,
-    /* A broad part has the long ranges. Twice as many gain under 1%, so no trial would repay its cost. */
+    /* A broad part has the long ranges. Twice as many gain under 1%, so no trial would repay its
+     * cost. */
     NEIGHBORS_UNDER_BROAD_PART = 120,
     FEWEST_FOR_RINGS = 40,
     TRIAL_SITES = 512,
