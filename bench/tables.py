@@ -67,9 +67,9 @@ def compare(listed: Path, *peers: str) -> None:
         scoring = max(1000 * fold["score_seconds"] / fold["rows"] for fold in folds)
         table.append([*ratios, *covered, *seconds, scoring])
         row(name, *(f"{one:.3f}" for one in table[-1]))
-    totals = geometric_mean, geometric_mean, fmean, fmean, sum, sum, max
-    columns = zip(*table, strict=True)
-    row("all", *(f"{total(one):.3f}" for total, one in zip(totals, columns, strict=True)))
+    columns = list(zip(*table, strict=True))
+    means = *map(geometric_mean, columns[:2]), *map(fmean, columns[2:4])
+    row("all", *(f"{one:.3f}" for one in (*means, *map(sum, columns[4:6]), max(columns[6]))))
 
 
 def tables() -> None:
