@@ -13,8 +13,8 @@ TOLERANCE = 1e-9
 # The targets are of order 1, so a value below this may be nothing but rounding error.
 SMALLEST_SCALE = 1e-3
 NUMBER = re.compile(r"(-?\d+\.?\d*(?:e[-+]?\d+)?)")
-# A later release may reword these, and choose which there are.
-PROSE = "warnings", "description"
+# A later release may reword these, and choose which there are, or which inputs a part is said to use.
+PROSE = "warnings", "description", "].inputs"
 
 
 def is_close(old: float, new: float, scale: float = SMALLEST_SCALE) -> bool:
@@ -33,7 +33,7 @@ def in_json(old: object, new: object, path: str, ignored: tuple[str, ...]) -> It
         for key in old:
             if key not in new:
                 yield f"{path}.{key} is gone"
-            elif key not in ignored:
+            elif not f"{path}.{key}".endswith(ignored):
                 yield from in_json(old[key], new[key], f"{path}.{key}", ignored)
     elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         for index, (one, other) in enumerate(zip(old, new, strict=True)):

@@ -17,8 +17,6 @@ enum {
 static const double CLIPPED = 3;
 /* In standard errors: a contrast of spreads that chance gives to none of the many pairs of bins. */
 static const double CLEAR_CONTRAST = 4.5;
-/* Of the target's scale. Residuals under less noise are mostly rounding and jitter. */
-static const double NEGLIGIBLE_NOISE = 1e-3;
 /* Weights whose squares sum to more amount to fewer than four nodes. */
 static const double CONCENTRATED = 0.25;
 static const double ENOUGH_CYCLES = 2.9;
@@ -179,7 +177,7 @@ bf_status bf_warn_of_residuals(bf_call *call, bool kept_values) {
     const bf_gp_problem *problem = &member->gp->problem;
     diagnosis d = {.call = call};
     BF_TRY(warn_of_long_cycles(call));
-    if (problem->noise < NEGLIGIBLE_NOISE * problem->target_scale ||
+    if (bf_has_negligible_noise(problem) ||
         !bf_spec_learns_noise(&member->spec) || !bf_member_is_normal(member)) {
         return BF_OK;
     }

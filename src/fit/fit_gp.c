@@ -33,7 +33,8 @@ bf_status bf_fit_gp(bf_call *call, const bf_fit_source *source) {
     }
     BF_TRY(bf_fit_calibrate(call));
     bf_gp *gp = call->member->gp;
-    if (gp->has_stand_ins && !gp->problem.solver->is_exact) {
+    bool has_own_scores = gp->has_stand_ins || (keeps_values && bf_is_calibrated(&gp->calibration));
+    if (has_own_scores && !gp->problem.solver->is_exact) {
         bf_held_rows held;
         BF_TRY(bf_hold_out_rows(call, call->model, NULL, &held));
         gp->held_out = bf_held_out_scores(&held);

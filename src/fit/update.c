@@ -11,6 +11,25 @@ static bool has_outgrown_any_nodes(const bf_model *earlier, const bf_rows *rows)
     return has;
 }
 
+/* Of an input's range. Rows farther out pull on the lines of a broad part, which has no curves there. */
+static const double NEW_GROUND = 0.2;
+
+static bf_status warn_of_new_ground(bf_call *call, const bf_model *earlier) {
+    const bf_inputs *inputs = &call->model->roles.inputs;
+    for (size_t d = 0; call->member->gp->problem.has_broad_part && d < bf_own_count(inputs); d++) {
+        bf_range old = earlier->ranges[d];
+        bf_range now = call->model->ranges[d];
+        if (inputs->items[d].type != BF_COLUMN_CATEGORY &&
+            now.high - now.low > (1 + NEW_GROUND) * (old.high - old.low)) {
+            return BF_WARN(call,
+                           "the new rows reach far beyond the earlier ones in '%s', which the "
+                           "model's curves were chosen for; give --refit",
+                           inputs->items[d].name);
+        }
+    }
+    return BF_OK;
+}
+
 /* Makes the call's model from one member of the earlier model, with the rows added. An automatic
  * fit that starts over finds all its members anew, and sets *is_whole. */
 static bf_status update_member(bf_call *call, const bf_model *earlier, const bf_member *member,
@@ -48,7 +67,8 @@ static bf_status update_member(bf_call *call, const bf_model *earlier, const bf_
     if (call->member->review.reason != NULL) {
         call->member->review.reason = "it was chosen for the earlier rows";
     }
-    return bf_fit_and_warn(call, &source);
+    BF_TRY(bf_fit_and_warn(call, &source));
+    return warn_of_new_ground(call, earlier);
 }
 
 /* Adds the rows to each member. The members keep their weights. */

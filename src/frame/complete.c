@@ -34,32 +34,37 @@ void bf_fill_row(const bf_inputs *inputs, bf_block *block, size_t i) {
     }
 }
 
-static bf_range limits_of(const bf_inputs *inputs, size_t d, bf_range range) {
-    double margin = inputs->items[d].margin;
+/* Returns the doubt of moving a value so far, as a number of missing ones. */
+static double doubts_of(double excess, bf_range range) {
+    return fmin(MOST_DOUBTS, SDS_IN_A_RANGE * excess / (range.high - range.low));
+}
+
+static bool limit_input(const bf_inputs *inputs, size_t d, bf_range range, bf_block *block) {
+    const bf_input *input = &inputs->items[d];
     double least = inputs->items[bf_last_form(inputs, d)].least;
-    double low = range.low - margin;
-    return (bf_range){least > 0 ? fmax(low, fmin(least, range.low)) : low, range.high + margin};
+    double *x = bf_at(block->inputs, 0, d);
+    bool has_moved = false;
+    for (size_t i = 0; i < block->inputs.rows; i++) {
+        double limited = fmax(range.low - input->margin, fmin(range.high + input->margin, x[i]));
+        double doubts = doubts_of(fabs(x[i] - limited), range);
+        if (limited > 0 && limited < least && limited < range.low) { /* its log is wild */
+            doubts = fmax(doubts, fmin(1, log(least / limited)));
+            limited = fmin(least, range.low);
+        }
+        if (limited != x[i]) {
+            double *noise = &block->values[BF_NOISE][i];
+            *noise = hypot(*noise, doubts * input->fill_sd);
+            x[i] = limited;
+            has_moved = true;
+        }
+    }
+    return has_moved;
 }
 
 bool bf_limit_points(const bf_inputs *inputs, const bf_range *ranges, bf_block *block) {
     bool has_moved = false;
     for (size_t d = 0; d < bf_own_count(inputs); d++) {
-        const bf_input *input = &inputs->items[d];
-        if (!(input->margin > 0)) {
-            continue;
-        }
-        bf_range limits = limits_of(inputs, d, ranges[d]);
-        double *x = bf_at(block->inputs, 0, d);
-        for (size_t i = 0; i < block->inputs.rows; i++) {
-            double excess = fmax(limits.low - x[i], x[i] - limits.high);
-            if (excess > 0) {
-                double doubts = SDS_IN_A_RANGE * excess / (ranges[d].high - ranges[d].low);
-                double *noise = &block->values[BF_NOISE][i];
-                *noise = hypot(*noise, fmin(doubts, MOST_DOUBTS) * input->fill_sd);
-                x[i] = x[i] < limits.low ? limits.low : limits.high;
-                has_moved = true;
-            }
-        }
+        has_moved |= inputs->items[d].margin > 0 && limit_input(inputs, d, ranges[d], block);
     }
     return has_moved;
 }

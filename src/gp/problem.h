@@ -11,6 +11,9 @@ typedef struct bf_solver bf_solver;
 /* A smaller pivot, relative to the variance that it comes from, is mostly rounding error. */
 #define BF_LEAST_PIVOT 1e-14
 
+/* Of the target's scale. */
+#define BF_NEGLIGIBLE_NOISE 1e-3
+
 typedef struct {
     const bf_kernel *kernel;
     double *values;
@@ -35,6 +38,11 @@ static inline double bf_noise_at(const bf_gp_problem *problem, bf_matrix points,
     return problem->noise_shape.count > 0
                ? problem->noise * bf_noise_factor(&problem->noise_shape, points, i)
                : problem->noise;
+}
+
+/* Residuals under so little noise are mostly rounding and jitter. */
+static inline bool bf_has_negligible_noise(const bf_gp_problem *problem) {
+    return problem->noise < BF_NEGLIGIBLE_NOISE * problem->target_scale;
 }
 
 static inline double bf_jitter_at(const bf_gp_problem *problem, double variance) {

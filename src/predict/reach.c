@@ -40,6 +40,19 @@ static bool runs_in_time(const bf_member *member, size_t input) {
     return is_time;
 }
 
+enum {
+    LONGITUDE,
+    LATITUDE,
+    POLE = 90,
+    FULL_TURN = 360
+};
+
+static bool is_on_sphere(const bf_model *model, size_t input, size_t coordinate) {
+    const bf_kernel_node *root = bf_lead(model)->gp->kernel.root;
+    const bf_kernel_node *leaf = root != NULL ? bf_node_find(root, bf_node_has_sphere) : NULL;
+    return leaf != NULL && leaf->columns[leaf->longitude + coordinate] == input;
+}
+
 /* The better a model predicts, the farther its lines are followed. A sole number gets the most,
  * since its curve is often fitted in order to be extended. A time has no margin. */
 void bf_set_margins(bf_model *model) {
@@ -53,8 +66,12 @@ void bf_set_margins(bf_model *model) {
         for (size_t k = 0; k < model->member_count; k++) {
             is_free |= runs_in_time(model->members[k], d);
         }
-        inputs->items[d].margin =
-            is_free ? 0 : widths * (model->ranges[d].high - model->ranges[d].low);
+        bf_range range = model->ranges[d];
+        double margin = widths * (range.high - range.low);
+        if (is_on_sphere(model, d, LATITUDE)) {
+            margin = fmin(margin, POLE - fmax(-range.low, range.high));
+        }
+        inputs->items[d].margin = is_free || is_on_sphere(model, d, LONGITUDE) ? 0 : margin;
     }
 }
 
@@ -96,10 +113,13 @@ static void mark_form(const bf_model *model, const bf_rows *points, size_t form,
     bf_range range = model->ranges[form];
     double reach = LEAST_REACH * (range.high - range.low);
     bf_range near = {range.low - reach, range.high + reach};
+    double middle = (range.low + range.high) / 2;
+    bool wraps = is_on_sphere(model, form, LONGITUDE);
     bool is_final = false;
     for (size_t i = 0; i < points->table->rows; i++) {
         double cell = bf_cell(column, i);
         double value = input->transform == NULL ? cell : input->transform->value(cell);
+        value = wraps ? middle + remainder(value - middle, FULL_TURN) : value;
         if (!is_final && (value < near.low || value > near.high)) {
             near = near_range(model, form);
             is_final = true;

@@ -80,6 +80,7 @@ static bf_status process_root(bf_joint *j, bf_arena *arena, bf_root *root) {
     }
     for (size_t i = 0; i < count; i++) {
         prior_variances[i] += unseen_sd[i] * unseen_sd[i];
+        prior_variances[i] *= pow(j->predictor.widths[i], 2);
     }
     return bf_semidefinite_root(covariance, prior_variances, arena, root, error);
 }

@@ -70,7 +70,8 @@ bf_status bf_fit_calibrate(bf_call *call) {
     bf_calibration_rows left;
     bool is_large_table = false;
     BF_TRY(bf_find_large_table(call, &is_large_table));
-    if (!is_large_table || gp->has_stand_ins || call->member->node_count > 0) {
+    if (!is_large_table || gp->has_stand_ins || call->member->node_count > 0 ||
+        bf_has_negligible_noise(&gp->problem)) {
         return BF_OK;
     }
     BF_TRY(leave_rows_out(call, &left));

@@ -119,12 +119,11 @@ static bool is_scattered(const bf_gp_problem *problem, const bf_sites *rest) {
     return sqrt(noise) > LEAST_NOISE * spread;
 }
 
-static bf_status give_up(const bf_layering *l, bool prefers_logs) {
+static bf_status give_up(const bf_layering *l) {
     bf_gp_problem *problem = &l->call->member->gp->problem;
     problem->has_broad_part = false;
     problem->noise = l->call->member->spec.noise;
     problem->jitter = 0;
-    l->call->model->roles.inputs.prefers_logs = prefers_logs;
     BF_TRY(take_basis(l, "1"));
     return bf_fit_take_first_kernel(l->call, l->extents);
 }
@@ -133,7 +132,6 @@ bf_status bf_fit_try_layers(const bf_layering *l) {
     bf_call *call = l->call;
     bf_member *member = call->member;
     bf_gp_problem *problem = &member->gp->problem;
-    bool prefers_logs = member->inputs->prefers_logs;
     const char *basis = NULL;
     size_t *turns = NULL;
     bf_sites rest;
@@ -152,7 +150,7 @@ bf_status bf_fit_try_layers(const bf_layering *l) {
         BF_TRY(build_local_part(call, turns, l->extents));
         BF_TRY(estimate_on(l, rest, (bf_estimation){.is_rough = true}));
         if (!is_scattered(problem, &rest)) {
-            return give_up(l, prefers_logs);
+            return give_up(l);
         }
     }
     const bf_member *start = l->guide != NULL ? l->guide : member;

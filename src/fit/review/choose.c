@@ -39,8 +39,7 @@ static bf_status try_poisson(bf_reviewing *r, const bf_member *wide) {
  * scatter. It stays only if it beats Poisson's clearly. */
 static bf_status try_counts(bf_reviewing *r, bool are_low) {
     bf_rival rival;
-    BF_TRY(bf_try_rival(r, bf_likelihood_for(BF_WIDE_COUNTS, typical_target(r)),
-                        bf_layered_guide(r), &rival));
+    BF_TRY(bf_try_rival(r, bf_likelihood_for(BF_WIDE_COUNTS, typical_target(r)), NULL, &rival));
     bf_judge_rival(r, rival, are_low ? -WORTH_OF_TRUE_LIMITS : BF_CLEAR_GAIN,
                    "the target is counts, which scatter more than Poisson's");
     return r->best.model != NULL ? try_poisson(r, bf_lead(r->best.model)) : BF_OK;

@@ -15,22 +15,28 @@ bool bf_has_slight_noise(const bf_reviewing *r) {
            member->posterior.noise_sd < SLIGHT_NOISE * bf_held_rmse(&r->first.held);
 }
 
+static const bf_member *best_member(const bf_reviewing *r) {
+    return bf_lead(r->best.model != NULL ? r->best.model : r->first.model);
+}
+
 /* Tells whether so few rows make most of the scatter that they may have bent the mean. */
-static bool has_wild_rows(const bf_held_rows *held) {
+static bool has_wild_rows(const bf_reviewing *r) {
+    const bf_held_rows *held = bf_best_held(r);
+    double noise = best_member(r)->posterior.noise_sd; /* the wild rows may not be among those */
     double count = 0;
     double near = 0;
     for (const bf_held_row *row = held->items; row < held->items + held->count; row++) {
         count += row->count;
-        near += fabs(row->value - row->mean) < SMALL_ERROR * row->sd ? row->count : 0;
+        near += fabs(row->value - row->mean) < SMALL_ERROR * fmax(row->sd, noise) ? row->count : 0;
     }
-    return near > count / 2;
+    return near > count / 2 && !bf_has_slight_noise(r);
 }
 
 /* Noise that varies, or a function that is hard in places, gives heavy tails too. */
 bool bf_suspects_heavy_tails(const bf_reviewing *r) {
-    const bf_review *own = &bf_lead(r->best.model != NULL ? r->best.model : r->first.model)->review;
+    const bf_review *own = &best_member(r)->review;
     if (bf_first_is_calibrated(r)) {
-        return has_wild_rows(bf_best_held(r));
+        return has_wild_rows(r);
     }
     return own->outlier_count > 0 || (!own->has_uneven_noise && !bf_has_slight_noise(r) &&
                                       bf_has_heavy_tails(bf_best_held(r)));
@@ -40,7 +46,8 @@ bf_status bf_try_heavy_tails(bf_reviewing *r) {
     bf_call *call = r->call;
     double errors[2] = {0, 0};
     bf_rival rival;
-    BF_TRY(bf_try_rival(r, bf_likelihood_for(BF_HEAVY_TAILS, NAN), bf_guide_for_rival(r), &rival));
+    const bf_member *guide = has_wild_rows(r) ? NULL : bf_guide_for_rival(r);
+    BF_TRY(bf_try_rival(r, bf_likelihood_for(BF_HEAVY_TAILS, NAN), guide, &rival));
     bf_status status =
         bf_held_median_error(&r->first.held, &call->scratch, &errors[0], call->error);
     if (status == BF_OK) {

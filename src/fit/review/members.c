@@ -16,6 +16,9 @@ static const double LEAST_TEMPERED_WEIGHT = 0.1;
  * as the square of its weight, and at a fifth that is about 1% of the RMSE. */
 static const double MOST_ROUGH_ODDS = 0.25;
 
+/* Of the plain mean's RMSE, over a large table's left-out rows. */
+static const double FAINT_SIGNAL = 0.97;
+
 /* A lighter member is not worth its cost in every prediction. */
 static const double LEAST_WEIGHT = 0.02;
 
@@ -147,19 +150,22 @@ static bf_status join_heaviest(bf_reviewing *r, candidates *all, size_t most) {
 }
 
 /* Larger tables pin their kernel's values down, and each member would cost a whole fit. Only their
- * wide gaps stay in doubt. */
-static bool is_worth_averaging(const bf_member *member) {
+ * wide gaps stay in doubt, and whether layers that predict little have found anything. */
+static bool is_worth_averaging(const bf_reviewing *r) {
+    const bf_member *member = r->call->member;
+    bf_held_out scores = bf_held_out_scores(bf_best_held(r));
+    bool may_be_noise = bf_layered_guide(r) != NULL && scores.rmse > FAINT_SIGNAL * scores.spread;
     bf_moments target = member->statistics.target;
     return member->spec.most_members > 1 && member->spec.kernel_choice == BF_KERNEL_AUTO &&
            target.count >= BF_FEWEST_REVIEWED_ROWS && target.squares > 0 &&
-           (bf_member_site_count(member) <= BF_ALWAYS_EXACT_SITES || bf_bridges_gaps(member));
+           (bf_member_site_count(member) <= BF_ALWAYS_EXACT_SITES || bf_bridges_gaps(member) || may_be_noise);
 }
 
 bf_status bf_average_members(bf_reviewing *r) {
     bf_call *call = r->call;
     const bf_member *member = call->member;
     candidates all = {0};
-    if (!is_worth_averaging(member)) {
+    if (!is_worth_averaging(r)) {
         return BF_OK;
     }
     add_candidate(&all, call->model, BF_FLEXIBLE);

@@ -62,7 +62,7 @@ static inline bool bf_first_is_calibrated(const bf_reviewing *r) {
     return bf_is_calibrated(&r->call->member->gp->calibration);
 }
 
-/* Returns the first fit if it has layers, which any other fit of the rows starts from; else NULL.
+/* Returns the first fit if it has layers, which a fit that starts from it has too; else NULL.
  */
 static inline const bf_member *bf_layered_guide(const bf_reviewing *r) {
     return r->call->member->gp->problem.has_broad_part ? r->call->member : NULL;

@@ -177,6 +177,11 @@ static bf_status list_for_gaps(writer *w) {
     return finish(w, BF_FLEXIBLE, false);
 }
 
+static bf_status list_noise(writer *w) {
+    bf_text_add(&w->text, "constant(sd=0)");
+    return finish(w, BF_ONLY_NOISE, false);
+}
+
 bf_status bf_list_structures(bf_call *call, bf_held_out scores, bf_structures *list) {
     const bf_member *member = call->member;
     size_t sites = bf_member_site_count(member);
@@ -188,6 +193,9 @@ bf_status bf_list_structures(bf_call *call, bf_held_out scores, bf_structures *l
     list->count = 0;
     if (bf_bridges_gaps(member)) {
         return list_for_gaps(&w);
+    }
+    if (member->gp->problem.has_broad_part) {
+        return list_noise(&w);
     }
     if (bf_inputs_count_numbers(w.inputs) > 1) {
         BF_TRY(list_for_table(&w));
@@ -203,6 +211,5 @@ bf_status bf_list_structures(bf_call *call, bf_held_out scores, bf_structures *l
     if (sites > FEW_SITES && scores.rmse < CLEAR_SIGNAL * scores.spread) {
         return BF_OK;
     }
-    bf_text_add(&w.text, "constant(sd=0)");
-    return finish(&w, BF_ONLY_NOISE, false);
+    return list_noise(&w);
 }

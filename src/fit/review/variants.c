@@ -7,7 +7,8 @@ static bf_status start_variant(const bf_reviewing *r, bf_call *own, bf_variant v
     BF_TRY(bf_fit_add_model(own, first, bf_lead(first)));
     bf_member *member = own->member;
     own->model->roles.inputs.prefers_logs =
-        member->spec.is_automatic && bf_is_warped(&variant.likelihood);
+        member->spec.is_automatic &&
+        (bf_is_warped(&variant.likelihood) || bf_layered_guide(r) != NULL);
     member->varies_noise = variant.varies_noise;
     member->review.has_lines = bf_lead(first)->review.has_lines;
     bf_member_take_likelihood(member, variant.likelihood);
@@ -32,7 +33,13 @@ static bf_status fit_variant(const bf_reviewing *r, bf_call *own, bf_variant var
     rows.observer = bf_likelihood_observer(&member->likelihood);
     source.rows = &rows;
     source.guide = variant.guide;
-    if (bf_is_warped(&variant.likelihood) != bf_is_warped(&r->call->member->likelihood)) {
+    bool drops_layers = bf_layered_guide(r) != NULL && variant.guide == NULL;
+    if (drops_layers) {
+        BF_TRY(bf_basis_from_text("1", member->inputs, true, &own->model->arena,
+                                  &member->resolved.basis, own->error));
+    }
+    if (drops_layers ||
+        bf_is_warped(&variant.likelihood) != bf_is_warped(&r->call->member->likelihood)) {
         BF_TRY(bf_fit_sum_rows_anew(own, &rows));
     }
     BF_TRY(member->engine->fit(own, &source));

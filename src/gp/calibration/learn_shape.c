@@ -58,10 +58,15 @@ double bf_learn_shape(const double *z, size_t count, bf_matrix shape) {
     double *scales = bf_at(shape, 0, BF_PART_SCALE);
     bf_mixture mixture = {BF_SHAPE_PARTS, bf_at(shape, 0, BF_PART_WEIGHT), centers, scales,
                           INFINITY};
-    double mean = bf_mixture_mean(&mixture);
+    size_t widest = 0;
+    for (size_t k = 1; k < BF_SHAPE_PARTS; k++) {
+        widest = scales[k] > scales[widest] ? k : widest;
+    }
+    /* The tails are the least known, so they move to make the mean 0, and the bulk stays put. */
+    centers[widest] -= bf_mixture_mean(&mixture) / mixture.weights[widest];
     double sd = bf_mixture_sd(&mixture);
     for (size_t k = 0; k < BF_SHAPE_PARTS; k++) {
-        centers[k] = (centers[k] - mean) / sd;
+        centers[k] /= sd;
         scales[k] /= sd;
     }
     return sd;

@@ -5,6 +5,7 @@
 #include "linalg/cholesky.h"
 #include "linalg/forward.h"
 
+#include <float.h>
 #include <math.h>
 
 enum {
@@ -25,6 +26,9 @@ static const double INPUT_SPREAD = 0.3;
 /* Of an input's term, in residual variances. Chance alone gains 1, and 2 would break even. */
 static const double PRICE = 2;
 
+/* Of the predicted means, in predicted sds. */
+static const double FAINT_RANGE = 0.5;
+
 typedef struct {
     bf_calibration_rows rows;
     bf_matrix terms; /* a row for each of those, and last a column for the working response */
@@ -43,6 +47,16 @@ static bf_status place_knots(regression *r, const double *values, double *knots)
         knots[k] = bf_select_number(copy, count, (size_t)(KNOT_SHARES[k] * (double)count));
     }
     return BF_OK;
+}
+
+/* A prediction that hardly varies follows the very row that was left out of it, and so would give
+ * that row's error away. Its curve is then made level. */
+static void level_faint_means(bf_calibration *c) {
+    double *knots = bf_at(c->curves, 0, BF_MEAN_KNOTS);
+    double usual_sd = *bf_at(c->curves, BF_WIDTH_KNOTS / 2, BF_SD_KNOTS);
+    if (knots[BF_WIDTH_KNOTS - 1] - knots[0] < FAINT_RANGE * usual_sd) {
+        bf_matrix_fill(bf_columns(c->curves, BF_MEAN_KNOTS, 1), -DBL_MAX);
+    }
 }
 
 static void write_terms(const bf_calibration *c, bf_calibration_rows rows, size_t i,
@@ -68,6 +82,7 @@ static bf_status open_regression(regression *r, bf_calibration *c) {
     BF_TRY(bf_matrix_new(count, 1, r->scratch, &r->logs, r->error));
     BF_TRY(place_knots(r, r->rows.means, bf_at(c->curves, 0, BF_MEAN_KNOTS)));
     BF_TRY(place_knots(r, r->rows.sds, bf_at(c->curves, 0, BF_SD_KNOTS)));
+    level_faint_means(c);
     for (size_t i = 0; i < count; i++) {
         write_terms(c, r->rows, i, r->weights.data);
         for (size_t j = 0; j < terms; j++) {
