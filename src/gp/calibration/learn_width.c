@@ -19,8 +19,10 @@ static const double KNOT_SHARES[BF_WIDTH_KNOTS] = {0.005, 0.08, 0.28, 0.5, 0.72,
 /* Errors count as Student's t with so many degrees, so that a few wild ones bend no curve. */
 static const double DEGREES = 5;
 
-/* The prior sd of a weight: for the two curves, and for an input's terms. */
-static const double CURVE_SPREAD = 1;
+/* The prior sds: of a curve's height, of its step between knots, and of an input's weights. A knot
+ * that no row is near thus follows its neighbours. */
+static const double CURVE_SPREAD = 30;
+static const double STEP_SPREAD = 0.5;
 static const double INPUT_SPREAD = 0.3;
 
 /* Of an input's term, in residual variances. Chance alone gains 1, and 2 would break even. */
@@ -112,15 +114,27 @@ static void make_gram(const regression *r) {
     bf_add_square(1, r->terms, BF_TRANSPOSED, r->gram);
 }
 
+static double prior_precision(double spread) {
+    return 1 / (information() * spread * spread);
+}
+
+static void add_priors(bf_matrix gram) {
+    for (size_t j = 0; j < gram.rows; j++) {
+        *bf_at(gram, j, j) += prior_precision(j < FIRST_INPUT_TERM ? CURVE_SPREAD : INPUT_SPREAD);
+        if (j < FIRST_INPUT_TERM && j % BF_WIDTH_KNOTS > 0) {
+            *bf_at(gram, j, j) += prior_precision(STEP_SPREAD);
+            *bf_at(gram, j - 1, j - 1) += prior_precision(STEP_SPREAD);
+            *bf_at(gram, j, j - 1) -= prior_precision(STEP_SPREAD);
+        }
+    }
+}
+
 static bf_status fit(const regression *r) {
     size_t count = r->weights.rows;
     bf_matrix terms = bf_columns(r->terms, 0, count);
     bf_matrix root = bf_part(r->gram, 0, 0, count, count);
     make_gram(r);
-    for (size_t j = 0; j < count; j++) {
-        double spread = j < FIRST_INPUT_TERM ? CURVE_SPREAD : INPUT_SPREAD;
-        *bf_at(root, j, j) += 1 / (information() * spread * spread);
-    }
+    add_priors(root);
     if (!bf_cholesky(root)) {
         return BF_FAIL(r->error, BF_ERROR_NUMERIC, "the left-out errors overflow");
     }
