@@ -11,11 +11,23 @@ from bench import (
     linear_models,
     machine,
     noise,
+    released,
     tables,
 )
 from bench.measure import BELLFIT, run
 
-MODULES = exact_gps, linear_models, machine, accuracy, tables, noise, groups, large_gps, families
+MODULES = (
+    exact_gps,
+    linear_models,
+    machine,
+    accuracy,
+    tables,
+    released,
+    noise,
+    groups,
+    large_gps,
+    families,
+)
 BENCHMARKS = {one.__name__: one for module in MODULES for one in module.BENCHMARKS}
 SLOW = (
     "update",
@@ -29,6 +41,7 @@ SLOW = (
     "outcomes",
     "choice",
     "tables",
+    "released",
     "large_tables",
     "other_tables",
     "other_large_tables",

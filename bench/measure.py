@@ -71,15 +71,20 @@ def split_of(name: str, index: int = 0) -> tuple[Path, Path]:
 
 
 def fit_and_score(
-    train: Path, test: Path, *options: str, repeats: int = 1, other_level: float | None = None
+    train: Path,
+    test: Path,
+    *options: str,
+    repeats: int = 1,
+    other_level: float | None = None,
+    tool: Path = BELLFIT,
 ) -> dict[str, Any]:
     """The fit's summary and the scores, with its median "seconds", its "megabytes", and the
     "score_seconds". With another level, also the "other_coverage" of that."""
     with tempfile.TemporaryDirectory() as folder:
         model = Path(folder) / "model.bf"
-        command = (BELLFIT, "fit", train, *options, "--quiet", "--json", "-o", model)
+        command = (tool, "fit", train, *options, "--quiet", "--json", "-o", model)
         fits = [run(*command) for _ in range(repeats)]
-        scoring = (BELLFIT, "score", model, test, "--quiet", "--json")
+        scoring = (tool, "score", model, test, "--quiet", "--json")
         score = run(*scoring)
         other = run(*scoring, "--level", other_level) if other_level else score
     return {

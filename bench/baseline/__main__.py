@@ -6,14 +6,12 @@ from fnmatch import fnmatch
 from pathlib import Path
 from subprocess import CalledProcessError
 
-from bench.baseline.builds import build_commit
+from bench.baseline.builds import CACHE, FIRST_RELEASE, build_commit
 from bench.baseline.cases import CASES, Case, Size
 from bench.baseline.checks import check_results, check_times
 from bench.baseline.commands import Tool
-from bench.measure import BELLFIT, BUILD
+from bench.measure import BELLFIT
 
-FIRST_RELEASE = "f74eed8"
-CACHE = BUILD / "baseline"
 FAULTS_SHOWN = 6
 
 

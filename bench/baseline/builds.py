@@ -5,7 +5,10 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from bench.measure import ROOT
+from bench.measure import BUILD, ROOT
+
+FIRST_RELEASE = "f74eed8"
+CACHE = BUILD / "baseline"
 
 
 def output_of(*command: object, given: bytes | None = None) -> bytes:

@@ -13,7 +13,7 @@ TOLERANCE = 1e-9
 # The targets are of order 1, so a value below this may be nothing but rounding error.
 SMALLEST_SCALE = 1e-3
 NUMBER = re.compile(r"(-?\d+\.?\d*(?:e[-+]?\d+)?)")
-# A later release may reword these, and choose which there are, or which inputs a part is said to use.
+# A later release may reword these and choose which there are, as with the inputs that a part uses.
 PROSE = "warnings", "description", "].inputs"
 
 
