@@ -8,6 +8,9 @@
 /* So many rows, spread evenly, show a column's shape. */
 static const size_t MOST_ROWS = 1 << 16;
 
+/* They tell the doubt of a fill to about a tenth. */
+static const size_t MOST_PROBED_ROWS = 256;
+
 /* Beyond this skew, a few large values would own a length, and the rest lie in a heap. */
 static const double SKEWED = 1;
 
@@ -115,7 +118,7 @@ bf_status bf_fit_measure_fills(bf_call *call, const bf_member *member, const bf_
     if (!inputs->fills || bf_own_count(inputs) < 2 || rows == NULL) {
         return BF_OK;
     }
-    BF_TRY(bf_probe_new(member, rows, &call->scratch, &probe, call->error));
+    BF_TRY(bf_probe_new(member, rows, MOST_PROBED_ROWS, &call->scratch, &probe, call->error));
     BF_TRY(BF_NEW(&call->scratch, fills, probe.points.inputs.rows, call->error));
     for (size_t d = 0; d < bf_own_count(inputs); d++) {
         if (inputs->items[d].type != BF_COLUMN_CATEGORY) {

@@ -1,14 +1,18 @@
 #include "likelihood/predictive.h"
 
 #include "base/student.h"
+#include "frame/statistics.h"
 #include "likelihood/statistics.h"
 
 #include <float.h>
 #include <math.h>
 
 enum {
-    MOST_QUANTILE_STEPS = 100
+    MOST_QUANTILE_STEPS = 100,
+    MOST_PARTS_WITH_KNOTS = 16
 };
+
+static const double KNOT_SCORES[] = {-12, -6, -3, -1.5, 0, 1.5, 3, 6, 12};
 
 /* Of the distance between the parts' own quantiles. */
 static const double QUANTILE_TOLERANCE = 1e-12;
@@ -149,23 +153,22 @@ static double disagreement_at(const bf_predictive *p, double x) {
     return fmax(0, square - mean * mean);
 }
 
-/* The least point beyond `x` among each part's quantiles at some values of t; or infinity. Between
+/* Writes, in order, the heaviest parts' quantiles at those values of t, and returns how many. Between
  * two such points every part's distribution function is smooth enough for a short rule. */
-static double next_knot(const bf_predictive *p, double x) {
-    static const double SCORES[] = {-12, -6, -3, -1.5, 0, 1.5, 3, 6, 12};
-    double next = INFINITY;
-    for (size_t k = 0; k < p->count; k++) {
+static size_t place_knots(const bf_predictive *p, double *knots) {
+    size_t count = 0;
+    for (size_t k = 0; k < bf_min(p->count, MOST_PARTS_WITH_KNOTS); k++) {
         double degrees = p->parts[k].mixture.degrees;
-        double knot = -INFINITY;
-        for (size_t j = 0; j < BF_LENGTH(SCORES) && !(knot > x); j++) {
-            double t = fabs(SCORES[j]);
-            bf_quantile at = {1 - 2 * bf_student_tail(t, degrees), copysign(1, SCORES[j]), degrees,
-                              t};
-            knot = statistics_of(p, k)->quantile(&p->parts[k], at);
+        for (size_t j = 0; j < BF_LENGTH(KNOT_SCORES); j++) {
+            double t = fabs(KNOT_SCORES[j]);
+            bf_quantile at = {1 - 2 * bf_student_tail(t, degrees), copysign(1, KNOT_SCORES[j]),
+                              degrees, t};
+            knots[count] = statistics_of(p, k)->quantile(&p->parts[k], at);
+            count += isfinite(knots[count]) != 0;
         }
-        next = knot > x ? fmin(next, knot) : next;
     }
-    return next;
+    bf_sort_numbers(knots, count);
+    return count;
 }
 
 /* A mixture's score is the mean of its parts' scores, less the integral of their disagreement. That
@@ -178,16 +181,15 @@ double bf_predictive_crps(const bf_predictive *p, double value) {
     for (size_t k = 0; k < p->count; k++) {
         score += p->weights[k] * statistics_of(p, k)->crps(&p->parts[k], value);
     }
-    double left = next_knot(p, -INFINITY);
-    while (isfinite(left)) {
-        double right = next_knot(p, left);
-        double middle = (left + right) / 2;
-        double half = (right - left) / 2;
-        for (size_t j = 0; isfinite(right) && j < BF_LENGTH(BF_GAUSS_PLACES); j++) {
+    double knots[MOST_PARTS_WITH_KNOTS * BF_LENGTH(KNOT_SCORES)];
+    size_t count = place_knots(p, knots);
+    for (size_t k = 1; k < count; k++) {
+        double middle = (knots[k - 1] + knots[k]) / 2;
+        double half = (knots[k] - knots[k - 1]) / 2;
+        for (size_t j = 0; half > 0 && j < BF_LENGTH(BF_GAUSS_PLACES); j++) {
             score -=
                 half * BF_GAUSS_WEIGHTS[j] * disagreement_at(p, middle + half * BF_GAUSS_PLACES[j]);
         }
-        left = right;
     }
     return score;
 }

@@ -25,9 +25,9 @@ static size_t affordable_count(const bf_member *member) {
     return (size_t)fmax(FEWEST_POINTS, fmin(most, EFFECT_BUDGET / cost));
 }
 
-bf_status bf_probe_new(const bf_member *member, const bf_block *rows, bf_arena *arena,
+bf_status bf_probe_new(const bf_member *member, const bf_block *rows, size_t most, bf_arena *arena,
                        bf_probe *probe, bf_error *error) {
-    size_t count = bf_min(rows->inputs.rows, affordable_count(member));
+    size_t count = bf_min(bf_min(rows->inputs.rows, most), affordable_count(member));
     size_t *chosen = NULL;
     BF_TRY(bf_block_new(count, rows->inputs.columns, arena, &probe->points, error));
     BF_TRY(bf_spread_indices(count, rows->inputs.rows, 0, arena, &chosen, error));

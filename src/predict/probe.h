@@ -12,8 +12,8 @@ typedef struct {
     double *own;            /* room for one input's values */
 } bf_probe;
 
-/* Takes as many of the rows as it can afford to predict once for each input. */
-bf_status bf_probe_new(const bf_member *member, const bf_block *rows, bf_arena *arena,
+/* Takes as many of the rows as it can afford to predict once for each input, up to `most`. */
+bf_status bf_probe_new(const bf_member *member, const bf_block *rows, size_t most, bf_arena *arena,
                        bf_probe *probe, bf_error *error);
 
 /* Turns to a view of the member, or of one of its nodes. */

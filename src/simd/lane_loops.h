@@ -101,12 +101,9 @@ static void lane_solve(size_t size, const double *factor, size_t stride, size_t 
     }
 }
 
-static void lane_last_weights(size_t size, const double *factor, size_t stride,
+static void lane_solve_back(size_t size, const double *factor, size_t stride,
                               double *restrict weights) {
     for (size_t lane = 0; lane < BF_PAD; lane += LANES) {
-        for (size_t i = 0; i < size; i++) {
-            store(weights + i * BF_PAD + lane, vec_of(i + 1 == size));
-        }
         for (size_t i = size; i-- > 0;) {
             const double *row = factor + i * stride + lane;
             vec own = load(weights + i * BF_PAD + lane) * load(row + i * BF_PAD);

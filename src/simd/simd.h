@@ -96,8 +96,8 @@ typedef struct {
     /* x = L^-1 x, for each of `count` vectors that are `stride` apart */
     void (*lane_solve)(size_t size, const double *factor, size_t stride, size_t count,
                        double *vectors);
-    /* The last row of L^-1. */
-    void (*lane_last_weights)(size_t size, const double *factor, size_t stride, double *weights);
+    /* weights = L^-T weights */
+    void (*lane_solve_back)(size_t size, const double *factor, size_t stride, double *weights);
     /* y += D x, for the part of a symmetric D that a tile holds: `rows` rows from `top`, in a block
      * of columns from `left`, and the mirror image of those above the block. */
     void (*lane_multiply)(size_t top, size_t rows, size_t left, const double *tile, const double *x,

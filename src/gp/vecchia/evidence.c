@@ -181,7 +181,7 @@ static void find_changes(worker *w) {
     size_t count = w->information.rows;
     bf_matrix changes = bf_columns(sets->sides, w->first_change, count);
     size_t first_noise = count - bf_noise_parameter_count(sets->problem);
-    bf_simd()->lane_last_weights(sets->size, sets->factor.data, sets->factor.stride, sets->weights);
+    bf_sets_find_last_row(sets);
     bf_matrix_zero(changes);
     for (w->left = 0; w->left < sets->size; w->left += BF_LANE_BLOCK) {
         for (w->top = 0; w->top < w->left + BF_LANE_BLOCK; w->top += BF_SET_TILE_ROWS) {

@@ -65,7 +65,7 @@ static void find_weights(const root *r, worker *w, size_t first) {
         gather_lane(r, w, bf_min(first + lane, r->points.rows - 1), lane);
     }
     bf_sets_factor(sets, fmax(sets->problem->jitter, bf_safe_jitter(sets->size)));
-    bf_simd()->lane_last_weights(sets->size, sets->factor.data, sets->factor.stride, sets->weights);
+    bf_sets_find_last_row(sets);
     for (size_t lane = 0, rank = first; lane < BF_PAD && rank < r->points.rows; lane++, rank++) {
         const double *own = sets->weights + (sets->size - 1 - r->counts[rank]) * BF_PAD + lane;
         r->scales[rank] = 1 / own[(size_t)r->counts[rank] * BF_PAD];

@@ -19,7 +19,7 @@ bf_status bf_local_new(const bf_gp *gp, const bf_tree *tree, size_t neighbors, b
     BF_TRY(bf_search_new(tree, local->neighbors, arena, &local->search, error));
     local->search.rings = bf_vecchia_choices_of(gp)->rings;
     BF_TRY(bf_matrix_new(BF_PAD, gp->dual.columns, arena, &local->shifts, error));
-    BF_TRY(bf_sets_new(&gp->problem, local->neighbors, gp->dual.columns + 1, arena, &local->sets,
+    BF_TRY(bf_sets_new(&gp->problem, local->neighbors, gp->dual.columns + BF_LANE_BLOCK, arena, &local->sets,
                        error));
     bf_sets_begin(&local->sets, local->neighbors);
     return BF_OK;
@@ -34,6 +34,14 @@ static double *whitened_cross(const bf_local *local) {
     return bf_at(local->sets.sides, 0, local->dual.columns);
 }
 
+/* Whitens that side, and returns K^-1 times it. This spares whitening the many sides of a wide trend. */
+static const double *solve_cross_alone(bf_sets *sets, size_t side) {
+    bf_sets_solve(sets, side, 1);
+    bf_matrix_copy(bf_columns(sets->sides, side, 1), bf_matrix_of(sets->weights, sets->sides.rows, 1));
+    bf_simd()->lane_solve_back(sets->size, sets->factor.data, sets->factor.stride, sets->weights);
+    return sets->weights;
+}
+
 /* There are BF_PAD points, each with its neighbours in its lane. */
 static void condition_lanes(bf_local *local, bf_evaluator *view, bf_matrix points) {
     const bf_simd_loops *simd = bf_simd();
@@ -45,9 +53,14 @@ static void condition_lanes(bf_local *local, bf_evaluator *view, bf_matrix point
                        bf_matrix_of(cross + top * BF_PAD, some.rows, 1));
     }
     bf_sets_factor(sets, fmax(sets->problem->jitter, bf_safe_jitter(sets->size)));
-    bf_sets_solve(sets, 0, local->shifts.columns + 1);
+    const double *weights = cross;
+    if (local->gp->problem.has_broad_part) {
+        weights = solve_cross_alone(sets, local->shifts.columns);
+    } else {
+        bf_sets_solve(sets, 0, local->shifts.columns + 1);
+    }
     for (size_t k = 0; k < local->shifts.columns; k++) {
-        simd->lane_dot(sets->size, cross, bf_at(sets->sides, 0, k), bf_at(local->shifts, 0, k));
+        simd->lane_dot(sets->size, weights, bf_at(sets->sides, 0, k), bf_at(local->shifts, 0, k));
     }
     simd->lane_dot(sets->size, cross, cross, local->explained);
 }

@@ -103,3 +103,10 @@ void bf_sets_solve(bf_sets *sets, size_t first, size_t count) {
     bf_simd()->lane_solve(sets->size, sets->factor.data, sets->factor.stride, whole,
                           bf_at(sets->sides, 0, first));
 }
+
+void bf_sets_find_last_row(bf_sets *sets) {
+    for (size_t at = 0; at < sets->size * BF_PAD; at++) {
+        sets->weights[at] = at / BF_PAD + 1 == sets->size;
+    }
+    bf_simd()->lane_solve_back(sets->size, sets->factor.data, sets->factor.stride, sets->weights);
+}
