@@ -177,8 +177,8 @@ bf_status bf_warn_of_residuals(bf_call *call, bool kept_values) {
     const bf_gp_problem *problem = &member->gp->problem;
     diagnosis d = {.call = call};
     BF_TRY(warn_of_long_cycles(call));
-    if (bf_has_negligible_noise(problem) ||
-        !bf_spec_learns_noise(&member->spec) || !bf_member_is_normal(member)) {
+    if (bf_has_negligible_noise(problem) || !bf_spec_learns_noise(&member->spec) ||
+        !bf_member_is_normal(member)) {
         return BF_OK;
     }
     BF_TRY(open_diagnosis(&d, &call->scratch));

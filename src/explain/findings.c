@@ -20,7 +20,8 @@ static bf_status turn_to_part(bf_fitted_parts *fit, size_t index) {
 static bf_status evaluate_parts(bf_fitted_parts *fit) {
     const bf_member *member = fit->member;
     size_t terms = member->gp->kernel.summands;
-    BF_TRY(bf_probe_new(member, &member->gp->rows, SIZE_MAX, fit->scratch, &fit->probe, fit->error));
+    BF_TRY(
+        bf_probe_new(member, &member->gp->rows, SIZE_MAX, fit->scratch, &fit->probe, fit->error));
     size_t count = fit->probe.points.inputs.rows;
     fit->noise = bf_member_typical_noise(member);
     BF_TRY(bf_weigh_effects(fit));

@@ -144,7 +144,8 @@ bf_status bf_weigh_effects(bf_fitted_parts *fit) {
     for (size_t k = 1; k < fit->model->member_count; k++) {
         const bf_member *member = fit->model->members[k];
         bf_probe probe;
-        BF_TRY(bf_probe_new(member, &fit->member->gp->rows, SIZE_MAX, fit->scratch, &probe, fit->error));
+        BF_TRY(bf_probe_new(member, &fit->member->gp->rows, SIZE_MAX, fit->scratch, &probe,
+                            fit->error));
         BF_TRY(poll_member(fit, member, &probe));
     }
     return BF_OK;

@@ -11,7 +11,8 @@ static bool has_outgrown_any_nodes(const bf_model *earlier, const bf_rows *rows)
     return has;
 }
 
-/* Of an input's range. Rows farther out pull on the lines of a broad part, which has no curves there. */
+/* Of an input's range. Rows farther out pull on the lines of a broad part, which has no curves
+ * there. */
 static const double NEW_GROUND = 0.2;
 
 static bf_status warn_of_new_ground(bf_call *call, const bf_model *earlier) {

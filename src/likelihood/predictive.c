@@ -153,8 +153,8 @@ static double disagreement_at(const bf_predictive *p, double x) {
     return fmax(0, square - mean * mean);
 }
 
-/* Writes, in order, the heaviest parts' quantiles at those values of t, and returns how many. Between
- * two such points every part's distribution function is smooth enough for a short rule. */
+/* Writes, in order, the heaviest parts' quantiles at those values of t, and returns how many.
+ * Between two such points every part's distribution function is smooth enough for a short rule. */
 static size_t place_knots(const bf_predictive *p, double *knots) {
     size_t count = 0;
     for (size_t k = 0; k < bf_min(p->count, MOST_PARTS_WITH_KNOTS); k++) {

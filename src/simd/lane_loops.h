@@ -102,7 +102,7 @@ static void lane_solve(size_t size, const double *factor, size_t stride, size_t 
 }
 
 static void lane_solve_back(size_t size, const double *factor, size_t stride,
-                              double *restrict weights) {
+                            double *restrict weights) {
     for (size_t lane = 0; lane < BF_PAD; lane += LANES) {
         for (size_t i = size; i-- > 0;) {
             const double *row = factor + i * stride + lane;

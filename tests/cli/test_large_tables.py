@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import assert_close, fit, matrix, output, predict, report, write
+from helpers import assert_close, fit, matrix, output, predict, report, table, write
 
 ROWS = 4200  # too many for the exact solver
 
@@ -54,8 +54,14 @@ def test_each_tail_has_its_share_of_skewed_noise(summary, random, level):
     assert shares == pytest.approx([(1 - level) / 2] * 2, abs=0.03)
 
 
-def test_draws_and_covariances_have_the_calibrated_width(summary):
+@pytest.mark.parametrize("kind", ["p", "unseen"])
+def test_draws_and_covariances_have_the_calibrated_width(summary, kind):
+    write("new.csv", a=[0.0, 0.5], b=[-0.9, 0.9], c=[0.3, 0.3], kind=["q", kind])
     result = predict()
+    for flags, sd in ((), "latent_sd"), (("--noisy",), "sd"):
+        draws = table("sample", "m.bf", "new.csv", "--draws", 4000, *flags)
+        values = np.array([cells for name, cells in draws.items() if name.startswith("draw")])
+        assert values.std(axis=0) == pytest.approx(result[sd], rel=0.1)
     output("predict", "m.bf", "new.csv", "--covariance", "c.csv")
     assert_close(np.sqrt(np.diag(matrix(Path("c.csv").read_text()))), result["latent_sd"])
 
@@ -67,6 +73,8 @@ def test_an_update_learns_the_calibration_again(summary, random):
     before = predict()
     assert report("update", "m.bf", "more.csv", "-o", "u.bf")["rows"] == ROWS + 40
     assert predict(model="u.bf")["sd"] == pytest.approx(before["sd"], rel=0.15)
+    write("more.csv", **columns | {"a": columns["a"] + 2})
+    assert "give --refit" in report("update", "m.bf", "more.csv", "-o", "u.bf")["warnings"][-1]
 
 
 def test_odd_points_get_wider_intervals_and_sane_means(summary):
@@ -86,3 +94,28 @@ def test_levels_of_one_row_leave_the_held_out_figures_sound(random):
     summary = fit(*flags, "vecchia")
     assert summary["held_out"]["rmse"] < 1.5 * exact["noise_sd"]
     assert summary["variance_factor"] < 1.5
+
+
+def test_pure_noise_has_no_effects_and_plain_intervals(random):
+    *inputs, y = random.normal(size=(7, 2100))
+    write(**dict(zip("abcdef", inputs, strict=True)), y=y)
+    assert fit()["irrelevant_inputs"] == list("abcdef")
+    write("new.csv", **{name: random.normal(size=50) for name in "abcdef"})
+    result = predict()
+    assert result["upper"] - result["lower"] == pytest.approx(2 * 1.96, rel=0.1)
+
+
+def test_fine_structure_is_found_beside_a_smooth_interaction(random):
+    a, b, c, d = random.uniform(-1, 1, (4, ROWS))
+    write(a=a, b=b, c=c, d=d, y=np.sin(60 * a) / 2 + 3 * b * c + random.normal(size=ROWS) / 4)
+    assert fit()["held_out"]["rmse"] < 0.39  # without the waves it is 0.43
+
+
+def test_one_mistyped_target_does_not_bend_the_fit(random):
+    a, b, c = random.uniform(-1, 1, (3, 2010))
+    y = a + 2 * b + random.normal(size=len(a)) / 4
+    y[5] = 99999
+    write(a=a, b=b, c=c, y=y)
+    assert fit()["family"] == "student"
+    write("new.csv", a=[0.5], b=[-0.5], c=[0.0])
+    assert predict()["mean"] == pytest.approx([-0.5], abs=0.05)

@@ -88,16 +88,48 @@ static bf_status remove_broad_part(bf_call *call, bf_sites *rest) {
                                   &call->scratch, rest, call->error);
 }
 
-static bf_status estimate_on(const bf_layering *l, bf_sites rest, bf_estimation estimation) {
+static bf_status estimate_on(const bf_layering *l, bf_sites rest, bf_estimation estimation,
+                             double *score) {
     bf_gp_problem *problem = &l->call->member->gp->problem;
     bf_gp_problem whole = *problem;
     problem->sites = rest;
     problem->solver = bf_local_solver();
     estimation.extents = l->extents;
-    bf_status status = bf_fit_estimate(l->call, estimation, NULL);
+    bf_status status = bf_fit_estimate(l->call, estimation, score);
     problem->sites = whole.sites;
     problem->solver = whole.solver;
     return status;
+}
+
+/* Estimates from the values of a member, which may be the call's own. */
+static bf_status estimate_from(const bf_layering *l, const bf_member *start, bf_sites rest,
+                               bool is_rough, double *score) {
+    bf_estimation estimation = {
+        .start_noise = start->gp->problem.noise, .start_size = rest.all.rows, .is_rough = is_rough};
+    BF_TRY(bf_fit_take_kernel_of(l->call, start, l->extents));
+    return estimate_on(l, rest, estimation, score);
+}
+
+/* Climbs from the usual lengths and, where there is fine structure, from short ones too. */
+static bf_status estimate_roughly(const bf_layering *l, bf_sites rest) {
+    bf_call *call = l->call;
+    bf_gp *gp = call->member->gp;
+    double scores[2] = {0, -INFINITY};
+    double *values = NULL;
+    bool has_shortened = false;
+    BF_TRY(estimate_on(l, rest, (bf_estimation){.is_rough = true}, &scores[0]));
+    double noise = gp->problem.noise;
+    BF_TRY(BF_COPY(&call->model->arena, values, gp->problem.values, gp->kernel.parameter_count,
+                   call->error));
+    BF_TRY(bf_shorten_lengths(l, &rest, &has_shortened));
+    if (has_shortened) {
+        BF_TRY(estimate_from(l, call->member, rest, true, &scores[1]));
+    }
+    if (!(scores[1] > scores[0])) {
+        gp->problem.values = values;
+        gp->problem.noise = noise;
+    }
+    return BF_OK;
 }
 
 static bf_status take_basis(const bf_layering *l, const char *text) {
@@ -148,15 +180,10 @@ bf_status bf_fit_try_layers(const bf_layering *l) {
     BF_TRY(remove_broad_part(call, &rest));
     if (l->guide == NULL) {
         BF_TRY(build_local_part(call, turns, l->extents));
-        BF_TRY(estimate_on(l, rest, (bf_estimation){.is_rough = true}));
+        BF_TRY(estimate_roughly(l, rest));
         if (!is_scattered(problem, &rest)) {
             return give_up(l);
         }
     }
-    const bf_member *start = l->guide != NULL ? l->guide : member;
-    BF_TRY(bf_fit_take_kernel_of(call, start, l->extents));
-    BF_TRY(estimate_on(
-        l, rest,
-        (bf_estimation){.start_noise = start->gp->problem.noise, .start_size = rest.all.rows}));
-    return BF_OK;
+    return estimate_from(l, l->guide != NULL ? l->guide : member, rest, false, NULL);
 }

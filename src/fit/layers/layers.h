@@ -42,4 +42,9 @@ typedef struct {
 /* If layers suit the rows, gives the GP both and their values, and sets `has_broad_part`. */
 bf_status bf_fit_try_layers(const bf_layering *l);
 
+/* ---- fine_structure.c ---- */
+
+/* Shortens the local part's long lengths along which those sites' residuals have fine structure. */
+bf_status bf_shorten_lengths(const bf_layering *l, const bf_sites *rest, bool *has_shortened);
+
 #endif

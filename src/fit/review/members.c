@@ -158,7 +158,8 @@ static bool is_worth_averaging(const bf_reviewing *r) {
     bf_moments target = member->statistics.target;
     return member->spec.most_members > 1 && member->spec.kernel_choice == BF_KERNEL_AUTO &&
            target.count >= BF_FEWEST_REVIEWED_ROWS && target.squares > 0 &&
-           (bf_member_site_count(member) <= BF_ALWAYS_EXACT_SITES || bf_bridges_gaps(member) || may_be_noise);
+           (bf_member_site_count(member) <= BF_ALWAYS_EXACT_SITES || bf_bridges_gaps(member) ||
+            may_be_noise);
 }
 
 bf_status bf_average_members(bf_reviewing *r) {

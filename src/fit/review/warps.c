@@ -16,7 +16,7 @@ static const double DECISIVE_GAIN_PER_ROW = 0.3;
 
 /* In log density, for each row. A calibration evens the scatter out by itself, so only a warp that
  * promises so much is likely to mend the mean too. */
-static const double PROMISE_BESIDE_CALIBRATION = 0.1;
+static const double PROMISE_BESIDE_CALIBRATION = 0.2;
 
 bf_box_cox bf_scale_of_warp(const bf_block *rows) {
     bf_box_cox b = {.range = {INFINITY, 0}};

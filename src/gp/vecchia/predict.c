@@ -19,8 +19,8 @@ bf_status bf_local_new(const bf_gp *gp, const bf_tree *tree, size_t neighbors, b
     BF_TRY(bf_search_new(tree, local->neighbors, arena, &local->search, error));
     local->search.rings = bf_vecchia_choices_of(gp)->rings;
     BF_TRY(bf_matrix_new(BF_PAD, gp->dual.columns, arena, &local->shifts, error));
-    BF_TRY(bf_sets_new(&gp->problem, local->neighbors, gp->dual.columns + BF_LANE_BLOCK, arena, &local->sets,
-                       error));
+    BF_TRY(bf_sets_new(&gp->problem, local->neighbors, gp->dual.columns + BF_LANE_BLOCK, arena,
+                       &local->sets, error));
     bf_sets_begin(&local->sets, local->neighbors);
     return BF_OK;
 }
@@ -34,10 +34,12 @@ static double *whitened_cross(const bf_local *local) {
     return bf_at(local->sets.sides, 0, local->dual.columns);
 }
 
-/* Whitens that side, and returns K^-1 times it. This spares whitening the many sides of a wide trend. */
+/* Whitens that side, and returns K^-1 times it. This spares whitening the many sides of a wide
+ * trend. */
 static const double *solve_cross_alone(bf_sets *sets, size_t side) {
     bf_sets_solve(sets, side, 1);
-    bf_matrix_copy(bf_columns(sets->sides, side, 1), bf_matrix_of(sets->weights, sets->sides.rows, 1));
+    bf_matrix_copy(bf_columns(sets->sides, side, 1),
+                   bf_matrix_of(sets->weights, sets->sides.rows, 1));
     bf_simd()->lane_solve_back(sets->size, sets->factor.data, sets->factor.stride, sets->weights);
     return sets->weights;
 }

@@ -45,7 +45,8 @@ void bf_sets_put_latent(bf_sets *sets, size_t lane, size_t place, bf_matrix poin
  * from it is not finite. */
 void bf_sets_factor(bf_sets *sets, double jitter);
 
-/* Multiplies so many sides by the factor's inverse, and zeroes more to make a multiple of BF_LANE_BLOCK. */
+/* Multiplies so many sides by the factor's inverse, and zeroes more to make a multiple of
+ * BF_LANE_BLOCK. */
 void bf_sets_solve(bf_sets *sets, size_t first, size_t count);
 
 /* Sets `weights` to the last row of the factor's inverse. */
