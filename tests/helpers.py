@@ -91,7 +91,14 @@ def refused(*words, says, status=None, **options):
 
 def write(path="data.csv", **columns):
     rows = np.column_stack(list(columns.values()))
-    np.savetxt(path, rows, "%.17g", ",", header=",".join(columns), comments="")
+    np.savetxt(
+        path,
+        rows,
+        "%s" if rows.dtype.kind == "U" else "%.17g",
+        ",",
+        header=",".join(columns),
+        comments="",
+    )
     return path
 
 

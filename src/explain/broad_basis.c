@@ -9,6 +9,7 @@ enum {
 typedef enum {
     CURVE,
     LINE,
+    LINES,
     LEVELS,
     SHAPES
 } shape;
@@ -75,14 +76,28 @@ bf_status bf_examine_broad_basis(const bf_fitted_parts *fit, bf_term_finding *fo
     return BF_OK;
 }
 
+static bool has_bumps_in(const bf_member *member, size_t input) {
+    const bf_basis *basis = &member->resolved.basis;
+    bool has = false;
+    for (size_t f = 0; f < basis->factor_count; f++) {
+        const bf_factor *factor = &basis->factors[f];
+        has |= factor->kind == BF_FACTOR_BUMP &&
+               member->inputs->items[*factor->columns].source == input;
+    }
+    return has;
+}
+
 void bf_word_broad_basis(const bf_fitted_parts *fit, const bf_term_finding *found, bf_text *text) {
-    static const char *const WORDS[SHAPES] = {"curved in", "straight in", "with levels of"};
+    static const char *const WORDS[SHAPES] = {"curved in", "straight in",
+                                              "with a slope by level in", "with levels of"};
     const bf_inputs *inputs = fit->member->inputs;
     bf_name_list names[SHAPES] = {0};
     for (size_t d = 0; d < bf_own_count(inputs); d++) {
         size_t line = only_line_in(fit->member, d);
         size_t form = line != SIZE_MAX ? form_of_line(fit->member, line) : d;
-        shape own = inputs->items[d].type == BF_COLUMN_CATEGORY ? LEVELS : CURVE;
+        shape own = inputs->items[d].type == BF_COLUMN_CATEGORY ? LEVELS
+                    : has_bumps_in(fit->member, d)              ? CURVE
+                                                                : LINES;
         if (found->uses[d]) {
             bf_name_list_add(&names[line != SIZE_MAX ? LINE : own], inputs->items[form].name);
         }

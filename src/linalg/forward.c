@@ -40,7 +40,7 @@ static double profit_of(const bf_forward_selection *s, const double *squares, bf
     }
     double before = *bf_at(own, last, last);
     double rank = (double)project_out(own, squares + group.first, 0, last);
-    return before - *bf_at(own, last, last) - s->price * rank * before / s->rows;
+    return before - *bf_at(own, last, last) - (s->price * rank + group.fee) * before / s->rows;
 }
 
 static bf_column_group *most_profitable(const bf_forward_selection *s, const double *squares,

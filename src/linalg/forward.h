@@ -8,6 +8,7 @@
 typedef struct {
     size_t first;
     size_t count;
+    double fee;  /* beside the price of its columns, in the same units */
     size_t turn; /* in which it was taken, from 1; 0 if it was left */
 } bf_column_group;
 

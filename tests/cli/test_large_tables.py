@@ -40,7 +40,7 @@ def test_the_mean_and_the_sd_follow_the_truth(summary, random):
     columns, mean, sd = simulate(random, 1000)
     write("new.csv", **columns)
     result = predict()
-    assert np.sqrt(np.mean((result["mean"] - mean) ** 2)) < 0.06
+    assert np.mean((result["mean"] - mean) ** 2) < 0.04 * np.mean(sd**2)  # 2% more RMSE
     assert np.quantile(np.abs(np.log(result["sd"] / sd)), 0.9) < 0.25
 
 

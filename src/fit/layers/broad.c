@@ -22,6 +22,9 @@ static const double TAIL = 0.005;
 /* Of a term, in residual variances. Chance alone gains 1, and 2 would break even. */
 static const double PRICE = 3;
 
+/* In the same units. There are dozens of pairs, and few are real, so chance would bring some in. */
+static const double FEE_OF_A_PAIR = 12;
+
 typedef struct {
     size_t source;
     const char *text;
@@ -234,6 +237,9 @@ bf_status bf_write_broad_part(bf_call *call, const char **basis, size_t *turns) 
     }
     size_t singles = o.count;
     BF_TRY(offer_pairs(&o, turns));
+    for (size_t k = singles; k < o.count; k++) {
+        o.groups[k].fee = FEE_OF_A_PAIR;
+    }
     if (o.count > singles) {
         BF_TRY(choose_effects(&o));
     }

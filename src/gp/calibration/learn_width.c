@@ -157,7 +157,8 @@ static bf_status drop_idle_inputs(const regression *r, const bf_noise_shape *by_
     for (size_t d = 0, first = FIRST_INPUT_TERM; d < r->rows.points.columns; d++) {
         size_t count = bf_noise_term_count(by_inputs, d);
         if (count > 0) {
-            selection.groups[selection.group_count++] = (bf_column_group){first, count, 0};
+            selection.groups[selection.group_count++] =
+                (bf_column_group){.first = first, .count = count};
         }
         first += count;
     }
