@@ -9,6 +9,9 @@ static const double UNBENT_ERROR_RATIO = 0.5;
 /* In sds. Half of all normal errors are under 0.67. */
 static const double SMALL_ERROR = 0.25;
 
+/* Of the left-out RMSE. Noise so much larger comes from rows that are not among those. */
+static const double UNSEEN_SCATTER = 2;
+
 bool bf_has_slight_noise(const bf_reviewing *r) {
     const bf_member *member = r->call->member;
     return member->engine->keeps_rows &&
@@ -22,14 +25,14 @@ static const bf_member *best_member(const bf_reviewing *r) {
 /* Tells whether so few rows make most of the scatter that they may have bent the mean. */
 static bool has_wild_rows(const bf_reviewing *r) {
     const bf_held_rows *held = bf_best_held(r);
-    double noise = best_member(r)->posterior.noise_sd; /* the wild rows may not be among those */
+    bool has_others = best_member(r)->posterior.noise_sd > UNSEEN_SCATTER * bf_held_rmse(held);
     double count = 0;
     double near = 0;
     for (const bf_held_row *row = held->items; row < held->items + held->count; row++) {
         count += row->count;
-        near += fabs(row->value - row->mean) < SMALL_ERROR * fmax(row->sd, noise) ? row->count : 0;
+        near += fabs(row->value - row->mean) < SMALL_ERROR * row->sd ? row->count : 0;
     }
-    return near > count / 2 && !bf_has_slight_noise(r);
+    return has_others || (near > count / 2 && !bf_has_slight_noise(r));
 }
 
 /* Noise that varies, or a function that is hard in places, gives heavy tails too. */
