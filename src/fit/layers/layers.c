@@ -8,9 +8,9 @@ enum {
     MOST_LOCAL_INPUTS = 14
 };
 
-/* Of the sd that the broad part leaves. With less noise the rows are a surface, such as a
- * simulator's, for which the choice of kernel matters far more than the broad part. */
-static const double LEAST_NOISE = 0.15;
+/* Of the median residual that the broad part leaves. With less noise the rows are a surface, such
+ * as a simulator's, for which the choice of kernel matters far more than the broad part. */
+static const double LEAST_NOISE = 0.3;
 
 static bf_status find_suitability(const bf_layering *l, bool *suits) {
     const bf_member *member = l->call->member;
@@ -141,14 +141,19 @@ static bf_status take_basis(const bf_layering *l, const char *text) {
     return bf_fit_set_rows(call, &member->gp->rows, l->trend);
 }
 
-static bool is_scattered(const bf_gp_problem *problem, const bf_sites *rest) {
+/* Where the noise is uneven, its estimate follows the quiet rows. So it is set against the median
+ * residual, which does too. */
+static bf_status find_surface(bf_call *call, const bf_sites *rest, bool *is_surface) {
     size_t count = rest->all.rows;
-    double spread = sqrt(bf_simd()->dot(count, rest->residual, rest->residual) / (double)count);
-    double noise = 0;
+    double variance = pow(call->member->gp->problem.noise, 2);
+    double *sizes = NULL;
+    BF_TRY(BF_NEW(&call->scratch, sizes, count, call->error));
     for (size_t i = 0; i < count; i++) {
-        noise += (problem->noise * problem->noise + rest->known_variance[i]) / (double)count;
+        variance += rest->known_variance[i] / (double)count;
+        sizes[i] = fabs(rest->residual[i]);
     }
-    return sqrt(noise) > LEAST_NOISE * spread;
+    *is_surface = sqrt(variance) <= LEAST_NOISE * bf_select_number(sizes, count, count / 2);
+    return BF_OK;
 }
 
 static bf_status give_up(const bf_layering *l) {
@@ -168,6 +173,7 @@ bf_status bf_fit_try_layers(const bf_layering *l) {
     size_t *turns = NULL;
     bf_sites rest;
     bool suits = false;
+    bool is_surface = false;
     BF_TRY(find_suitability(l, &suits));
     if (!suits) {
         return BF_OK;
@@ -181,7 +187,8 @@ bf_status bf_fit_try_layers(const bf_layering *l) {
     if (l->guide == NULL) {
         BF_TRY(build_local_part(call, turns, l->extents));
         BF_TRY(estimate_roughly(l, rest));
-        if (!is_scattered(problem, &rest)) {
+        BF_TRY(find_surface(call, &rest, &is_surface));
+        if (is_surface) {
             return give_up(l);
         }
     }
