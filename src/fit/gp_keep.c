@@ -68,6 +68,18 @@ bf_status bf_fit_review_solver(bf_call *call, const bf_gp *earlier) {
     return BF_OK;
 }
 
+/* A solver that runs along time needs wandering to start no later than the first row. */
+static void move_origins_back(const bf_call *call) {
+    const bf_gp *gp = call->member->gp;
+    for (size_t p = 0; p < gp->kernel.parameter_count; p++) {
+        bf_parameter *parameter = &gp->kernel.parameters[p];
+        if (parameter->kind == BF_PARAMETER_ORIGIN) {
+            parameter->value = fmin(parameter->value, call->model->ranges[parameter->column].low);
+            gp->problem.values[p] = parameter->value;
+        }
+    }
+}
+
 static bf_status keep_solver(bf_call *call, const bf_gp_source *source, const bf_trend *trend,
                              bool *extends) {
     bf_gp_problem *problem = &call->member->gp->problem;
@@ -93,6 +105,9 @@ bf_status bf_fit_keeping_values(bf_call *call, const bf_member *earlier,
     BF_TRY(bf_member_read_kernel(member, kernel, &call->model->arena, call->error));
     bf_gp *gp = member->gp;
     gp->problem.solver = old->problem.solver;
+    if (bf_solver_is_sequential(gp->problem.solver)) {
+        move_origins_back(call);
+    }
     gp->problem.noise = old->problem.noise;
     gp->problem.jitter = old->problem.jitter;
     member->posterior.log_occam_factor = earlier->posterior.log_occam_factor;

@@ -99,6 +99,9 @@ bf_status bf_leaf_read_columns(const bf_inputs *inputs, bf_kernel_node *leaf, bf
         leaf->longitude = longitude;
         BF_TRY(check_place(inputs, leaf, error));
     }
+    if (bf_node_is_wandering(leaf)) {
+        return bf_leaf_read_order(leaf, error);
+    }
     return bf_node_is_stationary(leaf) ? read_rotation(leaf, error) : BF_OK;
 }
 
@@ -111,4 +114,5 @@ void bf_leaf_open_call(const bf_inputs *inputs, const bf_kernel_node *leaf, bf_t
         bf_text_add(text, "%s", bf_is_on_sphere(leaf, d) && !opens ? ")" : "");
     }
     bf_text_add(text, "%s", leaf->geometry == BF_GEOMETRY_ROTATED ? ", rotate=true" : "");
+    bf_text_add(text, "%s", bf_node_traits(leaf).wandering_order == 2 ? ", order=2" : "");
 }

@@ -20,9 +20,10 @@ typedef enum {
     BF_PARAMETER_PERIOD,
     BF_PARAMETER_PERIODIC_LENGTH, /* within a cycle, so it has no unit */
     BF_PARAMETER_CENTER,          /* where a line is 0 */
+    BF_PARAMETER_ORIGIN,          /* where wandering starts; never estimated */
     BF_PARAMETER_PLACE,           /* of a change */
     BF_PARAMETER_WIDTH,           /* of a change */
-    BF_PARAMETER_LINEAR_LENGTH,   /* over which a line rises by its sd */
+    BF_PARAMETER_LINEAR_LENGTH,   /* over which a line rises, or a level wanders, by its sd */
     BF_PARAMETER_CORRELATION,     /* in [0, 1) */
     BF_PARAMETER_TILT             /* of rotated axes, without a unit; see rotation.c */
 } bf_parameter_kind;
@@ -30,13 +31,14 @@ typedef enum {
 /* Tells whether such a parameter is a position, along a column or of a leaf's axes. It may then be
  * negative, and is estimated as it is and not by its log. */
 static inline bool bf_is_position(bf_parameter_kind kind) {
-    return kind == BF_PARAMETER_CENTER || kind == BF_PARAMETER_PLACE || kind == BF_PARAMETER_TILT;
+    return kind == BF_PARAMETER_CENTER || kind == BF_PARAMETER_ORIGIN || kind == BF_PARAMETER_PLACE || kind == BF_PARAMETER_TILT;
 }
 
 /* What a type of leaf models. Each class promises the parameters that it names. */
 typedef enum {
     BF_KERNEL_OTHER,      /* nothing is known but its values, as of a caller's function */
     BF_KERNEL_STATIONARY, /* variation that decays with distance: a length */
+    BF_KERNEL_WANDERING,  /* variation that never returns: an origin and a linear length */
     BF_KERNEL_CYCLE,      /* a period */
     BF_KERNEL_LINEAR,     /* a straight line: a center and a linear length */
     BF_KERNEL_FEATURES,   /* a weighted sum of the terms of a basis */
@@ -51,6 +53,7 @@ typedef struct {
     /* The order nu of a Matern, which is infinite for se. 0 for any other kernel. */
     double matern_order;
     bool has_harmonics; /* a cycle of any shape, which has a periodic length; else a sine wave */
+    size_t wandering_order; /* 1 for a level that wanders, and 2 for a slope; else 0 */
 } bf_kernel_traits;
 
 /* How a stationary leaf measures distance. Every other leaf is plain. */
@@ -190,6 +193,7 @@ bf_kernel_traits bf_node_traits(const bf_kernel_node *node);
 /* Each tells whether the node is a leaf of that class. */
 bool bf_node_is_cycle(const bf_kernel_node *node);
 bool bf_node_is_stationary(const bf_kernel_node *node);
+bool bf_node_is_wandering(const bf_kernel_node *node);
 bool bf_node_is_linear(const bf_kernel_node *node);
 bool bf_node_is_category(const bf_kernel_node *node);
 bool bf_node_is_change(const bf_kernel_node *node);

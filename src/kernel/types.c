@@ -3,7 +3,7 @@
 static const bf_kernel_type *const TYPES[] = {
     &BF_SE_TYPE,       &BF_MATERN12_TYPE, &BF_MATERN32_TYPE, &BF_MATERN52_TYPE,
     &BF_RQ_TYPE,       &BF_PERIODIC_TYPE, &BF_COSINE_TYPE,   &BF_LINEAR_TYPE,
-    &BF_FEATURES_TYPE, &BF_CONSTANT_TYPE, &BF_CATEGORY_TYPE, &BF_CHANGE_TYPE};
+    &BF_FEATURES_TYPE, &BF_CONSTANT_TYPE, &BF_CATEGORY_TYPE, &BF_CHANGE_TYPE, &BF_BROWNIAN_TYPE};
 
 const bf_kernel_type *bf_kernel_type_at(size_t index) {
     return index < BF_LENGTH(TYPES) ? TYPES[index] : NULL;
@@ -35,6 +35,10 @@ bool bf_node_is_cycle(const bf_kernel_node *node) {
 
 bool bf_node_is_stationary(const bf_kernel_node *node) {
     return bf_node_traits(node).models == BF_KERNEL_STATIONARY;
+}
+
+bool bf_node_is_wandering(const bf_kernel_node *node) {
+    return bf_node_traits(node).models == BF_KERNEL_WANDERING;
 }
 
 bool bf_node_is_linear(const bf_kernel_node *node) {

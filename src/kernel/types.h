@@ -62,7 +62,10 @@ struct bf_kernel_type {
 
 extern const bf_kernel_type BF_SE_TYPE, BF_MATERN12_TYPE, BF_MATERN32_TYPE, BF_MATERN52_TYPE,
     BF_RQ_TYPE, BF_PERIODIC_TYPE, BF_COSINE_TYPE, BF_LINEAR_TYPE, BF_FEATURES_TYPE,
-    BF_CONSTANT_TYPE, BF_CATEGORY_TYPE, BF_CHANGE_TYPE, BF_CALLBACK_TYPE;
+    BF_CONSTANT_TYPE, BF_CATEGORY_TYPE, BF_CHANGE_TYPE, BF_BROWNIAN_TYPE, BF_CALLBACK_TYPE;
+
+/* Checks the arguments of a brownian leaf that has its columns, and gives it its order's type. */
+bf_status bf_leaf_read_order(bf_kernel_node *leaf, bf_error *error);
 
 /* Returns a built-in type, or NULL past the last. */
 const bf_kernel_type *bf_kernel_type_at(size_t index);

@@ -1,6 +1,7 @@
 /* The recursions of a kernel that is Markov along one input. Between times s <= t it is
  * h(t)^T A(t - s) b(s). A has a Jordan block exp(-rate gap) exp(gap shift) for each of some
- * features; h holds their values at the first order, and b their values times fixed weights.
+ * features; h holds their values at the first order, and b their values times weights. Those are
+ * fixed, but for a factor by which a wandering feature's grow with time.
  *
  * A filter's state is [G m]. G is the covariance that the earlier sites explain, which needs
  * neither a stationary covariance nor a process noise, and m has a mean for each target column:
@@ -35,6 +36,7 @@ typedef struct {
     const double *gaps;     /* since the site before */
     const double *features; /* padded */
     size_t feature_stride;  /* 0 if they are constant */
+    const double *growths; /* a vector each, which multiplies the weights; NULL for ones */
     const double *noises;
     double jitter; /* the share of h^T b that adds to the noise */
     const double *targets;

@@ -161,6 +161,18 @@ INLINE double add_cross(const bf_chain *c, const double *weights, const double *
     return prior;
 }
 
+/* Returns the weights at site i, which it writes to `grown` if they are not the fixed ones. */
+INLINE const double *weights_at(const bf_chain *c, const bf_chain_steps *run, size_t i,
+                                const double *weights, double *grown) {
+    if (run->growths == NULL) {
+        return weights;
+    }
+    EACH_PART(c, at, w) {
+        store(grown + at, load(weights + at) * load(run->growths + i * c->height + at));
+    }
+    return grown;
+}
+
 INLINE void zero_vector(const bf_chain *c, double *x) {
     EACH_PART(c, at, w) {
         store(x + at, vec_of(0));
@@ -194,9 +206,11 @@ INLINE void update_tangent(const bf_chain *c, const bf_chain_steps *run, size_t 
     const double *gain = run->gains + i * c->height;
     double *change = work;
     zero_vector(c, change);
-    double variance = run->jitter * add_cross(c, d->weights, h, d->state, h, change);
+    const double *weights = weights_at(c, run, i, d->weights, work + c->height);
+    double variance = run->jitter * add_cross(c, weights, h, d->state, h, change);
     if (dh != NULL) {
-        variance += 2 * run->jitter * add_cross(c, c->weights, dh, state, h, change) +
+        weights = weights_at(c, run, i, c->weights, work + c->height);
+        variance += 2 * run->jitter * add_cross(c, weights, dh, state, h, change) +
                     dot_features(c, dh, cross);
     }
     variance += dot_features(c, h, change) + (d->noises != NULL ? d->noises[i] : 0);
@@ -230,7 +244,8 @@ INLINE void filter_sites(const bf_chain *c, const bf_chain_steps *given, double 
         transition t = transition_over(c, run.gaps[i], work);
         advance_state(c, &t, state);
         zero_vector(c, cross);
-        double prior = add_cross(c, c->weights, h, state, h, cross);
+        const double *weights = weights_at(c, &run, i, c->weights, work + 2 * c->height);
+        double prior = add_cross(c, weights, h, state, h, cross);
         double variance = dot_features(c, h, cross) + (run.noises[i] + run.jitter * prior);
         run.variances[i] = variance > LEAST_VARIANCE * prior ? variance : 0;
         vec precision = vec_of(1 / variance);
@@ -350,7 +365,7 @@ DEFINE_PLAIN_FILTER(3)
 static void chain_filter(const bf_chain *given, const bf_chain_steps *run, double *state,
                          const bf_chain_tangent *d, double *work) {
     const bf_chain c = *given;
-    if (c.widths[0] == 1 && c.orders <= 3) {
+    if (c.widths[0] == 1 && c.orders <= 3 && run->growths == NULL) {
         (c.orders == 1   ? filter_order_1
          : c.orders == 2 ? filter_order_2
                          : filter_order_3)(&c, run, state, d, work);

@@ -48,6 +48,10 @@ bf_status bf_run_new(const bf_timeline *line, size_t capacity, bf_arena *arena, 
     BF_TRY(BF_NEW(arena, run->features, 2 * featured * width, error));
     BF_TRY(BF_NEW(arena, run->gaps, capacity * (3 + 2 * chain->targets), error));
     BF_TRY(BF_NEW(arena, run->work, (BF_CHAIN_WORK + capacity) * chain->height, error));
+    run->growths = NULL;
+    if (line->form.wanders) {
+        BF_TRY(BF_NEW(arena, run->growths, capacity * chain->height, error));
+    }
     run->feature_slopes = run->features + featured * width;
     run->noises = run->gaps + capacity;
     run->targets = run->noises + capacity;
@@ -55,7 +59,8 @@ bf_status bf_run_new(const bf_timeline *line, size_t capacity, bf_arena *arena, 
     run->steps = (bf_chain_steps){.gaps = run->gaps,
                                   .features = run->features,
                                   .feature_stride = line->form.has_atoms ? width : 0,
-                                  .noises = run->noises,
+  .growths = run->growths,
+ .noises = run->noises,
                                   .jitter = line->problem->jitter,
                                   .targets = run->targets,
                                   .gains = run->work + BF_CHAIN_WORK * chain->height,
@@ -76,6 +81,9 @@ void bf_run_load(bf_run *run, const bf_timeline *line, size_t first, size_t coun
         double time = *bf_at(inputs, site, line->form.time);
         run->gaps[i] = (time - before) * scale;
         before = time;
+        if (run->growths != NULL) {
+            bf_markov_growths(&line->form, time, run->growths + i * line->form.chain.height, NULL);
+        }
         run->noises[i] = bf_site_noise(line->problem, site, 0);
         for (size_t k = 0; k < columns; k++) {
             run->targets[i * columns + k] = *bf_at(line->targets, site, k);
@@ -91,8 +99,22 @@ void bf_run_load(bf_run *run, const bf_timeline *line, size_t first, size_t coun
     }
 }
 
+/* The filter runs forwards, so it knows only that side of an origin. */
+static bf_status check_origins(const bf_gp_problem *problem, bf_error *error) {
+    const bf_kernel *kernel = problem->kernel;
+    bf_matrix sites = problem->sites.inputs;
+    for (const bf_parameter *p = kernel->parameters; p < kernel->parameters + kernel->parameter_count; p++) {
+        if (p->kind == BF_PARAMETER_ORIGIN && bf_range_of(sites.rows, bf_at(sites, 0, p->column)).low < p->value) {
+            return BF_FAIL(error, BF_ERROR_USAGE,
+                           "the statespace solver needs brownian's origin at or before the first row; leave the origin out, or give --solver exact");
+        }
+    }
+    return BF_OK;
+}
+
 bf_status bf_statespace_open(bf_evidence *evidence, bf_arena *arena, bf_error *error) {
     workspace *w = NULL;
+    BF_TRY(check_origins(evidence->problem, error));
     BF_TRY(BF_NEW(arena, w, 1, error));
     evidence->work = w;
     evidence->count = (double)evidence->problem->sites.all.rows;

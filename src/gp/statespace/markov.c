@@ -52,7 +52,8 @@ static bf_status append_atom(const expansion *e, feature_list *list, bf_tangent 
 static bf_feature product_of(const bf_feature *a, const bf_feature *b) {
     bf_feature product = {.rate = plus(a->rate, b->rate),
                           .orders = a->orders + b->orders - 1,
-                          .atom_count = a->atom_count + b->atom_count};
+                          .atom_count = a->atom_count + b->atom_count,
+ .wanderer = a->wanderer != NULL ? a->wanderer : b->wanderer};
     for (size_t i = 0; i < a->orders; i++) {
         for (size_t j = 0; j < b->orders; j++) {
             product.polynomial[i + j] =
@@ -83,6 +84,16 @@ static bf_status append_matern(const expansion *e, const bf_kernel_node *leaf, f
     bf_tangent curve = times((bf_tangent){1.0 / 3, 0}, times(rate, rate));
     return append(
         e, list, (bf_feature){.rate = rate, .polynomial = {{1, 0}, rate, curve}, .orders = orders});
+}
+
+/* With u for the earlier point's age, u itself; or u^3 + 3/2 u^2 gap / length. */
+static bf_status append_wanderer(const expansion *e, const bf_kernel_node *leaf,
+                                 feature_list *list) {
+    double length = e->values[bf_leaf_index(leaf, BF_PARAMETER_LINEAR_LENGTH, 0)];
+    return append(e, list,
+                  (bf_feature){.polynomial = {{1, 0}, {1.5 * e->unit / length, 0}},
+                               .orders = bf_node_traits(leaf).wandering_order,
+                               .wanderer = leaf});
 }
 
 /* cos(a - b) = cos a cos b + sin a sin b */
@@ -127,6 +138,9 @@ static bf_status append_column(const expansion *e, const bf_kernel_node *leaf, s
                                feature_list *list) {
     if (bf_node_is_stationary(leaf)) {
         return append_matern(e, leaf, list);
+    }
+    if (bf_node_is_wandering(leaf)) {
+        return append_wanderer(e, leaf, list);
     }
     if (bf_node_is_linear(leaf)) {
         return append_atom(e, list,
@@ -245,6 +259,7 @@ bf_status bf_markov_new(const bf_kernel *kernel, const double *values, size_t va
     bf_chain *chain = &form->chain;
     for (size_t w = 0; w < list.count; w++) {
         form->has_atoms |= list.items[w].atom_count > 0;
+        form->wanders |= list.items[w].wanderer != NULL;
         chain->orders = bf_max(chain->orders, list.items[w].orders);
         for (size_t j = 0; j < list.items[w].orders; j++) {
             chain->widths[j]++;

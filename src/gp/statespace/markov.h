@@ -1,6 +1,6 @@
 /* A kernel in the form of simd/chain.h. Multiplied out, it is a sum over features of
- * phi(x) phi(x') exp(-rate gap) polynomial(gap). The Materns give the rates and polynomials. All
- * else has finite rank, and gives the features: waves, lines and the levels of categories. */
+ * phi(x) phi(x') exp(-rate gap) polynomial(gap). The Materns give the rates and polynomials. So
+ * does brownian, whose coefficients grow with the age of the earlier point. All else has finite rank, and gives the features: waves, lines and the levels of categories. */
 #ifndef BF_GP_STATESPACE_MARKOV_H
 #define BF_GP_STATESPACE_MARKOV_H
 
@@ -39,6 +39,7 @@ typedef struct {
     bf_atom atoms[BF_MOST_ATOMS];
     size_t atom_count;
     size_t summand;
+    const bf_kernel_node *wanderer; /* the brownian among its factors, or NULL */
 } bf_feature;
 
 typedef struct {
@@ -49,6 +50,7 @@ typedef struct {
     bf_feature *features;
     size_t *places; /* of each of the state's first vectors within a vector */
     bool has_atoms;
+    bool wanders;
     /* The derivatives of the chain's rates and weights. */
     double *rate_slopes;
     double *weight_slopes;
@@ -76,6 +78,10 @@ typedef struct {
  * is not NULL. Waves start at the row `origin`. */
 void bf_markov_features(const bf_markov *form, bf_matrix points, bf_matrix origin,
                         bf_markov_variable variable, double *features, double *slopes);
+
+/* Writes the vector that multiplies the weights at a time, and its derivative by that unless
+ * `slopes` is NULL. Wandering features have none of their variance before their origin. */
+void bf_markov_growths(const bf_markov *form, double time, double *growths, double *slopes);
 
 static inline size_t bf_markov_width(const bf_markov *form) {
     return bf_round_up(form->chain.widths[0], BF_PAD);

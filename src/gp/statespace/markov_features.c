@@ -91,3 +91,28 @@ void bf_markov_features(const bf_markov *form, bf_matrix points, bf_matrix origi
                       slopes != NULL ? slopes + top * width : NULL);
     }
 }
+
+/* Returns the power of the age in the coefficient of gap^order, and its slope by the time. */
+static bf_tangent growth_of(const bf_markov *form, const bf_kernel_node *leaf, size_t order,
+                            double time) {
+    const double *values = form->values;
+    double rate = 1 / values[bf_leaf_index(leaf, BF_PARAMETER_LINEAR_LENGTH, 0)];
+    double age = (time - values[bf_leaf_index(leaf, BF_PARAMETER_ORIGIN, 0)]) * rate;
+    size_t power = 2 * bf_node_traits(leaf).wandering_order - 1 - order;
+    double lower = age < 0 ? 0 : power == 1 ? 1 : power == 2 ? age : age * age;
+    return (bf_tangent){lower * age, (double)power * lower * rate};
+}
+
+void bf_markov_growths(const bf_markov *form, double time, double *growths, double *slopes) {
+    const bf_chain *chain = &form->chain;
+    for (size_t j = 0, top = 0; j < chain->orders; top += bf_round_up(chain->widths[j++], BF_PAD)) {
+        for (size_t w = 0; w < chain->widths[j]; w++) {
+            const bf_kernel_node *leaf = form->features[w].wanderer;
+            bf_tangent growth = leaf != NULL ? growth_of(form, leaf, j, time) : (bf_tangent){1, 0};
+            growths[top + w] = growth.value;
+            if (slopes != NULL) {
+                slopes[top + w] = growth.slope;
+            }
+        }
+    }
+}

@@ -8,8 +8,12 @@ size_t bf_matern_orders(const bf_kernel_node *leaf) {
     return order > 0 && order < 3 ? (size_t)(order + 0.5) : 0;
 }
 
+static bool runs_along_time(const bf_kernel_node *node) {
+    return bf_node_is_stationary(node) || bf_node_is_wandering(node);
+}
+
 size_t bf_markov_time(const bf_kernel *kernel) {
-    const bf_kernel_node *leaf = bf_node_find(kernel->root, bf_node_is_stationary);
+    const bf_kernel_node *leaf = bf_node_find(kernel->root, runs_along_time);
     return leaf != NULL ? leaf->columns[0] : 0;
 }
 
@@ -41,6 +45,8 @@ typedef struct {
     double states;
     size_t orders;
     size_t atoms;
+    bool wanders;
+    bool is_tangled; /* a factor that wanders meets another that has a polynomial */
 } extent;
 
 static double features_along(const bf_kernel *kernel, const bf_kernel_node *leaf, size_t d,
@@ -60,18 +66,31 @@ static double features_along(const bf_kernel *kernel, const bf_kernel_node *leaf
 
 static extent extent_of_leaf(const bf_kernel *kernel, const bf_kernel_node *leaf,
                              const double *values) {
-    size_t orders = bf_matern_orders(leaf);
+    size_t orders = bf_matern_orders(leaf) + bf_node_traits(leaf).wandering_order;
     if (orders > 0) {
-        return (extent){1, (double)orders, orders, 0};
+        return (extent){1, (double)orders, orders, 0, bf_node_is_wandering(leaf), false};
     }
     if (bf_node_is_linear(leaf)) {
-        return (extent){(double)leaf->column_count, (double)leaf->column_count, 1, 1};
+        return (extent){(double)leaf->column_count, (double)leaf->column_count, 1, 1, false, false};
     }
     double features = 1;
     for (size_t d = 0; d < leaf->column_count; d++) {
         features *= features_along(kernel, leaf, d, values);
     }
-    return (extent){features, features, 1, leaf->column_count};
+    return (extent){features, features, 1, leaf->column_count, false, false};
+}
+
+static extent extent_of_sum(extent a, extent b) {
+    return (extent){a.features + b.features, a.states + b.states, bf_max(a.orders, b.orders),
+                    bf_max(a.atoms, b.atoms), a.wanders || b.wanders, a.is_tangled || b.is_tangled};
+}
+
+static extent extent_of_product(extent a, extent b) {
+    bool tangles = (a.wanders && (b.wanders || b.orders > 1)) || (b.wanders && a.orders > 1);
+    return (extent){a.features * b.features,
+                    a.states * b.features + a.features * (b.states - b.features),
+                    a.orders + b.orders - 1, a.atoms + b.atoms, a.wanders || b.wanders,
+                    a.is_tangled || b.is_tangled || tangles};
 }
 
 static extent extent_of(const bf_kernel *kernel, const bf_kernel_node *node, const double *values) {
@@ -81,12 +100,7 @@ static extent extent_of(const bf_kernel *kernel, const bf_kernel_node *node, con
     extent a = extent_of(kernel, node->first, values);
     for (const bf_kernel_node *child = node->first->next; child != NULL; child = child->next) {
         extent b = extent_of(kernel, child, values);
-        a = node->kind == BF_EXPR_SUM
-                ? (extent){a.features + b.features, a.states + b.states, bf_max(a.orders, b.orders),
-                           bf_max(a.atoms, b.atoms)}
-                : (extent){a.features * b.features,
-                           a.states * b.features + a.features * (b.states - b.features),
-                           a.orders + b.orders - 1, a.atoms + b.atoms};
+        a = node->kind == BF_EXPR_SUM ? extent_of_sum(a, b) : extent_of_product(a, b);
     }
     return a;
 }
@@ -97,7 +111,7 @@ double bf_markov_size(const bf_kernel *kernel, const double *values) {
 
 /* NULL if the leaf has a Markov form. */
 static const char *fault_of(const bf_kernel *kernel, const bf_kernel_node *leaf) {
-    if (bf_matern_orders(leaf) > 0) {
+    if (bf_matern_orders(leaf) > 0 || bf_node_is_wandering(leaf)) {
         bool is_on_time = leaf->column_count == 1 && leaf->columns[0] == bf_markov_time(kernel);
         return is_on_time ? NULL : "since all its Materns must be of one and the same input";
     }
@@ -133,7 +147,7 @@ bool bf_markov_refuses(const bf_kernel *kernel, const double *values, bf_text *r
         const bf_kernel_node *term = bf_kernel_summand(kernel, k);
         extent own = extent_of(kernel, term, values);
         states += own.states;
-        bool is_deep = own.orders > BF_MOST_ORDERS || own.atoms > BF_MOST_ATOMS;
+        bool is_deep = own.orders > BF_MOST_ORDERS || own.atoms > BF_MOST_ATOMS || own.is_tangled;
         if (is_deep || !(states <= BF_MOST_STATES)) {
             bf_text_add(reason, "the term ");
             bf_kernel_print_node(

@@ -38,10 +38,11 @@ static bf_status add_probe(bf_query *query, bf_arena *arena, bf_error *error) {
     bf_probe *probe = &item->probe;
     BF_TRY(bf_segment_new(s, arena, &probe->segment, error));
     BF_TRY(BF_NEW(arena, probe->features, 2 * features, error));
-    BF_TRY(BF_NEW(arena, probe->h, (4 + VECTORS) * height, error));
+    BF_TRY(BF_NEW(arena, probe->h, (6 + VECTORS) * height, error));
     probe->feature_slopes = probe->features + features;
     probe->b = probe->h + height;
-    probe->cross = probe->b + height;
+    probe->growths = probe->b + height;
+    probe->cross = probe->growths + 2 * height;
     probe->corrected = probe->cross + height;
     probe->vectors = probe->corrected + height;
     item->next = query->work;
@@ -82,8 +83,8 @@ static bool has_summand(const bf_kernel_node *view, size_t summand) {
     return bf_node_find(view, is_leaf)->summand == summand;
 }
 
-/* A slope along time adds F^T h and -F b, where A = exp(gap F). */
-static void set_vectors(bf_probe *probe, const bf_evaluator *view, size_t i) {
+/* A slope along time adds F^T h and -F b, where A = exp(gap F), and the growth of b. */
+static void set_vectors(bf_probe *probe, const bf_evaluator *view, size_t i, double time) {
     const bf_markov *form = &probe->segment.smoother->line.form;
     const bf_chain *chain = &form->chain;
     const double *features = probe->features + i * bf_markov_width(form);
@@ -91,7 +92,9 @@ static void set_vectors(bf_probe *probe, const bf_evaluator *view, size_t i) {
                              ? probe->feature_slopes + i * bf_markov_width(form)
                              : features;
     bool is_whole = view->root == view->kernel->root;
-
+    const double *growths = probe->growths;
+    const double *gains = growths + chain->height;
+    bf_markov_growths(form, time, probe->growths, probe->growths + chain->height);
     double speed = view->slope_column == form->time ? 1 / form->unit : 0;
     for (size_t j = 0, top = 0; j < chain->orders; top += bf_round_up(chain->widths[j++], BF_PAD)) {
         size_t above = top + bf_round_up(chain->widths[j], BF_PAD);
@@ -99,10 +102,11 @@ static void set_vectors(bf_probe *probe, const bf_evaluator *view, size_t i) {
             bool counts = is_whole || has_summand(view->root, form->features[w].summand);
             double own = counts ? seen[w] : 0;
             double moving = counts ? speed * features[w] : 0;
-            double higher = j + 1 < form->features[w].orders ? chain->weights[above + w] : 0;
+            double higher = j + 1 < form->features[w].orders ? chain->weights[above + w] * growths[above + w] : 0;
+            double rise = growths[top + w] * (own + chain->rates[w] * moving) + gains[top + w] * form->unit * moving;
             probe->h[top + w] = j == 0 ? own - chain->rates[w] * moving : j == 1 ? moving : 0;
             probe->b[top + w] =
-                chain->weights[top + w] * (own + chain->rates[w] * moving) - higher * moving;
+                chain->weights[top + w] * rise - higher * moving;
         }
     }
 }
@@ -159,7 +163,7 @@ double bf_probe_point(bf_probe *probe, const bf_evaluator *view, size_t i, doubl
     const bf_timeline *line = &probe->segment.smoother->line;
     size_t height = line->form.chain.height;
     double *v = probe->vectors;
-    set_vectors(probe, view, i);
+    set_vectors(probe, view, i, time);
     probe->next = first_step_after(line, time, probe->next);
     size_t offset = offset_of(probe);
     double before = probe->next > 0 ? time - bf_timeline_time(line, probe->next - 1) : 0;

@@ -69,6 +69,7 @@ static bf_chain_steps one_step(const bf_chain *chain, bf_chain_steps steps, size
     steps.count = 1;
     steps.gaps += i;
     steps.features += i * steps.feature_stride;
+    steps.growths = steps.growths != NULL ? steps.growths + i * chain->height : NULL;
     steps.noises += i;
     steps.targets += i * chain->targets;
     steps.gains += i * chain->height;
@@ -143,7 +144,8 @@ static void note_residuals(const bf_segment *segment, size_t index, double *resi
         double noise = steps->noises[i];
         for (size_t w = 0; steps->jitter > 0 && w < chain->widths[0]; w++) {
             double feature = steps->features[i * steps->feature_stride + w];
-            noise += steps->jitter * chain->weights[w] * feature * feature;
+            double growth = steps->growths != NULL ? steps->growths[i * chain->height + w] : 1;
+            noise += steps->jitter * chain->weights[w] * growth * feature * feature;
         }
         residuals[bf_timeline_site(&s->line, index * s->segment_steps + i)] =
             noise * segment->duals[(i + 1) * chain->targets - 1];

@@ -28,6 +28,7 @@ typedef struct {
     double *gaps;
     double *features;
     double *feature_slopes;
+    double *growths; /* NULL unless some feature wanders */
     double *noises;
     double *targets;
     double *work;
@@ -111,6 +112,7 @@ typedef struct {
     size_t next; /* the first step after the point */
     double *h;
     double *b;
+    double *growths; /* and then their slopes */
     double *cross;     /* c = b - G h */
     double *corrected; /* h - N c */
     /* h and c carried to the steps on either side, and then those times G and N. */
