@@ -61,7 +61,9 @@ bf_status session_begin(session *s, const command *chosen, int count, char **wor
             BF_TRY(add_group(s, &groups, given.value));
             given.value = groups;
         }
-        if (given.which.is_library) {
+        if (strcmp(given.which.name, "zone") == 0) {
+            BF_TRY(bf_io_set_zone(s->options, given.value, s->error));
+        } else if (given.which.is_library) {
             BF_TRY(bf_options_set(s->options, given.which.name, given.value, s->error));
         }
         if (is_io_option(given.which.name)) {

@@ -9,12 +9,12 @@ embed_text(io_sources PAGE_JS io/pictures/page/page.js)
 
 # Targets to compile against, and plain libraries to link, as for libbellfit.
 set(io_dependencies OpenMP::OpenMP_C Dependency::z Dependency::zip Dependency::expat
-    Dependency::jansson)
+    Dependency::cctz Dependency::jansson)
 set(io_cxx_runtime ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
 list(REMOVE_ITEM io_cxx_runtime ${CMAKE_C_IMPLICIT_LINK_LIBRARIES} m)
 list(TRANSFORM io_cxx_runtime PREPEND -l)
-set(io_link_libraries ${ZIP_LIBRARY} ${EXPAT_LIBRARY} ${Z_LIBRARY} ${OpenMP_C_LIBRARIES}
-    ${io_cxx_runtime} -lm)
+set(io_link_libraries ${ZIP_LIBRARY} ${EXPAT_LIBRARY} ${CCTZ_LIBRARY} ${Z_LIBRARY}
+    ${OpenMP_C_LIBRARIES} ${io_cxx_runtime} -lm)
 
 add_library(io OBJECT ${io_sources})
 target_include_directories(io PRIVATE include .)

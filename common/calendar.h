@@ -7,6 +7,7 @@
 #include <stddef.h>
 
 #define BF_DAY_SECONDS 86400.0
+#define BF_YEAR_DAYS 365.2425 /* the unit y */
 
 typedef struct {
     int year;

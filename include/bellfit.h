@@ -97,6 +97,12 @@ BF_API bf_status bf_options_set_number(bf_options *options, const char *name, do
 BF_API bf_status bf_options_set_prior(bf_options *options, size_t count, const double *mean,
                                       const double *covariance, bf_error *error);
 
+/* Sets the option `zone`: from the instant starts[k] on, its clock is offsets[k] ahead of UTC. Both
+ * are in days, the starts rise, and the first offset also holds before them. The arrays are copied.
+ * bf_io_set_zone makes them from a name. */
+BF_API bf_status bf_options_set_zone(bf_options *options, const char *name, size_t count,
+                                     const double *starts, const double *offsets, bf_error *error);
+
 /* Functions of the caller's. They may be called from several threads at once unless the option
  * `threads` is 1, and `context` must outlive every model that uses them. Such a model cannot be
  * saved. */
@@ -179,7 +185,8 @@ BF_API void bf_table_set_lines(bf_table *table, const size_t *lines);
 /* Attach what the code that read the rows has to say; a stream may call these until its end. A
  * model or a score of the rows repeats each warning once. A model keeps the latest reading, which
  * may be any text, for bf_model_reading, so that later files can be read the same way. Its lines
- * "unit=UNIT COLUMN" keep rows in different units from being used together. */
+ * "unit=UNIT COLUMN" keep rows in different units from being used together, and one
+ * "offsets=COLUMN" says that those times were written with offsets from UTC. */
 BF_API bf_status bf_table_add_warning(bf_table *table, const char *text, bf_error *error);
 BF_API bf_status bf_table_set_reading(bf_table *table, const char *text, bf_error *error);
 
@@ -381,9 +388,17 @@ BF_API bf_status bf_model_coefficients_from(const bf_model *model, const char *s
 BF_API bf_status bf_model_columns_used(const bf_model *model, const bf_table *points, bool *used,
                                        bf_error *error);
 
-/* Gives the `count` values that follow the largest of a model's only input. `step` is a number or a
- * duration such as "6h" or "1mo", or NULL for the data's own. Dates step by calendar month, or by
- * working day, where the data do. */
+/* Returns the index of the input that is time: the one that the option `time` names, else the only
+ * date, the only number, or the only one with a name such as "year". SIZE_MAX if there is none. */
+BF_API size_t bf_model_time(const bf_model *model);
+
+/* Returns the days by which the clock of the model's zone is ahead of UTC at an instant; NaN if it
+ * has no zone. */
+BF_API double bf_model_zone_offset(const bf_model *model, double instant);
+
+/* Gives the `count` values that follow the latest time. `step` is a number or a duration such as
+ * "6h" or "1mo", or NULL for the data's own. Dates keep to the calendar and the clock where the
+ * data do: to working days, to days of the month, or to a time of day in the model's zone. */
 BF_API bf_status bf_model_ahead(const bf_model *model, const char *step, size_t count,
                                 double *values, bf_error *error);
 

@@ -38,6 +38,10 @@ BF_API void bf_io_options_set_progress(bf_io_options *options, bf_progress_funct
  * "read", "report", "plot" and "text_plot". Returns NULL past the last option. */
 BF_API const char *bf_io_option_describe(size_t index, bf_option_field field);
 
+/* Gives options of libbellfit a time zone, as bf_options_set_zone does, by a name such as
+ * "Europe/Berlin" or an offset such as "+05:30". */
+BF_API bf_status bf_io_set_zone(bf_options *options, const char *name, bf_error *error);
+
 /* ---- Reading files: delimited text, gzip and xlsx ------------------------------------------ */
 
 /* An open file. It owns the tables that it gives, and serves one thread at a time. In those tables

@@ -16,7 +16,7 @@ static const char PICTURE_CALLS[] = "all summary compare report plot";
 
 /* The options of libbellfit that name columns, and so help to find a file's header. */
 static const char NAMING_OPTIONS[] =
-    "target censored inputs ignore basis kernel group group_basis loo_by";
+    "target censored inputs ignore basis kernel group group_basis loo_by time by";
 
 static bool find_own_option(const char *name, io_option *found) {
     for (size_t i = 0; io_option_at(i, found); i++) {

@@ -12,7 +12,7 @@ for group in "$@"; do
     build)
         packages="$packages gcc g++ libc6-dev cmake libopenblas-openmp-dev|libopenblas-pthread-dev"
         packages="$packages libsleef-dev libjansson-dev libfast-float-dev zlib1g-dev"
-        packages="$packages libzip-dev libexpat1-dev"
+        packages="$packages libzip-dev libexpat1-dev libcctz-dev tzdata"
         programs="$programs cc c++ cmake"
         ;;
     test)

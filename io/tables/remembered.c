@@ -35,6 +35,9 @@ static bf_status add_column(const table_reader *reader, size_t column, byte_buff
         snprintf(year, sizeof year, "%d", format->assumed_year);
         BF_TRY(add_entry(text, "year", year, "", error));
     }
+    if (format->type == BF_COLUMN_DATE && format->has_offsets) {
+        BF_TRY(add_entry(text, "offsets", reader->layout.names[column], "", error));
+    }
     if (column == recipe->column) {
         BF_TRY(add_entries(text, "date_part", recipe->names, recipe->count, error));
     }

@@ -99,33 +99,32 @@ static size_t mask(const folding *f, size_t fold, bool keeps_within) {
     return kept;
 }
 
-/* Makes *rest, which is the caller's to free even after a failure. */
-static bf_status fit_members(const folding *f, bf_model **rest) {
+bf_status bf_fit_members_to_part(const bf_call *call, const bf_model *reader, const bf_model *model, const bf_table *part, bf_model **rest) {
     double total = 0;
     size_t k = 0;
     do {
-        const bf_member *member = f->model->members[k];
-        bf_call own = bf_call_begin(f->call->options, f->call->error);
+        const bf_member *member = reader->members[k];
+        bf_call own = bf_call_begin(call->options, call->error);
         bf_model *fitted = NULL;
-        BF_TRY(bf_call_end(&own, member->engine->fit_to_part(&own, f->model, member, &f->masked),
+        BF_TRY(bf_call_end(&own, member->engine->fit_to_part(&own, reader, member, part),
                            &fitted));
         total += member->weight;
         /* The doubt of filled inputs is read as a noise column, which would bar other scales. */
-        fitted->roles.columns[BF_NOISE] = f->pass->model->roles.columns[BF_NOISE];
+        fitted->roles.columns[BF_NOISE] = model->roles.columns[BF_NOISE];
         if (k == 0) {
             *rest = fitted;
         } else {
-            BF_TRY(bf_model_join(*rest, fitted, member->weight / total, f->call->error));
+            BF_TRY(bf_model_join(*rest, fitted, member->weight / total, call->error));
         }
-    } while (++k < f->model->member_count);
-    (*rest)->roles.columns[BF_NOISE] = f->model->roles.columns[BF_NOISE];
+    } while (++k < reader->member_count);
+    (*rest)->roles.columns[BF_NOISE] = reader->roles.columns[BF_NOISE];
     return BF_OK;
 }
 
 static bf_status visit_fold(const folding *f, size_t fold, size_t *visited) {
     bf_model *rest = NULL;
     mask(f, fold, false);
-    bf_status status = fit_members(f, &rest);
+    bf_status status = bf_fit_members_to_part(f->call, f->model, f->pass->model, &f->masked, &rest);
     if (status == BF_OK) {
         bf_outcome_pass part = *f->pass;
         bf_call own = bf_call_begin(f->call->options, f->call->error);

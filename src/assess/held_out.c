@@ -12,8 +12,7 @@ enum {
     FOLDS = 5
 };
 
-/* A row that could not be predicted has the count 0. */
-static bf_held_row held_row_of(const bf_outcome *outcome, size_t place) {
+bf_held_row bf_held_row_of(const bf_outcome *outcome, size_t place) {
     if (outcome->predicted.count == 0) {
         return (bf_held_row){0};
     }
@@ -33,7 +32,7 @@ static void add_row(const bf_model *model, const bf_block *block, size_t i, bf_p
     bf_outcome outcome = bf_outcome_of(model, block, i);
     outcome.row = held->count + 1;
     outcome.predicted = predicted;
-    held->items[held->count++] = held_row_of(&outcome, block->places[i]);
+    held->items[held->count++] = bf_held_row_of(&outcome, block->places[i]);
 }
 
 static bf_status hold_out_kept_rows(bf_call *call, const bf_model *model, bf_held_rows *held) {
@@ -96,7 +95,7 @@ bf_status bf_hold_out_rows(bf_call *call, const bf_model *model, const bf_block 
 
 static void keep_row(void *context, size_t worker, const bf_outcome *outcome) {
     (void)worker;
-    ((bf_held_rows *)context)->items[outcome->row] = held_row_of(outcome, 0);
+    ((bf_held_rows *)context)->items[outcome->row] = bf_held_row_of(outcome, 0);
 }
 
 bf_status bf_hold_out_groups(bf_call *call, const bf_model *model, bf_held_rows *held) {
@@ -122,5 +121,5 @@ bf_held_out bf_held_out_scores(const bf_held_rows *held) {
         covered += row->count * (fabs(row->z) <= reach);
     }
     double spread = sqrt(values.squares / values.count);
-    return (bf_held_out){count, bf_held_rmse(held), covered / count, spread > 0 ? spread : 0};
+    return (bf_held_out){count, bf_held_rmse(held), covered / count, spread > 0 ? spread : 0, 0};
 }

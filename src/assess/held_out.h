@@ -2,6 +2,7 @@
 #ifndef BF_ASSESS_HELD_OUT_H
 #define BF_ASSESS_HELD_OUT_H
 
+#include "assess/outcomes.h"
 #include "diagnose/departures.h"
 #include "model/call.h"
 
@@ -13,6 +14,12 @@ bf_status bf_hold_out_rows(bf_call *call, const bf_model *model, const bf_block 
 
 /* Leaves out whole levels of the model's first group instead, from the rows that it keeps. */
 bf_status bf_hold_out_groups(bf_call *call, const bf_model *model, bf_held_rows *held);
+
+/* Scores forecasts of a series' latest rows, from the rows before them. */
+bf_status bf_hold_out_future(const bf_call *call, const bf_model *model, bf_held_out *scores);
+
+/* A row that could not be predicted has the count 0. */
+bf_held_row bf_held_row_of(const bf_outcome *outcome, size_t place);
 
 /* Returns their number, error and coverage. Counts and limits are covered by their z-scores. */
 bf_held_out bf_held_out_scores(const bf_held_rows *held);

@@ -18,10 +18,26 @@ typedef struct {
     double *covariance;
 } bf_given_prior;
 
+/* From its start on, a clock is ahead of UTC by the offset. Both are in days. */
+typedef struct {
+    double start;
+    double offset;
+} bf_clock_change;
+
+/* It has no changes where there is no zone. */
+typedef struct {
+    size_t count;
+    bf_clock_change *changes;
+} bf_zone;
+
+/* Tells whether the starts rise, and each offset is under a day. */
+bool bf_zone_is_sound(const bf_zone *zone);
+
 struct bf_options {
     bf_arena arena;
     const char **values; /* in the table's order; NULL where not given */
     bf_given_prior prior;
+    bf_zone zone;
     const bf_named_kernel *kernels;
     bf_mean_function mean;
     void *mean_context;

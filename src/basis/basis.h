@@ -23,6 +23,7 @@ typedef enum {
     BF_FACTOR_SINE,
     BF_FACTOR_COSINE,
     BF_FACTOR_BUMP,
+    BF_FACTOR_STEP, /* 1 from its center on */
     BF_FACTOR_LEVEL /* 1 at one level of a category, which its power names */
 } bf_factor_kind;
 
@@ -31,9 +32,10 @@ typedef struct {
     const char *name;
     size_t dimensions; /* 1 except for a bump */
     const size_t *columns;
+    size_t clock; /* the form of its column that a wave reads */
     double period; /* of the fundamental */
     double harmonic;
-    const double *center; /* of a bump, by dimension */
+    const double *center; /* of a step, or of a bump by dimension */
     const double *bandwidth;
     size_t family;   /* shared by the bumps or waves of one call; else 0 */
     size_t own_term; /* the term that is this factor alone if it can be centred; else 0 */

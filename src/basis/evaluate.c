@@ -48,12 +48,15 @@ static double factor_at(const bf_factor *factor, double x) {
     if (factor->kind == BF_FACTOR_SQRT) {
         return sqrt(x);
     }
+    if (factor->kind == BF_FACTOR_STEP) {
+        return x >= *factor->center;
+    }
     double turns = factor->harmonic * fmod(x, factor->period) / factor->period;
     return sine_of_turns(factor->kind == BF_FACTOR_SINE ? turns : turns + 0.25);
 }
 
 void bf_factor_values(const bf_factor *factor, bf_matrix points, double *values) {
-    const double *x = bf_at(points, 0, *factor->columns);
+    const double *x = bf_at(points, 0, factor->period > 0 ? factor->clock : *factor->columns);
     if (factor->kind == BF_FACTOR_COLUMN) {
         memcpy(values, x, points.rows * sizeof(double));
     } else if (factor->kind == BF_FACTOR_BUMP) {

@@ -1,4 +1,4 @@
-/* The functions of a basis expression: poly, fourier, log and sqrt. bumps.c has rbf. */
+/* The functions of a basis expression: poly, fourier, step, log and sqrt. bumps.c has rbf. */
 #include "basis/builder.h"
 
 #include <string.h>
@@ -74,6 +74,7 @@ static bf_status expand_fourier(bf_basis_builder *builder, const bf_basis_call *
     bf_text_add(&builder->text, ", order=%zu", order);
     for (size_t d = 0; d < call->count; d++) {
         wave.columns = &call->columns[d];
+        wave.clock = bf_clock_form(builder->basis->inputs, call->columns[d]);
         for (size_t k = 1; k <= order; k++) {
             wave.harmonic = (double)k;
             wave.kind = BF_FACTOR_SINE;
@@ -83,6 +84,28 @@ static bf_status expand_fourier(bf_basis_builder *builder, const bf_basis_call *
         }
     }
     return BF_OK;
+}
+
+static bf_status expand_step(bf_basis_builder *builder, const bf_basis_call *call, bf_terms *terms) {
+    const bf_inputs *inputs = builder->basis->inputs;
+    const bf_expr *argument = NULL;
+    double *at = NULL;
+    if (call->count != 1) {
+        return BF_EXPR_FAIL(call->node, builder->error, "step takes one column");
+    }
+    bf_measure measure = bf_measure_along(inputs, call->columns, 1, true);
+    BF_TRY(required(builder, call->node, "at", &argument));
+    BF_TRY(BF_NEW(builder->arena, at, 1, builder->error));
+    BF_TRY(bf_expr_value(argument, "at", false, measure, at, builder->error));
+    bf_text_add(&builder->text, ", at=");
+    bf_expr_add_value(&builder->text, *at, measure, BF_EXACT_DIGITS);
+    bf_text name = {.arena = builder->arena};
+    bf_text_add(&name, "%s>=", inputs->items[*call->columns].name);
+    bf_expr_add_value(&name, *at, measure, 10);
+    bf_factor step = {.kind = BF_FACTOR_STEP, .dimensions = 1, .columns = call->columns, .center = at};
+    bf_term term;
+    BF_TRY(bf_term_of_factor(builder, step, &name, &term));
+    return bf_terms_add(builder, call->node, terms, &term);
 }
 
 static bf_status expand_transform(bf_basis_builder *builder, const bf_basis_call *call,
@@ -110,6 +133,7 @@ const bf_basis_function *bf_basis_function_at(size_t index) {
         {"poly", {"degree"}, expand_poly},
         {"rbf", {"centers", "bandwidth"}, bf_expand_bumps},
         {"fourier", {"period", "order"}, expand_fourier},
+        {"step", {"at"}, expand_step},
         {"log", {NULL}, expand_transform},
         {"sqrt", {NULL}, expand_transform},
     };

@@ -33,7 +33,7 @@ static void factor_slopes(const bf_factor *factor, size_t column, bf_matrix poin
         } else if (factor->kind == BF_FACTOR_SQRT) {
             slopes[i] = 0.5 / slopes[i];
         } else {
-            slopes[i] = factor->kind == BF_FACTOR_LOG ? 1 / x[i] : 1;
+            slopes[i] = factor->kind == BF_FACTOR_LOG ? 1 / x[i] : factor->kind == BF_FACTOR_COLUMN;
         }
     }
 }
@@ -44,7 +44,7 @@ void bf_term_slopes(const bf_basis *basis, size_t term, const double *centers, b
     for (size_t k = 0; k < basis->terms[term].count; k++) {
         bf_term lowered = basis->terms[term];
         const bf_factor *factor = &basis->factors[lowered.powers[k].factor];
-        if (!bf_factor_has_column(factor, column)) {
+        if (!bf_factor_has_column(factor, column) || factor->kind == BF_FACTOR_LEVEL) {
             continue;
         }
         double high[BF_BLOCK_ROWS];

@@ -185,6 +185,9 @@ bf_status bf_warn_of_residuals(bf_call *call, bool kept_values) {
     if (kept_values) {
         return warn_of_stale_values(&d);
     }
+    if (member->spec.is_series) {
+        return BF_OK; /* its survey lists the outliers, and a member takes the log */
+    }
     bf_review *review = &call->member->review;
     bf_distances distances = {d.count, d.residuals, d.places};
     BF_TRY(bf_list_outliers(distances, true, &call->scratch, review, call->error));

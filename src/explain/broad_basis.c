@@ -25,6 +25,14 @@ bool bf_has_broad_basis(const bf_member *member) {
     return member->spec.is_automatic && (has_bumps || is_long);
 }
 
+size_t bf_count_broad_terms(const bf_member *member) {
+    size_t count = 0;
+    for (size_t t = 1; t < member->resolved.basis.term_count; t++) {
+        count += bf_component_of_term(member, t) == bf_component_of_term(member, 0);
+    }
+    return count;
+}
+
 size_t bf_count_reading_terms(const bf_member *member, size_t input) {
     const bf_basis *basis = &member->resolved.basis;
     size_t count = 0;
@@ -68,7 +76,7 @@ bf_status bf_examine_broad_basis(const bf_fitted_parts *fit, bf_term_finding *fo
     BF_TRY(BF_NEW(fit->scratch, found->slopes, count, fit->error));
     for (size_t d = 0; d < count; d++) {
         size_t line = only_line_in(fit->member, d);
-        found->uses[d] = bf_is_relevant(fit, d) && bf_count_reading_terms(fit->member, d) > 0;
+        found->uses[d] = bf_is_relevant(fit, d) && bf_count_reading_terms(fit->member, d) > 0 && !(fit->member->spec.is_series && d == bf_time_input(fit->member->inputs));
         if (found->uses[d] && line != SIZE_MAX) {
             found->slopes[found->slope_count++] = slope_of_line(fit, line);
         }
@@ -103,7 +111,7 @@ void bf_word_broad_basis(const bf_fitted_parts *fit, const bf_term_finding *foun
         }
     }
     const char *joint = ": ";
-    bf_text_add(text, "a broad trend of %zu terms", bf_member_coefficient_count(fit->member));
+    bf_text_add(text, "a broad trend of %zu terms", 1 + bf_count_broad_terms(fit->member));
     for (shape one = CURVE; one < SHAPES; one++) {
         if (names[one].count > 0) {
             bf_text_add(text, "%s%s ", joint, WORDS[one]);

@@ -3,6 +3,7 @@
 
 #include "diagnose/diagnose.h"
 #include "gp/groups.h"
+#include "model/components.h"
 
 #include <string.h>
 
@@ -12,6 +13,9 @@ enum {
     DIGITS = 4,
     MOST_LISTED = 30
 };
+
+/* Relative. A member whose period differs more from the lead's stands for an alias. */
+static const double OTHER_PERIOD = 0.02;
 
 /* Starts the i-th item of a list. Where the list is cut short, it says how many remain and returns
  * false. */
@@ -125,6 +129,8 @@ static void describe_held_out(const bf_model *model, bf_summary *summary) {
                 scores.count);
     if (bf_model_group(model, 0) != NULL) {
         bf_text_add(&summary->text, "each left out with its whole %s\n", bf_model_group(model, 0));
+    } else if (scores.steps > 0) {
+        bf_text_add(&summary->text, "each forecast %s%.0f %s ahead\n", scores.steps > 1 ? "up to " : "", scores.steps, scores.steps > 1 ? "steps" : "step");
     } else {
         bf_text_add(&summary->text, "each left out in turn\n");
     }
@@ -180,6 +186,39 @@ static const bf_kernel_node *find_leaf(const bf_kernel *kernel,
     return found;
 }
 
+static bool is_rough(const bf_kernel_node *node) {
+    return bf_node_traits(node).matern_order == 0.5;
+}
+
+/* A series' members have a line and then the term of their level, before any cycle. */
+static const char *series_structure(const bf_kernel *kernel) {
+    const bf_kernel_node *level = bf_kernel_summand(kernel, kernel->summands > 1);
+    if (!bf_node_is_linear(bf_kernel_summand(kernel, 0))) {
+        return "a constant level";
+    }
+    if (bf_node_is_wandering(level)) {
+        return "a level that wanders";
+    }
+    if (is_rough(level)) {
+        return "a level that returns to a line";
+    }
+    if (bf_node_has(level, bf_node_is_cycle) || !bf_node_has(level, is_curved)) {
+        return "a straight line";
+    }
+    return bf_node_has(level, joins_inputs) ? "a surface over the inputs together" : "a smooth curve";
+}
+
+static void word_series(const bf_member *member, const bf_member *lead, bf_text *text) {
+    const bf_kernel *kernel = &member->gp->kernel;
+    size_t time = bf_time_input(member->inputs);
+    double period = bf_first_period(member);
+    bf_text_add(text, "%s", series_structure(kernel));
+    if (fabs(period / bf_first_period(lead) - 1) > OTHER_PERIOD) {
+        bf_text_add(text, ", with a period of ");
+        bf_expr_add_point(text, member->inputs, &time, 1, &period, false, DIGITS);
+    }
+}
+
 static void word_structure(const bf_member *member, bf_text *text) {
     const bf_kernel *kernel = &member->gp->kernel;
     bool has_several = bf_inputs_count_numbers(member->inputs) > 1;
@@ -209,7 +248,11 @@ static void describe_members(const bf_model *model, bf_summary *summary) {
         const char *units = bf_likelihood_units(&member->likelihood);
         bf_summary_start_line(summary, k == 0 ? "Average of" : "");
         bf_text_add(&summary->text, "%.0f%% ", 100 * member->weight);
-        word_structure(member, &summary->text);
+        if (member->spec.is_series) {
+            word_series(member, bf_lead(model), &summary->text);
+        } else {
+            word_structure(member, &summary->text);
+        }
         if (member->spec.is_automatic &&
             bf_is_warped(&member->likelihood) != bf_is_warped(&bf_lead(model)->likelihood)) {
             bf_text_add(&summary->text,

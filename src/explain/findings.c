@@ -17,6 +17,14 @@ static bf_status turn_to_part(bf_fitted_parts *fit, size_t index) {
     return BF_OK;
 }
 
+/* The components before the intercept's are examined, and that one too if it is a broad basis. */
+static size_t count_examined(const bf_member *member) {
+    if (!member->spec.is_automatic) {
+        return member->gp->kernel.summands;
+    }
+    return bf_component_of_term(member, 0) + (bf_has_broad_basis(member) && bf_count_broad_terms(member) > 0);
+}
+
 static bf_status evaluate_parts(bf_fitted_parts *fit) {
     const bf_member *member = fit->member;
     size_t terms = member->gp->kernel.summands;
@@ -35,9 +43,9 @@ static bf_status evaluate_parts(bf_fitted_parts *fit) {
     for (size_t k = 0; k < terms; k++) {
         BF_TRY(bf_find_slopes(fit, k));
     }
-    if (bf_has_broad_basis(member)) {
-        BF_TRY(turn_to_part(fit, terms));
-        BF_TRY(bf_examine_broad_basis(fit, &fit->terms[terms]));
+    for (size_t k = terms; k < count_examined(member); k++) {
+        BF_TRY(turn_to_part(fit, k));
+        BF_TRY(bf_is_series_part(member, k) ? bf_examine_series_part(fit, &fit->terms[k]) : bf_examine_broad_basis(fit, &fit->terms[k]));
     }
     return BF_OK;
 }
@@ -85,7 +93,7 @@ static bool is_outvoted(const bf_fitted_parts *fit) {
 static const char *word_finding(const bf_fitted_parts *fit, size_t index, bf_text *words) {
     const bf_kernel *kernel = &fit->member->gp->kernel;
     const bf_term_finding *term = &fit->terms[index];
-    const char *other = kernel->summands > 1 || bf_has_broad_basis(fit->member) ? "other " : "";
+    const char *other = count_examined(fit->member) > 1 ? "other " : "";
     double sd = term->sd;
     /* Many inputs, none of which stands out, may still add up to a signal. */
     bool is_idle =
@@ -152,10 +160,9 @@ static void put_finding(const bf_fitted_parts *fit, const bf_term_finding *found
     bf_summary_put(fit->summary, entry, "sd", bf_json_number(found != NULL ? found->sd : NAN));
 }
 
-/* Returns what is known of a component; NULL unless it is a term of the kernel or a broad basis. */
+/* Returns what is known of a component; NULL unless it was examined. */
 static const bf_term_finding *finding_of(const bf_fitted_parts *fit, size_t index) {
-    size_t examined = fit->member->gp->kernel.summands + bf_has_broad_basis(fit->member);
-    return index < examined ? &fit->terms[index] : NULL;
+    return index < count_examined(fit->member) ? &fit->terms[index] : NULL;
 }
 
 /* Describes a component, and returns its kind. */
@@ -169,18 +176,15 @@ static const char *word_component(const bf_fitted_parts *fit, size_t index, bf_t
                     source_of_remainder(member));
         return "remainder";
     }
+    if (bf_is_series_part(member, index)) {
+        return bf_word_series_part(fit, index, words);
+    }
     if (finding_of(fit, index) != NULL) {
         bf_word_broad_basis(fit, finding_of(fit, index), words);
     } else {
         bf_word_basis(member, index, words);
     }
     return "basis";
-}
-
-static double period_of(const bf_member *member, const bf_kernel_node *term) {
-    const bf_kernel_node *cycle = term != NULL ? bf_node_find(term, bf_node_is_cycle) : NULL;
-    return cycle != NULL ? member->gp->problem.values[bf_leaf_index(cycle, BF_PARAMETER_PERIOD, 0)]
-                         : NAN;
 }
 
 static bf_status put_component(bf_fitted_parts *fit, size_t index, json_t *list) {
@@ -201,7 +205,7 @@ static bf_status put_component(bf_fitted_parts *fit, size_t index, json_t *list)
     bf_summary_put(fit->summary, entry, "kernel",
                    bf_json_text(term != NULL ? bf_text_peek(&kernel) : NULL));
     put_finding(fit, found, entry);
-    bf_summary_put(fit->summary, entry, "period", bf_json_number(period_of(member, term)));
+    bf_summary_put(fit->summary, entry, "period", bf_json_number(bf_period_of_component(member, index)));
     put_structure(member, index, fit->summary, entry);
     json_t *slopes = bf_summary_put(fit->summary, entry, "slopes", json_array());
     if (found != NULL && found->slope_count > 0 && strcmp(kind, "negligible") != 0) {
@@ -274,7 +278,7 @@ bf_status bf_put_findings(bf_call *call, const bf_model *model, bf_summary *summ
         bf_summary_set(summary, "irrelevant_inputs", has_rows ? json_array() : json_null());
     put_logged_inputs(model, summary);
     bf_summary_set(summary, "noise_doubt", json_null());
-    BF_TRY(BF_NEW(fit.scratch, fit.terms, member->gp->kernel.summands + 1, fit.error));
+    BF_TRY(BF_NEW(fit.scratch, fit.terms, member->component_count + 1, fit.error));
     BF_TRY(BF_NEW(fit.scratch, fit.effects, bf_own_count(member->inputs), fit.error));
     BF_TRY(BF_NEW(fit.scratch, fit.support, bf_own_count(member->inputs), fit.error));
     if (has_rows) {

@@ -108,7 +108,28 @@ const char *bf_word_term(const bf_fitted_parts *fit, size_t index, bf_text *text
 /* Describes a component of the basis in words. */
 void bf_word_basis(const bf_member *member, size_t component, bf_text *text);
 
+/* Writes ", where the target is typical" if a size holds only there. */
+void bf_word_typical(const bf_fitted_parts *fit, bf_text *text);
+
+/* ---- series_parts.c ---- */
+
+/* Tells whether a component is a step or a cycle in a series' basis. */
+static inline bool bf_is_series_part(const bf_member *member, size_t index) {
+    return member->spec.is_series && index >= member->gp->kernel.summands && index < bf_component_of_term(member, 0);
+}
+
+bf_status bf_examine_series_part(const bf_fitted_parts *fit, bf_term_finding *found);
+
+/* Describes one in words, and returns its kind. */
+const char *bf_word_series_part(const bf_fitted_parts *fit, size_t index, bf_text *text);
+
+/* Returns the period of any component, or NaN. */
+double bf_period_of_component(const bf_member *member, size_t index);
+
 /* ---- broad_basis.c ---- */
+
+/* Counts the terms that share the intercept's component. */
+size_t bf_count_broad_terms(const bf_member *member);
 
 /* Counts the terms of the basis that read an own input. */
 size_t bf_count_reading_terms(const bf_member *member, size_t input);

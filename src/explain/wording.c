@@ -112,7 +112,7 @@ static step step_of(const bf_fitted_parts *fit, size_t column) {
 }
 
 /* A chosen warp or link keeps the target's units only there. */
-static void word_typical(const bf_fitted_parts *fit, bf_text *text) {
+void bf_word_typical(const bf_fitted_parts *fit, bf_text *text) {
     if (fit->member->likelihood.keeps_units && !bf_likelihood_is_plain(&fit->member->likelihood)) {
         bf_text_add(text, ", where the target is typical");
     }
@@ -134,7 +134,7 @@ static void word_signed_slope(const bf_fitted_parts *fit, const bf_slope *slope,
 
 void bf_word_slope(const bf_fitted_parts *fit, const bf_slope *slope, bf_text *text) {
     word_signed_slope(fit, slope, 1, text);
-    word_typical(fit, text);
+    bf_word_typical(fit, text);
 }
 
 /* `line` is the slope of the trend's linear term, or NULL if that is not known. */
@@ -152,7 +152,7 @@ static void word_trend(const bf_fitted_parts *fit, size_t column, const char *sh
     if (line != NULL) {
         word_signed_slope(fit, line, sign, text);
     }
-    word_typical(fit, text);
+    bf_word_typical(fit, text);
 }
 
 static bool has_columns(const bf_kernel_node *node) {
@@ -195,6 +195,17 @@ static void word_variation(const bf_fitted_parts *fit, const bf_kernel_node *lea
             add_parameter(fit, text, lengths.first + d);
             joint = " and ";
         }
+    }
+}
+
+/* A wandering level moves with the root of the time, so its size is given over its own length. */
+static void word_wandering(const bf_fitted_parts *fit, const bf_kernel_node *leaf, bf_text *text) {
+    double sd = fit->member->gp->problem.values[bf_leaf_index(leaf, BF_PARAMETER_SD, 0)];
+    bf_text_add(text, "a %s that wanders with %s and does not return",
+                bf_node_traits(leaf).wandering_order == 1 ? "level" : "slope", first_column(fit, leaf));
+    if (bf_kernel_summand(&fit->member->gp->kernel, leaf->summand) == leaf) {
+        bf_text_add(text, ", moving the target by about %s over ", bf_digits_of(sd, 2).text);
+        add_value(fit, text, leaf, BF_PARAMETER_LINEAR_LENGTH);
     }
 }
 
@@ -301,6 +312,10 @@ static const char *word_shape(const bf_fitted_parts *fit, size_t index, const bf
         bf_text_add(text, "%s",
                     bf_node_traits(term).models == BF_KERNEL_FEATURES ? "the kernel's features"
                                                                       : "a constant level");
+        return "variation";
+    }
+    if (bf_node_is_wandering(leaf)) {
+        word_wandering(fit, leaf, text);
         return "variation";
     }
     const bf_term_finding *found = &fit->terms[index];

@@ -57,6 +57,7 @@ bf_status bf_fit_start_like(bf_call *call, const bf_model *source, const bf_memb
     bf_member *member = call->member;
     BF_TRY(bf_roles_copy(&source->roles, &model->arena, &model->roles, call->error));
     member->varies_noise = like->varies_noise;
+    member->spec.is_series = like->spec.is_series;
     bf_member_take_likelihood(member, like->likelihood);
     if (like->review.reason != NULL) {
         BF_TRY(

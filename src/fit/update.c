@@ -57,8 +57,10 @@ static bf_status update_member(bf_call *call, const bf_model *earlier, const bf_
     if (*is_whole) {
         call->member->varies_noise = false;
         bf_member_take_likelihood(call->member, call->member->likelihood);
-        if (member->spec.is_automatic && member->spec.chooses_warp &&
-            bf_member_is_normal(call->member) && rows.table->next == NULL) {
+        bool may_warp = member->spec.is_automatic && member->spec.chooses_warp && bf_member_is_normal(call->member);
+        bool may_survey = member->spec.is_series && member->review.censored == 0 && !rows.census.has_limits && !bf_traits_of(&member->likelihood).is_binary;
+        call->member->spec.is_series = false;
+        if ((may_warp || may_survey) && rows.table->next == NULL) {
             BF_TRY(bf_fit_pool_rows(call, member, &rows));
             source.part_count = 0;
         }

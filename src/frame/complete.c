@@ -76,7 +76,8 @@ bf_status bf_derive_inputs(const bf_inputs *inputs, bf_block *block, bf_error *e
         double *values = bf_at(block->inputs, 0, d);
         for (size_t i = 0; i < block->inputs.rows; i++) {
             bool is_replaced = is_outside(input, x[i]);
-            values[i] = input->transform->value(is_replaced ? input->least : x[i]);
+            double own = input->transform->takes_dates ? bf_zone_clock(&inputs->zone, x[i]) : x[i];
+            values[i] = input->transform->value(is_replaced ? input->least : own);
             if (is_replaced) {
                 add_doubt(&inputs->items[input->source], block, i);
             }

@@ -33,11 +33,13 @@ bf_status bf_inputs_add_group(bf_inputs *inputs, const char *name, bf_arena *are
 bf_status bf_inputs_derive(bf_inputs *inputs, size_t source, const bf_transform *transform,
                            double least, bf_arena *arena, bf_error *error) {
     bf_input own = inputs->items[source];
-    bf_input input = {.source = source, .transform = transform, .least = least};
+    bf_input input = {.type = transform->level_count > 0 ? BF_COLUMN_CATEGORY : own.type,
+                      .levels = {(const char **)transform->levels, transform->level_count},
+                      .source = source, .transform = transform, .least = least};
     bf_text name = {.arena = arena};
-    if (own.type != BF_COLUMN_NUMBER) {
-        return BF_FAIL(error, BF_ERROR_USAGE, "%s needs numbers, but '%.60s' is a %s",
-                       transform->name, own.name, bf_type_name(own.type));
+    if (own.type != (transform->takes_dates ? BF_COLUMN_DATE : BF_COLUMN_NUMBER)) {
+        return BF_FAIL(error, BF_ERROR_USAGE, "%s needs %s, but '%.60s' is a %s",
+                       transform->name, transform->takes_dates ? "dates" : "numbers", own.name, bf_type_name(own.type));
     }
     if (bf_find_derived(inputs, source, transform) != SIZE_MAX) {
         return BF_OK;
@@ -59,10 +61,30 @@ size_t bf_find_derived(const bf_inputs *inputs, size_t source, const bf_transfor
     return SIZE_MAX;
 }
 
+bf_status bf_inputs_take_zone(bf_inputs *inputs, const bf_options *options, bf_arena *arena,
+                              bf_error *error) {
+    size_t before = inputs->count;
+    if (!bf_option_given(options, "zone")) {
+        return BF_OK;
+    }
+    if (options->zone.count == 0) {
+        return BF_FAIL(error, BF_ERROR_USAGE, "--zone needs its offsets: set it with bf_io_set_zone or bf_options_set_zone");
+    }
+    inputs->zone.count = options->zone.count;
+    BF_TRY(BF_COPY(arena, inputs->zone.changes, options->zone.changes, options->zone.count, error));
+    for (size_t d = 0; d < bf_own_count(inputs); d++) {
+        if (inputs->items[d].type == BF_COLUMN_DATE) {
+            BF_TRY(bf_inputs_derive(inputs, d, &BF_CLOCK_TRANSFORM, NAN, arena, error));
+        }
+    }
+    return inputs->count > before ? BF_OK : BF_FAIL(error, BF_ERROR_USAGE, "--zone needs an input of dates; leave it out, or see --type");
+}
+
 size_t bf_last_form(const bf_inputs *inputs, size_t source) {
     size_t form = source;
     for (size_t d = bf_own_count(inputs); d < inputs->count; d++) {
-        form = inputs->items[d].source == source ? d : form;
+        const bf_input *input = &inputs->items[d];
+        form = input->source == source && input->type == BF_COLUMN_NUMBER ? d : form;
     }
     return form;
 }
@@ -138,6 +160,9 @@ bf_status bf_inputs_copy(const bf_inputs *inputs, const bf_strings *more, bf_are
                          bf_inputs *copy, bf_error *error) {
     bf_inputs fresh = *inputs;
     BF_TRY(BF_COPY(arena, fresh.items, inputs->items, inputs->count, error));
+    if (fresh.zone.count > 0) {
+ BF_TRY(BF_COPY(arena, fresh.zone.changes, inputs->zone.changes, fresh.zone.count, error));
+}
     for (size_t d = 0; d < fresh.count; d++) {
         BF_TRY(BF_COPY_TEXT(arena, fresh.items[d].name, inputs->items[d].name, error));
         BF_TRY(copy_levels(more != NULL ? &more[d] : NULL, arena, &fresh.items[d], error));
@@ -165,11 +190,30 @@ size_t bf_finest_group(const bf_inputs *inputs) {
 bool bf_is_time(const bf_input *input) {
     static const char *const NAMES[] = {"t",     "time", "timestamp", "date", "year",
                                         "month", "week", "day",       "hour"};
-    bool is_time = input->type == BF_COLUMN_DATE;
+    bool is_time = input->type == BF_COLUMN_DATE || input->is_named_as_time;
     for (size_t i = 0; i < BF_LENGTH(NAMES); i++) {
         is_time |= bf_are_same_name(input->name, NAMES[i]);
     }
     return is_time;
+}
+
+/* Returns how strong a claim an input has to be the time; 0 for none. */
+static int claim_to_time(const bf_input *input) {
+    if (input->type == BF_COLUMN_CATEGORY) {
+        return 0;
+    }
+    return 1 + bf_is_time(input) + (input->type == BF_COLUMN_DATE) + 2 * input->is_named_as_time;
+}
+
+size_t bf_time_input(const bf_inputs *inputs) {
+    size_t found = SIZE_MAX;
+    int strongest = 0;
+    for (size_t d = 0; d < bf_own_count(inputs); d++) {
+        int claim = claim_to_time(&inputs->items[d]);
+        found = claim > strongest ? d : claim == strongest ? SIZE_MAX : found;
+        strongest = claim > strongest ? claim : strongest;
+    }
+    return found;
 }
 
 bool bf_is_axis(const bf_inputs *inputs, size_t index) {

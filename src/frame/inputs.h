@@ -7,12 +7,13 @@
 #ifndef BF_FRAME_INPUTS_H
 #define BF_FRAME_INPUTS_H
 
-#include "base/text.h"
 #include "frame/transforms.h"
+#include "frame/zone.h"
 
 typedef struct {
     const char *name;
     bf_column_type type;
+    bool is_named_as_time; /* by the option */
     bf_strings levels; /* of a category, in the order of their bytes */
     size_t position;   /* in the table, from 1, if an expression names it that way; else 0 */
 
@@ -34,6 +35,7 @@ typedef struct {
     size_t count;
     size_t groups;     /* so many follow the own ones */
     size_t derived;    /* the last so many */
+    bf_zone zone;
     bool fills;        /* missing cells, and does not skip their rows */
     bool prefers_logs; /* that the fit chose, while it seeks a kernel for a warped target */
 } bf_inputs;
@@ -71,7 +73,17 @@ bf_status bf_inputs_derive(bf_inputs *inputs, size_t source, const bf_transform 
 /* SIZE_MAX if absent. */
 size_t bf_find_derived(const bf_inputs *inputs, size_t source, const bf_transform *transform);
 
-/* Returns the last input that comes from an own one: a transform of it, or else itself. */
+/* Gives every own date the form that the zone's clock shows, if the options have a zone. */
+bf_status bf_inputs_take_zone(bf_inputs *inputs, const bf_options *options, bf_arena *arena,
+                              bf_error *error);
+
+/* Returns the form of an input that a cycle reads. */
+static inline size_t bf_clock_form(const bf_inputs *inputs, size_t index) {
+    size_t form = inputs->zone.count > 0 ? bf_find_derived(inputs, index, &BF_CLOCK_TRANSFORM) : SIZE_MAX;
+    return form != SIZE_MAX ? form : index;
+}
+
+/* Returns the last input that comes from an own number: a transform of it, or else itself. */
 size_t bf_last_form(const bf_inputs *inputs, size_t source);
 
 /* Returns the form of an own input that a term takes if it names no columns. An axis always
@@ -116,8 +128,11 @@ static inline bool bf_inputs_have_levels(const bf_inputs *inputs) {
 /* Returns the group that has the most levels. There must be a group. */
 size_t bf_finest_group(const bf_inputs *inputs);
 
-/* Whether an input is a time, by its type or its name. */
+/* Whether an input is a time, by its type, its name or the option. */
 bool bf_is_time(const bf_input *input);
+
+/* Does as bf_model_time. */
+size_t bf_time_input(const bf_inputs *inputs);
 
 /* Whether the rows are a series along this own input: it is the only number or date, or a time. */
 bool bf_is_axis(const bf_inputs *inputs, size_t index);

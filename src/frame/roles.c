@@ -51,6 +51,7 @@ typedef struct {
     bool takes_words;
     size_t *groups; /* their columns, in the order given */
     size_t group_count;
+    size_t time; /* the column that the option names, or SIZE_MAX */
 } casting;
 
 static role_words words_of(const bf_roles *roles, bf_role role) {
@@ -181,15 +182,15 @@ static bf_status default_target(const casting *c) {
     BF_TRY(BF_NEW(c->scratch, spare.items, c->table->names.count, c->error));
     BF_TRY(BF_NEW(c->scratch, places, c->table->names.count, c->error));
     for (size_t j = 0; j < c->table->names.count; j++) {
-        if (is_spare(c, j)) {
+        if (is_spare(c, j) && j != c->time) {
             places[spare.count] = j;
             spare.items[spare.count++] = name_of(c, j);
         }
     }
     size_t index = bf_match_name(spare.items, spare.count, "target").index;
     index = index != SIZE_MAX ? index : bf_match_name(spare.items, spare.count, "y").index;
-    index = index == SIZE_MAX && spare.count == 2 ? 1 : index;
-    index = index == SIZE_MAX && spare.count == 1 && c->group_count > 0 ? 0 : index;
+    index = index == SIZE_MAX && spare.count == 2 && c->time == SIZE_MAX ? 1 : index;
+    index = index == SIZE_MAX && spare.count == 1 && (c->group_count > 0 || c->time != SIZE_MAX) ? 0 : index;
     if (index == SIZE_MAX) {
         bf_text list = {.arena = c->scratch};
         bf_text_add_names(&list, spare.items, spare.count, 30);
@@ -217,6 +218,7 @@ static bf_status add_input(const casting *c, size_t j) {
     c->columns[j].is_input = true;
     BF_TRY(bf_inputs_add(inputs, name_of(c, j), c->table->columns[j].type, c->arena, c->error));
     inputs->items[inputs->count - 1].position = c->columns[j].is_named_by_position ? j + 1 : 0;
+    inputs->items[inputs->count - 1].is_named_as_time = j == c->time;
     return BF_OK;
 }
 
@@ -241,6 +243,21 @@ static bf_status read_mentions(const casting *c, const bf_strings *named) {
         c->columns[j].is_named = true;
         c->columns[j].is_named_by_position |= !bf_are_same_name(name_of(c, j), named->items[i]);
     }
+    return BF_OK;
+}
+
+/* Makes the column that the option names an input, and the time. */
+static bf_status read_time(casting *c) {
+    const char *name = bf_option_text(c->options, "time");
+    if (name == NULL) {
+        return BF_OK;
+    }
+    BF_TRY(bf_table_choose(c->table, name, &c->time, c->error));
+    if (c->table->columns[c->time].type == BF_COLUMN_CATEGORY || !is_spare(c, c->time)) {
+        return BF_FAIL(c->error, BF_ERROR_USAGE, "--time needs an input of dates or numbers, but column '%.100s' %s", name_of(c, c->time),
+                       is_spare(c, c->time) ? "holds text; see --type" : "has another use");
+    }
+    c->columns[c->time].is_named = c->columns[c->time].is_listed = true;
     return BF_OK;
 }
 
@@ -318,7 +335,7 @@ static bf_status derive_inputs(const casting *c, const bf_mentions *mentions) {
         BF_TRY(bf_inputs_derive(inputs, bf_inputs_find(inputs, name_of(c, j)),
                                 mentions->transformed[i].transform, NAN, c->arena, c->error));
     }
-    return BF_OK;
+    return bf_inputs_take_zone(inputs, c->options, c->arena, c->error);
 }
 
 static bf_status assign(casting *c, const bf_mentions *mentions, bool needs_target) {
@@ -336,6 +353,7 @@ static bf_status assign(casting *c, const bf_mentions *mentions, bool needs_targ
     }
     BF_TRY(read_ignored(c));
     BF_TRY(read_groups(c));
+    BF_TRY(read_time(c));
     if (needs_target && c->roles->columns[BF_TARGET] == NULL) {
         BF_TRY(default_target(c));
     }
@@ -350,7 +368,7 @@ bf_status bf_roles_assign(const bf_table *table, const bf_options *options,
     bf_arena scratch = {0};
     *roles = (bf_roles){.detail = bf_detail_asked(options)};
     casting c = {table, options, NULL, roles, arena, &scratch, error, mentions->takes_words,
-                 NULL,  0};
+                 NULL,  0, SIZE_MAX};
     bf_status status = assign(&c, mentions, needs_target);
     bf_arena_free(&scratch);
     return status;

@@ -16,9 +16,4 @@ typedef struct {
 
 void bf_tail_add(bf_tail *tail, size_t count, const double *values);
 
-/* The values that follow at least one, by `step` as the user wrote it, or if that is NULL by the
- * tail's own. */
-bf_status bf_tail_continue(const bf_tail *tail, bool is_date, const char *step, size_t count,
-                           double *values, bf_error *error);
-
 #endif

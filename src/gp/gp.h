@@ -29,6 +29,7 @@ typedef struct {
     double rmse;
     double coverage; /* of 95% intervals */
     double spread;   /* the RMSE of the plain mean; 0 if that is not known */
+    double steps;    /* up to which they were forecast instead; else 0 */
 } bf_held_out;
 
 struct bf_gp {

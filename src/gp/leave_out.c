@@ -103,6 +103,6 @@ bf_status bf_gp_hold_out(bf_gp *gp, bf_arena *scratch, bf_error *error) {
     tally t = {.counts = gp->rows.values[BF_COUNT], .reach = bf_student_half_width(0.95, INFINITY)};
     BF_TRY(leave_sites_out(gp, BF_HELD_OUT_SITES, (receiver){count_row, &t}, gp->residuals, scratch,
                            error));
-    gp->held_out = (bf_held_out){t.count, sqrt(t.squares / t.count), t.covered / t.count, 0};
+    gp->held_out = (bf_held_out){t.count, sqrt(t.squares / t.count), t.covered / t.count, 0, 0};
     return BF_OK;
 }

@@ -4,6 +4,7 @@
 #include "frame/reservoir.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum {
     /* A solver that streams keeps this many rows: enough for its hyperparameters and pictures. */
@@ -218,6 +219,13 @@ bf_status bf_gp_require_room(const bf_gp *gp, const bf_gp_source *source, bf_err
     return status;
 }
 
+static void add_doubts(bf_doubts doubts, bf_block *rows) {
+    for (size_t i = 0; doubts.count > 0 && i < rows->inputs.rows; i++) {
+        const bf_doubt *own = bsearch(bf_at(rows->inputs, i, doubts.input), doubts.items, doubts.count, sizeof *own, bf_compare_numbers);
+        rows->values[BF_NOISE][i] = hypot(rows->values[BF_NOISE][i], own != NULL ? own->sd : 0);
+    }
+}
+
 bf_status bf_gp_read_rows(bf_gp *gp, const bf_gp_source *source, bf_block *rows, bf_error *error) {
     const bf_inputs *inputs = gp->basis->inputs;
     if (bf_gp_streams(gp)) {
@@ -228,7 +236,13 @@ bf_status bf_gp_read_rows(bf_gp *gp, const bf_gp_source *source, bf_block *rows,
     for (size_t k = 0; k < source->part_count; k++) {
         append_rows_of(source->parts[k], inputs, rows);
     }
-    return source->rows != NULL ? bf_rows_append(source->rows, rows, error) : BF_OK;
+    if (source->rows != NULL) {
+        BF_TRY(bf_rows_append(source->rows, rows, error));
+    }
+    if (!gp->has_stand_ins) {
+        add_doubts(source->doubts, rows);
+    }
+    return BF_OK;
 }
 
 bf_status bf_gp_take_rows(bf_gp *gp, const bf_gp_source *source, size_t kept, const bf_trend *trend,

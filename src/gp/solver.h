@@ -38,12 +38,25 @@ typedef struct {
     double *residuals;   /* by site: its mean target less the fit, where the solver knows that */
 } bf_conditioned;
 
+/* Rows that have this value of an input get so much more noise, as an sd. */
+typedef struct {
+    double at;
+    double sd;
+} bf_doubt;
+
+typedef struct {
+    size_t input;
+    bf_doubt *items; /* in rising order */
+    size_t count;
+} bf_doubts;
+
 /* Where a GP's rows come from, in this order. Each may be absent. */
 typedef struct {
     const bf_gp *const *parts; /* earlier GPs */
     size_t part_count;
     const bf_block *block;
     bf_rows *rows; /* after a pass over them */
+    bf_doubts doubts;
 
     const bf_gp *like; /* whose hyperparameters are kept; NULL if they are new */
     uint64_t seed;
@@ -151,7 +164,7 @@ struct bf_solver {
     bf_status (*covariance)(bf_query *query, bf_matrix points, bf_matrix covariance,
                             bf_error *error);
     /* Optional. Turns each column of standard normals into a draw with that covariance, in linear
-     * time. No point has an unseen level. */
+     * time. No point has an unseen level, or lies before an origin. */
     bf_status (*draw)(bf_query *query, bf_matrix points, bf_matrix draws, bf_error *error);
     /* Writes, for each of the sites listed in rising order, its residual less what the other sites
      * predict, and the variance of that. The function's marginal at a site follows from these. */

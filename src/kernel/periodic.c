@@ -15,11 +15,16 @@ typedef struct {
     double *angle;
 } wave;
 
+static bf_span clock_span(const bf_evaluator *e, const bf_kernel_node *leaf, size_t d) {
+    size_t column = bf_clock_form(e->kernel->inputs, leaf->columns[d]);
+    return bf_span_of(e, bf_at(e->a, 0, column), bf_at(e->b, 0, column));
+}
+
 /* Along column d, in three scratch tiles, with angle = multiple pi delta / period. */
 static wave wave_along(const bf_evaluator *e, const bf_kernel_node *leaf, size_t d, double multiple,
                        double *scratch) {
     wave w = {scratch, scratch + e->size, scratch + 2 * e->size};
-    bf_span span = bf_leaf_span(e, leaf, d);
+    bf_span span = clock_span(e, leaf, d);
     e->simd->waves(&span, bf_leaf_value(e, leaf, PERIOD, d) / multiple, w.sine, w.cosine, w.angle);
     return w;
 }
@@ -34,7 +39,7 @@ static void fill_periodic(const bf_evaluator *e, const bf_kernel_node *leaf, dou
                           double *out) {
     for (size_t d = 0; d < leaf->column_count; d++) {
         double *part = d == 0 ? out : scratch;
-        bf_span span = bf_leaf_span(e, leaf, d);
+        bf_span span = clock_span(e, leaf, d);
         e->simd->waves(&span, bf_leaf_value(e, leaf, PERIOD, d), part, NULL, NULL);
         e->simd->multiply(e->size, weight_of(e, leaf, d), part, part, part);
         if (d > 0) {

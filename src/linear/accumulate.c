@@ -221,9 +221,9 @@ static bf_status add_block(void *context, const bf_block *block, size_t worker, 
     }
     p->recent.hash += bf_target_hash(block);
     p->recent.log_jacobian += block->log_jacobian;
-    if (bf_own_count(a->basis->inputs) == 1 &&
-        a->basis->inputs->items->type != BF_COLUMN_CATEGORY) {
-        bf_tail_add(&p->recent.tail, block->inputs.rows, block->inputs.data);
+    size_t time = bf_time_input(a->basis->inputs);
+    if (time != SIZE_MAX) {
+        bf_tail_add(&p->recent.tail, block->inputs.rows, bf_at(block->inputs, 0, time));
     }
     fill_design(a, block, p);
     weigh_by_counts(block, p);

@@ -19,7 +19,7 @@ typedef struct {
     double log_jacobian; /* the sum of the blocks' */
     bf_moments target;
     uint64_t hash; /* of the target */
-    bf_tail tail;  /* of the input, if there is only one */
+    bf_tail tail;  /* of the input that is time, if there is one */
 } bf_row_statistics;
 
 static inline bf_precise bf_row_statistics_counted(const bf_row_statistics *statistics) {

@@ -1,4 +1,5 @@
 /* What callers may ask of a model's columns, options and history. */
+#include "frame/ahead.h"
 #include "frame/units.h"
 #include "model/model.h"
 
@@ -86,21 +87,31 @@ bf_status bf_model_columns_used(const bf_model *model, const bf_table *points, b
     return bf_rows_columns_used(&rows, used, error);
 }
 
+size_t bf_model_time(const bf_model *model) {
+    return bf_time_input(&model->roles.inputs);
+}
+
+double bf_model_zone_offset(const bf_model *model, double instant) {
+    const bf_zone *zone = &model->roles.inputs.zone;
+    return zone->count > 0 ? bf_zone_offset(zone, instant) : NAN;
+}
+
 bf_status bf_model_ahead(const bf_model *model, const char *step, size_t count, double *values,
                          bf_error *error) {
     BF_TRY(BF_REQUIRE(model != NULL && values != NULL, error));
     const bf_inputs *inputs = &model->roles.inputs;
-    const bf_row_statistics *statistics = &bf_lead(model)->statistics;
-    if (bf_own_count(inputs) == 1 && inputs->items->type == BF_COLUMN_CATEGORY) {
+    const bf_tail *tail = &bf_lead(model)->statistics.tail;
+    size_t time = bf_time_input(inputs);
+    if (bf_own_count(inputs) == 1 && time == SIZE_MAX) {
         return BF_FAIL(error, BF_ERROR_USAGE, "a category, as '%.100s' is, has no next value",
                        inputs->items->name);
     }
-    if (statistics->tail.count == 0 || bf_own_count(inputs) != 1) {
-        return BF_FAIL(
-            error, BF_ERROR_USAGE,
-            "stepping ahead needs a model fitted to rows of one input, not %.0f rows of %zu",
-            statistics->target.count, bf_own_count(inputs));
+    if (tail->count == 0 || time == SIZE_MAX) {
+        return BF_FAIL(error, BF_ERROR_USAGE,
+                       "stepping ahead needs a model fitted to rows of one input, or with --time to "
+                       "name one of several, not %.0f rows of %zu",
+                       bf_model_row_count(model), bf_own_count(inputs));
     }
-    return bf_tail_continue(&statistics->tail, inputs->items->type == BF_COLUMN_DATE, step, count,
-                            values, error);
+    bool is_date = inputs->items[time].type == BF_COLUMN_DATE;
+    return bf_continue_times(tail, is_date ? &inputs->zone : NULL, step, count, values, error);
 }

@@ -30,6 +30,54 @@ static size_t find_or_add(uint64_t *keys, size_t *count, uint64_t key) {
     return found;
 }
 
+double bf_period_of_term(const bf_member *member, size_t term) {
+    const bf_kernel_node *node = bf_component_kernel(member, term);
+    const bf_kernel_node *cycle = node != NULL ? bf_node_find(node, bf_node_is_cycle) : NULL;
+    return cycle != NULL ? member->gp->problem.values[bf_leaf_index(cycle, BF_PARAMETER_PERIOD, 0)] : NAN;
+}
+
+double bf_first_period(const bf_member *member) {
+    double period = NAN;
+    for (size_t k = 0; isnan(period) && k < member->gp->kernel.summands; k++) {
+        period = bf_period_of_term(member, k);
+    }
+    return period;
+}
+
+double bf_period_of_shape(const bf_basis *basis, size_t shape) {
+    const bf_term *product = &basis->shapes[shape].product;
+    double longest = 0;
+    for (size_t k = 0; k < product->count; k++) {
+        const bf_transform *transform = bf_factor_input(basis, product->powers[k].factor)->transform;
+        longest = fmax(longest, transform != NULL ? transform->period : basis->factors[product->powers[k].factor].period);
+    }
+    return longest > 0 ? longest : NAN;
+}
+
+const bf_factor *bf_step_of_shape(const bf_basis *basis, size_t shape) {
+    const bf_term *product = &basis->shapes[shape].product;
+    const bf_factor *factor = product->count == 1 ? &basis->factors[product->powers->factor] : NULL;
+    return factor != NULL && factor->kind == BF_FACTOR_STEP ? factor : NULL;
+}
+
+/* Each step and each cycle of a series is a part of its own, and a cycle's drift is in that part.
+ * Returns `count` for a new one, and SIZE_MAX for a shape that is neither. */
+static size_t series_component(const bf_member *member, size_t shape, size_t count) {
+    const bf_basis *basis = &member->resolved.basis;
+    double period = bf_period_of_shape(basis, shape);
+    for (size_t k = 0; k < member->gp->kernel.summands; k++) {
+        if (bf_period_of_term(member, k) == period) {
+            return k;
+        }
+    }
+    for (size_t s = 1; s < shape; s++) {
+        if (bf_period_of_shape(basis, s) == period) {
+            return member->shape_components[s];
+        }
+    }
+    return period > 0 || bf_step_of_shape(basis, shape) != NULL ? count : SIZE_MAX;
+}
+
 bf_status bf_number_components(bf_member *member, bf_arena *arena, bf_error *error) {
     const bf_basis *basis = &member->resolved.basis;
     bool has_kernel = bf_member_has_kernel(member);
@@ -38,8 +86,13 @@ bf_status bf_number_components(bf_member *member, bf_arena *arena, bf_error *err
     BF_TRY(BF_NEW(arena, member->shape_components, basis->shape_count, error));
     BF_TRY(BF_NEW(arena, keys, basis->shape_count, error));
     for (size_t s = 1; s < basis->shape_count; s++) {
-        member->shape_components[s] =
-            has_kernel ? count : find_or_add(keys, &count, inputs_of(basis, s));
+        member->shape_components[s] = member->spec.is_series ? series_component(member, s, count) : SIZE_MAX;
+        count += member->shape_components[s] == count;
+    }
+    for (size_t s = 1; s < basis->shape_count; s++) {
+        if (member->shape_components[s] == SIZE_MAX) {
+            member->shape_components[s] = has_kernel ? count : find_or_add(keys, &count, inputs_of(basis, s));
+        }
     }
     /* Without an intercept, centred terms still leave a constant. */
     bool has_last = bf_member_has_intercept(member) || (has_kernel && basis->term_count > 1);
@@ -105,7 +158,7 @@ bf_status bf_member_check_slope(const bf_member *member, size_t input, bf_error 
     const bf_kernel *kernel = &member->gp->kernel;
     size_t form = bf_node_form_of(kernel->root, member->inputs, input, 0);
     const bf_kernel_node *rough = bf_kernel_rough_leaf(kernel, form);
-    if (form != SIZE_MAX &&
+    if (form != SIZE_MAX && member->inputs->items[input].type == BF_COLUMN_NUMBER &&
         bf_node_form_of(kernel->root, member->inputs, input, form + 1) != SIZE_MAX) {
         return BF_FAIL(error, BF_ERROR_USAGE,
                        "a gradient by '%.100s' needs a kernel that takes it in one form only",

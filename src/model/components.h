@@ -1,5 +1,5 @@
 /* The additive parts of a member. A GP has one for each term of its kernel's outermost sum, and
- * then one for its intercept and trend. A linear model has one for the terms of each set of inputs,
+ * then one for its intercept and trend. A series has its basis's steps and cycles between those. A linear model has one for the terms of each set of inputs,
  * and then one for its intercept. With the offset they sum to the function. */
 #ifndef BF_MODEL_COMPONENTS_H
 #define BF_MODEL_COMPONENTS_H
@@ -40,5 +40,15 @@ bool bf_is_only_rough(const bf_member *member, size_t input);
 /* Fails, saying why, if the member has no slope by that input. A rough term is an error only in a
  * kernel that the user named. */
 bf_status bf_member_check_slope(const bf_member *member, size_t input, bf_error *error);
+
+/* Return the period of the cycle in a term of the kernel, or in a shape of a basis; else NaN. */
+double bf_period_of_term(const bf_member *member, size_t term);
+double bf_period_of_shape(const bf_basis *basis, size_t shape);
+
+/* Returns the period of the kernel's first cycle, or NaN. */
+double bf_first_period(const bf_member *member);
+
+/* Returns the step that a shape is, or NULL. */
+const bf_factor *bf_step_of_shape(const bf_basis *basis, size_t shape);
 
 #endif

@@ -138,7 +138,9 @@ void bf_mark_outside(const bf_model *model, const bf_rows *points, double *marks
     for (size_t d = 0; d < bf_own_count(inputs); d++) {
         for (size_t form = d; form != SIZE_MAX && has_range(model, points, d);
              form = bf_node_form_of(kernel, inputs, d, form + 1)) {
-            mark_form(model, points, form, marks);
+            if (form == d || inputs->items[form].type == BF_COLUMN_NUMBER) {
+ mark_form(model, points, form, marks);
+}
         }
     }
 }

@@ -92,6 +92,12 @@ static bool has_fast_draws(const bf_joint *j) {
     for (size_t i = 0; has && i < j->points.inputs.rows; i++) {
         has = bf_first_unseen(node->inputs, j->points.inputs, i) == SIZE_MAX;
     }
+    const bf_kernel *kernel = &node->gp->kernel;
+    for (size_t p = 0; has && p < kernel->parameter_count; p++) {
+        const bf_parameter *one = &kernel->parameters[p];
+        has = one->kind != BF_PARAMETER_ORIGIN ||
+              bf_range_of(j->points.inputs.rows, bf_at(j->points.inputs, 0, one->column)).low >= one->value;
+    }
     return has && j->points.inputs.rows > 0;
 }
 

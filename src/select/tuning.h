@@ -25,6 +25,8 @@
 /* Up to the first size a whole exact fit takes a second or so, and up to the second several. */
 #define BF_ALWAYS_EXACT_SITES 2000
 #define BF_MOST_EXACT_SITES 4000
+/* The members of a series have small states, so a filter is the faster from about this size. */
+#define BF_ALWAYS_EXACT_TIMES 300
 /* An exact GP of so many sites holds 800 MB, so beyond them an update chooses a solver anew. */
 #define BF_MOST_UPDATED_SITES 10000
 /* A state of this size costs as much as an exact fit between those sizes, or as Vecchia beyond. */
@@ -342,7 +344,11 @@ static const bf_noise_roughness BF_NOISE_ROUGHNESSES[] = {
 #define BF_OTHER_TREND_DEGREE 8
 #define BF_ROWS_PER_TREND_COEFFICIENT 8
 /* Rows are evenly spaced if their gaps' quartiles are within this ratio, as calendar months are. */
-#define BF_EVEN_GAP_RATIO 0.8
+#define BF_EVEN_GAP_RATIO 0.9
+/* Uneven times that all lie within this share of a step from a lattice show no finer period. */
+#define BF_LATTICE_TOLERANCE 0.02
+/* Others are searched down to periods of this share of their spacing. */
+#define BF_FINEST_SHARE_OF_SPACING 0.2
 /* Rows in tight bursts resolve no shorter cycles than the bursts do, so the spacing is at least
  * this share of the mean gap. */
 #define BF_LEAST_SHARE_OF_MEAN_GAP 0.25

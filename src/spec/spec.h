@@ -35,6 +35,7 @@ typedef struct {
     bf_model_kind kind;
     bf_likelihood likelihood;
     bool is_automatic;   /* a GP that leaves its kernel and all its settings to the fit */
+    bool is_series;      /* one whose rows turned out to be a series; no option says so */
     bool chooses_family; /* the likelihood is then only the first to try */
     bool chooses_warp;
     bool fills_inputs;

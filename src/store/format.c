@@ -73,6 +73,26 @@ static void transfer_margins(bf_archive *archive, bf_inputs *inputs) {
     }
 }
 
+static void transfer_time(bf_archive *archive, bf_inputs *inputs) {
+    _Static_assert(sizeof(bf_clock_change) == 2 * sizeof(double), "the layout of zone");
+    size_t time = bf_time_input(inputs);
+    double named = time != SIZE_MAX && inputs->items[time].is_named_as_time ? (double)time : -1;
+    double changes = (double)inputs->zone.count;
+    bf_matrix zone = bf_matrix_of((double *)inputs->zone.changes, 2, inputs->zone.count);
+    bf_archive_optional_number(archive, "time", -1, &named);
+    bf_archive_optional_number(archive, "zone.changes", 0, &changes);
+    if (changes != 0) {
+        bf_archive_matrix(archive, "zone", 2, SIZE_MAX, &zone);
+    }
+    if (bf_is_loading(archive)) {
+        inputs->zone = (bf_zone){zone.columns, (bf_clock_change *)zone.data};
+        bf_archive_check(archive, bf_zone_is_sound(&inputs->zone), "zone");
+        if (bf_is_level(bf_own_count(inputs), named)) {
+            inputs->items[(size_t)named].is_named_as_time = true;
+        }
+    }
+}
+
 static void transfer_derived_input(bf_archive *archive, size_t index, bf_inputs *inputs) {
     size_t own = bf_own_count(inputs);
     bf_input input =
@@ -128,6 +148,7 @@ static void transfer_inputs(bf_archive *archive, bf_inputs *inputs) {
     }
     transfer_fills(archive, inputs);
     transfer_margins(archive, inputs);
+    transfer_time(archive, inputs);
     double groups = (double)inputs->groups;
     bf_archive_optional_number(archive, "groups", 0, &groups);
     for (size_t k = 0; archive->status == BF_OK && (double)k < groups; k++) {
@@ -182,6 +203,7 @@ static void transfer_columns(bf_archive *archive, bf_model *model) {
     bf_archive_optional_number(archive, "whole.held_out.rmse", 0, &model->held_out.rmse);
     bf_archive_optional_number(archive, "whole.held_out.coverage", 0, &model->held_out.coverage);
     bf_archive_optional_number(archive, "whole.held_out.spread", 0, &model->held_out.spread);
+    bf_archive_optional_number(archive, "whole.held_out.steps", 0, &model->held_out.steps);
     bf_archive_strings(archive, "origins", &model->origins);
     bf_matrix ranges = bf_matrix_of((double *)model->ranges, 2, model->roles.inputs.count);
     bf_archive_matrix(archive, "input_ranges", 2, ranges.columns, &ranges);

@@ -169,7 +169,11 @@ void bf_transfer_member(bf_archive *archive, bf_member *member) {
     double varies_noise = member->varies_noise;
     bf_archive_optional_number(archive, "noise.varies", 0, &varies_noise);
     bf_archive_check(archive, varies_noise == 0 || member->engine->keeps_rows, "noise.varies");
+    double is_series = member->spec.is_series;
+    bf_archive_optional_number(archive, "series", 0, &is_series);
+    bf_archive_check(archive, is_series == 0 || (member->spec.is_automatic && bf_time_input(member->inputs) != SIZE_MAX), "series");
     if (bf_is_loading(archive)) {
+        member->spec.is_series = is_series != 0;
         member->varies_noise = varies_noise != 0;
         bf_member_take_likelihood(member, likelihood);
     }

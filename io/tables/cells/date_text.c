@@ -291,6 +291,7 @@ bool read_written_date(text_span text, written_date *date) {
         return false;
     }
     date->has_zone = time.has_zone;
+    date->has_offset = time.has_offset;
     date->has_unknown_zone = time.has_unknown_zone;
     for (size_t order = 0; time.seconds != 0 && order < ORDER_COUNT; order++) {
         double days = date->days[order];

@@ -137,6 +137,7 @@ static bool read_zone(text_span text, written_time *time) {
         }
     }
     time->seconds -= ahead;
+    time->has_offset = ahead != 0;
     return text.start == text.end;
 }
 

@@ -5,10 +5,7 @@
 #define BF_FIT_LAYERS_LAYERS_H
 
 #include "fit/gp_steps.h"
-
-enum {
-    BF_MOST_BROAD_LEVELS = 100 /* of a category; the local part sees to one with more */
-};
+#include "fit/layers/offer.h"
 
 /* ---- large_table.c ---- */
 

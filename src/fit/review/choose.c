@@ -59,7 +59,7 @@ static bf_status try_bounds(bf_reviewing *r, bf_range piles) {
 static bf_box_cox possible_warp(const bf_reviewing *r) {
     const bf_call *call = r->call;
     bool is_affordable = bf_reviewed_size(r) <= BF_ALWAYS_EXACT_SITES ||
-                         bf_layered_guide(r) != NULL ||
+                         bf_layered_guide(r) != NULL || r->series != NULL ||
                          bf_option_is(call->member->options, "warp", "auto");
     bool may_warp = call->member->spec.chooses_warp && is_affordable && r->source.part_count == 0 &&
                     bf_fit_may_take_link(call->member, &call->model->roles);
@@ -96,7 +96,8 @@ static bf_target_shape notable_shape(const bf_reviewing *r) {
     return shape;
 }
 
-/* A warp comes after counts and piles, at which it would have a density where they have a mass. */
+/* A warp comes after counts and piles, at which it would have a density where they have a mass.
+ * A series has the log among its members, and has set its outliers aside. */
 static bf_status try_rivals(bf_reviewing *r) {
     bool chooses_family = r->call->member->spec.chooses_family;
     bf_target_shape shape = notable_shape(r);
@@ -104,7 +105,7 @@ static bf_status try_rivals(bf_reviewing *r) {
     if (chooses_family) {
         BF_TRY(try_counts_and_bounds(r, shape, warp.typical > 0));
     }
-    if (bf_has_piles(shape)) {
+    if (bf_has_piles(shape) || r->series != NULL) {
         return BF_OK;
     }
     if (warp.typical > 0 && r->best.model == NULL) {

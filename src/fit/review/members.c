@@ -1,5 +1,5 @@
 /* Averages the structures of an automatic fit. The evidence decides between noise alone, a line and
- * anything more. Among flexible structures of a table it is tempered: none of them is true, and a
+ * anything more. Among flexible structures of a table or a series it is tempered: none of them is true, and a
  * nearly even mix predicts better than the most probable. */
 #include "fit/review/review.h"
 
@@ -27,6 +27,7 @@ typedef struct {
     bf_claim claim;
     double evidence;
     double weight;
+    double share; /* see bf_structure */
 } candidate;
 
 typedef struct {
@@ -37,7 +38,7 @@ typedef struct {
 static void add_candidate(candidates *all, bf_model *model, bf_claim claim) {
     double evidence = bf_model_integrated_evidence(model);
     all->items[all->count++] =
-        (candidate){model, claim, isfinite(evidence) ? evidence : -INFINITY, 0};
+        (candidate){model, claim, isfinite(evidence) ? evidence : -INFINITY, 0, 0};
 }
 
 /* What the review found of the rows holds for every member. */
@@ -69,10 +70,14 @@ static bf_status fit_structures(bf_reviewing *r, candidates *all) {
         add_candidate(all, model, BF_FLEXIBLE);
         BF_TRY(share_review(call, model));
     }
-    BF_TRY(bf_list_structures(call, bf_held_out_scores(bf_best_held(r)), &list));
+    BF_TRY(r->series != NULL ? bf_list_series_structures(r, &list) : bf_list_structures(call, bf_held_out_scores(bf_best_held(r)), &list));
     for (const bf_structure *one = list.items; one < list.items + list.count; one++) {
         bf_variant variant = {call->member->likelihood, NULL, one->kernel, one->varies_noise};
         bf_model *model = NULL;
+        if (one->is_logged) {
+            variant.likelihood = bf_warp_for(bf_reviewed_rows(r), 0);
+            variant.likelihood.keeps_units = variant.likelihood.is_chosen = true;
+        }
         BF_TRY(bf_fit_variant(r, variant, &model));
         for (size_t k = 0; model != NULL && k < all->count; k++) {
             if (bf_repeats_groups(bf_lead(model), bf_lead(all->items[k].model))) {
@@ -82,6 +87,7 @@ static bf_status fit_structures(bf_reviewing *r, candidates *all) {
         }
         if (model != NULL) {
             add_candidate(all, model, one->claim);
+            all->items[all->count - 1].share = one->share;
             BF_TRY(share_review(call, model));
         }
     }
@@ -92,7 +98,7 @@ static bf_status fit_structures(bf_reviewing *r, candidates *all) {
 static double standard_of(const candidates *all, bf_claim claim) {
     double standard = -INFINITY;
     for (const candidate *one = all->items; one < all->items + all->count; one++) {
-        bool counts = one->claim == claim && !bf_lead(one->model)->varies_noise;
+        bool counts = one->claim == claim && !bf_lead(one->model)->varies_noise && one->share == 0;
         standard = counts ? fmax(standard, one->evidence) : standard;
     }
     return standard;
@@ -101,18 +107,20 @@ static double standard_of(const candidates *all, bf_claim claim) {
 static void weigh(candidates *all, double temperature) {
     double best[BF_CLAIM_COUNT] = {-INFINITY, -INFINITY, -INFINITY};
     double totals[BF_CLAIM_COUNT] = {0};
+    double rest = 1;
     candidate *end = all->items + all->count;
     for (const candidate *one = all->items; one < end; one++) {
-        best[one->claim] = fmax(best[one->claim], one->evidence);
+        best[one->claim] = one->share == 0 ? fmax(best[one->claim], one->evidence) : best[one->claim];
+        rest -= one->share;
     }
     for (candidate *one = all->items; one < end; one++) {
         double weight = exp(fmin(0, one->evidence - standard_of(all, one->claim)) / temperature);
-        one->weight = weight >= LEAST_TEMPERED_WEIGHT ? weight : 0;
+        one->weight = weight >= LEAST_TEMPERED_WEIGHT && one->share == 0 ? weight : 0;
         totals[one->claim] += one->weight;
     }
     bf_weights_from_logs(BF_CLAIM_COUNT, best, 1);
     for (candidate *one = all->items; one < end; one++) {
-        one->weight *= one->weight > 0 ? best[one->claim] / totals[one->claim] : 0;
+        one->weight = one->weight > 0 ? one->weight * rest * best[one->claim] / totals[one->claim] : one->share;
     }
 }
 
@@ -156,6 +164,9 @@ static bool is_worth_averaging(const bf_reviewing *r) {
     bf_held_out scores = bf_held_out_scores(bf_best_held(r));
     bool may_be_noise = bf_layered_guide(r) != NULL && scores.rmse > FAINT_SIGNAL * scores.spread;
     bf_moments target = member->statistics.target;
+    if (r->series != NULL) {
+        return member->spec.most_members > 1;
+    }
     return member->spec.most_members > 1 && member->spec.kernel_choice == BF_KERNEL_AUTO &&
            target.count >= BF_FEWEST_REVIEWED_ROWS && target.squares > 0 &&
            (bf_member_site_count(member) <= BF_ALWAYS_EXACT_SITES || bf_bridges_gaps(member) ||
@@ -172,9 +183,9 @@ bf_status bf_average_members(bf_reviewing *r) {
     add_candidate(&all, call->model, BF_FLEXIBLE);
     bf_status status = fit_structures(r, &all);
     if (status == BF_OK) {
-        bool is_table = bf_inputs_count_numbers(member->inputs) > 1;
+        bool is_tempered = bf_inputs_count_numbers(member->inputs) > 1 || r->series != NULL;
         double rows = member->statistics.target.count;
-        weigh(&all, is_table ? TEMPERATURE + TEMPERATURE_PER_ROW * rows : 1);
+        weigh(&all, is_tempered ? TUNE("TEMP", 1) * (TEMPERATURE + TEMPERATURE_PER_ROW * rows) : 1);
         if (bf_bridges_gaps(member) && all.count > 1) {
             all.items[1].weight = fmin(all.items[1].weight, MOST_ROUGH_ODDS * all.items[0].weight);
         }

@@ -21,7 +21,7 @@ bf_status bf_list_held_outliers(bf_call *call, bf_member *member, const bf_held_
     double *z = NULL;
     size_t *places = NULL;
     size_t count = 0;
-    if (member->review.outlier_count > 0 || bf_traits_of(&member->likelihood).has_degrees) {
+    if (member->review.outlier_count > 0 || member->spec.is_series || bf_traits_of(&member->likelihood).has_degrees) {
         return BF_OK;
     }
     BF_TRY(BF_NEW(&call->scratch, z, held->count, call->error));
@@ -120,6 +120,9 @@ static bf_status refit_with_fills(bf_reviewing *r) {
     }
     BF_TRY(bf_fit_variant(r, variant, &model));
     if (model != NULL) {
+        if (r->series != NULL) {
+            (*model->members)->review = call->member->review;
+        }
         bf_adopt_model(call, model);
         r->first.model = model;
     }
@@ -127,13 +130,21 @@ static bf_status refit_with_fills(bf_reviewing *r) {
 }
 
 /* Any rows that are held so far are those of a model with one member. */
-static bf_status score_whole(bf_reviewing *r) {
-    bf_call *call = r->call;
+static bf_status score_rows(bf_reviewing *r, bf_held_out *scores) {
     bf_held_rows held = *bf_best_held(r);
     if (held.count == 0 || r->has_other_members) {
-        BF_TRY(bf_hold_out_rows(call, call->model, r->sample, &held));
+        BF_TRY(bf_hold_out_rows(r->call, r->call->model, r->sample, &held));
     }
-    bf_held_out scores = bf_held_out_scores(&held);
+    *scores = bf_held_out_scores(&held);
+    return BF_OK;
+}
+
+static bf_status score_whole(bf_reviewing *r) {
+    bf_call *call = r->call;
+    bf_held_out scores = {0};
+    bf_status status = r->series != NULL ? bf_hold_out_future(call, call->model, &scores) : BF_ERROR_DATA;
+    /* The first rows of a series may be too poor to fit by themselves. */
+    BF_TRY(status == BF_ERROR_DATA || status == BF_ERROR_NUMERIC ? score_rows(r, &scores) : status);
     if (scores.spread > 0 && isfinite(scores.rmse)) {
         call->model->held_out = scores;
     }
@@ -143,6 +154,9 @@ static bf_status score_whole(bf_reviewing *r) {
 
 static bf_status review_fit(bf_reviewing *r) {
     bf_call *call = r->call;
+    if (r->series != NULL) {
+        BF_TRY(bf_try_loose_cycle(r));
+    }
     if (call->model->filled > 0 && call->member->engine->keeps_rows && can_fit_again(r)) {
         BF_TRY(refit_with_fills(r));
     }
@@ -172,7 +186,8 @@ bf_status bf_fit_and_review(bf_call *call, const bf_fit_source *source) {
                       .sample = source->sample,
                       .first.model = call->model};
     BF_TRY(BF_NEW(&call->scratch, r.first.held.items, 1, call->error)); /* none, but not NULL */
-    BF_TRY(call->member->engine->fit(call, source));
+    BF_TRY(bf_begin_series(&r));
+    BF_TRY(call->member->engine->fit(call, &r.source));
     bf_status status = review_fit(&r);
     bf_model_free(r.best.model);
     bf_model_free(r.unwarped);

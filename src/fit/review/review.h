@@ -5,6 +5,7 @@
 
 #include "assess/held_out.h"
 #include "fit/fit.h"
+#include "fit/series/series.h"
 
 /* Up to so many sites or rows, one row can bend a fit and hide behind it. A manual fit then names
  * outliers from a robust one. */
@@ -33,6 +34,7 @@ typedef struct {
     bf_fit_source source;
     size_t table_warnings;  /* the first so many of the model's, which any family has */
     const bf_block *sample; /* to leave out; NULL for the rows that a GP holds */
+    bf_series *series;      /* NULL unless the rows are one */
     bf_rival first;
     bf_rival best;          /* without a model until one beats the first */
     bf_model *unwarped;     /* the first, once a warp has taken its place */
@@ -101,7 +103,7 @@ bf_status bf_average_members(bf_reviewing *r);
 /* ---- structures.c ---- */
 
 enum {
-    BF_MOST_STRUCTURES = 5
+    BF_MOST_STRUCTURES = 7
 };
 
 /* What a structure claims, from the least to the most. */
@@ -116,6 +118,8 @@ typedef struct {
     bf_claim claim;
     const char *kernel;
     bool varies_noise;
+    bool is_logged;
+    double share; /* of the weight, if that is known beforehand; else 0 */
 } bf_structure;
 
 typedef struct {
@@ -129,11 +133,24 @@ bool bf_bridges_gaps(const bf_member *member);
 /* Lists the structures that are worth a fit beside the call's own, which has those scores. */
 bf_status bf_list_structures(bf_call *call, bf_held_out scores, bf_structures *list);
 
+/* ---- series_members.c ---- */
+
+/* Surveys the rows, and if they are a series gives the call's member its first kernel. */
+bf_status bf_begin_series(bf_reviewing *r);
+
+/* Adds to the first fit a cycle that keeps its phase only briefly, if the evidence supports one. */
+bf_status bf_try_loose_cycle(bf_reviewing *r);
+
+bf_status bf_list_series_structures(const bf_reviewing *r, bf_structures *list);
+
 /* ---- warps.c ---- */
 
 /* Returns the range of the positive targets, and their geometric mean as the typical one. That is 0
  * if the targets rule out a power. */
 bf_box_cox bf_scale_of_warp(const bf_block *rows);
+
+/* Returns the likelihood of a power of the rows' targets, which allow one. */
+bf_likelihood bf_warp_for(const bf_block *rows, double exponent);
 
 /* Fits and judges a power of the target, if the first fit's left-out rows call for one. */
 bf_status bf_try_warp(bf_reviewing *r, bf_box_cox scale);

@@ -177,6 +177,14 @@ static bf_status list_for_gaps(writer *w) {
     return finish(w, BF_FLEXIBLE, false);
 }
 
+static bool has_logged_input(const bf_inputs *inputs) {
+    bool has = false;
+    for (size_t d = 0; d < bf_own_count(inputs); d++) {
+        has |= bf_last_form(inputs, d) != d;
+    }
+    return has;
+}
+
 static bf_status list_noise(writer *w) {
     bf_text_add(&w->text, "constant(sd=0)");
     return finish(w, BF_ONLY_NOISE, false);
@@ -199,7 +207,7 @@ bf_status bf_list_structures(bf_call *call, bf_held_out scores, bf_structures *l
     }
     if (bf_inputs_count_numbers(w.inputs) > 1) {
         BF_TRY(list_for_table(&w));
-    } else if (w.inputs->derived > 0) {
+    } else if (has_logged_input(w.inputs)) {
         open_call(&w, "matern52", 0, bf_own_count(w.inputs));
         close_joint_term(&w);
         BF_TRY(finish(&w, BF_FLEXIBLE, false));

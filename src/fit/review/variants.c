@@ -13,6 +13,9 @@ static bf_status start_variant(const bf_reviewing *r, bf_call *own, bf_variant v
     member->review.has_lines = bf_lead(first)->review.has_lines;
     bf_member_take_likelihood(member, variant.likelihood);
     member->likelihood.is_chosen = false; /* so that rows which rule it out are an error */
+    if (variant.kernel == NULL && r->series != NULL) {
+        variant.kernel = bf_lead(first)->spec.kernel;
+    }
     if (variant.kernel != NULL) {
         member->spec.kernel_choice = BF_KERNEL_GIVEN;
         BF_TRY(BF_COPY_TEXT(&own->model->arena, member->spec.kernel, variant.kernel, own->error));

@@ -55,12 +55,13 @@ static double density_on_scale(const bf_held_rows *held, const bf_likelihood *li
     return -0.5 * count * log(squares) - log_jacobian;
 }
 
-static bool has_zero(const bf_held_rows *held) {
-    bool has = false;
-    for (const bf_held_row *row = held->items; row < held->items + held->count; row++) {
-        has |= row->count > 0 && row->value == 0;
-    }
-    return has;
+bf_likelihood bf_warp_for(const bf_block *rows, double exponent) {
+    bf_box_cox scale = bf_scale_of_warp(rows);
+    scale.exponent = exponent;
+    bf_likelihood likelihood = bf_likelihood_with_power(scale);
+    bool has_zero = bf_range_of(rows->inputs.rows, rows->values[BF_TARGET]).low == 0;
+    likelihood.box_cox.range.low *= has_zero ? 1 : REACH_BELOW;
+    return likelihood;
 }
 
 bf_status bf_try_warp(bf_reviewing *r, bf_box_cox scale) {
@@ -78,7 +79,7 @@ bf_status bf_try_warp(bf_reviewing *r, bf_box_cox scale) {
     if (!bf_is_warped(&best)) {
         return BF_OK;
     }
-    best.box_cox.range.low *= has_zero(&r->first.held) ? 1 : REACH_BELOW;
+    best = bf_warp_for(bf_reviewed_rows(r), best.box_cox.exponent);
     bf_rival rival;
     BF_TRY(bf_try_rival(r, best, bf_layered_guide(r), &rival));
     rival.is_decisive = rival.model != NULL && rival.gain > DECISIVE_GAIN_PER_ROW * count;

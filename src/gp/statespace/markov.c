@@ -99,7 +99,7 @@ static bf_status append_wanderer(const expansion *e, const bf_kernel_node *leaf,
 /* cos(a - b) = cos a cos b + sin a sin b */
 static bf_status append_waves(const expansion *e, const bf_kernel_node *leaf, size_t d,
                               size_t harmonic, bf_tangent weight, feature_list *list) {
-    bf_atom wave = {BF_ATOM_COSINE, leaf->columns[d], bf_leaf_index(leaf, BF_PARAMETER_PERIOD, d),
+    bf_atom wave = {BF_ATOM_COSINE, leaf->columns[d], bf_clock_form(e->kernel->inputs, leaf->columns[d]), bf_leaf_index(leaf, BF_PARAMETER_PERIOD, d),
                     (double)harmonic};
     BF_TRY(append_atom(e, list, weight, wave));
     wave.kind = BF_ATOM_SINE;
@@ -129,7 +129,7 @@ static bf_status append_levels(const expansion *e, const bf_kernel_node *leaf, s
     BF_TRY(append_constant(e, list, (bf_tangent){shared, slope}));
     for (size_t k = 0; k < e->kernel->inputs->items[leaf->columns[d]].levels.count; k++) {
         BF_TRY(append_atom(e, list, (bf_tangent){1 - shared, -slope},
-                           (bf_atom){BF_ATOM_LEVEL, leaf->columns[d], SIZE_MAX, (double)k}));
+                           (bf_atom){BF_ATOM_LEVEL, leaf->columns[d], leaf->columns[d], SIZE_MAX, (double)k}));
     }
     return BF_OK;
 }
@@ -145,7 +145,7 @@ static bf_status append_column(const expansion *e, const bf_kernel_node *leaf, s
     if (bf_node_is_linear(leaf)) {
         return append_atom(e, list,
                            power_of(e, bf_leaf_index(leaf, BF_PARAMETER_LINEAR_LENGTH, d), 1, -2),
-                           (bf_atom){BF_ATOM_LINE, leaf->columns[d],
+                           (bf_atom){BF_ATOM_LINE, leaf->columns[d], leaf->columns[d],
                                      bf_leaf_index(leaf, BF_PARAMETER_CENTER, d), 0});
     }
     if (!bf_node_is_cycle(leaf)) {

@@ -22,6 +22,7 @@ typedef enum {
 typedef struct {
     bf_atom_kind kind;
     size_t column;
+    size_t form; /* of that column, from which it takes its values */
     size_t parameter; /* its period or center; SIZE_MAX for a level */
     double number;    /* the harmonic or the level */
 } bf_atom;

@@ -65,7 +65,7 @@ static void evaluate_tile(const bf_markov *form, bf_matrix points, bf_matrix ori
         }
         for (const bf_atom *atom = feature->atoms; atom < feature->atoms + feature->atom_count;
              atom++) {
-            bf_span span = {bf_at(points, 0, atom->column), bf_at(origin, 0, atom->column), rows, 1,
+            bf_span span = {bf_at(points, 0, atom->form), bf_at(origin, 0, atom->form), rows, 1,
                             BF_PAIR_ALL};
             evaluate_atom(form, atom, &span, variable, &tile);
             for (size_t i = 0; i < rows; i++) {

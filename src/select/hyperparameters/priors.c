@@ -57,6 +57,7 @@ static bf_status prepare_period(bf_hyperparameters *h, size_t k, double scale, b
     }
     request.low = parameter->low;
     request.high = parameter->high;
+    bf_reach_below_spacing(&request, parameter->low);
     request.has_harmonics = bf_node_traits(parameter->leaf).has_harmonics;
     BF_TRY(bf_find_periods(&request, &peaks, error));
     memcpy(h->free[k].guesses, peaks.periods, sizeof peaks.periods);

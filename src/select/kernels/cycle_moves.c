@@ -77,6 +77,8 @@ static bf_status measure_peaks(bf_proposer *p, size_t column, bool is_whitened, 
         BF_TRY(bf_candidate_whiten(set, p->parent, &p->scratch, &whitened));
         request.inputs = set->sample.sites.inputs;
         request.target = whitened;
+    } else if (bf_own_count(p->kernel->inputs) == 1) {
+        bf_reach_below_spacing(&request, BF_FINEST_SHARE_OF_SPACING * request.spacing);
     }
     return bf_find_periods(&request, peaks, set->error);
 }

@@ -123,7 +123,7 @@ bf_status bf_period_request_new(const bf_sites *sites, const bf_inputs *inputs, 
                             .is_even = gaps.is_even,
                             .low = NAN,
                             .high = NAN};
-    for (size_t d = inputs->count; d-- > 0;) {
+    for (size_t d = bf_first_derived(inputs); d-- > 0;) {
         size_t levels = inputs->items[d].levels.count;
         if (levels > 1 && levels <= BF_MOST_PHASE_LEVELS &&
             levels * BF_SITES_PER_PHASE_LEVEL <= sites->all.rows) {
@@ -132,6 +132,31 @@ bf_status bf_period_request_new(const bf_sites *sites, const bf_inputs *inputs, 
         }
     }
     return BF_OK;
+}
+
+/* Returns the least gap if the times keep to a lattice of that, as whole days do; else 0. Rows that
+ * are out of order make it no finer than it is. */
+static double lattice_of(const bf_period_request *request) {
+    const double *times = bf_at(request->inputs, 0, request->column);
+    double least = INFINITY;
+    for (size_t i = 1; i < request->inputs.rows; i++) {
+        least = times[i] != times[i - 1] ? fmin(least, fabs(times[i] - times[i - 1])) : least;
+    }
+    bool is_lattice = isfinite(least);
+    for (size_t i = 1; is_lattice && i < request->inputs.rows; i++) {
+        is_lattice = fabs(remainder(times[i] - *times, least)) < BF_LATTICE_TOLERANCE * least;
+    }
+    return is_lattice ? least : 0;
+}
+
+void bf_reach_below_spacing(bf_period_request *request, double shortest) {
+    if (request->is_even || !(shortest < 2 * request->spacing)) {
+        return;
+    }
+    bf_range range = bf_range_of(request->inputs.rows, bf_at(request->inputs, 0, request->column));
+    double frequencies = (double)bf_max(BF_FREQUENCIES_ALWAYS_ALLOWED, request->inputs.rows);
+    double finest = fmax(BF_OVERSAMPLING * (range.high - range.low) / frequencies, shortest) / 2;
+    request->spacing = fmin(request->spacing, fmax(finest, lattice_of(request)));
 }
 
 /* Tells whether noise would seldom make such a peak. The largest of n powers of noise is about

@@ -25,6 +25,9 @@ typedef struct {
 bf_status bf_period_request_new(const bf_sites *sites, const bf_inputs *inputs, size_t column,
                                 double fallback_gap, bf_period_request *request, bf_error *error);
 
+/* Lets a request on uneven rows reach down to that period, or as far as their times resolve. */
+void bf_reach_below_spacing(bf_period_request *request, double shortest);
+
 typedef struct {
     double periods[BF_PEAK_COUNT];
     bool is_clear[BF_PEAK_COUNT]; /* noise would seldom make such a peak */

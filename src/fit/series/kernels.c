@@ -1,0 +1,152 @@
+/* The kernels of a series' members. A few dozen rows say little of how a level will move, so the
+ * priors matter. They scale with the typical change from row to row, and were set on the M1 series
+ * and half of M3's; bench/forecasts.py judges a change to them. */
+#include "fit/series/series.h"
+
+enum {
+    DIGITS = 4,
+    DRIFTING_HARMONICS = 3
+};
+
+/* A log-normal prior. Its median is a multiple of some scale. */
+typedef struct {
+    double multiple;
+    double log_sd;
+} prior;
+
+#define P(name, a, b) ((prior){TUNE(name, a), TUNE(name "S", b)})
+
+typedef struct {
+    const bf_series *series;
+    const bf_inputs *inputs;
+    bf_text text;
+} writer;
+
+static void open_leaf(writer *w, const char *joint, const char *name) {
+    bf_text_add(&w->text, "%s", w->text.length > 0 ? joint : "");
+    bf_expr_open_call(&w->text, name, w->inputs, &w->series->time, 1);
+}
+
+static void add_duration(writer *w, const char *key, double value, int digits) {
+    bf_text_add(&w->text, ", %s", key);
+    bf_expr_add_point(&w->text, w->inputs, &w->series->time, 1, &value, false, digits);
+}
+
+static void add_prior(writer *w, const char *key, double scale, prior p) {
+    bf_text_add(&w->text, ", %s~lognormal(%s, %s)", key, bf_digits_of(p.multiple * scale, DIGITS).text, bf_digits_of(p.log_sd, DIGITS).text);
+}
+
+static void close_with_length(writer *w, double scale, prior p) {
+    add_duration(w, "length~lognormal(", p.multiple * scale, DIGITS);
+    bf_text_add(&w->text, ", %s))", bf_digits_of(p.log_sd, DIGITS).text);
+}
+
+/* Returns the steps in which trends change, which is a year's in a typical series of months. */
+static double steps_per_stage(const bf_series *series) {
+    double steps = series->span / series->step;
+    if (TUNE("CAL", 1) && series->step > 25) return fmax(1, round(365 / series->step));
+    return fmax(1, steps / TUNE("STAGES", 10));
+}
+
+static void add_line(writer *w, prior p) {
+    const bf_series *series = w->series;
+    double steps = series->span / series->step;
+    open_leaf(w, " + ", "linear");
+    add_prior(w, "sd", series->change * steps / sqrt(12 * steps_per_stage(series)), p);
+    bf_text_add(&w->text, ")");
+}
+
+static void add_returning_level(writer *w) {
+    add_line(w, P("AL", 1, 1.5));
+    open_leaf(w, " + ", "matern12");
+    add_prior(w, "sd", w->series->spread, P("AM", 1, 1.5));
+    close_with_length(w, w->series->span, P("AML", 0.5, 1.5));
+}
+
+static void add_wandering_level(writer *w) {
+    const bf_series *series = w->series;
+    double stage = steps_per_stage(series);
+    add_line(w, P("BL", 0.3, 1));
+    open_leaf(w, " + ", "brownian");
+    add_prior(w, "sd", series->change, P("BW", 0.4, 1));
+    add_duration(w, "length=", series->step, DIGITS);
+    bf_text_add(&w->text, ")");
+    if (TUNE("ORDER2", 0)) {
+    open_leaf(w, " + ", "brownian");
+    add_prior(w, "sd", series->change * sqrt(stage), P("BS", 0.1, 1));
+    add_duration(w, "order=2, length=", stage * series->step, DIGITS);
+    } else {
+    open_leaf(w, " + ", "matern32");
+    add_prior(w, "sd", series->change * sqrt(stage) * TUNE("BD", 10) / 10, P("BS", 1.7, 1));
+    add_duration(w, "length=", TUNE("BD", 10) * stage * series->step, DIGITS);
+    }
+    bf_text_add(&w->text, ")");
+}
+
+/* Where an exact GP can afford it, the curve is a surface over all the inputs, whose interplay the
+ * basis lacks. */
+static void add_curve(writer *w) {
+    open_leaf(w, " + ", "linear");
+    bf_text_add(&w->text, ")");
+    if (bf_has_joint_term(w->series, w->inputs)) {
+        bf_text_add(&w->text, " + matern52%s", bf_inputs_have_category(w->inputs) ? " * category" : "");
+    } else {
+        open_leaf(w, " + ", "matern52");
+        bf_text_add(&w->text, ")");
+    }
+}
+
+/* The first harmonics of a cycle whose fixed shape is in the basis. */
+static void add_drifting_waves(writer *w, const bf_cycle *cycle) {
+    size_t count = (size_t)fmax(1, fmin(DRIFTING_HARMONICS, cycle->period / w->series->step / 2));
+    bf_text_add(&w->text, "%s(", w->text.length > 0 ? " + " : "");
+    for (size_t h = 1; h <= count; h++) {
+        open_leaf(w, h > 1 ? " + " : "", "cosine");
+        add_prior(w, "sd", cycle->size / (double)h, P("DS", 0.2, 1.5));
+        add_duration(w, "period=", cycle->period / (double)h, BF_EXACT_DIGITS);
+        bf_text_add(&w->text, ")");
+    }
+    bf_text_add(&w->text, ")");
+    open_leaf(w, " * ", "matern12");
+    close_with_length(w, cycle->period, P("DL", 10, 1.5));
+}
+
+/* A rough drift forgets gradually, which suits the seasons. It has no slope, which a smooth member
+ * should have. */
+static void add_cycle(writer *w, const bf_cycle *cycle, bool is_smooth) {
+    open_leaf(w, " + ", "periodic");
+    add_prior(w, "sd", fmax(cycle->size, w->series->change / 10), P("CS", 1.2, 1));
+    add_duration(w, cycle->is_measured ? "period~" : "period=", cycle->period, BF_EXACT_DIGITS);
+    add_prior(w, "length", 1, cycle->is_measured ? (prior){1.5, 1.5} : P("CL", 0.7, 0.7));
+    bf_text_add(&w->text, ")");
+    open_leaf(w, " * ", is_smooth || cycle->is_measured ? "matern32" : "matern12");
+    close_with_length(w, cycle->is_measured && !cycle->is_loose ? w->series->span / 10 : cycle->period, cycle->is_loose ? (prior){3, 1} : P("CD", 60, 1.5));
+}
+
+bool bf_has_joint_term(const bf_series *series, const bf_inputs *inputs) {
+    return bf_own_count(inputs) > 1 && series->rows <= BF_MOST_JOINT_ROWS;
+}
+
+bf_status bf_write_series_kernel(const bf_series *series, const bf_inputs *inputs, bf_movement movement,
+                                 bf_arena *arena, const char **kernel, bf_error *error) {
+    writer w = {series, inputs, {.arena = arena}};
+    if (movement == BF_RETURNS) {
+        add_returning_level(&w);
+    } else if (movement == BF_WANDERS) {
+        add_wandering_level(&w);
+    } else if (movement == BF_CURVES) {
+        add_curve(&w);
+    } else if (movement == BF_KEEPS_TO_A_LINE) {
+        open_leaf(&w, " + ", "linear");
+        bf_text_add(&w.text, ")");
+    }
+    for (const bf_cycle *cycle = series->cycles; cycle < series->cycles + series->cycle_count; cycle++) {
+        if (cycle->is_in_basis) {
+            add_drifting_waves(&w, cycle);
+        } else {
+            add_cycle(&w, cycle, movement >= BF_CURVES);
+        }
+    }
+    bf_text_add(&w.text, "%s", w.text.length == 0 ? "constant(sd=0)" : "");
+    return bf_text_finish(&w.text, kernel, error);
+}
