@@ -9,17 +9,19 @@ static const command COMMANDS[] = {
     {"fit", "DATA [-o MODEL]", 1, 1, "fit summary saves json read",
      "Fit a model, print what was found, and save it if asked.",
      "DATA is a table as delimited text, gzip or xlsx, or - for standard input.", run_fit},
-    {"predict", "MODEL POINTS [-o FILE]", 1, 2, "predict points ahead prefix writes read",
+    {"predict", "MODEL POINTS [-o FILE]", 1, 2, "predict only points ahead prefix writes read",
      "Predict, with intervals, as CSV.",
      POINTS_HELP " Every row is written with its own columns, then mean; sd, lower and upper for a "
                  "new observation; and latent_sd, latent_lower and latent_upper for the function "
                  "without noise.",
      run_predict},
-    {"score", "MODEL [DATA]", 1, 2, "score json read",
+    {"score", "MODEL [DATA]", 1, 2, "score only json read",
      "Measure a model's errors and intervals on rows.",
      "A GP, or a model with groups, needs no DATA with --loo.", run_score},
-    {"show", "MODEL", 1, 1, "summary json", "Print a saved model's summary.", "", run_show},
-    {"sample", "MODEL POINTS [-o FILE]", 0, 2, "sample prior points ahead prefix writes read",
+    {"backtest", "DATA --ahead N", 1, 1, "backtest fit json read", "Fit a series at earlier origins, and score its forecasts of what came next.",
+     "It takes the options of fit. Beside each score stands that of the naive forecast, which repeats the last season.", run_backtest},
+    {"show", "MODEL", 1, 1, "summary only json", "Print a saved model's summary.", "", run_show},
+    {"sample", "MODEL POINTS [-o FILE]", 0, 2, "sample only prior points ahead prefix writes read",
      "Draw functions, data sets or coefficients, as CSV.",
      POINTS_HELP " With --basis or --kernel in place of MODEL, every value fixed, it draws from a "
                  "prior before there are any data: without --kernel a linear model's, and with "
@@ -30,7 +32,7 @@ static const command COMMANDS[] = {
      "Every value in EXPR must be fixed. POINTS is a table or -; --at or --grid may stand for "
      "the last one.",
      run_kernel},
-    {"compare", "MODEL...", 1, SIZE_MAX, "compare json",
+    {"compare", "MODEL...", 1, SIZE_MAX, "compare only json",
      "Give the probabilities of models of the same target values.", "", run_compare},
     {"update", "MODEL DATA [-o MODEL]", 2, 2, "update summary saves json read",
      "Add rows to a model without starting over.",
@@ -40,11 +42,11 @@ static const command COMMANDS[] = {
     {"merge", "MODEL... -o MODEL", 1, SIZE_MAX, "merge summary saves json",
      "Combine linear models, or sparse GPs, that were fitted to different rows.",
      "They need the same resolved basis and settings, which fit --like ensures.", run_merge},
-    {"report", "MODEL... -o FILE.html", 1, SIZE_MAX, "report summary compare writes read",
+    {"report", "MODEL... -o FILE.html", 1, SIZE_MAX, "report only summary compare writes read",
      "Write a page of what a model has found, with pictures and checks.",
      "The page needs no network and no other file. Given several models, it compares them.",
      run_report},
-    {"plot", "KIND MODEL... -o FILE.svg", 2, SIZE_MAX, "plot summary compare writes read",
+    {"plot", "KIND MODEL... -o FILE.svg", 2, SIZE_MAX, "plot only summary compare writes read",
      "Write one picture, as SVG.",
      "KIND is fit, draws, components, effects, map, coefficients, contours, covariance, residuals, "
      "calibration, compare or graph.",
@@ -57,6 +59,9 @@ static const command COMMANDS[] = {
 static const option OWN_OPTIONS[] = {
     {"output", "MODEL", "", "saves", "Save the model to this file.", false},
     {"output", "FILE", "", "writes", "Write to this file instead of standard output.", false},
+    {"output", "FILE", "", "backtest", "Write every forecast to this file, as CSV.", false},
+    {"picture", "FILE.svg", "", "backtest", "Draw the errors and the coverage by step.", false},
+    {"only", "LEVEL", "", "only", "Of a model that was fitted with --by, take this level's alone.", false},
     {"like", "MODEL", "", "fit",
      "Take the columns and settings from this linear model or sparse GP, to merge with it.", false},
     {"at", "x=1,z=2", "", "points", "One point. Repeat it for more.", false},
@@ -68,7 +73,7 @@ static const option OWN_OPTIONS[] = {
      "Rows to draw and to check against: new ones, or those of the fit, which a linear model does "
      "not keep.",
      false},
-    {"ahead", "N", "", "ahead", "The next N steps of the model's only input.", false},
+    {"ahead", "N", "", "ahead", "The next N steps of time. --at holds any other inputs, or POINTS has their future values.", false},
     {"step", "SIZE", "", "ahead",
      "The step of --ahead; for dates, a duration such as 7d. Default: the data's own.", false},
     {"prefix", "TEXT", "", "prefix", "Put this before the names of the new columns.", false},

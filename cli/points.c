@@ -17,13 +17,16 @@ bool has_generated_points(const session *s) {
 
 bf_status open_points(session *s, const char *path, const bf_model *model, table_reader **reader) {
     BF_TRY(io_options_check_step(s->io_options, s->error));
+    if (path != NULL && model != NULL && session_value(s, "ahead") != NULL && bf_model_input_count(model) > 1) {
+        return generate_points(s, path, model, reader);
+    }
     if ((path != NULL) == has_generated_points(s)) {
         return BF_FAIL(s->error, BF_ERROR_USAGE, "give the points %s as a file or with --at%s",
                        path != NULL ? "in one way only:" : "either",
                        model != NULL ? ", --grid or --ahead" : " or --grid");
     }
     return path != NULL ? session_read_points(s, path, model, reader)
-                        : generate_points(s, model, reader);
+                        : generate_points(s, NULL, model, reader);
 }
 
 bf_status find_used_columns(session *s, const bf_model *model, const table_reader *reader,

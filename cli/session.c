@@ -70,7 +70,8 @@ bf_status session_begin(session *s, const command *chosen, int count, char **wor
             BF_TRY(bf_io_options_set(s->io_options, given.which.name, given.value, s->error));
         }
     }
-    return BF_OK;
+    /* Only the JSON has each level's own summary. */
+    return session_value(s, "json") == NULL ? bf_options_set(s->options, "brief", "true", s->error) : BF_OK;
 }
 
 static void close_visible_streams(session *s) {
@@ -100,6 +101,7 @@ void session_end(session *s) {
     free(s->generated);
     bf_free(s->picture);
     bf_summary_free(s->summary);
+    bf_table_free(s->table);
     bf_options_free(s->options);
     bf_io_options_free(s->io_options);
     bf_arena_free(&s->arena);
@@ -116,13 +118,31 @@ bf_model **session_new_model(session *s) {
 bf_status session_load(session *s, const char *path, const bf_model **model) {
     bf_model **place = session_new_model(s);
     BF_TRY(bf_model_load(path, place, s->error));
+    if (session_value(s, "only") != NULL) {
+        BF_TRY(session_take_level(s, session_value(s, "only")));
+    }
     *model = *place;
     return BF_OK;
 }
 
+bf_status session_take_level(session *s, const char *level) {
+    bf_model **place = &s->models[s->model_count - 1];
+    bf_model *own = NULL;
+    BF_TRY(bf_model_of_level(*place, level, &own, s->error));
+    bf_model_free(*place);
+    *place = own;
+    return BF_OK;
+}
+
+void session_show_progress(session *s) {
+    if (session_value(s, "quiet") == NULL) {
+        progress_attach(&s->progress, s->options);
+    }
+}
+
 bf_status session_load_all(session *s) {
     for (size_t i = 0; i < s->arguments.operand_count; i++) {
-        BF_TRY(bf_model_load(s->arguments.operands[i], session_new_model(s), s->error));
+        BF_TRY(session_load(s, s->arguments.operands[i], &(const bf_model *){NULL}));
     }
     return BF_OK;
 }

@@ -17,6 +17,7 @@ struct session {
     bf_model **models;
     size_t model_count;
     bf_summary *summary;
+    bf_table *table;
     bf_io_reader *readers[2];
     size_t reader_count;
     bool has_read_standard_input;
@@ -42,8 +43,14 @@ const char *session_value(const session *s, const char *name);
 /* Returns an empty place for a model, which the session then owns. */
 bf_model **session_new_model(session *s);
 
-/* Loads a model into such a place. */
+/* Shows the stages of a long call, unless --quiet is given. */
+void session_show_progress(session *s);
+
+/* Loads a model into such a place, or under --only that level's. */
 bf_status session_load(session *s, const char *path, const bf_model **model);
+
+/* Replaces the latest model by one of its levels' own. */
+bf_status session_take_level(session *s, const char *level);
 
 /* Loads every operand into s->models. */
 bf_status session_load_all(session *s);
@@ -90,6 +97,7 @@ bf_status run_update(session *s);
 bf_status run_merge(session *s);
 bf_status run_show(session *s);
 bf_status run_score(session *s);
+bf_status run_backtest(session *s);
 bf_status run_compare(session *s);
 bf_status run_predict(session *s);
 bf_status run_sample(session *s);

@@ -308,6 +308,18 @@ BF_API const char *bf_model_input_level(const bf_model *model, size_t index, siz
  * input: a point without one, as every point of bf_predict_point is, belongs to a new group. */
 BF_API const char *bf_model_group(const bf_model *model, size_t index);
 
+/* A fit with the option `by` makes a model for each level of that column. Predicting, scoring,
+ * drawing and updating send each row to its own, and bf_merge joins models of different levels. The
+ * functions that describe a model describe the first level's, but for its summary and its warnings.
+ *
+ * These count and name the levels, in sorted order, and say why a level's fit failed, or NULL. */
+BF_API size_t bf_model_level_count(const bf_model *model);
+BF_API const char *bf_model_level(const bf_model *model, size_t index);
+BF_API const char *bf_model_level_failure(const bf_model *model, size_t index);
+
+/* Makes one level's own model, for the functions that need one. */
+BF_API bf_status bf_model_of_level(const bf_model *model, const char *level, bf_model **own, bf_error *error);
+
 /* Returns what bf_table_set_reading gave the first rows that it was fitted to, or "". */
 BF_API const char *bf_model_reading(const bf_model *model);
 
@@ -352,7 +364,7 @@ BF_API const char *bf_model_option(const bf_model *model, const char *name);
 BF_API size_t bf_model_component_count(const bf_model *model);
 
 /* Names the column of a role: "target", "offset", "noise_column", "count_column", "exposure",
- * "trials" or "censored". NULL if none. */
+ * "trials", "censored" or "by". NULL if none. */
 BF_API const char *bf_model_column(const bf_model *model, const char *role);
 
 /* Returns the word that stands for 0 or for 1 in a target of two words; else NULL. */
@@ -514,6 +526,11 @@ BF_API bf_status bf_score(const bf_model *model, const bf_table *data, const bf_
 BF_API bf_status bf_score_rows(const bf_model *model, const bf_table *data,
                                const bf_options *options, size_t count, const char *const *names,
                                double *const *outputs, bf_error *error);
+
+/* Fits a series anew at each of several origins, as the options of bf_fit define it, and scores its
+ * forecasts of the next `ahead` times. With the option `by` it does so for each level. `forecasts`
+ * may be NULL, or gets a table of them that owns its values. */
+BF_API bf_status bf_backtest(const bf_table *data, const bf_options *options, bf_summary **summary, bf_table **forecasts, bf_error *error);
 
 /* Gives the posterior probabilities of models of the same target values. `names` may be NULL. */
 BF_API bf_status bf_compare(const bf_model *const *models, const char *const *names, size_t count,

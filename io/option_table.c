@@ -18,7 +18,7 @@ static const io_option OPTIONS[] = {
      "How many functions to draw from the prior and from the posterior.", VALUE_COUNT, false},
     {"width", "PIXELS", "", "plot",
      "The picture's width; its text keeps its size. Default: up to 800.", VALUE_COUNT, false},
-    {"ahead", "N", "", "report plot", "Also draw the next N steps of the model's only input.",
+    {"ahead", "N", "", "report plot", "Also draw the next N steps of time.",
      VALUE_COUNT, false},
     {"step", "SIZE", "", "report plot",
      "The step of --ahead; for dates, a duration such as 7d. Default: the data's own.", VALUE_TEXT,

@@ -235,10 +235,11 @@ static bf_status read_ahead(point_set *set) {
     if (set->model == NULL) {
         return BF_FAIL(set->error, BF_ERROR_USAGE, "--ahead needs a fitted model; use --grid");
     }
-    BF_TRY(add_axis(set, count, bf_model_input_type(set->model, 0) == BF_COLUMN_DATE, &values));
+    size_t time = bf_model_time(set->model);
+    BF_TRY(add_axis(set, count, bf_model_input_type(set->model, time) == BF_COLUMN_DATE, &values));
     BF_TRY(bf_model_ahead(set->model, io_option_text(set->options, "step"), count, values->values,
                           set->error));
-    return add_name(set, span_of(bf_model_input_name(set->model, 0)));
+    return add_name(set, span_of(bf_model_input_name(set->model, time)));
 }
 
 /* Calls `read` on each value of an option. */

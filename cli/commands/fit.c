@@ -16,12 +16,6 @@ static bf_status open_model_output(session *s, size_t first_input, FILE **out) {
     return path != NULL ? session_write(s, "output", first_input, out) : BF_OK;
 }
 
-static void show_progress(session *s) {
-    if (session_value(s, "quiet") == NULL) {
-        progress_attach(&s->progress, s->options);
-    }
-}
-
 static bf_status save_and_print(session *s, const bf_model *model, FILE *out) {
     progress_clear(&s->progress);
     if (out != NULL) {
@@ -51,7 +45,7 @@ bf_status run_fit(session *s) {
     BF_TRY(session_read(s, s->arguments.operands[0], like, &reader));
     BF_TRY(open_model_output(s, 0, &out));
     BF_TRY(record_origin(s, reader));
-    show_progress(s);
+    session_show_progress(s);
     const bf_table *data = reader->header;
     bf_model **model = session_new_model(s);
     BF_TRY(session_name_file(s, reader,
@@ -72,7 +66,7 @@ bf_status run_update(session *s) {
     BF_TRY(session_read(s, s->arguments.operands[1], earlier, &reader));
     BF_TRY(open_model_output(s, 1, &out));
     BF_TRY(record_origin(s, reader));
-    show_progress(s);
+    session_show_progress(s);
     bf_model **model = session_new_model(s);
     BF_TRY(session_name_file(s, reader,
                              bf_update(earlier, reader->header, s->options, model, s->error)));

@@ -26,6 +26,21 @@ static bf_status read_rows(session *s, size_t first_model, const bf_table **rows
                                         s->model_count - first_model, rows, s->error);
 }
 
+/* A picture is of one model, so without --only that of the first level stands for all. */
+static bf_status load_for_picture(session *s, const char *path) {
+    const bf_model *model = NULL;
+    size_t first = 0;
+    BF_TRY(session_load(s, path, &model));
+    if (bf_model_level_count(model) == 0) {
+        return BF_OK;
+    }
+    while (bf_model_level_failure(model, first) != NULL) {
+        first++;
+    }
+    session_warn(s, "%s has a model for each '%.60s', and this draws that of '%.60s'; --only chooses another", path, bf_model_column(model, "by"), bf_model_level(model, first));
+    return session_take_level(s, bf_model_level(model, first));
+}
+
 /* Writes a plot of the kind, or with NULL a report, of the operands from `first_model` on. */
 static bf_status write_picture(session *s, const char *kind, size_t first_model) {
     const char *const *names = s->arguments.operands + first_model;
@@ -39,7 +54,7 @@ static bf_status write_picture(session *s, const char *kind, size_t first_model)
     BF_TRY(command_as_typed(s, &command_line));
     BF_TRY(bf_io_options_set(s->io_options, "command", command_line, s->error));
     for (size_t i = 0; i < count; i++) {
-        BF_TRY(bf_model_load(names[i], session_new_model(s), s->error));
+        BF_TRY(load_for_picture(s, names[i]));
     }
     if (session_value(s, "data") != NULL) {
         BF_TRY(session_read(s, session_value(s, "data"), models[0], &data));
@@ -88,7 +103,7 @@ static bf_status write_text_plot(session *s, const bf_model *model) {
 
 void print_text_plot(session *s) {
     const bf_model *model = s->models[s->model_count - 1];
-    bool is_curve =
+    bool is_curve = bf_model_level_count(model) == 0 &&
         bf_model_input_count(model) == 1 && bf_model_input_type(model, 0) != BF_COLUMN_CATEGORY;
     if (is_curve && is_terminal(stdout) && write_text_plot(s, model) != BF_OK) {
         session_warn(s, "the fit could not be drawn: %s", s->error->message);

@@ -202,7 +202,11 @@ bf_status run_predict(session *s) {
     session_warn_of_reading(s, p.reader);
     warn_of_unseen(s, &p.unseen);
     warn_of_cautions(s, p.model, &p.cautions);
-    warn_of_missing_inputs(s, p.missing);
+    if (bf_model_level_count(p.model) > 0 && p.missing > 0) {
+        session_warn(s, "%zu of the results %s empty, for a missing value or a level whose fit failed", p.missing, p.missing == 1 ? "is" : "are");
+    } else {
+        warn_of_missing_inputs(s, p.missing);
+    }
     if (p.skewed > 0 && is_skewed(p.model)) {
         session_warn(s,
                      "in %zu %s the %s is so uncertain that the mean lies above the interval; use "

@@ -23,7 +23,11 @@ static bf_status write_report(picture_context *ctx, const figure_kind *kind, FIL
 static bf_status write_plot(picture_context *ctx, const figure_kind *kind, FILE *out) {
     size_t width = io_option_count(ctx->options, "width");
     figure f;
-    BF_TRY(make_figure(kind, ctx->models, ctx->count, &f));
+    if (width != 0 && (width < LEAST_WIDTH || width > MOST_WIDTH)) {
+        return BF_FAIL(ctx->error, BF_ERROR_USAGE, "--width must be from %d to %d pixels", LEAST_WIDTH,
+                       MOST_WIDTH);
+    }
+    BF_TRY(ctx->backtest != NULL ? draw_backtest(ctx, ctx->backtest, &f) : make_figure(kind, ctx->models, ctx->count, &f));
     return put_svg_file(&(canvas){out, ctx->arena, ctx->error}, &f,
                         width != 0 ? (double)width : figure_width(&f, USUAL_WIDTH));
 }
@@ -105,14 +109,20 @@ bf_status bf_io_plot(const char *kind, const bf_model *const *models, const char
                      bf_error *error) {
     const picture_request request = {models, names, count, data, options};
     const figure_kind *chosen = NULL;
-    size_t width = io_option_count(options, "width");
     BF_TRY(BF_REQUIRE(kind != NULL && has_every_item(&request) && svg != NULL, error));
     BF_TRY(kind_named(kind, &chosen, error));
-    if (width != 0 && (width < LEAST_WIDTH || width > MOST_WIDTH)) {
-        return BF_FAIL(error, BF_ERROR_USAGE, "--width must be from %d to %d pixels", LEAST_WIDTH,
-                       MOST_WIDTH);
-    }
     return make_picture(&request, write_plot, chosen, svg, error);
+}
+
+bf_status bf_io_plot_backtest(const bf_summary *backtest, const bf_io_options *options, char **svg, bf_error *error) {
+    BF_TRY(BF_REQUIRE(backtest != NULL && svg != NULL, error));
+    bf_arena arena = {0};
+    picture_context ctx = {.options = options, .arena = &arena, .error = error, .backtest = backtest};
+    locale_t locale = enter_plain_locale();
+    bf_status status = write_in_memory(&ctx, write_plot, NULL, svg);
+    leave_plain_locale(locale);
+    bf_arena_free(&arena);
+    return status;
 }
 
 const char *bf_io_plot_kind(size_t index) {

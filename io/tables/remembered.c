@@ -136,6 +136,10 @@ bf_status settings_follow_model(read_settings *settings, const bf_model *model, 
         column_demand demand = {.column = bf_model_group(model, k), .type = BF_COLUMN_CATEGORY};
         BF_TRY(settings_add_demand(settings, demand, arena, error));
     }
+    column_demand by = {.column = bf_model_column(model, "by"), .type = BF_COLUMN_CATEGORY};
+    if (by.column != NULL) {
+        BF_TRY(settings_add_demand(settings, by, arena, error));
+    }
     settings->censored_name = bf_model_column(model, "censored");
     settings->follows_model = true;
     for (const char *text = bf_model_reading(model); *text != '\0';) {

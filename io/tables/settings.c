@@ -295,8 +295,8 @@ bf_status settings_apply(read_settings *settings, const char *name, const char *
                  {"censored", expect_sides},
                  {"not_missing", keep_words},
                  {"date", set_date_parts},
-                 {"group", expect_groups},
-                 {"inputs|ignore|loo_by", expect_listed_names},
+                 {"group|by", expect_groups},
+                 {"inputs|ignore|loo_by|time", expect_listed_names},
                  {"basis|kernel|group_basis", expect_quoted_names}};
     for (size_t i = 0; i < BF_LENGTH(FLAGS); i++) {
         if (span_is_among(span_of(name), FLAGS[i].names, false)) {

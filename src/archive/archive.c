@@ -279,11 +279,10 @@ void bf_archive_strings(bf_archive *archive, const char *key, bf_strings *string
     }
 }
 
-static void write_matrix(bf_archive *archive, const char *key, bf_matrix matrix) {
+static void write_matrix(bf_archive *archive, const char *key, bool is_bytes, bf_matrix matrix) {
     size_t end = archive->data_size + matrix.rows * matrix.columns * sizeof(double);
     put(archive, archive->header, key,
-        json_pack("{s:s, s:[I, I], s:[I, I]}", "dtype", "F64", "shape", (json_int_t)matrix.columns,
-                  (json_int_t)matrix.rows, "data_offsets", (json_int_t)archive->data_size,
+        json_pack("{s:s, s:[I, I], s:[I, I]}", "dtype", is_bytes ? "U8" : "F64", "shape", (json_int_t)(is_bytes ? matrix.rows : matrix.columns), (json_int_t)(is_bytes ? sizeof(double) : matrix.rows), "data_offsets", (json_int_t)archive->data_size,
                   (json_int_t)end));
     archive->data_size = end;
     if (archive->status == BF_OK) {
@@ -304,7 +303,7 @@ static size_t size_at(const json_t *entry, const char *key, size_t index) {
 }
 
 /* The array's bytes, which may be unaligned, and its shape. NULL after a failure. */
-static const unsigned char *find_array(bf_archive *archive, const char *key, size_t *rows,
+static const unsigned char *find_array(bf_archive *archive, const char *key, size_t cell_size, size_t *rows,
                                        size_t *columns) {
     const json_t *entry = json_object_get(archive->header, prefixed(archive, key).text);
     size_t found_columns = size_at(entry, "shape", 0);
@@ -313,7 +312,7 @@ static const unsigned char *find_array(bf_archive *archive, const char *key, siz
     size_t end = size_at(entry, "data_offsets", 1);
     bool is_sound = found_rows < 1U << 30 && found_columns < 1U << 30 && start <= end &&
                     end <= archive->data_size &&
-                    end - start == found_rows * found_columns * sizeof(double) &&
+                    end - start == found_rows * found_columns * cell_size &&
                     (*rows == SIZE_MAX || *rows == found_rows) &&
                     (*columns == SIZE_MAX || *columns == found_columns);
     bf_archive_check(archive, is_sound, key);
@@ -328,10 +327,10 @@ void bf_archive_matrix(bf_archive *archive, const char *key, size_t rows, size_t
         return;
     }
     if (!archive->is_reading) {
-        write_matrix(archive, key, *matrix);
+        write_matrix(archive, key, false, *matrix);
         return;
     }
-    const unsigned char *bytes = find_array(archive, key, &rows, &columns);
+    const unsigned char *bytes = find_array(archive, key, sizeof(double), &rows, &columns);
     if (bytes == NULL) {
         return;
     }
@@ -340,5 +339,20 @@ void bf_archive_matrix(bf_archive *archive, const char *key, size_t rows, size_t
     check_memory(archive, matrix->data != NULL);
     if (matrix->data != NULL) {
         memcpy(matrix->data, bytes, rows * columns * sizeof(double));
+    }
+}
+
+void bf_archive_bytes(bf_archive *archive, const char *key, const void **bytes, size_t *size) {
+    size_t width = sizeof(double);
+    size_t words = archive->is_reading ? SIZE_MAX : *size / width;
+    if (archive->status == BF_OK && !archive->is_reading) {
+        write_matrix(archive, key, true, bf_matrix_of((double *)*bytes, words, 1));
+    }
+    const unsigned char *found = bf_is_loading(archive) ? find_array(archive, key, 1, &width, &words) : NULL;
+    if (found != NULL) {
+        unsigned char *copy = NULL;
+        *size = words * width;
+        bf_archive_record(archive, BF_COPY(archive->arena, copy, found, *size, archive->error));
+        *bytes = copy;
     }
 }

@@ -77,4 +77,7 @@ void bf_archive_text(bf_archive *archive, const char *key, const char **text);
 void bf_archive_matrix(bf_archive *archive, const char *key, size_t rows, size_t columns,
                        bf_matrix *matrix);
 
+/* Writes or reads bytes, whose number is a multiple of 8. */
+void bf_archive_bytes(bf_archive *archive, const char *key, const void **bytes, size_t *size);
+
 #endif

@@ -1,6 +1,8 @@
 /* The posterior over models: p(h | y) is proportional to p(y | h) p(h). */
 #include "assess/complete_rows.h"
 
+#include "model/by.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -202,6 +204,9 @@ static bf_status compare(bf_call *call, comparison *c, const char *const *names,
 bf_status bf_compare(const bf_model *const *models, const char *const *names, size_t count,
                      const bf_options *options, bf_summary **summary, bf_error *error) {
     BF_TRY(BF_REQUIRE(models != NULL && count > 0 && summary != NULL, error));
+    for (size_t i = 0; i < count; i++) {
+        BF_TRY(bf_require_one_model(models[i], "comparing", error));
+    }
     bf_call call = bf_call_begin(options, error);
     comparison c = {.models = models, .count = count};
     bf_summary *made = NULL;

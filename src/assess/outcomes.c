@@ -1,5 +1,6 @@
 #include "assess/outcomes.h"
 
+#include "model/by.h"
 #include "assess/folds.h"
 #include "assess/left_out.h"
 #include "frame/stream.h"
@@ -137,6 +138,7 @@ static bf_status recognise(bf_call *call, bf_outcome_pass *pass, bool *answer, s
 bf_status bf_model_was_fitted_to(const bf_model *model, const bf_table *data, bool *answer,
                                  size_t *kept, bf_error *error) {
     BF_TRY(BF_REQUIRE(model != NULL && data != NULL && answer != NULL, error));
+    BF_TRY(bf_require_one_model(model, "recognising rows", error));
     bf_call call = bf_call_begin(NULL, error);
     bf_outcome_pass pass = {.model = model, .data = data};
     return bf_call_end(&call, recognise(&call, &pass, answer, kept), NULL);
@@ -291,6 +293,9 @@ bf_status bf_outcomes_check(const bf_call *call, const bf_model *model, const bf
 
 bf_status bf_outcomes_visit(bf_call *call, bf_outcome_pass *pass) {
     visitor v = {.pass = pass};
+    if (pass->model->by != NULL) {
+        return bf_by_visit_outcomes(call, pass);
+    }
     if (bf_option_given(call->options, "loo_by")) {
         return leave_out_groups(call, &v);
     }

@@ -25,7 +25,7 @@ double bf_outcome_z_score(const bf_outcome *outcome);
 /* Returns the outcome of row i of a block, but for its prediction and its interval. */
 bf_outcome bf_outcome_of(const bf_model *model, const bf_block *block, size_t i);
 
-typedef struct {
+typedef struct bf_outcome_pass {
     const bf_model *model;
     const bf_table *data; /* NULL for a GP's own rows, which are then left out */
     /* Passes over a row that cannot be left out, because it alone determines a coefficient. If

@@ -105,7 +105,7 @@ static bf_status check_request(const bf_call *call, const bf_model *model, const
     bool leaves_out = bf_option_flag(call->options, "loo");
     bool is_capped = bf_option_given(call->options, "loo_rows");
     const bf_member *lead = bf_lead(model);
-    bool is_linear = !bf_member_has_kernel(lead) && model->member_count == 1;
+    bool is_linear = !bf_member_has_kernel(lead) && model->member_count == 1 && model->by == NULL;
     const char *fault = NULL;
     BF_TRY(bf_outcomes_check(call, model, data));
     if (has_weights && (lead->spec.has_groups || bf_option_given(call->options, "loo_by"))) {

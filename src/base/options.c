@@ -330,3 +330,16 @@ bf_status bf_options_copy_definition(const bf_options *options, bf_options **cop
     bf_options_set_mean_function(*copy, options->mean, options->mean_context);
     return copy_kernels(options->kernels, *copy, error);
 }
+
+bf_status bf_options_copy(const bf_options *options, bf_options **copy, bf_error *error) {
+    BF_TRY(bf_options_copy_definition(options, copy, error));
+    for (size_t i = 0; options != NULL && i < BF_OPTION_COUNT; i++) {
+        if (options->values[i] != NULL && !bf_option_defines_model(i)) {
+            BF_TRY(BF_COPY_TEXT(&(*copy)->arena, (*copy)->values[i], options->values[i], error));
+        }
+    }
+    if (options != NULL) {
+        bf_options_set_progress(*copy, options->progress, options->progress_context);
+    }
+    return BF_OK;
+}

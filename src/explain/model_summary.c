@@ -1,6 +1,8 @@
 /* A model's summary as JSON. describe.c words it. */
 #include "explain/explain.h"
 
+#include "model/by.h"
+
 #include <math.h>
 
 static void put_number(bf_summary *summary, const char *key, double value) {
@@ -129,6 +131,8 @@ static void put_columns(const bf_model *model, bf_summary *summary) {
     }
     put_net_target(model, summary);
     put_inputs(&roles->inputs, summary);
+    put_text(summary, "time", bf_model_input_name(model, bf_model_time(model)));
+    put_text(summary, "zone", bf_model_option(model, "zone"));
     json_t *left_out = bf_summary_put(summary, summary->root, "left_out", json_object());
     for (size_t i = 0; i < roles->left_out.count; i++) {
         bf_summary_put(summary, left_out, roles->left_out.items[i],
@@ -219,6 +223,9 @@ static bf_status summarise(bf_call *call, const bf_model *model, bf_summary **re
     bf_summary_set(summary, "jitter", json_null());
     bf_summary_set(summary, "converged", json_boolean(lead->posterior.converged));
     put_outliers(&lead->review, summary);
+    bf_summary_set(summary, "by_column", json_null());
+    bf_summary_set(summary, "by_failures", json_null());
+    bf_summary_set(summary, "by", json_null());
     bf_summary_put_strings(summary, "warnings", &model->warnings);
     if (lead->engine->put_summary != NULL) {
         BF_TRY(lead->engine->put_summary(call, lead, summary));
@@ -233,7 +240,7 @@ static bf_status summarise(bf_call *call, const bf_model *model, bf_summary **re
     if (!summary->failed) {
         bf_describe_model(model, summary);
     }
-    return BF_OK;
+    return model->by != NULL && !summary->failed ? bf_by_summarise(call, model, summary) : BF_OK;
 }
 
 bf_status bf_model_summary(const bf_model *model, const bf_options *options, bf_summary **summary,

@@ -1,6 +1,7 @@
 /* Starts a model, from options or like another, and fits one to a table. */
 #include "fit/fit.h"
 
+#include "model/by.h"
 #include "diagnose/diagnose.h"
 #include "spec/expressions.h"
 
@@ -48,6 +49,7 @@ bf_status bf_fit_offer_rows(bf_call *call, bf_rows *rows, bf_fit_source *source)
 }
 
 bf_status bf_fit_start_like(bf_call *call, const bf_model *source, const bf_member *like) {
+    BF_TRY(bf_require_one_model(source, "starting from another model", call->error));
     if (bf_model_row_count(source) == 0) {
         return BF_FAIL(call->error, BF_ERROR_USAGE,
                        "this model is a prior, which has no target; fit with its options instead");
@@ -85,6 +87,9 @@ static bf_status fit(bf_call *call, const bf_table *data) {
 bf_status bf_fit(const bf_table *data, const bf_options *options, bf_model **model,
                  bf_error *error) {
     BF_TRY(BF_REQUIRE(data != NULL && model != NULL, error));
+    if (bf_option_given(options, "by")) {
+        return bf_by_fit(data, options, model, error);
+    }
     bf_call call = bf_call_begin(options, error);
     return bf_call_end(&call, fit(&call, data), model);
 }

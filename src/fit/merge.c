@@ -1,6 +1,7 @@
 /* Merges models that were fitted to parts of the rows, and fits a part like another to that end. */
 #include "fit/fit.h"
 
+#include "model/by.h"
 #include "base/option_table.h"
 #include "common/spelling.h"
 #include "frame/units.h"
@@ -240,6 +241,11 @@ static bf_status merge(bf_call *call, const bf_model *const *models, size_t coun
 bf_status bf_merge(const bf_model *const *models, size_t count, const bf_options *options,
                    bf_model **merged, bf_error *error) {
     BF_TRY(BF_REQUIRE(models != NULL && count > 0 && merged != NULL, error));
+    for (size_t i = 0; i < count; i++) {
+        if (models[i] != NULL && models[i]->by != NULL) {
+            return bf_by_merge(models, count, options, merged, error);
+        }
+    }
     bf_call call = bf_call_begin(options, error);
     return bf_call_end(&call, merge(&call, models, count), merged);
 }

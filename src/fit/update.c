@@ -1,6 +1,7 @@
 /* Models that start from another: with more rows, or with another prior. */
 #include "fit/fit.h"
 
+#include "model/by.h"
 #include "gp/rows.h"
 
 static bool has_outgrown_any_nodes(const bf_model *earlier, const bf_rows *rows) {
@@ -94,6 +95,9 @@ static bf_status update(bf_call *call, const bf_model *earlier, const bf_table *
 bf_status bf_update(const bf_model *model, const bf_table *data, const bf_options *options,
                     bf_model **updated, bf_error *error) {
     BF_TRY(BF_REQUIRE(model != NULL && data != NULL && updated != NULL, error));
+    if (model->by != NULL) {
+        return bf_by_update(model, data, options, updated, error);
+    }
     bf_call call = bf_call_begin(options, error);
     return bf_call_end(&call, update(&call, model, data), updated);
 }

@@ -40,7 +40,7 @@ static bf_status bind_column(bf_rows *rows, size_t k, bf_error *error) {
     const char *name = bf_roles_column(rows->roles, k);
     BF_TRY(bf_table_find(rows->table, name, &rows->sources[k], error));
     size_t source = rows->sources[k];
-    bf_column_type needed = k < inputs->count ? inputs->items[k].type : BF_COLUMN_NUMBER;
+    bf_column_type needed = k < inputs->count ? inputs->items[inputs->items[k].source].type : BF_COLUMN_NUMBER;
     bool has_labels =
         takes_labels(rows->roles, k) && rows->table->columns[source].type == BF_COLUMN_CATEGORY;
     if (rows->table->columns[source].type != needed && !has_labels && !bf_is_group(inputs, k)) {
@@ -103,9 +103,7 @@ static size_t match_level(const bf_input *input, const char *level) {
     return index;
 }
 
-/* Finds a group, or else the same whole number with or without ".0": pandas writes that in a column
- * that has gaps. */
-static size_t match_group(const bf_input *input, const char *label) {
+size_t bf_match_label(const bf_input *input, const char *label) {
     size_t index = match_level(input, label);
     size_t digits = strspn(label, "-0123456789");
     bool is_bare = label[digits] == '\0';
@@ -167,7 +165,7 @@ static double translation_of(const bf_roles *roles, size_t k, const bf_column *c
     if (k >= roles->inputs.count) {
         return bf_label_value(roles, (bf_role)(k - roles->inputs.count), column->levels[i]);
     }
-    size_t index = (bf_is_group(&roles->inputs, k) ? match_group : match_level)(
+    size_t index = (bf_is_group(&roles->inputs, k) ? bf_match_label : match_level)(
         &roles->inputs.items[k], column->levels[i]);
     return (double)(index != SIZE_MAX ? index : roles->inputs.items[k].levels.count + i);
 }

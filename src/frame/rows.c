@@ -210,7 +210,7 @@ static bf_status gather(const scan *s, size_t first, worker_state *worker) {
     copy_cells(s, first, bf_block_cells(block));
     translate_levels(s, block->inputs);
     const size_t *lines = s->batch->lines;
-    block->place_word = lines != NULL ? "line" : "row";
+    block->place_word = lines != NULL && !s->batch->counts_rows ? "line" : "row";
     for (size_t i = 0; i < block->inputs.rows; i++) {
         block->rows[i] = s->rows->rows_passed + first + i;
         block->places[i] = lines != NULL ? lines[first + i] : block->rows[i] + 1;

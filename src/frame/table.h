@@ -19,6 +19,7 @@ struct bf_table {
     bf_strings names;
     bf_column *columns;
     const size_t *lines;
+    bool counts_rows; /* its lines are the numbers of its rows in a larger table */
     bf_strings warnings;
     const char *reading;
     const char *origin;

@@ -1,5 +1,6 @@
 /* What callers may ask of a model's columns, options and history. */
 #include "frame/ahead.h"
+#include "model/by.h"
 #include "frame/units.h"
 #include "model/model.h"
 
@@ -48,10 +49,16 @@ const char *bf_model_warning(const bf_model *model, size_t index) {
 }
 
 const char *bf_model_option(const bf_model *model, const char *name) {
+    if (bf_are_same_text(name, "by")) {
+        return bf_model_column(model, name);
+    }
     return name != NULL ? bf_option_text(bf_lead(model)->options, name) : NULL;
 }
 
 const char *bf_model_column(const bf_model *model, const char *role) {
+    if (model->by != NULL && bf_are_same_text(role, "by")) {
+        return model->by->column.name;
+    }
     for (bf_role known = BF_TARGET; role != NULL && known < BF_ROLE_COUNT; known++) {
         if (strcmp(bf_role_option(&model->roles, known), role) == 0) {
             return model->roles.columns[known];
@@ -84,7 +91,13 @@ bf_status bf_model_columns_used(const bf_model *model, const bf_table *points, b
                                 bf_error *error) {
     BF_TRY(BF_REQUIRE(model != NULL && points != NULL && used != NULL, error));
     bf_rows rows = {.table = points, .roles = &model->roles, .purpose = BF_TO_PREDICT};
-    return bf_rows_columns_used(&rows, used, error);
+    size_t by = 0;
+    BF_TRY(bf_rows_columns_used(&rows, used, error));
+    if (model->by != NULL) {
+        BF_TRY(bf_table_find(points, model->by->column.name, &by, error));
+        used[by] = true;
+    }
+    return BF_OK;
 }
 
 size_t bf_model_time(const bf_model *model) {
@@ -99,6 +112,7 @@ double bf_model_zone_offset(const bf_model *model, double instant) {
 bf_status bf_model_ahead(const bf_model *model, const char *step, size_t count, double *values,
                          bf_error *error) {
     BF_TRY(BF_REQUIRE(model != NULL && values != NULL, error));
+    BF_TRY(bf_require_one_model(model, "stepping ahead", error));
     const bf_inputs *inputs = &model->roles.inputs;
     const bf_tail *tail = &bf_lead(model)->statistics.tail;
     size_t time = bf_time_input(inputs);

@@ -124,6 +124,7 @@ void bf_model_free(bf_model *model) {
             bf_member_release(model->members[k]);
         }
         bf_model_free(model->joined);
+        bf_arena_free(&model->by_arena);
         bf_arena_free(&model->level_arena);
         bf_arena_free(&model->arena);
     }

@@ -20,6 +20,9 @@ struct bf_model {
     bf_strings warnings;
     bf_held_out held_out; /* of an automatic fit as a whole, in the target's units; else no rows */
 
+    const struct bf_by *by; /* NULL unless this is the first of a model for each level */
+    bf_arena by_arena;
+
     bf_member **members; /* heaviest first */
     size_t member_count;
     bf_model *joined; /* a chain of the models whose members it took, and whose memory those use */

@@ -1,6 +1,8 @@
 /* Predictions for a plain array in place of a table. */
 #include "predict/arrays.h"
 
+#include "model/by.h"
+
 #include <stdlib.h>
 
 /* Returns the k of a name "xk", or 0. */
@@ -52,6 +54,7 @@ bf_status bf_predict_arrays(const bf_model *model, size_t rows, size_t inputs, c
                             ptrdiff_t row_stride, ptrdiff_t column_stride, double *mean, double *sd,
                             bf_error *error) {
     BF_TRY(BF_REQUIRE(model != NULL && x != NULL, error));
+    BF_TRY(bf_require_one_model(model, "predicting from an array", error));
     bf_call call = {.error = error};
     bf_status status = make_table(&call, model, rows, inputs,
                                   (bf_column){.values = x, .stride = row_stride}, column_stride);

@@ -1,5 +1,6 @@
 /* Predictions at one point at a time, without allocating. */
 #include "frame/complete.h"
+#include "model/by.h"
 #include "predict/arrays.h"
 #include "predict/marginals.h"
 
@@ -44,6 +45,7 @@ static bf_status make_workspace(bf_call *call, const bf_model *model, size_t wid
 bf_status bf_workspace_new(const bf_model *model, size_t inputs, bf_workspace **workspace,
                            bf_error *error) {
     BF_TRY(BF_REQUIRE(model != NULL && workspace != NULL, error));
+    BF_TRY(bf_require_one_model(model, "predicting one point at a time", error));
     bf_call call = bf_call_begin(NULL, error);
     return bf_call_end(&call, make_workspace(&call, model, inputs, workspace), NULL);
 }

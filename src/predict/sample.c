@@ -2,6 +2,7 @@
  * streams, so it does not depend on how many others are made. */
 #include "predict/joint.h"
 
+#include "model/by.h"
 #include "common/memory.h"
 #include "likelihood/predictive.h"
 #include "linalg/semidefinite.h"
@@ -235,7 +236,7 @@ bf_status bf_sample(const bf_model *model, const bf_table *points, const bf_opti
                     size_t draws, double *values, bf_error *error) {
     BF_TRY(BF_REQUIRE(model != NULL && points != NULL && values != NULL, error));
     bf_call call = bf_call_begin(options, error);
-    return bf_call_end(&call, draw_functions(&call, model, points, draws, values), NULL);
+    return bf_call_end(&call, (model->by != NULL ? bf_by_sample : draw_functions)(&call, model, points, draws, values), NULL);
 }
 
 static bf_status draw_weights(bf_call *call, const bf_member *member, size_t draws,
@@ -264,6 +265,7 @@ static bf_status draw_weights(bf_call *call, const bf_member *member, size_t dra
 bf_status bf_sample_weights(const bf_model *model, const bf_options *options, size_t draws,
                             double *weights, bf_error *error) {
     BF_TRY(BF_REQUIRE(model != NULL && weights != NULL, error));
+    BF_TRY(bf_require_one_model(model, "drawing weights", error));
     bf_call call = bf_call_begin(options, error);
     return bf_call_end(&call, draw_weights(&call, bf_lead(model), draws, weights), NULL);
 }

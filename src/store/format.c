@@ -2,6 +2,7 @@
 #include "store/format.h"
 
 #include "common/names.h"
+#include "model/by.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -270,22 +271,46 @@ bf_status bf_model_to_bytes(const bf_model *model, void **bytes, size_t *size, b
     bf_arena scratch = {0};
     bf_archive archive;
     bf_archive_create(&archive, &scratch, error);
-    transfer_model(&archive, (bf_model *)model);
+    if (model->by != NULL) {
+        bf_transfer_by(&archive, &(bf_by *){(bf_by *)model->by});
+    } else {
+        transfer_model(&archive, (bf_model *)model);
+    }
     bf_archive_to_bytes(&archive, bytes, size);
     bf_arena_free(&scratch);
     return bf_archive_close(&archive);
 }
 
-static bf_status load(bf_call *call, const void *bytes, size_t size) {
+/* `by` is NULL where the file must hold a plain model. */
+static bf_status load(bf_call *call, const void *bytes, size_t size, bf_arena *by_arena, bf_by **by) {
     BF_TRY(bf_call_new_model(call, NULL));
     bf_archive archive;
-    bf_archive_open(&archive, bytes, size, &call->model->arena, call->error);
-    transfer_model(&archive, call->model);
+    bf_archive_open(&archive, bytes, size, by_arena, call->error);
+    if (by != NULL) {
+        bf_transfer_by(&archive, by);
+    }
+    archive.arena = &call->model->arena;
+    if (by == NULL || *by == NULL) {
+        transfer_model(&archive, call->model);
+    }
     return bf_archive_close(&archive);
+}
+
+bf_status bf_load_plain_model(const void *bytes, size_t size, bf_model **model, bf_error *error) {
+    bf_call call = bf_call_begin(NULL, error);
+    return bf_call_end(&call, load(&call, bytes, size, NULL, NULL), model);
 }
 
 bf_status bf_model_from_bytes(const void *bytes, size_t size, bf_model **model, bf_error *error) {
     BF_TRY(BF_REQUIRE(bytes != NULL && model != NULL, error));
     bf_call call = bf_call_begin(NULL, error);
-    return bf_call_end(&call, load(&call, bytes, size), model);
+    bf_arena arena = {0};
+    bf_by *by = NULL;
+    bf_status status = load(&call, bytes, size, &arena, &by);
+    status = bf_call_end(&call, status, by == NULL ? model : NULL);
+    if (status == BF_OK && by != NULL) {
+        status = bf_by_finish(by, &arena, model, error);
+    }
+    bf_arena_free(&arena);
+    return status;
 }

@@ -115,18 +115,25 @@ static json_t *json_of_matrix(bf_matrix matrix) {
     return rows;
 }
 
-bf_status bf_summary_json(const bf_summary *summary, char **json, bf_error *error) {
-    BF_TRY(BF_REQUIRE(summary != NULL && json != NULL, error));
+json_t *bf_summary_fields(const bf_summary *summary) {
     json_t *root = json_object();
     const char *key = NULL;
     json_t *value = NULL;
     int failed = 0;
     json_object_foreach(summary->root, key, value) {
         bool is_matrix = summary->covariance.data != NULL && strcmp(key, "covariance") == 0;
-        failed |= json_object_set_new(
-            root, key, is_matrix ? json_of_matrix(summary->covariance) : json_deep_copy(value));
+        failed |= json_object_set_new(root, key, is_matrix ? json_of_matrix(summary->covariance) : json_incref(value));
     }
-    char *text = failed ? NULL : bf_json_dump(root, JSON_INDENT(2));
+    if (failed) {
+        json_decref(root);
+    }
+    return failed ? NULL : root;
+}
+
+bf_status bf_summary_json(const bf_summary *summary, char **json, bf_error *error) {
+    BF_TRY(BF_REQUIRE(summary != NULL && json != NULL, error));
+    json_t *root = bf_summary_fields(summary);
+    char *text = root != NULL ? bf_json_dump(root, JSON_INDENT(2)) : NULL;
     json_decref(root);
     if (text == NULL) {
         return BF_FAIL_MEMORY(error);

@@ -37,6 +37,9 @@ static inline json_t *bf_summary_set(bf_summary *summary, const char *key, json_
 
 void bf_summary_put_strings(bf_summary *summary, const char *key, const bf_strings *strings);
 
+/* Returns a new object of all the fields, or NULL for lack of memory. It shares their values. */
+json_t *bf_summary_fields(const bf_summary *summary);
+
 /* Formats a number for a table of text, as "-" if it is not finite. */
 bf_digits bf_summary_digits(double value, int digits);
 

@@ -309,7 +309,9 @@ static bf_status put_prediction(const model_view *m, FILE *out) {
         return BF_OK;
     }
     BF_TRY(slice_new(m, 1, &point));
-    point.held[0] = looks_ahead ? m->inputs->span.high : point.held[0];
+    if (looks_ahead) {
+        point.held[bf_model_time(m->model)] = m->inputs[bf_model_time(m->model)].span.high;
+    }
     for (size_t d = 0; d < m->input_count; d++) {
         place = list_with(ctx, place,
                           format_text(ctx, "%s = %s", m->inputs[d].axis.label,

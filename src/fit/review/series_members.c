@@ -84,7 +84,7 @@ bf_status bf_try_loose_cycle(bf_reviewing *r) {
     if (trial.loose_period == 0 || trial.cycle_count == BF_MOST_CYCLES) {
         return BF_OK;
     }
-    trial.cycles[trial.cycle_count++] = (bf_cycle){trial.loose_period, trial.spread, .is_measured = true, .is_loose = true};
+    trial.cycles[trial.cycle_count++] = (bf_cycle){trial.loose_period, trial.spread, 1, .is_measured = true, .is_loose = true};
     BF_TRY(write_kernel(r, &trial, first_movement(r), &variant.kernel));
     BF_TRY(bf_fit_variant(r, variant, &model));
     if (model != NULL && bf_model_integrated_evidence(model) > bf_model_integrated_evidence(call->model) + PRICE_OF_A_CYCLE) {

@@ -112,10 +112,10 @@ static void add_drifting_waves(writer *w, const bf_cycle *cycle) {
 }
 
 /* A rough drift forgets gradually, which suits the seasons. It has no slope, which a smooth member
- * should have. */
+ * should have. A part of a wave varies far less than the whole: near a peak, by the square of its share. */
 static void add_cycle(writer *w, const bf_cycle *cycle, bool is_smooth) {
     open_leaf(w, " + ", "periodic");
-    add_prior(w, "sd", fmax(cycle->size, w->series->change / 10), P("CS", 1.2, 1));
+    add_prior(w, "sd", fmax(cycle->size, w->series->change / 10) / pow(cycle->seen, 2), P("CS", 1.2, 1));
     add_duration(w, cycle->is_measured ? "period~" : "period=", cycle->period, BF_EXACT_DIGITS);
     add_prior(w, "length", 1, cycle->is_measured ? (prior){1.5, 1.5} : P("CL", 0.7, 0.7));
     bf_text_add(&w->text, ")");

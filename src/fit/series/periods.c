@@ -22,6 +22,7 @@ static const double SIDE_BAND = 2.5;
 /* Likewise: the first and the last step by which a frequency is refined. */
 static const double FIRST_STEP = 0.08;
 static const double LAST_STEP = 1e-4;
+static const double LEAST_GAIN = 0.1; /* that is worth another step of the same size */
 
 static const double FEWEST_REPEATS = 2.5;
 
@@ -33,6 +34,7 @@ static const double LEAST_PROBABILITY = 0.05;
 
 enum {
     MOST_CANDIDATES = 2 * BF_PEAK_COUNT + 1,
+    MOST_REFINEMENTS = 10,
     HIGHEST_HARMONIC = 24
 };
 
@@ -76,7 +78,8 @@ static candidate try_period(bf_scout *s, double period) {
 /* Climbs by parabolas through three frequencies, ever closer together. */
 static candidate refine(bf_scout *s, candidate best) {
     double span = s->series->span;
-    for (double step = FIRST_STEP / (double)best.harmonics; step > LAST_STEP; step /= 6) {
+    double step = FIRST_STEP / (double)best.harmonics;
+    for (size_t round = 0; round < MOST_REFINEMENTS && step > LAST_STEP; round++) {
         double cycles = span / best.period;
         double below = gain_of(s, span / (cycles - step), best.harmonics);
         double above = gain_of(s, span / (cycles + step), best.harmonics);
@@ -84,9 +87,10 @@ static candidate refine(bf_scout *s, candidate best) {
         double move = bend > 0 ? fmax(-3, fmin(3, (above - below) / (2 * bend))) : copysign(1, above - below);
         candidate next = {span / (cycles + move * step), best.harmonics, 0};
         next.gain = gain_of(s, next.period, next.harmonics);
+        step /= next.gain > best.gain + LEAST_GAIN && fabs(move) >= 1 ? 1 : 6;
         best = next.gain > best.gain ? next : best;
     }
-    return try_period(s, best.period);
+    return best;
 }
 
 /* Tells whether a period is within so many cycles, over the span, of a harmonic of another. */
@@ -136,7 +140,10 @@ static void add_candidate(bf_scout *s, double period, double bar, candidate *all
         return;
     }
     candidate own = try_period(s, period);
-    own = own.gain > bar - HOPELESS ? refine(s, own) : own;
+    for (size_t refined = 0; own.gain > bar - HOPELESS && own.harmonics > refined;) {
+        refined = own.harmonics;
+        own = try_period(s, refine(s, own).period);
+    }
     size_t place = (*count)++;
     for (; place > 0 && all[place - 1].gain < own.gain; place--) {
         all[place] = all[place - 1];

@@ -16,6 +16,7 @@ enum {
 typedef struct {
     double period;
     double size;      /* the sd of its values */
+    double seen;      /* the share of its phases that have rows near them */
     bool is_measured; /* so that its period is only a start */
     bool is_in_basis; /* but for its drift */
     bool is_loose;    /* it keeps its phase for only a few periods */
