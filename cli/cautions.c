@@ -49,7 +49,11 @@ static bf_error range_text(const bf_model *model, size_t input, const char *join
 
 static void warn_of_outside(const session *s, const bf_model *model, caution found) {
     if (bf_model_level_count(model) > 0) { /* each of which has its own range */
-        session_warn(s, "%zu %s far outside the fitted rows of %s level, the first in '%.80s'; that is extrapolation, so the intervals may not hold", found.rows, found.rows == 1 ? "point is" : "points are", found.rows == 1 ? "its" : "their", bf_model_input_name(model, found.input));
+        session_warn(s,
+                     "%zu %s far outside the fitted rows of %s level, the first in '%.80s'; that "
+                     "is extrapolation, so the intervals may not hold",
+                     found.rows, found.rows == 1 ? "point is" : "points are",
+                     found.rows == 1 ? "its" : "their", bf_model_input_name(model, found.input));
         return;
     }
     session_warn(s,

@@ -7,7 +7,8 @@
 
 static size_t find_column(const future_file *file, const char *name) {
     const table_layout *layout = &file->reader->layout;
-    return name != NULL ? bf_match_column(layout->names, layout->column_count, name).index : SIZE_MAX;
+    return name != NULL ? bf_match_column(layout->names, layout->column_count, name).index
+                        : SIZE_MAX;
 }
 
 static void pass_column(const future_file *file, const char *name) {
@@ -34,7 +35,8 @@ static void choose_columns(const bf_model *model, future_file *file) {
 
 static bf_status link_rows(session *s, future_file *file) {
     size_t count = bf_table_row_count(file->rows);
-    file->level_count = file->level != SIZE_MAX ? file->reader->formats[file->level].levels.count : 1;
+    file->level_count =
+        file->level != SIZE_MAX ? file->reader->formats[file->level].levels.count : 1;
     BF_TRY(BF_NEW(&s->arena, file->first, file->level_count, s->error));
     BF_TRY(BF_NEW(&s->arena, file->next, count, s->error));
     memset(file->first, 0xFF, file->level_count * sizeof *file->first);
@@ -52,7 +54,8 @@ bf_status future_file_open(session *s, const char *path, const bf_model *model, 
     BF_TRY(session_read(s, path, model, &file->reader));
     BF_TRY(BF_NEW(&s->arena, file->is_passed, file->reader->layout.column_count, s->error));
     choose_columns(model, file);
-    BF_TRY(session_name_file(s, file->reader, reader_rest(file->reader, file->is_passed, &file->rows, s->error)));
+    BF_TRY(session_name_file(s, file->reader,
+                             reader_rest(file->reader, file->is_passed, &file->rows, s->error)));
     session_warn_of_reading(s, file->reader);
     for (size_t j = 0; j < file->reader->layout.column_count; j++) {
         file->is_passed[j] &= j != file->time && j != file->level;
@@ -63,7 +66,8 @@ bf_status future_file_open(session *s, const char *path, const bf_model *model, 
 bf_status future_file_start(session *s, future_file *file, const char *level, size_t *row) {
     size_t index = 0;
     if (file->level != SIZE_MAX) {
-        BF_TRY(bf_dictionary_add(&file->reader->formats[file->level].levels, level, strlen(level), &file->reader->arena, &index, s->error));
+        BF_TRY(bf_dictionary_add(&file->reader->formats[file->level].levels, level, strlen(level),
+                                 &file->reader->arena, &index, s->error));
     }
     *row = index < file->level_count ? file->first[index] : SIZE_MAX;
     return BF_OK;
@@ -72,7 +76,8 @@ bf_status future_file_start(session *s, future_file *file, const char *level, si
 /* Times are the same to a millisecond, or to the digits that a number was written with. */
 static bool has_time(const future_file *file, size_t row, double time) {
     bool is_date = file->reader->formats[file->time].type == BF_COLUMN_DATE;
-    return fabs(reader_values(file->reader, file->time)[row] - time) <= (is_date ? 1e-3 / BF_DAY_SECONDS : 1e-6 * fabs(time));
+    return fabs(reader_values(file->reader, file->time)[row] - time) <=
+           (is_date ? 1e-3 / BF_DAY_SECONDS : 1e-6 * fabs(time));
 }
 
 void future_file_seek(const future_file *file, size_t start, double time, size_t *row) {

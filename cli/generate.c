@@ -45,10 +45,13 @@ static void write_date(const generator *g, double value, bf_date_detail detail) 
         fputs(bf_format_date(value, detail).text, g->out);
         return;
     }
-    fprintf(g->out, "%s%c%02ld:%02ld", bf_format_date(value + (double)minutes / (24 * 60), detail).text, minutes < 0 ? '-' : '+', labs(minutes) / 60, labs(minutes) % 60);
+    fprintf(g->out, "%s%c%02ld:%02ld",
+            bf_format_date(value + (double)minutes / (24 * 60), detail).text,
+            minutes < 0 ? '-' : '+', labs(minutes) / 60, labs(minutes) % 60);
 }
 
-static void write_axis_value(const generator *g, const grid_axis *values, size_t index, char after) {
+static void write_axis_value(const generator *g, const grid_axis *values, size_t index,
+                             char after) {
     if (values->is_date) {
         write_date(g, values->values[index], values->detail);
     } else {
@@ -90,10 +93,15 @@ static bool has_column(const generator *g, const char *name) {
 }
 
 static bf_status check_future_inputs(const generator *g) {
-    for (size_t d = 0; session_value(g->s, "ahead") != NULL && d < bf_model_input_count(g->model); d++) {
+    for (size_t d = 0; session_value(g->s, "ahead") != NULL && d < bf_model_input_count(g->model);
+         d++) {
         const char *name = bf_model_input_name(g->model, d);
         if (!has_column(g, name)) {
-            return BF_FAIL(g->s->error, BF_ERROR_USAGE, "--ahead steps '%.60s', but the model also needs the future values of '%.60s': hold it with --at '%.60s=VALUE', or give a file with a row for each step", bf_model_input_name(g->model, bf_model_time(g->model)), name, name);
+            return BF_FAIL(
+                g->s->error, BF_ERROR_USAGE,
+                "--ahead steps '%.60s', but the model also needs the future values of '%.60s': "
+                "hold it with --at '%.60s=VALUE', or give a file with a row for each step",
+                bf_model_input_name(g->model, bf_model_time(g->model)), name, name);
         }
     }
     return BF_OK;
@@ -115,7 +123,12 @@ static void write_names(generator *g) {
 }
 
 static bf_status fail_without_row(const generator *g, size_t step) {
-    return BF_FAIL(g->s->error, BF_ERROR_DATA, "%s has no row for step %zu ahead%s%.60s%s; give it %s, or a lower --ahead", g->future.reader->label, step + 1, g->level != NULL ? " of '" : "", g->level != NULL ? g->level : "", g->level != NULL ? "'" : "", g->future.time != SIZE_MAX ? "a row at the time of each step" : "a row for each step");
+    return BF_FAIL(g->s->error, BF_ERROR_DATA,
+                   "%s has no row for step %zu ahead%s%.60s%s; give it %s, or a lower --ahead",
+                   g->future.reader->label, step + 1, g->level != NULL ? " of '" : "",
+                   g->level != NULL ? g->level : "", g->level != NULL ? "'" : "",
+                   g->future.time != SIZE_MAX ? "a row at the time of each step"
+                                              : "a row for each step");
 }
 
 /* The last axis varies fastest, and is that of --ahead if there is one. */
@@ -139,11 +152,13 @@ static bf_status write_combinations(generator *g, size_t listed, size_t combinat
             write_future_cells(g, row);
         }
         for (size_t j = 0; j < set->listed_width; j++) {
-            write_quoted(g->out, set->listed.items[listed * set->listed_width + j], j + 1 < set->names.count ? ',' : '\n');
+            write_quoted(g->out, set->listed.items[listed * set->listed_width + j],
+                         j + 1 < set->names.count ? ',' : '\n');
         }
         for (size_t a = 0, period = combinations; a < set->axis_count; a++) {
             period /= set->axes[a].count;
-            write_axis_value(g, &set->axes[a], k / period % set->axes[a].count, a + 1 < set->axis_count ? ',' : '\n');
+            write_axis_value(g, &set->axes[a], k / period % set->axes[a].count,
+                             a + 1 < set->axis_count ? ',' : '\n');
         }
     }
     return BF_OK;
@@ -157,7 +172,9 @@ static void choose_detail(grid_axis *values) {
 }
 
 static bool is_own_point(const generator *g, size_t listed) {
-    return g->listed_level == SIZE_MAX || strcmp(g->set.listed.items[listed * g->set.listed_width + g->listed_level], g->level) == 0;
+    return g->listed_level == SIZE_MAX ||
+           strcmp(g->set.listed.items[listed * g->set.listed_width + g->listed_level], g->level) ==
+               0;
 }
 
 static bf_status write_series(generator *g, const bf_model *own, bf_arena *arena) {
@@ -173,7 +190,8 @@ static bf_status write_series(generator *g, const bf_model *own, bf_arena *arena
     double total = combinations * (double)listed;
     if (!g->has_header) {
         BF_TRY(check_future_inputs(g));
-        BF_TRY(bf_require_memory(total * (double)set->names.count * 8, s->error, "a grid of %.0f points", total));
+        BF_TRY(bf_require_memory(total * (double)set->names.count * 8, s->error,
+                                 "a grid of %.0f points", total));
         write_names(g);
     }
     for (size_t k = 0; k < listed; k++) {
@@ -201,7 +219,8 @@ static bf_status write_levels(generator *g) {
     point_set at;
     size_t failed = 0;
     BF_TRY(point_set_read(s->io_options, g->model, "at", &s->arena, &at, s->error));
-    g->listed_level = bf_match_name(at.names.items, at.names.count, bf_model_column(g->model, "by")).index;
+    g->listed_level =
+        bf_match_name(at.names.items, at.names.count, bf_model_column(g->model, "by")).index;
     for (size_t k = 0; g->listed_level != SIZE_MAX && k < point_set_listed(&at); k++) {
         const char *const *levels = at.listed.items + g->listed_level;
         size_t first = 0;
@@ -220,14 +239,17 @@ static bf_status write_levels(generator *g) {
         }
     }
     if (failed > 0) {
-        session_warn(s, "%zu of the levels %s no model, and so no forecast; show says why", failed, failed == 1 ? "has" : "have");
+        session_warn(s, "%zu of the levels %s no model, and so no forecast; show says why", failed,
+                     failed == 1 ? "has" : "have");
     }
     return BF_OK;
 }
 
-bf_status generate_points(session *s, const char *future_path, const bf_model *model, table_reader **reader) {
+bf_status generate_points(session *s, const char *future_path, const bf_model *model,
+                          table_reader **reader) {
     generator g = {.s = s, .model = model, .listed_level = SIZE_MAX};
-    bool has_levels = model != NULL && bf_model_level_count(model) > 0 && session_value(s, "ahead") != NULL;
+    bool has_levels =
+        model != NULL && bf_model_level_count(model) > 0 && session_value(s, "ahead") != NULL;
     size_t size = 0;
     if (future_path != NULL) {
         BF_TRY(future_file_open(s, future_path, model, &g.future));

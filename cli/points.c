@@ -17,7 +17,8 @@ bool has_generated_points(const session *s) {
 
 bf_status open_points(session *s, const char *path, const bf_model *model, table_reader **reader) {
     BF_TRY(io_options_check_step(s->io_options, s->error));
-    if (path != NULL && model != NULL && session_value(s, "ahead") != NULL && bf_model_input_count(model) > 1) {
+    if (path != NULL && model != NULL && session_value(s, "ahead") != NULL &&
+        bf_model_input_count(model) > 1) {
         return generate_points(s, path, model, reader);
     }
     if ((path != NULL) == has_generated_points(s)) {

@@ -11,9 +11,10 @@ bf_status open_points(session *s, const char *path, const bf_model *model, table
 /* Returns whether --at, --grid or --ahead is given. */
 bool has_generated_points(const session *s);
 
-/* Opens the points of those options as a table. `future_path` may name a file with the other inputs'
- * values at each step of --ahead. */
-bf_status generate_points(session *s, const char *future_path, const bf_model *model, table_reader **reader);
+/* Opens the points of those options as a table. `future_path` may name a file with the other
+ * inputs' values at each step of --ahead. */
+bf_status generate_points(session *s, const char *future_path, const bf_model *model,
+                          table_reader **reader);
 
 /* Marks the columns that the model reads, and warns if its noise column is not among them. */
 bf_status find_used_columns(session *s, const bf_model *model, const table_reader *reader,

@@ -71,7 +71,8 @@ bf_status session_begin(session *s, const command *chosen, int count, char **wor
         }
     }
     /* Only the JSON has each level's own summary. */
-    return session_value(s, "json") == NULL ? bf_options_set(s->options, "brief", "true", s->error) : BF_OK;
+    return session_value(s, "json") == NULL ? bf_options_set(s->options, "brief", "true", s->error)
+                                            : BF_OK;
 }
 
 static void close_visible_streams(session *s) {

@@ -318,7 +318,8 @@ BF_API const char *bf_model_level(const bf_model *model, size_t index);
 BF_API const char *bf_model_level_failure(const bf_model *model, size_t index);
 
 /* Makes one level's own model, for the functions that need one. */
-BF_API bf_status bf_model_of_level(const bf_model *model, const char *level, bf_model **own, bf_error *error);
+BF_API bf_status bf_model_of_level(const bf_model *model, const char *level, bf_model **own,
+                                   bf_error *error);
 
 /* Returns what bf_table_set_reading gave the first rows that it was fitted to, or "". */
 BF_API const char *bf_model_reading(const bf_model *model);
@@ -530,7 +531,8 @@ BF_API bf_status bf_score_rows(const bf_model *model, const bf_table *data,
 /* Fits a series anew at each of several origins, as the options of bf_fit define it, and scores its
  * forecasts of the next `ahead` times. With the option `by` it does so for each level. `forecasts`
  * may be NULL, or gets a table of them that owns its values. */
-BF_API bf_status bf_backtest(const bf_table *data, const bf_options *options, bf_summary **summary, bf_table **forecasts, bf_error *error);
+BF_API bf_status bf_backtest(const bf_table *data, const bf_options *options, bf_summary **summary,
+                             bf_table **forecasts, bf_error *error);
 
 /* Gives the posterior probabilities of models of the same target values. `names` may be NULL. */
 BF_API bf_status bf_compare(const bf_model *const *models, const char *const *names, size_t count,

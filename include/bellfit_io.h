@@ -116,7 +116,8 @@ BF_API bf_status bf_io_plot(const char *kind, const bf_model *const *models,
                             const bf_io_options *options, char **svg, bf_error *error);
 
 /* Makes a picture of a backtest's errors and coverage by step, from its summary. */
-BF_API bf_status bf_io_plot_backtest(const bf_summary *backtest, const bf_io_options *options, char **svg, bf_error *error);
+BF_API bf_status bf_io_plot_backtest(const bf_summary *backtest, const bf_io_options *options,
+                                     char **svg, bf_error *error);
 
 /* Returns the name of a kind of picture, such as "fit", or NULL past the last. */
 BF_API const char *bf_io_plot_kind(size_t index);

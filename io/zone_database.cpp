@@ -34,7 +34,8 @@ bf_status set_offsets(bf_options *options, const char *name, const cctz::time_zo
 
 } // namespace
 
-zone_lookup look_up_zone(bf_options *options, const char *name, bf_status *status, bf_error *error) {
+zone_lookup look_up_zone(bf_options *options, const char *name, bf_status *status,
+                         bf_error *error) {
     try {
         cctz::time_zone zone;
         if (!cctz::load_time_zone(name, &zone)) {

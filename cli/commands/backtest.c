@@ -10,14 +10,17 @@ static bf_date_detail detail_of(const bf_table *table, size_t column) {
     ptrdiff_t stride = 0;
     const double *values = bf_table_column_values(table, column, &stride);
     bf_date_detail detail = BF_SHOW_DAY;
-    for (size_t i = 0; bf_table_column_type(table, column) == BF_COLUMN_DATE && i < bf_table_row_count(table); i++) {
+    for (size_t i = 0;
+         bf_table_column_type(table, column) == BF_COLUMN_DATE && i < bf_table_row_count(table);
+         i++) {
         bf_date_detail needed = bf_date_detail_of(values[(ptrdiff_t)i * stride]);
         detail = needed > detail ? needed : detail;
     }
     return detail;
 }
 
-static bf_status write_cell(const bf_table *table, size_t row, size_t column, bf_date_detail detail, FILE *out, bf_error *error) {
+static bf_status write_cell(const bf_table *table, size_t row, size_t column, bf_date_detail detail,
+                            FILE *out, bf_error *error) {
     ptrdiff_t stride = 0;
     const double *values = bf_table_column_values(table, column, &stride);
     double value = values[(ptrdiff_t)row * stride];
@@ -55,7 +58,8 @@ static bf_status write_table(session *s, const bf_table *table, FILE *out) {
 static bf_status open_output(session *s, const char *name, FILE **out) {
     const char *path = session_value(s, name);
     if (path != NULL && is_standard_output(path)) {
-        return BF_FAIL(s->error, BF_ERROR_USAGE, "--%s needs a file, since the scores go to standard output", name);
+        return BF_FAIL(s->error, BF_ERROR_USAGE,
+                       "--%s needs a file, since the scores go to standard output", name);
     }
     return path != NULL ? session_write(s, name, 0, out) : BF_OK;
 }
@@ -71,7 +75,8 @@ bf_status run_backtest(session *s) {
         return BF_FAIL(s->error, BF_ERROR_USAGE, "a backtest fits anew, so it takes no --like");
     }
     session_show_progress(s);
-    BF_TRY(session_name_file(s, reader, bf_backtest(reader->header, s->options, &s->summary, &s->table, s->error)));
+    BF_TRY(session_name_file(
+        s, reader, bf_backtest(reader->header, s->options, &s->summary, &s->table, s->error)));
     progress_clear(&s->progress);
     if (forecasts != NULL) {
         BF_TRY(write_table(s, s->table, forecasts));

@@ -37,7 +37,10 @@ static bf_status load_for_picture(session *s, const char *path) {
     while (bf_model_level_failure(model, first) != NULL) {
         first++;
     }
-    session_warn(s, "%s has a model for each '%.60s', and this draws that of '%.60s'; --only chooses another", path, bf_model_column(model, "by"), bf_model_level(model, first));
+    session_warn(
+        s,
+        "%s has a model for each '%.60s', and this draws that of '%.60s'; --only chooses another",
+        path, bf_model_column(model, "by"), bf_model_level(model, first));
     return session_take_level(s, bf_model_level(model, first));
 }
 
@@ -103,8 +106,8 @@ static bf_status write_text_plot(session *s, const bf_model *model) {
 
 void print_text_plot(session *s) {
     const bf_model *model = s->models[s->model_count - 1];
-    bool is_curve = bf_model_level_count(model) == 0 &&
-        bf_model_input_count(model) == 1 && bf_model_input_type(model, 0) != BF_COLUMN_CATEGORY;
+    bool is_curve = bf_model_level_count(model) == 0 && bf_model_input_count(model) == 1 &&
+                    bf_model_input_type(model, 0) != BF_COLUMN_CATEGORY;
     if (is_curve && is_terminal(stdout) && write_text_plot(s, model) != BF_OK) {
         session_warn(s, "the fit could not be drawn: %s", s->error->message);
     }

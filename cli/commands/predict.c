@@ -203,7 +203,9 @@ bf_status run_predict(session *s) {
     warn_of_unseen(s, &p.unseen);
     warn_of_cautions(s, p.model, &p.cautions);
     if (bf_model_level_count(p.model) > 0 && p.missing > 0) {
-        session_warn(s, "%zu of the results %s empty, for a missing value or a level whose fit failed", p.missing, p.missing == 1 ? "is" : "are");
+        session_warn(s,
+                     "%zu of the results %s empty, for a missing value or a level whose fit failed",
+                     p.missing, p.missing == 1 ? "is" : "are");
     } else {
         warn_of_missing_inputs(s, p.missing);
     }

@@ -7,7 +7,10 @@ static bf_status open_view(model_view *m) {
                        m->name);
     }
     if (bf_model_level_count(m->model) > 0) {
-        return BF_FAIL(ctx->error, BF_ERROR_USAGE, "a picture needs one model, and %s has one for each '%.80s'; choose a level with --only", m->name, bf_model_column(m->model, "by"));
+        return BF_FAIL(ctx->error, BF_ERROR_USAGE,
+                       "a picture needs one model, and %s has one for each '%.80s'; choose a level "
+                       "with --only",
+                       m->name, bf_model_column(m->model, "by"));
     }
     /* A linear model with groups has a kernel and keeps its rows, so it is drawn as a GP is. */
     m->is_gp = model_option_is(m, "model", "gp") || bf_model_group(m->model, 0) != NULL;

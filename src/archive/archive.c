@@ -282,8 +282,10 @@ void bf_archive_strings(bf_archive *archive, const char *key, bf_strings *string
 static void write_matrix(bf_archive *archive, const char *key, bool is_bytes, bf_matrix matrix) {
     size_t end = archive->data_size + matrix.rows * matrix.columns * sizeof(double);
     put(archive, archive->header, key,
-        json_pack("{s:s, s:[I, I], s:[I, I]}", "dtype", is_bytes ? "U8" : "F64", "shape", (json_int_t)(is_bytes ? matrix.rows : matrix.columns), (json_int_t)(is_bytes ? sizeof(double) : matrix.rows), "data_offsets", (json_int_t)archive->data_size,
-                  (json_int_t)end));
+        json_pack("{s:s, s:[I, I], s:[I, I]}", "dtype", is_bytes ? "U8" : "F64", "shape",
+                  (json_int_t)(is_bytes ? matrix.rows : matrix.columns),
+                  (json_int_t)(is_bytes ? sizeof(double) : matrix.rows), "data_offsets",
+                  (json_int_t)archive->data_size, (json_int_t)end));
     archive->data_size = end;
     if (archive->status == BF_OK) {
         archive->status =
@@ -303,8 +305,8 @@ static size_t size_at(const json_t *entry, const char *key, size_t index) {
 }
 
 /* The array's bytes, which may be unaligned, and its shape. NULL after a failure. */
-static const unsigned char *find_array(bf_archive *archive, const char *key, size_t cell_size, size_t *rows,
-                                       size_t *columns) {
+static const unsigned char *find_array(bf_archive *archive, const char *key, size_t cell_size,
+                                       size_t *rows, size_t *columns) {
     const json_t *entry = json_object_get(archive->header, prefixed(archive, key).text);
     size_t found_columns = size_at(entry, "shape", 0);
     size_t found_rows = size_at(entry, "shape", 1);
@@ -348,7 +350,8 @@ void bf_archive_bytes(bf_archive *archive, const char *key, const void **bytes, 
     if (archive->status == BF_OK && !archive->is_reading) {
         write_matrix(archive, key, true, bf_matrix_of((double *)*bytes, words, 1));
     }
-    const unsigned char *found = bf_is_loading(archive) ? find_array(archive, key, 1, &width, &words) : NULL;
+    const unsigned char *found =
+        bf_is_loading(archive) ? find_array(archive, key, 1, &width, &words) : NULL;
     if (found != NULL) {
         unsigned char *copy = NULL;
         *size = words * width;

@@ -99,15 +99,15 @@ static size_t mask(const folding *f, size_t fold, bool keeps_within) {
     return kept;
 }
 
-bf_status bf_fit_members_to_part(const bf_call *call, const bf_model *reader, const bf_model *model, const bf_table *part, bf_model **rest) {
+bf_status bf_fit_members_to_part(const bf_call *call, const bf_model *reader, const bf_model *model,
+                                 const bf_table *part, bf_model **rest) {
     double total = 0;
     size_t k = 0;
     do {
         const bf_member *member = reader->members[k];
         bf_call own = bf_call_begin(call->options, call->error);
         bf_model *fitted = NULL;
-        BF_TRY(bf_call_end(&own, member->engine->fit_to_part(&own, reader, member, part),
-                           &fitted));
+        BF_TRY(bf_call_end(&own, member->engine->fit_to_part(&own, reader, member, part), &fitted));
         total += member->weight;
         /* The doubt of filled inputs is read as a noise column, which would bar other scales. */
         fitted->roles.columns[BF_NOISE] = model->roles.columns[BF_NOISE];

@@ -13,8 +13,8 @@ typedef struct {
     size_t enough_rows; /* after which no other fold is begun, if they are of many groups */
 } bf_fold_request;
 
-/* Fits each member again to a part of its rows. `reader` is the model, or its twin that reads a table
- * of its kept rows. *rest is the caller's to free, even after a failure. */
+/* Fits each member again to a part of its rows. `reader` is the model, or its twin that reads a
+ * table of its kept rows. *rest is the caller's to free, even after a failure. */
 bf_status bf_fit_members_to_part(const bf_call *call, const bf_model *reader, const bf_model *model,
                                  const bf_table *part, bf_model **rest);
 

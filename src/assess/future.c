@@ -35,7 +35,9 @@ static bf_range periods_of(const bf_member *member) {
     const bf_kernel *kernel = &member->gp->kernel;
     bf_range periods = {INFINITY, 0};
     for (size_t k = 0; k < kernel->summands + member->resolved.basis.shape_count; k++) {
-        double period = k < kernel->summands ? bf_period_of_term(member, k) : bf_period_of_shape(&member->resolved.basis, k - kernel->summands);
+        double period = k < kernel->summands
+                            ? bf_period_of_term(member, k)
+                            : bf_period_of_shape(&member->resolved.basis, k - kernel->summands);
         periods = bf_range_merge(periods, (bf_range){period, period});
     }
     return (bf_range){fmin(periods.low, periods.high), periods.high};
@@ -67,7 +69,8 @@ static bf_status rehearse(rehearsal *r, const bf_model *model, bf_range past, bf
     bf_status status = bf_fit_members_to_part(call, &r->reader, model, &r->masked, &earlier);
     if (status == BF_OK) {
         bf_moments next = show(r, future);
-        bf_outcome_pass pass = {.model = earlier, .data = &r->masked, .visit = keep_row, .context = r};
+        bf_outcome_pass pass = {
+            .model = earlier, .data = &r->masked, .visit = keep_row, .context = r};
         bf_call own = bf_call_begin(call->options, call->error);
         r->baseline_squares += next.squares + next.count * pow(next.mean - mean, 2);
         r->baseline += next.count;
@@ -88,7 +91,8 @@ static bf_status open_rehearsal(rehearsal *r, const bf_model *model) {
     r->masked = *call->table;
     BF_TRY(bf_table_find(&r->masked, roles->columns[BF_TARGET], &target, call->error));
     BF_TRY(bf_table_find(&r->masked, roles->columns[BF_NOISE], &r->noise_column, call->error));
-    BF_TRY(bf_table_find(&r->masked, roles->inputs.items[bf_time_input(&roles->inputs)].name, &time, call->error));
+    BF_TRY(bf_table_find(&r->masked, roles->inputs.items[bf_time_input(&roles->inputs)].name, &time,
+                         call->error));
     BF_TRY(BF_NEW(&call->scratch, r->shown, r->masked.rows, call->error));
     r->times = r->masked.columns[time].values;
     r->targets = r->masked.columns[target].values;
@@ -106,13 +110,16 @@ static bf_status hold_out_future(rehearsal *r, const bf_model *model, bf_held_ou
     bf_sort_numbers(times, count);
     bf_range periods = periods_of(bf_lead(model));
     double cycle = round(periods.low * (double)(count - 1) / (times[count - 1] - *times));
-    size_t steps = bf_max(bf_max(USUAL_STEPS, count / LEAST_SHARE), (size_t)fmin(cycle, (double)count));
+    size_t steps =
+        bf_max(bf_max(USUAL_STEPS, count / LEAST_SHARE), (size_t)fmin(cycle, (double)count));
     steps = bf_max(1, bf_min(steps, count / MOST_SHARE));
     for (size_t k = 1; k <= ORIGINS; k++) {
         size_t first = count - k * steps;
-        double start = fmin(times[first - bf_min(first, RECENT_ROWS)], times[first] - 2 * periods.high);
+        double start =
+            fmin(times[first - bf_min(first, RECENT_ROWS)], times[first] - 2 * periods.high);
         BF_TRY(bf_options_report(call->options, "holding out the future", call->error));
-        BF_TRY(rehearse(r, model, (bf_range){start, nextafter(times[first], -INFINITY)}, (bf_range){times[first], times[first + steps - 1]}));
+        BF_TRY(rehearse(r, model, (bf_range){start, nextafter(times[first], -INFINITY)},
+                        (bf_range){times[first], times[first + steps - 1]}));
     }
     *scores = bf_held_out_scores(&r->held);
     scores->spread = sqrt(r->baseline_squares / r->baseline);

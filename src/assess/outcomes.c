@@ -1,10 +1,10 @@
 #include "assess/outcomes.h"
 
-#include "model/by.h"
 #include "assess/folds.h"
 #include "assess/left_out.h"
 #include "frame/stream.h"
 #include "gp/row_finder.h"
+#include "model/by.h"
 
 #include <math.h>
 

@@ -63,14 +63,20 @@ static bf_status read_history(backtest *b, size_t part, bf_history *history) {
     return BF_OK;
 }
 
-/* Origins lie a whole forecast apart, or closer, so that the first has half of the times before it. */
+/* Origins lie a whole forecast apart, or closer, so that the first has half of the times before it.
+ */
 static bf_status plan_origins(backtest *b, size_t part, bf_error *error) {
     size_t total = b->histories[part].count;
     bool is_given = bf_option_given(b->call->options, "origins");
-    size_t count = is_given ? bf_min(bf_option_whole(b->call->options, "origins"), UINT32_MAX) : USUAL_ORIGINS;
+    size_t count =
+        is_given ? bf_min(bf_option_whole(b->call->options, "origins"), UINT32_MAX) : USUAL_ORIGINS;
     size_t needed = FEWEST_TIMES + b->steps + (is_given ? count - 1 : 0);
     if (total < needed) {
-        return BF_FAIL(error, BF_ERROR_DATA, "a backtest of %zu steps from %zu %s needs rows at %zu times or more, and there are %zu; give more rows, or a lower --ahead%s", b->steps, is_given ? count : 1, is_given && count > 1 ? "origins" : "origin", needed, total, is_given && count > 1 ? " or --origins" : "");
+        return BF_FAIL(error, BF_ERROR_DATA,
+                       "a backtest of %zu steps from %zu %s needs rows at %zu times or more, and "
+                       "there are %zu; give more rows, or a lower --ahead%s",
+                       b->steps, is_given ? count : 1, is_given && count > 1 ? "origins" : "origin",
+                       needed, total, is_given && count > 1 ? " or --origins" : "");
     }
     size_t last = total - b->steps;
     size_t room = last - bf_min(last, bf_max(FEWEST_TIMES, total / 2));
@@ -94,30 +100,36 @@ static bf_status plan(backtest *b) {
     const bf_roles *roles = &call->model->roles;
     size_t time = bf_time_input(&roles->inputs);
     if (time == SIZE_MAX) {
-        return BF_FAIL(call->error, BF_ERROR_USAGE, "a backtest needs to know which input is time; name it with --time");
+        return BF_FAIL(call->error, BF_ERROR_USAGE,
+                       "a backtest needs to know which input is time; name it with --time");
     }
     BF_TRY(bf_table_find(b->split.table, roles->inputs.items[time].name, &b->time, call->error));
     BF_TRY(bf_table_find(b->split.table, roles->columns[BF_TARGET], &b->target, call->error));
     if (b->split.table->columns[b->target].type != BF_COLUMN_NUMBER) {
-        return BF_FAIL(call->error, BF_ERROR_DATA, "a backtest needs a target of numbers; write its two words as 0 and 1");
+        return BF_FAIL(call->error, BF_ERROR_DATA,
+                       "a backtest needs a target of numbers; write its two words as 0 and 1");
     }
     BF_TRY(BF_NEW(&call->scratch, b->histories, b->split.column.levels.count, call->error));
     for (size_t part = 0; part < b->split.column.levels.count; part++) {
         bf_error cause = {""};
         BF_TRY(read_history(b, part, &b->histories[part]));
         bf_status status = plan_origins(b, part, &cause);
-        BF_TRY(status == BF_ERROR_DATA ? note_failure(b, part, &cause) : status == BF_OK ? BF_OK : BF_FAIL_FROM(call->error, status, &cause));
+        BF_TRY(status == BF_ERROR_DATA ? note_failure(b, part, &cause)
+               : status == BF_OK       ? BF_OK
+                                       : BF_FAIL_FROM(call->error, status, &cause));
     }
     return BF_OK;
 }
 
 /* Makes a table of the series' rows whose times lie above `low`, and up to `high`. */
-static bf_status table_between(const backtest *b, size_t part, bf_range times, bf_arena *arena, bf_table **table, bf_error *error) {
+static bf_status table_between(const backtest *b, size_t part, bf_range times, bf_arena *arena,
+                               bf_table **table, bf_error *error) {
     size_t ends[2] = {0, 0};
     bf_split within = b->split;
     within.starts = ends;
     BF_TRY(BF_NEW(arena, within.rows, b->split.starts[part + 1] - b->split.starts[part], error));
-    for (const size_t *row = bf_rows_of_part(&b->split, part); row < bf_rows_of_part(&b->split, part + 1); row++) {
+    for (const size_t *row = bf_rows_of_part(&b->split, part);
+         row < bf_rows_of_part(&b->split, part + 1); row++) {
         double time = cell_of(b, b->time, *row);
         within.rows[ends[1]] = *row;
         ends[1] += time > times.low && time <= times.high;
@@ -142,7 +154,8 @@ static void keep_forecast(void *context, size_t worker, const bf_outcome *row) {
     const bf_history *history = &t->b->histories[t->at->part];
     double *forecast = bf_at(t->at->forecasts, 0, row->row);
     double time = bf_cell(&t->future->columns[t->b->time], row->row);
-    const double *place = bsearch(&time, history->times, history->count, sizeof time, bf_compare_numbers);
+    const double *place =
+        bsearch(&time, history->times, history->count, sizeof time, bf_compare_numbers);
     (void)worker;
     if (row->side != 0 || place == NULL) {
         return;
@@ -166,19 +179,26 @@ static bf_status forecast_from(trial *t) {
     bf_call *call = &t->call;
     bf_history history = b->histories[t->at->part];
     bf_range next = {history.times[t->at->known - 1], history.times[t->at->known - 1 + b->steps]};
-    BF_TRY(table_between(b, t->at->part, (bf_range){-INFINITY, next.low}, &call->scratch, &t->past, call->error));
+    BF_TRY(table_between(b, t->at->part, (bf_range){-INFINITY, next.low}, &call->scratch, &t->past,
+                         call->error));
     BF_TRY(table_between(b, t->at->part, next, &call->scratch, &t->future, call->error));
     BF_TRY(bf_fit(t->past, call->options, &t->model, call->error));
     history.count = t->at->known;
-    BF_TRY(bf_naive_new(history, t->past->columns[b->time].type == BF_COLUMN_DATE, bf_first_period(bf_lead(t->model)), &call->scratch, &t->naive, call->error));
+    BF_TRY(bf_naive_new(history, t->past->columns[b->time].type == BF_COLUMN_DATE,
+                        bf_first_period(bf_lead(t->model)), &call->scratch, &t->naive,
+                        call->error));
     bf_status status = BF_OK;
 #pragma omp critical(bf_backtest_memory)
-    status = bf_matrix_new(BF_FORECAST_FIELDS, t->future->rows, &b->call->scratch, &t->at->forecasts, call->error);
+    status = bf_matrix_new(BF_FORECAST_FIELDS, t->future->rows, &b->call->scratch,
+                           &t->at->forecasts, call->error);
     BF_TRY(status);
-    return bf_visit_new_rows(call, &(bf_outcome_pass){.model = t->model, .data = t->future, .visit = keep_forecast, .context = t});
+    return bf_visit_new_rows(
+        call, &(bf_outcome_pass){
+                  .model = t->model, .data = t->future, .visit = keep_forecast, .context = t});
 }
 
-static bf_status try_origin(void *context, size_t index, const bf_options *options, bf_error *error) {
+static bf_status try_origin(void *context, size_t index, const bf_options *options,
+                            bf_error *error) {
     backtest *b = context;
     bf_error cause = {""};
     trial t = {.b = b, .at = &b->origins[index], .call = bf_call_begin(options, &cause)};
@@ -206,12 +226,14 @@ static bf_status gather(backtest *b, bf_table *table, bf_matrix *all) {
     for (const origin *at = b->origins; at < b->origins + b->origin_count; at++) {
         for (size_t i = 0; i < at->forecasts.columns; i++) {
             if (*bf_at(at->forecasts, BF_FORECAST_STEP, i) > 0) {
-                bf_matrix_copy(bf_columns(at->forecasts, i, 1), bf_columns(*all, all->columns++, 1));
+                bf_matrix_copy(bf_columns(at->forecasts, i, 1),
+                               bf_columns(*all, all->columns++, 1));
             }
         }
         if (at->failure != NULL) {
             bf_error cause;
-            bf_set_message(&cause, "the fit to the first %zu times failed: %s", at->known, at->failure);
+            bf_set_message(&cause, "the fit to the first %zu times failed: %s", at->known,
+                           at->failure);
             BF_TRY(note_failure(b, at->part, &cause));
         }
     }
@@ -219,17 +241,28 @@ static bf_status gather(backtest *b, bf_table *table, bf_matrix *all) {
     if (all->columns > 0) {
         return BF_OK;
     }
-    return BF_FAIL(b->call->error, BF_ERROR_DATA, "%s", b->failures.count > 0 ? *b->failures.items : "there is no row to forecast");
+    return BF_FAIL(b->call->error, BF_ERROR_DATA, "%s",
+                   b->failures.count > 0 ? *b->failures.items : "there is no row to forecast");
 }
 
 static bf_status name_columns(const backtest *b, bf_matrix all, bf_table *table) {
-    const char *names[] = {b->split.column.name, "origin", b->split.table->names.items[b->time], "step", "observed", "mean", "sd", "lower", "upper", "naive"};
+    const char *names[] = {b->split.column.name,
+                           "origin",
+                           b->split.table->names.items[b->time],
+                           "step",
+                           "observed",
+                           "mean",
+                           "sd",
+                           "lower",
+                           "upper",
+                           "naive"};
     bf_strings levels = {0};
     BF_TRY(bf_strings_add_all(&levels, &b->split.column.levels, &table->arena, b->call->error));
     for (size_t k = **names == '\0'; k < BF_LENGTH(names); k++) {
         bf_column column = {.values = bf_at(all, k, 0), .stride = (ptrdiff_t)all.stride};
         if (k == BF_FORECAST_LEVEL) {
-            column = (bf_column){column.values, column.stride, BF_COLUMN_CATEGORY, levels.items, levels.count, NULL};
+            column = (bf_column){column.values, column.stride, BF_COLUMN_CATEGORY,
+                                 levels.items,  levels.count,  NULL};
         } else if (k == BF_FORECAST_ORIGIN || k == BF_FORECAST_TIME) {
             column.type = b->split.table->columns[b->time].type;
         }
@@ -243,9 +276,13 @@ static bf_status put_warnings(const backtest *b, const bf_table *data, bf_summar
     bf_strings warnings = {0};
     size_t count = b->failures.count;
     BF_TRY(bf_strings_add_all(&warnings, &data->warnings, &call->scratch, call->error));
-    BF_TRY(bf_strings_add_all(&warnings, &(bf_strings){b->failures.items, bf_min(count, MOST_NAMED_FAILURES)}, &call->scratch, call->error));
+    BF_TRY(bf_strings_add_all(&warnings,
+                              &(bf_strings){b->failures.items, bf_min(count, MOST_NAMED_FAILURES)},
+                              &call->scratch, call->error));
     if (count > MOST_NAMED_FAILURES) {
-        BF_TRY(bf_strings_add(&warnings, &call->scratch, call->error, "%zu more series or origins are left out; the JSON says why", count - MOST_NAMED_FAILURES));
+        BF_TRY(bf_strings_add(&warnings, &call->scratch, call->error,
+                              "%zu more series or origins are left out; the JSON says why",
+                              count - MOST_NAMED_FAILURES));
     }
     bf_summary_put_strings(summary, "failures", &b->failures);
     bf_summary_put_strings(summary, "warnings", &warnings);
@@ -265,11 +302,16 @@ static void put_plan(const backtest *b, bf_summary *summary) {
     bf_summary_set(summary, "ahead", bf_json_count((double)b->steps));
     bf_summary_set(summary, "origins", bf_json_count((double)b->most_origins));
     bf_summary_set(summary, "series", bf_json_count((double)series));
-    bf_text_add(&summary->text, "Backtest of %s, %zu %s ahead, fitted anew at %zu %s", target, b->steps, b->steps == 1 ? "step" : "steps", b->most_origins, b->most_origins == 1 ? "origin" : "origins");
+    bf_text_add(&summary->text, "Backtest of %s, %zu %s ahead, fitted anew at %zu %s", target,
+                b->steps, b->steps == 1 ? "step" : "steps", b->most_origins,
+                b->most_origins == 1 ? "origin" : "origins");
     if (*b->split.column.name != '\0') {
         bf_text_add(&summary->text, " in each of %zu series", series);
     }
-    bf_text_add(&summary->text, "\n%s", bf_own_count(&roles->inputs) > 1 ? "The other inputs have their real values, which a true forecast may lack.\n" : "");
+    bf_text_add(&summary->text, "\n%s",
+                bf_own_count(&roles->inputs) > 1
+                    ? "The other inputs have their real values, which a true forecast may lack.\n"
+                    : "");
 }
 
 static bf_status run(backtest *b, const bf_table *data, bf_summary **summary, bf_table **table) {
@@ -277,11 +319,14 @@ static bf_status run(backtest *b, const bf_table *data, bf_summary **summary, bf
     bf_matrix all;
     b->steps = bf_min(bf_option_whole(call->options, "ahead"), UINT32_MAX);
     if (b->steps == 0 || bf_option_number(call->options, "origins") == 0) {
-        return BF_FAIL(call->error, BF_ERROR_USAGE, "a backtest needs --ahead, the steps to forecast, and both that and --origins must be at least 1");
+        return BF_FAIL(call->error, BF_ERROR_USAGE,
+                       "a backtest needs --ahead, the steps to forecast, and both that and "
+                       "--origins must be at least 1");
     }
     BF_TRY(bf_split_for_fit(call, data, &b->definition, &b->split));
     BF_TRY(plan(b));
-    BF_TRY(bf_for_each_part(call, b->definition, b->origin_count, "fitting at each origin", try_origin, b));
+    BF_TRY(bf_for_each_part(call, b->definition, b->origin_count, "fitting at each origin",
+                            try_origin, b));
     BF_TRY(bf_table_new(0, table, call->error));
     BF_TRY(gather(b, *table, &all));
     BF_TRY(name_columns(b, all, *table));
@@ -291,7 +336,8 @@ static bf_status run(backtest *b, const bf_table *data, bf_summary **summary, bf
     return put_warnings(b, data, *summary);
 }
 
-bf_status bf_backtest(const bf_table *data, const bf_options *options, bf_summary **summary, bf_table **forecasts, bf_error *error) {
+bf_status bf_backtest(const bf_table *data, const bf_options *options, bf_summary **summary,
+                      bf_table **forecasts, bf_error *error) {
     BF_TRY(BF_REQUIRE(data != NULL && summary != NULL, error));
     bf_call call = bf_call_begin(options, error);
     backtest b = {.call = &call};

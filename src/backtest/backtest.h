@@ -1,4 +1,5 @@
-/* A backtest fits a series anew at each of several origins, and forecasts the rows that came next. */
+/* A backtest fits a series anew at each of several origins, and forecasts the rows that came next.
+ */
 #ifndef BF_BACKTEST_BACKTEST_H
 #define BF_BACKTEST_BACKTEST_H
 
@@ -18,7 +19,7 @@ typedef enum {
     BF_FORECAST_NAIVE,
     BF_FORECAST_CRPS,
     BF_FORECAST_NAIVE_SD,
-    BF_FORECAST_SCALE, /* the naive forecast's mean absolute error before the origin */
+    BF_FORECAST_SCALE,  /* the naive forecast's mean absolute error before the origin */
     BF_FORECAST_SEASON, /* its steps */
     BF_FORECAST_COUNT,  /* of the row */
     BF_FORECAST_FIELDS
@@ -42,7 +43,8 @@ typedef struct {
 } bf_naive;
 
 /* Dates have the calendar's shortest season. Numbers have the period given, which may be NaN. */
-bf_status bf_naive_new(bf_history past, bool has_dates, double period, bf_arena *scratch, bf_naive *naive, bf_error *error);
+bf_status bf_naive_new(bf_history past, bool has_dates, double period, bf_arena *scratch,
+                       bf_naive *naive, bf_error *error);
 
 /* Sets the naive fields of a forecast that has its time and its step. */
 void bf_naive_forecast(const bf_naive *naive, double *forecast);

@@ -32,7 +32,8 @@ static void measure_errors(bf_naive *naive, double step) {
     for (size_t i = 1; i < past.count; i++) {
         double earlier = naive->period > 0 ? past.times[i] - naive->period : past.times[i - 1];
         if (earlier > *past.times - step / 2) {
-            double error = past.values[i] - value_near((bf_history){i, past.times, past.values}, earlier);
+            double error =
+                past.values[i] - value_near((bf_history){i, past.times, past.values}, earlier);
             naive->sd += error * error;
             naive->scale += fabs(error);
             count++;
@@ -42,7 +43,8 @@ static void measure_errors(bf_naive *naive, double step) {
     naive->scale /= count;
 }
 
-bf_status bf_naive_new(bf_history past, bool has_dates, double period, bf_arena *scratch, bf_naive *naive, bf_error *error) {
+bf_status bf_naive_new(bf_history past, bool has_dates, double period, bf_arena *scratch,
+                       bf_naive *naive, bf_error *error) {
     double *gaps = NULL;
     BF_TRY(BF_NEW(scratch, gaps, past.count, error));
     for (size_t i = 1; i < past.count; i++) {
@@ -50,8 +52,11 @@ bf_status bf_naive_new(bf_history past, bool has_dates, double period, bf_arena 
     }
     double step = bf_select_number(gaps, past.count - 1, (past.count - 1) / 2);
     period = has_dates ? calendar_period(step) : period;
-    bool has_seasons = period >= FEWEST * step && FEWEST * period <= past.times[past.count - 1] - *past.times + step;
-    *naive = (bf_naive){.past = past, .period = has_seasons ? period : 0, .season = has_seasons ? round(period / step) : 1};
+    bool has_seasons = period >= FEWEST * step &&
+                       FEWEST * period <= past.times[past.count - 1] - *past.times + step;
+    *naive = (bf_naive){.past = past,
+                        .period = has_seasons ? period : 0,
+                        .season = has_seasons ? round(period / step) : 1};
     measure_errors(naive, step);
     return BF_OK;
 }
@@ -60,7 +65,9 @@ bf_status bf_naive_new(bf_history past, bool has_dates, double period, bf_arena 
 void bf_naive_forecast(const bf_naive *naive, double *forecast) {
     double latest = naive->past.times[naive->past.count - 1];
     double time = forecast[BF_FORECAST_TIME];
-    double seasons = naive->period > 0 ? fmax(1, ceil((time - latest) / naive->period - 0.5 / naive->season)) : forecast[BF_FORECAST_STEP];
+    double seasons = naive->period > 0
+                         ? fmax(1, ceil((time - latest) / naive->period - 0.5 / naive->season))
+                         : forecast[BF_FORECAST_STEP];
     forecast[BF_FORECAST_NAIVE] = value_near(naive->past, time - seasons * naive->period);
     forecast[BF_FORECAST_NAIVE_SD] = naive->sd * sqrt(seasons);
     forecast[BF_FORECAST_SCALE] = naive->scale;

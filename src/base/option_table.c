@@ -22,9 +22,11 @@ const bf_option BF_OPTIONS[] = {
     {"by", BF_TYPE_TEXT, "COL", "", "fit",
      "Fit a separate model for each value of this column, such as a product or a station."},
     {"time", BF_TYPE_TEXT, "COL", "", "fit",
-     "The column that is time, along which an automatic fit forecasts. Default: the only date, or a number with a name such as year."},
+     "The column that is time, along which an automatic fit forecasts. Default: the only date, or "
+     "a number with a name such as year."},
     {"zone", BF_TYPE_TEXT, "NAME", "", "fit",
-     "The time zone, such as Europe/Berlin, whose clock cycles, calendar terms and --ahead follow. Default: UTC."},
+     "The time zone, such as Europe/Berlin, whose clock cycles, calendar terms and --ahead follow. "
+     "Default: UTC."},
     {"no_intercept", BF_TYPE_FLAG, "", "false", "fit prior", "Leave the intercept out."},
     {"offset", BF_TYPE_TEXT, "COL", "", "fit prior", "A known mean, added to the model."},
     {"kernel", BF_TYPE_TEXT, "EXPR|auto|search", "auto", "fit prior",
@@ -95,8 +97,11 @@ const bf_option BF_OPTIONS[] = {
      "The most inducing points under --solver sparse. Default: as many as matter, up to 1024."},
     {"refit", BF_TYPE_FLAG, "", "false", "update", "Estimate a GP's hyperparameters again."},
     {"ahead", BF_TYPE_WHOLE, "N", "", "backtest", "How many steps to forecast from each origin."},
-    {"origins", BF_TYPE_WHOLE, "K", "", "backtest", "How many times to fit anew and forecast. Default: 5, or as many as the later half of the rows allows."},
-    {"brief", BF_TYPE_FLAG, "", "false", "summary", "Of a model with --by, leave each level's own summary out of the JSON."},
+    {"origins", BF_TYPE_WHOLE, "K", "", "backtest",
+     "How many times to fit anew and forecast. Default: 5, or as many as the later half of the "
+     "rows allows."},
+    {"brief", BF_TYPE_FLAG, "", "false", "summary",
+     "Of a model with --by, leave each level's own summary out of the JSON."},
     {"level", BF_TYPE_FRACTION, "P", "0.95", "predict score summary backtest",
      "The probability within intervals."},
     {"quantiles", BF_TYPE_NUMBERS, "P,Q", "", "predict",

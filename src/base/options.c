@@ -177,14 +177,16 @@ bool bf_zone_is_sound(const bf_zone *zone) {
 
 bf_status bf_options_set_zone(bf_options *options, const char *name, size_t count,
                               const double *starts, const double *offsets, bf_error *error) {
-    BF_TRY(BF_REQUIRE(options != NULL && name != NULL && count > 0 && starts != NULL && offsets != NULL, error));
+    BF_TRY(BF_REQUIRE(
+        options != NULL && name != NULL && count > 0 && starts != NULL && offsets != NULL, error));
     bf_zone zone = {.count = count};
     BF_TRY(BF_NEW(&options->arena, zone.changes, count, error));
     for (size_t k = 0; k < count; k++) {
         zone.changes[k] = (bf_clock_change){starts[k], offsets[k]};
     }
     if (!bf_zone_is_sound(&zone)) {
-        return BF_FAIL(error, BF_ERROR_USAGE, "a zone's starts must rise, and its offsets be under a day");
+        return BF_FAIL(error, BF_ERROR_USAGE,
+                       "a zone's starts must rise, and its offsets be under a day");
     }
     BF_TRY(bf_options_set(options, "zone", name, error));
     options->zone = zone;
@@ -325,7 +327,8 @@ bf_status bf_options_copy_definition(const bf_options *options, bf_options **cop
     }
     if (options->zone.count > 0) {
         (*copy)->zone.count = options->zone.count;
-        BF_TRY(BF_COPY(&(*copy)->arena, (*copy)->zone.changes, options->zone.changes, options->zone.count, error));
+        BF_TRY(BF_COPY(&(*copy)->arena, (*copy)->zone.changes, options->zone.changes,
+                       options->zone.count, error));
     }
     bf_options_set_mean_function(*copy, options->mean, options->mean_context);
     return copy_kernels(options->kernels, *copy, error);

@@ -70,7 +70,8 @@ bool bf_option_defines_model(size_t index);
 /* The options that define a model, callbacks included: what an update must repeat. */
 bf_status bf_options_copy_definition(const bf_options *options, bf_options **copy, bf_error *error);
 
-/* Copies every option, and the progress callback. The caller frees the copy, even after a failure. */
+/* Copies every option, and the progress callback. The caller frees the copy, even after a failure.
+ */
 bf_status bf_options_copy(const bf_options *options, bf_options **copy, bf_error *error);
 
 /* Reports progress, and fails if the caller cancels. */

@@ -32,7 +32,7 @@ typedef struct {
     const char *name;
     size_t dimensions; /* 1 except for a bump */
     const size_t *columns;
-    size_t clock; /* the form of its column that a wave reads */
+    size_t clock;  /* the form of its column that a wave reads */
     double period; /* of the fundamental */
     double harmonic;
     const double *center; /* of a step, or of a bump by dimension */

@@ -86,7 +86,8 @@ static bf_status expand_fourier(bf_basis_builder *builder, const bf_basis_call *
     return BF_OK;
 }
 
-static bf_status expand_step(bf_basis_builder *builder, const bf_basis_call *call, bf_terms *terms) {
+static bf_status expand_step(bf_basis_builder *builder, const bf_basis_call *call,
+                             bf_terms *terms) {
     const bf_inputs *inputs = builder->basis->inputs;
     const bf_expr *argument = NULL;
     double *at = NULL;
@@ -102,7 +103,8 @@ static bf_status expand_step(bf_basis_builder *builder, const bf_basis_call *cal
     bf_text name = {.arena = builder->arena};
     bf_text_add(&name, "%s>=", inputs->items[*call->columns].name);
     bf_expr_add_value(&name, *at, measure, 10);
-    bf_factor step = {.kind = BF_FACTOR_STEP, .dimensions = 1, .columns = call->columns, .center = at};
+    bf_factor step = {
+        .kind = BF_FACTOR_STEP, .dimensions = 1, .columns = call->columns, .center = at};
     bf_term term;
     BF_TRY(bf_term_of_factor(builder, step, &name, &term));
     return bf_terms_add(builder, call->node, terms, &term);

@@ -10,7 +10,10 @@ bf_status bf_require_one_model(const bf_model *model, const char *what, bf_error
     if (model == NULL || model->by == NULL) {
         return BF_OK;
     }
-    return BF_FAIL(error, BF_ERROR_USAGE, "%s needs one model, and this has one for each '%.80s'; choose a level with --only", what, model->by->column.name);
+    return BF_FAIL(
+        error, BF_ERROR_USAGE,
+        "%s needs one model, and this has one for each '%.80s'; choose a level with --only", what,
+        model->by->column.name);
 }
 
 size_t bf_model_level_count(const bf_model *model) {
@@ -35,17 +38,22 @@ bf_status bf_find_by_level(const bf_by *by, const char *level, size_t *index, bf
     for (size_t k = 0; k < by->column.levels.count; k++) {
         bf_spelling_consider(&spelling, by->column.levels.items[k]);
     }
-    return BF_FAIL(error, BF_ERROR_DATA, "there is no model for %.60s '%.60s'%s; leave that level out, or add its rows with update", by->column.name, level, bf_spelling_hint(&spelling));
+    return BF_FAIL(
+        error, BF_ERROR_DATA,
+        "there is no model for %.60s '%.60s'%s; leave that level out, or add its rows with update",
+        by->column.name, level, bf_spelling_hint(&spelling));
 }
 
 bf_status bf_open_level(const bf_by *by, size_t level, bf_model **model, bf_error *error) {
     if (by->models[level].size == 0) {
-        return BF_FAIL(error, BF_ERROR_DATA, "%.60s '%.60s' has no model, since its fit failed: %s", by->column.name, by->column.levels.items[level], by->notes.items[level]);
+        return BF_FAIL(error, BF_ERROR_DATA, "%.60s '%.60s' has no model, since its fit failed: %s",
+                       by->column.name, by->column.levels.items[level], by->notes.items[level]);
     }
     return bf_load_plain_model(by->models[level].bytes, by->models[level].size, model, error);
 }
 
-bf_status bf_model_of_level(const bf_model *model, const char *level, bf_model **own, bf_error *error) {
+bf_status bf_model_of_level(const bf_model *model, const char *level, bf_model **own,
+                            bf_error *error) {
     size_t index = 0;
     BF_TRY(BF_REQUIRE(model != NULL && level != NULL && own != NULL, error));
     if (model->by == NULL) {
@@ -80,13 +88,15 @@ void bf_transfer_by(bf_archive *archive, bf_by **by) {
     for (size_t k = 1; k < levels->count; k++) {
         bf_archive_check(archive, strcmp(levels->items[k - 1], levels->items[k]) < 0, "by.levels");
     }
-    bf_matrix facts = bf_matrix_of((double *)(*by)->facts, sizeof(bf_level_facts) / sizeof(double), levels->count);
+    bf_matrix facts = bf_matrix_of((double *)(*by)->facts, sizeof(bf_level_facts) / sizeof(double),
+                                   levels->count);
     bf_archive_matrix(archive, "by.facts", facts.rows, facts.columns, &facts);
     if (bf_is_loading(archive)) {
         (*by)->column.name = name;
         (*by)->column.type = BF_COLUMN_CATEGORY;
         (*by)->facts = (bf_level_facts *)facts.data;
-        bf_archive_record(archive, BF_NEW(archive->arena, (*by)->models, levels->count, archive->error));
+        bf_archive_record(archive,
+                          BF_NEW(archive->arena, (*by)->models, levels->count, archive->error));
     }
     transfer_models(archive, *by);
 }
@@ -97,7 +107,8 @@ bf_status bf_by_finish(bf_by *by, bf_arena *arena, bf_model **model, bf_error *e
         first++;
     }
     if (first == by->column.levels.count) {
-        return BF_FAIL(error, BF_ERROR_FORMAT, "the model is damaged: none of its levels has a model");
+        return BF_FAIL(error, BF_ERROR_FORMAT,
+                       "the model is damaged: none of its levels has a model");
     }
     BF_TRY(bf_open_level(by, first, model, error));
     (*model)->by = by;

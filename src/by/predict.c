@@ -1,5 +1,5 @@
-/* Sends each row to its level's model. A row that lacks its level, or whose level has no model, gets
- * missing results. */
+/* Sends each row to its level's model. A row that lacks its level, or whose level has no model,
+ * gets missing results. */
 #include "by/split.h"
 
 #include "assess/outcomes.h"
@@ -33,10 +33,14 @@ struct dispatch {
     size_t *levels;
 };
 
-static bf_status work_on_part(void *context, size_t part, const bf_options *options, bf_error *error) {
+static bf_status work_on_part(void *context, size_t part, const bf_options *options,
+                              bf_error *error) {
     const dispatch *d = context;
     bf_model *model = NULL;
-    share s = {.rows = bf_rows_of_part(&d->split, part), .level = d->levels[part], .options = options, .error = error};
+    share s = {.rows = bf_rows_of_part(&d->split, part),
+               .level = d->levels[part],
+               .options = options,
+               .error = error};
     if (d->by->models[s.level].size == 0) {
         return BF_OK;
     }
@@ -49,16 +53,19 @@ static bf_status work_on_part(void *context, size_t part, const bf_options *opti
     return bf_blame_part(&d->split.column, part, status, error);
 }
 
-static bf_status open_dispatch(bf_call *call, const bf_model *model, const bf_table *data, bf_purpose purpose, bf_rows *rows, dispatch *d) {
+static bf_status open_dispatch(bf_call *call, const bf_model *model, const bf_table *data,
+                               bf_purpose purpose, bf_rows *rows, dispatch *d) {
     d->by = model->by;
     BF_TRY(bf_split_for_model(call, model, data, purpose, rows, &d->split));
     return bf_match_parts(call, model->by, &d->split, &d->levels);
 }
 
-static bf_status dispatch_points(bf_call *call, const bf_model *model, const bf_table *points, dispatch *d) {
+static bf_status dispatch_points(bf_call *call, const bf_model *model, const bf_table *points,
+                                 dispatch *d) {
     bf_rows rows;
     BF_TRY(open_dispatch(call, model, points, BF_TO_PREDICT, &rows, d));
-    return bf_for_each_part(call, call->options, d->split.column.levels.count, "predicting each level", work_on_part, d);
+    return bf_for_each_part(call, call->options, d->split.column.levels.count,
+                            "predicting each level", work_on_part, d);
 }
 
 static bf_status predict_share(const dispatch *d, share s) {
@@ -77,7 +84,8 @@ static bf_status predict_share(const dispatch *d, share s) {
     return BF_OK;
 }
 
-bf_status bf_by_predict(bf_call *call, const bf_model *model, const bf_table *points, size_t count, const char *const *names, double *const *outputs) {
+bf_status bf_by_predict(bf_call *call, const bf_model *model, const bf_table *points, size_t count,
+                        const char *const *names, double *const *outputs) {
     for (size_t k = 0; k < count; k++) {
         BF_TRY(BF_REQUIRE(names[k] != NULL && outputs[k] != NULL, call->error));
         if (strncmp(names[k], "component_", strlen("component_")) == 0) {
@@ -85,7 +93,9 @@ bf_status bf_by_predict(bf_call *call, const bf_model *model, const bf_table *po
         }
         bf_matrix_fill(bf_matrix_of(outputs[k], points->rows, 1), NAN);
     }
-    return dispatch_points(call, model, points, &(dispatch){.work = predict_share, .count = count, .names = names, .outputs = outputs});
+    return dispatch_points(
+        call, model, points,
+        &(dispatch){.work = predict_share, .count = count, .names = names, .outputs = outputs});
 }
 
 static bf_status covary_share(const dispatch *d, share s) {
@@ -100,14 +110,17 @@ static bf_status covary_share(const dispatch *d, share s) {
 }
 
 /* The levels are independent. */
-bf_status bf_by_covariance(bf_call *call, const bf_model *model, const bf_table *points, double *covariance) {
+bf_status bf_by_covariance(bf_call *call, const bf_model *model, const bf_table *points,
+                           double *covariance) {
     size_t count = points->rows;
     bf_matrix whole = bf_matrix_of(covariance, count, count);
     bf_matrix_zero(whole);
     for (size_t i = 0; i < count; i++) {
         *bf_at(whole, i, i) = NAN;
     }
-    BF_TRY(dispatch_points(call, model, points, &(dispatch){.work = covary_share, .count = count, .outputs = &covariance}));
+    BF_TRY(
+        dispatch_points(call, model, points,
+                        &(dispatch){.work = covary_share, .count = count, .outputs = &covariance}));
     for (size_t i = 0; i < count; i++) {
         if (isnan(*bf_at(whole, i, i))) {
             bf_matrix_fill(bf_columns(whole, i, 1), NAN);
@@ -123,7 +136,8 @@ static bf_status draw_share(const dispatch *d, share s) {
     double *own = NULL;
     bf_options *options = NULL;
     BF_TRY(BF_NEW(&s.table->arena, own, s.table->rows * draws, s.error));
-    uint32_t seed = (uint32_t)bf_mix_bits(bf_mix_bits(bf_option_whole(s.options, "seed")) + s.level);
+    uint32_t seed =
+        (uint32_t)bf_mix_bits(bf_mix_bits(bf_option_whole(s.options, "seed")) + s.level);
     bf_status status = bf_options_copy(s.options, &options, s.error);
     status = status == BF_OK ? bf_options_set_number(options, "seed", seed, s.error) : status;
     status = status == BF_OK ? bf_sample(s.model, s.table, options, draws, own, s.error) : status;
@@ -134,9 +148,11 @@ static bf_status draw_share(const dispatch *d, share s) {
     return status;
 }
 
-bf_status bf_by_sample(bf_call *call, const bf_model *model, const bf_table *points, size_t draws, double *values) {
+bf_status bf_by_sample(bf_call *call, const bf_model *model, const bf_table *points, size_t draws,
+                       double *values) {
     bf_matrix_fill(bf_matrix_of(values, points->rows * draws, 1), NAN);
-    return dispatch_points(call, model, points, &(dispatch){.work = draw_share, .count = draws, .outputs = &values});
+    return dispatch_points(call, model, points,
+                           &(dispatch){.work = draw_share, .count = draws, .outputs = &values});
 }
 
 typedef struct {
@@ -159,7 +175,8 @@ static void add_census(const bf_rows *part, bf_rows *whole) {
         whole->census.missing[d] += part->census.missing[d];
     }
     for (bf_role role = BF_TARGET; role < BF_ROLE_COUNT; role++) {
-        whole->census.missing[inputs + role] += part->census.missing[part->roles->inputs.count + role];
+        whole->census.missing[inputs + role] +=
+            part->census.missing[part->roles->inputs.count + role];
     }
 }
 
@@ -174,7 +191,11 @@ static bool has_target(const bf_model *model, const bf_table *table) {
 
 static bf_status visit_share(const dispatch *d, share s) {
     relay r = {d->pass, s.rows, bf_thread_index()};
-    bf_outcome_pass own = {.model = s.model, .data = s.table, .skips_vital_rows = d->pass->skips_vital_rows, .visit = relay_outcome, .context = &r};
+    bf_outcome_pass own = {.model = s.model,
+                           .data = s.table,
+                           .skips_vital_rows = d->pass->skips_vital_rows,
+                           .visit = relay_outcome,
+                           .context = &r};
     if (!has_target(s.model, s.table)) {
         return BF_OK;
     }
@@ -190,10 +211,15 @@ static bf_status visit_share(const dispatch *d, share s) {
 bf_status bf_by_visit_outcomes(bf_call *call, bf_outcome_pass *pass) {
     dispatch d = {.work = visit_share, .pass = pass};
     if (pass->data == NULL) {
-        return BF_FAIL(call->error, BF_ERROR_USAGE, "with a model for each level, leaving rows out needs them as the data");
+        return BF_FAIL(call->error, BF_ERROR_USAGE,
+                       "with a model for each level, leaving rows out needs them as the data");
     }
     BF_TRY(open_dispatch(call, pass->model, pass->data, BF_TO_SCORE, &pass->rows, &d));
-    BF_TRY(bf_for_each_part(call, call->options, d.split.column.levels.count, "scoring each level", work_on_part, &d));
+    BF_TRY(bf_for_each_part(call, call->options, d.split.column.levels.count, "scoring each level",
+                            work_on_part, &d));
     pass->rows.census.skipped = d.split.table->rows - pass->rows.census.kept;
-    return pass->rows.census.kept > 0 ? BF_OK : BF_FAIL(call->error, BF_ERROR_DATA, "no row has both a target and a level with a model");
+    return pass->rows.census.kept > 0
+               ? BF_OK
+               : BF_FAIL(call->error, BF_ERROR_DATA,
+                         "no row has both a target and a level with a model");
 }

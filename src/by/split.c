@@ -8,7 +8,8 @@
 #include <string.h>
 
 /* Gives the split the levels that some row has, and each of the column's levels its part. */
-static bf_status list_levels(bf_call *call, const bf_column *column, size_t rows, bf_split *split, size_t **parts) {
+static bf_status list_levels(bf_call *call, const bf_column *column, size_t rows, bf_split *split,
+                             size_t **parts) {
     bf_strings present = {0};
     bf_inputs sorted;
     BF_TRY(BF_NEW(&call->scratch, *parts, column->level_count, call->error));
@@ -19,7 +20,8 @@ static bf_status list_levels(bf_call *call, const bf_column *column, size_t rows
             present.items[present.count++] = column->levels[(size_t)cell];
         }
     }
-    BF_TRY(bf_inputs_copy(&(bf_inputs){.items = &split->column, .count = 1}, &present, &call->scratch, &sorted, call->error));
+    BF_TRY(bf_inputs_copy(&(bf_inputs){.items = &split->column, .count = 1}, &present,
+                          &call->scratch, &sorted, call->error));
     split->column = *sorted.items;
     for (size_t k = 0; k < column->level_count; k++) {
         (*parts)[k] = bf_find_level(&split->column, column->levels[k]);
@@ -53,12 +55,14 @@ static bf_status deal_rows(bf_call *call, bf_column column, bf_split *split) {
     return BF_OK;
 }
 
-bf_status bf_split_table(bf_call *call, const bf_table *data, const char *name, bool *wanted, bf_split *split) {
+bf_status bf_split_table(bf_call *call, const bf_table *data, const char *name, bool *wanted,
+                         bf_split *split) {
     static const char *const ONE_LEVEL[] = {""};
     static const double FIRST = 0;
     bf_column column = {&FIRST, 0, BF_COLUMN_CATEGORY, ONE_LEVEL, 1, NULL};
     size_t index = 0;
-    *split = (bf_split){.table = data, .wanted = wanted, .column = {.name = "", .type = BF_COLUMN_CATEGORY}};
+    *split = (bf_split){
+        .table = data, .wanted = wanted, .column = {.name = "", .type = BF_COLUMN_CATEGORY}};
     if (name != NULL) {
         BF_TRY(bf_table_choose(data, name, &index, call->error));
         split->column.name = data->names.items[index];
@@ -77,14 +81,16 @@ bf_status bf_split_table(bf_call *call, const bf_table *data, const char *name, 
     return deal_rows(call, column, split);
 }
 
-bf_status bf_split_for_model(bf_call *call, const bf_model *model, const bf_table *data, bf_purpose purpose, bf_rows *rows, bf_split *split) {
+bf_status bf_split_for_model(bf_call *call, const bf_model *model, const bf_table *data,
+                             bf_purpose purpose, bf_rows *rows, bf_split *split) {
     BF_TRY(bf_call_bind(call, model, data, purpose, rows));
     return bf_split_table(call, data, model->by->column.name, rows->wanted, split);
 }
 
 static void add_item(bf_text *list, const char *name) {
     bool is_quoted = strchr(name, ',') != NULL || *name == ' ';
-    bf_text_add(list, "%s%s%s%s", list->length > 0 ? "," : "", is_quoted ? "`" : "", name, is_quoted ? "`" : "");
+    bf_text_add(list, "%s%s%s%s", list->length > 0 ? "," : "", is_quoted ? "`" : "", name,
+                is_quoted ? "`" : "");
 }
 
 static bf_status set_list(bf_options *options, const char *name, bf_text *list, bf_error *error) {
@@ -124,7 +130,8 @@ static bf_status fix_columns(bf_call *call, bf_options *options) {
     return bf_options_set(options, "target", roles->columns[BF_TARGET], call->error);
 }
 
-bf_status bf_split_for_fit(bf_call *call, const bf_table *data, bf_options **options, bf_split *split) {
+bf_status bf_split_for_fit(bf_call *call, const bf_table *data, bf_options **options,
+                           bf_split *split) {
     const char *name = bf_option_text(call->options, "by");
     bf_expressions expressions;
     bf_rows rows;
@@ -133,19 +140,27 @@ bf_status bf_split_for_fit(bf_call *call, const bf_table *data, bf_options **opt
     BF_TRY(bf_call_new_model(call, *options));
     bf_roles *roles = &call->model->roles;
     BF_TRY(bf_spec_check(&call->member->spec, call->error));
-    BF_TRY(bf_spec_read_columns(&call->member->spec, data, true, &call->model->arena, roles, &expressions, call->error));
+    BF_TRY(bf_spec_read_columns(&call->member->spec, data, true, &call->model->arena, roles,
+                                &expressions, call->error));
     BF_TRY(bf_table_find(data, roles->columns[BF_TARGET], &index, call->error));
     roles->classes.count = data->columns[index].type == BF_COLUMN_CATEGORY; /* for binding alone */
     BF_TRY(bf_call_bind(call, call->model, data, BF_TO_FIT, &rows));
     if (name != NULL && bf_table_choose(data, name, &index, NULL) == BF_OK && rows.wanted[index]) {
-        return BF_FAIL(call->error, BF_ERROR_USAGE, "column '%.100s' cannot both be that of --by and have a use within each model", data->names.items[index]);
+        return BF_FAIL(
+            call->error, BF_ERROR_USAGE,
+            "column '%.100s' cannot both be that of --by and have a use within each model",
+            data->names.items[index]);
     }
     BF_TRY(fix_columns(call, *options));
     BF_TRY(bf_split_table(call, data, name, rows.wanted, split));
-    return split->column.levels.count > 0 ? BF_OK : BF_FAIL(call->error, BF_ERROR_DATA, "there are no rows%s", name != NULL ? " with a value for --by" : "");
+    return split->column.levels.count > 0
+               ? BF_OK
+               : BF_FAIL(call->error, BF_ERROR_DATA, "there are no rows%s",
+                         name != NULL ? " with a value for --by" : "");
 }
 
-static bf_status gather(const double *cells, ptrdiff_t stride, const size_t *rows, bf_table *table, const double **values, bf_error *error) {
+static bf_status gather(const double *cells, ptrdiff_t stride, const size_t *rows, bf_table *table,
+                        const double **values, bf_error *error) {
     double *own = NULL;
     BF_TRY(BF_NEW(&table->arena, own, table->rows, error));
     for (size_t i = 0; i < table->rows; i++) {
@@ -155,7 +170,8 @@ static bf_status gather(const double *cells, ptrdiff_t stride, const size_t *row
     return BF_OK;
 }
 
-static bf_status add_column(const bf_split *split, size_t part, size_t j, bf_table *table, bf_error *error) {
+static bf_status add_column(const bf_split *split, size_t part, size_t j, bf_table *table,
+                            bf_error *error) {
     static const double ABSENT = NAN;
     const size_t *rows = bf_rows_of_part(split, part);
     bf_column column = split->table->columns[j];
@@ -197,7 +213,8 @@ bf_status bf_blame_part(const bf_input *column, size_t part, bf_status status, b
     return status;
 }
 
-static bf_status share_out(const bf_call *call, bf_options *options, size_t count, const char *stage, bf_part_work work, void *context) {
+static bf_status share_out(const bf_call *call, bf_options *options, size_t count,
+                           const char *stage, bf_part_work work, void *context) {
     size_t failed = SIZE_MAX;
     bf_status status = BF_OK;
     BF_TRY(bf_options_set_number(options, "threads", 1, call->error));
@@ -208,7 +225,9 @@ static bf_status share_out(const bf_call *call, bf_options *options, size_t coun
 #pragma omp atomic read
         first_failed = failed;
         bf_error error = {""};
-        bf_status own = part < first_failed && bf_thread_index() == 0 ? bf_options_report(call->options, stage, &error) : BF_OK;
+        bf_status own = part < first_failed && bf_thread_index() == 0
+                            ? bf_options_report(call->options, stage, &error)
+                            : BF_OK;
         own = part < first_failed && own == BF_OK ? work(context, part, options, &error) : own;
 #pragma omp critical(bf_part_failure)
         if (own != BF_OK && part < failed) {
@@ -220,7 +239,8 @@ static bf_status share_out(const bf_call *call, bf_options *options, size_t coun
     return status;
 }
 
-bf_status bf_for_each_part(const bf_call *call, const bf_options *options, size_t count, const char *stage, bf_part_work work, void *context) {
+bf_status bf_for_each_part(const bf_call *call, const bf_options *options, size_t count,
+                           const char *stage, bf_part_work work, void *context) {
     bf_options *own = NULL;
     bf_status status = bf_options_copy(options, &own, call->error);
     /* With too few parts to keep the threads busy, each part gets all of them in turn. */
@@ -239,10 +259,12 @@ bf_status bf_match_parts(bf_call *call, const bf_by *by, const bf_split *split, 
     BF_TRY(BF_NEW(&call->scratch, *levels, split->column.levels.count, call->error));
     for (size_t part = 0; part < split->column.levels.count; part++) {
         size_t row = *bf_rows_of_part(split, part);
-        bf_status status = bf_find_by_level(by, split->column.levels.items[part], &(*levels)[part], call->error);
+        bf_status status =
+            bf_find_by_level(by, split->column.levels.items[part], &(*levels)[part], call->error);
         if (status != BF_OK) {
             const size_t *lines = split->table->lines;
-            bf_prefix_message(call->error, "%s %zu: ", lines != NULL ? "line" : "row", lines != NULL ? lines[row] : row + 1);
+            bf_prefix_message(call->error, "%s %zu: ", lines != NULL ? "line" : "row",
+                              lines != NULL ? lines[row] : row + 1);
             return status;
         }
     }

@@ -15,14 +15,17 @@ typedef struct {
 
 /* Splits by the column of that name, and passes over rows that lack it. A stream is first read into
  * the call's table, in that column and the wanted ones. With no name, all the rows are one part. */
-bf_status bf_split_table(bf_call *call, const bf_table *data, const char *name, bool *wanted, bf_split *split);
+bf_status bf_split_table(bf_call *call, const bf_table *data, const char *name, bool *wanted,
+                         bf_split *split);
 
 /* Does the same for the rows that a model with `by` reads for that purpose, and binds them. */
-bf_status bf_split_for_model(bf_call *call, const bf_model *model, const bf_table *data, bf_purpose purpose, bf_rows *rows, bf_split *split);
+bf_status bf_split_for_model(bf_call *call, const bf_model *model, const bf_table *data,
+                             bf_purpose purpose, bf_rows *rows, bf_split *split);
 
 /* Does the same for a fit, and starts the call's model with the columns of the whole table. Then
  * *options, which the caller frees, make each part take those same columns. */
-bf_status bf_split_for_fit(bf_call *call, const bf_table *data, bf_options **options, bf_split *split);
+bf_status bf_split_for_fit(bf_call *call, const bf_table *data, bf_options **options,
+                           bf_split *split);
 
 static inline const size_t *bf_rows_of_part(const bf_split *split, size_t part) {
     return split->rows + split->starts[part];
@@ -35,11 +38,13 @@ bf_status bf_table_of_part(const bf_split *split, size_t part, bf_table **table,
 bf_status bf_blame_part(const bf_input *column, size_t part, bf_status status, bf_error *error);
 
 /* Works on one part. `options` are the call's, but for progress and threads. */
-typedef bf_status (*bf_part_work)(void *context, size_t part, const bf_options *options, bf_error *error);
+typedef bf_status (*bf_part_work)(void *context, size_t part, const bf_options *options,
+                                  bf_error *error);
 
-/* Does the work on each of so many parts, and stops at a failure. Of several, the earliest part's is
- * returned. */
-bf_status bf_for_each_part(const bf_call *call, const bf_options *options, size_t count, const char *stage, bf_part_work work, void *context);
+/* Does the work on each of so many parts, and stops at a failure. Of several, the earliest part's
+ * is returned. */
+bf_status bf_for_each_part(const bf_call *call, const bf_options *options, size_t count,
+                           const char *stage, bf_part_work work, void *context);
 
 /* Finds the model's level for each part, and fails if it has none. */
 bf_status bf_match_parts(bf_call *call, const bf_by *by, const bf_split *split, size_t **levels);

@@ -101,7 +101,8 @@ bf_status bf_warn_of_outliers(bf_call *call) {
     }
     name_outliers(&member->review, &text);
     BF_TRY(bf_text_finish(&text, &names, call->error));
-    bool are_set_aside = member->spec.is_series && member->spec.chooses_family && bf_member_is_normal(member);
+    bool are_set_aside =
+        member->spec.is_series && member->spec.chooses_family && bf_member_is_normal(member);
     if (bf_traits_of(&member->likelihood).has_degrees || are_set_aside) {
         return BF_WARN(call,
                        "%s as far from the fit as is usual; check for a mistake, though such "

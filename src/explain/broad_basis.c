@@ -76,7 +76,8 @@ bf_status bf_examine_broad_basis(const bf_fitted_parts *fit, bf_term_finding *fo
     BF_TRY(BF_NEW(fit->scratch, found->slopes, count, fit->error));
     for (size_t d = 0; d < count; d++) {
         size_t line = only_line_in(fit->member, d);
-        found->uses[d] = bf_is_relevant(fit, d) && bf_count_reading_terms(fit->member, d) > 0 && !(fit->member->spec.is_series && d == bf_time_input(fit->member->inputs));
+        found->uses[d] = bf_is_relevant(fit, d) && bf_count_reading_terms(fit->member, d) > 0 &&
+                         !(fit->member->spec.is_series && d == bf_time_input(fit->member->inputs));
         if (found->uses[d] && line != SIZE_MAX) {
             found->slopes[found->slope_count++] = slope_of_line(fit, line);
         }

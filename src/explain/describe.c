@@ -130,7 +130,9 @@ static void describe_held_out(const bf_model *model, bf_summary *summary) {
     if (bf_model_group(model, 0) != NULL) {
         bf_text_add(&summary->text, "each left out with its whole %s\n", bf_model_group(model, 0));
     } else if (scores.steps > 0) {
-        bf_text_add(&summary->text, "each forecast %s%.0f %s ahead\n", scores.steps > 1 ? "up to " : "", scores.steps, scores.steps > 1 ? "steps" : "step");
+        bf_text_add(&summary->text, "each forecast %s%.0f %s ahead\n",
+                    scores.steps > 1 ? "up to " : "", scores.steps,
+                    scores.steps > 1 ? "steps" : "step");
     } else {
         bf_text_add(&summary->text, "each left out in turn\n");
     }
@@ -205,7 +207,8 @@ static const char *series_structure(const bf_kernel *kernel) {
     if (bf_node_has(level, bf_node_is_cycle) || !bf_node_has(level, is_curved)) {
         return "a straight line";
     }
-    return bf_node_has(level, joins_inputs) ? "a surface over the inputs together" : "a smooth curve";
+    return bf_node_has(level, joins_inputs) ? "a surface over the inputs together"
+                                            : "a smooth curve";
 }
 
 static void word_series(const bf_member *member, const bf_member *lead, bf_text *text) {

@@ -22,7 +22,8 @@ static size_t count_examined(const bf_member *member) {
     if (!member->spec.is_automatic) {
         return member->gp->kernel.summands;
     }
-    return bf_component_of_term(member, 0) + (bf_has_broad_basis(member) && bf_count_broad_terms(member) > 0);
+    return bf_component_of_term(member, 0) +
+           (bf_has_broad_basis(member) && bf_count_broad_terms(member) > 0);
 }
 
 static bf_status evaluate_parts(bf_fitted_parts *fit) {
@@ -45,7 +46,8 @@ static bf_status evaluate_parts(bf_fitted_parts *fit) {
     }
     for (size_t k = terms; k < count_examined(member); k++) {
         BF_TRY(turn_to_part(fit, k));
-        BF_TRY(bf_is_series_part(member, k) ? bf_examine_series_part(fit, &fit->terms[k]) : bf_examine_broad_basis(fit, &fit->terms[k]));
+        BF_TRY(bf_is_series_part(member, k) ? bf_examine_series_part(fit, &fit->terms[k])
+                                            : bf_examine_broad_basis(fit, &fit->terms[k]));
     }
     return BF_OK;
 }
@@ -205,7 +207,8 @@ static bf_status put_component(bf_fitted_parts *fit, size_t index, json_t *list)
     bf_summary_put(fit->summary, entry, "kernel",
                    bf_json_text(term != NULL ? bf_text_peek(&kernel) : NULL));
     put_finding(fit, found, entry);
-    bf_summary_put(fit->summary, entry, "period", bf_json_number(bf_period_of_component(member, index)));
+    bf_summary_put(fit->summary, entry, "period",
+                   bf_json_number(bf_period_of_component(member, index)));
     put_structure(member, index, fit->summary, entry);
     json_t *slopes = bf_summary_put(fit->summary, entry, "slopes", json_array());
     if (found != NULL && found->slope_count > 0 && strcmp(kind, "negligible") != 0) {

@@ -115,7 +115,8 @@ void bf_word_typical(const bf_fitted_parts *fit, bf_text *text);
 
 /* Tells whether a component is a step or a cycle in a series' basis. */
 static inline bool bf_is_series_part(const bf_member *member, size_t index) {
-    return member->spec.is_series && index >= member->gp->kernel.summands && index < bf_component_of_term(member, 0);
+    return member->spec.is_series && index >= member->gp->kernel.summands &&
+           index < bf_component_of_term(member, 0);
 }
 
 bf_status bf_examine_series_part(const bf_fitted_parts *fit, bf_term_finding *found);

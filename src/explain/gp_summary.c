@@ -109,7 +109,8 @@ void bf_put_held_out(bf_held_out scores, bf_summary *summary) {
     bf_summary_put(summary, held_out, "r_squared",
                    bf_json_number(1 - pow(scores.rmse / scores.spread, 2)));
     bf_summary_put(summary, held_out, "scheme", json_string(scores.steps > 0 ? "future" : "rows"));
-    bf_summary_put(summary, held_out, "steps", scores.steps > 0 ? bf_json_count(scores.steps) : json_null());
+    bf_summary_put(summary, held_out, "steps",
+                   scores.steps > 0 ? bf_json_count(scores.steps) : json_null());
 }
 
 bf_status bf_put_gp_summary(bf_call *call, const bf_member *member, bf_summary *summary) {

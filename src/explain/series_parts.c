@@ -12,7 +12,9 @@ static size_t first_term(const bf_member *member, size_t index) {
 
 double bf_period_of_component(const bf_member *member, size_t index) {
     const bf_basis *basis = &member->resolved.basis;
-    return bf_is_series_part(member, index) ? bf_period_of_shape(basis, basis->terms[first_term(member, index)].shape) : bf_period_of_term(member, index);
+    return bf_is_series_part(member, index)
+               ? bf_period_of_shape(basis, basis->terms[first_term(member, index)].shape)
+               : bf_period_of_term(member, index);
 }
 
 bf_status bf_examine_series_part(const bf_fitted_parts *fit, bf_term_finding *found) {
@@ -53,13 +55,15 @@ const char *bf_word_series_part(const bf_fitted_parts *fit, size_t index, bf_tex
     double period = bf_period_of_component(fit->member, index);
     if (step != NULL) {
         double size = coefficient_of(fit, term);
-        bf_text_add(text, "a step %s by %s at %s = ", size > 0 ? "up" : "down", bf_digits_of(fabs(size), 3).text, inputs->items[time].name);
+        bf_text_add(text, "a step %s by %s at %s = ", size > 0 ? "up" : "down",
+                    bf_digits_of(fabs(size), 3).text, inputs->items[time].name);
         bf_expr_add_point(text, inputs, &time, 1, step->center, true, 10);
         bf_word_typical(fit, text);
         return "change";
     }
     if (period == BF_MONTHDAY_TRANSFORM.period) {
-        bf_text_add(text, "an effect of the day of the month in %s, strongest on day %zu", inputs->items[time].name, strongest_day(fit, term));
+        bf_text_add(text, "an effect of the day of the month in %s, strongest on day %zu",
+                    inputs->items[time].name, strongest_day(fit, term));
     } else {
         bf_text_add(text, "a cycle in %s with a period of ", inputs->items[time].name);
         bf_expr_add_point(text, inputs, &time, 1, &period, false, 4);

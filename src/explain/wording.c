@@ -202,7 +202,8 @@ static void word_variation(const bf_fitted_parts *fit, const bf_kernel_node *lea
 static void word_wandering(const bf_fitted_parts *fit, const bf_kernel_node *leaf, bf_text *text) {
     double sd = fit->member->gp->problem.values[bf_leaf_index(leaf, BF_PARAMETER_SD, 0)];
     bf_text_add(text, "a %s that wanders with %s and does not return",
-                bf_node_traits(leaf).wandering_order == 1 ? "level" : "slope", first_column(fit, leaf));
+                bf_node_traits(leaf).wandering_order == 1 ? "level" : "slope",
+                first_column(fit, leaf));
     if (bf_kernel_summand(&fit->member->gp->kernel, leaf->summand) == leaf) {
         bf_text_add(text, ", moving the target by about %s over ", bf_digits_of(sd, 2).text);
         add_value(fit, text, leaf, BF_PARAMETER_LINEAR_LENGTH);

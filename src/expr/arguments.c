@@ -141,7 +141,8 @@ bf_status bf_expr_column(const bf_expr *node, const bf_inputs *inputs, size_t *c
     if (!bf_expr_is_column(node)) {
         return BF_EXPR_FAIL(node, error,
                             "expected a column, or a parameter as name=value; a column may stand "
-                            "in one of log, log10, log1p, sqrt, exp and inverse, and a date in hour, weekday, monthday or month");
+                            "in one of log, log10, log1p, sqrt, exp and inverse, and a date in "
+                            "hour, weekday, monthday or month");
     }
     const bf_expr *name = node->kind == BF_EXPR_NAME ? node : node->first;
     *column = bf_inputs_find(inputs, name->name);

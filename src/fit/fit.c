@@ -1,8 +1,8 @@
 /* Starts a model, from options or like another, and fits one to a table. */
 #include "fit/fit.h"
 
-#include "model/by.h"
 #include "diagnose/diagnose.h"
+#include "model/by.h"
 #include "spec/expressions.h"
 
 #include <math.h>

@@ -20,7 +20,7 @@ bf_status bf_fit_gp(bf_call *call, const bf_fit_source *source) {
     bf_gp_source rows = {.parts = parts,
                          .part_count = source->part_count,
                          .rows = source->rows,
-.doubts = source->doubts,
+                         .doubts = source->doubts,
                          .like = keeps_values ? source->like->gp : NULL,
                          .seed = call->member->spec.seed};
     const bf_member *lender = keeps_values ? source->like : source->guide;

@@ -1,10 +1,10 @@
 /* Merges models that were fitted to parts of the rows, and fits a part like another to that end. */
 #include "fit/fit.h"
 
-#include "model/by.h"
 #include "base/option_table.h"
 #include "common/spelling.h"
 #include "frame/units.h"
+#include "model/by.h"
 
 #include <math.h>
 #include <string.h>

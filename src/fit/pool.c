@@ -15,7 +15,8 @@ static void restore_row(const bf_member *member, bool has_fills, bf_block *rows,
     bool was_whole =
         bf_is_warped(&member->likelihood) && fabs(target - round(target)) < LOST_DIGITS * target;
     rows->values[BF_TARGET][i] = was_whole ? round(target) : target;
-    for (size_t d = 0; has_fills && rows->values[BF_NOISE][i] > 0 && d < bf_own_count(member->inputs); d++) {
+    for (size_t d = 0;
+         has_fills && rows->values[BF_NOISE][i] > 0 && d < bf_own_count(member->inputs); d++) {
         const bf_input *input = &member->inputs->items[d];
         if (input->type != BF_COLUMN_CATEGORY && *bf_at(rows->inputs, i, d) == input->fill) {
             *bf_at(rows->inputs, i, d) = NAN;
@@ -51,7 +52,8 @@ bf_status bf_fit_pool_rows(bf_call *call, const bf_member *earlier, bf_rows *row
     BF_TRY(bf_make_table_of_block(call, &call->model->roles, &all));
     bf_member_take_likelihood(call->member, call->member->spec.likelihood);
     if (earlier->spec.is_series) { /* a new survey finds its terms */
-        BF_TRY(bf_basis_from_text("1", call->member->inputs, true, &call->model->arena, &call->member->resolved.basis, call->error));
+        BF_TRY(bf_basis_from_text("1", call->member->inputs, true, &call->model->arena,
+                                  &call->member->resolved.basis, call->error));
     }
     BF_TRY(bf_call_bind(call, call->model, call->table, BF_TO_FIT, rows));
     return bf_fit_sum_rows_anew(call, rows);

@@ -1,8 +1,8 @@
 /* Models that start from another: with more rows, or with another prior. */
 #include "fit/fit.h"
 
-#include "model/by.h"
 #include "gp/rows.h"
+#include "model/by.h"
 
 static bool has_outgrown_any_nodes(const bf_model *earlier, const bf_rows *rows) {
     bool has = false;
@@ -58,8 +58,10 @@ static bf_status update_member(bf_call *call, const bf_model *earlier, const bf_
     if (*is_whole) {
         call->member->varies_noise = false;
         bf_member_take_likelihood(call->member, call->member->likelihood);
-        bool may_warp = member->spec.is_automatic && member->spec.chooses_warp && bf_member_is_normal(call->member);
-        bool may_survey = member->spec.is_series && member->review.censored == 0 && !rows.census.has_limits && !bf_traits_of(&member->likelihood).is_binary;
+        bool may_warp = member->spec.is_automatic && member->spec.chooses_warp &&
+                        bf_member_is_normal(call->member);
+        bool may_survey = member->spec.is_series && member->review.censored == 0 &&
+                          !rows.census.has_limits && !bf_traits_of(&member->likelihood).is_binary;
         call->member->spec.is_series = false;
         if ((may_warp || may_survey) && rows.table->next == NULL) {
             BF_TRY(bf_fit_pool_rows(call, member, &rows));

@@ -104,7 +104,8 @@ static bool has_only_working_days(const bf_tail *tail) {
  * as the last of each month, must give more of the dates than a plain day does. */
 static void find_day_of_month(const bf_tail *tail, stride *by) {
     by->day = common_day(tail);
-    double most = fmax(MOST_DATES * (double)tail->count, by->day != 0 ? (double)count_matches(tail, *by) : 0);
+    double most =
+        fmax(MOST_DATES * (double)tail->count, by->day != 0 ? (double)count_matches(tail, *by) : 0);
     for (int day = 31; day >= 1; day--) {
         for (int roll = -1; roll <= 1; roll += 2) {
             double matches = (double)count_matches(tail, (stride){.day = day, .roll = roll});
@@ -126,7 +127,9 @@ static void find_two_days(const bf_tail *tail, stride *by) {
     int days[2] = {0, 0};
     for (size_t k = 0; k < 2 && halves[k].count > 1 && step_in_months(&halves[k]) == 1; k++) {
         int day = common_day(&halves[k]);
-        days[k] = day != 0 && count_matches(&halves[k], (stride){.day = day}) == halves[k].count ? day : 0;
+        days[k] = day != 0 && count_matches(&halves[k], (stride){.day = day}) == halves[k].count
+                      ? day
+                      : 0;
     }
     if (days[0] != 0 && days[1] != 0 && days[0] != days[1]) {
         by->day = days[0] < days[1] ? days[0] : days[1];
@@ -194,7 +197,9 @@ static double value_after(double last, stride by, size_t steps) {
 static size_t count_uneven_gaps(const bf_tail *tail, double step) {
     size_t count = 0;
     for (size_t i = 1; i < tail->count; i++) {
-        count += fabs(remainder(tail->values[i] - tail->values[i - 1], fmin(step, 1))) * BF_DAY_SECONDS > 1;
+        count +=
+            fabs(remainder(tail->values[i] - tail->values[i - 1], fmin(step, 1))) * BF_DAY_SECONDS >
+            1;
     }
     return count;
 }
@@ -207,7 +212,8 @@ static bool follows_clock(const bf_tail *tail, const bf_tail *shown, double step
     return by_clock < by_time || (by_clock == by_time && step >= 1);
 }
 
-static bf_status find_stride(const bf_tail *tail, bool is_date, const char *step, stride *by, bf_error *error) {
+static bf_status find_stride(const bf_tail *tail, bool is_date, const char *step, stride *by,
+                             bf_error *error) {
     if (step != NULL) {
         return read_stride(tail, is_date, step, by, error);
     }
@@ -219,15 +225,16 @@ static bf_status find_stride(const bf_tail *tail, bool is_date, const char *step
     return BF_OK;
 }
 
-bf_status bf_continue_times(const bf_tail *tail, const bf_zone *zone, const char *step, size_t count,
-                            double *values, bf_error *error) {
+bf_status bf_continue_times(const bf_tail *tail, const bf_zone *zone, const char *step,
+                            size_t count, double *values, bf_error *error) {
     bool is_date = zone != NULL;
     bf_tail shown = {0};
     stride by = {0};
     for (size_t i = 0; i < tail->count; i++) {
         double value = is_date ? bf_zone_clock(zone, tail->values[i]) : tail->values[i];
         if (is_date && !bf_is_in_calendar(value)) {
-            return BF_FAIL(error, BF_ERROR_DATA, "the model's dates are not in the years 1 to 9999");
+            return BF_FAIL(error, BF_ERROR_DATA,
+                           "the model's dates are not in the years 1 to 9999");
         }
         bf_tail_add(&shown, 1, &value);
     }

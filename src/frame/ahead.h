@@ -7,7 +7,7 @@
 
 /* Gives the values that follow at least one, by `step` as the user wrote it, or if that is NULL by
  * the tail's own. `zone` is NULL unless they are dates. */
-bf_status bf_continue_times(const bf_tail *tail, const bf_zone *zone, const char *step, size_t count,
-                            double *values, bf_error *error);
+bf_status bf_continue_times(const bf_tail *tail, const bf_zone *zone, const char *step,
+                            size_t count, double *values, bf_error *error);
 
 #endif

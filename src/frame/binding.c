@@ -40,7 +40,8 @@ static bf_status bind_column(bf_rows *rows, size_t k, bf_error *error) {
     const char *name = bf_roles_column(rows->roles, k);
     BF_TRY(bf_table_find(rows->table, name, &rows->sources[k], error));
     size_t source = rows->sources[k];
-    bf_column_type needed = k < inputs->count ? inputs->items[inputs->items[k].source].type : BF_COLUMN_NUMBER;
+    bf_column_type needed =
+        k < inputs->count ? inputs->items[inputs->items[k].source].type : BF_COLUMN_NUMBER;
     bool has_labels =
         takes_labels(rows->roles, k) && rows->table->columns[source].type == BF_COLUMN_CATEGORY;
     if (rows->table->columns[source].type != needed && !has_labels && !bf_is_group(inputs, k)) {

@@ -35,11 +35,14 @@ bf_status bf_inputs_derive(bf_inputs *inputs, size_t source, const bf_transform 
     bf_input own = inputs->items[source];
     bf_input input = {.type = transform->level_count > 0 ? BF_COLUMN_CATEGORY : own.type,
                       .levels = {(const char **)transform->levels, transform->level_count},
-                      .source = source, .transform = transform, .least = least};
+                      .source = source,
+                      .transform = transform,
+                      .least = least};
     bf_text name = {.arena = arena};
     if (own.type != (transform->takes_dates ? BF_COLUMN_DATE : BF_COLUMN_NUMBER)) {
-        return BF_FAIL(error, BF_ERROR_USAGE, "%s needs %s, but '%.60s' is a %s",
-                       transform->name, transform->takes_dates ? "dates" : "numbers", own.name, bf_type_name(own.type));
+        return BF_FAIL(error, BF_ERROR_USAGE, "%s needs %s, but '%.60s' is a %s", transform->name,
+                       transform->takes_dates ? "dates" : "numbers", own.name,
+                       bf_type_name(own.type));
     }
     if (bf_find_derived(inputs, source, transform) != SIZE_MAX) {
         return BF_OK;
@@ -68,7 +71,9 @@ bf_status bf_inputs_take_zone(bf_inputs *inputs, const bf_options *options, bf_a
         return BF_OK;
     }
     if (options->zone.count == 0) {
-        return BF_FAIL(error, BF_ERROR_USAGE, "--zone needs its offsets: set it with bf_io_set_zone or bf_options_set_zone");
+        return BF_FAIL(
+            error, BF_ERROR_USAGE,
+            "--zone needs its offsets: set it with bf_io_set_zone or bf_options_set_zone");
     }
     inputs->zone.count = options->zone.count;
     BF_TRY(BF_COPY(arena, inputs->zone.changes, options->zone.changes, options->zone.count, error));
@@ -77,7 +82,10 @@ bf_status bf_inputs_take_zone(bf_inputs *inputs, const bf_options *options, bf_a
             BF_TRY(bf_inputs_derive(inputs, d, &BF_CLOCK_TRANSFORM, NAN, arena, error));
         }
     }
-    return inputs->count > before ? BF_OK : BF_FAIL(error, BF_ERROR_USAGE, "--zone needs an input of dates; leave it out, or see --type");
+    return inputs->count > before
+               ? BF_OK
+               : BF_FAIL(error, BF_ERROR_USAGE,
+                         "--zone needs an input of dates; leave it out, or see --type");
 }
 
 size_t bf_last_form(const bf_inputs *inputs, size_t source) {
@@ -161,8 +169,8 @@ bf_status bf_inputs_copy(const bf_inputs *inputs, const bf_strings *more, bf_are
     bf_inputs fresh = *inputs;
     BF_TRY(BF_COPY(arena, fresh.items, inputs->items, inputs->count, error));
     if (fresh.zone.count > 0) {
- BF_TRY(BF_COPY(arena, fresh.zone.changes, inputs->zone.changes, fresh.zone.count, error));
-}
+        BF_TRY(BF_COPY(arena, fresh.zone.changes, inputs->zone.changes, fresh.zone.count, error));
+    }
     for (size_t d = 0; d < fresh.count; d++) {
         BF_TRY(BF_COPY_TEXT(arena, fresh.items[d].name, inputs->items[d].name, error));
         BF_TRY(copy_levels(more != NULL ? &more[d] : NULL, arena, &fresh.items[d], error));

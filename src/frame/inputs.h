@@ -14,8 +14,8 @@ typedef struct {
     const char *name;
     bf_column_type type;
     bool is_named_as_time; /* by the option */
-    bf_strings levels; /* of a category, in the order of their bytes */
-    size_t position;   /* in the table, from 1, if an expression names it that way; else 0 */
+    bf_strings levels;     /* of a category, in the order of their bytes */
+    size_t position;       /* in the table, from 1, if an expression names it that way; else 0 */
 
     /* Where missing cells are filled: the number that takes their place, and the sd on the model's
      * scale by which that is likely to move the function. */
@@ -33,8 +33,8 @@ typedef struct {
 typedef struct {
     bf_input *items;
     size_t count;
-    size_t groups;     /* so many follow the own ones */
-    size_t derived;    /* the last so many */
+    size_t groups;  /* so many follow the own ones */
+    size_t derived; /* the last so many */
     bf_zone zone;
     bool fills;        /* missing cells, and does not skip their rows */
     bool prefers_logs; /* that the fit chose, while it seeks a kernel for a warped target */
@@ -79,7 +79,8 @@ bf_status bf_inputs_take_zone(bf_inputs *inputs, const bf_options *options, bf_a
 
 /* Returns the form of an input that a cycle reads. */
 static inline size_t bf_clock_form(const bf_inputs *inputs, size_t index) {
-    size_t form = inputs->zone.count > 0 ? bf_find_derived(inputs, index, &BF_CLOCK_TRANSFORM) : SIZE_MAX;
+    size_t form =
+        inputs->zone.count > 0 ? bf_find_derived(inputs, index, &BF_CLOCK_TRANSFORM) : SIZE_MAX;
     return form != SIZE_MAX ? form : index;
 }
 

@@ -190,7 +190,9 @@ static bf_status default_target(const casting *c) {
     size_t index = bf_match_name(spare.items, spare.count, "target").index;
     index = index != SIZE_MAX ? index : bf_match_name(spare.items, spare.count, "y").index;
     index = index == SIZE_MAX && spare.count == 2 && c->time == SIZE_MAX ? 1 : index;
-    index = index == SIZE_MAX && spare.count == 1 && (c->group_count > 0 || c->time != SIZE_MAX) ? 0 : index;
+    index = index == SIZE_MAX && spare.count == 1 && (c->group_count > 0 || c->time != SIZE_MAX)
+                ? 0
+                : index;
     if (index == SIZE_MAX) {
         bf_text list = {.arena = c->scratch};
         bf_text_add_names(&list, spare.items, spare.count, 30);
@@ -254,7 +256,9 @@ static bf_status read_time(casting *c) {
     }
     BF_TRY(bf_table_choose(c->table, name, &c->time, c->error));
     if (c->table->columns[c->time].type == BF_COLUMN_CATEGORY || !is_spare(c, c->time)) {
-        return BF_FAIL(c->error, BF_ERROR_USAGE, "--time needs an input of dates or numbers, but column '%.100s' %s", name_of(c, c->time),
+        return BF_FAIL(c->error, BF_ERROR_USAGE,
+                       "--time needs an input of dates or numbers, but column '%.100s' %s",
+                       name_of(c, c->time),
                        is_spare(c, c->time) ? "holds text; see --type" : "has another use");
     }
     c->columns[c->time].is_named = c->columns[c->time].is_listed = true;
@@ -367,8 +371,8 @@ bf_status bf_roles_assign(const bf_table *table, const bf_options *options,
                           bf_roles *roles, bf_error *error) {
     bf_arena scratch = {0};
     *roles = (bf_roles){.detail = bf_detail_asked(options)};
-    casting c = {table, options, NULL, roles, arena, &scratch, error, mentions->takes_words,
-                 NULL,  0, SIZE_MAX};
+    casting c = {table, options, NULL,    roles, arena, &scratch, error, mentions->takes_words,
+                 NULL,  0,       SIZE_MAX};
     bf_status status = assign(&c, mentions, needs_target);
     bf_arena_free(&scratch);
     return status;

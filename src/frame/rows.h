@@ -84,8 +84,8 @@ bf_status bf_rows_bind(bf_rows *rows, bf_arena *arena, bf_error *error);
 /* Only reports which of the table's columns binding would use. */
 bf_status bf_rows_columns_used(bf_rows *rows, bool *used, bf_error *error);
 
-/* Finds a group's label, or else the same whole number with or without ".0": pandas writes that in a
- * column that has gaps. SIZE_MAX if there is neither. */
+/* Finds a group's label, or else the same whole number with or without ".0": pandas writes that in
+ * a column that has gaps. SIZE_MAX if there is neither. */
 size_t bf_match_label(const bf_input *input, const char *label);
 
 /* Makes a column of numbers or dates a category, with a level for each value. */

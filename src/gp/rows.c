@@ -221,7 +221,8 @@ bf_status bf_gp_require_room(const bf_gp *gp, const bf_gp_source *source, bf_err
 
 static void add_doubts(bf_doubts doubts, bf_block *rows) {
     for (size_t i = 0; doubts.count > 0 && i < rows->inputs.rows; i++) {
-        const bf_doubt *own = bsearch(bf_at(rows->inputs, i, doubts.input), doubts.items, doubts.count, sizeof *own, bf_compare_numbers);
+        const bf_doubt *own = bsearch(bf_at(rows->inputs, i, doubts.input), doubts.items,
+                                      doubts.count, sizeof *own, bf_compare_numbers);
         rows->values[BF_NOISE][i] = hypot(rows->values[BF_NOISE][i], own != NULL ? own->sd : 0);
     }
 }

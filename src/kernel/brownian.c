@@ -95,8 +95,8 @@ bf_status bf_leaf_read_order(bf_kernel_node *leaf, bf_error *error) {
     }
     for (const bf_expr *one = leaf->source->first; one != NULL; one = one->next) {
         if (one->is_start && one != bf_call_argument(leaf->source, "sd")) {
-            return BF_EXPR_FAIL(one->key, error, "brownian estimates only its sd; write %s=",
-                                one->key->name);
+            return BF_EXPR_FAIL(one->key, error,
+                                "brownian estimates only its sd; write %s=", one->key->name);
         }
     }
     if (argument != NULL) {

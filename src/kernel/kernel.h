@@ -31,7 +31,8 @@ typedef enum {
 /* Tells whether such a parameter is a position, along a column or of a leaf's axes. It may then be
  * negative, and is estimated as it is and not by its log. */
 static inline bool bf_is_position(bf_parameter_kind kind) {
-    return kind == BF_PARAMETER_CENTER || kind == BF_PARAMETER_ORIGIN || kind == BF_PARAMETER_PLACE || kind == BF_PARAMETER_TILT;
+    return kind == BF_PARAMETER_CENTER || kind == BF_PARAMETER_ORIGIN ||
+           kind == BF_PARAMETER_PLACE || kind == BF_PARAMETER_TILT;
 }
 
 /* What a type of leaf models. Each class promises the parameters that it names. */

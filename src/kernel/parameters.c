@@ -73,13 +73,14 @@ static bf_status read_value(const bf_kernel *kernel, const bf_expr *node, bf_par
                         "parameter, lognormal(median, log_sd)");
 }
 
-/* A center, an origin and a linear length are not estimated unless asked: they standardise the column. */
+/* A center, an origin and a linear length are not estimated unless asked: they standardise the
+ * column. */
 static bf_status fill_from_data(const bf_extent *extents, bf_parameter *parameter,
                                 bf_error *error) {
     const bf_kernel_node *leaf = parameter->leaf;
     if (extents == NULL) {
-        return BF_EXPR_FAIL(leaf->source, error, "%s needs %s= where there are no rows", bf_node_name(leaf),
-                            parameter->key);
+        return BF_EXPR_FAIL(leaf->source, error, "%s needs %s= where there are no rows",
+                            bf_node_name(leaf), parameter->key);
     }
     parameter->is_free = false;
     if (parameter->kind == BF_PARAMETER_CENTER) {
@@ -161,7 +162,8 @@ static bf_status read_slot(bf_kernel *kernel, bf_parameter blank, const bf_exten
         if (item != NULL) {
             BF_TRY(read_value(kernel, item, &parameter, error));
             item = is_list ? item->next : item;
-        } else if (blank.kind == BF_PARAMETER_CENTER || blank.kind == BF_PARAMETER_ORIGIN || blank.kind == BF_PARAMETER_LINEAR_LENGTH) {
+        } else if (blank.kind == BF_PARAMETER_CENTER || blank.kind == BF_PARAMETER_ORIGIN ||
+                   blank.kind == BF_PARAMETER_LINEAR_LENGTH) {
             BF_TRY(fill_from_data(extents, &parameter, error));
         }
         BF_TRY(BF_MAKE_ROOM(arena, kernel->parameters, kernel->parameter_count, error));

@@ -1,9 +1,9 @@
 #include "kernel/types.h"
 
 static const bf_kernel_type *const TYPES[] = {
-    &BF_SE_TYPE,       &BF_MATERN12_TYPE, &BF_MATERN32_TYPE, &BF_MATERN52_TYPE,
-    &BF_RQ_TYPE,       &BF_PERIODIC_TYPE, &BF_COSINE_TYPE,   &BF_LINEAR_TYPE,
-    &BF_FEATURES_TYPE, &BF_CONSTANT_TYPE, &BF_CATEGORY_TYPE, &BF_CHANGE_TYPE, &BF_BROWNIAN_TYPE};
+    &BF_SE_TYPE,       &BF_MATERN12_TYPE, &BF_MATERN32_TYPE, &BF_MATERN52_TYPE, &BF_RQ_TYPE,
+    &BF_PERIODIC_TYPE, &BF_COSINE_TYPE,   &BF_LINEAR_TYPE,   &BF_FEATURES_TYPE, &BF_CONSTANT_TYPE,
+    &BF_CATEGORY_TYPE, &BF_CHANGE_TYPE,   &BF_BROWNIAN_TYPE};
 
 const bf_kernel_type *bf_kernel_type_at(size_t index) {
     return index < BF_LENGTH(TYPES) ? TYPES[index] : NULL;

@@ -1,7 +1,7 @@
 /* What callers may ask of a model's columns, options and history. */
 #include "frame/ahead.h"
-#include "model/by.h"
 #include "frame/units.h"
+#include "model/by.h"
 #include "model/model.h"
 
 #include <string.h>
@@ -121,10 +121,11 @@ bf_status bf_model_ahead(const bf_model *model, const char *step, size_t count, 
                        inputs->items->name);
     }
     if (tail->count == 0 || time == SIZE_MAX) {
-        return BF_FAIL(error, BF_ERROR_USAGE,
-                       "stepping ahead needs a model fitted to rows of one input, or with --time to "
-                       "name one of several, not %.0f rows of %zu",
-                       bf_model_row_count(model), bf_own_count(inputs));
+        return BF_FAIL(
+            error, BF_ERROR_USAGE,
+            "stepping ahead needs a model fitted to rows of one input, or with --time to "
+            "name one of several, not %.0f rows of %zu",
+            bf_model_row_count(model), bf_own_count(inputs));
     }
     bool is_date = inputs->items[time].type == BF_COLUMN_DATE;
     return bf_continue_times(tail, is_date ? &inputs->zone : NULL, step, count, values, error);

@@ -1,6 +1,6 @@
 /* A model with the option `by`: a separate model for each level of one column. The caller holds the
- * first of them, which answers for the columns and options that they share. It carries all of them as
- * the bytes of their files, since thousands of open models would not fit in memory.
+ * first of them, which answers for the columns and options that they share. It carries all of them
+ * as the bytes of their files, since thousands of open models would not fit in memory.
  *
  * Public functions hand such a model to those below, which by/ defines. */
 #ifndef BF_MODEL_BY_H
@@ -51,12 +51,18 @@ bf_status bf_by_finish(bf_by *by, bf_arena *arena, bf_model **model, bf_error *e
 
 /* ---- Each does as the public function of its name ---- */
 
-bf_status bf_by_fit(const bf_table *data, const bf_options *options, bf_model **model, bf_error *error);
-bf_status bf_by_update(const bf_model *model, const bf_table *data, const bf_options *options, bf_model **updated, bf_error *error);
-bf_status bf_by_merge(const bf_model *const *models, size_t count, const bf_options *options, bf_model **merged, bf_error *error);
-bf_status bf_by_predict(bf_call *call, const bf_model *model, const bf_table *points, size_t count, const char *const *names, double *const *outputs);
-bf_status bf_by_covariance(bf_call *call, const bf_model *model, const bf_table *points, double *covariance);
-bf_status bf_by_sample(bf_call *call, const bf_model *model, const bf_table *points, size_t draws, double *values);
+bf_status bf_by_fit(const bf_table *data, const bf_options *options, bf_model **model,
+                    bf_error *error);
+bf_status bf_by_update(const bf_model *model, const bf_table *data, const bf_options *options,
+                       bf_model **updated, bf_error *error);
+bf_status bf_by_merge(const bf_model *const *models, size_t count, const bf_options *options,
+                      bf_model **merged, bf_error *error);
+bf_status bf_by_predict(bf_call *call, const bf_model *model, const bf_table *points, size_t count,
+                        const char *const *names, double *const *outputs);
+bf_status bf_by_covariance(bf_call *call, const bf_model *model, const bf_table *points,
+                           double *covariance);
+bf_status bf_by_sample(bf_call *call, const bf_model *model, const bf_table *points, size_t draws,
+                       double *values);
 
 /* Replaces the fields and the text of the first model's summary by those of the whole. */
 bf_status bf_by_summarise(bf_call *call, const bf_model *model, bf_summary *summary);

@@ -33,7 +33,8 @@ static size_t find_or_add(uint64_t *keys, size_t *count, uint64_t key) {
 double bf_period_of_term(const bf_member *member, size_t term) {
     const bf_kernel_node *node = bf_component_kernel(member, term);
     const bf_kernel_node *cycle = node != NULL ? bf_node_find(node, bf_node_is_cycle) : NULL;
-    return cycle != NULL ? member->gp->problem.values[bf_leaf_index(cycle, BF_PARAMETER_PERIOD, 0)] : NAN;
+    return cycle != NULL ? member->gp->problem.values[bf_leaf_index(cycle, BF_PARAMETER_PERIOD, 0)]
+                         : NAN;
 }
 
 double bf_first_period(const bf_member *member) {
@@ -48,8 +49,11 @@ double bf_period_of_shape(const bf_basis *basis, size_t shape) {
     const bf_term *product = &basis->shapes[shape].product;
     double longest = 0;
     for (size_t k = 0; k < product->count; k++) {
-        const bf_transform *transform = bf_factor_input(basis, product->powers[k].factor)->transform;
-        longest = fmax(longest, transform != NULL ? transform->period : basis->factors[product->powers[k].factor].period);
+        const bf_transform *transform =
+            bf_factor_input(basis, product->powers[k].factor)->transform;
+        longest =
+            fmax(longest, transform != NULL ? transform->period
+                                            : basis->factors[product->powers[k].factor].period);
     }
     return longest > 0 ? longest : NAN;
 }
@@ -86,12 +90,14 @@ bf_status bf_number_components(bf_member *member, bf_arena *arena, bf_error *err
     BF_TRY(BF_NEW(arena, member->shape_components, basis->shape_count, error));
     BF_TRY(BF_NEW(arena, keys, basis->shape_count, error));
     for (size_t s = 1; s < basis->shape_count; s++) {
-        member->shape_components[s] = member->spec.is_series ? series_component(member, s, count) : SIZE_MAX;
+        member->shape_components[s] =
+            member->spec.is_series ? series_component(member, s, count) : SIZE_MAX;
         count += member->shape_components[s] == count;
     }
     for (size_t s = 1; s < basis->shape_count; s++) {
         if (member->shape_components[s] == SIZE_MAX) {
-            member->shape_components[s] = has_kernel ? count : find_or_add(keys, &count, inputs_of(basis, s));
+            member->shape_components[s] =
+                has_kernel ? count : find_or_add(keys, &count, inputs_of(basis, s));
         }
     }
     /* Without an intercept, centred terms still leave a constant. */

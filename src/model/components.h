@@ -1,6 +1,7 @@
 /* The additive parts of a member. A GP has one for each term of its kernel's outermost sum, and
- * then one for its intercept and trend. A series has its basis's steps and cycles between those. A linear model has one for the terms of each set of inputs,
- * and then one for its intercept. With the offset they sum to the function. */
+ * then one for its intercept and trend. A series has its basis's steps and cycles between those. A
+ * linear model has one for the terms of each set of inputs, and then one for its intercept. With
+ * the offset they sum to the function. */
 #ifndef BF_MODEL_COMPONENTS_H
 #define BF_MODEL_COMPONENTS_H
 

@@ -15,7 +15,7 @@ typedef struct {
     size_t part_count;
     bf_rows *rows; /* after a pass over them; NULL if there are no new rows */
     const bf_member
-        *guide; /* a fit of the same rows under another family, to start from; or NULL */
+        *guide;       /* a fit of the same rows under another family, to start from; or NULL */
     bf_doubts doubts; /* for a GP */
     /* For a linear member, whose rows may come from any of these instead. */
     const bf_block *sample; /* of the new rows; NULL if there is none */

@@ -1,9 +1,9 @@
 /* The covariance of predictions at many points. Only lower triangles are kept until the end. */
 #include "predict/joint.h"
 
-#include "model/by.h"
 #include "common/memory.h"
 #include "likelihood/convert.h"
+#include "model/by.h"
 
 #include <math.h>
 
@@ -116,5 +116,8 @@ bf_status bf_predict_covariance(const bf_model *model, const bf_table *points,
                                 const bf_options *options, double *covariance, bf_error *error) {
     BF_TRY(BF_REQUIRE(model != NULL && points != NULL && covariance != NULL, error));
     bf_call call = bf_call_begin(options, error);
-    return bf_call_end(&call, (model->by != NULL ? bf_by_covariance : find_covariance)(&call, model, points, covariance), NULL);
+    return bf_call_end(
+        &call,
+        (model->by != NULL ? bf_by_covariance : find_covariance)(&call, model, points, covariance),
+        NULL);
 }

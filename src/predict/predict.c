@@ -1,6 +1,6 @@
 /* Predictions for each row of a table. covariance.c and sample.c have joint ones. */
-#include "model/components.h"
 #include "model/by.h"
+#include "model/components.h"
 #include "predict/marginals.h"
 #include "predict/reach.h"
 
@@ -300,5 +300,9 @@ bf_status bf_predict(const bf_model *model, const bf_table *points, const bf_opt
     BF_TRY(BF_REQUIRE(model != NULL && points != NULL && names != NULL && outputs != NULL, error));
     bf_call call = bf_call_begin(options, error);
     prediction job = {.count = count, .outputs = outputs};
-    return bf_call_end(&call, model->by != NULL ? bf_by_predict(&call, model, points, count, names, outputs) : predict(&call, model, points, names, &job), NULL);
+    return bf_call_end(&call,
+                       model->by != NULL
+                           ? bf_by_predict(&call, model, points, count, names, outputs)
+                           : predict(&call, model, points, names, &job),
+                       NULL);
 }

@@ -139,8 +139,8 @@ void bf_mark_outside(const bf_model *model, const bf_rows *points, double *marks
         for (size_t form = d; form != SIZE_MAX && has_range(model, points, d);
              form = bf_node_form_of(kernel, inputs, d, form + 1)) {
             if (form == d || inputs->items[form].type == BF_COLUMN_NUMBER) {
- mark_form(model, points, form, marks);
-}
+                mark_form(model, points, form, marks);
+            }
         }
     }
 }

@@ -2,10 +2,10 @@
  * streams, so it does not depend on how many others are made. */
 #include "predict/joint.h"
 
-#include "model/by.h"
 #include "common/memory.h"
 #include "likelihood/predictive.h"
 #include "linalg/semidefinite.h"
+#include "model/by.h"
 
 #include <math.h>
 
@@ -97,7 +97,8 @@ static bool has_fast_draws(const bf_joint *j) {
     for (size_t p = 0; has && p < kernel->parameter_count; p++) {
         const bf_parameter *one = &kernel->parameters[p];
         has = one->kind != BF_PARAMETER_ORIGIN ||
-              bf_range_of(j->points.inputs.rows, bf_at(j->points.inputs, 0, one->column)).low >= one->value;
+              bf_range_of(j->points.inputs.rows, bf_at(j->points.inputs, 0, one->column)).low >=
+                  one->value;
     }
     return has && j->points.inputs.rows > 0;
 }
@@ -236,7 +237,10 @@ bf_status bf_sample(const bf_model *model, const bf_table *points, const bf_opti
                     size_t draws, double *values, bf_error *error) {
     BF_TRY(BF_REQUIRE(model != NULL && points != NULL && values != NULL, error));
     bf_call call = bf_call_begin(options, error);
-    return bf_call_end(&call, (model->by != NULL ? bf_by_sample : draw_functions)(&call, model, points, draws, values), NULL);
+    return bf_call_end(
+        &call,
+        (model->by != NULL ? bf_by_sample : draw_functions)(&call, model, points, draws, values),
+        NULL);
 }
 
 static bf_status draw_weights(bf_call *call, const bf_member *member, size_t draws,

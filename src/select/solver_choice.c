@@ -14,14 +14,15 @@ static const bf_solver *solver_for(const bf_gp_problem *problem, const double *v
     bool must_be_exact = spec->hyper == BF_HYPER_AVERAGE;
     bool may_be_exact =
         must_be_exact || (sites <= BF_MOST_EXACT_SITES && exact_fits_in_memory(*problem));
-    if (may_be_exact && sites <= (spec->is_series ? BF_ALWAYS_EXACT_TIMES : BF_ALWAYS_EXACT_SITES)) {
+    if (may_be_exact &&
+        sites <= (spec->is_series ? BF_ALWAYS_EXACT_TIMES : BF_ALWAYS_EXACT_SITES)) {
         return &BF_EXACT_SOLVER;
     }
     /* A category's levels multiply the state, and would crowd out cycles yet to be found. */
     bool has_category = bf_inputs_have_category(problem->kernel->inputs);
-    double most = sites > BF_MOST_EXACT_SITES ? BF_STATES_AGAINST_VECCHIA
-                  : has_category && !spec->is_series             ? 0
-                                              : BF_STATES_AGAINST_EXACT;
+    double most = sites > BF_MOST_EXACT_SITES        ? BF_STATES_AGAINST_VECCHIA
+                  : has_category && !spec->is_series ? 0
+                                                     : BF_STATES_AGAINST_EXACT;
     if (bf_solver_takes(&BF_STATESPACE_SOLVER, problem->kernel, values) &&
         BF_STATESPACE_SOLVER.state_size(problem->kernel, values) <= most) {
         return &BF_STATESPACE_SOLVER;

@@ -195,6 +195,8 @@ static const double BF_ALL_SHORT_STARTS[] = {1.1, 0.95, 0.8};
 #define BF_FINAL_GAIN 0.005
 #define BF_CHEAP_STEP_GAIN 1e-6
 #define BF_CHEAP_STEP_SITES 200
+/* The members of a series are averaged, and may come in thousands, so they stop sooner. */
+#define BF_SERIES_GAIN 0.02
 #define BF_COSTLY_STEP_GAIN 0.05
 #define BF_COSTLY_STEP_SITES 2000
 #define BF_GAIN_WITHOUT_PRIORS 1e-4
@@ -271,6 +273,8 @@ typedef struct {
 static const bf_averaging_effort BF_FULL_AVERAGING = {48, 112, 240, 40};
 static const bf_averaging_effort BF_REDUCED_AVERAGING = {0, 48, 80, 16};
 #define BF_FULL_AVERAGING_SITES 200
+/* For the members of a series. The full effort takes three times as long, for 0.5% of CRPS. */
+static const bf_averaging_effort BF_SERIES_AVERAGING = {0, 32, 48, 10};
 
 /* Importance weights stay bounded only if the proposal has the heavier tails. So it is a Student-t,
  * somewhat wider than Laplace's approximation. The degrees are even, which spares a gamma function.

@@ -36,7 +36,7 @@ typedef struct {
     const double *gaps;     /* since the site before */
     const double *features; /* padded */
     size_t feature_stride;  /* 0 if they are constant */
-    const double *growths; /* a vector each, which multiplies the weights; NULL for ones */
+    const double *growths;  /* a vector each, which multiplies the weights; NULL for ones */
     const double *noises;
     double jitter; /* the share of h^T b that adds to the noise */
     const double *targets;

@@ -282,7 +282,8 @@ bf_status bf_model_to_bytes(const bf_model *model, void **bytes, size_t *size, b
 }
 
 /* `by` is NULL where the file must hold a plain model. */
-static bf_status load(bf_call *call, const void *bytes, size_t size, bf_arena *by_arena, bf_by **by) {
+static bf_status load(bf_call *call, const void *bytes, size_t size, bf_arena *by_arena,
+                      bf_by **by) {
     BF_TRY(bf_call_new_model(call, NULL));
     bf_archive archive;
     bf_archive_open(&archive, bytes, size, by_arena, call->error);

@@ -171,7 +171,10 @@ void bf_transfer_member(bf_archive *archive, bf_member *member) {
     bf_archive_check(archive, varies_noise == 0 || member->engine->keeps_rows, "noise.varies");
     double is_series = member->spec.is_series;
     bf_archive_optional_number(archive, "series", 0, &is_series);
-    bf_archive_check(archive, is_series == 0 || (member->spec.is_automatic && bf_time_input(member->inputs) != SIZE_MAX), "series");
+    bf_archive_check(archive,
+                     is_series == 0 ||
+                         (member->spec.is_automatic && bf_time_input(member->inputs) != SIZE_MAX),
+                     "series");
     if (bf_is_loading(archive)) {
         member->spec.is_series = is_series != 0;
         member->varies_noise = varies_noise != 0;

@@ -122,7 +122,8 @@ json_t *bf_summary_fields(const bf_summary *summary) {
     int failed = 0;
     json_object_foreach(summary->root, key, value) {
         bool is_matrix = summary->covariance.data != NULL && strcmp(key, "covariance") == 0;
-        failed |= json_object_set_new(root, key, is_matrix ? json_of_matrix(summary->covariance) : json_incref(value));
+        failed |= json_object_set_new(
+            root, key, is_matrix ? json_of_matrix(summary->covariance) : json_incref(value));
     }
     if (failed) {
         json_decref(root);

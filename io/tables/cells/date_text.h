@@ -21,7 +21,7 @@ typedef struct {
     bool has_short_year;      /* 69 to 99 mean 1969 to 1999, and the rest 2000 to 2068 */
     bool is_clock;            /* a time alone, which counts as one on 1970-01-01 */
     bool has_zone;
-    bool has_offset; /* other than 0 */
+    bool has_offset;       /* other than 0 */
     bool has_unknown_zone; /* a name such as CST, which gives no single offset */
     bool is_ordinal;       /* a year and a day in it, as 2020-032 */
     int month;             /* with `day`, the other reading of Jan-05; else 0 */

@@ -14,7 +14,7 @@ typedef enum {
 typedef struct {
     double seconds; /* from midnight in UTC */
     bool has_zone;
-    bool has_offset; /* other than 0 */
+    bool has_offset;       /* other than 0 */
     bool has_unknown_zone; /* then the seconds are those of the local clock */
 } written_time;
 

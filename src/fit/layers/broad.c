@@ -20,7 +20,8 @@ static const double FEE_OF_A_PAIR = 12;
 static bf_status offer_pair(bf_offer *o, size_t first, size_t second) {
     size_t terms = bf_offer_plain_terms(o, first) * bf_offer_plain_terms(o, second);
     bf_text text = {.arena = &o->call->scratch};
-    bool has_category = o->inputs->items[first].type == BF_COLUMN_CATEGORY || o->inputs->items[second].type == BF_COLUMN_CATEGORY;
+    bool has_category = o->inputs->items[first].type == BF_COLUMN_CATEGORY ||
+                        o->inputs->items[second].type == BF_COLUMN_CATEGORY;
     if (terms > MOST_TERMS_OF_A_PAIR || !has_category) {
         return BF_OK;
     }

@@ -39,7 +39,8 @@ static bf_status offer_plain(bf_offer *o, size_t source) {
     size_t terms = bf_offer_plain_terms(o, source);
     bf_text text = {.arena = &o->call->scratch};
     bf_expr_add_input(&text, o->inputs, bf_usual_form(o->inputs, source));
-    return terms > 0 && terms < BF_MOST_BROAD_LEVELS ? bf_offer_add(o, source, terms, false, &text) : BF_OK;
+    return terms > 0 && terms < BF_MOST_BROAD_LEVELS ? bf_offer_add(o, source, terms, false, &text)
+                                                     : BF_OK;
 }
 
 /* Finds the range of a column without its tails, and counts the values in that. */
@@ -142,7 +143,8 @@ bf_status bf_offer_basis(const bf_offer *o, bf_basis *basis, double **centers) {
     BF_TRY(BF_NEW(&call->scratch, *centers, basis->factor_count, call->error));
     for (size_t f = 0; f < basis->factor_count; f++) {
         const bf_factor *factor = &basis->factors[f];
-        (*centers)[f] = factor->kind == BF_FACTOR_COLUMN ? *bf_at(o->points, 0, *factor->columns) : 0;
+        (*centers)[f] =
+            factor->kind == BF_FACTOR_COLUMN ? *bf_at(o->points, 0, *factor->columns) : 0;
     }
     return BF_OK;
 }

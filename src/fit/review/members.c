@@ -1,6 +1,6 @@
 /* Averages the structures of an automatic fit. The evidence decides between noise alone, a line and
- * anything more. Among flexible structures of a table or a series it is tempered: none of them is true, and a
- * nearly even mix predicts better than the most probable. */
+ * anything more. Among flexible structures of a table or a series it is tempered: none of them is
+ * true, and a nearly even mix predicts better than the most probable. */
 #include "fit/review/review.h"
 
 #include "fit/gp_steps.h"
@@ -70,7 +70,9 @@ static bf_status fit_structures(bf_reviewing *r, candidates *all) {
         add_candidate(all, model, BF_FLEXIBLE);
         BF_TRY(share_review(call, model));
     }
-    BF_TRY(r->series != NULL ? bf_list_series_structures(r, &list) : bf_list_structures(call, bf_held_out_scores(bf_best_held(r)), &list));
+    BF_TRY(r->series != NULL
+               ? bf_list_series_structures(r, &list)
+               : bf_list_structures(call, bf_held_out_scores(bf_best_held(r)), &list));
     for (const bf_structure *one = list.items; one < list.items + list.count; one++) {
         bf_variant variant = {call->member->likelihood, NULL, one->kernel, one->varies_noise};
         bf_model *model = NULL;
@@ -110,7 +112,8 @@ static void weigh(candidates *all, double temperature) {
     double rest = 1;
     candidate *end = all->items + all->count;
     for (const candidate *one = all->items; one < end; one++) {
-        best[one->claim] = one->share == 0 ? fmax(best[one->claim], one->evidence) : best[one->claim];
+        best[one->claim] =
+            one->share == 0 ? fmax(best[one->claim], one->evidence) : best[one->claim];
         rest -= one->share;
     }
     for (candidate *one = all->items; one < end; one++) {
@@ -120,7 +123,8 @@ static void weigh(candidates *all, double temperature) {
     }
     bf_weights_from_logs(BF_CLAIM_COUNT, best, 1);
     for (candidate *one = all->items; one < end; one++) {
-        one->weight = one->weight > 0 ? one->weight * rest * best[one->claim] / totals[one->claim] : one->share;
+        one->weight = one->weight > 0 ? one->weight * rest * best[one->claim] / totals[one->claim]
+                                      : one->share;
     }
 }
 
@@ -185,7 +189,7 @@ bf_status bf_average_members(bf_reviewing *r) {
     if (status == BF_OK) {
         bool is_tempered = bf_inputs_count_numbers(member->inputs) > 1 || r->series != NULL;
         double rows = member->statistics.target.count;
-        weigh(&all, is_tempered ? TUNE("TEMP", 1) * (TEMPERATURE + TEMPERATURE_PER_ROW * rows) : 1);
+        weigh(&all, is_tempered ? TEMPERATURE + TEMPERATURE_PER_ROW * rows : 1);
         if (bf_bridges_gaps(member) && all.count > 1) {
             all.items[1].weight = fmin(all.items[1].weight, MOST_ROUGH_ODDS * all.items[0].weight);
         }

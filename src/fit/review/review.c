@@ -21,7 +21,8 @@ bf_status bf_list_held_outliers(bf_call *call, bf_member *member, const bf_held_
     double *z = NULL;
     size_t *places = NULL;
     size_t count = 0;
-    if (member->review.outlier_count > 0 || member->spec.is_series || bf_traits_of(&member->likelihood).has_degrees) {
+    if (member->review.outlier_count > 0 || member->spec.is_series ||
+        bf_traits_of(&member->likelihood).has_degrees) {
         return BF_OK;
     }
     BF_TRY(BF_NEW(&call->scratch, z, held->count, call->error));
@@ -142,7 +143,8 @@ static bf_status score_rows(bf_reviewing *r, bf_held_out *scores) {
 static bf_status score_whole(bf_reviewing *r) {
     bf_call *call = r->call;
     bf_held_out scores = {0};
-    bf_status status = r->series != NULL ? bf_hold_out_future(call, call->model, &scores) : BF_ERROR_DATA;
+    bf_status status =
+        r->series != NULL ? bf_hold_out_future(call, call->model, &scores) : BF_ERROR_DATA;
     /* The first rows of a series may be too poor to fit by themselves. */
     BF_TRY(status == BF_ERROR_DATA || status == BF_ERROR_NUMERIC ? score_rows(r, &scores) : status);
     if (scores.spread > 0 && isfinite(scores.rmse)) {

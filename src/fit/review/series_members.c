@@ -5,17 +5,19 @@
 
 /* In log likelihood. Below the first gain, near rows may not be alike at all. Above the second, the
  * level is clearly smooth. */
-#define FAINT_DEPENDENCE TUNE("FAINT", 1)
-#define CLEAR_SMOOTHNESS TUNE("SMOOTH", 8)
+static const double FAINT_DEPENDENCE = 1;
+static const double CLEAR_SMOOTHNESS = 8;
 
 /* For each row: a gain or a loss by which one scale is plainly the better. */
-#define DECISIVE_SCALE TUNE("SCALE", 0.1)
+static const double DECISIVE_SCALE = 0.3;
 
 /* In log evidence: the price of a period that was sought in the rows. */
 static const double PRICE_OF_A_CYCLE = 5;
 
-static bf_status write_kernel(const bf_reviewing *r, const bf_series *series, bf_movement movement, const char **kernel) {
-    return bf_write_series_kernel(series, r->call->member->inputs, movement, &r->call->scratch, kernel, r->call->error);
+static bf_status write_kernel(const bf_reviewing *r, const bf_series *series, bf_movement movement,
+                              const char **kernel) {
+    return bf_write_series_kernel(series, r->call->member->inputs, movement, &r->call->scratch,
+                                  kernel, r->call->error);
 }
 
 static bool is_smooth(const bf_series *series) {
@@ -27,7 +29,9 @@ static bf_movement first_movement(const bf_reviewing *r) {
     if (r->call->member->spec.most_members > 1) {
         return BF_RETURNS;
     }
-    return is_smooth(r->series) ? BF_CURVES : r->series->dependence > FAINT_DEPENDENCE ? BF_WANDERS : BF_RETURNS;
+    return is_smooth(r->series)                       ? BF_CURVES
+           : r->series->dependence > FAINT_DEPENDENCE ? BF_WANDERS
+                                                      : BF_RETURNS;
 }
 
 static bf_status warn_of_clock(const bf_reviewing *r) {
@@ -37,7 +41,11 @@ static bf_status warn_of_clock(const bf_reviewing *r) {
     if (!has_offsets || time->type != BF_COLUMN_DATE || model->roles.inputs.zone.count > 0) {
         return BF_OK;
     }
-    return BF_WARN(r->call, "the times in '%s' have offsets from UTC, but cycles and steps ahead follow UTC, so they slip when the clocks change; name the clock, as in --zone Europe/Berlin", time->name);
+    return BF_WARN(
+        r->call,
+        "the times in '%s' have offsets from UTC, but cycles and steps ahead follow UTC, so they "
+        "slip when the clocks change; name the clock, as in --zone Europe/Berlin",
+        time->name);
 }
 
 static bf_status warn_of_aliases(const bf_reviewing *r) {
@@ -48,15 +56,20 @@ static bf_status warn_of_aliases(const bf_reviewing *r) {
     if (series->alias_count == 0) {
         return BF_OK;
     }
-    bf_expr_add_point(&text, call->member->inputs, &series->time, 1, &series->cycles->period, false, 5);
+    bf_expr_add_point(&text, call->member->inputs, &series->time, 1, &series->cycles->period, false,
+                      5);
     bf_text_add(&text, " may be an alias of ");
     for (size_t k = 0; k < series->alias_count; k++) {
         bf_text_add(&text, "%s", k > 0 ? " or " : "");
-        bf_expr_add_point(&text, call->member->inputs, &series->time, 1, &series->aliases[k].period, false, 5);
+        bf_expr_add_point(&text, call->member->inputs, &series->time, 1, &series->aliases[k].period,
+                          false, 5);
         bf_text_add(&text, " (%.0f%% likely)", 100 * series->aliases[k].probability);
     }
     BF_TRY(bf_text_finish(&text, &words, call->error));
-    return BF_WARN(call, "the period %s, which the rows' times can hardly tell from it; rows at other times of day would", words);
+    return BF_WARN(call,
+                   "the period %s, which the rows' times can hardly tell from it; rows at other "
+                   "times of day would",
+                   words);
 }
 
 bf_status bf_begin_series(bf_reviewing *r) {
@@ -73,7 +86,8 @@ bf_status bf_begin_series(bf_reviewing *r) {
     BF_TRY(warn_of_clock(r));
     BF_TRY(warn_of_aliases(r));
     r->table_warnings = r->call->model->warnings.count;
-    return bf_write_series_kernel(r->series, member->inputs, first_movement(r), &r->call->model->arena, &member->spec.kernel, r->call->error);
+    return bf_write_series_kernel(r->series, member->inputs, first_movement(r),
+                                  &r->call->model->arena, &member->spec.kernel, r->call->error);
 }
 
 bf_status bf_try_loose_cycle(bf_reviewing *r) {
@@ -84,10 +98,12 @@ bf_status bf_try_loose_cycle(bf_reviewing *r) {
     if (trial.loose_period == 0 || trial.cycle_count == BF_MOST_CYCLES) {
         return BF_OK;
     }
-    trial.cycles[trial.cycle_count++] = (bf_cycle){trial.loose_period, trial.spread, 1, .is_measured = true, .is_loose = true};
+    trial.cycles[trial.cycle_count++] =
+        (bf_cycle){trial.loose_period, trial.spread, 1, .is_measured = true, .is_loose = true};
     BF_TRY(write_kernel(r, &trial, first_movement(r), &variant.kernel));
     BF_TRY(bf_fit_variant(r, variant, &model));
-    if (model != NULL && bf_model_integrated_evidence(model) > bf_model_integrated_evidence(call->model) + PRICE_OF_A_CYCLE) {
+    if (model != NULL && bf_model_integrated_evidence(model) >
+                             bf_model_integrated_evidence(call->model) + PRICE_OF_A_CYCLE) {
         (*model->members)->review = call->member->review;
         bf_adopt_model(call, model);
         r->first.model = model;
@@ -98,9 +114,13 @@ bf_status bf_try_loose_cycle(bf_reviewing *r) {
     return BF_OK;
 }
 
-static bf_status add_structure(const bf_reviewing *r, const bf_series *series, bf_movement movement, bool is_logged, bf_structures *list) {
+static bf_status add_structure(const bf_reviewing *r, const bf_series *series, bf_movement movement,
+                               bool is_logged, bf_structures *list) {
     bf_structure *one = &list->items[list->count++];
-    *one = (bf_structure){.claim = movement == BF_STAYS_LEVEL ? BF_ONLY_NOISE : movement == BF_KEEPS_TO_A_LINE ? BF_STRAIGHT : BF_FLEXIBLE, .is_logged = is_logged};
+    *one = (bf_structure){.claim = movement == BF_STAYS_LEVEL       ? BF_ONLY_NOISE
+                                   : movement == BF_KEEPS_TO_A_LINE ? BF_STRAIGHT
+                                                                    : BF_FLEXIBLE,
+                          .is_logged = is_logged};
     return write_kernel(r, series, movement, &one->kernel);
 }
 
@@ -108,7 +128,8 @@ static bf_status add_structure(const bf_reviewing *r, const bf_series *series, b
  * plainly worse. The others take the log only where it is plainly better. */
 bf_status bf_list_series_structures(const bf_reviewing *r, bf_structures *list) {
     const bf_series *series = r->series;
-    double gain = bf_member_is_normal(r->call->member) ? series->log_gain / (double)series->rows : NAN;
+    double gain =
+        bf_member_is_normal(r->call->member) ? series->log_gain / (double)series->rows : NAN;
     bool is_logged = gain > DECISIVE_SCALE;
     list->count = 0;
     BF_TRY(add_structure(r, series, BF_WANDERS, gain > -DECISIVE_SCALE, list));

@@ -4,9 +4,9 @@
 #include "base/sort.h"
 #include "diagnose/departures.h"
 
-/* In log likelihood, beyond the log of the number of rows. A jump that is taken for a step no longer
- * widens the forecasts, so it must be far beyond what the series does by itself. */
-#define STEP_MARGIN TUNE("STEP", 12)
+/* In log likelihood, beyond the log of the number of rows. A jump that is taken for a step no
+ * longer widens the forecasts, so it must be far beyond what the series does by itself. */
+static const double STEP_MARGIN = 12;
 
 /* The share of the rows that may be outliers. More are the series' habit. */
 static const double MOST_OUTLIERS = 0.05;
@@ -84,11 +84,14 @@ static bf_status seek_break(bf_scout *s, bf_arena *arena, bool *has_found) {
     BF_TRY(bf_find_surprises(&s->whitener, s->residuals, arena, &surprises, s->call->error));
     suspects rows = find_suspects(s, surprises);
     double jump = is_new_step(s, rows.jump) ? gain_of(s, rows.jump, s->count) : 0;
-    double shift = rows.shift != rows.jump && is_new_step(s, rows.shift) ? gain_of(s, rows.shift, s->count) : 0;
+    double shift = rows.shift != rows.jump && is_new_step(s, rows.shift)
+                       ? gain_of(s, rows.shift, s->count)
+                       : 0;
     double outlier = gain_of(s, rows.outlier, rows.outlier + 1);
     *has_found = fmax(fmax(jump, shift), outlier) > log((double)s->count) + STEP_MARGIN;
     if (*has_found && outlier > fmax(jump, shift)) {
-        set_aside(s, rows.outlier, surprises.duals[rows.outlier] / surprises.precisions[rows.outlier]);
+        set_aside(s, rows.outlier,
+                  surprises.duals[rows.outlier] / surprises.precisions[rows.outlier]);
     } else if (*has_found) {
         s->steps[s->step_count++] = s->times[jump > shift ? rows.jump : rows.shift];
     }
@@ -96,7 +99,8 @@ static bf_status seek_break(bf_scout *s, bf_arena *arena, bool *has_found) {
 }
 
 /* Sets each row's error when it is left out, and that in sds of the usual one. */
-static bf_status measure_rows(const bf_scout *s, bf_arena *arena, double *errors, double *distances) {
+static bf_status measure_rows(const bf_scout *s, bf_arena *arena, double *errors,
+                              double *distances) {
     bf_surprises surprises;
     BF_TRY(bf_find_surprises(&s->whitener, s->residuals, arena, &surprises, s->call->error));
     double *sizes = surprises.innovations;
@@ -110,16 +114,19 @@ static bf_status measure_rows(const bf_scout *s, bf_arena *arena, double *errors
     double usual = SD_PER_MEDIAN * bf_select_number(sizes, s->count, s->count / 2);
     double least = LEAST_ERROR * bf_moments_scale(bf_moments_of(s->count, s->targets, NULL), false);
     for (size_t i = 0; i < s->count; i++) {
-        distances[i] = fabs(errors[i]) > least ? distances[i] / fmax(usual, fabs(distances[i]) / NO_SAY) : 0;
+        distances[i] =
+            fabs(errors[i]) > least ? distances[i] / fmax(usual, fabs(distances[i]) / NO_SAY) : 0;
     }
     return BF_OK;
 }
 
 /* A row that is set aside already misleads no neighbour. */
 static bool is_outlier(const bf_scout *s, const double *distances, size_t row) {
-    double far = TUNE("FAR", 1) * bf_outlying_distance((double)s->count) * (row + 1 == s->count ? PATIENCE_AT_THE_END : 1);
+    double far =
+        bf_outlying_distance((double)s->count) * (row + 1 == s->count ? PATIENCE_AT_THE_END : 1);
     bool is = fabs(distances[row]) > far;
-    for (size_t i = row - bf_min(row, NEIGHBORS); is && s->errors[row] == 0 && i < bf_min(s->count, row + NEIGHBORS + 1); i++) {
+    for (size_t i = row - bf_min(row, NEIGHBORS);
+         is && s->errors[row] == 0 && i < bf_min(s->count, row + NEIGHBORS + 1); i++) {
         is = s->errors[i] != 0 || fabs(distances[i]) <= fabs(distances[row]);
     }
     return is;
@@ -149,7 +156,8 @@ static bf_status judge_outliers(bf_scout *s, bf_arena *arena, bool *has_changed)
     return BF_OK;
 }
 
-static bf_status run_step(bf_scout *s, bf_status (*step)(bf_scout *, bf_arena *, bool *), bool *answer) {
+static bf_status run_step(bf_scout *s, bf_status (*step)(bf_scout *, bf_arena *, bool *),
+                          bool *answer) {
     bf_arena arena = {0};
     bf_status status = s->count >= FEWEST_ROWS ? step(s, &arena, answer) : BF_OK;
     bf_arena_free(&arena);

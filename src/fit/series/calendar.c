@@ -6,7 +6,7 @@
 
 /* In residual variances. With the price of the terms, chance pays the first in about one series of
  * fifty. The second is for a period that is only a guess among several. */
-#define FEE TUNE("FEE", 4.5)
+static const double FEE = 4.5;
 static const double FEE_OF_A_GUESS = 9;
 
 /* With fewer repeats a cycle cannot be told from a bend, and with fewer steps it is an alias. */
@@ -24,7 +24,8 @@ static void add_period(bf_scout *s, double period, double fee) {
     for (size_t k = 0; k < s->calendar_count; k++) {
         is_new &= fabs(s->calendar[k].period / period - 1) * s->series->span / period > 1;
     }
-    if (is_new && period >= FEWEST_STEPS * s->series->step && FEWEST_REPEATS * period <= s->series->span) {
+    if (is_new && period >= FEWEST_STEPS * s->series->step &&
+        FEWEST_REPEATS * period <= s->series->span) {
         s->calendar[s->calendar_count++] = (bf_calendar_period){.period = period, .fee = fee};
     }
 }
@@ -34,7 +35,11 @@ static void add_periods_of_numbers(bf_scout *s, const char *name) {
     static const struct {
         const char *name;
         double periods[2];
-    } UNITS[] = {{"year", {1}}, {"month", {12}}, {"week", {BF_YEAR_DAYS / 7}}, {"day", {7, BF_YEAR_DAYS}}, {"hour", {24, 168}}};
+    } UNITS[] = {{"year", {1}},
+                 {"month", {12}},
+                 {"week", {BF_YEAR_DAYS / 7}},
+                 {"day", {7, BF_YEAR_DAYS}},
+                 {"hour", {24, 168}}};
     static const double COUNTS[] = {12, 7, 24, 4};
     for (size_t k = 0; k < BF_LENGTH(UNITS); k++) {
         if (bf_are_same_name(name, UNITS[k].name)) {
@@ -66,8 +71,8 @@ void bf_list_calendar_periods(bf_scout *s) {
 }
 
 static bool has_dates(const bf_scout *s) {
-    return s->inputs.items[s->series->time].type == BF_COLUMN_DATE && bf_is_in_calendar(*s->clock) &&
-           bf_is_in_calendar(s->clock[s->count - 1]);
+    return s->inputs.items[s->series->time].type == BF_COLUMN_DATE &&
+           bf_is_in_calendar(*s->clock) && bf_is_in_calendar(s->clock[s->count - 1]);
 }
 
 /* A week of hours has too many harmonics for a kernel, however few its rows. */
@@ -75,7 +80,8 @@ bool bf_is_basis_cycle(const bf_scout *s, double period) {
     double steps = period / s->series->step;
     bool is_week = has_dates(s) && period == BF_WEEKDAY_TRANSFORM.period;
     bool is_long = s->count > MOST_ROWS_FOR_KERNELS;
-    return is_week ? is_long || steps > period : is_long && steps > BF_MONTH_TRANSFORM.level_count + 1.0;
+    return is_week ? is_long || steps > period
+                   : is_long && steps > BF_MONTH_TRANSFORM.level_count + 1.0;
 }
 
 bool bf_may_show_weekdays(const bf_scout *s) {
@@ -83,5 +89,6 @@ bool bf_may_show_weekdays(const bf_scout *s) {
 }
 
 bool bf_may_show_monthdays(const bf_scout *s) {
-    return bf_may_show_weekdays(s) && s->series->span >= FEWEST_MONTHS * BF_MONTHDAY_TRANSFORM.period;
+    return bf_may_show_weekdays(s) &&
+           s->series->span >= FEWEST_MONTHS * BF_MONTHDAY_TRANSFORM.period;
 }

@@ -7,11 +7,11 @@
 static const size_t HARMONICS[] = {1, 2, 4, 6};
 
 /* In log likelihood: the price of a harmonic, and what a period must gain beyond the log of the
- * number of frequencies. The sums of squares of real series pass the first margin too often by
- * chance. Uneven rows are mostly taken to find a period, and their noise is nearer to white. */
+ * number of frequencies. Real series pass a lower margin too often by chance, and then forecast
+ * worse. Uneven rows are mostly taken to find one period, and their noise is nearer to white. */
 static const double PRICE = 2.5;
-#define MARGIN TUNE("PMARGIN", 5)
-static const double MARGIN_OF_UNEVEN_ROWS = 2;
+static const double MARGIN = 9;
+static const double MARGIN_OF_UNEVEN_ROWS = 3;
 
 /* A candidate that falls so far short is not worth refining. */
 static const double HOPELESS = 4;
@@ -63,7 +63,8 @@ static void fill_waves(const bf_scout *s, double period, size_t harmonics) {
 static double gain_of(bf_scout *s, double period, size_t harmonics) {
     fill_waves(s, period, harmonics);
     double gain = bf_whitened_score(&s->whitener, bf_test_of(s, 2 * harmonics)) - s->score;
-    return gain * (1 - (double)(harmonics + 2) / (double)s->count) - PRICE * (double)(harmonics - 1);
+    return gain * (1 - (double)(harmonics + 2) / (double)s->count) -
+           PRICE * (double)(harmonics - 1);
 }
 
 static candidate try_period(bf_scout *s, double period) {
@@ -84,7 +85,8 @@ static candidate refine(bf_scout *s, candidate best) {
         double below = gain_of(s, span / (cycles - step), best.harmonics);
         double above = gain_of(s, span / (cycles + step), best.harmonics);
         double bend = 2 * best.gain - below - above;
-        double move = bend > 0 ? fmax(-3, fmin(3, (above - below) / (2 * bend))) : copysign(1, above - below);
+        double move =
+            bend > 0 ? fmax(-3, fmin(3, (above - below) / (2 * bend))) : copysign(1, above - below);
         candidate next = {span / (cycles + move * step), best.harmonics, 0};
         next.gain = gain_of(s, next.period, next.harmonics);
         step /= next.gain > best.gain + LEAST_GAIN && fabs(move) >= 1 ? 1 : 6;
@@ -96,7 +98,8 @@ static candidate refine(bf_scout *s, candidate best) {
 /* Tells whether a period is within so many cycles, over the span, of a harmonic of another. */
 static bool is_harmonic(const bf_scout *s, double period, double of, double cycles) {
     double harmonic = round(of / period);
-    return harmonic >= 1 && harmonic <= HIGHEST_HARMONIC && fabs(1 / period - harmonic / of) * s->series->span < cycles;
+    return harmonic >= 1 && harmonic <= HIGHEST_HARMONIC &&
+           fabs(1 / period - harmonic / of) * s->series->span < cycles;
 }
 
 /* A short span resolves little, so a side band reaches at most a quarter of the way to the next. */
@@ -116,7 +119,8 @@ static bool is_known(const bf_scout *s, double period) {
 }
 
 /* Also gives the number of frequencies that it searched. */
-static bf_status find_peaks(const bf_scout *s, const double *values, bool is_whitened, bf_peaks *peaks, double *frequencies) {
+static bf_status find_peaks(const bf_scout *s, const double *values, bool is_whitened,
+                            bf_peaks *peaks, double *frequencies) {
     bf_matrix times = bf_matrix_of((double *)s->clock, s->count, 1);
     bf_period_request request = {.inputs = times,
                                  .target = values,
@@ -158,7 +162,8 @@ static void weigh_aliases(bf_scout *s, const candidate *all, size_t count) {
     double total = 1;
     for (size_t k = 1; k < count && series->alias_count < BF_MOST_ALIASES; k++) {
         double odds = exp(all[k].gain - all->gain) * all[k].period / all->period;
-        if (odds > LEAST_PROBABILITY * total && !is_harmonic(s, all[k].period, all->period, 1) && !is_harmonic(s, all->period, all[k].period, 1)) {
+        if (odds > LEAST_PROBABILITY * total && !is_harmonic(s, all[k].period, all->period, 1) &&
+            !is_harmonic(s, all->period, all[k].period, 1)) {
             series->aliases[series->alias_count++] = (bf_alias){all[k].period, odds};
             total += odds;
         }
@@ -174,7 +179,8 @@ static void take(bf_scout *s, candidate best) {
     for (size_t k = 0; k < s->found_count; k++) {
         bf_found_period earlier = s->found[k];
         if (is_harmonic(s, earlier.period, best.period, 0.5)) {
-            best.harmonics = bf_max(best.harmonics, earlier.harmonics * (size_t)round(best.period / earlier.period));
+            best.harmonics = bf_max(
+                best.harmonics, earlier.harmonics * (size_t)round(best.period / earlier.period));
             s->series->alias_count *= k > 0;
         } else {
             s->found[kept++] = earlier;
@@ -189,8 +195,8 @@ static bool loses_to_calendar(bf_scout *s, candidate best, double bar) {
     bool loses = false;
     for (size_t k = 0; !loses && k < s->calendar_count; k++) {
         double period = s->calendar[k].period;
-        loses = !s->calendar[k].is_taken &&
-                (is_harmonic(s, best.period, period, 0.1) || try_period(s, period).gain > best.gain - bar);
+        loses = !s->calendar[k].is_taken && (is_harmonic(s, best.period, period, 0.1) ||
+                                             try_period(s, period).gain > best.gain - bar);
     }
     return loses;
 }
@@ -213,7 +219,8 @@ static bf_status seek(bf_scout *s, bf_arena *arena, bool *has_found) {
     BF_TRY(bf_find_surprises(&s->whitener, s->residuals, arena, &surprises, s->call->error));
     BF_TRY(find_peaks(s, s->residuals, false, &peaks[0], &frequencies));
     BF_TRY(find_peaks(s, surprises.innovations, true, &peaks[1], &frequencies));
-    double bar = log(frequencies) + (s->is_even ? MARGIN : MARGIN_OF_UNEVEN_ROWS);
+    double bar =
+        log(frequencies) + (s->is_even || s->found_count > 0 ? MARGIN : MARGIN_OF_UNEVEN_ROWS);
     note_loose_cycle(s, peaks);
     for (size_t k = 0; k < 2 * (size_t)BF_PEAK_COUNT; k++) {
         add_candidate(s, peaks[k % 2].periods[k / 2], bar, all, &count);

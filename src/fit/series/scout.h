@@ -1,5 +1,5 @@
-/* The state of a series' survey, which its steps share. Each step tests terms by least squares under
- * the whitener, which is then fitted anew to what they leave. */
+/* The state of a series' survey, which its steps share. Each step tests terms by least squares
+ * under the whitener, which is then fitted anew to what they leave. */
 #ifndef BF_FIT_SERIES_SCOUT_H
 #define BF_FIT_SERIES_SCOUT_H
 
@@ -68,7 +68,8 @@ static inline bf_matrix bf_test_of(const bf_scout *s, size_t columns) {
 /* Lists the periods that the time's type, name and spacing suggest. */
 void bf_list_calendar_periods(bf_scout *s);
 
-/* Tells whether a calendar cycle's fixed shape goes in the basis. In a kernel it would be costly. */
+/* Tells whether a calendar cycle's fixed shape goes in the basis. In a kernel it would be costly.
+ */
 bool bf_is_basis_cycle(const bf_scout *s, double period);
 
 /* Tell whether the rows can show an effect of that calendar term. */

@@ -1,5 +1,5 @@
-/* The automatic fit of a series. A quick survey finds its cycles, steps, outliers and the effects of
- * its other inputs. Every member has those, and the members differ in how the level moves: it
+/* The automatic fit of a series. A quick survey finds its cycles, steps, outliers and the effects
+ * of its other inputs. Every member has those, and the members differ in how the level moves: it
  * returns to a line, it wanders, or it curves smoothly. The past seldom shows which the future will
  * do, so their average forecasts better than the most probable. */
 #ifndef BF_FIT_SERIES_SERIES_H
@@ -32,7 +32,7 @@ typedef struct {
 typedef struct {
     size_t time;
     size_t rows;
-    double step;   /* the typical gap */
+    double step; /* the typical gap */
     double span;
     double change; /* the typical one from a row to the next, beyond the terms that were found */
     double spread; /* of the rows around those terms and a line */
@@ -68,10 +68,8 @@ typedef enum {
 bool bf_has_joint_term(const bf_series *series, const bf_inputs *inputs);
 
 /* Writes the kernel of a member whose level moves in that way. */
-bf_status bf_write_series_kernel(const bf_series *series, const bf_inputs *inputs, bf_movement movement,
-                                 bf_arena *arena, const char **kernel, bf_error *error);
-
-#include <stdlib.h>
-#define TUNE(name, value) (getenv(name) ? atof(getenv(name)) : (value))
+bf_status bf_write_series_kernel(const bf_series *series, const bf_inputs *inputs,
+                                 bf_movement movement, bf_arena *arena, const char **kernel,
+                                 bf_error *error);
 
 #endif

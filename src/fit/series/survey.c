@@ -3,9 +3,9 @@
 
 #include "base/sort.h"
 #include "fit/fit.h"
+#include "fit/review/review.h"
 #include "frame/complete.h"
 #include "likelihood/tilt.h"
-#include "fit/review/review.h"
 #include "select/spectrum/spacing.h"
 
 #include <string.h>
@@ -33,14 +33,15 @@ static const double LEAST_TARGET = 0.01;
 static bool may_be_series(const bf_call *call, const bf_fit_source *source, size_t time) {
     const bf_spec *spec = &call->member->spec;
     size_t rows = source->rows->census.kept;
-    return spec->is_automatic && spec->kernel_choice == BF_KERNEL_AUTO && !spec->has_groups && time != SIZE_MAX &&
-           bf_is_time(&call->member->inputs->items[time]) && source->part_count == 0 &&
-           source->rows->table->next == NULL && rows >= FEWEST_TIMES && rows <= MOST_ROWS &&
-           call->member->statistics.target.squares > 0;
+    return spec->is_automatic && spec->kernel_choice == BF_KERNEL_AUTO && !spec->has_groups &&
+           time != SIZE_MAX && bf_is_time(&call->member->inputs->items[time]) &&
+           source->part_count == 0 && source->rows->table->next == NULL && rows >= FEWEST_TIMES &&
+           rows <= MOST_ROWS && call->member->statistics.target.squares > 0;
 }
 
 /* Makes a copy of the inputs to which so many more can be added. */
-static bf_status copy_with_room(const bf_inputs *inputs, size_t more, bf_arena *arena, bf_inputs *copy, bf_error *error) {
+static bf_status copy_with_room(const bf_inputs *inputs, size_t more, bf_arena *arena,
+                                bf_inputs *copy, bf_error *error) {
     bf_input *items = NULL;
     BF_TRY(BF_NEW(arena, items, 2 * (inputs->count + more), error));
     memcpy(items, inputs->items, inputs->count * sizeof *items);
@@ -58,8 +59,10 @@ static bf_status read_rows(bf_scout *s, bf_rows *rows) {
     BF_TRY(bf_call_read_all(call, rows, &all));
     BF_TRY(bf_distinct_rows(&all, &call->scratch, &distinct, call->error));
     s->count = distinct.inputs.rows;
-    BF_TRY(bf_sort_order(bf_at(distinct.inputs, 0, s->series->time), s->count, &call->scratch, &order, call->error));
-    BF_TRY(bf_block_new(s->count, distinct.inputs.columns + CALENDAR_FORMS, &call->scratch, &s->rows, call->error));
+    BF_TRY(bf_sort_order(bf_at(distinct.inputs, 0, s->series->time), s->count, &call->scratch,
+                         &order, call->error));
+    BF_TRY(bf_block_new(s->count, distinct.inputs.columns + CALENDAR_FORMS, &call->scratch,
+                        &s->rows, call->error));
     bf_block narrow = s->rows;
     narrow.inputs.columns = distinct.inputs.columns;
     for (size_t i = 0; i < s->count; i++) {
@@ -77,22 +80,28 @@ static bf_status measure_spacing(bf_scout *s, bool *is_series) {
     const bf_member *member = s->call->member;
     const bf_input *time = &member->inputs->items[s->series->time];
     bf_gaps gaps;
-    BF_TRY(bf_measure_gaps(&(bf_sites){.inputs = s->rows.inputs}, s->series->time, 1, &gaps, s->call->error));
+    BF_TRY(bf_measure_gaps(&(bf_sites){.inputs = s->rows.inputs}, s->series->time, 1, &gaps,
+                           s->call->error));
     s->is_even = gaps.is_even;
     s->series->rows = s->count;
     s->series->step = gaps.median;
     s->series->span = s->times[s->count - 1] - *s->times;
-    *is_series = gaps.count + 1 >= FEWEST_TIMES && member->statistics.target.count <= MOST_ROWS_PER_TIME * (gaps.count + 1) &&
-                 (gaps.is_even || time->type == BF_COLUMN_DATE || time->is_named_as_time || bf_own_count(member->inputs) == 1);
+    *is_series = gaps.count + 1 >= FEWEST_TIMES &&
+                 member->statistics.target.count <= MOST_ROWS_PER_TIME * (gaps.count + 1) &&
+                 (gaps.is_even || time->type == BF_COLUMN_DATE || time->is_named_as_time ||
+                  bf_own_count(member->inputs) == 1);
     return BF_OK;
 }
 
 static bf_status derive_calendar(bf_scout *s) {
     bf_call *call = s->call;
-    BF_TRY(copy_with_room(call->member->inputs, CALENDAR_FORMS, &call->scratch, &s->inputs, call->error));
+    BF_TRY(copy_with_room(call->member->inputs, CALENDAR_FORMS, &call->scratch, &s->inputs,
+                          call->error));
     if (bf_may_show_weekdays(s)) {
-        BF_TRY(bf_inputs_derive(&s->inputs, s->series->time, &BF_WEEKDAY_TRANSFORM, NAN, &call->scratch, call->error));
-        BF_TRY(bf_inputs_derive(&s->inputs, s->series->time, &BF_MONTHDAY_TRANSFORM, NAN, &call->scratch, call->error));
+        BF_TRY(bf_inputs_derive(&s->inputs, s->series->time, &BF_WEEKDAY_TRANSFORM, NAN,
+                                &call->scratch, call->error));
+        BF_TRY(bf_inputs_derive(&s->inputs, s->series->time, &BF_MONTHDAY_TRANSFORM, NAN,
+                                &call->scratch, call->error));
     }
     s->inputs.prefers_logs = true;
     BF_TRY(bf_derive_inputs(&s->inputs, &s->rows, call->error));
@@ -108,11 +117,15 @@ static bf_status open_tests(bf_scout *s) {
     s->targets = gaps + s->count;
     s->residuals = s->targets + s->count;
     s->errors = s->residuals + s->count;
-    BF_TRY(bf_matrix_new(s->count, BF_MOST_TESTED_COLUMNS, &call->scratch, &s->tested, call->error));
-    BF_TRY(bf_whitener_new(s->count, gaps, BF_MOST_TESTED_COLUMNS, &call->scratch, &s->whitener, call->error));
+    BF_TRY(
+        bf_matrix_new(s->count, BF_MOST_TESTED_COLUMNS, &call->scratch, &s->tested, call->error));
+    BF_TRY(bf_whitener_new(s->count, gaps, BF_MOST_TESTED_COLUMNS, &call->scratch, &s->whitener,
+                           call->error));
     for (size_t i = 0; i < s->count; i++) {
         gaps[i] = i > 0 ? (s->times[i] - s->times[i - 1]) / s->series->step : 0;
-        s->targets[i] = bf_member_is_normal(member) ? s->rows.values[BF_TARGET][i] : bf_row_start(&member->likelihood, &s->rows, i);
+        s->targets[i] = bf_member_is_normal(member)
+                            ? s->rows.values[BF_TARGET][i]
+                            : bf_row_start(&member->likelihood, &s->rows, i);
         s->whitener.noises[i] = 1 / s->rows.values[BF_COUNT][i];
         *bf_at(s->tested, i, 0) = 1;
         *bf_at(s->tested, i, 1) = (s->times[i] - *s->times) / s->series->span - 0.5;
@@ -219,7 +232,8 @@ static void measure_movement(bf_scout *s) {
             before = i;
         }
     }
-    double least = BF_NEGLIGIBLE_NOISE * bf_moments_scale(bf_moments_of(s->count, s->targets, NULL), false);
+    double least =
+        BF_NEGLIGIBLE_NOISE * bf_moments_scale(bf_moments_of(s->count, s->targets, NULL), false);
     series->change = fmax(least, sqrt(changes.squares / changes.count));
     series->spread = fmax(least, sqrt(values.squares / values.count));
     series->dependence = s->score - score_under(s, BF_NO_WHITENING);
@@ -247,12 +261,15 @@ static void list_cycles(const bf_scout *s) {
     bf_series *series = s->series;
     bool has_drift = false;
     for (size_t k = 0; k < s->found_count; k++) {
-        series->cycles[series->cycle_count++] = (bf_cycle){s->found[k].period, s->found[k].size, 1, .is_measured = true};
+        series->cycles[series->cycle_count++] =
+            (bf_cycle){s->found[k].period, s->found[k].size, 1, .is_measured = true};
     }
-    for (const bf_calendar_period *one = s->calendar; one < s->calendar + s->calendar_count; one++) {
+    for (const bf_calendar_period *one = s->calendar; one < s->calendar + s->calendar_count;
+         one++) {
         bool is_in_basis = bf_is_basis_cycle(s, one->period);
         if (one->is_taken && !(is_in_basis && has_drift) && series->cycle_count < BF_MOST_CYCLES) {
-            series->cycles[series->cycle_count++] = (bf_cycle){one->period, one->size, share_seen(s, one->period), .is_in_basis = is_in_basis};
+            series->cycles[series->cycle_count++] = (bf_cycle){
+                one->period, one->size, share_seen(s, one->period), .is_in_basis = is_in_basis};
             has_drift = true;
         }
     }
@@ -266,9 +283,12 @@ static bf_status list_doubts(const bf_scout *s, double typical) {
         double target = s->rows.values[BF_TARGET][i];
         double error = s->errors[i];
         if (error != 0) {
-            double plain = s->series->log_gain > 0 ? fmax(target, LEAST_TARGET * typical) * expm1(-error / typical) : 0;
+            double plain = s->series->log_gain > 0
+                               ? fmax(target, LEAST_TARGET * typical) * expm1(-error / typical)
+                               : 0;
             BF_TRY(BF_MAKE_ROOM(&s->call->scratch, doubts->items, doubts->count, s->call->error));
-            doubts->items[doubts->count++] = (bf_doubt){s->times[i], fmax(fabs(error), fabs(plain))};
+            doubts->items[doubts->count++] =
+                (bf_doubt){s->times[i], fmax(fabs(error), fabs(plain))};
         }
     }
     return BF_OK;
@@ -314,14 +334,16 @@ static bf_status adopt_basis(const bf_scout *s, bf_rows *rows) {
     if (basis.term_count == 1 && member->resolved.basis.term_count == 1) {
         return BF_OK;
     }
-    BF_TRY(bf_basis_from_text(s->basis, member->inputs, true, &call->model->arena, &member->resolved.basis, call->error));
+    BF_TRY(bf_basis_from_text(s->basis, member->inputs, true, &call->model->arena,
+                              &member->resolved.basis, call->error));
     BF_TRY(bf_call_bind(call, call->model, rows->table, BF_TO_FIT, rows));
     return bf_fit_sum_rows_anew(call, rows);
 }
 
 static bf_status survey(bf_scout *s, bool *is_series) {
     const bf_member *member = s->call->member;
-    bool may_log = member->spec.chooses_warp && bf_member_is_normal(member) && !bf_is_warped(&member->likelihood);
+    bool may_log = member->spec.chooses_warp && bf_member_is_normal(member) &&
+                   !bf_is_warped(&member->likelihood);
     double typical = may_log ? bf_scale_of_warp(&s->rows).typical : 0;
     double as_table = -INFINITY;
     BF_TRY(derive_calendar(s));
@@ -329,7 +351,8 @@ static bf_status survey(bf_scout *s, bool *is_series) {
     bf_list_calendar_periods(s);
     choose_scale(s, typical);
     BF_TRY(find_terms(s));
-    if (bf_own_count(member->inputs) > 1 && !member->inputs->items[s->series->time].is_named_as_time) {
+    if (bf_own_count(member->inputs) > 1 &&
+        !member->inputs->items[s->series->time].is_named_as_time) {
         BF_TRY(score_as_table(s, &as_table));
     }
     *is_series = s->score - as_table > LEAST_GAIN + LEAST_GAIN_PER_ROW * (double)s->count;

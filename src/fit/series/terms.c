@@ -13,12 +13,14 @@ enum {
 /* The numbers of harmonics that are offered for a cycle. */
 static const size_t ORDERS[] = {1, 2, 3, 4, 6, 8, 11, 16};
 
-/* In residual variances: of a term, which chance alone gives 1; and of an effect that must be taken.
+/* In residual variances: of a term, which chance alone gives 1; and of an effect that must be
+ * taken.
  */
-#define PRICE TUNE("PRICE", 2)
+static const double PRICE = 2;
 static const double FEE_OF_A_GIVEN = -1e9;
 
-/* Likewise, for each effect of another input and for the days of the month, since there are many. */
+/* Likewise, for each effect of another input and for the days of the month, since there are many.
+ */
 static const double FEE_OF_AN_INPUT = 3;
 static const double FEE_OF_MONTHDAYS = 15;
 
@@ -45,11 +47,13 @@ typedef struct {
 static void add_form(const choice *c, const bf_transform *transform, bf_text *text) {
     const bf_scout *s = c->scout;
     size_t time = s->series->time;
-    bf_expr_add_input(text, &s->inputs, transform != NULL ? bf_find_derived(&s->inputs, time, transform) : time);
+    bf_expr_add_input(text, &s->inputs,
+                      transform != NULL ? bf_find_derived(&s->inputs, time, transform) : time);
 }
 
 /* Writes "name(t, key=value". */
-static void open_call(const choice *c, const char *name, const char *key, double value, bool is_place, bf_text *text) {
+static void open_call(const choice *c, const char *name, const char *key, double value,
+                      bool is_place, bf_text *text) {
     const bf_scout *s = c->scout;
     bf_expr_open_call(text, name, &s->inputs, &s->series->time, 1);
     bf_text_add(text, ", %s=", key);
@@ -66,7 +70,8 @@ static bf_status add_effect(choice *c, size_t terms, bool widens, double fee, bf
 }
 
 /* Offers a cycle's first harmonics, or with `by_weekday` how those differ between the days. */
-static bf_status offer_waves(choice *c, double period, size_t order, bool by_weekday, bool widens, double fee) {
+static bf_status offer_waves(choice *c, double period, size_t order, bool by_weekday, bool widens,
+                             double fee) {
     bf_text text = {.arena = &c->scout->call->scratch};
     if (by_weekday) {
         add_form(c, &BF_WEEKDAY_TRANSFORM, &text);
@@ -74,7 +79,8 @@ static bf_status offer_waves(choice *c, double period, size_t order, bool by_wee
     }
     open_call(c, "fourier", "period", period, false, &text);
     bf_text_add(&text, ", order=%zu)", order);
-    return add_effect(c, 2 * order * (by_weekday ? BF_WEEKDAY_TRANSFORM.level_count - 1 : 1), widens, fee, &text);
+    return add_effect(c, 2 * order * (by_weekday ? BF_WEEKDAY_TRANSFORM.level_count - 1 : 1),
+                      widens, fee, &text);
 }
 
 /* Offers more and more harmonics, up to `most`. */
@@ -85,7 +91,8 @@ static bf_status offer_orders(choice *c, double period, size_t most, bool by_wee
     return BF_OK;
 }
 
-/* Even rows cannot show the phase of a wave of two steps, which only a kernel's prior makes up for. */
+/* Even rows cannot show the phase of a wave of two steps, which only a kernel's prior makes up for.
+ */
 static size_t most_harmonics(const bf_scout *s, double period) {
     double half = fmin(1000, period / s->series->step / 2);
     return bf_is_basis_cycle(s, period) ? (size_t)ceil(half - 0.25) - 1 : (size_t)(half + 0.25);
@@ -123,7 +130,8 @@ static bf_status offer_givens(choice *c) {
     }
     for (size_t k = 0; k < s->found_count; k++) {
         c->found[k].first = c->offer.count;
-        BF_TRY(offer_waves(c, s->found[k].period, s->found[k].harmonics, false, false, FEE_OF_A_GIVEN));
+        BF_TRY(offer_waves(c, s->found[k].period, s->found[k].harmonics, false, false,
+                           FEE_OF_A_GIVEN));
         c->found[k].end = c->offer.count;
     }
     return BF_OK;
@@ -154,8 +162,10 @@ static void load_block(choice *c, size_t top) {
     const bf_scout *s = c->scout;
     size_t terms = c->basis.term_count;
     c->block.rows = bf_min(BF_BLOCK_ROWS, s->count - top);
-    bf_basis_values(&c->basis, c->centers, bf_rows_of(s->rows.inputs, top, c->block.rows), bf_columns(c->block, 0, terms));
-    bf_matrix_copy(bf_matrix_of(s->targets + top, c->block.rows, 1), bf_columns(c->block, terms, 1));
+    bf_basis_values(&c->basis, c->centers, bf_rows_of(s->rows.inputs, top, c->block.rows),
+                    bf_columns(c->block, 0, terms));
+    bf_matrix_copy(bf_matrix_of(s->targets + top, c->block.rows, 1),
+                   bf_columns(c->block, terms, 1));
 }
 
 static bf_status make_gram(choice *c, bf_arena *arena, bf_matrix *gram) {
@@ -164,7 +174,8 @@ static bf_status make_gram(choice *c, bf_arena *arena, bf_matrix *gram) {
     bf_whitener wide;
     BF_TRY(bf_whitener_new(s->count, s->whitener.gaps, columns, arena, &wide, s->call->error));
     BF_TRY(bf_matrix_new(columns, columns, arena, gram, s->call->error));
-    BF_TRY(bf_matrix_new(bf_min(s->count, BF_BLOCK_ROWS), columns, arena, &c->block, s->call->error));
+    BF_TRY(
+        bf_matrix_new(bf_min(s->count, BF_BLOCK_ROWS), columns, arena, &c->block, s->call->error));
     wide.values = s->whitener.values;
     wide.noises = s->whitener.noises;
     for (size_t top = 0; top < s->count; top += BF_BLOCK_ROWS) {
@@ -211,7 +222,8 @@ static void measure_run(const choice *c, run effects, bf_matrix weights, bf_mome
     const bf_column_group *last = &c->offer.groups[effects.end - 1];
     size_t first = c->offer.groups[effects.first].first;
     size_t count = last->first + last->count - first;
-    bf_multiply(1, bf_columns(c->block, first, count), BF_PLAIN, bf_rows_of(weights, first, count), BF_PLAIN, 0, bf_matrix_of(values, c->block.rows, 1));
+    bf_multiply(1, bf_columns(c->block, first, count), BF_PLAIN, bf_rows_of(weights, first, count),
+                BF_PLAIN, 0, bf_matrix_of(values, c->block.rows, 1));
     *moments = bf_moments_merge(*moments, bf_moments_of(c->block.rows, values, NULL));
 }
 
@@ -225,7 +237,8 @@ static void find_residuals(choice *c, bf_matrix weights) {
         }
         bf_matrix residuals = bf_matrix_of(s->residuals + top, c->block.rows, 1);
         bf_matrix_copy(bf_columns(c->block, weights.rows, 1), residuals);
-        bf_multiply(-1, bf_columns(c->block, 0, weights.rows), BF_PLAIN, weights, BF_PLAIN, 1, residuals);
+        bf_multiply(-1, bf_columns(c->block, 0, weights.rows), BF_PLAIN, weights, BF_PLAIN, 1,
+                    residuals);
         for (size_t k = 0; k < s->calendar_count; k++) {
             measure_run(c, c->calendar[k], weights, &calendar[k]);
             s->calendar[k].size = sqrt(calendar[k].squares / (double)s->count);
@@ -266,11 +279,12 @@ static bf_status write_basis(const choice *c) {
 static bf_status choose(choice *c, bf_arena *arena) {
     bf_scout *s = c->scout;
     bf_matrix gram;
-    bf_forward_selection selection = {.rows = (double)s->count,
-                                      .price = PRICE,
-                                      .most = bf_min(bf_min(MOST_TERMS, 2 * s->count / 3 + 1), MOST_CELLS / s->count),
-                                      .groups = c->offer.groups,
-                                      .group_count = c->offer.count};
+    bf_forward_selection selection = {
+        .rows = (double)s->count,
+        .price = PRICE,
+        .most = bf_min(bf_min(MOST_TERMS, 2 * s->count / 3 + 1), MOST_CELLS / s->count),
+        .groups = c->offer.groups,
+        .group_count = c->offer.count};
     BF_TRY(make_gram(c, arena, &gram));
     BF_TRY(bf_matrix_new(gram.rows, gram.rows, arena, &selection.gram, s->call->error));
     bf_matrix_copy(gram, selection.gram);

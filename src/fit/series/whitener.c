@@ -137,8 +137,9 @@ static bool try_values(bf_whitener *w, bf_matrix columns, bf_whitening values, d
 
 static void try_starts(bf_whitener *w, bf_matrix columns, double *best) {
     double span = log((double)w->count);
-    const bf_whitening starts[] = {{{span, -2, -3 * span}}, {{span, 2, -3 * span}}, {{1, 0, -8}},
-                                   {{span - 1, -4, -4}},    {{span - 1, 0, 4}},     {{span, -2 * span, -4 * span}}};
+    const bf_whitening starts[] = {
+        {{span, -2, -3 * span}}, {{span, 2, -3 * span}}, {{1, 0, -8}},
+        {{span - 1, -4, -4}},    {{span - 1, 0, 4}},     {{span, -2 * span, -4 * span}}};
     for (size_t k = 0; k < BF_LENGTH(starts); k++) {
         try_values(w, columns, starts[k], best);
     }
@@ -161,14 +162,16 @@ double bf_whitener_fit(bf_whitener *w, bf_matrix columns, bool is_thorough) {
     bf_matrix rows = bf_rows_of(columns, skipped, w->count - skipped);
     latest.gaps += skipped;
     latest.noises += skipped;
-    double best = isfinite(w->values.items[BF_LEVEL_NOISE]) ? bf_whitened_score(&latest, rows) : -INFINITY;
+    double best =
+        isfinite(w->values.items[BF_LEVEL_NOISE]) ? bf_whitened_score(&latest, rows) : -INFINITY;
     if (is_thorough || !isfinite(best)) {
         try_starts(&latest, rows, &best);
     }
     for (double step = FIRST_STEP; step >= LAST_STEP;) {
         bool has_moved = false;
         for (size_t k = BF_WHITENER_VALUES; k-- > 0;) {
-            has_moved |= climb(&latest, rows, k, step, &best) || climb(&latest, rows, k, -step, &best);
+            has_moved |=
+                climb(&latest, rows, k, step, &best) || climb(&latest, rows, k, -step, &best);
         }
         step /= has_moved ? 1 : 2;
     }
@@ -183,7 +186,11 @@ bf_status bf_find_surprises(const bf_whitener *w, const double *residuals, bf_ar
     double work[BF_CHAIN_WORK * HEIGHT] = {0};
     coefficients c;
     bf_chain chain = chain_of(w->values, 1, &c);
-    bf_chain_steps run = {.count = count, .gaps = w->gaps, .features = ONE_FEATURE, .noises = w->noises, .targets = residuals};
+    bf_chain_steps run = {.count = count,
+                          .gaps = w->gaps,
+                          .features = ONE_FEATURE,
+                          .noises = w->noises,
+                          .targets = residuals};
     BF_TRY(BF_NEW(arena, run.gains, count * (HEIGHT + 4), error));
     run.variances = run.gains + count * HEIGHT;
     run.innovations = run.variances + count;
@@ -191,7 +198,8 @@ bf_status bf_find_surprises(const bf_whitener *w, const double *residuals, bf_ar
     bf_simd()->chain_filter(&chain, &run, state, NULL, work);
     memset(state, 0, sizeof state);
     for (size_t i = count; i-- > 0;) {
-        bf_simd()->chain_smooth(&chain, &run, i, state, &found->precisions[i], &found->duals[i], work);
+        bf_simd()->chain_smooth(&chain, &run, i, state, &found->precisions[i], &found->duals[i],
+                                work);
         bf_simd()->chain_retreat(&chain, w->gaps[i], state, work);
         found->innovations[i] /= sqrt(run.variances[i]);
     }

@@ -1,8 +1,8 @@
 /* A quick stand-in for a series' kernel, under which terms can be tested by least squares. Near
  * rows are alike, so plain least squares would find cycles and steps in any random walk.
  *
- * It is noise of variance 1, plus exp(-gap / length) (rough + smooth (1 + gap / length)). That spans
- * white noise, a walk and a smooth curve, and its filter has two states. */
+ * It is noise of variance 1, plus exp(-gap / length) (rough + smooth (1 + gap / length)). That
+ * spans white noise, a walk and a smooth curve, and its filter has two states. */
 #ifndef BF_FIT_SERIES_WHITENER_H
 #define BF_FIT_SERIES_WHITENER_H
 

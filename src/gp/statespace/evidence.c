@@ -59,8 +59,8 @@ bf_status bf_run_new(const bf_timeline *line, size_t capacity, bf_arena *arena, 
     run->steps = (bf_chain_steps){.gaps = run->gaps,
                                   .features = run->features,
                                   .feature_stride = line->form.has_atoms ? width : 0,
-  .growths = run->growths,
- .noises = run->noises,
+                                  .growths = run->growths,
+                                  .noises = run->noises,
                                   .jitter = line->problem->jitter,
                                   .targets = run->targets,
                                   .gains = run->work + BF_CHAIN_WORK * chain->height,
@@ -103,10 +103,13 @@ void bf_run_load(bf_run *run, const bf_timeline *line, size_t first, size_t coun
 static bf_status check_origins(const bf_gp_problem *problem, bf_error *error) {
     const bf_kernel *kernel = problem->kernel;
     bf_matrix sites = problem->sites.inputs;
-    for (const bf_parameter *p = kernel->parameters; p < kernel->parameters + kernel->parameter_count; p++) {
-        if (p->kind == BF_PARAMETER_ORIGIN && bf_range_of(sites.rows, bf_at(sites, 0, p->column)).low < p->value) {
+    for (const bf_parameter *p = kernel->parameters;
+         p < kernel->parameters + kernel->parameter_count; p++) {
+        if (p->kind == BF_PARAMETER_ORIGIN &&
+            bf_range_of(sites.rows, bf_at(sites, 0, p->column)).low < p->value) {
             return BF_FAIL(error, BF_ERROR_USAGE,
-                           "the statespace solver needs brownian's origin at or before the first row; leave the origin out, or give --solver exact");
+                           "the statespace solver needs brownian's origin at or before the first "
+                           "row; leave the origin out, or give --solver exact");
         }
     }
     return BF_OK;

@@ -53,7 +53,7 @@ static bf_feature product_of(const bf_feature *a, const bf_feature *b) {
     bf_feature product = {.rate = plus(a->rate, b->rate),
                           .orders = a->orders + b->orders - 1,
                           .atom_count = a->atom_count + b->atom_count,
- .wanderer = a->wanderer != NULL ? a->wanderer : b->wanderer};
+                          .wanderer = a->wanderer != NULL ? a->wanderer : b->wanderer};
     for (size_t i = 0; i < a->orders; i++) {
         for (size_t j = 0; j < b->orders; j++) {
             product.polynomial[i + j] =
@@ -99,8 +99,9 @@ static bf_status append_wanderer(const expansion *e, const bf_kernel_node *leaf,
 /* cos(a - b) = cos a cos b + sin a sin b */
 static bf_status append_waves(const expansion *e, const bf_kernel_node *leaf, size_t d,
                               size_t harmonic, bf_tangent weight, feature_list *list) {
-    bf_atom wave = {BF_ATOM_COSINE, leaf->columns[d], bf_clock_form(e->kernel->inputs, leaf->columns[d]), bf_leaf_index(leaf, BF_PARAMETER_PERIOD, d),
-                    (double)harmonic};
+    bf_atom wave = {BF_ATOM_COSINE, leaf->columns[d],
+                    bf_clock_form(e->kernel->inputs, leaf->columns[d]),
+                    bf_leaf_index(leaf, BF_PARAMETER_PERIOD, d), (double)harmonic};
     BF_TRY(append_atom(e, list, weight, wave));
     wave.kind = BF_ATOM_SINE;
     return append_atom(e, list, weight, wave);
@@ -128,8 +129,9 @@ static bf_status append_levels(const expansion *e, const bf_kernel_node *leaf, s
     double slope = parameter == e->varied ? shared * (1 - shared) : 0;
     BF_TRY(append_constant(e, list, (bf_tangent){shared, slope}));
     for (size_t k = 0; k < e->kernel->inputs->items[leaf->columns[d]].levels.count; k++) {
-        BF_TRY(append_atom(e, list, (bf_tangent){1 - shared, -slope},
-                           (bf_atom){BF_ATOM_LEVEL, leaf->columns[d], leaf->columns[d], SIZE_MAX, (double)k}));
+        BF_TRY(append_atom(
+            e, list, (bf_tangent){1 - shared, -slope},
+            (bf_atom){BF_ATOM_LEVEL, leaf->columns[d], leaf->columns[d], SIZE_MAX, (double)k}));
     }
     return BF_OK;
 }

@@ -1,6 +1,7 @@
 /* A kernel in the form of simd/chain.h. Multiplied out, it is a sum over features of
  * phi(x) phi(x') exp(-rate gap) polynomial(gap). The Materns give the rates and polynomials. So
- * does brownian, whose coefficients grow with the age of the earlier point. All else has finite rank, and gives the features: waves, lines and the levels of categories. */
+ * does brownian, whose coefficients grow with the age of the earlier point. All else has finite
+ * rank, and gives the features: waves, lines and the levels of categories. */
 #ifndef BF_GP_STATESPACE_MARKOV_H
 #define BF_GP_STATESPACE_MARKOV_H
 
@@ -22,7 +23,7 @@ typedef enum {
 typedef struct {
     bf_atom_kind kind;
     size_t column;
-    size_t form; /* of that column, from which it takes its values */
+    size_t form;      /* of that column, from which it takes its values */
     size_t parameter; /* its period or center; SIZE_MAX for a level */
     double number;    /* the harmonic or the level */
 } bf_atom;

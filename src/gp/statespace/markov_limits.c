@@ -81,16 +81,16 @@ static extent extent_of_leaf(const bf_kernel *kernel, const bf_kernel_node *leaf
 }
 
 static extent extent_of_sum(extent a, extent b) {
-    return (extent){a.features + b.features, a.states + b.states, bf_max(a.orders, b.orders),
+    return (extent){a.features + b.features,  a.states + b.states,    bf_max(a.orders, b.orders),
                     bf_max(a.atoms, b.atoms), a.wanders || b.wanders, a.is_tangled || b.is_tangled};
 }
 
 static extent extent_of_product(extent a, extent b) {
     bool tangles = (a.wanders && (b.wanders || b.orders > 1)) || (b.wanders && a.orders > 1);
-    return (extent){a.features * b.features,
-                    a.states * b.features + a.features * (b.states - b.features),
-                    a.orders + b.orders - 1, a.atoms + b.atoms, a.wanders || b.wanders,
-                    a.is_tangled || b.is_tangled || tangles};
+    return (extent){
+        a.features * b.features, a.states * b.features + a.features * (b.states - b.features),
+        a.orders + b.orders - 1, a.atoms + b.atoms,
+        a.wanders || b.wanders,  a.is_tangled || b.is_tangled || tangles};
 }
 
 static extent extent_of(const bf_kernel *kernel, const bf_kernel_node *node, const double *values) {

@@ -102,11 +102,13 @@ static void set_vectors(bf_probe *probe, const bf_evaluator *view, size_t i, dou
             bool counts = is_whole || has_summand(view->root, form->features[w].summand);
             double own = counts ? seen[w] : 0;
             double moving = counts ? speed * features[w] : 0;
-            double higher = j + 1 < form->features[w].orders ? chain->weights[above + w] * growths[above + w] : 0;
-            double rise = growths[top + w] * (own + chain->rates[w] * moving) + gains[top + w] * form->unit * moving;
+            double higher = j + 1 < form->features[w].orders
+                                ? chain->weights[above + w] * growths[above + w]
+                                : 0;
+            double rise = growths[top + w] * (own + chain->rates[w] * moving) +
+                          gains[top + w] * form->unit * moving;
             probe->h[top + w] = j == 0 ? own - chain->rates[w] * moving : j == 1 ? moving : 0;
-            probe->b[top + w] =
-                chain->weights[top + w] * rise - higher * moving;
+            probe->b[top + w] = chain->weights[top + w] * rise - higher * moving;
         }
     }
 }

@@ -112,7 +112,7 @@ typedef struct {
     size_t next; /* the first step after the point */
     double *h;
     double *b;
-    double *growths; /* and then their slopes */
+    double *growths;   /* and then their slopes */
     double *cross;     /* c = b - G h */
     double *corrected; /* h - N c */
     /* h and c carried to the steps on either side, and then those times G and N. */

@@ -310,6 +310,7 @@ bf_status bf_average_hyperparameters(bf_subsample *sample, const bf_optimum *mod
     bf_averaging_effort effort = bf_subsample_size(sample) > BF_FULL_AVERAGING_SITES
                                      ? BF_REDUCED_AVERAGING
                                      : BF_FULL_AVERAGING;
+    effort = sample->estimation->spec->is_series ? BF_SERIES_AVERAGING : effort;
     size_t most = effort.from_prior + effort.around_mode + effort.adapted;
     sampler s = {.sample = sample,
                  .size = sample->objective.count,

@@ -27,7 +27,7 @@ typedef struct {
     size_t count;
 } optima;
 
-static bool is_series(const bf_hyperparameters *h) {
+static bool has_rival_modes(const bf_hyperparameters *h) {
     const bf_inputs *inputs = h->problem->kernel->inputs;
     bool found = bf_inputs_count_numbers(inputs) == 1;
     for (size_t p = 0; p < h->problem->kernel->parameter_count; p++) {
@@ -39,13 +39,17 @@ static bool is_series(const bf_hyperparameters *h) {
 /* Returns how many of the best starts to climb. */
 static size_t climbs_for(const bf_subsample *sample) {
     const bf_hyperparameters *h = sample->hyperparameters;
+    if (sample->estimation->spec->is_series) {
+        return 1; /* its survey has set the priors near the mode */
+    }
     if (sample->estimation->start_size > 0) {
         return sample->estimation->start_noise > 0 ? 1 : BF_CLIMBS_WITH_FRESH_NOISE;
     }
     if (h->problem->kernel->summands > 1 || bf_node_is_change(h->problem->kernel->root)) {
         return BF_CLIMBS_OF_A_SUM;
     }
-    return is_series(h) || bf_subsample_size(sample) < BF_TINY_SAMPLE ? BF_CLIMBS_OF_A_SERIES : 1;
+    return has_rival_modes(h) || bf_subsample_size(sample) < BF_TINY_SAMPLE ? BF_CLIMBS_OF_A_SERIES
+                                                                            : 1;
 }
 
 /* Drops the optima that are far behind, or that reached the same mode as a better one. */
@@ -161,7 +165,7 @@ static bf_status climb_sample(bf_subsample *sample, bool may_try_short, bf_arena
 }
 
 static size_t first_size(const bf_hyperparameters *h) {
-    size_t size = is_series(h) ? BF_SERIES_SAMPLE : BF_FIRST_SAMPLE;
+    size_t size = has_rival_modes(h) ? BF_SERIES_SAMPLE : BF_FIRST_SAMPLE;
     return bf_size_worth_sampling(h->problem, bf_max(size, BF_SITES_PER_HYPERPARAMETER * h->count));
 }
 

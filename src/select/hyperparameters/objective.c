@@ -136,6 +136,9 @@ bf_status bf_with_subsample(const bf_estimation *estimation, bf_hyperparameters 
 }
 
 double bf_final_tolerance(const bf_subsample *sample) {
+    if (sample->estimation->spec->is_series) {
+        return BF_SERIES_GAIN;
+    }
     if (bf_subsample_size(sample) < BF_CHEAP_STEP_SITES) {
         return BF_CHEAP_STEP_GAIN;
     }
