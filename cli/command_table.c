@@ -6,7 +6,7 @@
 #define POINTS_HELP "POINTS is a table, - for standard input, or else --at, --grid or --ahead."
 
 static const command COMMANDS[] = {
-    {"fit", "DATA [-o MODEL]", 1, 1, "fit summary saves json read",
+    {"fit", "DATA [-o MODEL]", 1, 1, "fit like summary saves json read",
      "Fit a model, print what was found, and save it if asked.",
      "DATA is a table as delimited text, gzip or xlsx, or - for standard input.", run_fit},
     {"predict", "MODEL POINTS [-o FILE]", 1, 2, "predict only points ahead prefix writes read",
@@ -44,7 +44,9 @@ static const command COMMANDS[] = {
      run_update},
     {"merge", "MODEL... -o MODEL", 1, SIZE_MAX, "merge summary saves json",
      "Combine linear models, or sparse GPs, that were fitted to different rows.",
-     "They need the same resolved basis and settings, which fit --like ensures.", run_merge},
+     "They need the same resolved basis and settings, which fit --like ensures. Models that were "
+     "fitted with --by join their levels.",
+     run_merge},
     {"report", "MODEL... -o FILE.html", 1, SIZE_MAX, "report only summary compare writes read",
      "Write a page of what a model has found, with pictures and checks.",
      "The page needs no network and no other file. Given several models, it compares them.",
@@ -66,7 +68,7 @@ static const option OWN_OPTIONS[] = {
     {"picture", "FILE.svg", "", "backtest", "Draw the errors and the coverage by step.", false},
     {"only", "LEVEL", "", "only", "Of a model that was fitted with --by, take this level's alone.",
      false},
-    {"like", "MODEL", "", "fit",
+    {"like", "MODEL", "", "like",
      "Take the columns and settings from this linear model or sparse GP, to merge with it.", false},
     {"at", "x=1,z=2", "", "points", "One point. Repeat it for more.", false},
     {"grid", "x=0:10:200", "", "points",

@@ -282,6 +282,19 @@ void session_warn_of_reading(const session *s, const table_reader *reader) {
     }
 }
 
+void session_warn_of_zone(const session *s, const table_reader *reader) {
+    bool has_zones = false;
+    for (size_t j = 0; j < reader->layout.column_count; j++) {
+        has_zones |= reader->formats[j].has_zones;
+    }
+    if (session_value(s, "zone") != NULL && !has_zones) {
+        session_warn(s,
+                     "%s: the times name no zone, so they count as UTC; if they are on the local "
+                     "clock already, leave --zone out",
+                     reader->label);
+    }
+}
+
 bf_status session_print_summary(session *s, bool is_text_wanted) {
     if (session_value(s, "json") != NULL) {
         char *json = NULL;

@@ -88,6 +88,9 @@ void session_warn(const session *s, const char *format, ...) BF_PRINTF(2);
  * stream, the summary has them instead. */
 void session_warn_of_reading(const session *s, const table_reader *reader);
 
+/* Warns if --zone would shift times that may be on its clock already. */
+void session_warn_of_zone(const session *s, const table_reader *reader);
+
 /* Prints s->summary, and its warnings. */
 bf_status session_print_summary(session *s, bool is_text_wanted);
 

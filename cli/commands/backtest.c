@@ -71,13 +71,11 @@ bf_status run_backtest(session *s) {
     BF_TRY(session_read(s, s->arguments.operands[0], NULL, &reader));
     BF_TRY(open_output(s, "output", &forecasts));
     BF_TRY(open_output(s, "picture", &picture));
-    if (session_value(s, "like") != NULL) {
-        return BF_FAIL(s->error, BF_ERROR_USAGE, "a backtest fits anew, so it takes no --like");
-    }
     session_show_progress(s);
     BF_TRY(session_name_file(
         s, reader, bf_backtest(reader->header, s->options, &s->summary, &s->table, s->error)));
     progress_clear(&s->progress);
+    session_warn_of_zone(s, reader);
     if (forecasts != NULL) {
         BF_TRY(write_table(s, s->table, forecasts));
     }

@@ -52,6 +52,7 @@ bf_status run_fit(session *s) {
                              like != NULL ? bf_fit_like(like, data, s->options, model, s->error)
                                           : bf_fit(data, s->options, model, s->error)));
     BF_TRY(save_and_print(s, *model, out));
+    session_warn_of_zone(s, reader);
     if (session_value(s, "json") == NULL && session_value(s, "quiet") == NULL) {
         print_text_plot(s);
     }

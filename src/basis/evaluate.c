@@ -34,25 +34,11 @@ static void bump_values(const bf_factor *bump, bf_matrix points, double *values)
     memcpy(values, squares, points.rows * sizeof(double));
 }
 
-/* Exact at multiples of a half turn, so that a wave that the sampling cancels is really 0. */
-static double sine_of_turns(double turns) {
-    double halves = round(2 * turns);
-    double sine = sin(M_PI * (2 * turns - halves));
-    return fmod(halves, 2) == 0 ? sine : -sine;
-}
-
 static double factor_at(const bf_factor *factor, double x) {
     if (factor->kind == BF_FACTOR_LOG) {
         return log(x);
     }
-    if (factor->kind == BF_FACTOR_SQRT) {
-        return sqrt(x);
-    }
-    if (factor->kind == BF_FACTOR_STEP) {
-        return x >= *factor->center;
-    }
-    double turns = factor->harmonic * fmod(x, factor->period) / factor->period;
-    return sine_of_turns(factor->kind == BF_FACTOR_SINE ? turns : turns + 0.25);
+    return factor->kind == BF_FACTOR_SQRT ? sqrt(x) : x >= *factor->center;
 }
 
 void bf_factor_values(const bf_factor *factor, bf_matrix points, double *values) {
@@ -61,6 +47,9 @@ void bf_factor_values(const bf_factor *factor, bf_matrix points, double *values)
         memcpy(values, x, points.rows * sizeof(double));
     } else if (factor->kind == BF_FACTOR_BUMP) {
         bump_values(factor, points, values);
+    } else if (factor->kind == BF_FACTOR_SINE || factor->kind == BF_FACTOR_COSINE) {
+        double phase = factor->kind == BF_FACTOR_COSINE ? 0.25 : 0;
+        bf_simd()->harmonic(points.rows, x, factor->period, factor->harmonic, phase, values);
     } else {
         for (size_t i = 0; i < points.rows; i++) {
             values[i] = factor_at(factor, x[i]);

@@ -144,6 +144,8 @@ struct bf_solver {
 
     /* Only for a dense solver. Returns K^-1 (r - H mode) at the latest finite value. */
     double *(*solved_residuals)(const bf_evidence *evidence);
+    /* Only for a solver that runs along one input. Returns the trend's mode at that value. */
+    const double *(*trend_weights)(const bf_evidence *evidence);
 
     /* ---- The posterior ---- */
 

@@ -340,6 +340,7 @@ static const bf_noise_roughness BF_NOISE_ROUGHNESSES[] = {
 /* Rows times frequencies, beyond which a fast Fourier transform pays. Its grid has at least so many
  * cells for each frequency, which keeps the aliases of the grid faint. */
 #define BF_MOST_DIRECT_WORK 1e8
+#define BF_MOST_ROUGH_DIRECT_WORK 1e6
 #define BF_GRID_CELLS_PER_FREQUENCY 3
 
 /* Degrees of the polynomial trends that are removed first. Along the column itself a higher one

@@ -4,6 +4,8 @@
 
 #include "simd/vector.h"
 
+#include <math.h>
+
 static void multiply(size_t count, double scale, const double *a, const double *b, double *out) {
     size_t i = 0;
     for (; i + LANES <= count; i += LANES) {
@@ -23,6 +25,21 @@ static void add_scaled(size_t count, double scale, const double *x, double *y) {
         vec sum =
             multiply_add(vec_of(scale), load_some(x + i, count - i), load_some(y + i, count - i));
         store_some(y + i, count - i, sum);
+    }
+}
+
+/* Whole periods are taken off exactly, and then half turns. So the result is exactly 0 at those,
+ * and a wave that the sampling cancels is really 0. */
+static void harmonic(size_t count, const double *x, double period, double number, double phase,
+                     double *out) {
+    for (size_t i = 0; i < count; i += LANES) {
+        vec at = load_some(x + i, count - i);
+        vec rest = -product_minus(vec_round(at / vec_of(period)), vec_of(period), at);
+        vec halves = vec_of(2) * (vec_of(number) * rest / vec_of(period) + vec_of(phase));
+        vec whole = vec_round(halves);
+        vec odd = whole - vec_of(2) * vec_round(vec_of(0.5) * whole);
+        vec sign = vec_of(1) - vec_of(2) * odd * odd;
+        store_some(out + i, count - i, sign * SLEEF(sin, u10)(vec_of(M_PI) * (halves - whole)));
     }
 }
 

@@ -9,7 +9,11 @@ static const double LONGEST_GAP = 1e20;
 static const double LEAST_VARIANCE = 1e-14; /* of the prior's */
 
 enum {
-    PLAIN_BATCH = 128
+    PLAIN_BATCH = 128,
+    /* Many targets are filtered side by side, so many at a time, if the state is no larger. */
+    BUNDLE = 32,
+    MOST_BUNDLED_STATES = 128,
+    FEWEST_BUNDLED = 8 /* of targets, and of sites, to be worth the change of layout */
 };
 
 typedef struct {
@@ -362,15 +366,92 @@ DEFINE_PLAIN_FILTER(1)
 DEFINE_PLAIN_FILTER(2)
 DEFINE_PLAIN_FILTER(3)
 
+/* The means of some targets, a row for each of the state's entries. */
+typedef struct {
+    vec rows[MOST_BUNDLED_STATES][BUNDLE / LANES];
+    size_t first;
+    size_t count;
+} bundle;
+
+#define EACH_LANE_GROUP(g) for (size_t g = 0; (g) < BUNDLE / LANES; (g)++) // NOLINT: a name
+
+/* m = A m */
+INLINE void advance_bundle(const bf_chain *c, const transition *t, bundle *b) {
+    for (size_t j = 0, own = 0; j < c->orders; j++) {
+        for (size_t w = 0; w < c->widths[j]; w++, own++) {
+            for (size_t k = j + 1, higher = own + c->widths[j]; k < c->orders && w < c->widths[k];
+                 higher += c->widths[k++]) {
+                EACH_LANE_GROUP(g) {
+                    b->rows[own][g] += vec_of(t->powers[k - j]) * b->rows[higher][g];
+                }
+            }
+            EACH_LANE_GROUP(g) {
+                b->rows[own][g] *= vec_of(t->decay[w]);
+            }
+        }
+    }
+}
+
+/* Takes site i, whose gain is known, into the means. */
+INLINE void update_bundle(const bf_chain *c, const bf_chain_steps *run, size_t i, bundle *b) {
+    const double *h = run->features + i * run->feature_stride;
+    vec innovations[BUNDLE / LANES] = {0};
+    memcpy(innovations, run->targets + i * c->targets + b->first, b->count * sizeof(double));
+    for (size_t w = 0; w < c->widths[0]; w++) {
+        EACH_LANE_GROUP(g) {
+            innovations[g] = multiply_add(vec_of(-h[w]), b->rows[w][g], innovations[g]);
+        }
+    }
+    EACH_STATE(c, index, w, place) {
+        vec gain = vec_of(run->gains[i * c->height + place]);
+        EACH_LANE_GROUP(g) {
+            b->rows[index][g] = multiply_add(gain, innovations[g], b->rows[index][g]);
+        }
+    }
+    memcpy(run->innovations + i * c->targets + b->first, innovations, b->count * sizeof(double));
+}
+
+/* The means' part of filter_sites, after that has found the gains. */
+static void filter_bundles(const bf_chain *c, const bf_chain_steps *run, double *state,
+                           double *work) {
+    bundle b;
+    for (b.first = 0; b.first < c->targets; b.first += BUNDLE) {
+        double *means = state + (c->size + b.first) * c->height;
+        b.count = c->targets - b.first < BUNDLE ? c->targets - b.first : BUNDLE;
+        EACH_STATE(c, index, w, place) {
+            for (size_t k = 0; k < BUNDLE; k++) {
+                b.rows[index][k / LANES][k % LANES] =
+                    k < b.count ? means[k * c->height + place] : 0;
+            }
+        }
+        for (size_t i = 0; i < run->count; i++) {
+            transition t = transition_over(c, run->gaps[i], work);
+            advance_bundle(c, &t, &b);
+            update_bundle(c, run, i, &b);
+        }
+        EACH_STATE(c, index, w, place) {
+            for (size_t k = 0; k < b.count; k++) {
+                means[k * c->height + place] = b.rows[index][k / LANES][k % LANES];
+            }
+        }
+    }
+}
+
 static void chain_filter(const bf_chain *given, const bf_chain_steps *run, double *state,
                          const bf_chain_tangent *d, double *work) {
-    const bf_chain c = *given;
+    bf_chain c = *given;
+    bool is_bundled = d == NULL && c.targets >= FEWEST_BUNDLED && run->count >= FEWEST_BUNDLED &&
+                      c.size <= MOST_BUNDLED_STATES;
+    c.targets = is_bundled ? 0 : c.targets;
     if (c.widths[0] == 1 && c.orders <= 3 && run->growths == NULL) {
         (c.orders == 1   ? filter_order_1
          : c.orders == 2 ? filter_order_2
                          : filter_order_3)(&c, run, state, d, work);
     } else {
         filter_sites(&c, run, state, d, work);
+    }
+    if (is_bundled) {
+        filter_bundles(given, run, state, work);
     }
 }
 

@@ -45,6 +45,7 @@ const bf_simd_loops TABLE_OF(PATH) = {
     .chain_move = chain_move,
     .multiply = multiply,
     .add_scaled = add_scaled,
+    .harmonic = harmonic,
     .dot = dot,
     .range = range,
     .dd_shift = dd_shift,

@@ -127,6 +127,9 @@ typedef struct {
     void (*multiply)(size_t count, double scale, const double *a, const double *b, double *out);
     /* y += scale x */
     void (*add_scaled)(size_t count, double scale, const double *x, double *y);
+    /* out = sin(2 pi (number x / period + phase)), for a whole number */
+    void (*harmonic)(size_t count, const double *x, double period, double number, double phase,
+                     double *out);
     /* For j in turn, over `count` rows: column j of b becomes w[j] (scale times itself, plus w[k]
      * times column k for each k < j), where w is row j of the size x size `rows`. */
     void (*substitute)(size_t count, size_t size, double scale, const double *rows, double *b,

@@ -19,6 +19,7 @@ typedef struct {
     bool needs_order;     /* they differ between those orders */
     bool has_order;       /* some of its dates could not be read without one */
     bool is_clock;
+    bool has_zones;
     bool has_offsets;       /* from UTC, which show that it keeps to some zone's clock */
     int assumed_year;       /* in which Jan-05 is a day; 0 if it is a month of 2005 */
     bool may_have_na_level; /* NA could well be one of its levels */

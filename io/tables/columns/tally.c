@@ -148,6 +148,7 @@ static bool tally_date(column_tally *tally, column_format *format, text_span tex
     tally->ordinals += date.is_ordinal;
     extend_paths(tally, &date);
     tally->with_zone += date.has_zone;
+    format->has_zones |= date.has_zone;
     format->has_offsets |= date.has_offset;
     tally->with_short_year += date.has_short_year;
     narrow_orders(format, &date);

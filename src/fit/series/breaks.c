@@ -8,6 +8,9 @@
  * longer widens the forecasts, so it must be far beyond what the series does by itself. */
 static const double STEP_MARGIN = 12;
 
+/* A break must also gain so many times what a usual large jump would. */
+static const double TIMES_THE_USUAL = 5;
+
 /* The share of the rows that may be outliers. More are the series' habit. */
 static const double MOST_OUTLIERS = 0.05;
 
@@ -24,6 +27,7 @@ static const double LEAST_ERROR = 1e-3;
 
 enum {
     FEWEST_ROWS = 12,
+    USUAL_JUMP_RANK = 10, /* from the largest; beyond those of a few steps and outliers */
     FEWEST_ROWS_BESIDE_A_STEP = 3,
     MOST_ROWS_TO_REFIT = 2000, /* beyond them, one step hardly moves the whitener */
     NEIGHBORS = 2              /* on each side, which an outlier makes look far off too */
@@ -79,6 +83,16 @@ static bool is_new_step(const bf_scout *s, size_t row) {
     return is_new;
 }
 
+/* Where large jumps are common, they are how the series moves, and none is a break. This overwrites
+ * the innovations. */
+static double gain_of_usual_jumps(const bf_scout *s, bf_surprises surprises) {
+    double *squares = surprises.innovations;
+    double variance = bf_simd()->dot(s->count, squares, squares) / (double)s->count;
+    bf_simd()->multiply(s->count, 1, squares, squares, squares);
+    return TIMES_THE_USUAL * bf_select_number(squares, s->count, s->count - USUAL_JUMP_RANK) /
+           variance / 2;
+}
+
 static bf_status seek_break(bf_scout *s, bf_arena *arena, bool *has_found) {
     bf_surprises surprises;
     BF_TRY(bf_find_surprises(&s->whitener, s->residuals, arena, &surprises, s->call->error));
@@ -88,7 +102,8 @@ static bf_status seek_break(bf_scout *s, bf_arena *arena, bool *has_found) {
                        ? gain_of(s, rows.shift, s->count)
                        : 0;
     double outlier = gain_of(s, rows.outlier, rows.outlier + 1);
-    *has_found = fmax(fmax(jump, shift), outlier) > log((double)s->count) + STEP_MARGIN;
+    double bar = fmax(log((double)s->count) + STEP_MARGIN, gain_of_usual_jumps(s, surprises));
+    *has_found = fmax(fmax(jump, shift), outlier) > bar;
     if (*has_found && outlier > fmax(jump, shift)) {
         set_aside(s, rows.outlier,
                   surprises.duals[rows.outlier] / surprises.precisions[rows.outlier]);

@@ -13,9 +13,6 @@ static const double FEE_OF_A_GUESS = 9;
 static const double FEWEST_REPEATS = 1.7;
 static const double FEWEST_STEPS = 1.9;
 
-/* Up to so many rows, an exact GP affords every cycle in its kernel. */
-static const size_t MOST_ROWS_FOR_KERNELS = 600;
-
 /* Each day of the month needs so many rows. */
 static const double FEWEST_MONTHS = 5;
 
@@ -79,7 +76,7 @@ static bool has_dates(const bf_scout *s) {
 bool bf_is_basis_cycle(const bf_scout *s, double period) {
     double steps = period / s->series->step;
     bool is_week = has_dates(s) && period == BF_WEEKDAY_TRANSFORM.period;
-    bool is_long = s->count > MOST_ROWS_FOR_KERNELS;
+    bool is_long = s->count > BF_MOST_SHORT_ROWS;
     return is_week ? is_long || steps > period
                    : is_long && steps > BF_MONTH_TRANSFORM.level_count + 1.0;
 }

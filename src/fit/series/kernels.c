@@ -6,8 +6,7 @@
 #include "common/calendar.h"
 
 enum {
-    DIGITS = 4,
-    DRIFTING_HARMONICS = 3
+    DIGITS = 4
 };
 
 /* A log-normal prior. Its median is a multiple of some scale. */
@@ -28,6 +27,11 @@ static const prior DRIFT = {0.5, 1};
 static const prior WALK = {0.5, 1};
 static const prior WANDERING_SLOPE = {5, 1};
 static const double STAGES_OF_A_SLOPE = 20;
+
+/* Departures that soon pass, in typical changes and in steps. A long series can tell them from its
+ * level, which would otherwise carry each of them far into the forecast. */
+static const prior PASSING_SIZE = {1, 1.5};
+static const prior PASSING_LENGTH = {4, 1};
 
 /* A cycle: its sd, in that of the survey's waves; its sharpness, where its phases are all seen and
  * where they are not; and the periods for which it keeps its shape, or its phase if it is loose. */
@@ -112,6 +116,12 @@ static void add_wandering_level(writer *w) {
     bf_text_add(&w->text, ")");
 }
 
+static void add_passing_departures(writer *w) {
+    open_leaf(w, " + ", "matern32");
+    add_prior(w, "sd", w->series->change, PASSING_SIZE);
+    close_with_length(w, w->series->step, PASSING_LENGTH);
+}
+
 /* Where an exact GP can afford it, the curve is a surface over all the inputs, whose interplay the
  * basis lacks. */
 static void add_curve(writer *w) {
@@ -126,15 +136,34 @@ static void add_curve(writer *w) {
     }
 }
 
-/* The first harmonics of a cycle whose fixed shape is in the basis. */
+static void close_with_harmonic(writer *w, const bf_cycle *cycle, size_t harmonic) {
+    add_duration(w, "period=", cycle->period / (double)harmonic, BF_EXACT_DIGITS);
+    bf_text_add(&w->text, ")");
+}
+
+/* The harmonics beyond the broad ones share one sd, of which the h-th has 1 / h. */
+static void add_sharp_waves(writer *w, const bf_cycle *cycle) {
+    bf_text_add(&w->text, " + constant(sd~lognormal(%s, %s)) * (",
+                bf_digits_of(DRIFT_SIZE.multiple * cycle->size, DIGITS).text,
+                bf_digits_of(DRIFT_SIZE.log_sd, DIGITS).text);
+    for (size_t h = BF_BROAD_HARMONICS + 1; h <= cycle->drifting; h++) {
+        open_leaf(w, h > BF_BROAD_HARMONICS + 1 ? " + " : "", "cosine");
+        bf_text_add(&w->text, ", sd=%s", bf_digits_of(1 / (double)h, DIGITS).text);
+        close_with_harmonic(w, cycle, h);
+    }
+    bf_text_add(&w->text, ")");
+}
+
+/* The drift of a cycle whose fixed shape is in the basis. */
 static void add_drifting_waves(writer *w, const bf_cycle *cycle) {
-    size_t count = (size_t)fmax(1, fmin(DRIFTING_HARMONICS, cycle->period / w->series->step / 2));
     bf_text_add(&w->text, "%s(", w->text.length > 0 ? " + " : "");
-    for (size_t h = 1; h <= count; h++) {
+    for (size_t h = 1; h <= bf_min(cycle->drifting, BF_BROAD_HARMONICS); h++) {
         open_leaf(w, h > 1 ? " + " : "", "cosine");
         add_prior(w, "sd", cycle->size / (double)h, DRIFT_SIZE);
-        add_duration(w, "period=", cycle->period / (double)h, BF_EXACT_DIGITS);
-        bf_text_add(&w->text, ")");
+        close_with_harmonic(w, cycle, h);
+    }
+    if (cycle->drifting > BF_BROAD_HARMONICS) {
+        add_sharp_waves(w, cycle);
     }
     bf_text_add(&w->text, ")");
     open_leaf(w, " * ", "matern12");
@@ -175,9 +204,12 @@ bf_status bf_write_series_kernel(const bf_series *series, const bf_inputs *input
         open_leaf(&w, " + ", "linear");
         bf_text_add(&w.text, ")");
     }
+    if (movement <= BF_WANDERS && series->rows > BF_MOST_SHORT_ROWS) {
+        add_passing_departures(&w);
+    }
     for (const bf_cycle *cycle = series->cycles; cycle < series->cycles + series->cycle_count;
          cycle++) {
-        if (cycle->is_in_basis) {
+        if (cycle->drifting > 0) {
             add_drifting_waves(&w, cycle);
         } else {
             add_cycle(&w, cycle, movement >= BF_CURVES);

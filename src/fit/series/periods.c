@@ -13,6 +13,10 @@ static const double PRICE = 2.5;
 static const double MARGIN = 9;
 static const double MARGIN_OF_UNEVEN_ROWS = 3;
 
+/* Beside a known cycle, a long series has many faint peaks, from holidays and the like. Another
+ * cycle must also take 6% off the variance, which is this gain for each row. */
+static const double LEAST_GAIN_PER_ROW = 0.03;
+
 /* A candidate that falls so far short is not worth refining. */
 static const double HOPELESS = 4;
 
@@ -129,6 +133,7 @@ static bf_status find_peaks(const bf_scout *s, const double *values, bool is_whi
                                  .low = NAN,
                                  .high = s->series->span / FEWEST_REPEATS,
                                  .has_harmonics = s->is_even,
+                                 .is_rough = s->is_even,
                                  .is_whitened = is_whitened};
     bf_reach_below_spacing(&request, FINEST_SHARE * s->series->step);
     *frequencies = s->series->span / request.spacing / 2;
@@ -201,9 +206,11 @@ static bool loses_to_calendar(bf_scout *s, candidate best, double bar) {
     return loses;
 }
 
+/* A long series that follows the calendar has such peaks from its holidays. */
 static void note_loose_cycle(bf_scout *s, const bf_peaks *peaks) {
+    bool may_have_one = s->is_even && !(s->has_calendar_terms && s->count > BF_MOST_SHORT_ROWS);
     s->series->loose_period = 0;
-    for (size_t k = BF_PEAK_COUNT; s->is_even && k-- > 0;) {
+    for (size_t k = BF_PEAK_COUNT; may_have_one && k-- > 0;) {
         if (peaks->is_clear[k] && !is_known(s, peaks->periods[k])) {
             s->series->loose_period = peaks->periods[k];
         }
@@ -221,6 +228,7 @@ static bf_status seek(bf_scout *s, bf_arena *arena, bool *has_found) {
     BF_TRY(find_peaks(s, surprises.innovations, true, &peaks[1], &frequencies));
     double bar =
         log(frequencies) + (s->is_even || s->found_count > 0 ? MARGIN : MARGIN_OF_UNEVEN_ROWS);
+    bar += s->found_count > 0 || s->has_calendar_terms ? LEAST_GAIN_PER_ROW * (double)s->count : 0;
     note_loose_cycle(s, peaks);
     for (size_t k = 0; k < 2 * (size_t)BF_PEAK_COUNT; k++) {
         add_candidate(s, peaks[k % 2].periods[k / 2], bar, all, &count);

@@ -87,6 +87,11 @@ bf_status bf_choose_series_terms(bf_scout *s, bool uses_time);
 /* Seeks one more period in the residuals, and sets *has_found if there is one. */
 bf_status bf_seek_period(bf_scout *s, bool *has_found);
 
+/* ---- cycles.c ---- */
+
+/* Gives the series the cycles that need a kernel. */
+bf_status bf_list_cycles(const bf_scout *s);
+
 /* ---- breaks.c ---- */
 
 /* Seeks one more step or far outlier, likewise. */

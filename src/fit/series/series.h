@@ -10,6 +10,8 @@
 enum {
     BF_MOST_CYCLES = 6,
     BF_MOST_ALIASES = 2,
+    BF_BROAD_HARMONICS = 3,   /* which drift by sds of their own */
+    BF_MOST_SHORT_ROWS = 600, /* an exact GP affords every cycle of such a series in its kernel */
     BF_MOST_JOINT_ROWS = 1000
 };
 
@@ -18,7 +20,7 @@ typedef struct {
     double size;      /* the sd of its values */
     double seen;      /* the share of its phases that have rows near them */
     bool is_measured; /* so that its period is only a start */
-    bool is_in_basis; /* but for its drift */
+    size_t drifting;  /* if its fixed shape is in the basis, the harmonics that drift; else 0 */
     bool is_loose;    /* it keeps its phase for only a few periods */
 } bf_cycle;
 

@@ -242,39 +242,6 @@ static void measure_movement(bf_scout *s) {
     series->smoothness = s->score - bf_whitener_fit(&rough, bf_test_of(s, 0), false);
 }
 
-/* Returns the share of a cycle outside the widest gap in its rows' phases, beyond one step. */
-static double share_seen(const bf_scout *s, double period) {
-    double *phases = bf_at(s->tested, 0, BF_LINE_COLUMNS);
-    for (size_t i = 0; i < s->count; i++) {
-        phases[i] = fmod(s->clock[i] - *s->clock + period, period);
-    }
-    bf_sort_numbers(phases, s->count);
-    double widest = period + *phases - phases[s->count - 1];
-    for (size_t i = 1; i < s->count; i++) {
-        widest = fmax(widest, phases[i] - phases[i - 1]);
-    }
-    return fmin(1, 1 - (widest - s->series->step) / period);
-}
-
-/* Of the cycles in the basis only the shortest repeats often enough to show a drift. */
-static void list_cycles(const bf_scout *s) {
-    bf_series *series = s->series;
-    bool has_drift = false;
-    for (size_t k = 0; k < s->found_count; k++) {
-        series->cycles[series->cycle_count++] =
-            (bf_cycle){s->found[k].period, s->found[k].size, 1, .is_measured = true};
-    }
-    for (const bf_calendar_period *one = s->calendar; one < s->calendar + s->calendar_count;
-         one++) {
-        bool is_in_basis = bf_is_basis_cycle(s, one->period);
-        if (one->is_taken && !(is_in_basis && has_drift) && series->cycle_count < BF_MOST_CYCLES) {
-            series->cycles[series->cycle_count++] = (bf_cycle){
-                one->period, one->size, share_seen(s, one->period), .is_in_basis = is_in_basis};
-            has_drift = true;
-        }
-    }
-}
-
 /* An outlier gets noise as large as its error, on the target's scale or the log's. */
 static bf_status list_doubts(const bf_scout *s, double typical) {
     bf_doubts *doubts = &s->series->doubts;
@@ -357,7 +324,7 @@ static bf_status survey(bf_scout *s, bool *is_series) {
     }
     *is_series = s->score - as_table > LEAST_GAIN + LEAST_GAIN_PER_ROW * (double)s->count;
     measure_movement(s);
-    list_cycles(s);
+    BF_TRY(bf_list_cycles(s));
     return list_doubts(s, typical);
 }
 

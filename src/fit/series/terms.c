@@ -5,13 +5,13 @@
 #include "linalg/cholesky.h"
 
 enum {
-    MOST_TERMS = 150,
+    MOST_TERMS = 300,
     MOST_CELLS = 1 << 24, /* rows times terms, which each member keeps */
-    MOST_WEEKDAY_HARMONICS = 6
+    MOST_WEEKDAY_HARMONICS = 16
 };
 
 /* The numbers of harmonics that are offered for a cycle. */
-static const size_t ORDERS[] = {1, 2, 3, 4, 6, 8, 11, 16};
+static const size_t ORDERS[] = {1, 2, 3, 4, 6, 8, 11, 16, 23};
 
 /* In residual variances: of a term, which chance alone gives 1; and of an effect that must be
  * taken.

@@ -40,6 +40,11 @@ static bf_status restore(const bf_gp *gp, bf_arena *arena, void **state, bf_erro
     return BF_OK;
 }
 
+static const double *trend_weights(const bf_evidence *evidence) {
+    bf_matrix update = bf_statespace_update(evidence);
+    return bf_at(update, 0, update.columns - 1);
+}
+
 /* A point may need a segment of the smoother run anew. */
 static double prediction_cost(const bf_gp *gp) {
     (void)gp;
@@ -64,6 +69,7 @@ const bf_solver BF_STATESPACE_SOLVER = {.name = "statespace",
                                         .value = bf_statespace_value,
                                         .derivatives = bf_statespace_derivatives,
                                         .leave_each_out = bf_statespace_leave_each_out,
+                                        .trend_weights = trend_weights,
                                         .condition = condition,
                                         .restore = restore,
                                         .prepare = bf_statespace_prepare,

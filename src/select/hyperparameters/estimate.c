@@ -4,6 +4,7 @@
 #include "select/hyperparameters/mode.h"
 #include "select/hyperparameters/refine.h"
 #include "select/hyperparameters/varying_noise.h"
+#include "select/hyperparameters/wide_trend.h"
 
 #include <math.h>
 
@@ -87,6 +88,8 @@ static bf_status estimate(bf_gp_problem *problem, const bf_estimation *estimatio
     if (estimation->observations != NULL) {
         BF_TRY(start_at_values(&h, scratch, &best, error));
         BF_TRY(bf_refine_with_observations(&h, estimation, scratch, &best, &result->sites, error));
+    } else if (h.count > 0 && bf_has_wide_trend(problem, estimation->spec)) {
+        BF_TRY(bf_find_mode_beside_trend(&h, estimation, scratch, &best, &result->sites, error));
     } else if (h.count > 0) {
         BF_TRY(bf_find_mode(&h, estimation, scratch, &best, &result->sites, error));
     }

@@ -18,6 +18,7 @@ typedef struct {
     double high;
     bool has_harmonics; /* then a peak may be a harmonic of a longer cycle */
     bool is_whitened;   /* then no frequency is expected to have more power than another */
+    bool is_rough;      /* then the caller refines the peaks, so that a coarser spectrum will do */
 } bf_period_request;
 
 /* Sets up a request for the periods of the sites' residuals, without bounds. A constant column has

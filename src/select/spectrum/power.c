@@ -141,7 +141,8 @@ bf_status bf_measure_spectrum(const bf_period_request *request, bf_arena *scratc
     s->count = (size_t)fmin((double)most, nyquist + 2.5);
     BF_TRY(BF_NEW(scratch, s->power, s->count, error));
     BF_TRY(BF_NEW(scratch, s->is_taken, s->count, error));
-    bool is_direct = (double)count * (double)s->count <= BF_MOST_DIRECT_WORK;
+    bool is_direct = (double)count * (double)s->count <=
+                     (request->is_rough ? BF_MOST_ROUGH_DIRECT_WORK : BF_MOST_DIRECT_WORK);
     if (!is_direct) {
         BF_TRY(new_grid(s->count, scratch, &g, error));
     }
