@@ -6,6 +6,7 @@ from bench import (
     accuracy,
     exact_gps,
     families,
+    forecasts,
     groups,
     large_gps,
     linear_models,
@@ -25,6 +26,7 @@ MODULES = (
     released,
     noise,
     groups,
+    forecasts,
     large_gps,
     families,
 )
@@ -45,6 +47,9 @@ SLOW = (
     "large_tables",
     "other_tables",
     "other_large_tables",
+    "competition",
+    "competition_development",
+    "rolling",
 )
 
 
