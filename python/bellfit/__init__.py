@@ -4,6 +4,7 @@
 and `bellfit.dask` fits and predicts by partition.
 """
 
+from bellfit._backtest import Backtest, backtest
 from bellfit._classifiers import BayesianLinearClassifier, GPClassifier
 from bellfit._files import load, read, save
 from bellfit._frame import Frame
@@ -18,6 +19,7 @@ from bellfit._warnings import BellfitWarning
 __version__: str = _lib.bf_version().decode()
 
 __all__ = [
+    "Backtest",
     "BayesianLinearClassifier",
     "BayesianLinearRegressor",
     "BellfitWarning",
@@ -27,6 +29,7 @@ __all__ = [
     "Gaussian",
     "Report",
     "Summary",
+    "backtest",
     "compare",
     "kernel_matrix",
     "load",

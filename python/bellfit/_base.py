@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, clone
 from sklearn.utils.validation import check_is_fitted
 
+from bellfit._columns import level_of
 from bellfit._fitted import Fitted
 from bellfit._frame import Frame
 from bellfit._gaussian import Gaussian
@@ -30,6 +31,7 @@ from bellfit._rows import DETAILS, ROLES, Rows, optional_columns, read_roles
 from bellfit._summary import Summary
 from bellfit._targets import Targets, split_target
 from bellfit._warnings import warn
+from bellfit._zones import choose_zone
 
 Self = TypeVar("Self", bound="Estimator")
 
@@ -113,13 +115,13 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _settings_for(self, rows: Rows) -> dict[str, Any]:
         """The options that the first rows decide."""
-        return {}
+        return {"zone": rows.zone}
 
     def _first_rows(self, X: Any, y: Any, **roles: Any) -> tuple[Rows, Layout]:
         settings = self._settings()
         columns = map(settings.get, ("offset", *ROLES, *DETAILS))
-        groups = settings["group"] or []
-        named = [*(name for name in columns if isinstance(name, str)), *groups]
+        groups = [*(settings["group"] or ()), *filter(None, [settings["by"]])]
+        named = [*(name for name in (*columns, settings["time"]) if isinstance(name, str)), *groups]
 
         def is_wanted(name: str) -> bool:
             if settings["inputs"] is not None or find_name(name, groups) is not None:
@@ -127,14 +129,15 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             return find_name(name, settings["ignore"] or ()) is None
 
         if is_path(X):
-            hints = {name: settings.get(name) for name in ("censored", "group", "threads")}
+            hints = {name: settings.get(name) for name in ("censored", "group", "by", "threads")}
             X = read_path(X, y, is_wanted, None, hints)
         reading = X.reading if isinstance(X, Frame) else ""
         naming = "kernel", "basis", "group_basis", "inputs", "ignore"
         expressions = str([*map(settings.get, naming), *named])
         X, y = split_target(X, y)
         inputs, layout = read_inputs(X, is_wanted, self._takes_gaps(), expressions, groups)
-        rows = replace(self._with_targets(inputs, y, (), roles), reading=reading)
+        zone = choose_zone(X, {*filter(is_wanted, inputs)}, settings, self._is_automatic())
+        rows = replace(self._with_targets(inputs, y, (), roles), reading=reading, zone=zone)
         for role in rows.roles:
             if settings.get(role) is not None:
                 raise ValueError(f"{role} and {ROLES[role][0]} do the same: give one")
@@ -177,7 +180,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         if not is_path(X):
             return X
         model = self._state().models[0]
-        used = [*model.inputs, *model.groups, model.column("offset") or "", *optional]
+        used = [*model.inputs, *model.labels, model.column("offset") or "", *optional]
         settings = {"threads": self.threads}
         return read_path(X, y, lambda name: find_name(name, used) is not None, model, settings)
 
@@ -214,12 +217,15 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         settings = {**self._settings(), **self._settings_for(rows)}
         return self._adopt(self._fit_rows(rows, layout, settings), warns=True)
 
-    def _update(self: Self, X: Any, y: Any, refit: bool, **roles: Any) -> Self:
+    def _updated(self, X: Any, y: Any, refit: bool, **roles: Any) -> Fitted:
         fitted, settings = self._state(), {"refit": refit, "threads": self.threads}
         tables = self._later_rows(X, y, **roles).for_models(fitted.models)
         pairs = zip(fitted.models, tables, strict=True)
         models = [model.update(columns, settings) for model, columns in pairs]
-        return self._adopt(Fitted(models, fitted.layout, fitted.is_matrix), warns=True)
+        return Fitted(models, fitted.layout, fitted.is_matrix)
+
+    def _update(self: Self, X: Any, y: Any, refit: bool, **roles: Any) -> Self:
+        return self._adopt(self._updated(X, y, refit, **roles), warns=True)
 
     def summary(self, level: float = 0.95) -> Any:
         """What was found, as a `Summary`; a list of them for several targets."""
@@ -236,13 +242,28 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         fitted = self._state()
         return [clone(self)._adopt(Fitted([model], fitted.layout)) for model in fitted.models]
 
-    def _number(self, field: str) -> Any:
+    @property
+    def levels_(self) -> list[str]:
+        """The levels of the column `by` that have a model, in sorted order."""
+        return list(self._state().models[0].fitted_levels)
+
+    def only(self: Self, level: object) -> Self:
+        """Of an estimator that was fitted with `by`, one level's own."""
         fitted = self._state()
+        models = [model.of_level(level_of(level, model.fitted_levels)) for model in fitted.models]
+        own: Self = clone(self).set_params(by=None, inputs=list(models[0].inputs), ignore=None)
+        return own._adopt(Fitted(models, fitted.layout, fitted.is_matrix))
+
+    def _one_state(self) -> Fitted:
+        return self._state().unsplit("this attribute", AttributeError)
+
+    def _number(self, field: str) -> Any:
+        fitted = self._one_state()
         values = np.array([model.usual_summary[field] for model in fitted.models], dtype=float)
         return values if fitted.is_matrix else float(values[0])
 
     def _field(self, name: str) -> Any:
-        return self._state().each(lambda model: model.usual_summary[name])
+        return self._one_state().each(lambda model: model.usual_summary[name])
 
     @property
     def family_(self) -> Any:
@@ -265,7 +286,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         return self._number("log_evidence_integrated")
 
     def _intercepts(self) -> int:
-        return int(self._state().models[0].option("no_intercept") != "true")
+        return int(self._one_state().models[0].option("no_intercept") != "true")
 
     @property
     def coef_names_(self) -> list[str]:
@@ -292,7 +313,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     @property
     def posterior_(self) -> Any:
         """A `Gaussian` with the mean and covariance of the coefficients, intercept first."""
-        return self._state().each(lambda model: Gaussian(*model.posterior()))
+        return self._one_state().each(lambda model: Gaussian(*model.posterior()))
 
     def _summaries(self) -> list[Summary]:
         return [model.usual_summary for model in self._state().models]

@@ -37,12 +37,15 @@ def names_several(marks: Array) -> bool:
 
 def warn_of_cautions(model: Model, marks: Sequence[Array]) -> None:
     """Once for each kind, given the results CAUTIONS."""
-    outside, between = marks
+    outside, between = np.nan_to_num(marks)  # a level without a model has NaN
     doubt = "so the intervals may not hold"
     if outside.any():
         name = first_marked(model, outside)
         place = f"{'the first ' if names_several(outside) else ''}in '{name}'"
-        cause = f"which ran from {range_text(model, name, 'to')}; that is extrapolation"
+        extent = (
+            "for their own level" if model.by else f"which ran from {range_text(model, name, 'to')}"
+        )
+        cause = f"{extent}; that is extrapolation"
         warn([f"{points_text(outside)} far outside the fitted rows, {place}, {cause}, {doubt}"])
     if between.any():
         name = first_marked(model, between)

@@ -41,7 +41,8 @@ class Classifier(ClassifierMixin, Predictor):  # type: ignore[misc]
         if len(target.levels) < 2:
             found = f"only one class, {target.levels[0]!r}" if target.levels else "no class"
             raise ValueError(f"a classifier needs two classes, but y has {found}")
-        return {"event": target.levels[np.argsort(labels_of(target.levels, rows.label_type))[1]]}
+        event = target.levels[np.argsort(labels_of(target.levels, rows.label_type))[1]]
+        return {**super()._settings_for(rows), "event": event}
 
     @property
     def classes_(self) -> NDArray[Any]:

@@ -1,5 +1,7 @@
 """The two classifiers. Their parameters are options of `bellfit fit --family binomial`."""
 
+from datetime import tzinfo
+
 from bellfit._base import GaussianProcess
 from bellfit._classification import Classifier
 from bellfit._random import RandomState
@@ -35,6 +37,9 @@ class GPClassifier(Classifier, GaussianProcess):
         ignore: Names = None,
         group: Names = None,
         group_basis: str | None = None,
+        by: str | None = None,
+        time: str | None = None,
+        zone: str | tzinfo | None = None,
         offset: str | None = None,
         count_column: str | None = None,
         link: str | None = None,
@@ -61,6 +66,9 @@ class GPClassifier(Classifier, GaussianProcess):
         self.ignore = ignore
         self.group = group
         self.group_basis = group_basis
+        self.by = by
+        self.time = time
+        self.zone = zone
         self.offset = offset
         self.count_column = count_column
         self.link = link
@@ -91,6 +99,9 @@ class BayesianLinearClassifier(Classifier):
         ignore: Names = None,
         group: Names = None,
         group_basis: str | None = None,
+        by: str | None = None,
+        time: str | None = None,
+        zone: str | tzinfo | None = None,
         offset: str | None = None,
         count_column: str | None = None,
         link: str | None = None,
@@ -108,6 +119,9 @@ class BayesianLinearClassifier(Classifier):
         self.ignore = ignore
         self.group = group
         self.group_basis = group_basis
+        self.by = by
+        self.time = time
+        self.zone = zone
         self.offset = offset
         self.count_column = count_column
         self.link = link

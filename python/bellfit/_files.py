@@ -81,8 +81,8 @@ def parameter_of(model: Model, name: str) -> Any:
 
 def load(path: AnyPath) -> Any:
     """The fitted estimator in a file: a classifier if one saved it, and else a regressor. An array
-    given to it must have the model's inputs, in order, then any groups, then any offset, then
-    any exposure or trials."""
+    given to it must have the model's inputs, in order, then any groups, then the column of
+    `by`, then any offset, then any exposure or trials."""
     model = Model.load(path)
     layout = Layout.of(model)
     kinds = CLASSIFIERS if layout.label_type and model.classes else REGRESSORS

@@ -39,6 +39,14 @@ class Fitted:
     def stacked(self, results: Sequence[Array], axis: int = -1) -> Array:
         return np.stack(results, axis) if self.is_matrix else results[0]
 
+    def unsplit(self, what: str, failure: type[Exception] = ValueError) -> "Fitted":
+        """Itself, unless it has a model for each level."""
+        if (by := self.models[0].by) is not None:
+            raise failure(
+                f"{what} needs one model, and this has one for each '{by}'; see only(level)"
+            )
+        return self
+
     def only(self, purpose: str) -> Model:
         if len(self.models) > 1:
             raise ValueError(f"to {purpose} takes a model of one target; each is in estimators_")

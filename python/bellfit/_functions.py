@@ -50,7 +50,8 @@ def compare(*models: Any, prior_probabilities: ArrayLike | None = None) -> Summa
 
 
 def merge(*models: Any) -> Any:
-    """The linear model of all the rows of linear models with the same resolved basis."""
+    """The linear model of all the rows of linear models with the same resolved basis; or, of
+    models that were fitted with `by`, one that has the levels of all."""
     parts = list(by_name(models).values())
     first = parts[0]._state()
     if any(len(part._state().models) != len(first.models) for part in parts):

@@ -52,7 +52,7 @@ class Layout:
     @classmethod
     def of(cls, model: Model) -> "Layout":
         sizes = [model.size_column] if model.size_column not in model.inputs else []
-        names = (*model.inputs, *model.groups, *filter(None, [model.column("offset"), *sizes]))
+        names = (*model.inputs, *model.labels, *filter(None, [model.column("offset"), *sizes]))
         origin = ORIGIN.fullmatch(model.origin)
         width, label_type = origin.groups("") if origin else ("", "")
         if width and set(names) <= set(numbered(int(width))):
@@ -66,7 +66,7 @@ class Layout:
             self.names == tuple(model.inputs) and not all(map(NUMBERED.fullmatch, self.names))
         )
         has_role = model.column("noise_column") in self.names or model.size_column in self.names
-        return is_plain and is_in_order and not has_role and not model.groups
+        return is_plain and is_in_order and not has_role and not model.labels
 
 
 def as_frame(X: Any) -> nw.DataFrame[Any] | None:
@@ -250,14 +250,14 @@ def read_points(
     X: Any, model: Model, layout: Layout, owner: str, takes_nan: bool, optional: OptionalColumns
 ) -> Columns:
     """The columns that the model reads, and any of its groups and of the optional ones."""
-    has_labels = bool(model.groups) or not set(model.inputs.values()) <= {"number"}
+    has_labels = bool(model.labels) or not set(model.inputs.values()) <= {"number"}
     given, labels = sources_of(X, layout.is_named or has_labels)
-    needed = [*model.inputs, *filter(None, [model.column("offset")])]
+    needed = [*model.inputs, *filter(None, [model.column("offset"), model.by])]
     sources = matched(given, labels, layout, needed, owner)
     columns = {}
     for name in (*needed, *optional, *model.groups):
         found = name if name in sources else find_name(name, set(sources) - set(needed))
-        if found is not None and name in model.groups:
+        if found is not None and name in model.labels:
             columns[name] = read_group(name, sources[found])
         elif found is not None:
             kind = model.inputs.get(name) or optional.get(name, "number")

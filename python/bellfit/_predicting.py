@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from bellfit._ahead import points_ahead
 from bellfit._base import Estimator
 from bellfit._cautions import CAUTIONS, warn_of_cautions, warn_of_rough_slopes
-from bellfit._columns import dates_of
 from bellfit._inputs import OptionalColumns
 from bellfit._native.library import Array
 from bellfit._native.model import AnyPath, Model
@@ -57,6 +57,7 @@ class Predictor(Estimator):
     def predict_components(self, X: Any, return_std: bool = False) -> Any:
         """The additive parts, a column each, as the summary's "components" describe them. Several
         targets give a list, since their parts may differ."""
+        self._state().unsplit("predict_components")
         table = self._table(X)
 
         def parts_of(model: Model) -> Any:
@@ -101,20 +102,15 @@ class Predictor(Estimator):
             [model.sample_weights(n_samples, own) for model, own in pairs], 1
         )
 
-    def ahead(self, steps: int, step: float | str | None = None) -> Any:
-        """For a model of one input: the X that continues it by the data's own step, or by a number
-        or a duration such as "6h"."""
-        model = self._state().models[0]
-        values = model.ahead(steps, None if step is None else text_of("step", step))
-        ((name, kind),) = model.inputs.items()
-        column = dates_of(values) if kind == "date" else values
-        names = self._fitted.layout.names
-        points = np.full((len(values), len(names)), None, column.dtype)  # NaN or NaT
-        if (size := model.size_column) in names:
-            points = points.astype(object) if kind == "date" else points
-            points[:, names.index(size)] = 1
-        points[:, names.index(name)] = column
-        return points
+    def ahead(self, steps: int, step: float | str | None = None, *, at: Any = None) -> Any:
+        """The X that continues a series by the data's own step, or by a number or a duration such
+        as "6h". Times are in UTC.
+
+        `at` is a dict or a frame of any other inputs' future values: one of each, or one for each
+        step. With it, or under `by`, which continues every level in turn, the result is a `Frame`.
+        """
+        fitted, size = self._state(), None if step is None else text_of("step", step)
+        return points_ahead(fitted.models[0], fitted.layout.names, steps, size, at)
 
     def leave_one_out(
         self,
@@ -152,7 +148,7 @@ class Predictor(Estimator):
         `ahead`, `step`, `draws`, `seed` and `loo_rows`. `at` also takes a dict of inputs, or a list
         of them, and `grid` a dict of (first, last, points).
         """
-        model = self._state().only("report")
+        model = self._state().unsplit("a report").only("report")
         if not isinstance(path, str | bytes | os.PathLike | None):
             raise TypeError("report takes a path first; give rows as report(X=X, y=y)")
         columns = None

@@ -12,7 +12,8 @@ from bellfit._columns import precise_dates_of
 from bellfit._frame import Frame
 from bellfit._inputs import find_name, name_list
 from bellfit._limits import cells_of
-from bellfit._native.io import IoOptions, io_lib, options_for
+from bellfit._native.io import IoOptions, options_for
+from bellfit._native.io_library import io_lib
 from bellfit._native.library import Handle, call, lib, texts, vocabulary_of, warning_text
 from bellfit._native.model import Model, path_bytes
 from bellfit._native.options import Settings

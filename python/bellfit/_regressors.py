@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from datetime import tzinfo
 
 from numpy.typing import ArrayLike
 
@@ -59,6 +60,9 @@ class GPRegressor(Regressor, GaussianProcess):
         ignore: Names = None,
         group: Names = None,
         group_basis: str | None = None,
+        by: str | None = None,
+        time: str | None = None,
+        zone: str | tzinfo | None = None,
         offset: str | None = None,
         noise_column: str | None = None,
         count_column: str | None = None,
@@ -97,6 +101,9 @@ class GPRegressor(Regressor, GaussianProcess):
         self.ignore = ignore
         self.group = group
         self.group_basis = group_basis
+        self.by = by
+        self.time = time
+        self.zone = zone
         self.offset = offset
         self.noise_column = noise_column
         self.count_column = count_column
@@ -131,6 +138,10 @@ class BayesianLinearRegressor(Regressor):
     group : one or more columns of X that label subjects, batches or sites, whose rows share a
         random departure. A point of a new group, or of none, gets the population's curve.
     group_basis : the terms whose coefficients also vary by group, such as "day".
+    by : a column of X for each of whose levels a separate model is fitted, such as a product.
+    time : the input that is time. By default the only date, or a number with a name such as "year".
+    zone : the clock that calendar terms, daily cycles and `ahead` follow, such as "Europe/Berlin".
+        By default UTC; in an automatic fit or one with calendar terms, a frame's own zone.
     offset, noise_column, count_column : columns of X with a known mean, sd or count of each row.
     family : "normal", "student", "poisson", "negbinomial", "binomial", "gamma", "beta" or "auto".
         Under a link, the coefficients and the offset are on its scale.
@@ -167,6 +178,9 @@ class BayesianLinearRegressor(Regressor):
         ignore: Names = None,
         group: Names = None,
         group_basis: str | None = None,
+        by: str | None = None,
+        time: str | None = None,
+        zone: str | tzinfo | None = None,
         offset: str | None = None,
         noise_column: str | None = None,
         count_column: str | None = None,
@@ -196,6 +210,9 @@ class BayesianLinearRegressor(Regressor):
         self.ignore = ignore
         self.group = group
         self.group_basis = group_basis
+        self.by = by
+        self.time = time
+        self.zone = zone
         self.offset = offset
         self.noise_column = noise_column
         self.count_column = count_column

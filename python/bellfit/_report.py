@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from bellfit._native.io import IoOptions, io_lib, options_for
+from bellfit._native.io import IoOptions, options_for
+from bellfit._native.io_library import io_lib
 from bellfit._native.library import OPTIONS, Handle, call, lib, pointer_array, vocabulary_of
 from bellfit._native.model import AnyPath, Model, path_bytes
 from bellfit._native.options import Settings, interruptible

@@ -102,6 +102,7 @@ class Rows:
     is_matrix: bool  # y had two dimensions
     reading: str = ""  # how their file was read, for bf_table_set_reading
     label_type: str = ""  # as a Layout has it
+    zone: str | None = None  # the clock that a fit of them follows
 
     def for_fit(self, target: str) -> tuple[Columns, dict[str, str]]:
         """The table of one target, and the options that name its parts."""

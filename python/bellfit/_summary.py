@@ -3,15 +3,25 @@
 import ctypes
 import html
 import json
-from typing import Any
+from typing import Any, TypeVar
 
 from bellfit._native.library import Handle, lib, warning_text
+
+Self = TypeVar("Self", bound="Summary")
 
 
 class Summary(dict[str, Any]):
     """The fields that the command prints under `--json`. It prints as the command's text."""
 
     text = ""
+
+    @classmethod
+    def of(cls: type[Self], handle: Handle) -> Self:
+        fields = Handle(lib.bf_free, lib.bf_summary_json, handle)
+        summary = cls(json.loads(ctypes.string_at(fields.address)))
+        summary.text = lib.bf_summary_text(handle).decode()
+        summary["warnings"] = [warning_text(one) for one in summary.get("warnings", ())]
+        return summary
 
     def __repr__(self) -> str:
         warnings = "".join(f"\nWarning: {one}" for one in self.get("warnings", ()))
@@ -25,9 +35,4 @@ class Summary(dict[str, Any]):
 
 
 def summary_from(function: Any, *arguments: object) -> Summary:
-    handle = Handle(lib.bf_summary_free, function, *arguments)
-    fields = Handle(lib.bf_free, lib.bf_summary_json, handle)
-    summary = Summary(json.loads(ctypes.string_at(fields.address)))
-    summary.text = lib.bf_summary_text(handle).decode()
-    summary["warnings"] = [warning_text(one) for one in summary.get("warnings", ())]
-    return summary
+    return Summary.of(Handle(lib.bf_summary_free, function, *arguments))

@@ -46,7 +46,7 @@ def axes_for(axes: Any, count: int, **layout: Any) -> list[Any]:
 def model_of(estimator: Any) -> Model:
     if not isinstance(estimator, Estimator):
         raise TypeError("only Bellfit's own regressors and classifiers can be drawn")
-    return estimator._state().only("draw")
+    return estimator._state().unsplit("a picture").only("draw")
 
 
 def choose_input(model: Model, along: str | None, result: str) -> str:

@@ -1,41 +1,17 @@
-"""The second library, libbellfit-io, which is loaded at its first use."""
+"""The options of the calls of libbellfit-io."""
 
-import ctypes
 import difflib
-import os
 from functools import cache
 
-from bellfit._native.library import PATH, Handle, call, encoded, forms_of, lib, load, vocabulary_of
+from bellfit._native.io_library import io_lib
+from bellfit._native.library import Handle, call, encoded, forms_of, lib, vocabulary_of
 from bellfit._native.options import Settings, is_given, text_of
-
-PROTOTYPES = {
-    "options_new": "p",
-    "options_free": "p>-",
-    "options_set": "ptt",
-    "options_set_progress": "ppp>-",
-    "option_describe": "ne>t",
-    "reader_open": "tppp",
-    "reader_open_bytes": "tntppp",
-    "reader_free": "p>-",
-    "reader_stream": "p>p",
-    "reader_read_all": "ppp",
-    "report": "ppnppp",
-    "save_text": "pt",
-}
 
 # The options of libbellfit that each call takes too.
 SHARED = {
-    "read": ("target", "censored", "group", "threads"),
+    "read": ("target", "censored", "group", "by", "threads"),
     "report": ("level", "seed", "loo_rows", "threads"),
 }
-
-
-@cache
-def io_lib() -> ctypes.CDLL:
-    """It lies beside libbellfit, with the same ending, such as .so.0."""
-    folder, name = os.path.split(PATH)
-    ending = name[name.index(".so") :] if ".so" in name else ".so"
-    return load(os.path.join(folder, f"libbellfit-io{ending}"), "bf_io_", PROTOTYPES)
 
 
 @cache

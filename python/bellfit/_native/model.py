@@ -72,6 +72,9 @@ class Model(Handle):
             for index, name in enumerate(texts(lib.bf_model_input_name, self))
         }
         self.groups = texts(lib.bf_model_group, self)
+        self.by = self.column("by")
+        # The columns that label rows, and are no inputs.
+        self.labels = [*self.groups, *filter(None, [self.by])]
         # A workspace needs the factor, which is too costly to make for a large model's mean alone.
         self.is_small: bool = lib.bf_model_kept_row_count(self) <= 1000
         self.idle_workspaces: list[Workspace] = []
@@ -106,6 +109,9 @@ class Model(Handle):
     def update(self, columns: Columns, settings: Settings) -> "Model":
         return self.made_by(lib.bf_update, self, Table(columns), settings=settings)
 
+    def of_level(self, level: str) -> "Model":
+        return Model(lib.bf_model_of_level, self, encoded(level))
+
     def check_reading(self, reading: str) -> None:
         call(lib.bf_model_check_reading, self, encoded(reading))
 
@@ -133,6 +139,18 @@ class Model(Handle):
     def size_column(self) -> str | None:
         """That of each row's exposure or trials."""
         return self.column("exposure") or self.column("trials")
+
+    @cached_property
+    def fitted_levels(self) -> list[str]:
+        """Those of the column `by` that have a model."""
+        levels = enumerate(texts(lib.bf_model_level, self))
+        return [one for k, one in levels if lib.bf_model_level_failure(self, k) is None]
+
+    @property
+    def time(self) -> str:
+        """The input that is time, or ""."""
+        name: bytes | None = lib.bf_model_input_name(self, lib.bf_model_time(self))
+        return (name or b"").decode()
 
     @property
     def family(self) -> str:
@@ -227,7 +245,7 @@ class Model(Handle):
 
     @cached_property
     def usual_summary(self) -> Summary:
-        return self.summary({})
+        return self.summary({"brief": True})
 
     def score(self, columns: Columns | None, settings: Settings) -> Summary:
         with interruptible(Options(settings)) as options:

@@ -11,6 +11,7 @@ from typing import Protocol, TypeVar
 import numpy as np
 
 from bellfit._gaussian import Gaussian
+from bellfit._native.io_library import io_lib
 from bellfit._native.library import Handle, call, encoded, lib
 
 Settings = Mapping[str, object]
@@ -49,6 +50,8 @@ class Options(Handle):
             if name == "prior" and isinstance(value, Gaussian):
                 mean, covariance = value.mean, value.covariance
                 call(lib.bf_options_set_prior, self, len(mean), mean.ctypes, covariance.ctypes)
+            elif name == "zone" and value is not None:
+                call(io_lib().bf_io_set_zone, self, encoded(text_of(name, value)))
             elif is_given(name, value):
                 call(lib.bf_options_set, self, encoded(name), encoded(text_of(name, value)))
 

@@ -20,6 +20,7 @@ from bellfit.dask._families import (
     check_family,
     outline_settings,
 )
+from bellfit.dask._levels import fit_levels
 from bellfit.dask._partitions import BRANCHES, has_usable_row, partitions_of, tree
 from bellfit.dask._sample import Sample, pooled, thinned
 
@@ -117,7 +118,8 @@ def fit_sample(
         sample = draw_sample(estimator, partitions, settings.get("seed") or 0, is_even)
         decided = {**settings, **estimator._settings_for(sample.rows)}
         outlining = Outlining.of(sample.rows, decided)
-        like = estimator._fit_rows(outlining(sample.rows), sample.layout, own_settings)
+        zone = {"zone": sample.rows.zone}
+        like = estimator._fit_rows(outlining(sample.rows), sample.layout, own_settings | zone)
         return like, outlining, decided
 
     if not needs_all:
@@ -155,6 +157,8 @@ def fit(estimator: Fit, X: Any, y: Any, sample_weight: Any = None, noise_sd: Any
     Dask arrays. A GP's kernel, noise and inducing points come from an even sample of the rows, and
     its posterior from them all. A linear model of another family than normal, or with censored
     rows, reads the partitions again at each step, so persist them if they fit in memory.
+
+    With `by`, any estimator gives the models of its own `fit`, and the workers share the levels.
     """
     if not isinstance(estimator, Estimator):
         raise TypeError(
@@ -164,12 +168,15 @@ def fit(estimator: Fit, X: Any, y: Any, sample_weight: Any = None, noise_sd: Any
     if y is None:
         raise ValueError("This estimator requires y to be passed, but the target y is None")
     settings = estimator._settings()
+    roles = {"sample_weight": sample_weight, "noise_sd": noise_sd}
+    partitions = partitions_of(X, settings["by"], y=y, **roles)
+    if settings["by"] is not None:
+        return estimator._adopt(fit_levels(estimator, partitions), warns=True)
     check_family(settings)
     if settings["group"] is not None:
         raise ValueError("a model with groups cannot be fitted by partition; use its own fit")
     if estimator._is_automatic() and settings["missing_inputs"] is None:
         settings["missing_inputs"] = "fill"  # which naming the solver would turn off
-    partitions = partitions_of(X, y=y, sample_weight=sample_weight, noise_sd=noise_sd)
     needs_all = learns_from_sample(settings, noise_sd)
     like, outlining, settings = fit_sample(estimator, partitions, settings, needs_all)
     warn_of_left_out(like.models[0])

@@ -46,7 +46,7 @@ def split_frame(frame: Any, sources: dict[str, Any], drops: list[str]) -> dict[s
     return {"X": frame.drop(columns=drops), **arguments}
 
 
-def frame_partitions(X: Any, arguments: dict[str, Any]) -> list[Any]:
+def frame_partitions(X: Any, arguments: dict[str, Any], by: str | None) -> list[Any]:
     """Series join the frame, since apart they could be partitioned in another way."""
     sources: dict[str, Any] = {}
     drops: list[str] = []
@@ -60,8 +60,9 @@ def frame_partitions(X: Any, arguments: dict[str, Any]) -> list[Any]:
             raise TypeError(f"beside a frame, {argument} must be a column's name or a Dask series")
         sources[argument] = given
         drops += given if isinstance(given, list) else [given]
-    if absent := [name for name in drops if name not in X.columns]:
+    if absent := [name for name in (*drops, *filter(None, [by])) if name not in X.columns]:
         raise ValueError(f"X has no column {absent[0]!r}; it has {list(X.columns)[:20]}")
+    X = X if by is None else X.shuffle(on=by)
     return [delayed(split_frame)(part, sources, drops) for part in X.to_delayed()]
 
 
@@ -92,9 +93,12 @@ def array_partitions(X: Any, arguments: dict[str, Any]) -> list[Any]:
     ]
 
 
-def partitions_of(X: Any, **arguments: Any) -> list[Any]:
-    """Delayed dicts of X and those arguments that are not None."""
+def partitions_of(X: Any, by: str | None, **arguments: Any) -> list[Any]:
+    """Delayed dicts of X and those arguments that are not None. Each level of a column `by` lies
+    within one."""
     given = {name: value for name, value in arguments.items() if value is not None}
     if is_frame(X):
-        return frame_partitions(X, given)
+        return frame_partitions(X, given, by)
+    if by is not None:
+        raise TypeError("with by, X must be a Dask data frame")
     return array_partitions(whole_rows(X, "X"), given)
