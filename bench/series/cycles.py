@@ -1,7 +1,8 @@
 """Usage: python -m bench.series.cycles COUNT
 
 Seeks the periods of so many light curves, and counts the cycles that are claimed in as many random
-walks. A period counts as found if its phase slips by under half a turn over the rows.
+walks and in noise. A period counts as found if its phase slips by under half a turn over the
+rows.
 """
 
 import json
@@ -54,7 +55,7 @@ def peak_period(rows: Any) -> float:
 
 def main() -> None:
     count = int(sys.argv[1])
-    found, found_by_peak, claimed = 0, 0, 0
+    found, found_by_peak, claimed, claimed_in_noise = 0, 0, 0, 0
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "rows.csv"
         for seed in range(count):
@@ -63,9 +64,12 @@ def main() -> None:
             found += abs(1 / own - 1 / period) * NIGHTS < 0.5
             found_by_peak += abs(1 / peak - 1 / period) * NIGHTS < 0.5
             claimed += bool(claimed_periods(random_walk(seed), path))
+            noise = np.random.default_rng([seed, 1]).normal(size=len(rows))
+            claimed_in_noise += bool(claimed_periods(rows.assign(y=noise), path))
     row("", "of", "Bellfit", "SciPy")
     row("light curves' periods found", str(count), str(found), str(found_by_peak))
     row("random walks given a cycle", str(count), str(claimed))
+    row("noise on those nights given one", str(count), str(claimed_in_noise))
 
 
 if __name__ == "__main__":

@@ -62,8 +62,8 @@ const char *bf_word_series_part(const bf_fitted_parts *fit, size_t index, bf_tex
         return "change";
     }
     if (period == BF_MONTHDAY_TRANSFORM.period) {
-        bf_text_add(text, "an effect of the day of the month in %s, strongest on day %zu",
-                    inputs->items[time].name, strongest_day(fit, term));
+        bf_text_add(text, "an effect of the day of the month, strongest on day %zu",
+                    strongest_day(fit, term));
     } else {
         bf_text_add(text, "a cycle in %s with a period of ", inputs->items[time].name);
         bf_expr_add_point(text, inputs, &time, 1, &period, false, 4);

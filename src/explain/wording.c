@@ -20,6 +20,9 @@ static const double BEND_SHARE = 0.5;
 /* A line is called straight if the other parts change its slope by less than this share. */
 static const double SLOPE_TOLERANCE = 0.1;
 
+/* In spans of the rows. They show nothing of a cycle's drift that is slower. */
+static const double LONGEST_SEEN_DRIFT = 10;
+
 static void add_parameter(const bf_fitted_parts *fit, bf_text *text, size_t index) {
     const bf_kernel *kernel = &fit->member->gp->kernel;
     const bf_parameter *parameter = &kernel->parameters[index];
@@ -159,6 +162,12 @@ static bool has_columns(const bf_kernel_node *node) {
     return node->column_count > 0 && !bf_node_is_category(node);
 }
 
+static bool shows_drift(const bf_fitted_parts *fit, const bf_kernel_node *drift) {
+    bf_range rows = fit->model->ranges[*drift->columns];
+    double length = fit->member->gp->problem.values[bf_leaf_index(drift, BF_PARAMETER_LENGTH, 0)];
+    return !(length > LONGEST_SEEN_DRIFT * (rows.high - rows.low));
+}
+
 static void word_cycle(const bf_fitted_parts *fit, const bf_kernel_node *term, bf_text *text) {
     const bf_kernel_node *cycle = bf_node_find(term, bf_node_is_cycle);
     const bf_kernel_node *drift = bf_node_find(term, bf_node_is_stationary);
@@ -168,7 +177,7 @@ static void word_cycle(const bf_fitted_parts *fit, const bf_kernel_node *term, b
         bf_text_add(text, ", whose size has a trend");
     }
     if (drift != NULL && term->kind == BF_EXPR_PRODUCT && drift->column_count == 1 &&
-        *drift->columns == *cycle->columns) {
+        *drift->columns == *cycle->columns && shows_drift(fit, drift)) {
         bf_text_add(text, ", whose shape drifts over about ");
         add_value(fit, text, drift, BF_PARAMETER_LENGTH);
     }

@@ -103,7 +103,7 @@ bf_status bf_average_members(bf_reviewing *r);
 /* ---- structures.c ---- */
 
 enum {
-    BF_MOST_STRUCTURES = 7
+    BF_MOST_STRUCTURES = 9
 };
 
 /* What a structure claims, from the least to the most. */

@@ -1,6 +1,8 @@
 /* The first fit of a series, and the members that join it. */
 #include "fit/review/review.h"
 
+#include "common/calendar.h"
+
 #include <string.h>
 
 /* In log likelihood. Below the first gain, near rows may not be alike at all. Above the second, the
@@ -72,6 +74,25 @@ static bf_status warn_of_aliases(const bf_reviewing *r) {
                    words);
 }
 
+static bf_status warn_of_unseen_cycle(const bf_reviewing *r) {
+    const bf_series *series = r->series;
+    double period = series->unseen_period;
+    bf_text term = {.arena = &r->call->scratch};
+    const char *words = NULL;
+    if (period == 0 || series->cycle_count > 0) {
+        return BF_OK;
+    }
+    const char *unit = period == 1 ? "day" : period == BF_YEAR_DAYS ? "year" : "week";
+    bf_expr_open_call(&term, "fourier", r->call->member->inputs, &series->time, 1);
+    bf_text_add(&term, ", period=");
+    bf_expr_add_point(&term, r->call->member->inputs, &series->time, 1, &period, false, 4);
+    BF_TRY(bf_text_finish(&term, &words, r->call->error));
+    return BF_WARN(r->call,
+                   "the rows are too few to show a cycle of a %s, so forecasts have none; if there "
+                   "is one, give rows from two %ss, or name it with --basis '%s)'",
+                   unit, unit, words);
+}
+
 bf_status bf_begin_series(bf_reviewing *r) {
     bf_member *member = r->call->member;
     BF_TRY(bf_survey_series(r->call, &r->source, &r->series));
@@ -85,6 +106,7 @@ bf_status bf_begin_series(bf_reviewing *r) {
     member->review.outlier_count = r->series->review.outlier_count;
     BF_TRY(warn_of_clock(r));
     BF_TRY(warn_of_aliases(r));
+    BF_TRY(warn_of_unseen_cycle(r));
     r->table_warnings = r->call->model->warnings.count;
     return bf_write_series_kernel(r->series, member->inputs, first_movement(r),
                                   &r->call->model->arena, &member->spec.kernel, r->call->error);
@@ -124,6 +146,17 @@ static bf_status add_structure(const bf_reviewing *r, const bf_series *series, b
     return write_kernel(r, series, movement, &one->kernel);
 }
 
+/* An alias shares its weight between two movements, as the likelier period does, and so seldom
+ * leads. */
+static bf_status add_alias(const bf_reviewing *r, const bf_series *series, double probability,
+                           bool is_logged, bf_structures *list) {
+    bf_movement other = series->dependence < FAINT_DEPENDENCE ? BF_STAYS_LEVEL : BF_WANDERS;
+    BF_TRY(add_structure(r, series, BF_RETURNS, is_logged, list));
+    BF_TRY(add_structure(r, series, other, is_logged, list));
+    list->items[list->count - 2].share = list->items[list->count - 1].share = probability / 2;
+    return BF_OK;
+}
+
 /* A level that wanders mostly does so by shares of itself, so it takes the log unless that is
  * plainly worse. The others take the log only where it is plainly better. */
 bf_status bf_list_series_structures(const bf_reviewing *r, bf_structures *list) {
@@ -146,8 +179,7 @@ bf_status bf_list_series_structures(const bf_reviewing *r, bf_structures *list) 
     for (size_t k = 0; k < series->alias_count; k++) {
         bf_series other = *series;
         other.cycles->period = series->aliases[k].period;
-        BF_TRY(add_structure(r, &other, BF_RETURNS, is_logged, list));
-        list->items[list->count - 1].share = series->aliases[k].probability;
+        BF_TRY(add_alias(r, &other, series->aliases[k].probability, is_logged, list));
     }
     return BF_OK;
 }

@@ -11,8 +11,9 @@ static const double STEP_MARGIN = 12;
 /* A break must also gain so many times what a usual large jump would. */
 static const double TIMES_THE_USUAL = 5;
 
-/* The share of the rows that may be outliers. More are the series' habit. */
-static const double MOST_OUTLIERS = 0.05;
+/* The share of the rows that may be outliers. The rest are the series' habit, which its intervals
+ * must hold. */
+static const double MOST_OUTLIERS = 0.025;
 
 /* The last row may be the start of a step, so it must be this much farther off than others. */
 static const double PATIENCE_AT_THE_END = 3;
@@ -151,17 +152,20 @@ static bf_status judge_outliers(bf_scout *s, bf_arena *arena, bool *has_changed)
     bf_review *review = &s->series->review;
     double *errors = NULL;
     double *distances = NULL;
-    double count = 0;
+    double *sizes = NULL;
     BF_TRY(BF_NEW(arena, errors, s->count, s->call->error));
     BF_TRY(BF_NEW(arena, distances, s->count, s->call->error));
+    BF_TRY(BF_NEW(arena, sizes, s->count, s->call->error));
     BF_TRY(measure_rows(s, arena, errors, distances));
     for (size_t i = 0; i < s->count; i++) {
         errors[i] = is_outlier(s, distances, i) ? errors[i] : 0;
-        count += errors[i] != 0;
+        sizes[i] = errors[i] != 0 ? fabs(distances[i]) : 0;
     }
+    size_t most = bf_max(2, (size_t)(MOST_OUTLIERS * (double)s->count));
+    double least = bf_select_number(sizes, s->count, s->count - most);
     review->outlier_count = 0;
     for (size_t i = 0; i < s->count; i++) {
-        double error = count <= fmax(2, MOST_OUTLIERS * (double)s->count) ? errors[i] : 0;
+        double error = fabs(distances[i]) >= least ? errors[i] : 0;
         *has_changed |= (error != 0) != (s->errors[i] != 0);
         set_aside(s, i, error);
         if (error != 0) {

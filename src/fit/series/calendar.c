@@ -13,6 +13,9 @@ static const double FEE_OF_A_GUESS = 9;
 static const double FEWEST_REPEATS = 1.7;
 static const double FEWEST_STEPS = 1.9;
 
+/* Of a calendar period. Rows that span less are not expected to show it. */
+static const double NOTABLE_SHARE = 0.4;
+
 /* Each day of the month needs so many rows. */
 static const double FEWEST_MONTHS = 5;
 
@@ -60,11 +63,17 @@ void bf_list_calendar_periods(bf_scout *s) {
         add_periods_of_numbers(s, time->name);
         return;
     }
+    double step = s->series->step;
     add_period(s, 1, FEE);
-    if (s->series->step <= 1) {
+    if (step <= 1) {
         add_period(s, 7, FEE);
     }
     add_period(s, BF_YEAR_DAYS, FEE);
+    double shortest = FEWEST_STEPS * step <= 1 ? 1 : step <= 1 ? 7 : BF_YEAR_DAYS;
+    if (s->calendar_count == 0 && s->is_even && FEWEST_STEPS * step <= shortest &&
+        s->series->span >= NOTABLE_SHARE * shortest) {
+        s->series->unseen_period = shortest;
+    }
 }
 
 static bool has_dates(const bf_scout *s) {

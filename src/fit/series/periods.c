@@ -4,18 +4,25 @@
 
 #include "select/spectrum/periodogram.h"
 
+#include <string.h>
+
 static const size_t HARMONICS[] = {1, 2, 4, 6};
 
 /* In log likelihood: the price of a harmonic, and what a period must gain beyond the log of the
  * number of frequencies. Real series pass a lower margin too often by chance, and then forecast
- * worse. Uneven rows are mostly taken to find one period, and their noise is nearer to white. */
+ * worse. Uneven rows are mostly taken to find one period, and noise passes theirs once in twenty.
+ */
 static const double PRICE = 2.5;
 static const double MARGIN = 9;
-static const double MARGIN_OF_UNEVEN_ROWS = 3;
+static const double MARGIN_OF_UNEVEN_ROWS = 4.5;
 
 /* Beside a known cycle, a long series has many faint peaks, from holidays and the like. Another
  * cycle must also take 6% off the variance, which is this gain for each row. */
 static const double LEAST_GAIN_PER_ROW = 0.03;
+
+/* Few cycles are weaker than their second harmonic, so twice a peak's period must gain this more.
+ */
+static const double PRICE_OF_DOUBLING = 3;
 
 /* A candidate that falls so far short is not worth refining. */
 static const double HOPELESS = 4;
@@ -140,6 +147,12 @@ static bf_status find_peaks(const bf_scout *s, const double *values, bool is_whi
     return bf_find_periods(&request, peaks, s->call->error);
 }
 
+/* Uneven rows are searched over a vast range, most of whose frequencies are unlikely. So each
+ * octave has an equal chance, and a frequency pays for the others in its own. */
+static double fee_of(const bf_scout *s, double period) {
+    return s->is_even ? 0 : log(s->series->span / period);
+}
+
 static void add_candidate(bf_scout *s, double period, double bar, candidate *all, size_t *count) {
     bool is_new = !is_known(s, period) && FEWEST_REPEATS * period <= s->series->span;
     for (size_t k = 0; k < *count; k++) {
@@ -149,10 +162,12 @@ static void add_candidate(bf_scout *s, double period, double bar, candidate *all
         return;
     }
     candidate own = try_period(s, period);
-    for (size_t refined = 0; own.gain > bar - HOPELESS && own.harmonics > refined;) {
+    double fee = fee_of(s, period);
+    for (size_t refined = 0; own.gain - fee > bar - HOPELESS && own.harmonics > refined;) {
         refined = own.harmonics;
         own = try_period(s, refine(s, own).period);
     }
+    own.gain -= fee;
     size_t place = (*count)++;
     for (; place > 0 && all[place - 1].gain < own.gain; place--) {
         all[place] = all[place - 1];
@@ -160,13 +175,22 @@ static void add_candidate(bf_scout *s, double period, double bar, candidate *all
     all[place] = own;
 }
 
-/* Of periods that fit about equally, the longer is the likelier, as under a prior that is even in
- * the log. Harmonics of the best are no aliases, since its kernel covers them. */
+static void try_twice_the_best(bf_scout *s, double bar, candidate *all, size_t *count) {
+    candidate twice;
+    size_t found = 0;
+    add_candidate(s, 2 * all->period, bar, &twice, &found);
+    if (found > 0 && twice.gain > all->gain + PRICE_OF_DOUBLING) {
+        memmove(all + 1, all, (*count)++ * sizeof *all);
+        *all = twice;
+    }
+}
+
+/* Harmonics of the best are no aliases, since its kernel covers them. */
 static void weigh_aliases(bf_scout *s, const candidate *all, size_t count) {
     bf_series *series = s->series;
     double total = 1;
     for (size_t k = 1; k < count && series->alias_count < BF_MOST_ALIASES; k++) {
-        double odds = exp(all[k].gain - all->gain) * all[k].period / all->period;
+        double odds = exp(all[k].gain - all->gain);
         if (odds > LEAST_PROBABILITY * total && !is_harmonic(s, all[k].period, all->period, 1) &&
             !is_harmonic(s, all->period, all[k].period, 1)) {
             series->aliases[series->alias_count++] = (bf_alias){all[k].period, odds};
@@ -217,6 +241,17 @@ static void note_loose_cycle(bf_scout *s, const bf_peaks *peaks) {
     }
 }
 
+/* The whitener was fitted without the cycle, and on a few uneven rows it can pass for a slow one.
+ */
+static bool clears_bar(bf_scout *s, candidate best, double bar) {
+    if (best.gain > bar || s->is_even || s->count > BF_MOST_SHORT_ROWS) {
+        return best.gain > bar;
+    }
+    bf_scout plain = *s;
+    plain.whitener.values = BF_NO_WHITENING;
+    return gain_of(&plain, best.period, best.harmonics) - fee_of(s, best.period) > bar;
+}
+
 static bf_status seek(bf_scout *s, bf_arena *arena, bool *has_found) {
     candidate all[MOST_CANDIDATES];
     size_t count = 0;
@@ -226,17 +261,17 @@ static bf_status seek(bf_scout *s, bf_arena *arena, bool *has_found) {
     BF_TRY(bf_find_surprises(&s->whitener, s->residuals, arena, &surprises, s->call->error));
     BF_TRY(find_peaks(s, s->residuals, false, &peaks[0], &frequencies));
     BF_TRY(find_peaks(s, surprises.innovations, true, &peaks[1], &frequencies));
-    double bar =
-        log(frequencies) + (s->is_even || s->found_count > 0 ? MARGIN : MARGIN_OF_UNEVEN_ROWS);
+    double bar = log(s->is_even ? frequencies : log(frequencies)) +
+                 (s->is_even || s->found_count > 0 ? MARGIN : MARGIN_OF_UNEVEN_ROWS);
     bar += s->found_count > 0 || s->has_calendar_terms ? LEAST_GAIN_PER_ROW * (double)s->count : 0;
     note_loose_cycle(s, peaks);
     for (size_t k = 0; k < 2 * (size_t)BF_PEAK_COUNT; k++) {
         add_candidate(s, peaks[k % 2].periods[k / 2], bar, all, &count);
     }
-    if (count == 0 || !(all->gain > bar)) {
+    if (count == 0 || !clears_bar(s, *all, bar)) {
         return BF_OK;
     }
-    add_candidate(s, 2 * all->period, bar, all, &count); /* its harmonic may be its strongest */
+    try_twice_the_best(s, bar, all, &count);
     if (loses_to_calendar(s, *all, bar)) {
         return BF_OK;
     }

@@ -42,12 +42,13 @@ typedef struct {
     size_t cycle_count;
     bf_alias aliases[BF_MOST_ALIASES];
     size_t alias_count;
-    double loose_period; /* of a possible cycle that no fixed wave fits; 0 for none */
-    double log_gain;     /* in log density, of taking the target's log; NaN if it has none */
-    double dependence;   /* the gain of letting near rows be alike */
-    double smoothness;   /* the part of that which only a smooth curve gives */
-    bf_doubts doubts;    /* of the outliers */
-    bf_review review;    /* which lists them */
+    double loose_period;  /* of a possible cycle that no fixed wave fits; 0 for none */
+    double unseen_period; /* the calendar's shortest, if the rows span too little of it; else 0 */
+    double log_gain;      /* in log density, of taking the target's log; NaN if it has none */
+    double dependence;    /* the gain of letting near rows be alike */
+    double smoothness;    /* the part of that which only a smooth curve gives */
+    bf_doubts doubts;     /* of the outliers */
+    bf_review review;     /* which lists them */
 } bf_series;
 
 /* ---- survey.c ---- */
