@@ -7,7 +7,8 @@
 enum {
     MOST_TERMS = 300,
     MOST_CELLS = 1 << 24, /* rows times terms, which each member keeps */
-    MOST_WEEKDAY_HARMONICS = 16
+    MOST_WEEKDAY_HARMONICS = 16,
+ SLOW_WEEKLY_HARMONICS = 6
 };
 
 /* The numbers of harmonics that are offered for a cycle. */
@@ -104,7 +105,8 @@ static bf_status offer_levels(choice *c, const bf_transform *transform, double f
     return add_effect(c, transform->level_count - 1, false, fee, &text);
 }
 
-/* A week is a level for each day, and for each its own shape of the daily cycle. */
+/* A week is a level for each day, and for each its own shape of the daily cycle. Such a shape ends
+ * where it starts, so slower waves give the rise or fall within each day. */
 static bf_status offer_calendar_cycle(choice *c, const bf_calendar_period *cycle) {
     const bf_scout *s = c->scout;
     if (cycle->period != BF_WEEKDAY_TRANSFORM.period || !bf_may_show_weekdays(s)) {
@@ -112,6 +114,7 @@ static bf_status offer_calendar_cycle(choice *c, const bf_calendar_period *cycle
     }
     BF_TRY(offer_levels(c, &BF_WEEKDAY_TRANSFORM, cycle->fee));
     size_t daily = s->calendar->period == 1 ? most_harmonics(s, 1) : 0;
+    BF_TRY(offer_orders(c, cycle->period, daily > 0 ? SLOW_WEEKLY_HARMONICS : 0, false, cycle->fee));
     return offer_orders(c, 1, bf_min(daily, MOST_WEEKDAY_HARMONICS), true, cycle->fee);
 }
 
