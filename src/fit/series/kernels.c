@@ -116,6 +116,15 @@ static void add_wandering_level(writer *w) {
     bf_text_add(&w->text, ")");
 }
 
+/* Beside a cycle that drifts they would take its drift for their own, and forecast too surely. */
+static bool has_passing_departures(const bf_series *series) {
+    bool has = series->rows > BF_MOST_SHORT_ROWS;
+    for (size_t k = 0; k < series->cycle_count; k++) {
+        has &= series->cycles[k].drifting == 0;
+    }
+    return has;
+}
+
 static void add_passing_departures(writer *w) {
     open_leaf(w, " + ", "matern32");
     add_prior(w, "sd", w->series->change, PASSING_SIZE);
@@ -204,7 +213,7 @@ bf_status bf_write_series_kernel(const bf_series *series, const bf_inputs *input
         open_leaf(&w, " + ", "linear");
         bf_text_add(&w.text, ")");
     }
-    if (movement <= BF_WANDERS && series->rows > BF_MOST_SHORT_ROWS) {
+    if (movement <= BF_WANDERS && has_passing_departures(series)) {
         add_passing_departures(&w);
     }
     for (const bf_cycle *cycle = series->cycles; cycle < series->cycles + series->cycle_count;
