@@ -3,6 +3,7 @@
 
 #include "assess/outcomes.h"
 #include "base/sort.h"
+#include "base/threads.h"
 #include "model/components.h"
 
 #include <math.h>
@@ -187,10 +188,10 @@ static bf_status forecast_from(trial *t) {
     BF_TRY(bf_naive_new(history, t->past->columns[b->time].type == BF_COLUMN_DATE,
                         bf_first_period(bf_lead(t->model)), &call->scratch, &t->naive,
                         call->error));
-    bf_status status = BF_OK;
-#pragma omp critical(bf_backtest_memory)
-    status = bf_matrix_new(BF_FORECAST_FIELDS, t->future->rows, &b->call->scratch,
-                           &t->at->forecasts, call->error);
+    bf_lock();
+    bf_status status = bf_matrix_new(BF_FORECAST_FIELDS, t->future->rows, &b->call->scratch,
+                                     &t->at->forecasts, call->error);
+    bf_unlock();
     BF_TRY(status);
     return bf_visit_new_rows(
         call, &(bf_outcome_pass){
@@ -210,8 +211,9 @@ static bf_status try_origin(void *context, size_t index, const bf_options *optio
         return status == BF_OK ? BF_OK : BF_FAIL_FROM(error, status, &cause);
     }
     t.at->forecasts.columns = 0;
-#pragma omp critical(bf_backtest_memory)
+    bf_lock();
     status = BF_COPY_TEXT(&b->call->scratch, t.at->failure, cause.message, error);
+    bf_unlock();
     return status;
 }
 

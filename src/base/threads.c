@@ -45,3 +45,13 @@ int bf_threads_for_matrix(size_t size, double work) {
 size_t bf_thread_index(void) {
     return (size_t)omp_get_thread_num();
 }
+
+static pthread_mutex_t shared_lock = PTHREAD_MUTEX_INITIALIZER;
+
+void bf_lock(void) {
+    pthread_mutex_lock(&shared_lock);
+}
+
+void bf_unlock(void) {
+    pthread_mutex_unlock(&shared_lock);
+}

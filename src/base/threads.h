@@ -17,4 +17,9 @@ int bf_threads_for_matrix(size_t size, double work);
 /* The calling thread's number within its team. */
 size_t bf_thread_index(void);
 
+/* Guard a short update of what a team shares. A named OpenMP section would be exported, and an
+ * unnamed one would clash with the caller's. They do not nest. */
+void bf_lock(void);
+void bf_unlock(void);
+
 #endif

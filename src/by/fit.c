@@ -1,6 +1,8 @@
 /* Makes a model for each level: by fitting, by updating, or by merging. */
 #include "by/split.h"
 
+#include "base/threads.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -55,10 +57,10 @@ static bf_status keep(making *m, const char *name, const bf_model *model, const 
                              model->held_out.coverage, (double)model->warnings.count};
         note = model->warnings.count > 0 ? *model->warnings.items : "";
     }
-    bf_status status = BF_OK;
-#pragma omp critical(bf_keep_level)
-    status = set_level(m, bf_match_label(&m->by->column, name), (bf_packed_model){bytes, size},
-                       facts, note, error);
+    bf_lock();
+    bf_status status = set_level(m, bf_match_label(&m->by->column, name),
+                                 (bf_packed_model){bytes, size}, facts, note, error);
+    bf_unlock();
     free(bytes);
     return status;
 }

@@ -202,8 +202,9 @@ static bf_status visit_share(const dispatch *d, share s) {
     bf_call call = bf_call_begin(s.options, s.error);
     bf_status status = bf_outcomes_visit(&call, &own);
     if (status == BF_OK) {
-#pragma omp critical(bf_add_census)
+        bf_lock();
         add_census(&own.rows, &d->pass->rows);
+        bf_unlock();
     }
     return bf_call_end(&call, status, NULL);
 }

@@ -221,20 +221,20 @@ static bf_status share_out(const bf_call *call, bf_options *options, size_t coun
     bf_options_set_progress(options, NULL, NULL);
 #pragma omp parallel for schedule(dynamic) num_threads(bf_threads_for(INFINITY))
     for (size_t part = 0; part < count; part++) {
-        size_t first_failed = 0;
-#pragma omp atomic read
-        first_failed = failed;
+        bf_lock();
+        size_t first_failed = failed;
+        bf_unlock();
         bf_error error = {""};
         bf_status own = part < first_failed && bf_thread_index() == 0
                             ? bf_options_report(call->options, stage, &error)
                             : BF_OK;
         own = part < first_failed && own == BF_OK ? work(context, part, options, &error) : own;
-#pragma omp critical(bf_part_failure)
+        bf_lock();
         if (own != BF_OK && part < failed) {
-#pragma omp atomic write
             failed = part;
             status = BF_FAIL_FROM(call->error, own, &error);
         }
+        bf_unlock();
     }
     return status;
 }

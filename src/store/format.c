@@ -76,7 +76,7 @@ static void transfer_margins(bf_archive *archive, bf_inputs *inputs) {
 
 static void transfer_time(bf_archive *archive, bf_inputs *inputs) {
     _Static_assert(sizeof(bf_clock_change) == 2 * sizeof(double), "the layout of zone");
-    size_t time = bf_time_input(inputs);
+    size_t time = archive->is_reading ? SIZE_MAX : bf_time_input(inputs);
     double named = time != SIZE_MAX && inputs->items[time].is_named_as_time ? (double)time : -1;
     double changes = (double)inputs->zone.count;
     bf_matrix zone = bf_matrix_of((double *)inputs->zone.changes, 2, inputs->zone.count);

@@ -172,7 +172,7 @@ void bf_transfer_member(bf_archive *archive, bf_member *member) {
     double is_series = member->spec.is_series;
     bf_archive_optional_number(archive, "series", 0, &is_series);
     bf_archive_check(archive,
-                     is_series == 0 ||
+                     is_series == 0 || archive->status != BF_OK ||
                          (member->spec.is_automatic && bf_time_input(member->inputs) != SIZE_MAX),
                      "series");
     if (bf_is_loading(archive)) {

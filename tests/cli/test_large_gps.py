@@ -193,5 +193,5 @@ def test_held_out_scores_are_those_of_single_rows(random, solver):
     x = np.repeat(np.arange(60.0), 5)
     write(x=x, y=np.sin(x / 2) + 0.1 * random.normal(size=300))
     held, left = fit("--solver", solver)["held_out"], report("score", "m.bf", "--loo")
-    assert (held.pop("scheme"), held.pop("r_squared")) == ("rows", None)
+    assert (held.pop("scheme"), held.pop("r_squared"), held.pop("steps")) == ("rows", None, None)
     assert held == pytest.approx({name: left[name] for name in held})

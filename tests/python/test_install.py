@@ -37,6 +37,7 @@ for extra in "plot", "dask":
 LICENCES = {
     "libbellfit": "The Bellfit contributors",
     "libbz2": "Julian R Seward",
+    "libcctz": "Google",
     "libcrypto": "The OpenSSL Project",
     "libgfortran": "GCC RUNTIME LIBRARY EXCEPTION",
     "libgomp": "GNU GENERAL PUBLIC LICENSE",

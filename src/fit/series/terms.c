@@ -8,7 +8,7 @@ enum {
     MOST_TERMS = 300,
     MOST_CELLS = 1 << 24, /* rows times terms, which each member keeps */
     MOST_WEEKDAY_HARMONICS = 16,
- SLOW_WEEKLY_HARMONICS = 6
+    SLOW_WEEKLY_HARMONICS = 6
 };
 
 /* The numbers of harmonics that are offered for a cycle. */
@@ -114,7 +114,8 @@ static bf_status offer_calendar_cycle(choice *c, const bf_calendar_period *cycle
     }
     BF_TRY(offer_levels(c, &BF_WEEKDAY_TRANSFORM, cycle->fee));
     size_t daily = s->calendar->period == 1 ? most_harmonics(s, 1) : 0;
-    BF_TRY(offer_orders(c, cycle->period, daily > 0 ? SLOW_WEEKLY_HARMONICS : 0, false, cycle->fee));
+    BF_TRY(
+        offer_orders(c, cycle->period, daily > 0 ? SLOW_WEEKLY_HARMONICS : 0, false, cycle->fee));
     return offer_orders(c, 1, bf_min(daily, MOST_WEEKDAY_HARMONICS), true, cycle->fee);
 }
 
