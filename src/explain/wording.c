@@ -146,6 +146,11 @@ static void word_trend(const bf_fitted_parts *fit, size_t column, const char *sh
     bool is_straight = strcmp(shape, "straight ") == 0;
     double sign = (is_straight && line != NULL ? line->mean : slope) > 0 ? 1 : -1;
     step per = step_of(fit, column);
+    if (fit->member->spec.is_series && line != NULL && line->lower < 0 && line->upper > 0) {
+        bf_text_add(text, "no sure trend: the lasting slope is ");
+        bf_word_slope(fit, line, text);
+        return;
+    }
     bf_text_add(text, "a %strend, which %s by ", shape, sign > 0 ? "rises" : "falls");
     if (!is_straight || line == NULL) {
         bf_text_add(text, "%s per %s%s%s%s", bf_digits_of(fabs(slope) * per.size, 3).text,

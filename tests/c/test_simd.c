@@ -91,6 +91,21 @@ TEST(tiles_of_pairs) {
     }
 }
 
+TEST(harmonics_keep_their_phase_far_from_zero) {
+    const bf_simd_loops *simd = NULL;
+    double x[COUNT];
+    for (size_t i = 0; i < COUNT; i++) {
+        x[i] = 20000 + 0.37 * (double)i;
+    }
+    FOR_EACH_PATH(simd) {
+        double out[COUNT] = {0};
+        simd->harmonic(COUNT - 3, x, 0.7, 23, 0.25, out);
+        for (size_t i = 0; i < COUNT; i++) {
+            NEAR(out[i], i < COUNT - 3 ? cosl(2 * acosl(-1) * 23 * x[i] / 0.7) : 0, 1e-11);
+        }
+    }
+}
+
 TEST(ragged_counts_touch_nothing_beyond) {
     const bf_simd_loops *simd = NULL;
     FOR_EACH_PATH(simd) {
@@ -212,6 +227,7 @@ int main(void) {
         cmocka_unit_test(profiles_and_slopes),
         cmocka_unit_test(profiles_at_zero_and_infinite_distance),
         cmocka_unit_test(tiles_of_pairs),
+        cmocka_unit_test(harmonics_keep_their_phase_far_from_zero),
         cmocka_unit_test(ragged_counts_touch_nothing_beyond),
         cmocka_unit_test(gram_has_thirty_digits),
         cmocka_unit_test(double_double_rows),

@@ -298,6 +298,21 @@ static const char *scores_text(const model_view *m) {
                                : format_text(m->ctx, "%s %s", errors_text(m), coverage_text(m));
 }
 
+/* A row that is left out of a series has its neighbours, so it says little about forecasts. */
+static const char *forecasts_text(const model_view *m) {
+    double steps = bf_summary_number(m->summary, "held_out.steps");
+    if (!(steps > 0)) {
+        return "";
+    }
+    return format_text(m->ctx,
+                       "Forecasts of the last %s fitted rows, up to %.0f %s ahead, miss by %s "
+                       "(RMSE), and their 95%% intervals hold %.1f%% of them. ",
+                       whole_number(m->ctx, bf_summary_number(m->summary, "held_out.rows")), steps,
+                       steps == 1 ? "step" : "steps",
+                       short_number(m->ctx, bf_summary_number(m->summary, "held_out.rmse")),
+                       100 * bf_summary_number(m->summary, "held_out.coverage"));
+}
+
 /* Writes the prediction at the end of --ahead, or at the first point of --at. */
 static bf_status put_prediction(const model_view *m, FILE *out) {
     picture_context *ctx = m->ctx;
@@ -349,7 +364,8 @@ bf_status put_overview(model_view *m, FILE *out) {
     (m->is_gp ? put_components : put_slopes)(m, out);
     put_family(m, out);
     put_element(out, "p",
-                format_text(m->ctx, "%s%s%s", strongest_text(m), noise_text(m), scores_text(m)));
+                format_text(m->ctx, "%s%s%s%s", strongest_text(m), noise_text(m), forecasts_text(m),
+                            scores_text(m)));
     BF_TRY(put_prediction(m, out));
     fputs("</section>\n", out);
     return BF_OK;
