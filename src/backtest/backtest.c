@@ -217,6 +217,23 @@ static bf_status try_origin(void *context, size_t index, const bf_options *optio
     return status;
 }
 
+/* A row that got no forecast has the step 0. */
+static bf_status append_by_step(backtest *b, bf_matrix forecasts, bf_matrix *all) {
+    double *steps = NULL;
+    size_t *order = NULL;
+    BF_TRY(BF_NEW(&b->call->scratch, steps, forecasts.columns, b->call->error));
+    for (size_t i = 0; i < forecasts.columns; i++) {
+        steps[i] = *bf_at(forecasts, BF_FORECAST_STEP, i);
+    }
+    BF_TRY(bf_sort_order(steps, forecasts.columns, &b->call->scratch, &order, b->call->error));
+    for (size_t i = 0; i < forecasts.columns; i++) {
+        if (steps[order[i]] > 0) {
+            bf_matrix_copy(bf_columns(forecasts, order[i], 1), bf_columns(*all, all->columns++, 1));
+        }
+    }
+    return BF_OK;
+}
+
 /* Gathers the forecasts in the table's memory, and lists the origins that failed. */
 static bf_status gather(backtest *b, bf_table *table, bf_matrix *all) {
     size_t room = 0;
@@ -226,12 +243,7 @@ static bf_status gather(backtest *b, bf_table *table, bf_matrix *all) {
     BF_TRY(bf_matrix_new(BF_FORECAST_FIELDS, room, &table->arena, all, b->call->error));
     all->columns = 0;
     for (const origin *at = b->origins; at < b->origins + b->origin_count; at++) {
-        for (size_t i = 0; i < at->forecasts.columns; i++) {
-            if (*bf_at(at->forecasts, BF_FORECAST_STEP, i) > 0) {
-                bf_matrix_copy(bf_columns(at->forecasts, i, 1),
-                               bf_columns(*all, all->columns++, 1));
-            }
-        }
+        BF_TRY(append_by_step(b, at->forecasts, all));
         if (at->failure != NULL) {
             bf_error cause;
             bf_set_message(&cause, "the fit to the first %zu times failed: %s", at->known,

@@ -111,7 +111,9 @@ static bf_status set_column_aside(bf_call *call, const bf_table *data, bf_option
     }
     BF_TRY(bf_table_choose(data, name, &index, call->error));
     bf_text_add(&list, "%s", ignored != NULL ? ignored : "");
-    add_item(&list, data->names.items[index]);
+    if (!bf_option_given(call->options, "inputs")) {
+        add_item(&list, data->names.items[index]);
+    }
     BF_TRY(set_list(*options, "ignore", &list, call->error));
     return bf_options_set(*options, "by", NULL, call->error);
 }

@@ -76,8 +76,9 @@ static bf_status fit_structures(bf_reviewing *r, candidates *all) {
     for (const bf_structure *one = list.items; one < list.items + list.count; one++) {
         bf_variant variant = {call->member->likelihood, NULL, one->kernel, one->varies_noise};
         bf_model *model = NULL;
-        if (one->is_logged) {
+        if (one->log_reach > 0) {
             variant.likelihood = bf_warp_for(bf_reviewed_rows(r), 0);
+            variant.likelihood.box_cox.range.high *= one->log_reach;
             variant.likelihood.keeps_units = variant.likelihood.is_chosen = true;
         }
         BF_TRY(bf_fit_variant(r, variant, &model));

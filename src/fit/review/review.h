@@ -118,8 +118,8 @@ typedef struct {
     bf_claim claim;
     const char *kernel;
     bool varies_noise;
-    bool is_logged;
-    double share; /* of the weight, if that is known beforehand; else 0 */
+    double log_reach; /* 0, or it takes the log of the target, up to so many times the greatest */
+    double share;     /* of the weight, if that is known beforehand; else 0 */
 } bf_structure;
 
 typedef struct {

@@ -13,6 +13,9 @@ static const double CLEAR_SMOOTHNESS = 8;
 /* For each row: a gain or a loss by which one scale is plainly the better. */
 static const double DECISIVE_SCALE = 0.3;
 
+/* Of the targets' sd. With this spread around a line in the log, they may double by that law. */
+static const double CLEAN_SPREAD = 0.02;
+
 /* In log evidence: the price of a period that was sought in the rows. */
 static const double PRICE_OF_A_CYCLE = 5;
 
@@ -136,13 +139,20 @@ bf_status bf_try_loose_cycle(bf_reviewing *r) {
     return BF_OK;
 }
 
+/* Growth by shares seldom lasts, so beyond the greatest target a log goes on as a line. Only rows
+ * that keep closely to a line in the log are followed further. */
+static double log_reach(const bf_series *series) {
+    double cleanness = series->log_gain > 0 ? CLEAN_SPREAD * series->size / series->spread : 0;
+    return 1 + cleanness * cleanness;
+}
+
 static bf_status add_structure(const bf_reviewing *r, const bf_series *series, bf_movement movement,
                                bool is_logged, bf_structures *list) {
     bf_structure *one = &list->items[list->count++];
     *one = (bf_structure){.claim = movement == BF_STAYS_LEVEL       ? BF_ONLY_NOISE
                                    : movement == BF_KEEPS_TO_A_LINE ? BF_STRAIGHT
                                                                     : BF_FLEXIBLE,
-                          .is_logged = is_logged};
+                          .log_reach = is_logged ? log_reach(series) : 0};
     return write_kernel(r, series, movement, &one->kernel);
 }
 

@@ -21,6 +21,9 @@ static const prior FIXED_SLOPE = {0.2, 1.5};
 static const prior DEPARTURE = {1, 1.5};
 static const prior DEPARTURE_LENGTH = {0.25, 1.5};
 
+/* Of the targets' sd: the least scale of a line's prior. Rows without noise have no change. */
+static const double LEAST_LINE = 0.1;
+
 /* A level that wanders, in typical changes: its drift, each step of its walk, and a slope that
  * wanders and fades over so many stages. A slope that never fades forecasts 1% worse. */
 static const prior DRIFT = {0.5, 1};
@@ -91,7 +94,9 @@ static void add_line(writer *w, prior p) {
     const bf_series *series = w->series;
     double steps = series->span / series->step;
     open_leaf(w, " + ", "linear");
-    add_prior(w, "sd", series->change * steps / sqrt(12 * steps_per_stage(w)), p);
+    add_prior(
+        w, "sd",
+        fmax(series->change * steps / sqrt(12 * steps_per_stage(w)), LEAST_LINE * series->size), p);
     bf_text_add(&w->text, ")");
 }
 

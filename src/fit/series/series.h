@@ -37,6 +37,7 @@ typedef struct {
     double step; /* the typical gap */
     double span;
     double change; /* the typical one from a row to the next, beyond the terms that were found */
+    double size;   /* the sd of the targets */
     double spread; /* of the rows around those terms and a line */
     bf_cycle cycles[BF_MOST_CYCLES];
     size_t cycle_count;

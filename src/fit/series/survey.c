@@ -232,8 +232,8 @@ static void measure_movement(bf_scout *s) {
             before = i;
         }
     }
-    double least =
-        BF_NEGLIGIBLE_NOISE * bf_moments_scale(bf_moments_of(s->count, s->targets, NULL), false);
+    series->size = bf_moments_scale(bf_moments_of(s->count, s->targets, NULL), false);
+    double least = BF_NEGLIGIBLE_NOISE * series->size;
     series->change = fmax(least, sqrt(changes.squares / changes.count));
     series->spread = fmax(least, sqrt(values.squares / values.count));
     series->dependence = s->score - score_under(s, BF_NO_WHITENING);
