@@ -3,9 +3,9 @@
 #include "tests/c/failing_allocation.h"
 
 enum {
-    DAYS = 36,
+    DAYS = 56,
     ROWS = 2 * DAYS,
-    STEP_DAY = 20,
+    STEP_DAY = 30,
     FAILURES = 40 /* spread over the allocations, since each attempt makes several fits */
 };
 

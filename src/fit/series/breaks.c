@@ -8,6 +8,9 @@
  * longer widens the forecasts, so it must be far beyond what the series does by itself. */
 static const double STEP_MARGIN = 12;
 
+/* The same for an outlier, which is judged again at the end. Until then it may hide a step. */
+static const double OUTLIER_MARGIN = 4;
+
 /* A break must also gain so many times what a usual large jump would. */
 static const double TIMES_THE_USUAL = 5;
 
@@ -103,9 +106,11 @@ static bf_status seek_break(bf_scout *s, bf_arena *arena, bool *has_found) {
                        ? gain_of(s, rows.shift, s->count)
                        : 0;
     double outlier = gain_of(s, rows.outlier, rows.outlier + 1);
-    double bar = fmax(log((double)s->count) + STEP_MARGIN, gain_of_usual_jumps(s, surprises));
+    bool is_one_row = outlier > fmax(jump, shift);
+    double margin = is_one_row ? OUTLIER_MARGIN : STEP_MARGIN;
+    double bar = fmax(log((double)s->count) + margin, gain_of_usual_jumps(s, surprises));
     *has_found = fmax(fmax(jump, shift), outlier) > bar;
-    if (*has_found && outlier > fmax(jump, shift)) {
+    if (*has_found && is_one_row) {
         set_aside(s, rows.outlier,
                   surprises.duals[rows.outlier] / surprises.precisions[rows.outlier]);
     } else if (*has_found) {

@@ -25,6 +25,9 @@ static const double FEE_OF_A_GIVEN = -1e9;
 static const double FEE_OF_AN_INPUT = 3;
 static const double FEE_OF_MONTHDAYS = 15;
 
+/* Many terms fit few rows by chance. With this many, each after an effect's first costs 1 more. */
+static const double FEW_ROWS = 50;
+
 /* Of each term's own sum of squares. It lets terms that repeat others share their weight. */
 static const double RIDGE = 1e-10;
 
@@ -157,7 +160,8 @@ static bf_status offer_all(choice *c, bool uses_time) {
     c->monthdays.end = c->offer.count;
     BF_TRY(bf_offer_inputs(&c->offer, s->series->time));
     for (size_t k = c->monthdays.end; k < c->offer.count; k++) {
-        c->offer.groups[k].fee = FEE_OF_AN_INPUT;
+        bf_column_group *effect = &c->offer.groups[k];
+        effect->fee = FEE_OF_AN_INPUT + (double)(effect->count - 1) * FEW_ROWS / (double)s->count;
     }
     return bf_offer_basis(&c->offer, &c->basis, &c->centers);
 }
