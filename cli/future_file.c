@@ -2,8 +2,12 @@
 
 #include "common/calendar.h"
 #include "common/names.h"
+#include "io/tables/rows/one_level.h"
 
 #include <math.h>
+
+/* Of a step: how far a time that is a number may be off, as a month is when written as 1961.08. */
+static const double ROUNDING = 0.2;
 
 static size_t find_column(const future_file *file, const char *name) {
     const table_layout *layout = &file->reader->layout;
@@ -63,28 +67,30 @@ bf_status future_file_open(session *s, const char *path, const bf_model *model, 
     return link_rows(s, file);
 }
 
-bf_status future_file_start(session *s, future_file *file, const char *level, size_t *row) {
-    size_t index = 0;
-    if (file->level != SIZE_MAX) {
-        BF_TRY(bf_dictionary_add(&file->reader->formats[file->level].levels, level, strlen(level),
-                                 &file->reader->arena, &index, s->error));
+size_t future_file_start(const future_file *file, const char *level) {
+    if (file->level == SIZE_MAX) {
+        return *file->first;
     }
-    *row = index < file->level_count ? file->first[index] : SIZE_MAX;
-    return BF_OK;
+    const bf_dictionary *levels = &file->reader->formats[file->level].levels;
+    size_t index = bf_dictionary_find(levels, level, strlen(level));
+    for (size_t k = 0; index == SIZE_MAX && k < file->level_count; k++) {
+        index = are_same_label(levels->texts[k], level) ? k : index;
+    }
+    return index < file->level_count ? file->first[index] : SIZE_MAX;
 }
 
-/* Times are the same to a millisecond, or to the digits that a number was written with. */
-static bool has_time(const future_file *file, size_t row, double time) {
+static bool has_time(const future_file *file, size_t row, double time, double step) {
     bool is_date = file->reader->formats[file->time].type == BF_COLUMN_DATE;
     return fabs(reader_values(file->reader, file->time)[row] - time) <=
-           (is_date ? 1e-3 / BF_DAY_SECONDS : 1e-6 * fabs(time));
+           (is_date ? 1e-3 / BF_DAY_SECONDS : ROUNDING * step);
 }
 
-void future_file_seek(const future_file *file, size_t start, double time, size_t *row) {
-    if (file->time == SIZE_MAX || (*row != SIZE_MAX && has_time(file, *row, time))) {
+void future_file_seek(const future_file *file, size_t start, double time, double step,
+                      size_t *row) {
+    if (file->time == SIZE_MAX || (*row != SIZE_MAX && has_time(file, *row, time, step))) {
         return;
     }
-    for (*row = start; *row != SIZE_MAX && !has_time(file, *row, time);) {
+    for (*row = start; *row != SIZE_MAX && !has_time(file, *row, time, step);) {
         *row = file->next[*row];
     }
 }

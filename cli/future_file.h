@@ -17,10 +17,10 @@ typedef struct {
 
 bf_status future_file_open(session *s, const char *path, const bf_model *model, future_file *file);
 
-/* Gives the first row of a level, which is NULL without --by; SIZE_MAX if there is none. */
-bf_status future_file_start(session *s, future_file *file, const char *level, size_t *row);
+/* Returns the first row of a level, which is NULL without --by; SIZE_MAX if there is none. */
+size_t future_file_start(const future_file *file, const char *level);
 
 /* Moves *row on to the one for a time: the next, or if the file has times the one that has it. */
-void future_file_seek(const future_file *file, size_t start, double time, size_t *row);
+void future_file_seek(const future_file *file, size_t start, double time, double step, size_t *row);
 
 #endif

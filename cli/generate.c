@@ -20,7 +20,10 @@ typedef struct {
     /* The series whose points are being written. */
     const char *level; /* of --by, where --ahead continues each; else NULL */
     point_set set;
+    double step;         /* the first of --ahead */
     size_t listed_level; /* the column of --at that names levels, or SIZE_MAX */
+    size_t stepless;     /* levels that have only one time */
+    const char *first_stepless;
 } generator;
 
 static void write_quoted(FILE *out, const char *text, char after) {
@@ -93,6 +96,15 @@ static bool has_column(const generator *g, const char *name) {
 }
 
 static bf_status check_future_inputs(const generator *g) {
+    for (size_t j = 0; j < future_width(g); j++) {
+        const char *name = g->future.reader->layout.names[j];
+        if (g->future.is_passed[j] &&
+            bf_match_name(g->set.names.items, g->set.names.count, name).index != SIZE_MAX) {
+            return BF_FAIL(g->s->error, BF_ERROR_USAGE,
+                           "'%.60s' is both in %s and in --at or --grid; give it once", name,
+                           g->future.reader->label);
+        }
+    }
     for (size_t d = 0; session_value(g->s, "ahead") != NULL && d < bf_model_input_count(g->model);
          d++) {
         const char *name = bf_model_input_name(g->model, d);
@@ -122,22 +134,25 @@ static void write_names(generator *g) {
     g->has_header = true;
 }
 
-static bf_status fail_without_row(const generator *g, size_t step) {
-    return BF_FAIL(g->s->error, BF_ERROR_DATA,
-                   "%s has no row for step %zu ahead%s%.60s%s; give it %s, or a lower --ahead",
-                   g->future.reader->label, step + 1, g->level != NULL ? " of '" : "",
-                   g->level != NULL ? g->level : "", g->level != NULL ? "'" : "",
-                   g->future.time != SIZE_MAX ? "a row at the time of each step"
-                                              : "a row for each step");
+static bf_status fail_without_row(const generator *g, const grid_axis *times, size_t step) {
+    bf_error time;
+    if (times->is_date) {
+        bf_set_message(&time, "%s", bf_format_date(times->values[step], times->detail).text);
+    } else {
+        bf_set_message(&time, "%.12g", times->values[step]);
+    }
+    return BF_FAIL(
+        g->s->error, BF_ERROR_DATA,
+        "%s has no row for step %zu ahead%s%.60s%s, at %.40s; give it %s, or a lower --ahead",
+        g->future.reader->label, step + 1, g->level != NULL ? " of '" : "",
+        g->level != NULL ? g->level : "", g->level != NULL ? "'" : "", time.message,
+        g->future.time != SIZE_MAX ? "a row at the time of each step" : "a row for each step");
 }
 
 /* The last axis varies fastest, and is that of --ahead if there is one. */
 static bf_status write_combinations(generator *g, size_t listed, size_t combinations) {
     const point_set *set = &g->set;
-    size_t start = 0;
-    if (g->future.reader != NULL) {
-        BF_TRY(future_file_start(g->s, &g->future, g->level, &start));
-    }
+    size_t start = g->future.reader != NULL ? future_file_start(&g->future, g->level) : 0;
     for (size_t k = 0, row = start; k < combinations; k++) {
         if (g->level != NULL && g->listed_level == SIZE_MAX) {
             write_quoted(g->out, g->level, ',');
@@ -145,9 +160,9 @@ static bf_status write_combinations(generator *g, size_t listed, size_t combinat
         if (g->future.reader != NULL) {
             const grid_axis *times = &set->axes[set->axis_count - 1];
             row = k % times->count == 0 ? start : g->future.next[row];
-            future_file_seek(&g->future, start, times->values[k % times->count], &row);
+            future_file_seek(&g->future, start, times->values[k % times->count], g->step, &row);
             if (row == SIZE_MAX) {
-                return fail_without_row(g, k % times->count);
+                return fail_without_row(g, times, k % times->count);
             }
             write_future_cells(g, row);
         }
@@ -186,6 +201,11 @@ static bf_status write_series(generator *g, const bf_model *own, bf_arena *arena
         combinations *= (double)set->axes[a].count;
         choose_detail(&set->axes[a]);
     }
+    if (g->future.reader != NULL) {
+        double range[3];
+        bf_model_input_range(own, bf_model_time(own), range);
+        g->step = *set->axes[set->axis_count - 1].values - range[2];
+    }
     size_t listed = bf_max(1, point_set_listed(set));
     double total = combinations * (double)listed;
     if (!g->has_header) {
@@ -202,12 +222,24 @@ static bf_status write_series(generator *g, const bf_model *own, bf_arena *arena
     return BF_OK;
 }
 
+/* Tells whether a level has a step to go on by. One that has not must not stop the others. */
+static bool can_continue(generator *g, const bf_model *own) {
+    double range[3] = {0, 0, 1};
+    if (g->listed_level == SIZE_MAX && session_value(g->s, "step") == NULL &&
+        bf_model_time(own) != SIZE_MAX) {
+        bf_model_input_range(own, bf_model_time(own), range);
+    }
+    bool can = range[0] != range[2];
+    g->first_stepless = !can && g->stepless++ == 0 ? g->level : g->first_stepless;
+    return can;
+}
+
 static bf_status write_level(generator *g, const char *level) {
     bf_arena arena = {0};
     bf_model *own = NULL;
     g->level = level;
     bf_status status = bf_model_of_level(g->model, level, &own, g->s->error);
-    status = status == BF_OK ? write_series(g, own, &arena) : status;
+    status = status == BF_OK && can_continue(g, own) ? write_series(g, own, &arena) : status;
     bf_model_free(own);
     bf_arena_free(&arena);
     return status;
@@ -237,6 +269,15 @@ static bf_status write_levels(generator *g) {
         } else {
             BF_TRY(write_level(g, bf_model_level(g->model, k)));
         }
+    }
+    if (!g->has_header) {
+        return BF_FAIL(s->error, BF_ERROR_USAGE, "each level has only one time, so give --step");
+    }
+    if (g->stepless > 0) {
+        session_warn(s,
+                     "%zu of the levels, the first '%.60s', had only one time and got no forecast; "
+                     "give --step",
+                     g->stepless, g->first_stepless);
     }
     if (failed > 0) {
         session_warn(s, "%zu of the levels %s no model, and so no forecast; show says why", failed,

@@ -1,6 +1,7 @@
 #include "cli/session.h"
 
 #include "cli/terminal.h"
+#include "common/names.h"
 #include "common/visible.h"
 
 #include <errno.h>
@@ -129,10 +130,13 @@ bf_status session_load(session *s, const char *path, const bf_model **model) {
 bf_status session_take_level(session *s, const char *level) {
     bf_model **place = &s->models[s->model_count - 1];
     bf_model *own = NULL;
+    BF_TRY(BF_COPY_TEXT(&s->arena, s->level, level, s->error));
     BF_TRY(bf_model_of_level(*place, level, &own, s->error));
+    bf_status status =
+        BF_COPY_TEXT(&s->arena, s->level_column, bf_model_column(*place, "by"), s->error);
     bf_model_free(*place);
     *place = own;
-    return BF_OK;
+    return status;
 }
 
 void session_show_progress(session *s) {
@@ -148,6 +152,22 @@ bf_status session_load_all(session *s) {
     return BF_OK;
 }
 
+/* One level's model must not be given the rows of the others. */
+static table_reader *take_new_reader(session *s) {
+    table_reader *reader = &s->readers[s->reader_count++]->table;
+    const table_layout *layout = &reader->layout;
+    size_t column = s->level_column != NULL
+                        ? bf_match_name(layout->names, layout->column_count, s->level_column).index
+                        : SIZE_MAX;
+    if (column != SIZE_MAX) {
+        reader->level_column = column;
+        reader->only_level = s->level;
+        session_warn(s, "%s: only the rows whose '%.60s' is '%.60s' are used", reader->label,
+                     s->level_column, s->level);
+    }
+    return reader;
+}
+
 bf_status session_read(session *s, const char *path, const bf_model *model, table_reader **reader) {
     bf_io_reader **place = &s->readers[s->reader_count];
     if (strcmp(path, "-") != 0) {
@@ -159,7 +179,7 @@ bf_status session_read(session *s, const char *path, const bf_model *model, tabl
         BF_TRY(
             bf_io_reader_open_file(stdin, "standard input", model, s->io_options, place, s->error));
     }
-    *reader = &s->readers[s->reader_count++]->table;
+    *reader = take_new_reader(s);
     return BF_OK;
 }
 
@@ -173,7 +193,7 @@ bf_status session_read_generated(session *s, size_t size, const bf_model *model,
                                  table_reader **reader) {
     BF_TRY(open_generated_text(s->generated, size, "the points", model, s->io_options,
                                &s->readers[s->reader_count], s->error));
-    *reader = &s->readers[s->reader_count++]->table;
+    *reader = take_new_reader(s);
     return BF_OK;
 }
 

@@ -16,6 +16,8 @@ struct session {
     progress_line progress;
     bf_model **models;
     size_t model_count;
+    const char *level_column; /* these two are NULL unless a model is one level's of --by */
+    const char *level;
     bf_summary *summary;
     bf_table *table;
     bf_io_reader *readers[2];

@@ -19,17 +19,19 @@ static bf_date_detail detail_of(const bf_table *table, size_t column) {
     return detail;
 }
 
-static bf_status write_cell(const bf_table *table, size_t row, size_t column, bf_date_detail detail,
-                            FILE *out, bf_error *error) {
+/* Beside a zone, a time says that it is in UTC. */
+static bf_status write_cell(const session *s, const bf_table *table, size_t row, size_t column,
+                            bf_date_detail detail, FILE *out) {
     ptrdiff_t stride = 0;
     const double *values = bf_table_column_values(table, column, &stride);
     double value = values[(ptrdiff_t)row * stride];
     char number[NUMBER_SIZE];
     switch (bf_table_column_type(table, column)) {
     case BF_COLUMN_CATEGORY:
-        return write_text(out, bf_table_column_level(table, column, (size_t)value), error);
+        return write_text(out, bf_table_column_level(table, column, (size_t)value), s->error);
     case BF_COLUMN_DATE:
         fputs(bf_format_date(value, detail).text, out);
+        fputs(detail != BF_SHOW_DAY && session_value(s, "zone") != NULL ? "Z" : "", out);
         return BF_OK;
     default:
         fwrite(number, 1, (size_t)(number_write(number, value) - number), out);
@@ -48,7 +50,7 @@ static bf_status write_table(session *s, const bf_table *table, FILE *out) {
     }
     for (size_t cell = 0; cell < bf_table_row_count(table) * columns; cell++) {
         size_t j = cell % columns;
-        BF_TRY(write_cell(table, cell / columns, j, details[j], out, s->error));
+        BF_TRY(write_cell(s, table, cell / columns, j, details[j], out));
         putc(j + 1 < columns ? ',' : '\n', out);
     }
     return BF_OK;

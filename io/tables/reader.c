@@ -5,6 +5,7 @@
 #include "io/tables/cells/number_text.h"
 #include "io/tables/columns/dates.h"
 #include "io/tables/remembered.h"
+#include "io/tables/rows/one_level.h"
 #include "io/tables/warnings.h"
 
 #include <stdlib.h>
@@ -196,9 +197,13 @@ static bf_status read_rows(table_reader *reader, const bool *wanted, size_t most
     }
     reader->is_at_start = reader->is_in_pass = false;
     bool had_records = false;
-    do { /* again if they were all totals */
+    do { /* again if they were all totals, or of other levels */
         BF_TRY(records_next(&reader->stream, most, error));
         had_records = reader->stream.count > 0;
+        if (reader->only_level != NULL) {
+            BF_TRY(keep_one_level(&reader->stream, reader->layout.margin + reader->level_column,
+                                  reader->only_level, error));
+        }
         BF_TRY(read_batch(reader, wanted, &reader->latest, &reader->batch, error));
     } while (had_records && reader->stream.count == 0);
     count_watched_cells(reader);

@@ -38,6 +38,8 @@ typedef struct {
     column_format *formats;
     bool *is_used; /* whether a batch has had the column */
     column_notes *notes;
+    const char *only_level; /* NULL, or rows with another in `level_column` are passed over */
+    size_t level_column;
     running_sums sums;
     bool is_at_start;
     bool is_in_pass; /* the latest batch went to a fit or a score, which wants more */

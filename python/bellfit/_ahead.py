@@ -10,6 +10,7 @@ from bellfit._columns import dates_of
 from bellfit._frame import Frame
 from bellfit._inputs import find_name, labelled
 from bellfit._native.model import Model
+from bellfit._warnings import warn
 
 
 def next_times(model: Model, steps: int, step: str | None) -> NDArray[Any]:
@@ -40,14 +41,29 @@ def spread(name: str, values: NDArray[Any], steps: int, rows: int) -> NDArray[An
     return np.resize(values, rows)
 
 
+def times_by_level(model: Model, steps: int, step: str | None) -> dict[str, NDArray[Any]]:
+    """A level that cannot be continued does not stop the others."""
+    times, failures = {}, []
+    for level in model.fitted_levels:
+        try:
+            times[level] = next_times(model.of_level(level), steps, step)
+        except ValueError as error:
+            failures.append(f"{model.by} {level!r}: {str(error).replace('--step', 'step')}")
+    if not times:
+        raise ValueError(failures[0])
+    if failures:
+        warn([f"{len(failures)} of the levels got no steps ahead; the first is {failures[0]}"])
+    return times
+
+
 def as_frame(model: Model, steps: int, step: str | None, at: Any) -> Frame:
     """With a model for each level, the steps of one level follow those of another."""
     if model.by is None:
         frame = Frame({model.time: next_times(model, steps, step)})
     else:
-        levels = np.array(model.fitted_levels, dtype=object)
-        times = [next_times(model.of_level(level), steps, step) for level in levels]
-        frame = Frame({model.by: np.repeat(levels, steps), model.time: np.concatenate(times)})
+        times = times_by_level(model, steps, step)
+        levels = np.repeat(np.array(list(times), dtype=object), steps)
+        frame = Frame({model.by: levels, model.time: np.concatenate(list(times.values()))})
     for name, values in future_values(at).items():
         if find_name(name, frame) is not None:
             raise ValueError(f"at cannot hold '{name}', which ahead gives")

@@ -248,7 +248,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         return list(self._state().models[0].fitted_levels)
 
     def only(self: Self, level: object) -> Self:
-        """Of an estimator that was fitted with `by`, one level's own."""
+        """Of an estimator that was fitted with `by`, one level's own. It takes every row that it is
+        given for one of that level."""
         fitted = self._state()
         models = [model.of_level(level_of(level, model.fitted_levels)) for model in fitted.models]
         own: Self = clone(self).set_params(by=None, inputs=list(models[0].inputs), ignore=None)

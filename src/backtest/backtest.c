@@ -4,6 +4,7 @@
 #include "assess/outcomes.h"
 #include "base/sort.h"
 #include "base/threads.h"
+#include "common/names.h"
 #include "model/components.h"
 
 #include <math.h>
@@ -74,7 +75,7 @@ static bf_status plan_origins(backtest *b, size_t part, bf_error *error) {
     size_t needed = FEWEST_TIMES + b->steps + (is_given ? count - 1 : 0);
     if (total < needed) {
         return BF_FAIL(error, BF_ERROR_DATA,
-                       "a backtest of %zu steps from %zu %s needs rows at %zu times or more, and "
+                       "a backtest of --ahead %zu from %zu %s needs rows at %zu times or more, and "
                        "there are %zu; give more rows, or a lower --ahead%s",
                        b->steps, is_given ? count : 1, is_given && count > 1 ? "origins" : "origin",
                        needed, total, is_given && count > 1 ? " or --origins" : "");
@@ -259,6 +260,18 @@ static bf_status gather(backtest *b, bf_table *table, bf_matrix *all) {
                    b->failures.count > 0 ? *b->failures.items : "there is no row to forecast");
 }
 
+/* A column of the user's gives way to a result of the same name. */
+static bf_status make_name_distinct(const backtest *b, const char **names, size_t count, size_t k) {
+    for (size_t j = 0; (k == BF_FORECAST_LEVEL || k == BF_FORECAST_TIME) && j < count; j++) {
+        if (j != k && bf_are_same_name(names[j], names[k])) {
+            bf_text name = {.arena = &b->call->scratch};
+            bf_text_add(&name, "%s_", names[k]);
+            BF_TRY(bf_text_finish(&name, &names[k], b->call->error));
+        }
+    }
+    return BF_OK;
+}
+
 static bf_status name_columns(const backtest *b, bf_matrix all, bf_table *table) {
     const char *names[] = {b->split.column.name,
                            "origin",
@@ -280,6 +293,7 @@ static bf_status name_columns(const backtest *b, bf_matrix all, bf_table *table)
         } else if (k == BF_FORECAST_ORIGIN || k == BF_FORECAST_TIME) {
             column.type = b->split.table->columns[b->time].type;
         }
+        BF_TRY(make_name_distinct(b, names, BF_LENGTH(names), k));
         BF_TRY(bf_table_add(table, names[k], column, b->call->error));
     }
     return BF_OK;
@@ -339,8 +353,8 @@ static bf_status run(backtest *b, const bf_table *data, bf_summary **summary, bf
     }
     BF_TRY(bf_split_for_fit(call, data, &b->definition, &b->split));
     BF_TRY(plan(b));
-    BF_TRY(bf_for_each_part(call, b->definition, b->origin_count, "fitting at each origin",
-                            try_origin, b));
+    BF_TRY(bf_for_each_part(call, b->definition, b->origin_count, BF_AS_THEY_COME,
+                            "fitting at each origin", try_origin, b));
     BF_TRY(bf_table_new(0, table, call->error));
     BF_TRY(gather(b, *table, &all));
     BF_TRY(name_columns(b, all, *table));

@@ -8,6 +8,9 @@
 /* A season has at least two steps, and the past must hold two seasons. */
 static const double FEWEST = 1.9;
 
+/* Of a step: how far rounded times can move the median gap. */
+static const double ROUNDING = 0.05;
+
 /* Returns the value at the time that is nearest. */
 static double value_near(bf_history past, double time) {
     size_t low = 0;
@@ -51,9 +54,11 @@ bf_status bf_naive_new(bf_history past, bool has_dates, double period, bf_arena 
         gaps[i - 1] = past.times[i] - past.times[i - 1];
     }
     double step = bf_select_number(gaps, past.count - 1, (past.count - 1) / 2);
+    double span = past.times[past.count - 1] - *past.times;
+    double mean_gap = span / (double)(past.count - 1);
+    step = fabs(mean_gap - step) < ROUNDING * step ? mean_gap : step;
     period = has_dates ? calendar_period(step) : period;
-    bool has_seasons = period >= FEWEST * step &&
-                       FEWEST * period <= past.times[past.count - 1] - *past.times + step;
+    bool has_seasons = period >= FEWEST * step && FEWEST * period <= span + step;
     *naive = (bf_naive){.past = past,
                         .period = has_seasons ? period : 0,
                         .season = has_seasons ? round(period / step) : 1};

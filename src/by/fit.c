@@ -110,11 +110,11 @@ static bf_status warn_of_levels(making *m) {
                     failed - MOST_NAMED_FAILURES));
     }
     if (warned > 0) {
-        BF_TRY(WARN(
-            m,
-            "%zu of the models %s warnings, which show --only LEVEL prints; for %.60s '%.60s': %s",
-            warned, warned == 1 ? "has" : "have", by->column.name, by->column.levels.items[first],
-            by->notes.items[first]));
+        BF_TRY(WARN(m,
+                    "%zu of the models %s warnings, listed in each one's own summary; for %.60s "
+                    "'%.60s': %s",
+                    warned, warned == 1 ? "has" : "have", by->column.name,
+                    by->column.levels.items[first], by->notes.items[first]));
     }
     return BF_OK;
 }
@@ -132,8 +132,8 @@ static bf_status fit_levels(making *m, const bf_table *data) {
     bf_call *call = &m->call;
     BF_TRY(bf_split_for_fit(call, data, &m->definition, &m->split));
     BF_TRY(start_list(m, &m->split.column, NULL));
-    BF_TRY(bf_for_each_part(call, m->definition, m->split.column.levels.count, "fitting each level",
-                            fit_part, m));
+    BF_TRY(bf_for_each_part(call, m->definition, m->split.column.levels.count, BF_AS_THEY_COME,
+                            "fitting each level", fit_part, m));
     BF_TRY(warn_of_levels(m));
     const bf_roles *roles = &call->model->roles;
     for (size_t i = 0; i < roles->left_out.count; i++) {
@@ -195,7 +195,7 @@ static bf_status update_levels(making *m, const bf_model *model, const bf_table 
     for (size_t level = 0; level < m->earlier->column.levels.count; level++) {
         BF_TRY(copy_level(m, m->earlier, level));
     }
-    BF_TRY(bf_for_each_part(call, call->options, m->split.column.levels.count,
+    BF_TRY(bf_for_each_part(call, call->options, m->split.column.levels.count, BF_AS_THEY_COME,
                             "updating each level", update_part, m));
     BF_TRY(warn_of_levels(m));
     return warn_of_table(m, data);
@@ -210,6 +210,7 @@ bf_status bf_by_update(const bf_model *model, const bf_table *data, const bf_opt
 static bool have_same_columns(const bf_model *a, const bf_model *b) {
     bool same = a->by != NULL && b->by != NULL &&
                 strcmp(a->by->column.name, b->by->column.name) == 0 &&
+                bf_are_same_text(bf_model_option(a, "zone"), bf_model_option(b, "zone")) &&
                 bf_model_input_count(a) == bf_model_input_count(b);
     for (size_t d = 0; same && d < bf_model_input_count(a); d++) {
         same = strcmp(bf_model_input_name(a, d), bf_model_input_name(b, d)) == 0 &&
@@ -229,7 +230,7 @@ static bf_status merge_levels(making *m, const bf_model *const *models, size_t c
         if (!have_same_columns(*models, models[i])) {
             return BF_FAIL(call->error, BF_ERROR_DATA,
                            "models with --by merge only with others that have the same column for "
-                           "it, and the same target and inputs");
+                           "it, and the same target, inputs and zone");
         }
         BF_TRY(bf_strings_add_all(&others, &models[i]->by->column.levels, &call->scratch,
                                   call->error));

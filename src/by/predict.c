@@ -64,7 +64,7 @@ static bf_status dispatch_points(bf_call *call, const bf_model *model, const bf_
                                  dispatch *d) {
     bf_rows rows;
     BF_TRY(open_dispatch(call, model, points, BF_TO_PREDICT, &rows, d));
-    return bf_for_each_part(call, call->options, d->split.column.levels.count,
+    return bf_for_each_part(call, call->options, d->split.column.levels.count, BF_AS_THEY_COME,
                             "predicting each level", work_on_part, d);
 }
 
@@ -216,8 +216,8 @@ bf_status bf_by_visit_outcomes(bf_call *call, bf_outcome_pass *pass) {
                        "with a model for each level, leaving rows out needs them as the data");
     }
     BF_TRY(open_dispatch(call, pass->model, pass->data, BF_TO_SCORE, &pass->rows, &d));
-    BF_TRY(bf_for_each_part(call, call->options, d.split.column.levels.count, "scoring each level",
-                            work_on_part, &d));
+    BF_TRY(bf_for_each_part(call, call->options, d.split.column.levels.count, BF_IN_TURN,
+                            "scoring each level", work_on_part, &d));
     pass->rows.census.skipped = d.split.table->rows - pass->rows.census.kept;
     return pass->rows.census.kept > 0
                ? BF_OK

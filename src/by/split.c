@@ -215,34 +215,55 @@ bf_status bf_blame_part(const bf_input *column, size_t part, bf_status status, b
     return status;
 }
 
-static bf_status share_out(const bf_call *call, bf_options *options, size_t count,
-                           const char *stage, bf_part_work work, void *context) {
-    size_t failed = SIZE_MAX;
-    bf_status status = BF_OK;
-    BF_TRY(bf_options_set_number(options, "threads", 1, call->error));
-    bf_options_set_progress(options, NULL, NULL);
-#pragma omp parallel for schedule(dynamic) num_threads(bf_threads_for(INFINITY))
-    for (size_t part = 0; part < count; part++) {
-        bf_lock();
-        size_t first_failed = failed;
-        bf_unlock();
-        bf_error error = {""};
-        bf_status own = part < first_failed && bf_thread_index() == 0
-                            ? bf_options_report(call->options, stage, &error)
-                            : BF_OK;
-        own = part < first_failed && own == BF_OK ? work(context, part, options, &error) : own;
-        bf_lock();
-        if (own != BF_OK && part < failed) {
-            failed = part;
-            status = BF_FAIL_FROM(call->error, own, &error);
-        }
-        bf_unlock();
+typedef struct {
+    const bf_call *call;
+    const bf_options *options;
+    const char *stage;
+    bf_part_work work;
+    void *context;
+    size_t failed; /* the earliest part that has */
+    bf_status status;
+} shared_work;
+
+static void work_on_part(shared_work *all, size_t part) {
+    bf_error error = {""};
+    bf_lock();
+    bool is_needed = part < all->failed;
+    bf_unlock();
+    if (!is_needed) {
+        return;
     }
-    return status;
+    bf_status status =
+        bf_thread_index() == 0 ? bf_options_report(all->call->options, all->stage, &error) : BF_OK;
+    status = status == BF_OK ? all->work(all->context, part, all->options, &error) : status;
+    bf_lock();
+    if (status != BF_OK && part < all->failed) {
+        all->failed = part;
+        all->status = BF_FAIL_FROM(all->call->error, status, &error);
+    }
+    bf_unlock();
+}
+
+static bf_status share_out(shared_work all, bf_options *options, size_t count, bf_dealing dealing) {
+    BF_TRY(bf_options_set_number(options, "threads", 1, all.call->error));
+    bf_options_set_progress(options, NULL, NULL);
+    if (dealing == BF_IN_TURN) { // NOLINT(bugprone-branch-clone): the schedules differ
+#pragma omp parallel for schedule(static, 1) num_threads(bf_threads_for(INFINITY))
+        for (size_t part = 0; part < count; part++) {
+            work_on_part(&all, part);
+        }
+    } else {
+#pragma omp parallel for schedule(dynamic) num_threads(bf_threads_for(INFINITY))
+        for (size_t part = 0; part < count; part++) {
+            work_on_part(&all, part);
+        }
+    }
+    return all.status;
 }
 
 bf_status bf_for_each_part(const bf_call *call, const bf_options *options, size_t count,
-                           const char *stage, bf_part_work work, void *context) {
+                           bf_dealing dealing, const char *stage, bf_part_work work,
+                           void *context) {
     bf_options *own = NULL;
     bf_status status = bf_options_copy(options, &own, call->error);
     /* With too few parts to keep the threads busy, each part gets all of them in turn. */
@@ -251,7 +272,8 @@ bf_status bf_for_each_part(const bf_call *call, const bf_options *options, size_
         status = work(context, part, own, call->error);
     }
     if (status == BF_OK && is_parallel) {
-        status = share_out(call, own, count, stage, work, context);
+        status = share_out((shared_work){call, own, stage, work, context, SIZE_MAX, BF_OK}, own,
+                           count, dealing);
     }
     bf_options_free(own);
     return status;

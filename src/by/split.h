@@ -41,10 +41,16 @@ bf_status bf_blame_part(const bf_input *column, size_t part, bf_status status, b
 typedef bf_status (*bf_part_work)(void *context, size_t part, const bf_options *options,
                                   bf_error *error);
 
+/* Which thread gets which part. */
+typedef enum {
+    BF_AS_THEY_COME, /* the next that is free */
+    BF_IN_TURN       /* always the same, so that sums over a thread's parts repeat */
+} bf_dealing;
+
 /* Does the work on each of so many parts, and stops at a failure. Of several, the earliest part's
  * is returned. */
 bf_status bf_for_each_part(const bf_call *call, const bf_options *options, size_t count,
-                           const char *stage, bf_part_work work, void *context);
+                           bf_dealing dealing, const char *stage, bf_part_work work, void *context);
 
 /* Finds the model's level for each part, and fails if it has none. */
 bf_status bf_match_parts(bf_call *call, const bf_by *by, const bf_split *split, size_t **levels);

@@ -56,8 +56,8 @@ static bf_status put_levels(bf_call *call, const bf_by *by, bf_summary *summary)
     const bf_strings *levels = &by->column.levels;
     collection all = {.by = by};
     BF_TRY(BF_NEW(&call->scratch, all.summaries, levels->count, call->error));
-    bf_status status = bf_for_each_part(call, call->options, levels->count, "describing each level",
-                                        summarise_level, &all);
+    bf_status status = bf_for_each_part(call, call->options, levels->count, BF_AS_THEY_COME,
+                                        "describing each level", summarise_level, &all);
     json_t *object = bf_summary_set(summary, "by", json_object());
     for (size_t k = 0; k < levels->count; k++) {
         if (all.summaries[k] != NULL) {
@@ -97,7 +97,9 @@ static void describe_levels(const bf_by *by, bf_summary *summary) {
     if (count > MOST_LISTED) {
         bf_text_add(&summary->text, "and %zu more\n", count - MOST_LISTED);
     }
-    bf_text_add(&summary->text, "\nFor one model's own summary, give show --only LEVEL.\n");
+    bf_text_add(
+        &summary->text,
+        "\nFor one level's own summary, use show --only LEVEL, or only(level) in Python.\n");
 }
 
 static void describe_whole(const bf_model *model, bf_level_facts total, size_t failed,

@@ -9,6 +9,17 @@
 /* Of the dates that a rule of working days must give. Holidays move the rest. */
 static const double MOST_DATES = 0.85;
 
+/* Of the days that are not closed. With rows on fewer, the closed ones may be chance. */
+static const double MOST_OPEN_DAYS = 0.8;
+
+static const double HALF_A_MILLISECOND = 0.0005 / BF_DAY_SECONDS;
+
+/* Sets of weekdays, from Monday in the lowest bit. */
+enum {
+    WEEKEND = 0x60,
+    EVERY_DAY = 0x7F
+};
+
 /* Rounded values make single gaps uneven, and missing rows make some double. So the typical gap
  * only counts the steps, and the step is the whole span over that count. */
 static double typical_step(const bf_tail *tail) {
@@ -40,7 +51,8 @@ typedef struct {
     int day;       /* of the month, for those */
     int other_day; /* a later one, if each month has two; else 0 */
     int roll;      /* -1 or 1 if a day at a weekend gives way to the working day on that side */
-    bool skips_weekends;
+    unsigned closed_days; /* a bit for each weekday on which there is no step */
+    bf_range hours; /* in days from midnight: the first and last step of a day; else 0 twice */
 } stride;
 
 /* Returns the stride's day in the month that is so many after that of `from`. */
@@ -92,12 +104,39 @@ static double step_in_months(const bf_tail *tail) {
     return round(typical_step(&months));
 }
 
-static bool has_only_working_days(const bf_tail *tail) {
-    bool only = tail->values[tail->count - 1] - tail->values[0] >= 7;
+static bool is_closed(stride by, double time) {
+    return bf_is_in_calendar(time) && (by.closed_days >> (unsigned)bf_weekday(time) & 1) != 0;
+}
+
+/* Returns the weekdays without a row, if the rows come on most of the other days. A week shows
+ * that of a weekend, and two weeks of any days. */
+static unsigned find_closed_days(const bf_tail *tail, double size) {
+    double first = floor(*tail->values);
+    double span = floor(tail->values[tail->count - 1]) - first;
+    stride by = {.closed_days = EVERY_DAY};
+    double days = 0;
     for (size_t i = 0; i < tail->count; i++) {
-        only &= bf_weekday(tail->values[i]) < 5;
+        by.closed_days &= ~(1U << (unsigned)bf_weekday(tail->values[i]));
+        days += i == 0 || floor(tail->values[i]) != floor(tail->values[i - 1]);
     }
-    return only;
+    double open_days = (span + 1) * (7 - __builtin_popcount(by.closed_days)) / 7;
+    if (size < 7 && span >= 14 && days >= MOST_OPEN_DAYS * open_days) {
+        return by.closed_days;
+    }
+    return size <= 1 && span >= 7 && (by.closed_days & WEEKEND) == WEEKEND ? WEEKEND : 0;
+}
+
+/* Returns the hours within which the rows of three days or more lie, if they pause at night. */
+static bf_range find_hours(const bf_tail *tail, double size) {
+    bf_range hours = {1, 0};
+    double days = 0;
+    for (size_t i = 0; i < tail->count; i++) {
+        double hour = tail->values[i] - floor(tail->values[i]);
+        hours = bf_range_merge(hours, (bf_range){hour, hour});
+        days += i == 0 || floor(tail->values[i]) != floor(tail->values[i - 1]);
+    }
+    bool pauses = days >= 3 && hours.high > hours.low && 1 - (hours.high - hours.low) > 2.5 * size;
+    return pauses ? hours : (bf_range){0, 0};
 }
 
 /* Gives a monthly stride its day, which is 0 if the dates have none. A rule of working days, such
@@ -156,7 +195,9 @@ static stride own_date_stride(const bf_tail *tail) {
     } else {
         find_two_days(tail, &found);
     }
-    found.skips_weekends = found.size == 1 && has_only_working_days(tail);
+    found.closed_days = find_closed_days(tail, found.size);
+    found.hours = find_hours(tail, found.size);
+    found.size = found.closed_days != 0 ? fmin(1, found.size) : found.size;
     return found;
 }
 
@@ -189,8 +230,19 @@ static double value_after(double last, stride by, size_t steps) {
     if (by.months != 0) {
         return day_in_month(last, by.months * (double)steps, by);
     }
-    size_t weekends = by.skips_weekends ? ((size_t)bf_weekday(last) + steps) / 5 : 0;
-    return last + by.size * (double)(steps + 2 * weekends);
+    return last + by.size * (double)steps;
+}
+
+/* Returns the step after `time`, of a stride that pauses at night or on some weekdays. */
+static double next_open_time(double time, stride by) {
+    double next = time + by.size;
+    if (by.hours.high > 0 && next - floor(time) > by.hours.high + by.size / 2) {
+        next = floor(time) + 1 + by.hours.low;
+    }
+    while (is_closed(by, next + HALF_A_MILLISECOND)) {
+        next++;
+    }
+    return round(next * 1000 * BF_DAY_SECONDS) / (1000 * BF_DAY_SECONDS);
 }
 
 /* Counts the gaps that are no whole number of steps, or for steps of a day or more, of days. */
@@ -244,8 +296,10 @@ bf_status bf_continue_times(const bf_tail *tail, const bf_zone *zone, const char
         BF_TRY(find_stride(tail, is_date, step, &by, error));
     }
     double last = is_by_clock ? shown.values[shown.count - 1] : tail->values[tail->count - 1];
+    bool pauses = by.closed_days != 0 || by.hours.high > 0;
     for (size_t i = 0; i < count; i++) {
-        values[i] = value_after(last, by, i + 1);
+        values[i] = pauses ? next_open_time(last, by) : value_after(last, by, i + 1);
+        last = pauses ? values[i] : last;
         if (is_date && !bf_is_in_calendar(values[i])) {
             return BF_FAIL(error, BF_ERROR_USAGE, "step %zu ahead is past the year 9999", i + 1);
         }

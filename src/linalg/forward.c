@@ -2,6 +2,8 @@
 
 #include "simd/simd.h"
 
+#include <math.h>
+
 /* Of a column's own sum of squares. With less left, it is a mix of those that were taken. */
 static const double LEAST_LEFT = 1e-8;
 
@@ -26,9 +28,16 @@ static size_t project_out(bf_matrix gram, const double *squares, size_t first, s
     return rank;
 }
 
+/* Returns the variance of a row, from the sums of squares before and after a group. Their
+ * logarithmic mean makes the test one of the likelihood ratio, which a large group can pass too. */
+static double variance_between(double before, double after, double freedom) {
+    double ratio = before / fmax(after, LEAST_LEFT * before);
+    return (ratio > 1 + LEAST_LEFT ? (before - after) / log(ratio) : before) / fmax(1, freedom);
+}
+
 /* Returns what a group would take from the sum of squares, less its price. */
 static double profit_of(const bf_forward_selection *s, const double *squares, bf_column_group group,
-                        bf_matrix work) {
+                        size_t taken, bf_matrix work) {
     size_t target = s->gram.columns - 1;
     size_t last = group.count;
     bf_matrix own = bf_part(work, 0, 0, last + 1, last + 1);
@@ -40,7 +49,9 @@ static double profit_of(const bf_forward_selection *s, const double *squares, bf
     }
     double before = *bf_at(own, last, last);
     double rank = (double)project_out(own, squares + group.first, 0, last);
-    return before - *bf_at(own, last, last) - (s->price * rank + group.fee) * before / s->rows;
+    double after = *bf_at(own, last, last);
+    double variance = variance_between(before, after, s->rows - (double)taken - rank / 2);
+    return before - after - (s->price * rank + group.fee) * variance;
 }
 
 static bf_column_group *most_profitable(const bf_forward_selection *s, const double *squares,
@@ -49,7 +60,7 @@ static bf_column_group *most_profitable(const bf_forward_selection *s, const dou
     double most = LEAST_LEFT * squares[s->gram.columns - 1];
     for (bf_column_group *group = s->groups; group < s->groups + s->group_count; group++) {
         bool is_open = group->turn == 0 && group->count <= room;
-        double profit = is_open ? profit_of(s, squares, *group, work) : 0;
+        double profit = is_open ? profit_of(s, squares, *group, s->most - room, work) : 0;
         best = profit > most ? group : best;
         most = profit > most ? profit : most;
     }

@@ -120,11 +120,16 @@ bf_status bf_model_ahead(const bf_model *model, const char *step, size_t count, 
         return BF_FAIL(error, BF_ERROR_USAGE, "a category, as '%.100s' is, has no next value",
                        inputs->items->name);
     }
+    if (time == SIZE_MAX && bf_own_count(inputs) > 1) {
+        return BF_FAIL(error, BF_ERROR_USAGE,
+                       "stepping ahead needs one input that is time, and the model has %zu inputs; "
+                       "name it in the fit with --time",
+                       bf_own_count(inputs));
+    }
     if (tail->count == 0 || time == SIZE_MAX) {
         return BF_FAIL(
             error, BF_ERROR_USAGE,
-            "stepping ahead needs a model fitted to rows of one input, or with --time to "
-            "name one of several, not %.0f rows of %zu",
+            "stepping ahead needs a model fitted to rows of one input, not %.0f rows of %zu",
             bf_model_row_count(model), bf_own_count(inputs));
     }
     bool is_date = inputs->items[time].type == BF_COLUMN_DATE;

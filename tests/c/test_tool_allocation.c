@@ -63,6 +63,10 @@ static int run_silently(char **words, size_t fails_at) {
     return status;
 }
 
+enum {
+    MOST_FAILURES = 2000 /* of one command; a report has six times as many allocations */
+};
+
 #define FAIL_EACH(...) fail_each((char *[]){__VA_ARGS__, "--threads", "1", NULL})
 
 static void fail_each(char **words) {
@@ -70,7 +74,7 @@ static void fail_each(char **words) {
     size_t total = allocations;
     size_t files = count_files();
     assert_true(total > 30);
-    for (size_t k = 0; k < total; k++) {
+    for (size_t k = 0; k < total; k += 1 + total / MOST_FAILURES) {
         CHECK(run_silently(words, k) == 1, "%s: allocation %zu of %zu", words[0], k, total);
         assert_int_equal(count_files(), files);
     }

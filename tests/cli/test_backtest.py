@@ -79,3 +79,9 @@ def test_bad_input_says_what_to_do_and_writes_nothing(rows, random):
     refused("backtest", "data.csv", "--ahead", 2, "--origins", 50, says="--origins")
     pd.DataFrame(random.normal(size=(30, 3)), columns=list("aby")).to_csv("data.csv", index=False)
     refused("backtest", "data.csv", "--ahead", 2, says="--time")
+
+
+def test_a_column_gives_way_to_a_result_of_its_name(rows):
+    rows.assign(origin="a").to_csv("data.csv", index=False)
+    _, forecasts = backtest("--ahead", 1, "--by", "origin", "--model", "linear")
+    assert list(forecasts.columns[:3]) == ["origin_", "origin", "t"]

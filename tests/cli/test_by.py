@@ -126,3 +126,27 @@ def test_what_needs_a_known_level_or_one_model(rows):
     assert "<svg" in output("report", "m.bf", "--only", "7")
     refused("fit", "data.csv", "--by", "shpo", says=["shpo", "shop"])
     refused("fit", "data.csv", "--by", "t", "--inputs", "t", says="--by")
+
+
+def test_only_takes_its_own_rows_of_a_file(rows):
+    fit("--by", "shop", *LINEAR)
+    is_own = (rows.shop == NAMES[2]).to_numpy()
+    rows[is_own].to_csv("own.csv", index=False)
+    only = "--only", NAMES[2]
+    assert_close(predict(*only)["mean"], predict()["mean"][is_own])
+    assert report("score", "m.bf", "data.csv", *only)["rmse"] == pytest.approx(
+        report("score", "m.bf", "own.csv")["rmse"]
+    )
+    drawn = run("report", "m.bf", "--data", "data.csv")
+    assert "only the rows whose 'shop' is '007' are used" in drawn.stderr
+    assert "30 rows" in drawn.stdout
+    assert "93 rows" not in drawn.stdout
+
+
+def test_a_level_of_one_row_stops_no_forecast(rows):
+    with Path("data.csv").open("a") as file:
+        file.write("new,2022-01-01,3\n")
+    fit("--by", "shop")
+    assert "the first 'new', had only one time" in run("predict", "m.bf", "--ahead", 1).stderr
+    assert table("predict", "m.bf", "--ahead", 1)["shop"] == NAMES
+    assert "new" in table("predict", "m.bf", "--ahead", 1, "--step", "1mo")["shop"]

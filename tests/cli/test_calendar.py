@@ -69,6 +69,11 @@ def test_steps_cross_a_change_of_the_clock(step):
         pd.offsets.SemiMonthEnd(),
         pd.offsets.QuarterEnd(),
         pd.offsets.BDay(),
+        pd.offsets.CustomBusinessDay(weekmask="Sun Mon Tue Wed Thu"),
+        pd.offsets.CustomBusinessDay(weekmask="Mon Wed Fri"),
+        pd.offsets.CustomBusinessDay(weekmask="Mon Tue Wed Thu Fri Sat"),
+        pd.offsets.Day(2),
+        pd.offsets.Week(),
     ],
     ids=str,
 )
@@ -76,6 +81,22 @@ def test_steps_follow_the_calendar(step):
     times = pd.date_range("2016-01-01", periods=50, freq=step)
     save(times[:38])
     assert next_times(12) == list(times[38:].strftime("%Y-%m-%d"))
+
+
+def test_steps_keep_to_working_hours():
+    times = pd.date_range("2021-03-01 09:00", periods=100, freq="bh")
+    save(times[:78])
+    assert next_times(22) == [one.isoformat() for one in times[78:]]
+
+
+@pytest.mark.parametrize(("first", "step", "digits"), [(1.7e9, 60, 0), (1950, 1 / 12, 2)])
+def test_a_file_is_matched_by_times_that_are_large_or_rounded(random, first, step, digits):
+    price = random.uniform(1, 3, 40)
+    rows = pd.DataFrame({"t": np.round(first + step * np.arange(40), digits), "price": price})
+    rows[:36].assign(y=price[:36]).to_csv("data.csv", index=False)
+    rows[30:].to_csv("plan.csv", index=False)
+    fit_linear()
+    assert_close(table("predict", "m.bf", "plan.csv", "--ahead", 4)["price"], price[36:])
 
 
 @pytest.mark.parametrize("zone", ["Europe/Berlim", "../../etc/passwd", "/etc/localtime", ""])
@@ -111,4 +132,12 @@ def test_other_inputs_are_held_or_come_from_a_file(priced):
 def test_a_missing_future_input(priced):
     refused("predict", "m.bf", "--ahead", 2, says=["'price'", "--at 'price=VALUE'", "file"])
     Path("plan.csv").write_text("price\n1\n")
-    refused("predict", "m.bf", "plan.csv", "--ahead", 2, says=["plan.csv", "no row for step 2"])
+    refused(
+        "predict",
+        "m.bf",
+        "plan.csv",
+        "--ahead",
+        2,
+        says=["plan.csv", "no row for step 2 ahead, at 2020-02-01"],
+    )
+    refused("predict", "m.bf", "plan.csv", "--ahead", 1, "--at", "price=2", says="give it once")

@@ -206,3 +206,27 @@ def test_what_a_program_for_any_fit_relies_on(random):
     save(months(54), y, "all.csv")
     refitted = report("update", "m.bf", "new.csv", "--refit")
     assert refitted["log_evidence"] == pytest.approx(fit(data="all.csv")["log_evidence"], abs=0.01)
+
+
+def test_two_years_show_a_sharp_peak(random):
+    save(months(24), 100 + 100 * (months(24).month == 12) + random.normal(0, 2, 24))
+    assert periods(fit()) == [365.2425]
+    np.testing.assert_allclose(ahead(12)["mean"], [100] * 11 + [200], atol=12)
+
+
+def test_an_outlier_in_the_last_row_hides_no_cycle():
+    steps = np.arange(72)
+    for seed in range(6):
+        y = (
+            100
+            + steps
+            + 10 * np.sin(steps * np.pi / 6)
+            + np.random.default_rng(seed).normal(0, 2, 72)
+        )
+        save(months(72), y * np.where(steps == 71, 10, 1))
+        assert periods(fit()) == [365.2425]
+
+
+def test_a_guessed_period_is_divided_down(random):
+    save(np.arange(90), 3 * (np.arange(90) % 3) + random.normal(0, 0.5, 90))
+    assert periods(fit()) == [pytest.approx(3, rel=1e-3)]

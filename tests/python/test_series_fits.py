@@ -178,3 +178,20 @@ def test_a_backtest_is_the_commands(priced, tmp_path):
     assert not hasattr(estimator, "n_features_in_")
     with pytest.raises(ValueError, match="give more rows, or a lower ahead"):
         bellfit.backtest(estimator, priced[:8], "y", ahead=7)
+
+
+def test_partitions_agree_on_an_input_that_one_shop_lacks(shops, random):
+    rows = shops.assign(promo=np.where(shops.shop == 12, np.nan, random.normal(size=len(shops))))
+    frame = dask.dataframe.from_pandas(rows, npartitions=12)
+    with pytest.warns(BellfitWarning):
+        spread = bellfit.dask.fit(GPRegressor(by="shop"), frame, "y")
+    assert spread.summary()["inputs"] == ["date", "promo"]
+    assert {"10", "11", "13", "14"} <= set(spread.levels_)
+
+
+def test_a_level_of_one_row_stops_no_steps_ahead(shops):
+    model = BayesianLinearRegressor("1", noise=1, prior="flat", inputs="date", by="shop")
+    with pytest.warns(BellfitWarning, match="one row"):
+        model.fit(pd.concat([shops, shops[:1].assign(shop=9)]), "y")
+    with pytest.warns(BellfitWarning, match=r"1 of the levels got no steps ahead; .* shop '9'"):
+        assert model.ahead(2).shape == (10, 2)

@@ -16,6 +16,7 @@ class Share(NamedTuple):
     """Of some partitions."""
 
     fitted: Fitted | None = None
+    inputs: frozenset[frozenset[str]] = frozenset()  # each choice of them that a partition made
     failed: tuple[dict[str, Any], ...] = ()  # the partitions of which no level could be fitted
 
 
@@ -27,7 +28,8 @@ def fit_partition(estimator: Estimator, partition: dict[str, Any]) -> Share:
     try:
         settings = {**estimator._settings(), **estimator._settings_for(rows)}
         settings["threads"] = estimator.threads or 1
-        return Share(estimator._fit_rows(rows, layout, settings))
+        fitted = estimator._fit_rows(rows, layout, settings)
+        return Share(fitted, frozenset([frozenset(fitted.models[0].inputs)]))
     except ValueError:
         return Share(failed=(partition,))
 
@@ -35,11 +37,12 @@ def fit_partition(estimator: Estimator, partition: dict[str, Any]) -> Share:
 def joined(*shares: Share) -> Share:
     fits = [share.fitted for share in shares if share.fitted is not None]
     failed = tuple(partition for share in shares for partition in share.failed)
-    if len(fits) < 2:
-        return Share(next(iter(fits), None), failed)
+    inputs = frozenset(choice for share in shares for choice in share.inputs)
+    if len(fits) < 2 or len(inputs) > 1:
+        return Share(next(iter(fits), None), inputs, failed)
     by_target = zip(*(one.models for one in fits), strict=True)
     models = [Model.merge(own, {"threads": 1}) for own in by_target]
-    return Share(Fitted(models, fits[0].layout, fits[0].is_matrix), failed)
+    return Share(Fitted(models, fits[0].layout, fits[0].is_matrix), inputs, failed)
 
 
 def fit_levels(estimator: Estimator, partitions: list[Any]) -> Fitted:
@@ -47,7 +50,10 @@ def fit_levels(estimator: Estimator, partitions: list[Any]) -> Fitted:
     blank = delayed(clone(estimator), traverse=False)
     tasks = [delayed(fit_partition)(blank, one) for one in partitions]
     share: Share = tree(joined, tasks).compute()
-    fitted, failed = share
+    fitted, inputs, failed = share
+    if fitted is not None and len(inputs) > 1:  # a column is empty in some partitions
+        names = [name for name in fitted.layout.names if any(name in one for one in inputs)]
+        return fit_levels(clone(estimator).set_params(inputs=names, ignore=None), partitions)
     if fitted is None and not failed:
         raise ValueError("there are no rows")
     whole: Estimator = clone(estimator)

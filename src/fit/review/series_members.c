@@ -14,7 +14,7 @@ static const double CLEAR_SMOOTHNESS = 8;
 static const double DECISIVE_SCALE = 0.3;
 
 /* Of the targets' sd. With this spread around a line in the log, they may double by that law. */
-static const double CLEAN_SPREAD = 0.02;
+static const double CLEAN_SPREAD = 0.035;
 
 /* In log evidence: the price of a period that was sought in the rows. */
 static const double PRICE_OF_A_CYCLE = 5;

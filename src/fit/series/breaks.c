@@ -32,7 +32,7 @@ static const double LEAST_ERROR = 1e-3;
 enum {
     FEWEST_ROWS = 12,
     USUAL_JUMP_RANK = 10, /* from the largest; beyond those of a few steps and outliers */
-    FEWEST_ROWS_BESIDE_A_STEP = 3,
+    FEWEST_ROWS_BESIDE_A_STEP = 2,
     MOST_ROWS_TO_REFIT = 2000, /* beyond them, one step hardly moves the whitener */
     NEIGHBORS = 2              /* on each side, which an outlier makes look far off too */
 };

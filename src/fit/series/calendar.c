@@ -26,7 +26,8 @@ static void add_period(bf_scout *s, double period, double fee) {
     }
     if (is_new && period >= FEWEST_STEPS * s->series->step &&
         FEWEST_REPEATS * period <= s->series->span) {
-        s->calendar[s->calendar_count++] = (bf_calendar_period){.period = period, .fee = fee};
+        s->calendar[s->calendar_count++] =
+            (bf_calendar_period){.period = period, .fee = fee, .is_a_guess = fee == FEE_OF_A_GUESS};
     }
 }
 

@@ -219,13 +219,21 @@ static void take(bf_scout *s, candidate best) {
     s->found_count = kept + 1;
 }
 
-/* A calendar period that is yet to be tried was not sought, and so has no bar to clear. */
+/* A calendar period that is yet to be tried was not sought, and so has no bar to clear. One that is
+ * only a guess must beat its own harmonic. */
 static bool loses_to_calendar(bf_scout *s, candidate best, double bar) {
     bool loses = false;
     for (size_t k = 0; !loses && k < s->calendar_count; k++) {
         double period = s->calendar[k].period;
-        loses = !s->calendar[k].is_taken && (is_harmonic(s, best.period, period, 0.1) ||
-                                             try_period(s, period).gain > best.gain - bar);
+        bool divides = is_harmonic(s, best.period, period, 0.1);
+        if (s->calendar[k].is_taken) {
+            continue;
+        }
+        if (s->calendar[k].is_a_guess && divides && period > 1.5 * best.period) {
+            loses = try_period(s, period).gain > best.gain;
+        } else {
+            loses = divides || try_period(s, period).gain > best.gain - bar;
+        }
     }
     return loses;
 }

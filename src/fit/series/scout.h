@@ -15,6 +15,7 @@ enum {
 typedef struct {
     double period;
     double fee; /* in residual variances, beside the price of its terms */
+    bool is_a_guess;
     bool is_taken;
     double size;
 } bf_calendar_period;

@@ -196,6 +196,7 @@ static bf_status find_terms(bf_scout *s) {
         BF_TRY(bf_seek_period(s, &has_found));
         if (!has_found) {
             BF_TRY(bf_seek_break(s, &has_found));
+            refit(s, has_found);
         }
     }
     for (size_t round = 0; round < OUTLIER_ROUNDS; round++) {
@@ -204,6 +205,7 @@ static bf_status find_terms(bf_scout *s) {
         if (!has_changed) {
             break;
         }
+        refit(s, true);
         BF_TRY(choose_and_refit(s));
     }
     return BF_OK;
