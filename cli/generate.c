@@ -123,7 +123,7 @@ static void write_names(generator *g) {
     if (g->level != NULL && g->listed_level == SIZE_MAX) {
         write_quoted(g->out, bf_model_column(g->model, "by"), ',');
     }
-    for (size_t j = 0; j < future_width(g); j++) {
+    for (size_t j = 0; g->future.reader != NULL && j < future_width(g); j++) {
         if (g->future.is_passed[j]) {
             write_quoted(g->out, g->future.reader->layout.names[j], ',');
         }

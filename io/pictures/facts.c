@@ -7,8 +7,12 @@ enum {
     PATH_SIZE = 64
 };
 
+/* Puts the index in place of the path's "%zu", if it has one. */
 static const char *path_at(char buffer[PATH_SIZE], const char *path, size_t index) {
     int before = (int)strcspn(path, "%");
+    if (path[before] == '\0') {
+        return path;
+    }
     snprintf(buffer, PATH_SIZE, "%.*s%zu%s", before, path, index, path + before + strlen("%zu"));
     return buffer;
 }
@@ -23,8 +27,9 @@ const char *text_at(const bf_summary *summary, const char *path, size_t index) {
 }
 
 bool list_at_has(const bf_summary *summary, const char *path, size_t index, const char *text) {
-    char list[PATH_SIZE];
-    size_t length = bf_summary_length(summary, path_at(list, path, index));
+    char buffer[PATH_SIZE];
+    const char *list = path_at(buffer, path, index);
+    size_t length = bf_summary_length(summary, list);
     for (size_t i = 0; i < length; i++) {
         char item[2 * PATH_SIZE];
         snprintf(item, sizeof item, "%s.%zu", list, i);

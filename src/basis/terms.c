@@ -6,7 +6,8 @@
 bool bf_factors_share_place(const bf_factor *a, const bf_factor *b) {
     return a->kind == b->kind && a->dimensions == b->dimensions &&
            memcmp(a->columns, b->columns, a->dimensions * sizeof(size_t)) == 0 &&
-           (a->center == NULL || memcmp(a->center, b->center, a->dimensions * sizeof(double)) == 0);
+           (a->center == NULL || b->center == NULL ||
+            memcmp(a->center, b->center, a->dimensions * sizeof(double)) == 0);
 }
 
 static bool are_same_factor(const bf_factor *a, const bf_factor *b) {

@@ -77,7 +77,7 @@ void bf_transfer_by(bf_archive *archive, bf_by **by) {
     if (name != NULL && bf_is_loading(archive)) {
         bf_archive_record(archive, BF_NEW(archive->arena, *by, 1, archive->error));
     }
-    if (name == NULL || archive->status != BF_OK) {
+    if (name == NULL || *by == NULL || archive->status != BF_OK) {
         return;
     }
     bf_strings *levels = &(*by)->column.levels;

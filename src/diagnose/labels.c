@@ -235,8 +235,10 @@ bf_status bf_warn_of_labels(bf_call *call, const bf_table *table, const bf_rows 
     for (size_t j = 0; inputs->groups == 0 && j < table->names.count; j++) {
         const char *name = table->names.items[j];
         size_t groups = 0;
+        bf_rows seen = *rows;
+        seen.table = rows->wanted[j] ? rows->table : table; /* only a preview has unread columns */
         if (!is_settled(call, &ignored, name)) {
-            BF_TRY(examine(rows, j, &call->scratch, &groups, call->error));
+            BF_TRY(examine(&seen, j, &call->scratch, &groups, call->error));
         }
         if (groups > 0) {
             bool is_quantity = rows->wanted[j] && table->columns[j].type == BF_COLUMN_NUMBER;

@@ -7,8 +7,8 @@
 #ifndef BF_FRAME_INPUTS_H
 #define BF_FRAME_INPUTS_H
 
+#include "frame/time/zone.h"
 #include "frame/transforms.h"
-#include "frame/zone.h"
 
 typedef struct {
     const char *name;

@@ -55,8 +55,11 @@ static bf_status grow(bf_table *table, const bool *wanted, size_t capacity, bf_e
     BF_TRY(bf_require_memory(cells, error, "holding more than %zu rows", table->rows));
     for (size_t j = 0; j < table->names.count; j++) {
         double *values = NULL;
-        BF_TRY(BF_NEW(&table->arena, values, wanted[j] ? capacity : 0, error));
-        if (wanted[j] && table->rows > 0) {
+        if (!wanted[j]) {
+            continue;
+        }
+        BF_TRY(BF_NEW(&table->arena, values, capacity, error));
+        if (table->rows > 0) {
             memcpy(values, table->columns[j].values, table->rows * sizeof *values);
         }
         table->columns[j].values = values;
@@ -124,11 +127,12 @@ static bf_status append(bf_table *table, size_t capacity, const bool *wanted, co
 
 bf_status bf_table_collect(const bf_table *stream, const bool *wanted, bf_table **table,
                            bf_error *error) {
+    static const double UNREAD = NAN;
     bf_dictionary *levels = NULL;
     BF_TRY(bf_table_new(0, table, error));
     BF_TRY(BF_NEW(&(*table)->arena, levels, stream->names.count, error));
     for (size_t j = 0; j < stream->names.count; j++) {
-        bf_column empty = {.stride = 1, .type = stream->columns[j].type};
+        bf_column empty = {.values = &UNREAD, .stride = wanted[j], .type = stream->columns[j].type};
         BF_TRY(bf_table_add(*table, stream->names.items[j], empty, error));
     }
     size_t capacity = 0;

@@ -6,7 +6,7 @@
 #define BF_LINEAR_ROW_STATISTICS_H
 
 #include "basis/basis.h"
-#include "frame/tail.h"
+#include "frame/time/tail.h"
 
 typedef struct {
     /* Symmetric, with the target (less the offset) after the terms. A row's weight is its count,

@@ -1,5 +1,5 @@
 /* What callers may ask of a model's columns, options and history. */
-#include "frame/ahead.h"
+#include "frame/time/ahead.h"
 #include "frame/units.h"
 #include "model/by.h"
 #include "model/model.h"

@@ -133,6 +133,10 @@ static bf_status measure_rows(const bf_scout *s, bf_arena *arena, double *errors
         sizes[i] = fabs(distances[i]);
     }
     double usual = SD_PER_MEDIAN * bf_select_number(sizes, s->count, s->count / 2);
+    /* The terms draw the fit towards the rows that they saw, and away from one that is set aside.
+     */
+    double share = (double)s->term_count / (double)s->count;
+    usual *= (1 + share) / (1 - share);
     double least = LEAST_ERROR * bf_moments_scale(bf_moments_of(s->count, s->targets, NULL), false);
     for (size_t i = 0; i < s->count; i++) {
         distances[i] =

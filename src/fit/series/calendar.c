@@ -88,7 +88,7 @@ bool bf_is_basis_cycle(const bf_scout *s, double period) {
     bool is_week = has_dates(s) && period == BF_WEEKDAY_TRANSFORM.period;
     bool is_long = s->count > BF_MOST_SHORT_ROWS;
     return is_week ? is_long || steps > period
-                   : is_long && steps > BF_MONTH_TRANSFORM.level_count + 1.0;
+                   : is_long && steps > (double)BF_MONTH_TRANSFORM.level_count + 1;
 }
 
 bool bf_may_show_weekdays(const bf_scout *s) {

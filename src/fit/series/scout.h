@@ -38,6 +38,7 @@ typedef struct {
     bool is_even;
     double *targets;   /* on the scale that suits them best */
     double *residuals; /* those less the terms so far */
+    size_t term_count; /* of those */
     bf_whitener whitener;
     double score;     /* of the residuals alone */
     bf_matrix tested; /* a line, and then room for the columns of a test */

@@ -205,6 +205,10 @@ static bf_status solve_for_taken(const choice *c, bf_matrix gram, bf_arena *aren
             is_taken[t] = *bf_at(gram, t, t) > 0;
         }
     }
+    c->scout->term_count = 0;
+    for (size_t t = 0; t < terms; t++) {
+        c->scout->term_count += is_taken[t];
+    }
     is_taken[terms] = true;
     for (size_t j = 0; j <= terms; j++) {
         for (size_t i = 0; i < terms; i++) {

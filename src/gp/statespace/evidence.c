@@ -109,7 +109,7 @@ static bf_status check_origins(const bf_gp_problem *problem, bf_error *error) {
             bf_range_of(sites.rows, bf_at(sites, 0, p->column)).low < p->value) {
             return BF_FAIL(error, BF_ERROR_USAGE,
                            "the statespace solver needs brownian's origin at or before the first "
-                           "row; leave the origin out, or give --solver exact");
+                           "row; leave the origin out, or choose another solver");
         }
     }
     return BF_OK;

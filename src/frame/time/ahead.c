@@ -1,4 +1,4 @@
-#include "frame/ahead.h"
+#include "frame/time/ahead.h"
 
 #include "common/calendar.h"
 #include "frame/statistics.h"

@@ -1,4 +1,4 @@
-#include "frame/tail.h"
+#include "frame/time/tail.h"
 
 #include "frame/statistics.h"
 

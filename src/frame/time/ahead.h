@@ -2,8 +2,8 @@
 #ifndef BF_FRAME_AHEAD_H
 #define BF_FRAME_AHEAD_H
 
-#include "frame/tail.h"
-#include "frame/zone.h"
+#include "frame/time/tail.h"
+#include "frame/time/zone.h"
 
 /* Gives the values that follow at least one, by `step` as the user wrote it, or if that is NULL by
  * the tail's own. `zone` is NULL unless they are dates. */

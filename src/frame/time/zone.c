@@ -1,4 +1,4 @@
-#include "frame/zone.h"
+#include "frame/time/zone.h"
 
 #include "common/calendar.h"
 
