@@ -193,6 +193,7 @@ def test_what_a_program_for_any_fit_relies_on(random):
     save(months(48), y[:48])
     save(months(54)[48:], y[48:], "new.csv")
     summary = fit()
+    assert (summary["candidates"], summary["runners_up"]) == (len(summary["members"]), [])
     found = ahead(6, "--components", "--gradient")
     parts = [found[f"component_{k + 1}"] for k in range(len(summary["components"]))]
     assert_close(np.sum(parts, axis=0), found["mean"])

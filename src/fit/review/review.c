@@ -171,6 +171,9 @@ static bf_status review_fit(bf_reviewing *r) {
     if (can_fit_again(r)) {
         BF_TRY(bf_average_members(r));
     }
+    if (r->series != NULL) { /* its members stand for a contest of kernels */
+        call->member->runners_up.tried = (double)call->model->member_count;
+    }
     if (call->member->spec.is_automatic &&
         (r->sample != NULL || !bf_gp_has_sample(call->member->gp))) {
         BF_TRY(score_whole(r));
