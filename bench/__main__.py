@@ -4,6 +4,7 @@ import argparse
 
 from bench import (
     accuracy,
+    default_fits,
     exact_gps,
     families,
     forecasts,
@@ -27,6 +28,7 @@ MODULES = (
     noise,
     groups,
     forecasts,
+    default_fits,
     large_gps,
     families,
 )
@@ -50,6 +52,8 @@ SLOW = (
     "competition",
     "competition_development",
     "rolling",
+    "defaults",
+    "time_limit",
 )
 
 
