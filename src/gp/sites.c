@@ -174,6 +174,7 @@ typedef struct {
     size_t column; /* SIZE_MAX for nothing */
     size_t levels;
     uint64_t seed;
+    const double *handicaps; /* by site, or NULL */
 } sampling;
 
 /* Deals each level's sites into runs, and gives those of a run nearly the same key. */
@@ -206,7 +207,7 @@ static bf_status choose_sites(const bf_sites *sites, sampling by, bf_arena *scra
     BF_TRY(BF_NEW(scratch, keys, total, error));
     bf_random random = bf_random_start(by.seed, BF_STREAM_SUBSAMPLE, 0);
     for (size_t i = 0; i < total; i++) {
-        keys[i] = bf_random_uniform(&random);
+        keys[i] = bf_random_uniform(&random) * (by.handicaps != NULL ? by.handicaps[i] : 1);
     }
     if (by.levels > 0) {
         BF_TRY(favour_runs(sites, by, keys, scratch, error));
@@ -242,12 +243,19 @@ static bf_status take_sample(const bf_sites *sites, sampling by, size_t count, b
 
 bf_status bf_sites_sample_along(const bf_sites *sites, size_t column, size_t count, uint64_t seed,
                                 bf_arena *arena, bf_sites *sample, bf_error *error) {
-    return take_sample(sites, (sampling){column, 0, seed}, count, arena, sample, error);
+    return take_sample(sites, (sampling){column, 0, seed, NULL}, count, arena, sample, error);
 }
 
 bf_status bf_sites_sample_by(const bf_sites *sites, size_t column, size_t levels, size_t count,
                              uint64_t seed, bf_arena *arena, bf_sites *sample, bf_error *error) {
-    return take_sample(sites, (sampling){column, levels, seed}, count, arena, sample, error);
+    return take_sample(sites, (sampling){column, levels, seed, NULL}, count, arena, sample, error);
+}
+
+bf_status bf_sites_sample_unevenly(const bf_sites *sites, const double *handicaps, size_t count,
+                                   uint64_t seed, bf_arena *arena, bf_sites *sample,
+                                   bf_error *error) {
+    return take_sample(sites, (sampling){SIZE_MAX, 0, seed, handicaps}, count, arena, sample,
+                       error);
 }
 
 bf_status bf_sites_sample(const bf_sites *sites, size_t count, uint64_t seed, bf_arena *arena,

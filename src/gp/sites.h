@@ -66,6 +66,11 @@ bf_status bf_sites_sample_along(const bf_sites *sites, size_t column, size_t cou
 bf_status bf_sites_sample_by(const bf_sites *sites, size_t column, size_t levels, size_t count,
                              uint64_t seed, bf_arena *arena, bf_sites *sample, bf_error *error);
 
+/* Does the same with each site's chance in inverse proportion to its handicap, up to certainty. */
+bf_status bf_sites_sample_unevenly(const bf_sites *sites, const double *handicaps, size_t count,
+                                   uint64_t seed, bf_arena *arena, bf_sites *sample,
+                                   bf_error *error);
+
 /* Copies normal sites without their trend, which is taken from the residuals at those weights. */
 bf_status bf_sites_without_trend(const bf_sites *sites, const double *weights, bf_arena *arena,
                                  bf_sites *rest, bf_error *error);

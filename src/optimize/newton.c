@@ -245,8 +245,13 @@ static bf_status try_step(optimiser *s, bf_error *error) {
     } else if (agreement < POOR_AGREEMENT) {
         s->radius = FACTOR_AFTER_POOR_STEP * length;
     }
+    bool is_last = score - s->score < s->objective->last_gain;
     s->score = score;
     memcpy(s->theta, s->trial, s->count * sizeof(double));
+    if (is_last) {
+        memset(s->gradient, 0, s->count * sizeof(double));
+        return BF_OK;
+    }
     return differentiate(s, error);
 }
 

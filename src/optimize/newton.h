@@ -25,7 +25,8 @@ typedef struct {
     bf_status (*derivatives)(void *context, double *gradient, bf_matrix information,
                              bf_error *error);
     void *context;
-    int most_steps; /* 0 for the usual limit; more are tried until one is accepted */
+    double last_gain; /* a step that gains less ends the climb, which spares its derivatives */
+    int most_steps;   /* 0 for the usual limit; more are tried until one is accepted */
     /* If not NULL, the climb gives up once its steps promise far too little to reach this log
      * evidence. */
     const double *goal;

@@ -1,6 +1,7 @@
 #include "select/hyperparameters/estimate.h"
 
 #include "select/hyperparameters/average.h"
+#include "select/hyperparameters/large_exact.h"
 #include "select/hyperparameters/mode.h"
 #include "select/hyperparameters/refine.h"
 #include "select/hyperparameters/varying_noise.h"
@@ -90,6 +91,8 @@ static bf_status estimate(bf_gp_problem *problem, const bf_estimation *estimatio
         BF_TRY(bf_refine_with_observations(&h, estimation, scratch, &best, &result->sites, error));
     } else if (h.count > 0 && bf_has_wide_trend(problem, estimation->spec)) {
         BF_TRY(bf_find_mode_beside_trend(&h, estimation, scratch, &best, &result->sites, error));
+    } else if (h.count > 0 && bf_is_large_exact_fit(problem, estimation)) {
+        BF_TRY(bf_find_mode_of_large_exact(&h, estimation, scratch, &best, &result->sites, error));
     } else if (h.count > 0) {
         BF_TRY(bf_find_mode(&h, estimation, scratch, &best, &result->sites, error));
     }
