@@ -14,8 +14,9 @@ enum {
     MOST_STEPS = 200,
     REMEMBERED_STEPS = 3,
     STEPS_BEFORE_GIVING_UP = 2, /* the first promises are too unsure */
-    /* Below this, a factorisation is under a million operations, and not worth a callback. */
-    FEWEST_COUNT_TO_CHECK_CANCEL = 128
+    /* Below this, a factorisation is under a million operations, and not worth a callback, or
+     * sparing. */
+    LARGE_COUNT = 128
 };
 
 /* The radius limits the largest change in one hyperparameter. These are mostly logs, in which a
@@ -67,6 +68,7 @@ typedef struct {
     double *theta;
     double score;
     double radius;
+    int rung;         /* of the latest step's damping */
     double *gradient; /* of the score */
     double *trial;
     double *step;
@@ -203,24 +205,66 @@ static double promised_gain(optimiser *s) {
 }
 
 bf_status bf_objective_check_cancel(const bf_objective *objective, bf_error *error) {
-    if (objective->check_cancel == NULL || objective->count < FEWEST_COUNT_TO_CHECK_CANCEL) {
+    if (objective->check_cancel == NULL || objective->count < LARGE_COUNT) {
         return BF_OK;
     }
     return objective->check_cancel(objective->context, error);
 }
 
-/* Sets the least damped step within the radius, and the trial point that it reaches within the
- * bounds. Gives the gain promised before the bounds cut it short, or NaN if there is no step. */
-static bf_status choose_step(optimiser *s, double *gain, bf_error *error) {
+static double next_damping(double damping) {
+    return damping * (damping < SLIGHT_DAMPING ? FAST_DAMPING_GROWTH : SLOW_DAMPING_GROWTH);
+}
+
+static double damping_at(int rung) {
     double damping = FIRST_DAMPING;
-    BF_TRY(bf_objective_check_cancel(s->objective, error));
-    while (!solve_step(s, damping) || !(largest_of(s->step, s->count) <= s->radius)) {
-        damping *= damping < SLIGHT_DAMPING ? FAST_DAMPING_GROWTH : SLOW_DAMPING_GROWTH;
-        if (damping > LARGEST_DAMPING) {
-            *gain = NAN;
+    for (int k = 0; k < rung; k++) {
+        damping = next_damping(damping);
+    }
+    return damping;
+}
+
+static bool fits_radius(optimiser *s, int rung) {
+    return solve_step(s, damping_at(rung)) && largest_of(s->step, s->count) <= s->radius;
+}
+
+/* Sets the least damped step within the radius, or else the rung -1. Each rung of damping costs a
+ * factorisation, so a large problem starts from the rung of its last step. */
+static bf_status find_damping(optimiser *s, bf_error *error) {
+    int first = s->count >= LARGE_COUNT && s->rung > 0 ? s->rung : 0;
+    for (s->rung = first; !fits_radius(s, s->rung); s->rung++) {
+        BF_TRY(bf_objective_check_cancel(s->objective, error));
+        if (damping_at(s->rung + 1) > LARGEST_DAMPING) {
+            s->rung = -1;
             return BF_OK;
         }
+    }
+    /* The step grows at most as the damping falls, so the first rung that may fail is known. */
+    for (bool is_open = s->rung == first; is_open && s->rung > 0;) {
+        int rung = s->rung;
+        double least = damping_at(rung) * largest_of(s->step, s->count) / s->radius;
+        while (rung > 0 && damping_at(rung - 1) >= least) {
+            rung--;
+        }
+        memcpy(s->trial, s->step, s->count * sizeof(double));
         BF_TRY(bf_objective_check_cancel(s->objective, error));
+        is_open = rung < s->rung && fits_radius(s, rung);
+        if (is_open) {
+            s->rung = rung;
+        } else {
+            memcpy(s->step, s->trial, s->count * sizeof(double));
+        }
+    }
+    return BF_OK;
+}
+
+/* Sets the step, and the trial point that it reaches within the bounds. Gives the gain promised
+ * before the bounds cut it short, or NaN if there is no step. */
+static bf_status choose_step(optimiser *s, double *gain, bf_error *error) {
+    BF_TRY(bf_objective_check_cancel(s->objective, error));
+    BF_TRY(find_damping(s, error));
+    if (s->rung < 0) {
+        *gain = NAN;
+        return BF_OK;
     }
     *gain = promised_gain(s);
     for (size_t i = 0; i < s->count; i++) {

@@ -455,6 +455,9 @@ static const double BF_MATERN_ORDERS[] = {INFINITY, 2.5, 1.5, 0.5};
 /* `auto` adds a stationary term to a kernel with fewer than this many. One more is offered only in
  * a second round, whose many sites can tell the terms apart. */
 #define BF_USUAL_STATIONARY_TERMS 2
+/* A second term of more lengths than this, and than there are sites, costs more than all the other
+ * candidates together, and the sites cannot tell it from the first. */
+#define BF_MANY_LENGTHS 100
 /* With fewer sites, some cycle fits by chance, and two stationary terms cannot be told apart. */
 #define BF_FEWEST_SITES_FOR_A_CYCLE 12
 #define BF_FEWEST_SITES_FOR_TWO_STATIONARY_TERMS 20

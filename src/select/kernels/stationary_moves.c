@@ -120,7 +120,10 @@ bf_status bf_add_bridging_term(bf_candidates *set, const bf_candidate *winner, b
 
 void bf_propose_stationary_terms(bf_proposer *p) {
     size_t terms = bf_count_stationary_terms(p);
-    if (terms < BF_USUAL_STATIONARY_TERMS) {
+    size_t numbers = bf_inputs_count_numbers(p->kernel->inputs);
+    bool is_wide_table = p->set->estimation.spec->is_automatic && numbers > BF_MANY_LENGTHS &&
+                         numbers > p->set->sample.sites.all.rows;
+    if (terms < BF_USUAL_STATIONARY_TERMS && !(is_wide_table && terms > 0)) {
         bf_propose_adding(p, bf_write_new_matern(p));
     }
     if (terms != BF_USUAL_STATIONARY_TERMS || !p->set->is_second_round) {
