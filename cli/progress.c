@@ -9,7 +9,7 @@ static const double FIRST_DELAY = 1;
 static const double REFRESH = 0.25;
 
 enum {
-    WIDTH = 60
+    WIDTH = 72
 };
 
 static bool show(const char *stage, void *context) {
@@ -17,7 +17,11 @@ static bool show(const char *stage, void *context) {
     double now = omp_get_wtime();
     if (now - line->started >= FIRST_DELAY && now - line->shown_at >= REFRESH) {
         char text[WIDTH + 1];
-        snprintf(text, sizeof text, "bellfit: %s, %.0f s", stage, now - line->started);
+        char share[WIDTH / 2] = "";
+        if (bf_progress_share() >= 0) {
+            snprintf(share, sizeof share, "about %.0f%% in ", 100 * bf_progress_share());
+        }
+        snprintf(text, sizeof text, "bellfit: %s, %s%.0f s", stage, share, now - line->started);
         fprintf(stderr, "\r%-*s", WIDTH, text);
         line->shown_at = now;
     }

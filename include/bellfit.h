@@ -126,6 +126,10 @@ typedef bool (*bf_progress_function)(const char *stage, void *context);
 BF_API void bf_options_set_progress(bf_options *options, bf_progress_function function,
                                     void *context);
 
+/* Within such a function: about what share of the call's work is done, from 0 to 1; NaN where that
+ * is not known. */
+BF_API double bf_progress_share(void);
+
 /* The table of options, for help texts and bindings. */
 typedef enum bf_option_field {
     BF_OPTION_NAME = 0,

@@ -68,6 +68,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     _model_kind: ClassVar[str]
     _fitted: Fitted
     threads: int | None
+    verbose: bool
     skip_missing: bool
     missing_inputs: str | None
 
@@ -219,6 +220,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _updated(self, X: Any, y: Any, refit: bool, **roles: Any) -> Fitted:
         fitted, settings = self._state(), {"refit": refit, "threads": self.threads}
+        settings["verbose"] = self.verbose
         tables = self._later_rows(X, y, **roles).for_models(fitted.models)
         pairs = zip(fitted.models, tables, strict=True)
         models = [model.update(columns, settings) for model, columns in pairs]

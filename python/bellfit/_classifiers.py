@@ -46,6 +46,7 @@ class GPClassifier(Classifier, GaussianProcess):
         missing_inputs: str | None = None,
         skip_missing: bool = False,
         threads: int | None = None,
+        verbose: bool = False,
     ) -> None:
         self.kernel = kernel
         self.basis = basis
@@ -75,6 +76,7 @@ class GPClassifier(Classifier, GaussianProcess):
         self.missing_inputs = missing_inputs
         self.skip_missing = skip_missing
         self.threads = threads
+        self.verbose = verbose
 
 
 class BayesianLinearClassifier(Classifier):
@@ -108,6 +110,7 @@ class BayesianLinearClassifier(Classifier):
         missing_inputs: str | None = None,
         skip_missing: bool = False,
         threads: int | None = None,
+        verbose: bool = False,
     ) -> None:
         self.basis = basis
         self.estimate = estimate
@@ -128,3 +131,4 @@ class BayesianLinearClassifier(Classifier):
         self.missing_inputs = missing_inputs
         self.skip_missing = skip_missing
         self.threads = threads
+        self.verbose = verbose

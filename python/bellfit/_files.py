@@ -87,7 +87,12 @@ def load(path: AnyPath) -> Any:
     layout = Layout.of(model)
     kinds = CLASSIFIERS if layout.label_type and model.classes else REGRESSORS
     estimator = kinds[model.option("model") or "gp"]()
-    for name in set(estimator.get_params()) - {"random_state", "skip_missing", "threads"}:
+    for name in set(estimator.get_params()) - {
+        "random_state",
+        "skip_missing",
+        "threads",
+        "verbose",
+    }:
         setattr(estimator, name, parameter_of(model, name))
     return estimator._adopt(Fitted([model], layout))
 

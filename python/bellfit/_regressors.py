@@ -22,6 +22,7 @@ class GPRegressor(Regressor, GaussianProcess):
     ----------
     kernel : an expression such as "se(x1) * periodic(x1, period=1)"; "auto" to try a short list, or
         "search" to build sums and products within `time_limit` seconds or so many `candidates`.
+    time_limit : about how many seconds an automatic fit may take. It then gives its best so far.
     basis : the terms of a trend, such as "x1 + log(x2)".
     noise : the noise sd, 0 to interpolate, or "varying". By default it is estimated.
     hyper : "map", "ml" or "average" over the hyperparameters. "auto" averages where rows are few.
@@ -78,6 +79,7 @@ class GPRegressor(Regressor, GaussianProcess):
         missing_inputs: str | None = None,
         skip_missing: bool = False,
         threads: int | None = None,
+        verbose: bool = False,
     ) -> None:
         self.kernel = kernel
         self.basis = basis
@@ -119,6 +121,7 @@ class GPRegressor(Regressor, GaussianProcess):
         self.missing_inputs = missing_inputs
         self.skip_missing = skip_missing
         self.threads = threads
+        self.verbose = verbose
 
 
 class BayesianLinearRegressor(Regressor):
@@ -158,6 +161,7 @@ class BayesianLinearRegressor(Regressor):
         instead of refused.
     threads : by default one per core, within any limit of threadpoolctl, OMP_NUM_THREADS or a
         container.
+    verbose : prints the stage and the share done of each fit, on standard error.
     """
 
     _model_kind = "linear"
@@ -196,6 +200,7 @@ class BayesianLinearRegressor(Regressor):
         missing_inputs: str | None = None,
         skip_missing: bool = False,
         threads: int | None = None,
+        verbose: bool = False,
     ) -> None:
         self.basis = basis
         self.estimate = estimate
@@ -228,3 +233,4 @@ class BayesianLinearRegressor(Regressor):
         self.missing_inputs = missing_inputs
         self.skip_missing = skip_missing
         self.threads = threads
+        self.verbose = verbose

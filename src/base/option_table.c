@@ -33,7 +33,8 @@ const bf_option BF_OPTIONS[] = {
      "A GP's covariance, such as 'se(x) + se(x) * periodic(x, period=1)'. auto tries a short list, "
      "and search builds sums, products and change points."},
     {"time_limit", BF_TYPE_POSITIVE, "SECONDS", "", "fit",
-     "When --kernel search stops trying more. Default: 60, or none with --candidates."},
+     "About how long an automatic fit or --kernel search may take; it then gives its best model so "
+     "far. Default: none, but 60 for a search without --candidates."},
     {"candidates", BF_TYPE_WHOLE, "N", "", "fit",
      "How many kernels --kernel search may try. Unlike a time limit, it gives results that "
      "repeat."},

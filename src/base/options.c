@@ -219,14 +219,6 @@ void bf_options_set_progress(bf_options *options, bf_progress_function function,
     }
 }
 
-bf_status bf_options_report(const bf_options *options, const char *stage, bf_error *error) {
-    if (options != NULL && options->progress != NULL &&
-        !options->progress(stage, options->progress_context)) {
-        return BF_FAIL(error, BF_CANCELLED, "cancelled while %s", stage);
-    }
-    return BF_OK;
-}
-
 bool bf_option_given(const bf_options *options, const char *name) {
     size_t index = find_option(name);
     return options != NULL && index < BF_OPTION_COUNT && options->values[index] != NULL;

@@ -33,6 +33,8 @@ typedef struct {
 /* Tells whether the starts rise, and each offset is under a day. */
 bool bf_zone_is_sound(const bf_zone *zone);
 
+typedef struct bf_pace bf_pace;
+
 struct bf_options {
     bf_arena arena;
     const char **values; /* in the table's order; NULL where not given */
@@ -43,6 +45,7 @@ struct bf_options {
     void *mean_context;
     bf_progress_function progress;
     void *progress_context;
+    bf_pace *pace; /* of the fit that made this copy of the caller's; else NULL */
 };
 
 /* The value of the option `prior` when `bf_options.prior` holds it. */

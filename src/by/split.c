@@ -1,5 +1,6 @@
 #include "by/split.h"
 
+#include "base/pace.h"
 #include "base/threads.h"
 #include "frame/stream.h"
 #include "spec/expressions.h"
@@ -221,6 +222,7 @@ typedef struct {
     const char *stage;
     bf_part_work work;
     void *context;
+    size_t count;
     size_t failed; /* the earliest part that has */
     bf_status status;
 } shared_work;
@@ -233,8 +235,10 @@ static void work_on_part(shared_work *all, size_t part) {
     if (!is_needed) {
         return;
     }
-    bf_status status =
-        bf_thread_index() == 0 ? bf_options_report(all->call->options, all->stage, &error) : BF_OK;
+    bf_status status = bf_thread_index() == 0
+                           ? bf_report_share(all->call->options, all->stage,
+                                             (double)part / (double)all->count, &error)
+                           : BF_OK;
     status = status == BF_OK ? all->work(all->context, part, all->options, &error) : status;
     bf_lock();
     if (status != BF_OK && part < all->failed) {
@@ -244,17 +248,17 @@ static void work_on_part(shared_work *all, size_t part) {
     bf_unlock();
 }
 
-static bf_status share_out(shared_work all, bf_options *options, size_t count, bf_dealing dealing) {
+static bf_status share_out(shared_work all, bf_options *options, bf_dealing dealing) {
     BF_TRY(bf_options_set_number(options, "threads", 1, all.call->error));
     bf_options_set_progress(options, NULL, NULL);
     if (dealing == BF_IN_TURN) { // NOLINT(bugprone-branch-clone): the schedules differ
 #pragma omp parallel for schedule(static, 1) num_threads(bf_threads_for(INFINITY))
-        for (size_t part = 0; part < count; part++) {
+        for (size_t part = 0; part < all.count; part++) {
             work_on_part(&all, part);
         }
     } else {
 #pragma omp parallel for schedule(dynamic) num_threads(bf_threads_for(INFINITY))
-        for (size_t part = 0; part < count; part++) {
+        for (size_t part = 0; part < all.count; part++) {
             work_on_part(&all, part);
         }
     }
@@ -272,8 +276,8 @@ bf_status bf_for_each_part(const bf_call *call, const bf_options *options, size_
         status = work(context, part, own, call->error);
     }
     if (status == BF_OK && is_parallel) {
-        status = share_out((shared_work){call, own, stage, work, context, SIZE_MAX, BF_OK}, own,
-                           count, dealing);
+        status = share_out((shared_work){call, own, stage, work, context, count, SIZE_MAX, BF_OK},
+                           own, dealing);
     }
     bf_options_free(own);
     return status;

@@ -1,6 +1,7 @@
 /* What a user should know about a fit before trusting it. */
 #include "diagnose/diagnose.h"
 
+#include "base/pace.h"
 #include "common/names.h"
 #include "predict/reach.h"
 
@@ -161,7 +162,7 @@ static bf_status warn_of_noise(bf_call *call) {
 }
 
 static bf_status warn_of_convergence(bf_call *call) {
-    if (call->member->posterior.converged) {
+    if (call->member->posterior.converged || bf_is_cut_short(call->options)) {
         return BF_OK;
     }
     return BF_WARN(call, "the search for %s did not converge; these are the best found",

@@ -2,6 +2,7 @@
  * values, by all the means that normal rows have. Rounds of matching then refine those values. */
 #include "fit/gp_steps.h"
 
+#include "base/pace.h"
 #include "frame/labels.h"
 #include "gp/rows.h"
 #include "select/solver_choice.h"
@@ -111,7 +112,8 @@ static bf_status try_streaming(family_fit *f) {
     bf_call *call = f->call;
     const bf_member *member = call->member;
     const bf_solver *solver = f->problem->solver;
-    if (solver->is_exact || member->spec.solver != NULL) {
+    if (solver->is_exact || member->spec.solver != NULL ||
+        bf_is_late(call->options, BF_LATE_TO_BEGIN)) {
         return BF_OK;
     }
     BF_TRY(bf_options_report(call->options, "choosing a solver", call->error));

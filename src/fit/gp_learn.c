@@ -1,6 +1,7 @@
 /* Fits a GP whose kernel, solver and hyperparameters are still to be chosen. */
 #include "fit/gp_steps.h"
 
+#include "base/pace.h"
 #include "base/threads.h"
 #include "fit/layers/layers.h"
 #include "gp/rows.h"
@@ -50,6 +51,12 @@ bf_status bf_fit_take_kernel_of(bf_call *call, const bf_member *guide, const bf_
     return bf_fit_copy_runners_up(call, &guide->runners_up);
 }
 
+/* A search keeps to a budget of its own, and always finishes its final fit. */
+static void start_monitor(const bf_call *call, bf_monitor *monitor) {
+    bf_monitor_start(monitor, call->options);
+    monitor->may_hurry = call->member->spec.kernel_choice != BF_KERNEL_SEARCH;
+}
+
 bf_status bf_fit_choose_kernel(bf_call *call, bf_estimation *estimation) {
     bf_member *member = call->member;
     bf_gp *gp = member->gp;
@@ -57,7 +64,7 @@ bf_status bf_fit_choose_kernel(bf_call *call, bf_estimation *estimation) {
         return BF_OK;
     }
     bf_monitor monitor;
-    bf_monitor_start(&monitor, call->options);
+    start_monitor(call, &monitor);
     estimation->spec = &member->spec;
     estimation->monitor = &monitor;
     bf_status status = bf_choose_kernel(&gp->problem, &gp->kernel, estimation, &call->model->arena,
@@ -71,7 +78,7 @@ bf_status bf_fit_estimate(bf_call *call, bf_estimation estimation, double *score
     bf_gp *gp = member->gp;
     bf_estimation_result result;
     bf_monitor monitor;
-    bf_monitor_start(&monitor, call->options);
+    start_monitor(call, &monitor);
     estimation.spec = &member->spec;
     estimation.monitor = &monitor;
     BF_TRY(bf_estimate_hyperparameters(&gp->problem, &estimation, &call->model->arena, &result,
@@ -102,7 +109,8 @@ static bf_status try_streaming(bf_call *call, const bf_extent *extents, const bf
     bf_member *member = call->member;
     bf_gp_problem *problem = &member->gp->problem;
     const bf_solver *chosen = NULL;
-    if (problem->has_broad_part && problem->sites.all.rows < FEWEST_LAYERED_SITES_TO_STREAM) {
+    if ((problem->has_broad_part && problem->sites.all.rows < FEWEST_LAYERED_SITES_TO_STREAM) ||
+        bf_is_late(call->options, BF_LATE_TO_BEGIN)) {
         return BF_OK;
     }
     BF_TRY(bf_options_report(call->options, "choosing a solver", call->error));

@@ -112,7 +112,7 @@ static bf_status condition(bf_gp *gp, const bf_conditioning *job, bf_arena *aren
                        "the data's scale");
     }
     if (solver->tune != NULL) {
-        BF_TRY(solver->tune(gp, job->scratch, error));
+        BF_TRY(solver->tune(gp, job, error));
     }
     if (!solver->is_exact && !gp->has_stand_ins) {
         BF_TRY(bf_gp_hold_out(gp, job->scratch, error));

@@ -154,7 +154,7 @@ struct bf_solver {
     bf_status (*condition)(bf_gp *gp, const bf_conditioning *job, bf_conditioned *result,
                            bf_error *error);
     /* Optional. Improves how a conditioned GP predicts, by trials on its own sites. */
-    bf_status (*tune)(bf_gp *gp, bf_arena *scratch, bf_error *error);
+    bf_status (*tune)(bf_gp *gp, const bf_conditioning *job, bf_error *error);
     /* Builds the state that predictions need from what a model file holds. */
     bf_status (*restore)(const bf_gp *gp, bf_arena *arena, void **state, bf_error *error);
 

@@ -1,9 +1,13 @@
 #include "model/call.h"
 
+#include "base/pace.h"
 #include "model/components.h"
 
 bf_call bf_call_begin(const bf_options *options, bf_error *error) {
-    return (bf_call){.options = options, .error = error, .runtime = bf_runtime_enter(options)};
+    return (bf_call){.options = options,
+                     .error = error,
+                     .runtime = bf_runtime_enter(options),
+                     .started = bf_clock()};
 }
 
 bf_status bf_call_end(bf_call *call, bf_status status, bf_model **model) {

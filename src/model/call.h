@@ -9,6 +9,7 @@ typedef struct bf_call {
     const bf_options *options;
     bf_error *error;
     bf_runtime runtime;
+    double started; /* by bf_clock */
     bf_arena scratch;
     bf_table *table;       /* one that the call made */
     bf_thinning *thinning; /* a sample of the rows that a linear fit has read; else NULL */

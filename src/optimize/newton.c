@@ -348,7 +348,8 @@ static bf_status climb(optimiser *s, bf_optimum *optimum, bf_error *error) {
         bool is_regrowing = has_improved && s->radius < REGROWING_RADIUS &&
                             largest_of(s->step, s->count) > LIMITED_SHARE_OF_RADIUS * s->radius;
         if (isnan(gain) || is_hopeless(s, steps, gain) ||
-            (gain <= s->objective->tolerance && !is_regrowing)) {
+            (gain <= s->objective->tolerance && !is_regrowing) ||
+            (s->objective->is_late != NULL && s->objective->is_late(s->objective->context))) {
             break;
         }
         double before = s->score;

@@ -32,6 +32,8 @@ typedef struct {
     const double *goal;
     /* Optional. Fails if the caller wants to stop. See bf_objective_check_cancel. */
     bf_status (*check_cancel)(void *context, bf_error *error);
+    /* Optional. Tells whether the climb must end where it is, without having converged. */
+    bool (*is_late)(void *context);
 } bf_objective;
 
 typedef struct {

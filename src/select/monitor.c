@@ -1,7 +1,8 @@
 #include "select/monitor.h"
 
+#include "base/pace.h"
+
 #include <math.h>
-#include <omp.h>
 #include <time.h>
 
 enum {
@@ -13,13 +14,18 @@ void bf_monitor_start(bf_monitor *monitor, const bf_options *options) {
     monitor->options = options;
     monitor->caller = pthread_self();
     monitor->stage = "fitting hyperparameters";
-    monitor->started = omp_get_wtime();
+    monitor->started = bf_clock();
     monitor->time_limit = INFINITY;
+    monitor->may_hurry = false;
     atomic_init(&monitor->is_cancelled, false);
 }
 
 double bf_monitor_seconds(const bf_monitor *monitor) {
-    return omp_get_wtime() - monitor->started;
+    return bf_clock() - monitor->started;
+}
+
+bool bf_monitor_is_late(const bf_monitor *monitor) {
+    return monitor->may_hurry && bf_is_late(monitor->options, BF_LATE_TO_CLIMB);
 }
 
 static bool is_caller(const bf_monitor *monitor) {

@@ -12,7 +12,8 @@ typedef struct {
     pthread_t caller; /* the only thread that reports */
     const char *stage;
     double started;
-    double time_limit; /* in seconds from the start */
+    double time_limit; /* in seconds from the start, at which its tasks are cancelled */
+    bool may_hurry;    /* its climbs end where they are once the fit is late */
     atomic_bool is_cancelled;
 } bf_monitor;
 
@@ -21,6 +22,8 @@ void bf_monitor_start(bf_monitor *monitor, const bf_options *options);
 
 /* Returns the seconds since the start. */
 double bf_monitor_seconds(const bf_monitor *monitor);
+
+bool bf_monitor_is_late(const bf_monitor *monitor);
 
 /* Reports the stage. Fails with BF_CANCELLED once the caller has cancelled, or the time is up. */
 bf_status bf_monitor_check(bf_monitor *monitor, bf_error *error);

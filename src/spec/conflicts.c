@@ -64,7 +64,9 @@ bf_status bf_spec_check(const bf_spec *spec, bf_error *error) {
         {is_linear && names_solver(d), "--solver is for GPs, not for --model linear"},
         {is_linear && spec->noise_kind == BF_NOISE_VARYING,
          "--noise varying is for GPs, not for --model linear"},
-        {bf_option_given(d, "time_limit") && !is_search, "--time-limit goes with --kernel search"},
+        {bf_option_given(d, "time_limit") && !is_search && !spec->is_automatic,
+         "--time-limit goes with --kernel search, or with an automatic fit: a GP with no kernel, "
+         "basis, noise, prior or solver given"},
         {bf_option_given(d, "candidates") && !is_search, "--candidates goes with --kernel search"},
         {!spec->is_automatic && spec->most_members > 1,
          "--members is for an automatic fit: a GP with no kernel, basis, noise, prior or solver "

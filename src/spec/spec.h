@@ -54,7 +54,7 @@ typedef struct {
     /* For a model with a kernel. */
     bf_kernel_choice kernel_choice;
     const char *kernel; /* if it is given */
-    double time_limit;  /* of a search; NaN unless given */
+    double time_limit;  /* of a search or an automatic fit; NaN unless given */
     size_t candidates;  /* likewise; 0 unless given */
     bf_hyper hyper;
     const bf_solver *solver; /* asked for by name or by one of its settings; NULL for auto */

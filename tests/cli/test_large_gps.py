@@ -1,5 +1,6 @@
 """What happens beyond a few thousand rows: the choice of solver, gaps, and streamed summaries."""
 
+import re
 import resource
 
 import numpy as np
@@ -195,3 +196,18 @@ def test_held_out_scores_are_those_of_single_rows(random, solver):
     held, left = fit("--solver", solver)["held_out"], report("score", "m.bf", "--loo")
     assert (held.pop("scheme"), held.pop("r_squared"), held.pop("steps")) == ("rows", None, None)
     assert held == pytest.approx({name: left[name] for name in held})
+
+
+@pytest.mark.parametrize("inputs", [2, 5])
+def test_an_automatic_exact_fit_predicts_as_well_as_one_that_climbs_on_all_rows(random, inputs):
+    x = random.uniform(0, 3, (3100, inputs))
+    y = np.sin(2 * x[:, 0] * x[:, 1]) + 0.2 * x[:, -1] + random.normal(0, 0.05, 3100)
+    for path, rows in ("data.csv", slice(2100)), ("new.csv", slice(2100, None)):
+        write(path, **{f"x{j + 1}": x[rows, j] for j in range(inputs)}, y=y[rows])
+    summary = fit("--family", "normal")
+    assert (summary["solver"], summary["converged"]) == ("exact", True)
+    starts = re.sub(r"\b(sd|length)=", r"\1~", summary["kernel"])
+    thorough = fit("--kernel", starts, model="thorough.bf")
+    assert summary["log_evidence"] > thorough["log_evidence"] - 0.01 * 2100
+    errors = [report("score", model, "new.csv")["rmse"] for model in ("m.bf", "thorough.bf")]
+    assert errors[0] < 1.01 * errors[1]

@@ -129,7 +129,7 @@ def test_a_budget_of_candidates_repeats_and_a_time_limit_cuts_short(random):
         assert fit("--kernel", "search", "--candidates", 25, model=name)["candidates"] <= 25
     assert Path("a.bf").read_bytes() == Path("b.bf").read_bytes()
     assert fit("--kernel", "search", "--time-limit", 1e-6)["candidates"] == 1
-    refused("fit", "data.csv", "--time-limit", 5, says="--kernel search", status=2)
+    refused("fit", "data.csv", "--time-limit", 5, "--noise", 1, says="--kernel search", status=2)
     refused("fit", "data.csv", "--kernel", "search", "--candidates", 0, says="at least 1", status=2)
     refused("fit", "data.csv", "--kernel", "search", "--model", "linear", says="GPs", status=2)
     refused("sample", "--kernel", "search", "--grid", "x=0:1:3", says="rows", status=2)

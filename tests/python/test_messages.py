@@ -26,7 +26,7 @@ def message_of(call, *arguments):
         ({"prior_sd": -1}, "prior_sd must be a positive number"),
         ({"hyper": "--noise"}, "hyper must be auto|map|ml|average, not '--noise'"),
         ({"solver": "sparse", "noise": 0}, "solver='sparse' cannot interpolate, as noise=0 asks"),
-        ({"time_limit": 1}, "time_limit goes with kernel='search'"),
+        ({"time_limit": 1, "noise": 1}, "time_limit goes with kernel='search'"),
         ({"kernel": "se(x1) x --noise 0"}, "kernel: expected '+', '*' or the end, at character 8"),
         ({"kernel": "se(x1) x --noise 0"}, ">>>x --noise 0"),
     ],

@@ -42,6 +42,7 @@ PROTOTYPES = {
     "options_set": "ptt",
     "options_set_prior": "pnpp",
     "options_set_progress": "ppp>-",
+    "progress_share": ">d",
     "table_new": "np",
     "table_free": "p>-",
     "table_add_numbers": "ptps",

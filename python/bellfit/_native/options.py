@@ -4,7 +4,7 @@ import ctypes
 import numbers
 import os
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Protocol, TypeVar
 
@@ -13,11 +13,12 @@ import numpy as np
 from bellfit._gaussian import Gaussian
 from bellfit._native.io_library import io_lib
 from bellfit._native.library import Handle, call, encoded, lib
+from bellfit._progress import ProgressLog
 
 Settings = Mapping[str, object]
 
-# C passes two arguments besides, which go unread.
-Progress = ctypes.CFUNCTYPE(ctypes.c_bool)
+# C passes a context after the stage, which goes unread.
+Progress = ctypes.CFUNCTYPE(ctypes.c_bool, ctypes.c_char_p)
 
 
 def text_of(name: str, value: object) -> str:
@@ -44,7 +45,10 @@ def is_given(name: str, value: object) -> bool:
 class Options(Handle):
     def __init__(self, settings: Settings) -> None:
         super().__init__(lib.bf_options_free, lib.bf_options_new)
+        self.is_verbose = bool(settings.get("verbose"))
         for name, value in settings.items():
+            if name == "verbose":
+                continue
             if name == "prior" and isinstance(value, tuple) and len(value) == 2:
                 value = Gaussian(*value)
             if name == "prior" and isinstance(value, Gaussian):
@@ -66,13 +70,15 @@ class Cancellable(Protocol):
 AnyOptions = TypeVar("AnyOptions", bound=Cancellable)
 
 
-def watch(caught: list[BaseException]) -> Iterator[bool]:
-    """Says whether to go on. Python runs signal handlers as soon as it is entered, where a function
+def watch(caught: list[BaseException], log: ProgressLog | None) -> Generator[bool, bytes, None]:
+    """Is sent each stage, and says whether to go on. Python runs signal handlers as soon as it is entered, where a function
     would not yet be within its `try`, and ctypes would swallow what they raise."""
     try:
-        yield True
+        stage = yield True
         while True:
-            yield True
+            if log is not None:
+                log.note(stage.decode(), lib.bf_progress_share())
+            stage = yield True
     except GeneratorExit:
         raise
     except BaseException as error:
@@ -85,10 +91,11 @@ def watch(caught: list[BaseException]) -> Iterator[bool]:
 def interruptible(options: AnyOptions) -> Iterator[AnyOptions]:
     """Lets a signal's exception cancel the calls that take these options."""
     caught: list[BaseException] = []
-    if threading.current_thread() is threading.main_thread():
-        watcher = watch(caught)
+    log = ProgressLog() if getattr(options, "is_verbose", False) else None
+    if log is not None or threading.current_thread() is threading.main_thread():
+        watcher = watch(caught, log)
         next(watcher)
-        progress = Progress(watcher.__next__)
+        progress = Progress(watcher.send)
         options.set_progress(progress)
     try:
         yield options

@@ -1,10 +1,16 @@
 #include "fit/review/review.h"
 
+#include "base/pace.h"
 #include "gp/rows.h"
 #include "predict/reach.h"
 
 /* Of a large table's rows. So few add too little to be worth another fit. */
 static const double FEW_FILLED = 0.03;
+
+/* Shares of the work, in a typical automatic fit. */
+static const double FIRST_FIT_DONE = 0.6;
+static const double FAMILY_DONE = 0.75;
+static const double MEMBERS_DONE = 0.95;
 
 bf_status bf_fit_and_warn(bf_call *call, const bf_fit_source *source) {
     BF_TRY(call->member->engine->fit(call, source));
@@ -156,6 +162,7 @@ static bf_status score_whole(bf_reviewing *r) {
 
 static bf_status review_fit(bf_reviewing *r) {
     bf_call *call = r->call;
+    bf_begin_stretch(call->options, FAMILY_DONE);
     if (r->series != NULL) {
         BF_TRY(bf_try_loose_cycle(r));
     }
@@ -168,9 +175,11 @@ static bf_status review_fit(bf_reviewing *r) {
         BF_TRY(review_likelihood(r));
     }
     BF_TRY(bf_fit_measure_fills(call, call->member, r->sample));
+    bf_begin_stretch(call->options, MEMBERS_DONE);
     if (can_fit_again(r)) {
         BF_TRY(bf_average_members(r));
     }
+    bf_begin_stretch(call->options, 1);
     if (r->series != NULL) { /* its members stand for a contest of kernels */
         call->member->runners_up.tried = (double)call->model->member_count;
     }
@@ -184,17 +193,36 @@ static bf_status review_fit(bf_reviewing *r) {
     return bf_warn_of_outliers(call);
 }
 
-bf_status bf_fit_and_review(bf_call *call, const bf_fit_source *source) {
+static bf_status fit_and_review(bf_call *call, const bf_fit_source *source) {
     bf_reviewing r = {.call = call,
                       .source = *source,
                       .table_warnings = call->model->warnings.count,
                       .sample = source->sample,
                       .first.model = call->model};
     BF_TRY(BF_NEW(&call->scratch, r.first.held.items, 1, call->error)); /* none, but not NULL */
+    bf_begin_stretch(call->options, FIRST_FIT_DONE);
     BF_TRY(bf_begin_series(&r));
     BF_TRY(call->member->engine->fit(call, &r.source));
     bf_status status = review_fit(&r);
     bf_model_free(r.best.model);
     bf_model_free(r.unwarped);
+    return status;
+}
+
+/* The fits within it get its pace through their options. */
+bf_status bf_fit_and_review(bf_call *call, const bf_fit_source *source) {
+    const bf_spec *spec = &call->member->spec;
+    const bf_options *given = call->options;
+    bool has_limit = spec->is_automatic && isfinite(spec->time_limit);
+    bf_pace pace = {.started = call->started, .limit = has_limit ? spec->time_limit : INFINITY};
+    bf_options own = given != NULL ? *given : *call->member->options;
+    own.pace = &pace;
+    call->options = given != NULL || has_limit ? &own : NULL;
+    bf_status status = fit_and_review(call, source);
+    call->options = given;
+    if (status == BF_OK && pace.is_cut_short) {
+        return BF_WARN(call,
+                       "--time-limit cut the fit short, so with more time it may predict better");
+    }
     return status;
 }

@@ -1,6 +1,8 @@
 /* Fits the call's rows again, with another likelihood or kernel. */
 #include "fit/review/review.h"
 
+#include "base/pace.h"
+
 static bf_status start_variant(const bf_reviewing *r, bf_call *own, bf_variant variant) {
     const bf_model *first = r->call->model;
     BF_TRY(bf_fit_start_like(own, first, bf_lead(first)));
@@ -54,8 +56,11 @@ static bf_status fit_variant(const bf_reviewing *r, bf_call *own, bf_variant var
 }
 
 bf_status bf_fit_variant(const bf_reviewing *r, bf_variant variant, bf_model **model) {
-    bf_call own = bf_call_begin(r->call->options, r->call->error);
     *model = NULL;
+    if (bf_is_late(r->call->options, BF_LATE_TO_BEGIN)) {
+        return BF_OK;
+    }
+    bf_call own = bf_call_begin(r->call->options, r->call->error);
     bf_status status = bf_call_end(&own, fit_variant(r, &own, variant), model);
     return status == BF_ERROR_DATA || status == BF_ERROR_NUMERIC ? BF_OK : status;
 }

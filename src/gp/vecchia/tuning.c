@@ -1,6 +1,7 @@
 /* Sites are left out alone, and with a hole around them, since users also predict into gaps. */
 #include "gp/vecchia/vecchia.h"
 
+#include "base/pace.h"
 #include "gp/gp.h"
 
 #include <math.h>
@@ -27,6 +28,9 @@ enum {
 static const double WORTHWHILE = 0.015;
 /* The same for the function's variance, where sites stand in for rows that are not normal. */
 static const double WORTHWHILE_NARROWING = 0.02;
+
+/* In times of one trial: the next, and the fit's later checks with twice the neighbours. */
+static const double COST_OF_DOUBLING = 40;
 
 /* Only points in gaps pay for theirs. */
 static const double WORTHWHILE_IN_GAPS = 0.005;
@@ -70,14 +74,15 @@ static bf_status choose_rings(bf_gp *gp, const bf_tree *tree, size_t neighbors, 
     return BF_OK;
 }
 
-static bf_status choose_neighbors(bf_gp *gp, const bf_tree *tree, bf_arena *scratch,
+static bf_status choose_neighbors(bf_gp *gp, const bf_tree *tree, const bf_conditioning *job,
                                   bf_error *error) {
     size_t *chosen = &bf_vecchia_choices_of(gp)->prediction_neighbors;
     size_t holes[2] = {0, bf_min(LARGEST_HOLE, tree->count / SITES_PER_HOLE)};
     double squares[2] = {INFINITY, INFINITY};
     bf_held_out_sites trial;
-    BF_TRY(open_trial(gp, TRIAL_SITES, 1, scratch, &trial, error));
+    BF_TRY(open_trial(gp, TRIAL_SITES, 1, job->scratch, &trial, error));
     for (size_t neighbors = FEWEST_NEIGHBORS; neighbors <= MOST_NEIGHBORS; neighbors *= 2) {
+        double started = bf_clock();
         bool gains = false;
         for (size_t k = 0; k < 2; k++) {
             trial.hole = holes[k];
@@ -90,6 +95,9 @@ static bf_status choose_neighbors(bf_gp *gp, const bf_tree *tree, bf_arena *scra
             break;
         }
         *chosen = neighbors;
+        if (bf_lacks_time(job->options, COST_OF_DOUBLING * (bf_clock() - started))) {
+            break;
+        }
     }
     return BF_OK;
 }
@@ -178,7 +186,8 @@ static bf_status widen_for_stand_ins(bf_gp *gp, const bf_tree *tree, bf_arena *s
     return BF_OK;
 }
 
-bf_status bf_vecchia_tune(bf_gp *gp, bf_arena *scratch, bf_error *error) {
+bf_status bf_vecchia_tune(bf_gp *gp, const bf_conditioning *job, bf_error *error) {
+    bf_arena *scratch = job->scratch;
     const bf_tree *tree = gp->cache->state;
     bf_vecchia_choices *choices = bf_vecchia_choices_of(gp);
     bool is_free = gp->problem.neighbors == 0;
@@ -192,11 +201,12 @@ bf_status bf_vecchia_tune(bf_gp *gp, bf_arena *scratch, bf_error *error) {
     }
     BF_TRY(choose_rings(gp, tree, choices->prediction_neighbors, scratch, error));
     if (is_free) {
-        BF_TRY(choose_neighbors(gp, tree, scratch, error));
+        BF_TRY(choose_neighbors(gp, tree, job, error));
     }
     choices->prediction_neighbors = bf_min(choices->prediction_neighbors, tree->count);
     choices->gap_neighbors = choices->prediction_neighbors;
-    if (is_free && choices->rings > 0 && tree->dimensions <= MOST_GAP_DIMENSIONS) {
+    if (is_free && choices->rings > 0 && tree->dimensions <= MOST_GAP_DIMENSIONS &&
+        !bf_is_late(job->options, 1)) {
         BF_TRY(widen_for_gaps(gp, tree, scratch, error));
     }
     return choices->prediction_neighbors < tree->count ? calibrate(gp, tree, scratch, error)

@@ -99,7 +99,7 @@ void bf_vecchia_predict(bf_query *query, bf_matrix points);
 /* ---- tuning.c ---- */
 
 /* Chooses how many neighbours predict, and the factor on their variances, on sites left out. */
-bf_status bf_vecchia_tune(bf_gp *gp, bf_arena *scratch, bf_error *error);
+bf_status bf_vecchia_tune(bf_gp *gp, const bf_conditioning *job, bf_error *error);
 
 /* ---- joint.c ---- */
 

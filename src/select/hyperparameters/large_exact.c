@@ -109,7 +109,7 @@ bf_status bf_find_mode_of_large_exact(bf_hyperparameters *h, const bf_estimation
     bf_status status = bf_find_mode(h, &first, scratch, best, sites, error);
     h->problem = whole;
     BF_TRY(status);
-    if (!first.is_candidate) {
+    if (!first.is_candidate || bf_monitor_is_late(estimation->monitor)) {
         return BF_OK;
     }
     *sites = (double)whole->sites.all.rows;

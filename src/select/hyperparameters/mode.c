@@ -25,6 +25,7 @@ static int best_first(const void *first, const void *second) {
 typedef struct {
     bf_optimum *items;
     size_t count;
+    bool is_final; /* the time is up, and the best has its curvature */
 } optima;
 
 static bool has_rival_modes(const bf_hyperparameters *h) {
@@ -112,7 +113,7 @@ static bf_status try_short_lengths(bf_subsample *sample, bf_starts_kind kind, bf
     if (!has_much_noise) {
         return BF_OK;
     }
-    optima others;
+    optima others = {0};
     BF_TRY(screen_starts(sample, kind, arena, &others, error));
     if (others.count > 0 && others.items[0].score > best->score - BF_RETRY_MARGIN) {
         BF_TRY(bf_subsample_climb(sample, arena, &others.items[0], error));
@@ -145,11 +146,12 @@ static bf_status climb_sample(bf_subsample *sample, bool may_try_short, bf_arena
     }
     qsort(found->items, found->count, sizeof *found->items, best_first);
     keep_close_modes(found, sample->objective.count);
-    if (is_last) {
+    found->is_final = bf_monitor_is_late(sample->estimation->monitor);
+    if (is_last || found->is_final) {
         sample->objective.tolerance = last_tolerance(sample);
         BF_TRY(bf_subsample_climb(sample, arena, &found->items[0], error));
     }
-    if (!may_try_short) {
+    if (!may_try_short || bf_monitor_is_late(sample->estimation->monitor)) {
         return BF_OK;
     }
     if (sample->estimation->start_size == 0) {
@@ -191,6 +193,9 @@ typedef struct {
 static bf_status visit_sample(mode_finder *s, bf_subsample_request request, bool may_try_short) {
     bf_arena arena = {0};
     bf_subsample sample;
+    if (s->found.is_final) {
+        return BF_OK;
+    }
     request.estimation = s->estimation;
     request.hyperparameters = s->h;
     bf_status status = bf_subsample_open(request, &arena, &sample, s->error);
@@ -263,6 +268,7 @@ bf_status bf_find_mode(bf_hyperparameters *h, const bf_estimation *estimation, b
     }
     BF_TRY(BF_REQUIRE(s.found.items != NULL, error));
     *best = s.found.items[0];
+    best->converged &= !s.found.is_final;
     *sites = s.sites;
     return BF_OK;
 }

@@ -35,6 +35,11 @@ static bf_status check_monitor(void *context, bf_error *error) {
     return bf_monitor_check(sample->estimation->monitor, error);
 }
 
+static bool is_late(void *context) {
+    const bf_subsample *sample = context;
+    return bf_monitor_is_late(sample->estimation->monitor);
+}
+
 static bf_status subsample_value(void *context, const double *theta, double *log_evidence,
                                  bf_error *error) {
     bf_subsample *sample = context;
@@ -113,6 +118,7 @@ bf_status bf_subsample_open(bf_subsample_request request, bf_arena *arena, bf_su
                        .value = subsample_value,
                        .derivatives = subsample_derivatives,
                        .check_cancel = check_monitor,
+                       .is_late = is_late,
                        .context = sample};
     return BF_OK;
 }

@@ -106,6 +106,9 @@ static bf_status run_rounds(refinement *r) {
     for (int round = 0;
          round < most && !(gain < tolerance && r->propagation.change < BF_SETTLED_CHANGE);
          round++) {
+        if (round > 0 && bf_monitor_is_late(r->sample.estimation->monitor)) {
+            break;
+        }
         BF_TRY(run_round(r, round, &gain));
     }
     r->best->converged =
@@ -156,7 +159,9 @@ bf_status bf_refine_with_observations(bf_hyperparameters *h, const bf_estimation
         *sites = r.sample.evidence.count;
         bf_arena_free(&arena);
         BF_TRY(status);
-        moved = largest_difference(h->count, request.plan_theta, best->theta);
+        moved = bf_monitor_is_late(estimation->monitor)
+                    ? 0
+                    : largest_difference(h->count, request.plan_theta, best->theta);
     }
     return BF_OK;
 }

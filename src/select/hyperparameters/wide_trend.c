@@ -68,6 +68,9 @@ static bf_status alternate(bf_hyperparameters *h, const bf_estimation *estimatio
     BF_TRY(bf_problem_sample(rest, size, estimation->spec->seed, scratch, sample, error));
     h->problem = sample;
     BF_TRY(bf_find_mode(h, &rough, scratch, best, sites, error));
+    if (bf_monitor_is_late(estimation->monitor)) {
+        return BF_OK;
+    }
     BF_TRY(take_trend_out(h, whole, best->theta, scratch, rest, error));
     h->problem = rest;
     *sites = (double)size;

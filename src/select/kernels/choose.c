@@ -6,6 +6,7 @@
  * the winner tries the short list again, on far more sites and with the problem's own solver. */
 #include "select/kernels/choose.h"
 
+#include "base/pace.h"
 #include "gp/groups.h"
 #include "gp/solver.h"
 #include "select/kernels/moves.h"
@@ -153,6 +154,13 @@ static bf_status print_start(const bf_kernel *kernel, bf_arena *arena, const cha
     return bf_text_finish(&text, result, error);
 }
 
+static void limit_short_list(bf_monitor *monitor) {
+    if (monitor->may_hurry) {
+        monitor->time_limit =
+            bf_monitor_seconds(monitor) + bf_seconds_left(monitor->options, BF_LATE_TO_CHOOSE);
+    }
+}
+
 /* Fits the problem's own kernel, and then those that moves lead to. */
 static bf_status explore(bf_candidates *set) {
     const char *first = NULL;
@@ -168,6 +176,7 @@ static bf_status explore(bf_candidates *set) {
         BF_TRY(bf_candidates_share_plan(set));
     }
     if (set->is_second_round || set->estimation.spec->kernel_choice != BF_KERNEL_SEARCH) {
+        limit_short_list(set->estimation.monitor);
         return try_short_list(set);
     }
     set_budget(set);
@@ -200,7 +209,9 @@ static bf_status print_winner(bf_candidates *set, const bf_candidate *winner, bf
 
 static bf_status adopt_winner(bf_candidates *set, const choice *c) {
     const bf_candidate *winner = bf_candidates_best(set, NULL);
-    c->runners_up->is_cut_short |= !has_time(set->estimation.monitor);
+    const bf_monitor *monitor = set->estimation.monitor;
+    c->runners_up->is_cut_short |=
+        monitor->may_hurry ? bf_is_late(monitor->options, BF_LATE_TO_CHOOSE) : !has_time(monitor);
     if (winner == NULL) {
         return BF_OK;
     }
@@ -243,6 +254,7 @@ bf_status bf_choose_kernel(bf_gp_problem *problem, bf_kernel *kernel, bf_estimat
     BF_TRY(BF_NEW(arena, peaks, kernel->inputs->count, error));
     estimation->monitor->stage = "choosing a kernel";
     BF_TRY(run_round(&c, peaks, error));
+    may_repeat &= !(estimation->monitor->may_hurry && runners_up->is_cut_short);
     if (may_repeat && estimation->start_size > 0 &&
         estimation->start_size < problem->sites.all.rows) {
         BF_TRY(run_round(&c, peaks, error));
