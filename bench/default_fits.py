@@ -48,15 +48,20 @@ def cases(folder: Path) -> Iterator[Case]:
     yield Case("19,000 hourly rows", simulate(folder / "hourly", simulated.hourly, 19_000))
     yield Case("3,650 daily rows", simulate(folder / "daily", simulated.daily, 3650))
     yield Case("300 rows by 1,000", simulate(folder / "wide", simulated.wide, 300))
+    yield from real_cases(folder)
+    # Last, since its summary swells this script, whose size is the least peak that it can measure.
     levels = simulate(folder / "levels", simulated.levels, 20_000)
     yield Case("linear, 2,000 levels", levels, ("--model", "linear"))
+
+
+def real_cases(folder: Path) -> Iterator[Case]:
     if not DATA.is_dir():
         print(f"  the real tables are skipped: {DATA} is absent")
         return
     for name in "kin40k", "protein":
         yield Case(f"3,900 rows of {name}", first_rows(folder / name, split_of(name), 3900))
     for name in () if IS_QUICK else ("kin40k", "protein", "satellite"):
-        yield Case(name, split_of(name))
+        yield Case(name, split_of(name), ("--target", "temp") if name == "satellite" else ())
 
 
 def defaults() -> None:
@@ -78,8 +83,8 @@ def time_limit() -> None:
     """The same GPs under --time-limit 5"""
     row("", "seconds", "RMSE", "coverage")
     with tempfile.TemporaryDirectory() as folder:
-        for case in (one for one in cases(Path(folder)) if not one.options):
-            found = fit_and_score(*case.split, "--time-limit", str(TIME_LIMIT))
+        for case in (one for one in cases(Path(folder)) if "linear" not in one.options):
+            found = fit_and_score(*case.split, *case.options, "--time-limit", str(TIME_LIMIT))
             row(case.name, *(f"{found[key]:.3f}" for key in ("seconds", "rmse", "coverage")))
 
 
