@@ -71,8 +71,9 @@ AnyOptions = TypeVar("AnyOptions", bound=Cancellable)
 
 
 def watch(caught: list[BaseException], log: ProgressLog | None) -> Generator[bool, bytes, None]:
-    """Is sent each stage, and says whether to go on. Python runs signal handlers as soon as it is entered, where a function
-    would not yet be within its `try`, and ctypes would swallow what they raise."""
+    """Is sent each stage, and says whether to go on. Python runs signal handlers as soon as it is
+    entered, where a function would not yet be within its `try`, and ctypes would swallow what they
+    raise."""
     try:
         stage = yield True
         while True:
