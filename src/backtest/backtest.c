@@ -238,12 +238,13 @@ static bf_status append_by_step(backtest *b, bf_matrix forecasts, bf_matrix *all
 /* Gathers the forecasts in the table's memory, and lists the origins that failed. */
 static bf_status gather(backtest *b, bf_table *table, bf_matrix *all) {
     size_t room = 0;
-    for (const origin *at = b->origins; at < b->origins + b->origin_count; at++) {
-        room += at->forecasts.columns;
+    for (size_t k = 0; k < b->origin_count; k++) {
+        room += b->origins[k].forecasts.columns;
     }
     BF_TRY(bf_matrix_new(BF_FORECAST_FIELDS, room, &table->arena, all, b->call->error));
     all->columns = 0;
-    for (const origin *at = b->origins; at < b->origins + b->origin_count; at++) {
+    for (size_t k = 0; k < b->origin_count; k++) {
+        const origin *at = &b->origins[k];
         BF_TRY(append_by_step(b, at->forecasts, all));
         if (at->failure != NULL) {
             bf_error cause;

@@ -15,7 +15,7 @@ bf_status bf_matrix_new(size_t rows, size_t columns, bf_arena *arena, bf_matrix 
 }
 
 void bf_matrix_copy(bf_matrix source, bf_matrix destination) {
-    for (size_t j = 0; j < source.columns; j++) {
+    for (size_t j = 0; source.rows > 0 && j < source.columns; j++) {
         memcpy(bf_at(destination, 0, j), bf_at(source, 0, j), source.rows * sizeof(double));
     }
 }
