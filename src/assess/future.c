@@ -54,11 +54,6 @@ static bf_moments show(const rehearsal *r, bf_range times) {
     return moments;
 }
 
-static void keep_row(void *context, size_t worker, const bf_outcome *outcome) {
-    (void)worker;
-    ((rehearsal *)context)->held.items[outcome->row] = bf_held_row_of(outcome, 0);
-}
-
 /* An outlier's own doubt is for the fit alone, since no forecast knows of it. */
 static bf_status rehearse(rehearsal *r, const bf_model *model, bf_range past, bf_range future) {
     bf_call *call = r->call;
@@ -70,7 +65,7 @@ static bf_status rehearse(rehearsal *r, const bf_model *model, bf_range past, bf
     if (status == BF_OK) {
         bf_moments next = show(r, future);
         bf_outcome_pass pass = {
-            .model = earlier, .data = &r->masked, .visit = keep_row, .context = r};
+            .model = earlier, .data = &r->masked, .visit = bf_keep_held_row, .context = &r->held};
         bf_call own = bf_call_begin(call->options, call->error);
         r->baseline_squares += next.squares + next.count * pow(next.mean - mean, 2);
         r->baseline += next.count;

@@ -12,7 +12,7 @@ enum {
     FOLDS = 5
 };
 
-bf_held_row bf_held_row_of(const bf_outcome *outcome, size_t place) {
+static bf_held_row held_row_of(const bf_outcome *outcome, size_t place) {
     if (outcome->predicted.count == 0) {
         return (bf_held_row){0};
     }
@@ -32,7 +32,7 @@ static void add_row(const bf_model *model, const bf_block *block, size_t i, bf_p
     bf_outcome outcome = bf_outcome_of(model, block, i);
     outcome.row = held->count + 1;
     outcome.predicted = predicted;
-    held->items[held->count++] = bf_held_row_of(&outcome, block->places[i]);
+    held->items[held->count++] = held_row_of(&outcome, block->places[i]);
 }
 
 static bf_status hold_out_kept_rows(bf_call *call, const bf_model *model, bf_held_rows *held) {
@@ -93,14 +93,14 @@ bf_status bf_hold_out_rows(bf_call *call, const bf_model *model, const bf_block 
                           : hold_out_kept_rows(call, model, held);
 }
 
-static void keep_row(void *context, size_t worker, const bf_outcome *outcome) {
+void bf_keep_held_row(void *context, size_t worker, const bf_outcome *outcome) {
     (void)worker;
-    ((bf_held_rows *)context)->items[outcome->row] = bf_held_row_of(outcome, 0);
+    ((bf_held_rows *)context)->items[outcome->row] = held_row_of(outcome, 0);
 }
 
 bf_status bf_hold_out_groups(bf_call *call, const bf_model *model, bf_held_rows *held) {
     *held = (bf_held_rows){.count = bf_model_kept_row_count(model)};
-    bf_outcome_pass pass = {.model = model, .visit = keep_row, .context = held};
+    bf_outcome_pass pass = {.model = model, .visit = bf_keep_held_row, .context = held};
     bf_fold_request request = {bf_model_group(model, 0),
                                held->count <= FEW_ROWS ? MOST_GROUPS_ALONE : FOLDS, FOLDS,
                                BF_HELD_OUT_SITES};

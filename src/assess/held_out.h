@@ -18,8 +18,9 @@ bf_status bf_hold_out_groups(bf_call *call, const bf_model *model, bf_held_rows 
 /* Scores forecasts of a series' latest rows, from the rows before them. */
 bf_status bf_hold_out_future(const bf_call *call, const bf_model *model, bf_held_out *scores);
 
-/* A row that could not be predicted has the count 0. */
-bf_held_row bf_held_row_of(const bf_outcome *outcome, size_t place);
+/* Visits an outcome, and keeps it at its row in `context`, which is a bf_held_rows. A row that
+ * could not be predicted has the count 0. */
+void bf_keep_held_row(void *context, size_t worker, const bf_outcome *outcome);
 
 /* Returns their number, error and coverage. Counts and limits are covered by their z-scores. */
 bf_held_out bf_held_out_scores(const bf_held_rows *held);
