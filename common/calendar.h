@@ -83,4 +83,13 @@ const bf_time_unit *bf_time_unit_for(double days);
 
 double bf_duration_days(double count, const bf_time_unit *unit);
 
+/* A cycle of under two steps is an alias. The margin is for rounded times. */
+#define BF_FEWEST_CYCLE_STEPS 1.9
+
+/* Returns the first of a day, a week and a year that rows `step` days apart are expected to show.
+ */
+static inline double bf_shortest_calendar_period(double step) {
+    return BF_FEWEST_CYCLE_STEPS * step <= 1 ? 1 : step <= 1 ? 7 : BF_YEAR_DAYS;
+}
+
 #endif

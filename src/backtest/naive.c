@@ -5,8 +5,8 @@
 
 #include <math.h>
 
-/* A season has at least two steps, and the past must hold two seasons. */
-static const double FEWEST = 1.9;
+/* The past must hold two seasons, give or take rounded times. */
+static const double FEWEST_SEASONS = 1.9;
 
 /* Of a step: how far rounded times can move the median gap. */
 static const double ROUNDING = 0.05;
@@ -23,10 +23,6 @@ static double value_near(bf_history past, double time) {
         }
     }
     return past.values[low];
-}
-
-static double calendar_period(double step) {
-    return FEWEST * step <= 1 ? 1 : step <= 1 ? 7 : BF_YEAR_DAYS;
 }
 
 static void measure_errors(bf_naive *naive, double step) {
@@ -57,8 +53,9 @@ bf_status bf_naive_new(bf_history past, bool has_dates, double period, bf_arena 
     double span = past.times[past.count - 1] - *past.times;
     double mean_gap = span / (double)(past.count - 1);
     step = fabs(mean_gap - step) < ROUNDING * step ? mean_gap : step;
-    period = has_dates ? calendar_period(step) : period;
-    bool has_seasons = period >= FEWEST * step && FEWEST * period <= span + step;
+    period = has_dates ? bf_shortest_calendar_period(step) : period;
+    bool has_seasons =
+        period >= BF_FEWEST_CYCLE_STEPS * step && FEWEST_SEASONS * period <= span + step;
     *naive = (bf_naive){.past = past,
                         .period = has_seasons ? period : 0,
                         .season = has_seasons ? round(period / step) : 1};

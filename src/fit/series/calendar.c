@@ -9,9 +9,8 @@
 static const double FEE = 4.5;
 static const double FEE_OF_A_GUESS = 9;
 
-/* With fewer repeats a cycle cannot be told from a bend, and with fewer steps it is an alias. */
+/* With fewer repeats a cycle cannot be told from a bend. */
 static const double FEWEST_REPEATS = 1.7;
-static const double FEWEST_STEPS = 1.9;
 
 /* Of a calendar period. Rows that span less are not expected to show it. */
 static const double NOTABLE_SHARE = 0.4;
@@ -24,7 +23,7 @@ static void add_period(bf_scout *s, double period, double fee) {
     for (size_t k = 0; k < s->calendar_count; k++) {
         is_new &= fabs(s->calendar[k].period / period - 1) * s->series->span / period > 1;
     }
-    if (is_new && period >= FEWEST_STEPS * s->series->step &&
+    if (is_new && period >= BF_FEWEST_CYCLE_STEPS * s->series->step &&
         FEWEST_REPEATS * period <= s->series->span) {
         s->calendar[s->calendar_count++] =
             (bf_calendar_period){.period = period, .fee = fee, .is_a_guess = fee == FEE_OF_A_GUESS};
@@ -70,8 +69,8 @@ void bf_list_calendar_periods(bf_scout *s) {
         add_period(s, 7, FEE);
     }
     add_period(s, BF_YEAR_DAYS, FEE);
-    double shortest = FEWEST_STEPS * step <= 1 ? 1 : step <= 1 ? 7 : BF_YEAR_DAYS;
-    if (s->calendar_count == 0 && s->is_even && FEWEST_STEPS * step <= shortest &&
+    double shortest = bf_shortest_calendar_period(step);
+    if (s->calendar_count == 0 && s->is_even && BF_FEWEST_CYCLE_STEPS * step <= shortest &&
         s->series->span >= NOTABLE_SHARE * shortest) {
         s->series->unseen_period = shortest;
     }
