@@ -211,14 +211,10 @@ bf_status bf_objective_check_cancel(const bf_objective *objective, bf_error *err
     return objective->check_cancel(objective->context, error);
 }
 
-static double next_damping(double damping) {
-    return damping * (damping < SLIGHT_DAMPING ? FAST_DAMPING_GROWTH : SLOW_DAMPING_GROWTH);
-}
-
 static double damping_at(int rung) {
     double damping = FIRST_DAMPING;
     for (int k = 0; k < rung; k++) {
-        damping = next_damping(damping);
+        damping *= damping < SLIGHT_DAMPING ? FAST_DAMPING_GROWTH : SLOW_DAMPING_GROWTH;
     }
     return damping;
 }
