@@ -76,9 +76,48 @@ typedef struct {
     bool has_intercept;
 } bf_basis;
 
+/* The terms of a category that is in no product, in a basis with an intercept. No row has two of
+ * them, so their Gram matrix is diagonal. All zero for none. */
+typedef struct {
+    size_t shape;
+    size_t levels;
+    size_t first; /* the term of the second level: the first level is a reference */
+    size_t count;
+} bf_level_terms;
+
 static inline const bf_input *bf_factor_input(const bf_basis *basis, size_t factor) {
     return &basis->inputs->items[*basis->factors[factor].columns];
 }
+
+static inline bool bf_is_among_levels(bf_level_terms terms, size_t term) {
+    return term >= terms.first && term - terms.first < terms.count;
+}
+
+/* Returns the index that another term has once the levels' terms are taken out. */
+static inline size_t bf_index_without_levels(bf_level_terms terms, size_t term) {
+    return term >= terms.first ? term - terms.count : term;
+}
+
+/* The inverse of that. */
+static inline size_t bf_index_with_levels(bf_level_terms terms, size_t index) {
+    return index >= terms.first ? index + terms.count : index;
+}
+
+/* Returns the terms of a shape, if it is such a category. */
+bf_level_terms bf_basis_level_terms(const bf_basis *basis, size_t shape);
+
+/* Returns those of the largest such category, if it has so many levels that their structure pays.
+ */
+bf_level_terms bf_basis_many_levels(const bf_basis *basis);
+
+/* Returns the factor of such terms. */
+static inline size_t bf_level_factor(const bf_basis *basis, bf_level_terms terms) {
+    return basis->shapes[terms.shape].product.powers[0].factor;
+}
+
+/* Makes a basis of the other terms. It has the same factors, and so the same centers. */
+bf_status bf_basis_without_levels(const bf_basis *basis, bf_level_terms terms, bf_arena *arena,
+                                  bf_basis *rest, bf_error *error);
 
 /* The term's count if it lacks the factor. */
 size_t bf_term_find_power(const bf_term *term, size_t factor);

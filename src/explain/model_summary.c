@@ -16,11 +16,13 @@ static void put_text(bf_summary *summary, const char *key, const char *text) {
 /* Returns the distribution of one term's coefficient. `work` has three columns. */
 static bf_mixture mixture_of(const bf_member *member, size_t term, bf_matrix work) {
     for (size_t k = 0; k < work.rows; k++) {
-        bf_matrix map = bf_node_at(member, k)->posterior.weights.plain;
+        const bf_weights *weights = &bf_node_at(member, k)->posterior.weights;
+        bf_matrix map = weights->plain;
         const double *loadings = bf_at(map, 0, term);
         *bf_at(work, k, 0) = bf_node_weight(member, k);
         *bf_at(work, k, 1) = loadings[map.rows - 1];
-        *bf_at(work, k, 2) = sqrt(bf_simd()->dot(map.rows - 1, loadings, loadings));
+        *bf_at(work, k, 2) = sqrt(bf_simd()->dot(map.rows - 1, loadings, loadings) +
+                                  pow(bf_own_sd(weights, term), 2));
     }
     return (bf_mixture){work.rows, bf_at(work, 0, 0), bf_at(work, 0, 1), bf_at(work, 0, 2),
                         member->posterior.degrees};

@@ -25,12 +25,8 @@ bf_status bf_fit_make_trend(bf_call *call, bf_trend *trend) {
     if (!trend->prior.is_flat) {
         return BF_OK;
     }
-    /* Least squares finds dependent terms, and names them. */
-    bf_linear_system system;
-    BF_TRY(bf_linear_system_new(trend->basis, trend->statistics, &call->scratch, &system,
-                                call->error));
-    return bf_linear_solve(&system, &trend->prior, 0, &call->scratch, &(bf_linear_solution){0},
-                           call->error);
+    return bf_check_independent_terms(&request, trend->basis, trend->statistics, &call->scratch,
+                                      call->error);
 }
 
 bf_status bf_fit_set_rows(bf_call *call, const bf_block *rows, bf_trend *trend) {

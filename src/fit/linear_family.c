@@ -28,6 +28,8 @@ static bf_status recall(bf_call *call, const bf_member *earlier, bf_linear_memor
     bf_row_statistics own;
     BF_TRY(bf_row_statistics_widen(&earlier->resolved.basis, &old, &member->resolved.basis,
                                    &call->scratch, &own, call->error));
+    BF_TRY(bf_row_statistics_regroup(&member->resolved.basis, &own, (bf_level_terms){0},
+                                     &call->scratch, &own, call->error));
     BF_TRY(bf_row_statistics_shift(&member->resolved.basis, member->statistics.centers, &own,
                                    call->error));
     *memory = earlier->memory;
@@ -116,6 +118,9 @@ bf_status bf_fit_linear_family(bf_call *call, const bf_fit_source *source) {
         .rows = source->passes != NULL ? *source->passes : (bf_sums_source){add_rows, &own},
         .sample = {source->sample != NULL && !source->is_sample_whole ? add_sample : NULL, &own},
         .options = call->options};
+    /* The steps' Gram matrices are dense, and stand beside the member's. */
+    BF_TRY(bf_row_statistics_regroup(job.basis, job.statistics, (bf_level_terms){0},
+                                     &call->model->level_arena, &member->statistics, call->error));
     if (earlier != NULL) {
         BF_TRY(recall(call, earlier, &memory));
         job.earlier = &memory;

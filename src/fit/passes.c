@@ -21,7 +21,8 @@ static bf_status ask_caller(void *context, const bf_linear_point *point, double 
     size_t terms = point->basis->term_count;
     bf_matrix map = bf_matrix_of(c->weights, 1, terms);
     bf_matrix_copy(bf_matrix_of((double *)point->weights, 1, terms), map);
-    member->posterior.weights = member->posterior.prior = (bf_weights){map, map};
+    member->posterior.weights = member->posterior.prior =
+        (bf_weights){.centered = map, .plain = map};
     member->posterior.noise_sd = point->noise;
     member->posterior.map_noise = 1;
     member->likelihood.degrees = point->likelihood.degrees;

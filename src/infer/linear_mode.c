@@ -289,21 +289,12 @@ static bf_status publish(search *s, bf_arena *arena, bf_linear_fit *fit) {
     return bf_precise_copy(step->memory.gram, arena, &fit->memory.gram, s->error);
 }
 
-/* Least squares finds dependent terms, and names them. */
-static bf_status check_terms(const bf_linear_job *job, bf_arena *scratch, bf_error *error) {
-    bf_linear_system system;
-    bf_weight_prior prior;
-    BF_TRY(bf_linear_system_new(job->basis, job->statistics, scratch, &system, error));
-    BF_TRY(bf_weight_prior_new(&job->request.prior, job->basis, job->statistics, scratch, &prior,
-                               error));
-    return bf_linear_solve(&system, &prior, 0, scratch, &(bf_linear_solution){0}, error);
-}
-
 static bf_status find_mode(search *s, bf_arena *scratch) {
     const bf_linear_job *job = s->job;
     bool has_sample = job->sample.add != NULL;
     if (job->request.prior.kind == BF_PRIOR_FLAT) {
-        BF_TRY(check_terms(job, scratch, s->error));
+        BF_TRY(bf_check_independent_terms(&job->request.prior, job->basis, job->statistics, scratch,
+                                          s->error));
     }
     BF_TRY(BF_NEW(scratch, s->theta, bf_linear_coordinates(job->basis), s->error));
     BF_TRY(BF_NEW(scratch, s->sums, bf_linear_sum_count(job->basis), s->error));

@@ -24,6 +24,8 @@ typedef struct {
 
 typedef struct {
     const bf_basis *basis;
+    bf_level_terms apart;
+    bf_basis rest; /* the terms of the design: those that are not set apart */
     double common_noise;
     bool *is_multiplied; /* by factor: it can be centred, and is in a power or a product */
     part *parts;
@@ -83,8 +85,8 @@ static bool has_outgrown_centers(const accumulator *a, const bf_block *block, pa
 }
 
 static void complete(bf_precise gram, bf_matrix cross) {
-    for (size_t i = 0; i < gram.rows; i++) {
-        for (size_t j = i; j < gram.rows; j++) {
+    for (size_t i = 0; i < gram.columns; i++) {
+        for (size_t j = i; j < gram.columns; j++) {
             bf_precise_add(gram, i, j, bf_dd_of(*bf_at(cross, i, j) + *bf_at(cross, j, i)));
             bf_precise_set(gram, j, i, bf_precise_get(gram, i, j));
         }
@@ -104,8 +106,10 @@ static bf_status flush(const bf_basis *basis, part *p, bf_row_statistics *total,
     bf_shortcut_reset(&p->shortcut);
     bf_precise_zero(recent->gram);
     bf_precise_zero(bf_row_statistics_counted(recent));
-    *recent = (bf_row_statistics){
-        .gram = recent->gram, .counted = recent->counted, .centers = recent->centers};
+    *recent = (bf_row_statistics){.gram = recent->gram,
+                                  .counted = recent->counted,
+                                  .apart = recent->apart,
+                                  .centers = recent->centers};
     return BF_OK;
 }
 
@@ -115,10 +119,10 @@ static bf_dd_row design_column(const part *p, size_t column) {
 
 static void fill_design(const accumulator *a, const bf_block *block, part *p) {
     size_t rows = block->inputs.rows;
-    size_t terms = a->basis->term_count;
+    size_t terms = a->rest.term_count;
     for (size_t t = 0; t < terms; t++) {
         p->has_low[t] =
-            bf_term_values(a->basis, t, p->recent.centers, block->inputs, design_column(p, t));
+            bf_term_values(&a->rest, t, p->recent.centers, block->inputs, design_column(p, t));
     }
     bf_dd_row target = design_column(p, terms);
     target_values(block, target.high);
@@ -154,9 +158,28 @@ static void add_cross_terms(size_t rows, const part *p, bf_matrix cross) {
     }
 }
 
-/* Without a shortcut, every block gets all its digits. */
-static bf_status add_design(const bf_basis *basis, const bf_block *block, part *p, bf_precise gram,
+static bf_dd design_entry(const part *p, size_t i, size_t j) {
+    return (bf_dd){*bf_at(p->high, i, j), p->has_low[j] ? *bf_at(p->low, i, j) : 0};
+}
+
+/* Adds each row to its level's sums. The design's first column is the root of the row's weight. */
+static void add_level_sums(const accumulator *a, const bf_block *block, const part *p,
+                           bf_precise gram) {
+    const bf_factor *factor = &a->basis->factors[bf_level_factor(a->basis, a->apart)];
+    for (size_t i = 0; i < block->inputs.rows; i++) {
+        size_t row = gram.columns + (size_t)*bf_at(block->inputs, i, *factor->columns);
+        for (size_t j = 0; row < gram.rows && j < gram.columns; j++) {
+            bf_precise_add(gram, row, j,
+                           bf_dd_multiply(design_entry(p, i, 0), design_entry(p, i, j)));
+        }
+    }
+}
+
+/* Without a shortcut, every block gets all its digits. So it does with levels set apart, since the
+ * shortcut cannot tell how much of each column they explain. */
+static bf_status add_design(const accumulator *a, const bf_block *block, part *p, bf_precise gram,
                             bf_matrix cross, bf_shortcut *shortcut, bf_error *error) {
+    const bf_basis *basis = &a->rest;
     const bf_simd_loops *simd = bf_simd();
     size_t rows = block->inputs.rows;
     size_t padded = bf_round_up(rows, BF_PAD);
@@ -170,7 +193,9 @@ static bf_status add_design(const bf_basis *basis, const bf_block *block, part *
                            block->place_word, block->places[0]);
         }
     }
-    if (shortcut != NULL && bf_shortcut_allows(shortcut, gram, rows, p->norms)) {
+    if (a->apart.levels > 0) {
+        add_level_sums(a, block, p, gram);
+    } else if (shortcut != NULL && bf_shortcut_allows(shortcut, gram, rows, p->norms)) {
         simd->add_plain_gram(padded, p->high.columns, p->high.data, p->high.stride,
                              bf_precise_row(gram, 0, 0));
         return BF_OK;
@@ -228,15 +253,15 @@ static bf_status add_block(void *context, const bf_block *block, size_t worker, 
     fill_design(a, block, p);
     weigh_by_counts(block, p);
     if (!isnan(a->common_noise)) {
-        BF_TRY(add_design(a->basis, block, p, p->recent.counted, p->crosses[1], NULL, error));
+        BF_TRY(add_design(a, block, p, p->recent.counted, p->crosses[1], NULL, error));
         BF_TRY(weigh_by_noise(a->common_noise, block, p, error));
     }
-    return add_design(a->basis, block, p, p->recent.gram, p->crosses[0], &p->shortcut, error);
+    return add_design(a, block, p, p->recent.gram, p->crosses[0], &p->shortcut, error);
 }
 
 static bf_status new_part(const accumulator *a, size_t rows, bf_arena *scratch, part *p,
                           bf_error *error) {
-    size_t width = a->basis->term_count + 1;
+    size_t width = a->rest.term_count + 1;
     bool is_weighted = !isnan(a->common_noise);
     BF_TRY(bf_row_statistics_empty(a->basis, is_weighted, scratch, &p->total, error));
     BF_TRY(bf_row_statistics_empty(a->basis, is_weighted, scratch, &p->recent, error));
@@ -269,9 +294,10 @@ static bf_status accumulate(accumulator *a, bf_rows *rows, bf_row_statistics *st
                             bf_arena *scratch, bf_error *error) {
     const bf_basis *basis = a->basis;
     double expected = bf_rows_expected(rows);
+    BF_TRY(bf_basis_without_levels(basis, a->apart, scratch, &a->rest, error));
     bf_pass pass = {.visit = add_block,
                     .context = a,
-                    .workers = workers_for(basis, expected),
+                    .workers = workers_for(&a->rest, expected),
                     .block_rows = bf_round_up((size_t)fmin(expected + 1, BF_BLOCK_ROWS), BF_PAD)};
     BF_TRY(BF_NEW(scratch, a->is_multiplied, basis->factor_count, error));
     find_multiplied_factors(basis, a->is_multiplied);
@@ -297,7 +323,7 @@ static bf_status accumulate(accumulator *a, bf_rows *rows, bf_row_statistics *st
 
 bf_status bf_row_statistics_add_rows(const bf_basis *basis, bf_rows *rows, double common_noise,
                                      bf_row_statistics *statistics, bf_error *error) {
-    accumulator a = {.basis = basis, .common_noise = common_noise};
+    accumulator a = {.basis = basis, .apart = statistics->apart, .common_noise = common_noise};
     bf_arena scratch = {0};
     bf_status status = accumulate(&a, rows, statistics, &scratch, error);
     bf_arena_free(&scratch);

@@ -1,6 +1,7 @@
 #include "linear/posterior.h"
 
 #include "base/student.h"
+#include "linear/level_weights.h"
 #include "linear/scales.h"
 
 #include <math.h>
@@ -15,6 +16,7 @@ typedef struct {
     bf_linear_system system;
     bf_weight_prior prior;
     bf_linear_solution solution;
+    bf_precise counted_levels; /* the levels' sums, with rows weighted by their counts alone */
     double rows;
     double target_scale;
     double noise;    /* in the statistics' weighting */
@@ -62,7 +64,7 @@ static double degrees_beside_known_noise(const fit *f, double spare) {
 static bf_status fit_flat(fit *f) {
     bf_posterior *posterior = f->posterior;
     BF_TRY(bf_linear_solve(&f->system, &f->prior, 0, f->scratch, &f->solution, f->error));
-    double spare = f->rows - (double)bf_prior_rank(&f->prior);
+    double spare = f->rows - (double)bf_normal_count(&f->system, &f->prior);
     double squares = fmax(f->solution.squares, pow(1e-30 * f->target_scale, 2));
     double residual_sd = spare > 0 ? sqrt(squares / spare) : NAN;
     bool is_mle = f->request->estimate == BF_ESTIMATE_MLE;
@@ -86,15 +88,18 @@ static bf_status fit_flat(fit *f) {
 static bf_status learn_hyperparameters(fit *f, bf_scales *scales) {
     bf_prior_kind kind = f->request->prior.kind;
     size_t rank = bf_prior_rank(&f->prior);
-    *scales = (bf_scales){.target_scale = f->target_scale,
-                          .learns_noise = isnan(f->noise),
-                          .learns_signal = kind != BF_PRIOR_FIXED && rank > f->prior.first_scaled,
-                          .ignores_priors = kind == BF_PRIOR_FIXED,
-                          .noise = f->noise};
+    *scales =
+        (bf_scales){.target_scale = f->target_scale,
+                    .learns_noise = isnan(f->noise),
+                    .learns_signal = kind != BF_PRIOR_FIXED &&
+                                     bf_normal_count(&f->system, &f->prior) > f->prior.first_scaled,
+                    .ignores_priors = kind == BF_PRIOR_FIXED,
+                    .noise = f->noise};
     BF_TRY(bf_learn_scales(&f->system, &f->prior, scales, f->error));
     for (size_t j = f->prior.first_scaled; scales->learns_signal && j < rank; j++) {
         bf_weight_prior_scale(&f->prior, j, scales->signal);
     }
+    f->prior.level_sd *= scales->signal;
     if (kind == BF_PRIOR_ARD && scales->learns_signal) {
         BF_TRY(bf_learn_relevance(&f->system, &f->prior, scales, f->scratch, f->error));
     }
@@ -152,7 +157,7 @@ static bf_status fit_with_prior(fit *f) {
     posterior->converged = scales.converged;
     posterior->log_occam_factor = scales.log_occam_factor;
     posterior->log_evidence = log_normal_density(f, f->solution.squares) +
-                              (double)bf_prior_rank(&f->prior) * log(f->noise) -
+                              (double)bf_normal_count(&f->system, &f->prior) * log(f->noise) -
                               0.5 * f->solution.log_determinant;
     posterior->score = posterior->log_evidence + posterior->log_occam_factor;
     bool is_conjugate = request->kind != BF_PRIOR_FIXED && isnan(request->intercept_sd);
@@ -183,52 +188,70 @@ static bf_dd residual_weight(const fit *f, bf_precise map, size_t term) {
                           bf_dd_of(term == 0 ? center : 0));
 }
 
-/* Of the map's mean, with rows weighted by their counts alone. */
-static double counted_residual_squares(const fit *f, bf_precise map) {
+static bf_dd times_residual_weights(const fit *f, bf_precise map, bf_precise sums, size_t row) {
+    bf_dd sum = {0};
+    for (size_t j = 0; j < sums.columns; j++) {
+        sum = bf_dd_add(sum,
+                        bf_dd_multiply(bf_precise_get(sums, row, j), residual_weight(f, map, j)));
+    }
+    return sum;
+}
+
+/* Of the weights' means, with rows weighted by their counts alone. */
+static double counted_residual_squares(const fit *f, const bf_split_weights *split) {
     bf_precise gram = bf_row_statistics_counted(f->system.statistics);
     bf_dd sum = {0};
     for (size_t i = 0; i < gram.rows; i++) {
-        bf_dd row = {0};
-        for (size_t j = 0; j < gram.rows; j++) {
-            row = bf_dd_add(row,
-                            bf_dd_multiply(bf_precise_get(gram, i, j), residual_weight(f, map, j)));
-        }
-        sum = bf_dd_add(sum, bf_dd_multiply(row, residual_weight(f, map, i)));
+        bf_dd row = times_residual_weights(f, split->map, gram, i);
+        sum = bf_dd_add(sum, bf_dd_multiply(row, residual_weight(f, split->map, i)));
+    }
+    for (size_t level = 0; level < split->effects.rows; level++) {
+        bf_dd effect = bf_precise_get(split->effects, level, split->effects.columns - 1);
+        bf_dd row = times_residual_weights(f, split->map, f->counted_levels, level);
+        bf_dd own = bf_dd_multiply(effect, bf_precise_get(f->counted_levels, level, 0));
+        sum = bf_dd_add(sum, bf_dd_multiply(effect, bf_dd_add(bf_dd_add(row, row), own)));
     }
     return fmax(0, sum.high);
 }
 
-static bf_status publish_weights(fit *f, bf_arena *arena) {
-    const bf_basis *basis = f->system.basis;
-    const bf_row_statistics *statistics = f->system.statistics;
+static bf_status publish_posterior(fit *f, bf_arena *arena) {
+    const bf_linear_system *system = &f->system;
+    bf_posterior *posterior = f->posterior;
     bf_weight_prior updated = {0};
     BF_TRY(
         bf_precise_multiply(f->prior.map, f->solution.update, f->scratch, &updated.map, f->error));
-    f->posterior->r_squared =
-        1 - counted_residual_squares(f, updated.map) /
-                bf_row_statistics_moments(statistics, basis->term_count).squares;
     for (size_t j = 0; j < bf_prior_rank(&updated); j++) {
-        bf_weight_prior_scale(&updated, j, f->posterior->map_noise);
+        bf_weight_prior_scale(&updated, j, posterior->map_noise);
     }
-    BF_TRY(bf_weights_of(updated.map, basis, statistics, arena, &f->posterior->weights, f->error));
-    if (f->prior.is_flat) {
-        return BF_OK;
-    }
-    /* The scaled terms' prior follows the noise, and shares its t. The intercept's sd does not. */
+    bf_split_weights split = {.map = updated.map};
+    BF_TRY(bf_level_posterior(system, &f->prior, f->noise / f->widening, posterior->map_noise,
+                              f->scratch, &split, f->error));
+    posterior->r_squared =
+        1 - counted_residual_squares(f, &split) /
+                bf_row_statistics_moments(system->statistics, system->basis->term_count).squares;
+    return bf_join_weights(system, &split, f->scratch, arena, &posterior->weights, f->error);
+}
+
+/* The scaled terms' prior follows the noise, and shares its t. The intercept's sd does not. */
+static bf_status publish_prior(fit *f, bf_arena *arena) {
+    f->prior.level_sd *= f->widening;
     for (size_t j = 0; j < bf_prior_rank(&f->prior); j++) {
         bool is_intercept = j < f->prior.first_scaled;
         bf_weight_prior_scale(
             &f->prior, j, is_intercept ? 1 / bf_student_sd(f->posterior->degrees) : f->widening);
     }
-    return bf_weights_of(f->prior.map, basis, statistics, arena, &f->posterior->prior, f->error);
+    bf_split_weights split;
+    BF_TRY(bf_level_prior(&f->system, &f->prior, f->scratch, &split, f->error));
+    return bf_join_weights(&f->system, &split, f->scratch, arena, &f->posterior->prior, f->error);
 }
 
 static bf_status fit_summary(fit *f, const bf_basis *basis, const bf_row_statistics *statistics,
                              bf_arena *arena) {
     const bf_linear_request *request = f->request;
-    BF_TRY(bf_linear_system_new(basis, statistics, f->scratch, &f->system, f->error));
     BF_TRY(
-        bf_weight_prior_new(&request->prior, basis, statistics, f->scratch, &f->prior, f->error));
+        bf_linear_system_new(&request->prior, basis, statistics, f->scratch, &f->system, f->error));
+    BF_TRY(bf_weight_prior_new(&request->prior, f->system.basis, f->system.statistics, f->scratch,
+                               &f->prior, f->error));
     f->noise = known_noise(f);
     BF_TRY(f->prior.is_flat ? fit_flat(f) : fit_with_prior(f));
 
@@ -242,7 +265,8 @@ static bf_status fit_summary(fit *f, const bf_basis *basis, const bf_row_statist
     }
     f->posterior->noise_sd = isnan(request->noise) ? f->noise : request->noise;
     f->posterior->log_likelihood = log_normal_density(f, residual_squares);
-    return publish_weights(f, arena);
+    BF_TRY(publish_posterior(f, arena));
+    return f->prior.is_flat ? BF_OK : publish_prior(f, arena);
 }
 
 bf_status bf_linear_posterior(const bf_linear_request *request, const bf_basis *basis,
@@ -251,6 +275,7 @@ bf_status bf_linear_posterior(const bf_linear_request *request, const bf_basis *
     bf_arena scratch = {0};
     *posterior = bf_posterior_blank();
     fit f = {.request = request,
+             .counted_levels = bf_level_part(bf_row_statistics_counted(statistics)),
              .rows = statistics->target.count,
              .target_scale = bf_target_scale(statistics, request->prior.has_intercept),
              .widening = 1,

@@ -220,8 +220,9 @@ bf_status bf_weight_prior_new(const bf_prior_request *request, const bf_basis *b
                               const bf_row_statistics *statistics, bf_arena *arena,
                               bf_weight_prior *prior, bf_error *error) {
     builder b = {request, basis, statistics, request->has_intercept ? 0 : 1, arena, error};
-    *prior = (bf_weight_prior){.is_flat = request->kind == BF_PRIOR_FLAT};
+    *prior = (bf_weight_prior){.is_flat = request->kind == BF_PRIOR_FLAT, .level_sd = 1};
     if (request->kind == BF_PRIOR_FIXED) {
+        prior->level_sd = request->sd;
         return fixed_map(&b, &prior->map);
     }
     if (request->kind == BF_PRIOR_FLAT) {
@@ -229,6 +230,7 @@ bf_status bf_weight_prior_new(const bf_prior_request *request, const bf_basis *b
         return request->has_intercept ? BF_OK : center_map(&b, &prior->map);
     }
     prior->first_scaled = 1 - b.first_term;
+    prior->has_reference_effect = true;
     return scaled_map(&b, &prior->map);
 }
 
@@ -246,6 +248,7 @@ static bf_status round_map(bf_precise map, bf_arena *arena, bf_matrix *rounded, 
 
 bf_status bf_weights_of(bf_precise map, const bf_basis *basis, const bf_row_statistics *statistics,
                         bf_arena *arena, bf_weights *weights, bf_error *error) {
+    *weights = (bf_weights){0};
     BF_TRY(round_map(map, arena, &weights->centered, error));
     bf_arena scratch = {0};
     bf_status status = bf_convert_weights(basis, statistics->centers, NULL, &scratch, &map, error);

@@ -29,6 +29,10 @@ typedef struct {
     /* The columns from this one on stand for one standardised term each, with an sd of 1 that is
      * yet to be scaled. 0 under a fixed or flat prior. */
     size_t first_scaled;
+    /* Of each level's effect, where levels are set apart and the map is for the other terms. The
+     * first level has an effect only if it has a column under that kind of prior. */
+    double level_sd;
+    bool has_reference_effect;
 } bf_weight_prior;
 
 /* A map rounded to doubles. As column-major matrices these have a column per term, and a row per
@@ -36,7 +40,22 @@ typedef struct {
 typedef struct {
     bf_matrix centered;
     bf_matrix plain; /* in the user's units */
+    /* Each of these terms also has a normal that no other term has, with this loading. Those
+     * normals come after the matrices'. */
+    bf_level_terms apart;
+    double *own_sds;
 } bf_weights;
+
+/* Counts the normals. */
+static inline size_t bf_weights_rank(const bf_weights *weights) {
+    return weights->centered.rows - 1 + weights->apart.count;
+}
+
+/* Returns a term's loading on a normal of its own; 0 if it has none. */
+static inline double bf_own_sd(const bf_weights *weights, size_t term) {
+    return bf_is_among_levels(weights->apart, term) ? weights->own_sds[term - weights->apart.first]
+                                                    : 0;
+}
 
 static inline size_t bf_prior_rank(const bf_weight_prior *prior) {
     return prior->map.columns - 1;

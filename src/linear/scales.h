@@ -2,10 +2,7 @@
 #ifndef BF_LINEAR_SCALES_H
 #define BF_LINEAR_SCALES_H
 
-#include "linear/system.h"
-
-/* The least noise sd, relative to the target's scale: just above the statistics' own rounding. */
-#define BF_LEAST_LINEAR_NOISE 1e-12
+#include "linear/scale_evidence.h"
 
 typedef struct {
     double target_scale;

@@ -48,6 +48,17 @@ static void add_disagreement(const bf_member *member, bf_matrix covariance) {
     }
 }
 
+/* Adds a multiple of the coefficients' scale matrix to the lower triangle. */
+static void add_scale(const bf_member *member, const bf_weights *weights, double multiple,
+                      bf_matrix result) {
+    size_t first = bf_member_first_term(member);
+    bf_add_square(multiple, bf_part(weights->plain, 0, first, weights->plain.rows - 1, result.rows),
+                  BF_TRANSPOSED, result);
+    for (size_t j = 0; j < result.rows; j++) {
+        *bf_at(result, j, j) += multiple * pow(bf_own_sd(weights, first + j), 2);
+    }
+}
+
 static void write_posterior(const bf_member *member, double *mean, double *covariance) {
     size_t count = bf_member_coefficient_count(member);
     for (size_t j = 0; mean != NULL && j < count; j++) {
@@ -60,9 +71,8 @@ static void write_posterior(const bf_member *member, double *mean, double *covar
     bf_matrix result = bf_matrix_of(covariance, count, count);
     bf_matrix_zero(result);
     for (size_t k = 0; k < bf_node_count(member); k++) {
-        bf_matrix map = coefficient_map(bf_node_at(member, k));
-        bf_add_square(bf_node_weight(member, k) * pow(bf_member_sd_per_t_unit(member), 2),
-                      bf_rows_of(map, 0, map.rows - 1), BF_TRANSPOSED, result);
+        add_scale(member, &bf_node_at(member, k)->posterior.weights,
+                  bf_node_weight(member, k) * pow(bf_member_sd_per_t_unit(member), 2), result);
     }
     add_disagreement(member, result);
     bf_matrix_mirror(result);
@@ -74,15 +84,16 @@ void bf_model_coefficients(const bf_model *model, double *mean, double *covarian
 }
 
 /* Writes the centre and the scale matrix that a map of the weights stands for. */
-static void write_moments(const bf_member *member, bf_matrix map, double *center, double *scale) {
+static void write_moments(const bf_member *member, const bf_weights *weights, double *center,
+                          double *scale) {
     size_t count = bf_member_coefficient_count(member);
     bf_matrix result = bf_matrix_of(scale, count, count);
-    map = bf_columns(map, bf_member_first_term(member), count);
+    bf_matrix map = bf_columns(weights->plain, bf_member_first_term(member), count);
     for (size_t j = 0; j < count; j++) {
         center[j] = *bf_at(map, map.rows - 1, j);
     }
     bf_matrix_zero(result);
-    bf_add_square(1, bf_rows_of(map, 0, map.rows - 1), BF_TRANSPOSED, result);
+    add_scale(member, weights, 1, result);
     bf_matrix_mirror(result);
 }
 
@@ -125,7 +136,7 @@ static bf_status write_likelihood(bf_call *call, const bf_member *member, double
                                      &flat, call->error);
     }
     if (status == BF_OK) {
-        write_moments(member, flat.weights.plain, center, scale);
+        write_moments(member, &flat.weights, center, scale);
     }
     return status;
 }
@@ -148,8 +159,7 @@ static bf_status write_source(bf_call *call, const bf_member *member, const char
     if (!is_prior && member->node_count > 0) {
         write_posterior(member, center, scale);
     } else {
-        write_moments(member, is_prior ? posterior->prior.plain : posterior->weights.plain, center,
-                      scale);
+        write_moments(member, is_prior ? &posterior->prior : &posterior->weights, center, scale);
     }
     return BF_OK;
 }

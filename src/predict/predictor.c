@@ -16,12 +16,13 @@ static bf_status allocate_spread(bf_predictor *p, size_t capacity, bf_arena *are
     BF_TRY(BF_NEW(arena, p->unseen_sd, capacity, error));
     BF_TRY(bf_matrix_new(p->map.rows, 2, arena, &p->effects, error));
     BF_TRY(BF_NEW(arena, p->query.explained, capacity, error));
-    return bf_matrix_new(p->map.rows - 1, capacity, arena, &p->loadings, error);
+    return bf_matrix_new(bf_weights_rank(p->weights), capacity, arena, &p->loadings, error);
 }
 
 bf_status bf_predictor_use(bf_predictor *p, const bf_member *node, bf_error *error) {
     p->member = node;
-    p->map = p->from_prior ? node->posterior.prior.centered : node->posterior.weights.centered;
+    p->weights = p->from_prior ? &node->posterior.prior : &node->posterior.weights;
+    p->map = p->weights->centered;
     p->noise = node->posterior.noise_sd * bf_member_widening(node);
     p->evaluator.values = node->gp->problem.values;
     p->query.gp = node->gp;
@@ -37,11 +38,11 @@ bf_status bf_predictor_new(const bf_member *member, bf_predictor_request request
                        "--from-prior needs a proper prior, and this model's is flat");
     }
     bool plugs_in = !request.from_prior && bf_member_plugs_in(member);
-    bf_matrix map = request.from_prior ? posterior->prior.centered : posterior->weights.centered;
+    const bf_weights *weights = request.from_prior ? &posterior->prior : &posterior->weights;
+    bf_matrix map = weights->centered;
     *predictor =
         (bf_predictor){.member = member,
-                       .map = map,
-                       .rank = plugs_in ? 0 : map.rows - 1,
+                       .rank = plugs_in ? 0 : bf_weights_rank(weights),
                        .degrees = plugs_in ? INFINITY : posterior->degrees,
                        .from_prior = request.from_prior,
                        .wants_spread = request.wants_spread,
@@ -67,9 +68,16 @@ bf_status bf_predictor_new(const bf_member *member, bf_predictor_request request
 
 /* Sets each point's prior variance, and its loadings on the trend. */
 static void start_spread(bf_predictor *p, bf_matrix points, size_t count) {
-    bf_matrix loadings = bf_columns(p->loadings, 0, points.rows);
+    bf_matrix loadings = bf_part(p->loadings, 0, 0, p->map.rows - 1, points.rows);
     bf_multiply(1, bf_rows_of(p->map, 0, loadings.rows), BF_PLAIN,
                 bf_rows_of(p->terms, 0, points.rows), BF_TRANSPOSED, 0, loadings);
+    bf_level_terms apart = p->weights->apart;
+    for (size_t i = 0; i < points.rows; i++) {
+        for (size_t k = 0; k < apart.count; k++) {
+            *bf_at(p->loadings, loadings.rows + k, i) =
+                p->weights->own_sds[k] * *bf_at(p->terms, i, apart.first + k);
+        }
+    }
     memset(p->variance, 0, count * sizeof(double));
     memset(p->query.explained, 0, count * sizeof(double));
     if (p->evaluator.root != NULL) {

@@ -33,8 +33,9 @@ static inline bool bf_is_in_view(bf_view view, size_t component) {
 
 typedef struct bf_predictor {
     const bf_member *member; /* a node, or a member at its most probable hyperparameters */
-    bf_matrix map;           /* of the weights, for the centred terms */
-    size_t rank;             /* how many loadings count: 0 where weights are plugged in */
+    const bf_weights *weights;
+    bf_matrix map; /* of those, for the centred terms */
+    size_t rank;   /* how many loadings count: 0 where weights are plugged in */
     double degrees;
     double noise;
     bool from_prior;

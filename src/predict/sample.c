@@ -255,12 +255,18 @@ static bf_status draw_weights(bf_call *call, const bf_member *member, size_t dra
     for (size_t draw = 0; draw < draws; draw++) {
         const bf_posterior *posterior =
             &node_at_place(member, place_of_draw(seed, draw))->posterior;
-        bf_matrix map = request.from_prior ? posterior->prior.plain : posterior->weights.plain;
+        const bf_weights *weights = request.from_prior ? &posterior->prior : &posterior->weights;
+        size_t shared = weights->plain.rows - 1;
         draw_normals(&p, seed, draw, normals);
         for (size_t k = 0; k < bf_member_coefficient_count(member); k++) {
-            const double *column = bf_at(map, 0, bf_member_first_term(member) + k);
-            output[k * draws + draw] =
-                column[map.rows - 1] + bf_simd()->dot(p.rank, column, normals);
+            size_t t = bf_member_first_term(member) + k;
+            const double *column = bf_at(weights->plain, 0, t);
+            double weight =
+                column[shared] + bf_simd()->dot(bf_min(p.rank, shared), column, normals);
+            if (p.rank > 0 && bf_is_among_levels(weights->apart, t)) {
+                weight += bf_own_sd(weights, t) * normals[shared + t - weights->apart.first];
+            }
+            output[k * draws + draw] = weight;
         }
     }
     return BF_OK;

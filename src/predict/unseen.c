@@ -24,7 +24,14 @@ size_t bf_first_unseen(const bf_inputs *inputs, bf_matrix points, size_t i) {
 static void sum_effects(const bf_predictor *p, size_t i, size_t factor, size_t level, double scale,
                         double *sum) {
     const bf_basis *basis = &p->member->resolved.basis;
-    for (size_t t = 1; t < basis->term_count; t++) {
+    bf_level_terms apart = p->weights->apart;
+    size_t first = 1;
+    size_t end = basis->term_count;
+    if (level != SIZE_MAX && apart.count > 0 && bf_level_factor(basis, apart) == factor) {
+        first = apart.first + level - 1; /* the level's only term, unless it is the reference */
+        end = first + (level > 0);
+    }
+    for (size_t t = first; t < end; t++) {
         const bf_term *term = &basis->terms[t];
         size_t k = bf_term_find_power(term, factor);
         if (k < term->count && (level == SIZE_MAX || term->powers[k].level == level)) {
@@ -35,7 +42,8 @@ static void sum_effects(const bf_predictor *p, size_t i, size_t factor, size_t l
 }
 
 static double departure_variance(const bf_predictor *p, size_t i, size_t factor) {
-    size_t count = bf_factor_input(&p->member->resolved.basis, factor)->levels.count;
+    const bf_basis *basis = &p->member->resolved.basis;
+    size_t count = bf_factor_input(basis, factor)->levels.count;
     double levels = (double)count;
     if (count < 2) {
         return pow(bf_moments_scale(bf_member_moments(p->member), false), 2);
@@ -48,8 +56,14 @@ static double departure_variance(const bf_predictor *p, size_t i, size_t factor)
     for (size_t level = 0; level < count; level++) {
         bf_matrix_copy(minus_average, departure);
         sum_effects(p, i, factor, level, levels, departure.data);
-        squares += bf_simd()->dot(p->rank, departure.data, departure.data) +
-                   pow(departure.data[p->map.rows - 1], 2);
+        squares +=
+            bf_simd()->dot(bf_min(p->rank, p->map.rows - 1), departure.data, departure.data) +
+            pow(departure.data[p->map.rows - 1], 2);
+    }
+    bf_level_terms apart = p->weights->apart;
+    if (p->rank > 0 && apart.count > 0 && bf_level_factor(basis, apart) == factor) {
+        const double *own = bf_at(p->loadings, p->map.rows - 1, i);
+        squares += levels * (levels - 1) * bf_simd()->dot(apart.count, own, own);
     }
     return squares / levels * (levels + 1) / (levels - 1);
 }

@@ -63,25 +63,42 @@ static void transfer_basis(bf_archive *archive, bf_member *member) {
 }
 
 static void transfer_gram(bf_archive *archive, const char *high_key, const char *low_key,
-                          size_t size, bf_precise *gram) {
-    bf_matrix high = bf_matrix_of(gram->high, size, size);
-    bf_matrix low = bf_matrix_of(gram->low, size, size);
-    bf_archive_matrix(archive, high_key, size, size, &high);
-    bf_archive_matrix(archive, low_key, size, size, &low);
+                          size_t size, size_t levels, bf_precise *gram) {
+    size_t rows = size + levels;
+    bf_matrix high = bf_matrix_of(gram->high, size, rows);
+    bf_matrix low = bf_matrix_of(gram->low, size, rows);
+    bf_archive_matrix(archive, high_key, size, rows, &high);
+    bf_archive_matrix(archive, low_key, size, rows, &low);
     if (bf_is_loading(archive)) {
-        *gram = (bf_precise){high.data, low.data, size, size};
+        *gram = (bf_precise){high.data, low.data, rows, size};
+    }
+}
+
+/* The file holds the first of the levels' terms, which does not depend on how shapes are numbered.
+ */
+static void transfer_levels_apart(bf_archive *archive, const char *key, const bf_basis *basis,
+                                  bf_level_terms *apart) {
+    double first = (double)apart->first;
+    bf_archive_optional_number(archive, key, 0, &first);
+    bf_archive_check(archive, first >= 0 && first < (double)basis->term_count, key);
+    if (bf_is_loading(archive)) {
+        *apart = bf_basis_level_terms(basis, basis->terms[(size_t)first].shape);
+        bf_archive_check(archive, (double)apart->first == first, key);
     }
 }
 
 static void transfer_statistics(bf_archive *archive, bf_member *member) {
     bf_row_statistics *statistics = &member->statistics;
     const bf_basis *basis = &member->resolved.basis;
-    size_t size = basis->term_count + 1;
+    transfer_levels_apart(archive, "summary.levels_apart", basis, &statistics->apart);
+    size_t size = basis->term_count + 1 - statistics->apart.count;
+    size_t levels = statistics->apart.levels;
     bf_matrix centers = bf_matrix_of(statistics->centers, basis->factor_count + 1, 1);
     bf_matrix tail = bf_matrix_of(statistics->tail.values, statistics->tail.count, 1);
-    transfer_gram(archive, "summary.gram_high", "summary.gram_low", size, &statistics->gram);
+    transfer_gram(archive, "summary.gram_high", "summary.gram_low", size, levels,
+                  &statistics->gram);
     if (!isnan(member->resolved.common_noise)) {
-        transfer_gram(archive, "summary.counted_high", "summary.counted_low", size,
+        transfer_gram(archive, "summary.counted_high", "summary.counted_low", size, levels,
                       &statistics->counted);
     }
     bf_archive_matrix(archive, "summary.centers", centers.rows, 1, &centers);
@@ -110,13 +127,32 @@ void bf_transfer_weights(bf_archive *archive, const char *centered_key, const ch
     bf_archive_check(archive, weights->centered.rows > 0, centered_key);
 }
 
+static void transfer_own_sds(bf_archive *archive, const char *key, bf_weights *weights) {
+    bf_matrix sds = bf_matrix_of(weights->own_sds, weights->apart.count, 1);
+    if (sds.rows > 0) {
+        bf_archive_matrix(archive, key, sds.rows, 1, &sds);
+    }
+    if (bf_is_loading(archive)) {
+        weights->own_sds = sds.data;
+    }
+}
+
 static void transfer_posterior(bf_archive *archive, bf_member *member) {
     bf_posterior *posterior = &member->posterior;
     size_t terms = member->resolved.basis.term_count;
     bf_transfer_weights(archive, "posterior.centered", "posterior.plain", terms,
                         &posterior->weights);
+    transfer_levels_apart(archive, "posterior.levels_apart", &member->resolved.basis,
+                          &posterior->weights.apart);
+    bf_archive_check(archive, posterior->weights.apart.count == 0 || !member->engine->keeps_rows,
+                     "posterior.levels_apart");
+    transfer_own_sds(archive, "posterior.own", &posterior->weights);
     if (member->spec.prior.kind != BF_PRIOR_FLAT) {
         bf_transfer_weights(archive, "prior.centered", "prior.plain", terms, &posterior->prior);
+        if (bf_is_loading(archive)) {
+            posterior->prior.apart = posterior->weights.apart;
+        }
+        transfer_own_sds(archive, "prior.own", &posterior->prior);
     }
     bf_archive_number(archive, "noise_sd", &posterior->noise_sd);
     bf_archive_number(archive, "degrees", &posterior->degrees);
@@ -152,7 +188,7 @@ void bf_transfer_linear(bf_archive *archive, bf_member *member) {
         return;
     }
     transfer_gram(archive, "memory.gram_high", "memory.gram_low",
-                  member->resolved.basis.term_count + 1, &memory->gram);
+                  member->resolved.basis.term_count + 1, 0, &memory->gram);
     bf_archive_number(archive, "memory.constant", &memory->constant);
     bf_archive_number(archive, "memory.log_noise", &memory->modes[0]);
     bf_archive_number(archive, "memory.log_noise_precision", &memory->precisions[0]);
@@ -181,6 +217,8 @@ void bf_transfer_member(bf_archive *archive, bf_member *member) {
         bf_member_take_likelihood(member, likelihood);
     }
     if (!bf_member_is_normal(member)) {
+        bf_archive_check(archive, member->statistics.apart.count == 0 || member->engine->keeps_rows,
+                         "summary.levels_apart");
         bf_archive_number(archive, "function_rows", &member->function.count);
         bf_archive_number(archive, "function_mean", &member->function.mean);
         bf_archive_number(archive, "function_squares", &member->function.squares);
