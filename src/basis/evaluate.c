@@ -28,7 +28,7 @@ static void bump_values(const bf_factor *bump, bf_matrix points, double *values)
     size_t padded = bf_round_up(points.rows, BF_PAD);
     for (size_t d = 0; d < bump->dimensions; d++) {
         bf_span span = {bf_at(points, 0, bump->columns[d]), &bump->center[d], padded, 1, false};
-        simd->add_squares(&span, M_SQRT2 / bump->bandwidth[d], d > 0, squares);
+        simd->add_squares(&span, 1, &(double){M_SQRT2 / bump->bandwidth[d]}, d > 0, squares);
     }
     simd->profiles[BF_PROFILE_SE](padded, squares, 1, 0, squares, NULL);
     memcpy(values, squares, points.rows * sizeof(double));

@@ -22,6 +22,9 @@ typedef struct {
     bf_sites sites;
     bool is_flat;        /* u has no prior */
     bool has_broad_part; /* the trend has the long ranges, so that few sites tell the values */
+    /* The fit is automatic, so an approximation may be coarser where that hardly shows in a score.
+     */
+    bool is_thrifty;
     double target_scale;
     /* Each site's variance is raised by this share of its prior variance plus target_scale^2. */
     double jitter;

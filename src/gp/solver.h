@@ -201,6 +201,14 @@ const bf_solver *bf_streaming_solver(void);
 /* Returns the solver to advise for many rows of a rough function with little noise. */
 const bf_solver *bf_local_solver(void);
 
+/* Tells whether the evidence comes from so few of the sites that chance moves it by whole nats.
+ * Stand-ins say too little each for that. */
+static inline bool bf_has_thin_evidence(const bf_gp_problem *problem) {
+    return problem->solver->is_local &&
+           (problem->has_broad_part ||
+            (problem->is_thrifty && !bf_sites_stand_in(&problem->sites)));
+}
+
 static inline bool bf_solver_is_sequential(const bf_solver *solver) {
     return solver->time_column != NULL;
 }

@@ -34,7 +34,7 @@ static void compute_gates(const bf_evaluator *e, const bf_kernel_node *leaf,
     compute_gate(e, leaf, side != leaf->first, span.b, bf_is_diagonal(e) ? span.rows : e->b.rows,
                  &gates[1]);
     span = bf_span_of(e, gates[0].share, gates[1].share);
-    e->simd->add_products(&span, 0, bf_leaf_variance(e, leaf), false, weight);
+    bf_tile_product(e, &span, bf_leaf_variance(e, leaf), false, weight);
 }
 
 static void fill_change(const bf_evaluator *e, const bf_kernel_node *leaf, double *scratch,

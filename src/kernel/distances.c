@@ -4,7 +4,7 @@
 void bf_column_squares(const bf_evaluator *e, const bf_kernel_node *leaf, size_t d, bool add,
                        double *out) {
     bf_span span = bf_leaf_span(e, leaf, d);
-    e->simd->add_squares(&span, 1 / bf_leaf_length(e, leaf, d), add, out);
+    e->simd->add_squares(&span, 1, &(double){1 / bf_leaf_length(e, leaf, d)}, add, out);
 }
 
 void bf_column_differentiate(const bf_evaluator *e, const bf_kernel_node *leaf, size_t d,
@@ -31,8 +31,15 @@ void bf_column_slope(const bf_evaluator *e, const bf_kernel_node *leaf, size_t d
 }
 
 static void plain_squares(const bf_evaluator *e, const bf_kernel_node *leaf, double *out) {
-    for (size_t d = 0; d < leaf->column_count; d++) {
-        bf_column_squares(e, leaf, d, d > 0, out);
+    for (size_t first = 0; first < leaf->column_count; first += BF_SPANS_AT_ONCE) {
+        size_t count = bf_min(BF_SPANS_AT_ONCE, leaf->column_count - first);
+        bf_span spans[BF_SPANS_AT_ONCE];
+        double scales[BF_SPANS_AT_ONCE];
+        for (size_t k = 0; k < count; k++) {
+            spans[k] = bf_leaf_span(e, leaf, first + k);
+            scales[k] = 1 / bf_leaf_length(e, leaf, first + k);
+        }
+        e->simd->add_squares(spans, count, scales, first > 0, out);
     }
 }
 

@@ -10,16 +10,24 @@ enum {
 
 static double weight_of(const bf_evaluator *e, const bf_kernel_node *leaf, size_t d) {
     double length = bf_leaf_value(e, leaf, LENGTH, d);
-    return bf_leaf_variance(e, leaf) / length / length;
+    double ratio = bf_leaf_value(e, leaf, 0, 0) / length;
+    return ratio * ratio;
 }
 
 static void fill_linear(const bf_evaluator *e, const bf_kernel_node *leaf, double *scratch,
                         double *out) {
     (void)scratch;
-    for (size_t d = 0; d < leaf->column_count; d++) {
-        bf_span span = bf_leaf_span(e, leaf, d);
-        e->simd->add_products(&span, bf_leaf_value(e, leaf, CENTER, d), weight_of(e, leaf, d),
-                              d > 0, out);
+    for (size_t first = 0; first < leaf->column_count; first += BF_SPANS_AT_ONCE) {
+        size_t count = bf_min(BF_SPANS_AT_ONCE, leaf->column_count - first);
+        bf_span spans[BF_SPANS_AT_ONCE];
+        double centers[BF_SPANS_AT_ONCE];
+        double weights[BF_SPANS_AT_ONCE];
+        for (size_t k = 0; k < count; k++) {
+            spans[k] = bf_leaf_span(e, leaf, first + k);
+            centers[k] = bf_leaf_value(e, leaf, CENTER, first + k);
+            weights[k] = weight_of(e, leaf, first + k);
+        }
+        e->simd->add_products(spans, count, centers, weights, first > 0, out);
     }
 }
 
@@ -38,7 +46,8 @@ static void differentiate_linear(const bf_evaluator *e, const bf_kernel_node *le
         bf_span span = bf_leaf_span(e, leaf, d);
         double center = bf_leaf_value(e, leaf, CENTER, d);
         if (bf_leaf_is_free(e, leaf, LENGTH, d)) {
-            e->simd->add_products(&span, center, -2 * weight_of(e, leaf, d), false, out);
+            e->simd->add_products(&span, 1, &center, &(double){-2 * weight_of(e, leaf, d)}, false,
+                                  out);
             bf_tile_weigh(e, factor, out);
             bf_leaf_emit(e, leaf, LENGTH, d, out);
         }
@@ -66,7 +75,7 @@ static void fill_features(const bf_evaluator *e, const bf_kernel_node *leaf, dou
         if (!bf_is_diagonal(e)) {
             bf_term_values(leaf->basis, t, NULL, e->b, (bf_dd_row){b, low});
         }
-        e->simd->add_products(&span, 0, bf_leaf_variance(e, leaf), true, out);
+        bf_tile_product(e, &span, bf_leaf_variance(e, leaf), true, out);
     }
 }
 
@@ -98,9 +107,9 @@ static void slope_features(const bf_evaluator *e, const bf_kernel_node *leaf, si
     for (size_t t = 1; t < leaf->basis->term_count; t++) {
         bf_term_values(leaf->basis, t, NULL, padded_a, (bf_dd_row){values, slopes});
         bf_term_slopes(leaf->basis, t, NULL, bf_is_diagonal(e) ? padded_a : e->b, column, slopes);
-        e->simd->add_products(&span, 0, bf_leaf_variance(e, leaf), true, out.slope);
+        bf_tile_product(e, &span, bf_leaf_variance(e, leaf), true, out.slope);
         if (bf_is_diagonal(e)) {
-            e->simd->add_products(&both, 0, bf_leaf_variance(e, leaf), true, out.mixed);
+            bf_tile_product(e, &both, bf_leaf_variance(e, leaf), true, out.mixed);
         }
     }
 }

@@ -28,8 +28,9 @@ static void mixing_column(const bf_kernel_node *leaf, const double *values, size
     double left = 1;
     for (size_t i = 0; i < j; i++) {
         double tilt = values[leaf->slots[tilt_slot(leaf)].first + tilt_between(leaf, i, j)];
-        double share = -tanh(tilt);
-        double rest = 1 / cosh(tilt);
+        double decay = exp(-fabs(tilt));
+        double rest = 2 * decay / (1 + decay * decay);    /* 1 / cosh(tilt) */
+        double share = copysign(1 - decay * rest, -tilt); /* -tanh(tilt) */
         column[i] = by < j && i < by ? 0 : left * (i == by ? -rest * rest : share);
         left *= i == by ? share * rest : rest;
     }
@@ -67,7 +68,7 @@ static rotated_tile open_tile(const bf_evaluator *e, const bf_kernel_node *leaf)
 static void rotated_squares(const bf_evaluator *e, const bf_kernel_node *leaf, double *out) {
     rotated_tile tile = open_tile(e, leaf);
     size_t last = tile.count - 1;
-    e->simd->add_squares(&tile.spans[last], tile.rotation.axes[last][last], false, out);
+    e->simd->add_squares(&tile.spans[last], 1, &tile.rotation.axes[last][last], false, out);
     for (size_t i = 0; i < last; i++) {
         e->simd->add_mixed_squares(tile.spans + i, tile.count - i, tile.rotation.axes[i] + i, out);
     }

@@ -59,10 +59,13 @@ static void squared_chords(const bf_evaluator *e, const bf_kernel_node *leaf, do
         return;
     }
     locate_pairs(e, leaf, &a, &b);
+    bf_span spans[SPACE];
+    double scales[SPACE];
     for (size_t c = 0; c < SPACE; c++) {
-        bf_span span = bf_span_of(e, a.at[c], b.at[c]);
-        e->simd->add_squares(&span, radius_in_lengths(e, leaf), c > 0, out);
+        spans[c] = bf_span_of(e, a.at[c], b.at[c]);
+        scales[c] = radius_in_lengths(e, leaf);
     }
+    e->simd->add_squares(spans, SPACE, scales, false, out);
 }
 
 static void sphere_squares(const bf_evaluator *e, const bf_kernel_node *leaf, double *out) {

@@ -122,6 +122,17 @@ static inline bf_span bf_leaf_span(const bf_evaluator *e, const bf_kernel_node *
     return bf_span_of(e, bf_at(e->a, 0, leaf->columns[d]), bf_at(e->b, 0, leaf->columns[d]));
 }
 
+/* So many of a leaf's columns are summed in one pass over a tile. */
+enum {
+    BF_SPANS_AT_ONCE = 16
+};
+
+/* Adds scale a b to the tile, or sets it to that. */
+static inline void bf_tile_product(const bf_evaluator *e, const bf_span *span, double scale,
+                                   bool add, double *tile) {
+    e->simd->add_products(span, 1, &(double){0}, &scale, add, tile);
+}
+
 /* Multiplies the tile by `factor`, entry by entry, unless that is NULL. */
 static inline void bf_tile_weigh(const bf_evaluator *e, const double *factor, double *tile) {
     if (factor != NULL) {

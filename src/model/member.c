@@ -30,6 +30,7 @@ void bf_member_parse_options(bf_member *member) {
     member->engine = bf_engine_of(&member->spec);
     bf_gp_problem *problem = &member->gp->problem;
     problem->solver = member->spec.solver != NULL ? member->spec.solver : bf_dense_solver();
+    problem->is_thrifty = member->spec.is_automatic;
     problem->neighbors = member->spec.neighbors;
     problem->inducing = member->spec.inducing;
 }

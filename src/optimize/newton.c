@@ -364,7 +364,8 @@ static bf_status climb(optimiser *s, bf_optimum *optimum, bf_error *error) {
     if (is_settled && !is_unconstrained) {
         BF_TRY(choose_step(s, &gain, error));
     }
-    optimum->converged = is_settled && (is_unconstrained || gain < MOST_GAIN_LEFT);
+    optimum->converged =
+        is_settled && (is_unconstrained || gain < fmax(MOST_GAIN_LEFT, s->objective->tolerance));
     BF_TRY(bf_objective_check_cancel(s->objective, error));
     optimum->log_occam_factor = log_occam_factor(s, optimum->root);
     optimum->score = s->score;

@@ -203,8 +203,23 @@ static const double BF_ALL_SHORT_STARTS[] = {1.1, 0.95, 0.8};
 /* The most Newton steps for a candidate kernel, which needs a rank and not an exact optimum. */
 #define BF_CANDIDATE_STEPS 25
 
+/* Under thin evidence, the same gains for each site, and the lead that a later kernel needs. A
+ * sample's optimum is further than that from the optimum of all the sites. */
+typedef struct {
+    double rough_gain, final_gain, tie;
+} bf_thin_margins;
+
+static const bf_thin_margins BF_THIN_MARGINS = {5e-4, 5e-4, 4e-3};
+/* Long ranges gain little evidence, but predict wide gaps. On simulated maps, the margins above
+ * cost 1.5% of the RMSE there, and these nothing. */
+static const bf_thin_margins BF_THIN_MARGINS_WITH_GAPS = {1e-4, 2e-5, 1e-3};
+/* Series, maps and volumes have wide gaps between dense rows. With more inputs, no rows are dense.
+ */
+#define BF_MOST_COLUMNS_WITH_GAPS 3
+
 /* An approximate solver's plan depends on the values. It plans anew when a coordinate has moved
- * this far, but only so often, since plans are costly and need not settle. */
+ * this far, but only so often, since plans are costly and need not settle. Thin evidence gets one
+ * plan fewer of each kind. */
 #define BF_REPLAN_DISTANCE 0.3
 #define BF_MOST_ROUGH_PLANS 3
 #define BF_MOST_FULL_PLANS 2

@@ -4,6 +4,10 @@
 
 #include "simd/vector.h"
 
+enum {
+    SUMMED_COLUMNS = 4
+};
+
 typedef struct {
     vec value;
     vec slope;
@@ -82,14 +86,76 @@ INLINE vec scaled_difference(const bf_span *span, size_t i, size_t j, double sca
     return (load(span->a + i) - second_of_pair(span, i, j)) * vec_of(scale);
 }
 
-static void add_squares(const bf_span *shared, double scale, bool add, double *restrict out) {
-    bf_span span = *shared;
-    for (size_t j = 0; j < span.columns; j++, out += span.rows) {
-        for (size_t i = 0; i < span.rows; i += LANES) {
-            vec delta = scaled_difference(&span, i, j, scale);
-            store(out + i, multiply_add(delta, delta, add ? load(out + i) : vec_of(0)));
+typedef struct {
+    const bf_span *spans;
+    size_t count;
+    const double *scales;
+    const double *centers; /* NULL to sum squares, and not products */
+    bool add;
+} span_sum;
+
+/* Sums all the spans over one vector of rows and `width` columns, which stay in registers. */
+INLINE void sum_patch_of_spans(span_sum sum, bf_pairing pairing, size_t i, size_t left,
+                               size_t width, double *restrict out) {
+    size_t rows = sum.spans->rows;
+    vec totals[SUMMED_COLUMNS];
+    for (size_t j = 0; j < width; j++) {
+        totals[j] = sum.add ? load(out + (left + j) * rows + i) : vec_of(0);
+    }
+    for (size_t d = 0; d < sum.count; d++) {
+        bf_span span = {sum.spans[d].a, sum.spans[d].b, .pairing = pairing};
+        for (size_t j = 0; j < width; j++) {
+            if (sum.centers == NULL) {
+                vec delta = scaled_difference(&span, i, left + j, sum.scales[d]);
+                totals[j] = multiply_add(delta, delta, totals[j]);
+            } else {
+                vec center = vec_of(sum.centers[d]);
+                vec product =
+                    (load(span.a + i) - center) * (second_of_pair(&span, i, left + j) - center);
+                totals[j] = multiply_add(product, vec_of(sum.scales[d]), totals[j]);
+            }
         }
     }
+    for (size_t j = 0; j < width; j++) {
+        store(out + (left + j) * rows + i, totals[j]);
+    }
+}
+
+INLINE void sum_paired_spans(span_sum sum, bf_pairing pairing, double *restrict out) {
+    bf_span shape = *sum.spans;
+    size_t j = 0;
+    for (; j + SUMMED_COLUMNS <= shape.columns; j += SUMMED_COLUMNS) {
+        for (size_t i = 0; i < shape.rows; i += LANES) {
+            sum_patch_of_spans(sum, pairing, i, j, SUMMED_COLUMNS, out);
+        }
+    }
+    for (; j < shape.columns; j++) {
+        for (size_t i = 0; i < shape.rows; i += LANES) {
+            sum_patch_of_spans(sum, pairing, i, j, 1, out);
+        }
+    }
+}
+
+/* Each pairing gets loops of its own. */
+INLINE void sum_spans(span_sum sum, double *restrict out) {
+    if (sum.spans->pairing == BF_PAIR_ALL) {
+        sum_paired_spans(sum, BF_PAIR_ALL, out);
+    } else if (sum.spans->pairing == BF_PAIR_LANES) {
+        sum_paired_spans(sum, BF_PAIR_LANES, out);
+    } else {
+        sum_paired_spans(sum, BF_PAIR_DIAGONAL, out);
+    }
+}
+
+static void add_squares(const bf_span *spans, size_t count, const double *scales, bool add,
+                        double *restrict out) {
+    sum_spans((span_sum){spans, count, scales, NULL, add}, out);
+}
+
+__attribute__((nonnull)) static void add_products(const bf_span *spans, size_t count,
+                                                  const double *centers, const double *scales,
+                                                  bool add, double *restrict out) {
+    sum_spans((span_sum){spans, count, scales, centers, add}, out);
 }
 
 static void weigh_squares(const bf_span *shared, double scale, const double *weight,
@@ -145,19 +211,6 @@ static void weigh_mixed_products(const bf_span *spans, size_t count, const doubl
         for (size_t i = 0; i < span.rows; i += LANES) {
             store(out + i, load(weight + i) * mixed_difference(&mix, i, j) *
                                scaled_difference(&span, i, j, scale));
-        }
-    }
-}
-
-static void add_products(const bf_span *shared, double center, double scale, bool add,
-                         double *restrict out) {
-    bf_span span = *shared;
-    for (size_t j = 0; j < span.columns; j++, out += span.rows) {
-        for (size_t i = 0; i < span.rows; i += LANES) {
-            vec first = load(span.a + i) - vec_of(center);
-            vec second = second_of_pair(&span, i, j) - vec_of(center);
-            store(out + i,
-                  multiply_add(first * second, vec_of(scale), add ? load(out + i) : vec_of(0)));
         }
     }
 }

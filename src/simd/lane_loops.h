@@ -7,15 +7,16 @@
 
 enum {
     BLOCK = BF_LANE_BLOCK,
+    PANEL = 24,           /* a square of so many entries fills most of the nearest cache */
     SWEPT = REGISTERS / 8 /* columns whose sums fit in the registers beside a block's rows */
 };
 
 static const double LEAST_LANE_PIVOT = 1e-14;
 
-/* A block of rows less their products, over the first `left` columns, with a block of the factor.
- */
+/* The block of rows at column `left`, less their products with a block of the factor over the
+ * columns from `start` to `end`. */
 INLINE void reduce_block(const double *rows, const double *factor, size_t stride, size_t left,
-                         vec block[BLOCK][BLOCK]) {
+                         size_t start, size_t end, vec block[BLOCK][BLOCK]) {
     for (size_t first = 0; first < BLOCK; first += SWEPT) {
         vec sums[BLOCK][SWEPT];
         for (size_t r = 0; r < BLOCK; r++) {
@@ -23,7 +24,7 @@ INLINE void reduce_block(const double *rows, const double *factor, size_t stride
                 sums[r][c] = -load(rows + r * stride + (left + first + c) * BF_PAD);
             }
         }
-        for (size_t k = 0; k < left * BF_PAD; k += BF_PAD) {
+        for (size_t k = start * BF_PAD; k < end * BF_PAD; k += BF_PAD) {
             for (size_t r = 0; r < BLOCK; r++) {
                 vec own = load(rows + r * stride + k);
                 for (size_t c = 0; c < SWEPT; c++) {
@@ -40,12 +41,14 @@ INLINE void reduce_block(const double *rows, const double *factor, size_t stride
     }
 }
 
-/* Solves a block of rows against the factor's first `size` rows. */
-static void solve_rows(const double *factor, size_t stride, size_t size, double *rows) {
-    for (size_t left = 0; left < size; left += BLOCK) {
+/* Solves a block of rows against the factor's rows from `start` to `end`. It is reduced by the
+ * earlier ones already. */
+static void solve_rows(const double *factor, size_t stride, size_t start, size_t end,
+                       double *rows) {
+    for (size_t left = start; left < end; left += BLOCK) {
         const double *corner = factor + left * stride + left * BF_PAD;
         vec block[BLOCK][BLOCK];
-        reduce_block(rows, factor + left * stride, stride, left, block);
+        reduce_block(rows, factor + left * stride, stride, left, start, left, block);
 #pragma GCC unroll 4
         for (size_t c = 0; c < BLOCK; c++) {
 #pragma GCC unroll 4
@@ -61,10 +64,10 @@ static void solve_rows(const double *factor, size_t stride, size_t size, double 
     }
 }
 
-static void factor_corner(double *rows, size_t stride, size_t left) {
+static void factor_corner(double *rows, size_t stride, size_t start, size_t left) {
     double *corner = rows + left * BF_PAD;
     vec block[BLOCK][BLOCK];
-    reduce_block(rows, rows, stride, left, block);
+    reduce_block(rows, rows, stride, left, start, left, block);
     for (size_t c = 0; c < BLOCK; c++) {
         for (size_t r = c; r < BLOCK; r++) {
             double *entry = corner + r * stride + c * BF_PAD;
@@ -83,11 +86,39 @@ static void factor_corner(double *rows, size_t stride, size_t left) {
     }
 }
 
+/* Reduces a panel of rows, in its columns from `first` on, by the PANEL columns before those. The
+ * blocks on the diagonal are left whole, since their pivots are judged against them. */
+static void reduce_panel(double *matrix, size_t stride, size_t top, size_t bottom, size_t first) {
+    for (size_t left = first; left < bottom; left += BLOCK) {
+        for (size_t row = top > left ? top : left + BLOCK; row < bottom; row += BLOCK) {
+            double *rows = matrix + row * stride;
+            vec block[BLOCK][BLOCK];
+            reduce_block(rows, matrix + left * stride, stride, left, first - PANEL, first, block);
+            for (size_t r = 0; r < BLOCK; r++) {
+                for (size_t c = 0; c < BLOCK; c++) {
+                    store(rows + r * stride + (left + c) * BF_PAD, block[r][c]);
+                }
+            }
+        }
+    }
+}
+
+/* A large factor outgrows the caches, so it is read once for each panel of rows, and the part of
+ * the panel in use stays in the nearest cache. The sums keep their order. */
 static void lane_cholesky(size_t size, double *matrix, size_t stride) {
     for (double *lanes = matrix; lanes < matrix + BF_PAD; lanes += LANES) {
-        for (size_t top = 0; top < size; top += BLOCK) {
-            solve_rows(lanes, stride, top, lanes + top * stride);
-            factor_corner(lanes + top * stride, stride, top);
+        for (size_t top = 0; top < size; top += PANEL) {
+            size_t bottom = top + PANEL < size ? top + PANEL : size;
+            for (size_t start = 0; start < top; start += PANEL) {
+                for (size_t row = top; row < bottom; row += BLOCK) {
+                    solve_rows(lanes, stride, start, start + PANEL, lanes + row * stride);
+                }
+                reduce_panel(lanes, stride, top, bottom, start + PANEL);
+            }
+            for (size_t row = top; row < bottom; row += BLOCK) {
+                solve_rows(lanes, stride, top, row, lanes + row * stride);
+                factor_corner(lanes + row * stride, stride, 0, row);
+            }
         }
     }
 }
@@ -96,7 +127,7 @@ static void lane_solve(size_t size, const double *factor, size_t stride, size_t 
                        double *rows) {
     for (size_t lane = 0; lane < BF_PAD; lane += LANES) {
         for (size_t top = 0; top < count; top += BLOCK) {
-            solve_rows(factor + lane, stride, size, rows + lane + top * stride);
+            solve_rows(factor + lane, stride, 0, size, rows + lane + top * stride);
         }
     }
 }
@@ -153,8 +184,8 @@ static void lane_dot(size_t size, const double *a, const double *b, double *sums
     }
 }
 
-static double leaf_distances(size_t dimensions, const double *leaf, const double *point,
-                             const double *caps, double *restrict squares) {
+static void leaf_distances(size_t dimensions, const double *leaf, const double *point,
+                           const double *caps, double *restrict squares) {
     vec sums[BF_LEAF_SIZE / LANES] = {0};
     for (size_t d = 0; d < dimensions; d++, leaf += BF_LEAF_SIZE) {
         for (size_t k = 0; k < BF_LEAF_SIZE / LANES; k++) {
@@ -162,16 +193,20 @@ static double leaf_distances(size_t dimensions, const double *leaf, const double
             sums[k] += vec_min(delta * delta, vec_of(caps[d]));
         }
     }
-    vec lows = sums[0];
     for (size_t k = 0; k < BF_LEAF_SIZE / LANES; k++) {
         store(squares + k * LANES, sums[k]);
-        lows = vec_min(lows, sums[k]);
     }
-    double least = lows[0];
-    for (size_t k = 1; k < LANES; k++) {
-        least = lows[k] < least ? lows[k] : least;
+}
+
+static uint32_t leaf_matches(const double *squares, bf_range range, const uint32_t *ranks,
+                             uint32_t before) {
+    uint32_t bits = 0;
+    for (uint32_t i = 0; i < BF_LEAF_SIZE; i++) {
+        uint32_t matches =
+            (squares[i] >= range.low) & (squares[i] <= range.high) & (ranks[i] < before);
+        bits |= matches << i;
     }
-    return least;
+    return bits;
 }
 
 #endif

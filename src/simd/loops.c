@@ -39,6 +39,7 @@ const bf_simd_loops TABLE_OF(PATH) = {
     .lane_multiply = lane_multiply,
     .lane_dot = lane_dot,
     .leaf_distances = leaf_distances,
+    .leaf_matches = leaf_matches,
     .chain_filter = chain_filter,
     .chain_smooth = chain_smooth,
     .chain_retreat = chain_retreat,

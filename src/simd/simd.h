@@ -65,8 +65,9 @@ typedef struct {
 
     /* Over tiles, with delta = a - b. Counts are padded. */
     bf_profile_loop profiles[BF_PROFILE_COUNT];
-    /* out = (add ? out : 0) + (scale delta)^2 */
-    void (*add_squares)(const bf_span *span, double scale, bool add, double *out);
+    /* out = (add ? out : 0) + the sum of (scales[d] delta_d)^2, over spans of one shape */
+    void (*add_squares)(const bf_span *spans, size_t count, const double *scales, bool add,
+                        double *out);
     /* out = weight (scale delta)^2 */
     void (*weigh_squares)(const bf_span *span, double scale, const double *weight, double *out);
     /* With a mix = the sum of scales[d] delta_d over two or three spans: out += mix^2 */
@@ -75,8 +76,9 @@ typedef struct {
     /* out = weight mix (scale delta_own) */
     void (*weigh_mixed_products)(const bf_span *spans, size_t count, const double *scales,
                                  size_t own, double scale, const double *weight, double *out);
-    /* out = (add ? out : 0) + scale (a - center)(b - center) */
-    void (*add_products)(const bf_span *span, double center, double scale, bool add, double *out);
+    /* out = (add ? out : 0) + the sum of scales[d] (a_d - centers[d])(b_d - centers[d]) */
+    void (*add_products)(const bf_span *spans, size_t count, const double *centers,
+                         const double *scales, bool add, double *out);
     /* tile *= delta == 0 ? same : different */
     void (*weigh_matches)(const bf_span *span, double same, double different, double *tile);
     /* With angle = pi delta / period: sin(angle), cos(angle) and the angle; the last two may be
@@ -105,9 +107,13 @@ typedef struct {
     void (*lane_dot)(size_t size, const double *a, const double *b, double *sums);
 
     /* The sums of min((leaf - point)^2, cap) for BF_LEAF_SIZE points, which lie dimension by
-     * dimension. Returns the least. */
-    double (*leaf_distances)(size_t dimensions, const double *leaf, const double *point,
-                             const double *caps, double *squares);
+     * dimension. */
+    void (*leaf_distances)(size_t dimensions, const double *leaf, const double *point,
+                           const double *caps, double *squares);
+    /* Returns a bit for each of them whose square is in the range, and whose rank is below
+     * `before`. */
+    uint32_t (*leaf_matches)(const double *squares, bf_range range, const uint32_t *ranks,
+                             uint32_t before);
 
     /* See chain.h. `work` has BF_CHAIN_WORK vectors. */
     /* Takes the sites into the state, and into the tangent's if there is one. */

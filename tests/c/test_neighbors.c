@@ -32,7 +32,7 @@ static void make_cloud(cloud *c, size_t dimensions, bool is_on_grid) {
         }
     }
     OK(bf_tree_new(metric, c->points, &c->arena, &c->tree, &last_error));
-    OK(bf_tree_order(&c->tree, &last_error));
+    OK(bf_tree_order(&c->tree, SIZE_MAX, &last_error));
     for (size_t slot = 0; slot < POINTS; slot++) {
         c->ranks[c->tree.points[slot]] = c->tree.ranks[slot];
     }

@@ -74,8 +74,8 @@ TEST(tiles_of_pairs) {
     FOR_EACH_PATH(simd) {
         for (int paired = 0; paired < 2; paired++) {
             bf_span span = {a, b, COUNT, paired ? 1 : COLUMNS, paired};
-            simd->add_squares(&span, 0.5, false, out[0]);
-            simd->add_products(&span, 1e9, 3, false, out[1]);
+            simd->add_squares(&span, 1, &(double){0.5}, false, out[0]);
+            simd->add_products(&span, 1, &(double){1e9}, &(double){3}, false, out[1]);
             simd->waves(&span, 1.7, out[2], NULL, NULL);
             simd->weigh_squares(&span, 0.5, out[2], out[3]);
             for (size_t at = 0; at < COUNT * span.columns; at++) {

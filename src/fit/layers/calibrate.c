@@ -5,6 +5,9 @@ enum {
     /* They tell the share of rows that a 95% interval covers to a quarter of a percent. */
     MOST_ROWS = 8192,
     FEWEST_ROWS = 1000,
+    /* Beyond that of 120 neighbours, so many rows would take longer than the fit. Those that it has
+     * left out already must then do. */
+    COSTLY_PREDICTION = 4000,
     WAVES = 3 /* in the width's curve of each input */
 };
 
@@ -27,10 +30,13 @@ static bf_status leave_rows_out(bf_call *call, bf_calibration_rows *left) {
     double *errors = NULL;
     double *variances = NULL;
     size_t *listed = NULL;
+    const bf_solver *solver = gp->problem.solver;
+    bool is_costly = solver->is_local && solver->prediction_cost(gp) > COSTLY_PREDICTION;
     BF_TRY(BF_NEW(scratch, errors, rows->inputs.rows, call->error));
     BF_TRY(BF_NEW(scratch, variances, rows->inputs.rows, call->error));
     BF_TRY(BF_NEW(scratch, listed, rows->inputs.rows, call->error));
-    BF_TRY(bf_gp_leave_some_out(gp, MOST_ROWS, errors, variances, call->error));
+    BF_TRY(bf_gp_leave_some_out(gp, is_costly ? BF_HELD_OUT_SITES : MOST_ROWS, errors, variances,
+                                call->error));
     size_t total = list_left_out(gp, variances, listed);
     size_t count = bf_min(total, 2 * (size_t)MOST_ROWS); /* a site may have many rows */
     BF_TRY(bf_matrix_new(count, rows->inputs.columns, scratch, &left->points, call->error));

@@ -74,7 +74,7 @@ static uint32_t find_least_rank(bf_tree *tree, bf_branch node) {
     return tree->least_ranks[node.index] = least;
 }
 
-static void take_all(const ordering *o) {
+static void take_farthest(const ordering *o, size_t count) {
     bf_tree *tree = o->tree;
     const double unreached = 1e300;
     for (size_t slot = 0; slot < tree->leaves * BF_LEAF_SIZE; slot++) {
@@ -82,7 +82,7 @@ static void take_all(const ordering *o) {
     }
     bf_matrix_fill(bf_matrix_of(o->greatest, 2 * tree->leaves, 1), unreached);
     double least = INFINITY;
-    for (size_t rank = 0; rank < tree->count; rank++) {
+    for (size_t rank = 0; rank < count; rank++) {
         if (o->greatest[0] < least) {
             least = o->greatest[0] * (rank < MOST_IN_STRICT_ORDER ? 1 : NEARLY * NEARLY);
         }
@@ -92,19 +92,42 @@ static void take_all(const ordering *o) {
         bf_slot_coordinates(tree, slot, o->point);
         shorten(o, bf_tree_root(tree), slot / BF_LEAF_SIZE);
     }
-    find_least_rank(tree, bf_tree_root(tree));
 }
 
-bf_status bf_tree_order(bf_tree *tree, bf_error *error) {
-    bf_arena scratch = {0};
+/* Gives the points that are not taken the next ranks, in random order. */
+static void shuffle_rest(const ordering *o, size_t taken, uint32_t *slots) {
+    size_t count = 0;
+    for (size_t slot = 0; slot < o->tree->count; slot++) {
+        if (o->distances[slot] >= 0) {
+            size_t other = bf_mix_bits(o->tree->points[slot]) % (count + 1);
+            slots[count++] = slots[other];
+            slots[other] = (uint32_t)slot;
+        }
+    }
+    for (size_t k = 0; k < count; k++) {
+        o->tree->ranks[slots[k]] = (uint32_t)(taken + k);
+    }
+}
+
+static bf_status order(bf_tree *tree, size_t count, bf_arena *scratch, bf_error *error) {
+    uint32_t *slots = NULL;
     ordering o = {.tree = tree, .simd = bf_simd()};
     BF_TRY(
-        BF_NEW(&scratch, o.distances, tree->leaves * (BF_LEAF_SIZE + 2) + tree->dimensions, error));
+        BF_NEW(scratch, o.distances, tree->leaves * (BF_LEAF_SIZE + 2) + tree->dimensions, error));
     o.greatest = o.distances + tree->leaves * BF_LEAF_SIZE;
     o.point = o.greatest + 2 * tree->leaves;
-    take_all(&o);
-    bf_arena_free(&scratch);
+    BF_TRY(BF_NEW(scratch, slots, tree->count - count, error));
+    take_farthest(&o, count);
+    shuffle_rest(&o, count, slots);
+    find_least_rank(tree, bf_tree_root(tree));
     return BF_OK;
+}
+
+bf_status bf_tree_order(bf_tree *tree, size_t most, bf_error *error) {
+    bf_arena scratch = {0};
+    bf_status status = order(tree, bf_min(most, tree->count), &scratch, error);
+    bf_arena_free(&scratch);
+    return status;
 }
 
 void bf_tree_shuffle(bf_tree *tree) {

@@ -8,8 +8,10 @@
 #include <math.h>
 #include <string.h>
 
+static const double LARGEST_SQUARE = 1e38; /* that a float holds */
+
 static uint64_t key_of(double square, size_t slot) {
-    float rounded = (float)(square < 1e38 ? square : 1e38);
+    float rounded = (float)(square < LARGEST_SQUARE ? square : LARGEST_SQUARE);
     uint32_t bits = 0;
     memcpy(&bits, &rounded, sizeof bits);
     return (uint64_t)bits << 32 | slot;
@@ -40,18 +42,21 @@ static void cut_back(bf_search *s) {
 static void scan_leaf(bf_search *s, size_t leaf) {
     const bf_tree *tree = s->tree;
     double squares[BF_LEAF_SIZE];
-    double least = bf_simd()->leaf_distances(tree->dimensions, bf_leaf_coordinates(tree, leaf),
-                                             s->point, tree->caps, squares);
-    if (key_of(least, 0) >= s->bound) {
-        return;
-    }
+    const bf_simd_loops *simd = bf_simd();
+    size_t first = leaf * BF_LEAF_SIZE;
+    simd->leaf_distances(tree->dimensions, bf_leaf_coordinates(tree, leaf), s->point, tree->caps,
+                         squares);
+    /* It takes in every square that may round to the bound's. */
+    double reach = square_of(s->bound) * (1 + FLT_EPSILON) + FLT_MIN;
+    bf_range range = {s->hole, reach < LARGEST_SQUARE ? reach : INFINITY};
     const bf_search own = *s;
     size_t count = own.count;
-    for (size_t i = 0, slot = leaf * BF_LEAF_SIZE; i < BF_LEAF_SIZE; i++, slot++) {
-        uint64_t key = key_of(squares[i], slot);
+    for (uint32_t bits = simd->leaf_matches(squares, range, tree->ranks + first, own.before);
+         bits != 0; bits &= bits - 1) {
+        size_t i = (size_t)__builtin_ctz(bits);
+        uint64_t key = key_of(squares[i], first + i);
         own.keys[count] = key;
-        count += (key < own.bound) & (tree->ranks[slot] < own.before) &
-                 (tree->points[slot] != own.skipped) & (squares[i] >= own.hole);
+        count += (key < own.bound) & (tree->points[first + i] != own.skipped);
     }
     s->count = count;
     if (count >= (s->bound == UINT64_MAX ? s->wanted : s->wanted + s->wanted / 2 + 1)) {
@@ -61,7 +66,8 @@ static void scan_leaf(bf_search *s, size_t leaf) {
 
 static uint64_t key_of_node(const bf_search *s, bf_branch node) {
     return s->tree->least_ranks[node.index] < s->before
-               ? key_of(bf_box_distance(s->tree, node.index, s->point), node.first * BF_LEAF_SIZE)
+               ? key_of((1 + s->slack) * bf_box_distance(s->tree, node.index, s->point),
+                        node.first * BF_LEAF_SIZE)
                : UINT64_MAX;
 }
 

@@ -71,8 +71,8 @@ bf_status bf_tree_new(bf_matrix metric, bf_matrix points, bf_arena *arena, bf_tr
 /* ---- maxmin.c ---- */
 
 /* Ranks the points, so that each is the farthest from all those before it. Of very many, each is
- * only nearly so. */
-bf_status bf_tree_order(bf_tree *tree, bf_error *error);
+ * only nearly so. After the first `most`, the rest come in random order. */
+bf_status bf_tree_order(bf_tree *tree, size_t most, bf_error *error);
 
 /* Ranks each point by a hash of its number, so that any bound on the rank thins them evenly. */
 void bf_tree_shuffle(bf_tree *tree);
@@ -95,6 +95,10 @@ typedef struct {
      * Each ring is the nearest of an eighth as many points as the one within it, so that together
      * they reach across a gap. */
     size_t rings;
+    /* A part of the tree counts as farther by this share of its squared distance. In many
+     * dimensions a little slack spares most of the work, and swaps only a few of the farthest
+     * points. */
+    double slack;
 
     /* Results. */
     uint32_t *found; /* points */

@@ -15,6 +15,8 @@ static void transfer_choices(bf_archive *archive, bf_gp *gp, bf_vecchia_choices 
     bf_archive_number(archive, "vecchia.prediction_neighbors", &neighbors);
     bf_archive_number(archive, "vecchia.rings", &rings);
     bf_archive_check(archive, rings >= 0 && rings <= BF_MOST_RINGS, "vecchia.rings");
+    double has_cells = choices->has_cells;
+    bf_archive_optional_number(archive, "vecchia.has_cells", 0, &has_cells);
     bf_archive_number(archive, "vecchia.variance_factor", &gp->variance_factor);
     bf_archive_matrix(archive, "vecchia.metric", BF_METRIC_FIELDS, SIZE_MAX, &choices->metric);
     bf_archive_check(archive, neighbors >= 1 && neighbors <= sites, "vecchia.prediction_neighbors");
@@ -30,6 +32,7 @@ static void transfer_choices(bf_archive *archive, bf_gp *gp, bf_vecchia_choices 
         choices->prediction_neighbors = (size_t)neighbors;
         choices->gap_neighbors = (size_t)in_gaps;
         choices->rings = (size_t)rings;
+        choices->has_cells = has_cells != 0;
     }
 }
 

@@ -305,7 +305,7 @@ bf_status bf_vecchia_leave_each_out(bf_evidence *evidence, double *errors, doubl
     }
     BF_TRY(bf_matrix_new(targets.rows, targets.columns, &scratch, &gp.dual, error));
     bf_remainders(t->regression.update, targets, gp.dual);
-    bf_held_out_sites all = {NULL, targets.rows, 0, errors, variances};
+    bf_held_out_sites all = {NULL, targets.rows, 0, errors, variances, NULL};
     bf_status status = bf_vecchia_predict_left_out(
         &gp, t->tree, 2 * bf_vecchia_neighbors(&gp.problem), &all, error);
     bf_arena_free(&scratch);

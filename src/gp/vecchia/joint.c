@@ -105,7 +105,7 @@ static bf_status open_root(const bf_query *query, bf_matrix points, root *r, bf_
                              "predicting %zu points together", count));
     BF_TRY(bf_tree_new(bf_vecchia_choices_of(query->gp)->metric, points, &r->scratch, &r->tree,
                        error));
-    BF_TRY(bf_tree_order(&r->tree, error));
+    BF_TRY(bf_tree_order(&r->tree, SIZE_MAX, error));
     BF_TRY(BF_NEW(&r->scratch, r->slots, count, error));
     BF_TRY(BF_NEW(&r->scratch, r->counts, count, error));
     BF_TRY(BF_NEW(&r->scratch, r->scales, count, error));

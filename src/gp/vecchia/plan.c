@@ -13,14 +13,21 @@ enum {
     SEARCHES_IN_A_TURN = 256,
     ROUGH_TERMS = 1 << 13,
     MOST_TERMS = 1 << 15,
-    ROUGH_TERMS_UNDER_BROAD_PART = 1 << 11,
-    TERMS_UNDER_BROAD_PART = 1 << 12
+    /* Thin evidence has so many times fewer. On the large real tables, more gain under 1% of RMSE.
+     */
+    THINNING = 4,
+    THINNING_UNDER_BROAD_PART = 8,
+    /* Of its rough plan. Few of its terms come later, and their order hardly matters. */
+    ORDERED_SITES = 1 << 12
 };
+
+/* In nine dimensions this halves the search, and moves the evidence by under 0.003 a site. */
+static const double THRIFTY_SLACK = 2;
 
 bf_status bf_conditionals_new(const bf_gp_problem *problem, size_t capacity, bf_arena *arena,
                               bf_conditionals *terms, bf_error *error) {
     size_t width = bf_min(bf_vecchia_neighbors(problem), problem->sites.all.rows - 1) + 1;
-    *terms = (bf_conditionals){.width = width};
+    *terms = (bf_conditionals){.width = width, .slack = problem->is_thrifty ? THRIFTY_SLACK : 0};
     BF_TRY(bf_require_memory((double)capacity * (double)width / 2, error, "listing %zu neighbors",
                              width - 1));
     BF_TRY(BF_NEW(arena, terms->members, capacity * width, error));
@@ -48,6 +55,7 @@ bf_status bf_conditionals_find(const bf_tree *tree, const uint32_t *slots, size_
     bf_status status = BF_NEW(&scratch, searches, (size_t)threads, error);
     for (int w = 0; status == BF_OK && w < threads; w++) {
         status = bf_search_new(tree, terms->width - 1, &scratch, &searches[w], error);
+        searches[w].slack = terms->slack;
     }
     terms->count = status == BF_OK ? count : 0;
 #pragma omp parallel for schedule(dynamic, SEARCHES_IN_A_TURN) num_threads(threads)
@@ -60,8 +68,10 @@ bf_status bf_conditionals_find(const bf_tree *tree, const uint32_t *slots, size_
 
 static size_t terms_for(const bf_gp_problem *problem, bf_effort effort) {
     size_t terms = effort.is_rough ? ROUGH_TERMS : MOST_TERMS;
-    size_t fewer = effort.is_rough ? ROUGH_TERMS_UNDER_BROAD_PART : TERMS_UNDER_BROAD_PART;
-    return bf_min(problem->has_broad_part ? fewer : terms, problem->sites.all.rows);
+    if (bf_has_thin_evidence(problem)) {
+        terms /= problem->has_broad_part && !effort.is_rough ? THINNING_UNDER_BROAD_PART : THINNING;
+    }
+    return bf_min(terms, problem->sites.all.rows);
 }
 
 static double chance_of(double kept, size_t rank) {
@@ -95,7 +105,8 @@ static bf_status make_plan(const bf_gp_problem *problem, bf_effort effort, bf_ar
     uint32_t *slots = NULL;
     BF_TRY(bf_metric_new(problem, scratch, &metric, error));
     BF_TRY(bf_tree_new(metric, problem->sites.inputs, scratch, &tree, error));
-    BF_TRY(bf_tree_order(&tree, error));
+    bool is_cursory = bf_has_thin_evidence(problem) && effort.is_rough;
+    BF_TRY(bf_tree_order(&tree, is_cursory ? ORDERED_SITES : SIZE_MAX, error));
     BF_TRY(BF_NEW(scratch, slots, terms_for(problem, effort) + 1, error));
     size_t count =
         sample_slots(&tree, terms_for(problem, effort), effort.seed, slots, terms->weights);

@@ -6,6 +6,12 @@
 #include "gp/regression.h"
 
 #include <math.h>
+#include <string.h>
+
+/* So many points in gaps are searched for shared cells at a time. */
+enum {
+    RUN_OF_POINTS = 512
+};
 
 /* Of a site on the trend. One that alone fixes a weight, as a level's only row does, has nearly 1,
  * and the approximation is too coarse for the small remainder that its error is divided by. */
@@ -44,8 +50,10 @@ static const double *solve_cross_alone(bf_sets *sets, size_t side) {
     return sets->weights;
 }
 
-/* There are BF_PAD points, each with its neighbours in its lane. */
-static void condition_lanes(bf_local *local, bf_evaluator *view, bf_matrix points) {
+/* There are BF_PAD points, each with its neighbours in its lane. Those may be factored already, for
+ * other points. */
+static void condition_lanes(bf_local *local, bf_evaluator *view, bf_matrix points,
+                            bool is_factored) {
     const bf_simd_loops *simd = bf_simd();
     bf_sets *sets = &local->sets;
     double *cross = whitened_cross(local);
@@ -54,12 +62,15 @@ static void condition_lanes(bf_local *local, bf_evaluator *view, bf_matrix point
         bf_matrix_copy(bf_kernel_lanes(view, some, points),
                        bf_matrix_of(cross + top * BF_PAD, some.rows, 1));
     }
-    bf_sets_factor(sets, fmax(sets->problem->jitter, bf_safe_jitter(sets->size)));
+    if (!is_factored) {
+        bf_sets_factor(sets, fmax(sets->problem->jitter, bf_safe_jitter(sets->size)));
+    }
     const double *weights = cross;
     if (local->gp->problem.has_broad_part) {
         weights = solve_cross_alone(sets, local->shifts.columns);
     } else {
-        bf_sets_solve(sets, 0, local->shifts.columns + 1);
+        size_t first = is_factored ? local->shifts.columns : 0;
+        bf_sets_solve(sets, first, local->shifts.columns + 1 - first);
     }
     for (size_t k = 0; k < local->shifts.columns; k++) {
         simd->lane_dot(sets->size, weights, bf_at(sets->sides, 0, k), bf_at(local->shifts, 0, k));
@@ -67,44 +78,54 @@ static void condition_lanes(bf_local *local, bf_evaluator *view, bf_matrix point
     simd->lane_dot(sets->size, cross, cross, local->explained);
 }
 
-/* Points that wait for their lanes to fill. */
+/* Sets of neighbours that wait for their lanes to fill. Each has a list of points. */
 typedef struct {
     bf_local local;
     bf_matrix points;
-    size_t indices[BF_PAD];
+    size_t firsts[BF_PAD];
     size_t count;
 } queue;
 
-enum {
-    AMONG_SITES,
-    IN_GAP,
-    QUEUES
-};
+typedef struct {
+    queue among_sites;
+    queue in_gaps;
+    size_t *next;      /* by point: the next in its list, which ends with SIZE_MAX */
+    size_t *unlisted;  /* the points in gaps that are in no list yet */
+    bf_matrix centers; /* a column for each of those: where its neighbours are sought */
+} workspace;
 
 static bool widens_in_gaps(const bf_gp *gp) {
     return bf_vecchia_choices_of(gp)->gap_neighbors >
            bf_vecchia_choices_of(gp)->prediction_neighbors;
 }
 
+static bf_status queue_new(const bf_query *query, size_t neighbors, bf_arena *arena, queue *q,
+                           bf_error *error) {
+    BF_TRY(bf_local_new(query->gp, query->state, neighbors, arena, &q->local, error));
+    return bf_matrix_new(BF_PAD, query->gp->problem.sites.inputs.columns, arena, &q->points, error);
+}
+
 bf_status bf_vecchia_prepare(bf_query *query, bf_arena *arena, bf_error *error) {
     if (query->work != NULL) {
         return BF_OK;
     }
-    const bf_gp *gp = query->gp;
-    size_t neighbors[QUEUES] = {bf_vecchia_choices_of(gp)->prediction_neighbors,
-                                bf_vecchia_choices_of(gp)->gap_neighbors};
-    size_t last = widens_in_gaps(gp) ? IN_GAP : AMONG_SITES;
-    queue *queues = NULL;
-    BF_TRY(bf_gp_state(gp, &query->state, error));
-    BF_TRY(BF_NEW(arena, queues, QUEUES, error));
-    for (size_t k = 0; k <= last; k++) {
-        BF_TRY(bf_local_new(gp, query->state, neighbors[k], arena, &queues[k].local, error));
-        BF_TRY(bf_matrix_new(BF_PAD, gp->problem.sites.inputs.columns, arena, &queues[k].points,
-                             error));
+    const bf_vecchia_choices *choices = bf_vecchia_choices_of(query->gp);
+    workspace *w = NULL;
+    BF_TRY(bf_gp_state(query->gp, &query->state, error));
+    BF_TRY(BF_NEW(arena, w, 1, error));
+    BF_TRY(BF_NEW(arena, w->next, query->capacity, error));
+    BF_TRY(queue_new(query, choices->prediction_neighbors, arena, &w->among_sites, error));
+    const queue *widest = &w->among_sites;
+    if (widens_in_gaps(query->gp)) {
+        widest = &w->in_gaps;
+        BF_TRY(queue_new(query, choices->gap_neighbors, arena, &w->in_gaps, error));
+        BF_TRY(BF_NEW(arena, w->unlisted, RUN_OF_POINTS, error));
+        BF_TRY(bf_matrix_new(widest->local.search.tree->dimensions, RUN_OF_POINTS, arena,
+                             &w->centers, error));
     }
-    query->work = queues;
+    query->work = w;
     return query->keeps_vectors
-               ? bf_query_size_vectors(query, queues[last].local.sets.size, false, arena, error)
+               ? bf_query_size_vectors(query, widest->local.sets.size, false, arena, error)
                : BF_OK;
 }
 
@@ -124,19 +145,43 @@ static void report_lane(bf_query *query, const bf_local *local, size_t lane, siz
     }
 }
 
-static void flush(bf_query *query, queue *q) {
+/* Predicts the lists' first points, then their second ones, and so on. */
+static void flush(bf_query *query, bf_matrix points, queue *q) {
+    const workspace *w = query->work;
     if (q->count == 0) {
         return;
     }
-    bf_pad_points(bf_rows_of(q->points, 0, q->count));
     for (size_t lane = q->count; lane < BF_PAD; lane++) {
         put_neighbors(&q->local, lane);
     }
-    condition_lanes(&q->local, query->evaluator, q->points);
-    for (size_t lane = 0; lane < q->count; lane++) {
-        report_lane(query, &q->local, lane, q->indices[lane]);
+    for (bool is_first = true, has_more = true; has_more; is_first = false) {
+        for (size_t lane = 0; lane < q->count; lane++) {
+            if (q->firsts[lane] != SIZE_MAX) {
+                bf_matrix_copy(bf_rows_of(points, q->firsts[lane], 1),
+                               bf_rows_of(q->points, lane, 1));
+            }
+        }
+        bf_pad_points(bf_rows_of(q->points, 0, q->count));
+        condition_lanes(&q->local, query->evaluator, q->points, !is_first);
+        has_more = false;
+        for (size_t lane = 0; lane < q->count; lane++) {
+            if (q->firsts[lane] != SIZE_MAX) {
+                report_lane(query, &q->local, lane, q->firsts[lane]);
+                q->firsts[lane] = w->next[q->firsts[lane]];
+                has_more |= q->firsts[lane] != SIZE_MAX;
+            }
+        }
     }
     q->count = 0;
+}
+
+/* Gives a list of points the neighbours that the queue's search has just found. */
+static void enqueue(bf_query *query, bf_matrix points, queue *q, size_t first) {
+    put_neighbors(&q->local, q->count);
+    q->firsts[q->count++] = first;
+    if (q->count == BF_PAD) {
+        flush(query, points, q);
+    }
 }
 
 static void search_at(bf_search *search, bf_matrix points, size_t i) {
@@ -155,26 +200,64 @@ static void take_dual(bf_local *local, const bf_query *query) {
     local->shifts.columns = local->dual.columns;
 }
 
-void bf_vecchia_predict(bf_query *query, bf_matrix points) {
-    queue *queues = query->work;
-    take_dual(&queues[AMONG_SITES].local, query);
-    take_dual(&queues[IN_GAP].local, query);
-    for (size_t i = 0; i < points.rows; i++) {
-        queue *q = &queues[AMONG_SITES];
-        search_at(&q->local.search, points, i);
-        if (widens_in_gaps(query->gp) && is_in_gap(&q->local.search)) {
-            q = &queues[IN_GAP];
-            search_at(&q->local.search, points, i);
+/* Writes the centre of the cell that holds the search's point. Cells lie on fixed lattices, so no
+ * point depends on another. A side is the largest power of 2 up to the distance from the nearest
+ * site, which costs about 0.1% of the RMSE in gaps; twice that would cost 1%. */
+static void find_center(const bf_search *search, bool has_cells, double *center) {
+    double side = ldexp(1, ilogb(sqrt(search->nearest)));
+    for (size_t d = 0; d < search->tree->dimensions; d++) {
+        double own = side * (floor(search->point[d] / side) + 0.5);
+        bool moves = has_cells && isinf(search->tree->caps[d]) && isfinite(own);
+        center[d] = moves ? own : search->point[d];
+    }
+}
+
+static void predict_in_gaps(bf_query *query, bf_matrix points, size_t count) {
+    workspace *w = query->work;
+    bf_search *search = &w->in_gaps.local.search;
+    size_t bytes = w->centers.rows * sizeof(double);
+    for (size_t k = 0; k < count; k++) {
+        size_t first = w->unlisted[k];
+        if (first == SIZE_MAX) {
+            continue;
         }
-        put_neighbors(&q->local, q->count);
-        bf_matrix_copy(bf_rows_of(points, i, 1), bf_rows_of(q->points, q->count, 1));
-        q->indices[q->count++] = i;
-        if (q->count == BF_PAD) {
-            flush(query, q);
+        memcpy(search->point, bf_at(w->centers, 0, k), bytes);
+        for (size_t other = k + 1; other < count; other++) {
+            if (w->unlisted[other] != SIZE_MAX &&
+                memcmp(search->point, bf_at(w->centers, 0, other), bytes) == 0) {
+                w->next[w->unlisted[other]] = first;
+                first = w->unlisted[other];
+                w->unlisted[other] = SIZE_MAX;
+            }
+        }
+        bf_search_run(search);
+        enqueue(query, points, &w->in_gaps, first);
+    }
+}
+
+void bf_vecchia_predict(bf_query *query, bf_matrix points) {
+    workspace *w = query->work;
+    bf_search *search = &w->among_sites.local.search;
+    size_t waiting = 0;
+    take_dual(&w->among_sites.local, query);
+    take_dual(&w->in_gaps.local, query);
+    for (size_t i = 0; i < points.rows; i++) {
+        w->next[i] = SIZE_MAX;
+        search_at(search, points, i);
+        if (widens_in_gaps(query->gp) && is_in_gap(search)) {
+            find_center(search, bf_vecchia_choices_of(query->gp)->has_cells,
+                        bf_at(w->centers, 0, waiting));
+            w->unlisted[waiting++] = i;
+        } else {
+            enqueue(query, points, &w->among_sites, i);
+        }
+        if (waiting == RUN_OF_POINTS || i + 1 == points.rows) {
+            predict_in_gaps(query, points, waiting);
+            waiting = 0;
         }
     }
-    flush(query, &queues[AMONG_SITES]);
-    flush(query, &queues[IN_GAP]);
+    flush(query, points, &w->among_sites);
+    flush(query, points, &w->in_gaps);
 }
 
 typedef struct {
@@ -210,7 +293,7 @@ static void examine(examiner *e, const bf_held_out_sites *job, size_t first) {
     for (size_t lane = 0; lane < BF_PAD; lane++) {
         gather_lane(e, job, site_of(job, bf_min(first + lane, job->count - 1)), lane);
     }
-    condition_lanes(local, &local->sets.evaluator, e->points);
+    condition_lanes(local, &local->sets.evaluator, e->points, false);
     bf_kernel_diagonal(&local->sets.evaluator, e->points, priors);
     for (size_t lane = 0, k = first; lane < BF_PAD && k < job->count; lane++, k++) {
         double noise = bf_site_noise(&gp->problem, site_of(job, k), priors[lane]);
@@ -225,6 +308,9 @@ static void examine(examiner *e, const bf_held_out_sites *job, size_t first) {
         bf_leave_site_out(precision, e->dual, 1, gp->dual.columns, &job->errors[k],
                           &job->variances[k]);
         job->variances[k] += (gp->variance_factor - 1) * latent;
+        if (job->latents != NULL) {
+            job->latents[k] = latent;
+        }
     }
 }
 

@@ -5,6 +5,7 @@
 #include "gp/vecchia/vecchia.h"
 
 #include <math.h>
+#include <string.h>
 
 static double memory(const bf_gp_problem *problem, size_t sites) {
     size_t columns = problem->sites.inputs.columns + problem->sites.trend.columns;
@@ -36,11 +37,12 @@ static bf_status condition(bf_gp *gp, const bf_conditioning *job, bf_conditioned
     BF_TRY(BF_NEW(arena, choices, 1, error));
     gp->own = choices;
     gp->variance_factor = 1;
+    choices->has_cells = true;
     choices->prediction_neighbors = bf_min(2 * bf_vecchia_neighbors(&gp->problem), targets.rows);
     choices->gap_neighbors = choices->prediction_neighbors;
     BF_TRY(bf_metric_new(&gp->problem, arena, &choices->metric, error));
     BF_TRY(restore(gp, arena, &tree, error));
-    BF_TRY(bf_tree_order(tree, error));
+    BF_TRY(bf_tree_order(tree, SIZE_MAX, error));
     BF_TRY(bf_vecchia_whole_evidence(&gp->problem, tree, job, result, error));
     if (!isfinite(result->log_evidence)) {
         return BF_OK;
@@ -54,11 +56,20 @@ static bf_status condition(bf_gp *gp, const bf_conditioning *job, bf_conditioned
 
 static bf_status leave_out(const bf_gp *gp, const size_t *sites, size_t count, double *errors,
                            double *variances, bf_error *error) {
+    const bf_held_out_sites *known = &bf_vecchia_choices_of(gp)->held_out;
+    if (count > 0 && count == known->count && sites != NULL &&
+        memcmp(sites, known->sites, count * sizeof *sites) == 0) {
+        for (size_t k = 0; k < count; k++) {
+            errors[k] = known->errors[k];
+            variances[k] = known->variances[k] + (gp->variance_factor - 1) * known->latents[k];
+        }
+        return BF_OK;
+    }
     const void *tree = NULL;
     BF_TRY(bf_gp_state(gp, &tree, error));
-    return bf_vecchia_predict_left_out(gp, tree, bf_vecchia_choices_of(gp)->prediction_neighbors,
-                                       &(bf_held_out_sites){sites, count, 0, errors, variances},
-                                       error);
+    return bf_vecchia_predict_left_out(
+        gp, tree, bf_vecchia_choices_of(gp)->prediction_neighbors,
+        &(bf_held_out_sites){sites, count, 0, errors, variances, NULL}, error);
 }
 
 const bf_solver BF_VECCHIA_SOLVER = {.name = "vecchia",

@@ -5,6 +5,7 @@
 #include "gp/gp.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     FEWEST_NEIGHBORS = 2 * BF_USUAL_NEIGHBORS,
@@ -21,6 +22,11 @@ enum {
     SITES_PER_GAP = 8,
     GAP_TRIAL_SITES = 128,
     MOST_GAP_DIMENSIONS = 3
+};
+
+enum {
+    OBSERVED,
+    EXPECTED
 };
 
 /* Twice the neighbours cost about five times as much, so they must cut the squared error by this
@@ -74,50 +80,72 @@ static bf_status choose_rings(bf_gp *gp, const bf_tree *tree, size_t neighbors, 
     return BF_OK;
 }
 
+static double worthwhile_gain(size_t neighbors) {
+    return WORTHWHILE * (double)neighbors / FEWEST_NEIGHBORS;
+}
+
+/* Leaves the trial's sites out again, with other neighbours. Gives two estimates of the share by
+ * which that cuts their squared error: the cut itself, and the squares of the predictions' moves,
+ * which is what the model expects it to be. */
+static bf_status try_neighbors(const bf_gp *gp, const bf_tree *tree, size_t neighbors,
+                               const bf_held_out_sites *trial, double gains[2], bf_error *error) {
+    double before[TRIAL_SITES];
+    double squares = 0;
+    memcpy(before, trial->errors, trial->count * sizeof(double));
+    BF_TRY(squared_error(gp, tree, neighbors, trial, &squares, error));
+    gains[OBSERVED] = 1 - squares / bf_simd()->dot(trial->count, before, before);
+    bf_simd()->add_scaled(trial->count, -1, trial->errors, before);
+    gains[EXPECTED] = bf_simd()->dot(trial->count, before, before) / squares;
+    return BF_OK;
+}
+
 static bf_status choose_neighbors(bf_gp *gp, const bf_tree *tree, const bf_conditioning *job,
                                   bf_error *error) {
     size_t *chosen = &bf_vecchia_choices_of(gp)->prediction_neighbors;
-    size_t holes[2] = {0, bf_min(LARGEST_HOLE, tree->count / SITES_PER_HOLE)};
-    double squares[2] = {INFINITY, INFINITY};
-    bf_held_out_sites trial;
-    BF_TRY(open_trial(gp, TRIAL_SITES, 1, job->scratch, &trial, error));
-    for (size_t neighbors = FEWEST_NEIGHBORS; neighbors <= MOST_NEIGHBORS; neighbors *= 2) {
-        double started = bf_clock();
-        bool gains = false;
-        for (size_t k = 0; k < 2; k++) {
-            trial.hole = holes[k];
-            double own = 0;
-            BF_TRY(squared_error(gp, tree, neighbors, &trial, &own, error));
-            gains |= own < squares[k] * (1 - WORTHWHILE * (double)*chosen / FEWEST_NEIGHBORS);
-            squares[k] = own;
-        }
-        if (!gains && neighbors > FEWEST_NEIGHBORS) {
-            break;
-        }
-        *chosen = neighbors;
+    bool is_thrifty = gp->problem.is_thrifty;
+    size_t kinds = is_thrifty && tree->dimensions > MOST_GAP_DIMENSIONS ? 1 : 2;
+    bf_held_out_sites trials[2] = {{0},
+                                   {.hole = bf_min(LARGEST_HOLE, tree->count / SITES_PER_HOLE)}};
+    double started = bf_clock();
+    for (size_t k = 0; k < kinds; k++) {
+        BF_TRY(open_trial(gp, TRIAL_SITES, 1, job->scratch, &trials[k], error));
+        BF_TRY(bf_vecchia_predict_left_out(gp, tree, FEWEST_NEIGHBORS, &trials[k], error));
+    }
+    for (*chosen = FEWEST_NEIGHBORS; *chosen < MOST_NEIGHBORS;) {
+        double gain = 0;
         if (bf_lacks_time(job->options, COST_OF_DOUBLING * (bf_clock() - started))) {
             break;
+        }
+        started = bf_clock();
+        for (size_t k = 0; k < kinds; k++) {
+            double gains[2];
+            BF_TRY(try_neighbors(gp, tree, 2 * *chosen, &trials[k], gains, error));
+            /* A few large errors make the observed gain erratic. */
+            gain =
+                fmax(gain, is_thrifty ? (gains[OBSERVED] + gains[EXPECTED]) / 2 : gains[OBSERVED]);
+        }
+        if (!(gain > worthwhile_gain(*chosen))) {
+            break;
+        }
+        *chosen *= 2;
+        if (is_thrifty && gain < worthwhile_gain(*chosen)) {
+            break; /* the next doubling seldom gains more than this one did */
         }
     }
     return BF_OK;
 }
 
-/* A few wide gaps say little by their errors. But where more neighbours move a prediction, the
- * square of that move is what they are expected to take from its squared error. */
+/* A few wide gaps say little by their errors, so only the expected gain counts. */
 static bf_status widen_for_gaps(bf_gp *gp, const bf_tree *tree, bf_arena *scratch,
                                 bf_error *error) {
     size_t *chosen = &bf_vecchia_choices_of(gp)->gap_neighbors;
     bf_held_out_sites trial = {.hole = bf_min(WIDEST_GAP, tree->count / SITES_PER_GAP)};
-    double *before = NULL;
-    double squares = 0;
     BF_TRY(open_trial(gp, GAP_TRIAL_SITES, 1, scratch, &trial, error));
-    BF_TRY(squared_error(gp, tree, *chosen, &trial, &squares, error));
+    BF_TRY(bf_vecchia_predict_left_out(gp, tree, *chosen, &trial, error));
     for (; 2 * *chosen <= bf_min(MOST_NEIGHBORS, tree->count / 2); *chosen *= 2) {
-        BF_TRY(BF_COPY(scratch, before, trial.errors, trial.count, error));
-        BF_TRY(squared_error(gp, tree, 2 * *chosen, &trial, &squares, error));
-        bf_simd()->add_scaled(trial.count, -1, trial.errors, before);
-        double gain = bf_simd()->dot(trial.count, before, before);
-        if (!(gain > squares * WORTHWHILE_IN_GAPS)) {
+        double gains[2];
+        BF_TRY(try_neighbors(gp, tree, 2 * *chosen, &trial, gains, error));
+        if (!(gains[EXPECTED] > WORTHWHILE_IN_GAPS)) {
             break;
         }
     }
@@ -134,13 +162,25 @@ static double log_density_with(const bf_gp *gp, const bf_held_out_sites *trial, 
     return sum;
 }
 
+static bf_status hold_out(bf_gp *gp, const bf_tree *tree, bf_error *error) {
+    bf_vecchia_choices *choices = bf_vecchia_choices_of(gp);
+    bf_held_out_sites trial = {0};
+    BF_TRY(open_trial(gp, BF_HELD_OUT_SITES, BF_LEFT_OUT_SALT, &gp->cache->arena, &trial, error));
+    BF_TRY(BF_NEW(&gp->cache->arena, trial.latents, trial.count, error));
+    BF_TRY(bf_vecchia_predict_left_out(gp, tree, choices->prediction_neighbors, &trial, error));
+    choices->held_out = trial;
+    return BF_OK;
+}
+
 /* Values that suit a few neighbours can be too sure of many. The factor never narrows an interval,
  * since one in a gap would be narrowed too. */
 static bf_status calibrate(bf_gp *gp, const bf_tree *tree, bf_arena *scratch, bf_error *error) {
-    bf_held_out_sites trial = {0};
-    BF_TRY(open_trial(gp, BF_HELD_OUT_SITES, 2, scratch, &trial, error));
-    BF_TRY(bf_vecchia_predict_left_out(gp, tree, bf_vecchia_choices_of(gp)->prediction_neighbors,
-                                       &trial, error));
+    bf_held_out_sites trial = bf_vecchia_choices_of(gp)->held_out;
+    if (!gp->problem.is_thrifty) {
+        BF_TRY(open_trial(gp, BF_HELD_OUT_SITES, 2, scratch, &trial, error));
+        BF_TRY(bf_vecchia_predict_left_out(
+            gp, tree, bf_vecchia_choices_of(gp)->prediction_neighbors, &trial, error));
+    }
     double best = log_density_with(gp, &trial, 0) + CONVINCING;
     for (int step = 1; step <= 150; step++) {
         double own = log_density_with(gp, &trial, 0.02 * step);
@@ -194,7 +234,7 @@ bf_status bf_vecchia_tune(bf_gp *gp, const bf_conditioning *job, bf_error *error
     if (gp->problem.has_broad_part) {
         choices->prediction_neighbors = bf_min(NEIGHBORS_UNDER_BROAD_PART, tree->count);
         choices->gap_neighbors = choices->prediction_neighbors;
-        return BF_OK;
+        return gp->has_stand_ins ? BF_OK : hold_out(gp, tree, error);
     }
     if (gp->has_stand_ins) {
         return is_free ? widen_for_stand_ins(gp, tree, scratch, error) : BF_OK;
@@ -209,6 +249,7 @@ bf_status bf_vecchia_tune(bf_gp *gp, const bf_conditioning *job, bf_error *error
         !bf_is_late(job->options, 1)) {
         BF_TRY(widen_for_gaps(gp, tree, scratch, error));
     }
+    BF_TRY(hold_out(gp, tree, error));
     return choices->prediction_neighbors < tree->count ? calibrate(gp, tree, scratch, error)
                                                        : BF_OK;
 }

@@ -16,12 +16,24 @@ static inline size_t bf_vecchia_neighbors(const bf_gp_problem *problem) {
     return problem->neighbors > 0 ? problem->neighbors : BF_USUAL_NEIGHBORS;
 }
 
+/* Sites that are predicted as if they were new. */
+typedef struct {
+    const size_t *sites; /* NULL for all */
+    size_t count;
+    size_t hole; /* so many of the nearest sites are left out too */
+    double *errors;
+    double *variances;
+    double *latents; /* unless NULL: the kernel's part of each variance, before any factor */
+} bf_held_out_sites;
+
 /* How a GP predicts: its `own`. */
 typedef struct {
     bf_matrix metric;
     size_t prediction_neighbors;
     size_t gap_neighbors; /* at least as many, for points far from any site */
     size_t rings;
+    bool has_cells; /* in gaps, the points of a cell share the neighbours of its centre */
+    bf_held_out_sites held_out; /* by tuning, for the fit's later checks of the same sites */
 } bf_vecchia_choices;
 
 static inline bf_vecchia_choices *bf_vecchia_choices_of(const bf_gp *gp) {
@@ -35,6 +47,7 @@ static inline bf_vecchia_choices *bf_vecchia_choices_of(const bf_gp *gp) {
 typedef struct {
     size_t count;
     size_t width;
+    double slack; /* of the search for them */
     uint32_t *members;
     uint32_t *sizes; /* of each row; less than the width among the earliest */
     double *weights; /* which sum to the count */
@@ -80,15 +93,6 @@ typedef struct {
 
 bf_status bf_local_new(const bf_gp *gp, const bf_tree *tree, size_t neighbors, bf_arena *arena,
                        bf_local *local, bf_error *error);
-
-/* Sites that are predicted as if they were new. */
-typedef struct {
-    const size_t *sites; /* NULL for all */
-    size_t count;
-    size_t hole; /* so many of the nearest sites are left out too */
-    double *errors;
-    double *variances;
-} bf_held_out_sites;
 
 bf_status bf_vecchia_predict_left_out(const bf_gp *gp, const bf_tree *tree, size_t neighbors,
                                       const bf_held_out_sites *job, bf_error *error);

@@ -9,9 +9,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* In log evidence. A sample of terms stands for all the rows there, and its chance is far more. */
-static const double GAIN_UNDER_BROAD_PART = 1;
-
 static int best_first(const void *first, const void *second) {
     const bf_optimum *a = first;
     const bf_optimum *b = second;
@@ -123,11 +120,12 @@ static bf_status try_short_lengths(bf_subsample *sample, bf_starts_kind kind, bf
 }
 
 static double last_tolerance(const bf_subsample *sample) {
-    if (sample->hyperparameters->problem->has_broad_part) {
-        return GAIN_UNDER_BROAD_PART;
+    bool is_rough = sample->estimation->is_candidate || sample->is_rough;
+    if (bf_has_thin_evidence(sample->hyperparameters->problem)) {
+        bf_thin_margins margins = bf_thin_margins_of(sample->hyperparameters->problem);
+        return sample->evidence.count * (is_rough ? margins.rough_gain : margins.final_gain);
     }
-    return sample->estimation->is_candidate || sample->is_rough ? BF_ROUGH_GAIN
-                                                                : bf_final_tolerance(sample);
+    return is_rough ? BF_ROUGH_GAIN : bf_final_tolerance(sample);
 }
 
 static bf_status climb_sample(bf_subsample *sample, bool may_try_short, bf_arena *arena,
@@ -225,9 +223,9 @@ static bf_status follow_plans(mode_finder *s, double *theta, bool is_rough) {
     }
     bf_subsample_request request = {.size = size, .plan_theta = theta, .is_rough = is_rough};
     double moved = INFINITY;
-    for (int plans = 0; plans < (is_rough ? BF_MOST_ROUGH_PLANS : BF_MOST_FULL_PLANS) &&
-                        moved > BF_REPLAN_DISTANCE;
-         plans++) {
+    int most =
+        (is_rough ? BF_MOST_ROUGH_PLANS : BF_MOST_FULL_PLANS) - bf_has_thin_evidence(problem);
+    for (int plans = 0; plans < most && moved > BF_REPLAN_DISTANCE; plans++) {
         BF_TRY(visit_sample(s, request, is_rough && plans == 0));
         moved = 0;
         for (size_t k = 0; k < s->h->count; k++) {
@@ -250,7 +248,8 @@ static bf_status climb_with_plans(mode_finder *s) {
                               &starts, s->error));
         theta = starts.thetas.data;
     }
-    if (s->estimation->start_size < total || s->estimation->is_candidate) {
+    if (s->estimation->start_size < total || s->estimation->is_candidate ||
+        bf_has_thin_evidence(s->h->problem)) {
         BF_TRY(follow_plans(s, theta, true));
     }
     return s->estimation->is_candidate ? BF_OK : follow_plans(s, theta, false);

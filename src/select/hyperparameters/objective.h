@@ -36,6 +36,12 @@ static inline size_t bf_subsample_size(const bf_subsample *sample) {
 /* Returns a jitter under which the problem's matrix can be factored at any values. */
 double bf_estimation_jitter(const bf_gp_problem *problem);
 
+static inline bf_thin_margins bf_thin_margins_of(const bf_gp_problem *problem) {
+    bool has_gaps = !problem->has_broad_part &&
+                    bf_inputs_count_numbers(problem->kernel->inputs) <= BF_MOST_COLUMNS_WITH_GAPS;
+    return has_gaps ? BF_THIN_MARGINS_WITH_GAPS : BF_THIN_MARGINS;
+}
+
 /* Returns `size`, or all the problem's sites if they are not many more. */
 size_t bf_size_worth_sampling(const bf_gp_problem *problem, size_t size);
 

@@ -145,10 +145,13 @@ bf_status bf_candidates_add(bf_candidates *set, const char *text, double noise, 
 
 bf_candidate *bf_candidates_best(const bf_candidates *set, bool (*test)(const bf_candidate *)) {
     bf_candidate *best = NULL;
+    double tie = bf_has_thin_evidence(&set->sample)
+                     ? bf_thin_margins_of(&set->sample).tie * (double)set->sample.sites.all.rows
+                     : BF_SCORE_TIE;
     for (size_t i = 0; i < set->fitted; i++) {
         bf_candidate *candidate = set->items[i];
         if ((test == NULL || test(candidate)) &&
-            candidate->score > (best != NULL ? best->score + BF_SCORE_TIE : -INFINITY)) {
+            candidate->score > (best != NULL ? best->score + tie : -INFINITY)) {
             best = candidate;
         }
     }

@@ -95,7 +95,9 @@ static double score_of(const bf_candidates *set, const bf_candidate *candidate,
     }
     /* A plan's evidence amounts to fewer sites than the penalties are set against. */
     double growth = fit->count > 0 ? (double)set->sample.sites.all.rows / fit->sites : 1;
-    return growth * fit->log_evidence + fit->log_occam_factor -
+    /* Each value fitted to few terms gains half a nat there, and loses as much among the others. */
+    double optimism = bf_has_thin_evidence(&set->sample) ? (growth - 1) * (double)fit->count : 0;
+    return growth * fit->log_evidence + fit->log_occam_factor - optimism -
            0.5 * (double)fit->count * log(growth) - penalty_for(kernel->root) +
            bonus_for_line(&set->sample.sites, kernel) + bonus_for_geometry(kernel);
 }

@@ -5,12 +5,6 @@
 
 #include <math.h>
 
-/* Series, maps and volumes have wide gaps between dense rows. With more inputs, no rows are dense.
- */
-enum {
-    MOST_COLUMNS_WITH_GAPS = 3
-};
-
 /* Returns the geometric mean of a stationary leaf's lengths. A sphere's counts in degrees. */
 static double typical_length(const bf_kernel_node *leaf, const double *values) {
     double sum = 0;
@@ -81,7 +75,7 @@ static void propose_lost_term(bf_proposer *p) {
 static const bf_kernel_node *bridging_term(const bf_gp_problem *earlier,
                                            const bf_candidate *winner) {
     const bf_kernel_node *coarse = coarsest_term(earlier->kernel, earlier->values);
-    if (coarse == NULL || coarse->column_count > MOST_COLUMNS_WITH_GAPS ||
+    if (coarse == NULL || coarse->column_count > BF_MOST_COLUMNS_WITH_GAPS ||
         tears_sphere(coarse, &winner->kernel)) {
         return NULL;
     }
