@@ -78,5 +78,10 @@ void bf_quadratic_form(double scale, bf_matrix symmetric, bf_matrix b, bf_matrix
                     bf_rows_of(b, left + width, below), BF_PLAIN, 1, out);
     }
     bf_multiply(scale, b, BF_TRANSPOSED, work, BF_PLAIN, 0, result);
-    bf_multiply(scale, work, BF_TRANSPOSED, b, BF_PLAIN, 1, result);
+    for (size_t j = 0; j < result.columns; j++) {
+        for (size_t i = j; i < result.rows; i++) {
+            *bf_at(result, i, j) += *bf_at(result, j, i);
+            *bf_at(result, j, i) = *bf_at(result, i, j);
+        }
+    }
 }

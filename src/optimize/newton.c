@@ -5,6 +5,7 @@
 
 #include "base/student.h"
 #include "linalg/cholesky.h"
+#include "optimize/krylov.h"
 #include "simd/simd.h"
 
 #include <math.h>
@@ -68,7 +69,6 @@ typedef struct {
     double *theta;
     double score;
     double radius;
-    int rung;         /* of the latest step's damping */
     double *gradient; /* of the score */
     double *trial;
     double *step;
@@ -77,6 +77,7 @@ typedef struct {
     bf_matrix information;
     bf_matrix curvature;
     bf_matrix factor;
+    bf_krylov directions; /* in its place, for the steps of a large problem */
     bf_matrix past_steps; /* newest last */
     bf_matrix past_changes;
     size_t remembered;
@@ -139,10 +140,9 @@ static void correct_curvature(optimiser *s, double *step, const double *change) 
         return;
     }
     for (size_t j = 0; j < s->count; j++) {
-        for (size_t i = 0; i < s->count; i++) {
-            *bf_at(s->curvature, i, j) +=
-                change[i] * change[j] / observed - s->work[i] * s->work[j] / modelled;
-        }
+        double *column = bf_at(s->curvature, 0, j);
+        bf_simd()->add_scaled(s->count, change[j] / observed, change, column);
+        bf_simd()->add_scaled(s->count, -s->work[j] / modelled, s->work, column);
     }
 }
 
@@ -180,11 +180,17 @@ static bf_status differentiate(optimiser *s, bf_error *error) {
     for (size_t k = REMEMBERED_STEPS - s->remembered; k < REMEMBERED_STEPS; k++) {
         correct_curvature(s, bf_at(s->past_steps, 0, k), bf_at(s->past_changes, 0, k));
     }
+    if (s->count >= LARGE_COUNT) {
+        bf_krylov_span(&s->directions, s->curvature, s->gradient, s->is_held);
+    }
     return BF_OK;
 }
 
 /* Solves (curvature + damping I) step = gradient over the hyperparameters that are not held. */
 static bool solve_step(optimiser *s, double damping) {
+    if (s->count >= LARGE_COUNT) {
+        return bf_krylov_solve(&s->directions, damping, s->step);
+    }
     for (size_t j = 0; j < s->count; j++) {
         for (size_t i = j; i < s->count; i++) {
             bool is_free = !s->is_held[i] && !s->is_held[j];
@@ -211,54 +217,23 @@ bf_status bf_objective_check_cancel(const bf_objective *objective, bf_error *err
     return objective->check_cancel(objective->context, error);
 }
 
-static double damping_at(int rung) {
+/* Sets the least damped step within the radius, and tells whether there is one. */
+static bool find_step(optimiser *s) {
     double damping = FIRST_DAMPING;
-    for (int k = 0; k < rung; k++) {
+    while (!solve_step(s, damping) || largest_of(s->step, s->count) > s->radius) {
         damping *= damping < SLIGHT_DAMPING ? FAST_DAMPING_GROWTH : SLOW_DAMPING_GROWTH;
-    }
-    return damping;
-}
-
-static bool fits_radius(optimiser *s, int rung) {
-    return solve_step(s, damping_at(rung)) && largest_of(s->step, s->count) <= s->radius;
-}
-
-/* Sets the least damped step within the radius, or else the rung -1. Each rung of damping costs a
- * factorisation, so a large problem starts from the rung of its last step. */
-static bf_status find_damping(optimiser *s, bf_error *error) {
-    int first = s->count >= LARGE_COUNT && s->rung > 0 ? s->rung : 0;
-    for (s->rung = first; !fits_radius(s, s->rung); s->rung++) {
-        BF_TRY(bf_objective_check_cancel(s->objective, error));
-        if (damping_at(s->rung + 1) > LARGEST_DAMPING) {
-            s->rung = -1;
-            return BF_OK;
+        if (damping > LARGEST_DAMPING) {
+            return false;
         }
     }
-    /* The step grows at most as the damping falls, so the first rung that may fail is known. */
-    for (bool is_open = s->rung == first; is_open && s->rung > 0;) {
-        int rung = s->rung;
-        double least = damping_at(rung) * largest_of(s->step, s->count) / s->radius;
-        while (rung > 0 && damping_at(rung - 1) >= least) {
-            rung--;
-        }
-        memcpy(s->trial, s->step, s->count * sizeof(double));
-        BF_TRY(bf_objective_check_cancel(s->objective, error));
-        is_open = rung < s->rung && fits_radius(s, rung);
-        if (is_open) {
-            s->rung = rung;
-        } else {
-            memcpy(s->step, s->trial, s->count * sizeof(double));
-        }
-    }
-    return BF_OK;
+    return true;
 }
 
 /* Sets the step, and the trial point that it reaches within the bounds. Gives the gain promised
  * before the bounds cut it short, or NaN if there is no step. */
 static bf_status choose_step(optimiser *s, double *gain, bf_error *error) {
     BF_TRY(bf_objective_check_cancel(s->objective, error));
-    BF_TRY(find_damping(s, error));
-    if (s->rung < 0) {
+    if (!find_step(s)) {
         *gain = NAN;
         return BF_OK;
     }
@@ -290,6 +265,7 @@ static bf_status try_step(optimiser *s, bf_error *error) {
     memcpy(s->theta, s->trial, s->count * sizeof(double));
     if (is_last) {
         memset(s->gradient, 0, s->count * sizeof(double));
+        s->directions.count = 0;
         return BF_OK;
     }
     return differentiate(s, error);
@@ -383,6 +359,9 @@ static bf_status allocate(optimiser *s, bf_arena *scratch, bf_error *error) {
     BF_TRY(bf_matrix_new(s->count, s->count, scratch, &s->information, error));
     BF_TRY(bf_matrix_new(s->count, s->count, scratch, &s->curvature, error));
     BF_TRY(bf_matrix_new(s->count, s->count, scratch, &s->factor, error));
+    if (s->count >= LARGE_COUNT) {
+        BF_TRY(bf_krylov_new(s->count, scratch, &s->directions, error));
+    }
     BF_TRY(bf_matrix_new(s->count, REMEMBERED_STEPS, scratch, &s->past_steps, error));
     return bf_matrix_new(s->count, REMEMBERED_STEPS, scratch, &s->past_changes, error);
 }

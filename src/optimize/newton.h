@@ -56,7 +56,7 @@ bf_status bf_objective_score(const bf_objective *objective, double *theta, doubl
                              bf_error *error);
 
 /* Calls the objective's check_cancel, if it has so many hyperparameters that the algebra between
- * two values takes long. bf_maximise does so after derivatives and before each factorisation. */
+ * two values takes long. bf_maximise does so after derivatives and before each step. */
 bf_status bf_objective_check_cancel(const bf_objective *objective, bf_error *error);
 
 /* Climbs from optimum->theta to a local maximum, in place, and sets the rest of the optimum. A

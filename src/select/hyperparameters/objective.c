@@ -65,7 +65,7 @@ static bf_status subsample_derivatives(void *context, double *gradient, bf_matri
     for (size_t k = 0; k < h->kernel_count; k++) {
         double unit = h->free[k].unit != 0 ? h->free[k].unit : 1;
         gradient[k] *= unit;
-        for (size_t j = 0; j < h->count; j++) {
+        for (size_t j = 0; unit != 1 && j < h->count; j++) {
             *bf_at(information, j, k) *= unit;
             *bf_at(information, k, j) *= unit;
         }
