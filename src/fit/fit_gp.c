@@ -30,7 +30,7 @@ bf_status bf_fit_gp(bf_call *call, const bf_fit_source *source) {
     } else if (bf_member_is_normal(call->member)) {
         BF_TRY(bf_fit_learning_values(call, &rows, source->guide));
     } else {
-        BF_TRY(bf_fit_learning_stand_ins(call, &rows, source->guide));
+        BF_TRY(bf_fit_learning_stand_ins(call, &rows, source->guide, source->sibling));
     }
     BF_TRY(bf_fit_calibrate(call));
     bf_gp *gp = call->member->gp;

@@ -8,8 +8,7 @@
 #include "select/solver_choice.h"
 #include "select/tuning.h"
 
-/* In log evidence. Of two starts, the one that sets outliers aside wins a tie, which spares a fit.
- */
+/* In log evidence. Of two starts, the one that sets outliers aside wins a tie. */
 static const double TIE = 0.5;
 
 typedef struct {
@@ -96,6 +95,7 @@ static bf_status try_start(family_fit *f, bf_guess guess, double degrees, double
 
 /* Under heavy tails the evidence has a mode that follows a far row, and one that sets it aside. */
 static bf_status start(family_fit *f) {
+    bf_call *call = f->call;
     bf_guess robust;
     double degrees = f->observations.likelihood->degrees;
     double scores[2] = {0, 0};
@@ -104,8 +104,31 @@ static bf_status start(family_fit *f) {
         return start_from(f, f->guess);
     }
     BF_TRY(try_start(f, f->guess, degrees, &scores[0]));
+    bf_gp_problem first = *f->problem;
+    double first_degrees = f->observations.likelihood->degrees;
+    bf_matrix sites;
+    BF_TRY(bf_matrix_new(first.sites.all.rows, first.sites.all.columns, &call->scratch, &sites,
+                         call->error));
+    bf_matrix_copy(first.sites.all, sites);
+    BF_TRY(BF_COPY(&call->model->arena, first.values, f->problem->values,
+                   first.kernel->parameter_count, call->error));
     BF_TRY(try_start(f, robust, degrees, &scores[1]));
-    return scores[1] > scores[0] - TIE ? BF_OK : try_start(f, f->guess, degrees, NULL);
+    if (!(scores[1] > scores[0] - TIE)) {
+        *f->problem = first;
+        f->observations.likelihood->degrees = first_degrees;
+        bf_matrix_copy(sites, first.sites.all);
+    }
+    return BF_OK;
+}
+
+/* Another member has the same sites, and has found which of their rows are outliers. */
+static bf_status start_beside(family_fit *f, const bf_gp *sibling) {
+    const bf_sites *sites = &sibling->problem.sites;
+    for (size_t i = 0; i < sites->all.rows; i++) {
+        f->guess.functions[i] = sites->base[i] + sites->residual[i] - sibling->residuals[i];
+    }
+    f->guess.noise = sibling->problem.noise;
+    return start_from(f, f->guess);
 }
 
 static bf_status try_streaming(family_fit *f) {
@@ -149,19 +172,22 @@ static bf_status follow_guide(family_fit *f, const bf_member *guide) {
     return try_streaming(f);
 }
 
-static bf_status find_kernel(family_fit *f) {
-    BF_TRY(start(f));
+static bf_status find_kernel(family_fit *f, const bf_member *sibling) {
+    bool has_sibling = sibling != NULL && sibling->gp->has_stand_ins &&
+                       sibling->gp->problem.solver->is_dense &&
+                       bf_member_site_count(sibling) == f->problem->sites.all.rows;
+    BF_TRY(has_sibling ? start_beside(f, sibling->gp) : start(f));
     BF_TRY(try_streaming(f));
     return f->call->member->spec.kernel_choice != BF_KERNEL_GIVEN ? choose_kernel(f) : BF_OK;
 }
 
 bf_status bf_fit_learning_stand_ins(bf_call *call, const bf_gp_source *source,
-                                    const bf_member *guide) {
+                                    const bf_member *guide, const bf_member *sibling) {
     family_fit f = {.call = call, .is_guided = guide != NULL};
     BF_TRY(bf_fit_pose_gp(call, source, &f.extents, &f.trend));
     BF_TRY(bf_fit_take_solver(call));
     BF_TRY(open_fit(&f));
-    BF_TRY(guide != NULL ? follow_guide(&f, guide) : find_kernel(&f));
+    BF_TRY(guide != NULL ? follow_guide(&f, guide) : find_kernel(&f, sibling));
     BF_TRY(refine(&f, false, NULL));
     BF_TRY(bf_fit_match(call, &f.observations, &f.trend));
     return bf_fit_condition(call, &f.trend, NULL, false);

@@ -7,7 +7,7 @@
 
 /* How far the function may still move in a sweep, in its own sds; and the most sweeps. What is left
  * after the last is several times less. Small problems get many digits at no cost, and approximate
- * solvers need no more than they have. */
+ * solvers and automatic fits need no more than they have. */
 typedef struct {
     double change;
     int sweeps;
@@ -103,6 +103,9 @@ static void list_outliers(const matching *m, bf_member *member) {
 }
 
 static effort final_effort(const bf_gp_problem *problem) {
+    if (problem->is_thrifty) {
+        return OF_AN_APPROXIMATION;
+    }
     if (problem->sites.all.rows <= SMALL_PROBLEM) {
         return OF_A_SMALL_PROBLEM;
     }

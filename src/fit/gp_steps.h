@@ -51,9 +51,9 @@ bf_status bf_fit_learning_values(bf_call *call, const bf_gp_source *source, cons
 /* ---- gp_family.c ---- */
 
 /* Does as bf_fit_learning_values for rows that are not normal. It takes the kernel and the solver
- * of a guide, which may be NULL. */
+ * of a guide, or else its first guess from a sibling. Either may be NULL. */
 bf_status bf_fit_learning_stand_ins(bf_call *call, const bf_gp_source *source,
-                                    const bf_member *guide);
+                                    const bf_member *guide, const bf_member *sibling);
 
 /* Gives such rows to a GP that has the values of the one that it is like, and matches its sites. */
 bf_status bf_fit_keeping_stand_ins(bf_call *call, const bf_gp_source *source, bf_trend *trend);

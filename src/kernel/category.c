@@ -5,35 +5,29 @@ enum {
     CORRELATION = 1
 };
 
-/* The product, with column `varied` (if any) replaced by its derivative by logit correlation. */
-static void product(const bf_evaluator *e, const bf_kernel_node *leaf, size_t varied, double *out) {
-    bf_tile_set(e, bf_leaf_variance(e, leaf), out);
-    for (size_t d = 0; d < leaf->column_count; d++) {
-        double correlation = bf_leaf_value(e, leaf, CORRELATION, d);
-        bf_span span = bf_leaf_span(e, leaf, d);
-        e->simd->weigh_matches(&span, d == varied ? 0 : 1,
-                               d == varied ? correlation * (1 - correlation) : correlation, out);
-    }
-}
-
 static void fill_category(const bf_evaluator *e, const bf_kernel_node *leaf, double *scratch,
                           double *out) {
     (void)scratch;
-    product(e, leaf, SIZE_MAX, out);
+    bf_tile_set(e, bf_leaf_variance(e, leaf), out);
+    for (size_t d = 0; d < leaf->column_count; d++) {
+        bf_span span = bf_leaf_span(e, leaf, d);
+        e->simd->weigh_matches(&span, 1, bf_leaf_value(e, leaf, CORRELATION, d), out, out);
+    }
 }
 
+/* Between levels, the derivative by logit c is 1 - c times the value. */
 static void differentiate_category(const bf_evaluator *e, const bf_kernel_node *leaf,
                                    const double *factor, double *scratch, double *out) {
-    (void)scratch;
+    fill_category(e, leaf, scratch, out);
+    bf_tile_weigh(e, factor, out);
     for (size_t d = 0; d < leaf->column_count; d++) {
         if (bf_leaf_is_free(e, leaf, CORRELATION, d)) {
-            product(e, leaf, d, out);
-            bf_tile_weigh(e, factor, out);
-            bf_leaf_emit(e, leaf, CORRELATION, d, out);
+            bf_span span = bf_leaf_span(e, leaf, d);
+            e->simd->weigh_matches(&span, 0, 1 - bf_leaf_value(e, leaf, CORRELATION, d), out,
+                                   scratch);
+            bf_leaf_emit(e, leaf, CORRELATION, d, scratch);
         }
     }
-    product(e, leaf, SIZE_MAX, out);
-    bf_tile_weigh(e, factor, out);
 }
 
 const bf_kernel_type BF_CATEGORY_TYPE = {

@@ -14,8 +14,9 @@ typedef struct {
     const bf_member *const *parts; /* earlier members, whose rows come first */
     size_t part_count;
     bf_rows *rows; /* after a pass over them; NULL if there are no new rows */
-    const bf_member
-        *guide;       /* a fit of the same rows under another family, to start from; or NULL */
+    /* Fits of the same rows to start from, or NULL: under another family, and another kernel. */
+    const bf_member *guide;
+    const bf_member *sibling;
     bf_doubts doubts; /* for a GP */
     /* For a linear member, whose rows may come from any of these instead. */
     const bf_block *sample; /* of the new rows; NULL if there is none */

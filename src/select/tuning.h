@@ -189,14 +189,10 @@ static const double BF_ALL_SHORT_STARTS[] = {1.1, 0.95, 0.8};
 #define BF_SAME_MODE_DISTANCE 0.5
 
 /* Gains too small to pursue. The rough one is for optima that are only starts or are only compared.
- * At the end it is finest where steps are cheap, and coarse where each covers very many sites.
+ * The last is in care.h, unless each step covers very many sites.
  * Without priors the evidence has flat ridges, along which a small gain is a long way. */
 #define BF_ROUGH_GAIN 0.2
-#define BF_FINAL_GAIN 0.005
-#define BF_CHEAP_STEP_GAIN 1e-6
 #define BF_CHEAP_STEP_SITES 200
-/* The members of a series are averaged, and may come in thousands, so they stop sooner. */
-#define BF_SERIES_GAIN 0.02
 #define BF_COSTLY_STEP_GAIN 0.05
 #define BF_COSTLY_STEP_SITES 2000
 #define BF_GAIN_WITHOUT_PRIORS 1e-4
@@ -235,11 +231,9 @@ static const bf_thin_margins BF_THIN_MARGINS_WITH_GAPS = {1e-4, 2e-5, 1e-3};
 
 /* ---- Rounds under a family that is not normal ---------------------------------------------- */
 
-/* Rounds end when one gains less than this, and has moved the function by less than the last figure
+/* Rounds end when one gains little (care.h), and has moved the function by less than this,
  * in sds. The normal problem overstates the curvature, so a gain may be several times what is left.
  * A fit that ends on a gain above the next figure has not converged. */
-#define BF_ROUND_GAIN 0.02
-#define BF_CHEAP_ROUND_GAIN 1e-5
 #define BF_SETTLED_CHANGE 0.3
 #define BF_UNSETTLED_GAIN 0.5
 
@@ -271,25 +265,18 @@ static const bf_thin_margins BF_THIN_MARGINS_WITH_GAPS = {1e-4, 2e-5, 1e-3};
 /* ---- Averaging over hyperparameters -------------------------------------------------------- */
 
 /* With few rows, point estimates give intervals that are too narrow (docs/performance.md). So
- * --hyper auto averages up to the first size, and up to the second where there are fewer than
+ * --hyper auto averages up to this size, and up to that of care.h where there are fewer than
  * BF_SITES_PER_HYPERPARAMETER for each. */
 #define BF_ALWAYS_AVERAGED_SITES 50
-#define BF_MOST_AUTO_AVERAGED_SITES 100
 /* Nodes that auto drew for a few sites say little of more than so many, and cost much. An update
  * beyond them estimates the hyperparameters anew. */
 #define BF_MOST_SITES_KEEPING_NODES 400
 
 /* The draws from each proposal, and the nodes that are kept of them. Every prediction costs one for
- * each node. Beyond the given size, each draw and node costs more and matters less. */
+ * each node. With more sites, each draw and node costs more and matters less. */
 typedef struct {
     unsigned from_prior, around_mode, adapted, nodes;
 } bf_averaging_effort;
-
-static const bf_averaging_effort BF_FULL_AVERAGING = {48, 112, 240, 40};
-static const bf_averaging_effort BF_REDUCED_AVERAGING = {0, 48, 80, 16};
-#define BF_FULL_AVERAGING_SITES 200
-/* For the members of a series. The full effort takes three times as long, for 0.5% of CRPS. */
-static const bf_averaging_effort BF_SERIES_AVERAGING = {0, 32, 48, 10};
 
 /* Importance weights stay bounded only if the proposal has the heavier tails. So it is a Student-t,
  * somewhat wider than Laplace's approximation. The degrees are even, which spares a gamma function.
@@ -335,8 +322,6 @@ static const bf_noise_roughness BF_NOISE_ROUGHNESSES[] = {
 #define BF_NOISE_SD_POWER_OF_INPUTS (-0.25)
 /* A weight's bound, which only keeps its exponential computable. */
 #define BF_LARGEST_NOISE_WEIGHT 10.0
-/* The gain too small to pursue under each prior. Their evidences are close, so it is not rough. */
-#define BF_NOISE_ROUGHNESS_GAIN 0.02
 
 /* ---- The periodogram, whose powers under noise pass m medians once in 2^m ------------------ */
 

@@ -215,14 +215,15 @@ static void weigh_mixed_products(const bf_span *spans, size_t count, const doubl
     }
 }
 
-static void weigh_matches(const bf_span *given, double same, double different, double *tile) {
+static void weigh_matches(const bf_span *given, double same, double different, const double *tile,
+                          double *out) {
     bf_span span = *given;
-    for (size_t j = 0; j < span.columns; j++, tile += span.rows) {
+    for (size_t j = 0; j < span.columns; j++, tile += span.rows, out += span.rows) {
         for (size_t i = 0; i < span.rows; i += LANES) {
             vec_bits is_same = (vec_bits)(load(span.a + i) == second_of_pair(&span, i, j));
             vec_bits weight =
                 ((vec_bits)vec_of(same) & is_same) | ((vec_bits)vec_of(different) & ~is_same);
-            store(tile + i, load(tile + i) * (vec)weight);
+            store(out + i, load(tile + i) * (vec)weight);
         }
     }
 }

@@ -79,8 +79,9 @@ typedef struct {
     /* out = (add ? out : 0) + the sum of scales[d] (a_d - centers[d])(b_d - centers[d]) */
     void (*add_products)(const bf_span *spans, size_t count, const double *centers,
                          const double *scales, bool add, double *out);
-    /* tile *= delta == 0 ? same : different */
-    void (*weigh_matches)(const bf_span *span, double same, double different, double *tile);
+    /* out = tile (delta == 0 ? same : different); they may be one */
+    void (*weigh_matches)(const bf_span *span, double same, double different, const double *tile,
+                          double *out);
     /* With angle = pi delta / period: sin(angle), cos(angle) and the angle; the last two may be
      * NULL together. */
     void (*waves)(const bf_span *span, double period, double *sine, double *cosine, double *angle);

@@ -154,10 +154,25 @@ TEST(sorting_is_stable_and_selection_agrees) {
     }
 }
 
+TEST(a_short_order_begins_alike_and_gives_every_rank_once) {
+    cloud c;
+    bool is_taken[POINTS] = {0};
+    make_cloud(&c, 3, false);
+    OK(bf_tree_order(&c.tree, WANTED, &last_error));
+    for (size_t slot = 0; slot < POINTS; slot++) {
+        uint32_t rank = c.tree.ranks[slot];
+        assert_true(rank < POINTS && !is_taken[rank]);
+        assert_true(rank >= WANTED || rank == c.ranks[c.tree.points[slot]]);
+        is_taken[rank] = true;
+    }
+    bf_arena_free(&c.arena);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(searches_find_the_nearest_earlier_points),
         cmocka_unit_test(each_point_in_the_order_is_the_farthest),
+        cmocka_unit_test(a_short_order_begins_alike_and_gives_every_rank_once),
         cmocka_unit_test(rings_reach_further_and_repeat_no_point),
         cmocka_unit_test(sorting_is_stable_and_selection_agrees),
     };

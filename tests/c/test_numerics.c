@@ -2,8 +2,10 @@
 #include "base/student.h"
 #include "linalg/cholesky.h"
 #include "linalg/runtime.h"
+#include "optimize/krylov.h"
 #include "optimize/newton.h"
 #include "optimize/scalar.h"
+#include "simd/simd.h"
 #include "tests/c/check.h"
 
 /* The covariance rho^|i - j| has a tridiagonal inverse and a known determinant. */
@@ -137,6 +139,40 @@ TEST(scalar_search_finds_the_higher_hump_or_the_edge) {
     NEAR(x, 2, 0);
 }
 
+/* I + 50 u u^T has two eigenvalues, so two directions solve it at every damping. */
+TEST(krylov_steps_solve_the_damped_system_but_for_what_is_held) {
+    enum {
+        SIZE = 200,
+        HELD = 7
+    };
+    bf_arena arena = {0};
+    bf_matrix matrix;
+    bf_krylov space;
+    double g[SIZE];
+    double x[SIZE];
+    bool is_held[SIZE] = {[HELD] = true};
+    OK(bf_matrix_new(SIZE, SIZE, &arena, &matrix, &last_error));
+    OK(bf_krylov_new(SIZE, &arena, &space, &last_error));
+    for (size_t j = 0; j < SIZE; j++) {
+        g[j] = cos((double)(j * j));
+        for (size_t i = 0; i < SIZE; i++) {
+            *bf_at(matrix, i, j) = (i == j) + 50 * sin((double)i) * sin((double)j);
+        }
+    }
+    bf_krylov_span(&space, matrix, g, is_held);
+    assert_true(space.count <= 3);
+    for (int k = 0; k < 3; k++) {
+        double damping = 10.0 * k;
+        assert_true(bf_krylov_solve(&space, damping, x));
+        for (size_t i = 0; i < SIZE; i++) {
+            double product = bf_simd()->dot(SIZE, bf_at(matrix, 0, i), x) + damping * x[i];
+            NEAR(i == HELD ? x[i] : product - g[i], 0, 1e-9);
+        }
+    }
+    assert_false(bf_krylov_solve(&space, -2, x));
+    bf_arena_free(&arena);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(inverse_is_right_and_independent_of_threads),
@@ -144,6 +180,7 @@ int main(void) {
         cmocka_unit_test(student_quantiles),
         cmocka_unit_test(crps_is_its_defining_integral),
         cmocka_unit_test(newton_follows_a_valley_and_respects_bounds),
+        cmocka_unit_test(krylov_steps_solve_the_damped_system_but_for_what_is_held),
         cmocka_unit_test(scalar_search_finds_the_higher_hump_or_the_edge),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -124,7 +124,8 @@ TEST(auto_averages_only_over_few_sites) {
     for (size_t extra = 0; extra < 2; extra++) {
         fitted f;
         fit(&f, BF_ALWAYS_AVERAGED_SITES + extra, "auto", 1);
-        assert_int_equal(f.result.uncertainty.nodes.columns, extra ? 0 : BF_FULL_AVERAGING.nodes);
+        assert_int_equal(f.result.uncertainty.nodes.columns,
+                         extra ? 0 : bf_care_of(&(bf_spec){0}).full_averaging.nodes);
         tear_down(&f.s);
     }
 }

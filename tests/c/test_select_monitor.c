@@ -17,6 +17,14 @@ static size_t large_factorisations;
 bool __real_bf_cholesky(bf_matrix matrix);
 bool __wrap_bf_cholesky(bf_matrix matrix);
 
+void __real_bf_krylov_span(void *space, bf_matrix matrix, const double *g, const bool *is_held);
+void __wrap_bf_krylov_span(void *space, bf_matrix matrix, const double *g, const bool *is_held);
+
+void __wrap_bf_krylov_span(void *space, bf_matrix matrix, const double *g, const bool *is_held) {
+    large_factorisations++;
+    __real_bf_krylov_span(space, matrix, g, is_held);
+}
+
 bool __wrap_bf_cholesky(bf_matrix matrix) {
     large_factorisations += matrix.rows >= INPUTS;
     return __real_bf_cholesky(matrix);

@@ -84,8 +84,9 @@ bf_status bf_list_held_outliers(bf_call *call, bf_member *member, const bf_held_
 /* How another fit of the call's rows differs from the call's own. */
 typedef struct {
     bf_likelihood likelihood;
-    const bf_member *guide; /* lends its kernel and its first values; may be NULL */
-    const char *kernel;     /* NULL for the one that the options ask for */
+    const bf_member *guide;   /* lends its kernel and its first values; may be NULL */
+    const bf_member *sibling; /* see bf_fit_source */
+    const char *kernel;       /* NULL for the one that the options ask for */
     bool varies_noise;
 } bf_variant;
 

@@ -38,6 +38,7 @@ static bf_status fit_variant(const bf_reviewing *r, bf_call *own, bf_variant var
     rows.observer = bf_likelihood_observer(&member->likelihood);
     source.rows = &rows;
     source.guide = variant.guide;
+    source.sibling = variant.sibling;
     bool drops_layers = bf_layered_guide(r) != NULL && variant.guide == NULL;
     if (drops_layers) {
         BF_TRY(bf_basis_from_text("1", member->inputs, true, &own->model->arena,

@@ -307,10 +307,10 @@ static bf_status choose_nodes(sampler *s, const bf_optimum *mode, bf_matrix node
 bf_status bf_average_hyperparameters(bf_subsample *sample, const bf_optimum *mode, bf_arena *arena,
                                      bf_arena *scratch, bf_uncertainty *uncertainty,
                                      bf_error *error) {
-    bf_averaging_effort effort = bf_subsample_size(sample) > BF_FULL_AVERAGING_SITES
-                                     ? BF_REDUCED_AVERAGING
-                                     : BF_FULL_AVERAGING;
-    effort = sample->estimation->spec->is_series ? BF_SERIES_AVERAGING : effort;
+    bf_care care = bf_care_of(sample->estimation->spec);
+    bf_averaging_effort effort = bf_subsample_size(sample) > care.fully_averaged_sites
+                                     ? care.reduced_averaging
+                                     : care.full_averaging;
     size_t most = effort.from_prior + effort.around_mode + effort.adapted;
     sampler s = {.sample = sample,
                  .size = sample->objective.count,

@@ -40,9 +40,8 @@ static bf_status keep_needed_jitters(bf_hyperparameters *h, bf_gp_problem *probl
 }
 
 static bool is_averaged(const bf_hyperparameters *h, const bf_spec *spec) {
-    size_t most = bf_min(BF_MOST_AUTO_AVERAGED_SITES,
-                         bf_max(BF_ALWAYS_AVERAGED_SITES, BF_SITES_PER_HYPERPARAMETER * h->count));
-    most = spec->is_series ? BF_ALWAYS_AVERAGED_SITES : most;
+    size_t most = bf_max(BF_ALWAYS_AVERAGED_SITES, bf_min(bf_care_of(spec).most_averaged_sites,
+                                                          BF_SITES_PER_HYPERPARAMETER * h->count));
     return spec->hyper == BF_HYPER_AVERAGE ||
            (spec->hyper == BF_HYPER_AUTO && h->problem->solver->is_exact &&
             h->problem->sites.all.rows <= most);

@@ -142,16 +142,13 @@ bf_status bf_with_subsample(const bf_estimation *estimation, bf_hyperparameters 
 }
 
 double bf_final_tolerance(const bf_subsample *sample) {
-    if (sample->estimation->spec->is_series) {
-        return BF_SERIES_GAIN;
+    const bf_spec *spec = sample->estimation->spec;
+    size_t sites = bf_subsample_size(sample);
+    double gain = bf_small_gain(bf_care_of(spec).of_steps, sites);
+    if (!sample->problem.solver->is_dense && sites > BF_COSTLY_STEP_SITES) {
+        return fmax(gain, BF_COSTLY_STEP_GAIN);
     }
-    if (bf_subsample_size(sample) < BF_CHEAP_STEP_SITES) {
-        return BF_CHEAP_STEP_GAIN;
-    }
-    if (!sample->problem.solver->is_dense && bf_subsample_size(sample) > BF_COSTLY_STEP_SITES) {
-        return BF_COSTLY_STEP_GAIN;
-    }
-    return sample->objective.ignores_priors ? BF_GAIN_WITHOUT_PRIORS : BF_FINAL_GAIN;
+    return sample->objective.ignores_priors ? fmin(gain, BF_GAIN_WITHOUT_PRIORS) : gain;
 }
 
 bf_status bf_subsample_climb(bf_subsample *sample, bf_arena *arena, bf_optimum *optimum,

@@ -4,6 +4,7 @@
 
 #include "gp/solver.h"
 #include "infer/propagation.h"
+#include "select/care.h"
 #include "select/hyperparameters/coordinates.h"
 #include "select/hyperparameters/estimate.h"
 

@@ -92,7 +92,9 @@ static bf_status run_round(refinement *r, int round, double *gain) {
 static bf_status run_rounds(refinement *r) {
     bool is_rough = r->sample.estimation->is_candidate;
     bool is_cheap = bf_subsample_size(&r->sample) < BF_CHEAP_STEP_SITES;
-    double tolerance = is_rough ? BF_ROUGH_GAIN : is_cheap ? BF_CHEAP_ROUND_GAIN : BF_ROUND_GAIN;
+    double tolerance = is_rough ? BF_ROUGH_GAIN
+                                : bf_small_gain(bf_care_of(r->sample.estimation->spec).of_rounds,
+                                                bf_subsample_size(&r->sample));
     int most = is_rough ? BF_MOST_ROUGH_ROUNDS : is_cheap ? BF_MOST_CHEAP_ROUNDS : BF_MOST_ROUNDS;
     bool is_brief = r->sample.estimation->is_brief;
     double gain = INFINITY;

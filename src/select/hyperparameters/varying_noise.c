@@ -26,7 +26,7 @@ static bf_status choose_roughness(bf_subsample *sample, bf_arena *scratch, bf_op
     bf_optimum latest = *best;
     size_t chosen = 0;
     double highest = -INFINITY;
-    sample->objective.tolerance = BF_NOISE_ROUGHNESS_GAIN;
+    sample->objective.tolerance = bf_care_of(sample->estimation->spec).noise_shape_gain;
     sample->objective.ignores_priors = false;
     for (size_t k = 0; k < BF_LENGTH(BF_NOISE_ROUGHNESSES); k++) {
         set_priors(h, BF_NOISE_ROUGHNESSES[k]);
