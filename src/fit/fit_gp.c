@@ -28,7 +28,7 @@ bf_status bf_fit_gp(bf_call *call, const bf_fit_source *source) {
     if (keeps_values) {
         BF_TRY(bf_fit_keeping_values(call, source->like, &rows));
     } else if (bf_member_is_normal(call->member)) {
-        BF_TRY(bf_fit_learning_values(call, &rows, source->guide));
+        BF_TRY(bf_fit_learning_values(call, &rows, source->guide, source->sibling));
     } else {
         BF_TRY(bf_fit_learning_stand_ins(call, &rows, source->guide, source->sibling));
     }

@@ -5,8 +5,8 @@
 #include "base/pace.h"
 #include "frame/labels.h"
 #include "gp/rows.h"
+#include "select/hyperparameters/objective.h"
 #include "select/solver_choice.h"
-#include "select/tuning.h"
 
 /* In log evidence. Of two starts, the one that sets outliers aside wins a tie. */
 static const double TIE = 0.5;
@@ -17,7 +17,8 @@ typedef struct {
     bf_observations observations;
     bf_extent *extents;
     bf_trend trend;
-    bool is_guided;
+    bool is_brief;
+    bool is_partner;
     bf_guess guess; /* from each site's own rows */
 } family_fit;
 
@@ -76,15 +77,17 @@ static bf_status refine(family_fit *f, bool is_rough, double *score) {
     bf_estimation estimation = {.extents = f->extents,
                                 .observations = &f->observations,
                                 .is_rough = is_rough,
-                                .is_brief = f->is_guided && bf_member_site_count(f->call->member) >
-                                                                BF_ALWAYS_EXACT_SITES};
+                                .is_brief = f->is_brief};
     return bf_fit_estimate(f->call, estimation, score);
 }
 
 /* Sets rough values for the first kernel. */
 static bf_status start_from(family_fit *f, bf_guess guess) {
     bf_set_working_sites(&f->observations, f->problem, guess);
-    return bf_fit_estimate(f->call, (bf_estimation){.extents = f->extents, .is_rough = true}, NULL);
+    return bf_fit_estimate(
+        f->call,
+        (bf_estimation){.extents = f->extents, .is_rough = true, .is_partner = f->is_partner},
+        NULL);
 }
 
 static bf_status try_start(family_fit *f, bf_guess guess, double degrees, double *score) {
@@ -128,6 +131,8 @@ static bf_status start_beside(family_fit *f, const bf_gp *sibling) {
         f->guess.functions[i] = sites->base[i] + sites->residual[i] - sibling->residuals[i];
     }
     f->guess.noise = sibling->problem.noise;
+    f->is_partner = true;
+    f->is_brief = bf_size_worth_sampling(f->problem, BF_PARTNER_SITES) < sites->all.rows;
     return start_from(f, f->guess);
 }
 
@@ -165,6 +170,7 @@ static bf_status follow_guide(family_fit *f, const bf_member *guide) {
     BF_TRY(BF_COPY(&call->model->arena, f->problem->values, gp->problem.values,
                    gp->kernel.parameter_count, call->error));
     f->problem->solver = gp->problem.solver;
+    f->is_brief = f->problem->sites.all.rows > BF_ALWAYS_EXACT_SITES;
     f->problem->noise =
         bf_spec_learns_noise(&call->member->spec) ? gp->problem.noise : f->problem->noise;
     f->guess.noise = f->problem->noise;
@@ -183,7 +189,7 @@ static bf_status find_kernel(family_fit *f, const bf_member *sibling) {
 
 bf_status bf_fit_learning_stand_ins(bf_call *call, const bf_gp_source *source,
                                     const bf_member *guide, const bf_member *sibling) {
-    family_fit f = {.call = call, .is_guided = guide != NULL};
+    family_fit f = {.call = call};
     BF_TRY(bf_fit_pose_gp(call, source, &f.extents, &f.trend));
     BF_TRY(bf_fit_take_solver(call));
     BF_TRY(open_fit(&f));

@@ -169,8 +169,8 @@ bf_status bf_fit_take_solver(bf_call *call) {
     return BF_OK;
 }
 
-bf_status bf_fit_learning_values(bf_call *call, const bf_gp_source *source,
-                                 const bf_member *guide) {
+bf_status bf_fit_learning_values(bf_call *call, const bf_gp_source *source, const bf_member *guide,
+                                 const bf_member *sibling) {
     bf_member *member = call->member;
     bf_extent *extents = NULL;
     bf_trend trend;
@@ -179,7 +179,7 @@ bf_status bf_fit_learning_values(bf_call *call, const bf_gp_source *source,
     BF_TRY(bf_fit_take_solver(call));
     BF_TRY(bf_fit_try_layers(&(bf_layering){call, source, guide, extents, &trend}));
     if (!gp->problem.has_broad_part) {
-        BF_TRY(estimate(call, (bf_estimation){.extents = extents}));
+        BF_TRY(estimate(call, (bf_estimation){.extents = extents, .is_partner = sibling != NULL}));
     }
     if (gp->problem.solver->is_local && member->spec.solver == NULL) {
         BF_TRY(try_streaming(call, extents, &trend));

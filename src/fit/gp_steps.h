@@ -45,8 +45,9 @@ bf_status bf_fit_choose_kernel(bf_call *call, bf_estimation *estimation);
 bf_status bf_fit_estimate(bf_call *call, bf_estimation estimation, double *score);
 
 /* Fits the GP, choosing and estimating all that its options leave free. It starts from a guide that
- * has layers. That may be NULL. */
-bf_status bf_fit_learning_values(bf_call *call, const bf_gp_source *source, const bf_member *guide);
+ * has layers. That may be NULL, as may the member that it will be averaged with. */
+bf_status bf_fit_learning_values(bf_call *call, const bf_gp_source *source, const bf_member *guide,
+                                 const bf_member *sibling);
 
 /* ---- gp_family.c ---- */
 

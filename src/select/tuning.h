@@ -162,6 +162,9 @@ static const double BF_ALL_SHORT_STARTS[] = {1.1, 0.95, 0.8};
 /* A longer series is sampled in runs of neighbours, which keep its short lengths. */
 #define BF_LONG_SERIES 2000
 
+/* The partners of a chosen kernel are stiff, with few values each, which so many sites tell. */
+#define BF_PARTNER_SITES 550
+
 /* The most sites from which a local and a streaming solver estimate, and from which the latter
  * takes its rough steps. More would narrow the estimates further, at a cost that grows with them;
  * the posterior of the function still uses every row. */

@@ -9,6 +9,7 @@
 
 enum {
     MOST_USUAL = 1024,
+    MOST_UNDER_BROAD_PART = 512, /* where the local solver is a close rival, at far less cost */
     MOST_ROUGH = 256,
     FEWEST_CANDIDATES = 2048,
     CANDIDATES_PER_POINT = 4,
@@ -21,7 +22,8 @@ static const double NEGLIGIBLE = 1e-4;
 static const double ROUNDING = 1e-11;
 
 size_t bf_sparse_most_inducing(const bf_gp_problem *problem) {
-    return problem->inducing > 0 ? problem->inducing : MOST_USUAL;
+    size_t usual = problem->has_broad_part ? MOST_UNDER_BROAD_PART : MOST_USUAL;
+    return problem->inducing > 0 ? problem->inducing : usual;
 }
 
 double bf_inducing_jitter(size_t count) {

@@ -135,6 +135,9 @@ static bf_status estimate_on_sample(bf_gp_problem *problem, const bf_estimation 
                                     bf_arena *arena, bf_arena *scratch,
                                     bf_estimation_result *result, bf_error *error) {
     size_t size = bf_estimation_size(problem);
+    if (estimation->is_partner && problem->solver->is_dense && !estimation->spec->is_series) {
+        size = bf_size_worth_sampling(problem, BF_PARTNER_SITES);
+    }
     bool is_hyper_given = estimation->spec->hyper != BF_HYPER_AUTO;
     bf_estimation own = *estimation;
     own.is_candidate |= estimation->is_rough;

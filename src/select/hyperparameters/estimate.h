@@ -23,7 +23,8 @@ typedef struct {
      * Otherwise both are 0. */
     double start_noise;
     size_t start_size;
-    bool is_brief; /* it starts from another fit of many rows, and takes only a few rounds */
+    bool is_partner; /* of a member that is averaged with another, whose kernel was chosen */
+    bool is_brief;   /* it starts from another fit of many rows, and takes only a few rounds */
 } bf_estimation;
 
 /* What an estimation gives back, besides the values. */
