@@ -1,16 +1,28 @@
 """How long the default fit takes: beside release 0.1, by the number of rows, and under a limit."""
 
 import csv
+import json
 import random
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from statistics import median
 
 from bench import simulated
 from bench.baseline.builds import CACHE, FIRST_RELEASE, build_commit
-from bench.measure import BELLFIT, DATA, IS_QUICK, fit_and_score, row, run, split_of
+from bench.measure import (
+    BELLFIT,
+    BUILD,
+    DATA,
+    IS_QUICK,
+    fit_and_score,
+    row,
+    run,
+    run_module,
+    split_of,
+)
 
 Split = tuple[Path, Path]
 TEST_ROWS = 500
@@ -49,7 +61,6 @@ def cases(folder: Path) -> Iterator[Case]:
     yield Case("3,650 daily rows", simulate(folder / "daily", simulated.daily, 3650))
     yield Case("300 rows by 1,000", simulate(folder / "wide", simulated.wide, 300))
     yield from real_cases(folder)
-    # Last, since its summary swells this script, whose size is the least peak that it can measure.
     levels = simulate(folder / "levels", simulated.levels, 20_000)
     yield Case("linear, 2,000 levels", levels, ("--model", "linear"))
 
@@ -64,19 +75,36 @@ def real_cases(folder: Path) -> Iterator[Case]:
         yield Case(name, split_of(name), ("--target", "temp") if name == "satellite" else ())
 
 
+def time_fit(case: Case, tool: Path, model: Path) -> dict[str, float]:
+    """The fit prints no JSON, which would hold the covariance of all the coefficients."""
+    fit = run(tool, "fit", case.split[0], *case.options, "--threads", 1, "--quiet", "-o", model)
+    score = run(tool, "score", model, case.split[1], "--threads", 1, "--quiet", "--json")
+    seconds = fit.seconds
+    if case.name == "satellite":
+        seconds += run(tool, "predict", model, case.split[1], "--threads", 1, "--quiet").seconds
+    return {**json.loads(score.output), "seconds": seconds, "megabytes": fit.megabytes}
+
+
+def time_report(tool: Path, model: Path) -> float:
+    report = tool, "report", model, "--threads", 1, "--quiet", "-o", model.with_suffix(".html")
+    return median(run(*report).seconds for _ in range(3))
+
+
 def defaults() -> None:
     """The default fit on one thread, beside release 0.1; its test scores over and beyond 0.1's"""
-    old = build_commit(FIRST_RELEASE, CACHE)
+    tools = BELLFIT, build_commit(FIRST_RELEASE, CACHE)
     row("", "seconds", "in 0.1", "times faster", "MB", "RMSE", "log density")
     with tempfile.TemporaryDirectory() as folder:
+        models = Path(folder) / "new.bf", Path(folder) / "old.bf"
         for case in cases(Path(folder)):
-            options = *case.options, "--threads", "1"
-            new, before = (fit_and_score(*case.split, *options, tool=one) for one in (BELLFIT, old))
-            is_map = case.name == "satellite"  # whose prediction counts too
-            times = [one["seconds"] + is_map * one["score_seconds"] for one in (new, before)]
-            figures = *times, times[1] / times[0], new["megabytes"], new["rmse"] / before["rmse"]
-            gain = new["log_density"] - before["log_density"]
+            new, old = map(time_fit, (case, case), tools, models)
+            times = new["seconds"], old["seconds"]
+            figures = *times, times[1] / times[0], new["megabytes"], new["rmse"] / old["rmse"]
+            gain = new["log_density"] - old["log_density"]
             row(case.name, *(f"{one:.2f}" for one in (*figures, gain)))
+            if "hourly" in case.name:
+                now, before = map(time_report, tools, models)
+                row("their report", *(f"{one:.2f}" for one in (now, before, before / now)))
 
 
 def time_limit() -> None:
@@ -91,6 +119,7 @@ def time_limit() -> None:
 def growth() -> None:
     """Seconds of the default fit as the rows double"""
     row("", "table", "series")
+    points = []
     with tempfile.TemporaryDirectory() as folder:
         for count in (round(1e6 / 2**k) for k in range(13, 7 if IS_QUICK else -1, -1)):
             seconds = []
@@ -98,6 +127,9 @@ def growth() -> None:
                 data = write_rows(Path(folder) / "rows.csv", make(count))
                 seconds.append(run(BELLFIT, "fit", data, "--quiet", "--json").seconds)
             row(f"{count:,} rows", *(f"{one:.2f}" for one in seconds))
+            points.append(",".join(map(str, (count, *seconds))))
+    run_module("growth_chart", BUILD / "growth.svg", *points)
+    print(f"  drawn in {BUILD / 'growth.svg'}")
 
 
 BENCHMARKS = defaults, time_limit, growth

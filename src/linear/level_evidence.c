@@ -161,6 +161,6 @@ bf_status bf_evidence_with_levels(const bf_linear_system *system, const bf_weigh
     BF_TRY(bf_matrix_new(width, width, arena, &e->square, error));
     BF_TRY(bf_matrix_new(width, width, arena, &e->lower, error));
     double other_squares = pow(*bf_at(e->reduced, first_level_row(e) - 1, width - 1), 2);
-    *evidence = (bf_scale_evidence){log_evidence, derivatives, e, true, other_squares};
+    *evidence = (bf_scale_evidence){log_evidence, derivatives, e, true, other_squares, 1e-10};
     return BF_OK;
 }

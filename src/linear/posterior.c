@@ -248,8 +248,14 @@ static bf_status publish_prior(fit *f, bf_arena *arena) {
 static bf_status fit_summary(fit *f, const bf_basis *basis, const bf_row_statistics *statistics,
                              bf_arena *arena) {
     const bf_linear_request *request = f->request;
+    /* With levels set apart the evidence is too slow to integrate over, as few spare rows need, and
+     * too coarse to climb without noise. */
+    bool may_set_apart = bf_treats_levels_alike(&request->prior) &&
+                         (request->noise != 0 || request->is_weighted) &&
+                         f->rows >= (double)basis->term_count + FEW_DEGREES;
+    may_set_apart |= request->prior.kind == BF_PRIOR_FLAT;
     BF_TRY(
-        bf_linear_system_new(&request->prior, basis, statistics, f->scratch, &f->system, f->error));
+        bf_linear_system_new(basis, statistics, may_set_apart, f->scratch, &f->system, f->error));
     BF_TRY(bf_weight_prior_new(&request->prior, f->system.basis, f->system.statistics, f->scratch,
                                &f->prior, f->error));
     f->noise = known_noise(f);

@@ -22,6 +22,7 @@ typedef struct {
     void *state;
     bool has_null_space;  /* the scaled columns do not span the terms */
     double other_squares; /* of the residuals that no weights remove */
+    double rounding;      /* a gain for each row that the value is sure to show */
 } bf_scale_evidence;
 
 /* With P terms, each value costs O(P), after one SVD. */

@@ -66,7 +66,7 @@ static bf_status climb_from_starts(search *s, bf_error *error) {
     bf_objective objective = {.count = (size_t)scales->learns_noise + scales->learns_signal,
                               .priors = priors + first,
                               .ignores_priors = scales->ignores_priors,
-                              .tolerance = 1e-13 * (100 + fabs(s->other_count)),
+                              .tolerance = s->evidence.rounding * (100 + fabs(s->other_count)),
                               .value = log_evidence,
                               .derivatives = derivatives,
                               .context = s};

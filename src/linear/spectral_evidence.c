@@ -102,6 +102,7 @@ bf_status bf_spectral_evidence(const bf_linear_system *system, const bf_weight_p
     s->target_scale = target_scale;
     size_t last = bf_min(size, rank - first);
     bool has_null_space = last > 0 && s->singular[last - 1] < 1e-12 * s->singular[0];
-    *evidence = (bf_scale_evidence){log_evidence, derivatives, s, has_null_space, s->other_squares};
+    *evidence =
+        (bf_scale_evidence){log_evidence, derivatives, s, has_null_space, s->other_squares, 1e-13};
     return BF_OK;
 }

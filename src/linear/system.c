@@ -41,16 +41,16 @@ static bf_status factor_within_levels(bf_arena *arena, bf_linear_system *system,
     return BF_OK;
 }
 
-static bool treats_levels_alike(const bf_prior_request *request) {
+bool bf_treats_levels_alike(const bf_prior_request *request) {
     return request->kind == BF_PRIOR_FIXED
                ? request->given == NULL
                : request->kind != BF_PRIOR_ARD && isnan(request->intercept_sd);
 }
 
-bf_status bf_linear_system_new(const bf_prior_request *request, const bf_basis *basis,
-                               const bf_row_statistics *statistics, bf_arena *arena,
-                               bf_linear_system *system, bf_error *error) {
-    bf_level_terms apart = treats_levels_alike(request) ? statistics->apart : (bf_level_terms){0};
+bf_status bf_linear_system_new(const bf_basis *basis, const bf_row_statistics *statistics,
+                               bool may_set_apart, bf_arena *arena, bf_linear_system *system,
+                               bf_error *error) {
+    bf_level_terms apart = may_set_apart ? statistics->apart : (bf_level_terms){0};
     bf_basis *rest = NULL;
     bf_row_statistics *own = NULL;
     BF_TRY(BF_NEW(arena, rest, 1, error));
@@ -121,6 +121,18 @@ static double column_norm(bf_precise matrix, size_t column) {
     return norm;
 }
 
+/* Tells whether some level's mean of term j differs from that of a combination of earlier terms. */
+static bool needs_levels(const bf_linear_system *system, size_t j, const double *shares) {
+    bf_precise gram = system->statistics->gram;
+    double size = sqrt(bf_precise_get(gram, j, j).high / bf_precise_get(gram, 0, 0).high);
+    bool needs = false;
+    for (size_t level = 0; level < system->apart.levels; level++) {
+        const double *sums = bf_precise_row(system->level_sums, level, 0).high;
+        needs |= fabs(sums[j] - bf_simd()->dot(j, shares, sums)) > 1e-6 * size * sums[0];
+    }
+    return needs;
+}
+
 /* Names the terms that combine to make column j, by solving the triangle above it. */
 static bf_status fail_dependent(const bf_linear_system *system, const bf_term *terms,
                                 bf_precise upper, size_t j, bf_arena *arena, bf_error *error) {
@@ -139,9 +151,8 @@ static bf_status fail_dependent(const bf_linear_system *system, const bf_term *t
             BF_TRY(bf_strings_add(&others, arena, error, "'%s'", terms[i].name));
         }
     }
-    if (system->category != NULL && bf_row_statistics_moments(system->statistics, j).squares > 0) {
-        BF_TRY(
-            bf_strings_add(&others, arena, error, "perhaps the levels of '%s'", system->category));
+    if (needs_levels(system, j, shares)) {
+        BF_TRY(bf_strings_add(&others, arena, error, "the levels of '%s'", system->category));
     }
     bf_text list = {.arena = arena};
     bf_text_add_names(&list, others.items, others.count, 12);
@@ -263,7 +274,7 @@ bf_status bf_check_independent_terms(const bf_prior_request *flat, const bf_basi
                                      bf_error *error) {
     bf_linear_system system;
     bf_weight_prior prior;
-    BF_TRY(bf_linear_system_new(flat, basis, statistics, scratch, &system, error));
+    BF_TRY(bf_linear_system_new(basis, statistics, true, scratch, &system, error));
     BF_TRY(bf_weight_prior_new(flat, system.basis, system.statistics, scratch, &prior, error));
     return bf_linear_solve(&system, &prior, 0, scratch, &(bf_linear_solution){0}, error);
 }

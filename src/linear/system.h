@@ -36,10 +36,13 @@ typedef struct {
     double residual_squares;
 } bf_linear_solution;
 
-/* Sets many levels apart if the request's prior treats them alike and independently. */
-bf_status bf_linear_system_new(const bf_prior_request *request, const bf_basis *basis,
-                               const bf_row_statistics *statistics, bf_arena *arena,
-                               bf_linear_system *system, bf_error *error);
+/* Tells whether the prior gives each level's effect the same sd, independently. */
+bool bf_treats_levels_alike(const bf_prior_request *request);
+
+/* The statistics' levels may be set apart only for such a prior. */
+bf_status bf_linear_system_new(const bf_basis *basis, const bf_row_statistics *statistics,
+                               bool may_set_apart, bf_arena *arena, bf_linear_system *system,
+                               bf_error *error);
 
 /* Counts the prior's normals, with those of the levels. */
 static inline size_t bf_normal_count(const bf_linear_system *system, const bf_weight_prior *prior) {

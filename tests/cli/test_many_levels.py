@@ -13,7 +13,6 @@ from helpers import (
     predict,
     refused,
     report,
-    table,
     write,
 )
 
@@ -116,6 +115,18 @@ def test_least_squares_names_a_column_that_the_levels_explain(rows):
     area = np.searchsorted(NAMES, columns["site"]) ** 0.5
     write(site=columns["site"], area=area, y=columns["y"])
     refused("fit", "data.csv", "--model", "linear", "--prior", "flat", says=["'area'", "'site'"])
+    write(site=columns["site"], x=columns["x"], twice=2 * columns["x"], y=columns["y"])
+    result = refused("fit", "data.csv", "--model", "linear", "--prior", "flat", says="'twice'")
+    assert "'site'" not in result.stderr
+
+
+@pytest.mark.parametrize("flags", [(), ("--noise", 0)])
+def test_rows_without_noise_converge(rows, flags):
+    columns, design = rows
+    write(**columns | {"y": design @ np.cos(np.arange(design.shape[1]))})
+    summary = fit_linear(*flags)
+    assert summary["converged"]
+    assert_close(coefficients(summary), np.cos(np.arange(design.shape[1])), 1e-7)
 
 
 @pytest.mark.parametrize("flags", [("--prior", "ard"), ("--family", "student")])
