@@ -56,6 +56,11 @@ static const command COMMANDS[] = {
      "KIND is fit, draws, components, effects, map, coefficients, contours, covariance, residuals, "
      "calibration, compare or graph.",
      run_plot},
+    {"export", "MODEL --to c [-o FILE.c]", 1, 1, "export only writes",
+     "Write a model as code, for firmware and other programs.",
+     "The one C99 file needs only libm, and allocates nothing. It takes linear models, and exact "
+     "and sparse GPs.",
+     run_export},
     {"inspect", "DATA", 1, 1, "inspect json read",
      "Show how a file is read: its dialect, its columns' types, and their missing cells.", "",
      run_inspect},

@@ -39,13 +39,24 @@ static void watch_signals(session *s) {
     signal(SIGXFSZ, SIG_IGN); /* a file size limit then shows as a failed write */
 }
 
-/* The library takes one list of all the groups. */
-static bf_status add_group(session *s, const char **groups, const char *more) {
-    size_t size = strlen(*groups) + strlen(more) + sizeof ",";
-    char *list = NULL;
-    BF_TRY(BF_NEW(&s->arena, list, size, s->error));
-    snprintf(list, size, "%s%s%s", *groups, **groups != '\0' ? "," : "", more);
-    *groups = list;
+/* The library takes each of these as one list, and the tool lets them be repeated. */
+static const char LIST_OPTIONS[] = "group increasing decreasing";
+
+/* Joins the values that the option at `last` has been given, up to there. */
+static bf_status join_values(session *s, size_t last, const char **list) {
+    const given_option *given = s->arguments.options;
+    *list = NULL;
+    for (size_t i = 0; i <= last; i++) {
+        if (strcmp(given[i].which.name, given[last].which.name) != 0) {
+            continue;
+        }
+        const char *before = *list != NULL ? *list : "";
+        size_t size = strlen(before) + strlen(given[i].value) + sizeof ",";
+        char *longer = NULL;
+        BF_TRY(BF_NEW(&s->arena, longer, size, s->error));
+        snprintf(longer, size, "%s%s%s", before, *before != '\0' ? "," : "", given[i].value);
+        *list = longer;
+    }
     return BF_OK;
 }
 
@@ -55,12 +66,10 @@ bf_status session_begin(session *s, const command *chosen, int count, char **wor
     BF_TRY(BF_NEW(&s->arena, s->models, s->arguments.operand_count + 2, s->error));
     BF_TRY(bf_options_new(&s->options, s->error));
     BF_TRY(bf_io_options_new(&s->io_options, s->error));
-    const char *groups = "";
     for (size_t i = 0; i < s->arguments.option_count; i++) {
         given_option given = s->arguments.options[i];
-        if (strcmp(given.which.name, "group") == 0) {
-            BF_TRY(add_group(s, &groups, given.value));
-            given.value = groups;
+        if (given.which.is_library && share_a_word(given.which.name, LIST_OPTIONS)) {
+            BF_TRY(join_values(s, i, &given.value));
         }
         if (strcmp(given.which.name, "zone") == 0) {
             BF_TRY(bf_io_set_zone(s->options, given.value, s->error));

@@ -24,7 +24,7 @@ struct session {
     size_t reader_count;
     bool has_read_standard_input;
     char *generated; /* the points of --at, --grid and --ahead, as CSV */
-    char *picture;
+    char *picture; /* or exported code */
     bf_atomic_file outputs[2];
     const char *output_paths[2];
     size_t output_count;
@@ -110,6 +110,7 @@ bf_status run_kernel(session *s);
 bf_status run_inspect(session *s);
 bf_status run_report(session *s);
 bf_status run_plot(session *s);
+bf_status run_export(session *s);
 
 /* Draws the latest model, if it has one input and the output is a terminal. It only warns of a
  * failure. */

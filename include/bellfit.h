@@ -289,6 +289,12 @@ BF_API void bf_model_free(bf_model *model);
 BF_API bf_status bf_model_save(const bf_model *model, const char *path, bf_error *error);
 BF_API bf_status bf_model_load(const char *path, bf_model **model, bf_error *error);
 
+/* Writes the model as one C99 file that needs only libm and allocates nothing. It defines
+ * void NAME_predict(const double *x, double *mean, double *sd), after the option `name`. A model
+ * that cannot be exported is a BF_ERROR_DATA that says why. Release *code with bf_free. */
+BF_API bf_status bf_export(const bf_model *model, const bf_options *options, char **code,
+                           bf_error *error);
+
 /* Write and read the bytes of a model file in memory. Release *bytes with bf_free. */
 BF_API bf_status bf_model_to_bytes(const bf_model *model, void **bytes, size_t *size,
                                    bf_error *error);

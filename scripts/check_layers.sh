@@ -5,6 +5,7 @@ cd "$(dirname "$0")/.."
 
 layers="base simd linalg optimize frame expr basis kernel archive summary likelihood linear gp infer"
 layers="$layers spec select model predict diagnose assess explain fit store engine by backtest"
+layers="$layers decide export"
 solvers="exact statespace vecchia sparse"
 most_files=20
 most_cli_lines=5000

@@ -27,6 +27,10 @@ const bf_option BF_OPTIONS[] = {
     {"zone", BF_TYPE_TEXT, "NAME", "", "fit",
      "The time zone, such as Europe/Berlin, whose clock cycles, calendar terms and --ahead follow. "
      "Default: UTC."},
+    {"increasing", BF_TYPE_TEXT, "COL", "", "fit",
+     "The function never falls as this input rises, over the rows' range. For several inputs, "
+     "repeat it or give A,B."},
+    {"decreasing", BF_TYPE_TEXT, "COL", "", "fit", "The same for a function that never rises."},
     {"no_intercept", BF_TYPE_FLAG, "", "false", "fit prior", "Leave the intercept out."},
     {"offset", BF_TYPE_TEXT, "COL", "", "fit prior", "A known mean, added to the model."},
     {"kernel", BF_TYPE_TEXT, "EXPR|auto|search", "auto", "fit prior",
@@ -125,6 +129,9 @@ const bf_option BF_OPTIONS[] = {
      "Score these coefficients of a linear model, intercept first, perhaps with another --noise."},
     {"prior_probabilities", BF_TYPE_NUMBERS, "A,B", "", "compare",
      "Each model's probability before the data. Default: equal."},
+    {"to", BF_TYPE_CHOICE, "c", "c", "export", "The language to write."},
+    {"name", BF_TYPE_TEXT, "NAME", "model", "export",
+     "What the code's names begin with, as in NAME_predict."},
     {"seed", BF_TYPE_WHOLE, "S", "0", "fit sample report plot", "The seed of all random numbers."},
     {"threads", BF_TYPE_WHOLE, "N", "0", "all",
      "Threads to use; 0 means OMP_NUM_THREADS, or else one per core, within a container's quota."},
