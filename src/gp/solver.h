@@ -82,6 +82,16 @@ typedef struct {
     bf_matrix right;
 } bf_query;
 
+/* A posterior as plain matrices. With k the kernel between a point and the centers, a prediction
+ * adds k^T dual to its loadings and mean. With a = root^-1 k, the rows explain the variance
+ * |a|^2 - |doubt_root^-1 a|^2. Both roots are lower triangles. */
+typedef struct {
+    bf_matrix centers;
+    bf_matrix dual;
+    bf_matrix root;
+    bf_matrix doubt_root; /* without rows if there is no such term */
+} bf_dense_form;
+
 /* A rough plan is for comparing kernels, and for the first steps towards an optimum. */
 typedef struct {
     bool is_rough;
@@ -172,6 +182,8 @@ struct bf_solver {
      * predict, and the variance of that. The function's marginal at a site follows from these. */
     bf_status (*leave_out)(const bf_gp *gp, const size_t *sites, size_t count, double *errors,
                            double *variances, bf_error *error);
+    /* Optional. Gives the posterior with a center for each row of the GP's dual. */
+    bf_status (*dense_form)(const bf_gp *gp, bf_arena *arena, bf_dense_form *form, bf_error *error);
 
     /* ---- Its own part of the model file and the summary. All are optional. ---- */
 

@@ -161,6 +161,15 @@ static bf_status leave_out(const bf_gp *gp, const size_t *sites, size_t count, d
     return BF_OK;
 }
 
+static bf_status dense_form(const bf_gp *gp, bf_arena *arena, bf_dense_form *form,
+                            bf_error *error) {
+    (void)arena;
+    const void *state = NULL;
+    BF_TRY(bf_gp_state(gp, &state, error));
+    *form = (bf_dense_form){gp->problem.sites.inputs, gp->dual, .root = *(const bf_matrix *)state};
+    return BF_OK;
+}
+
 const bf_solver BF_EXACT_SOLVER = {.name = "exact",
                                    .title = "an exact GP",
                                    .evidence = BF_EXACT_EVIDENCE,
@@ -178,4 +187,5 @@ const bf_solver BF_EXACT_SOLVER = {.name = "exact",
                                    .prepare = prepare,
                                    .predict = predict,
                                    .covariance = covariance,
-                                   .leave_out = leave_out};
+                                   .leave_out = leave_out,
+                                   .dense_form = dense_form};

@@ -199,6 +199,17 @@ static bf_status leave_out(const bf_gp *gp, const size_t *sites, size_t count, d
     return status;
 }
 
+static bf_status dense_form(const bf_gp *gp, bf_arena *arena, bf_dense_form *form,
+                            bf_error *error) {
+    (void)arena;
+    const void *state = NULL;
+    BF_TRY(bf_gp_state(gp, &state, error));
+    const roots *r = state;
+    *form = (bf_dense_form){bf_sparse_fit_of(gp)->statistics.inducing, gp->dual, r->inducing,
+                            r->weights};
+    return BF_OK;
+}
+
 static double prediction_cost(const bf_gp *gp) {
     return (double)gp->dual.rows;
 }
@@ -230,6 +241,7 @@ const bf_solver BF_SPARSE_SOLVER = {.name = "sparse",
                                     .predict = predict,
                                     .covariance = covariance,
                                     .leave_out = leave_out,
+                                    .dense_form = dense_form,
                                     .transfer = bf_sparse_transfer,
                                     .put_summary = bf_sparse_put_summary,
                                     .describe = bf_sparse_describe};

@@ -3,6 +3,7 @@
 #include "gp/regression.h"
 #include "gp/solvers.h"
 #include "gp/statespace/statespace.h"
+#include "linalg/cholesky.h"
 
 #include <math.h>
 
@@ -51,6 +52,23 @@ static double prediction_cost(const bf_gp *gp) {
     return 1e4;
 }
 
+/* Factors all of K, as the dense solver would have, and solves for the remainders. */
+static bf_status dense_form(const bf_gp *gp, bf_arena *arena, bf_dense_form *form,
+                            bf_error *error) {
+    void *root = NULL;
+    BF_TRY(bf_dense_solver()->restore(gp, arena, &root, error));
+    if (root == NULL) {
+        return BF_FAIL(error, BF_ERROR_DATA,
+                       "the model has too little noise for dense algebra; fit it with --solver %s",
+                       bf_dense_solver()->name);
+    }
+    *form = (bf_dense_form){gp->problem.sites.inputs, .root = *(const bf_matrix *)root};
+    BF_TRY(bf_matrix_new(gp->dual.rows, gp->dual.columns, arena, &form->dual, error));
+    bf_matrix_copy(gp->dual, form->dual);
+    bf_cholesky_solve(form->root, form->dual);
+    return BF_OK;
+}
+
 static void describe(const bf_gp *gp, bf_text *text) {
     (void)gp;
     bf_text_add(text, " (exact)");
@@ -77,4 +95,5 @@ const bf_solver BF_STATESPACE_SOLVER = {.name = "statespace",
                                         .covariance = bf_statespace_covariance,
                                         .draw = bf_statespace_draw,
                                         .leave_out = bf_statespace_leave_out,
+                                        .dense_form = dense_form,
                                         .describe = describe};
