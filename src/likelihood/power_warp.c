@@ -4,6 +4,8 @@
 #include "likelihood/statistics.h"
 #include "likelihood/warp.h"
 
+#include <string.h>
+
 enum {
     /* Across each smooth piece of a normal's reach, so each is at most about an sd wide. */
     PANELS = 12
@@ -148,6 +150,22 @@ static void convert_slope(const bf_box_cox *b, const bf_slope_moments *m, double
     *sd = sqrt((along.squares + across.squares) / along.count + across.mean * across.mean);
 }
 
+/* The exponent and the typical target, and then the z, the target and dy/dz at each end. */
+static size_t list_constants(const bf_box_cox *b, double *constants) {
+    bf_range ends = curve_of(b).ends;
+    bf_range range = is_chosen(b) ? b->range : (bf_range){0, 0};
+    const double all[] = {b->exponent,
+                          b->typical,
+                          ends.low,
+                          range.low,
+                          speed_at_target(b, range.low),
+                          ends.high,
+                          range.high,
+                          speed_at_target(b, range.high)};
+    memcpy(constants, all, sizeof all);
+    return BF_LENGTH(all);
+}
+
 const bf_warp BF_POWER_WARP = {.name = "power",
                                .noun = "Box-Cox power",
                                .units = "Box-Cox units",
@@ -159,4 +177,5 @@ const bf_warp BF_POWER_WARP = {.name = "power",
                                .mean = mean_of,
                                .sd = sd_of,
                                .crps = crps,
+                               .list_constants = list_constants,
                                .convert_slope = convert_slope};

@@ -23,6 +23,9 @@ typedef struct bf_warp {
     double (*sd)(const bf_box_cox *b, double center, double sd);
     double (*crps)(const bf_box_cox *b, double center, double sd, double y);
 
+    /* Optional. Writes the constants of a bf_recipe, and returns their count. */
+    size_t (*list_constants)(const bf_box_cox *b, double *constants);
+
     /* As the functions of likelihood.h and convert.h that have these names. The first two may be
      * NULL, where general means serve. */
     void (*name_net_target)(const char *target, const char *offset, bf_text *text);
