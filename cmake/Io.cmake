@@ -1,7 +1,6 @@
 # libbellfit-io, shared and static. Each has a private copy of common/, and gives a program only the
 # names that start with bf_io_.
 
-include(cmake/Embed.cmake)
 file(GLOB_RECURSE io_sources CONFIGURE_DEPENDS io/*.c io/*.cpp)
 embed_text(io_sources FIGURE_CSS io/pictures/draw/figure.css)
 embed_text(io_sources PAGE_CSS io/pictures/page/page.css)
