@@ -91,6 +91,7 @@ static bf_status plug_in(bf_call *call, const bf_member *member, bf_member *copy
     BF_TRY(bf_convert_weights(basis, NULL, member->statistics.centers, &call->scratch, &map,
                               call->error));
     *copy = *member;
+    copy->monotone = NULL;
     copy->posterior.weights = (bf_weights){.centered = bf_matrix_of(map.high, 1, map.rows)};
     copy->posterior.degrees = INFINITY;
     copy->posterior.map_noise = 1;

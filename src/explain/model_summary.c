@@ -16,7 +16,7 @@ static void put_text(bf_summary *summary, const char *key, const char *text) {
 /* Returns the distribution of one term's coefficient. `work` has three columns. */
 static bf_mixture mixture_of(const bf_member *member, size_t term, bf_matrix work) {
     for (size_t k = 0; k < work.rows; k++) {
-        const bf_weights *weights = &bf_node_at(member, k)->posterior.weights;
+        const bf_weights *weights = bf_final_weights(bf_node_at(member, k));
         bf_matrix map = weights->plain;
         const double *loadings = bf_at(map, 0, term);
         *bf_at(work, k, 0) = bf_node_weight(member, k);

@@ -3,6 +3,7 @@
 
 #include "diagnose/diagnose.h"
 #include "model/by.h"
+#include "spec/directions.h"
 #include "spec/expressions.h"
 
 #include <math.h>
@@ -15,6 +16,8 @@ bf_status bf_fit_read(bf_call *call, const bf_table *data, bf_rows *rows) {
     BF_TRY(bf_spec_check(&member->spec, call->error));
     BF_TRY(bf_spec_read_columns(&member->spec, data, true, &model->arena, &model->roles,
                                 &expressions, call->error));
+    const double *signs = NULL; /* only checked here, before the work of a fit */
+    BF_TRY(bf_spec_directions(&member->spec, &model->roles, &call->scratch, &signs, call->error));
     BF_TRY(bf_fit_read_classes(call, data));
     BF_TRY(bf_fit_bind(call, data, false, rows));
     BF_TRY(bf_fit_prepare_inputs(call, rows));

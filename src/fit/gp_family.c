@@ -140,7 +140,10 @@ static bf_status try_streaming(family_fit *f) {
     bf_call *call = f->call;
     const bf_member *member = call->member;
     const bf_solver *solver = f->problem->solver;
-    if (solver->is_exact || member->spec.solver != NULL ||
+    if (member->spec.is_monotone && !bf_solver_can_be_monotone(solver)) {
+        f->problem->solver = bf_streaming_solver();
+    }
+    if (solver->is_exact || member->spec.solver != NULL || member->spec.is_monotone ||
         bf_is_late(call->options, BF_LATE_TO_BEGIN)) {
         return BF_OK;
     }

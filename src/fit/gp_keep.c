@@ -65,6 +65,10 @@ bf_status bf_fit_review_solver(bf_call *call, const bf_gp *earlier) {
         problem->sites.all.rows > BF_MOST_UPDATED_SITES) {
         BF_TRY(bf_choose_solver(problem, problem->values, &call->member->spec, call->error));
     }
+    if (call->member->spec.is_monotone && !bf_solver_can_be_monotone(problem->solver)) {
+        problem->solver = earlier->problem.solver;
+        return bf_solver_require_memory(problem, problem->sites.all.rows, 1, call->error);
+    }
     return BF_OK;
 }
 

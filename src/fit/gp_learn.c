@@ -103,18 +103,21 @@ static bf_status estimate(bf_call *call, bf_estimation estimation) {
     return bf_fit_estimate(call, estimation, NULL);
 }
 
-/* Turns to the streaming solver if it predicts as well as the local one. A kernel that was chosen
- * is then chosen anew, because under much noise a few neighbours say little of smoothness. */
+/* Turns to the streaming solver if it predicts as well as the local one, or if the fit is to be
+ * monotone. A kernel that was chosen is then chosen anew, because under much noise a few neighbours
+ * say little of smoothness. */
 static bf_status try_streaming(bf_call *call, const bf_extent *extents, const bf_trend *trend) {
     bf_member *member = call->member;
     bf_gp_problem *problem = &member->gp->problem;
-    const bf_solver *chosen = NULL;
-    if ((problem->has_broad_part && problem->sites.all.rows < FEWEST_LAYERED_SITES_TO_STREAM) ||
-        bf_is_late(call->options, BF_LATE_TO_BEGIN)) {
-        return BF_OK;
+    const bf_solver *chosen = member->spec.is_monotone ? bf_streaming_solver() : problem->solver;
+    bool is_worth_a_trial =
+        !(problem->has_broad_part && problem->sites.all.rows < FEWEST_LAYERED_SITES_TO_STREAM) &&
+        !bf_is_late(call->options, BF_LATE_TO_BEGIN);
+    if (chosen == problem->solver && is_worth_a_trial) {
+        BF_TRY(bf_options_report(call->options, "choosing a solver", call->error));
+        BF_TRY(bf_choose_solver_by_holdout(member->gp, trend, member->spec.seed, &chosen,
+                                           call->error));
     }
-    BF_TRY(bf_options_report(call->options, "choosing a solver", call->error));
-    BF_TRY(bf_choose_solver_by_holdout(member->gp, trend, member->spec.seed, &chosen, call->error));
     if (chosen == problem->solver) {
         return BF_OK;
     }

@@ -66,18 +66,20 @@ static bf_status fail_for_family(const bf_model *model, bf_status status, const 
         is_censored ? "" : bf_likelihood_name(likelihood));
 }
 
-static bf_status refuse_groups(const bf_model *model, bf_status status, const char *what,
-                               bf_error *error) {
-    return bf_lead(model)->spec.has_groups
-               ? BF_FAIL(error, status,
-                         "%s a model with groups; fit the rows together, or use update", what)
-               : BF_OK;
+static bf_status refuse_settings(const bf_model *model, bf_status status, const char *what,
+                                 bf_error *error) {
+    const bf_spec *spec = &bf_lead(model)->spec;
+    if (!spec->has_groups && !spec->is_monotone) {
+        return BF_OK;
+    }
+    return BF_FAIL(error, status, "%s a model with %s; fit the rows together, or use update", what,
+                   spec->has_groups ? "groups" : "--increasing or --decreasing");
 }
 
 /* Options may repeat what the other model has, but not change it. */
 static bf_status check_like(const bf_call *call, const bf_model *like) {
-    BF_TRY(refuse_groups(like, BF_ERROR_USAGE, "--like is for merging, which cannot take",
-                         call->error));
+    BF_TRY(refuse_settings(like, BF_ERROR_USAGE, "--like is for merging, which cannot take",
+                           call->error));
     if (like->member_count > 1 && !bf_lead(like)->spec.is_automatic) {
         return BF_FAIL(call->error, BF_ERROR_USAGE, "--like cannot take %s",
                        unmergeable_kind(like));
@@ -206,7 +208,7 @@ static bf_status check_units(bf_call *call, const bf_model *const *models, size_
 static bf_status merge(bf_call *call, const bf_model *const *models, size_t count) {
     for (size_t i = 0; i < count; i++) {
         BF_TRY(BF_REQUIRE(models[i] != NULL, call->error));
-        BF_TRY(refuse_groups(models[i], BF_ERROR_DATA, "merge cannot take", call->error));
+        BF_TRY(refuse_settings(models[i], BF_ERROR_DATA, "merge cannot take", call->error));
         if (needs_all_rows(models[i])) {
             return fail_for_family(models[i], BF_ERROR_DATA, "merge cannot take", call->error);
         }

@@ -79,6 +79,11 @@ static bf_status fit_in_passes(caller *c, const bf_model *outline, const char *c
         return BF_FAIL(call->error, BF_ERROR_USAGE,
                        "passes fit a linear model with the outline's terms");
     }
+    if (member->spec.is_monotone) {
+        return BF_FAIL(
+            call->error, BF_ERROR_USAGE,
+            "a fit in passes cannot take --increasing or --decreasing; fit the rows together");
+    }
     size_t size = member->resolved.basis.term_count + 1;
     BF_TRY(bf_precise_new(size, size, &call->scratch, &call->member->memory.gram, call->error));
     BF_TRY(BF_NEW(&call->scratch, c->weights, member->resolved.basis.term_count, call->error));

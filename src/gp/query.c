@@ -28,8 +28,8 @@ static void add_loadings(bf_query *query, size_t count) {
     }
 }
 
-void bf_query_add_dual(bf_query *query, bf_matrix points, bf_matrix centers) {
-    const double *weights = bf_at(query->gp->dual, 0, query->gp->dual.columns - 1);
+void bf_query_add_products(bf_query *query, bf_matrix points, bf_matrix centers,
+                           const double *weights) {
     for (size_t left = 0; left < points.rows; left += BF_TILE_COLUMNS) {
         bf_matrix some = bf_rows_of(points, left, bf_min(BF_TILE_COLUMNS, points.rows - left));
         for (size_t top = 0; top < centers.rows; top += BF_TILE_ROWS) {
@@ -45,6 +45,11 @@ void bf_query_add_dual(bf_query *query, bf_matrix points, bf_matrix centers) {
             }
         }
     }
+}
+
+void bf_query_add_dual(bf_query *query, bf_matrix points, bf_matrix centers) {
+    bf_matrix dual = query->gp->dual;
+    bf_query_add_products(query, points, centers, bf_at(dual, 0, dual.columns - 1));
     if (query->wants_spread) {
         add_loadings(query, points.rows);
     }

@@ -225,6 +225,11 @@ static inline bool bf_solver_is_sequential(const bf_solver *solver) {
     return solver->time_column != NULL;
 }
 
+/* Tells whether it predicts from its dense form as it is, to which a monotone fit adds centers. */
+static inline bool bf_solver_can_be_monotone(const bf_solver *solver) {
+    return solver->is_dense || solver->streaming != NULL;
+}
+
 /* Fails, naming the term and other solvers, if the problem's solver cannot take its kernel. */
 bf_status bf_solver_check(const bf_gp_problem *problem, const double *values, bf_error *error);
 bool bf_solver_takes(const bf_solver *solver, const bf_kernel *kernel, const double *values);
@@ -233,11 +238,16 @@ bool bf_solver_takes(const bf_solver *solver, const bf_kernel *kernel, const dou
 bf_status bf_solver_require_memory(const bf_gp_problem *problem, size_t sites, size_t posteriors,
                                    bf_error *error);
 
-/* ---- query.c: for the solvers' own use ---- */
+/* ---- query.c: the steps that predictions share ---- */
 
 /* Gives the query's vectors that many rows. They are one matrix unless they `differ`. */
 bf_status bf_query_size_vectors(bf_query *query, size_t rows, bool differ, bf_arena *arena,
                                 bf_error *error);
+
+/* Adds K(points, centers) times the weights to the query's mean. If it wants the spread, `left`
+ * gets the kernel. */
+void bf_query_add_products(bf_query *query, bf_matrix points, bf_matrix centers,
+                           const double *weights);
 
 /* Adds K(points, centers) times the GP's dual to the query: the last column to the mean, and with
  * its spread the others to the loadings, while `left` gets the kernel. */

@@ -20,7 +20,7 @@ const char *bf_model_coefficient_name(const bf_model *model, size_t index) {
 }
 
 static bf_matrix coefficient_map(const bf_member *member) {
-    return bf_columns(member->posterior.weights.plain, bf_member_first_term(member),
+    return bf_columns(bf_final_weights(member)->plain, bf_member_first_term(member),
                       bf_member_coefficient_count(member));
 }
 
@@ -71,7 +71,7 @@ static void write_posterior(const bf_member *member, double *mean, double *covar
     bf_matrix result = bf_matrix_of(covariance, count, count);
     bf_matrix_zero(result);
     for (size_t k = 0; k < bf_node_count(member); k++) {
-        add_scale(member, &bf_node_at(member, k)->posterior.weights,
+        add_scale(member, bf_final_weights(bf_node_at(member, k)),
                   bf_node_weight(member, k) * pow(bf_member_sd_per_t_unit(member), 2), result);
     }
     add_disagreement(member, result);
@@ -159,7 +159,8 @@ static bf_status write_source(bf_call *call, const bf_member *member, const char
     if (!is_prior && member->node_count > 0) {
         write_posterior(member, center, scale);
     } else {
-        write_moments(member, is_prior ? &posterior->prior : &posterior->weights, center, scale);
+        write_moments(member, is_prior ? &posterior->prior : bf_final_weights(member), center,
+                      scale);
     }
     return BF_OK;
 }

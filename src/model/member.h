@@ -11,6 +11,7 @@
 #include "gp/gp.h"
 #include "infer/linear_step.h"
 #include "linear/resolve.h"
+#include "model/monotone.h"
 #include "model/review.h"
 #include "select/kernels/choose.h"
 #include "spec/spec.h"
@@ -29,6 +30,7 @@ struct bf_member {
     bf_row_statistics statistics; /* of no rows in a prior */
     bf_posterior posterior;       /* at the most probable hyperparameters, as the GP is */
     bf_gp *gp;
+    bf_monotone *monotone; /* NULL unless it is held monotone, which is the last step of a fit */
     bf_runners_up runners_up;
     bf_review review;
     bool varies_noise; /* by the fit's own choice */
@@ -39,7 +41,7 @@ struct bf_member {
     bf_linear_memory memory; /* of a linear member */
 
     /* A member that averages over its hyperparameters has a node for each set of values. A node is
-     * a member that shares all but its GP and its posterior with this one. */
+     * a member that shares all but its GP, its posterior and `monotone` with this one. */
     bf_member *nodes;
     size_t node_count;
 
@@ -92,8 +94,22 @@ static inline double bf_node_weight(const bf_member *member, size_t index) {
     return member->node_count > 0 ? member->nodes[index].weight : 1;
 }
 
+/* Count and list all the posteriors that a member holds: its nodes', and last its own. */
+static inline size_t bf_posterior_count(const bf_member *member) {
+    return member->node_count + 1;
+}
+
+static inline bf_member *bf_posterior_at(bf_member *member, size_t index) {
+    return index < member->node_count ? &member->nodes[index] : member;
+}
+
 static inline bool bf_member_has_kernel(const bf_member *member) {
     return member->gp->kernel.root != NULL;
+}
+
+/* Returns the posterior of the weights that predictions and coefficients have. */
+static inline const bf_weights *bf_final_weights(const bf_member *member) {
+    return member->monotone != NULL ? &member->monotone->weights : &member->posterior.weights;
 }
 
 /* Tells whether each row is the function plus normal noise, on the member's scale. */

@@ -21,7 +21,7 @@ static bf_status allocate_spread(bf_predictor *p, size_t capacity, bf_arena *are
 
 bf_status bf_predictor_use(bf_predictor *p, const bf_member *node, bf_error *error) {
     p->member = node;
-    p->weights = p->from_prior ? &node->posterior.prior : &node->posterior.weights;
+    p->weights = p->from_prior ? &node->posterior.prior : bf_final_weights(node);
     p->map = p->weights->centered;
     p->noise = node->posterior.noise_sd * bf_member_widening(node);
     p->evaluator.values = node->gp->problem.values;
@@ -91,6 +91,11 @@ static void run_query(bf_predictor *p, bf_matrix points) {
     p->query.mean = p->mean;
     p->query.loadings = p->loadings;
     p->member->gp->problem.solver->predict(&p->query, points);
+    const bf_monotone *held = p->member->monotone;
+    if (held != NULL) {
+        bf_query lifts = {.evaluator = &p->evaluator, .mean = p->mean};
+        bf_query_add_products(&lifts, points, held->centers, held->dual.data);
+    }
 }
 
 /* Returns the slope by the view's own input of the form of it that the kernel reads. */
@@ -213,6 +218,23 @@ static void take_view(bf_predictor *p, bf_matrix points, bf_view view) {
     }
 }
 
+/* Adds the straight lines of a monotone fit to the view's mean. */
+static void add_tilts(bf_predictor *p, bf_matrix points, bf_view view) {
+    const bf_monotone *held = p->member->monotone;
+    if (held == NULL || p->from_prior ||
+        (view.component != SIZE_MAX && !bf_is_in_view(view, bf_component_of_term(p->member, 0)))) {
+        return;
+    }
+    for (size_t d = 0; d < held->tilts.rows; d++) {
+        double slope = *bf_at(held->tilts, d, BF_TILT_SLOPE);
+        double place = *bf_at(held->tilts, d, BF_TILT_PLACE);
+        for (size_t i = 0; slope != 0 && i < points.rows; i++) {
+            p->mean[i] += slope * (view.slope_column == SIZE_MAX ? *bf_at(points, i, d) - place
+                                                                 : view.slope_column == d);
+        }
+    }
+}
+
 bf_status bf_predictor_run(bf_predictor *p, const bf_block *block, bf_view view, bool is_repeatable,
                            bf_error *error) {
     const bf_member *member = p->member;
@@ -242,6 +264,7 @@ bf_status bf_predictor_run(bf_predictor *p, const bf_block *block, bf_view view,
                            view.slope_column != SIZE_MAX ? "slope" : "prediction");
         }
     }
+    add_tilts(p, bf_rows_of(points, 0, count), view);
     if (p->wants_spread) {
         BF_TRY(finish_spread(p, points, count, error));
         calibrate(p, points, count, view);

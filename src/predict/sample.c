@@ -253,9 +253,9 @@ static bf_status draw_weights(bf_call *call, const bf_member *member, size_t dra
     BF_TRY(BF_NEW(&call->scratch, normals, p.rank, call->error));
     uint64_t seed = bf_option_whole(call->options, "seed");
     for (size_t draw = 0; draw < draws; draw++) {
-        const bf_posterior *posterior =
-            &node_at_place(member, place_of_draw(seed, draw))->posterior;
-        const bf_weights *weights = request.from_prior ? &posterior->prior : &posterior->weights;
+        const bf_member *node = node_at_place(member, place_of_draw(seed, draw));
+        const bf_weights *weights =
+            request.from_prior ? &node->posterior.prior : bf_final_weights(node);
         size_t shared = weights->plain.rows - 1;
         draw_normals(&p, seed, draw, normals);
         for (size_t k = 0; k < bf_member_coefficient_count(member); k++) {

@@ -11,7 +11,9 @@ static bool exact_fits_in_memory(bf_gp_problem problem) {
 static const bf_solver *solver_for(const bf_gp_problem *problem, const double *values,
                                    const bf_spec *spec) {
     size_t sites = problem->sites.all.rows;
-    bool must_be_exact = spec->hyper == BF_HYPER_AVERAGE;
+    bool must_be_exact = spec->hyper == BF_HYPER_AVERAGE ||
+                         (spec->is_monotone && spec->noise == 0 && problem->noise == 0 &&
+                          !bf_sites_stand_in(&problem->sites));
     bool may_be_exact =
         must_be_exact || (sites <= BF_MOST_EXACT_SITES && exact_fits_in_memory(*problem));
     if (may_be_exact &&
@@ -23,7 +25,7 @@ static const bf_solver *solver_for(const bf_gp_problem *problem, const double *v
     double most = sites > BF_MOST_EXACT_SITES        ? BF_STATES_AGAINST_VECCHIA
                   : has_category && !spec->is_series ? 0
                                                      : BF_STATES_AGAINST_EXACT;
-    if (bf_solver_takes(&BF_STATESPACE_SOLVER, problem->kernel, values) &&
+    if (!spec->is_monotone && bf_solver_takes(&BF_STATESPACE_SOLVER, problem->kernel, values) &&
         BF_STATESPACE_SOLVER.state_size(problem->kernel, values) <= most) {
         return &BF_STATESPACE_SOLVER;
     }

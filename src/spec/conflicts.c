@@ -38,6 +38,9 @@ static bf_status check_solver(const bf_spec *spec, bf_error *error) {
         {solver != NULL && solver->streaming != NULL && bf_option_number(d, "noise") == 0 &&
              !spec->has_noise_column,
          "--solver sparse cannot interpolate, as --noise 0 asks; --solver vecchia or exact can"},
+        {spec->is_monotone && solver != NULL && !bf_solver_can_be_monotone(solver),
+         "--increasing and --decreasing need --solver exact or sparse, which predict from all the "
+         "rows at once; leave out --solver and --neighbors, and the fit takes one of those"},
     };
     return refuse_first(conflicts, BF_LENGTH(conflicts), error);
 }
@@ -54,6 +57,10 @@ bf_status bf_spec_check(const bf_spec *spec, bf_error *error) {
         {spec->group_basis != NULL && !spec->has_groups, "--group-basis goes with --group"},
         {spec->has_groups && spec->estimate != BF_ESTIMATE_BAYES,
          "--group needs --estimate bayes; for REML, give --prior flat --hyper ml"},
+        {spec->is_monotone && spec->estimate != BF_ESTIMATE_BAYES,
+         "--increasing and --decreasing need --estimate bayes, since they move the mean of a "
+         "posterior; "
+         "for the nearest to least squares, give --prior flat"},
         {spec->has_groups && spec->kind == BF_MODEL_LINEAR && bf_option_number(d, "noise") == 0 &&
              !spec->has_noise_column,
          "--noise 0 needs --noise-column in a linear model with groups"},

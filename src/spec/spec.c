@@ -95,6 +95,8 @@ bf_spec bf_spec_of(const bf_options *options) {
         .likelihood = bf_likelihood_asked(options),
         .basis = bf_option_text(options, "basis"),
         .has_groups = bf_option_given(options, "group"),
+        .is_monotone =
+            bf_option_given(options, "increasing") || bf_option_given(options, "decreasing"),
         .group_basis = bf_option_text(options, "group_basis"),
         .prior = prior_asked(options),
         .estimate = (bf_estimate)find_word(options, "estimate", ESTIMATES, BF_LENGTH(ESTIMATES)),

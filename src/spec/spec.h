@@ -42,6 +42,7 @@ typedef struct {
     size_t most_members;
     bool learns_degrees; /* if the family has any */
     bool has_groups;
+    bool is_monotone;        /* in some input; see directions.h */
     const char *basis;       /* NULL for the default */
     const char *group_basis; /* NULL if only the intercept varies by group */
     bf_prior_request prior;

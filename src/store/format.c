@@ -227,6 +227,7 @@ static void transfer_later_member(bf_archive *archive, bf_model *model, size_t i
     archive->prefix = prefix;
     bf_transfer_options(archive, member);
     bf_transfer_member(archive, member);
+    bf_transfer_monotone(archive, &model->roles, member);
     bf_archive_check(archive, bf_model_admits(model, member), "rows");
     bf_archive_check(archive, member->weight <= model->members[index - 1]->weight, "weight");
     archive->prefix = "";
@@ -237,6 +238,7 @@ static void transfer_model(bf_archive *archive, bf_model *model) {
     bf_transfer_options(archive, model->members[0]);
     transfer_columns(archive, model);
     bf_transfer_member(archive, model->members[0]);
+    bf_transfer_monotone(archive, &model->roles, model->members[0]);
     double rows = bf_model_row_count(model);
     bf_archive_check(archive, rows >= 0 && (rows == 0) == (model->roles.columns[BF_TARGET] == NULL),
                      "rows");

@@ -26,6 +26,9 @@ size_t bf_transfer_role_count(bf_archive *archive);
  * `transfer`. */
 void bf_transfer_linear(bf_archive *archive, bf_member *member);
 
+/* Transfers what holds a member monotone, if its options ask for that, after all the rest of it. */
+void bf_transfer_monotone(bf_archive *archive, const bf_roles *roles, bf_member *member);
+
 /* Transfers a GP's kernel, rows, solver and nodes. This is the GP engine's `transfer`. */
 void bf_transfer_gp(bf_archive *archive, bf_member *member);
 

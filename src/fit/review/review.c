@@ -1,6 +1,7 @@
 #include "fit/review/review.h"
 
 #include "base/pace.h"
+#include "fit/monotone/monotone.h"
 #include "gp/rows.h"
 #include "predict/reach.h"
 
@@ -136,10 +137,10 @@ static bf_status refit_with_fills(bf_reviewing *r) {
     return BF_OK;
 }
 
-/* Any rows that are held so far are those of a model with one member. */
+/* Any rows that are held so far are those of a model with one member, not yet held monotone. */
 static bf_status score_rows(bf_reviewing *r, bf_held_out *scores) {
     bf_held_rows held = *bf_best_held(r);
-    if (held.count == 0 || r->has_other_members) {
+    if (held.count == 0 || r->has_other_members || r->call->member->monotone != NULL) {
         BF_TRY(bf_hold_out_rows(r->call, r->call->model, r->sample, &held));
     }
     *scores = bf_held_out_scores(&held);
@@ -180,6 +181,7 @@ static bf_status review_fit(bf_reviewing *r) {
         BF_TRY(bf_average_members(r));
     }
     bf_begin_stretch(call->options, 1);
+    BF_TRY(bf_hold_monotone(call));
     if (r->series != NULL) { /* its members stand for a contest of kernels */
         call->member->runners_up.tried = (double)call->model->member_count;
     }

@@ -1,0 +1,16 @@
+/* Holds a fitted model monotone in the inputs that its options name. model/monotone.h says what a
+ * step is, and docs/monotone.md describes the method. */
+#ifndef BF_FIT_MONOTONE_MONOTONE_H
+#define BF_FIT_MONOTONE_MONOTONE_H
+
+#include "model/call.h"
+
+/* Holds each member of the call's model, if the options ask for that. It warns of rows that go
+ * against the shape, and of any fall that is left. */
+bf_status bf_hold_monotone(bf_call *call);
+
+/* Holds the call's member in a few rounds, which may leave slight falls. That is enough to score a
+ * fit to a part of the rows. */
+bf_status bf_hold_roughly(bf_call *call);
+
+#endif
