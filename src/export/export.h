@@ -31,6 +31,9 @@ typedef struct {
     bf_matrix corrections; /* to the loadings: the dual's other columns */
     bf_matrix root;
     bf_matrix doubt_root;
+    /* As in bf_monotone; no rows unless the kernel has a part in holding the mean monotone. */
+    bf_matrix lift_centers;
+    bf_matrix lift_dual;
 } bf_posterior_tables;
 
 /* Counts the sites that the member's tables have. */

@@ -98,6 +98,32 @@ static void add_kernel_mean(const function_writer *w, bf_text *body) {
                 write_table(w, "dual", "The weight of each site in the mean.", tables->dual));
 }
 
+static void add_lifts(const function_writer *w, bf_text *body) {
+    const bf_posterior_tables *tables = &w->tables;
+    const char *centers = write_table(w, "lift_sites", "The points that hold the mean monotone.",
+                                      tables->lift_centers);
+    const char *dual =
+        write_table(w, "lifts", "The weight of each in the mean.", tables->lift_dual);
+    bf_text_add(body,
+                "    for (long i = 0; i < %zu; i++) {\n"
+                "        f.mean += %s[i] * %s(%s%s + %zu * i, x);\n"
+                "    }\n",
+                tables->lift_dual.rows, dual, w->kernel, w->code->node_argument, centers,
+                w->member->inputs->count);
+}
+
+/* A member's nodes share the straight lines that a monotone fit may add to the mean. */
+static void add_tilts(bf_coder *code, const bf_monotone *held, bf_text *body) {
+    for (size_t d = 0; held != NULL && d < held->tilts.rows; d++) {
+        double slope = *bf_at(held->tilts, d, BF_TILT_SLOPE);
+        if (slope != 0) {
+            bf_text_add(body, "    f.mean += %s * %s;\n", bf_code_number(code, slope),
+                        bf_code_minus(code, bf_code_format(code, "x[%zu]", d),
+                                      *bf_at(held->tilts, d, BF_TILT_PLACE)));
+        }
+    }
+}
+
 /* Whitening uses up the kernel's values, so it comes last. */
 static void add_kernel_variance(const function_writer *w, bf_text *body) {
     const bf_posterior_tables *tables = &w->tables;
@@ -129,6 +155,10 @@ static void add_statements(const function_writer *w, bf_text *body) {
     } else if (w->kernel != NULL) {
         bf_text_add(body, "    f.variance = %s(%sx, x);\n", w->kernel, w->code->node_argument);
     }
+    if (tables->lift_dual.rows > 0) {
+        add_lifts(w, body);
+    }
+    add_tilts(w->code, bf_node_at(w->member, 0)->monotone, body);
     bf_text_add(body, "    if (!wants_sd) {\n        return f;\n    }\n");
     if (tables->sites > 0) {
         add_kernel_variance(w, body);

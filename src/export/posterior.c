@@ -81,6 +81,23 @@ static bf_status take_form(const bf_member *node, size_t k, bf_arena *arena, bf_
     return BF_OK;
 }
 
+/* A member's nodes share their centers. */
+static bf_status take_lifts(const bf_member *member, bf_arena *arena, bf_posterior_tables *tables,
+                            bf_error *error) {
+    const bf_monotone *held = bf_node_at(member, 0)->monotone;
+    if (held == NULL || held->centers.rows == 0) {
+        return BF_OK;
+    }
+    bf_matrix centers = held->centers;
+    BF_TRY(bf_matrix_new(centers.rows * centers.columns, 1, arena, &tables->lift_centers, error));
+    BF_TRY(bf_matrix_new(centers.rows, bf_node_count(member), arena, &tables->lift_dual, error));
+    copy_by_rows(centers, tables->lift_centers.data);
+    for (size_t k = 0; k < bf_node_count(member); k++) {
+        copy_by_rows(bf_node_at(member, k)->monotone->dual, bf_at(tables->lift_dual, 0, k));
+    }
+    return BF_OK;
+}
+
 bf_status bf_tabulate_posterior(const bf_member *member, bf_arena *arena,
                                 bf_posterior_tables *tables, bf_error *error) {
     const bf_weights *weights = &bf_node_at(member, 0)->posterior.weights;
@@ -94,11 +111,11 @@ bf_status bf_tabulate_posterior(const bf_member *member, bf_arena *arena,
     BF_TRY(bf_matrix_new(terms * tables->rank, nodes, arena, &tables->loadings, error));
     BF_TRY(bf_matrix_new(has_spread && weights->apart.count > 0 ? terms : 0, nodes, arena,
                          &tables->own_sds, error));
-    bf_status status = BF_OK;
+    bf_status status = take_lifts(member, arena, tables, error);
     for (size_t k = 0; status == BF_OK && k < nodes; k++) {
         const bf_member *node = bf_node_at(member, k);
         bf_arena scratch = {0};
-        take_weights(&node->posterior.weights, k, tables);
+        take_weights(bf_final_weights(node), k, tables);
         status = tables->sites > 0 ? take_form(node, k, arena, &scratch, tables, error) : BF_OK;
         bf_arena_free(&scratch);
     }

@@ -42,15 +42,24 @@ static double size_of_terms(bf_matrix terms, const double *weights) {
     return largest;
 }
 
+static double norm_of_column(bf_matrix matrix, size_t column) {
+    double norm = 0;
+    for (size_t i = 0; i < matrix.rows; i++) {
+        norm = hypot(norm, *bf_at(matrix, i, column));
+    }
+    return norm;
+}
+
 /* No kernel value is above the largest variance, which is the squared norm of a row of the root. */
 static double size_of_kernel_part(const bf_posterior_tables *tables, size_t node) {
     const double *row = bf_at(tables->root, 0, node);
-    const double *dual = bf_at(tables->dual, 0, node);
+
     double variance = 0;
     for (size_t i = 0; i < tables->sites; row += ++i) {
         variance = fmax(variance, bf_simd()->dot(i + 1, row, row));
     }
-    return variance * sqrt(bf_simd()->dot(tables->dual.rows, dual, dual));
+    return variance *
+           hypot(norm_of_column(tables->dual, node), norm_of_column(tables->lift_dual, node));
 }
 
 bf_status bf_estimate_rounding(const bf_model *model, const bf_member *member,

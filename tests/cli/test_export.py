@@ -208,6 +208,29 @@ def test_averaged_members(random):
     check()
 
 
+@pytest.mark.parametrize(
+    "flags",
+    [
+        [],
+        ["--model", "linear", "--basis", "poly(x, degree=5)"],
+        ["--model", "linear", "--basis", "poly(x, degree=5)", "--group", "g"],
+        ["--kernel", "se(x)", "--hyper", "map", "--group", "g"],
+        ["--kernel", "se(x)", "--solver", "sparse", "--inducing", "10"],
+        ["--kernel", "se(x)", "--hyper", "average", "--family", "gamma"],
+    ],
+    ids=" ".join,
+)
+def test_monotone_models(flags, random):
+    x, grid = random.uniform(0, 6, 40), np.linspace(0.5, 5.5, 50)
+    y = 3 + 0.4 * x + np.sin(1.5 * x) + random.normal(0, 0.1, 40)
+    write(x=x, **({"g": np.arange(40) % 4} if "g" in flags else {}), y=y)
+    write("new.csv", x=grid)
+    fit(*flags)
+    assert np.diff(predict()["mean"]).min() < -0.01
+    fit("--increasing", "x", *flags)
+    check()
+
+
 def graft_calibration(**arrays):
     """Only a fit of thousands of rows makes one, and its code would take long to compile."""
     file = Path("m.bf").read_bytes()
