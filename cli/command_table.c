@@ -56,6 +56,20 @@ static const command COMMANDS[] = {
      "KIND is fit, draws, components, effects, map, coefficients, contours, covariance, residuals, "
      "calibration, compare or graph.",
      run_plot},
+    {"suggest", "[MODEL] [-o FILE]", 0, 1, "suggest only prefix writes read",
+     "Choose the runs to make next, or a first design, as CSV.",
+     "With MODEL, give one of --maximize, --minimize, --aim and --explore. Without it, the runs "
+     "fill the space of --bounds. Each row has the inputs, an empty target to fill in, and what "
+     "the model expects: mean, sd, lower, upper and expected_improvement.",
+     run_suggest},
+    {"invert", "MODEL [READINGS] [-o FILE]", 1, 2, "invert only prefix writes read",
+     "Find the input that gave a reading, with an interval, as CSV.",
+     "READINGS is a table with the target's column and any other inputs, or else --observed. Each "
+     "row gets observed, estimate, lower, upper and in_range. An unbounded end is empty.",
+     run_invert},
+    {"sensitivity", "MODEL", 1, 1, "sensitivity only json",
+     "Give each input's share of the variance, and the spread of the output.",
+     "The shares are Sobol indices, for inputs that vary independently.", run_sensitivity},
     {"export", "MODEL --to c [-o FILE.c]", 1, 1, "export only writes",
      "Write a model as code, for firmware and other programs.",
      "The one C99 file needs only libm, and allocates nothing. It takes linear models, and exact "
@@ -71,6 +85,16 @@ static const option OWN_OPTIONS[] = {
     {"output", "FILE", "", "writes", "Write to this file instead of standard output.", false},
     {"output", "FILE", "", "backtest", "Write every forecast to this file, as CSV.", false},
     {"picture", "FILE.svg", "", "backtest", "Draw the errors and the coverage by step.", false},
+    {"picture", "FILE.svg", "", "suggest", "Draw the runs, and the function around the first.",
+     false},
+    {"picture", "FILE.svg", "", "invert", "Draw the curve, and the readings' intervals.", false},
+    {"picture", "FILE.svg", "", "sensitivity", "Draw the shares, and the output's spread.", false},
+    {"from", "FILE", "", "suggest", "Choose only among the rows of this table.", false},
+    {"pending", "FILE", "", "suggest",
+     "Runs that are under way or have failed, besides the model's rows without a target.", false},
+    {"append", "FILE", "", "suggest",
+     "Also add the runs to the end of this data file, in its own columns, to be filled in.", false},
+    {"observed", "V", "", "invert", "A reading, or several as A,B.", false},
     {"only", "LEVEL", "", "only", "Of a model that was fitted with --by, take this level's alone.",
      false},
     {"like", "MODEL", "", "like",

@@ -78,7 +78,7 @@ void print_overview(FILE *out) {
           "Usage: bellfit COMMAND [arguments]\n\n",
           out);
     for (size_t i = 0; command_at(i) != NULL; i++) {
-        fprintf(out, "  %-9s %s\n", command_at(i)->name, command_at(i)->purpose);
+        fprintf(out, "  %-12s %s\n", command_at(i)->name, command_at(i)->purpose);
     }
     fputs("\nFor example:\n"
           "  bellfit fit data.csv --target y -o model.bf\n"

@@ -40,7 +40,7 @@ static void watch_signals(session *s) {
 }
 
 /* The library takes each of these as one list, and the tool lets them be repeated. */
-static const char LIST_OPTIONS[] = "group increasing decreasing";
+static const char LIST_OPTIONS[] = "group increasing decreasing bounds integer constraint vary at versus";
 
 /* Joins the values that the option at `last` has been given, up to there. */
 static bf_status join_values(session *s, size_t last, const char **list) {
@@ -87,7 +87,7 @@ bf_status session_begin(session *s, const command *chosen, int count, char **wor
 
 static void close_visible_streams(session *s) {
     FILE **streams[] = {&s->visible_standard_output, &s->visible_outputs[0],
-                        &s->visible_outputs[1]};
+ &s->visible_outputs[1], &s->visible_outputs[2]};
     for (size_t i = 0; i < BF_LENGTH(streams); i++) {
         if (*streams[i] != NULL) {
             fclose(*streams[i]);
@@ -113,6 +113,7 @@ void session_end(session *s) {
     bf_free(s->picture);
     bf_summary_free(s->summary);
     bf_table_free(s->table);
+    bf_table_free(s->readings);
     bf_options_free(s->options);
     bf_io_options_free(s->io_options);
     bf_arena_free(&s->arena);
@@ -221,8 +222,11 @@ static bool is_same_file(const char *path, const char *other, int descriptor) {
 }
 
 static bool is_input(const session *s, const char *path, size_t first_input) {
-    bool found = is_same_file(path, session_value(s, "prior"), -1) ||
-                 is_same_file(path, session_value(s, "data"), -1);
+    static const char *const FILE_OPTIONS[] = {"prior", "data", "from", "pending", "observed"};
+    bool found = false;
+    for (size_t k = 0; k < BF_LENGTH(FILE_OPTIONS); k++) {
+        found |= is_same_file(path, session_value(s, FILE_OPTIONS[k]), -1);
+    }
     for (size_t i = first_input; i < s->arguments.operand_count; i++) {
         const char *operand = s->arguments.operands[i];
         found |= is_same_file(path, strcmp(operand, "-") == 0 ? NULL : operand, STDIN_FILENO);
@@ -256,9 +260,11 @@ bf_status session_write(session *s, const char *option_name, size_t first_input,
     }
     s->output_paths[s->output_count++] = path;
     BF_TRY(guard_terminal(s, file->stream, &s->visible_outputs[file - s->outputs], out));
-    bool is_taken = is_input(s, path, first_input) ||
-                    (file != s->outputs && file->destination[0] != '\0' &&
-                     strcmp(file->destination, s->outputs[0].destination) == 0);
+    bool is_taken = is_input(s, path, first_input);
+    for (const bf_atomic_file *other = s->outputs; other < file; other++) {
+        is_taken |=
+            file->destination[0] != '\0' && strcmp(file->destination, other->destination) == 0;
+    }
     if (is_taken) {
         return BF_FAIL(s->error, BF_ERROR_USAGE,
                        "--%s would replace %s, which this command also uses", option_name, path);

@@ -7,6 +7,11 @@
 #include "common/atomic_file.h"
 #include "io/open_file.h"
 
+/* That one command reads as tables, and that it writes. */
+enum {
+    MOST_FILES = 3
+};
+
 struct session {
     bf_arena arena;
     bf_error *error;
@@ -19,18 +24,19 @@ struct session {
     const char *level_column; /* these two are NULL unless a model is one level's of --by */
     const char *level;
     bf_summary *summary;
-    bf_table *table;
-    bf_io_reader *readers[2];
+    bf_table *table;    /* of results */
+    bf_table *readings; /* of --observed */
+    bf_io_reader *readers[MOST_FILES];
     size_t reader_count;
     bool has_read_standard_input;
-    char *generated; /* the points of --at, --grid and --ahead, as CSV */
+    char *generated; /* the points of --at, --grid and --ahead, as CSV; or a file with more rows */
     char *picture; /* or exported code */
-    bf_atomic_file outputs[2];
-    const char *output_paths[2];
+    bf_atomic_file outputs[MOST_FILES];
+    const char *output_paths[MOST_FILES];
     size_t output_count;
     /* Where an output is a terminal, the command writes to one of these, which passes on to it. */
     FILE *visible_standard_output;
-    FILE *visible_outputs[2];
+    FILE *visible_outputs[MOST_FILES];
 };
 
 /* Reads the words after the command's name, and sets the options of both libraries from them. */
@@ -110,6 +116,9 @@ bf_status run_kernel(session *s);
 bf_status run_inspect(session *s);
 bf_status run_report(session *s);
 bf_status run_plot(session *s);
+bf_status run_suggest(session *s);
+bf_status run_invert(session *s);
+bf_status run_sensitivity(session *s);
 bf_status run_export(session *s);
 
 /* Draws the latest model, if it has one input and the output is a terminal. It only warns of a

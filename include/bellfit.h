@@ -563,6 +563,43 @@ BF_API bf_status bf_summary_json(const bf_summary *summary, char **json, bf_erro
 
 BF_API void bf_summary_free(bf_summary *summary);
 
+/* ---- Decisions ------------------------------------------------------------------------------
+ *
+ * Each needs one model, so not one with `by`. A summary has the call's "warnings", and under the
+ * option `curves` what bf_io_plot_summary draws. A table that is returned owns its values. */
+
+/* Fills outputs[k] with the result called names[k]. Under the option `versus`, each point has
+ * - "difference", "difference_sd", "difference_lower" and "difference_upper": the mean of an
+ *   observation there, per unit of exposure or trial, less that with the named inputs changed;
+ * - "probability_greater", that the difference is above 0.
+ * Under the option `averaged` each output has one value, for the average over the points. The names
+ * of bf_predict, "mean", "sd", "lower", "upper" and "latent_...", then describe that average. */
+BF_API bf_status bf_contrast(const bf_model *model, const bf_table *points,
+                             const bf_options *options, size_t count, const char *const *names,
+                             double *const *outputs, bf_error *error);
+
+/* Chooses the runs to make next, for the goal in the options; or with a NULL model, a first design.
+ * *runs has the inputs, the target with every cell missing, and "mean", "sd", "lower", "upper" and
+ * "expected_improvement". `candidates` are the only settings allowed, and the summary's
+ * "candidate_rows" counts from 1 which were taken. `pending` are runs without a result yet. Both
+ * may be NULL, and so may `summary`. */
+BF_API bf_status bf_suggest(const bf_model *model, const bf_table *candidates,
+                            const bf_table *pending, const bf_options *options,
+                            bf_summary **summary, bf_table **runs, bf_error *error);
+
+/* Finds the input that gave each reading. Those are the column "observed", the target's, or the
+ * only one; further columns give other inputs. *estimates has "observed", "estimate", "lower",
+ * "upper" and the category "in_range". An unbounded end is NaN, as is the estimate of a reading
+ * that the curve never reaches, or reaches twice. `summary` may be NULL. */
+BF_API bf_status bf_invert(const bf_model *model, const bf_table *readings,
+                           const bf_options *options, bf_summary **summary, bf_table **estimates,
+                           bf_error *error);
+
+/* Gives each input's share of the function's variance, and the spread of its output, where the
+ * inputs vary independently as the option `vary` says. */
+BF_API bf_status bf_sensitivity(const bf_model *model, const bf_options *options,
+                                bf_summary **summary, bf_error *error);
+
 /* ---- The multivariate Gaussian ------------------------------------------------------------- */
 
 typedef struct bf_gaussian bf_gaussian;

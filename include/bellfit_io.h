@@ -115,9 +115,10 @@ BF_API bf_status bf_io_plot(const char *kind, const bf_model *const *models,
                             const char *const *names, size_t count, const bf_table *data,
                             const bf_io_options *options, char **svg, bf_error *error);
 
-/* Makes a picture of a backtest's errors and coverage by step, from its summary. */
-BF_API bf_status bf_io_plot_backtest(const bf_summary *backtest, const bf_io_options *options,
-                                     char **svg, bf_error *error);
+/* Makes the picture of a summary from bf_backtest; or from bf_suggest, bf_invert or bf_sensitivity,
+ * if those had the option `curves`. Release *svg with bf_free. */
+BF_API bf_status bf_io_plot_summary(const bf_summary *summary, const bf_io_options *options,
+                                    char **svg, bf_error *error);
 
 /* Returns the name of a kind of picture, such as "fit", or NULL past the last. */
 BF_API const char *bf_io_plot_kind(size_t index);

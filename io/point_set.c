@@ -1,5 +1,6 @@
 #include "io/point_set.h"
 
+#include "common/assignments.h"
 #include "common/memory.h"
 #include "common/names.h"
 #include "io/tables/cells/number_text.h"
@@ -7,17 +8,14 @@
 
 #include <math.h>
 
-/* Reads "name=" and moves past it. Backquotes protect a name that has '=' or ','. */
-static bool read_name(const char **text, text_span *name) {
-    const char *start = *text + strspn(*text, " ");
-    const char *closing = *start == '`' ? strchr(start + 1, '`') : NULL;
-    const char *equals = strchr(closing != NULL ? closing : start, '=');
-    if (equals == NULL || equals == start) {
+/* Reads one "name=value", and moves on as bf_next_assignment does. */
+static bool read_assignment(const char **text, text_span *name, text_span *value) {
+    bf_assignment_text found;
+    if (!bf_next_assignment(text, &found)) {
         return false;
     }
-    *name = closing != NULL ? (text_span){start + 1, closing}
-                            : span_trimmed((text_span){start, equals});
-    *text = equals + 1;
+    *name = (text_span){found.name, found.name + found.name_length};
+    *value = span_trimmed((text_span){found.value, found.value + found.value_length});
     return true;
 }
 
@@ -68,28 +66,14 @@ static bool suits_column(const point_set *set, const char *name, text_span value
                                                : span_length(value) > 0;
 }
 
-/* Reads a value of --at, up to the last comma before the next name, since a level or a date may
- * hold commas. A level may also hold '=' before any comma. */
-static text_span read_listed_value(const char **text) {
-    const char *first_comma = *text + strcspn(*text, ",");
-    const char *limit = first_comma + strcspn(first_comma, "=`");
-    const char *end = limit;
-    while (*limit != '\0' && end > *text && *end != ',') {
-        end--;
-    }
-    end = *end == ',' ? end : *text + strlen(*text);
-    text_span value = span_trimmed((text_span){*text, end});
-    *text = *end == ',' ? end + 1 : NULL;
-    return value;
-}
-
 static bf_status read_point(point_set *set, const char *whole) {
     bool is_first = set->listed.count == 0;
     bool is_alike = true;
     size_t found = 0;
     for (const char *text = whole; text != NULL && is_alike; found++) {
         text_span name;
-        if (!read_name(&text, &name)) {
+        text_span value;
+        if (!read_assignment(&text, &name, &value)) {
             return BF_FAIL(set->error, BF_ERROR_USAGE,
                            "--at takes values as in 'x=1,z=2', not '%.80s'", whole);
         }
@@ -97,7 +81,6 @@ static bf_status read_point(point_set *set, const char *whole) {
             BF_TRY(add_name(set, name));
         }
         is_alike = found < set->names.count && span_equals(name, span_of(set->names.items[found]));
-        text_span value = read_listed_value(&text);
         double days = 0;
         bf_date_text first_day;
         if (is_alike && has_type(set, set->names.items[found], BF_COLUMN_DATE) &&
@@ -203,7 +186,10 @@ static bf_status read_grid(point_set *set, const char *whole) {
     double count = 0;
     double ends[2];
     bool is_date = false;
-    bool is_valid = read_name(&text, &name) && colon != NULL && colon >= text &&
+    text_span value = {whole, whole};
+    bool is_valid = read_assignment(&text, &name, &value);
+    text = value.start;
+    is_valid = is_valid && colon != NULL && colon >= text &&
                     is_finite_number(span_of(colon + 1), &count) && count >= 1 && count <= 1e15 &&
                     count == floor(count);
     if (is_valid) {

@@ -12,6 +12,9 @@
 static const char *const RESULTS[] = {"mean",      "sd",           "lower",       "upper",
                                       "latent_sd", "latent_lower", "latent_upper"};
 
+static const char *const DIFFERENCES[] = {"difference", "difference_sd", "difference_lower",
+                                          "difference_upper", "probability_greater"};
+
 enum {
     MEAN = 0,
     LOWER = 2,
@@ -25,6 +28,7 @@ typedef struct {
     table_reader *reader;
     FILE *out;
     text_list names; /* of the results */
+    size_t predicted; /* so many come from bf_predict, and the rest from bf_contrast */
     double **outputs;
     bool has_header;
     double *results;
@@ -90,7 +94,7 @@ static bf_status list_results(prediction *p) {
     for (size_t k = 0; k < BF_LENGTH(RESULTS); k++) {
         BF_TRY(list_add(&p->names, span_of(RESULTS[k]), &s->arena, s->error));
     }
-    if (is_skewed(p->model)) {
+    if (is_skewed(p->model) && session_value(s, "averaged") == NULL) {
         BF_TRY(list_add(&p->names, span_of("median"), &s->arena, s->error));
     }
     BF_TRY(add_quantiles(p, session_value(s, "quantiles")));
@@ -115,6 +119,10 @@ static bf_status list_results(prediction *p) {
     if (session_value(s, "gradient") != NULL && p->names.count == before) {
         return BF_FAIL(s->error, BF_ERROR_DATA,
                        "the model has no gradient, since no input is a number or a date");
+    }
+    p->predicted = p->names.count;
+    for (size_t k = 0; session_value(s, "versus") != NULL && k < BF_LENGTH(DIFFERENCES); k++) {
+        BF_TRY(add_result(p, span_of(DIFFERENCES[k])));
     }
     return BF_NEW(&s->arena, p->outputs, p->names.count, s->error);
 }
@@ -141,8 +149,11 @@ static bf_status predict_batch(prediction *p, const bf_table *batch) {
     for (size_t k = 0; k < p->names.count; k++) {
         outputs[k] = p->results + k * rows;
     }
-    BF_TRY(
-        bf_predict(p->model, batch, s->options, p->names.count, p->names.items, outputs, s->error));
+    BF_TRY(bf_predict(p->model, batch, s->options, p->predicted, p->names.items, outputs, s->error));
+    if (p->predicted < p->names.count) {
+        BF_TRY(bf_contrast(p->model, batch, s->options, p->names.count - p->predicted,
+                           p->names.items + p->predicted, outputs + p->predicted, s->error));
+    }
     BF_TRY(write_header_once(p));
     BF_TRY(write_rows(p->out, p->reader, (row_results){p->results, p->names.count, 1, rows},
                       s->error));
@@ -181,6 +192,38 @@ static bf_status predict_jointly(prediction *p, const bool *used, FILE *covarian
     return BF_OK;
 }
 
+static bf_status predict_average(prediction *p, const bool *used) {
+    static const char *const BY_POINT[] = {"quantiles",  "above",    "below",
+                                           "components", "gradient", "covariance"};
+    session *s = p->s;
+    const char *prefix = session_value(s, "prefix");
+    const bf_table *points = NULL;
+    for (size_t k = 0; k < BF_LENGTH(BY_POINT); k++) {
+        if (session_value(s, BY_POINT[k]) != NULL) {
+            return BF_FAIL(s->error, BF_ERROR_USAGE, "--%s does not go with --averaged",
+                           BY_POINT[k]);
+        }
+    }
+    BF_TRY(reader_rest(p->reader, used, &points, s->error));
+    size_t rows = bf_table_row_count(points);
+    BF_TRY(BF_NEW(&s->arena, p->results, bf_max(rows, p->names.count), s->error));
+    BF_TRY(bf_predict(p->model, points, s->options, 1, RESULTS, &p->results, s->error));
+    size_t left_out = count_missing(p->results, rows, 1);
+    for (size_t k = 0; k < p->names.count; k++) {
+        p->outputs[k] = p->results + k;
+    }
+    BF_TRY(bf_contrast(p->model, points, s->options, p->names.count, p->names.items, p->outputs,
+                       s->error));
+    BF_TRY(write_header(p->out, &(table_layout){0}, prefix != NULL ? prefix : "", p->names.items,
+                        p->names.count, s->error));
+    write_numbers(p->out, true, p->results, p->names.count, 1);
+    if (left_out > 0) {
+        session_warn(s, "the average leaves out %zu of the rows, for a missing value", left_out);
+    }
+    BF_TRY(count_unseen(s, p->model, p->reader, points, &p->unseen));
+    return count_cautions(s, p->model, points, &p->cautions);
+}
+
 bf_status run_predict(session *s) {
     prediction p = {.s = s};
     bool *used = NULL;
@@ -196,9 +239,10 @@ bf_status run_predict(session *s) {
     if (covariance_out == p.out) {
         return BF_FAIL(s->error, BF_ERROR_USAGE, "--covariance - needs -o for the predictions");
     }
-    BF_TRY(session_name_file(s, p.reader,
-                             covariance_out != NULL ? predict_jointly(&p, used, covariance_out)
-                                                    : predict_stream(&p, used)));
+    bf_status status = session_value(s, "averaged") != NULL ? predict_average(&p, used)
+                       : covariance_out != NULL ? predict_jointly(&p, used, covariance_out)
+                                                : predict_stream(&p, used);
+    BF_TRY(session_name_file(s, p.reader, status));
     session_warn_of_reading(s, p.reader);
     warn_of_unseen(s, &p.unseen);
     warn_of_cautions(s, p.model, &p.cautions);

@@ -113,7 +113,7 @@ struct picture_context {
     size_t count;
     bf_summary *comparison; /* NULL if there is one model, or the models cannot be compared */
     bf_error why_no_comparison;
-    const bf_summary *backtest; /* if not NULL, it is drawn, and there are no models */
+    const bf_summary *answer; /* if not NULL, it is drawn, and there are no models */
 };
 
 /* ---- context.c ---- */

@@ -2,6 +2,7 @@
 #include "io/pictures/page/page.h"
 
 #include "common/atomic_file.h"
+#include "io/pictures/answers/answers.h"
 #include "io/plain_locale.h"
 
 #include <stdlib.h>
@@ -27,7 +28,7 @@ static bf_status write_plot(picture_context *ctx, const figure_kind *kind, FILE 
         return BF_FAIL(ctx->error, BF_ERROR_USAGE, "--width must be from %d to %d pixels",
                        LEAST_WIDTH, MOST_WIDTH);
     }
-    BF_TRY(ctx->backtest != NULL ? draw_backtest(ctx, ctx->backtest, &f)
+    BF_TRY(ctx->answer != NULL ? draw_summary(ctx, ctx->answer, &f)
                                  : make_figure(kind, ctx->models, ctx->count, &f));
     return put_svg_file(&(canvas){out, ctx->arena, ctx->error}, &f,
                         width != 0 ? (double)width : figure_width(&f, USUAL_WIDTH));
@@ -115,12 +116,12 @@ bf_status bf_io_plot(const char *kind, const bf_model *const *models, const char
     return make_picture(&request, write_plot, chosen, svg, error);
 }
 
-bf_status bf_io_plot_backtest(const bf_summary *backtest, const bf_io_options *options, char **svg,
+bf_status bf_io_plot_summary(const bf_summary *summary, const bf_io_options *options, char **svg,
                               bf_error *error) {
-    BF_TRY(BF_REQUIRE(backtest != NULL && svg != NULL, error));
+    BF_TRY(BF_REQUIRE(summary != NULL && svg != NULL, error));
     bf_arena arena = {0};
     picture_context ctx = {
-        .options = options, .arena = &arena, .error = error, .backtest = backtest};
+        .options = options, .arena = &arena, .error = error, .answer = summary};
     locale_t locale = enter_plain_locale();
     bf_status status = write_in_memory(&ctx, write_plot, NULL, svg);
     leave_plain_locale(locale);

@@ -204,6 +204,16 @@ static bf_status put_row(byte_buffer *text, const table_reader *reader, size_t r
     return BF_OK;
 }
 
+bf_status write_own_cells(FILE *out, const table_reader *reader, size_t row, bf_error *error) {
+    byte_buffer text = {0};
+    if (put_row(&text, reader, row, (row_results){0}, false) != BF_OK) {
+        return BF_FAIL_MEMORY(error);
+    }
+    fwrite(text.bytes, 1, text.size, out);
+    free(text.bytes);
+    return BF_OK;
+}
+
 /* Threads make the text of runs of rows, and write them in turn. */
 bf_status write_rows(FILE *out, const table_reader *reader, row_results results, bf_error *error) {
     size_t count = reader->stream.count;

@@ -28,6 +28,9 @@ typedef struct {
 /* Each row of the reader's latest batch, followed by its results. */
 bf_status write_rows(FILE *out, const table_reader *reader, row_results results, bf_error *error);
 
+/* The cells of one such row, each with a comma after it. */
+bf_status write_own_cells(FILE *out, const table_reader *reader, size_t row, bf_error *error);
+
 /* The cell as it is passed through: with its padding, unless that only lines up the columns. */
 csv_cell cell_to_pass(const table_reader *reader, size_t column, csv_cell cell);
 

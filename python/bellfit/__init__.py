@@ -4,8 +4,10 @@
 and `bellfit.dask` fits and predicts by partition.
 """
 
+from bellfit._answers import Answer, Sensitivity
 from bellfit._backtest import Backtest, backtest
 from bellfit._classifiers import BayesianLinearClassifier, GPClassifier
+from bellfit._deciding import design
 from bellfit._files import load, read, save
 from bellfit._frame import Frame
 from bellfit._functions import compare, kernel_matrix, merge
@@ -19,6 +21,7 @@ from bellfit._warnings import BellfitWarning
 __version__: str = _lib.bf_version().decode()
 
 __all__ = [
+    "Answer",
     "Backtest",
     "BayesianLinearClassifier",
     "BayesianLinearRegressor",
@@ -28,9 +31,11 @@ __all__ = [
     "GPRegressor",
     "Gaussian",
     "Report",
+    "Sensitivity",
     "Summary",
     "backtest",
     "compare",
+    "design",
     "kernel_matrix",
     "load",
     "merge",

@@ -1,17 +1,13 @@
 """Scores a series' forecasts from earlier origins."""
 
-import ctypes
 from typing import Any
 
+from bellfit._answers import picture_of, summary_and_table
 from bellfit._base import Estimator
 from bellfit._frame import Frame
-from bellfit._native.io import IoOptions
-from bellfit._native.io_library import io_lib
-from bellfit._native.library import Handle, call, encoded, lib, texts
-from bellfit._native.model import AnyPath, path_bytes
-from bellfit._native.options import Options, interruptible
-from bellfit._native.table import Table, copy_column
-from bellfit._reading import as_array
+from bellfit._native.library import lib
+from bellfit._native.model import AnyPath
+from bellfit._native.table import Table
 from bellfit._summary import Summary
 from bellfit._warnings import warn
 
@@ -24,25 +20,6 @@ class Backtest(Summary):
 
     def _repr_html_(self) -> str:
         return super()._repr_html_() + self.picture
-
-
-def run_backtest(table: Table, settings: dict[str, Any]) -> Backtest:
-    forecasts = ctypes.c_void_p()
-
-    def summarise(options: Options, summary: object, error: object) -> Any:
-        return lib.bf_backtest(table, options, summary, ctypes.byref(forecasts), error)
-
-    try:
-        with interruptible(Options(settings)) as options:
-            summary = Handle(lib.bf_summary_free, summarise, options)
-        result = Backtest.of(summary)
-        names = enumerate(texts(lib.bf_table_column_name, forecasts))
-        result.forecasts = Frame((name, as_array(copy_column(forecasts, j))) for j, name in names)
-    finally:
-        lib.bf_table_free(forecasts)
-    picture = Handle(lib.bf_free, io_lib().bf_io_plot_backtest, summary, IoOptions("report", {}))
-    result.picture = ctypes.string_at(picture.address).decode()
-    return result
 
 
 def backtest(
@@ -80,8 +57,9 @@ def backtest(
     columns, names = rows.for_fit(next(iter(rows.targets)))
     own = {"ahead": ahead, "origins": origins, "level": level}
     settings = {**estimator._settings(), **estimator._settings_for(rows), **names, **own}
-    result = run_backtest(Table(columns, layout.origin, rows.reading), settings)
+    table = Table(columns, layout.origin, rows.reading)
+    summary, forecasts = summary_and_table(lib.bf_backtest, table, settings=settings)
+    result = Backtest.of(summary)
     warn(result["warnings"])
-    if picture is not None:
-        call(io_lib().bf_io_save_text, encoded(result.picture), path_bytes(picture))
+    result.forecasts, result.picture = forecasts, picture_of(summary, picture)
     return result

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from scipy.special import logit
 from sklearn.base import ClassifierMixin
 
+from bellfit._deciding import Decider
 from bellfit._labels import labels_of, read_labels, refuse_more_classes
 from bellfit._native.library import Array
-from bellfit._predicting import Predictor
 from bellfit._random import RandomState
 from bellfit._rows import Rows, read_per_row
 from bellfit._targets import Targets, as_numbers, split_target
@@ -21,7 +21,7 @@ Self = TypeVar("Self", bound="Classifier")
 LEAST, MOST = np.finfo(np.float64).tiny, 1 - np.finfo(np.float64).epsneg
 
 
-class Classifier(ClassifierMixin, Predictor):  # type: ignore[misc]
+class Classifier(ClassifierMixin, Decider):  # type: ignore[misc]
     """A model of the binomial family, whose event is `classes_[1]`."""
 
     def __sklearn_tags__(self) -> Any:

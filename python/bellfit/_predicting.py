@@ -47,6 +47,10 @@ class Predictor(Estimator):
             warn_of_cautions(fitted.models[0], found[0][len(names) :][: len(CAUTIONS)])
         return [fitted.stacked([own[k] for own in found]) for k in range(len(names))]
 
+    def _warn_of_points(self, table: Table) -> None:
+        """Of unseen levels, and of points far from the rows."""
+        self._results(table, [])
+
     def _parts(self, model: Model, table: Table, names: list[str], return_std: bool) -> list[Array]:
         """The means and perhaps the sds, with a column for each name."""
         suffixes = ["", "_sd"] if return_std else [""]

@@ -9,9 +9,9 @@ from sklearn.base import MultiOutputMixin, RegressorMixin
 from sklearn.metrics import r2_score
 
 from bellfit._columns import level_of
+from bellfit._deciding import Decider
 from bellfit._inputs import plain_point
 from bellfit._native.library import Array
-from bellfit._predicting import Predictor
 from bellfit._random import RandomState
 from bellfit._rows import DETAILS, ROLES, read_per_row, sides_of, targets_of
 from bellfit._targets import Targets, as_numbers, read_targets, split_target
@@ -19,7 +19,7 @@ from bellfit._targets import Targets, as_numbers, read_targets, split_target
 Self = TypeVar("Self", bound="Regressor")
 
 
-class Regressor(MultiOutputMixin, RegressorMixin, Predictor):  # type: ignore[misc]
+class Regressor(MultiOutputMixin, RegressorMixin, Decider):  # type: ignore[misc]
     """With several targets, results have a further axis, placed as in scikit-learn."""
 
     event: object

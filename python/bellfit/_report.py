@@ -1,6 +1,5 @@
 """The command's report."""
 
-import ctypes
 import html
 from collections.abc import Mapping
 from typing import Any
@@ -9,7 +8,15 @@ import numpy as np
 
 from bellfit._native.io import IoOptions, options_for
 from bellfit._native.io_library import io_lib
-from bellfit._native.library import OPTIONS, Handle, call, lib, pointer_array, vocabulary_of
+from bellfit._native.library import (
+    OPTIONS,
+    Handle,
+    call,
+    lib,
+    pointer_array,
+    text_from,
+    vocabulary_of,
+)
 from bellfit._native.model import AnyPath, Model, path_bytes
 from bellfit._native.options import Settings, interruptible
 from bellfit._native.table import Columns, Table
@@ -67,4 +74,4 @@ def make_report(
         page = Handle(lib.bf_free, io.bf_io_report, *arguments, options=known)
     if name is not None:
         call(io.bf_io_save_text, page, name)
-    return Report(ctypes.string_at(page.address).decode())
+    return Report(text_from(page))

@@ -326,6 +326,7 @@ static void put_plan(const backtest *b, bf_summary *summary) {
         series += b->origins[k].failure == NULL && b->origins[k].part != latest;
         latest = b->origins[k].failure == NULL ? b->origins[k].part : latest;
     }
+    bf_summary_set(summary, "kind", json_string("backtest"));
     bf_summary_set(summary, "target", json_string(target));
     bf_summary_set(summary, "time", json_string(b->split.table->names.items[b->time]));
     bf_summary_set(summary, "ahead", bf_json_count((double)b->steps));

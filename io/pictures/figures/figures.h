@@ -265,9 +265,4 @@ bf_status distribution_from(const model_view *m, const char *source,
 /* Lists the coefficients' names. */
 bf_status coefficient_names(const model_view *m, const char ***names);
 
-/* ---- backtest.c ---- */
-
-/* Makes the whole figure of a backtest's summary. */
-bf_status draw_backtest(picture_context *ctx, const bf_summary *summary, figure *f);
-
 #endif

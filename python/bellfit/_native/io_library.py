@@ -19,7 +19,7 @@ PROTOTYPES = {
     "reader_stream": "p>p",
     "reader_read_all": "ppp",
     "report": "ppnppp",
-    "plot_backtest": "ppp",
+    "plot_summary": "ppp",
     "save_text": "pt",
 }
 

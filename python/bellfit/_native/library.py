@@ -114,6 +114,11 @@ PROTOTYPES = {
     "score": "pppp",
     "score_rows": "pppnpp",
     "backtest": "pppp",
+    "contrast": "pppnpp",
+    "suggest": "pppppp",
+    "invert": "ppppp",
+    "sensitivity": "ppp",
+    "export": "ppp",
     "compare": "ppnpp",
     "summary_text": "p>t",
     "summary_json": "pp",
@@ -232,3 +237,8 @@ class Handle:
 
     def __reduce__(self) -> tuple[Any, ...]:
         raise TypeError(f"a {type(self).__name__} cannot be copied")
+
+
+def text_from(handle: Handle) -> str:
+    """The text that the library allocated there."""
+    return ctypes.string_at(handle.address).decode()

@@ -256,7 +256,7 @@ class Model(Handle):
         self, function: Any, table: Table | None, names: Sequence[str], settings: Settings
     ) -> list[Array]:
         rows = lib.bf_model_kept_row_count(self) if table is None else table.rows
-        outputs = [results(rows) for _ in names]
+        outputs = [results(1 if settings.get("averaged") else rows) for _ in names]
         addresses = pointer_array([output.ctypes.data for output in outputs])
         with interruptible(Options(settings)) as options:
             call(function, self, table, options, len(outputs), text_array(names), addresses)

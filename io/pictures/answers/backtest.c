@@ -1,5 +1,5 @@
 /* A backtest's errors and coverage, by the step ahead. */
-#include "io/pictures/figures/figures.h"
+#include "io/pictures/answers/answers.h"
 
 /* Of the steps, up to which each gets a point as well as the line. */
 enum {
@@ -53,18 +53,14 @@ bf_status draw_backtest(picture_context *ctx, const bf_summary *summary, figure 
     static const double ZERO = 0;
     by_step b = {ctx, summary, bf_summary_length(summary, "steps"), NULL};
     bool has_several = bf_summary_number(summary, "series") > 1; /* whose units may differ */
-    const char *target = bf_summary_string(summary, "target");
-    if (b.count == 0 || target == NULL) {
-        return BF_FAIL(ctx->error, BF_ERROR_USAGE, "this picture needs the summary of a backtest");
-    }
+    const char *target = text_at(summary, "target", 0);
     BF_TRY(BF_NEW(ctx->arena, b.steps, b.count + 1, ctx->error));
     for (size_t k = 0; k < b.count; k++) {
         b.steps[k] = (double)(k + 1);
     }
     double *level = &b.steps[b.count];
     *level = bf_summary_number(summary, "level");
-    *f = (figure){
-        .kind = "backtest", .title = format_text(ctx, "Backtest of %s", target), .columns = 2};
+    f->title = format_text(ctx, "Backtest of %s", target);
     f->caption =
         format_text(ctx,
                     "Each step has up to %.0f forecasts, so its figures are rough where those are "
@@ -88,6 +84,5 @@ bf_status draw_backtest(picture_context *ctx, const bf_summary *summary, figure 
                                .pattern = 2,
                                .count = 1,
                                .y = level});
-    BF_TRY(figure_finish(f, ctx->arena, ctx->error));
-    return context_check_texts(ctx);
+    return BF_OK;
 }
