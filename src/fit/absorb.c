@@ -74,6 +74,10 @@ static bf_status rebuild(bf_call *call, const bf_strings *levels) {
     if (call->thinning != NULL) {
         bf_renumber_levels(&narrow_inputs, &model->roles.inputs, call->thinning->rows.inputs);
     }
+    bf_unfinished unfinished = model->unfinished;
+    model->unfinished.runs.columns = 0; /* each is renumbered in its own place */
+    BF_TRY(bf_unfinished_add_all(&model->unfinished, &model->roles.inputs, &unfinished,
+                                 &narrow_inputs, &model->arena, error));
     if (narrow.text == NULL) {
         return BF_OK;
     }
@@ -167,8 +171,11 @@ bf_status bf_fit_add_rows(bf_call *call, const bf_table *data, bf_rows *rows) {
     bool is_first = member->statistics.target.count == 0;
     BF_TRY(start_thinning(call, rows));
     rows->thinning = call->thinning;
+    rows->unfinished = &model->unfinished;
+    rows->unfinished_arena = &model->arena;
     BF_TRY(pass_with_new_levels(call, rows, accumulate));
     rows->thinning = NULL;
+    rows->unfinished = NULL;
     member->review.has_lines = strcmp(rows->census.place_word, "line") == 0;
     model->skipped += (double)rows->census.skipped;
     model->filled += (double)rows->census.filled;
@@ -246,5 +253,7 @@ bf_status bf_fit_add_model(bf_call *call, const bf_model *part, const bf_member 
     bf_arena scratch = {0};
     bf_status status = add_statistics(call, part, member, &scratch);
     bf_arena_free(&scratch);
-    return status;
+    BF_TRY(status);
+    return bf_unfinished_add_all(&model->unfinished, &model->roles.inputs, &part->unfinished,
+                                 &part->roles.inputs, &model->arena, call->error);
 }

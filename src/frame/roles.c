@@ -2,6 +2,7 @@
 
 #include "common/names.h"
 #include "frame/labels.h"
+#include "frame/run_columns.h"
 #include "frame/suitability.h"
 
 #include <math.h>
@@ -120,6 +121,13 @@ static bf_status give_role(const casting *c, bf_role role, size_t j) {
     }
     c->columns[j].role = role;
     return BF_COPY_TEXT(c->arena, c->roles->columns[role], name_of(c, j), c->error);
+}
+
+/* They were predictions, made before the runs. With --inputs the user has the last word. */
+static void ignore_run_results(const casting *c) {
+    for (size_t j = 0; !bf_option_given(c->options, "inputs") && j < c->table->names.count; j++) {
+        c->columns[j].is_ignored = bf_is_run_result(&c->table->names, j);
+    }
 }
 
 static bf_status read_ignored(const casting *c) {
@@ -355,6 +363,7 @@ static bf_status assign(casting *c, const bf_mentions *mentions, bool needs_targ
             BF_TRY(give_role(c, role, j));
         }
     }
+    ignore_run_results(c);
     BF_TRY(read_ignored(c));
     BF_TRY(read_groups(c));
     BF_TRY(read_time(c));

@@ -293,6 +293,44 @@ static bf_status visit_batch(scan *s, bf_error *error) {
     return BF_OK;
 }
 
+static double missing_targets(const scan *s) {
+    double count = 0;
+    for (size_t w = 0; w < s->pass->workers; w++) {
+        count += s->workers[w].census.missing[s->rows->roles->inputs.count + BF_TARGET];
+    }
+    return count;
+}
+
+static bf_status keep_unfinished(const scan *s, bf_error *error) {
+    const bf_rows *rows = s->rows;
+    const bf_inputs *inputs = &rows->roles->inputs;
+    const bf_column *target = &s->batch->columns[rows->sources[inputs->count + BF_TARGET]];
+    for (size_t i = 0; i < s->batch->rows; i++) {
+        double *run = NULL;
+        if (isnan(bf_cell(target, i))) {
+            BF_TRY(bf_unfinished_next(rows->unfinished, inputs, rows->unfinished_arena, &run, error));
+        }
+        if (run == NULL) {
+            continue;
+        }
+        for (size_t d = 0; d < bf_own_count(inputs); d++) {
+            double value = bf_cell(&s->batch->columns[rows->sources[d]], i);
+            bool is_level = s->translations[d] != NULL && !isnan(value);
+            run[d] = is_level ? s->translations[d][(size_t)value] : value;
+        }
+        bf_unfinished_keep(rows->unfinished, inputs);
+    }
+    return BF_OK;
+}
+
+static bf_status translate_and_visit(scan *s, bf_arena *scratch, bf_error *error) {
+    double missing = missing_targets(s);
+    BF_TRY(bf_rows_translations(s->rows, s->batch, scratch, &s->translations, error));
+    BF_TRY(visit_batch(s, error));
+    bool has_more = s->rows->unfinished != NULL && missing_targets(s) > missing;
+    return has_more ? keep_unfinished(s, error) : BF_OK;
+}
+
 static bf_status scan_batch(scan *s, bf_error *error) {
     bf_rows *rows = s->rows;
     bf_arena scratch = {0};
@@ -304,8 +342,7 @@ static bf_status scan_batch(scan *s, bf_error *error) {
     }
     rows->paused_at = new_levels != NULL ? given : NULL;
     if (status == BF_OK && new_levels == NULL) {
-        status = bf_rows_translations(rows, s->batch, &scratch, &s->translations, error);
-        status = status == BF_OK ? visit_batch(s, error) : status;
+        status = translate_and_visit(s, &scratch, error);
     }
     s->batch = given;
     bf_arena_free(&scratch);

@@ -15,6 +15,7 @@ struct bf_model {
     double skipped;      /* rows */
     double filled;       /* rows that lacked an input */
     double *missing;     /* cells, by column of a block */
+    bf_unfinished unfinished;
     const char *reading; /* may be NULL */
     bf_strings origins;
     bf_strings warnings;

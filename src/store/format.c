@@ -233,10 +233,25 @@ static void transfer_later_member(bf_archive *archive, bf_model *model, size_t i
     archive->prefix = "";
 }
 
+static void transfer_unfinished(bf_archive *archive, bf_model *model) {
+    bf_matrix *runs = &model->unfinished.runs;
+    double count = (double)runs->columns;
+    bf_archive_optional_number(archive, "unfinished.count", 0, &count);
+    if (count != 0) {
+        bf_archive_matrix(archive, "unfinished", bf_own_count(&model->roles.inputs), SIZE_MAX, runs);
+    }
+    for (size_t i = 0; bf_is_loading(archive) && runs->rows > 0 && i < runs->columns; i++) {
+        bf_archive_check(archive, bf_is_sound_run(&model->roles.inputs, bf_at(*runs, 0, i)),
+                         "unfinished");
+    }
+    bf_archive_check(archive, runs->rows > 0 || runs->columns == 0, "unfinished");
+}
+
 static void transfer_model(bf_archive *archive, bf_model *model) {
     double count = (double)model->member_count;
     bf_transfer_options(archive, model->members[0]);
     transfer_columns(archive, model);
+    transfer_unfinished(archive, model);
     bf_transfer_member(archive, model->members[0]);
     bf_transfer_monotone(archive, &model->roles, model->members[0]);
     double rows = bf_model_row_count(model);

@@ -181,20 +181,23 @@ static bf_status list_earlier_runs(bf_campaign *c, const bf_table *table) {
     size_t cells = bf_cell_count(c->space.roles);
     bf_matrix none = {0};
     bf_matrix rows = c->model != NULL ? bf_lead(c->model)->gp->rows.inputs : none;
-    bf_matrix unfinished = none; // UNFINISHED
+    bf_matrix unfinished = c->model != NULL ? c->model->unfinished.runs : none;
     bf_matrix pending = none;
     if (table != NULL) {
         BF_TRY(read_listed(c, table, "pending runs", &pending));
     }
     BF_TRY(bf_matrix_new(cells, rows.rows, &call->scratch, &c->done, call->error));
-    BF_TRY(bf_matrix_new(cells, unfinished.rows + pending.columns + c->wanted, &call->scratch,
+    BF_TRY(bf_matrix_new(cells, unfinished.columns + pending.columns + c->wanted, &call->scratch,
                          &c->open, call->error));
     c->done.columns = c->open.columns = 0;
     for (size_t i = 0; i < rows.rows; i++) {
         add_setting(&c->space, bf_at(rows, i, 0), rows.stride, &c->done);
     }
-    for (size_t i = 0; i < unfinished.rows; i++) {
-        add_setting(&c->space, bf_at(unfinished, i, 0), unfinished.stride, &c->open);
+    BF_TRY(bf_taken_new(call, &c->space, c->done, 0, SAME_CANDIDATE, &c->near_done));
+    for (size_t i = 0; i < unfinished.columns; i++) {
+        if (!bf_is_taken(&c->near_done, bf_at(unfinished, 0, i))) { /* else it has since finished */
+            add_setting(&c->space, bf_at(unfinished, 0, i), 1, &c->open);
+        }
     }
     for (size_t i = 0; i < pending.columns; i++) {
         add_setting(&c->space, bf_at(pending, 0, i), 1, &c->open);
@@ -220,8 +223,8 @@ static bf_status mark_taken(bf_campaign *c) {
     double same = c->pool.is_whole ? SAME_CANDIDATE : SAME_SETTING;
     /* Along one input, the runs then close off at most half of the range. */
     double spacing = fmin(OPEN_SPACING, 0.25 / (double)(c->open.columns + c->wanted));
-    BF_TRY(bf_taken_new(c->call, &c->space, bf_columns(c->done, 0, may_repeat ? 0 : c->done.columns),
-                        0, same, &c->near_done));
+    c->near_done.radius = same;
+    c->near_done.places.columns *= !may_repeat;
     return bf_taken_new(c->call, &c->space, c->open, c->wanted,
                         c->pool.is_whole ? same : fmax(same, spacing), &c->near_open);
 }
