@@ -35,6 +35,8 @@ class GPClassifier(Classifier, GaussianProcess):
         no_intercept: bool = False,
         inputs: Names = None,
         ignore: Names = None,
+        increasing: Names = None,
+        decreasing: Names = None,
         group: Names = None,
         group_basis: str | None = None,
         by: str | None = None,
@@ -65,6 +67,8 @@ class GPClassifier(Classifier, GaussianProcess):
         self.no_intercept = no_intercept
         self.inputs = inputs
         self.ignore = ignore
+        self.increasing = increasing
+        self.decreasing = decreasing
         self.group = group
         self.group_basis = group_basis
         self.by = by
@@ -99,6 +103,8 @@ class BayesianLinearClassifier(Classifier):
         no_intercept: bool = False,
         inputs: Names = None,
         ignore: Names = None,
+        increasing: Names = None,
+        decreasing: Names = None,
         group: Names = None,
         group_basis: str | None = None,
         by: str | None = None,
@@ -120,6 +126,8 @@ class BayesianLinearClassifier(Classifier):
         self.no_intercept = no_intercept
         self.inputs = inputs
         self.ignore = ignore
+        self.increasing = increasing
+        self.decreasing = decreasing
         self.group = group
         self.group_basis = group_basis
         self.by = by

@@ -71,6 +71,8 @@ def parameter_of(model: Model, name: str) -> Any:
         return list(model.inputs)
     if name == "group":
         return list(model.groups)
+    if name in ("increasing", "decreasing"):
+        return list(model.summary({})[name])
     if name == "prior" and text not in ("flat", "ard"):
         return Gaussian(*model.prior())
     if name in ("offset", *ROLES, *DETAILS):

@@ -59,6 +59,8 @@ class GPRegressor(Regressor, GaussianProcess):
         warp: float | str | None = None,
         inputs: Names = None,
         ignore: Names = None,
+        increasing: Names = None,
+        decreasing: Names = None,
         group: Names = None,
         group_basis: str | None = None,
         by: str | None = None,
@@ -101,6 +103,8 @@ class GPRegressor(Regressor, GaussianProcess):
         self.warp = warp
         self.inputs = inputs
         self.ignore = ignore
+        self.increasing = increasing
+        self.decreasing = decreasing
         self.group = group
         self.group_basis = group_basis
         self.by = by
@@ -138,6 +142,8 @@ class BayesianLinearRegressor(Regressor):
     log_target : models log y. Predictions are still in y's units.
     warp : a Box-Cox power of y from 0 to 2, "auto" to choose one, or "none".
     inputs, ignore : the columns to use, or not to use.
+    increasing, decreasing : one or more inputs in which the function never falls, or never rises,
+        over the rows' range. The columns of an array are "x1", "x2" and so on.
     group : one or more columns of X that label subjects, batches or sites, whose rows share a
         random departure. A point of a new group, or of none, gets the population's curve.
     group_basis : the terms whose coefficients also vary by group, such as "day".
@@ -180,6 +186,8 @@ class BayesianLinearRegressor(Regressor):
         warp: float | str | None = None,
         inputs: Names = None,
         ignore: Names = None,
+        increasing: Names = None,
+        decreasing: Names = None,
         group: Names = None,
         group_basis: str | None = None,
         by: str | None = None,
@@ -213,6 +221,8 @@ class BayesianLinearRegressor(Regressor):
         self.warp = warp
         self.inputs = inputs
         self.ignore = ignore
+        self.increasing = increasing
+        self.decreasing = decreasing
         self.group = group
         self.group_basis = group_basis
         self.by = by

@@ -1,5 +1,6 @@
 #include "assess/left_out.h"
 
+#include "assess/held_monotone.h"
 #include "gp/row_finder.h"
 #include "gp/rows.h"
 #include "infer/observations.h"
@@ -15,6 +16,10 @@ enum {
     MIXTURE_COLUMNS
 };
 
+enum {
+    ROWS_AT_A_TIME = 256 /* of those that a monotone member keeps */
+};
+
 /* Between neighbouring doubles: how far a warp and its inverse may move a target. */
 static const int MOST_LOST_STEPS = 64;
 
@@ -22,16 +27,19 @@ static const int MOST_LOST_STEPS = 64;
 static const double PASSED_OVER = -1;
 
 typedef struct bf_member_left_out {
-    const bf_member *member;
-    double *targets; /* of the latest block, on the member's scale */
+    const bf_member *member; /* its free posterior */
+    const bf_member *whole;  /* as the model has it, which may be held monotone */
+    double *targets;         /* of the latest block, on the member's scale */
 
     /* For a member that corrects for leverage. */
     bf_member_marginals marginals;
+    bf_step_evidence steps;
 
     /* For one that uses the rows that it keeps; else `errors` has no columns. */
     bf_matrix errors; /* a row for each of those, and a column per node */
     bf_matrix
         variances;     /* both are the function's means and variances if the rows are not normal */
+    bf_matrix shifts;  /* of the centres, by holding the member monotone */
     bf_matrix mixture; /* a row per node, with its weight, centre, scale and noise */
     bf_row_finder finder;
     double shaped[2 * BF_SHAPE_PARTS]; /* room for the mixture of a calibration */
@@ -47,11 +55,48 @@ bf_status bf_fail_with_other_rows(bf_error *error) {
                    "--loo needs the rows that the model was fitted to, and these are others");
 }
 
+/* Returns what node k's free posterior believes of the function at a kept row, without that. */
+static bf_belief belief_without(const member_left_out *m, size_t row, size_t k) {
+    const bf_gp *gp = bf_node_at(m->member, k)->gp;
+    bf_belief own = {*bf_at(m->errors, row, k), *bf_at(m->variances, row, k)};
+    if (gp->has_stand_ins) {
+        return own;
+    }
+    bf_plain_prediction plain = bf_left_out_prediction(gp, row, own.mean, fmax(0, own.variance));
+    double noise = bf_noise_at(&gp->problem, gp->rows.inputs, row);
+    return (bf_belief){plain.mean, plain.sd * plain.sd - noise * noise};
+}
+
+static bf_status find_shifts(member_left_out *m, size_t k, bf_arena *scratch, bf_error *error) {
+    const bf_block *rows = &m->member->gp->rows;
+    size_t total = rows->inputs.rows;
+    bf_predictor_request request = {.capacity = bf_min(total, ROWS_AT_A_TIME),
+                                    .wants_spread = true};
+    bf_step_evidence steps;
+    bf_predictor p;
+    BF_TRY(bf_step_evidence_new(bf_node_at(m->whole, k), request.capacity, scratch, &steps, error));
+    if (steps.lifts.rows == 0) {
+        return BF_OK;
+    }
+    BF_TRY(bf_predictor_new(bf_node_at(m->member, k), request, scratch, &p, error));
+    for (size_t first = 0; first < total; first += ROWS_AT_A_TIME) {
+        bf_block part = bf_block_part(rows, first, bf_min(ROWS_AT_A_TIME, total - first));
+        BF_TRY(bf_predictor_run(&p, &part, BF_WHOLE_VIEW, false, error));
+        bf_step_evidence_run(&steps, &p, part.inputs);
+        for (size_t i = 0; i < part.inputs.rows; i++) {
+            *bf_at(m->shifts, first + i, k) =
+                bf_left_out_shift(&steps, &p, i, belief_without(m, first + i, k));
+        }
+    }
+    return BF_OK;
+}
+
 static bf_status leave_out_kept_rows(bf_call *call, size_t most, member_left_out *m) {
     size_t rows = m->member->gp->rows.inputs.rows;
     size_t nodes = bf_node_count(m->member);
     BF_TRY(bf_matrix_new(rows, nodes, &call->scratch, &m->errors, call->error));
     BF_TRY(bf_matrix_new(rows, nodes, &call->scratch, &m->variances, call->error));
+    BF_TRY(bf_matrix_new(rows, nodes, &call->scratch, &m->shifts, call->error));
     BF_TRY(bf_matrix_new(nodes, MIXTURE_COLUMNS, &call->scratch, &m->mixture, call->error));
     bf_matrix_fill(m->variances, PASSED_OVER);
     for (size_t k = 0; k < nodes; k++) {
@@ -64,6 +109,10 @@ static bf_status leave_out_kept_rows(bf_call *call, size_t most, member_left_out
         } else {
             BF_TRY(bf_gp_leave_some_out(gp, most, errors, variances, call->error));
         }
+        bf_arena scratch = {0};
+        bf_status status = find_shifts(m, k, &scratch, call->error);
+        bf_arena_free(&scratch);
+        BF_TRY(status);
     }
     return BF_OK;
 }
@@ -76,6 +125,7 @@ static bf_status open_member(bf_call *call, bf_left_out_request asked, member_le
     BF_TRY(BF_NEW(&call->scratch, m->targets, capacity, call->error));
     if (asked.by_leverage || !bf_member_holds_rows(m->member)) {
         bf_predictor_request request = {.capacity = capacity, .wants_spread = true};
+        BF_TRY(bf_step_evidence_new(m->whole, capacity, &call->scratch, &m->steps, call->error));
         return bf_member_marginals_new(m->member, request, &call->scratch, &m->marginals,
                                        call->error);
     }
@@ -104,8 +154,10 @@ bf_status bf_left_out_new(bf_call *call, const bf_model *model, bf_left_out_requ
     BF_TRY(BF_NEW(&call->scratch, left_out->members, model->member_count, call->error));
     BF_TRY(BF_NEW(&call->scratch, left_out->parts, model->member_count, call->error));
     for (size_t k = 0; k < model->member_count; k++) {
-        left_out->members[k].member = model->members[k];
-        BF_TRY(open_member(call, request, &left_out->members[k]));
+        member_left_out *m = &left_out->members[k];
+        m->whole = model->members[k];
+        BF_TRY(bf_free_posterior(m->whole, &call->scratch, &m->member, call->error));
+        BF_TRY(open_member(call, request, m));
     }
     left_out->degrees = degrees_without_a_row(left_out->members);
     return BF_OK;
@@ -130,6 +182,7 @@ static bf_status run_member(member_left_out *m, const bf_block *block, bf_error 
     }
     if (!uses_kept_rows(m)) {
         BF_TRY(bf_member_marginals_run(&m->marginals, block, BF_WHOLE_VIEW, true, error));
+        bf_step_evidence_run(&m->steps, &m->marginals.predictor, block->inputs);
         m->marginals.shape.mixture.degrees = degrees_without_a_row(m);
         return BF_OK;
     }
@@ -151,20 +204,26 @@ bf_status bf_left_out_run(bf_left_out *left_out, const bf_block *block, bf_error
     return BF_OK;
 }
 
+/* Returns what the straight lines of a monotone member add at row i. */
+static double tilt_at(const member_left_out *m, const bf_block *rows, size_t i) {
+    return m->whole->monotone != NULL ? bf_tilts_at(m->whole->monotone, rows->inputs, i) : 0;
+}
+
 /* Sets node k's centre and scale for a kept row, and its noise unless the scale includes that. */
 static void place_node(const member_left_out *m, size_t row, size_t k) {
     const bf_gp *gp = bf_node_at(m->member, k)->gp;
     double own = *bf_at(m->errors, row, k);
+    double shift = tilt_at(m, &gp->rows, row) + *bf_at(m->shifts, row, k);
     double scale = sqrt(*bf_at(m->variances, row, k));
     if (!gp->has_stand_ins) {
-        *bf_at(m->mixture, k, CENTER) = gp->rows.values[BF_TARGET][row] - own;
+        *bf_at(m->mixture, k, CENTER) = gp->rows.values[BF_TARGET][row] - own + shift;
         *bf_at(m->mixture, k, SCALE) = scale;
         return;
     }
     double noise =
         hypot(bf_noise_at(&gp->problem, gp->rows.inputs, row), gp->rows.values[BF_NOISE][row]);
     bool adds_noise = bf_traits_of(&m->member->likelihood).adds_normal_noise;
-    *bf_at(m->mixture, k, CENTER) = own;
+    *bf_at(m->mixture, k, CENTER) = own + shift;
     *bf_at(m->mixture, k, SCALE) = adds_noise ? hypot(scale, noise) : scale;
     *bf_at(m->mixture, k, NOISE) = noise;
 }
@@ -192,7 +251,7 @@ static bf_mixture calibrated_without(member_left_out *m, size_t row) {
     bf_plain_prediction plain =
         bf_left_out_prediction(gp, row, *bf_at(m->errors, row, 0), *bf_at(m->variances, row, 0));
     double width = bf_calibrated_width(&gp->calibration, plain, gp->rows.inputs, row);
-    return bf_calibrated_mixture(&gp->calibration, plain.mean,
+    return bf_calibrated_mixture(&gp->calibration, *bf_at(m->mixture, 0, CENTER),
                                  hypot(width * plain.sd, gp->rows.values[BF_NOISE][row]),
                                  m->shaped);
 }
@@ -224,8 +283,9 @@ static bool without_kept_row(member_left_out *m, size_t row, bf_distribution *di
     return true;
 }
 
-/* Takes row i out of the function's distribution there, where the rows are not normal. */
-static void remove_observation(member_left_out *m, const bf_block *block, size_t i) {
+/* Takes row i out of the function's distribution there, where the rows are not normal. Returns the
+ * variance that is left. */
+static double remove_observation(member_left_out *m, const bf_block *block, size_t i) {
     const bf_member *member = m->member;
     const bf_predictor *p = &m->marginals.predictor;
     const double *loadings = bf_at(p->loadings, 0, i);
@@ -245,6 +305,7 @@ static void remove_observation(member_left_out *m, const bf_block *block, size_t
     *bf_at(m->marginals.centers, 0, i) = belief.mean;
     *bf_at(m->marginals.noisy_scales, 0, i) =
         adds_noise ? hypot(scale, bf_predictor_noise(p, block, i)) : scale;
+    return scale * scale;
 }
 
 /* Gives the distribution for row i from the fit that includes it. Members that need this have no
@@ -253,15 +314,21 @@ static bf_status correct_for_leverage(member_left_out *m, const bf_block *block,
                                       bf_distribution *distribution, bf_error *error) {
     double *center = bf_at(m->marginals.centers, 0, i);
     double *scale = bf_at(m->marginals.noisy_scales, 0, i);
+    const bf_predictor *p = &m->marginals.predictor;
     bf_residual residual = {m->targets[i] - *center, *scale};
+    double variance = 0; /* of the function, without the row */
     if (bf_member_is_normal(m->member)) {
-        BF_TRY(
-            m->member->engine->leave_out_row(&m->marginals.predictor, block, i, &residual, error));
+        BF_TRY(m->member->engine->leave_out_row(p, block, i, &residual, error));
         *center = m->targets[i] - residual.error;
         *scale = residual.scale;
+        double removed = fmin(1, block->values[BF_COUNT][i]);
+        double leverage = removed * p->variance[i] / pow(bf_predictor_noise(p, block, i), 2);
+        variance = p->variance[i] / pow(p->widths[i], 2) / (1 - leverage);
     } else {
-        remove_observation(m, block, i);
+        variance = remove_observation(m, block, i);
     }
+    bf_belief without = {*center, variance};
+    *center += tilt_at(m, block, i) + bf_left_out_shift(&m->steps, p, i, without);
     *distribution = bf_member_marginal(&m->marginals, i, false);
     return BF_OK;
 }

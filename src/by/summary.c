@@ -1,5 +1,6 @@
 /* The summary of a model for each level. */
 #include "by/split.h"
+#include "explain/explain.h"
 
 #include <math.h>
 
@@ -11,10 +12,10 @@ enum {
 /* The fields that all the levels share. Every other is null, so that none passes for the whole's.
  */
 static bool is_shared(const char *key) {
-    static const char *const KEYS[] = {"model",        "target",   "offset",      "noise_column",
-                                       "count_column", "censored", "exposure",    "trials",
-                                       "net_target",   "inputs",   "input_types", "time",
-                                       "zone",         "estimate", "level",       "warnings"};
+    static const char *const KEYS[] = {
+        "model",    "target",   "offset",     "noise_column", "count_column", "censored",
+        "exposure", "trials",   "net_target", "inputs",       "input_types",  "time",
+        "zone",     "estimate", "level",      "warnings",     "increasing",   "decreasing"};
     return bf_strings_find(&(bf_strings){(const char **)KEYS, BF_LENGTH(KEYS)}, key) != SIZE_MAX;
 }
 
@@ -122,6 +123,7 @@ static void describe_whole(const bf_model *model, bf_level_facts total, size_t f
         bf_inputs_names(&model->roles.inputs, &summary->arena, &names, NULL) != BF_OK;
     bf_text_add_names(text, names.items, names.count, MOST_LISTED);
     bf_text_add(text, "\n");
+    bf_describe_directions(bf_lead(model), summary);
     if (failed > 0) {
         bf_summary_start_line(summary, "Failed");
         bf_text_add(text, "%zu more, for which there is no model\n", failed);

@@ -162,6 +162,7 @@ static void describe_data(const bf_model *model, bf_summary *summary) {
         }
     }
     describe_inputs(&model->roles.inputs, summary);
+    bf_describe_directions(lead, summary);
     describe_omissions(model, summary);
 }
 

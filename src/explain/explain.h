@@ -73,4 +73,11 @@ const char *bf_gp_title(const bf_member *member);
 void bf_describe_gp(const bf_member *member, bf_summary *summary);
 void bf_describe_gp_tables(const bf_member *member, bf_summary *summary);
 
+/* ---- directions.c ---- */
+
+/* Set the fields `increasing` and `decreasing`, and write the text's line on them, if it has one.
+ */
+void bf_put_directions(const bf_member *member, bf_summary *summary);
+void bf_describe_directions(const bf_member *member, bf_summary *summary);
+
 #endif

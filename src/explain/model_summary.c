@@ -133,6 +133,7 @@ static void put_columns(const bf_model *model, bf_summary *summary) {
     }
     put_net_target(model, summary);
     put_inputs(&roles->inputs, summary);
+    bf_put_directions(bf_lead(model), summary);
     put_text(summary, "time", bf_model_input_name(model, bf_model_time(model)));
     put_text(summary, "zone", bf_model_option(model, "zone"));
     json_t *left_out = bf_summary_put(summary, summary->root, "left_out", json_object());

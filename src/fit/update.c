@@ -92,7 +92,7 @@ static bf_status update(bf_call *call, const bf_model *earlier, const bf_table *
         total += member->weight;
         BF_TRY(bf_model_join(call->model, updated, member->weight / total, call->error));
     }
-    return is_whole ? BF_OK : bf_hold_monotone(call);
+    return is_whole ? BF_OK : bf_hold_monotone(call, &(bool){false});
 }
 
 bf_status bf_update(const bf_model *model, const bf_table *data, const bf_options *options,
@@ -137,7 +137,7 @@ static bf_status change_prior(bf_call *call, const bf_model *earlier) {
     BF_TRY(bf_spec_check(&member->spec, call->error));
     BF_TRY(bf_fit_add_model(call, earlier, lead));
     BF_TRY(member->engine->fit(call, &(bf_fit_source){.like = lead}));
-    return bf_hold_monotone(call);
+    return bf_hold_monotone(call, &(bool){false});
 }
 
 bf_status bf_change_prior(const bf_model *model, const bf_options *options, bf_model **changed,

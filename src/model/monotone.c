@@ -1,5 +1,14 @@
 #include "model/monotone.h"
 
+double bf_tilts_at(const bf_monotone *held, bf_matrix points, size_t i) {
+    double sum = 0;
+    for (size_t d = 0; d < held->tilts.rows; d++) {
+        sum += *bf_at(held->tilts, d, BF_TILT_SLOPE) *
+               (*bf_at(points, i, d) - *bf_at(held->tilts, d, BF_TILT_PLACE));
+    }
+    return sum;
+}
+
 bf_status bf_weights_means(const bf_weights *weights, bf_arena *arena, bf_matrix *means,
                            bf_error *error) {
     size_t last = weights->centered.rows - 1;

@@ -19,18 +19,22 @@ typedef struct {
     /* A member and its nodes share these. */
     const double *signs; /* by own input: 1 if it is increasing, -1 if decreasing, and else 0 */
     bf_matrix ends;      /* points; rows 2j and 2j + 1 are those of step j */
-    bf_matrix lifts;     /* one column, with a row for each step */
     bf_matrix centers;   /* points; none without a kernel or without steps */
     /* A last resort, and mostly all 0. For each own input, a row of a slope and a place: the mean
      * gains that slope times the distance from there. It counts as part of the intercept's
      * component. */
     bf_matrix tilts;
 
+    bf_matrix lifts; /* one column, with a row for each step; 0 where the node needs none */
+
     /* What the lifts come to. A prediction takes these weights, whose means have moved, in place of
      * the free ones. To its mean it adds k^T dual, for the kernel k between it and the centers. */
     bf_weights weights;
     bf_matrix dual; /* one column */
 } bf_monotone;
+
+/* Returns what the tilts add to the mean at point i. */
+double bf_tilts_at(const bf_monotone *held, bf_matrix points, size_t i);
 
 /* The columns of a matrix of the weights' means, which has a row for each term. */
 enum {

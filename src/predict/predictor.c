@@ -225,13 +225,10 @@ static void add_tilts(bf_predictor *p, bf_matrix points, bf_view view) {
         (view.component != SIZE_MAX && !bf_is_in_view(view, bf_component_of_term(p->member, 0)))) {
         return;
     }
-    for (size_t d = 0; d < held->tilts.rows; d++) {
-        double slope = *bf_at(held->tilts, d, BF_TILT_SLOPE);
-        double place = *bf_at(held->tilts, d, BF_TILT_PLACE);
-        for (size_t i = 0; slope != 0 && i < points.rows; i++) {
-            p->mean[i] += slope * (view.slope_column == SIZE_MAX ? *bf_at(points, i, d) - place
-                                                                 : view.slope_column == d);
-        }
+    for (size_t i = 0; i < points.rows; i++) {
+        p->mean[i] += view.slope_column == SIZE_MAX
+                          ? bf_tilts_at(held, points, i)
+                          : *bf_at(held->tilts, view.slope_column, BF_TILT_SLOPE);
     }
 }
 

@@ -8,9 +8,6 @@
 /* Of the kernel's variance at a step's ends, from which that of its rise comes by cancellation. */
 static const double ROUNDING = 4e-15;
 
-/* A variance within so many times its rounding has hardly a true digit. */
-static const double RIGID = 8;
-
 /* Gives the differences between each pair of columns. */
 static bf_status take_differences(bf_matrix by_end, bf_arena *arena, bf_matrix *by_step,
                                   bf_error *error) {
@@ -139,48 +136,5 @@ bf_status bf_find_rises(const bf_member *node, bf_matrix ends, bf_arena *arena, 
     }
     bf_add_square(1, rises->loadings, BF_TRANSPOSED, rises->covariance);
     bf_matrix_mirror(rises->covariance);
-    return BF_OK;
-}
-
-static bf_status add_node(const bf_member *member, size_t k, bf_matrix ends, bf_arena *arena,
-                          bf_mixed_rises *mixed, double *roundings, bf_error *error) {
-    const bf_member *node = bf_node_at(member, k);
-    double weight = bf_node_weight(member, k);
-    size_t steps = ends.rows / 2;
-    bf_rises rises;
-    BF_TRY(bf_find_rises(node, ends, arena, &rises, error));
-    for (size_t j = 0; j < steps; j++) {
-        *bf_at(mixed->departures, j, k) = rises.means[j];
-        mixed->means[j] += weight * rises.means[j];
-        roundings[j] += weight * rises.roundings[j];
-        bf_simd()->add_scaled(steps, weight, bf_at(rises.covariance, 0, j),
-                              bf_at(mixed->covariance, 0, j));
-    }
-    return BF_OK;
-}
-
-bf_status bf_mix_rises(const bf_member *member, bf_matrix ends, bf_arena *arena,
-                       bf_mixed_rises *mixed, bf_error *error) {
-    size_t steps = ends.rows / 2;
-    size_t nodes = bf_node_count(member);
-    double *roundings = NULL;
-    BF_TRY(BF_NEW(arena, roundings, steps, error));
-    BF_TRY(BF_NEW(arena, mixed->means, steps, error));
-    BF_TRY(BF_NEW(arena, mixed->is_rigid, steps, error));
-    BF_TRY(bf_matrix_new(steps, steps, arena, &mixed->covariance, error));
-    BF_TRY(bf_matrix_new(steps, nodes, arena, &mixed->departures, error));
-    for (size_t k = 0; k < nodes; k++) {
-        bf_arena scratch = {0};
-        bf_status status = add_node(member, k, ends, &scratch, mixed, roundings, error);
-        bf_arena_free(&scratch);
-        BF_TRY(status);
-    }
-    for (size_t j = 0; j < steps; j++) {
-        mixed->is_rigid[j] = !(*bf_at(mixed->covariance, j, j) > RIGID * roundings[j]);
-        for (size_t k = 0; k < nodes; k++) {
-            double *departure = bf_at(mixed->departures, j, k);
-            *departure = sqrt(bf_node_weight(member, k)) * (*departure - mixed->means[j]);
-        }
-    }
     return BF_OK;
 }

@@ -23,15 +23,4 @@ typedef struct {
 bf_status bf_find_rises(const bf_member *node, bf_matrix ends, bf_arena *arena, bf_rises *rises,
                         bf_error *error);
 
-/* Of all a member's nodes. */
-typedef struct {
-    double *means;
-    bf_matrix covariance; /* the mean of the nodes' */
-    bf_matrix departures; /* of each node's means from the mean, times the root of its weight */
-    bool *is_rigid;       /* by step: its variance is lost in rounding, so nothing can move it */
-} bf_mixed_rises;
-
-bf_status bf_mix_rises(const bf_member *member, bf_matrix ends, bf_arena *arena,
-                       bf_mixed_rises *mixed, bf_error *error);
-
 #endif

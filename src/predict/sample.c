@@ -6,6 +6,7 @@
 #include "likelihood/predictive.h"
 #include "linalg/semidefinite.h"
 #include "model/by.h"
+#include "predict/monotone_draws.h"
 
 #include <math.h>
 
@@ -33,18 +34,19 @@ static const bf_member *node_of_draw(const bf_model *model, uint64_t seed, size_
     return node_at_place(model->members[k], place / model->members[k]->weight);
 }
 
-/* Draws the weights' normals times the draw's random scale, and returns that scale. */
-static double draw_normals(const bf_predictor *p, uint64_t seed, size_t draw, double *normals) {
-    double scale = 1;
-    if (isfinite(p->degrees)) {
-        bf_random random = bf_random_start(seed, BF_STREAM_SCALE, draw);
-        scale = sqrt(p->degrees / bf_random_chi_squared(&random, p->degrees));
-    }
+/* Returns the random scale that makes a draw Student-t; 1 if it is normal. */
+static double scale_of_draw(const bf_predictor *p, uint64_t seed, size_t draw) {
+    bf_random random = bf_random_start(seed, BF_STREAM_SCALE, draw);
+    return isfinite(p->degrees) ? sqrt(p->degrees / bf_random_chi_squared(&random, p->degrees)) : 1;
+}
+
+/* Draws the weights' normals times the draw's random scale. */
+static void draw_normals(const bf_predictor *p, uint64_t seed, size_t draw, double *normals) {
+    double scale = scale_of_draw(p, seed, draw);
     bf_random random = bf_random_start(seed, BF_STREAM_WEIGHTS, draw);
     for (size_t k = 0; k < p->rank; k++) {
         normals[k] = scale * bf_random_normal(&random);
     }
-    return scale;
 }
 
 static bf_status check_drawable(const bf_predictor *p, bool is_noisy, bf_error *error) {
@@ -147,18 +149,25 @@ static void shape_noise(const bf_calibration *calibration, bf_random *random, do
     *noise = shape.scales[k];
 }
 
-/* Adds the weights' part and any noise to a draw of g, and writes it in the target's units to that
- * row of the output. `normals` is scratch for the weights. */
-static void finish_draw(const bf_joint *j, size_t draw, const double *process, double *normals,
-                        bf_matrix output) {
+/* Adds the weights' part to a draw of g. `normals` is scratch for the weights. */
+static void add_weights(const bf_joint *j, size_t draw, double *normals, double *values) {
+    const bf_predictor *p = &j->predictor;
+    draw_normals(p, bf_option_whole(j->call->options, "seed"), draw, normals);
+    for (size_t i = 0; i < j->points.inputs.rows; i++) {
+        values[i] += p->mean[i] + bf_simd()->dot(p->rank, bf_at(p->loadings, 0, i), normals);
+    }
+}
+
+/* Adds any noise to a draw of the function, and writes it in the target's units to that row of the
+ * output. */
+static void finish_draw(const bf_joint *j, size_t draw, const double *function, bf_matrix output) {
     uint64_t seed = bf_option_whole(j->call->options, "seed");
     const bf_predictor *p = &j->predictor;
     const bf_likelihood *likelihood = &p->member->likelihood;
     bf_random random = bf_random_start(seed, BF_STREAM_NOISE, draw);
-    double scale = draw_normals(p, seed, draw, normals);
+    double scale = scale_of_draw(p, seed, draw);
     for (size_t i = 0; i < j->points.inputs.rows; i++) {
-        double value =
-            process[i] + (p->mean[i] + bf_simd()->dot(p->rank, bf_at(p->loadings, 0, i), normals));
+        double value = function[i];
         double gap = bf_predictor_gap_sd(p, &j->points, i, j->is_noisy);
         value += gap > 0 ? scale * gap * bf_random_normal(&random) : 0;
         double noise = j->is_noisy ? scale * bf_predictor_noise(p, &j->points, i) : 0;
@@ -203,7 +212,13 @@ static bf_status draw_from_node(bf_joint *j, const bf_model *model, const bf_mem
     }
     BF_TRY(draw_process(j, arena, values));
     for (size_t k = 0; k < count; k++) {
-        finish_draw(j, draws[k], bf_at(values, 0, k), normals, output);
+        add_weights(j, draws[k], normals, bf_at(values, 0, k));
+    }
+    if (node->monotone != NULL && !j->predictor.from_prior) {
+        BF_TRY(bf_make_draws_monotone(model, &j->points, values, arena, error));
+    }
+    for (size_t k = 0; k < count; k++) {
+        finish_draw(j, draws[k], bf_at(values, 0, k), output);
     }
     return BF_OK;
 }

@@ -87,6 +87,11 @@ static const bf_prior_shape BF_UNITLESS_PRIOR = {0, 1.5, 12};
 #define BF_LEAST_NOISE 1e-8
 /* A length may fall this far, in logs, below the median gap, where its term is already noise. */
 #define BF_LENGTH_BELOW_GAP 3.0
+/* The least length along a monotone input is two gaps, but between these shares of the range. A
+ * shorter term only imitates noise, and lifting its mean at one place makes it sag at the next. */
+#define BF_MONOTONE_LENGTH_IN_GAPS 2.0
+#define BF_LEAST_MONOTONE_LENGTH (1.0 / 64)
+#define BF_AMPLE_MONOTONE_LENGTH (1.0 / 20)
 /* The least period, in gaps: just under the 2 below which evenly spaced rows show only aliases. */
 #define BF_LEAST_PERIOD_GAPS 1.9
 /* A start that the user gives beyond a default bound moves the bound this far past it. */

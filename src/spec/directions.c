@@ -60,3 +60,16 @@ bf_status bf_spec_directions(const bf_spec *spec, const bf_roles *roles, bf_aren
     }
     return BF_OK;
 }
+
+bf_status bf_spec_is_monotone_in(const bf_spec *spec, const bf_inputs *inputs, size_t input,
+                                 bf_arena *scratch, bool *is, bf_error *error) {
+    *is = false;
+    for (int sign = 1; sign >= -1; sign -= 2) {
+        bf_strings names = {0};
+        BF_TRY(bf_option_list(spec->options, bf_direction_name(sign), scratch, &names, error));
+        for (size_t k = 0; k < names.count; k++) {
+            *is |= bf_inputs_find(inputs, names.items[k]) == input;
+        }
+    }
+    return BF_OK;
+}

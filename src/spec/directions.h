@@ -14,4 +14,8 @@ static inline const char *bf_direction_name(double sign) {
 bf_status bf_spec_directions(const bf_spec *spec, const bf_roles *roles, bf_arena *arena,
                              const double **signs, bf_error *error);
 
+/* Tells whether either option names an own input. */
+bf_status bf_spec_is_monotone_in(const bf_spec *spec, const bf_inputs *inputs, size_t input,
+                                 bf_arena *scratch, bool *is, bf_error *error);
+
 #endif

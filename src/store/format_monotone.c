@@ -46,6 +46,8 @@ static void transfer_node(bf_archive *archive, const char *name, bf_member *node
         bf_archive_record(archive,
                           bf_weights_means(&held->weights, archive->arena, &means, archive->error));
     }
+    snprintf(key, sizeof key, "%smonotone.lifts", name);
+    bf_archive_matrix(archive, key, held->ends.rows / 2, 1, &held->lifts);
     snprintf(key, sizeof key, "%smonotone.means", name);
     bf_archive_matrix(archive, key, node->resolved.basis.term_count, BF_MEANS_COLUMNS, &means);
     if (bf_is_loading(archive)) {
@@ -61,16 +63,15 @@ static void transfer_node(bf_archive *archive, const char *name, bf_member *node
 
 static void transfer_shared(bf_archive *archive, const bf_member *member, bf_monotone *shared) {
     bool has_kernel = bf_member_has_kernel(member);
-    bf_archive_matrix(archive, "monotone.lifts", SIZE_MAX, 1, &shared->lifts);
     bf_archive_check(archive,
                      member->statistics.target.count > 0 &&
                          (!has_kernel || bf_solver_can_be_monotone(member->gp->problem.solver)),
-                     "monotone.lifts");
+                     "monotone.ends");
     bf_archive_matrix(archive, "monotone.tilts", bf_own_count(member->inputs), BF_TILT_COLUMNS,
                       &shared->tilts);
-    transfer_points(archive, member->inputs, "monotone.ends", 2 * shared->lifts.rows,
-                    &shared->ends);
-    if (has_kernel && shared->lifts.rows > 0) {
+    transfer_points(archive, member->inputs, "monotone.ends", SIZE_MAX, &shared->ends);
+    bf_archive_check(archive, shared->ends.rows % 2 == 0, "monotone.ends");
+    if (has_kernel && shared->ends.rows > 0) {
         transfer_points(archive, member->inputs, "monotone.centers", SIZE_MAX, &shared->centers);
     }
 }

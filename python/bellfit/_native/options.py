@@ -4,7 +4,7 @@ import ctypes
 import numbers
 import os
 import threading
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Protocol, TypeVar
 
@@ -37,6 +37,14 @@ def text_of(name: str, value: object) -> str:
     raise ValueError(f"{name} cannot be a {type(value).__name__}")
 
 
+def listed(name: str, names: object) -> list[str] | None:
+    """Any collection of columns' names as a list, or None if it is empty."""
+    items = list(names) if isinstance(names, Iterable) else [names]
+    if not all(isinstance(item, str) for item in items):
+        raise ValueError(f"{name} must list the names of columns, not {names!r}")
+    return [str(item) for item in items] or None
+
+
 def is_given(name: str, value: object) -> bool:
     means_all_threads = name == "threads" and isinstance(value, int) and value == -1  # as n_jobs
     return value is not None and value is not False and not means_all_threads
@@ -51,6 +59,8 @@ class Options(Handle):
                 continue
             if name == "prior" and isinstance(value, tuple) and len(value) == 2:
                 value = Gaussian(*value)
+            if name in ("increasing", "decreasing") and not isinstance(value, str | None):
+                value = listed(name, value)
             if name == "prior" and isinstance(value, Gaussian):
                 mean, covariance = value.mean, value.covariance
                 call(lib.bf_options_set_prior, self, len(mean), mean.ctypes, covariance.ctypes)

@@ -9,6 +9,9 @@
 enum {
     /* No cell is wider than the range over this, and the rows' gaps share at least as many. */
     FINE_CELLS = 128,
+    /* Many rows let the mean turn more quickly, so a sole line has up to so many. */
+    FINEST_CELLS = 256,
+    SITES_PER_CELL = 2,
     /* Where there are more lines than the first figure, each gets fewer cells. */
     FEW_LINES = 8,
     COARSE_CELLS = 32,
@@ -90,8 +93,16 @@ static bf_status list_marks(const bf_axis *axis, size_t most, bf_arena *arena, d
     return BF_OK;
 }
 
+static size_t least_cells(const bf_axis *axis) {
+    size_t wanted = bf_member_site_count(axis->member) / SITES_PER_CELL;
+    if (axis->lines == 1) {
+        return bf_min(FINEST_CELLS, bf_max(FINE_CELLS, wanted));
+    }
+    return axis->lines <= FEW_LINES ? FINE_CELLS : COARSE_CELLS;
+}
+
 static bf_status place_knots(bf_axis *axis, bf_arena *arena, bf_error *error) {
-    size_t least = axis->lines <= FEW_LINES ? FINE_CELLS : COARSE_CELLS;
+    size_t least = least_cells(axis);
     double *marks = NULL;
     size_t count = 0;
     BF_TRY(list_marks(axis, axis->is_rough ? MOST_KINKS : least, arena, &marks, &count, error));

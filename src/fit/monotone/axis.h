@@ -25,6 +25,10 @@ typedef struct {
 bf_status bf_axis_new(const bf_model *model, const bf_member *member, size_t input, double sign,
                       bf_arena *arena, bf_axis *axis, bf_error *error);
 
+static inline double bf_axis_width(const bf_axis *axis) {
+    return axis->knots[axis->cells] - axis->knots[0];
+}
+
 static inline size_t bf_setting_size(const bf_axis *axis) {
     return bf_first_derived(axis->member->inputs);
 }

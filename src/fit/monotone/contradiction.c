@@ -10,8 +10,11 @@ enum {
     MOST_LINES = 32
 };
 
-/* Of the target's sd. A smaller fall may be sure, and still be only the kernel's ripple. */
+/* Of the target's sd. A smaller fall may be sure, and still be of no account. */
 static const double SLIGHT = 0.1;
+
+/* Of a sudden rise. A smooth kernel rings beside one, by up to about an eighth of its height. */
+static const double RINGING = 0.2;
 
 static size_t cells_of(const bf_axis *axis) {
     return bf_min(CELLS, axis->cells);
@@ -23,10 +26,45 @@ static bf_range span_of(const bf_axis *axis, size_t first, size_t last) {
                       axis->knots[(last + 1) * axis->cells / cells_of(axis)]};
 }
 
+/* The moments of a line's rises under all of a member's nodes. */
+typedef struct {
+    double *means;
+    bf_matrix covariance; /* its lower triangle */
+} mixed_rises;
+
+static bf_status mix_rises(const bf_member *member, bf_matrix ends, bf_arena *scratch,
+                           mixed_rises *mixed, bf_error *error) {
+    size_t steps = ends.rows / 2;
+    BF_TRY(BF_NEW(scratch, mixed->means, steps, error));
+    BF_TRY(bf_matrix_new(steps, steps, scratch, &mixed->covariance, error));
+    for (size_t k = 0; k < bf_node_count(member); k++) {
+        double weight = bf_node_weight(member, k);
+        bf_rises own;
+        BF_TRY(bf_find_rises(bf_node_at(member, k), ends, scratch, &own, error));
+        bf_simd()->add_scaled(steps, weight, own.means, mixed->means);
+        bf_add_square(1, bf_matrix_of(own.means, steps, 1), BF_PLAIN, own.covariance);
+        for (size_t j = 0; j < steps; j++) {
+            bf_simd()->add_scaled(steps, weight, bf_at(own.covariance, 0, j),
+                                  bf_at(mixed->covariance, 0, j));
+        }
+    }
+    bf_add_square(-1, bf_matrix_of(mixed->means, steps, 1), BF_PLAIN, mixed->covariance);
+    return BF_OK;
+}
+
+static double least_notable_fall(const bf_holding *h, const bf_axis *axis, const double *rises) {
+    double least = SLIGHT * h->scale;
+    for (size_t cell = 0; cell + 1 < cells_of(axis); cell++) {
+        least = fmax(least, RINGING * (rises[cell] + rises[cell + 1]));
+    }
+    return least;
+}
+
 /* Tries every run of cells that starts with `first`. */
-static void try_runs(const bf_holding *h, const bf_axis *axis, const bf_mixed_rises *rises,
+static void try_runs(const bf_holding *h, const bf_axis *axis, const mixed_rises *rises,
                      size_t first) {
     bf_fall *surest = &h->contradictions[axis->input];
+    double least = least_notable_fall(h, axis, rises->means);
     double fall = 0;
     double variance = 0;
     for (size_t last = first; last < cells_of(axis); last++) {
@@ -35,7 +73,7 @@ static void try_runs(const bf_holding *h, const bf_axis *axis, const bf_mixed_ri
             variance += (cell < last ? 2 : 1) * *bf_at(rises->covariance, last, cell);
         }
         double sd = sqrt(fmax(0, variance));
-        if (fall > SLIGHT * h->scale && fall > surest->size * sd) {
+        if (fall > least && fall > surest->size * sd) {
             *surest = (bf_fall){span_of(axis, first, last), fall / sd};
         }
     }
@@ -46,7 +84,7 @@ static bf_status try_line(bf_holding *h, const bf_axis *axis, size_t line, size_
     bf_error *error = h->call->error;
     double *setting = NULL;
     bf_block grid;
-    bf_mixed_rises rises;
+    mixed_rises rises;
     BF_TRY(BF_NEW(scratch, setting, bf_setting_size(axis), error));
     BF_TRY(bf_points_new(h->call->model, 2 * cells_of(axis), scratch, &grid, error));
     if (axis->lines > 0) {
@@ -58,8 +96,7 @@ static bf_status try_line(bf_holding *h, const bf_axis *axis, size_t line, size_
         bf_add_step(axis, setting, span_of(axis, cell, cell), &grid);
     }
     BF_TRY(bf_finish_points(h->member->inputs, &grid, error));
-    BF_TRY(bf_mix_rises(h->member, grid.inputs, scratch, &rises, error));
-    bf_add_square(1, rises.departures, BF_PLAIN, rises.covariance);
+    BF_TRY(mix_rises(h->member, grid.inputs, scratch, &rises, error));
     for (size_t first = 0; first < cells_of(axis); first++) {
         try_runs(h, axis, &rises, first);
     }

@@ -8,7 +8,7 @@
 
 enum {
     /* Each step adds two centers to every prediction, and they cost their cube to solve for. */
-    BF_MOST_STEPS = 768
+    BF_MOST_STEPS = 1024
 };
 
 /* A stretch of an input over which the function goes the wrong way. */
@@ -30,14 +30,18 @@ typedef struct {
     /* The steps. */
     bf_block ends;
     size_t settled;  /* those before this one have their floors and lifts, and the rest are newer */
-    double *floors;  /* the least mean rise; of a newer step, how much it lacks */
+    double *lacks;   /* of a newer step: by how much more the member's mean must rise there */
     double *margins; /* of a newer step: how many sds of its rise to add to that */
-    double *lifts;
+    /* These have a column for each of the member's posteriors. */
+    bf_matrix floors; /* the least mean rise */
+    bf_matrix lifts;
 
     /* By own input. */
     bf_matrix tilts;
     bf_fall *contradictions; /* the free posterior's surest fall, in its sds */
     bf_fall *remainders;     /* the latest search's steepest, in scales over the whole range */
+
+    double climb; /* in scales: what the floors of the lifted steps add up to */
 } bf_holding;
 
 static inline size_t bf_step_count(const bf_holding *h) {
@@ -51,33 +55,41 @@ bf_status bf_seek_contradiction(bf_holding *h, const bf_axis *axis);
 
 /* ---- install.c ---- */
 
-/* Copies the steps that have a lift, and those lifts. */
-bf_status bf_keep_lifts(const bf_holding *h, bf_arena *arena, bf_monotone *kept);
+/* The steps that have a lift, apart from the holding's, which go on changing. */
+typedef struct {
+    bf_matrix ends;
+    bf_matrix lifts; /* a column for each of the member's posteriors */
+} bf_lifted_steps;
 
-/* Gives the member and its nodes those lifts, which last as long as the arena. */
-bf_status bf_install_lifts(const bf_holding *h, const bf_monotone *kept, bf_arena *arena);
+bf_status bf_copy_lifted_steps(const bf_holding *h, bf_arena *arena, bf_lifted_steps *steps);
+
+/* Holds the member and its nodes by those steps, for as long as the arena lasts. */
+bf_status bf_install_steps(const bf_holding *h, bf_lifted_steps steps, bf_arena *arena);
 
 /* ---- gauge.c ---- */
 
-/* Measures the mean that `predict` would write for the member. */
+/* Measures the mean that `predict` would write for the member, or for one of its nodes. */
 typedef struct {
     bf_holding *holding;
     bf_member_marginals marginals;
     bf_block points;
-    double *functions; /* the mean on the member's scale */
     double *means;
     double *gains; /* their slopes by the function */
     size_t room;   /* for so many more steps */
     bf_arena *arena;
 } bf_gauge;
 
-bf_status bf_gauge_new(bf_holding *h, size_t capacity, bf_arena *arena, bf_gauge *gauge);
+bf_status bf_gauge_new(bf_holding *h, const bf_member *member, size_t capacity, bf_arena *arena,
+                       bf_gauge *gauge);
 
 /* Measures at the points that were added. */
 bf_status bf_gauge_run(bf_gauge *gauge);
 
-/* Returns the lesser slope of the function and of the mean from point i to the next, on the
- * member's scale. It is negative if that goes against the axis, and 0 if it is only rounding. */
+/* Returns by how much the function would rise on the member's scale, to change the mean as it does
+ * from point i to the next. That is 0 if the change is only rounding. */
+double bf_gauge_rise(const bf_gauge *gauge, size_t i);
+
+/* Returns the same as a slope along an axis, which is negative if it goes the wrong way. */
 double bf_gauge_slope(const bf_gauge *gauge, const bf_axis *axis, size_t i);
 
 /* Notes that a cell of a line has this negative slope, and if there is room makes it a step. */
@@ -87,7 +99,7 @@ void bf_note_fall(bf_gauge *gauge, const bf_axis *axis, const double *setting, s
 /* ---- scan.c, descent.c: they note the falls that they find ---- */
 
 enum {
-    BF_SCAN_PIECES = 15, /* into which a doubtful cell is cut */
+    BF_SCAN_PIECES = 15, /* into which a cell is cut */
     BF_DESCENTS = 64     /* that run together */
 };
 
@@ -99,9 +111,11 @@ bf_status bf_descend(bf_gauge *gauge, const bf_axis *axis);
 
 /* ---- lift.c ---- */
 
-/* Finds the least change to the mean, as the posterior measures it, by which every step clears its
- * floor. It tells whether any newer step got a lift. */
-bf_status bf_lift_steps(bf_holding *h, bf_arena *scratch, bool *has_moved);
+/* Gives the newer steps their floors, and all the steps new lifts. It tells whether any newer step
+ * got one. The member must be held as it was when they were found. */
+bf_status bf_lift_steps(bf_holding *h, bool *has_moved);
+
+bool bf_is_lifted(const bf_holding *h, size_t step);
 
 /* ---- least_lifts.c ---- */
 
@@ -111,7 +125,7 @@ bf_status bf_find_least_lifts(bf_matrix correlation, const double *needs, double
 
 /* ---- warnings.c ---- */
 
-/* Takes the holdings of all the model's members. */
-bf_status bf_warn_of_falls(bf_call *call, const bf_holding *holdings);
+/* Takes the holdings of all the model's members. It sets *falls if one of those still falls. */
+bf_status bf_warn_of_falls(bf_call *call, const bf_holding *holdings, bool *falls);
 
 #endif

@@ -42,37 +42,35 @@ static bf_status lift_node(const bf_member *node, bf_monotone *shared, bf_arena 
     return BF_OK;
 }
 
-bf_status bf_keep_lifts(const bf_holding *h, bf_arena *arena, bf_monotone *kept) {
+bf_status bf_copy_lifted_steps(const bf_holding *h, bf_arena *arena, bf_lifted_steps *steps) {
     bf_error *error = h->call->error;
-    bf_monotone shared = {.signs = h->signs, .tilts = h->tilts};
-    BF_TRY(bf_matrix_new(h->ends.inputs.rows, h->ends.inputs.columns, arena, &shared.ends, error));
-    BF_TRY(bf_matrix_new(bf_step_count(h), 1, arena, &shared.lifts, error));
-    shared.ends.rows = shared.lifts.rows = 0;
+    size_t kept = 0;
+    BF_TRY(bf_matrix_new(2 * h->settled, h->ends.inputs.columns, arena, &steps->ends, error));
+    BF_TRY(bf_matrix_new(h->settled, h->lifts.columns, arena, &steps->lifts, error));
     for (size_t step = 0; step < h->settled; step++) {
-        if (h->lifts[step] > 0) {
+        if (bf_is_lifted(h, step)) {
             bf_matrix_copy(bf_rows_of(h->ends.inputs, 2 * step, 2),
-                           bf_rows_of(shared.ends, shared.ends.rows, 2));
-            shared.ends.rows += 2;
-            shared.lifts.data[shared.lifts.rows++] = h->lifts[step];
+                           bf_rows_of(steps->ends, 2 * kept, 2));
+            bf_matrix_copy(bf_rows_of(h->lifts, step, 1), bf_rows_of(steps->lifts, kept++, 1));
         }
     }
-    bf_pad_points(shared.ends);
-    *kept = shared;
+    steps->ends.rows = 2 * kept;
+    steps->lifts.rows = kept;
     return BF_OK;
 }
 
-bf_status bf_install_lifts(const bf_holding *h, const bf_monotone *kept, bf_arena *arena) {
+bf_status bf_install_steps(const bf_holding *h, bf_lifted_steps steps, bf_arena *arena) {
     bf_error *error = h->call->error;
-    bf_monotone shared = *kept;
-    BF_TRY(copy_matrix(kept->ends, arena, &shared.ends, error));
-    BF_TRY(copy_matrix(kept->lifts, arena, &shared.lifts, error));
+    bf_monotone shared = {.signs = h->signs, .tilts = h->tilts};
+    BF_TRY(copy_matrix(steps.ends, arena, &shared.ends, error));
     for (size_t k = 0; k < bf_posterior_count(h->member); k++) {
         bf_member *node = bf_posterior_at(h->member, k);
         BF_TRY(BF_COPY(arena, node->monotone, &shared, 1, error));
+        BF_TRY(copy_matrix(bf_columns(steps.lifts, k, 1), arena, &node->monotone->lifts, error));
         node->monotone->weights = node->posterior.weights;
         bf_arena scratch = {0};
         bf_status status =
-            shared.lifts.rows > 0 ? lift_node(node, &shared, &scratch, arena, error) : BF_OK;
+            steps.ends.rows > 0 ? lift_node(node, &shared, &scratch, arena, error) : BF_OK;
         bf_arena_free(&scratch);
         BF_TRY(status);
     }

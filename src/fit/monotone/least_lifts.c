@@ -7,8 +7,9 @@
 
 #include <math.h>
 
-/* Added to the diagonal. It bounds the lifts where no function can clear all the floors. */
-static const double RIDGE = 1e-9;
+/* Added to the diagonal. It bounds the lifts where no function can clear all the floors, whose
+ * rounding errors would otherwise show in the mean. */
+static const double RIDGE = 1e-6;
 
 /* In sds. A need is met within this, which is far less than a step's margin. */
 static const double MET = 1e-5;

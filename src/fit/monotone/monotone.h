@@ -6,8 +6,9 @@
 #include "model/call.h"
 
 /* Holds each member of the call's model, if the options ask for that. It warns of rows that go
- * against the shape, and of any fall that is left. */
-bf_status bf_hold_monotone(bf_call *call);
+ * against the shape, and of any fall that is left. It sets *is_strained if there is one, or if the
+ * lead ripples so finely that holding it has bent it badly. */
+bf_status bf_hold_monotone(bf_call *call, bool *is_strained);
 
 /* Holds the call's member in a few rounds, which may leave slight falls. That is enough to score a
  * fit to a part of the rows. */

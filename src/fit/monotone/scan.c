@@ -1,4 +1,4 @@
-/* Finds the falls along whole lines: at every cell, and closely where the slope is near 0. */
+/* Finds the falls along whole lines: across every cell, and then within it. */
 #include "fit/monotone/holding.h"
 
 #include "base/sort.h"
@@ -24,19 +24,20 @@ static double slope_beside(const scan *s, size_t cell, int side) {
     return s->slopes[is_last ? cell : side < 0 ? cell - 1 : cell + 1];
 }
 
-static bool is_trough(const scan *s, size_t cell) {
-    return s->slopes[cell] <= fmin(slope_beside(s, cell, -1), slope_beside(s, cell, 1));
+/* Tells whether a cell should become a step, or be searched for a ripple. One beside a fall waits
+ * until that is gone. */
+static bool is_doubtful(const scan *s, size_t cell) {
+    double beside = fmin(slope_beside(s, cell, -1), slope_beside(s, cell, 1));
+    if (s->slopes[cell] >= 0) {
+        return beside >= 0;
+    }
+    return s->slopes[cell] <= beside || s->axis->is_rough || cell % SPACING == 0;
 }
 
-/* Tells whether a cell should become a step, or may hide a fall. */
-static bool is_doubtful(const scan *s, size_t cell) {
-    double slope = s->slopes[cell];
-    if (slope < 0) {
-        return is_trough(s, cell) || s->axis->is_rough || cell % SPACING == 0;
-    }
-    double before = slope_beside(s, cell, -1);
-    double after = slope_beside(s, cell, 1);
-    return fmin(before, after) >= 0 && slope < 2 * fmax(fabs(before - slope), fabs(after - slope));
+/* Continues the slopes of three pieces to the end of the first, where a kink is steepest. The
+ * lesser of their two changes counts, since the other may be a jump. */
+static double slope_at_end(double first, double second, double third) {
+    return first - fmax(0, fmin(second - first, third - second));
 }
 
 /* A cell that falls as a whole is first made level. Its pieces would overstate a jump. */
@@ -52,9 +53,14 @@ static bf_status find_least_slope(const scan *s, size_t cell, double *least) {
         bf_add_point(s->axis, s->setting, fmin(x, knots[1]), &s->gauge->points);
     }
     BF_TRY(bf_gauge_run(s->gauge));
+    double slopes[BF_SCAN_PIECES];
     for (size_t k = 0; k < BF_SCAN_PIECES; k++) {
-        *least = fmin(*least, bf_gauge_slope(s->gauge, s->axis, k));
+        slopes[k] = bf_gauge_slope(s->gauge, s->axis, k);
+        *least = fmin(*least, slopes[k]);
     }
+    const double *last = slopes + BF_SCAN_PIECES - 1;
+    *least = fmin(*least, fmin(slope_at_end(slopes[0], slopes[1], slopes[2]),
+                               slope_at_end(last[0], last[-1], last[-2])));
     return BF_OK;
 }
 

@@ -2,8 +2,6 @@
 
 #include "spec/directions.h"
 
-#include <math.h>
-
 enum {
     DIGITS = 3
 };
@@ -13,9 +11,6 @@ static const double PLAIN_FALL = 3.5;
 
 /* In the target's sds over the whole range: a gentler slope is no fall to speak of. */
 static const double NOTABLE_SLOPE = 1e-4;
-
-/* In the same units: a tilt beyond this is no longer slight beside the fit. */
-static const double NOTABLE_TILT = 0.25;
 
 /* Writes "between x = 2 and 5". */
 static bf_status word_span(bf_call *call, size_t input, bf_range span, const char **words) {
@@ -50,19 +45,8 @@ static bf_fall remainder_of(const bf_model *model, const bf_holding *holdings, s
     return found;
 }
 
-/* Returns the members' mean tilt, in the target's sds over the range. */
-static double tilt_of(const bf_model *model, const bf_holding *holdings, size_t input) {
-    double width = model->ranges[input].high - model->ranges[input].low;
-    double tilt = 0;
-    for (size_t k = 0; k < model->member_count; k++) {
-        double slope = *bf_at(holdings[k].tilts, input, BF_TILT_SLOPE);
-        tilt +=
-            slope != 0 ? model->members[k]->weight * fabs(slope) * width / holdings[k].scale : 0;
-    }
-    return tilt;
-}
-
-static bf_status warn_of_input(bf_call *call, const bf_holding *holdings, size_t input) {
+static bf_status warn_of_input(bf_call *call, const bf_holding *holdings, size_t input,
+                               bool *falls) {
     double sign = holdings->signs[input];
     const char *name = call->model->roles.inputs.items[input].name;
     const char *span = NULL;
@@ -75,27 +59,22 @@ static bf_status warn_of_input(bf_call *call, const bf_holding *holdings, size_t
                        "the direction, or drop the option",
                        bf_direction_name(sign), name, sign > 0 ? "falls" : "rises", span));
     }
-    if (tilt_of(call->model, holdings, input) > NOTABLE_TILT) {
-        BF_TRY(BF_WARN(call,
-                       "the model could not bend enough for --%s %s, so a straight line in %s was "
-                       "added to its mean, which may now miss the rows; allow it noise, or give it "
-                       "a smooth kernel without cycles",
-                       bf_direction_name(sign), name, name));
-    }
     fall = remainder_of(call->model, holdings, input);
-    if (fall.size > 0) {
-        BF_TRY(word_span(call, input, fall.span, &span));
-        BF_TRY(BF_WARN(call,
-                       "--%s %s could not be held everywhere: the mean still %s %s; look for a "
-                       "term that jumps or has a pole there",
-                       bf_direction_name(sign), name, sign > 0 ? "falls" : "rises", span));
+    if (fall.size == 0) {
+        return BF_OK;
     }
-    return BF_OK;
+    *falls = true;
+    BF_TRY(word_span(call, input, fall.span, &span));
+    return BF_WARN(call,
+                   "--%s %s could not be held everywhere: the mean still %s in places, most "
+                   "steeply %s, since the model follows the rows too closely; give it more noise, "
+                   "or a smoother kernel such as se",
+                   bf_direction_name(sign), name, sign > 0 ? "falls" : "rises", span);
 }
 
-bf_status bf_warn_of_falls(bf_call *call, const bf_holding *holdings) {
+bf_status bf_warn_of_falls(bf_call *call, const bf_holding *holdings, bool *falls) {
     for (size_t d = 0; d < bf_own_count(&call->model->roles.inputs); d++) {
-        BF_TRY(warn_of_input(call, holdings, d));
+        BF_TRY(warn_of_input(call, holdings, d, falls));
     }
     return BF_OK;
 }

@@ -161,6 +161,27 @@ static bf_status score_whole(bf_reviewing *r) {
     return BF_OK;
 }
 
+/* Many rows beside a sharp step give a kernel that ripples too finely to be held. A curve then
+ * turns to the smoothest kernel, whose least length bounds how quickly its mean can turn. */
+static bf_status hold_monotone(bf_reviewing *r) {
+    bf_call *call = r->call;
+    const bf_member *member = call->member;
+    bf_model *smoother = NULL;
+    bool is_strained = false;
+    BF_TRY(bf_hold_monotone(call, &is_strained));
+    if (!is_strained || !member->spec.is_automatic || r->series != NULL || !can_fit_again(r) ||
+        bf_inputs_count_numbers(member->inputs) > 1) {
+        return BF_OK;
+    }
+    BF_TRY(bf_fit_variant(r, (bf_variant){.likelihood = member->likelihood, .kernel = "se"},
+                          &smoother));
+    if (smoother == NULL) {
+        return BF_OK;
+    }
+    bf_adopt_model(call, smoother);
+    return bf_hold_monotone(call, &is_strained);
+}
+
 static bf_status review_fit(bf_reviewing *r) {
     bf_call *call = r->call;
     bf_begin_stretch(call->options, FAMILY_DONE);
@@ -181,7 +202,7 @@ static bf_status review_fit(bf_reviewing *r) {
         BF_TRY(bf_average_members(r));
     }
     bf_begin_stretch(call->options, 1);
-    BF_TRY(bf_hold_monotone(call));
+    BF_TRY(hold_monotone(r));
     if (r->series != NULL) { /* its members stand for a contest of kernels */
         call->member->runners_up.tried = (double)call->model->member_count;
     }

@@ -6,8 +6,31 @@
 #include "select/hyperparameters/refine.h"
 #include "select/hyperparameters/varying_noise.h"
 #include "select/hyperparameters/wide_trend.h"
+#include "spec/directions.h"
 
 #include <math.h>
+
+/* Raises the lower bounds of the lengths along monotone inputs, unless the expression set them. */
+static bf_status bound_monotone_lengths(bf_hyperparameters *h, const bf_spec *spec,
+                                        bf_arena *scratch, bf_error *error) {
+    const bf_inputs *inputs = h->problem->kernel->inputs;
+    double gaps = BF_MONOTONE_LENGTH_IN_GAPS / (double)h->problem->sites.all.rows;
+    double share = fmin(BF_AMPLE_MONOTONE_LENGTH, fmax(BF_LEAST_MONOTONE_LENGTH, gaps));
+    for (size_t k = 0; spec->is_monotone && k < h->kernel_count; k++) {
+        const bf_parameter *length = bf_free_parameter_at(h, k);
+        bool is_bounded = false;
+        if (length->kind == BF_PARAMETER_LENGTH && length->column != SIZE_MAX &&
+            !length->is_in_km && isnan(length->low)) {
+            BF_TRY(bf_spec_is_monotone_in(spec, inputs, inputs->items[length->column].source,
+                                          scratch, &is_bounded, error));
+        }
+        if (is_bounded) {
+            bf_hyperprior *prior = &h->priors[k];
+            prior->low = fmax(prior->low, fmin(prior->mean, log(share * h->free[k].dense_range)));
+        }
+    }
+    return BF_OK;
+}
 
 /* Gives the problem the estimation's jitter, if its noise is so small that the jitter mattered. */
 static void keep_needed_jitter(bf_hyperparameters *h, bf_gp_problem *problem, double *variances) {
@@ -85,6 +108,7 @@ static bf_status estimate(bf_gp_problem *problem, const bf_estimation *estimatio
     bf_optimum best = {.converged = true};
     BF_TRY(bf_hyperparameters_new(problem, bf_spec_learns_noise(estimation->spec),
                                   estimation->extents, scratch, &h, error));
+    BF_TRY(bound_monotone_lengths(&h, estimation->spec, scratch, error));
     if (estimation->observations != NULL) {
         BF_TRY(start_at_values(&h, scratch, &best, error));
         BF_TRY(bf_refine_with_observations(&h, estimation, scratch, &best, &result->sites, error));

@@ -62,7 +62,9 @@ static void propose_smoothnesses(bf_proposer *p, const bf_kernel_node *leaf, boo
     for (size_t k = 0; k < BF_LENGTH(BF_MATERN_ORDERS); k++) {
         bool is_on_short_list =
             !is_in_cycle && !is_costly && is_next_to(k, bf_node_traits(leaf).matern_order);
-        if (!p->is_wide && !is_on_short_list) {
+        /* A function that is rough everywhere is monotone nowhere. */
+        bool is_ruled_out = p->set->estimation.spec->is_monotone && BF_MATERN_ORDERS[k] < 1;
+        if ((!p->is_wide && !is_on_short_list) || is_ruled_out) {
             continue;
         }
         bf_kernel_node other = *leaf;
