@@ -4,6 +4,7 @@ import argparse
 
 from bench import (
     accuracy,
+    decisions,
     default_fits,
     exact_gps,
     families,
@@ -31,6 +32,7 @@ MODULES = (
     default_fits,
     large_gps,
     families,
+    decisions,
 )
 BENCHMARKS = {one.__name__: one for module in MODULES for one in module.BENCHMARKS}
 SLOW = (
@@ -54,6 +56,8 @@ SLOW = (
     "rolling",
     "defaults",
     "time_limit",
+    "suggest",
+    "other_suggest",
 )
 
 

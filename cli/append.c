@@ -19,8 +19,8 @@ typedef struct {
 } appending;
 
 static bf_status refuse(const appending *a, const char *reason) {
-    bf_set_message(a->s->error, ": --append cannot add to this file, as %s; copy the runs in by hand",
-                   reason);
+    bf_set_message(a->s->error,
+                   ": --append cannot add to this file, as %s; copy the runs in by hand", reason);
     bf_prefix_message(a->s->error, "%s", a->path);
     return BF_ERROR_DATA;
 }
@@ -123,8 +123,8 @@ static bf_status check_longer_file(const appending *a, const bf_model *model, si
     session *s = a->s;
     bf_io_reader *reader = NULL;
     const bf_table *longer = NULL;
-    bf_status status =
-        bf_io_reader_open_bytes(s->generated, size, a->path, model, s->io_options, &reader, s->error);
+    bf_status status = bf_io_reader_open_bytes(s->generated, size, a->path, model, s->io_options,
+                                               &reader, s->error);
     if (status == BF_OK && reader->table.layout.column_count == a->reader->layout.column_count) {
         status = bf_io_reader_read_all(reader, a->wanted, &longer, s->error);
     }

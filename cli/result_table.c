@@ -93,8 +93,8 @@ bf_status write_result_table(session *s, const bf_table *table, source_rows sour
     BF_TRY(BF_NEW(&s->arena, columns, bf_table_column_count(table), s->error));
     BF_TRY(BF_NEW(&s->arena, details, bf_table_column_count(table), s->error));
     BF_TRY(list_columns(s, table, source, columns, &names));
-    BF_TRY(write_header(out, source.reader != NULL ? &source.reader->layout : &(table_layout){0}, "",
-                        names.items, names.count, s->error));
+    BF_TRY(write_header(out, source.reader != NULL ? &source.reader->layout : &(table_layout){0},
+                        "", names.items, names.count, s->error));
     for (size_t k = 0; k < names.count; k++) {
         details[k] = detail_of(table, columns[k]);
     }

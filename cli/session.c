@@ -40,7 +40,8 @@ static void watch_signals(session *s) {
 }
 
 /* The library takes each of these as one list, and the tool lets them be repeated. */
-static const char LIST_OPTIONS[] = "group increasing decreasing bounds integer constraint vary at versus";
+static const char LIST_OPTIONS[] =
+    "group increasing decreasing bounds integer constraint vary at versus";
 
 /* Joins the values that the option at `last` has been given, up to there. */
 static bf_status join_values(session *s, size_t last, const char **list) {
@@ -86,8 +87,8 @@ bf_status session_begin(session *s, const command *chosen, int count, char **wor
 }
 
 static void close_visible_streams(session *s) {
-    FILE **streams[] = {&s->visible_standard_output, &s->visible_outputs[0],
- &s->visible_outputs[1], &s->visible_outputs[2]};
+    FILE **streams[] = {&s->visible_standard_output, &s->visible_outputs[0], &s->visible_outputs[1],
+                        &s->visible_outputs[2]};
     for (size_t i = 0; i < BF_LENGTH(streams); i++) {
         if (*streams[i] != NULL) {
             fclose(*streams[i]);

@@ -30,7 +30,7 @@ struct session {
     size_t reader_count;
     bool has_read_standard_input;
     char *generated; /* the points of --at, --grid and --ahead, as CSV; or a file with more rows */
-    char *picture; /* or exported code */
+    char *picture;   /* or exported code */
     bf_atomic_file outputs[MOST_FILES];
     const char *output_paths[MOST_FILES];
     size_t output_count;

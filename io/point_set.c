@@ -190,8 +190,8 @@ static bf_status read_grid(point_set *set, const char *whole) {
     bool is_valid = read_assignment(&text, &name, &value);
     text = value.start;
     is_valid = is_valid && colon != NULL && colon >= text &&
-                    is_finite_number(span_of(colon + 1), &count) && count >= 1 && count <= 1e15 &&
-                    count == floor(count);
+               is_finite_number(span_of(colon + 1), &count) && count >= 1 && count <= 1e15 &&
+               count == floor(count);
     if (is_valid) {
         BF_TRY(add_name(set, name));
         const char *column = set->names.items[set->names.count - 1];

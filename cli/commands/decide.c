@@ -124,10 +124,12 @@ static bf_status read_readings(session *s, const bf_model *model, table_reader *
     const char *list = session_value(s, "observed");
     const char *path = s->arguments.operands[1];
     if ((list != NULL) == (path != NULL)) {
-        return BF_FAIL(s->error, BF_ERROR_USAGE, "give the readings %s as a file or with --observed",
+        return BF_FAIL(s->error, BF_ERROR_USAGE,
+                       "give the readings %s as a file or with --observed",
                        path != NULL ? "in one way only:" : "either");
     }
-    if (list != NULL && access(list, F_OK) == 0 && list[strspn(list, "0123456789+-.,eE ")] != '\0') {
+    if (list != NULL && access(list, F_OK) == 0 &&
+        list[strspn(list, "0123456789+-.,eE ")] != '\0') {
         path = list;
     }
     if (path == NULL) {

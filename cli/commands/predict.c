@@ -27,7 +27,7 @@ typedef struct {
     const bf_model *model;
     table_reader *reader;
     FILE *out;
-    text_list names; /* of the results */
+    text_list names;  /* of the results */
     size_t predicted; /* so many come from bf_predict, and the rest from bf_contrast */
     double **outputs;
     bool has_header;
@@ -149,7 +149,8 @@ static bf_status predict_batch(prediction *p, const bf_table *batch) {
     for (size_t k = 0; k < p->names.count; k++) {
         outputs[k] = p->results + k * rows;
     }
-    BF_TRY(bf_predict(p->model, batch, s->options, p->predicted, p->names.items, outputs, s->error));
+    BF_TRY(
+        bf_predict(p->model, batch, s->options, p->predicted, p->names.items, outputs, s->error));
     if (p->predicted < p->names.count) {
         BF_TRY(bf_contrast(p->model, batch, s->options, p->names.count - p->predicted,
                            p->names.items + p->predicted, outputs + p->predicted, s->error));

@@ -29,7 +29,7 @@ static bf_status write_plot(picture_context *ctx, const figure_kind *kind, FILE 
                        LEAST_WIDTH, MOST_WIDTH);
     }
     BF_TRY(ctx->answer != NULL ? draw_summary(ctx, ctx->answer, &f)
-                                 : make_figure(kind, ctx->models, ctx->count, &f));
+                               : make_figure(kind, ctx->models, ctx->count, &f));
     return put_svg_file(&(canvas){out, ctx->arena, ctx->error}, &f,
                         width != 0 ? (double)width : figure_width(&f, USUAL_WIDTH));
 }
@@ -117,11 +117,10 @@ bf_status bf_io_plot(const char *kind, const bf_model *const *models, const char
 }
 
 bf_status bf_io_plot_summary(const bf_summary *summary, const bf_io_options *options, char **svg,
-                              bf_error *error) {
+                             bf_error *error) {
     BF_TRY(BF_REQUIRE(summary != NULL && svg != NULL, error));
     bf_arena arena = {0};
-    picture_context ctx = {
-        .options = options, .arena = &arena, .error = error, .answer = summary};
+    picture_context ctx = {.options = options, .arena = &arena, .error = error, .answer = summary};
     locale_t locale = enter_plain_locale();
     bf_status status = write_in_memory(&ctx, write_plot, NULL, svg);
     leave_plain_locale(locale);

@@ -86,7 +86,9 @@ def picture_of(summary: Handle, path: AnyPath | None) -> str:
     return picture
 
 
-def summary_and_table(function: Any, *arguments: object, settings: Settings) -> tuple[Handle, Frame]:
+def summary_and_table(
+    function: Any, *arguments: object, settings: Settings
+) -> tuple[Handle, Frame]:
     """Makes a call that ends with options, a summary and a table."""
     table = ctypes.c_void_p()
 

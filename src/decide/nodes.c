@@ -1,18 +1,17 @@
 #include "decide/nodes.h"
 
-#include "likelihood/predictive.h"
 #include "linalg/semidefinite.h"
 #include "model/by.h"
 
 #include <math.h>
 
-const bf_member *bf_node_at_place(const bf_model *model, double place) {
+const bf_member *bf_node_at_place(const bf_model *model, const double *weights, double place) {
     const bf_member *node = NULL;
     for (size_t m = 0; m < model->member_count; m++) {
         const bf_member *member = model->members[m];
         for (size_t k = 0; k < bf_node_count(member); k++) {
             node = bf_node_at(member, k);
-            if ((place -= member->weight * bf_node_weight(member, k)) <= 0) {
+            if ((place -= weights[m] * bf_node_weight(member, k)) <= 0) {
                 return node;
             }
         }
@@ -31,8 +30,8 @@ static bf_status add_node(const bf_member *node, double weight, size_t capacity,
     return bf_predictor_new(node, request, arena, &nodes->predictors[nodes->count++], error);
 }
 
-bf_status bf_nodes_new(const bf_model *model, size_t most, size_t capacity, bf_arena *arena,
-                       bf_nodes *nodes, bf_error *error) {
+bf_status bf_nodes_new(const bf_model *model, const double *weights, size_t most, size_t capacity,
+                       bf_arena *arena, bf_nodes *nodes, bf_error *error) {
     size_t total = 0;
     for (size_t m = 0; m < model->member_count; m++) {
         total += bf_node_count(model->members[m]);
@@ -41,14 +40,14 @@ bf_status bf_nodes_new(const bf_model *model, size_t most, size_t capacity, bf_a
     BF_TRY(BF_NEW(arena, nodes->weights, bf_min(total, most), error));
     BF_TRY(BF_NEW(arena, nodes->predictors, bf_min(total, most), error));
     for (size_t k = 0; total > most && k < most; k++) {
-        const bf_member *node = bf_node_at_place(model, ((double)k + 0.5) / (double)most);
+        const bf_member *node = bf_node_at_place(model, weights, ((double)k + 0.5) / (double)most);
         BF_TRY(add_node(node, 1 / (double)most, capacity, arena, nodes, error));
     }
     for (size_t m = 0; total <= most && m < model->member_count; m++) {
         const bf_member *member = model->members[m];
         for (size_t k = 0; k < bf_node_count(member); k++) {
-            BF_TRY(add_node(bf_node_at(member, k), member->weight * bf_node_weight(member, k),
-                            capacity, arena, nodes, error));
+            BF_TRY(add_node(bf_node_at(member, k), weights[m] * bf_node_weight(member, k), capacity,
+                            arena, nodes, error));
         }
     }
     return BF_OK;
@@ -153,6 +152,25 @@ bf_status bf_draw_departures(bf_predictor *predictor, const bf_block *points, bf
     return status;
 }
 
+/* By the trapezoid rule, which errs by 0.002 of the noise at a bound. */
+static double mean_within_bounds(const bf_likelihood *likelihood, double value, double noise) {
+    static const double STEP = 0.25;
+    static const int STEPS = 16; /* on each side */
+    double sum = 0;
+    double total = 0;
+    for (int k = 0; k <= STEPS; k++) {
+        double weight = exp(-0.5 * pow(k * STEP, 2)) / (k == 0 ? 2 : 1);
+        for (int side = -1; side <= 1; side += 2) {
+            double target = bf_likelihood_unwarp(likelihood, value + side * k * STEP * noise);
+            sum += weight * (target < likelihood->bounds.low    ? likelihood->bounds.low
+                             : target > likelihood->bounds.high ? likelihood->bounds.high
+                                                                : target);
+            total += weight;
+        }
+    }
+    return sum / total;
+}
+
 double bf_expected_target(const bf_predictor *predictor, const bf_block *points, size_t i,
                           double value) {
     const bf_likelihood *likelihood = &predictor->member->likelihood;
@@ -163,9 +181,7 @@ double bf_expected_target(const bf_predictor *predictor, const bf_block *points,
     double noise = predictor->noise *
                    bf_noise_factor(&predictor->member->gp->problem.noise_shape, points->inputs, i);
     if (traits.has_bounds) {
-        bf_distribution given = {.likelihood = likelihood,
-                                 .mixture = {1, &(double){1}, &value, &noise, INFINITY}};
-        return bf_predictive_mean(&(bf_predictive){1, NULL, &given});
+        return mean_within_bounds(likelihood, value, noise);
     }
     /* A warp is smooth, so the three-point Gauss-Hermite rule averages the noise well enough. */
     double step = sqrt(3) * noise;

@@ -91,9 +91,10 @@ bf_status bf_read_input_value(const bf_input *input, const char *option, const c
     if (parse_value(input, text, value)) {
         return BF_OK;
     }
-    return BF_FAIL(
-        error, BF_ERROR_USAGE, "%s needs %s for '%.80s', not '%.60s'", bf_flag_of(option).text,
-        input->type == BF_COLUMN_DATE ? "a date such as 2001-02-03" : "a number", input->name, text);
+    return BF_FAIL(error, BF_ERROR_USAGE, "%s needs %s for '%.80s', not '%.60s'",
+                   bf_flag_of(option).text,
+                   input->type == BF_COLUMN_DATE ? "a date such as 2001-02-03" : "a number",
+                   input->name, text);
 }
 
 static bf_status add_trimmed(bf_call *call, const char *start, const char *end, bf_strings *parts) {
@@ -163,8 +164,8 @@ bf_status bf_read_range(bf_call *call, const bf_input *input, const char *option
                        "%s leaves '%.80s' an empty range, '%.60s': give the lower end first",
                        bf_flag_of(option).text, input->name, text);
     }
-    return BF_FAIL(call->error, BF_ERROR_USAGE, "%s needs a range such as %s for '%.80s', not '%.60s'",
-                   bf_flag_of(option).text,
+    return BF_FAIL(call->error, BF_ERROR_USAGE,
+                   "%s needs a range such as %s for '%.80s', not '%.60s'", bf_flag_of(option).text,
                    input->type == BF_COLUMN_DATE ? "2001-01-01:2002-01-01" : "0:10", input->name,
                    text);
 }

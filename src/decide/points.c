@@ -73,7 +73,8 @@ bf_status bf_read_points(bf_call *call, const bf_roles *roles, const bf_table *t
         bf_input role = {.name = bf_roles_column(roles, k)};
         bf_matrix_fill(bf_rows_of(*points, k, 1), base[k]);
         if (is_read_for_points(roles, k) && role.name != NULL && bf_table_has(table, role.name)) {
-            BF_TRY(read_cells(call, table, k < roles->inputs.count ? &roles->inputs.items[k] : &role,
+            BF_TRY(read_cells(call, table,
+                              k < roles->inputs.count ? &roles->inputs.items[k] : &role,
                               k < bf_own_count(&roles->inputs), bf_rows_of(*points, k, 1)));
         }
     }

@@ -308,7 +308,8 @@ static bf_status keep_unfinished(const scan *s, bf_error *error) {
     for (size_t i = 0; i < s->batch->rows; i++) {
         double *run = NULL;
         if (isnan(bf_cell(target, i))) {
-            BF_TRY(bf_unfinished_next(rows->unfinished, inputs, rows->unfinished_arena, &run, error));
+            BF_TRY(
+                bf_unfinished_next(rows->unfinished, inputs, rows->unfinished_arena, &run, error));
         }
         if (run == NULL) {
             continue;

@@ -46,7 +46,7 @@ typedef struct {
     bf_purpose purpose;
     const bf_range *ranges; /* of the model's rows, if wild inputs are to be limited; else NULL */
     bf_observer observer;
-    bf_thinning *thinning; /* if not NULL, each pass adds its rows to this */
+    bf_thinning *thinning;     /* if not NULL, each pass adds its rows to this */
     bf_unfinished *unfinished; /* if not NULL, each pass adds its rows without a target to this */
     bf_arena *unfinished_arena;
     size_t *sources; /* the table's column for each input, then each role; SIZE_MAX for none */

@@ -51,7 +51,8 @@ static double translated(const bf_input *input, const bf_inputs *their_inputs, c
     if (input->type != BF_COLUMN_CATEGORY) {
         return run[theirs];
     }
-    size_t level = bf_find_level(input, their_inputs->items[theirs].levels.items[(size_t)run[theirs]]);
+    size_t level =
+        bf_find_level(input, their_inputs->items[theirs].levels.items[(size_t)run[theirs]]);
     return level != SIZE_MAX ? (double)level : NAN;
 }
 

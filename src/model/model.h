@@ -11,10 +11,10 @@ struct bf_model {
     bf_arena level_arena; /* for what is made anew when a category gains levels */
 
     bf_roles roles;
-    bf_range *ranges;    /* by input */
-    double skipped;      /* rows */
-    double filled;       /* rows that lacked an input */
-    double *missing;     /* cells, by column of a block */
+    bf_range *ranges; /* by input */
+    double skipped;   /* rows */
+    double filled;    /* rows that lacked an input */
+    double *missing;  /* cells, by column of a block */
     bf_unfinished unfinished;
     const char *reading; /* may be NULL */
     bf_strings origins;

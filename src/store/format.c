@@ -238,7 +238,8 @@ static void transfer_unfinished(bf_archive *archive, bf_model *model) {
     double count = (double)runs->columns;
     bf_archive_optional_number(archive, "unfinished.count", 0, &count);
     if (count != 0) {
-        bf_archive_matrix(archive, "unfinished", bf_own_count(&model->roles.inputs), SIZE_MAX, runs);
+        bf_archive_matrix(archive, "unfinished", bf_own_count(&model->roles.inputs), SIZE_MAX,
+                          runs);
     }
     for (size_t i = 0; bf_is_loading(archive) && runs->rows > 0 && i < runs->columns; i++) {
         bf_archive_check(archive, bf_is_sound_run(&model->roles.inputs, bf_at(*runs, 0, i)),

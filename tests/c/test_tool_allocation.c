@@ -92,6 +92,10 @@ TEST(each_command_fails_cleanly) {
     FAIL_EACH("report", "m.bf", "m.bf", "--data", "data.gz", "--at", "x=2", "-o", "out.csv");
     FAIL_EACH("plot", "map", "m.bf", "--grid", "x=0:1:40", "--grid", "t=2020:2021:40");
     FAIL_EACH("plot", "contours", "m.bf", "--along", "x,intercept");
+    FAIL_EACH("suggest", "m.bf", "--explore", "--from", "data.gz", "--picture", "out.csv");
+    FAIL_EACH("suggest", "--bounds", "x=0:1,g=a|b", "-o", "out.csv");
+    FAIL_EACH("suggest", "--bounds", "x=0:1,g=a|b", "--runs", "1", "--append", "out.csv");
+    FAIL_EACH("invert", "m.bf", "data.gz", "--solve", "x", "--picture", "out.csv");
     FAIL_EACH("inspect", "data.xlsx", "--rows", "1");
     FAIL_EACH("inspect", "data.gz", "--json");
     bf_model *model = NULL;

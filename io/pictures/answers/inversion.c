@@ -24,22 +24,35 @@ static bf_status add_readings(picture_context *ctx, const bf_summary *summary, i
         double estimate = number_at(summary, "readings.%zu.estimate", i);
         double low = number_at(summary, "readings.%zu.lower", i);
         double high = number_at(summary, "readings.%zu.upper", i);
-        bool is_off = (isnan(estimate) && isnan(low) && isnan(high)) || low > drawn.high ||
-                      high < drawn.low;
+        bool is_off =
+            (isnan(estimate) && isnan(low) && isnan(high)) || low > drawn.high || high < drawn.low;
         observed[i] = number_at(summary, "readings.%zu.observed", i);
         estimates[i] = estimate >= drawn.low && estimate <= drawn.high ? estimate : NAN;
         lower[i] = is_off ? NAN : fmax(low, drawn.low);
         upper[i] = is_off ? NAN : fmin(high, drawn.high);
-        chart_add(c, (layer){.kind = MARK_RULE, .label = i == 0 ? "reading" : NULL,
-                             .color = HUE_GREY, .pattern = 2, .count = 1, .y = &observed[i]});
+        chart_add(c, (layer){.kind = MARK_RULE,
+                             .label = i == 0 ? "reading" : NULL,
+                             .color = HUE_GREY,
+                             .pattern = 2,
+                             .count = 1,
+                             .y = &observed[i]});
     }
     chart_add(c, (layer){.kind = MARK_SPANS,
                          .label = format_text(ctx, "%s interval of %s",
                                               percent(ctx, ctx->probability), c->x.label),
-                         .color = HUE_RED, .thickness = 3, .count = count, .x = lower,
-                         .y = observed, .end = upper});
-    chart_add(c, (layer){.kind = MARK_POINTS, .label = "estimate", .color = HUE_RED,
-                         .thickness = 9, .count = count, .x = estimates, .y = observed});
+                         .color = HUE_RED,
+                         .thickness = 3,
+                         .count = count,
+                         .x = lower,
+                         .y = observed,
+                         .end = upper});
+    chart_add(c, (layer){.kind = MARK_POINTS,
+                         .label = "estimate",
+                         .color = HUE_RED,
+                         .thickness = 9,
+                         .count = count,
+                         .x = estimates,
+                         .y = observed});
     return BF_OK;
 }
 
@@ -64,14 +77,20 @@ bf_status draw_inversion(picture_context *ctx, const bf_summary *summary, figure
     BF_TRY(axis_in(ctx, summary, "curve", &c->x));
     c->x.range = interval_with(interval_empty(), lists[X].count, lists[X].values);
     c->y.label = text_at(summary, "target", 0);
-    layer center = {.label = "curve", .color = HUE_BLUE, .count = lists[X].count,
-                    .x = lists[X].values, .y = lists[CENTER].values};
-    add_estimate(c, center, lists[LOW].values, lists[HIGH].values,
-                 format_text(ctx, "%s band of %s", percent(ctx, ctx->probability),
-                             band_text(ctx, summary)));
+    layer center = {.label = "curve",
+                    .color = HUE_BLUE,
+                    .count = lists[X].count,
+                    .x = lists[X].values,
+                    .y = lists[CENTER].values};
+    add_estimate(
+        c, center, lists[LOW].values, lists[HIGH].values,
+        format_text(ctx, "%s band of %s", percent(ctx, ctx->probability), band_text(ctx, summary)));
     if (rows[0].count > 0) {
-        chart_add(c, (layer){.kind = MARK_POINTS, .label = "rows", .count = rows[0].count,
-                             .x = rows[0].values, .y = rows[1].values});
+        chart_add(c, (layer){.kind = MARK_POINTS,
+                             .label = "rows",
+                             .count = rows[0].count,
+                             .x = rows[0].values,
+                             .y = rows[1].values});
     }
     c->hover = (readout){.rule = NEAREST_X, .count = center.count};
     for (size_t k = 0; k < LIST_COUNT; k++) {

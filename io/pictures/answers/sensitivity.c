@@ -35,8 +35,12 @@ static bf_status add_indices(picture_context *ctx, const bf_summary *summary,
                 summary, format_text(ctx, "inputs.%zu.%s%s", inputs[i].index, field, ENDINGS[k]));
         }
     }
-    chart_add(c, (layer){.kind = MARK_SPANS, .color = style.color, .count = count, .x = values[1],
-                         .y = places, .end = values[2]});
+    chart_add(c, (layer){.kind = MARK_SPANS,
+                         .color = style.color,
+                         .count = count,
+                         .x = values[1],
+                         .y = places,
+                         .end = values[2]});
     style.kind = MARK_POINTS;
     style.thickness = 8;
     style.x = values[0];
@@ -67,10 +71,10 @@ static bf_status add_shares(picture_context *ctx, const bf_summary *summary, fig
     inputs += total - count;
     for (size_t i = 0; i < count; i++) {
         names[i] = text_at(summary, "inputs.%zu.name", inputs[i].index);
-        names[count + i] = format_text(
-            ctx, "%.0f%% alone, %.0f%% in all",
-            100 * number_at(summary, "inputs.%zu.first_order", inputs[i].index),
-            100 * inputs[i].total);
+        names[count + i] =
+            format_text(ctx, "%.0f%% alone, %.0f%% in all",
+                        100 * number_at(summary, "inputs.%zu.first_order", inputs[i].index),
+                        100 * inputs[i].total);
     }
     BF_TRY(figure_add(f, "Shares of the variance", ctx->arena, &c, ctx->error));
     c->x = (chart_axis){.range = {0, 1}, .is_percent = true};
@@ -102,14 +106,22 @@ static bf_status add_histogram(picture_context *ctx, const bf_summary *summary, 
     }
     BF_TRY(figure_add(f, "Spread of the output", ctx->arena, &c, ctx->error));
     c->x.label = text_at(summary, "target", 0);
-    c->y = (chart_axis){.label = "share in each bar", .range = interval_empty(), .is_percent = true};
-    chart_add(c, (layer){.kind = MARK_SHAPE, .color = HUE_GREY, .opacity = 0.5, .count = corners,
-                         .x = x, .y = y});
+    c->y =
+        (chart_axis){.label = "share in each bar", .range = interval_empty(), .is_percent = true};
+    chart_add(c, (layer){.kind = MARK_SHAPE,
+                         .color = HUE_GREY,
+                         .opacity = 0.5,
+                         .count = corners,
+                         .x = x,
+                         .y = y});
     for (size_t k = 0; k < 2; k++) {
         const char *label = format_text(ctx, "central %s", percent(ctx, ctx->probability));
         limits[k] = bf_summary_number(summary, k == 0 ? "output.lower" : "output.upper");
-        chart_add(c, (layer){.kind = MARK_RULE, .label = k == 0 ? label : NULL, .pattern = 2,
-                             .count = 1, .x = &limits[k]});
+        chart_add(c, (layer){.kind = MARK_RULE,
+                             .label = k == 0 ? label : NULL,
+                             .pattern = 2,
+                             .count = 1,
+                             .x = &limits[k]});
     }
     return BF_OK;
 }

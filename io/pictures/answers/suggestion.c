@@ -59,14 +59,23 @@ static bf_status add_goal(picture_context *ctx, const bf_summary *summary, const
     BF_TRY(BF_NEW(ctx->arena, value, 1, ctx->error));
     *value = bf_summary_number(summary, field);
     if (isfinite(*value)) {
-        chart_add(c, (layer){.kind = MARK_RULE, .label = label, .pattern = 2, .count = 1, .y = value});
+        chart_add(c,
+                  (layer){.kind = MARK_RULE, .label = label, .pattern = 2, .count = 1, .y = value});
     }
     return BF_OK;
 }
 
 static bf_status add_slice(picture_context *ctx, const bf_summary *summary, size_t index,
                            figure *f) {
-    enum { X, CENTER, LOW, HIGH, DONE, CHOSEN, LIST_COUNT };
+    enum {
+        X,
+        CENTER,
+        LOW,
+        HIGH,
+        DONE,
+        CHOSEN,
+        LIST_COUNT
+    };
     static const char *const KEYS[] = {"x", "mean", "lower", "upper", "done", "runs"};
     number_list lists[LIST_COUNT];
     chart *c = NULL;
@@ -76,14 +85,23 @@ static bf_status add_slice(picture_context *ctx, const bf_summary *summary, size
     BF_TRY(figure_add(f, NULL, ctx->arena, &c, ctx->error));
     BF_TRY(axis_in(ctx, summary, path_of_axis(ctx, index), &c->x));
     c->y.label = text_at(summary, "target", 0);
-    layer mean = {.label = "function", .color = HUE_BLUE, .count = lists[X].count,
-                  .x = lists[X].values, .y = lists[CENTER].values};
+    layer mean = {.label = "function",
+                  .color = HUE_BLUE,
+                  .count = lists[X].count,
+                  .x = lists[X].values,
+                  .y = lists[CENTER].values};
     add_estimate(c, mean, lists[LOW].values, lists[HIGH].values,
                  format_text(ctx, "%s interval", percent(ctx, ctx->probability)));
-    chart_add(c, (layer){.kind = MARK_RUG, .color = HUE_GREY, .is_guide = true,
-                         .count = lists[DONE].count, .x = lists[DONE].values});
-    chart_add(c, (layer){.kind = MARK_RULE, .label = "first suggestion", .color = HUE_RED,
-                         .count = 1, .x = lists[CHOSEN].values});
+    chart_add(c, (layer){.kind = MARK_RUG,
+                         .color = HUE_GREY,
+                         .is_guide = true,
+                         .count = lists[DONE].count,
+                         .x = lists[DONE].values});
+    chart_add(c, (layer){.kind = MARK_RULE,
+                         .label = "first suggestion",
+                         .color = HUE_RED,
+                         .count = 1,
+                         .x = lists[CHOSEN].values});
     BF_TRY(add_goal(ctx, summary, "best", "best so far", c));
     BF_TRY(add_goal(ctx, summary, "aim", "aim", c));
     c->hover = (readout){.rule = NEAREST_X, .count = mean.count};
@@ -93,7 +111,8 @@ static bf_status add_slice(picture_context *ctx, const bf_summary *summary, size
     return BF_OK;
 }
 
-static const char *shown_inputs_text(picture_context *ctx, const bf_summary *summary, size_t shown) {
+static const char *shown_inputs_text(picture_context *ctx, const bf_summary *summary,
+                                     size_t shown) {
     double varying = bf_summary_number(summary, "varying_inputs");
     return (double)shown < varying
                ? format_text(ctx, " These are the first %zu of %.0f inputs.", shown, varying)
@@ -122,16 +141,16 @@ bf_status draw_suggestion(picture_context *ctx, const bf_summary *summary, figur
     if (strcmp(goal, "design") == 0) {
         return draw_design(ctx, summary, f);
     }
-    f->title = strcmp(goal, "aim") == 0
-                   ? format_text(ctx, "Next runs to bring %s to %.6g", target,
-                                 bf_summary_number(summary, "aim"))
-                   : format_text(ctx, "Next runs to %s %s", goal, target);
-    f->caption = format_text(ctx,
-                             "The function along each input%s. Ticks mark the runs that are done. A "
-                             "run is suggested where the function %s.%s",
-                             count > 1 ? ", with the others at the first suggestion" : "",
-                             strcmp(goal, "explore") == 0 ? "is least sure" : "could well be better",
-                             shown_inputs_text(ctx, summary, count));
+    f->title = strcmp(goal, "aim") == 0 ? format_text(ctx, "Next runs to bring %s to %.6g", target,
+                                                      bf_summary_number(summary, "aim"))
+                                        : format_text(ctx, "Next runs to %s %s", goal, target);
+    f->caption =
+        format_text(ctx,
+                    "The function along each input%s. Ticks mark the runs that are done. A "
+                    "run is suggested where the function %s.%s",
+                    count > 1 ? ", with the others at the first suggestion" : "",
+                    strcmp(goal, "explore") == 0 ? "is least sure" : "could well be better",
+                    shown_inputs_text(ctx, summary, count));
     for (size_t k = 0; k < count; k++) {
         BF_TRY(add_slice(ctx, summary, k, f));
         interval own = chart_height(f->last);

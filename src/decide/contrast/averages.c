@@ -127,11 +127,10 @@ static bf_status draw_averages(joint *j, bf_error *error) {
         const double *departures = bf_at(draws, 0, k);
         double score = plan->sum_scores[first + k];
         double own_score = scale > 0 ? bf_simd()->dot(count, departures, j->shares) / scale : 0;
-        double widening =
-            isfinite(plan->degrees)
-                ? sqrt((plan->degrees + score * score) /
-                       bf_random_chi_squared(&random, plan->degrees + 1))
-                : 1;
+        double widening = isfinite(plan->degrees)
+                              ? sqrt((plan->degrees + score * score) /
+                                     bf_random_chi_squared(&random, plan->degrees + 1))
+                              : 1;
         double sum = 0;
         for (size_t i = 0; i < count; i++) {
             double value = j->predictor.mean[i] + j->along[i] * score +
@@ -213,8 +212,8 @@ bf_status bf_estimate_average(bf_call *call, const bf_contrast_plan *plan, const
     if (!plan->is_plain) {
         BF_TRY(move_draws(&a, &sample, mean, call->error));
     }
-    *function =
-        plan->is_plain ? bf_estimate_from_nodes(&a.worker) : bf_estimate_from_draws(&a.worker, mean);
+    *function = plan->is_plain ? bf_estimate_from_nodes(&a.worker)
+                               : bf_estimate_from_draws(&a.worker, mean);
     *observed = with_noise(plan, *function, noise_sd);
     return BF_OK;
 }

@@ -10,7 +10,7 @@
 #include "predict/marginals.h"
 
 enum {
-    BF_CONTRAST_DRAWS = 2048, /* evenly spread, they put a 95% interval's ends within 0.02 sd */
+    BF_CONTRAST_DRAWS = 2048, /* which puts 51 beyond each end of a 95% interval */
     BF_CONTRAST_ROWS = 32     /* at a time: their covariance costs little beside their variances */
 };
 

@@ -36,8 +36,9 @@ bf_status bf_contrast_worker_new(const bf_contrast_plan *plan, bf_arena *arena,
                                     .wants_spread = true};
     worker->plan = plan;
     BF_TRY(bf_batch_new(model, request.capacity, arena, &worker->batch, error));
-    BF_TRY(bf_nodes_new(model, SIZE_MAX, request.capacity, arena, &worker->nodes, error));
     BF_TRY(bf_marginals_new(model, request, arena, &worker->marginals, error));
+    BF_TRY(bf_nodes_new(model, worker->marginals.weights, SIZE_MAX, request.capacity, arena,
+                        &worker->nodes, error));
     bf_marginals_want_spread(&worker->marginals, !plan->is_plain || plan->changes == NULL);
     BF_TRY(BF_NEW(arena, worker->point, bf_cell_count(&model->roles), error));
     BF_TRY(BF_NEW(arena, worker->centers, worker->nodes.count, error));
@@ -96,11 +97,11 @@ bf_estimate_of_sum bf_estimate_from_nodes(bf_contrast_worker *worker) {
     static const double WHOLE = 1;
     const bf_nodes *nodes = &worker->nodes;
     for (size_t k = 0; k < nodes->count; k++) {
-        worker->parts[k] = (bf_distribution){.likelihood = &BF_PLAIN_LIKELIHOOD,
-                                             .mixture = {1, &WHOLE, &worker->centers[k],
-                                                         &worker->scales[k],
-                                                         nodes->predictors[k].degrees},
-                                             .is_latent = true};
+        worker->parts[k] =
+            (bf_distribution){.likelihood = &BF_PLAIN_LIKELIHOOD,
+                              .mixture = {1, &WHOLE, &worker->centers[k], &worker->scales[k],
+                                          nodes->predictors[k].degrees},
+                              .is_latent = true};
     }
     bf_predictive sum = {nodes->count, nodes->weights, worker->parts};
     return (bf_estimate_of_sum){bf_predictive_mean(&sum), bf_predictive_sd(&sum),

@@ -85,10 +85,10 @@ static void narrow_to_mean(bf_curve *curve, size_t i, const bf_knot *function, d
     for (int side = -1; side <= 1; side += 2) {
         double *edge = &knot->band[BF_BAND_CENTER + side];
         double own = pow(function->band[BF_BAND_CENTER + side] - center, 2);
-        double excess = is_discrete ? pow(curve->interval.upper.half_width, 2) *
-                                          (pow(bf_predictive_sd(&observed), 2) -
-                                           function_sd * function_sd)
-                                    : pow(*edge - center, 2) - own;
+        double excess = is_discrete
+                            ? pow(curve->interval.upper.half_width, 2) *
+                                  (pow(bf_predictive_sd(&observed), 2) - function_sd * function_sd)
+                            : pow(*edge - center, 2) - own;
         *edge = center + side * sqrt(own + fmax(0, excess) / curve->replicates);
     }
 }
@@ -203,7 +203,8 @@ bf_status bf_curve_solve(bf_curve *curve, size_t k, bf_band_edge edge, double va
     size_t last_moved = SIZE_MAX;
     for (int step = 0; step < MOST_SOLVING_STEPS && ends[1] - ends[0] > tolerance; step++) {
         double share = misses[0] / (misses[0] - misses[1]);
-        bf_knot trial = {.x = ends[0] + (share > 0 && share < 1 ? share : 0.5) * (ends[1] - ends[0])};
+        bf_knot trial = {.x = ends[0] +
+                              (share > 0 && share < 1 ? share : 0.5) * (ends[1] - ends[0])};
         trial.x = fmax(ends[0] + tolerance / 2, fmin(trial.x, ends[1] - tolerance / 2));
         BF_TRY(evaluate(curve, &trial, 1, error));
         double miss = trial.band[edge] - value;

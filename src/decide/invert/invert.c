@@ -109,7 +109,8 @@ static bf_status make_table(job *j, size_t rows) {
     static const char *TRUTHS[] = {"false", "true"};
     BF_TRY(bf_table_new(rows, &j->call->table, j->call->error));
     for (size_t k = 0; k < RESULT_COUNT; k++) {
-        bf_input like = {.name = NAMES[k], .type = k == OBSERVED ? BF_COLUMN_NUMBER : j->input->type};
+        bf_input like = {.name = NAMES[k],
+                         .type = k == OBSERVED ? BF_COLUMN_NUMBER : j->input->type};
         if (k == IN_RANGE) {
             like.type = BF_COLUMN_CATEGORY;
             like.levels = (bf_strings){TRUTHS, BF_LENGTH(TRUTHS)};
@@ -179,12 +180,15 @@ static void describe_doubt(const job *j, bf_inversion_doubt doubt, bf_text *text
         bf_text_add(text, ", so the interval spans both; --bounds can choose one");
         break;
     case BF_IN_PIECES:
-        bf_text_add(text, "separate stretches of '%s' could give %s, and the interval spans them all",
+        bf_text_add(text,
+                    "separate stretches of '%s' could give %s, and the interval spans them all",
                     name, reading.text);
         break;
     case BF_UNBOUNDED:
-        bf_text_add(text, "the interval for %s is unbounded, as the curve is too flat or too "
-                          "uncertain there to rule out '%s' beyond the rows", reading.text, name);
+        bf_text_add(text,
+                    "the interval for %s is unbounded, as the curve is too flat or too "
+                    "uncertain there to rule out '%s' beyond the rows",
+                    reading.text, name);
         break;
     default:
         bf_text_add(text, "the estimate for %s lies beyond the rows, whose '%s' runs from ",

@@ -40,8 +40,9 @@ typedef struct {
 } bf_curve;
 
 enum {
-    BF_INNER_KNOTS = 129, /* a turn of the curve that is narrower than two of their steps may hide */
-    BF_OUTER_KNOTS = 56,  /* on each side: they reach two million times the span away */
+    BF_INNER_KNOTS =
+        129,             /* a turn of the curve that is narrower than two of their steps may hide */
+    BF_OUTER_KNOTS = 56, /* on each side: they reach two million times the span away */
     BF_FIRST_INNER = BF_OUTER_KNOTS,
     BF_LAST_INNER = BF_OUTER_KNOTS + BF_INNER_KNOTS - 1
 };
@@ -72,8 +73,8 @@ typedef enum {
 } bf_inversion_doubt;
 
 typedef struct {
-    double estimate;   /* NaN if there is none, or no single one */
-    bf_range interval; /* an unbounded end is NaN */
+    double estimate;    /* NaN if there is none, or no single one */
+    bf_range interval;  /* an unbounded end is NaN */
     bf_range crossings; /* the first and the last place where the curve has the reading */
     bool in_range;
     bool doubts[BF_INVERSION_DOUBTS];

@@ -71,7 +71,8 @@ static void choose_pieces(search *s) {
     size_t nearest = 0;
     size_t kept = 0;
     for (size_t k = 0; k < s->count; k++) {
-        nearest = distance_of_piece(s->pieces[k]) < distance_of_piece(s->pieces[nearest]) ? k : nearest;
+        nearest =
+            distance_of_piece(s->pieces[k]) < distance_of_piece(s->pieces[nearest]) ? k : nearest;
     }
     piece best = s->pieces[nearest];
     for (size_t k = 0; k < s->count; k++) {

@@ -122,7 +122,8 @@ static void put_histogram(const bf_sobol *sobol, bf_summary *summary) {
 
 static bf_status read_quantiles(bf_call *call, const double **quantiles, size_t *count) {
     double *given = NULL;
-    BF_TRY(bf_option_numbers(call->options, "quantiles", &call->scratch, &given, count, call->error));
+    BF_TRY(
+        bf_option_numbers(call->options, "quantiles", &call->scratch, &given, count, call->error));
     for (size_t k = 0; k < *count; k++) {
         if (!(given[k] > 0 && given[k] < 1)) {
             return BF_FAIL(call->error, BF_ERROR_USAGE,
@@ -177,7 +178,8 @@ static bf_status analyse(bf_call *call, const bf_model *model, bf_summary **summ
     BF_TRY(bf_warn_of_variations(call, &variations, &warnings));
     bf_status status = bf_estimate_sobol(call, &variations, &sobol);
     if (status == BF_ERROR_DATA && call->error != NULL) {
-        return BF_FAIL(call->error, status, "%s; keep the inputs within the model's domain with --vary",
+        return BF_FAIL(call->error, status,
+                       "%s; keep the inputs within the model's domain with --vary",
                        call->error->message);
     }
     BF_TRY(status);

@@ -9,16 +9,17 @@
 
 #include "base/quasi_random.h"
 #include "base/threads.h"
+#include "predict/marginals.h"
 
 #include <math.h>
 
 enum {
     REPLICATES = 8,
-    DRAWS = 64, /* in each; together they put 13 beyond each end of a 95% interval */
+    DRAWS = 128, /* in each; together they put 26 beyond each end of a 95% interval */
     BATCH = 256,
-    MOST_MEAN_ROWS = 4096, /* the sums for a few inputs are then off by about 0.003 */
+    MOST_MEAN_ROWS = 2048, /* in each; more would take longer than the draws */
     FEWEST_MEAN_ROWS = 256,
-    MOST_JOINT_ROWS = 256, /* of a GP: three times as many points factor in about 10 ms */
+    MOST_JOINT_ROWS = 160, /* of a GP: three times as many points factor in about 5 ms */
     MOST_LINEAR_ROWS = 1024,
     FEWEST_JOINT_ROWS = 32
 };
@@ -97,7 +98,8 @@ static variances variances_of(const double *a, const double *b, const double *mi
 }
 
 static bf_status report(replicate *r) {
-    return r->reports ? bf_options_report(r->plan->options, "varying the inputs", &r->error) : BF_OK;
+    return r->reports ? bf_options_report(r->plan->options, "varying the inputs", &r->error)
+                      : BF_OK;
 }
 
 static bf_status predict_means(replicate *r, bf_predictor *p, size_t source, double *values) {
@@ -142,8 +144,8 @@ static variances sum_draw(replicate *r, const bf_predictor *p, double scale, dou
 static bf_status sum_draws(replicate *r, bf_predictor *p, size_t input, bf_matrix draws) {
     BF_TRY(report(r));
     BF_TRY(load_rows(r, 0, r->plan->joint_rows, (const size_t[]){FROM_A, FROM_B, input}, 3));
-    BF_TRY(bf_draw_departures(p, &r->batch.block, &r->random, bf_columns(draws, 0, DRAWS),
-                              &r->error));
+    BF_TRY(
+        bf_draw_departures(p, &r->batch.block, &r->random, bf_columns(draws, 0, DRAWS), &r->error));
     variances mean = sum_draw(r, p, 0, bf_at(draws, 0, DRAWS));
     for (size_t k = 0; k < DRAWS; k++) {
         double scale = isfinite(p->degrees)
@@ -220,8 +222,9 @@ static plan make_plan(const bf_options *options, const bf_variations *variations
     plan p = {variations, options,
               .mean_rows = rows_within(MEAN_BUDGET / (REPLICATES * (inputs + 2) * width),
                                        FEWEST_MEAN_ROWS, MOST_MEAN_ROWS)};
-    p.joint_rows = rows_within(spread_rows / (3 * inputs), FEWEST_JOINT_ROWS,
-                               bf_min(p.mean_rows, has_kernel ? MOST_JOINT_ROWS : MOST_LINEAR_ROWS));
+    p.joint_rows =
+        rows_within(spread_rows / (3 * inputs), FEWEST_JOINT_ROWS,
+                    bf_min(p.mean_rows, has_kernel ? MOST_JOINT_ROWS : MOST_LINEAR_ROWS));
     p.output_rows = rows_within(spread_rows, FEWEST_MEAN_ROWS, p.mean_rows);
     return p;
 }
@@ -292,6 +295,8 @@ bf_status bf_estimate_sobol(bf_call *call, const bf_variations *variations, bf_s
     size_t draws = (size_t)REPLICATES * DRAWS;
     plan p = make_plan(call->options, variations);
     replicate *all = NULL;
+    double *weights = NULL;
+    BF_TRY(bf_member_weights(variations->model, arena, &weights, call->error));
     *sobol = (bf_sobol){.output_count = REPLICATES * p.output_rows};
     BF_TRY(bf_matrix_new(draws, inputs, arena, &sobol->first_order, call->error));
     BF_TRY(bf_matrix_new(draws, inputs, arena, &sobol->total, call->error));
@@ -299,7 +304,7 @@ bf_status bf_estimate_sobol(bf_call *call, const bf_variations *variations, bf_s
     BF_TRY(BF_NEW(arena, all, REPLICATES, call->error));
     for (size_t k = 0; k < REPLICATES; k++) {
         all[k].plan = &p;
-        all[k].node = bf_node_at_place(variations->model, ((double)k + 0.5) / REPLICATES);
+        all[k].node = bf_node_at_place(variations->model, weights, ((double)k + 0.5) / REPLICATES);
         all[k].random =
             bf_random_start(bf_option_whole(call->options, "seed"), BF_STREAM_FUNCTION, k);
         all[k].outputs = sobol->outputs + k * p.output_rows;

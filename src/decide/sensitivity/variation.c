@@ -38,8 +38,12 @@ static bf_status read_arguments(const bf_expr *call, const bf_inputs *inputs, bf
                        DISTRIBUTIONS[v->kind].arguments, inputs->items[v->input].name);
     }
     bf_measure place = bf_measure_along(inputs, &v->input, 1, true);
-    bf_measure distance = is_log ? BF_MEASURE_NUMBER : bf_measure_along(inputs, &v->input, 1, false);
-    BF_TRY(bf_expr_value(call->first, is_uniform ? "the lower end" : is_log ? "the median" : "the mean",
+    bf_measure distance =
+        is_log ? BF_MEASURE_NUMBER : bf_measure_along(inputs, &v->input, 1, false);
+    BF_TRY(bf_expr_value(call->first,
+                         is_uniform ? "the lower end"
+                         : is_log   ? "the median"
+                                    : "the mean",
                          is_log, place, &v->first, error));
     BF_TRY(bf_expr_value(call->first->next, is_uniform ? "the upper end" : "the sd", !is_uniform,
                          is_uniform ? place : distance, &v->second, error));
@@ -59,8 +63,9 @@ static bf_status read_variation(bf_call *call, const bf_model *model, const char
     bf_expr *parsed = NULL;
     if (input->type == BF_COLUMN_CATEGORY || (!is_default && strchr(text, '|') != NULL)) {
         v->kind = BF_VARIES_AMONG;
-        return is_default ? bf_list_levels(call, input, &v->choices, &v->choice_count)
-                          : bf_read_choices(call, input, "vary", text, &v->choices, &v->choice_count);
+        return is_default
+                   ? bf_list_levels(call, input, &v->choices, &v->choice_count)
+                   : bf_read_choices(call, input, "vary", text, &v->choices, &v->choice_count);
     }
     if (is_default) {
         v->first = model->ranges[v->input].low;
@@ -97,9 +102,8 @@ bf_status bf_read_variations(bf_call *call, const bf_model *model, bf_variations
         }
     }
     bf_default_other_cells(&model->roles, variations->held);
-    return variations->count > 0
-               ? BF_OK
-               : BF_FAIL(call->error, BF_ERROR_USAGE, "no input is left to vary");
+    return variations->count > 0 ? BF_OK
+                                 : BF_FAIL(call->error, BF_ERROR_USAGE, "no input is left to vary");
 }
 
 double bf_variation_quantile(const bf_variation *v, double probability) {
@@ -111,8 +115,8 @@ double bf_variation_quantile(const bf_variation *v, double probability) {
     case BF_VARIES_LOGNORMALLY:
         return v->first * exp(v->second * bf_standard_quantile(probability, INFINITY));
     default:
-        return v->choices[bf_min((size_t)(probability * (double)v->choice_count),
-                                 v->choice_count - 1)];
+        return v
+            ->choices[bf_min((size_t)(probability * (double)v->choice_count), v->choice_count - 1)];
     }
 }
 

@@ -13,7 +13,7 @@
 #include <string.h>
 
 enum {
-    MOST_NODES = 8, /* more changed no regret on the benchmark's functions */
+    MOST_NODES = 8,         /* of up to a hundred, each of which costs as much as a whole model */
     IMAGINED_OUTCOMES = 32, /* shared among the nodes, in mirrored pairs */
     MOST_CONDITIONS = 128,  /* the latest open runs; earlier ones are only kept away from */
     BATCH = 64,
@@ -94,8 +94,9 @@ static double merit_of(const bf_campaign *c, const bf_predictor *p, double mean,
 
 static double log_gain_over(const bf_campaign *c, const bf_predictor *p, double mean, double sd,
                             double record) {
-    return c->goal == BF_AIM ? log_closing(p, aim_on_scale(c, p), mean, sd, -record)
-                             : log_improvement(p, direction_of(c), mean, sd, direction_of(c) * record);
+    return c->goal == BF_AIM
+               ? log_closing(p, aim_on_scale(c, p), mean, sd, -record)
+               : log_improvement(p, direction_of(c), mean, sd, direction_of(c) * record);
 }
 
 /* One node at a batch, whose first `known` points are open runs. */
@@ -186,7 +187,7 @@ static void add_improvements(const conditioning *s, double *scores) {
 /* What exploring sums over the nodes, for each point. */
 typedef struct {
     bf_moments function; /* in the target's units */
-    double share_left; /* of the variance, after the open runs */
+    double share_left;   /* of the variance, after the open runs */
 } doubt;
 
 static void add_doubts(const conditioning *s, doubt *doubts) {
@@ -247,7 +248,8 @@ static bf_status list_record_runs(const bf_campaign *c, bf_matrix *runs) {
     size_t *order = NULL;
     BF_TRY(BF_NEW(&call->scratch, keys, c->done.columns, call->error));
     for (size_t i = 0; i < c->done.columns; i++) {
-        double target = bf_likelihood_unwarp(&lead->likelihood, lead->gp->rows.values[BF_TARGET][i]);
+        double target =
+            bf_likelihood_unwarp(&lead->likelihood, lead->gp->rows.values[BF_TARGET][i]);
         keys[i] = c->goal == BF_AIM ? fabs(target - c->aim) : -direction_of(c) * target;
     }
     BF_TRY(bf_sort_order(keys, c->done.columns, &call->scratch, &order, call->error));
@@ -300,13 +302,33 @@ static bf_status find_leaders(bf_campaign *c, bf_acquisition *a) {
     return BF_OK;
 }
 
+/* A model's weights are nearly even, since stiff members keep its intervals honest. But they blur
+ * the place of an optimum: weighing by the evidence too cut the regret on Branin's function about
+ * tenfold. Exploring keeps every doubt. */
+static bf_status weigh_members(const bf_campaign *c, double **weights) {
+    const bf_model *model = c->model;
+    bool is_sharpened = c->goal != BF_EXPLORE;
+    BF_TRY(BF_NEW(&c->call->scratch, *weights, model->member_count, c->call->error));
+    for (size_t k = 0; k < model->member_count; k++) {
+        const bf_member *member = model->members[k];
+        (*weights)[k] =
+            log(member->weight) + (is_sharpened ? bf_member_integrated_evidence(member) : 0);
+    }
+    if (!bf_weights_from_logs(model->member_count, *weights, 1)) {
+        **weights = 1;
+    }
+    return BF_OK;
+}
+
 bf_status bf_acquisition_new(bf_campaign *c, bf_acquisition *a) {
     bf_arena *arena = &c->call->scratch;
     bf_error *error = c->call->error;
     size_t known = bf_min(c->open.columns + c->wanted - 1, MOST_CONDITIONS);
     size_t size = known + BATCH;
     *a = (bf_acquisition){.campaign = c};
-    BF_TRY(bf_nodes_new(c->model, MOST_NODES, size, arena, &a->nodes, error));
+    double *weights = NULL;
+    BF_TRY(weigh_members(c, &weights));
+    BF_TRY(bf_nodes_new(c->model, weights, MOST_NODES, size, arena, &a->nodes, error));
     BF_TRY(bf_batch_new(c->model, size, arena, &a->batch, error));
     BF_TRY(BF_NEW(arena, a->records, a->nodes.count, error));
     BF_TRY(BF_NEW(arena, a->variances, BATCH, error));

@@ -139,8 +139,8 @@ static bf_status read_bounds(bf_call *call, bf_space *space) {
                            inputs->items[index].name);
         }
         space->dimensions[index].is_given = true;
-        BF_TRY(
-            read_bound(call, &inputs->items[index], list.items[k].value, &space->dimensions[index]));
+        BF_TRY(read_bound(call, &inputs->items[index], list.items[k].value,
+                          &space->dimensions[index]));
     }
     return BF_OK;
 }

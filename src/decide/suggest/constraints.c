@@ -61,7 +61,8 @@ static bf_status parse_name(parser *p, double *form) {
     const char *name = NULL;
     size_t input = 0;
     if (length == 0 || (is_quoted && p->rest[length] != '`')) {
-        return fail(p, is_quoted ? "this backquote is never closed" : "expected a number or a name");
+        return fail(p,
+                    is_quoted ? "this backquote is never closed" : "expected a number or a name");
     }
     BF_TRY(BF_ASSIGN(name, bf_arena_text(&p->call->scratch, p->rest, length), p->call->error));
     BF_TRY(bf_find_own_input(inputs, "constraint", name, &input, p->call->error));
@@ -170,8 +171,8 @@ static bf_status parse_constraint(parser *p) {
             return fail(p, "expected =, <= or >=");
         }
         BF_TRY(parse_sum(p, &right));
-        BF_TRY(add_constraint(p, is_at_least ? right : left, is_at_least ? left : right,
-                              is_equality));
+        BF_TRY(
+            add_constraint(p, is_at_least ? right : left, is_at_least ? left : right, is_equality));
         left = right;
     } while (peek(p) != '\0' && peek(p) != ',');
     return BF_OK;

@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum {
-    SWAPS_PER_CELL = 100, /* more improve the criterion by under 1% */
+    SWAPS_PER_CELL = 100, /* so that in a small design each pair is tried many times */
     EXCHANGE_PASSES = 4
 };
 
@@ -191,8 +191,8 @@ bf_status bf_make_design(bf_campaign *c) {
     for (size_t j = 0; j < c->space.count; j++) {
         const bf_dimension *one = &c->space.dimensions[j];
         d.softness[j] = 1 / fmin(bf_value_count(one), (double)(4 * d.places.columns));
-        has_enough_values |= bf_is_continuous(one) ||
-                             (!one->is_log && bf_value_count(one) >= (double)c->wanted);
+        has_enough_values |=
+            bf_is_continuous(one) || (!one->is_log && bf_value_count(one) >= (double)c->wanted);
     }
     for (d.places.columns = 0; d.places.columns < c->open.columns; d.places.columns++) {
         find_places(&c->space, bf_at(c->open, 0, d.places.columns),

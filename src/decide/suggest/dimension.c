@@ -11,10 +11,10 @@ double bf_place_of(const bf_dimension *d, double value) {
 
 double bf_value_at(const bf_dimension *d, double place) {
     bf_range range = d->range;
-    return place >= 1  ? range.high
+    return place >= 1   ? range.high
            : place <= 0 ? range.low
-           : d->is_log ? range.low * pow(range.high / range.low, place)
-                       : range.low + place * (range.high - range.low);
+           : d->is_log  ? range.low * pow(range.high / range.low, place)
+                        : range.low + place * (range.high - range.low);
 }
 
 double bf_value_for_share(const bf_dimension *d, double share) {

@@ -65,7 +65,8 @@ static bf_status spread_settings(bf_call *call, const bf_space *space, size_t co
             bf_random_uniform(random) < 0.5) {
             move_inward(space, pool, random, point);
         }
-        pool->points.columns += space->constraint_count == 0 || bf_settle(space, point, SIZE_MAX, false);
+        pool->points.columns +=
+            space->constraint_count == 0 || bf_settle(space, point, SIZE_MAX, false);
     }
     return BF_OK;
 }

@@ -139,8 +139,9 @@ static bf_status make_table(report *r) {
             BF_TRY(add_input_column(c, k));
         }
     }
-    BF_TRY(bf_add_result_column(call->table, &(bf_input){.name = c->space.roles->columns[BF_TARGET]},
-                                &target, call->error));
+    BF_TRY(bf_add_result_column(call->table,
+                                &(bf_input){.name = c->space.roles->columns[BF_TARGET]}, &target,
+                                call->error));
     for (size_t k = 0; k < BF_RUN_RESULT_COUNT; k++) {
         BF_TRY(bf_add_result_column(call->table, &(bf_input){.name = BF_RUN_RESULTS[k]},
                                     &r->results[k], call->error));
@@ -227,7 +228,8 @@ static bf_status warn_of_edge(const bf_campaign *c, bf_strings *warnings) {
 static void put_fields(const report *r, bf_summary *summary) {
     const bf_campaign *c = r->c;
     bf_put_heading(c->call, summary, "suggest", c->space.roles->columns[BF_TARGET]);
-    bf_summary_set(summary, "goal", bf_json_text(c->model != NULL ? BF_GOAL_OPTIONS[c->goal] : "design"));
+    bf_summary_set(summary, "goal",
+                   bf_json_text(c->model != NULL ? BF_GOAL_OPTIONS[c->goal] : "design"));
     bf_summary_set(summary, "aim", bf_json_number(c->aim));
     bf_summary_set(summary, "best",
                    bf_json_number(c->leaders.columns > 0 && c->goal != BF_AIM ? r->record : NAN));

@@ -34,15 +34,14 @@ void bf_choose_run(bf_campaign *c, const double *point, size_t pool_index) {
 
 bf_status bf_fail_for_want_of_settings(const bf_campaign *c, size_t available) {
     bool counts_done = c->near_done.places.columns > 0;
-    return BF_FAIL(c->call->error, BF_ERROR_DATA,
-                   "--runs is %zu, but %s %zu distinct %s%s%s%s", c->wanted,
-                   !c->pool.is_whole ? "the search found only"
-                   : available == 1  ? "there is only"
-                                     : "there are only",
-                   available, c->pool.rows != NULL ? "candidate" : "setting",
-                   available == 1 ? "" : "s",
-                   counts_done || c->first_chosen > 0 ? " left to try" : "",
-                   counts_done ? "; --repeats allows those that have a result already" : "");
+    return BF_FAIL(
+        c->call->error, BF_ERROR_DATA, "--runs is %zu, but %s %zu distinct %s%s%s%s", c->wanted,
+        !c->pool.is_whole ? "the search found only"
+        : available == 1  ? "there is only"
+                          : "there are only",
+        available, c->pool.rows != NULL ? "candidate" : "setting", available == 1 ? "" : "s",
+        counts_done || c->first_chosen > 0 ? " left to try" : "",
+        counts_done ? "; --repeats allows those that have a result already" : "");
 }
 
 static bf_status check_aim(const bf_campaign *c) {
@@ -147,8 +146,7 @@ static bf_status read_run_count(bf_campaign *c) {
     return BF_OK;
 }
 
-static bf_status make_pool(bf_campaign *c, bf_matrix candidates,
-                           bf_strings *warnings) {
+static bf_status make_pool(bf_campaign *c, bf_matrix candidates, bf_strings *warnings) {
     bf_call *call = c->call;
     if (c->candidates == NULL) {
         return bf_make_pool(call, &c->space, POOL_SIZE + POOL_PER_RUN * c->wanted, &c->random,
@@ -193,11 +191,8 @@ static bf_status list_earlier_runs(bf_campaign *c, const bf_table *table) {
     for (size_t i = 0; i < rows.rows; i++) {
         add_setting(&c->space, bf_at(rows, i, 0), rows.stride, &c->done);
     }
-    BF_TRY(bf_taken_new(call, &c->space, c->done, 0, SAME_CANDIDATE, &c->near_done));
     for (size_t i = 0; i < unfinished.columns; i++) {
-        if (!bf_is_taken(&c->near_done, bf_at(unfinished, 0, i))) { /* else it has since finished */
-            add_setting(&c->space, bf_at(unfinished, 0, i), 1, &c->open);
-        }
+        add_setting(&c->space, bf_at(unfinished, 0, i), 1, &c->open);
     }
     for (size_t i = 0; i < pending.columns; i++) {
         add_setting(&c->space, bf_at(pending, 0, i), 1, &c->open);
@@ -210,9 +205,10 @@ static bf_status list_earlier_runs(bf_campaign *c, const bf_table *table) {
  * user has stated it, or where repeated runs have differed. */
 static bool is_surely_noisy(const bf_member *lead) {
     const bf_spec *spec = &lead->spec;
-    bool is_stated = spec->has_noise_column || spec->noise_kind == BF_NOISE_VARYING ||
-                     (spec->noise_kind == BF_NOISE_FIXED && !bf_has_negligible_noise(&lead->gp->problem)) ||
-                     (!bf_traits_of(&lead->likelihood).adds_normal_noise && !lead->likelihood.is_chosen);
+    bool is_stated =
+        spec->has_noise_column || spec->noise_kind == BF_NOISE_VARYING ||
+        (spec->noise_kind == BF_NOISE_FIXED && !bf_has_negligible_noise(&lead->gp->problem)) ||
+        (!bf_traits_of(&lead->likelihood).adds_normal_noise && !lead->likelihood.is_chosen);
     return is_stated || (lead->gp->problem.solver->streaming == NULL &&
                          lead->gp->rows.inputs.rows > bf_member_site_count(lead));
 }
@@ -223,14 +219,13 @@ static bf_status mark_taken(bf_campaign *c) {
     double same = c->pool.is_whole ? SAME_CANDIDATE : SAME_SETTING;
     /* Along one input, the runs then close off at most half of the range. */
     double spacing = fmin(OPEN_SPACING, 0.25 / (double)(c->open.columns + c->wanted));
-    c->near_done.radius = same;
-    c->near_done.places.columns *= !may_repeat;
+    bf_matrix barred = bf_columns(c->done, 0, may_repeat ? 0 : c->done.columns);
+    BF_TRY(bf_taken_new(c->call, &c->space, barred, 0, same, &c->near_done));
     return bf_taken_new(c->call, &c->space, c->open, c->wanted,
                         c->pool.is_whole ? same : fmax(same, spacing), &c->near_open);
 }
 
-static bf_status suggest(bf_campaign *c, const bf_table *pending,
-                         bf_summary **summary) {
+static bf_status suggest(bf_campaign *c, const bf_table *pending, bf_summary **summary) {
     bf_call *call = c->call;
     bf_roles *roles = NULL;
     bf_matrix listed = {0};

@@ -19,7 +19,7 @@ extern const char *const BF_GOAL_OPTIONS[BF_GOAL_COUNT];
 /* What one call is asked for, and what it has chosen so far. */
 typedef struct {
     bf_call *call;
-    const bf_model *model; /* NULL for a first design */
+    const bf_model *model;      /* NULL for a first design */
     const bf_table *candidates; /* may be NULL */
     bf_goal goal;
     double aim;

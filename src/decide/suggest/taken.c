@@ -77,7 +77,8 @@ bool bf_is_taken(const bf_taken *taken, const double *point) {
         return false;
     }
     double key = find_places(taken->space, point, taken->own);
-    double reach = taken->radius * 2 * sqrt((double)taken->places.rows); /* above the weights' sum */
+    double reach =
+        taken->radius * 2 * sqrt((double)taken->places.rows); /* above the weights' sum */
     for (size_t i = rank_of(taken, key - reach);
          i < taken->places.columns && taken->keys[i] <= key + reach; i++) {
         if (is_near(taken, bf_at(taken->places, 0, i))) {
