@@ -112,7 +112,7 @@ def run_shapes(shapes: Mapping[str, Shape]) -> None:
         for noise in NOISES
         for index in range(TABLES)
     }
-    row("", "falls", "RMSE ratio", "covers new rows", "covers function", "objects")
+    row("", "falls", "RMSE ratio", "new rows in", "function in", "objects")
     for name in shapes:
         report(name, (pair for key, pair in results.items() if key[0] == name))
     for noise in NOISES:

@@ -160,6 +160,18 @@ static bf_status warn_of_narrow_densities(bf_call *call, comparison *c) {
     return BF_OK;
 }
 
+static bf_status warn_of_monotone(bf_call *call, comparison *c) {
+    for (size_t i = 0; i < c->count; i++) {
+        if (bf_lead(c->models[i])->spec.is_monotone) {
+            return bf_strings_add(&c->warnings, &call->scratch, call->error,
+                                  "the evidence of %s is that of its fit before it was held "
+                                  "monotone, so it does not test the shape; score --loo does",
+                                  c->names.items[i]);
+        }
+    }
+    return BF_OK;
+}
+
 static void publish(const comparison *c, bf_summary *summary) {
     size_t width = bf_visible_width("Model");
     for (size_t i = 0; i < c->count; i++) {
@@ -195,6 +207,7 @@ static bf_status compare(bf_call *call, comparison *c, const char *const *names,
     BF_TRY(warn_of_kinds(call, c));
     BF_TRY(warn_of_censoring(call, c));
     BF_TRY(warn_of_narrow_densities(call, c));
+    BF_TRY(warn_of_monotone(call, c));
     apply_evidence(c);
     BF_TRY(bf_summary_new(summary, call->error));
     publish(c, *summary);

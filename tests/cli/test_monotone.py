@@ -352,6 +352,13 @@ def test_what_cannot_be_held_is_refused(random, options, says):
     refused("fit", "data.csv", *options, says=says)
 
 
+def test_comparing_says_that_the_evidence_ignores_the_shape(random):
+    rows_of(random)
+    fit(*LINEAR, model="free.bf")
+    fit(*UP, *LINEAR)
+    assert warned(report("compare", "free.bf", "m.bf"), "m.bf", "does not test the shape")
+
+
 def test_merging_is_refused(random):
     rows_of(random)
     fit(*UP, *LINEAR)

@@ -62,6 +62,14 @@ def test_files_and_pickles_keep_the_fit_and_the_arguments(rows):
     assert_close(clone(loaded).fit(*rows).predict(GRID), model.predict(GRID))
 
 
+def test_one_point_at_a_time_agrees_with_the_batch(rows):
+    X, y = rows
+    model = GPRegressor(increasing="x1").fit(X.to_numpy(), y)
+    points = GRID.to_numpy()[::20]
+    singly = [model.predict(point[None], return_std=True) for point in points]
+    assert_close(np.squeeze(singly).T, model.predict(points, return_std=True))
+
+
 def test_partial_fit_stays_held(rows):
     X, y = rows
     model = GPRegressor(increasing="dose").fit(X[::2], y[::2]).partial_fit(X[1::2], y[1::2])
