@@ -10,6 +10,7 @@ from sklearn.base import clone
 
 from bellfit._base import Estimator
 from bellfit._fitted import Fitted
+from bellfit._inputs import name_list
 from bellfit._native.model import Model
 from bellfit._native.table import row_count
 from bellfit._warnings import warn
@@ -175,6 +176,8 @@ def fit(estimator: Fit, X: Any, y: Any, sample_weight: Any = None, noise_sd: Any
     check_family(settings)
     if settings["group"] is not None:
         raise ValueError("a model with groups cannot be fitted by partition; use its own fit")
+    if any(name_list(name, settings[name]) for name in ("increasing", "decreasing")):
+        raise ValueError("a monotone model cannot be fitted by partition; use its own fit")
     if estimator._is_automatic() and settings["missing_inputs"] is None:
         settings["missing_inputs"] = "fill"  # which naming the solver would turn off
     needs_all = learns_from_sample(settings, noise_sd)
