@@ -22,7 +22,7 @@
 extern "C" {
 #endif
 
-#define BF_VERSION "0.1.0"
+#define BF_VERSION "0.2.0"
 
 #if defined(__GNUC__)
 #define BF_API __attribute__((visibility("default")))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 Setting = Mapping[str, Any]
@@ -83,7 +84,7 @@ def levy(s: Setting) -> float:
 
 def rosenbrock(s: Setting) -> float:
     x = [s[f"x{j}"] for j in range(len(s))]
-    return float(sum(100 * (b - a**2) ** 2 + (1 - a) ** 2 for a, b in zip(x, x[1:], strict=False)))
+    return float(sum(100 * (b - a**2) ** 2 + (1 - a) ** 2 for a, b in pairwise(x)))
 
 
 def styblinski(s: Setting) -> float:

@@ -43,7 +43,7 @@ class Decider(Predictor):
     def _known_columns(self, X: Any, model: Model, also: Sequence[str] = ()) -> Columns:
         """Those of the model's columns that X has. The library says which it misses."""
         roles: OptionalColumns = self._columns_of("offset", "noise_column", "exposure", "trials")
-        kinds = {**model.inputs, **roles, **dict.fromkeys(also, "number")}
+        kinds: OptionalColumns = {**model.inputs, **roles, **dict.fromkeys(also, "number")}
         if is_path(X):
             wanted = [*kinds, *model.groups]
             X = read_path(X, None, lambda name: find_name(name, wanted) is not None, model, {})

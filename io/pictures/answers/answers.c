@@ -56,7 +56,8 @@ bf_status axis_in(picture_context *ctx, const bf_summary *summary, const char *o
                                               : BF_COLUMN_NUMBER,
         .level_count = bf_summary_length(summary, path),
         .range = interval_empty(),
-        .has_log_spacing = bf_summary_number(summary, format_text(ctx, "%s.is_log", object)) == 1};
+        .has_log_spacing =
+            bf_summary_number(summary, format_text(ctx, "%s.has_log_spacing", object)) == 1};
     BF_TRY(BF_NEW(ctx->arena, levels, axis->level_count, ctx->error));
     for (size_t k = 0; k < axis->level_count; k++) {
         levels[k] = text_at(summary, format_text(ctx, "%s.%zu", path, k), 0);

@@ -59,7 +59,7 @@ bf_status bf_curve_new(bf_call *call, const bf_model *model, size_t input, bf_cu
                         .span = model->ranges[input]};
     BF_TRY(check_reading_options(curve, call->error));
     BF_TRY(read_bounds(call, curve));
-    curve->is_log = bf_reads_log_of(model, input) && curve->span.low > 0;
+    curve->has_log_spacing = bf_reads_log_of(model, input) && curve->span.low > 0;
     BF_TRY(bf_batch_new(model, request.capacity, &call->scratch, &curve->batch, call->error));
     BF_TRY(bf_marginals_new(model, request, &call->scratch, &curve->marginals, call->error));
     curve->interval = bf_central_interval(bf_option_number(call->options, "level"),
@@ -133,9 +133,9 @@ static bf_status evaluate(bf_curve *curve, bf_knot *knots, size_t count, bf_erro
 /* Returns the input at a place that is 0 and 1 at the ends of the span. */
 static double input_at(const bf_curve *curve, double place) {
     bf_range span = curve->span;
-    return place == 1      ? span.high
-           : curve->is_log ? span.low * pow(span.high / span.low, place)
-                           : span.low + place * (span.high - span.low);
+    return place == 1               ? span.high
+           : curve->has_log_spacing ? span.low * pow(span.high / span.low, place)
+                                    : span.low + place * (span.high - span.low);
 }
 
 bf_status bf_curve_trace(bf_curve *curve, const double *point, bf_error *error) {

@@ -289,7 +289,7 @@ static bf_status put_curves(job *j, bf_summary *summary) {
     }
     json_t *object = bf_summary_set(summary, "curve", json_object());
     bf_put_axis(summary, object, j->input);
-    bf_summary_put(summary, object, "is_log", json_boolean(curve->is_log));
+    bf_summary_put(summary, object, "has_log_spacing", json_boolean(curve->has_log_spacing));
     bf_put_numbers(summary, object, "x", &curve->knots[first].x, last + 1 - first, STRIDE);
     for (size_t k = 0; k < BF_BAND_EDGES; k++) {
         bf_put_numbers(summary, object, KEYS[k], &curve->knots[first].band[k], last + 1 - first,

@@ -25,9 +25,9 @@ typedef struct {
     bool is_latent;
     double replicates;
     bf_interval interval;
-    bf_range span;   /* of the inner knots: the rows' range, or the bounds that were given */
-    bool has_bounds; /* so there are no outer knots */
-    bool is_log;     /* the knots are even in the input's log */
+    bf_range span;        /* of the inner knots: the rows' range, or the bounds that were given */
+    bool has_bounds;      /* so there are no outer knots */
+    bool has_log_spacing; /* the knots are even in the input's log */
     bf_batch batch;
     bf_marginals marginals;
 

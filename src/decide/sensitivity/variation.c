@@ -31,7 +31,7 @@ static bf_status read_arguments(const bf_expr *call, const bf_inputs *inputs, bf
                                 bf_error *error) {
     const char *name = DISTRIBUTIONS[v->kind].name;
     bool is_uniform = v->kind == BF_VARIES_UNIFORMLY;
-    bool is_log = v->kind == BF_VARIES_LOGNORMALLY;
+    bool is_lognormal = v->kind == BF_VARIES_LOGNORMALLY;
     if (bf_expr_child_count(call) != 2 || call->first->key != NULL ||
         call->first->next->key != NULL) {
         return BF_FAIL(error, BF_ERROR_USAGE, "--vary needs %s(%s) for '%.80s'", name,
@@ -39,12 +39,12 @@ static bf_status read_arguments(const bf_expr *call, const bf_inputs *inputs, bf
     }
     bf_measure place = bf_measure_along(inputs, &v->input, 1, true);
     bf_measure distance =
-        is_log ? BF_MEASURE_NUMBER : bf_measure_along(inputs, &v->input, 1, false);
+        is_lognormal ? BF_MEASURE_NUMBER : bf_measure_along(inputs, &v->input, 1, false);
     BF_TRY(bf_expr_value(call->first,
-                         is_uniform ? "the lower end"
-                         : is_log   ? "the median"
-                                    : "the mean",
-                         is_log, place, &v->first, error));
+                         is_uniform     ? "the lower end"
+                         : is_lognormal ? "the median"
+                                        : "the mean",
+                         is_lognormal, place, &v->first, error));
     BF_TRY(bf_expr_value(call->first->next, is_uniform ? "the upper end" : "the sd", !is_uniform,
                          is_uniform ? place : distance, &v->second, error));
     if (is_uniform && !(v->first < v->second)) {

@@ -124,7 +124,7 @@ static bf_status read_bound(bf_call *call, const bf_input *input, const char *te
         return BF_FAIL(call->error, BF_ERROR_USAGE,
                        "--bounds spreads '%.80s' by its log, so it must be positive", input->name);
     }
-    d->is_log |= asks_for_log;
+    d->has_log_spacing |= asks_for_log;
     return BF_OK;
 }
 
@@ -195,7 +195,7 @@ bf_status bf_read_dimensions(bf_call *call, const bf_model *model, const bf_rang
     for (size_t j = 0; j < space->count; j++) {
         bf_dimension *d = &space->dimensions[j];
         d->range = ranges != NULL ? ranges[j] : d->range;
-        d->is_log = model != NULL && bf_reads_log_of(model, j);
+        d->has_log_spacing = model != NULL && bf_reads_log_of(model, j);
         BF_TRY(start_dimension(call, &inputs->items[j], &space->base[j], d));
     }
     BF_TRY(read_bounds(call, space));
@@ -204,7 +204,7 @@ bf_status bf_read_dimensions(bf_call *call, const bf_model *model, const bf_rang
         if (d->choices == NULL && !(d->range.low < d->range.high)) {
             take_choices(d, &d->range.low, 1);
         }
-        d->is_log &= d->choices == NULL && d->range.low > 0;
+        d->has_log_spacing &= d->choices == NULL && d->range.low > 0;
     }
     return BF_OK;
 }

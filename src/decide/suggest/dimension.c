@@ -5,21 +5,22 @@ double bf_place_of(const bf_dimension *d, double value) {
     if (!(range.high > range.low)) {
         return value == range.low ? 0 : copysign(1, value - range.low);
     }
-    return d->is_log ? (value > 0 ? log(value / range.low) / log(range.high / range.low) : -1)
-                     : (value - range.low) / (range.high - range.low);
+    return d->has_log_spacing
+               ? (value > 0 ? log(value / range.low) / log(range.high / range.low) : -1)
+               : (value - range.low) / (range.high - range.low);
 }
 
 double bf_value_at(const bf_dimension *d, double place) {
     bf_range range = d->range;
-    return place >= 1   ? range.high
-           : place <= 0 ? range.low
-           : d->is_log  ? range.low * pow(range.high / range.low, place)
-                        : range.low + place * (range.high - range.low);
+    return place >= 1           ? range.high
+           : place <= 0         ? range.low
+           : d->has_log_spacing ? range.low * pow(range.high / range.low, place)
+                                : range.low + place * (range.high - range.low);
 }
 
 double bf_value_for_share(const bf_dimension *d, double share) {
     double count = bf_value_count(d);
-    if (isinf(count) || d->is_log) {
+    if (isinf(count) || d->has_log_spacing) {
         double value = bf_value_at(d, share);
         return d->is_integer ? round(value) : value;
     }
@@ -47,7 +48,8 @@ static double nearest_choice(const bf_dimension *d, double value, double side) {
  * inverse does not. */
 static double round_number(const bf_dimension *d, double value, double side) {
     bf_range range = d->range;
-    double width = d->is_log ? value * log(range.high / range.low) : range.high - range.low;
+    double width =
+        d->has_log_spacing ? value * log(range.high / range.low) : range.high - range.low;
     double exponent = floor(log10(BF_ROUNDING_SHARE * width));
     double unit = pow(10, fabs(exponent));
     double units = exponent < 0 ? value * unit : value / unit;

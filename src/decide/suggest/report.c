@@ -195,7 +195,7 @@ static bf_status put_curves(report *r, bf_summary *summary) {
         }
         json_t *object = bf_summary_put(summary, axes, NULL, json_object());
         bf_put_axis(summary, object, &c->space.roles->inputs.items[j]);
-        bf_summary_put(summary, object, "is_log", json_boolean(d->is_log));
+        bf_summary_put(summary, object, "has_log_spacing", json_boolean(d->has_log_spacing));
         put_cells(summary, object, "runs", bf_chosen_runs(c), j);
         put_cells(summary, object, "done", c->done, j);
         put_cells(summary, object, "pending", bf_columns(c->open, 0, c->first_chosen), j);

@@ -14,8 +14,8 @@ typedef struct {
     size_t choice_count;
     bool is_category;
     bool is_integer;
-    bool is_log;   /* its values are spread, and compared, by their logs */
-    bool is_given; /* by an option, and not by the rows */
+    bool has_log_spacing; /* its values are spread, and compared, by their logs */
+    bool is_given;        /* by an option, and not by the rows */
 } bf_dimension;
 
 /* weights . x <= bound, or = bound */
