@@ -13,6 +13,7 @@ from bench import (
     large_gps,
     linear_models,
     machine,
+    monotone,
     noise,
     released,
     tables,
@@ -33,6 +34,7 @@ MODULES = (
     large_gps,
     families,
     decisions,
+    monotone,
 )
 BENCHMARKS = {one.__name__: one for module in MODULES for one in module.BENCHMARKS}
 SLOW = (
@@ -58,6 +60,7 @@ SLOW = (
     "time_limit",
     "suggest",
     "other_suggest",
+    "monotone",
 )
 
 

@@ -29,9 +29,9 @@ const bf_option BF_OPTIONS[] = {
      "The time zone, such as Europe/Berlin, whose clock cycles, calendar terms and --ahead follow. "
      "Default: UTC."},
     {"increasing", BF_TYPE_TEXT, "COL", "", "fit",
-     "The function never falls as this input rises, over the rows' range. For several inputs, "
+     "The mean never falls as this input rises, over the rows' range. For several inputs, "
      "repeat it or give A,B."},
-    {"decreasing", BF_TYPE_TEXT, "COL", "", "fit", "The same for a function that never rises."},
+    {"decreasing", BF_TYPE_TEXT, "COL", "", "fit", "The same for a mean that never rises."},
     {"no_intercept", BF_TYPE_FLAG, "", "false", "fit prior", "Leave the intercept out."},
     {"offset", BF_TYPE_TEXT, "COL", "", "fit prior", "A known mean, added to the model."},
     {"kernel", BF_TYPE_TEXT, "EXPR|auto|search", "auto", "fit prior",
