@@ -1,23 +1,9 @@
 #include "decide/nodes.h"
 
-#include "linalg/semidefinite.h"
 #include "model/by.h"
+#include "predict/joint.h"
 
 #include <math.h>
-
-const bf_member *bf_node_at_place(const bf_model *model, const double *weights, double place) {
-    const bf_member *node = NULL;
-    for (size_t m = 0; m < model->member_count; m++) {
-        const bf_member *member = model->members[m];
-        for (size_t k = 0; k < bf_node_count(member); k++) {
-            node = bf_node_at(member, k);
-            if ((place -= weights[m] * bf_node_weight(member, k)) <= 0) {
-                return node;
-            }
-        }
-    }
-    return node;
-}
 
 static bf_status add_node(const bf_member *node, double weight, size_t capacity, bf_arena *arena,
                           bf_nodes *nodes, bf_error *error) {
@@ -40,7 +26,7 @@ bf_status bf_nodes_new(const bf_model *model, const double *weights, size_t most
     BF_TRY(BF_NEW(arena, nodes->weights, bf_min(total, most), error));
     BF_TRY(BF_NEW(arena, nodes->predictors, bf_min(total, most), error));
     for (size_t k = 0; total > most && k < most; k++) {
-        const bf_member *node = bf_node_at_place(model, weights, ((double)k + 0.5) / (double)most);
+        const bf_member *node = bf_model_node_at(model, weights, ((double)k + 0.5) / (double)most);
         BF_TRY(add_node(node, 1 / (double)most, capacity, arena, nodes, error));
     }
     for (size_t m = 0; total <= most && m < model->member_count; m++) {
@@ -81,11 +67,6 @@ bf_status bf_run_jointly(bf_predictor *predictor, const bf_block *points, bf_mat
     return BF_OK;
 }
 
-static bool has_process(const bf_predictor *predictor, size_t count) {
-    return bf_member_has_kernel(predictor->member) ||
-           bf_simd()->dot(count, predictor->unseen_sd, predictor->unseen_sd) > 0;
-}
-
 static bf_status draw_normals(size_t rows, size_t columns, bf_random *random, bf_arena *arena,
                               bf_matrix *normals, bf_error *error) {
     BF_TRY(bf_matrix_new(rows, columns, arena, normals, error));
@@ -99,21 +80,13 @@ static bf_status draw_normals(size_t rows, size_t columns, bf_random *random, bf
 static bf_status add_process(bf_predictor *predictor, const bf_block *points, bf_random *random,
                              bf_arena *arena, bf_matrix draws, bf_error *error) {
     size_t count = draws.rows;
-    bf_matrix covariance;
     bf_matrix normals;
     bf_matrix pivoted;
     bf_root root;
-    double *magnitudes = NULL;
-    BF_TRY(bf_matrix_new(count, count, arena, &covariance, error));
-    BF_TRY(BF_NEW(arena, magnitudes, bf_round_up(count, BF_PAD), error));
-    BF_TRY(bf_predictor_process_covariance(predictor, points->inputs, covariance, error));
-    if (bf_member_has_kernel(predictor->member)) {
-        bf_kernel_diagonal(&predictor->evaluator, points->inputs, magnitudes);
+    BF_TRY(bf_process_root(predictor, points->inputs, arena, &root, error));
+    if (root.factor.columns == 0) {
+        return BF_OK;
     }
-    for (size_t i = 0; i < count; i++) {
-        magnitudes[i] = fmax(magnitudes[i], *bf_at(covariance, i, i));
-    }
-    BF_TRY(bf_semidefinite_root(covariance, magnitudes, arena, &root, error));
     BF_TRY(draw_normals(root.factor.columns, draws.columns, random, arena, &normals, error));
     BF_TRY(bf_matrix_new(count, draws.columns, arena, &pivoted, error));
     bf_multiply(1, root.factor, BF_PLAIN, normals, BF_PLAIN, 0, pivoted);
@@ -135,9 +108,7 @@ static bf_status draw_departures(bf_predictor *predictor, const bf_block *points
     bf_matrix_zero(departures);
     bf_multiply(1, bf_part(predictor->loadings, 0, 0, predictor->rank, first.rows), BF_TRANSPOSED,
                 normals, BF_PLAIN, 0, first);
-    if (has_process(predictor, first.rows)) {
-        BF_TRY(add_process(predictor, points, random, arena, first, error));
-    }
+    BF_TRY(add_process(predictor, points, random, arena, first, error));
     for (size_t k = 1; k < departures.columns; k += 2) {
         bf_simd()->add_scaled(first.rows, -1, bf_at(departures, 0, k - 1), bf_at(departures, 0, k));
     }

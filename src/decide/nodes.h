@@ -18,9 +18,6 @@ typedef struct {
 bf_status bf_nodes_new(const bf_model *model, const double *weights, size_t most, size_t capacity,
                        bf_arena *arena, bf_nodes *nodes, bf_error *error);
 
-/* Returns the node in whose share of the unit interval `place` lies. */
-const bf_member *bf_node_at_place(const bf_model *model, const double *weights, double place);
-
 /* Fails unless there is one model, with a posterior that has a spread. `what` names the work. */
 bf_status bf_require_posterior(const bf_model *model, const char *what, bf_error *error);
 

@@ -1,10 +1,10 @@
 /* The plain distance: r^2 = sum (delta / length)^2. */
 #include "kernel/distances.h"
 
-void bf_column_squares(const bf_evaluator *e, const bf_kernel_node *leaf, size_t d, bool add,
-                       double *out) {
+void bf_column_add_squares(const bf_evaluator *e, const bf_kernel_node *leaf, size_t d,
+                           double *out) {
     bf_span span = bf_leaf_span(e, leaf, d);
-    e->simd->add_squares(&span, 1, &(double){1 / bf_leaf_length(e, leaf, d)}, add, out);
+    e->simd->add_squares(&span, 1, &(double){1 / bf_leaf_length(e, leaf, d)}, true, out);
 }
 
 void bf_column_differentiate(const bf_evaluator *e, const bf_kernel_node *leaf, size_t d,

@@ -25,8 +25,8 @@ extern const bf_distance BF_PLAIN_DISTANCE, BF_SPHERE_DISTANCE, BF_ROTATED_DISTA
 
 /* ---- One column's share of those three, where it has a length of its own. ---- */
 
-void bf_column_squares(const bf_evaluator *e, const bf_kernel_node *leaf, size_t d, bool add,
-                       double *out);
+void bf_column_add_squares(const bf_evaluator *e, const bf_kernel_node *leaf, size_t d,
+                           double *out);
 void bf_column_differentiate(const bf_evaluator *e, const bf_kernel_node *leaf, size_t d,
                              const double *weight, double *work);
 void bf_column_slope(const bf_evaluator *e, const bf_kernel_node *leaf, size_t d, double *tile);

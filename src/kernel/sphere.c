@@ -72,7 +72,7 @@ static void sphere_squares(const bf_evaluator *e, const bf_kernel_node *leaf, do
     squared_chords(e, leaf, out);
     for (size_t d = 0; d < leaf->column_count; d++) {
         if (!bf_is_on_sphere(leaf, d)) {
-            bf_column_squares(e, leaf, d, true, out);
+            bf_column_add_squares(e, leaf, d, out);
         }
     }
 }

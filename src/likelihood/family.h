@@ -31,7 +31,6 @@ typedef struct {
 
 typedef struct bf_family {
     const char *name;
-    const char *noun; /* what it is for, in words */
     const bf_link *link;
     bool is_discrete;
     bool has_heavy_tails; /* and degrees of freedom */

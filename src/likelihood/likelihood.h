@@ -137,9 +137,8 @@ double bf_side_of_row(const bf_likelihood *likelihood, const bf_block *rows, siz
 
 /* ---- words.c: words, the summary and the file ---- */
 
-/* Name the family ("poisson"), and what it is for ("counts"). */
+/* Names the family, such as "poisson". */
 const char *bf_likelihood_name(const bf_likelihood *likelihood);
-const char *bf_likelihood_noun(const bf_likelihood *likelihood);
 
 /* Name the model's scale ("log"), and values on it ("logs"). Both are "" for the target's own, and
  * for one that is near it. */

@@ -12,10 +12,6 @@ const char *bf_likelihood_name(const bf_likelihood *likelihood) {
     return likelihood->family->name;
 }
 
-const char *bf_likelihood_noun(const bf_likelihood *likelihood) {
-    return likelihood->family->noun;
-}
-
 static bool shows_link(const bf_likelihood *likelihood) {
     return bf_traits_of(likelihood).has_link && !likelihood->keeps_units;
 }

@@ -102,3 +102,11 @@ bf_status bf_member_check_domain(const bf_member *member, const bf_block *block,
     BF_TRY(bf_basis_check_domain(&member->resolved.basis, block, error));
     return bf_kernel_check_domain(&member->gp->kernel, block, error);
 }
+
+const bf_member *bf_node_at_place(const bf_member *member, double place) {
+    size_t k = 0;
+    while (k + 1 < member->node_count && (place -= member->nodes[k].weight) > 0) {
+        k++;
+    }
+    return bf_node_at(member, k);
+}

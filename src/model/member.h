@@ -103,6 +103,9 @@ static inline bf_member *bf_posterior_at(bf_member *member, size_t index) {
     return index < member->node_count ? &member->nodes[index] : member;
 }
 
+/* Returns the node in whose share of the unit interval `place` lies. */
+const bf_member *bf_node_at_place(const bf_member *member, double place);
+
 static inline bool bf_member_has_kernel(const bf_member *member) {
     return member->gp->kernel.root != NULL;
 }

@@ -149,3 +149,13 @@ double bf_model_integrated_evidence(const bf_model *model) {
     }
     return total - log((double)model->member_count);
 }
+
+const bf_member *bf_model_node_at(const bf_model *model, const double *weights, double place) {
+    for (size_t k = 0;; k++) {
+        double weight = weights != NULL ? weights[k] : model->members[k]->weight;
+        if (place <= weight || k + 1 == model->member_count) {
+            return bf_node_at_place(model->members[k], place / weight);
+        }
+        place -= weight;
+    }
+}

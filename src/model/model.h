@@ -45,6 +45,10 @@ bool bf_model_admits(const bf_model *model, const bf_member *member);
  * takes over `other`, even if it fails. */
 bf_status bf_model_join(bf_model *model, bf_model *other, double share, bf_error *error);
 
+/* Does as bf_node_at_place, over the nodes of all the members. `weights` may be NULL, or stand in
+ * for the members' own. */
+const bf_member *bf_model_node_at(const bf_model *model, const double *weights, double place);
+
 /* Tells whether predictions mix several members, or several nodes. */
 bool bf_model_is_mixture(const bf_model *model);
 

@@ -2,6 +2,7 @@
 #ifndef BF_PREDICT_JOINT_H
 #define BF_PREDICT_JOINT_H
 
+#include "linalg/semidefinite.h"
 #include "predict/predictor.h"
 
 typedef struct {
@@ -20,5 +21,10 @@ bf_status bf_joint_take_member(bf_joint *joint, const bf_member *member);
 
 /* Runs the predictor at all the points, for one of that member's nodes. */
 bf_status bf_joint_run(bf_joint *joint, const bf_member *node);
+
+/* Finds a root of the covariance of g at the latest run's points, which is the GP's own part and
+ * that of unseen levels. Without either it has no columns. */
+bf_status bf_process_root(bf_predictor *p, bf_matrix points, bf_arena *arena, bf_root *root,
+                          bf_error *error);
 
 #endif

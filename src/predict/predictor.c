@@ -21,7 +21,7 @@ static bf_status allocate_spread(bf_predictor *p, size_t capacity, bf_arena *are
 
 bf_status bf_predictor_use(bf_predictor *p, const bf_member *node, bf_error *error) {
     p->member = node;
-    p->weights = p->from_prior ? &node->posterior.prior : bf_final_weights(node);
+    p->weights = bf_weights_in_use(node, p->from_prior);
     p->map = p->weights->centered;
     p->noise = node->posterior.noise_sd * bf_member_widening(node);
     p->evaluator.values = node->gp->problem.values;
@@ -38,7 +38,7 @@ bf_status bf_predictor_new(const bf_member *member, bf_predictor_request request
                        "--from-prior needs a proper prior, and this model's is flat");
     }
     bool plugs_in = !request.from_prior && bf_member_plugs_in(member);
-    const bf_weights *weights = request.from_prior ? &posterior->prior : &posterior->weights;
+    const bf_weights *weights = bf_weights_in_use(member, request.from_prior);
     bf_matrix map = weights->centered;
     *predictor =
         (bf_predictor){.member = member,

@@ -64,6 +64,11 @@ typedef struct {
     bool wants_slopes;
 } bf_predictor_request;
 
+/* Returns the weights that a node predicts with. */
+static inline const bf_weights *bf_weights_in_use(const bf_member *node, bool from_prior) {
+    return from_prior ? &node->posterior.prior : bf_final_weights(node);
+}
+
 /* Makes a predictor, which is for one thread. */
 bf_status bf_predictor_new(const bf_member *member, bf_predictor_request request, bf_arena *arena,
                            bf_predictor *predictor, bf_error *error);

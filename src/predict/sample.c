@@ -4,40 +4,14 @@
 
 #include "common/memory.h"
 #include "likelihood/predictive.h"
-#include "linalg/semidefinite.h"
 #include "model/by.h"
 #include "predict/monotone_draws.h"
 
 #include <math.h>
 
-/* Returns the node in whose share of the unit interval `place` lies. */
-static const bf_member *node_at_place(const bf_member *member, double place) {
-    size_t k = 0;
-    while (k + 1 < member->node_count && (place -= member->nodes[k].weight) > 0) {
-        k++;
-    }
-    return bf_node_at(member, k);
-}
-
 static double place_of_draw(uint64_t seed, size_t draw) {
     bf_random random = bf_random_start(seed, BF_STREAM_MEMBER, draw);
     return bf_random_uniform(&random);
-}
-
-/* Picks a member by its weight, and one of its nodes by theirs. */
-static const bf_member *node_of_draw(const bf_model *model, uint64_t seed, size_t draw) {
-    double place = place_of_draw(seed, draw);
-    size_t k = 0;
-    while (k + 1 < model->member_count && place > model->members[k]->weight) {
-        place -= model->members[k++]->weight;
-    }
-    return node_at_place(model->members[k], place / model->members[k]->weight);
-}
-
-/* Returns the random scale that makes a draw Student-t; 1 if it is normal. */
-static double scale_of_draw(const bf_predictor *p, uint64_t seed, size_t draw) {
-    bf_random random = bf_random_start(seed, BF_STREAM_SCALE, draw);
-    return isfinite(p->degrees) ? sqrt(p->degrees / bf_random_chi_squared(&random, p->degrees)) : 1;
 }
 
 /* Draws the weights' normals times the draw's random scale. */
@@ -59,33 +33,6 @@ static bf_status check_drawable(const bf_predictor *p, bool is_noisy, bf_error *
         return BF_FAIL(error, BF_ERROR_USAGE, "--noisy needs --noise where there are no rows");
     }
     return BF_OK;
-}
-
-/* Finds a root of the covariance of g, which is the GP's own part and that of unseen levels.
- * Without either it has no columns. */
-static bf_status process_root(bf_joint *j, bf_arena *arena, bf_root *root) {
-    bf_error *error = j->call->error;
-    const double *unseen_sd = j->predictor.unseen_sd;
-    bool has_kernel = bf_member_has_kernel(j->predictor.member);
-    size_t count = j->points.inputs.rows;
-    count = has_kernel || bf_simd()->dot(count, unseen_sd, unseen_sd) > 0 ? count : 0;
-    bf_matrix covariance;
-    double *prior_variances = NULL;
-    BF_TRY(bf_require_memory(2 * pow((double)count, 2), error, "drawing jointly at %zu points",
-                             count));
-    BF_TRY(bf_matrix_new(count, count, arena, &covariance, error));
-    BF_TRY(BF_NEW(arena, prior_variances, count, error));
-    if (count > 0) {
-        BF_TRY(bf_predictor_process_covariance(&j->predictor, j->points.inputs, covariance, error));
-    }
-    if (count > 0 && has_kernel) {
-        bf_kernel_diagonal(&j->predictor.evaluator, j->points.inputs, prior_variances);
-    }
-    for (size_t i = 0; i < count; i++) {
-        prior_variances[i] += unseen_sd[i] * unseen_sd[i];
-        prior_variances[i] *= pow(j->predictor.widths[i], 2);
-    }
-    return bf_semidefinite_root(covariance, prior_variances, arena, root, error);
 }
 
 static bool has_fast_draws(const bf_joint *j) {
@@ -125,7 +72,7 @@ static bf_status draw_process(bf_joint *j, bf_arena *arena, bf_matrix values) {
     }
     bf_root root;
     bf_matrix work;
-    BF_TRY(process_root(j, arena, &root));
+    BF_TRY(bf_process_root(&j->predictor, j->points.inputs, arena, &root, error));
     BF_TRY(bf_matrix_new(values.rows, 2, arena, &work, error));
     for (size_t k = 0; k < values.columns; k++) {
         bf_matrix_copy(bf_columns(values, k, 1), work);
@@ -194,7 +141,7 @@ static bf_status draw_from_node(bf_joint *j, const bf_model *model, const bf_mem
     BF_TRY(BF_NEW(arena, draws, output.rows + 1, error));
     for (size_t draw = 0; draw < output.rows; draw++) {
         draws[count] = draw;
-        count += node_of_draw(model, seed, draw) == node;
+        count += bf_model_node_at(model, NULL, place_of_draw(seed, draw)) == node;
     }
     if (count == 0) {
         return BF_OK;
@@ -268,9 +215,8 @@ static bf_status draw_weights(bf_call *call, const bf_member *member, size_t dra
     BF_TRY(BF_NEW(&call->scratch, normals, p.rank, call->error));
     uint64_t seed = bf_option_whole(call->options, "seed");
     for (size_t draw = 0; draw < draws; draw++) {
-        const bf_member *node = node_at_place(member, place_of_draw(seed, draw));
-        const bf_weights *weights =
-            request.from_prior ? &node->posterior.prior : bf_final_weights(node);
+        const bf_member *node = bf_node_at_place(member, place_of_draw(seed, draw));
+        const bf_weights *weights = bf_weights_in_use(node, request.from_prior);
         size_t shared = weights->plain.rows - 1;
         draw_normals(&p, seed, draw, normals);
         for (size_t k = 0; k < bf_member_coefficient_count(member); k++) {

@@ -9,7 +9,6 @@
 
 #include "base/quasi_random.h"
 #include "base/threads.h"
-#include "predict/marginals.h"
 
 #include <math.h>
 
@@ -295,8 +294,6 @@ bf_status bf_estimate_sobol(bf_call *call, const bf_variations *variations, bf_s
     size_t draws = (size_t)REPLICATES * DRAWS;
     plan p = make_plan(call->options, variations);
     replicate *all = NULL;
-    double *weights = NULL;
-    BF_TRY(bf_member_weights(variations->model, arena, &weights, call->error));
     *sobol = (bf_sobol){.output_count = REPLICATES * p.output_rows};
     BF_TRY(bf_matrix_new(draws, inputs, arena, &sobol->first_order, call->error));
     BF_TRY(bf_matrix_new(draws, inputs, arena, &sobol->total, call->error));
@@ -304,7 +301,7 @@ bf_status bf_estimate_sobol(bf_call *call, const bf_variations *variations, bf_s
     BF_TRY(BF_NEW(arena, all, REPLICATES, call->error));
     for (size_t k = 0; k < REPLICATES; k++) {
         all[k].plan = &p;
-        all[k].node = bf_node_at_place(variations->model, weights, ((double)k + 0.5) / REPLICATES);
+        all[k].node = bf_model_node_at(variations->model, NULL, ((double)k + 0.5) / REPLICATES);
         all[k].random =
             bf_random_start(bf_option_whole(call->options, "seed"), BF_STREAM_FUNCTION, k);
         all[k].outputs = sobol->outputs + k * p.output_rows;

@@ -45,7 +45,6 @@ static double variance(const bf_observation *o, bf_rate rate) {
 }
 
 const bf_family BF_BETA_FAMILY = {.name = "beta",
-                                  .noun = "proportions",
                                   .link = &BF_LOGIT_LINK,
                                   .parameter = "precision",
                                   .parameter_of = precision_of,

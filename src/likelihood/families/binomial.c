@@ -74,7 +74,6 @@ static double variance(const bf_observation *o, bf_rate rate) {
 }
 
 const bf_family BF_BINOMIAL_FAMILY = {.name = "binomial",
-                                      .noun = "yes or no",
                                       .link = &BF_LOGIT_LINK,
                                       .is_discrete = true,
                                       .is_log_concave = true,
@@ -85,7 +84,6 @@ const bf_family BF_BINOMIAL_FAMILY = {.name = "binomial",
                                       .variance = variance};
 
 const bf_family BF_PROBIT_FAMILY = {.name = "binomial",
-                                    .noun = "yes or no",
                                     .link = &BF_PROBIT_LINK,
                                     .is_discrete = true,
                                     .is_log_concave = true,

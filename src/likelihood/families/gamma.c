@@ -34,7 +34,6 @@ static double variance(const bf_observation *o, bf_rate rate) {
 }
 
 const bf_family BF_GAMMA_FAMILY = {.name = "gamma",
-                                   .noun = "positive amounts",
                                    .link = &BF_LOG_LINK,
                                    .is_log_concave = true,
                                    .parameter = "shape",

@@ -53,7 +53,6 @@ static double variance(const bf_observation *o, bf_rate rate) {
 }
 
 const bf_family BF_NEGBINOMIAL_FAMILY = {.name = "negbinomial",
-                                         .noun = "counts that scatter more than Poisson's",
                                          .link = &BF_LOG_LINK,
                                          .is_discrete = true,
                                          .is_log_concave = true,

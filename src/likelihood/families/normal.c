@@ -29,7 +29,6 @@ static double variance(const bf_observation *o, bf_rate rate) {
 }
 
 const bf_family BF_NORMAL_FAMILY = {.name = "normal",
-                                    .noun = "any number",
                                     .link = &BF_IDENTITY_LINK,
                                     .is_log_concave = true,
                                     .parameter = "sd",

@@ -30,7 +30,6 @@ static double variance(const bf_observation *o, bf_rate rate) {
 }
 
 const bf_family BF_POISSON_FAMILY = {.name = "poisson",
-                                     .noun = "counts",
                                      .link = &BF_LOG_LINK,
                                      .is_discrete = true,
                                      .is_log_concave = true,

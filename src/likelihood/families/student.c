@@ -31,7 +31,6 @@ static double variance(const bf_observation *o, bf_rate rate) {
 }
 
 const bf_family BF_STUDENT_FAMILY = {.name = "student",
-                                     .noun = "noise with outliers",
                                      .link = &BF_IDENTITY_LINK,
                                      .has_heavy_tails = true,
                                      .parameter = "scale",
