@@ -23,13 +23,15 @@ static inline bf_care bf_care_of(const bf_spec *spec) {
     static const bf_averaging_effort FULL = {48, 112, 240, 40};
     static const bf_averaging_effort REDUCED = {0, 48, 80, 16};
     static const bf_averaging_effort SLIGHT = {0, 32, 48, 10};
-    /* Its members are averaged, and may come in thousands. Full averaging would take three times as
-     * long, for 0.5% of CRPS. */
+    /* A series has several members, and --by may fit thousands of series, so each averages only a
+     * few nodes. Full averaging would take three times as long, for 0.5% of CRPS. */
     if (spec->is_series) {
         return (bf_care){{0.02, 0.02}, {0.02, 1e-5}, 0.02, 0, 0, SLIGHT, SLIGHT};
     }
-    /* It fits several models, and averages some. On the small real tables, the manual fit's care
-     * takes 1.4 times as long, for 0.1% of CRPS. */
+    /* An automatic fit makes several models and averages some, so it estimates each less finely. In
+     * a single comparison on the small real tables, a manual fit's care was slower and gained
+     * almost nothing in CRPS. That comparison had other settings, so the saving under these is not
+     * known. */
     if (spec->is_automatic) {
         return (bf_care){{0.2, 1e-6}, {0.2, 0.05}, 0.2, 100, 50, FULL, REDUCED};
     }

@@ -5,8 +5,9 @@ enum {
     /* They tell the share of rows that a 95% interval covers to a quarter of a percent. */
     MOST_ROWS = 8192,
     FEWEST_ROWS = 1000,
-    /* Beyond that of 120 neighbours, so many rows would take longer than the fit. Those that it has
-     * left out already must then do. */
+    /* The cost of a prediction from just over 120 neighbours. Above it, leaving out MOST_ROWS would
+     * take longer than the fit, so the calibration reuses the sites that are left out for
+     * `held_out`. That flatters the coverage in `held_out` slightly. */
     COSTLY_PREDICTION = 4000,
     WAVES = 3 /* in the width's curve of each input */
 };

@@ -1,5 +1,9 @@
 /* Holds a fitted model monotone in the inputs that its options name. model/monotone.h says what a
- * step is, and docs/monotone.md describes the method. */
+ * step is, and docs/monotone.md describes the method.
+ *
+ * Only the mean moves. Conditioning on the slope's sign by expectation propagation would narrow the
+ * intervals too, but it makes every plateau climb. On curves with plateaus it therefore has a
+ * larger error, and its intervals cover less. */
 #ifndef BF_FIT_MONOTONE_MONOTONE_H
 #define BF_FIT_MONOTONE_MONOTONE_H
 

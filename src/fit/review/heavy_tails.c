@@ -6,7 +6,8 @@
 static const double SLIGHT_NOISE = 0.3;
 static const double UNBENT_ERROR_RATIO = 0.5;
 
-/* In sds. Half of all normal errors are under 0.67. */
+/* In sds. Half of all normal errors are under 0.67. If half are under this instead, a few wild rows
+ * make most of the scatter. */
 static const double SMALL_ERROR = 0.25;
 
 /* Of the left-out RMSE. Noise so much larger comes from rows that are not among those. */

@@ -3,7 +3,9 @@
 
 #include "base/special.h"
 
-/* Up to so many sites, a rival chooses its own kernel, since outliers may have bent the first. */
+/* Up to so many sites, a rival chooses its own kernel, since outliers may have bent the first
+ * fit's. Beyond them, `student` and a bound start from that kernel and get only a few rounds
+ * (BF_MOST_BRIEF_ROUNDS), unless wild rows have plainly bent it. */
 enum {
     MANY_SITES = 2000
 };

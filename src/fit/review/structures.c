@@ -21,7 +21,8 @@ enum {
 /* Of the lengths of the additive terms. That of the usual prior is three times as much. */
 static const double STIFF_LOG_SD = 0.6;
 
-/* Of the plain mean's RMSE. A fit that does better has found something. */
+/* A share of the plain mean's RMSE. A fit whose left-out RMSE is lower has found something, so
+ * beyond FEW_SITES noise alone is not tried as a member. */
 static const double CLEAR_SIGNAL = 0.8;
 
 typedef struct {

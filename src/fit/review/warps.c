@@ -10,8 +10,8 @@ static const double MOST_ZEROS = 0.05;
 /* Of the least target. Without zeros the power goes on so far down, which keeps limits positive. */
 static const double REACH_BELOW = 0.1;
 
-/* In log density. It is that of intervals a quarter narrower, which outweighs a few large errors.
- */
+/* A warp that gains so much log density for each row is kept even if it raises the RMSE. That is
+ * the gain of intervals a quarter narrower, which outweighs a few large errors. */
 static const double DECISIVE_GAIN_PER_ROW = 0.3;
 
 /* In log density, for each row. A calibration evens the scatter out by itself, so only a warp that

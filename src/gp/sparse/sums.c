@@ -74,6 +74,8 @@ void bf_projector_load(const bf_projection *projection, bf_projector *p, bf_matr
     }
 }
 
+/* A row counts as missed if the inducing points miss over a quarter of its noise variance, and 50
+ * times the usual share. Such rows are a rare level or a far cluster that the sample lacked. */
 bf_status bf_missed_rows_new(size_t inputs, double usual, bf_arena *arena,
                              bf_missed_rows *missed_rows, bf_error *error) {
     *missed_rows = (bf_missed_rows){.threshold = fmax(0.25, 50 * usual)};

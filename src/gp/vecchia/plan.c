@@ -13,15 +13,17 @@ enum {
     SEARCHES_IN_A_TURN = 256,
     ROUGH_TERMS = 1 << 13,
     MOST_TERMS = 1 << 15,
-    /* Thin evidence has so many times fewer. On the large real tables, more gain under 1% of RMSE.
-     */
+    /* Thin evidence has so many times fewer conditional densities, which saves time. A single trial
+     * on the large real tables showed little loss in RMSE; these are not tuned values. */
     THINNING = 4,
     THINNING_UNDER_BROAD_PART = 8,
     /* Of its rough plan. Few of its terms come later, and their order hardly matters. */
     ORDERED_SITES = 1 << 12
 };
 
-/* In nine dimensions this halves the search, and moves the evidence by under 0.003 a site. */
+/* The slack of an automatic fit's search for neighbours (see bf_search). It speeds the search, and
+ * may swap a few neighbours for rows that are a little farther. In a single trial, in nine
+ * dimensions, it hardly moved the evidence; it is not a tuned value. */
 static const double THRIFTY_SLACK = 2;
 
 bf_status bf_conditionals_new(const bf_gp_problem *problem, size_t capacity, bf_arena *arena,

@@ -13,8 +13,9 @@ enum {
     RUN_OF_POINTS = 512
 };
 
-/* Of a site on the trend. One that alone fixes a weight, as a level's only row does, has nearly 1,
- * and the approximation is too coarse for the small remainder that its error is divided by. */
+/* The most leverage on the trend that a left-out site counts as having. A site that alone fixes a
+ * weight, as a level's only row does, has nearly 1. Its error is divided by 1 less the leverage,
+ * and the approximation is too coarse for so small a divisor. */
 static const double MOST_LEVERAGE = 0.9;
 
 bf_status bf_local_new(const bf_gp *gp, const bf_tree *tree, size_t neighbors, bf_arena *arena,
@@ -189,7 +190,9 @@ static void search_at(bf_search *search, bf_matrix points, size_t i) {
     bf_search_run(search);
 }
 
-/* Seen from within a gap, the nearest sites are all about as far. */
+/* Seen from within a gap, the nearest sites are all about as far. So a point is in a gap if its
+ * nearest site is over 0.7 times as far as its last neighbour before the rings. Both distances are
+ * squared here. */
 static bool is_in_gap(const bf_search *search) {
     return search->nearest > 0.5 * search->reach;
 }
