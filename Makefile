@@ -8,7 +8,7 @@ SECONDS := 600
 OLDEST_PYTHON := python3.10
 SOURCES = $(shell find include src common io cli tests bench examples -name '*.[ch]' -o -name '*.cpp')
 
-.PHONY: build demo tutorial wheel test oldest bench baseline lint format sanitize aarch64 fuzz clean build-tests
+.PHONY: build demo manual wheel test oldest bench baseline lint format sanitize aarch64 fuzz clean build-tests
 .NOTPARALLEL:
 
 build:
@@ -19,8 +19,8 @@ build:
 demo: build
 	@examples/co2.sh $(BUILD)/bellfit $(BUILD)/co2.bf $(BUILD)/co2.html
 
-tutorial: build
-	python3 scripts/tutorial.py $(BUILD)/bellfit docs
+manual: build
+	python3 scripts/manual.py $(BUILD) docs
 
 build-tests:
 	@scripts/setup.sh build test

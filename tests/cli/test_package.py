@@ -6,7 +6,6 @@ import re
 import shlex
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -195,15 +194,6 @@ def test_the_demo_forecasts_the_seasons():
     assert_close(year, 2002 + (np.arange(12) + 0.5) / 12, 1e-5)
     assert mean.argmax() == 4  # May, as in nearly every year of the record
     assert 371 < mean.mean() < 374
-
-
-def test_the_tutorial_runs_and_makes_its_pictures():
-    shell(f"'{sys.executable}' '{ROOT}/scripts/tutorial.py' '{BUILD}/bellfit' .")
-    pages = Path("tutorial.md").read_text(), (ROOT / "docs" / "tutorial.md").read_text()
-    assert re.sub(r"[-\d.e\s]+", "", pages[0]) == re.sub(r"[-\d.e\s]+", "", pages[1])
-    shown = set(re.findall(r"\(pictures/(.*?)\)", pages[0]))
-    for folder in Path("pictures"), ROOT / "docs" / "pictures":
-        assert {path.name for path in folder.iterdir()} == shown
 
 
 def test_every_option_is_in_the_manual():
