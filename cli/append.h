@@ -2,11 +2,11 @@
 #ifndef BELLFIT_CLI_APPEND_H
 #define BELLFIT_CLI_APPEND_H
 
-#include "cli/session.h"
+#include "cli/result_table.h"
 
-/* Appends the first `inputs` columns of s->table, and leaves the file's other cells empty. The file
- * is replaced when the session commits, and only if it then reads back with those rows at its end.
- * `model` may be NULL. */
-bf_status append_runs(session *s, const bf_model *model, size_t inputs);
+/* Appends the runs of s->table, whose shared columns end with the target. The file's other cells
+ * come from any candidates, or stay empty. The file is replaced when the session commits, and only
+ * if it then reads back with those rows at its end. `model` may be NULL. */
+bf_status append_runs(session *s, const bf_model *model, source_rows source);
 
 #endif

@@ -49,17 +49,29 @@ static bf_status read_known_columns(session *s, const bf_model *model, bool take
     return BF_OK;
 }
 
+/* A second value would silently take the place of the first. */
+static bf_status require_once(session *s, const char *option_name, const char *advice) {
+    size_t count = 0;
+    for (size_t i = 0; i < s->arguments.option_count; i++) {
+        count += strcmp(s->arguments.options[i].which.name, option_name) == 0;
+    }
+    return count <= 1 ? BF_OK
+                      : BF_FAIL(s->error, BF_ERROR_USAGE, "--%s can be given only once; %s",
+                                option_name, advice);
+}
+
 static bf_status read_runs(session *s, const char *option_name, const bf_model *model,
                            table_reader **reader, const bf_table **table) {
     const char *path = session_value(s, option_name);
     if (path == NULL) {
         return BF_OK;
     }
+    BF_TRY(require_once(s, option_name, "put the rows in one file"));
     BF_TRY(session_read(s, path, model, reader));
     return read_known_columns(s, model, false, *reader, table);
 }
 
-static bf_status write_runs(session *s, const table_reader *candidates, FILE *out) {
+static bf_status find_sources(session *s, const table_reader *candidates, source_rows *source) {
     size_t count = bf_table_row_count(s->table);
     size_t *rows = NULL;
     BF_TRY(BF_NEW(&s->arena, rows, count, s->error));
@@ -68,8 +80,8 @@ static bf_status write_runs(session *s, const table_reader *candidates, FILE *ou
         snprintf(path, sizeof path, "candidate_rows.%zu", i);
         rows[i] = (size_t)bf_summary_number(s->summary, path) - 1;
     }
-    source_rows source = {candidates, rows, bf_table_column_count(s->table) - RUN_RESULTS};
-    return write_result_table(s, s->table, source, out);
+    *source = (source_rows){candidates, rows, bf_table_column_count(s->table) - RUN_RESULTS};
+    return BF_OK;
 }
 
 bf_status run_suggest(session *s) {
@@ -89,11 +101,13 @@ bf_status run_suggest(session *s) {
     session_show_progress(s);
     BF_TRY(bf_suggest(model, candidates, pending, s->options, &s->summary, &s->table, s->error));
     progress_clear(&s->progress);
+    source_rows source;
+    BF_TRY(find_sources(s, readers[0], &source));
     if (session_value(s, "append") != NULL) {
-        BF_TRY(append_runs(s, model, bf_table_column_count(s->table) - RUN_RESULTS - 1));
+        BF_TRY(append_runs(s, model, source));
     }
     BF_TRY(write_summary_picture(s, picture));
-    BF_TRY(write_runs(s, readers[0], out));
+    BF_TRY(write_result_table(s, s->table, source, out));
     return session_print_summary(s, false);
 }
 
@@ -123,6 +137,7 @@ static bf_status read_readings(session *s, const bf_model *model, table_reader *
                                const bf_table **readings) {
     const char *list = session_value(s, "observed");
     const char *path = s->arguments.operands[1];
+    BF_TRY(require_once(s, "observed", "list the readings with commas"));
     if ((list != NULL) == (path != NULL)) {
         return BF_FAIL(s->error, BF_ERROR_USAGE,
                        "give the readings %s as a file or with --observed",

@@ -45,7 +45,10 @@ def value_text(name: str, value: Any) -> str:
         return str(value)
     if isinstance(value, str | numbers.Real) or not np.iterable(value):
         return text_of(name, value)
-    return "|".join(value_text(name, one) for one in value)
+    items = [value_text(name, one) for one in value]
+    if any("|" in one or "=" in one for one in items):
+        raise ValueError(f"a listed value of {name!r} cannot hold '|' or '='")
+    return "|".join(items)
 
 
 def assignments(given: Any) -> str | None:
@@ -67,6 +70,15 @@ def bounds_text(given: Any) -> str | None:
             for name, one in given.items()
         }
     )
+
+
+def variations_text(given: Any) -> str | None:
+    """A tuple is a range here too."""
+    if not isinstance(given, Mapping):
+        return assignments(given)
+    ends = {name: one for name, one in given.items() if isinstance(one, tuple)}
+    pairs = {name: ", ".join(value_text(name, end) for end in one) for name, one in ends.items()}
+    return assignments({**given, **{name: f"uniform({one})" for name, one in pairs.items()}})
 
 
 def joined(given: str | Sequence[str] | None) -> str | None:

@@ -16,6 +16,7 @@ from bellfit._answers import (
     run_sensitivity,
     run_suggestion,
     save_text,
+    variations_text,
 )
 from bellfit._columns import read_column, read_group
 from bellfit._frame import Frame
@@ -34,6 +35,13 @@ DIFFERENCES = (
 )
 
 Values = str | Mapping[str, Any] | None
+
+
+def is_empty(X: Any) -> bool:
+    if X is None or is_path(X):
+        return X is None
+    columns = labelled(X)
+    return len(X if columns is None else next(iter(columns.values()), ())) == 0
 
 
 class Decider(Predictor):
@@ -132,11 +140,25 @@ class Decider(Predictor):
             **goal, **space, integer=name_list("integer", integer), at=assignments(at)
         )
         options.update(runs=runs, repeats=repeats, level=level, seed=seed, verbose=self.verbose)
-        listed, started = (
-            None if one is None else Table(self._known_columns(one, model))
-            for one in (candidates, pending)
-        )
+        listed = None if candidates is None else Table(self._known_columns(candidates, model))
+        started = None if is_empty(pending) else Table(self._known_columns(pending, model))
         return run_suggestion(model, listed, started, options, picture)
+
+    def _readings(self, observed: Any, model: Model) -> Columns:
+        names = "observed", model.column("target") or ""
+        if is_path(observed):
+            observed = read_path(observed, None, lambda _: True, model, {})
+        if (given := labelled(observed)) is None:
+            values = np.atleast_1d(np.asarray(observed, dtype=np.float64))
+            if values.size != len(values):
+                raise ValueError("give one value for each sample: of several readings, their mean")
+            return {"observed": Column(values.ravel())}
+        labels = [str(label) for label in given]
+        if any(find_name(name, labels) for name in names):
+            return self._known_columns(observed, model, names)
+        if len(labels) != 1:
+            raise ValueError(f"the readings need a column called {names[1]!r} or 'observed'")
+        return {labels[0]: read_column(labels[0], next(iter(given.values())), "number")}
 
     def invert(
         self,
@@ -166,14 +188,9 @@ class Decider(Predictor):
         NaN, and so is the estimate of a reading that the curve never reaches, or reaches twice.
         """
         model = self._one_model("invert")
-        if is_path(observed) or labelled(observed) is not None:
-            also = "observed", model.column("target") or ""
-            readings = self._known_columns(observed, model, also)
-        else:
-            readings = {"observed": Column(np.ravel(np.asarray(observed, dtype=np.float64)))}
         options = self._options(solve=solve, at=assignments(at), bounds=bounds_text(bounds))
         options.update(replicates=replicates, latent=latent, level=level)
-        return run_inversion(model, Table(readings), options, picture)
+        return run_inversion(model, Table(self._readings(observed, model)), options, picture)
 
     def sensitivity(
         self,
@@ -190,8 +207,8 @@ class Decider(Predictor):
         Parameters
         ----------
         vary : for some inputs, "uniform(LOW, HIGH)", "normal(MEAN, SD)",
-            "lognormal(MEDIAN, LOG_SD)", or a list of values. The others are uniform over the rows'
-            ranges and levels.
+            "lognormal(MEDIAN, LOG_SD)", a tuple (low, high) for a uniform range, or a list of
+            values. The others are uniform over the rows' ranges and levels.
         at : inputs to hold.
         quantiles : those of the output to give.
         picture : a path to which the picture is written.
@@ -200,7 +217,7 @@ class Decider(Predictor):
         with "_lower" and "_upper". Its "output" has "mean", "sd" and "quantiles".
         """
         shares = None if quantiles is None else np.ravel(quantiles).tolist()
-        options = self._options(vary=assignments(vary), at=assignments(at), quantiles=shares)
+        options = self._options(vary=variations_text(vary), at=assignments(at), quantiles=shares)
         options.update(level=level, seed=seed, verbose=self.verbose)
         return run_sensitivity(self._one_model("analyse sensitivity"), options, picture)
 
@@ -239,7 +256,8 @@ def design(
     """
     options = {"bounds": bounds_text(bounds), "runs": runs, "target": target, "seed": seed}
     options.update(constraint=joined(constraint), at=assignments(at))
-    listed, started = (None if one is None else table_of(one) for one in (candidates, pending))
+    listed = None if candidates is None else table_of(candidates)
+    started = None if is_empty(pending) else table_of(pending)
     whole = {**options, "integer": name_list("integer", integer)}
     return run_suggestion(None, listed, started, whole, picture)
 

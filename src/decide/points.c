@@ -98,12 +98,34 @@ static bool has_log_factor(const bf_basis *basis, size_t input) {
     return found;
 }
 
-bool bf_reads_log_of(const bf_model *model, size_t input) {
+double bf_log_origin_of(const bf_model *model, size_t input) {
     const bf_inputs *inputs = &model->roles.inputs;
-    return model->ranges[input].low > 0 &&
-           (has_log_factor(&bf_lead(model)->resolved.basis, input) ||
-            bf_find_derived(inputs, input, &BF_LOG_TRANSFORM) != SIZE_MAX ||
-            bf_find_derived(inputs, input, bf_transform_named("log10")) != SIZE_MAX);
+    size_t form = bf_find_derived(inputs, input, &BF_LOG_TRANSFORM);
+    if (form != SIZE_MAX && model->ranges[input].low <= 0) {
+        return -inputs->items[form].least; /* which stands in for 0 */
+    }
+    if (form != SIZE_MAX || has_log_factor(&bf_lead(model)->resolved.basis, input) ||
+        bf_find_derived(inputs, input, bf_transform_named("log10")) != SIZE_MAX) {
+        return 0;
+    }
+    return bf_find_derived(inputs, input, &BF_LOG1P_TRANSFORM) != SIZE_MAX ? -1 : NAN;
+}
+
+double bf_place_in(bf_range range, double origin, double value) {
+    if (isnan(origin)) {
+        return (value - range.low) / (range.high - range.low);
+    }
+    double low = range.low - origin;
+    return value > origin ? log((value - origin) / low) / log((range.high - origin) / low) : -1;
+}
+
+double bf_value_in(bf_range range, double origin, double place) {
+    if (place == 0 || place == 1) {
+        return place == 0 ? range.low : range.high;
+    }
+    double low = range.low - origin;
+    return isnan(origin) ? range.low + place * (range.high - range.low)
+                         : origin + low * pow((range.high - origin) / low, place);
 }
 
 bf_status bf_batch_new(const bf_model *model, size_t capacity, bf_arena *arena, bf_batch *batch,

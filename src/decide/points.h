@@ -70,8 +70,14 @@ bf_status bf_read_points(bf_call *call, const bf_roles *roles, const bf_table *t
 /* Returns the first own input that is NaN at the point; SIZE_MAX if none is. */
 size_t bf_first_open_input(const bf_roles *roles, const double *point);
 
-/* Tells whether the model reads the log of an own input whose rows are all positive. */
-bool bf_reads_log_of(const bf_model *model, size_t input);
+/* Values are spread over a range evenly, or evenly in the log of their distance from an origin
+ * below it. The origin is NaN for the first. This returns the one that suits a model's input: 0
+ * where it reads the log, and -1 for log1p. */
+double bf_log_origin_of(const bf_model *model, size_t input);
+
+/* Convert between a value and its place, which is 0 and 1 at the ends of the range. */
+double bf_place_in(bf_range range, double origin, double value);
+double bf_value_in(bf_range range, double origin, double place);
 
 /* Points on their way to a model's predictors. */
 typedef struct {

@@ -14,6 +14,12 @@ static double place_of_draw(uint64_t seed, size_t draw) {
     return bf_random_uniform(&random);
 }
 
+/* Returns the random scale that makes a draw Student-t; 1 if it is normal. */
+static double scale_of_draw(const bf_predictor *p, uint64_t seed, size_t draw) {
+    bf_random random = bf_random_start(seed, BF_STREAM_SCALE, draw);
+    return isfinite(p->degrees) ? sqrt(p->degrees / bf_random_chi_squared(&random, p->degrees)) : 1;
+}
+
 /* Draws the weights' normals times the draw's random scale. */
 static void draw_normals(const bf_predictor *p, uint64_t seed, size_t draw, double *normals) {
     double scale = scale_of_draw(p, seed, draw);

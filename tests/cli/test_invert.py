@@ -164,3 +164,23 @@ def test_the_picture_keeps_names_as_text():
     fit(data="-", stdin=f"{HOSTILE_NAMES[0]}\ty\n{rows}")
     invert("--observed", "5,90", "--picture", "p.svg")
     assert HOSTILE_NAMES[0] in texts(ElementTree.parse("p.svg").getroot())
+
+
+def test_a_dilution_series_with_a_blank_is_scanned_by_its_logs(random):
+    dose = np.repeat([0, 0.1, 0.3, 1, 3, 10, 30, 100, 1000, 10000], 2)
+    write(dose=dose, y=np.exp(-((np.log1p(dose) - 2) ** 2)) + 0.01 * random.normal(size=20))
+    fit("--kernel", "se(log1p(dose))")
+    found = invert("--observed", 0.5, "--bounds", "dose=0:6", "--picture", "p.svg")
+    assert found["estimate"][0] == pytest.approx(np.expm1(2 - np.log(2) ** 0.5), rel=0.1)
+    assert "more than once" in warning("--observed", 0.5)
+
+
+@pytest.mark.usefixtures("standards")
+def test_wide_bounds_change_nothing_within_them():
+    fit()
+    free, bounded = (invert("--observed", 1, *more) for more in ((), ("--bounds", "conc=0:1e4")))
+    for name in "estimate", "lower", "upper":
+        assert_close(bounded[name], free[name])
+    assert invert("--observed", 1, "--bounds", "conc=0:10.01")["upper"] == [10.01]
+    refused("invert", "m.bf", "--observed", 1, "--observed", 2, says="only once")
+    refused("invert", "m.bf", write("r.csv", conc=[1, 2]), says="'y' or 'observed'")

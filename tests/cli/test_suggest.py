@@ -296,3 +296,43 @@ def test_the_pictures_name_the_inputs(curve):
     for words in ("m.bf", "--minimize", "--runs", 2), ("--bounds", "a=0:1,b=p|q"):
         output("suggest", *words, "--picture", "p.svg")
         assert {"a", "b", "suggested"} <= set(texts(ElementTree.parse("p.svg").getroot()))
+
+
+def test_a_batch_on_a_line_stays_near_its_top(random):
+    x = np.linspace(0, 10, 12)
+    write(x=x, y=2 * x + 0.5 * random.normal(size=12))
+    fit()
+    assert suggest("--maximize", "--runs", 4)["x"].min() > 9
+    assert suggest("--aim", 10, "--runs", 5)["x"] == pytest.approx([5] * 5, abs=0.8)
+
+
+def test_an_aim_is_for_the_exposure_that_is_held(random):
+    x, hours = random.uniform(0, 2, 100), random.uniform(5, 30, 100)
+    write(x=x, hours=hours, y=random.poisson(hours * np.exp(x - 1)))
+    fit_linear("--exposure", "hours", "--family", "poisson")
+    found = suggest("--aim", 20, "--at", "hours=20")
+    assert (found["hours"][0], found["mean"][0]) == pytest.approx((20, 20), rel=0.01)
+
+
+def test_it_warns_if_a_run_leaves_the_mixture(random):
+    a, b, c = random.dirichlet([1, 1, 1], 15).T
+    write(a=a, b=b, c=c, y=a * b + c)
+    fit("--kernel", "se")
+    words = "suggest", "m.bf", "--explore"
+    assert "linear rule" in run(*words).stderr
+    assert run(*words, "--constraint", "a+b+c=1").stderr == ""
+
+
+def test_append_takes_a_candidates_other_cells_and_adds_no_run_twice():
+    Path("data.csv").write_text("id,x,y\n" + "".join(f"s{k},{k},{k % 4}\n" for k in range(8)))
+    Path("c.csv").write_text('x,id\n20,"far, off"\n2.5,near\n')
+    fit("--inputs", "x")
+    words = "suggest", "m.bf", "--explore", "--from", "c.csv", "--append", "data.csv"
+    output(*words)
+    refused(*words, says="fit it again")
+    assert Path("data.csv").read_text().endswith('s7,7,3\n"far, off",20,\n')
+
+
+def test_labels_that_look_like_numbers_stay_as_they_are():
+    assert "\n01," in output("suggest", "--bounds", "lot=01|02,x=0:1")
+    refused("suggest", "--bounds", "x=0-10,z=0:1", says="a range such as 0:10")

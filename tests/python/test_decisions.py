@@ -106,3 +106,20 @@ def test_a_classifier_gives_an_ed50(random):
     cured = np.where(random.logistic(size=300) < dose - 4, "yes", "no")
     found = bellfit.BayesianLinearClassifier().fit({"dose": dose}, cured).invert(0.5, latent=True)
     assert found["lower"][0] < 4 < found["upper"][0] < 5
+
+
+def test_readings_are_never_taken_from_another_column():
+    line = bellfit.BayesianLinearRegressor().fit({"conc": [0, 1, 2, 3]}, [0, 2.01, 3.99, 6])
+    assert_close(line.invert({"signal": [3.0]})["estimate"], [1.5], 0.01)
+    for readings in {"signal": [3.0], "conc": [1]}, {"conc": [1]}:
+        with pytest.raises(ValueError, match="'observed'"):
+            line.invert(readings)
+    with pytest.raises(ValueError, match="their mean"):
+        line.invert([[1, 2], [3, 4]])
+
+
+def test_natural_values_for_options(model):
+    assert model.suggest(explore=True, pending=[]).shape[0] == 1
+    assert model.sensitivity({"x": (1, 3)})["inputs"][0]["distribution"] == "uniform(1, 3)"
+    with pytest.raises(ValueError, match="cannot hold"):
+        bellfit.design({"kind": ["A|B", "C"]})

@@ -56,6 +56,23 @@ static bf_status add_readings(picture_context *ctx, const bf_summary *summary, i
     return BF_OK;
 }
 
+/* A log axis has no place for a blank. Returns a sentence if some rows are left out. */
+static const char *keep_positive(number_list *lists, number_list *rows) {
+    const char *note = "";
+    while (lists[X].count > 2 && lists[X].values[0] <= 0) {
+        for (size_t k = 0; k < LIST_COUNT; k++) {
+            lists[k] = (number_list){lists[k].count - 1, lists[k].values + 1};
+        }
+    }
+    for (size_t i = 0; i < rows->count; i++) {
+        if (rows->values[i] < lists[X].values[0]) {
+            rows->values[i] = NAN;
+            note = " Rows near 0 lie off the log axis.";
+        }
+    }
+    return note;
+}
+
 static const char *band_text(picture_context *ctx, const bf_summary *summary) {
     double replicates = bf_summary_number(summary, "replicates");
     return bf_summary_number(summary, "latent") == 1 ? "the function"
@@ -75,6 +92,7 @@ bf_status draw_inversion(picture_context *ctx, const bf_summary *summary, figure
     BF_TRY(numbers_in(ctx, summary, "rows", "y", &rows[1]));
     BF_TRY(figure_add(f, NULL, ctx->arena, &c, ctx->error));
     BF_TRY(axis_in(ctx, summary, "curve", &c->x));
+    const char *note = c->x.has_log_spacing ? keep_positive(lists, &rows[0]) : "";
     c->x.range = interval_with(interval_empty(), lists[X].count, lists[X].values);
     c->y.label = text_at(summary, "target", 0);
     layer center = {.label = "curve",
@@ -97,7 +115,10 @@ bf_status draw_inversion(picture_context *ctx, const bf_summary *summary, figure
         chart_add_readout(c, k == X ? c->x.label : KEYS[k], k == X ? &c->x : NULL, lists[k].values);
     }
     f->title = format_text(ctx, "Finding %s from %s", c->x.label, c->y.label);
-    f->caption = "Each interval spans the inputs at which the band holds that reading. One that "
-                 "runs to the end of the curve may go on beyond it.";
+    f->caption =
+        format_text(ctx,
+                    "Each interval spans the inputs at which the band holds that reading. One that "
+                    "runs to the end of the curve may go on beyond it.%s",
+                    note);
     return add_readings(ctx, summary, c->x.range, c);
 }

@@ -189,9 +189,16 @@ static bf_status move_draws(average *a, const bf_block *sample, double mean, bf_
 static bf_estimate_of_sum with_noise(const bf_contrast_plan *plan, bf_estimate_of_sum function,
                                      double noise_sd) {
     double reach = noise_sd * plan->interval.upper.half_width / bf_student_sd(plan->degrees);
+    const bf_likelihood *likelihood = &bf_lead(plan->model)->likelihood;
+    bf_range support = likelihood->bounds;
+    if (bf_traits_of(likelihood).has_link) {
+        support = (bf_range){0, bf_likelihood_from_scale(likelihood, INFINITY)};
+    }
+    double lower = function.mean - hypot(function.mean - function.lower, reach);
+    double upper = function.mean + hypot(function.upper - function.mean, reach);
     return (bf_estimate_of_sum){function.mean, hypot(function.sd, noise_sd),
-                                function.mean - hypot(function.mean - function.lower, reach),
-                                function.mean + hypot(function.upper - function.mean, reach), NAN};
+                                lower < support.low ? support.low : lower,
+                                upper > support.high ? support.high : upper, NAN};
 }
 
 bf_status bf_estimate_average(bf_call *call, const bf_contrast_plan *plan, const bf_block *rows,

@@ -107,7 +107,7 @@ bf_estimate_of_sum bf_estimate_from_nodes(bf_contrast_worker *worker) {
     return (bf_estimate_of_sum){bf_predictive_mean(&sum), bf_predictive_sd(&sum),
                                 bf_predictive_quantile(&sum, worker->plan->interval.lower),
                                 bf_predictive_quantile(&sum, worker->plan->interval.upper),
-                                bf_predictive_tail(&sum, 0, 1)};
+                                fmin(1, bf_predictive_tail(&sum, 0, 1))};
 }
 
 bf_estimate_of_sum bf_estimate_from_draws(bf_contrast_worker *worker, double mean) {

@@ -8,8 +8,12 @@ enum {
     MOST_SOLVING_STEPS = 100
 };
 
-/* Of the distance between two knots. */
+/* Of the distance between two knots. Each quantile of a count is a search of its own. */
 static const double SOLVING_TOLERANCE = 1e-11;
+static const double COUNT_TOLERANCE = 1e-4;
+
+/* Of the largest count in the inner band. The search for a much larger one is slow. */
+static const double FARTHEST_COUNT = 100;
 
 static bf_status read_bounds(bf_call *call, bf_curve *curve) {
     const bf_inputs *inputs = &curve->model->roles.inputs;
@@ -22,13 +26,18 @@ static bf_status read_bounds(bf_call *call, bf_curve *curve) {
                            "--bounds names '%.80s', but only '%.80s' is solved for",
                            list.items[k].name, input->name);
         }
-        BF_TRY(bf_read_range(call, input, "bounds", list.items[k].value, &curve->span));
-        curve->has_bounds = true;
+        BF_TRY(bf_read_range(call, input, "bounds", list.items[k].value, &curve->bounds));
+    }
+    bool has_bounds = list.count > 0;
+    curve->span = (bf_range){fmax(curve->span.low, curve->bounds.low),
+                             fmin(curve->span.high, curve->bounds.high)};
+    if (has_bounds && !(curve->span.low < curve->span.high)) {
+        curve->span = curve->bounds;
     }
     if (!(curve->span.low < curve->span.high)) {
-        return BF_FAIL(call->error, curve->has_bounds ? BF_ERROR_USAGE : BF_ERROR_DATA,
+        return BF_FAIL(call->error, has_bounds ? BF_ERROR_USAGE : BF_ERROR_DATA,
                        "%s '%.80s' only one value, so there is no curve to invert",
-                       curve->has_bounds ? "--bounds leaves" : "the rows give", input->name);
+                       has_bounds ? "--bounds leaves" : "the rows give", input->name);
     }
     return BF_OK;
 }
@@ -56,10 +65,13 @@ bf_status bf_curve_new(bf_call *call, const bf_model *model, size_t input, bf_cu
                         .input = input,
                         .is_latent = bf_option_flag(call->options, "latent"),
                         .replicates = bf_option_number(call->options, "replicates"),
-                        .span = model->ranges[input]};
+                        .bounds = {-INFINITY, INFINITY},
+                        .span = model->ranges[input],
+                        .origin = bf_log_origin_of(model, input)};
+    curve->is_discrete = !curve->is_latent && bf_traits_of(&bf_lead(model)->likelihood).is_discrete;
     BF_TRY(check_reading_options(curve, call->error));
     BF_TRY(read_bounds(call, curve));
-    curve->has_log_spacing = bf_reads_log_of(model, input) && curve->span.low > 0;
+    curve->origin = curve->span.low > curve->origin ? curve->origin : NAN;
     BF_TRY(bf_batch_new(model, request.capacity, &call->scratch, &curve->batch, call->error));
     BF_TRY(bf_marginals_new(model, request, &call->scratch, &curve->marginals, call->error));
     curve->interval = bf_central_interval(bf_option_number(call->options, "level"),
@@ -79,13 +91,12 @@ static void set_band(const bf_curve *curve, const bf_predictive *predictive, dou
  * normal with its variance stands in. */
 static void narrow_to_mean(bf_curve *curve, size_t i, const bf_knot *function, double function_sd,
                            bf_knot *knot) {
-    bool is_discrete = bf_traits_of(&bf_lead(curve->model)->likelihood).is_discrete;
     bf_predictive observed = bf_marginal(&curve->marginals, i, false);
     double center = knot->band[BF_BAND_CENTER];
     for (int side = -1; side <= 1; side += 2) {
         double *edge = &knot->band[BF_BAND_CENTER + side];
         double own = pow(function->band[BF_BAND_CENTER + side] - center, 2);
-        double excess = is_discrete
+        double excess = curve->is_discrete
                             ? pow(curve->interval.upper.half_width, 2) *
                                   (pow(bf_predictive_sd(&observed), 2) - function_sd * function_sd)
                             : pow(*edge - center, 2) - own;
@@ -130,14 +141,6 @@ static bf_status evaluate(bf_curve *curve, bf_knot *knots, size_t count, bf_erro
     return BF_OK;
 }
 
-/* Returns the input at a place that is 0 and 1 at the ends of the span. */
-static double input_at(const bf_curve *curve, double place) {
-    bf_range span = curve->span;
-    return place == 1               ? span.high
-           : curve->has_log_spacing ? span.low * pow(span.high / span.low, place)
-                                    : span.low + place * (span.high - span.low);
-}
-
 bf_status bf_curve_trace(bf_curve *curve, const double *point, bf_error *error) {
     size_t size = bf_cell_count(&curve->model->roles) * sizeof *point;
     if (curve->end > 0 && memcmp(point, curve->point, size) == 0) {
@@ -146,20 +149,34 @@ bf_status bf_curve_trace(bf_curve *curve, const double *point, bf_error *error) 
     memcpy(curve->point, point, size);
     curve->first = BF_FIRST_INNER;
     curve->end = BF_LAST_INNER + 1;
-    curve->is_extended = curve->has_bounds;
+    curve->is_extended = false;
     for (size_t k = 0; k < BF_INNER_KNOTS; k++) {
-        curve->knots[BF_FIRST_INNER + k].x = input_at(curve, (double)k / (BF_INNER_KNOTS - 1));
+        curve->knots[BF_FIRST_INNER + k].x =
+            bf_value_in(curve->span, curve->origin, (double)k / (BF_INNER_KNOTS - 1));
     }
     return evaluate(curve, curve->knots + BF_FIRST_INNER, BF_INNER_KNOTS, error);
+}
+
+static double highest_worth_following(const bf_curve *curve) {
+    double highest = 1;
+    for (size_t k = BF_FIRST_INNER; k <= BF_LAST_INNER; k++) {
+        highest = fmax(highest, curve->knots[k].band[BF_BAND_UPPER]);
+    }
+    return curve->is_discrete ? FARTHEST_COUNT * highest : INFINITY;
 }
 
 /* Counts the knots that it adds on one side. Their distances double with every second one. */
 static bf_status extend_side(bf_curve *curve, int side, size_t *count, bf_error *error) {
     bf_knot *knot = &curve->knots[side < 0 ? BF_FIRST_INNER : BF_LAST_INNER];
-    for (*count = 0; *count < BF_OUTER_KNOTS; ++*count) {
+    double bound = side < 0 ? curve->bounds.low : curve->bounds.high;
+    double highest = highest_worth_following(curve);
+    for (*count = 0;
+         *count < BF_OUTER_KNOTS && knot->x != bound && knot->band[BF_BAND_UPPER] <= highest;
+         ++*count) {
         double distance = pow(M_SQRT2, (double)*count + 1) / (BF_INNER_KNOTS - 1);
         knot += side;
-        knot->x = input_at(curve, side < 0 ? -distance : 1 + distance);
+        knot->x = bf_value_in(curve->span, curve->origin, side < 0 ? -distance : 1 + distance);
+        knot->x = side * (knot->x - bound) > 0 ? bound : knot->x;
         bf_error cause = {""};
         bf_status status =
             fabs(knot->x) <= BF_LARGEST_VALUE ? evaluate(curve, knot, 1, &cause) : BF_ERROR_DATA;
@@ -198,7 +215,9 @@ bf_status bf_curve_solve(bf_curve *curve, size_t k, bf_band_edge edge, double va
                          bf_error *error) {
     double ends[2] = {curve->knots[k].x, curve->knots[k + 1].x};
     double misses[2] = {curve->knots[k].band[edge] - value, curve->knots[k + 1].band[edge] - value};
-    double tolerance = SOLVING_TOLERANCE * (ends[1] - ends[0]) + 4 * DBL_EPSILON * fabs(ends[0]);
+    double tolerance =
+        (curve->is_discrete ? COUNT_TOLERANCE : SOLVING_TOLERANCE) * (ends[1] - ends[0]) +
+        4 * DBL_EPSILON * fabs(ends[0]);
     bool is_first_past = is_past(edge, misses[0]);
     size_t last_moved = SIZE_MAX;
     for (int step = 0; step < MOST_SOLVING_STEPS && ends[1] - ends[0] > tolerance; step++) {

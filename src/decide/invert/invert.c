@@ -39,6 +39,7 @@ typedef struct {
     double *results[RESULT_COUNT];
     tally doubts[BF_INVERSION_DOUBTS];
     size_t unusable;
+    const char *absent_size; /* the column of exposures or trials, if no value is given for it */
 } job;
 
 /* Without the option it is the only number that is not held, or else the only one not given. */
@@ -92,7 +93,8 @@ static bf_status find_readings(job *j, const bf_table *table) {
     size_t column = 0;
     if (bf_table_has(table, name)) {
         BF_TRY(bf_table_find(table, name, &column, j->call->error));
-    } else if (table->names.count != 1) {
+    } else if (table->names.count != 1 ||
+               bf_inputs_find(&j->model->roles.inputs, table->names.items[0]) != SIZE_MAX) {
         return BF_FAIL(j->call->error, BF_ERROR_DATA,
                        "the readings need a column called '%.80s' or 'observed'", target);
     }
@@ -200,6 +202,11 @@ static void describe_doubt(const job *j, bf_inversion_doubt doubt, bf_text *text
 static bf_status put_warnings(const job *j, bf_summary *summary) {
     bf_call *call = j->call;
     bf_strings warnings = {0};
+    if (j->absent_size != NULL && !j->curve.is_latent) {
+        BF_TRY(bf_strings_add(&warnings, &call->scratch, call->error,
+                              "the readings have no '%s', so that counts as 1; --at can give it",
+                              j->absent_size));
+    }
     for (bf_inversion_doubt doubt = 0; doubt < BF_INVERSION_DOUBTS; doubt++) {
         size_t count = j->doubts[doubt].count;
         bf_text text = {.arena = &call->scratch};
@@ -289,7 +296,7 @@ static bf_status put_curves(job *j, bf_summary *summary) {
     }
     json_t *object = bf_summary_set(summary, "curve", json_object());
     bf_put_axis(summary, object, j->input);
-    bf_summary_put(summary, object, "has_log_spacing", json_boolean(curve->has_log_spacing));
+    bf_summary_put(summary, object, "has_log_spacing", json_boolean(!isnan(curve->origin)));
     bf_put_numbers(summary, object, "x", &curve->knots[first].x, last + 1 - first, STRIDE);
     for (size_t k = 0; k < BF_BAND_EDGES; k++) {
         bf_put_numbers(summary, object, KEYS[k], &curve->knots[first].band[k], last + 1 - first,
@@ -311,6 +318,11 @@ static bf_status invert(job *j, const bf_table *readings, bf_summary **summary) 
     j->curve.input = input;
     BF_TRY(check_inputs(j, readings, held));
     BF_TRY(find_readings(j, readings));
+    const char *size = bf_detail_is_size(roles->detail) ? roles->columns[BF_DETAIL] : NULL;
+    if (size != NULL && isnan(held[roles->inputs.count + BF_DETAIL]) &&
+        !bf_table_has(readings, size)) {
+        j->absent_size = size;
+    }
     bf_default_other_cells(roles, held);
     BF_TRY(bf_read_points(call, roles, readings, held, &j->points));
     BF_TRY(bf_curve_new(call, j->model, input, &j->curve));

@@ -25,9 +25,10 @@ typedef struct {
     bool is_latent;
     double replicates;
     bf_interval interval;
-    bf_range span;        /* of the inner knots: the rows' range, or the bounds that were given */
-    bool has_bounds;      /* so there are no outer knots */
-    bool has_log_spacing; /* the knots are even in the input's log */
+    bf_range bounds; /* infinite unless they are given */
+    bf_range span;   /* of the inner knots: the rows' range within the bounds, or else the bounds */
+    double origin;   /* of their spacing; see bf_log_origin_of */
+    bool is_discrete; /* the band's edges are counts */
     bf_batch batch;
     bf_marginals marginals;
 
@@ -53,7 +54,7 @@ bf_status bf_curve_new(bf_call *call, const bf_model *model, size_t input, bf_cu
 /* Makes the inner knots for the other inputs at that point, unless it has them already. */
 bf_status bf_curve_trace(bf_curve *curve, const double *point, bf_error *error);
 
-/* Adds the outer knots, as far as the model has values. */
+/* Adds the outer knots, as far as the bounds allow and the model has values. */
 bf_status bf_curve_extend(bf_curve *curve, bf_error *error);
 
 /* Finds where an edge of the band passes the value, between knot k and the next. */

@@ -54,7 +54,7 @@ static size_t distance_of_piece(piece p) {
 }
 
 static bool is_bounded(const bf_curve *curve, piece p) {
-    return curve->has_bounds || (p.first > curve->first && p.end < curve->end);
+    return isfinite(curve->bounds.low) || (p.first > curve->first && p.end < curve->end);
 }
 
 /* Tells whether the curve passes the reading in the step that ends at knot k. */
@@ -89,7 +89,8 @@ static void choose_pieces(search *s) {
 static bf_status find_end(const search *s, size_t k, size_t outside, double *x, bf_error *error) {
     bf_curve *curve = s->curve;
     if (k == curve->first || k == curve->end) {
-        *x = !curve->has_bounds ? NAN : k == curve->first ? curve->span.low : curve->span.high;
+        double bound = k == curve->first ? curve->bounds.low : curve->bounds.high;
+        *x = isfinite(bound) ? bound : NAN;
         return BF_OK;
     }
     bf_band_edge edge = side_at(s, outside) < 0 ? BF_BAND_LOWER : BF_BAND_UPPER;

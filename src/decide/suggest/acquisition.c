@@ -27,6 +27,10 @@ static const double LEAST_SD = 1e-7;
 /* Of the open runs' variance. It is added to that, since they may all but fix each other. */
 static const double NUGGET = 1e-8;
 
+/* Of a point's gain without the open runs. Where those leave nothing to gain, a run beside the best
+ * is of more use than a far one whose chance is merely the least remote. */
+static const double SHARE_DESPITE_OPEN_RUNS = 1e-3;
+
 /* Beyond this z the closed form underflows, and its series is exact to 1e-6. */
 static const double FAR_TAIL = -25;
 
@@ -166,20 +170,34 @@ static double record_after(const conditioning *s, const double *normals) {
     return record;
 }
 
+static void add_gain(double gain, double *score) {
+    *score = isnan(gain) ? *score : bf_log_add(*score, gain);
+}
+
+static void add_gains_alone(const conditioning *s, double share, double *scores) {
+    double log_weight = log(share * s->a->nodes.weights[s->node]);
+    for (size_t i = 0; i < s->count; i++) {
+        double sd = fmax(sqrt(s->p->variance[s->known + i]), least_sd(s->p));
+        add_gain(log_weight + log_gain_over(s->a->campaign, s->p, s->p->mean[s->known + i], sd,
+                                            s->a->records[s->node]),
+                 &scores[i]);
+    }
+}
+
 static void add_improvements(const conditioning *s, double *scores) {
     const bf_acquisition *a = s->a;
     double weight = a->nodes.weights[s->node];
-    size_t outcomes = s->known > 0 ? 2 * (size_t)ceil(weight * IMAGINED_OUTCOMES / 2) : 1;
+    size_t outcomes = 2 * (size_t)ceil(weight * IMAGINED_OUTCOMES / 2);
     double log_weight = log(weight / (double)outcomes);
-    for (size_t k = 0; k < outcomes; k++) {
+    add_gains_alone(s, s->known > 0 ? SHARE_DESPITE_OPEN_RUNS : 1, scores);
+    for (size_t k = 0; s->known > 0 && k < outcomes; k++) {
         const double *normals = bf_at(a->normals, 0, (2 * s->node + k) % IMAGINED_OUTCOMES);
         double record = record_after(s, normals);
         for (size_t i = 0; i < s->count; i++) {
-            double shift =
-                s->known > 0 ? bf_simd()->dot(s->known, bf_at(s->links, 0, i), normals) : 0;
+            double shift = bf_simd()->dot(s->known, bf_at(s->links, 0, i), normals);
             double gain = log_gain_over(a->campaign, s->p, s->p->mean[s->known + i] + shift,
                                         sqrt(a->variances[i]), record);
-            scores[i] = isnan(gain) ? scores[i] : bf_log_add(scores[i], log_weight + gain);
+            add_gain(log_weight + gain, &scores[i]);
         }
     }
 }

@@ -24,7 +24,9 @@ static bf_status read_type(bf_call *call, const char *text, bf_column_type *type
     bool are_numbers = true;
     BF_TRY(bf_split_choices(call, text, &parts));
     for (size_t k = 0; k < parts.count; k++) {
-        are_numbers &= *parts.items[k] == '\0' || bf_parse_number(parts.items[k], &number);
+        const char *part = parts.items[k];
+        bool is_label = part[0] == '0' && bf_is_digit(part[1]); /* such as lot 01 */
+        are_numbers &= *part == '\0' || (bf_parse_number(part, &number) && !is_label);
     }
     bool is_range = parts.count == 1 && strchr(text, ':') != NULL;
     *type = starts_with_date(text)    ? BF_COLUMN_DATE
@@ -33,6 +35,21 @@ static bf_status read_type(bf_call *call, const char *text, bf_column_type *type
     for (size_t k = 0; *type == BF_COLUMN_CATEGORY && k < parts.count; k++) {
         if (*parts.items[k] != '\0') {
             BF_TRY(bf_strings_add(levels, &call->scratch, call->error, "%s", parts.items[k]));
+        }
+    }
+    return BF_OK;
+}
+
+/* One word is more likely a range that is misspelt, such as 0-10, than a category of one level. */
+static bf_status check_lone_words(bf_call *call, const bf_assignments *bounds) {
+    for (size_t k = 0; k < bounds->count; k++) {
+        const char *text = bounds->items[k].value;
+        if (*text != '\0' && strpbrk(text, ":|") == NULL && !bf_parse_number(text, &(double){0})) {
+            return BF_FAIL(
+                call->error, BF_ERROR_USAGE,
+                "--bounds needs a range such as 0:10, or a list such as A|B, for '%.80s', "
+                "not '%.60s'; --at holds an input",
+                bounds->items[k].name, text);
         }
     }
     return BF_OK;
@@ -84,6 +101,7 @@ bf_status bf_roles_of_design(bf_call *call, const bf_table *candidates, bf_roles
     if (candidates != NULL) {
         BF_TRY(add_candidate_columns(call, candidates, roles->columns[BF_TARGET], &inputs, levels));
     } else {
+        BF_TRY(check_lone_words(call, &bounds));
         BF_TRY(add_named_columns(call, &bounds, &inputs, levels));
     }
     BF_TRY(add_named_columns(call, &held, &inputs, levels));
@@ -124,7 +142,7 @@ static bf_status read_bound(bf_call *call, const bf_input *input, const char *te
         return BF_FAIL(call->error, BF_ERROR_USAGE,
                        "--bounds spreads '%.80s' by its log, so it must be positive", input->name);
     }
-    d->has_log_spacing |= asks_for_log;
+    d->origin = asks_for_log ? 0 : d->origin;
     return BF_OK;
 }
 
@@ -195,7 +213,7 @@ bf_status bf_read_dimensions(bf_call *call, const bf_model *model, const bf_rang
     for (size_t j = 0; j < space->count; j++) {
         bf_dimension *d = &space->dimensions[j];
         d->range = ranges != NULL ? ranges[j] : d->range;
-        d->has_log_spacing = model != NULL && bf_reads_log_of(model, j);
+        d->origin = model != NULL ? bf_log_origin_of(model, j) : NAN;
         BF_TRY(start_dimension(call, &inputs->items[j], &space->base[j], d));
     }
     BF_TRY(read_bounds(call, space));
@@ -204,7 +222,7 @@ bf_status bf_read_dimensions(bf_call *call, const bf_model *model, const bf_rang
         if (d->choices == NULL && !(d->range.low < d->range.high)) {
             take_choices(d, &d->range.low, 1);
         }
-        d->has_log_spacing &= d->choices == NULL && d->range.low > 0;
+        d->origin = d->choices == NULL && d->range.low > d->origin ? d->origin : NAN;
     }
     return BF_OK;
 }

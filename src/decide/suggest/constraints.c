@@ -145,7 +145,7 @@ static bf_status add_constraint(parser *p, const double *lesser, const double *g
         return fail(p, "it needs an input");
     }
     for (size_t j = 0; j < space->count; j++) {
-        space->dimensions[j].has_log_spacing &= added.weights[j] == 0;
+        space->dimensions[j].origin = added.weights[j] == 0 ? space->dimensions[j].origin : NAN;
     }
     added.bound = -added.weights[space->count];
     BF_TRY(BF_ASSIGN(added.text,

@@ -192,7 +192,7 @@ bf_status bf_make_design(bf_campaign *c) {
         const bf_dimension *one = &c->space.dimensions[j];
         d.softness[j] = 1 / fmin(bf_value_count(one), (double)(4 * d.places.columns));
         has_enough_values |= bf_is_continuous(one) ||
-                             (!one->has_log_spacing && bf_value_count(one) >= (double)c->wanted);
+                             (isnan(one->origin) && bf_value_count(one) >= (double)c->wanted);
     }
     for (d.places.columns = 0; d.places.columns < c->open.columns; d.places.columns++) {
         find_places(&c->space, bf_at(c->open, 0, d.places.columns),

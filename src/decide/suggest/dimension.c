@@ -5,22 +5,16 @@ double bf_place_of(const bf_dimension *d, double value) {
     if (!(range.high > range.low)) {
         return value == range.low ? 0 : copysign(1, value - range.low);
     }
-    return d->has_log_spacing
-               ? (value > 0 ? log(value / range.low) / log(range.high / range.low) : -1)
-               : (value - range.low) / (range.high - range.low);
+    return bf_place_in(range, d->origin, value);
 }
 
 double bf_value_at(const bf_dimension *d, double place) {
-    bf_range range = d->range;
-    return place >= 1           ? range.high
-           : place <= 0         ? range.low
-           : d->has_log_spacing ? range.low * pow(range.high / range.low, place)
-                                : range.low + place * (range.high - range.low);
+    return bf_value_in(d->range, d->origin, fmax(0, fmin(place, 1)));
 }
 
 double bf_value_for_share(const bf_dimension *d, double share) {
     double count = bf_value_count(d);
-    if (isinf(count) || d->has_log_spacing) {
+    if (isinf(count) || !isnan(d->origin)) {
         double value = bf_value_at(d, share);
         return d->is_integer ? round(value) : value;
     }
@@ -48,8 +42,9 @@ static double nearest_choice(const bf_dimension *d, double value, double side) {
  * inverse does not. */
 static double round_number(const bf_dimension *d, double value, double side) {
     bf_range range = d->range;
-    double width =
-        d->has_log_spacing ? value * log(range.high / range.low) : range.high - range.low;
+    double width = isnan(d->origin) ? range.high - range.low
+                                    : (value - d->origin) *
+                                          log((range.high - d->origin) / (range.low - d->origin));
     double exponent = floor(log10(BF_ROUNDING_SHARE * width));
     double unit = pow(10, fabs(exponent));
     double units = exponent < 0 ? value * unit : value / unit;

@@ -98,7 +98,7 @@ static bf_status predict_runs(report *r) {
         r->results[UPPER][i] = bf_predictive_quantile(&predictive, r->interval.upper);
         predictive = bf_marginal(&r->marginals, i % BATCH, true);
         r->results[IMPROVEMENT][i] =
-            r->c->goal != BF_EXPLORE ? expected_improvement(r, &predictive) : NAN;
+            r->c->goal != BF_EXPLORE ? r->c->size * expected_improvement(r, &predictive) : NAN;
     }
     return BF_OK;
 }
@@ -108,7 +108,9 @@ static bf_status add_input_column(const bf_campaign *c, size_t k) {
     const bf_table *candidates = c->candidates;
     bf_call *call = c->call;
     bf_matrix runs = bf_chosen_runs(c);
-    bf_input like = c->space.roles->inputs.items[k];
+    const bf_roles *roles = c->space.roles;
+    bf_input like = k < roles->inputs.count ? roles->inputs.items[k]
+                                            : (bf_input){.name = bf_roles_column(roles, k)};
     bf_column source = {.values = bf_at(runs, k, 0), .stride = (ptrdiff_t)runs.stride};
     bool is_listed = candidates != NULL && bf_table_has(candidates, like.name);
     double *values = NULL;
@@ -126,16 +128,16 @@ static bf_status add_input_column(const bf_campaign *c, size_t k) {
     return BF_OK;
 }
 
-/* The inputs are followed by any group that is held, and by the target, which is left to fill in.
+/* The inputs are followed by any other column that is held, and by the target, which is left to
+ * fill in.
  */
 static bf_status make_table(report *r) {
     const bf_campaign *c = r->c;
     bf_call *call = c->call;
-    const bf_inputs *inputs = &c->space.roles->inputs;
     double *target = NULL;
     BF_TRY(bf_table_new(c->wanted, &call->table, call->error));
-    for (size_t k = 0; k < bf_first_derived(inputs); k++) {
-        if (k < c->space.count || !bf_is_unseen(&inputs->items[k], c->space.base[k])) {
+    for (size_t k = 0; k < bf_cell_count(c->space.roles); k++) {
+        if (k < c->space.count || !isnan(c->held[k])) {
             BF_TRY(add_input_column(c, k));
         }
     }
@@ -165,9 +167,9 @@ static bf_status put_slice(report *r, size_t input, bf_summary *summary, json_t 
     BF_TRY(predict(r, points));
     for (size_t i = 0; i < count; i++) {
         bf_predictive function = bf_marginal(&r->marginals, i, true);
-        values[1][i] = bf_predictive_mean(&function);
-        values[2][i] = bf_predictive_quantile(&function, r->interval.lower);
-        values[3][i] = bf_predictive_quantile(&function, r->interval.upper);
+        values[1][i] = c->size * bf_predictive_mean(&function);
+        values[2][i] = c->size * bf_predictive_quantile(&function, r->interval.lower);
+        values[3][i] = c->size * bf_predictive_quantile(&function, r->interval.upper);
     }
     static const char *const KEYS[] = {"x", "mean", "lower", "upper"};
     for (size_t k = 0; k < BF_LENGTH(KEYS); k++) {
@@ -195,7 +197,7 @@ static bf_status put_curves(report *r, bf_summary *summary) {
         }
         json_t *object = bf_summary_put(summary, axes, NULL, json_object());
         bf_put_axis(summary, object, &c->space.roles->inputs.items[j]);
-        bf_summary_put(summary, object, "has_log_spacing", json_boolean(d->has_log_spacing));
+        bf_summary_put(summary, object, "has_log_spacing", json_boolean(!isnan(d->origin)));
         put_cells(summary, object, "runs", bf_chosen_runs(c), j);
         put_cells(summary, object, "done", c->done, j);
         put_cells(summary, object, "pending", bf_columns(c->open, 0, c->first_chosen), j);
@@ -207,32 +209,15 @@ static bf_status put_curves(report *r, bf_summary *summary) {
     return BF_OK;
 }
 
-/* The best run often lies beyond what has been tried, and the default ranges cannot get there. */
-static bf_status warn_of_edge(const bf_campaign *c, bf_strings *warnings) {
-    const double *first = bf_chosen_runs(c).data;
-    bool seeks_extreme = c->model != NULL && (c->goal == BF_MAXIMIZE || c->goal == BF_MINIMIZE);
-    for (size_t j = 0; seeks_extreme && c->pool.rows == NULL && j < c->space.count; j++) {
-        const bf_dimension *d = &c->space.dimensions[j];
-        double leading = *bf_at(c->leaders, j, 0);
-        if (!d->is_given && d->choices == NULL && leading == first[j] &&
-            (leading == d->range.low || leading == d->range.high)) {
-            return bf_strings_add(warnings, &c->call->scratch, c->call->error,
-                                  "the best run so far and the next both have '%s' at an end of "
-                                  "the rows' range; --bounds lets the search go further",
-                                  c->space.roles->inputs.items[j].name);
-        }
-    }
-    return BF_OK;
-}
-
 static void put_fields(const report *r, bf_summary *summary) {
     const bf_campaign *c = r->c;
     bf_put_heading(c->call, summary, "suggest", c->space.roles->columns[BF_TARGET]);
     bf_summary_set(summary, "goal",
                    bf_json_text(c->model != NULL ? BF_GOAL_OPTIONS[c->goal] : "design"));
-    bf_summary_set(summary, "aim", bf_json_number(c->aim));
-    bf_summary_set(summary, "best",
-                   bf_json_number(c->leaders.columns > 0 && c->goal != BF_AIM ? r->record : NAN));
+    bf_summary_set(summary, "aim", bf_json_number(c->size * c->aim));
+    bf_summary_set(
+        summary, "best",
+        bf_json_number(c->leaders.columns > 0 && c->goal != BF_AIM ? c->size * r->record : NAN));
     bf_summary_set(summary, "runs", bf_json_count((double)c->wanted));
     bf_summary_set(summary, "pending", bf_json_count((double)c->first_chosen));
     json_t *rows = bf_summary_set(summary, "candidate_rows", json_array());
@@ -248,7 +233,7 @@ bf_status bf_report_runs(const bf_campaign *c, bf_strings warnings, bf_summary *
         BF_TRY(open_report(&r));
         BF_TRY(predict_runs(&r));
     }
-    BF_TRY(warn_of_edge(c, &warnings));
+    BF_TRY(bf_warn_of_runs(c, &warnings));
     BF_TRY(bf_summary_new(summary, c->call->error));
     put_fields(&r, *summary);
     bf_summary_put_strings(*summary, "warnings", &warnings);

@@ -124,7 +124,7 @@ static bf_status follow_slope(search *s, bool is_first, double *gain) {
         for (size_t j = 0; j < space->count; j++) {
             const bf_dimension *d = &space->dimensions[j];
             double move = rate * s->slope[j];
-            trial[j] = d->has_log_spacing && move != 0
+            trial[j] = !isnan(d->origin) && move != 0
                            ? bf_value_at(d, s->last_places[j] + move)
                            : trial[j] + move * (d->range.high - d->range.low);
         }

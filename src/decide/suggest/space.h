@@ -10,12 +10,12 @@
 /* The values that one input may take. One that is held has a single choice. */
 typedef struct {
     bf_range range;
+    double origin;         /* by which its values are spread and compared; see bf_log_origin_of */
     const double *choices; /* in rising order; NULL if it takes the whole range */
     size_t choice_count;
     bool is_category;
     bool is_integer;
-    bool has_log_spacing; /* its values are spread, and compared, by their logs */
-    bool is_given;        /* by an option, and not by the rows */
+    bool is_given; /* by an option, and not by the rows */
 } bf_dimension;
 
 /* weights . x <= bound, or = bound */

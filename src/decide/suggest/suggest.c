@@ -48,7 +48,8 @@ static bf_status check_aim(const bf_campaign *c) {
     for (size_t k = 0; c->goal == BF_AIM && k < c->model->member_count; k++) {
         if (!isfinite(bf_likelihood_to_scale(&c->model->members[k]->likelihood, c->aim))) {
             return BF_FAIL(c->call->error, BF_ERROR_USAGE,
-                           "--aim is %g, a value that this model's function cannot take", c->aim);
+                           "--aim is %g, a value that this model's function cannot take",
+                           bf_option_number(c->call->options, "aim"));
         }
     }
     return BF_OK;
@@ -64,7 +65,7 @@ static bf_status read_goal(bf_campaign *c) {
             count++;
         }
     }
-    c->aim = bf_option_number(options, "aim");
+    c->aim = bf_option_number(options, "aim") / c->size;
     if (c->model == NULL) {
         return BF_OK; /* a first design is the same for every goal */
     }
@@ -79,6 +80,16 @@ static bf_status read_goal(bf_campaign *c) {
                        c->model->roles.columns[BF_TARGET]);
     }
     return check_aim(c);
+}
+
+static bf_status read_held(bf_campaign *c) {
+    const bf_roles *roles = c->space.roles;
+    BF_TRY(bf_read_point(c->call, roles, "at", &c->space.base));
+    BF_TRY(
+        BF_COPY(&c->call->scratch, c->held, c->space.base, bf_cell_count(roles), c->call->error));
+    bf_default_other_cells(roles, c->space.base);
+    c->size = bf_detail_is_size(roles->detail) ? c->space.base[roles->inputs.count + BF_DETAIL] : 1;
+    return BF_OK;
 }
 
 static bf_status read_listed(bf_campaign *c, const bf_table *table, const char *what,
@@ -116,8 +127,6 @@ static bf_status find_ranges(const bf_campaign *c, bf_matrix candidates, bf_rang
 static bf_status read_space(bf_campaign *c, bf_matrix *candidates) {
     bf_call *call = c->call;
     bf_range *ranges = NULL;
-    BF_TRY(bf_read_point(call, c->space.roles, "at", &c->space.base));
-    bf_default_other_cells(c->space.roles, c->space.base);
     if (c->candidates != NULL) {
         BF_TRY(read_listed(c, c->candidates, "candidates", candidates));
     }
@@ -238,6 +247,7 @@ static bf_status suggest(bf_campaign *c, const bf_table *pending, bf_summary **s
         BF_TRY(bf_roles_of_design(call, c->candidates, roles));
     }
     c->space.roles = c->model != NULL ? &c->model->roles : roles;
+    BF_TRY(read_held(c));
     BF_TRY(read_goal(c));
     BF_TRY(read_space(c, &listed));
     BF_TRY(read_run_count(c));

@@ -22,7 +22,9 @@ typedef struct {
     const bf_model *model;      /* NULL for a first design */
     const bf_table *candidates; /* may be NULL */
     bf_goal goal;
-    double aim;
+    double aim;         /* for the function, so for one unit of exposure or one trial */
+    double size;        /* the exposure or the trials of each run; else 1 */
+    const double *held; /* the point of `at` */
     size_t wanted;
     bf_random random;
     bf_space space;
@@ -80,6 +82,10 @@ bf_status bf_score_points(bf_acquisition *a, bf_matrix points, double *scores);
 
 /* Chooses each run in turn where the acquisition is highest. */
 bf_status bf_search_runs(bf_campaign *c);
+
+/* ---- cautions.c ---- */
+
+bf_status bf_warn_of_runs(const bf_campaign *c, bf_strings *warnings);
 
 /* ---- report.c ---- */
 
