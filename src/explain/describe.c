@@ -230,7 +230,10 @@ static void word_structure(const bf_member *member, bf_text *text) {
     if (!member->spec.is_automatic) {
         words = member->engine->title(member);
     } else if (find_leaf(kernel, joins_inputs) != NULL) {
-        words = "a surface over the inputs together";
+        bf_slot lengths = bf_leaf_slot(find_leaf(kernel, joins_inputs), BF_PARAMETER_LENGTH);
+        words = lengths.count > 1 && !kernel->parameters[lengths.first].is_free
+                    ? "a surface in which the inputs count alike"
+                    : "a surface over the inputs together";
     } else if (find_leaf(kernel, is_curved) != NULL) {
         words = has_several ? "a curve for each input, added up" : "a curve";
     } else if (find_leaf(kernel, has_inputs) != NULL) {

@@ -45,7 +45,12 @@ static void describe_components(const bf_member *member, bf_summary *summary) {
     bf_text numbers = {.arena = &summary->arena};
     size_t negligible = 0;
     char label[2 * BF_LABEL_WIDTH];
-    snprintf(label, sizeof label, "Found%s%s", *units != '\0' ? ", in " : "", units);
+    bool has_room = strlen("Found, in ") + strlen(units) < BF_LABEL_WIDTH;
+    snprintf(label, sizeof label, "Found%s%s",
+             *units == '\0' ? ""
+             : has_room     ? ", in "
+                            : ", ",
+             units);
     for (size_t k = 0; k < json_array_size(components); k++) {
         if (is_of_kind(json_array_get(components, k), "negligible")) {
             bf_text_add(&numbers, "%s%zu", negligible++ > 0 ? ", " : "", k + 1);

@@ -97,19 +97,10 @@ static bf_status find_effect(const swapper *s, size_t input, double *effect, bf_
     return BF_OK;
 }
 
-/* Returns the node at which the weights so far pass that share. */
-static const bf_member *node_at_share(const bf_member *member, double share) {
-    size_t k = 0;
-    for (; k + 1 < member->node_count && share > member->nodes[k].weight; k++) {
-        share -= member->nodes[k].weight;
-    }
-    return &member->nodes[k];
-}
-
 static bf_status poll_nodes(bf_fitted_parts *fit, const bf_member *member, const swapper *s) {
     size_t voters = (size_t)ceil(VOTERS * member->weight);
     for (size_t k = 0; k < voters; k++) {
-        const bf_member *node = node_at_share(member, ((double)k + 0.5) / (double)voters);
+        const bf_member *node = bf_node_at_place(member, ((double)k + 0.5) / (double)voters);
         BF_TRY(bf_probe_turn(s->probe, node, BF_WHOLE_VIEW, fit->error));
         for (size_t d = 0; d < bf_own_count(member->inputs); d++) {
             double effect = 0;

@@ -53,10 +53,6 @@ static size_t distance_of_piece(piece p) {
     return touches_rows(p) ? 0 : bf_min(distance_of_step(p.first), distance_of_step(p.end));
 }
 
-static bool is_bounded(const bf_curve *curve, piece p) {
-    return isfinite(curve->bounds.low) || (p.first > curve->first && p.end < curve->end);
-}
-
 /* Tells whether the curve passes the reading in the step that ends at knot k. */
 static bool crosses_before(const search *s, size_t k) {
     const bf_knot *knots = s->curve->knots;
@@ -65,8 +61,19 @@ static bool crosses_before(const search *s, size_t k) {
                (knots[k].band[BF_BAND_CENTER] > s->reading);
 }
 
-/* Keeps the pieces that touch the rows. Failing those it keeps the nearest, unless that is
- * unbounded: the curve is then too flat to rule the others out. */
+/* Tells whether some reading would fit every input among the rows. */
+static bool is_flat(const bf_curve *curve) {
+    bf_range common = {-INFINITY, INFINITY};
+    for (const bf_knot *knot = curve->knots + BF_FIRST_INNER; knot <= curve->knots + BF_LAST_INNER;
+         knot++) {
+        common = (bf_range){fmax(common.low, knot->band[BF_BAND_LOWER]),
+                            fmin(common.high, knot->band[BF_BAND_UPPER])};
+    }
+    return common.low <= common.high;
+}
+
+/* Keeps the pieces that touch the rows. Failing those it keeps the nearest, unless the curve is too
+ * flat to say on which side that should be. */
 static void choose_pieces(search *s) {
     size_t nearest = 0;
     size_t kept = 0;
@@ -76,8 +83,7 @@ static void choose_pieces(search *s) {
     }
     piece best = s->pieces[nearest];
     for (size_t k = 0; k < s->count; k++) {
-        if (touches_rows(best) ? touches_rows(s->pieces[k])
-                               : k == nearest || !is_bounded(s->curve, best)) {
+        if (touches_rows(best) ? touches_rows(s->pieces[k]) : k == nearest || is_flat(s->curve)) {
             s->pieces[kept++] = s->pieces[k];
         }
     }

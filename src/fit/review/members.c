@@ -74,8 +74,10 @@ static bf_status fit_structures(bf_reviewing *r, candidates *all) {
                ? bf_list_series_structures(r, &list)
                : bf_list_structures(call, bf_held_out_scores(bf_best_held(r)), &list));
     for (const bf_structure *one = list.items; one < list.items + list.count; one++) {
-        bf_variant variant = {call->member->likelihood, NULL, call->member, one->kernel,
-                              one->varies_noise};
+        bf_variant variant = {.likelihood = call->member->likelihood,
+                              .sibling = call->member,
+                              .kernel = one->kernel,
+                              .varies_noise = one->varies_noise};
         bf_model *model = NULL;
         if (one->log_reach > 0) {
             variant.likelihood = bf_warp_for(bf_reviewed_rows(r), 0);

@@ -99,6 +99,12 @@ static void add_line(writer *w) {
         open_call(w, "category", 0, 0);
         bf_text_add(&w->text, ")");
     }
+    /* Slopes that vary by group would otherwise take up what a treatment does to the slope. */
+    if (w->call->member->spec.group_basis != NULL && bf_inputs_count_numbers(w->inputs) > 0 &&
+        bf_inputs_have_category(w->inputs)) {
+        open_call(w, "linear", 0, bf_own_count(w->inputs));
+        bf_text_add(&w->text, ") * category(correlation=0)");
+    }
 }
 
 static void close_joint_term(writer *w) {
