@@ -10,11 +10,11 @@ from bellfit._classifiers import BayesianLinearClassifier, GPClassifier
 from bellfit._deciding import design
 from bellfit._files import load, read, save
 from bellfit._frame import Frame
-from bellfit._functions import compare, kernel_matrix, merge
+from bellfit._functions import compare, kernel_matrix, merge, prior_model
 from bellfit._gaussian import Gaussian
 from bellfit._native.library import lib as _lib
 from bellfit._regressors import BayesianLinearRegressor, GPRegressor
-from bellfit._report import Report
+from bellfit._report import Picture, Report
 from bellfit._summary import Summary
 from bellfit._warnings import BellfitWarning
 
@@ -30,6 +30,7 @@ __all__ = [
     "GPClassifier",
     "GPRegressor",
     "Gaussian",
+    "Picture",
     "Report",
     "Sensitivity",
     "Summary",
@@ -39,6 +40,7 @@ __all__ = [
     "kernel_matrix",
     "load",
     "merge",
+    "prior_model",
     "read",
     "save",
 ]

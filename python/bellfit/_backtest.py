@@ -30,7 +30,7 @@ def backtest(
     origins: int | None = None,
     *,
     level: float = 0.95,
-    picture: AnyPath | None = None,
+    picture: AnyPath | bool | None = None,
     sample_weight: Any = None,
     noise_sd: Any = None,
 ) -> Backtest:
@@ -61,5 +61,6 @@ def backtest(
     summary, forecasts = summary_and_table(lib.bf_backtest, table, settings=settings)
     result = Backtest.of(summary)
     warn(result["warnings"])
-    result.forecasts, result.picture = forecasts, picture_of(summary, picture)
+    path = None if isinstance(picture, bool) else picture
+    result.forecasts, result.picture = forecasts, picture_of(summary, path)
     return result

@@ -229,9 +229,19 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def _update(self: Self, X: Any, y: Any, refit: bool, **roles: Any) -> Self:
         return self._adopt(self._updated(X, y, refit, **roles), warns=True)
 
-    def summary(self, level: float = 0.95) -> Any:
+    def fit_like(
+        self: Self, X: Any, y: Any, sample_weight: Any = None, noise_sd: Any = None
+    ) -> Self:
+        fitted, settings = self._state(), {"threads": self.threads, "verbose": self.verbose}
+        rows = self._later_rows(X, y, sample_weight=sample_weight, noise_sd=noise_sd)
+        pairs = zip(fitted.models, rows.for_models(fitted.models), strict=True)
+        models = [model.fit_like(columns, settings) for model, columns in pairs]
+        like: Self = clone(self)
+        return like._adopt(Fitted(models, fitted.layout, fitted.is_matrix), warns=True)
+
+    def summary(self, level: float = 0.95, *, brief: bool = False) -> Any:
         """What was found, as a `Summary`; a list of them for several targets."""
-        settings = {"level": level, "threads": self.threads}
+        settings = {"level": level, "brief": brief, "threads": self.threads}
         return self._state().each(lambda model: model.summary(settings))
 
     def save(self, path: AnyPath) -> None:

@@ -5,18 +5,20 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from bellfit._ahead import points_ahead
 from bellfit._base import Estimator
 from bellfit._cautions import CAUTIONS, warn_of_cautions, warn_of_rough_slopes
+from bellfit._functions import by_name
 from bellfit._inputs import OptionalColumns
 from bellfit._native.library import Array
 from bellfit._native.model import AnyPath, Model
 from bellfit._native.options import text_of
-from bellfit._native.table import Table, row_count
+from bellfit._native.table import Columns, Table, row_count
 from bellfit._random import RandomState, seed_from
-from bellfit._report import Report, make_report
-from bellfit._rows import add_roles, read_roles
+from bellfit._report import Picture, Report, draw
+from bellfit._rows import add_roles, free_name, read_roles
 from bellfit._warnings import warn
 
 
@@ -136,6 +138,33 @@ class Predictor(Estimator):
         means, sds = zip(*found, strict=True)
         return fitted.stacked(means), fitted.stacked(sds)
 
+    def _drawn(
+        self,
+        kind: str | None,
+        path: AnyPath | None,
+        X: Any,
+        y: Any,
+        others: Any,
+        options: dict[str, Any],
+        **roles: Any,
+    ) -> str:
+        """The text of one kind of picture, or with None of the report."""
+        method = "report" if kind is None else "plot"
+        named = {} if others is None else by_name((others,), first=2)
+        estimators = {free_name("this model", named): self, **named}
+        models = {
+            name: one._state().unsplit(f"a {method}").only(method)
+            for name, one in estimators.items()
+        }
+        if not isinstance(path, str | bytes | os.PathLike | None):
+            place = "first" if kind is None else "after the kind"
+            raise TypeError(f"{method} takes a path {place}; give rows as {method}(X=X, y=y)")
+        columns: Columns = {}
+        if X is not None or y is not None:
+            for name, one in estimators.items():
+                columns = one._later_rows(X, y, **roles).for_models([models[name]])[0] | columns
+        return draw(kind, models, columns or None, self._options(**options), path)
+
     def report(
         self,
         path: AnyPath | None = None,
@@ -143,23 +172,27 @@ class Predictor(Estimator):
         y: Any = None,
         sample_weight: Any = None,
         noise_sd: Any = None,
+        *,
+        others: Any = None,
         **options: Any,
     ) -> Report:
-        """The HTML page of `bellfit report`, which is also written to any `path`.
+        roles = {"sample_weight": sample_weight, "noise_sd": noise_sd}
+        return Report(self._drawn(None, path, X, y, others, options, **roles))
 
-        X and y are rows to draw and to check the model against: new ones, or the training rows,
-        which a linear model does not keep. The options are the command's: `level`, `at`, `grid`,
-        `ahead`, `step`, `draws`, `seed` and `loo_rows`. `at` also takes a dict of inputs, or a list
-        of them, and `grid` a dict of (first, last, points).
-        """
-        model = self._state().unsplit("a report").only("report")
-        if not isinstance(path, str | bytes | os.PathLike | None):
-            raise TypeError("report takes a path first; give rows as report(X=X, y=y)")
-        columns = None
-        if X is not None or y is not None:
-            rows = self._later_rows(X, y, sample_weight=sample_weight, noise_sd=noise_sd)
-            (columns,) = rows.for_models([model])
-        return make_report(model, columns, self._options(**options), path)
+    def plot(
+        self,
+        kind: str = "fit",
+        path: AnyPath | None = None,
+        X: Any = None,
+        y: Any = None,
+        sample_weight: Any = None,
+        noise_sd: Any = None,
+        *,
+        others: Any = None,
+        **options: Any,
+    ) -> Picture:
+        roles = {"sample_weight": sample_weight, "noise_sd": noise_sd}
+        return Picture(self._drawn(str(kind), path, X, y, others, options, **roles))
 
     def evaluate(
         self,
@@ -171,12 +204,17 @@ class Predictor(Estimator):
         level: float = 0.95,
         loo: bool = False,
         loo_by: str | None = None,
+        loo_rows: int | None = None,
+        coefficients: ArrayLike | None = None,
+        noise: float | None = None,
     ) -> Any:
         """A `Summary` of errors and calibration: rmse, mae, r_squared, log_density, crps and
         coverage; for yes or no, also log_loss, brier and auc. With `loo` each training row is left
         out in turn, and with `loo_by` all those that share a value of that column. A GP, or a model
         with groups, then needs no X and y unless the column is new to it."""
         fitted, options = self._state(), self._options(level=level, loo=loo, loo_by=loo_by)
+        weights = None if coefficients is None else np.ravel(coefficients).tolist()
+        options.update(loo_rows=loo_rows, coefficients=weights, noise=noise)
         if X is None:
             return fitted.each(lambda model: model.score(None, options))
         also: OptionalColumns = {} if loo_by is None else {loo_by: None}

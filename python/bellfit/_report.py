@@ -1,4 +1,4 @@
-"""The command's report."""
+"""The command's report and pictures."""
 
 import html
 from collections.abc import Mapping
@@ -12,8 +12,10 @@ from bellfit._native.library import (
     OPTIONS,
     Handle,
     call,
+    encoded,
     lib,
     pointer_array,
+    text_array,
     text_from,
     vocabulary_of,
 )
@@ -36,6 +38,18 @@ class Report(str):
         return (
             f'<iframe title="Bellfit report" style="{style}" srcdoc="{html.escape(self)}"></iframe>'
         )
+
+
+class Picture(str):
+    """The text of an SVG picture, as an estimator's `plot` returns it. A notebook shows it."""
+
+    __slots__ = ()
+
+    def __repr__(self) -> str:
+        return f"<Bellfit picture: {len(self):,} characters of SVG>"
+
+    def _repr_svg_(self) -> str:
+        return str(self)
 
 
 def points_of(given: Any) -> tuple[str, ...]:
@@ -62,16 +76,31 @@ def axes_of(given: Any) -> tuple[str, ...]:
     return tuple(given) if isinstance(given, list | tuple) else (given,)
 
 
-def make_report(
-    model: Model, rows: Columns | None, settings: Settings, path: AnyPath | None
-) -> Report:
-    io, known = io_lib(), {**OPTIONS, **vocabulary_of(options_for("report"))}
+def draw(
+    kind: str | None,
+    models: Mapping[str, Model],
+    rows: Columns | None,
+    settings: Settings,
+    path: AnyPath | None,
+) -> str:
+    """Makes one kind of picture, or with None the report, and writes its text to any path."""
+    call_name = "report" if kind is None else "plot"
+    io, known = io_lib(), {**OPTIONS, **vocabulary_of(options_for(call_name))}
     name = None if path is None else path_bytes(path)
-    places = {"at": points_of(settings.get("at")), "grid": axes_of(settings.get("grid"))}
+    texts: dict[str, object] = {
+        "at": points_of(settings.get("at")),
+        "grid": axes_of(settings.get("grid")),
+    }
+    for option in "along", "prior_probabilities":
+        if not isinstance(given := settings.get(option), str | None):
+            texts[option] = np.ravel(np.asarray(given)).tolist()
+    addresses = pointer_array([model.address for model in models.values()])
+    names = text_array(models) if len(models) > 1 else None
     table = None if rows is None else Table(rows)
-    with interruptible(IoOptions("report", {**settings, **places})) as options:
-        arguments = pointer_array([model.address]), None, 1, table, options
-        page = Handle(lib.bf_free, io.bf_io_report, *arguments, options=known)
+    start = (io.bf_io_report,) if kind is None else (io.bf_io_plot, encoded(kind))
+    with interruptible(IoOptions(call_name, {**settings, **texts})) as options:
+        arguments = addresses, names, len(models), table, options
+        text = Handle(lib.bf_free, start[0], *start[1:], *arguments, options=known)
     if name is not None:
-        call(io.bf_io_save_text, page, name)
-    return Report(text_from(page))
+        call(io.bf_io_save_text, text, name)
+    return text_from(text)

@@ -10,20 +10,21 @@ from bellfit._native.options import Settings, is_given, text_of
 # The options of libbellfit that each call takes too.
 SHARED = {
     "read": ("target", "censored", "group", "by", "threads"),
-    "report": ("level", "seed", "loo_rows", "threads"),
+    "report": ("level", "seed", "loo_rows", "prior_probabilities", "threads"),
+    "plot": ("level", "seed", "loo_rows", "prior_probabilities", "threads"),
 }
 
 
 @cache
 def options_for(call_name: str) -> dict[str, str]:
-    """The options of "read" or "report", each with the form of its value."""
+    """The options of "read", "report" or "plot", each with the form of its value."""
     shared = forms_of(lib.bf_option_describe)
     own = forms_of(io_lib().bf_io_option_describe, call_name)
     return {**own, **{name: shared[name] for name in SHARED[call_name]}}
 
 
 class IoOptions(Handle):
-    """For the call "read" or "report". Each item of a tuple repeats its option."""
+    """For the call "read", "report" or "plot". Each item of a tuple repeats its option."""
 
     def __init__(self, call_name: str, settings: Settings) -> None:
         io, known = io_lib(), vocabulary_of(options_for(call_name))

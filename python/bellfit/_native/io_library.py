@@ -19,6 +19,7 @@ PROTOTYPES = {
     "reader_stream": "p>p",
     "reader_read_all": "ppp",
     "report": "ppnppp",
+    "plot": "tppnppp",
     "plot_summary": "ppp",
     "save_text": "pt",
 }

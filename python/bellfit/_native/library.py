@@ -62,6 +62,7 @@ PROTOTYPES = {
     "model_check_reading": "pt",
     "fit": "ppp",
     "fit_like": "pppp",
+    "prior_model": "ppp",
     "update": "pppp",
     "merge": "pnpp",
     "change_prior": "ppp",
