@@ -17,8 +17,8 @@ for group in "$@"; do
         ;;
     test)
         packages="$packages libcmocka-dev pkgconf|pkg-config python3 python3-venv ca-certificates"
-        packages="$packages groff-base"
-        programs="$programs pkg-config python3 groff"
+        packages="$packages groff-base git"
+        programs="$programs pkg-config python3 groff git"
         ;;
     browser)
         # Ubuntu has it only as a snap. Without it, the report's tests say that they skipped.

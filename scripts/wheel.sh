@@ -1,7 +1,7 @@
 #!/bin/sh
 # Usage: wheel.sh VENV BUILD
 # Makes BUILD/dist/bellfit-*.whl, which carries the native libraries that it needs, and their
-# licences. BUILD/wheel/bare keeps the wheel that an install from source would make.
+# licences.
 set -eu
 PATH=$(cd "$1/bin" && pwd):$PATH
 build=$2

@@ -1,5 +1,6 @@
-"""The wheel in a clean environment, and a source build that lacks a library."""
+"""Installs outside the checkout, from the wheel and from a git URL; and a build that must fail."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -50,30 +51,56 @@ LICENCES = {
     "libzstd": "Facebook",
 }
 
+OWN = ["libbellfit.", "libbellfit-io."]
+OTHERS = ["libopenblas", "libsleef", "libjansson", "libzip"]
 
-def shell(*words):
-    result = subprocess.run(words, capture_output=True, text=True, env=CLEAN)
+# `make wheel` has tried the optimised build, which takes several times as long.
+QUICK_BUILD = {
+    "SKBUILD_CMAKE_BUILD_TYPE": "None",
+    "CMAKE_BUILD_PARALLEL_LEVEL": str(len(os.sched_getaffinity(0))),
+}
+
+
+def shell(*words, **environment):
+    result = subprocess.run(words, capture_output=True, text=True, env=CLEAN | environment)
     assert result.returncode == 0, result.stdout + result.stderr
     return result.stdout
 
 
-def wheel_in(folder):
-    return next((BUILD / folder).glob("*.whl"), None) or pytest.skip("run make wheel first")
+def built_wheel():
+    return next((BUILD / "dist").glob("*.whl"), None) or pytest.skip("run make wheel first")
 
 
-def use_installed(wheel, *flags):
-    """Fits a file and writes its report. Returns where each library that was loaded lies."""
+def git_url():
+    """Commits the working tree to a new repository, so that what is not yet committed is tested."""
+    shell("git", "init", "--quiet", "--bare", "bellfit.git")
+    author = "-c", "user.name=Test", "-c", "user.email=test@example.invalid"
+    git = "git", "--git-dir", Path("bellfit.git").absolute(), "--work-tree", ROOT, *author
+    shell(*git, "add", "--all")
+    shell(*git, "commit", "--quiet", "--no-gpg-sign", "--no-verify", "--message", "Working tree")
+    return f"git+{Path('bellfit.git').absolute().as_uri()}"
+
+
+def install(source, *flags, **environment):
+    pip = sys.executable, "-m", "pip", "--python", "clean/bin/python"
+    shell(*pip, "install", "--no-compile", *flags, source, **environment)
+
+
+def use_installed():
+    """Fits a file and writes its report, by the package and by the command. Returns where each
+    library that the package loaded lies."""
     python = Path("clean/bin/python").absolute()
-    shell(sys.executable, "-m", "pip", "--python", python, "install", "--no-compile", *flags, wheel)
     mean, libraries, *hints = shell(python, "-c", USE).splitlines()
     assert float(mean) == pytest.approx(np.sin(2.5), abs=1e-4)
     assert [hint.split()[-1] for hint in hints] == ["'bellfit[plot]'", "'bellfit[dask]'"]
-    page = Path("report.html").read_text()
-    assert all(part in page for part in ("<svg", "depth", "</html>"))
+    shell("clean/bin/bellfit", "fit", "rows.csv", "-o", "command.bf")
+    shell("clean/bin/bellfit", "report", "command.bf", "-o", "command.html")
+    for page in Path("report.html"), Path("command.html"):
+        assert all(part in page.read_text() for part in ("<svg", "depth", "</html>"))
+        page.unlink()
     printed = shell("clean/bin/bellfit", "predict", "m.bf", "--at", "x=2.5")
     assert float(printed.split()[1].split(",")[1]) == pytest.approx(float(mean), rel=1e-12)
     assert list(Path("clean").rglob("bellfit/py.typed"))
-    Path("report.html").unlink()
     return libraries.split()
 
 
@@ -82,22 +109,24 @@ def lies_within(name, libraries):
     return "/clean/" in path
 
 
-def test_the_wheel_and_an_install_from_source_bring_both_libraries_and_the_command():
-    wheel, from_source = wheel_in("dist"), wheel_in("wheel/bare")
+def test_the_wheel_and_an_install_from_a_git_url_each_fit_a_file_and_write_its_report():
+    """One environment serves both, so that the dependencies are installed once."""
+    wheel = built_wheel()
     shell(sys.executable, "-m", "venv", "--without-pip", "clean")
-    own, others = (
-        ["libbellfit.", "libbellfit-io."],
-        ["libopenblas", "libsleef", "libjansson", "libzip"],
-    )
-    libraries = use_installed(wheel)
-    assert all(lies_within(name, libraries) for name in own + others)
-    libraries = use_installed(from_source, "--force-reinstall", "--no-deps")
-    assert [name for name in own + others if lies_within(name, libraries)] == own
+    install(wheel)
+    libraries = use_installed()
+    assert all(lies_within(name, libraries) for name in OWN + OTHERS)
+
+    install(git_url(), "--force-reinstall", "--no-deps", "--no-cache-dir", **QUICK_BUILD)
+    (record,) = Path("clean").rglob("bellfit-*.dist-info/direct_url.json")
+    assert json.loads(record.read_text())["vcs_info"]["vcs"] == "git"
+    libraries = use_installed()
+    assert [name for name in OWN + OTHERS if lies_within(name, libraries)] == OWN
 
 
 @pytest.mark.skipif(not shutil.which("dpkg-query"), reason="the licences come from Debian packages")
 def test_the_wheel_has_the_licence_of_each_library():
-    with zipfile.ZipFile(wheel_in("dist")) as wheel:
+    with zipfile.ZipFile(built_wheel()) as wheel:
         names = wheel.namelist()
         texts = [
             wheel.read(name).decode(errors="replace") for name in names if "/licenses/" in name
