@@ -1,5 +1,8 @@
 """Bayesian linear regression and Gaussian-process regression, with error bars that can be trusted.
 
+Start with `GPRegressor`: `GPRegressor().fit(X, y)` needs no settings, and its `summary`, `predict`
+and `report` give the results. `read` reads a file of rows, and `load` a saved model.
+
 `bellfit.sklearn` runs code written for scikit-learn's GP, `bellfit.plot` draws on Matplotlib axes,
 and `bellfit.dask` fits and predicts by partition.
 """

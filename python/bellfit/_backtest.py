@@ -1,5 +1,7 @@
 """Scores a series' forecasts from earlier origins."""
 
+from __future__ import annotations  # so that help() shows types by their short names
+
 from typing import Any
 
 from bellfit._answers import picture_of, summary_and_table
@@ -13,10 +15,19 @@ from bellfit._warnings import warn
 
 
 class Backtest(Summary):
-    """The fields of `bellfit backtest --json`. A notebook also shows the picture."""
+    """The scores that `backtest` returns: a `Summary` of the fields of `bellfit backtest --json`.
 
-    forecasts: Frame  # a row for each, with its origin, its step and what was observed
-    picture: str  # the errors and the coverage by step, as SVG
+    A notebook also shows the picture.
+
+    Attributes
+    ----------
+    forecasts : a `Frame` with a row for each forecast, which has its origin, its step and what was
+        observed.
+    picture : the errors and the coverage by step, as SVG text.
+    """
+
+    forecasts: Frame
+    picture: str
 
     def _repr_html_(self) -> str:
         return super()._repr_html_() + self.picture
@@ -38,14 +49,16 @@ def backtest(
 
     Parameters
     ----------
-    estimator : defines the model, such as `GPRegressor()`. It is left as it is.
-    X, y : as its `fit` takes them. The future values of other inputs count as known.
+    estimator : the model to test, such as `GPRegressor()`. It is left as it is.
+    X, y : the whole series, as `fit` takes it. The future values of other inputs count as known.
     ahead : how many steps to forecast from each origin.
     origins : how many fits to make. By default 5, or as many as the later half of the rows allows.
-    picture : a path to which the picture is written.
+    level : the probability within the intervals whose coverage is measured.
+    picture : a file to write the picture to. The result holds the picture in any case.
+    sample_weight, noise_sd : each row's count and known sd, as `fit` takes them.
 
-    The result has "rmse", "mase", "crps" and "coverage", also by step in "steps" and for the naive
-    forecast in "naive"; and the attributes `forecasts` and `picture`.
+    Returns a `Backtest` with "rmse", "mase", "crps" and "coverage". Its "steps" has the scores of
+    each step, and its "naive" those of the naive forecast.
     """
     if not isinstance(estimator, Estimator):
         raise TypeError(

@@ -1,5 +1,7 @@
 """How the estimators are fitted, and what they then tell of themselves."""
 
+from __future__ import annotations  # so that help() shows types by their short names
+
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
@@ -232,6 +234,18 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def fit_like(
         self: Self, X: Any, y: Any, sample_weight: Any = None, noise_sd: Any = None
     ) -> Self:
+        """Fits a model like this one to other rows, so that `merge` can combine the two.
+
+        This estimator must be a linear model or a sparse GP, and is left as it is. The new model
+        has its columns, resolved basis and settings, and a GP's kernel, noise and inducing points.
+
+        Parameters
+        ----------
+        X, y : the rows and their targets, as `fit` takes them.
+        sample_weight, noise_sd : each row's count and known sd, if the model was fitted with them.
+
+        Returns a new fitted estimator, which has seen only these rows.
+        """
         fitted, settings = self._state(), {"threads": self.threads, "verbose": self.verbose}
         rows = self._later_rows(X, y, sample_weight=sample_weight, noise_sd=noise_sd)
         pairs = zip(fitted.models, rows.for_models(fitted.models), strict=True)
@@ -240,28 +254,51 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         return like._adopt(Fitted(models, fitted.layout, fitted.is_matrix), warns=True)
 
     def summary(self, level: float = 0.95, *, brief: bool = False) -> Any:
-        """What was found, as a `Summary`; a list of them for several targets."""
+        """Describes what the fit found, as `bellfit show` does.
+
+        Parameters
+        ----------
+        level : the probability within each interval.
+        brief : for a model that was fitted with `by`, leave out each level's own summary.
+
+        Returns a `Summary`: a dict of the results, which prints as text.
+        """
         settings = {"level": level, "brief": brief, "threads": self.threads}
         return self._state().each(lambda model: model.summary(settings))
 
     def save(self, path: AnyPath) -> None:
-        """Writes the file that `bellfit.load` and the command read."""
+        """Writes the model file that `bellfit.load` and the command read.
+
+        Unlike a pickle, the file opens in every later release. It holds a model of one target.
+
+        Parameters
+        ----------
+        path : the file to write. An existing file is replaced whole or not at all.
+        """
         self._state().only("save").save(path)
 
     @property
     def estimators_(self: Self) -> list[Self]:
-        """An estimator for each target."""
+        """A list with a fitted estimator for each target, to save, compare or draw."""
         fitted = self._state()
         return [clone(self)._adopt(Fitted([model], fitted.layout)) for model in fitted.models]
 
     @property
     def levels_(self) -> list[str]:
-        """The levels of the column `by` that have a model, in sorted order."""
+        """The values of the column `by` that have a model, as text and in sorted order."""
         return list(self._state().models[0].fitted_levels)
 
     def only(self: Self, level: object) -> Self:
-        """Of an estimator that was fitted with `by`, one level's own. It takes every row that it is
-        given for one of that level."""
+        """Picks one level's model out of an estimator that was fitted with `by`.
+
+        `coef_`, `report` and whatever else describes a single model need this step first.
+
+        Parameters
+        ----------
+        level : one of `levels_`.
+
+        Returns a new fitted estimator, which treats every row as a row of that level.
+        """
         fitted = self._state()
         models = [model.of_level(level_of(level, model.fitted_levels)) for model in fitted.models]
         own: Self = clone(self).set_params(by=None, inputs=list(models[0].inputs), ignore=None)
@@ -280,22 +317,22 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     @property
     def family_(self) -> Any:
-        """How the target scatters, by the name that `family` takes; never "auto"."""
+        """The name of the family that was given or chosen, such as "normal"; never "auto"."""
         return self._field("family")
 
     @property
     def groups_(self) -> Any:
-        """How much groups differ: a dict of "name", "term" and "sd" for each term that varies."""
+        """How much the groups differ: a dict of "name", "term" and "sd" for each varying term."""
         return self._field("groups")
 
     @property
     def log_evidence_(self) -> Any:
-        """log p(y | X, hyperparameters); NaN without a proper prior."""
+        """The log evidence, log p(y | X, hyperparameters). It is NaN without a proper prior."""
         return self._number("log_evidence")
 
     @property
     def log_evidence_integrated_(self) -> Any:
-        """The same with the estimated hyperparameters integrated out, as `compare` uses it."""
+        """The log evidence with the estimated hyperparameters integrated out, for `compare`."""
         return self._number("log_evidence_integrated")
 
     def _intercepts(self) -> int:
@@ -303,12 +340,16 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     @property
     def coef_names_(self) -> list[str]:
-        """The terms of the basis, without the intercept."""
+        """The names of the terms that `coef_` belongs to. The intercept is not among them."""
         return self._state().models[0].coefficient_names[self._intercepts() :]
 
     @property
     def coef_(self) -> Any:
-        """Their coefficients' means, in the data's units; a row for each of several targets."""
+        """The mean coefficient of each term in `coef_names_`, in the data's units.
+
+        Several targets have a row each. `SelectFromModel` and `RFE` are given a coefficient for
+        each column of X instead, which is 0 for a column that is not an input.
+        """
         fitted, first = self._state(), self._intercepts()
         # SelectFromModel and RFE take coef_ to have an entry for each column of X, and offer no
         # other way to tell them that it has one for each term.
@@ -319,6 +360,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     @property
     def intercept_(self) -> Any:
+        """The mean of the intercept, or 0 if the model has none."""
         fitted, count = self._state(), self._intercepts()
         values = np.array([model.coefficients[0] if count else 0.0 for model in fitted.models])
         return values if fitted.is_matrix else float(values[0])
@@ -365,9 +407,13 @@ class GaussianProcess(Estimator):
 
     @property
     def kernel_(self) -> Any:
-        """The kernel with every value filled in, which `kernel` accepts again."""
+        """The fitted kernel, as an expression with every value filled in, which `kernel` accepts.
+
+        Where a fit averages several structures, this is the kernel of the one with the most weight.
+        """
         return self._field("kernel")
 
     @property
     def solver_(self) -> Any:
+        """The solver that was used: "exact", "statespace", "vecchia" or "sparse"."""
         return self._field("solver")

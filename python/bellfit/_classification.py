@@ -1,5 +1,7 @@
 """What only a classifier fits, predicts and scores."""
 
+from __future__ import annotations  # so that help() shows types by their short names
+
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
@@ -50,8 +52,17 @@ class Classifier(ClassifierMixin, Decider):  # type: ignore[misc]
         return labels_of(self._classes(), self._state().layout.label_type)
 
     def fit(self: Self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """X is as a regressor takes it. y has two labels of any type, or names a column of X.
-        `sample_weight` is how many identical rows each row stands for."""
+        """Fits the model to rows of two classes.
+
+        Parameters
+        ----------
+        X : the inputs, as an array, a frame or the path of a file. See `GPRegressor.fit`.
+        y : the labels, or the name of their column in X. They may be text, whole numbers, truth
+            values or dates.
+        sample_weight : how many identical rows each row stands for.
+
+        Returns the estimator itself.
+        """
         return self._fit(X, y, sample_weight=sample_weight)
 
     def partial_fit(
@@ -63,10 +74,20 @@ class Classifier(ClassifierMixin, Decider):  # type: ignore[misc]
         *,
         refit: bool = False,
     ) -> Self:
-        """Adds rows. The first call is a `fit`, so it needs rows of both classes.
+        """Adds rows to the model. The first call is a `fit`, so it needs rows of both classes.
 
         A linear model keeps its earlier rows as a normal approximation, and warns of that. A GP
-        keeps its kernel and hyperparameters, unless `refit` is true.
+        keeps its kernel and hyperparameters.
+
+        Parameters
+        ----------
+        X, y : the new rows, as `fit` takes them.
+        classes : the two labels, for code that gives them as scikit-learn asks. They are only
+            checked.
+        sample_weight : how many identical rows each row stands for, if the first fit had weights.
+        refit : estimate a GP's hyperparameters again.
+
+        Returns the estimator itself.
         """
         if classes is not None:
             refuse_more_classes(len(np.unique(classes)))
@@ -88,25 +109,64 @@ class Classifier(ClassifierMixin, Decider):  # type: ignore[misc]
         return labels
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """The more probable class; None for a row that `skip_missing` passes over."""
+        """Predicts the more probable class at each point.
+
+        Parameters
+        ----------
+        X : the points, as an array, a frame or the path of a file, with the inputs that `fit` had.
+
+        Returns an array of labels, with None for a row that `skip_missing` passes over.
+        """
         return self._labelled(np.round(self._probability(X)))
 
     def predict_proba(self, X: Any) -> Array:
-        """The probability of each of `classes_`, averaged over the posterior."""
+        """Predicts the probability of each class, averaged over the posterior.
+
+        Parameters
+        ----------
+        X : the points, as an array, a frame or the path of a file, with the inputs that `fit` had.
+
+        Returns an array with a row for each point and a column for each of `classes_`.
+        """
         probability = self._probability(X)
         return np.column_stack([1 - probability, probability])
 
     def predict_log_proba(self, X: Any) -> Array:
+        """Predicts the log of the probability of each class.
+
+        Parameters
+        ----------
+        X : the points, as an array, a frame or the path of a file, with the inputs that `fit` had.
+
+        Returns an array with a row for each point and a column for each of `classes_`.
+        """
         return np.log(self.predict_proba(X))
 
     def decision_function(self, X: Any) -> Array:
-        """The log odds of `classes_[1]`, by `predict_proba`."""
+        """Predicts the log odds of `classes_[1]`, from the probabilities of `predict_proba`.
+
+        Parameters
+        ----------
+        X : the points, as an array, a frame or the path of a file, with the inputs that `fit` had.
+
+        Returns an array with a value for each point, which is positive where that class is the more
+        probable.
+        """
         return np.asarray(logit(self._probability(X)))
 
     def predict_interval(
         self, X: Any, level: float = 0.95, *, from_prior: bool = False
     ) -> tuple[Array, Array]:
-        """The lower and upper ends of intervals for the probability of `classes_[1]`."""
+        """Predicts an interval for the probability of `classes_[1]` at each point.
+
+        Parameters
+        ----------
+        X : the points, as an array, a frame or the path of a file, with the inputs that `fit` had.
+        level : the probability within each interval.
+        from_prior : use the prior instead of the posterior, with the fitted hyperparameters.
+
+        Returns two arrays: the lower ends and the upper ends.
+        """
         names = ["latent_lower", "latent_upper"]
         lower, upper = self._results(self._table(X), names, level=level, from_prior=from_prior)
         return lower, upper
@@ -120,14 +180,34 @@ class Classifier(ClassifierMixin, Decider):  # type: ignore[misc]
         latent: bool = False,
         from_prior: bool = False,
     ) -> NDArray[Any]:
-        """Joint draws, a column each: of labels, or with `latent` of the probability of
-        `classes_[1]`."""
+        """Draws labels at all the points jointly.
+
+        Parameters
+        ----------
+        X : the points, as an array, a frame or the path of a file, with the inputs that `fit` had.
+        n_samples : how many draws to make.
+        random_state : a seed, or a NumPy random generator. The same seed gives the same draws.
+        latent : draw the probability of `classes_[1]` instead of a label.
+        from_prior : use the prior instead of the posterior, with the fitted hyperparameters.
+
+        Returns an array with a row for each point and a column for each draw.
+        """
         table = self._table(X)
         draws = self._draws(table, n_samples, random_state, noisy=not latent, from_prior=from_prior)
         return draws if latent else self._labelled(draws)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The accuracy; under `skip_missing`, on the complete rows. `evaluate` gives more."""
+        """Computes the accuracy, as scikit-learn's classifiers do. `evaluate` gives more scores.
+
+        Under `skip_missing`, incomplete rows are left out.
+
+        Parameters
+        ----------
+        X, y : the rows and their targets, as `fit` takes them.
+        sample_weight : the weight of each row in the score.
+
+        Returns the share of the rows whose class is predicted correctly.
+        """
         X, y = split_target(self._opened(X, y, {}), y)
         predicted, classes = np.round(self._probability(X)), self._classes()
         (target,) = self._checked_targets(y, classes, len(predicted)).columns.values()

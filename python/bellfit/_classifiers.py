@@ -1,18 +1,22 @@
 """The two classifiers. Their parameters are options of `bellfit fit --family binomial`."""
 
+from __future__ import annotations  # so that help() shows types by their short names
+
 from datetime import tzinfo
 
 from bellfit._base import GaussianProcess
 from bellfit._classification import Classifier
+from bellfit._parameters import with_parameters
 from bellfit._random import RandomState
 from bellfit._regressors import Names, Prior
 
 
+@with_parameters
 class GPClassifier(Classifier, GaussianProcess):
     """Gaussian-process classification of two classes, by expectation propagation.
 
-    `link` is "logit", the default, or "probit". The other parameters are as for `GPRegressor`, with
-    the kernel's sds, the coefficients and any offset on the link's scale.
+    The kernel's sds, the coefficients and any offset are on the scale of the link, which by default
+    is the log odds of `classes_[1]`.
     """
 
     def __init__(
@@ -83,11 +87,12 @@ class GPClassifier(Classifier, GaussianProcess):
         self.verbose = verbose
 
 
+@with_parameters
 class BayesianLinearClassifier(Classifier):
-    """Bayesian logistic regression, or with `link="probit"` probit regression, of two classes.
+    """Bayesian logistic regression of two classes, or probit regression with `link="probit"`.
 
-    The other parameters are as for `BayesianLinearRegressor`, with the coefficients, their priors
-    and any offset on the link's scale.
+    The coefficients, their priors and any offset are on the scale of the link, which by default is
+    the log odds of `classes_[1]`.
     """
 
     _model_kind = "linear"

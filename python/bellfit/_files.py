@@ -1,5 +1,7 @@
 """Files of rows and of models, which the command reads too."""
 
+from __future__ import annotations  # so that help() shows types by their short names
+
 from collections.abc import Callable
 from typing import IO, Any
 
@@ -38,20 +40,41 @@ def read(
     model: Estimator | None = None,
     **options: Any,
 ) -> Frame:
-    """Reads delimited text, gzip or xlsx as the command does, from a path or an open file.
+    """Reads a table from delimited text, gzip or xlsx, as the command does.
+
+    Whatever the options leave open is detected, and whatever is passed over or in doubt comes as a
+    `BellfitWarning`. The whole file is held in memory.
 
     Parameters
     ----------
+    path : the path of a file, or an open file.
     columns, ignore : the columns to read, or not to read. Only those that are read must be valid.
-    model : a fitted estimator. Its columns are then read as those of its training file were, and a
-        row of empty cells keeps its place.
-    options : the command's reading options, with underscores: `delimiter`, `decimal`, `encoding`,
-        `skip`, `header`, `missing`, `date_order`, `sheet` and the rest. What they leave open is
-        detected. `header` and `units` take truth values, `missing` and `names` lists, and `type` a
-        dict such as {"batch": "category"}. `target` and `censored` name those columns, which
-        helps to tell their types; `target` is by default the last of `columns`.
+    model : a fitted estimator. Its columns are then read with the types, units and missing codes of
+        its training file.
+    options : any of the keywords that follow.
+    delimiter : "comma", "semicolon", "tab", "pipe", "space", or a punctuation mark.
+    decimal : the decimal mark, "point" or "comma".
+    encoding : "utf-8", "utf-16", "windows-1252", or another that iconv knows.
+    quote, comment : the mark that encloses a cell, and the one that starts a line to pass over.
+        False turns either off.
+    skip : how many lines come before the table.
+    header, units : whether the table has a row of names, and a row of units under that.
+    totals : whether to pass over rows that look like totals.
+    short_rows : let rows leave out cells at their end, which are then missing.
+    keep_empty_rows : keep rows whose cells are all empty. That is the default with `model`, so that
+        predictions line up with the file.
+    names : a list of names for all the columns, in place of the header's.
+    missing : a further code for a missing value, or a list of them.
+    not_missing : a word such as "NA" to keep as a category's level, or a list of them.
+    date : the columns from which to make the column "date", such as ["year", "month"].
+    date_order : how to read 01/02/03: "dmy", "mdy" or "ymd". For Jan-05 it is "md" or "my".
+    type : a dict that gives columns the type "number", "date" or "category".
+    sheet : a workbook's sheet, by name or number. By default it is the first that has cells.
+    target, censored, group, by : the columns that will have those roles in a fit, which helps to
+        tell their types. By default `target` is the last of `columns`.
+    threads : how many threads to use. By default there is one for each core.
 
-    Whatever was passed over or is in doubt comes as a `BellfitWarning`.
+    Returns a `Frame`, which is a dict of NumPy arrays.
     """
     if not isinstance(model, Estimator | None):
         raise TypeError(f"model must be one of Bellfit's estimators, not a {type(model).__name__}")
@@ -82,9 +105,18 @@ def parameter_of(model: Model, name: str) -> Any:
 
 
 def load(path: AnyPath) -> Any:
-    """The fitted estimator in a file: a classifier if one saved it, and else a regressor. An array
-    given to it must have the model's inputs, in order, then any groups, then the column of
-    `by`, then any offset, then any exposure or trials."""
+    """Reads a model file that `save` or the command wrote.
+
+    A loaded model matches a frame's columns by name. If it was fitted to a frame or a file and is
+    given an array, the columns must be its inputs in order, then any groups, the column of `by`,
+    the offset, and the exposure or trials.
+
+    Parameters
+    ----------
+    path : the model file.
+
+    Returns a fitted estimator: a classifier if one saved the file, and otherwise a regressor.
+    """
     model = Model.load(path)
     layout = Layout.of(model)
     kinds = CLASSIFIERS if layout.label_type and model.classes else REGRESSORS
@@ -100,7 +132,13 @@ def load(path: AnyPath) -> Any:
 
 
 def save(model: Estimator, path: AnyPath) -> None:
-    """Replaces the file whole or not at all."""
+    """Writes the model file that `load` and the command read, as `model.save(path)` does.
+
+    Parameters
+    ----------
+    model : a fitted estimator of one target.
+    path : the file to write. An existing file is replaced whole or not at all.
+    """
     if not isinstance(model, Estimator):
         raise TypeError(f"save takes one of Bellfit's estimators, not a {type(model).__name__}")
     model.save(path)

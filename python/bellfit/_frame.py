@@ -1,5 +1,7 @@
 """The columns of a file, in a form that needs no data-frame library."""
 
+from __future__ import annotations  # so that help() shows types by their short names
+
 from collections.abc import Iterable
 from typing import Any
 
@@ -16,26 +18,37 @@ def kind_of_array(values: NDArray[Any]) -> str:
 
 
 class Frame(dict[str, NDArray[Any]]):
-    """A dict of NumPy arrays of one length, which the estimators take as X.
+    """A table: a dict of NumPy arrays of one length, which the estimators take as X.
 
-    Numbers are doubles, dates are datetime64 in UTC, and categories are strings; a missing cell is
-    NaN, NaT or None. Numbers with limits among them are objects: floats, and text such as "<0.5".
-    `frame["a"]` is a column, `frame[["a", "b"]]` a frame of those columns, and a slice, a mask or
-    indices choose rows. `pandas.DataFrame(frame)` and its like convert it.
+    Numbers are doubles, dates are datetime64 in UTC, and categories are strings. Their missing
+    cells are NaN, NaT and None. A column with limits among its numbers holds objects: floats, and
+    text such as "<0.5".
+
+    `frame["a"]` is a column, and `frame[["a", "b"]]` is a frame of those columns. A slice, a mask
+    or a list of positions chooses rows, as in `frame[frame["a"] > 1]`. As for any dict, `len`
+    counts the columns.
+
+    `pandas.DataFrame(frame)` and `polars.DataFrame(frame)` convert it, and forget how the file was
+    read. Polars takes a column with limits only after `.astype(str)`.
+
+    Attributes
+    ----------
+    reading : text that says how the file was read. A model keeps it, to read later files alike.
     """
 
-    reading = ""  # how the file was read, which a model keeps in order to read later files alike
+    reading = ""
 
     @property
     def columns(self) -> list[str]:
+        """A list of the columns' names."""
         return list(self)
 
     @property
     def shape(self) -> tuple[int, int]:
-        """The numbers of rows and of columns."""
+        """The number of rows and the number of columns."""
         return next(map(len, self.values()), 0), len(self)
 
-    def _with(self, columns: Iterable[tuple[str, NDArray[Any]]]) -> "Frame":
+    def _with(self, columns: Iterable[tuple[str, NDArray[Any]]]) -> Frame:
         frame = Frame(columns)
         frame.reading = self.reading
         return frame
@@ -80,11 +93,19 @@ class Frame(dict[str, NDArray[Any]]):
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(repr(self))
 
-    def copy(self) -> "Frame":
+    def copy(self) -> Frame:
+        """Returns a new `Frame` that shares this one's arrays."""
         return self._with(self.items())
 
-    def drop(self, columns: str | Iterable[str]) -> "Frame":
-        """A frame without these columns."""
+    def drop(self, columns: str | Iterable[str]) -> Frame:
+        """Leaves out columns.
+
+        Parameters
+        ----------
+        columns : the name of a column, or several names.
+
+        Returns a new `Frame` of the other columns.
+        """
         dropped = {
             name: self[name] for name in ([columns] if isinstance(columns, str) else columns)
         }

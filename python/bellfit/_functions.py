@@ -1,5 +1,7 @@
 """What concerns several models, or none."""
 
+from __future__ import annotations  # so that help() shows types by their short names
+
 from collections.abc import Mapping
 from typing import Any
 
@@ -35,10 +37,15 @@ def by_name(models: tuple[Any, ...], first: int = 1) -> dict[str, Any]:
 
 
 def compare(*models: Any, prior_probabilities: ArrayLike | None = None) -> Summary:
-    """The posterior probabilities of fitted models of the same target values.
+    """Computes the posterior probability of each of several models of the same target values.
 
-    Give the models one by one, in a list, or in a dict by name. The result's "models" each have a
-    "name", a "log_evidence_integrated" and a "probability".
+    Parameters
+    ----------
+    models : fitted estimators, given one by one, in a list, or in a dict by name.
+    prior_probabilities : the probability of each model before the data. By default they are equal.
+
+    Returns a `Summary` whose "models" each have a "name", a "log_evidence_integrated" and a
+    "probability".
     """
     named = by_name(models)
     own = [one._state().only("compare") for one in named.values()]
@@ -51,8 +58,17 @@ def compare(*models: Any, prior_probabilities: ArrayLike | None = None) -> Summa
 
 
 def merge(*models: Any) -> Any:
-    """The linear model of all the rows of linear models with the same resolved basis; or, of
-    models that were fitted with `by`, one that has the levels of all."""
+    """Combines models of different rows into the model of all those rows.
+
+    The models must be linear models or sparse GPs with the same resolved basis and settings, which
+    `fit_like` ensures. Models that were fitted with `by` are joined into one with all their levels.
+
+    Parameters
+    ----------
+    models : fitted estimators, given one by one, in a list, or in a dict.
+
+    Returns a new fitted estimator.
+    """
     parts = list(by_name(models).values())
     first = parts[0]._state()
     if any(len(part._state().models) != len(first.models) for part in parts):
@@ -65,6 +81,17 @@ def merge(*models: Any) -> Any:
 
 
 def prior_model(estimator: Estimator, X: Any) -> Any:
+    """Makes a model that has seen no rows, to draw or predict from a prior before there are data.
+
+    Parameters
+    ----------
+    estimator : a regressor that defines the prior, such as `GPRegressor("se(sd=1, length=2)")`.
+        Every value must be fixed, so a basis needs `prior_sd` or `prior`. It is left as it is.
+    X : points, as an array, a frame or the path of a file. They supply the inputs' names, and the
+        range for `rbf` centres that are given by number.
+
+    Returns a new estimator, on which to call `sample_y`, `sample_coefficients` or `predict`.
+    """
     if not isinstance(estimator, Estimator):
         raise TypeError("prior_model takes an estimator first, and then the points")
     settings = estimator._settings()
@@ -84,7 +111,17 @@ def points_at(X: Any) -> Any:
 def kernel_matrix(
     kernel: str, X: Any, Z: Any = None, *, inputs: Names = None, ignore: Names = None
 ) -> Array:
-    """K(X, Z), or K(X, X), for an expression with every value fixed."""
+    """Computes a kernel's covariance between two sets of points, K(X, Z).
+
+    Parameters
+    ----------
+    kernel : an expression with every value fixed, such as "se(sd=1, length=2)".
+    X : the points, as an array, a frame or the path of a file.
+    Z : the second set of points. By default it is X.
+    inputs, ignore : the names of the columns to use, or not to use.
+
+    Returns an array with a row for each point of X and a column for each point of Z.
+    """
     if X is None:
         raise ValueError("X must be an array or a frame, not None")
     chosen = {"inputs": name_list("inputs", inputs), "ignore": name_list("ignore", ignore)}

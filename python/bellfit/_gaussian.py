@@ -1,5 +1,7 @@
 """The multivariate Gaussian."""
 
+from __future__ import annotations  # so that help() shows types by their short names
+
 import ctypes
 import operator
 from typing import Any
@@ -18,7 +20,13 @@ def doubles(values: ArrayLike, name: str) -> Array:
 
 
 class Gaussian:
-    """A normal distribution with a mean vector and a covariance matrix, which may be singular."""
+    """A multivariate normal distribution, such as the prior or the posterior of coefficients.
+
+    Parameters
+    ----------
+    mean : the mean of each variable.
+    covariance : their covariance matrix, which may be singular.
+    """
 
     def __init__(self, mean: ArrayLike, covariance: ArrayLike) -> None:
         center = doubles(mean, "the mean")
@@ -30,7 +38,7 @@ class Gaussian:
             )
         self._make(lib.bf_gaussian_new, len(center), center.ctypes, spread.ctypes)
 
-    def _make(self, function: Any, *arguments: object) -> "Gaussian":
+    def _make(self, function: Any, *arguments: object) -> Gaussian:
         self._handle = Handle(lib.bf_gaussian_free, function, *arguments)
         return self
 
@@ -49,24 +57,42 @@ class Gaussian:
 
     @property
     def dimension(self) -> int:
+        """The number of variables."""
         return int(lib.bf_gaussian_dimension(self._handle))
 
     @property
     def mean(self) -> Array:
+        """A copy of the mean vector."""
         return self._copy_of(lib.bf_gaussian_mean, self.dimension)
 
     @property
     def covariance(self) -> Array:
+        """A copy of the covariance matrix."""
         return self._copy_of(lib.bf_gaussian_covariance, self.dimension, self.dimension)
 
-    def marginal(self, indices: ArrayLike) -> "Gaussian":
-        """The distribution of the variables at `indices`, in that order."""
+    def marginal(self, indices: ArrayLike) -> Gaussian:
+        """Gives the distribution of some of the variables.
+
+        Parameters
+        ----------
+        indices : the positions of the variables to keep, counted from 0.
+
+        Returns a `Gaussian` of those variables, in that order.
+        """
         chosen = self._indices(indices)
         made = Gaussian.__new__(Gaussian)
         return made._make(lib.bf_gaussian_marginal, self._handle, len(chosen), chosen.ctypes)
 
-    def conditional(self, indices: ArrayLike, values: ArrayLike) -> "Gaussian":
-        """The distribution of the other variables, given `values` for those at `indices`."""
+    def conditional(self, indices: ArrayLike, values: ArrayLike) -> Gaussian:
+        """Gives the distribution of the other variables once some are known.
+
+        Parameters
+        ----------
+        indices : the positions of the known variables, counted from 0.
+        values : the value of each.
+
+        Returns a `Gaussian` of the other variables.
+        """
         chosen, given = self._indices(indices), doubles(values, "the values")
         if given.shape != chosen.shape:
             raise ValueError(f"there are {len(chosen)} indices, but values of shape {given.shape}")
@@ -74,7 +100,14 @@ class Gaussian:
         return Gaussian.__new__(Gaussian)._make(lib.bf_gaussian_conditional, *arguments)
 
     def log_density(self, x: ArrayLike) -> Any:
-        """A number for one point, and an array for a point to each row."""
+        """Computes the log of the density.
+
+        Parameters
+        ----------
+        x : one point, or an array with a row for each point.
+
+        Returns a number for one point, and an array for several.
+        """
         points = doubles(x, "x")
         if points.shape[-1] != self.dimension:
             raise ValueError(f"x has {points.shape[-1]} values to a point, not {self.dimension}")
@@ -91,7 +124,15 @@ class Gaussian:
         return found[()]
 
     def sample(self, n_samples: int = 1, random_state: RandomState = 0) -> Array:
-        """Draws, of shape (dimension, n_samples), as `sample_y` lays them out."""
+        """Draws from the distribution.
+
+        Parameters
+        ----------
+        n_samples : how many draws to make.
+        random_state : a seed, or a NumPy random generator. The same seed gives the same draws.
+
+        Returns an array with a row for each variable and a column for each draw.
+        """
         values = np.empty((self.dimension, operator.index(n_samples)))
         seed = seed_from(random_state)
         call(lib.bf_gaussian_sample, self._handle, seed, values.shape[1], values.ctypes)

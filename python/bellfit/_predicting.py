@@ -1,5 +1,7 @@
 """What regressors and classifiers alike predict, draw and score."""
 
+from __future__ import annotations  # so that help() shows types by their short names
+
 import os
 from collections.abc import Sequence
 from typing import Any
@@ -61,8 +63,17 @@ class Predictor(Estimator):
         return list(found.reshape(len(names), len(suffixes), table.rows).transpose(1, 2, 0))
 
     def predict_components(self, X: Any, return_std: bool = False) -> Any:
-        """The additive parts, a column each, as the summary's "components" describe them. Several
-        targets give a list, since their parts may differ."""
+        """Splits the prediction into its additive parts, such as a trend and a cycle.
+
+        Parameters
+        ----------
+        X : the points, as an array, a frame or the path of a file, with the inputs that `fit` had.
+        return_std : also return the sd of each part.
+
+        Returns an array with a row for each point and a column for each of the summary's
+        "components"; with `return_std`, a pair of such arrays. Several targets give a list, since
+        their parts may differ.
+        """
         self._state().unsplit("predict_components")
         table = self._table(X)
 
@@ -74,8 +85,20 @@ class Predictor(Estimator):
         return self._fitted.each(parts_of)
 
     def predict_gradient(self, X: Any, return_std: bool = False) -> Any:
-        """The function's derivative by each column that it was fitted to: per day for a date, NaN
-        for a category, and 0 for one that is no input."""
+        """Predicts the slope of the function along each column of X.
+
+        If the fit chose a kernel with a part that has no derivative, the slopes leave that part out
+        and a `BellfitWarning` says so.
+
+        Parameters
+        ----------
+        X : the points, as an array, a frame or the path of a file, with the inputs that `fit` had.
+        return_std : also return the sd of each slope.
+
+        Returns an array with a row for each point and a column for each column of the training X;
+        with `return_std`, a pair of such arrays. A date's slope is per day, a category's is NaN,
+        and that of a column which is not an input is 0.
+        """
         table, fitted = self._table(X), self._fitted
         kinds = [fitted.models[0].inputs.get(name) for name in fitted.layout.names]
         sloping = [j for j, kind in enumerate(kinds) if kind in ("number", "date")]
@@ -101,7 +124,17 @@ class Predictor(Estimator):
     def sample_coefficients(
         self, n_samples: int = 1, random_state: RandomState = 0, *, from_prior: bool = False
     ) -> Array:
-        """The coefficients of the draws that `sample_y` makes, intercept first."""
+        """Draws coefficients. With the same seed, they are those of the draws of `sample_y`.
+
+        Parameters
+        ----------
+        n_samples : how many draws to make.
+        random_state : a seed, or a NumPy random generator. The same seed gives the same draws.
+        from_prior : use the prior instead of the posterior, with the fitted hyperparameters.
+
+        Returns an array with a row for each coefficient, intercept first, and a column for each
+        draw.
+        """
         options = self._draw_options(random_state, from_prior=from_prior)
         pairs = zip(self._fitted.models, options, strict=True)
         return self._fitted.stacked(
@@ -109,11 +142,18 @@ class Predictor(Estimator):
         )
 
     def ahead(self, steps: int, step: float | str | None = None, *, at: Any = None) -> Any:
-        """The X that continues a series by the data's own step, or by a number or a duration such
-        as "6h". Times are in UTC.
+        """Makes the points that continue a series, to give to `predict`.
 
-        `at` is a dict or a frame of any other inputs' future values: one of each, or one for each
-        step. With it, or under `by`, which continues every level in turn, the result is a `Frame`.
+        Parameters
+        ----------
+        steps : how many steps to go past the latest time.
+        step : the size of a step, as a number or a duration such as "6h". By default it is the
+            data's own.
+        at : the future values of any other inputs, as a dict or a frame. Give each input one value,
+            or one for each step.
+
+        Returns an array if time is the only input, and otherwise a `Frame`. Under `by` it is a
+        `Frame` that continues each level in turn. Dates are in UTC.
         """
         fitted, size = self._state(), None if step is None else text_of("step", step)
         return points_ahead(fitted.models[0], fitted.layout.names, steps, size, at)
@@ -127,9 +167,18 @@ class Predictor(Estimator):
         *,
         loo_by: str | None = None,
     ) -> tuple[Array, Array]:
-        """The mean and sd that the other rows predict for each training row, in closed form with
-        the hyperparameters held. Give it what `fit` was given. With `loo_by`, the rows that share
-        a value of that column of X are left out together."""
+        """Predicts each training row from the other rows.
+
+        The model is not fitted again: the predictions have a closed form, with the hyperparameters
+        held at their fitted values.
+
+        Parameters
+        ----------
+        X, y, sample_weight, noise_sd : what `fit` was given.
+        loo_by : a column of X. Rows that share a value of it are left out together.
+
+        Returns two arrays with a value for each row: the means and the sds.
+        """
         fitted, options = self._state(), self._options(loo=loo_by is None, loo_by=loo_by)
         also: OptionalColumns = {} if loo_by is None else {loo_by: None}
         rows = self._later_rows(X, y, also, sample_weight=sample_weight, noise_sd=noise_sd)
@@ -176,6 +225,33 @@ class Predictor(Estimator):
         others: Any = None,
         **options: Any,
     ) -> Report:
+        """Makes one HTML page of what the model found, with pictures and checks.
+
+        It is the page of `bellfit report`, and needs no Matplotlib.
+
+        Parameters
+        ----------
+        path : a file to write the page to.
+        X, y : rows to draw and to check the model against. They may be new rows or the training
+            rows, which a linear model does not keep.
+        sample_weight, noise_sd : each row's count and known sd, if the model was fitted with them.
+        others : fitted estimators to compare this one with: one, a list, or a dict by name.
+        options : any of the keywords that follow.
+        at : a dict of inputs, or a list of up to eight such dicts. The density of a new observation
+            is drawn at each, and inputs that do not vary are held at the first.
+        grid : where to draw an input, as a dict of (first, last, points) such as `{"dose": (0, 10,
+            200)}`.
+        ahead, step : how many steps of time to draw past the end, and the size of a step.
+        draws, seed : how many functions to draw, by default 5, and the seed of those draws.
+        level : the probability within each interval, by default 0.95.
+        loo_rows : check a GP on only about this many of its rows.
+        prior_probabilities : the probability of this model and of each of `others`, before the
+            data. By default they are equal.
+        data_name, command : what the page calls the rows X, and a command line for it to list.
+        threads : how many threads to use, in place of the estimator's `threads`.
+
+        Returns the page as a `Report`, which is text that a notebook shows.
+        """
         roles = {"sample_weight": sample_weight, "noise_sd": noise_sd}
         return Report(self._drawn(None, path, X, y, others, options, **roles))
 
@@ -191,6 +267,25 @@ class Predictor(Estimator):
         others: Any = None,
         **options: Any,
     ) -> Picture:
+        """Draws one picture as SVG, as `bellfit plot` does.
+
+        It needs no Matplotlib. To draw on Matplotlib axes, use the module `bellfit.plot`.
+
+        Parameters
+        ----------
+        kind : "fit", "draws", "components", "effects", "map", "coefficients", "contours",
+            "covariance", "residuals", "calibration", "compare" or "graph". If a kind does not apply
+            to the model, the error lists those that do.
+        path : a file to write the picture to.
+        X, y, sample_weight, noise_sd : rows to draw, as `report` takes them.
+        others : fitted estimators to draw with this one: one, a list, or a dict by name.
+        options : the keywords of `report`, and the two that follow.
+        along : the inputs to draw along, or for "contours" the coefficients. By default the
+            strongest inputs, or the first coefficients.
+        width : the picture's width in pixels, by default up to 800.
+
+        Returns a `Picture`, which is text that a notebook shows.
+        """
         roles = {"sample_weight": sample_weight, "noise_sd": noise_sd}
         return Picture(self._drawn(str(kind), path, X, y, others, options, **roles))
 
@@ -208,10 +303,25 @@ class Predictor(Estimator):
         coefficients: ArrayLike | None = None,
         noise: float | None = None,
     ) -> Any:
-        """A `Summary` of errors and calibration: rmse, mae, r_squared, log_density, crps and
-        coverage; for yes or no, also log_loss, brier and auc. With `loo` each training row is left
-        out in turn, and with `loo_by` all those that share a value of that column. A GP, or a model
-        with groups, then needs no X and y unless the column is new to it."""
+        """Measures the errors of the predictions and how well the intervals hold.
+
+        Parameters
+        ----------
+        X, y : the rows to score, as `fit` takes them. Under `loo` or `loo_by` they are the training
+            rows. A GP, or a model with groups, keeps those, so it needs X and y only if the column
+            `loo_by` is new to it.
+        sample_weight, noise_sd : each row's count and known sd, if the model was fitted with them.
+        level : the probability within the intervals whose coverage is measured.
+        loo : leave out each training row in turn.
+        loo_by : a column of X. Training rows that share a value of it are left out together.
+        loo_rows : leave out only about this many of a GP's rows, spread evenly.
+        coefficients : for a linear model, coefficients to score in place of the fitted ones,
+            intercept first.
+        noise : the noise sd to score those coefficients with. By default it is the fitted one.
+
+        Returns a `Summary` with "rmse", "mae", "r_squared", "log_density", "crps" and "coverage". A
+        target of yes or no also gets "log_loss", "brier" and "auc".
+        """
         fitted, options = self._state(), self._options(level=level, loo=loo, loo_by=loo_by)
         weights = None if coefficients is None else np.ravel(coefficients).tolist()
         options.update(loo_rows=loo_rows, coefficients=weights, noise=noise)

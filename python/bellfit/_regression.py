@@ -1,5 +1,7 @@
 """What only a regressor fits, predicts and scores."""
 
+from __future__ import annotations  # so that help() shows types by their short names
+
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
@@ -33,13 +35,19 @@ class Regressor(MultiOutputMixin, RegressorMixin, Decider):  # type: ignore[misc
         return read_targets(y, classes, self.event is not None and self.trials is None)
 
     def fit(self: Self, X: Any, y: Any, sample_weight: Any = None, noise_sd: Any = None) -> Self:
-        """Fits a model to each column of y.
+        """Fits the model to rows of data.
 
-        X is an array, whose columns are called x1, x2, ..., or a frame: what `bellfit.read` gives,
-        a dict of columns, or one of pandas, Polars or Arrow; or the path of a file. With a frame or
-        a file, y may be the name of a column. Besides numbers it may hold limits such as "<0.5", or
-        else two words. `sample_weight` is how many identical rows each row stands for, and
-        `noise_sd` each row's known sd, besides the common noise.
+        Parameters
+        ----------
+        X : the inputs. An array's columns are called x1, x2 and so on. A frame keeps its names, and
+            may be what `bellfit.read` gives, a dict of columns, or a pandas, Polars or Arrow frame.
+            The path of a file stands for what `bellfit.read` makes of that file.
+        y : the target's values, or the name of its column in X. Besides numbers it may hold limits
+            such as "<0.5", or else two words. A two-dimensional y has a column for each target.
+        sample_weight : how many identical rows each row stands for.
+        noise_sd : each row's known sd, besides the noise that all rows share.
+
+        Returns the estimator itself.
         """
         return self._fit(X, y, sample_weight=sample_weight, noise_sd=noise_sd)
 
@@ -52,10 +60,18 @@ class Regressor(MultiOutputMixin, RegressorMixin, Decider):  # type: ignore[misc
         *,
         refit: bool = False,
     ) -> Self:
-        """Adds rows. The first call is a `fit`.
+        """Adds rows to the model, as `bellfit update` does. The first call is a `fit`.
 
-        A linear model becomes that of all the rows, with its basis as first resolved. A GP keeps
-        its kernel and hyperparameters, unless `refit` is true.
+        A linear model becomes the model of all the rows so far, with the basis that the first fit
+        resolved. A GP keeps its kernel and hyperparameters.
+
+        Parameters
+        ----------
+        X, y : the new rows, as `fit` takes them.
+        sample_weight, noise_sd : each row's count and known sd, if the first fit had them.
+        refit : estimate a GP's hyperparameters again.
+
+        Returns the estimator itself.
         """
         if not self.__sklearn_is_fitted__():
             return self.fit(X, y, sample_weight, noise_sd)
@@ -71,10 +87,23 @@ class Regressor(MultiOutputMixin, RegressorMixin, Decider):  # type: ignore[misc
         noise_sd: Any = None,
         from_prior: bool = False,
     ) -> Any:
-        """The mean at each row of X, and if asked the sds or the covariance.
+        """Predicts the mean of a new observation at each point.
 
-        These are of new observations, noise included; with `latent`, of the function alone.
-        `noise_sd` is each point's known sd, for a model that was fitted with them.
+        A `BellfitWarning` tells of points far outside the fitted rows, of points between an input's
+        only two values, and of levels that the model has not seen.
+
+        Parameters
+        ----------
+        X : the points, as an array, a frame or the path of a file, with the inputs that `fit` had.
+        return_std : also return the sd of a new observation, which includes the noise.
+        return_cov : also return the covariance between the points. Ask for this or for the sds, not
+            for both.
+        latent : give the sds or the covariance of the function alone, without the noise.
+        noise_sd : each point's known sd, if the model was fitted with such sds.
+        from_prior : use the prior instead of the posterior, with the fitted hyperparameters.
+
+        Returns an array of the means, or a pair of the means and the sds or the covariance. For a
+        target of two words, the mean is the probability of `event`.
         """
         fitted = self._state()
         if return_std and return_cov:
@@ -103,8 +132,18 @@ class Regressor(MultiOutputMixin, RegressorMixin, Decider):  # type: ignore[misc
         noise_sd: Any = None,
         from_prior: bool = False,
     ) -> tuple[Array, Array]:
-        """The lower and upper ends of intervals that hold a new observation with this probability,
-        or with `latent` the function."""
+        """Predicts an interval for a new observation at each point.
+
+        Parameters
+        ----------
+        X : the points, as an array, a frame or the path of a file, with the inputs that `fit` had.
+        level : the probability within each interval.
+        latent : give intervals for the function alone, without the noise.
+        noise_sd : each point's known sd, if the model was fitted with such sds.
+        from_prior : use the prior instead of the posterior, with the fitted hyperparameters.
+
+        Returns two arrays: the lower ends and the upper ends.
+        """
         names = ["latent_lower", "latent_upper"] if latent else ["lower", "upper"]
         lower, upper = self._results(
             self._table(X, noise_sd), names, level=level, from_prior=from_prior
@@ -114,7 +153,17 @@ class Regressor(MultiOutputMixin, RegressorMixin, Decider):  # type: ignore[misc
     def predict_quantiles(
         self, X: Any, quantiles: ArrayLike, *, noise_sd: Any = None, from_prior: bool = False
     ) -> Array:
-        """Quantiles of a new observation: a column for each of a list, such as [0.1, 0.9]."""
+        """Predicts quantiles of a new observation at each point.
+
+        Parameters
+        ----------
+        X : the points, as an array, a frame or the path of a file, with the inputs that `fit` had.
+        quantiles : a probability between 0 and 1, or a list of them such as [0.1, 0.9].
+        noise_sd : each point's known sd, if the model was fitted with such sds.
+        from_prior : use the prior instead of the posterior, with the fitted hyperparameters.
+
+        Returns an array with a row for each point, and for a list a column for each quantile.
+        """
         shares = np.asarray(quantiles, dtype=np.float64)
         if shares.ndim > 1 or shares.size == 0 or not np.all((shares > 0) & (shares < 1)):
             raise ValueError(f"quantiles must be numbers between 0 and 1, not {quantiles!r}")
@@ -132,8 +181,19 @@ class Regressor(MultiOutputMixin, RegressorMixin, Decider):  # type: ignore[misc
         noise_sd: Any = None,
         from_prior: bool = False,
     ) -> Array:
-        """The probability that a new observation, or with `latent` the function, lies strictly
-        above or below a value; with both, between them."""
+        """Predicts the probability that a new observation lies beyond a value, or between two.
+
+        Parameters
+        ----------
+        X : the points, as an array, a frame or the path of a file, with the inputs that `fit` had.
+        above : the value that the observation must be strictly above.
+        below : the value that it must be strictly below. Give `above`, `below` or both.
+        latent : ask this of the function alone, without the noise.
+        noise_sd : each point's known sd, if the model was fitted with such sds.
+        from_prior : use the prior instead of the posterior, with the fitted hyperparameters.
+
+        Returns an array with a probability for each point.
+        """
         if above is None and below is None:
             raise ValueError("a probability needs above, below or both")
         name = "latent_probability" if latent else "probability"
@@ -150,13 +210,34 @@ class Regressor(MultiOutputMixin, RegressorMixin, Decider):  # type: ignore[misc
         noise_sd: Any = None,
         from_prior: bool = False,
     ) -> Array:
-        """Joint draws, a column each: of new observations, or with `latent` of the function."""
+        """Draws new observations at all the points jointly.
+
+        Parameters
+        ----------
+        X : the points, as an array, a frame or the path of a file, with the inputs that `fit` had.
+        n_samples : how many draws to make.
+        random_state : a seed, or a NumPy random generator. The same seed gives the same draws.
+        latent : draw the function alone, without the noise.
+        noise_sd : each point's known sd, if the model was fitted with such sds.
+        from_prior : use the prior instead of the posterior, with the fitted hyperparameters.
+
+        Returns an array with a row for each point and a column for each draw.
+        """
         table = self._table(X, noise_sd)
         return self._draws(table, n_samples, random_state, noisy=not latent, from_prior=from_prior)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """R squared, as in scikit-learn, of the rows that are not censored; under `skip_missing`,
-        of each target's complete rows. `evaluate` gives more."""
+        """Computes R squared, as scikit-learn's regressors do. `evaluate` gives more scores.
+
+        Censored rows are left out, and so are incomplete rows under `skip_missing`.
+
+        Parameters
+        ----------
+        X, y : the rows and their targets, as `fit` takes them.
+        sample_weight : the weight of each row in the score.
+
+        Returns R squared, averaged over the targets if there are several.
+        """
         models = self._state().models
         X, y = split_target(self._opened(X, y, self._columns_of(*ROLES, *DETAILS)), y)
         predicted = self.predict(X)
@@ -180,15 +261,21 @@ class Regressor(MultiOutputMixin, RegressorMixin, Decider):  # type: ignore[misc
 
     @property
     def noise_sd_(self) -> Any:
-        """The sd of the common noise, or outside the normal family of a typical observation."""
+        """The sd of the noise that all rows share.
+
+        Outside the normal family it is the sd of a typical observation.
+        """
         return self._number("noise_sd")
 
     @property
     def family_parameters_(self) -> Any:
-        """A dict of the family's own values, such as "degrees" or "dispersion"."""
+        """A dict of the family's fitted values, such as "degrees" or "dispersion"."""
         return self._field("family_parameters")
 
     @property
     def outliers_(self) -> Any:
-        """The rows that lie far out, at most 20: dicts of "z" and the "row", counted from 1."""
+        """A list of up to 20 training rows that lie far from their predictions.
+
+        Each is a dict of its "row", counted from 1, and its distance "z" in robust sds.
+        """
         return self._field("outliers")

@@ -25,7 +25,10 @@ from bellfit._native.table import Columns, Table
 
 
 class Report(str):
-    """The text of an HTML page that needs no other file. A notebook shows it."""
+    """The text of an HTML page, as an estimator's `report` returns it.
+
+    The page needs no other file, and a notebook shows it.
+    """
 
     __slots__ = ()
 

@@ -11,7 +11,15 @@ Self = TypeVar("Self", bound="Summary")
 
 
 class Summary(dict[str, Any]):
-    """The fields that the command prints under `--json`. It prints as the command's text."""
+    """Named results: a dict of the fields that the command prints under `--json`.
+
+    Printing it shows the command's text instead, with any warnings. `dict(summary)` shows the
+    fields.
+
+    Attributes
+    ----------
+    text : the results in sentences and tables, without the warnings.
+    """
 
     text = ""
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 
 class BellfitWarning(UserWarning):
-    """Something in the data or the fit that may make the results mislead."""
+    """A warning that something in the data or the fit may make the results mislead."""
 
 
 def warn(messages: Iterable[str], category: type[Warning] = BellfitWarning) -> None:

@@ -1,6 +1,7 @@
-"""Pictures on Matplotlib axes. An estimator's `report` draws more, as a page.
+"""Pictures on Matplotlib axes. This module needs `bellfit[plot]`.
 
-Inputs that do not vary are held at a central value, or at their first level.
+Inputs that a picture does not vary are held at a central value, or at their first level. An
+estimator's own `plot` and `report` draw more kinds of picture, without Matplotlib.
 """
 
 import textwrap
@@ -138,11 +139,22 @@ def fit(
     level: float = 0.95,
     ax: Any = None,
 ) -> Any:
-    """The mean and the intervals of a new observation, along one input: by default the strongest.
+    """Draws the mean and the intervals of a new observation along one input.
 
-    A model of one input also gets its rows: X and y, or else a GP's own. `ahead` continues it by so
-    many steps. For yes or no, and with exposure or trials, the intervals are instead those of the
-    probability or the rate. Returns the axes.
+    For yes or no, and with exposure or trials, it draws the probability or the rate, with intervals
+    for that. Rows that are limits are drawn as triangles.
+
+    Parameters
+    ----------
+    model : a fitted estimator of one target.
+    X, y : rows to draw. By default a GP of one input draws its own; a linear model keeps none.
+    along : the input on the horizontal axis. By default it is the one that moves the prediction
+        most.
+    ahead : how many steps to draw past the end of a series.
+    level : the probability within the outer band. The inner band holds 50%.
+    ax : the Matplotlib axes to draw on. By default a new figure is made.
+
+    Returns the axes.
     """
     own = model_of(model)
     # The median of whole numbers can stay put while their mean moves.
@@ -185,10 +197,19 @@ def parts_of(model: Model) -> dict[str, str]:
 def components(
     model: Estimator, *, along: str | None = None, ahead: int = 0, axes: Any = None
 ) -> list[Any]:
-    """Each additive part, along the input that moves it most. Returns the axes.
+    """Draws each additive part of the model, with a band of 2 sds to each side.
 
-    A band has 2 sds to each side. It is left out where it is wider than the whole curve throughout,
-    since it then shows only that the parts can trade a constant.
+    A band is left out if it is everywhere wider than its curve's whole range, since it then shows
+    only that the parts can trade a constant.
+
+    Parameters
+    ----------
+    model : a fitted estimator of one target.
+    along : the input on the horizontal axis. By default each part gets the one that moves it most.
+    ahead : how many steps to draw past the end of a series.
+    axes : Matplotlib axes to draw on, one for each part. By default a new figure is made.
+
+    Returns a list of the axes.
     """
     own = model_of(model)
     parts, target = parts_of(own), own.column("target") or ""
@@ -222,11 +243,20 @@ def diagnostics(
     *,
     axes: Any = None,
 ) -> list[Any]:
-    """Predicted against observed, residuals, and calibration. Returns the three axes.
+    """Draws three checks: predicted against observed, the residuals, and the intervals' coverage.
 
-    New rows are predicted as they are, and training rows are each left out in turn. A GP has its
-    own; a linear model needs X and y. For yes or no the first picture is a reliability curve. The
-    residuals of whole numbers and of limits are randomised quantiles.
+    For yes or no the first is a reliability curve. The residuals of whole numbers and of limits are
+    randomised quantiles.
+
+    Parameters
+    ----------
+    model : a fitted estimator of one target.
+    X, y : the rows to check. New rows are predicted as they are, and training rows are each left
+        out in turn. By default a GP takes its own; a linear model keeps none.
+    sample_weight, noise_sd : each row's count and known sd, if the model was fitted with them.
+    axes : three Matplotlib axes to draw on. By default a new figure is made.
+
+    Returns a list of the three axes.
     """
     own = model_of(model)
     if X is None and own.option("model") != "gp" and not own.groups:

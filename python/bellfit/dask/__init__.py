@@ -1,4 +1,7 @@
-"""Fits and predicts by partition, on the current Dask cluster or else locally."""
+"""Fits and predicts by partition, with Dask. This module needs `bellfit[dask]`.
+
+The work runs on the current Dask cluster, or else on local threads.
+"""
 
 try:
     import dask  # noqa: F401

@@ -152,14 +152,26 @@ def warn_of_left_out(model: Model) -> None:
 
 
 def fit(estimator: Fit, X: Any, y: Any, sample_weight: Any = None, noise_sd: Any = None) -> Fit:
-    """Fits a linear regressor or classifier, or a `GPRegressor` as a sparse GP, and returns it.
+    """Fits a model to the partitions of a Dask collection.
 
-    X is a Dask data frame, and the rest are names of its columns or Dask series; or they are all
-    Dask arrays. A GP's kernel, noise and inducing points come from an even sample of the rows, and
-    its posterior from them all. A linear model of another family than normal, or with censored
-    rows, reads the partitions again at each step, so persist them if they fit in memory.
+    A linear model is that of all the rows. If its family is not normal, or it has censored rows,
+    the partitions are read again at each step, so persist them if they fit in memory. A
+    `GPRegressor` becomes a sparse GP, whose kernel, noise and inducing points come from an even
+    sample of the rows, and whose posterior comes from them all.
 
-    With `by`, any estimator gives the models of its own `fit`, and the workers share the levels.
+    With `by`, X must be a data frame. The workers then share the levels, and any estimator gives
+    the models that its own `fit` would.
+
+    Parameters
+    ----------
+    estimator : a `BayesianLinearRegressor`, a `BayesianLinearClassifier` or a `GPRegressor`. Groups
+        and monotone inputs need the estimator's own `fit`.
+    X : a Dask data frame or a Dask array.
+    y : the target. With a data frame it is the name of a column or a Dask series, and with an array
+        it is a Dask array.
+    sample_weight, noise_sd : each row's count and known sd, given in the same way as y.
+
+    Returns the estimator itself, fitted.
     """
     if not isinstance(estimator, Estimator):
         raise TypeError(

@@ -37,10 +37,18 @@ def target_names(model: Any, X: Any) -> list[str] | None:
 
 
 def predict(model: Any, X: Any, return_std: bool = False, *, latent: bool = False) -> Any:
-    """A fitted estimator's means, and if asked its sds, as lazy collections partitioned like X.
+    """Predicts each partition of a Dask collection, lazily.
 
-    A data frame gives series, or frames for several targets, and an array gives arrays. Compute the
-    pair together, with `dask.compute`, or the work is done twice. A classifier's mean is the
+    Parameters
+    ----------
+    model : any fitted estimator. Fitting it again later does not change these predictions.
+    X : a Dask data frame or a Dask array.
+    return_std : also return the sd of a new observation. Compute the pair together with
+        `dask.compute`, or the work is done twice.
+    latent : give the sd of the function alone, without the noise.
+
+    Returns the means, or a pair of the means and the sds, partitioned like X. An array gives
+    arrays, and a data frame gives series, or frames for several targets. A classifier's mean is the
     probability of `classes_[1]`.
     """
     if return_std and isinstance(model, Classifier):

@@ -1,4 +1,7 @@
-"""scikit-learn's GP regressor on Bellfit's engine: change the import, and keep the rest."""
+"""scikit-learn's GP regressor on Bellfit's engine: change the import, and keep the rest.
+
+`bellfit.sklearn.kernels` is scikit-learn's own module of kernels.
+"""
 
 from sklearn.gaussian_process import kernels
 

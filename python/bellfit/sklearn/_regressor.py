@@ -27,10 +27,29 @@ def default_kernel() -> Any:
 
 
 class GaussianProcessRegressor(gaussian_process.GaussianProcessRegressor):  # type: ignore[misc]
-    """scikit-learn's regressor, with the same arguments, kernel objects, attributes and meanings.
+    """scikit-learn's GP regressor, with the same arguments, kernels, attributes and meanings.
 
-    A kernel that Bellfit cannot reproduce is refused by name, with a ValueError. A subclass of one
-    that it can is taken wherever their values agree.
+    A kernel that Bellfit cannot reproduce is refused by name, with a ValueError. A subclass of a
+    kernel that it can reproduce is accepted wherever their values agree.
+
+    Parameters
+    ----------
+    kernel : one of scikit-learn's kernel objects. By default it is a constant times an RBF.
+    alpha : a variance to add to the diagonal of the kernel matrix: one number, or one for each row.
+    optimizer : "fmin_l_bfgs_b" for the built-in search, a function that does the search, or None to
+        keep the kernel's values.
+    n_restarts_optimizer : how many more searches to make, from random starts within the bounds.
+    normalize_y : scale the target to mean 0 and sd 1 for the fit, and scale predictions back.
+    copy_X_train : keep a copy of the training rows rather than a reference to them.
+    n_targets : the number of targets, which sets the shape of predictions before `fit`.
+    random_state : the seed of the random starts.
+
+    Attributes
+    ----------
+    kernel_ : a copy of the kernel, with the fitted values.
+    log_marginal_likelihood_value_ : the log evidence at those values.
+    X_train_, y_train_ : the training rows and their targets, which `normalize_y` scales.
+    n_features_in_, feature_names_in_ : the number of columns of X, and their names if it had any.
     """
 
     _models: list[Model]
@@ -109,8 +128,15 @@ class GaussianProcessRegressor(gaussian_process.GaussianProcessRegressor):  # ty
         )
 
     def fit(self, X: Any, y: Any) -> "GaussianProcessRegressor":
-        """Maximises the marginal likelihood within the kernel's bounds, unless `optimizer` is None,
-        and conditions on the rows."""
+        """Fits the kernel's values within their bounds, and conditions the GP on the rows.
+
+        Parameters
+        ----------
+        X : an array with a row for each observation and a column for each input.
+        y : the target's values, or an array with a column for each target.
+
+        Returns the estimator itself.
+        """
         before = dict(self.__dict__)
         try:
             self._fit(X, y)
@@ -146,8 +172,16 @@ class GaussianProcessRegressor(gaussian_process.GaussianProcessRegressor):  # ty
         self._scale = float(np.ravel(self._y_train_std)[0]), float(np.ravel(self._y_train_mean)[0])
 
     def predict(self, X: Any, return_std: bool = False, return_cov: bool = False) -> Any:
-        """The mean, and if asked the sd or covariance. Those hold a WhiteKernel's noise, and not
-        `alpha`'s. Before `fit` they are the prior's."""
+        """Predicts the mean at each point. Before `fit`, it predicts from the prior.
+
+        Parameters
+        ----------
+        X : an array with a row for each point.
+        return_std : also return the sds, which include a `WhiteKernel`'s noise but not `alpha`.
+        return_cov : also return the covariance between the points, in place of the sds.
+
+        Returns an array of the means, or a pair of the means and the sds or the covariance.
+        """
         if return_std and return_cov:
             raise RuntimeError("At most one of return_std or return_cov can be requested.")
         if "_models" not in vars(self):
@@ -181,7 +215,17 @@ class GaussianProcessRegressor(gaussian_process.GaussianProcessRegressor):  # ty
     def log_marginal_likelihood(
         self, theta: Any = None, eval_gradient: bool = False, clone_kernel: bool = True
     ) -> Any:
-        """At the fitted hyperparameters, or at `theta` and then perhaps with its gradient."""
+        """Computes the log evidence of the training rows.
+
+        Parameters
+        ----------
+        theta : the logs of the kernel's free values, as in `kernel_.theta`. By default they are the
+            fitted ones.
+        eval_gradient : also return the gradient by `theta`, which must then be given.
+        clone_kernel : if false, `kernel_` is left with the values of `theta`.
+
+        Returns the log evidence, or a pair of that and its gradient.
+        """
         if theta is None:
             if eval_gradient:
                 raise ValueError("Gradient can only be evaluated for theta!=None")
@@ -205,5 +249,5 @@ class GaussianProcessRegressor(gaussian_process.GaussianProcessRegressor):  # ty
 
     @cached_property
     def alpha_(self) -> Array:
-        """The dual coefficients, made at first use."""
+        """The weight of each training row in the predicted mean, made at first use."""
         return np.asarray(cho_solve((self.L_, True), self.y_train_))
