@@ -91,6 +91,7 @@ def prior_model(estimator: Estimator, X: Any) -> Any:
         range for `rbf` centres that are given by number.
 
     Returns a new estimator, on which to call `sample_y`, `sample_coefficients` or `predict`.
+    Without `noise` it knows only the function, so ask for draws and sds with `latent=True`.
     """
     if not isinstance(estimator, Estimator):
         raise TypeError("prior_model takes an estimator first, and then the points")

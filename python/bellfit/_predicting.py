@@ -119,7 +119,15 @@ class Predictor(Estimator):
 
     def _draws(self, table: Table, count: int, seed: RandomState, **settings: object) -> Array:
         pairs = zip(self._fitted.models, self._draw_options(seed, **settings), strict=True)
-        return self._fitted.stacked([model.sample(table, count, own) for model, own in pairs], 1)
+        try:
+            draws = [model.sample(table, count, own) for model, own in pairs]
+        except ValueError as error:
+            if getattr(error, "options", None) != ["noisy", "noise"]:
+                raise
+            raise ValueError(
+                "a prior needs noise to draw observations; latent=True draws the function alone"
+            ) from None
+        return self._fitted.stacked(draws, 1)
 
     def sample_coefficients(
         self, n_samples: int = 1, random_state: RandomState = 0, *, from_prior: bool = False

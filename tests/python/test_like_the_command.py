@@ -64,6 +64,15 @@ def test_a_prior_model_needs_a_regressor_with_every_value_fixed(curve):
         bellfit.prior_model(bellfit.GPClassifier("se(sd=1, length=1)"), curve.z)
 
 
+def test_a_prior_model_draws_observations_only_if_it_has_noise(curve):
+    kernel = "se(sd=3, length=1)"
+    with pytest.raises(ValueError, match="latent=True"):
+        bellfit.prior_model(GPRegressor(kernel), curve.z).sample_y(curve.z)
+    noisy = bellfit.prior_model(GPRegressor(kernel, noise=4), curve.z)
+    assert_close(noisy.predict(curve.z, return_std=True)[1], np.full(7, 5.0))
+    assert noisy.sample_y(curve.z, 2000).std() == pytest.approx(5, rel=0.05)
+
+
 @pytest.mark.parametrize("option", ["inputs", "ignore"])
 def test_a_kernel_matrix_of_some_columns(option, curve):
     kernel = "se(sd=1, length=2)"
