@@ -63,6 +63,16 @@ def test_python_runs(path, capsys):
     assert not re.search(r"\bnan\b", printed)
 
 
+def test_the_readme_quotes_a_real_summary(examples):
+    (block,) = manual.BLOCK.findall((ROOT / "README.md").read_text(encoding="utf-8"))
+    command, *quoted = block.splitlines()
+    (summary,) = manual.run([command.removeprefix("$ ")], examples.parent)
+    for line in quoted:
+        words = line.removesuffix("[...]").split()
+        starts = [" ".join(whole.split()[: len(words)]) for whole in summary.splitlines()]
+        assert any(agree(" ".join(words), start.removesuffix(",")) for start in starts), line
+
+
 def test_each_picture_belongs_to_one_page():
     named = [name for path in manual.PAGES for name in pictures_in(path.read_text("utf-8"))]
     assert sorted(named) == sorted(path.name for path in (manual.DOCS / "pictures").iterdir())
