@@ -24,9 +24,6 @@ MODULES = "bellfit", "bellfit.plot", "bellfit.dask", "bellfit.sklearn"
 # These come first, so that what classes share is told under the one that is used most.
 LEADING = "GPRegressor", "BayesianLinearRegressor", "GPClassifier", "BayesianLinearClassifier"
 
-# Summary.of takes a handle of the C library, which no user has.
-INTERNAL = {"of"}
-
 OPENING = """# Python reference
 
 This page lists every public name of the package, with the text that `help()` shows.
@@ -67,7 +64,7 @@ class Entry:
         for name, value in sorted(found, key=lambda pair: not callable(pair[1])):
             function = value.func if isinstance(value, cached_property) else value
             module = getattr(getattr(function, "fget", function), "__module__", None) or ""
-            if module.startswith("bellfit") and not name.startswith("_") and name not in INTERNAL:
+            if module.startswith("bellfit") and not name.startswith("_"):
                 yield Entry(f"{self.name}.{name}", value)
 
     @property

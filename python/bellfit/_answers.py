@@ -22,16 +22,29 @@ from bellfit._warnings import warn
 
 
 class Answer(Frame):
-    """The `Frame` that `suggest`, `design` and `invert` give."""
+    """The `Frame` that `suggest`, `design` and `invert` return.
 
-    picture: str | None = None  # as SVG, if it was asked for
-    rows: NDArray[np.intp] | None = None  # the positions of the candidates that were taken
+    Attributes
+    ----------
+    picture : the picture as SVG text, or None if none was asked for.
+    rows : the positions of the candidates that were taken, or None if none were given.
+    """
+
+    picture: str | None = None
+    rows: NDArray[np.intp] | None = None
 
 
 class Sensitivity(Summary):
-    """The fields of `bellfit sensitivity --json`. A notebook also shows the picture."""
+    """What `sensitivity` returns: a `Summary` of the fields of `bellfit sensitivity --json`.
 
-    picture: str  # as SVG
+    A notebook also shows the picture.
+
+    Attributes
+    ----------
+    picture : each input's share and the spread of the output, as SVG text.
+    """
+
+    picture: str
 
     def _repr_html_(self) -> str:
         return super()._repr_html_() + self.picture
@@ -121,7 +134,7 @@ def answer_of(
 ) -> tuple[Answer, Summary]:
     draws = picture is not None and picture is not False
     handle, frame = summary_and_table(function, *arguments, settings={**settings, "curves": draws})
-    answer, summary = Answer(frame), Summary.of(handle)
+    answer, summary = Answer(frame), Summary._of(handle)
     warn(summary["warnings"])
     if draws:
         answer.picture = picture_of(handle, None if isinstance(picture, bool) else picture)
@@ -150,11 +163,13 @@ def run_inversion(
     return answer
 
 
-def run_sensitivity(model: Model, settings: Settings, picture: AnyPath | None) -> Sensitivity:
+def run_sensitivity(
+    model: Model, settings: Settings, picture: AnyPath | bool | None
+) -> Sensitivity:
     with interruptible(Options({**settings, "curves": True})) as options:
         handle = Handle(lib.bf_summary_free, lib.bf_sensitivity, model, options)
-    result = Sensitivity.of(handle)
+    result = Sensitivity._of(handle)
     del result["histogram"]
-    result.picture = picture_of(handle, picture)
+    result.picture = picture_of(handle, None if isinstance(picture, bool) else picture)
     warn(result["warnings"])
     return result

@@ -72,7 +72,7 @@ def backtest(
     settings = {**estimator._settings(), **estimator._settings_for(rows), **names, **own}
     table = Table(columns, layout.origin, rows.reading)
     summary, forecasts = summary_and_table(lib.bf_backtest, table, settings=settings)
-    result = Backtest.of(summary)
+    result = Backtest._of(summary)
     warn(result["warnings"])
     path = None if isinstance(picture, bool) else picture
     result.forecasts, result.picture = forecasts, picture_of(summary, path)

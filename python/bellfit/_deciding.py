@@ -1,6 +1,8 @@
 """The questions that a fitted model answers: what differs, what to try, what gave a reading, and
 what matters."""
 
+from __future__ import annotations  # so that help() shows types by their short names
+
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -72,19 +74,20 @@ class Decider(Predictor):
     def contrast(
         self, X: Any, versus: Values = None, *, averaged: bool = False, level: float = 0.95
     ) -> Frame:
-        """Differences between treatments, or averages over rows, with intervals.
+        """Estimates differences between treatments, or averages over rows, with intervals.
 
         Parameters
         ----------
-        X : the rows, as `predict` takes them.
-        versus : the inputs to change, such as `{"dose": 0}`. Each row is compared with the same
-            row after that change.
-        averaged : give one row, for the average over X.
+        X : the points, as an array, a frame or the path of a file, with the inputs that `fit` had.
+        versus : the inputs to change, such as `{"dose": 0}`. Each row is compared with the same row
+            after that change.
+        averaged : give one row, for the average over X. Give `versus`, `averaged` or both.
+        level : the probability within each interval.
 
-        With `versus` the result has "difference", "difference_sd", "difference_lower",
-        "difference_upper" and "probability_greater". With `averaged` it also has the average's
-        "mean", its "latent_sd", "latent_lower" and "latent_upper", and "sd", "lower" and "upper"
-        for the average of one new observation at each row.
+        Returns a `Frame`. With `versus` it has "difference", "difference_sd", "difference_lower",
+        "difference_upper" and "probability_greater". With `averaged` it has the average's "mean",
+        "latent_sd", "latent_lower" and "latent_upper", and "sd", "lower" and "upper" for the
+        average of one new observation at each row.
         """
         if versus is None and not averaged:
             raise ValueError("a contrast needs versus, averaged or both")
@@ -115,23 +118,28 @@ class Decider(Predictor):
         seed: int = 0,
         picture: AnyPath | bool | None = None,
     ) -> Answer:
-        """The runs to make next. Give one of `maximize`, `minimize`, `aim` and `explore`.
+        """Chooses the runs to make next, for one of `maximize`, `minimize`, `aim` and `explore`.
 
         Parameters
         ----------
-        runs : how many, to be made together.
-        bounds : for each input a tuple (low, high) or (low, high, "log"), or a list of the values
-            that it may take. By default, the rows' ranges and levels.
+        runs : how many runs to choose, to be made together.
+        maximize, minimize : seek the highest target, or the lowest.
+        aim : seek this value of the target.
+        explore : go where the model is least sure.
+        bounds : a dict that gives an input a tuple (low, high) or (low, high, "log"), or a list of
+            the values that it may take. By default inputs keep to the rows' ranges and levels.
         integer : the inputs that take only whole numbers.
-        constraint : linear conditions, such as "a + b + c = 1".
+        constraint : a linear condition such as "a + b + c = 1", or a list of them.
         at : inputs to hold, such as `{"catalyst": "B"}`.
         candidates : rows, as `predict` takes them, that are the only settings allowed.
-        pending : rows that are under way, or have failed.
+        pending : runs that are under way or have failed, which new runs stay away from.
         repeats : allow settings that have a result already.
-        picture : a path for a picture of the runs, or True to keep it in the result alone.
+        level : the probability within each interval.
+        seed : the seed of the search.
+        picture : a file to write a picture of the runs to, or True to keep it in the result alone.
 
-        The result has the inputs; the target, as NaN to fill in; and "mean", "sd", "lower",
-        "upper" and "expected_improvement". Its `rows` are the positions of any candidates taken.
+        Returns an `Answer` with a row for each run. Its columns are the inputs; the target, as NaN
+        to fill in; and "mean", "sd", "lower", "upper" and "expected_improvement".
         """
         model = self._one_model("suggest")
         goal = {"maximize": maximize, "minimize": minimize, "aim": aim, "explore": explore}
@@ -172,20 +180,23 @@ class Decider(Predictor):
         level: float = 0.95,
         picture: AnyPath | bool | None = None,
     ) -> Answer:
-        """The input that gave each reading, as on a calibration curve.
+        """Finds the input that gave each reading, as on a calibration curve.
 
         Parameters
         ----------
-        observed : a reading, or several. Or a frame or a file that has them, in the target's column
-            or one called "observed", beside any other inputs.
-        solve : the input to find, if there are several. `at` holds the others.
-        replicates : each value is the mean of so many readings.
-        latent : each value is one of the function itself, such as 0.5 for an ED50.
-        bounds : where to look, such as `{"dose": (0, 5)}`, for a curve that turns.
-        picture : a path for a picture of the curve, or True to keep it in the result alone.
+        observed : a reading, or several. It may also be a frame or a file that has them beside any
+            other inputs, in the target's column or one called "observed".
+        solve : the input to find, if there are several.
+        at : a dict of the other inputs' values.
+        replicates : how many readings each value is the mean of.
+        latent : take each value as one of the function itself, such as 0.5 for an ED50.
+        bounds : where to look on a curve that turns, such as `{"dose": (0, 5)}`.
+        level : the probability within each interval.
+        picture : a file to write a picture of the curve to, or True to keep it in the result alone.
 
-        The result has "observed", "estimate", "lower", "upper" and "in_range". An unbounded end is
-        NaN, and so is the estimate of a reading that the curve never reaches, or reaches twice.
+        Returns an `Answer` with "observed", "estimate", "lower", "upper" and "in_range". An
+        unbounded end is NaN, and so is the estimate of a reading that the curve never reaches, or
+        reaches twice.
         """
         model = self._one_model("invert")
         options = self._options(solve=solve, at=assignments(at), bounds=bounds_text(bounds))
@@ -200,21 +211,23 @@ class Decider(Predictor):
         quantiles: Sequence[float] | None = None,
         level: float = 0.95,
         seed: int = 0,
-        picture: AnyPath | None = None,
+        picture: AnyPath | bool | None = None,
     ) -> Sensitivity:
-        """Each input's share of the function's variance, and the spread of its output.
+        """Estimates each input's share of the function's variance, and the spread of its output.
 
         Parameters
         ----------
-        vary : for some inputs, "uniform(LOW, HIGH)", "normal(MEAN, SD)",
+        vary : a dict that gives an input "uniform(LOW, HIGH)", "normal(MEAN, SD)",
             "lognormal(MEDIAN, LOG_SD)", a tuple (low, high) for a uniform range, or a list of
-            values. The others are uniform over the rows' ranges and levels.
-        at : inputs to hold.
-        quantiles : those of the output to give.
-        picture : a path to which the picture is written.
+            values. The other inputs are uniform over the rows' ranges and levels.
+        at : a dict of inputs to hold.
+        quantiles : which quantiles of the output to give, such as [0.1, 0.9].
+        level : the probability within each interval.
+        seed : the seed of the sampled inputs.
+        picture : a file to write the picture to. The result holds the picture in any case.
 
-        The result's "inputs" each have a "name", and the Sobol indices "first_order" and "total",
-        with "_lower" and "_upper". Its "output" has "mean", "sd" and "quantiles".
+        Returns a `Sensitivity`. Its "inputs" each have a "name" and the Sobol indices "first_order"
+        and "total", with "_lower" and "_upper". Its "output" has "mean", "sd" and "quantiles".
         """
         shares = None if quantiles is None else np.ravel(quantiles).tolist()
         options = self._options(vary=variations_text(vary), at=assignments(at), quantiles=shares)
@@ -222,8 +235,18 @@ class Decider(Predictor):
         return run_sensitivity(self._one_model("analyse sensitivity"), options, picture)
 
     def export(self, path: AnyPath | None = None, *, to: str = "c", name: str = "model") -> str:
-        """The model as one C99 file that needs only libm, which is also written to any `path`. It
-        defines `void NAME_predict(const double *x, double *mean, double *sd)`."""
+        """Writes the model as one C99 file that needs only libm.
+
+        The code defines `void NAME_predict(const double *x, double *mean, double *sd)`.
+
+        Parameters
+        ----------
+        path : a file to write the code to.
+        to : the language. "c" is the only one.
+        name : what the code's names begin with.
+
+        Returns the code as text.
+        """
         options = Options({"to": to, "name": name})
         code = text_from(Handle(lib.bf_free, lib.bf_export, self._one_model("export"), options))
         save_text(code, path)
@@ -243,16 +266,24 @@ def design(
     seed: int = 0,
     picture: AnyPath | bool | None = None,
 ) -> Answer:
-    """A first design: runs that fill the space, for when there is no model yet.
+    """Makes a first design: runs that fill the space, for when there is no model yet.
 
     Parameters
     ----------
-    bounds : for each input a tuple (low, high) or (low, high, "log"), or a list of the values that
-        it may take, such as `{"temp": (20, 80), "catalyst": ["A", "B"]}`.
-    runs : how many. By default two for each input and two more, but at least 10.
-    target : the name of the column that is left to fill in. By default "y".
+    bounds : a dict that gives each input a tuple (low, high) or (low, high, "log"), or a list of
+        the values that it may take, such as `{"temp": (20, 80), "catalyst": ["A", "B"]}`.
+    runs : how many runs. By default there are two for each input and two more, but at least 10.
+    integer : the inputs that take only whole numbers.
+    constraint : a linear condition such as "a + b + c = 1", or a list of them.
+    at : a dict of inputs to hold.
+    candidates : rows that are the only settings allowed.
+    pending : runs that are under way or have failed, which new runs stay away from.
+    target : the name of the column that is left to fill in. By default it is "y".
+    seed : the seed of the search.
+    picture : a file to write a picture of the runs to, or True to keep it in the result alone.
 
-    The other arguments, and the result, are those of a model's `suggest`.
+    Returns an `Answer` with the columns that a model's `suggest` gives. Only the inputs are filled
+    in.
     """
     options = {"bounds": bounds_text(bounds), "runs": runs, "target": target, "seed": seed}
     options.update(constraint=joined(constraint), at=assignments(at))

@@ -24,7 +24,7 @@ class Summary(dict[str, Any]):
     text = ""
 
     @classmethod
-    def of(cls: type[Self], handle: Handle) -> Self:
+    def _of(cls: type[Self], handle: Handle) -> Self:
         fields = Handle(lib.bf_free, lib.bf_summary_json, handle)
         summary = cls(json.loads(ctypes.string_at(fields.address)))
         summary.text = lib.bf_summary_text(handle).decode()
@@ -43,4 +43,4 @@ class Summary(dict[str, Any]):
 
 
 def summary_from(function: Any, *arguments: object) -> Summary:
-    return Summary.of(Handle(lib.bf_summary_free, function, *arguments))
+    return Summary._of(Handle(lib.bf_summary_free, function, *arguments))

@@ -16,11 +16,6 @@ TOP = [entry for module in SCRIPT["MODULES"] for entry in SCRIPT["entries_of"](m
 ENTRIES = {one.value: one for entry in reversed(TOP) for one in (entry, *entry.members())}.values()
 BY_NAME = {entry.name: entry for entry in ENTRIES}
 
-# Their docstrings have yet to describe everything.
-UNFINISHED = {"Answer", "Sensitivity", "design"} | {
-    f"GPRegressor.{name}" for name in ("contrast", "suggest", "invert", "sensitivity", "export")
-}
-
 
 def described(entry, heading):
     return {name for names in entry.meanings(heading) for name in names.split(", ")}
@@ -34,7 +29,7 @@ def keywords_of(entry):
     return set(options_for(call)) - set(options_for("report") if call == "plot" else ())
 
 
-@pytest.mark.parametrize("name", sorted(set(BY_NAME) - UNFINISHED))
+@pytest.mark.parametrize("name", sorted(BY_NAME))
 def test_a_docstring_tells_the_purpose_the_parameters_and_the_result(name):
     entry = BY_NAME[name]
     assert entry.paragraphs[0].endswith(".")
@@ -45,7 +40,7 @@ def test_a_docstring_tells_the_purpose_the_parameters_and_the_result(name):
         gives_nothing = inspect.signature(entry.value).return_annotation in (None, "None")
         assert entry.paragraphs[-1].startswith("Returns ") != gives_nothing
     if inspect.isclass(entry.value) and issubclass(entry.value, dict):
-        own = {*inspect.get_annotations(entry.value), *vars(entry.value)} - SCRIPT["INTERNAL"]
+        own = {*inspect.get_annotations(entry.value), *vars(entry.value)}
         own -= {member.name.split(".")[-1] for member in entry.members()}
         assert described(entry, "Attributes") == {one for one in own if not one.startswith("_")}
 
