@@ -185,7 +185,21 @@ void bf_archive_open(bf_archive *archive, const void *bytes, size_t size, bf_are
     bf_archive_check(archive, json_is_object(archive->fields), "header");
 }
 
+/* An array that nothing asked for has lost the field that announces it, and the model without it
+ * would be another. */
+static void check_all_was_read(bf_archive *archive) {
+    json_object_del(archive->header, "__metadata__");
+    const char *key = json_object_iter_key(json_object_iter(archive->header));
+    if (key != NULL) {
+        archive->status = BF_FAIL(archive->error, BF_ERROR_FORMAT,
+                                  "the model is damaged: no field accounts for its '%s'", key);
+    }
+}
+
 bf_status bf_archive_close(bf_archive *archive) {
+    if (bf_is_loading(archive)) {
+        check_all_was_read(archive);
+    }
     json_decref(archive->header);
     json_decref(archive->fields);
     return archive->status;
@@ -318,6 +332,7 @@ static const unsigned char *find_array(bf_archive *archive, const char *key, siz
                     (*rows == SIZE_MAX || *rows == found_rows) &&
                     (*columns == SIZE_MAX || *columns == found_columns);
     bf_archive_check(archive, is_sound, key);
+    json_object_del(archive->header, prefixed(archive, key).text); /* the unread ones remain */
     *rows = found_rows;
     *columns = found_columns;
     return archive->status == BF_OK ? archive->data + start : NULL;

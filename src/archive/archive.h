@@ -31,7 +31,8 @@ typedef struct {
     size_t array_count;
 } bf_archive;
 
-/* Start writing, or reading. Close the archive after either, even if they fail. */
+/* Start writing, or reading. Close the archive after either, even if they fail. A file is damaged
+ * unless each of its arrays has been read by then, once. */
 void bf_archive_create(bf_archive *archive, bf_arena *arena, bf_error *error);
 void bf_archive_open(bf_archive *archive, const void *bytes, size_t size, bf_arena *arena,
                      bf_error *error);

@@ -87,6 +87,8 @@ static void transfer_time(bf_archive *archive, bf_inputs *inputs) {
     }
     if (bf_is_loading(archive)) {
         inputs->zone = (bf_zone){zone.columns, (bf_clock_change *)zone.data};
+        bf_archive_check(archive, changes == (double)zone.columns, "zone.changes");
+        bf_archive_check(archive, named == -1 || bf_is_level(bf_own_count(inputs), named), "time");
         bf_archive_check(archive, bf_zone_is_sound(&inputs->zone), "zone");
         if (bf_is_level(bf_own_count(inputs), named)) {
             inputs->items[(size_t)named].is_named_as_time = true;
@@ -246,6 +248,7 @@ static void transfer_unfinished(bf_archive *archive, bf_model *model) {
                          "unfinished");
     }
     bf_archive_check(archive, runs->rows > 0 || runs->columns == 0, "unfinished");
+    bf_archive_check(archive, count == (double)runs->columns, "unfinished.count");
 }
 
 static void transfer_model(bf_archive *archive, bf_model *model) {
