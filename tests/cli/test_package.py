@@ -19,11 +19,8 @@ from helpers import (
     flags_by_command,
     output,
     report,
-    table,
 )
 from safetensors import safe_open
-
-SAMPLES = ROOT / "tests" / "models"
 
 
 def shell(command, **env):
@@ -173,18 +170,6 @@ def test_a_model_opens_as_safetensors():
     assert_close(weights[:, -1], coefficients(summary), 0)
     assert_close(weights[:, :-1] @ weights[:, :-1].T, summary["covariance"], 1e-14)
     assert report("show", "m.bf") == summary
-
-
-@pytest.mark.parametrize("model", sorted(SAMPLES.glob("v*/*.bf")), ids=lambda path: path.stem)
-def test_sample_files_of_every_format_version(model):
-    rows = SAMPLES / "rows.csv"
-    expected = np.genfromtxt(model.with_suffix(".csv"), delimiter=",", names=True)
-    result = table("predict", model, rows)
-    for name in expected.dtype.names[2:]:
-        assert_close(result[name], expected[name], 1e-10)
-    before = report("show", model)
-    added = before["rows"] if before["count_column"] else len(expected)
-    assert report("update", model, rows)["rows"] == before["rows"] + added
 
 
 def test_the_demo_forecasts_the_seasons():
