@@ -40,6 +40,12 @@ def test_auto_suits_the_solver_to_the_function(function, noise, solver, most_rms
     summary = fit()
     assert (summary["solver"], summary["exact"]) == (solver, False)
     assert summary["held_out"]["rmse"] == pytest.approx(assert_predicts(most_rmse)["rmse"], rel=0.2)
+    if solver == "sparse":
+        fit("--like", "m.bf", data="new.csv", model="part.bf")
+        merged = report("merge", "m.bf", "part.bf", "-o", "merged.bf")
+        updated = report("update", "m.bf", "new.csv")
+        assert merged["rows"] == 14000
+        assert merged["log_evidence"] == pytest.approx(updated["log_evidence"], rel=1e-9)
 
 
 def test_a_long_series_is_exact_and_its_cycle_is_found():
