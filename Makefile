@@ -3,7 +3,7 @@
 BUILD := build
 VENV := $(BUILD)/venv
 JOBS := $(shell getconf _NPROCESSORS_ONLN)
-FUZZERS := table expression model
+FUZZERS := table expression option model
 SECONDS := 600
 OLDEST_PYTHON := python3.10
 SOURCES = $(shell find include src common io cli tests bench examples -name '*.[ch]' -o -name '*.cpp')

@@ -1,5 +1,5 @@
 # Without libFuzzer they are only compiled, so that they stay in step with the code.
-foreach(name table expression model)
+foreach(name table expression option model)
   if(BELLFIT_FUZZ)
     add_executable(fuzz_${name} ${name}.c)
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)

@@ -1,46 +1,19 @@
 /* Any text as a basis and as a kernel. A model that is fitted must also save and load. */
-#include "bellfit.h"
+#include "tests/fuzz/rows.h"
 
-#include <stdlib.h>
 #include <string.h>
-
-enum {
-    ROWS = 5
-};
-
-static bf_table *make_table(void) {
-    static const double NUMBERS[] = {0.5, 2, 1.25, 3, 7, 4, 1.5, 6};
-    static const double DAYS[] = {18000, 18031, 18059.5, 18200, 18400};
-    static const double INDICES[] = {0, 1, 2, 1, 0};
-    static const char *const LEVELS[] = {"p", "q", "r"};
-    bf_table *table = NULL;
-    bf_table_new(ROWS, &table, NULL);
-    bf_table_add_numbers(table, "a", NUMBERS, 1, NULL);
-    bf_table_add_numbers(table, "b", NUMBERS + 2, 1, NULL);
-    bf_table_add_dates(table, "t", DAYS, 1, NULL);
-    bf_table_add_categories(table, "g", INDICES, 1, LEVELS, 3, NULL);
-    bf_table_add_numbers(table, "y", NUMBERS + 3, 1, NULL);
-    return table;
-}
 
 static void fit_and_reload(const bf_table *table, const char *option, const char *text) {
     bf_options *options = NULL;
-    bf_model *models[2] = {NULL};
-    void *saved = NULL;
-    size_t size = 0;
+    bf_model *model = NULL;
     bf_options_new(&options, NULL);
     bf_options_set(options, "threads", "1", NULL);
     bf_options_set(options, "kernel", "matern52", NULL);
     bf_options_set(options, "hyper", "map", NULL);
-    if (bf_options_set(options, option, text, NULL) == BF_OK &&
-        bf_fit(table, options, &models[0], NULL) == BF_OK &&
-        (bf_model_to_bytes(models[0], &saved, &size, NULL) != BF_OK ||
-         bf_model_from_bytes(saved, size, &models[1], NULL) != BF_OK)) {
-        abort();
+    if (bf_options_set(options, option, text, NULL) == BF_OK) {
+        bf_fit(table, options, &model, NULL);
     }
-    bf_free(saved);
-    bf_model_free(models[0]);
-    bf_model_free(models[1]);
+    check_reload(model);
     bf_options_free(options);
 }
 
@@ -62,7 +35,7 @@ static bool is_quick(const char *text) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     char *text = strndup((const char *)bytes, size);
-    bf_table *table = make_table();
+    bf_table *table = make_table(ROWS);
     if (text != NULL && is_quick(text)) {
         fit_and_reload(table, "basis", text);
         fit_and_reload(table, "kernel", text);

@@ -1,5 +1,5 @@
 /* Any bytes as a model file, with the checksum put right. A model that loads is then used. */
-#include "bellfit.h"
+#include "tests/fuzz/questions.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,7 +21,61 @@ static void set_checksum(unsigned char *bytes, size_t size) {
     }
 }
 
-static void use(const bf_model *model) {
+/* One row, with each input at its least value or its first level, and a reading. */
+static bf_table *point_for(const bf_model *model, double ranges[][3], const char **levels) {
+    static const double NUMBERS[] = {0, 1};
+    bf_table *point = NULL;
+    bf_table_new(1, &point, NULL);
+    for (size_t d = 0; d < bf_model_input_count(model); d++) {
+        const char *name = bf_model_input_name(model, d);
+        bf_model_input_range(model, d, ranges[d]);
+        levels[d] = bf_model_input_level(model, d, 0);
+        if (levels[d] != NULL) {
+            bf_table_add_categories(point, name, NUMBERS, 1, levels + d, 1, NULL);
+        } else if (bf_model_input_type(model, d) == BF_COLUMN_DATE) {
+            bf_table_add_dates(point, name, ranges[d], 1, NULL);
+        } else {
+            bf_table_add_numbers(point, name, ranges[d], 1, NULL);
+        }
+    }
+    bf_table_add_numbers(point, "observed", NUMBERS + 1, 1, NULL);
+    return point;
+}
+
+/* Together the questions would be slow, so `choice` picks one. */
+static void ask(const bf_model *model, size_t choice) {
+    double ranges[MOST_INPUTS][3];
+    const char *levels[MOST_INPUTS];
+    bf_table *point = point_for(model, ranges, levels);
+    const char *first = bf_model_input_name(model, 0);
+    char versus[64];
+    char *code = NULL;
+    double draws[2];
+    snprintf(versus, sizeof versus, "%s=2", first);
+    switch (choice % 6) {
+    case 0:
+        ask_suggest(model, QUICK_OPTIONS("maximize", "true"));
+        break;
+    case 1:
+        ask_invert(model, point, QUICK_OPTIONS("solve", first));
+        break;
+    case 2:
+        ask_contrast(model, point, QUICK_OPTIONS("versus", versus));
+        break;
+    case 3:
+        ask_sensitivity(model, QUICK_OPTIONS("seed", "1"));
+        break;
+    case 4:
+        bf_sample(model, point, NULL, 2, draws, NULL);
+        break;
+    default:
+        bf_export(model, NULL, &code, NULL);
+    }
+    bf_free(code);
+    bf_table_free(point);
+}
+
+static void use(const bf_model *model, size_t choice) {
     static const double POINT[MOST_INPUTS] = {1, 1, 1, 1};
     double results[2];
     bf_summary *summary = NULL;
@@ -30,6 +84,9 @@ static void use(const bf_model *model) {
     if (bf_model_input_count(model) <= MOST_INPUTS) {
         bf_predict_arrays(model, 1, bf_model_input_count(model), POINT, 0, 1, results, results + 1,
                           NULL);
+    }
+    if (bf_model_input_count(model) > 0 && bf_model_input_count(model) <= MOST_INPUTS) {
+        ask(model, choice);
     }
     bf_model_ahead(model, NULL, 2, results, NULL);
     if (bf_model_summary(model, NULL, &summary, NULL) == BF_OK) {
@@ -49,7 +106,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     }
     set_checksum(memcpy(copy, bytes, size), size);
     if (bf_model_from_bytes(copy, size, &model, NULL) == BF_OK) {
-        use(model);
+        use(model, crc32_z(0, bytes, size));
     }
     bf_model_free(model);
     free(copy);

@@ -28,7 +28,20 @@ EXPRESSIONS = [
     "matern32(a, length~bounded(2, 1, 5)) * periodic(t, period~lognormal(30d, 0.5))",
     "change(a, se(b), linear(a), at~2, width=0.1) + change(t, constant, rq, at=2019-06-01)",
     "rq(isotropic=true) + cosine(b, period~2) + features(a*b, sd=1) + matern12 + matern52",
+    "se(log(a), inverse(b), rotate=true) + category(weekday(t)) + brownian(t, order=2)",
+    "matern32(sphere(a, b)) * category(month(t)) + linear(log1p(a), exp(b), sqrt(a))",
+    "poly(log10(a), degree=2) + hour(t) + monthday(t)",
 ]
+# In the order of option.c, whose first byte picks the option and then the model.
+OPTIONS = {
+    "bounds": ["a=0.1:5,b=1|2|3", "a=0.001:1:log,g=p|q", "t=2019-05-01:2020-01-01T06:00"],
+    "constraint": ["a+b=1", "0.2 <= 2*a - `b`/3 <= 5, a >= 1e-1"],
+    "at": ["b=2,t=2019-06-01,g=q", "a=1"],
+    "versus": ["a=1,g=r", "t=2020-01-01"],
+    "vary": ["a=lognormal(2, 0.2),b=normal(0, 1)", "t=uniform(2019-05-01, 2020-01-01),g=p|r"],
+    "integer": ["a,b"],
+    "increasing": ["a", "b,t"],
+}
 
 
 def write_unpacked(source, path):
@@ -55,7 +68,13 @@ def main(folder):
     tables += [path.read_bytes() for path in TESTS.glob("files/*") if path.suffix != ".xlsx"]
     # The length picks the flag, so each of these meets --date.
     tables += [text + b"\n" * extra for text in DATE_PARTS for extra in range(41)]
-    for name, seeds in ("table", tables), ("expression", [e.encode() for e in EXPRESSIONS]):
+    expressions = [text.encode() for text in EXPRESSIONS]
+    options = [
+        bytes([first]) + text.encode()
+        for first, texts in enumerate([*OPTIONS.values()] * 2)
+        for text in texts
+    ]
+    for name, seeds in ("table", tables), ("expression", expressions), ("option", options):
         (folder / name).mkdir(parents=True, exist_ok=True)
         for i, seed in enumerate(seeds):
             (folder / name / f"seed{i}").write_bytes(seed)
@@ -64,7 +83,7 @@ def main(folder):
         write_unpacked(path, folder / "table" / path.name)
     (folder / "model").mkdir(exist_ok=True)
     for model in TESTS.glob("models/v*/*.bf"):
-        shutil.copy(model, folder / "model")
+        shutil.copy(model, folder / "model" / f"{model.parent.name}_{model.name}")
 
 
 main(Path(sys.argv[1]))
