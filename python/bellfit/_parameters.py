@@ -40,7 +40,7 @@ MEANINGS = {
     "candidates": (
         'how many kernels "search" may try. Unlike a time limit, it gives results that repeat.'
     ),
-    "members": 'the most structures that an automatic fit may average, or "auto".',
+    "members": 'the most models that an automatic fit may average, or "auto".',
     "seed": "the seed of the fit's random numbers, by default 0.",
     "random_state": "another way to give `seed`, as scikit-learn does. Give only one of the two.",
     "prior": (

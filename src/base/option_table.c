@@ -52,7 +52,7 @@ const bf_option BF_OPTIONS[] = {
      "Model a Box-Cox power of the target, from 0 for its log to 2. Default: auto in an automatic "
      "fit, else none."},
     {"members", BF_TYPE_MEMBERS, "N|auto", "", "fit",
-     "The most structures that an automatic fit averages. Default: auto."},
+     "The most models that an automatic fit averages under --kernel auto. Default: auto."},
     {"missing_inputs", BF_TYPE_CHOICE, "fill|skip", "", "fit",
      "What becomes of a row that lacks an input, in the fit and in its predictions. Default: fill "
      "in an automatic fit, else skip."},

@@ -111,7 +111,9 @@ static const char *word_finding(const bf_fitted_parts *fit, size_t index, bf_tex
         }
         return "negligible";
     }
-    if (is_idle || (term->is_unsupported && sd < fit->negligible)) {
+    /* The members' vote on a single input overrules what the lead alone sees in it. */
+    bool is_voted_out = term->reads_one_input && fit->member->has_partners;
+    if (is_idle || (term->is_unsupported && (is_voted_out || sd < fit->negligible))) {
         bf_text_add(words, "%svariation that cannot be told from noise", other);
         return "negligible";
     }

@@ -24,6 +24,7 @@ typedef struct {
     double sd;           /* of its means at the rows */
     bool *uses;          /* by own input; if it `is_unsupported`, all that it reads */
     bool is_unsupported; /* it reads inputs, and none has an effect through it */
+    bool reads_one_input;
     bool mimics_noise;
     bool is_ambiguous; /* it is linear, and other parts could stand in for each of its slopes */
     bf_slope *slopes;  /* by the inputs that it uses, where it is straight in them */

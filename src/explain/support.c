@@ -176,6 +176,7 @@ bf_status bf_find_used_inputs(bf_fitted_parts *fit, size_t index) {
         relevant += found->uses[d] && bf_is_relevant(fit, d);
     }
     found->is_unsupported = read > 0 && relevant == 0;
+    found->reads_one_input = read == 1;
     for (size_t d = 0; relevant > 0 && d < bf_own_count(inputs); d++) {
         found->uses[d] &= bf_is_relevant(fit, d);
     }

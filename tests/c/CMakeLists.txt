@@ -45,6 +45,10 @@ endforeach()
 
 add_executable(fit_arrays ${PROJECT_SOURCE_DIR}/examples/fit_arrays.c)
 target_link_libraries(fit_arrays PRIVATE bellfit)
+add_executable(load_model ${PROJECT_SOURCE_DIR}/examples/load_model.c)
+target_link_libraries(load_model PRIVATE bellfit)
+# Not linked, since it calls a model that its guide exports.
+add_library(call_export OBJECT ${PROJECT_SOURCE_DIR}/examples/call_export.c)
 add_executable(shared_model ${PROJECT_SOURCE_DIR}/examples/shared_model.cpp)
 target_link_libraries(shared_model PRIVATE bellfit Threads::Threads)
 

@@ -217,6 +217,15 @@ def test_an_outlier_is_named_and_does_not_bend_the_curve():
     assert outlying_lines(manual) == [32]
 
 
+@pytest.mark.parametrize("mistake", [0, 0.5])
+def test_without_noise_only_a_mistake_is_an_outlier(mistake):
+    for seed in range(4):
+        a, b = np.random.default_rng(seed).random((2, 60))
+        write(a=a, b=b, y=np.sin(5 * a) + b**2 + mistake * (np.arange(60) == 9))
+        named = [text for text in fit()["warnings"] if "as far from the fit" in text]
+        assert [text.split(" is ")[0] for text in named] == (["line 11"] if mistake else [])
+
+
 def test_an_outlier_does_not_hide_a_cycle():
     summary = fit(data=FILES / "outlier_in_cycle.csv")
     assert len(summary["outliers"]) == 1

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from helpers import DATA, fit, needs_data, output, report, warned, write
+from helpers import DATA, ROOT, fit, needs_data, output, report, warned, write
 from scipy import stats
 
 CASES = DATA.parent / "cases" / "models"
@@ -113,6 +113,14 @@ def test_each_part_names_the_inputs_that_it_uses():
     assert set(curves) == {("a",), ("b", "c")}
     assert "with a, over" in curves["a",]["description"]
     assert "with b and c, over" in curves["b", "c"]["description"]
+
+
+def test_no_part_claims_an_input_that_is_called_irrelevant():
+    summary = fit("--target", "rent", data=ROOT / "examples/flats.csv")
+    claimed = [one["inputs"] for one in kernel_parts(summary) if one["kind"] != "negligible"]
+    assert "floor" in summary["irrelevant_inputs"]
+    assert ["age"] in claimed
+    assert ["floor"] not in claimed
 
 
 def test_negligible_parts_share_a_line(plane):

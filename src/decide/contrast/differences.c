@@ -115,7 +115,7 @@ static bf_status estimate_block(void *context, const bf_block *rows, size_t inde
 
 bf_status bf_estimate_differences(bf_call *call, const bf_contrast_plan *plan, const bf_block *rows,
                                   bf_estimate_of_sum *estimates) {
-    static const size_t ROWS_BETWEEN_REPORTS = 16 * BF_CONTRAST_ROWS;
+    static const size_t ROWS_BETWEEN_REPORTS = (size_t)16 * BF_CONTRAST_ROWS;
     size_t count = rows->inputs.rows;
     size_t size = 2 * (size_t)BF_CONTRAST_ROWS;
     job j = {.estimates = estimates};

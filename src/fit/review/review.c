@@ -5,6 +5,11 @@
 #include "gp/rows.h"
 #include "predict/reach.h"
 
+#include <math.h>
+
+/* Of the target's sd. Without noise, a smaller error only shows that a row has few neighbours. */
+static const double SMALL_ERROR = 0.01;
+
 /* Of a large table's rows. So few add too little to be worth another fit. */
 static const double FEW_FILLED = 0.03;
 
@@ -34,10 +39,14 @@ bf_status bf_list_held_outliers(bf_call *call, bf_member *member, const bf_held_
     }
     BF_TRY(BF_NEW(&call->scratch, z, held->count, call->error));
     BF_TRY(BF_NEW(&call->scratch, places, held->count, call->error));
+    bool has_no_noise = member->engine->keeps_rows && bf_member_is_normal(member) &&
+                        bf_has_negligible_noise(&member->gp->problem);
+    double least_error = has_no_noise ? SMALL_ERROR * bf_held_out_scores(held).spread : 0;
     for (const bf_held_row *row = held->items; row < held->items + held->count; row++) {
         if (is_exact(&member->likelihood, row)) {
             z[count] = row->z;
-            places[count++] = row->place;
+            /* A row with no place is never listed. */
+            places[count++] = fabs(row->value - row->mean) < least_error ? 0 : row->place;
         }
     }
     return bf_list_outliers((bf_distances){count, z, places}, member->engine->keeps_rows,
