@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <math.h>
 #include <string.h>
+#include <sys/stat.h>
 
 /* In days: a date is written to the millisecond. */
 static const double DATE_TOLERANCE = 2e-8;
@@ -226,4 +227,41 @@ bf_status append_runs(session *s, const bf_model *model, source_rows source) {
     BF_TRY(session_write(s, "append", 0, &out));
     fwrite(s->generated, 1, size, out);
     return BF_OK;
+}
+
+static bool has_results(bf_io_reader *reader, const char *target, bf_error *error) {
+    const table_layout *layout = &reader->table.layout;
+    size_t column = bf_match_name(layout->names, layout->column_count, target).index;
+    const bf_table *table = NULL;
+    ptrdiff_t stride = 0;
+    bool has = false;
+    if (column == SIZE_MAX || bf_io_reader_read_all(reader, NULL, &table, error) != BF_OK) {
+        return column != SIZE_MAX;
+    }
+    const double *values = bf_table_column_values(table, column, &stride);
+    for (size_t row = 0; values != NULL && row < bf_table_row_count(table); row++) {
+        has |= !isnan(values[(ptrdiff_t)row * stride]);
+    }
+    return has;
+}
+
+bf_status protect_results(session *s, source_rows source) {
+    const char *path = session_value(s, "output");
+    const char *target = bf_table_column_name(s->table, source.shared - 1);
+    bf_io_reader *reader = NULL;
+    struct stat file;
+    if (path == NULL || is_standard_output(path) || stat(path, &file) != 0 ||
+        !S_ISREG(file.st_mode)) {
+        return BF_OK;
+    }
+    bf_status status = bf_io_reader_open(path, NULL, s->io_options, &reader, s->error);
+    bool is_precious = status == BF_OK && has_results(reader, target, s->error);
+    bf_io_reader_free(reader);
+    if (is_precious) {
+        return BF_FAIL(s->error, BF_ERROR_USAGE,
+                       "%s has results in '%.80s', which --output would erase; add the runs to it "
+                       "with --append, or name another file",
+                       path, target);
+    }
+    return status == BF_ERROR_MEMORY ? status : BF_OK; /* it need not be a table at all */
 }

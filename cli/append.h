@@ -9,4 +9,7 @@
  * if it then reads back with those rows at its end. `model` may be NULL. */
 bf_status append_runs(session *s, const bf_model *model, source_rows source);
 
+/* Refuses to write the runs over a file that has results in the target's column. */
+bf_status protect_results(session *s, source_rows source);
+
 #endif

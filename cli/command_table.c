@@ -95,7 +95,7 @@ static const option OWN_OPTIONS[] = {
     {"append", "FILE", "", "suggest",
      "Also add the runs to the end of this data file, in its own columns, to be filled in.", false},
     {"observed", "V", "", "invert", "A reading, or several as A,B.", false},
-    {"only", "LEVEL", "", "only", "Of a model that was fitted with --by, take this level's alone.",
+    {"only", "LEVEL", "", "only", "For a model fitted with --by, use only this level's model.",
      false},
     {"like", "MODEL", "", "like",
      "Take the columns and settings from this linear model or sparse GP, to merge with it.", false},

@@ -83,6 +83,7 @@ void print_overview(FILE *out) {
     fputs("\nFor example:\n"
           "  bellfit fit data.csv --target y -o model.bf\n"
           "  bellfit predict model.bf new.csv\n\n"
+          "A GP's fit is automatic unless you give a kernel, basis, noise, prior or solver.\n"
           "'bellfit COMMAND --help' lists a command's options, and 'bellfit --version' describes "
           "the build.\n",
           out);

@@ -103,6 +103,7 @@ bf_status run_suggest(session *s) {
     progress_clear(&s->progress);
     source_rows source;
     BF_TRY(find_sources(s, readers[0], &source));
+    BF_TRY(protect_results(s, source));
     if (session_value(s, "append") != NULL) {
         BF_TRY(append_runs(s, model, source));
     }

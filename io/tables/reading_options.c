@@ -23,7 +23,8 @@ static const reading_option OPTIONS[] = {
     {"date_order", "dmy|mdy|ymd|md|my", "",
      "How to read a date such as 01/02/03; md or my for Jan-05."},
     {"type", "COL=TYPE", "", "Read a column as number, date or category. Repeat it for more."},
-    {"sheet", "NAME|N", "", "The sheet of a workbook. Default: the first that has cells."},
+    {"sheet", "NAME|N", "",
+     "The sheet of a workbook. Default: the first visible one that has cells."},
 };
 
 const reading_option *reading_option_at(size_t index) {

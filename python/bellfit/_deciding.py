@@ -113,7 +113,7 @@ class Decider(Predictor):
         at: Values = None,
         candidates: Any = None,
         pending: Any = None,
-        repeats: bool = False,
+        allow_repeats: bool = False,
         level: float = 0.95,
         seed: int = 0,
         picture: AnyPath | bool | None = None,
@@ -133,7 +133,7 @@ class Decider(Predictor):
         at : inputs to hold, such as `{"catalyst": "B"}`.
         candidates : rows, as `predict` takes them, that are the only settings allowed.
         pending : runs that are under way or have failed, which new runs stay away from.
-        repeats : allow settings that have a result already.
+        allow_repeats : allow settings that have a result already.
         level : the probability within each interval.
         seed : the seed of the search.
         picture : a file to write a picture of the runs to, or True to keep it in the result alone.
@@ -147,7 +147,8 @@ class Decider(Predictor):
         options = self._options(
             **goal, **space, integer=name_list("integer", integer), at=assignments(at)
         )
-        options.update(runs=runs, repeats=repeats, level=level, seed=seed, verbose=self.verbose)
+        options.update(runs=runs, allow_repeats=allow_repeats, level=level, seed=seed)
+        options.update(verbose=self.verbose)
         listed = None if candidates is None else Table(self._known_columns(candidates, model))
         started = None if is_empty(pending) else Table(self._known_columns(pending, model))
         return run_suggestion(model, listed, started, options, picture)

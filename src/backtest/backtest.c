@@ -350,8 +350,8 @@ static bf_status run(backtest *b, const bf_table *data, bf_summary **summary, bf
     b->steps = bf_min(bf_option_whole(call->options, "ahead"), UINT32_MAX);
     if (b->steps == 0 || bf_option_number(call->options, "origins") == 0) {
         return BF_FAIL(call->error, BF_ERROR_USAGE,
-                       "a backtest needs --ahead, the steps to forecast, and both that and "
-                       "--origins must be at least 1");
+                       "a backtest needs --ahead N, the steps to forecast; --ahead and --origins "
+                       "must be at least 1");
     }
     BF_TRY(bf_split_for_fit(call, data, &b->definition, &b->split));
     BF_TRY(plan(b));

@@ -31,7 +31,9 @@ const bf_option BF_OPTIONS[] = {
     {"increasing", BF_TYPE_TEXT, "COL", "", "fit",
      "The mean never falls as this input rises, over the rows' range. For several inputs, "
      "repeat it or give A,B."},
-    {"decreasing", BF_TYPE_TEXT, "COL", "", "fit", "The same for a mean that never rises."},
+    {"decreasing", BF_TYPE_TEXT, "COL", "", "fit",
+     "The mean never rises as this input rises, over the rows' range. For several inputs, repeat "
+     "it or give A,B."},
     {"no_intercept", BF_TYPE_FLAG, "", "false", "fit prior", "Leave the intercept out."},
     {"offset", BF_TYPE_TEXT, "COL", "", "fit prior", "A known mean, added to the model."},
     {"kernel", BF_TYPE_TEXT, "EXPR|auto|search", "auto", "fit prior",
@@ -44,8 +46,8 @@ const bf_option BF_OPTIONS[] = {
      "How many kernels --kernel search may try. Unlike a time limit, it gives results that "
      "repeat."},
     {"noise", BF_TYPE_NOISE, "SD|varying", "", "fit prior score",
-     "The noise sd, which is then not estimated; 0 interpolates. Or let a fitted GP's noise vary "
-     "with the inputs."},
+     "The noise sd, which is then not estimated; 0 interpolates. In a GP's fit, varying lets it "
+     "change with the inputs."},
     {"log_target", BF_TYPE_FLAG, "", "false", "fit",
      "Model the log of the target. Predictions, scores and evidence are still in its own units."},
     {"warp", BF_TYPE_POWER, "POWER|auto|none", "", "fit",
@@ -58,9 +60,9 @@ const bf_option BF_OPTIONS[] = {
      "in an automatic fit, else skip."},
     {"family", BF_TYPE_CHOICE, "auto|normal|student|poisson|negbinomial|binomial|gamma|beta", "",
      "fit",
-     "How the target scatters: normally, with outliers, as counts (the second kind more widely), "
-     "as yes or no, as positive amounts or as proportions. Default: auto in an automatic fit, else "
-     "normal."},
+     "How the target scatters: student suits outliers, poisson and the wider negbinomial suit "
+     "counts, binomial yes or no, gamma positive amounts, and beta proportions. Default: auto in "
+     "an automatic fit, else normal."},
     {"degrees", BF_TYPE_POSITIVE, "N", "", "fit",
      "The degrees of freedom of --family student. Default: estimated, and at least 2.5."},
     {"exposure", BF_TYPE_TEXT, "COL", "", "fit",
@@ -76,7 +78,8 @@ const bf_option BF_OPTIONS[] = {
      "(none, 0 or false). Target cells such as <0.5 need no option."},
     {"floor", BF_TYPE_NUMBER, "V", "", "fit",
      "The least value of a target that piles up there, as its predictions then do."},
-    {"ceiling", BF_TYPE_NUMBER, "V", "", "fit", "The greatest value of such a target."},
+    {"ceiling", BF_TYPE_NUMBER, "V", "", "fit",
+     "The greatest value of a target that piles up there, as its predictions then do."},
     {"noise_column", BF_TYPE_TEXT, "COL", "", "fit prior",
      "Each row's known noise sd, besides the common noise."},
     {"count_column", BF_TYPE_TEXT, "COL", "", "fit",
@@ -116,7 +119,7 @@ const bf_option BF_OPTIONS[] = {
     {"above", BF_TYPE_NUMBER, "V", "", "predict",
      "Also give the probability that a new observation, and the function, is above V."},
     {"below", BF_TYPE_NUMBER, "V", "", "predict",
-     "The same for below V; with --above, for between the two."},
+     "Also give the probability of being below V; with --above, of being between the two."},
     {"versus", BF_TYPE_TEXT, "x=0", "", "predict",
      "Also give the difference from the same row with these inputs changed."},
     {"averaged", BF_TYPE_FLAG, "", "false", "predict",
@@ -143,13 +146,14 @@ const bf_option BF_OPTIONS[] = {
      "How many runs. Default: 1, and for a first design two for each input and two more, but at "
      "least 10."},
     {"bounds", BF_TYPE_TEXT, "x=0:1", "", "suggest invert",
-     "An input's range. Runs may also take listed values, as in 'catalyst=A|B', or be spread by "
-     "their logs, as in 'rate=0.001:1:log'. Repeat it for more. Default: the rows' range."},
+     "The range in which to look for an input. Suggest also takes listed values, as in "
+     "'catalyst=A|B', or a range of logs, as in 'rate=0.001:1:log'. Repeat it for more. Default: "
+     "the rows' range."},
     {"integer", BF_TYPE_TEXT, "COL", "", "suggest",
      "An input that takes only whole numbers. For several, repeat it or give A,B."},
     {"constraint", BF_TYPE_TEXT, "a+b+c=1", "", "suggest",
      "A linear condition on the inputs, with =, <= or >=. Repeat it for more."},
-    {"repeats", BF_TYPE_FLAG, "", "false", "suggest",
+    {"allow_repeats", BF_TYPE_FLAG, "", "false", "suggest",
      "Allow settings that have a result already. Default: only where the rows or the fit's options "
      "show that results are noisy."},
     {"at", BF_TYPE_TEXT, "x=1,z=2", "", "suggest invert sensitivity",
@@ -159,7 +163,7 @@ const bf_option BF_OPTIONS[] = {
     {"replicates", BF_TYPE_WHOLE, "N", "1", "invert",
      "Each value is the mean of so many readings."},
     {"latent", BF_TYPE_FLAG, "", "false", "invert",
-     "Each value is one of the function itself, without noise, such as 0.5 for an ED50."},
+     "Treat each value as the function's own, without noise, such as 0.5 for an ED50."},
     {"vary", BF_TYPE_TEXT, "x=normal(0, 1)", "", "sensitivity",
      "How an input varies: uniform(LOW, HIGH), normal(MEAN, SD), lognormal(MEDIAN, LOG_SD), or "
      "among values, as A|B. Repeat it for more. Default: uniformly over the rows' range."},

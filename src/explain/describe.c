@@ -174,6 +174,10 @@ static bool joins_inputs(const bf_kernel_node *node) {
     return is_curved(node) && node->column_count > 1;
 }
 
+static bool joins_categories(const bf_kernel_node *node) {
+    return bf_node_is_category(node) && node->column_count > 1;
+}
+
 static bool has_inputs(const bf_kernel_node *node) {
     return node->column_count > 0 || node->basis != NULL;
 }
@@ -231,14 +235,17 @@ static void word_structure(const bf_member *member, bf_text *text) {
         words = member->engine->title(member);
     } else if (find_leaf(kernel, joins_inputs) != NULL) {
         bf_slot lengths = bf_leaf_slot(find_leaf(kernel, joins_inputs), BF_PARAMETER_LENGTH);
-        words = lengths.count > 1 && !kernel->parameters[lengths.first].is_free
+        words = lengths.count > 0 && !kernel->parameters[lengths.first].is_free
                     ? "a surface in which the inputs count alike"
                     : "a surface over the inputs together";
     } else if (find_leaf(kernel, is_curved) != NULL) {
         words = has_several ? "a curve for each input, added up" : "a curve";
+    } else if (find_leaf(kernel, bf_node_is_linear) != NULL) {
+        words = "a straight line";
     } else if (find_leaf(kernel, has_inputs) != NULL) {
-        words = find_leaf(kernel, bf_node_is_linear) != NULL ? "a straight line"
-                                                             : "an effect for each level";
+        words = find_leaf(kernel, joins_categories) != NULL
+                    ? "an effect for each combination of levels"
+                    : "an effect for each level";
     } else if (member->resolved.basis.term_count > 1) {
         words = "the trend and the groups alone";
     }

@@ -98,8 +98,8 @@ bf_status bf_check_agreement(const bf_member *node, const bf_dense_form *form, b
     if (gap > BF_EXPORT_TOLERANCE) {
         return BF_FAIL(
             error, BF_ERROR_DATA,
-            "this model cannot be exported, since dense algebra differs from %s by up to "
-            "%.0e of the target's spread; fit it with --solver %s",
+            "this model cannot be exported, since the code would differ from %s by up to %.0e of "
+            "the target's spread; fit it again with its --kernel and --solver %s",
             gp->problem.solver->title, gap, bf_dense_solver()->name);
     }
     return BF_OK;

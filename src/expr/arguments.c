@@ -139,10 +139,10 @@ bf_status bf_expr_mention_column(const bf_expr *node, bf_arena *arena, bf_mentio
 bf_status bf_expr_column(const bf_expr *node, const bf_inputs *inputs, size_t *column,
                          bf_error *error) {
     if (!bf_expr_is_column(node)) {
-        return BF_EXPR_FAIL(node, error,
-                            "expected a column, or a parameter as name=value; a column may stand "
-                            "in one of log, log10, log1p, sqrt, exp and inverse, and a date in "
-                            "hour, weekday, monthday or month");
+        return BF_EXPR_FAIL(
+            node, error,
+            "expected a column, or a parameter as name=value; a column may be wrapped in log, "
+            "log10, log1p, sqrt, exp or inverse, and a date in hour, weekday, monthday or month");
     }
     const bf_expr *name = node->kind == BF_EXPR_NAME ? node : node->first;
     *column = bf_inputs_find(inputs, name->name);

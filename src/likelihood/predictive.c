@@ -67,6 +67,19 @@ double bf_predictive_log_density(const bf_predictive *p, double value) {
     return total;
 }
 
+/* Returns the least count from `low` to `high` that has the quantile's share at or below it. */
+static double bisect_counts(const bf_predictive *p, bf_quantile quantile, double low, double high) {
+    double wanted = (1 - quantile.probability) / 2;
+    for (int step = 0; step < MOST_QUANTILE_STEPS && low < high; step++) {
+        double middle = floor((low + high) / 2);
+        bool is_enough = quantile.side > 0 ? bf_predictive_tail(p, middle, 1) <= wanted
+                                           : bf_predictive_tail(p, middle + 1, -1) >= wanted;
+        high = is_enough ? middle : high;
+        low = is_enough ? low : middle + 1;
+    }
+    return high;
+}
+
 /* The quantile lies between those of the parts. Newton's method on the log of its tail finds it,
  * with bisection wherever a step would leave that range, and at a part that is a single point. */
 double bf_predictive_quantile(const bf_predictive *p, bf_quantile quantile) {
@@ -81,6 +94,10 @@ double bf_predictive_quantile(const bf_predictive *p, bf_quantile quantile) {
         low = fmin(low, own);
         high = fmax(high, own);
     }
+    const bf_likelihood *likelihood = p->parts->likelihood;
+    if (likelihood->family->is_discrete && !p->parts->is_latent) {
+        return bisect_counts(p, quantile, low, high);
+    }
     double wanted = (1 - quantile.probability) / 2;
     double tolerance = QUANTILE_TOLERANCE * (high - low);
     for (int step = 0; step < MOST_QUANTILE_STEPS && high - low > tolerance; step++) {
@@ -93,7 +110,10 @@ double bf_predictive_quantile(const bf_predictive *p, bf_quantile quantile) {
             break;
         }
     }
-    return x;
+    /* A pile at a bound is approached, but never reached. */
+    bf_range bounds = likelihood->bounds;
+    double bound = fabs(x - bounds.low) < fabs(x - bounds.high) ? bounds.low : bounds.high;
+    return fabs(x - bound) <= tolerance ? bound : x;
 }
 
 /* The probability of exactly that value, which only counts and piles at a bound have. */

@@ -91,7 +91,7 @@ static void fail_each_question(bf_options *definition) {
     fail_each(contrast, model, points, OPTIONS("versus", "x1=2", "averaged", "true"));
     fail_each(suggest, model, points,
               OPTIONS("aim", "1", "runs", "2", "integer", "x1", "constraint", "x1 + x2 <= 5"));
-    fail_each(choose, model, points, OPTIONS("explore", "true", "repeats", "true"));
+    fail_each(choose, model, points, OPTIONS("explore", "true", "allow_repeats", "true"));
     fail_each(invert, model, points, OPTIONS("solve", "x1", "replicates", "2"));
     fail_each(analyse, model, points, OPTIONS("vary", "x1=lognormal(2, 0.2)", "at", "x2=1"));
     fail_each(export, model, points, OPTIONS("name", "lab"));

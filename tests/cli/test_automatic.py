@@ -190,3 +190,12 @@ def test_a_clean_law_is_still_followed_far_beyond_the_rows(random):
     fit()
     write("new.csv", a=[5.0], b=[0.5])
     assert predict()["mean"] == pytest.approx([8.5], rel=0.05)
+
+
+def test_an_average_of_counts_has_whole_quantiles_with_the_right_tails():
+    assert len(fit(data=FILES / "counts.csv")["members"]) > 1
+    points = "predict", "m.bf", "--grid", "year=0:45:10"
+    found = table(*points, "--quantiles", "0.2,0.5,0.9")
+    below = np.array([table(*points, "--below", k + 0.5)["probability"] for k in range(25)])
+    for name, share in {"lower": 0.025, "q0.2": 0.2, "q0.5": 0.5, "upper": 0.975}.items():
+        assert list(found[name]) == list(np.argmax(below >= share, axis=0))

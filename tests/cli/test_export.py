@@ -402,7 +402,7 @@ def test_a_statespace_gp_that_dense_algebra_would_change_is_refused(random):
     write("new.csv", x=[1, 5, 10])
     flags = "--kernel", "periodic(x, sd=30, period=3, length=0.7)", "--noise", 0.01
     fit(*flags, "--solver", "statespace")
-    refused("export", "m.bf", says=["dense algebra differs", "--solver exact"])
+    refused("export", "m.bf", says=["the code would differ", "--solver exact"])
     fit(*flags, "--solver", "exact")
     check()
 

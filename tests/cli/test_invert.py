@@ -184,3 +184,16 @@ def test_wide_bounds_change_nothing_within_them():
     assert invert("--observed", 1, "--bounds", "conc=0:10.01")["upper"] == [10.01]
     refused("invert", "m.bf", "--observed", 1, "--observed", 2, says="only once")
     refused("invert", "m.bf", write("r.csv", conc=[1, 2]), says="'y' or 'observed'")
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_band_that_swells_between_distant_rows_cannot_undo_the_direction(sign):
+    x = np.repeat([0, 1, 2, 3, 4, 8, 16], 2)
+    write(x=x, y=sign * (np.log1p(x) + np.tile([-0.01, 0.01], 7)))
+    options = "--kernel", "matern32(x, sd=2, length=5)", "--noise", 0.01
+    reading = "m.bf", "--observed", sign * np.log1p(3.5)
+    fit(*options)
+    assert table("invert", *reading)["upper"][0] > 8
+    fit(*options, "--increasing" if sign > 0 else "--decreasing", "x")
+    found = table("invert", *reading)
+    assert 3 < found["lower"][0] < 3.5 < found["upper"][0] < 4

@@ -214,6 +214,16 @@ def test_a_map_shades_the_mean_and_its_sd():
         np.testing.assert_allclose(decode_shades(image) + 0.5, 255 * share, atol=0.51)
 
 
+def test_a_maps_colours_span_the_values_near_its_rows():
+    a, b = np.reshape(np.meshgrid(*[np.linspace(0, 1, 15)] * 2), (2, -1))
+    write(a=a, b=b, y=a)
+    fit("--kernel", "linear")
+    mean, _ = picture("map", "m.bf", "--grid", "a=0:5:60", "--grid", "b=0:1:30").iter(f"{SVG}image")
+    shades = decode_shades(mean)
+    assert shades[:, 11].min() > 200  # a is 0.93
+    assert (shades[:, 20:] == shades.max()).all()
+
+
 def test_contours_are_those_of_the_closed_forms(wave):
     fit_linear("--prior-sd", 0.5, "--noise", 2)
     design = np.c_[np.ones(30), wave[0]]

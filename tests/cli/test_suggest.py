@@ -158,9 +158,9 @@ def test_a_setting_is_repeated_only_where_results_are_known_to_be_noisy():
     write(n=[1, 2, 3, 4, 5], y=[1, 4, 5, 3, 0.5])
     fit()
     words = "suggest", "m.bf", "--maximize", "--integer", "n"
-    refused(*words, says=["only 0 distinct settings left", "--repeats"])
+    refused(*words, says=["only 0 distinct settings left", "--allow-repeats"])
     assert table(*words, "--bounds", "n=1:6")["n"] == [6]
-    assert table(*words, "--repeats")["n"][0] in (2, 3)
+    assert table(*words, "--allow-repeats")["n"][0] in (2, 3)
     write(n=[1, 2, 3, 3, 4, 5], y=[1, 4, 5, 4.5, 3, 0.5])
     fit()
     assert table(*words)["n"][0] in (2, 3)
@@ -336,3 +336,14 @@ def test_append_takes_a_candidates_other_cells_and_adds_no_run_twice():
 def test_labels_that_look_like_numbers_stay_as_they_are():
     assert "\n01," in output("suggest", "--bounds", "lot=01|02,x=0:1")
     refused("suggest", "--bounds", "x=0-10,z=0:1", says="a range such as 0:10")
+
+
+def test_a_design_replaces_an_empty_one_but_never_results():
+    words = "suggest", "--bounds", "x=0:1", "--target", "yield", "-o", "runs.csv"
+    Path("runs.csv").write_bytes(b"\0 no table")
+    output(*words)
+    output(*words, "--runs", 3)
+    assert len(Path("runs.csv").read_text().splitlines()) == 4
+    Path("runs.csv").write_text("x,yield\n0.5,\n0.25,71\n")
+    refused(*words, says=["runs.csv has results in 'yield'", "--append"])
+    assert Path("runs.csv").read_text() == "x,yield\n0.5,\n0.25,71\n"

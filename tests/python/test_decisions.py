@@ -58,7 +58,7 @@ def test_candidates_and_pending_runs(model):
     for pending, row, x in (None, 1, 3.9), ({"x": [3.9]}, 0, 3):
         found = model.suggest(**asked, pending=pending)
         assert (list(found.rows), found["x"][0], found["kind"][0]) == ([row], x, "a")
-    assert len(model.suggest(2, explore=True, candidates="new.csv", repeats=True).rows) == 2
+    assert len(model.suggest(2, explore=True, candidates="new.csv", allow_repeats=True).rows) == 2
 
 
 def test_a_loop_on_arrays():

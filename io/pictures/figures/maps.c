@@ -75,18 +75,29 @@ static chart_axis axis_of(const plane *grid, size_t k) {
                          grid->values[k]);
 }
 
+/* Far from the rows a model can reach values that would leave all the rest in one colour. */
+static interval unfaded_range(size_t count, const double *values, const bool *is_faded) {
+    interval range = interval_empty();
+    for (size_t i = 0; is_faded != NULL && i < count; i++) {
+        range = is_faded[i] ? range : interval_with(range, 1, &values[i]);
+    }
+    return range.low < range.high ? range : interval_with(range, count, values);
+}
+
 bf_status add_map(const plane *grid, figure *f, const char *title, const char *name,
                   const double *values, colormap colors, chart **added) {
     const model_view *m = grid->points.of;
     BF_TRY(figure_add(f, title, m->ctx->arena, added, m->ctx->error));
     chart *c = *added;
-    interval range = interval_with(interval_empty(), grid->points.count, values);
+    /* Fading would make a large sd look small. */
+    const bool *is_faded = colors != COLORMAP_SD ? grid->is_far : NULL;
+    interval range = unfaded_range(grid->points.count, values, is_faded);
     double size = fmax(fabs(range.low), fabs(range.high));
     c->x = axis_of(grid, 0);
     c->y = axis_of(grid, 1);
     c->aspect = aspect_of(&m->inputs[grid->inputs[0]], &m->inputs[grid->inputs[1]]);
-    c->heat = (heat_map){values, grid->counts[0],  grid->counts[1],
-                         colors, {.range = range}, grid->is_far};
+    c->heat =
+        (heat_map){values, grid->counts[0], grid->counts[1], colors, {.range = range}, is_faded};
     if (colors != COLORMAP_SEQUENTIAL && range.low <= range.high) {
         c->heat.key.range = (interval){colors == COLORMAP_DIVERGING ? -size : 0, size};
     }
@@ -100,7 +111,8 @@ bf_status add_map(const plane *grid, figure *f, const char *title, const char *n
 const char *fading_note(const figure *f) {
     for (const chart *c = f->first; c != NULL; c = c->next) {
         if (c->heat.is_faded != NULL) {
-            return " Colours are faded where no row lies near.";
+            return " Colours are faded where no row lies near, and values there may be off the "
+                   "scale.";
         }
     }
     return "";
@@ -211,7 +223,6 @@ bf_status draw_map(model_view *m, figure *f) {
             interval_with(c->heat.key.range, grid.points.count, results[2]);
     }
     BF_TRY(add_map(&grid, f, "Its sd, noise excluded", "latent_sd", results[1], COLORMAP_SD, &c));
-    c->heat.is_faded = NULL; /* it would make a large sd look small */
     BF_TRY(add_dots(&grid, c));
     f->title = "Map";
     f->columns = 2;

@@ -68,6 +68,8 @@ bf_status bf_curve_new(bf_call *call, const bf_model *model, size_t input, bf_cu
                         .bounds = {-INFINITY, INFINITY},
                         .span = model->ranges[input],
                         .origin = bf_log_origin_of(model, input)};
+    const bf_monotone *held = bf_lead(model)->monotone;
+    curve->direction = held != NULL ? (int)held->signs[input] : 0;
     curve->is_discrete = !curve->is_latent && bf_traits_of(&bf_lead(model)->likelihood).is_discrete;
     BF_TRY(check_reading_options(curve, call->error));
     BF_TRY(read_bounds(call, curve));

@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     const bf_model *model;
     size_t input;
+    int direction; /* 1 if the model is held increasing in it, -1 if decreasing, and else 0 */
     bool is_latent;
     double replicates;
     bf_interval interval;

@@ -15,14 +15,34 @@ typedef struct {
 typedef struct {
     bf_curve *curve;
     double reading;
+    /* A monotone curve cannot have the reading at knots outside these, whatever the band allows. */
+    piece allowed;
     piece pieces[BF_INNER_KNOTS + 2 * BF_OUTER_KNOTS];
     size_t count;
 } search;
 
 /* Returns -1 if the reading is below the band at knot k, 1 if it is above, and else 0. */
 static int side_at(const search *s, size_t k) {
+    if (k < s->allowed.first || k >= s->allowed.end) {
+        return k < s->allowed.first ? s->curve->direction : -s->curve->direction;
+    }
     const double *band = s->curve->knots[k].band;
     return s->reading < band[BF_BAND_LOWER] ? -1 : s->reading > band[BF_BAND_UPPER];
+}
+
+/* The band may swell between distant rows. But where a rising curve is surely too low, it is so at
+ * every smaller input too, and where it is surely too high, at every greater one. */
+static void apply_direction(search *s) {
+    int direction = s->curve->direction;
+    piece allowed = s->allowed;
+    for (size_t k = BF_FIRST_INNER; direction != 0 && k <= BF_LAST_INNER; k++) {
+        int side = side_at(s, k) * direction;
+        allowed.first = side > 0 ? k + 1 : allowed.first;
+        allowed.end = side < 0 ? bf_min(k, allowed.end) : allowed.end;
+    }
+    if (allowed.first <= allowed.end) {
+        s->allowed = allowed;
+    }
 }
 
 static void find_pieces(search *s) {
@@ -153,8 +173,9 @@ static void judge(const search *s, bf_inversion *result) {
 
 bf_status bf_invert_reading(bf_curve *curve, double reading, bf_inversion *result,
                             bf_error *error) {
-    search s = {.curve = curve, .reading = reading};
+    search s = {.curve = curve, .reading = reading, .allowed = {0, SIZE_MAX}};
     *result = (bf_inversion){.estimate = NAN, .interval = {NAN, NAN}};
+    apply_direction(&s);
     find_pieces(&s);
     if (s.count == 0 || side_at(&s, BF_FIRST_INNER) == 0 || side_at(&s, BF_LAST_INNER) == 0) {
         BF_TRY(bf_curve_extend(curve, error));

@@ -41,7 +41,7 @@ bf_status bf_fail_for_want_of_settings(const bf_campaign *c, size_t available) {
                           : "there are only",
         available, c->pool.rows != NULL ? "candidate" : "setting", available == 1 ? "" : "s",
         counts_done || c->first_chosen > 0 ? " left to try" : "",
-        counts_done ? "; --repeats allows those that have a result already" : "");
+        counts_done ? "; --allow-repeats allows those that have a result already" : "");
 }
 
 static bf_status check_aim(const bf_campaign *c) {
@@ -223,7 +223,7 @@ static bool is_surely_noisy(const bf_member *lead) {
 }
 
 static bf_status mark_taken(bf_campaign *c) {
-    bool may_repeat = c->done.columns == 0 || bf_option_flag(c->call->options, "repeats") ||
+    bool may_repeat = c->done.columns == 0 || bf_option_flag(c->call->options, "allow_repeats") ||
                       is_surely_noisy(bf_lead(c->model));
     double same = c->pool.is_whole ? SAME_CANDIDATE : SAME_SETTING;
     /* Along one input, the runs then close off at most half of the range. */
