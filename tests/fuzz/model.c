@@ -1,6 +1,7 @@
 /* Any bytes as a model file, with the checksum put right. A model that loads is then used. */
 #include "tests/fuzz/questions.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -96,6 +97,38 @@ static void use(const bf_model *model, size_t choice) {
     bf_summary_free(summary);
     bf_merge((const bf_model *[]){model, model}, 2, NULL, &merged, NULL);
     bf_model_free(merged);
+}
+
+size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size, size_t most);
+
+/* Nearly any change of bytes leaves a file that is refused at once. So most changes keep the
+ * layout, and replace one digit of the header or one cell of an array. */
+size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t most, unsigned seed) {
+    static const double CELLS[] = {0, -1, 0.5, 3, 1e-300, 1e9, 1e300, -1e300, INFINITY, NAN};
+    uint64_t length = UINT64_MAX;
+    if (size > sizeof length) {
+        memcpy(&length, bytes, sizeof length);
+    }
+    int kind = rand_r(&seed) % 4;
+    if (kind == 0 || length == 0 || length >= size || size - length < 2 * sizeof length) {
+        return LLVMFuzzerMutate(bytes, size, most);
+    }
+    uint8_t *header = bytes + sizeof length;
+    size_t place = (size_t)rand_r(&seed);
+    size_t value = (size_t)rand_r(&seed);
+    if (kind > 1) {
+        size_t cells = (size - sizeof length - length) / sizeof(double);
+        memcpy(header + length + place % cells * sizeof(double),
+               &CELLS[value % (sizeof CELLS / sizeof *CELLS)], sizeof(double));
+        return size;
+    }
+    for (size_t i = place % length + 1; i < length; i++) {
+        if (header[i - 1] == ':' && header[i] >= '0' && header[i] <= '9') {
+            header[i] = (uint8_t)('0' + value % 10);
+            break;
+        }
+    }
+    return size;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
