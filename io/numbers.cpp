@@ -80,7 +80,7 @@ __attribute__((flatten)) size_t number_read_run(const number_run *run, const cha
             are_short = after - cell <= 12;
             const bool is_whole =
                 after == end || *after == cells.delimiter || (is_spaced && *after == '\t');
-            if (result.ec != std::errc() || !is_whole || !std::isfinite(value)) {
+            if (result.ec == std::errc::invalid_argument || !is_whole || !std::isfinite(value)) {
                 break;
             }
         }

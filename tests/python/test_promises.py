@@ -16,7 +16,7 @@ RELEASES = sorted((ROOT / "tests" / "releases").glob("*.txt"))
 
 
 def c_names():
-    header = (ROOT / "include" / "bellfit.h").read_text()
+    header = "".join(path.read_text() for path in sorted((ROOT / "include").glob("*.h")))
     header = re.sub(r"/\*.*?\*/", "", header, flags=re.DOTALL)
     for declaration in re.findall(r"^BF_API (.*?);", header, re.MULTILINE | re.DOTALL):
         yield "c " + " ".join(declaration.split())
@@ -31,6 +31,14 @@ def tool_names():
         yield f"fields show {kind}: {' '.join(report('show', files[0]))}"
         yield f"fields score {kind}: {' '.join(report('score', *files))}"
         yield f"fields predict {kind}: {' '.join(table('predict', *files))}"
+    model = SAMPLES / "v1" / "gp_exact.bf"
+    for command, *words in (
+        ("suggest", "--maximize"),
+        ("invert", "--observed", "1", "--solve", "a", "--at", "b=1"),
+        ("predict", "--at", "a=1,b=1", "--versus", "a=2"),
+    ):
+        yield f"fields {command} {words[0]}: {' '.join(table(command, model, *words))}"
+    yield f"fields sensitivity: {' '.join(report('sensitivity', model))}"
 
 
 def python_names():

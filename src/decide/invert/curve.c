@@ -15,6 +15,10 @@ static const double COUNT_TOLERANCE = 1e-4;
 /* Of the largest count in the inner band. The search for a much larger one is slow. */
 static const double FARTHEST_COUNT = 100;
 
+/* Of the band's width among the rows. A band that has shrunk to less, and no longer moves, lies on
+ * an end of the family's range, where each quantile is slow to find. */
+static const double COLLAPSED = 1e-12;
+
 static bf_status read_bounds(bf_call *call, bf_curve *curve) {
     const bf_inputs *inputs = &curve->model->roles.inputs;
     const bf_input *input = &inputs->items[curve->input];
@@ -167,6 +171,14 @@ static double highest_worth_following(const bf_curve *curve) {
     return curve->is_discrete ? FARTHEST_COUNT * highest : INFINITY;
 }
 
+static bool has_collapsed(const bf_curve *curve, const bf_knot *knot, const bf_knot *before) {
+    const double *inner = curve->knots[(BF_FIRST_INNER + BF_LAST_INNER) / 2].band;
+    double low = fmin(knot->band[BF_BAND_LOWER], before->band[BF_BAND_LOWER]);
+    double high = fmax(knot->band[BF_BAND_UPPER], before->band[BF_BAND_UPPER]);
+    return !curve->is_discrete &&
+           high - low < COLLAPSED * (inner[BF_BAND_UPPER] - inner[BF_BAND_LOWER]);
+}
+
 /* Counts the knots that it adds on one side. Their distances double with every second one. */
 static bf_status extend_side(bf_curve *curve, int side, size_t *count, bf_error *error) {
     bf_knot *knot = &curve->knots[side < 0 ? BF_FIRST_INNER : BF_LAST_INNER];
@@ -187,6 +199,9 @@ static bf_status extend_side(bf_curve *curve, int side, size_t *count, bf_error 
         }
         if (status != BF_OK || !(knot->band[BF_BAND_LOWER] <= knot->band[BF_BAND_UPPER])) {
             break; /* the input has left the model's domain */
+        }
+        if (has_collapsed(curve, knot, knot - side)) {
+            break;
         }
     }
     return BF_OK;
