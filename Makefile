@@ -6,6 +6,8 @@ JOBS := $(shell getconf _NPROCESSORS_ONLN)
 FUZZERS := table expression option model
 SECONDS := 600
 OLDEST_PYTHON := python3.10
+# The tests share the cores, where threads that spin would starve the others.
+CTEST = OMP_WAIT_POLICY=passive ctest --output-on-failure --parallel $(JOBS)
 SOURCES = $(shell find include src common io cli tests bench examples -name '*.[ch]' -o -name '*.cpp')
 
 .PHONY: build demo manual wheel test oldest bench baseline lint format sanitize aarch64 fuzz clean build-tests
@@ -33,7 +35,7 @@ wheel: $(VENV)/python.installed
 
 test: build-tests $(VENV)/tests.installed wheel
 	@scripts/setup.sh browser
-	cd $(BUILD) && ctest --output-on-failure --parallel $(JOBS)
+	cd $(BUILD) && $(CTEST)
 	$(VENV)/bin/python -m pytest -n $(JOBS) --dist loadfile
 
 oldest: build wheel
@@ -56,7 +58,7 @@ sanitize:
 	@CC=clang CXX=clang++ cmake -S . -B $(BUILD)/sanitize --log-level=WARNING -DBELLFIT_TESTS=ON \
 		-DBELLFIT_SANITIZE=ON -DCMAKE_BUILD_TYPE=RelWithDebInfo
 	@cmake --build $(BUILD)/sanitize --parallel $(JOBS) -- --no-print-directory
-	cd $(BUILD)/sanitize && ctest --output-on-failure --parallel $(JOBS)
+	cd $(BUILD)/sanitize && $(CTEST)
 
 aarch64:
 	@scripts/setup.sh build aarch64

@@ -229,39 +229,45 @@ bf_status append_runs(session *s, const bf_model *model, source_rows source) {
     return BF_OK;
 }
 
-static bool has_results(bf_io_reader *reader, const char *target, bf_error *error) {
+/* A file that has the target's column but cannot be read counts as having results. */
+static bf_status find_results(bf_io_reader *reader, const char *target, bool *has_results,
+                              bf_error *error) {
     const table_layout *layout = &reader->table.layout;
     size_t column = bf_match_name(layout->names, layout->column_count, target).index;
     const bf_table *table = NULL;
     ptrdiff_t stride = 0;
-    bool has = false;
-    if (column == SIZE_MAX || bf_io_reader_read_all(reader, NULL, &table, error) != BF_OK) {
-        return column != SIZE_MAX;
+    *has_results = column != SIZE_MAX;
+    if (column == SIZE_MAX) {
+        return BF_OK;
     }
+    BF_TRY(bf_io_reader_read_all(reader, NULL, &table, error));
     const double *values = bf_table_column_values(table, column, &stride);
+    *has_results = false;
     for (size_t row = 0; values != NULL && row < bf_table_row_count(table); row++) {
-        has |= !isnan(values[(ptrdiff_t)row * stride]);
+        *has_results |= !isnan(values[(ptrdiff_t)row * stride]);
     }
-    return has;
+    return BF_OK;
 }
 
 bf_status protect_results(session *s, source_rows source) {
     const char *path = session_value(s, "output");
     const char *target = bf_table_column_name(s->table, source.shared - 1);
     bf_io_reader *reader = NULL;
+    bool has_results = false;
     struct stat file;
     if (path == NULL || is_standard_output(path) || stat(path, &file) != 0 ||
         !S_ISREG(file.st_mode)) {
         return BF_OK;
     }
     bf_status status = bf_io_reader_open(path, NULL, s->io_options, &reader, s->error);
-    bool is_precious = status == BF_OK && has_results(reader, target, s->error);
+    status = status == BF_OK ? find_results(reader, target, &has_results, s->error) : status;
     bf_io_reader_free(reader);
-    if (is_precious) {
-        return BF_FAIL(s->error, BF_ERROR_USAGE,
-                       "%s has results in '%.80s', which --output would erase; add the runs to it "
-                       "with --append, or name another file",
-                       path, target);
+    if (status == BF_ERROR_MEMORY) {
+        return status; /* any other fault only shows that the file is no table */
     }
-    return status == BF_ERROR_MEMORY ? status : BF_OK; /* it need not be a table at all */
+    return has_results ? BF_FAIL(s->error, BF_ERROR_USAGE,
+                                 "%s has results in '%.80s', which --output would erase; add the "
+                                 "runs to it with --append, or name another file",
+                                 path, target)
+                       : BF_OK;
 }

@@ -62,3 +62,6 @@ target_compile_definitions(test_release_0_1 PRIVATE HEADER_PATH="${releases}/0.1
                            MODEL_PATH="${CMAKE_CURRENT_BINARY_DIR}/release_0_1.bf")
 target_link_libraries(test_release_0_1 PRIVATE bellfit Dependency::cmocka m ${CMAKE_DL_LIBS})
 add_test(NAME test_release_0_1 COMMAND test_release_0_1)
+
+# The longest tests start first, so that no core idles at the end.
+set_tests_properties(test_families test_allocation test_calibration PROPERTIES COST 100)
