@@ -56,6 +56,8 @@ class Entry:
             return None
         parameters = inspect.signature(function).parameters.values()
         plain = [one.replace(annotation=one.empty) for one in parameters if one.name != "self"]
+        if not function.__module__.startswith("bellfit"):  # its arguments grow with its own library
+            plain = [one for one in plain if one.name in self.meanings("Parameters")]
         return inspect.Signature(plain)
 
     def members(self) -> Iterator["Entry"]:

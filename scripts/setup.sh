@@ -17,7 +17,7 @@ for group in "$@"; do
         ;;
     test)
         packages="$packages libcmocka-dev pkgconf|pkg-config python3 python3-venv ca-certificates"
-        packages="$packages groff-base git"
+        packages="$packages groff-base git locales"
         programs="$programs pkg-config python3 groff git"
         ;;
     browser)

@@ -65,3 +65,6 @@ add_test(NAME test_release_0_1 COMMAND test_release_0_1)
 
 # The longest tests start first, so that no core idles at the end.
 set_tests_properties(test_families test_allocation test_calibration PROPERTIES COST 100)
+if(BELLFIT_TOOL)
+  set_tests_properties(test_tool_allocation PROPERTIES COST 100)
+endif()

@@ -31,8 +31,10 @@ def design(x):
 
 def weight_posterior(phi, y, mean, covariance, noise_variance):
     joint = phi @ covariance @ phi.T + noise_variance * np.eye(len(y))
-    shift, posterior, evidence = condition(joint, phi @ covariance, covariance, y - phi @ mean)
-    return mean + shift, posterior, evidence
+    shift, _, evidence = condition(joint, phi @ covariance, covariance, y - phi @ mean)
+    # Subtracting from the prior's covariance would lose half of the digits.
+    shrinkage = np.eye(len(mean)) + covariance @ (phi.T / noise_variance) @ phi
+    return mean + shift, np.linalg.solve(shrinkage, covariance), evidence
 
 
 def variance_at(phi, covariance):

@@ -118,7 +118,7 @@ def test_the_man_page_and_the_completion_have_every_option(prefix):
     for command, flags in flags_by_command().items():
         assert sorted(complete(command, "--")) == sorted(flags)
         assert all(name in page for name in (f"bellfit {command}", *flags))
-    assert complete("s") == ["score", "show", "sample"]
+    assert complete("s") == ["score", "show", "sample", "suggest", "sensitivity"]
     assert complete("fit", "data.csv", "--solver", "s") == ["statespace", "sparse"]
     assert complete("plot", "ca") == ["calibration"]
     Path("first.json").touch()

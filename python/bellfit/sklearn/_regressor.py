@@ -30,7 +30,8 @@ class GaussianProcessRegressor(gaussian_process.GaussianProcessRegressor):  # ty
     """scikit-learn's GP regressor, with the same arguments, kernels, attributes and meanings.
 
     A kernel that Bellfit cannot reproduce is refused by name, with a ValueError. A subclass of a
-    kernel that it can reproduce is accepted wherever their values agree.
+    kernel that it can reproduce is accepted wherever their values agree. The argument `n_jobs` of
+    scikit-learn 1.10 is accepted, and has no effect.
 
     Parameters
     ----------

@@ -7,8 +7,9 @@
 
 #include <math.h>
 
-/* Of the target's sd. Without noise, a smaller error only shows that a row has few neighbours. */
-static const double SMALL_ERROR = 0.01;
+/* Of the target's sd. Without noise, a smaller error only shows that a row has few neighbours: one
+ * in a corner of 60 rows can miss by a hundredth. */
+static const double SMALL_ERROR = 0.05;
 
 /* Of a large table's rows. So few add too little to be worth another fit. */
 static const double FEW_FILLED = 0.03;
